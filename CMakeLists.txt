@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.24)
+project(splatpack LANGUAGES CXX)
+
+option(SPLATPACK_TESTS "Build the Catch2 tests" OFF)
+option(SPLATPACK_SANITIZE "Build natively under ASan and UBSan" OFF)
+set(SPLATPACK_SIMDJSON_DIR "${PROJECT_SOURCE_DIR}/node_modules/@nozbe/simdjson/src"
+    CACHE PATH "The folder that holds simdjson.h and simdjson.cpp")
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(splatpack_core STATIC ${core_sources} "${SPLATPACK_SIMDJSON_DIR}/simdjson.cpp")
+add_library(splatpack::core ALIAS splatpack_core)
+target_compile_features(splatpack_core PUBLIC cxx_std_20)
+target_include_directories(splatpack_core PUBLIC src)
+target_include_directories(splatpack_core SYSTEM PUBLIC "${SPLATPACK_SIMDJSON_DIR}")
+target_compile_definitions(splatpack_core PUBLIC SIMDJSON_EXCEPTIONS=0)
+# Without contraction into fused multiply-adds, native and WASM builds give the same bits.
+target_compile_options(splatpack_core PUBLIC -ffp-contract=off PRIVATE -fno-exceptions -Wall -Wextra -Wshadow)
+set_source_files_properties("${SPLATPACK_SIMDJSON_DIR}/simdjson.cpp" PROPERTIES COMPILE_OPTIONS -w)
+set_target_properties(splatpack_core PROPERTIES CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(EMSCRIPTEN)
+  target_compile_options(splatpack_core PUBLIC -msimd128 -Wno-version-check)
+  target_link_options(splatpack_core PUBLIC -msimd128 -Wno-version-check)
+  add_subdirectory(bindings)
+else()
+  # SIMDe stands in for wasm_simd128.h.
+  find_path(SPLATPACK_SIMDE_DIR simde/wasm/simd128.h REQUIRED)
+  target_include_directories(splatpack_core SYSTEM PUBLIC "${SPLATPACK_SIMDE_DIR}")
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_compile_options(splatpack_core PUBLIC -msse4.2)
+  endif()
+  if(SPLATPACK_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    target_compile_options(splatpack_core PUBLIC ${sanitizers})
+    target_link_options(splatpack_core PUBLIC ${sanitizers})
+  endif()
+endif()
+
+if(SPLATPACK_TESTS)
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,17 @@
+# Each .cpp here becomes one module: NAME.js, NAME.wasm and NAME.d.ts. The linker keeps only the core that it calls.
+file(GLOB modules CONFIGURE_DEPENDS *.cpp)
+foreach(source ${modules})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE splatpack::core embind)
+  target_compile_options(${name} PRIVATE -fno-exceptions -Wall -Wextra)
+  target_link_options(${name} PRIVATE
+    -fno-exceptions --closure=1 "SHELL:--emit-tsd ${name}.d.ts"
+    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
+    -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sTEXTDECODER=2
+    # No eval, so that a strict Content Security Policy allows it.
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+    -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=2MB -sMALLOC=emmalloc
+    # With the stack first in memory, an overflow traps instead of overwriting data.
+    -Wl,--stack-first)
+endforeach()

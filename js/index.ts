@@ -1,0 +1,6 @@
+export * from './gltf/index.js';
+export type { ProblemCode } from './runtime/codes.js';
+export { AssetError, type Problem } from './runtime/errors.js';
+export type { Limits, LoadOptions, Progress, Source } from './runtime/options.js';
+export { configure, type Locations } from './runtime/platform.js';
+export * from './splat/index.js';

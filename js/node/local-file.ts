@@ -1,0 +1,72 @@
+import { open, realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Channel, type Opened, readFailure } from '../runtime/channel.js';
+import { AssetError, quote } from '../runtime/errors.js';
+import type { LoadOptions } from '../runtime/options.js';
+
+const CHUNK_BYTES = 1 << 20;
+
+/** One letter before the colon is a Windows drive. */
+const SCHEME = /^[a-z][a-z\d+.-]+:/i;
+
+/** The path that a location names; `undefined` for a URL that `fetch` serves. */
+export function localPath(location: string): string | undefined {
+  if (/^file:/i.test(location)) return fileURLToPath(location);
+  return /^([a-z][a-z\d+.-]+:\/\/|data:|blob:)/i.test(location) ? undefined : location;
+}
+
+async function fileChannel(path: string): Promise<Channel> {
+  const fail = (cause: unknown): never => {
+    throw readFailure(quote(path), (cause as NodeJS.ErrnoException).message.replace(/, \w+ '.*/s, ''));
+  };
+  const file = await open(path).catch(fail);
+  const stats = await file.stat();
+  // A pipe has no length.
+  const length = stats.isFile() ? stats.size : undefined;
+  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, length || CHUNK_BYTES));
+  return {
+    name: basename(path),
+    length,
+    async next() {
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, null).catch(fail);
+      return bytesRead > 0 ? buffer.subarray(0, bytesRead) : null;
+    },
+    close: () => void file.close().catch(() => {}),
+  };
+}
+
+function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** Exporters leave a bare "%" unescaped, so only what is valid percent-encoding is decoded. */
+function decodeUri(uri: string): string {
+  return uri.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+}
+
+async function companionPath(uri: string, folder: string, root: string): Promise<string> {
+  const forbidden = (why: string): AssetError => new AssetError('uri-forbidden', '', `${quote(uri)} ${why}`);
+  if (SCHEME.test(uri) || uri.startsWith('//')) {
+    throw forbidden('is not a relative path, and a local file makes no requests. Pass resolve(uri) to supply it.');
+  }
+  const outside = "lies outside the asset's folder. Widen that with the root option.";
+  const path = resolve(folder, decodeUri(uri).replaceAll('\\', '/'));
+  if (!isInside(root, path)) throw forbidden(outside);
+  // A link inside the folder may lead out of it. A missing file is reported when it is opened.
+  const real = await Promise.all([realpath(root), realpath(path)]).catch(() => undefined);
+  if (real && !isInside(...real)) throw forbidden(outside);
+  return path;
+}
+
+export function openLocal(location: string, options: LoadOptions): Promise<Opened> | undefined {
+  const path = localPath(location);
+  if (path === undefined) return undefined;
+  const folder = dirname(resolve(path));
+  const root = resolve(options.root ?? folder);
+  return fileChannel(path).then((channel) => ({
+    channel,
+    openCompanion: async (uri) => fileChannel(await companionPath(uri, folder, root)),
+  }));
+}

@@ -1,0 +1,124 @@
+import { AssetError, describe, expectArgument, quote } from './errors.js';
+import type { LoadOptions } from './options.js';
+
+/** One file's bytes as they arrive. */
+export interface Channel {
+  /** The file's name, without folders. */
+  name?: string | undefined;
+  /** Its exact length. */
+  length?: number | undefined;
+  /** A length that is good enough for progress, though not for checking sizes. */
+  roughLength?: number | undefined;
+  /** The whole file, where it is in memory already. */
+  bytes?: Uint8Array;
+  /** The next chunk, or `null` at the end. A later call may overwrite it. */
+  next(): Promise<Uint8Array | null>;
+  close(): void;
+}
+
+/** Opens a file that an asset refers to. `uri` is relative to the asset's main file. */
+export type CompanionOpener = (uri: string, signal: AbortSignal | undefined) => Promise<Channel>;
+
+/** An asset's main file, and the way to its other files. */
+export interface Opened {
+  channel: Channel;
+  openCompanion?: CompanionOpener | undefined;
+}
+
+export function asBytes(data: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
+}
+
+export function readFailure(what: string, cause: unknown): AssetError {
+  if (cause instanceof AssetError) return cause;
+  return new AssetError('read-failed', '', `Could not read ${what}: ${describe(cause)}`, { cause });
+}
+
+/** Small enough for smooth progress and a prompt abort, large enough to cost nothing. */
+const SLICE_BYTES = 4 << 20;
+
+export function bytesChannel(bytes: Uint8Array): Channel {
+  let offset = 0;
+  return {
+    bytes,
+    length: bytes.length,
+    async next() {
+      if (offset >= bytes.length) return null;
+      offset += SLICE_BYTES;
+      return bytes.subarray(offset - SLICE_BYTES, offset);
+    },
+    close() {},
+  };
+}
+
+function pulledChannel(
+  pull: () => Promise<{ done?: boolean; value?: unknown }>,
+  stop: () => Promise<unknown>,
+): Channel {
+  return {
+    async next() {
+      const { done, value } = await pull().catch((cause) => {
+        throw readFailure('the stream', cause);
+      });
+      if (done) return null;
+      expectArgument(ArrayBuffer.isView(value) || value instanceof ArrayBuffer, 'A stream must give bytes.');
+      return asBytes(value);
+    },
+    // A source that fails while it is being abandoned has nothing to tell the caller.
+    close: () => void stop().catch(() => {}),
+  };
+}
+
+export function streamChannel(stream: ReadableStream<Uint8Array>): Channel {
+  const reader = stream.getReader();
+  return pulledChannel(
+    () => reader.read(),
+    () => reader.cancel(),
+  );
+}
+
+export function iterableChannel(iterable: AsyncIterable<Uint8Array>): Channel {
+  const iterator = iterable[Symbol.asyncIterator]();
+  return pulledChannel(
+    async () => iterator.next(),
+    async () => iterator.return?.(),
+  );
+}
+
+/** Names a URL in a message, without the credentials and signatures that it may carry. */
+function nameUrl(url: string): string {
+  return quote(url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//'));
+}
+
+export function responseChannel(response: Response, url: string = response.url): Channel {
+  if (!response.ok) {
+    response.body?.cancel().catch(() => {});
+    throw readFailure(url ? nameUrl(url) : 'the response', `the server answered with status ${response.status}.`);
+  }
+  expectArgument(!response.bodyUsed, 'The Response has been read already.');
+  const channel = response.body ? streamChannel(response.body) : bytesChannel(new Uint8Array());
+  channel.name = url.replace(/[?#].*/s, '').replace(/.*\//s, '');
+  // Content-Length counts encoded bytes, and another origin may hide its Content-Encoding from us.
+  if (!response.headers.has('content-encoding')) {
+    channel.roughLength = Number(response.headers.get('content-length')) || undefined;
+    if (response.type === 'basic') channel.length = channel.roughLength;
+  }
+  return channel;
+}
+
+/** Requests `url`. The result's `url` is where redirects led, which companions are relative to. */
+export async function fetchChannel(
+  url: string,
+  { fetch: request = fetch, signal }: Pick<LoadOptions, 'fetch'> & { signal?: AbortSignal | undefined },
+): Promise<{ channel: Channel; url: string }> {
+  let response: Response;
+  try {
+    response = await request(url, { signal: signal ?? new AbortController().signal });
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw readFailure(nameUrl(url), cause);
+  }
+  return { channel: responseChannel(response, url), url: response.url || url };
+}

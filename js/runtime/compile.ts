@@ -1,0 +1,48 @@
+import { AssetError, describe } from './errors.js';
+import { locations, platform } from './platform.js';
+import { describeImpostor } from './sniff.js';
+
+/** One of our `.wasm` files. `url` is a function so that importing does no work, and a literal for bundlers' sake. */
+export interface WasmFile {
+  file: string;
+  url(): URL;
+}
+
+const compiled = new Map<string, Promise<WebAssembly.Module>>();
+
+export async function compileBytes(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
+  const impostor = describeImpostor(bytes);
+  if (impostor) throw new Error(`it is ${impostor}`);
+  return WebAssembly.compile(bytes);
+}
+
+// Not compileStreaming: it fails on hosts that send the wrong MIME type, and our modules are small.
+export async function fetchAndCompile(url: string): Promise<WebAssembly.Module> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered with status ${response.status}.`);
+  return compileBytes(new Uint8Array(await response.arrayBuffer()));
+}
+
+/** Compiles a file once. A failure is not remembered, so the next load tries again. */
+export function compile({ file, url }: { file: string; url(): URL | string }): Promise<WebAssembly.Module> {
+  let module = compiled.get(file);
+  if (!module) {
+    const { wasmBase } = locations;
+    const href = wasmBase === undefined ? String(url()) : String(wasmBase).replace(/\/?$/, '/') + file;
+    module = (platform.compile?.(file, href) ?? fetchAndCompile(href)).catch((cause) => {
+      compiled.delete(file);
+      if (cause instanceof AssetError) throw cause;
+      const cure = "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }).";
+      throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${cure}`, { cause });
+    });
+    compiled.set(file, module);
+  }
+  return module;
+}
+
+/** Awaits a dynamic import of one of our own chunks, which a network can fail to deliver. */
+export function importFeature<T>(importing: Promise<T>): Promise<T> {
+  return importing.catch((cause) => {
+    throw new AssetError('module-unavailable', '', `Could not load part of splatpack: ${describe(cause)}`, { cause });
+  });
+}

@@ -1,0 +1,196 @@
+import { nextTask, untilAborted } from './abort.js';
+import type { Channel, CompanionOpener, Opened } from './channel.js';
+import { LoadContext } from './context.js';
+import { AssetError, allocate, quote } from './errors.js';
+import type { LoadOptions, Source } from './options.js';
+import { openSource } from './source.js';
+
+/** The longest that reading bytes already in memory keeps a thread to itself. */
+const TURN_MS = 40;
+
+/** Joins chunks into one new array. */
+export function concatenate(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = allocate<Uint8Array<ArrayBuffer>>(
+    Uint8Array,
+    chunks.reduce((sum, chunk) => sum + chunk.length, 0),
+  );
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return whole;
+}
+
+/** Reads one file from front to back, whatever chunks it arrives in, counting progress and limits. */
+export class Input {
+  readonly context: LoadContext;
+  readonly name: string | undefined;
+  /** The file's exact length, if known. */
+  readonly length: number | undefined;
+  /** How many bytes have been consumed. */
+  offset = 0;
+  readonly #channel: Channel;
+  readonly #openCompanion: CompanionOpener | undefined;
+  readonly #folder: string;
+  readonly #companions = new Set<Input>();
+  #pending: Uint8Array = new Uint8Array();
+  #ended = false;
+  #closed = false;
+  #turnStart = performance.now();
+
+  /** `folder` is where this file lies relative to the asset's main file, with a final slash. */
+  constructor({ channel, openCompanion }: Opened, context: LoadContext, folder = '') {
+    this.context = context;
+    this.name = channel.name;
+    this.length = channel.length;
+    this.#channel = channel;
+    this.#openCompanion = openCompanion;
+    this.#folder = folder;
+    try {
+      context.fileOpened(channel.length ?? channel.roughLength);
+    } catch (error) {
+      channel.close();
+      throw error;
+    }
+  }
+
+  /** Adds a chunk to what is pending. False at the end of the file. */
+  async #pull(): Promise<boolean> {
+    if (this.#ended) return false;
+    // The channel may overwrite the chunk that these bytes lie in.
+    const kept = this.#pending.length > 0 ? this.#pending.slice() : undefined;
+    if (performance.now() - this.#turnStart > TURN_MS) {
+      await nextTask();
+      this.#turnStart = performance.now();
+    }
+    const chunk = await untilAborted(this.#channel.next(), this.context.signal);
+    if (!chunk) {
+      this.#ended = true;
+      this.#pending = kept ?? this.#pending;
+      this.context.fileEnded(this.length ?? this.#channel.roughLength, this.offset + this.#pending.length);
+      return false;
+    }
+    this.#pending = kept ? concatenate([kept, chunk]) : chunk;
+    this.context.bytesRead(chunk.length);
+    return true;
+  }
+
+  /** The next `count` bytes, fewer only at the end, without consuming them. Valid until the next call. */
+  async peek(count: number): Promise<Uint8Array> {
+    while (this.#pending.length < count && (await this.#pull()));
+    return this.#pending.subarray(0, count);
+  }
+
+  /** Consumes what has arrived, up to `most` bytes. Empty only at the end. Valid until the next call. */
+  async some(most = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
+    while (this.#pending.length === 0 && (await this.#pull()));
+    const bytes = this.#pending.subarray(0, most);
+    this.#pending = this.#pending.subarray(bytes.length);
+    this.offset += bytes.length;
+    return bytes;
+  }
+
+  #truncated(what: string, needed: number, actual: number): AssetError {
+    const file = this.name ? quote(this.name) : 'The file';
+    const message = `${file} ends at byte ${actual}, but ${what} should reach byte ${needed}. It may be cut short.`;
+    return new AssetError('truncated', `byte ${actual}`, message);
+  }
+
+  /** Refuses at once, where the length is known, a file without `count` more bytes for `what` ("the splats"). */
+  expect(count: number, what: string): void {
+    if (this.length !== undefined && this.offset + count > this.length) {
+      throw this.#truncated(what, this.offset + count, this.length);
+    }
+    this.context.limit('inputBytes', this.offset + count, `The size in bytes needed for ${what}`);
+  }
+
+  /** Consumes exactly `count` bytes, handing them to `take` piece by piece with each piece's offset among them. */
+  async feed(count: number, what: string, take: (bytes: Uint8Array, at: number) => void): Promise<void> {
+    this.expect(count, what);
+    for (let at = 0; at < count; ) {
+      const bytes = await this.some(count - at);
+      if (bytes.length === 0) throw this.#truncated(what, this.offset + count - at, this.offset);
+      take(bytes, at);
+      at += bytes.length;
+    }
+  }
+
+  skip(count: number, what: string): Promise<void> {
+    return this.feed(count, what, () => {});
+  }
+
+  /** Exactly `count` bytes, to keep but not to change: a view of the caller's input where that is in memory. */
+  async take(count: number, what: string): Promise<Uint8Array> {
+    this.expect(count, what);
+    const view = this.#channel.bytes?.subarray(this.offset, this.offset + count);
+    const bytes = view ?? allocate(Uint8Array, count);
+    await this.feed(count, what, (piece, at) => view ?? bytes.set(piece, at));
+    return bytes;
+  }
+
+  /** All that is left, as `take` gives it. `check` sees the size before memory is taken for it, and may throw. */
+  async rest(check?: (size: number) => void): Promise<Uint8Array> {
+    if (this.length !== undefined) {
+      check?.(this.length - this.offset);
+      return this.take(this.length - this.offset, 'its content');
+    }
+    const start = this.offset;
+    const chunks: Uint8Array[] = [];
+    for (let bytes = await this.some(); bytes.length > 0; bytes = await this.some()) {
+      check?.(this.offset - start);
+      chunks.push(bytes.slice());
+    }
+    return concatenate(chunks);
+  }
+
+  /** Consumes all that is left, and says how many bytes that was. */
+  async drain(): Promise<number> {
+    const start = this.offset;
+    while ((await this.some()).length > 0);
+    return this.offset - start;
+  }
+
+  /** Opens the file at `uri`, relative to this one. `path` is the place that names it. Closed with this input. */
+  async companion(uri: string, path: string): Promise<Input> {
+    const openCompanion = this.#openCompanion;
+    const full = /^([a-z][a-z\d+.-]*:|\/)/i.test(uri) ? uri : this.#folder + uri;
+    if (!openCompanion) throw new AssetError('companion-unavailable', path, `The asset lacks the file ${quote(full)}.`);
+    const channel = await untilAborted(openCompanion(full, this.context.signal), this.context.signal).catch((error) => {
+      throw error instanceof AssetError
+        ? new AssetError(error.code, path, error.message, { cause: error.cause })
+        : error;
+    });
+    const input = new Input({ channel, openCompanion }, this.context, full.slice(0, full.lastIndexOf('/') + 1));
+    this.#companions.add(input);
+    // The load may have failed while this file was opening.
+    if (this.#closed) input.close();
+    return input;
+  }
+
+  close(): void {
+    if (!this.#closed) this.#channel.close();
+    this.#closed = true;
+    for (const companion of this.#companions) companion.close();
+    this.#companions.clear();
+  }
+}
+
+export async function openInput(source: Source, options: LoadOptions): Promise<Input> {
+  const context = new LoadContext(options);
+  return new Input(await openSource(source, options), context);
+}
+
+/** Opens a source for the length of `read`. */
+export async function withInput<T>(
+  source: Source,
+  options: LoadOptions,
+  read: (input: Input) => Promise<T>,
+): Promise<T> {
+  const input = await openInput(source, options);
+  try {
+    return await read(input);
+  } finally {
+    input.close();
+  }
+}

@@ -1,0 +1,66 @@
+import { AssetError, describe, type Problem } from './errors.js';
+
+/** One end of a message channel, in a page, a web worker or Node. */
+export interface Port {
+  post(message: unknown, transfer: Transferable[]): void;
+  onMessage(listener: (message: unknown) => void): void;
+}
+
+/** Answers a request. What it pushes to `transfer` moves with the answer instead of being copied. */
+export type Responder<Request> = (request: Request, transfer: Transferable[]) => unknown;
+
+// Structured cloning keeps a TypeError, but would strip an AssetError of its class and fields.
+type Failure = { problem: Problem } | { thrown: Error };
+type Message<Request> = { id: number } & ({ request: Request } | { value: unknown } | Failure);
+
+function toFailure(thrown: unknown): Failure {
+  if (thrown instanceof AssetError)
+    return { problem: { code: thrown.code, path: thrown.path, message: thrown.message } };
+  return { thrown: thrown instanceof TypeError ? new TypeError(thrown.message) : new Error(describe(thrown)) };
+}
+
+/** Requests and answers over a port, in both directions. */
+export class Link<Outgoing, Incoming> {
+  readonly #port: Port;
+  readonly #waiting = new Map<number, { resolve(value: unknown): void; reject(reason: unknown): void }>();
+  #nextId = 0;
+  #broken: Error | undefined;
+
+  constructor(port: Port, respond: Responder<Incoming>) {
+    this.#port = port;
+    port.onMessage(async (data) => {
+      const message = data as Message<Incoming>;
+      if (!('request' in message)) return this.#settle(message);
+      try {
+        const transfer: Transferable[] = [];
+        port.post({ id: message.id, value: await respond(message.request, transfer) }, transfer);
+      } catch (thrown) {
+        port.post({ id: message.id, ...toFailure(thrown) }, []);
+      }
+    });
+  }
+
+  #settle(answer: { id: number } & ({ value: unknown } | Failure)): void {
+    const waiting = this.#waiting.get(answer.id);
+    this.#waiting.delete(answer.id);
+    if ('value' in answer) waiting?.resolve(answer.value);
+    else if ('thrown' in answer) waiting?.reject(answer.thrown);
+    else waiting?.reject(new AssetError(answer.problem.code, answer.problem.path, answer.problem.message));
+  }
+
+  ask(request: Outgoing, transfer: Transferable[] = []): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.#broken) throw this.#broken;
+      const id = this.#nextId++;
+      this.#port.post({ id, request }, transfer);
+      this.#waiting.set(id, { resolve, reject });
+    });
+  }
+
+  /** Rejects every request that is waiting, and every later one. */
+  break(reason: Error): void {
+    this.#broken ??= reason;
+    for (const { reject } of this.#waiting.values()) reject(reason);
+    this.#waiting.clear();
+  }
+}

@@ -1,0 +1,42 @@
+import type { Opened } from './channel.js';
+import type { Port } from './link.js';
+import type { LoadOptions } from './options.js';
+
+/** A running worker. */
+export interface WorkerPort extends Port {
+  onFailure(listener: (cause: unknown) => void): void;
+  /** Whether the worker should keep the process alive. */
+  keepAlive?(needed: boolean): void;
+  terminate(): void;
+}
+
+/** What differs outside a page. Entries for Node, and workers, fill in what they do otherwise. */
+export interface Platform {
+  /** Opens a path or a `file:` URL; `undefined` for any other location. */
+  openLocal?(location: string, options: LoadOptions): Promise<Opened> | undefined;
+  /** Compiles one of our `.wasm` files, in place of fetching it here. */
+  compile?(file: string, url: string): Promise<WebAssembly.Module>;
+  spawnWorker?(): WorkerPort;
+}
+
+export const platform: Platform = {};
+
+/** Where our own files are, for hosts that move them. */
+export interface Locations {
+  /** The folder that holds our `.wasm` files. */
+  wasmBase?: string | URL | undefined;
+  /** The worker script. */
+  workerUrl?: string | URL | undefined;
+}
+
+export const locations: Locations = {};
+
+/**
+ * Says where splatpack's own files are served. Needed only where a build moves them without rewriting their URLs.
+ *
+ * @example
+ * configure({ wasmBase: '/static/splatpack/wasm/' });
+ */
+export function configure(overrides: Locations): void {
+  Object.assign(locations, overrides);
+}

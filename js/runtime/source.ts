@@ -1,0 +1,93 @@
+import { untilAborted } from './abort.js';
+import {
+  asBytes,
+  bytesChannel,
+  type CompanionOpener,
+  fetchChannel,
+  iterableChannel,
+  type Opened,
+  readFailure,
+  responseChannel,
+  streamChannel,
+} from './channel.js';
+import { AssetError, quote } from './errors.js';
+import type { LoadOptions, Source } from './options.js';
+import { platform } from './platform.js';
+
+function tagOf(value: unknown): string {
+  // Unlike instanceof, this holds across frames and VM contexts.
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+/** Whether opening `source` again gives the same bytes. */
+export function isRereadable(source: Source): boolean {
+  const kinds = ['String', 'URL', 'ArrayBuffer', 'SharedArrayBuffer', 'Blob', 'File'];
+  return ArrayBuffer.isView(source) || kinds.includes(tagOf(source));
+}
+
+function remoteCompanions(base: string, options: LoadOptions): CompanionOpener {
+  return async (uri, signal) => {
+    const from = URL.canParse(base) ? base : new URL(base, globalThis.location?.href).href;
+    const url = URL.canParse(uri, from) ? new URL(uri, from) : undefined;
+    if (!url) {
+      throw new AssetError('companion-unavailable', '', `${quote(uri)} has no URL from here. Pass resolve(uri).`);
+    }
+    if (!/^https?:$/.test(url.protocol) && !from.startsWith(url.protocol)) {
+      throw new AssetError('uri-forbidden', '', `A file from the network may not refer to ${quote(uri)}.`);
+    }
+    return (await fetchChannel(url.href, { ...options, signal })).channel;
+  };
+}
+
+async function openItself(source: Source, options: LoadOptions): Promise<Opened> {
+  if (ArrayBuffer.isView(source)) return { channel: bytesChannel(asBytes(source)) };
+  switch (tagOf(source)) {
+    case 'String':
+    case 'URL': {
+      const local = platform.openLocal?.(String(source), options);
+      if (local) return local;
+      const { channel, url } = await fetchChannel(String(source), options);
+      return { channel, openCompanion: remoteCompanions(url, options) };
+    }
+    case 'ArrayBuffer':
+    case 'SharedArrayBuffer':
+      return { channel: bytesChannel(asBytes(source as ArrayBuffer)) };
+    case 'Blob':
+    case 'File': {
+      const file = source as File;
+      return { channel: { ...streamChannel(file.stream()), name: file.name, length: file.size } };
+    }
+    case 'Response': {
+      const response = source as Response;
+      const openCompanion = response.url ? remoteCompanions(response.url, options) : undefined;
+      return { channel: responseChannel(response), openCompanion };
+    }
+  }
+  if (typeof source === 'object' && source !== null) {
+    if ('getReader' in source) return { channel: streamChannel(source) };
+    if (Symbol.asyncIterator in source) return { channel: iterableChannel(source) };
+  }
+  throw new TypeError('A source is a URL, a path, bytes, a Blob, a Response, a stream or an async iterable of bytes.');
+}
+
+/** Opens any source. The caller's `resolve` is asked for each companion first. */
+export async function openSource(source: Source, options: LoadOptions): Promise<Opened> {
+  const opening = openItself(source, options);
+  const { channel, openCompanion } = await untilAborted(opening, options.signal).catch((reason) => {
+    opening.then((late) => late.channel.close()).catch(() => {});
+    throw reason;
+  });
+  return {
+    channel,
+    async openCompanion(uri, signal) {
+      const resolving = (async () => options.resolve?.(uri))().catch((cause) => {
+        throw readFailure(quote(uri), cause);
+      });
+      const resolved = await untilAborted(resolving, signal);
+      if (resolved) return (await openSource(resolved, { ...options, ...(signal && { signal }) })).channel;
+      if (openCompanion) return openCompanion(uri, signal);
+      const cure = options.resolve ? 'resolve(uri) gave nothing for it.' : 'Load it by URL, or pass resolve(uri).';
+      throw new AssetError('companion-unavailable', '', `The asset needs the file ${quote(uri)}. ${cure}`);
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundleCodecs } from './bundle-codecs.js';
+import { buildTargets } from './cmake.js';
+import { installDependencies } from './dependencies.js';
+import { root, runTool } from './shell.js';
+
+/** @param {string} path */
+const at = (path) => join(root, path);
+
+/** Builds dist/: the WASM modules, then the TypeScript that is checked against their declarations. */
+export async function buildPackage() {
+  installDependencies();
+  const modules = readdirSync(at('bindings')).flatMap((file) => file.match(/^(.*)\.cpp$/)?.[1] ?? []);
+  const built = join(buildTargets('wasm', modules), 'bindings');
+  for (const name of modules) cpSync(join(built, `${name}.d.ts`), at(`build/types/wasm/${name}.d.ts`));
+  runTool('tsc', []);
+
+  rmSync(at('dist'), { recursive: true, force: true });
+  // An incremental compiler leaves behind the output of sources that are gone.
+  /** @param {string} path */
+  const hasSource = (path) => existsSync(path.replace(at('build/js'), at('js')).replace(/\.(js|d\.ts)$/, '.ts'));
+  cpSync(at('build/js'), at('dist'), { recursive: true, filter: hasSource });
+  for (const file of modules.flatMap((name) => [`${name}.js`, `${name}.wasm`, `${name}.d.ts`])) {
+    cpSync(join(built, file), at(`dist/wasm/${file}`));
+  }
+  await bundleCodecs();
+  if (existsSync(at('dist/cli/main.js'))) chmodSync(at('dist/cli/main.js'), 0o755);
+}

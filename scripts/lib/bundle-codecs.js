@@ -1,0 +1,41 @@
+import { copyFileSync, readdirSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { basename, join } from 'node:path';
+import { root } from './shell.js';
+
+/**
+ * Turns an imported `.wasm` into a file in dist/wasm, and Node's own modules, which codecs name only for a file access
+ * that we never let them make, into empty ones.
+ * @type {import('rolldown').Plugin}
+ */
+const codecFiles = {
+  name: 'codec-files',
+  resolveId: (id) => (isBuiltin(id) ? '\0builtin' : null),
+  load(id) {
+    if (id === '\0builtin') return 'export default {};';
+    if (!id.endsWith('.wasm')) return null;
+    const file = basename(id);
+    copyFileSync(id, join(root, 'dist/wasm', file));
+    const code = `export default { file: '${file}', url: () => new URL('../wasm/${file}', import.meta.url) };`;
+    return { code, moduleType: 'js' };
+  },
+};
+
+/**
+ * Bundles each file of js/codecs with the third-party code that it imports. The package then has no dependencies, and
+ * works where a bare import cannot be resolved, as in a worker on a page with only an import map.
+ */
+export async function bundleCodecs() {
+  const { build } = await import('rolldown');
+  const sources = readdirSync(join(root, 'js/codecs')).filter((name) => !name.endsWith('.d.ts'));
+  for (const name of sources.map((source) => source.replace(/\.ts$/, '.js'))) {
+    await build({
+      input: join(root, 'build/js/codecs', name),
+      external: (id, importer) => id.startsWith('../runtime/') && !importer?.includes('node_modules'),
+      makeAbsoluteExternalsRelative: false,
+      platform: 'browser',
+      plugins: [codecFiles],
+      output: { file: join(root, 'dist/codecs', name), format: 'esm', minify: true },
+    });
+  }
+}

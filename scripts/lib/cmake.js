@@ -1,0 +1,50 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root, run } from './shell.js';
+import { toolchain } from './toolchain.js';
+
+/**
+ * Configures build/wasm or build/native, unless it has these settings already.
+ * @param {'wasm' | 'native'} kind
+ */
+export function configure(kind) {
+  const { main, extra, env } = toolchain();
+  const folder = join(root, 'build', kind);
+  const common = ['-S', root, '-B', folder, '-GNinja', '-DSPLATPACK_TESTS=ON', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
+  const [command, ...args] = {
+    wasm: [
+      'emcmake',
+      'cmake',
+      ...common,
+      '-DCMAKE_BUILD_TYPE=Release',
+      '-DCMAKE_CXX_FLAGS=-Wno-version-check',
+      `-DSPLATPACK_CATCH2_HEADER=${join(extra, 'include/catch2/catch.hpp')}`,
+    ],
+    native: [
+      'cmake',
+      ...common,
+      '-DCMAKE_CXX_COMPILER=clang++',
+      '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only',
+      `-DCMAKE_PREFIX_PATH=${main}`,
+      '-DSPLATPACK_SANITIZE=ON',
+    ],
+  }[kind];
+  const stamp = join(folder, 'settings.txt');
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== args.join('\n')) {
+    rmSync(folder, { recursive: true, force: true });
+    run(command, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    writeFileSync(stamp, args.join('\n'));
+  }
+  return { folder, env };
+}
+
+/**
+ * Builds targets, and gives the folder that they are in. Progress goes to stderr: `npm pack --json` owns stdout.
+ * @param {'wasm' | 'native'} kind
+ * @param {string[]} targets
+ */
+export function buildTargets(kind, targets) {
+  const { folder, env } = configure(kind);
+  run('cmake', ['--build', folder, '--target', ...targets], { env, stdio: ['ignore', 2, 2] });
+  return folder;
+}

@@ -1,0 +1,53 @@
+// npm run lint [-- FILE.cpp...]: checks everything; named files narrow clang-tidy, the slow part.
+// npm run format: rewrites what the formatters can mend.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { buildPackage } from './lib/build-package.js';
+import { configure } from './lib/cmake.js';
+import { installDependencies } from './lib/dependencies.js';
+import { root, run, runTool } from './lib/shell.js';
+import { toolchain } from './lib/toolchain.js';
+
+const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' } }, allowPositionals: true });
+installDependencies();
+const { env } = toolchain();
+
+/** @param {string[]} patterns */
+function listFiles(patterns) {
+  const listed = execFileSync('git', ['ls-files', '-co', '--exclude-standard', ...patterns], { cwd: root });
+  return String(listed)
+    .split('\n')
+    .filter((file) => file && existsSync(join(root, file)));
+}
+
+/** Gives clang-tidy one database: native commands, and for the files that only Emscripten compiles, its own. */
+function writeTidyDatabase() {
+  const target = execFileSync('em++', ['--cflags', '-Wno-version-check'], { env, encoding: 'utf8' }).trim();
+  /** @type {Map<string, { file: string, command: string }>} */
+  const entries = new Map();
+  for (const kind of /** @type {const} */ (['wasm', 'native'])) {
+    const { folder } = configure(kind);
+    run('cmake', ['--build', folder, '--target', 'build.ninja'], { env, stdio: 'pipe' });
+    for (const entry of JSON.parse(readFileSync(join(folder, 'compile_commands.json'), 'utf8'))) {
+      // Precompiled headers exist only after a build.
+      let command = entry.command.replace(/-Xclang -include-pch -Xclang \S+/, '');
+      if (kind === 'wasm') command = command.replace(/^\S+/, `clang++ ${target} -Wno-unknown-warning-option`);
+      entries.set(entry.file, { ...entry, command });
+    }
+  }
+  writeFileSync(join(root, 'build/compile_commands.json'), JSON.stringify([...entries.values()]));
+}
+
+const cpp = listFiles(['*.cpp', '*.hpp']);
+runTool('biome', ['check', values.write ? '--write' : '--error-on-warnings']);
+run('clang-format', [...(values.write ? ['-i'] : ['--dry-run', '--Werror']), ...cpp], { env });
+if (!values.write) {
+  // The build type-checks js/. The scripts and the demo are checked against what it declares.
+  await buildPackage();
+  for (const project of listFiles(['*/tsconfig.json'])) runTool('tsc', ['--project', project]);
+  writeTidyDatabase();
+  const sources = positionals.length > 0 ? positionals : cpp.filter((file) => file.endsWith('.cpp'));
+  run('run-clang-tidy', ['-p', 'build', '-quiet', ...sources], { env });
+}
