@@ -29,9 +29,9 @@ export type InputHost = {
 /** On the caller's thread. Call `close` when the task has ended. */
 export function shareInput(
   opened: Opened,
+  { limits, strict }: LoadContext,
   options: LoadOptions,
 ): { input: RemoteInput; host: InputHost; close(): void } {
-  const { limits, strict } = new LoadContext(options);
   const channels: Channel[] = [];
   let closed = false;
   const register = (channel: Channel): RemoteFile => {

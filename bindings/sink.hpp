@@ -1,0 +1,32 @@
+#pragma once
+
+#include "common.hpp"
+#include "splat/sink.hpp"
+
+namespace splatpack::bindings {
+
+/// Gives a module the sink that js/splat/decoder.ts drives. Every module that reads splats has one of its own.
+inline void bindSink() {
+  using emscripten::optional_override;
+  emscripten::class_<SplatSink>("SplatSink")
+      .constructor<>()
+      .function("open", optional_override([](SplatSink& sink, int layout, int sh_degree, float x, float y, float z) {
+                  return marshal(sink.open(static_cast<Layout>(layout), sh_degree, {x, y, z}));
+                }))
+      // The matrix is given row by row.
+      .function("turn", optional_override([](SplatSink& sink, double a, double b, double c, double d, double e,
+                                             double f, double g, double h, double i) {
+                  return marshal(sink.setTransform(Similarity({{{a, b, c}, {d, e, f}, {g, h, i}}}, 1, {})));
+                }))
+      .function("collect", &SplatSink::collect)
+      .function("invalidCount", &SplatSink::invalidCount)
+      .function("planeAddress",
+                optional_override([](SplatSink& sink, size_t plane) { return addressOf(sink.window().at(0)[plane]); }))
+      .function("planeStride",
+                optional_override([](SplatSink& sink, size_t plane) { return sink.window().stride(plane); }))
+      // Six floats: the least corner, then the greatest.
+      .function("boundsAddress", optional_override([](SplatSink& sink) { return addressOf(&sink.bounds()); }));
+  emscripten::constant("batchSplats", PlaneWindow::kCapacity);
+}
+
+}  // namespace splatpack::bindings

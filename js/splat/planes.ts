@@ -1,0 +1,51 @@
+// Between the named arrays of the public types and the numbered planes of src/splat/planes.hpp.
+import type { SceneHeader } from './reader.js';
+import type { Bounds, Gaussians, SplatFormat, Splats, Vec3 } from './types.js';
+
+/** A GPU layout, or the float arrays of `Gaussians`. */
+export type Layout = SplatFormat | 'floats';
+
+/** In the order of C++'s `Layout`. */
+export const LAYOUTS: readonly Layout[] = ['compact', 'tight', 'large', 'floats'];
+
+export const PLANE_INDICES = [0, 1, 2, 3, 4, 5] as const;
+
+/** The name of each plane's array; `undefined` where a form has no such plane. */
+export const PACKED_PLANES = ['color', 'transformA', 'transformB', undefined, undefined, 'sh'] as const;
+export const FLOAT_PLANES = ['positions', 'rotations', 'scales', 'colors', 'opacities', 'sh'] as const;
+
+export const shValues = (degree: number): number => 3 * degree * (degree + 2);
+
+/** All that is known of decoded splats before their arrays are. */
+export interface DecodedHeader extends SceneHeader {
+  format: Layout;
+  origin: Vec3;
+}
+
+export function toSplats(header: DecodedHeader, planes: readonly ArrayBuffer[], bounds: Bounds): Splats {
+  const [color, transformA, transformB, , , sh] = planes.map((plane) => new Uint32Array(plane));
+  const format = header.format as SplatFormat;
+  const hasSh = header.shDegree > 0;
+  return {
+    ...header,
+    format,
+    count: transformA.length / 4,
+    color,
+    transformA,
+    transformB: format === 'tight' ? null : transformB,
+    sh: hasSh ? sh : null,
+    shEncoding: hasSh ? (format === 'large' ? 'sh16' : 'sh8') : null,
+    bounds,
+  };
+}
+
+export function toGaussians({ format, origin, ...header }: DecodedHeader, planes: readonly ArrayBuffer[]): Gaussians {
+  const [positions, rotations, scales, colors, opacities, sh] = planes.map((plane) => new Float32Array(plane));
+  const count = opacities.length;
+  return { ...header, count, positions, rotations, scales, colors, opacities, sh: header.shDegree > 0 ? sh : null };
+}
+
+/** The buffers behind a result's arrays, for transfer to another thread. */
+export function buffersOf(result: Splats | Gaussians): ArrayBuffer[] {
+  return Object.values(result).flatMap((value) => (ArrayBuffer.isView(value) ? [value.buffer as ArrayBuffer] : []));
+}

@@ -1,0 +1,130 @@
+#include "formats/ply/plain_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace splatpack::ply {
+namespace {
+
+/// With the sink's window, this stays in the second-level cache.
+constexpr size_t kWindowBytes = size_t{128} << 10;
+
+}  // namespace
+
+Status PlainReader::open(const Header& header) {
+  header_ = &header;
+  vertex_ = header.find("vertex");
+  if (header.find("codebook_centers") != nullptr || (vertex_ == nullptr && header.find("vertex_0") != nullptr)) {
+    return Problem{code::kUnsupportedFeature, "",
+                   "This is a codebook PLY (reduced 3DGS), which is not supported. Export it as a plain PLY."};
+  }
+  if (vertex_ == nullptr) return Problem{code::kMissingProperty, "", "The PLY has no \"vertex\" element."};
+  Result<Fields> fields = findFields(*vertex_);
+  SPLATPACK_TRY(fields);
+  fields_ = std::move(*fields);
+
+  reads_in_place_ =
+      header.encoding == Encoding::kLittleEndian && !vertex_->has_lists && vertex_->row_bytes <= kWindowBytes / 4;
+  for (const Property* source : fields_.sources) reads_in_place_ &= source == nullptr || source->type == Type::kF32;
+  const size_t field_count = fields_.sources.size();
+  std::vector<size_t> offsets(field_count, RowDecoder::kAbsent);
+  for (size_t field = 0; field < field_count; ++field) {
+    if (const Property* source = fields_.sources[field]) offsets[field] = reads_in_place_ ? source->offset : 4 * field;
+  }
+  const size_t stride = reads_in_place_ ? vertex_->row_bytes : 4 * field_count;
+  decoder_ = RowDecoder(fields_, std::move(offsets), stride);
+  walker_ = RowWalker(header);
+  element_ = header.elements.data();
+
+  // A whole number of blocks, so that a file in memory leaves no partial row behind to be moved.
+  const size_t rows = std::min(kWindowBytes / stride, PlaneWindow::kCapacity);
+  capacity_ =
+      reads_in_place_ ? (rows < kBlockSplats ? rows : rows / kBlockSplats * kBlockSplats) * stride : kWindowBytes;
+  SPLATPACK_TRY(window_.allocate(capacity_ + 3 * stride));
+  size_t widest = 0;
+  for (const Element& element : header.elements) widest = std::max(widest, element.properties.size());
+  SPLATPACK_TRY(values_.allocate(widest));
+  return staged_rows_.allocate(reads_in_place_ ? 0 : kBlockSplats * field_count);
+}
+
+uint64_t PlainReader::leastBodyBytes() const {
+  const bool is_ascii = header_->encoding == Encoding::kAscii;
+  uint64_t bytes = 0;
+  for (const Element* element = header_->elements.data(); element <= vertex_; ++element) {
+    bytes = checkedAdd(bytes,
+                       checkedMultiply(element->count, is_ascii ? 2 * element->properties.size() : element->row_bytes));
+  }
+  // The last line needs no end.
+  return is_ascii && bytes > 0 ? bytes - 1 : bytes;
+}
+
+bool PlainReader::hasLaterRows() const {
+  const Element* end = header_->elements.data() + header_->elements.size();
+  return std::any_of(vertex_ + 1, end, [](const Element& element) { return element.count > 0; });
+}
+
+void PlainReader::readRowsInPlace(Bytes& input, SplatSink& sink) {
+  const size_t stride = vertex_->row_bytes;
+  Block& block = sink.block();
+  while (sink.hasRoom()) {
+    block.count =
+        static_cast<size_t>(std::min<uint64_t>(std::min(kBlockSplats, input.size() / stride), count() - row_));
+    if (block.count == 0) return;
+    decoder_.decode(&window_[input.data() - window_.data()], block);
+    sink.commit();
+    input = input.subspan(block.count * stride);
+    row_ += block.count;
+  }
+}
+
+void PlainReader::stageRow() {
+  float* row = &staged_rows_[staged_++ * fields_.sources.size()];
+  for (size_t field = 0; field < fields_.sources.size(); ++field) {
+    if (fields_.sources[field] == nullptr) continue;
+    const double value = values_[fields_.sources[field] - vertex_->properties.data()];
+    row[field] = static_cast<float>(value);
+    if (field < kRotation && fields_.sources[field]->type != Type::kF32 && std::isfinite(row[field])) {
+      position_error_ = std::max(position_error_, std::fabs(value - row[field]));
+    }
+  }
+}
+
+void PlainReader::commitStaged(SplatSink& sink) {
+  sink.block().count = std::exchange(staged_, 0);
+  decoder_.decode(reinterpret_cast<uint8_t*>(staged_rows_.data()), sink.block());
+  sink.commit();
+}
+
+Status PlainReader::walkRows(Bytes& input, bool is_last, SplatSink& sink) {
+  while (row_ < element_->count && sink.hasRoom()) {
+    const Result<bool> whole = walker_.walk(*element_, input, is_last, values_.span());
+    SPLATPACK_TRY(whole);
+    if (!*whole) break;
+    ++row_;
+    if (element_ != vertex_) continue;
+    stageRow();
+    if (staged_ == kBlockSplats || row_ == count()) commitStaged(sink);
+  }
+  return {};
+}
+
+Status PlainReader::read(size_t added, bool is_last, SplatSink& sink) {
+  Bytes input = window_.span().first(filled_ + added);
+  for (; !done(); ++element_, row_ = 0) {
+    if (element_->properties.empty()) continue;
+    if (element_ == vertex_ && reads_in_place_) {
+      readRowsInPlace(input, sink);
+    } else {
+      SPLATPACK_TRY(walkRows(input, is_last, sink));
+    }
+    if (row_ < element_->count) break;
+  }
+  filled_ = input.size();
+  std::memmove(window_.data(), input.data(), filled_);
+  if (done() || !is_last || !sink.hasRoom()) return {};
+  return Problem{code::kTruncated, linePath(element_->line),
+                 text({"The file ends after ", row_, " of the ", element_->count, " rows of ", quote(element_->name),
+                       ". It may be cut short."})};
+}
+
+}  // namespace splatpack::ply

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/buffer.hpp"
+#include "formats/ply/row_decoder.hpp"
+#include "formats/ply/row_walker.hpp"
+#include "splat/sink.hpp"
+
+namespace splatpack::ply {
+
+/// Reads the body of a 3DGS or point-cloud PLY through a fixed window, up to the last row of `vertex`.
+///
+/// The caller copies up to `room()` bytes there and calls `read`, collecting the sink each time, until `done()`.
+class PlainReader {
+ public:
+  /// `header` must outlive the reader.
+  Status open(const Header& header);
+
+  uint64_t count() const { return vertex_->count; }
+  int shDegree() const { return fields_.sh_degree; }
+  /// The fewest bytes in which the rows up to the last splat could lie.
+  uint64_t leastBodyBytes() const;
+  /// Whether rows of other elements follow the splats.
+  bool hasLaterRows() const;
+
+  MutableBytes room() { return window_.span().subspan(filled_, capacity_ - filled_); }
+  /// Takes `added` new bytes from `room()`, and commits what splats it can. `is_last` says that no more will come.
+  Status read(size_t added, bool is_last, SplatSink& sink);
+  bool done() const { return element_ > vertex_; }
+  /// Without `scale_2`, splats are discs, and a comment that calls them antialiased does not hold.
+  bool isFlat() const { return !fields_.is_point_cloud && fields_.sources[kScale + 2] == nullptr; }
+  /// What the window holds past the last splat, once done.
+  Bytes leftover() const { return window_.span().first(filled_); }
+
+  /// The most that rounding a position to f32 has moved it.
+  double positionError() const { return position_error_; }
+
+ private:
+  // Each consumes rows of the current element from `input`.
+  void readRowsInPlace(Bytes& input, SplatSink& sink);
+  Status walkRows(Bytes& input, bool is_last, SplatSink& sink);
+  void stageRow();
+  void commitStaged(SplatSink& sink);
+
+  const Header* header_ = nullptr;
+  const Element* vertex_ = nullptr;
+  Fields fields_;
+  RowDecoder decoder_;
+  RowWalker walker_;
+  /// Whether every field is a little-endian f32 in rows of one size, so that the decoder can read the window itself.
+  bool reads_in_place_ = false;
+
+  Buffer<uint8_t> window_;
+  size_t capacity_ = 0;
+  size_t filled_ = 0;
+  const Element* element_ = nullptr;
+  uint64_t row_ = 0;
+
+  // Other files are rewritten to such rows first.
+  Buffer<double> values_;
+  Buffer<float> staged_rows_;
+  size_t staged_ = 0;
+  double position_error_ = 0;
+};
+
+}  // namespace splatpack::ply

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "formats/ply/fields.hpp"
+#include "splat/block.hpp"
+
+namespace splatpack::ply {
+
+/// Turns rows of little-endian f32, with their fields in any order, into a block. This is the hot loop of a PLY.
+class RowDecoder {
+ public:
+  static constexpr size_t kAbsent = SIZE_MAX;
+
+  RowDecoder() = default;
+  /// `offsets` has, for each field, its byte offset in a row or `kAbsent`.
+  RowDecoder(const Fields& fields, std::vector<size_t> offsets, size_t stride);
+
+  /// Fills `block.count` splats. Three rows and 16 bytes past the last must be readable. The block's SH may point into
+  /// the rows, and a sink may change it there.
+  void decode(uint8_t* rows, Block& block);
+
+ private:
+  /// Four neighbouring floats of a row, which one load takes, and the field that each is.
+  struct Quad {
+    size_t offset;
+    std::array<int, 4> fields;
+  };
+
+  Column& columnOf(int field, Block& block);
+  void fillAbsentFields(Block& block);
+  void decodeSh(uint8_t* rows, Block& block) const;
+
+  const Fields* fields_ = nullptr;
+  std::vector<size_t> offsets_;
+  size_t stride_ = 0;
+  std::array<Quad, kFirstSh> quads_{};
+  size_t quad_count_ = 0;
+  bool sh_is_in_order_ = true;
+  Column filter_;
+  Column unused_;
+};
+
+}  // namespace splatpack::ply

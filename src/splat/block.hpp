@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/simd.hpp"
+
+namespace splatpack {
+
+/// With its SH, a block this size stays in the first-level cache. It is also one chunk of a compressed PLY.
+inline constexpr size_t kBlockSplats = 256;
+inline constexpr int kMaxShDegree = 8;
+/// Base colour is `0.5 + kShC0·dc`.
+inline constexpr float kShC0 = 0.28209479177387814F;
+
+/// Coefficients a channel, beyond degree 0.
+constexpr size_t shCoefficients(int degree) { return static_cast<size_t>(degree) * (degree + 2); }
+constexpr size_t shValues(int degree) { return 3 * shCoefficients(degree); }
+
+/// The degree that has `values` values in its three channels, or -1.
+constexpr int shDegreeOf(size_t values) {
+  for (int degree = 0; degree <= kMaxShDegree; ++degree) {
+    if (shValues(degree) == values) return degree;
+  }
+  return -1;
+}
+
+/// One number for each splat of a block. Kernels take four at a time, so lanes past the count hold anything.
+struct Column {
+  alignas(16) float values[kBlockSplats];
+
+  float& operator[](size_t splat) { return values[splat]; }
+  float operator[](size_t splat) const { return values[splat]; }
+  Float4 load(size_t splat) const { return Float4::load(values + splat); }
+  void store(size_t splat, Float4 four) { four.store(values + splat); }
+};
+
+template <size_t kSize>
+using Lanes = std::array<Float4, kSize>;
+
+/// A vector for each splat: one column for each component.
+template <size_t kSize>
+struct Columns : std::array<Column, kSize> {
+  Lanes<kSize> load(size_t splat) const {
+    Lanes<kSize> lanes;
+    for (size_t i = 0; i < kSize; ++i) lanes[i] = (*this)[i].load(splat);
+    return lanes;
+  }
+  void store(size_t splat, const Lanes<kSize>& lanes) {
+    for (size_t i = 0; i < kSize; ++i) (*this)[i].store(splat, lanes[i]);
+  }
+};
+
+/// What every reader fills and every sink takes: a run of Gaussians, in columns.
+struct Block {
+  size_t count = 0;
+  Columns<3> position;
+  /// x, y, z, w. Of any length from a reader; of unit length once sanitized.
+  Columns<4> rotation;
+  /// -∞ for no thickness.
+  Columns<3> log_scale;
+  /// Base colour, not clamped.
+  Columns<3> color;
+  /// α itself, not a logit.
+  Column opacity;
+
+  int sh_degree = 0;
+  /// SH is in rows of f32, one a splat: coefficient k of channel c is value `c·K + k`. That is PLY's order, so a reader
+  /// may point these into its input. Rows have any alignment, and 16 bytes past the last must be readable.
+  uint8_t* sh_rows = nullptr;
+  size_t sh_stride = 0;
+  /// The largest magnitude in each row. `sanitize` fills it.
+  Column sh_peak;
+
+  uint8_t* shRow(size_t splat) const { return sh_rows + splat * sh_stride; }
+
+  Status setShDegree(int degree) {
+    sh_degree = degree;
+    return sh_storage_.allocate(kBlockSplats * shValues(degree));
+  }
+
+  /// Points the SH rows at the block's own storage, tightly packed, for the caller to fill in rising order.
+  float* ownShRows() {
+    sh_rows = reinterpret_cast<uint8_t*>(sh_storage_.data());
+    sh_stride = shValues(sh_degree) * sizeof(float);
+    return sh_storage_.data();
+  }
+
+ private:
+  Buffer<float> sh_storage_;
+};
+
+}  // namespace splatpack

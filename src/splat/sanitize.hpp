@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "splat/block.hpp"
+
+namespace splatpack {
+
+/// Of the centres. Empty while `min` is above `max`.
+struct Bounds {
+  std::array<float, 3> min{__builtin_inff(), __builtin_inff(), __builtin_inff()};
+  std::array<float, 3> max{-__builtin_inff(), -__builtin_inff(), -__builtin_inff()};
+};
+
+/// Which splats of a block `sanitize` hid.
+using HiddenSplats = std::array<bool, kBlockSplats>;
+
+/// Makes a block safe for any sink. Rotations get unit length, and a zero one becomes the identity. A splat with a NaN,
+/// or an infinity that has no meaning, keeps its slot but becomes invisible at the origin. Returns how many did.
+size_t sanitize(Block& block, HiddenSplats& hidden);
+
+/// Fills `sh_peak`.
+void measureSh(Block& block);
+
+/// Widens `bounds` to the block's centres. `hidden` may be null where no splat is.
+void growBounds(const Block& block, const HiddenSplats* hidden, Bounds& bounds);
+
+}  // namespace splatpack

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "splat/planes.hpp"
+#include "splat/sh_rotation.hpp"
+
+namespace splatpack {
+
+/// `p' = scale·turn·p + shift`, applied to Gaussians whole: centre, orientation, size and SH.
+class Similarity {
+ public:
+  Similarity() = default;
+  /// `turn` is orthogonal, and may mirror. `scale` is positive.
+  Similarity(const Matrix3& turn, double scale, const Vec3& shift);
+
+  /// Takes and leaves a sanitized block, of a degree up to `kMaxRotatedShDegree`.
+  void apply(Block& block) const;
+
+ private:
+  std::array<Vec3, 3> linear_{};
+  Vec3 shift_{};
+  float scale_ = 1;
+  /// A product with a fixed quaternion is linear, so it is kept as a matrix on x, y, z, w.
+  std::array<std::array<float, 4>, 4> on_rotation_{};
+  ShRotation on_sh_;
+};
+
+}  // namespace splatpack

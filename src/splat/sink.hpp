@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "splat/planes.hpp"
+#include "splat/sanitize.hpp"
+#include "splat/similarity.hpp"
+
+namespace splatpack {
+
+/// Takes blocks from any reader, and leaves them in a window of planes for the caller to collect.
+///
+/// A reader fills `block()` up to the block's `sh_degree`, sets its count and calls `commit()`, while `hasRoom()`.
+class SplatSink {
+ public:
+  Status open(Layout layout, int sh_degree, const Vec3& origin);
+
+  /// Moves every splat that is committed from now on.
+  Status setTransform(const Similarity& transform);
+
+  Block& block() { return block_; }
+  bool hasRoom() const { return waiting_ + kBlockSplats <= PlaneWindow::kCapacity; }
+  void commit();
+
+  /// How many splats lie at the start of the window. The next commit overwrites them.
+  size_t collect() { return std::exchange(waiting_, 0); }
+  PlaneWindow& window() { return window_; }
+
+  /// Of all valid splats so far.
+  const Bounds& bounds() const { return bounds_; }
+  size_t invalidCount() const { return invalid_count_; }
+
+ private:
+  Block block_;
+  PlaneWindow window_;
+  Layout layout_ = Layout::kCompact;
+  Vec3 origin_{};
+  std::optional<Similarity> transform_;
+  size_t waiting_ = 0;
+  Bounds bounds_;
+  size_t invalid_count_ = 0;
+};
+
+/// Commits the first `count` splats of a window to a sink that has room for a whole window.
+void readPlanes(PlaneWindow& window, Layout layout, int sh_degree, const Vec3& origin, size_t count, SplatSink& sink);
+
+}  // namespace splatpack

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "splat/block.hpp"
+
+namespace splatpack {
+
+/// Rebuilds a unit quaternion from the index of its largest component and the other three, in the file's own order.
+inline Lanes<4> expandSmallestThree(Int4 largest, Float4 a, Float4 b, Float4 c) {
+  const Float4 m = sqrt(max(1.0F - (a * a + b * b + c * c), 0.0F));
+  return {select(largest == 0, m, a), select(largest == 0, a, select(largest == 1, m, b)),
+          select(largest < 2, b, select(largest == 2, m, c)), select(largest == 3, m, c)};
+}
+
+}  // namespace splatpack
