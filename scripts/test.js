@@ -1,6 +1,7 @@
 // npm test [-- SUITE...]: builds, then runs the named suites, or all of them.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildDemo } from './lib/build-demo.js';
 import { buildPackage } from './lib/build-package.js';
 import { buildTargets } from './lib/cmake.js';
 import { installDependencies } from './lib/dependencies.js';
@@ -15,7 +16,7 @@ function runNodeTests(folder) {
   if (files.length > 0) run(process.execPath, ['--test', '--test-reporter=spec', ...files.sort()]);
 }
 
-/** @type {Record<string, () => void>} */
+/** @type {Record<string, () => void | Promise<void>>} */
 const suites = {
   native() {
     const { env } = toolchain();
@@ -23,7 +24,10 @@ const suites = {
   },
   wasm: () => run(process.execPath, [join(buildTargets('wasm', ['splatpack_tests']), 'tests/cpp/splatpack_tests.cjs')]),
   node: () => runNodeTests('tests/node'),
-  browser: () => runNodeTests('tests/browser'),
+  async browser() {
+    await buildDemo();
+    runNodeTests('tests/browser');
+  },
   package: () => runNodeTests('tests/package'),
 };
 
@@ -34,5 +38,5 @@ await buildPackage();
 installDependencies('tests/peers');
 for (const name of chosen) {
   console.log(`\n== ${name} tests`);
-  suites[name]();
+  await suites[name]();
 }

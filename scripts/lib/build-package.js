@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildViewer } from './build-demo.js';
 import { bundleCodecs } from './bundle-codecs.js';
 import { buildTargets } from './cmake.js';
 import { installDependencies } from './dependencies.js';
@@ -25,5 +26,6 @@ export async function buildPackage() {
     cpSync(join(built, file), at(`dist/wasm/${file}`));
   }
   await bundleCodecs();
+  await buildViewer();
   if (existsSync(at('dist/cli/main.js'))) chmodSync(at('dist/cli/main.js'), 0o755);
 }

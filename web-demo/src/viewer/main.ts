@@ -1,0 +1,3 @@
+import { foldPanelOnPhones } from '../shared/dom.js';
+
+foldPanelOnPhones();
