@@ -1,0 +1,56 @@
+import { expectArgument } from '../runtime/errors.js';
+import type { Vec3 } from '../splat/types.js';
+import { column, invert, type Matrix, negate, normalize, numbers, same, toMatrix } from './matrix.js';
+import type { Camera } from './types.js';
+
+export type DepthRange = readonly [near: number, far: number];
+
+/** A checked copy of a caller's camera, with its defaults filled in and what follows from it. */
+export interface Viewpoint {
+  readonly id: string | number;
+  readonly view: Matrix;
+  readonly projection: Matrix;
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+  readonly depthRange: DepthRange;
+  readonly linear: boolean;
+  readonly orthographic: boolean;
+  /** The camera's position and unit direction in the world. */
+  readonly eye: Readonly<Vec3>;
+  readonly forward: Readonly<Vec3>;
+}
+
+export function readCamera(camera: Camera, usualRange: DepthRange): Viewpoint {
+  expectArgument(typeof camera === 'object' && camera !== null, 'A camera is { view, projection, width, height }.');
+  const { id = 0, depthRange = usualRange, colorSpace = 'srgb' } = camera;
+  const view = toMatrix(camera.view, 'camera.view');
+  const projection = toMatrix(camera.projection, 'camera.projection');
+  const viewport = [camera.x ?? 0, camera.y ?? 0, camera.width, camera.height];
+  const [x, y, width, height] = numbers(viewport, 4, "The camera's x, y, width and height");
+  expectArgument(width >= 0 && height >= 0, "The camera's width and height must not be negative.");
+  const [near, far] = numbers(depthRange, 2, 'camera.depthRange');
+  expectArgument(['-1,1', '0,1', '1,0', '1,-1'].includes(`${near},${far}`), 'camera.depthRange is [-1, 1], [0, 1], or either reversed.');
+  expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "camera.colorSpace is 'srgb' or 'linear'.");
+  const toWorld = invert(view);
+  return {
+    id,
+    view,
+    projection,
+    x,
+    y,
+    width,
+    height,
+    depthRange: [near, far],
+    linear: colorSpace === 'linear',
+    orthographic: projection[11] === 0,
+    eye: column(toWorld, 3),
+    forward: normalize(negate(column(toWorld, 2))),
+  };
+}
+
+export function sameViewpoint(a: Viewpoint, b: Viewpoint): boolean {
+  const rest = ({ x, y, width, height, depthRange, linear }: Viewpoint) => [x, y, width, height, ...depthRange, +linear];
+  return same(a.view, b.view) && same(a.projection, b.projection) && same(rest(a), rest(b));
+}

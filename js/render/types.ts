@@ -1,0 +1,167 @@
+import type { Problem } from '../runtime/errors.js';
+import type { Source } from '../runtime/options.js';
+import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../splat/types.js';
+import type { LodOptions, StreamStats } from '../stream/types.js';
+
+export type { LodOptions, StreamStats };
+
+/**
+ * One view of the world. Matrices are column-major.
+ *
+ * @example
+ * renderer.render({ view, projection, width: canvas.width, height: canvas.height });
+ */
+export interface Camera {
+  /** From the world to the camera, which looks down -Z. */
+  view: ArrayLike<number>;
+  /** Perspective or orthographic. */
+  projection: ArrayLike<number>;
+  /** The viewport, in pixels of the target. */
+  width: number;
+  height: number;
+  /** The viewport's corner, as the back end counts it: from the bottom left in WebGL2, the top left in WebGPU. */
+  x?: number | undefined;
+  y?: number | undefined;
+  /**
+   * The depths that `projection` gives at the near and far planes. Default: `[-1, 1]` in WebGL2, `[0, 1]` in WebGPU.
+   * `[1, 0]` is reversed depth.
+   */
+  depthRange?: readonly [near: number, far: number] | undefined;
+  /** What the target expects from a shader. Default `'srgb'`, as a canvas does; splats of the other space are converted. */
+  colorSpace?: 'srgb' | 'linear' | undefined;
+  /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
+  id?: string | number | undefined;
+}
+
+/** What can be given to `createSplatRenderer`, and set on the renderer at any time. */
+export interface RendererSettings {
+  /** The layout of the work buffer, and of the files that the renderer loads. Default `'compact'`. */
+  dataFormat: SplatFormat;
+  /** The highest SH degree that is drawn, 0 to 3. Default 3. */
+  shDegree: number;
+  /** While the camera moves, SH is evaluated again each time it has gone this many degrees round a scene. Default 1. */
+  shUpdateAngle: number;
+  /** Added to the diagonal of each projected covariance, in px². Default 0.3, as in training. */
+  blur: number;
+  /** Skips splats whose longest diameter on screen, before blur, is under this many pixels. Default 0. */
+  minPixelSize: number;
+  /** A splat ends where its alpha falls under this. Default 1/255. */
+  alphaCutoff: number;
+  /** Orders splats by distance instead of view depth, so that turning on the spot needs no sort. Default false. */
+  radialSort: boolean;
+  /** The most splats that streamed scenes show together. Default 3,000,000. */
+  splatBudget: number;
+  /** Called when the picture would change if it were drawn again. A page that draws only then is idle otherwise. */
+  onFrameNeeded: (() => void) | null;
+  /** Gets the warnings of every placement that has no `onWarning` of its own. */
+  onWarning: ((warning: Problem) => void) | null;
+  /** Gets failures that no promise is waiting for, such as a lost device. Without it they go to the console. */
+  onError: ((error: Error) => void) | null;
+}
+
+export type RendererOptions = Partial<RendererSettings>;
+
+export interface ReadonlyBounds {
+  readonly min: Readonly<Vec3>;
+  readonly max: Readonly<Vec3>;
+}
+
+/** What can be given to `add`, and set on the placement at any time. */
+export interface PlacementSettings {
+  /** From the upright scene to the world: any affine transform, column-major. Assign it again after changing it. */
+  matrix: ArrayLike<number>;
+  /** A hidden placement gives up its slots, and costs nothing to sort or draw. */
+  visible: boolean;
+  /** Multiplies each splat's opacity. */
+  opacity: number;
+  /** Multiplies each splat's red, green and blue. */
+  tint: Readonly<Vec3>;
+  /** Hides splats whose centres lie outside it. It is in the space of `localBounds`, so it moves with the placement. */
+  clipBox: ReadonlyBounds | null;
+  /** For a streamed scene. What is assigned is merged with what was there. */
+  lod: Readonly<LodOptions>;
+}
+
+export interface AddOptions extends Partial<PlacementSettings>, Omit<LoadSplatsOptions, 'format' | 'worker'> {}
+
+/** The box of all centres, and in `core` that of all but the outliers, for framing a camera. */
+export interface SceneBounds extends Bounds {
+  core: Bounds;
+}
+
+/**
+ * A scene at one place in the world.
+ *
+ * @example
+ * const placement = renderer.add('garden.ply', { opacity: 0.5 });
+ * await placement.loaded;
+ * frame(placement.bounds.core);
+ */
+export interface Placement extends PlacementSettings {
+  readonly source: Source | Splats;
+  /** Rejects if the load fails or is aborted, or if the placement is removed first. */
+  readonly loaded: Promise<void>;
+  /** In the world. `null` until it has loaded. */
+  readonly bounds: SceneBounds | null;
+  /** Of the upright scene, before `matrix`. */
+  readonly localBounds: SceneBounds | null;
+  /** The splats that it has in the work buffer. */
+  readonly count: number;
+  remove(): void;
+}
+
+export interface PickResult {
+  placement: Placement;
+  /** In the world. */
+  point: Vec3;
+  /** From the camera, or from the ray's origin. */
+  distance: number;
+}
+
+export interface RaycastOptions {
+  /** Tests this placement alone. */
+  placement?: Placement | undefined;
+  /** The distances between which a hit counts. */
+  near?: number | undefined;
+  far?: number | undefined;
+}
+
+export interface RendererStats {
+  /** Splats of visible placements. */
+  splats: number;
+  /** Splats sent to be drawn for the last camera. The GPU sort culls first, and its count comes a few frames late. */
+  drawn: number;
+  /** What the work buffer has room for. */
+  slots: number;
+  /** GPU memory. `order` includes whatever else a camera or the GPU sort needs. */
+  bytes: { workBuffer: number; sources: number; sh: number; order: number; total: number };
+  /** Running totals: splats copied into the work buffer, splats whose colour alone was written again, and sorts. */
+  copied: number;
+  recolored: number;
+  sorts: number;
+  /** How long the last file took, from its request to its last upload. */
+  loadMs: number;
+  /** How long the last sort took in the worker; 0 with the GPU sort. */
+  sortMs: number;
+  /** `null` until a streamed scene is added. */
+  streaming: StreamStats | null;
+}
+
+/** What the renderers of both back ends have. */
+export interface SplatRenderer extends RendererSettings {
+  /**
+   * Places a file, a `lod-meta.json` URL, `Splats`, or another instance of a placement. It returns at once. Placements
+   * of one source share one copy of it on the GPU.
+   */
+  add(source: Source | Splats | Placement, options?: AddOptions): Placement;
+  readonly placements: readonly Placement[];
+  /** Resolves once the next frame from `camera` is final: loads, a change of format and the sort are done. */
+  settled(camera: Camera): Promise<void>;
+  /** The surface under a point, given in pixels from the top left of the viewport. */
+  pick(camera: Camera, x: number, y: number): Promise<PickResult | null>;
+  /** Frees the order and colours of a camera id that will not be drawn again. */
+  releaseCamera(id: string | number): void;
+  readonly stats: RendererStats;
+  /** Frees GPU memory and workers. The context or device stays yours. */
+  dispose(): void;
+}

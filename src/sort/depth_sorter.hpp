@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/buffer.hpp"
+#include "sort/centres.hpp"
+
+namespace splatpack {
+
+/// Consecutive splats of one source that lie in consecutive slots of the work buffer.
+struct SortRun {
+  uint32_t source;
+  uint32_t offset;
+  uint32_t count;
+  /// What the order holds for the first splat; the others count up from it.
+  uint32_t entry;
+  uint32_t transform;
+};
+
+/// From a source's space to the camera's, which looks down -Z: three rows of four.
+using ViewTransform = std::array<float, 12>;
+
+/// Orders the splats of any number of placements from back to front: a stable radix sort in two passes.
+///
+/// Keys follow the logarithm of depth and are fitted to the range in use. Precision is thus relative to distance, and
+/// a far outlier costs the near splats a few bits rather than all of them.
+class DepthSorter {
+ public:
+  /// Sorts by view depth or, if `radial`, by distance from the camera.
+  Status sort(std::span<const Centres> sources, std::span<const SortRun> runs,
+              std::span<const ViewTransform> transforms, bool radial);
+
+  /// The entries of the last sort, farthest first.
+  std::span<const uint32_t> order() const { return keys_.span().first(count_); }
+
+ private:
+  static constexpr int kLowBits = 11;
+  static constexpr int kHighBits = 12;
+
+  struct Item {
+    uint32_t entry;
+    uint32_t digit;
+  };
+
+  Status reserve(uint64_t count);
+
+  /// The keys are spent after the first pass, so the second writes the order over them.
+  Buffer<uint32_t> keys_;
+  Buffer<Item> items_;
+  size_t count_ = 0;
+  std::array<uint32_t, 1 << kLowBits> low_{};
+  std::array<uint32_t, 1 << kHighBits> high_{};
+};
+
+}  // namespace splatpack
