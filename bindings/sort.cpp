@@ -12,7 +12,9 @@ using bindings::RawProblem;
 /// Each call that takes an array reads it from the window, which the caller has sized and filled.
 class Sorter {
  public:
-  RawProblem reserveWindow(uint32_t words) { return words <= window_.size() ? RawProblem{} : marshal(window_.allocate(words)); }
+  RawProblem reserveWindow(uint32_t words) {
+    return words <= window_.size() ? RawProblem{} : marshal(window_.allocate(words));
+  }
   uint32_t window() const { return bindings::addressOf(window_.data()); }
 
   /// Ids are small and used again. A count of zero frees the source.

@@ -1,11 +1,12 @@
 // All that the planner asks of a GPU. It knows neither WebGL2 nor WebGPU, so it runs in Node against a stand-in.
 import { AssetError } from '../runtime/errors.js';
 import type { SplatFormat } from '../splat/types.js';
-import type { DepthRange } from './camera.js';
+import type { CameraDefaults } from './camera.js';
 import { layoutOf, type ShShape, shWords } from './shaders/layouts.js';
 
 /** An array on the GPU with a fixed number of 32-bit words for each splat: a texture or a storage buffer. */
 export interface Plane {
+  readonly words: number;
   readonly bytes: number;
 }
 
@@ -42,10 +43,13 @@ export interface PlaneStore<P extends Plane = Plane> {
   destroy(plane: P): void;
 }
 
-export interface Backend<P extends Plane = Plane> extends PlaneStore<P> {
-  readonly depthRange: DepthRange;
+export interface Backend<P extends Plane = Plane> extends PlaneStore<P>, CameraDefaults {
   /** Whether its memory can be lost and then be usable again. */
   readonly recovers: boolean;
+  /** Memory of its own that `stats` should count under `order`. */
+  readonly scratchBytes?: number;
+  /** The work buffer is gone, so whatever is sized by it can go too. */
+  idle?(): void;
   copy(target: PlaneSet<P>, jobs: CopyJob<P>[]): void;
 }
 

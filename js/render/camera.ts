@@ -5,6 +5,11 @@ import type { Camera } from './types.js';
 
 export type DepthRange = readonly [near: number, far: number];
 
+export interface CameraDefaults {
+  readonly depthRange: DepthRange;
+  readonly colorSpace: 'srgb' | 'linear';
+}
+
 /** A checked copy of a caller's camera, with its defaults filled in and what follows from it. */
 export interface Viewpoint {
   readonly id: string | number;
@@ -22,16 +27,19 @@ export interface Viewpoint {
   readonly forward: Readonly<Vec3>;
 }
 
-export function readCamera(camera: Camera, usualRange: DepthRange): Viewpoint {
+export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
   expectArgument(typeof camera === 'object' && camera !== null, 'A camera is { view, projection, width, height }.');
-  const { id = 0, depthRange = usualRange, colorSpace = 'srgb' } = camera;
+  const { id = 0, depthRange = usual.depthRange, colorSpace = usual.colorSpace } = camera;
   const view = toMatrix(camera.view, 'camera.view');
   const projection = toMatrix(camera.projection, 'camera.projection');
   const viewport = [camera.x ?? 0, camera.y ?? 0, camera.width, camera.height];
   const [x, y, width, height] = numbers(viewport, 4, "The camera's x, y, width and height");
   expectArgument(width >= 0 && height >= 0, "The camera's width and height must not be negative.");
   const [near, far] = numbers(depthRange, 2, 'camera.depthRange');
-  expectArgument(['-1,1', '0,1', '1,0', '1,-1'].includes(`${near},${far}`), 'camera.depthRange is [-1, 1], [0, 1], or either reversed.');
+  expectArgument(
+    ['-1,1', '0,1', '1,0', '1,-1'].includes(`${near},${far}`),
+    'camera.depthRange is [-1, 1], [0, 1], or either reversed.',
+  );
   expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "camera.colorSpace is 'srgb' or 'linear'.");
   const toWorld = invert(view);
   return {
@@ -51,6 +59,13 @@ export function readCamera(camera: Camera, usualRange: DepthRange): Viewpoint {
 }
 
 export function sameViewpoint(a: Viewpoint, b: Viewpoint): boolean {
-  const rest = ({ x, y, width, height, depthRange, linear }: Viewpoint) => [x, y, width, height, ...depthRange, +linear];
+  const rest = ({ x, y, width, height, depthRange, linear }: Viewpoint) => [
+    x,
+    y,
+    width,
+    height,
+    ...depthRange,
+    +linear,
+  ];
   return same(a.view, b.view) && same(a.projection, b.projection) && same(rest(a), rest(b));
 }

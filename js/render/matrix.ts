@@ -10,7 +10,8 @@ export const vec3 = (of: (axis: number) => number): Vec3 => [of(0), of(1), of(2)
 export const dot = (a: Point, b: Point): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const distance = (a: Point, b: Point): number => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 export const negate = (a: Point): Vec3 => vec3((i) => -a[i]);
-const cross = (a: Point, b: Point): Vec3 => vec3((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
+const cross = (a: Point, b: Point): Vec3 =>
+  vec3((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
 export const column = (m: Matrix, index: number): Vec3 => vec3((i) => m[index * 4 + i]);
 
 export function normalize(a: Point): Vec3 {
@@ -68,7 +69,12 @@ export function invert(m: Matrix): Matrix {
 
 export function transformBounds(m: Matrix, { min, max }: ReadonlyBounds): Bounds {
   const side = (pick: (a: number, b: number) => number): Vec3 =>
-    vec3((i) => [0, 1, 2].reduce((sum, k) => sum + (m[k * 4 + i] && pick(m[k * 4 + i] * min[k], m[k * 4 + i] * max[k])), m[12 + i]));
+    vec3((i) =>
+      [0, 1, 2].reduce(
+        (sum, k) => sum + (m[k * 4 + i] && pick(m[k * 4 + i] * min[k], m[k * 4 + i] * max[k])),
+        m[12 + i],
+      ),
+    );
   return { min: side(Math.min), max: side(Math.max) };
 }
 

@@ -39,6 +39,8 @@ export interface SourceOwner {
   /** `null` where the GPU sorts. */
   readonly sorter: Sorter | null;
   readonly sources: Set<GpuSource>;
+  /** Those of the sources, and those that are being filled to replace them. */
+  readonly storages: Set<Storage>;
   /** More of the source has arrived or, if `replaced`, all of it is new. */
   sourceChanged(source: GpuSource, replaced: boolean): void;
 }
@@ -62,6 +64,7 @@ export class Storage {
       this.chunks.push(createPlanes(owner.backend, this.header, Math.min(this.chunkSize, count - first)));
     }
     this.sorterId = owner.sorter?.addSource(count) ?? 0;
+    owner.storages.add(this);
   }
 
   append(part: Splats): void {
@@ -87,6 +90,7 @@ export class Storage {
   }
 
   destroy(): void {
+    if (!this.#owner.storages.delete(this)) return;
     destroyPlanes(this.#owner.backend, this.planes);
     this.#owner.sorter?.removeSource(this.sorterId);
   }

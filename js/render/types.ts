@@ -3,8 +3,6 @@ import type { Source } from '../runtime/options.js';
 import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../splat/types.js';
 import type { LodOptions, StreamStats } from '../stream/types.js';
 
-export type { LodOptions, StreamStats };
-
 /**
  * One view of the world. Matrices are column-major.
  *
@@ -27,7 +25,10 @@ export interface Camera {
    * `[1, 0]` is reversed depth.
    */
   depthRange?: readonly [near: number, far: number] | undefined;
-  /** What the target expects from a shader. Default `'srgb'`, as a canvas does; splats of the other space are converted. */
+  /**
+   * What the target expects from a shader. Splats of the other space are converted. Default `'srgb'`, as for a
+   * canvas; `'linear'` if the renderer's `colorFormat` ends in `-srgb`.
+   */
   colorSpace?: 'srgb' | 'linear' | undefined;
   /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
   id?: string | number | undefined;

@@ -1,4 +1,4 @@
-import type { Plane, PlaneStore } from './backend.js';
+import { destroyPlanes, type Plane, type PlaneStore } from './backend.js';
 import { sameViewpoint, type Viewpoint } from './camera.js';
 import { affineRows, multiply, type Point, row, translation } from './matrix.js';
 import type { RendererSettings } from './types.js';
@@ -19,6 +19,8 @@ export class View {
   colors: Plane | null = null;
   /** What each instance's colours were evaluated for. `mixed`: some of them for a later camera. */
   shaded = new WeakMap<Instance, { look: Point; mixed: boolean }>();
+  /** Whatever else the back end keeps for it. */
+  extras: Plane[] = [];
   readonly #store: PlaneStore;
 
   constructor(store: PlaneStore, camera: Viewpoint) {
@@ -39,9 +41,14 @@ export class View {
     this.orderSlots = slots;
   }
 
-  free(): void {
+  freePlanes(): void {
     this.freeColors();
     this.resizeOrder(0);
+    destroyPlanes(this.#store, this.extras.splice(0));
+  }
+
+  free(): void {
+    this.freePlanes();
     this.order = null;
   }
 }

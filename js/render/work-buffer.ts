@@ -1,7 +1,20 @@
 import type { SplatFormat } from '../splat/types.js';
 import { type CopyJob, createPlanes, destroyPlanes, type PlaneSet } from './backend.js';
 import type { Viewpoint } from './camera.js';
-import { affineRows, distance, invert, multiply, negate, normalize, type Point, same, similarity, transform, translation, vec3 } from './matrix.js';
+import {
+  affineRows,
+  distance,
+  invert,
+  multiply,
+  negate,
+  normalize,
+  type Point,
+  same,
+  similarity,
+  transform,
+  translation,
+  vec3,
+} from './matrix.js';
 import { layoutOf } from './shaders/layouts.js';
 import type { Storage } from './source.js';
 import type { RendererSettings } from './types.js';

@@ -2,7 +2,7 @@ import { type Backend, expectRoom } from './backend.js';
 import { type Matrix, type Point, translation } from './matrix.js';
 import { mergeSpans, SlotAllocator, type Span } from './slots.js';
 import type { Sorter } from './sorter.js';
-import { type GpuSource, MAX_SLOTS, type SourceOwner } from './source.js';
+import { type GpuSource, MAX_SLOTS, type SourceOwner, type Storage } from './source.js';
 import type { Interval } from './stream-seam.js';
 import type { Placement, ReadonlyBounds } from './types.js';
 
@@ -67,6 +67,7 @@ export class World implements SourceOwner {
   readonly backend: Backend;
   readonly sorter: Sorter | null;
   readonly sources = new Set<GpuSource>();
+  readonly storages = new Set<Storage>();
   /** Those that have pieces. */
   readonly instances = new Set<Instance>();
   /** Pieces that the work buffer does not have in full. */
@@ -217,7 +218,8 @@ export class World implements SourceOwner {
       if (!storage) return;
       const { origin } = storage;
       const last = frames.at(-1);
-      if (last?.instance !== instance || last.origin.some((value, i) => value !== origin[i])) frames.push({ instance, origin });
+      if (last?.instance !== instance || last.origin.some((value, i) => value !== origin[i]))
+        frames.push({ instance, origin });
       words.push(storage.sorterId, offset, count, slot + flags, frames.length - 1);
     });
     this.#table = { runs: new Uint32Array(words), frames };

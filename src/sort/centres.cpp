@@ -25,8 +25,8 @@ Status Centres::set(uint32_t first, std::span<const uint32_t> transform_a, bool 
   if (uint64_t{first} + given > stride) return Problem{code::kInvalidReference, "", "Centres lie past their source."};
   for (size_t i = 0; i < given; i++) {
     const uint32_t* words = &transform_a[i * 4];
-    const auto centre =
-        tight ? tightCentre(words[0], words[1]) : std::bit_cast<std::array<float, 3>>(std::array{words[0], words[1], words[2]});
+    const auto centre = tight ? tightCentre(words[0], words[1])
+                              : std::bit_cast<std::array<float, 3>>(std::array{words[0], words[1], words[2]});
     for (size_t axis = 0; axis < 3; axis++) values_[axis * stride + first + i] = centre[axis];
   }
   return {};

@@ -34,7 +34,8 @@ struct Row {
 
 /// Writes whole vectors: the next run, or the buffer's slack, takes what spills over.
 template <bool kRadial>
-KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& transform, uint32_t* keys, KeyRange range) {
+KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& transform, uint32_t* keys,
+                   KeyRange range) {
   const float* xs = centres.axis(0) + run.offset;
   const float* ys = centres.axis(1) + run.offset;
   const float* zs = centres.axis(2) + run.offset;
@@ -89,7 +90,8 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
   KeyRange range;
   uint32_t* next = keys;
   for (const SortRun& run : runs) {
-    range = (radial ? writeKeys<true> : writeKeys<false>)(sources[run.source], run, transforms[run.transform], next, range);
+    range =
+        (radial ? writeKeys<true> : writeKeys<false>)(sources[run.source], run, transforms[run.transform], next, range);
     next += run.count;
   }
 

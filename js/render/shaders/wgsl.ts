@@ -166,7 +166,9 @@ export function decodeSh(shape: ShShape): string {
   if (words === 0) return '';
   const bytes = shape.shEncoding === 'sh8';
   const value = (i: number): string =>
-    bytes ? `f32(i32(w[${(i + 7) >> 2}] << ${24 - 8 * ((i + 7) & 3)}) >> 24)` : `unpack2x16float(w[${i >> 1}])[${i & 1}]`;
+    bytes
+      ? `f32(i32(w[${(i + 7) >> 2}] << ${24 - 8 * ((i + 7) & 3)}) >> 24)`
+      : `unpack2x16float(w[${i >> 1}])[${i & 1}]`;
   const cutOff = 'vec3f(bitcast<vec3i>(vec3u(w[0] << 16, w[0], w[1] << 16)) >> vec3u(16)) / 1024.0';
   return `
 fn spDecodeSh(w: array<u32, ${words}>, direction: vec3f, degree: i32) -> vec3f {

@@ -1,1 +1,3 @@
-export {};
+export type * from '../public-types.js';
+export { createSplatRenderer, type WebGPURendererOptions, type WebGPUSplatRenderer } from './renderer.js';
+export { uploadSplats } from './upload-splats.js';

@@ -1,0 +1,6 @@
+/** One quad in an instance would leave most of a GPU's lanes idle. */
+export const QUADS_AN_INSTANCE = 256;
+
+/** Two triangles for each quad of an instance. A vertex's index holds its quad and, in the low two bits, its corner. */
+export const quadIndices = (): Uint16Array<ArrayBuffer> =>
+  Uint16Array.from({ length: QUADS_AN_INSTANCE * 6 }, (_, i) => Math.floor(i / 6) * 4 + [0, 1, 2, 2, 1, 3][i % 6]);

@@ -1,0 +1,3 @@
+export type * from '../public-types.js';
+export { createSplatRenderer, type WebGL2SplatRenderer } from './renderer.js';
+export { uploadSplats } from './upload-splats.js';

@@ -1,0 +1,96 @@
+import { expectArgument } from '../../runtime/errors.js';
+import type { Plane, PlaneStore } from '../backend.js';
+import { texelWords } from '../shaders/layouts.js';
+import { keepingState } from './state.js';
+
+export interface TexturePlane extends Plane {
+  readonly texture: WebGLTexture;
+  readonly width: number;
+  readonly height: number;
+}
+
+const NARROWEST = 1024;
+
+/** Planes as integer textures, filled row by row. Widths are powers of two, which the shaders rely on. */
+export class TextureStore implements PlaneStore<TexturePlane> {
+  readonly gl: WebGL2RenderingContext;
+  readonly limit: string;
+  readonly #side: number;
+  /** Those that belong to the context as it is now: a restored one refuses to delete what it had before. */
+  protected readonly planes = new Set<TexturePlane>();
+
+  constructor(gl: WebGL2RenderingContext) {
+    expectArgument(typeof gl?.texStorage2D === 'function', "Expected a WebGL2 context: canvas.getContext('webgl2').");
+    this.gl = gl;
+    // A context that is lost reports nothing. This is the least that WebGL2 allows.
+    const size = gl.getParameter(gl.MAX_TEXTURE_SIZE) ?? 2048;
+    this.#side = 2 ** Math.floor(Math.log2(size));
+    this.limit = `this device's MAX_TEXTURE_SIZE is ${size}.`;
+  }
+
+  capacity(words: number): number {
+    return Math.floor((this.#side ** 2 * texelWords(words)) / words);
+  }
+
+  #formats(words: number): [internal: number, external: number] {
+    const { gl } = this;
+    if (texelWords(words) === 4) return [gl.RGBA32UI, gl.RGBA_INTEGER];
+    return words === 2 ? [gl.RG32UI, gl.RG_INTEGER] : [gl.R32UI, gl.RED_INTEGER];
+  }
+
+  create(count: number, words: number): TexturePlane {
+    const { gl } = this;
+    const texels = Math.max(1, (count * words) / texelWords(words));
+    let width = Math.min(NARROWEST, this.#side);
+    while (texels > width * this.#side) width *= 2;
+    const height = Math.ceil(texels / width);
+    const plane = { texture: gl.createTexture(), words, width, height, bytes: width * height * texelWords(words) * 4 };
+    keepingState(gl, (state) => {
+      state.texture(0, plane.texture);
+      gl.texStorage2D(gl.TEXTURE_2D, 1, this.#formats(words)[0], width, height);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+      this.planes.add(plane);
+    });
+    return plane;
+  }
+
+  write(plane: TexturePlane, first: number, data: Uint32Array): void {
+    const { gl } = this;
+    const { words, width } = plane;
+    if (!this.planes.has(plane)) return;
+    keepingState(gl, (state) => {
+      state.texture(0, plane.texture);
+      state.bind(gl.PIXEL_UNPACK_BUFFER_BINDING, gl.bindBuffer, gl.PIXEL_UNPACK_BUFFER, null);
+      state.pixelStore(0, gl.UNPACK_FLIP_Y_WEBGL, gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
+      state.pixelStore(0, gl.UNPACK_ROW_LENGTH, gl.UNPACK_SKIP_ROWS, gl.UNPACK_SKIP_PIXELS);
+      state.pixelStore(4, gl.UNPACK_ALIGNMENT);
+      const lanes = texelWords(words);
+      // At most three rectangles: the rest of a row, whole rows, and the start of a row.
+      for (let done = 0; done < data.length; ) {
+        const at = (first * words + done) / lanes;
+        const left = (data.length - done) / lanes;
+        const across = Math.min(left, width - (at % width));
+        const down = across === width ? Math.floor(left / width) : 1;
+        const format = this.#formats(words)[1];
+        gl.texSubImage2D(
+          gl.TEXTURE_2D,
+          0,
+          at % width,
+          Math.floor(at / width),
+          across,
+          down,
+          format,
+          gl.UNSIGNED_INT,
+          data,
+          done,
+        );
+        done += across * down * lanes;
+      }
+    });
+  }
+
+  destroy(plane: TexturePlane): void {
+    if (this.planes.delete(plane)) this.gl.deleteTexture(plane.texture);
+  }
+}

@@ -1,0 +1,48 @@
+import { expectArgument } from '../../runtime/errors.js';
+import type { Plane, PlaneStore } from '../backend.js';
+
+export interface BufferPlane extends Plane {
+  readonly buffer: GPUBuffer;
+}
+
+/** Planes as storage buffers. */
+export class BufferStore implements PlaneStore<BufferPlane> {
+  readonly device: GPUDevice;
+  readonly limit: string;
+  readonly #maxBytes: number;
+
+  constructor(device: GPUDevice) {
+    expectArgument(typeof device?.createBuffer === 'function', 'Expected a GPUDevice: await adapter.requestDevice().');
+    this.device = device;
+    const { maxStorageBufferBindingSize, maxBufferSize } = device.limits;
+    this.#maxBytes = Math.min(maxStorageBufferBindingSize, maxBufferSize);
+    this.limit = `this device's maxStorageBufferBindingSize is ${maxStorageBufferBindingSize} and its maxBufferSize ${maxBufferSize}. Ask for the adapter's own in requestDevice({ requiredLimits }).`;
+  }
+
+  capacity(words: number): number {
+    return Math.floor(this.#maxBytes / 4 / words);
+  }
+
+  /** `usage` adds to that of a storage buffer. */
+  create(count: number, words: number, usage = 0): BufferPlane {
+    const bytes = Math.max(1, count) * words * 4;
+    const { STORAGE, COPY_DST, COPY_SRC } = GPUBufferUsage;
+    return {
+      bytes,
+      words,
+      buffer: this.device.createBuffer({
+        label: 'splatpack',
+        size: bytes,
+        usage: STORAGE | COPY_DST | COPY_SRC | usage,
+      }),
+    };
+  }
+
+  write({ buffer, words }: BufferPlane, first: number, data: Uint32Array | Float32Array): void {
+    this.device.queue.writeBuffer(buffer, first * words * 4, data as Uint32Array<ArrayBuffer>);
+  }
+
+  destroy({ buffer }: BufferPlane): void {
+    buffer.destroy();
+  }
+}
