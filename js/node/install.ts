@@ -1,6 +1,7 @@
 // Imported by each entry that Node resolves to. It only registers functions.
 import { readFile } from 'node:fs/promises';
 import { type TransferListItem, Worker } from 'node:worker_threads';
+import { createGunzip, createInflateRaw } from 'node:zlib';
 import { compileBytes, fetchAndCompile } from '../runtime/compile.js';
 import { locations, platform } from '../runtime/platform.js';
 import { localPath, openLocal } from './local-file.js';
@@ -22,5 +23,26 @@ platform.spawnWorker = () => {
       worker.on('error', listener).on('exit', (code) => listener(`it exited with code ${code}.`)),
     keepAlive: (needed) => (needed ? worker.ref() : worker.unref()),
     terminate: () => void worker.terminate(),
+  };
+};
+
+// Node's DecompressionStream is this same zlib, but in chunks so small that it takes far longer.
+platform.inflater = (format) => {
+  const chunkBytes = 1 << 20;
+  const stream = (format === 'gzip' ? createGunzip : createInflateRaw)({ chunkSize: chunkBytes });
+  const chunks: AsyncIterator<Buffer> = stream[Symbol.asyncIterator]();
+  // An error reaches the reader through the iterator, which listens only once it has been started.
+  stream.on('error', () => {});
+  return {
+    chunkBytes,
+    write: (bytes) =>
+      new Promise((resolve, reject) => stream.write(bytes, (error) => (error ? reject(error) : resolve()))),
+    end: async () => void stream.end(),
+    async read() {
+      const { value } = await chunks.next();
+      // A Buffer's slice() would not copy.
+      return value ? new Uint8Array(value.buffer, value.byteOffset, value.length) : null;
+    },
+    close: () => void stream.destroy(),
   };
 };

@@ -10,6 +10,18 @@ export interface WorkerPort extends Port {
   terminate(): void;
 }
 
+/** A decompressor that takes input only as fast as its output is read. */
+export interface Inflater {
+  /** The most that one `write` should be given. */
+  chunkBytes: number;
+  /** Settles once `bytes` may be overwritten. */
+  write(bytes: Uint8Array): Promise<void>;
+  end(): Promise<void>;
+  /** The next chunk, or `null` at the end. */
+  read(): Promise<Uint8Array | null>;
+  close(): void;
+}
+
 /** What differs outside a page. Entries for Node, and workers, fill in what they do otherwise. */
 export interface Platform {
   /** Opens a path or a `file:` URL; `undefined` for any other location. */
@@ -17,6 +29,8 @@ export interface Platform {
   /** Compiles one of our `.wasm` files, in place of fetching it here. */
   compile?(file: string, url: string): Promise<WebAssembly.Module>;
   spawnWorker?(): WorkerPort;
+  /** Stands in for `DecompressionStream`. */
+  inflater?(format: 'gzip' | 'deflate-raw'): Inflater;
 }
 
 export const platform: Platform = {};

@@ -4,7 +4,7 @@ import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.
 import type { SplatSink } from '../wasm/splat.js';
 import { axesMatrix } from './axes.js';
 import { type DecodedHeader, LAYOUTS, PLANE_INDICES } from './planes.js';
-import type { OpenScene, SinkApi } from './reader.js';
+import type { FileFacts, OpenScene, SinkApi } from './reader.js';
 import type { Target } from './target.js';
 import type { Bounds, SplatFileType } from './types.js';
 
@@ -51,6 +51,10 @@ export class Decoder {
     this.#context = context;
     this.#sink = sink;
     this.#planes = PLANE_INDICES.map((i) => ({ address: sink.planeAddress(i), stride: sink.planeStride(i) }));
+  }
+
+  get facts(): FileFacts {
+    return this.#scene.facts ?? {};
   }
 
   /** Of the splats decoded so far. */

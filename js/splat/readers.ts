@@ -1,12 +1,47 @@
-import { AssetError } from '../runtime/errors.js';
+// Which reader a file gets. Every page has this table, so all that is particular to a type stays behind its import.
+import { importFeature } from '../runtime/compile.js';
+import { AssetError, expectArgument } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
-import { SNIFF_BYTES, sniff } from '../runtime/sniff.js';
+import { type Signature, SNIFF_BYTES, sniff } from '../runtime/sniff.js';
 import { plyReader } from './formats/ply.js';
 import type { SplatReader } from './reader.js';
-import type { ReadOptions } from './types.js';
+import type { ReadOptions, SplatFileType } from './types.js';
 
-/** The reader for a file, by its content. */
-export async function chooseReader(input: Input, _options: ReadOptions): Promise<SplatReader> {
-  if (sniff(await input.peek(SNIFF_BYTES)) === 'ply') return plyReader;
-  throw new AssetError('unknown-type', '', 'The file is not a splat file of a known type.');
+/** A type without a magic number is its own signature. */
+type Kind = Signature | 'splat' | 'ksplat';
+
+const KINDS_OF_TYPE: Record<SplatFileType, readonly Kind[]> = {
+  ply: ['ply'],
+  'compressed-ply': ['ply'],
+  spz: ['spz', 'gzip'],
+  splat: ['splat'],
+  ksplat: ['ksplat'],
+  sog: ['zip', 'json'],
+  glb: ['glb', 'json'],
+};
+
+const LAZY: Partial<Record<Kind, () => Promise<{ reader: SplatReader }>>> = {
+  zip: () => import('./formats/sog.js'),
+};
+
+/** What a file is. `type`, and then a name that ends in .splat or .ksplat, outrank its first bytes. */
+export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind | undefined> {
+  const isType = type === undefined || Object.hasOwn(KINDS_OF_TYPE, type);
+  expectArgument(isType, `type must be one of ${Object.keys(KINDS_OF_TYPE).join(', ')}.`);
+  const signature = sniff(await input.peek(SNIFF_BYTES));
+  const named = type ?? /\.(k?splat)$/i.exec(input.name ?? '')?.[1].toLowerCase();
+  if (named === 'splat' || named === 'ksplat') return named;
+  if (!type || KINDS_OF_TYPE[type].includes(signature as Kind)) return signature;
+  throw new AssetError('wrong-type', '', `The file does not start as the type '${type}' does. Leave type out.`);
+}
+
+export async function chooseReader(input: Input, options: ReadOptions): Promise<SplatReader> {
+  const kind = await kindOf(input, options);
+  if (kind === 'ply') return plyReader;
+  const lazy = kind && LAZY[kind];
+  if (lazy) return (await importFeature(lazy())).reader;
+  const reader = kind && (await (await importFeature(import('./formats/by-json.js'))).jsonReader(input));
+  if (reader) return reader;
+  const cure = "A .splat or .ksplat without that name needs { type: 'splat' } or { type: 'ksplat' }.";
+  throw new AssetError('unknown-type', '', `The file is not a splat file of a known type. ${cure}`);
 }

@@ -104,10 +104,14 @@ export interface PackOptions extends ConvertOptions {
 }
 
 export interface ReadOptions extends LoadOptions, ConvertOptions {
-  /** The file's type, for those that have no magic number. */
+  /** The file's type. Needed only for a `.splat` or `.ksplat` that comes without such a name. */
   type?: SplatFileType;
   /** The axes that the file really has, when its type's convention is wrong for it. */
   sourceAxes?: Axes;
+  /** For a `lod-meta.json`: the level to read. Default 0, the finest. */
+  lod?: number;
+  /** For a `lod-meta.json`: whether its environment follows the level's splats. Default true. */
+  environment?: boolean;
   /** Decodes off the main thread, and transfers the result. */
   worker?: boolean;
 }

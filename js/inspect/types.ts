@@ -1,0 +1,67 @@
+import type { Problem } from '../runtime/errors.js';
+import type { LodFacts } from '../splat/reader.js';
+import type { Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';
+
+export interface InspectOptions extends Omit<ReadOptions, 'worker' | 'strict'> {
+  /** Whether to measure what each layout would lose, which takes most of the time. Default true. */
+  measureLoss?: boolean;
+}
+
+/** An `'error'` stops the file from loading. A `'warning'` does not. */
+export interface InspectedProblem extends Problem {
+  severity: 'error' | 'warning';
+}
+
+/** Over all splats, of each splat's largest error. */
+export interface Deviation {
+  worst: number;
+  mean: number;
+}
+
+/** What packing into a layout, and reading back, does to the file's own values. */
+export interface LayoutLoss {
+  /** Distance, in the scene's units. */
+  position: Deviation;
+  /** Angle, in degrees. */
+  rotation: Deviation;
+  /** Relative to the scale itself: 0.04 is 4%. */
+  scale: Deviation;
+  /** Of a channel of the base colour, where 1 is white. */
+  color: Deviation;
+  opacity: Deviation;
+  /** Of an SH coefficient. One that the layout drops counts in full. */
+  sh: Deviation;
+}
+
+export interface LayoutReport {
+  /** Of all planes, SH included. */
+  bytes: number;
+  /** The part of `bytes` that is SH. */
+  shBytes: number;
+  /** `null` with `measureLoss: false`. */
+  loss: LayoutLoss | null;
+}
+
+export interface SplatsReport extends SceneTraits {
+  count: number;
+  shDegree: number;
+  /** Of the centres. `null`, as is `layouts`, where an error kept some splats from being read. */
+  bounds: Bounds | null;
+  layouts: Record<SplatFormat, LayoutReport> | null;
+  /** Only for a `lod-meta.json`. */
+  lod: LodFacts | null;
+}
+
+/** What `inspect` found. Plain data, which `JSON.stringify` keeps whole. */
+export interface Inspection {
+  /** `null` where the file could not be read, or is of no known type. */
+  type: SplatFileType | 'gltf' | null;
+  /** Of SPZ and SOG; for .ksplat, the compression level. */
+  version: number | null;
+  /** Read from the file and its companions. */
+  bytes: number;
+  /** `null` for a glTF without splats, and where an error came before the header's end. */
+  splats: SplatsReport | null;
+  /** Errors and warnings, in the order that they were found. */
+  problems: InspectedProblem[];
+}

@@ -1,0 +1,12 @@
+import { importFeature } from '../../runtime/compile.js';
+import type { Input } from '../../runtime/input.js';
+import type { SplatReader } from '../reader.js';
+import { jsonKind } from './json.js';
+
+/** The reader for a JSON file, which only its keys tell. */
+export async function jsonReader(input: Input): Promise<SplatReader | undefined> {
+  const kind = await jsonKind(input);
+  if (kind === 'sog') return (await importFeature(import('./sog.js'))).reader;
+  if (kind === 'lod') return (await importFeature(import('./lod.js'))).reader;
+  return undefined;
+}

@@ -1,0 +1,81 @@
+// gzip and deflate, pulled: nothing is inflated far ahead of what a reader asks for.
+import { bytesChannel, type Channel } from '../../runtime/channel.js';
+import { LoadContext } from '../../runtime/context.js';
+import { AssetError, describe } from '../../runtime/errors.js';
+import { Input } from '../../runtime/input.js';
+import { type Inflater, platform } from '../../runtime/platform.js';
+
+/** Deflate cannot shrink data by more than this. */
+export const MOST_DEFLATE_RATIO = 1032;
+
+/** A browser inflates all of a chunk at once, so this bounds what a bomb can make of one: 64 MiB. */
+const WEB_CHUNK_BYTES = 1 << 16;
+
+function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
+  const { readable, writable } = new DecompressionStream(format);
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  return {
+    chunkBytes: WEB_CHUNK_BYTES,
+    // It refuses views of shared memory.
+    write: (bytes) => writer.write(bytes.slice()),
+    end: () => writer.close(),
+    read: async () => (await reader.read()).value ?? null,
+    close: () => void reader.cancel().catch(() => {}),
+  };
+}
+
+/** The rest of `packed`, inflated, as an input that counts no progress of its own. Its owner closes it. */
+export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: string): Input {
+  const inflater = (platform.inflater ?? webInflater)(format);
+  let failure: { thrown: unknown } | undefined;
+  const next = (): Promise<Uint8Array> =>
+    packed.some(inflater.chunkBytes).catch((thrown) => {
+      failure = { thrown };
+      inflater.close();
+      throw thrown;
+    });
+  const pump = async (): Promise<void> => {
+    for (let bytes = await next(); bytes.length > 0; bytes = await next()) await inflater.write(bytes);
+    await inflater.end();
+  };
+  // Whatever stops it also ends the reading below.
+  pump().catch(() => {});
+
+  const channel: Channel = {
+    async next() {
+      const bytes = await inflater.read().catch((cause) => {
+        const message = `${what} could not be inflated (${describe(cause)}). It is damaged or cut short.`;
+        failure ??= { thrown: new AssetError('decode-failed', '', message, { cause }) };
+        return null;
+      });
+      if (failure) throw failure.thrown;
+      return bytes;
+    },
+    close: () => inflater.close(),
+  };
+  return new Input({ channel }, quietContext(packed.context));
+}
+
+/** For bytes that come out of a file which has been counted already. */
+export function quietContext({ limits, signal }: LoadContext): LoadContext {
+  return new LoadContext({ limits: { ...limits, inputBytes: Number.POSITIVE_INFINITY }, signal });
+}
+
+/** Inflates raw deflate to its declared size, and no further. */
+export async function inflateExactly(
+  packed: Uint8Array,
+  size: number,
+  what: string,
+  context: LoadContext,
+): Promise<Uint8Array> {
+  const wrongSize = new AssetError('decode-failed', '', `${what} does not inflate to the ${size} bytes it declares.`);
+  if (size > packed.length * MOST_DEFLATE_RATIO) throw wrongSize;
+  const input = inflating(new Input({ channel: bytesChannel(packed) }, quietContext(context)), 'deflate-raw', what);
+  try {
+    const bytes = await input.take(size, what);
+    if ((await input.peek(1)).length > 0) throw wrongSize;
+    return bytes;
+  } finally {
+    input.close();
+  }
+}

@@ -1,0 +1,162 @@
+// lod-meta.json, the index of a streamed SOG, as flat arrays.
+import { AssetError, allocate } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import type { Bounds, Vec3 } from '../types.js';
+import { badProperty, isCount, isObject, type JsonObject, parseObject, takeJson } from './json.js';
+
+/** Each level about halves a scene, so real files have a dozen at most. */
+const MAX_LEVELS = 64;
+
+/** Leaves are in the tree's order, depth first. Arrays by leaf and level are indexed `leaf * levelCount + level`. */
+export interface LodIndex {
+  /** Level 0 is the finest. */
+  levelCount: number;
+  leafCount: number;
+  /** The SOG files, relative to the index. Not sorted by level. */
+  filenames: string[];
+  /** A SOG that is drawn at every level. */
+  environment: string | null;
+  /** Around all leaves, in the splats' own axes; all zero when there are none. */
+  bounds: Bounds;
+  /** Six for each leaf: the least corner, then the greatest. */
+  leafBounds: Float32Array;
+  /** By leaf and level: an index into `filenames`, or -1 where the leaf has no splats at that level. */
+  files: Int32Array;
+  /** By leaf and level: the run of splats in that file. Whether the file has them shows only when it is read. */
+  offsets: Uint32Array;
+  counts: Uint32Array;
+  /** By leaf and level: the writer's measure of what the level loses. `null` unless every leaf has them. */
+  errors: Float32Array | null;
+  /** Splats at each level, without the environment. */
+  levelSplats: number[];
+}
+
+/** A node and the way to it. A pointer is built only for an error: in a deep tree, all of them would be quadratic. */
+interface Visit {
+  node: unknown;
+  parent: Visit | undefined;
+  child: number;
+}
+
+function pointer(visit: Visit, rest: string): string {
+  const steps: string[] = [];
+  for (let at = visit; at.parent; at = at.parent) steps.push(`/children/${at.child}`);
+  return `/tree${steps.reverse().join('')}${rest}`;
+}
+
+function findLeaves(tree: unknown): Visit[] {
+  const leaves: Visit[] = [];
+  const stack: Visit[] = [{ node: tree, parent: undefined, child: 0 }];
+  for (let visit = stack.pop(); visit; visit = stack.pop()) {
+    if (!isObject(visit.node)) throw badProperty(visit.node, pointer(visit, ''), 'an object');
+    const { lods, children } = visit.node;
+    // Without either, a node is an empty part of space.
+    if (lods != null) leaves.push(visit);
+    else if (Array.isArray(children)) {
+      for (let child = children.length; child-- > 0; ) stack.push({ node: children[child], parent: visit, child });
+    } else if (children != null) throw badProperty(children, pointer(visit, '/children'), 'a list of nodes');
+  }
+  return leaves;
+}
+
+const isFloat = (value: unknown): boolean => typeof value === 'number' && Number.isFinite(Math.fround(value));
+const isCorner = (value: unknown): value is Vec3 => Array.isArray(value) && value.length === 3 && value.every(isFloat);
+
+function readBound(visit: Visit, leaf: number, { leafBounds, bounds }: LodIndex): void {
+  const { bound } = visit.node as JsonObject;
+  const { min, max } = isObject(bound) ? bound : ({} as JsonObject);
+  if (!isCorner(min) || !isCorner(max) || min[0] > max[0] || min[1] > max[1] || min[2] > max[2]) {
+    throw badProperty(bound, pointer(visit, '/bound'), 'a min and a max of three finite numbers, in that order');
+  }
+  for (let axis = 0; axis < 3; axis++) {
+    leafBounds[6 * leaf + axis] = min[axis];
+    leafBounds[6 * leaf + 3 + axis] = max[axis];
+    if (leaf === 0 || min[axis] < bounds.min[axis]) bounds.min[axis] = min[axis];
+    if (leaf === 0 || max[axis] > bounds.max[axis]) bounds.max[axis] = max[axis];
+  }
+}
+
+function readRuns(visit: Visit, leaf: number, index: LodIndex): void {
+  const { levelCount, filenames } = index;
+  const { lods } = visit.node as JsonObject;
+  if (typeof lods !== 'object') throw badProperty(lods, pointer(visit, '/lods'), 'an object');
+  const runs = lods as Record<number, unknown>;
+  let found = 0;
+  for (let level = 0; level < levelCount; level++) {
+    const run = runs[level];
+    if (run === undefined) continue;
+    found++;
+    if (run === null) continue;
+    const { file, offset = 0, count } = run as JsonObject;
+    if (count === 0) continue;
+    if (!isCount(count) || !isCount(offset) || !isCount(file)) {
+      throw badProperty(run, pointer(visit, `/lods/${level}`), 'a file, an offset and a count, all whole numbers');
+    }
+    if (file >= filenames.length) {
+      const message = `A leaf refers to file ${file}, but the index names ${filenames.length}.`;
+      throw new AssetError('invalid-reference', pointer(visit, `/lods/${level}/file`), message);
+    }
+    const at = leaf * levelCount + level;
+    index.files[at] = file;
+    index.offsets[at] = offset;
+    index.counts[at] = count;
+    index.levelSplats[level] += count;
+  }
+  if (Object.keys(runs).length > found) {
+    throw badProperty(lods, pointer(visit, '/lods'), `keyed by the levels 0 to ${levelCount - 1}`);
+  }
+}
+
+function readErrors(leaves: Visit[], levelCount: number): Float32Array | null {
+  const lists = leaves.map(({ node }) => (node as JsonObject).errors);
+  const usable = (list: unknown): boolean => Array.isArray(list) && list.length === levelCount && list.every(isFloat);
+  if (lists.length === 0 || !lists.every(usable)) return null;
+  const errors = allocate(Float32Array, lists.length * levelCount);
+  for (const [leaf, list] of lists.entries()) errors.set(list as number[], leaf * levelCount);
+  return errors;
+}
+
+/** Checks and flattens a parsed lod-meta.json. Nothing recurses, so a tree may be of any depth. */
+export function parseLodIndex(json: JsonObject): LodIndex {
+  const { version = 1, lodLevels: levelCount, filenames, environment = null, tree } = json;
+  if (!isCount(version)) throw badProperty(version, '/version', 'a whole number');
+  if (version !== 1) {
+    const message = `The LOD index is version ${version}, and splatpack reads version 1.`;
+    throw new AssetError('unsupported-version', '/version', message);
+  }
+  if (!isCount(levelCount, MAX_LEVELS) || levelCount === 0) {
+    throw badProperty(levelCount, '/lodLevels', `a whole number from 1 to ${MAX_LEVELS}`);
+  }
+  if (!Array.isArray(filenames) || !filenames.every((name) => typeof name === 'string' && name !== '')) {
+    throw badProperty(filenames, '/filenames', 'a list of file names');
+  }
+  if (environment !== null && typeof environment !== 'string') {
+    throw badProperty(environment, '/environment', 'a file name or null');
+  }
+
+  const leaves = findLeaves(tree);
+  const slots = leaves.length * levelCount;
+  const index: LodIndex = {
+    levelCount,
+    leafCount: leaves.length,
+    filenames,
+    environment: environment || null,
+    bounds: { min: [0, 0, 0], max: [0, 0, 0] },
+    leafBounds: allocate(Float32Array, 6 * leaves.length),
+    files: allocate(Int32Array, slots).fill(-1),
+    offsets: allocate(Uint32Array, slots),
+    counts: allocate(Uint32Array, slots),
+    errors: readErrors(leaves, levelCount),
+    levelSplats: new Array(levelCount).fill(0),
+  };
+  leaves.forEach((visit, leaf) => {
+    readBound(visit, leaf, index);
+    readRuns(visit, leaf, index);
+  });
+  return index;
+}
+
+/** Reads the rest of an input as a lod-meta.json. `jsonKind(input)` in json.ts tells whether it is one. */
+export async function readLodIndex(input: Input): Promise<LodIndex> {
+  return parseLodIndex(parseObject(await takeJson(input), 'The LOD index'));
+}

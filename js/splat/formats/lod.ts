@@ -1,0 +1,90 @@
+// One level of a streamed SOG, read as one scene.
+import { AssetError, expectArgument, quote } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import type { ReaderOptions, SplatReader } from '../reader.js';
+import { isCount } from './json.js';
+import { type LodIndex, readLodIndex } from './lod-index.js';
+import { decodeImages, openSog, readSog, type SogFile, sogTraits } from './sog.js';
+import { type ReadersApi, type Run, readersModule } from './windows.js';
+
+/** How many files are opened at once. */
+const OPEN_AT_ONCE = 8;
+
+/** A file, the place that names it, and what is read from it: everything, without `runs`. */
+interface Part {
+  name: string;
+  path: string;
+  runs?: Run[];
+}
+
+/** The files of a level in the index's order, each with its runs in rising order and joined where they touch. */
+function partsOf(index: LodIndex, level: number): Part[] {
+  const byFile = index.filenames.map((): Run[] => []);
+  for (let at = level; at < index.files.length; at += index.levelCount) {
+    byFile[index.files[at]]?.push({ offset: index.offsets[at], count: index.counts[at] });
+  }
+  return byFile.flatMap((all, file) => {
+    const runs: Run[] = [];
+    for (const run of all.sort((a, b) => a.offset - b.offset)) {
+      const last = runs.at(-1);
+      if (last && last.offset + last.count === run.offset) last.count += run.count;
+      else runs.push(run);
+    }
+    return runs.length > 0 ? { name: index.filenames[file], path: `/filenames/${file}`, runs } : [];
+  });
+}
+
+/** A scene has many files, so a fault must say which. */
+function within<T>({ name }: Part, work: Promise<T>): Promise<T> {
+  return work.catch((error) => {
+    if (!(error instanceof AssetError)) throw error;
+    throw new AssetError(error.code, error.path, `In ${quote(name)}: ${error.message}`, { cause: error.cause });
+  });
+}
+
+async function openPart(input: Input, part: Part, options: ReaderOptions): Promise<Required<Part> & { file: SogFile }> {
+  const file = await within(part, openSog(await input.companion(part.name, part.path), options));
+  const { runs = [{ offset: 0, count: file.meta.count }] } = part;
+  const beyond = runs.find(({ offset, count }) => offset + count > file.meta.count);
+  if (!beyond) return { ...part, runs, file };
+  const message = `The index wants ${beyond.offset + beyond.count} splats of ${quote(part.name)}, which has ${file.meta.count}.`;
+  throw new AssetError('invalid-reference', part.path, message);
+}
+
+export const reader: SplatReader<ReadersApi> = {
+  module: readersModule,
+  async open(input, job, options) {
+    const { lod = 0, environment = true } = options;
+    expectArgument(isCount(lod), 'lod must be a whole number, zero or more.');
+    const index = await readLodIndex(input);
+    if (lod >= index.levelCount) {
+      const message = `There is no level ${lod}: the scene has the levels 0 (finest) to ${index.levelCount - 1}.`;
+      throw new AssetError('invalid-reference', '/lodLevels', message);
+    }
+    input.context.limit('splats', index.levelSplats[lod], `The splat count of level ${lod}`);
+    const wanted = partsOf(index, lod);
+    if (environment && index.environment) wanted.push({ name: index.environment, path: '/environment' });
+
+    const parts: Awaited<ReturnType<typeof openPart>>[] = [];
+    for (let i = 0; i < wanted.length; i += OPEN_AT_ONCE) {
+      parts.push(...(await Promise.all(wanted.slice(i, i + OPEN_AT_ONCE).map((p) => openPart(input, p, options)))));
+    }
+    const count = parts.flatMap(({ runs }) => runs).reduce((sum, run) => sum + run.count, 0);
+    const shDegree = parts.reduce((most, { file }) => Math.max(most, file.shDegree), 0);
+    const { levelSplats, leafCount, filenames } = index;
+    return {
+      header: { type: 'sog', count, shDegree, ...sogTraits(parts[0]?.file.meta) },
+      facts: {
+        version: parts[0]?.file.meta.version,
+        lod: { level: lod, levelSplats, leafCount, fileCount: filenames.length, environment: index.environment },
+      },
+      async *batches(sink) {
+        const sog = job.own(new job.api.SogReader());
+        // One file's pixels are held at a time.
+        for (let part = parts.shift(); part; part = parts.shift()) {
+          yield* readSog(job, sog, part.file, await within(part, decodeImages(part.file, options)), part.runs, sink);
+        }
+      },
+    };
+  },
+};

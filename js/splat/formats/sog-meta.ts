@@ -1,0 +1,146 @@
+// A SOG's meta.json, of any version, brought to one form.
+import type { LoadContext } from '../../runtime/context.js';
+import { AssetError, quote } from '../../runtime/errors.js';
+import type { SplatMetadata } from '../types.js';
+import { badProperty, isCount, isObject, type JsonObject, jsonDepth, parseObject } from './json.js';
+
+const SH_C0 = 0.28209479177387814;
+const CODES = 256;
+
+/** An image's file name, and the place that gives it. */
+export interface ImageName {
+  name: string;
+  path: string;
+}
+
+export interface SogMeta {
+  version: number;
+  count: number;
+  antialiased: boolean;
+  metadata: SplatMetadata;
+  /** Means (low and high bytes), rotations, scales and colours. */
+  images: ImageName[];
+  /** Older files leave `degree` and `entries` to the size of the centroid image. */
+  palette?: { centroids: ImageName; labels: ImageName; degree: number | undefined; entries: number | undefined };
+  /** `sog::Tables` of src/formats/sog/reader.hpp: log scale (3), colour (3), opacity and SH; then the bounds. */
+  tables: Float32Array;
+  positionBounds: Float64Array;
+}
+
+/** The most entries that a palette's labels can name, and its highest SH degree. */
+export const paletteLimits = (version: number): { entries: number; degree: number } =>
+  version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 18, degree: 4 };
+
+/** One of the objects that describe an attribute, such as `means`. */
+class Group {
+  readonly json: JsonObject;
+  readonly #path: string;
+
+  constructor(meta: JsonObject, name: string) {
+    const json = meta[name];
+    this.#path = `/${name}`;
+    if (!isObject(json)) throw badProperty(json, this.#path, 'an object');
+    this.json = json;
+  }
+
+  numbers(key: string, length: number, list = this.json[key]): number[] {
+    if (Array.isArray(list) && list.length === length && list.every(Number.isFinite)) return list;
+    throw badProperty(list, `${this.#path}/${key}`, length === 1 ? 'a number' : `a list of ${length} numbers`);
+  }
+
+  optionalCount(key: string, most: number): number | undefined {
+    const value = this.json[key] ?? undefined;
+    if (value === undefined || isCount(value, most)) return value;
+    throw badProperty(value, `${this.#path}/${key}`, `a whole number up to ${most}`);
+  }
+
+  files(length: number): ImageName[] {
+    const { files } = this.json;
+    const path = `${this.#path}/files`;
+    if (!Array.isArray(files) || files.length < length || !files.every((name) => typeof name === 'string' && name)) {
+      throw badProperty(files, path, `a list of ${length} file name${length > 1 ? 's' : ''}`);
+    }
+    return files.slice(0, length).map((name, i) => ({ name, path: `${path}/${i}` }));
+  }
+
+  /** What the codes of each of `channels` stand for. Version 1 gives bounds, and later ones a shared codebook. */
+  tables(version: number, channels: number): number[][] {
+    if (version > 1) return new Array(channels).fill(this.#codebook());
+    const [mins, maxs] = ['mins', 'maxs'].map((key) => {
+      const value = this.json[key];
+      return this.numbers(key, channels, typeof value === 'number' ? new Array(channels).fill(value) : value);
+    });
+    return mins.map((min, c) => byCode((code) => min + ((maxs[c] - min) * code) / 255));
+  }
+
+  #codebook(): number[] {
+    const { codebook } = this.json;
+    if (!Array.isArray(codebook) || codebook[0] !== null) return this.numbers('codebook', CODES);
+    // JSON has no -∞, so some writers left null. PlayCanvas puts one mean step below the next entry there.
+    return this.numbers('codebook', CODES, codebook.with(0, codebook[1] + (codebook[1] - codebook[255]) / 255));
+  }
+}
+
+const byCode = (value: (code: number) => number): number[] => Array.from({ length: CODES }, (_, code) => value(code));
+
+function readVersion({ version = 1 }: JsonObject): number {
+  if (!isCount(version)) throw badProperty(version, '/version', 'a whole number');
+  if (version >= 1 && version <= 3) return version;
+  const message = `The file is SOG version ${version}, and splatpack reads versions 1 to 3.`;
+  throw new AssetError('unsupported-version', '/version', message);
+}
+
+function readCount(json: JsonObject, version: number, means: Group): number {
+  const { shape } = means.json;
+  const [count, path] =
+    version > 1 ? [json.count, '/count'] : [(shape as unknown[] | undefined)?.[0], '/means/shape/0'];
+  if (isCount(count, Number.MAX_VALUE)) return count;
+  throw badProperty(count, path, 'the number of splats');
+}
+
+export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
+  context.limit('jsonDepth', jsonDepth(bytes), 'The nesting of the JSON');
+  const json = parseObject(bytes, "The SOG's meta.json");
+  const version = readVersion(json);
+  const [means, quats, scales, sh0] = ['means', 'quats', 'scales', 'sh0'].map((name) => new Group(json, name));
+  const shN = json.shN == null ? undefined : new Group(json, 'shN');
+  const count = readCount(json, version, means);
+  context.limit('splats', count, 'The splat count');
+  const { encoding = 'quaternion_packed' } = quats.json;
+  if (encoding !== 'quaternion_packed') {
+    const message = `Rotations are encoded as ${quote(String(JSON.stringify(encoding)))}; only quaternion_packed is supported.`;
+    throw new AssetError('unsupported-feature', '/quats/encoding', message);
+  }
+
+  const [red, green, blue, logit] = sh0.tables(version, 4);
+  const opacityOf = [
+    (code: number) => 1 / (1 + Math.exp(-logit[code])),
+    (code: number) => code / 255,
+    (code: number) => (code / 204) ** 2,
+  ][version - 1];
+  const colors = [red, green, blue].map((table) => table.map((dc) => 0.5 + SH_C0 * dc));
+  const tables = [
+    ...scales.tables(version, 3),
+    ...colors,
+    byCode(opacityOf),
+    shN?.tables(version, 1)[0] ?? byCode(() => 0),
+  ];
+
+  const comments = Array.isArray(json.comments) ? json.comments.filter((line) => typeof line === 'string') : [];
+  const meta: SogMeta = {
+    version,
+    count,
+    antialiased: json.model === 'antialiased' || json.antialias === true,
+    metadata: { comments, ...(json.extras !== undefined && { extras: json.extras }) },
+    images: [...means.files(2), ...quats.files(1), ...scales.files(1), ...sh0.files(1)],
+    tables: new Float32Array(tables.flat()),
+    positionBounds: new Float64Array([...means.numbers('mins', 3), ...means.numbers('maxs', 3)]),
+  };
+  if (shN) {
+    const [centroids, labels] = shN.files(2);
+    const most = paletteLimits(version);
+    const [degree, entries] = [shN.optionalCount('bands', most.degree), shN.optionalCount('count', most.entries)];
+    meta.palette = { centroids, labels, degree, entries };
+  }
+  return meta;
+}

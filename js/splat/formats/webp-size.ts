@@ -1,0 +1,24 @@
+import { AssetError, quote } from '../../runtime/errors.js';
+import { describeImpostor } from '../../runtime/sniff.js';
+
+/** The size that a lossless WebP declares, so that it can be checked before anything is decoded. */
+export function webpSize(bytes: Uint8Array, name: string, path: string): { width: number; height: number } {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const tag = (at: number): string => String.fromCharCode(...bytes.subarray(at, at + 4));
+  const impostor = describeImpostor(bytes);
+  if (impostor) throw new AssetError('not-an-asset', path, `${quote(name)} is ${impostor}`);
+  if (tag(0) !== 'RIFF' || tag(8) !== 'WEBP') throw new AssetError('wrong-type', path, `${quote(name)} is not a WebP.`);
+  for (let at = 12; at + 13 <= bytes.length; ) {
+    const length = view.getUint32(at + 4, true);
+    if (tag(at) === 'VP8 ' || tag(at) === 'ANMF') {
+      const message = `${quote(name)} is a lossy or animated WebP, which cannot hold splats. A CDN may have re-encoded it.`;
+      throw new AssetError('unsupported-feature', path, message);
+    }
+    if (tag(at) === 'VP8L' && at + 8 + length <= bytes.length) {
+      const sides = view.getUint32(at + 9, true);
+      return { width: (sides & 0x3fff) + 1, height: ((sides >>> 14) & 0x3fff) + 1 };
+    }
+    at += 8 + length + (length % 2);
+  }
+  throw new AssetError('truncated', path, `${quote(name)} ends before its image does. It may be cut short.`);
+}

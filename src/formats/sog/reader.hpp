@@ -1,0 +1,57 @@
+#pragma once
+
+#include "splat/windowed_reader.hpp"
+
+namespace splatpack::sog {
+
+inline constexpr int kMaxDegree = 4;
+inline constexpr size_t kMaxPaletteEntries = 262144;
+inline constexpr size_t kPixelBytes = 4;
+/// In versions 1 and 2, a rotation's alpha is this plus the index of its largest component.
+inline constexpr int32_t kFirstRotationMode = 252;
+
+/// What each byte of an image stands for. The versions' codebooks, bounds and opacity curves all come down to these.
+struct Tables {
+  using Table = std::array<float, 256>;
+
+  std::array<Table, 3> log_scale;
+  std::array<Table, 3> color;
+  Table opacity;
+  Table sh;
+  /// Of `sign(p)·ln(1 + |p|)`.
+  std::array<double, 3> least_position;
+  std::array<double, 3> greatest_position;
+};
+
+/// Turns the RGBA pixels of a SOG's images into splats.
+class Reader : public WindowedReader {
+ public:
+  enum Image { kMeansLow, kMeansHigh, kRotations, kScales, kColors, kLabels };
+
+  /// Entries that `paletteWindow` has room for.
+  static constexpr size_t kPaletteBatch = 1024;
+
+  /// Starts a file, with an empty palette. There is no window of labels at degree 0.
+  Status open(int version, int sh_degree, size_t palette_entries);
+  Tables& tables() { return tables_; }
+
+  /// Takes pixels of the centroid image, in which one entry follows another.
+  MutableBytes paletteWindow() { return palette_window_.span(); }
+  /// Appends the window's first entries to the palette, as far as that has room.
+  void addToPalette(size_t entries);
+
+ private:
+  void decode(size_t first, Block& block) const override;
+  void decodePositions(size_t first, Block& block) const;
+  void decodeSh(const uint8_t* labels, Block& block) const;
+
+  Tables tables_{};
+  int version_ = 0;
+  int sh_degree_ = 0;
+  /// Codes, in the order of a block's rows. As floats, the largest palette would be 72 MiB.
+  Buffer<uint8_t> palette_;
+  size_t palette_entries_ = 0;
+  Buffer<uint8_t> palette_window_;
+};
+
+}  // namespace splatpack::sog
