@@ -22,6 +22,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 if(EMSCRIPTEN)
   target_compile_options(splatpack_core PUBLIC -msimd128 -Wno-version-check)
   target_link_options(splatpack_core PUBLIC -msimd128 -Wno-version-check)
+  # Every user downloads these. Their kernels are SIMD already, and the compiler's own vector loops only add bytes.
+  file(GLOB hand_vectorised src/splat/*.cpp src/formats/ply/*.cpp)
+  set_source_files_properties(${hand_vectorised} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-mllvm;-unroll-runtime=false")
+  # Code that runs once a file is built for size.
+  set_source_files_properties(
+    src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp
+    PROPERTIES COMPILE_OPTIONS -Oz)
   add_subdirectory(bindings)
 else()
   # SIMDe stands in for wasm_simd128.h.

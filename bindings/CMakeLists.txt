@@ -4,7 +4,7 @@ foreach(source ${modules})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE splatpack::core embind)
-  target_compile_options(${name} PRIVATE -fno-exceptions -Wall -Wextra)
+  target_compile_options(${name} PRIVATE -Oz -fno-exceptions -Wall -Wextra)
   target_link_options(${name} PRIVATE
     -fno-exceptions --closure=1 "SHELL:--emit-tsd ${name}.d.ts"
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
@@ -12,6 +12,8 @@ foreach(source ${modules})
     # No eval, so that a strict Content Security Policy allows it.
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=2MB -sMALLOC=emmalloc
+    # V8 optimises whole functions, and only when they are next called: small ones get fast sooner on a first load.
+    -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=64
     # With the stack first in memory, an overflow traps instead of overwriting data.
     -Wl,--stack-first)
 endforeach()

@@ -50,7 +50,7 @@ void decodeBlock(Layout layout, int sh_degree, const PlanePointers& planes, cons
   }
 }
 
-Status PlaneWindow::allocate(Layout layout, int sh_degree) {
+[[gnu::cold]] Status PlaneWindow::allocate(Layout layout, int sh_degree) {
   strides_ = planeStrides(layout, sh_degree);
   for (size_t i = 0; i < kMaxPlanes; ++i) SPLATPACK_TRY(planes_[i].allocate((kCapacity + 4) * strides_[i]));
   return {};

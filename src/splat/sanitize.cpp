@@ -50,7 +50,7 @@ void rescaleRotation(Block& block, size_t splat) {
 }
 
 /// The slow look at one splat that the quick test of four could not clear. True if it had to be hidden.
-bool mend(Block& block, size_t splat) {
+[[gnu::cold]] bool mend(Block& block, size_t splat) {
   bool valid = std::isfinite(block.opacity[splat]) && std::isfinite(block.sh_peak[splat]);
   for (size_t axis = 0; axis < 3; ++axis) {
     valid = valid && std::isfinite(block.position[axis][splat]) && std::isfinite(block.color[axis][splat]) &&
@@ -81,7 +81,7 @@ Int4 looksValid(const Block& block, size_t i, Float4 rotation_squared) {
 void measureSh(Block& block) {
   switch (block.sh_degree) {
     case 0:
-      std::fill_n(block.sh_peak.values, kBlockSplats, 0.0F);
+      block.sh_peak = {};
       return;
     case 2:
       return measureRows<shValues(2)>(block);

@@ -4,7 +4,7 @@
 
 namespace splatpack {
 
-Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin) {
+[[gnu::cold]] Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin) {
   const int highest = layout == Layout::kFloats ? kMaxShDegree : kMaxPackedShDegree;
   if (sh_degree < 0 || sh_degree > highest) {
     return Problem{code::kUnsupportedFeature, "",
@@ -16,7 +16,7 @@ Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin) {
   return window_.allocate(layout, sh_degree);
 }
 
-Status SplatSink::setTransform(const Similarity& transform) {
+[[gnu::cold]] Status SplatSink::setTransform(const Similarity& transform) {
   if (block_.sh_degree > kMaxRotatedShDegree) {
     return Problem{code::kUnsupportedFeature, "",
                    text({"SH above degree ", kMaxRotatedShDegree, " cannot be turned. Lower it with maxShDegree."})};

@@ -11,7 +11,7 @@ constexpr size_t kWindowBytes = size_t{128} << 10;
 
 }  // namespace
 
-Status PlainReader::open(const Header& header) {
+[[gnu::cold]] Status PlainReader::open(const Header& header) {
   header_ = &header;
   vertex_ = header.find("vertex");
   if (header.find("codebook_centers") != nullptr || (vertex_ == nullptr && header.find("vertex_0") != nullptr)) {

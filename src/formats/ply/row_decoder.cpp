@@ -43,7 +43,7 @@ void applyFilter(const Column& filter, Block& block) {
 
 }  // namespace
 
-RowDecoder::RowDecoder(const Fields& fields, std::vector<size_t> offsets, size_t stride)
+[[gnu::cold]] RowDecoder::RowDecoder(const Fields& fields, std::vector<size_t> offsets, size_t stride)
     : fields_(&fields), offsets_(std::move(offsets)), stride_(stride) {
   // Covers the fields with as few loads as can be: each starts at the first field that is still left.
   std::array<size_t, kFirstSh> left;
@@ -77,7 +77,7 @@ void RowDecoder::fillAbsentFields(Block& block) {
     if (offsets_[field] != kAbsent) continue;
     float value = field < kRotation + 3 ? 0 : 1;  // No rotation, white, opaque.
     if (field >= kScale && field < kColor) value = fields_->is_point_cloud ? kPointLogScale : -kInfinity;
-    std::fill_n(columnOf(field, block).values, kBlockSplats, value);
+    std::fill_n(columnOf(field, block).values, block.count, value);
   }
 }
 
