@@ -8,12 +8,15 @@ import { installDependencies } from './lib/dependencies.js';
 import { fail, root, run } from './lib/shell.js';
 import { toolchain } from './lib/toolchain.js';
 
-/** @param {string} folder */
-function runNodeTests(folder) {
+/**
+ * @param {string} folder
+ * @param {string[]} flags
+ */
+function runNodeTests(folder, ...flags) {
   const files = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.test.js') && !file.includes('node_modules'))
     .map((file) => join(folder, file));
-  if (files.length > 0) run(process.execPath, ['--test', '--test-reporter=spec', ...files.sort()]);
+  if (files.length > 0) run(process.execPath, ['--test', '--test-reporter=spec', ...flags, ...files.sort()]);
 }
 
 /** @type {Record<string, () => void | Promise<void>>} */
@@ -28,7 +31,8 @@ const suites = {
     await buildDemo();
     runNodeTests('tests/browser');
   },
-  package: () => runNodeTests('tests/package'),
+  // One file at a time: npm 10 builds again whenever it packs.
+  package: () => runNodeTests('tests/package', '--test-concurrency=1'),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);

@@ -1,0 +1,39 @@
+import type { Camera, RendererOptions, SplatRenderer } from 'splatpack/webgl2';
+import type { Surface } from './surface.js';
+
+/** A splat renderer of either back end, and a whole frame of it. */
+export interface SplatView {
+  renderer: SplatRenderer;
+  /** Clears the surface and draws. `drawOpaque` goes first, and gets the render pass on WebGPU. */
+  draw(camera: Camera, drawOpaque?: (pass?: GPURenderPassEncoder) => void): void;
+}
+
+/** Fetches only the back end that the surface has. */
+export async function openSplatView(surface: Surface, options: RendererOptions): Promise<SplatView> {
+  if (surface.backend === 'webgl2') {
+    const renderer = await (await import('splatpack/webgl2')).createSplatRenderer(surface.gl, options);
+    return {
+      renderer,
+      draw(camera, drawOpaque) {
+        surface.beginFrame();
+        drawOpaque?.();
+        renderer.render(camera);
+      },
+    };
+  }
+  const { device, colorFormat, depthFormat } = surface;
+  const { createSplatRenderer } = await import('splatpack/webgpu');
+  const renderer = await createSplatRenderer(device, { ...options, colorFormat, depthFormat });
+  return {
+    renderer,
+    draw(camera, drawOpaque) {
+      const encoder = device.createCommandEncoder();
+      renderer.prepare(camera, encoder);
+      const pass = surface.beginFrame(encoder);
+      drawOpaque?.(pass);
+      renderer.draw(pass);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+    },
+  };
+}
