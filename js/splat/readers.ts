@@ -20,7 +20,13 @@ const KINDS_OF_TYPE: Record<SplatFileType, readonly Kind[]> = {
   glb: ['glb', 'json'],
 };
 
+const spz = () => import('./formats/spz.js');
+
 const LAZY: Partial<Record<Kind, () => Promise<{ reader: SplatReader }>>> = {
+  spz,
+  gzip: spz,
+  splat: () => import('./formats/splat.js'),
+  ksplat: () => import('./formats/ksplat.js'),
   zip: () => import('./formats/sog.js'),
 };
 

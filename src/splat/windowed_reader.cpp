@@ -18,6 +18,7 @@ void WindowedReader::read(size_t count, SplatSink& sink) const {
   for (size_t first = 0; first < count; first += kBlockSplats) {
     block.count = std::min(kBlockSplats, count - first);
     decode(first, block);
+    if (edit_) edit_->apply(block);
     sink.commit();
   }
 }

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/bytes.hpp"
 #include "splat/sink.hpp"
 
 namespace splatpack {
+
+/// A change to blocks on their way from a reader to a sink. It must bear NaNs, and rotations of any length.
+class BlockEdit {
+ public:
+  virtual ~BlockEdit() = default;
+  virtual void apply(Block& block) const = 0;
+};
 
 /// A reader of arrays that have a fixed number of bytes for each splat. The caller holds the arrays, and copies a batch
 /// of each into its window here, so memory does not grow with the file.
@@ -18,6 +26,9 @@ class WindowedReader {
   size_t stride(size_t index) const { return windows_[index].stride; }
   /// Has room for `PlaneWindow::kCapacity` splats.
   MutableBytes window(size_t index) { return windows_[index].bytes.span(); }
+
+  /// Edits every splat that is read from now on. Null for none.
+  void setEdit(std::unique_ptr<BlockEdit> edit) { edit_ = std::move(edit); }
 
   /// Commits the windows' first `count` splats to a sink that was just collected. SH that they lack is zero.
   void read(size_t count, SplatSink& sink) const;
@@ -40,6 +51,7 @@ class WindowedReader {
   };
 
   std::vector<Window> windows_;
+  std::unique_ptr<BlockEdit> edit_;
 };
 
 }  // namespace splatpack

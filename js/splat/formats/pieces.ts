@@ -7,7 +7,9 @@ import type { Piece, ReaderOptions } from '../reader.js';
 const WORTH_A_WORKER = 256 << 10;
 
 export async function decodeHere({ codec, bytes, size, what, path }: Piece, signal?: AbortSignal): Promise<Uint8Array> {
-  const { decode } = await importFeature(import('../../codecs/webp-decode.js'));
+  const { decode } = await importFeature(
+    codec === 'zstd' ? import('../../codecs/zstd-decode.js') : import('../../codecs/webp-decode.js'),
+  );
   signal?.throwIfAborted();
   const decoded = await decode(bytes, size);
   if (decoded) return decoded;

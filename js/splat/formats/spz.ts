@@ -1,0 +1,149 @@
+// SPZ: six arrays, one after another in a gzip stream, or from version 4 on each in a zstd stream of its own.
+import { AssetError } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
+import { check } from '../../runtime/wasm.js';
+import type { SpzHeader, SpzReader } from '../../wasm/splat_readers.js';
+import type { OpenScene, ReaderOptions, SplatReader } from '../reader.js';
+import type { Axes } from '../types.js';
+import { inflating, MOST_DEFLATE_RATIO } from './inflate.js';
+import { decodePiece } from './pieces.js';
+import { checkEnd } from './trailing-data.js';
+import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
+
+const [OLD_HEADER_BYTES, HEADER_BYTES, STREAM_ENTRY_BYTES] = [16, 32, 16];
+const [ANTIALIASED, HAS_EXTENSIONS] = [1, 2];
+const ARRAY_NAMES = ['positions', 'opacities', 'colours', 'scales', 'rotations', 'SH'];
+
+const AXES_EXTENSION = 0xadbe0003;
+/** By that extension's number, from 1 on. */
+const AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ') as Axes[];
+/** Far more than any writer leaves. A bomb of zeros would read as empty records without end. */
+const MOST_EXTENSIONS = 1024;
+/** The most that a gzip stream may hold past its declared end. */
+const MOST_SURPLUS_BYTES = 1 << 16;
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+interface Body {
+  /** For each of the reader's windows, unless it is not wanted. */
+  arrays: (Uint8Array | Input)[];
+  axes: Axes | undefined;
+}
+
+/** Reads extension records up to byte `end`, or the end of the data. Only the one that names the axes matters. */
+async function readExtensions(data: Input, end = Number.POSITIVE_INFINITY): Promise<Axes | undefined> {
+  let axes: Axes | undefined;
+  for (let records = 0; data.offset < end && (await data.peek(1)).length > 0; records++) {
+    const path = `byte ${data.offset}`;
+    const fault = (what: string): AssetError => new AssetError('invalid-data', path, `An SPZ extension ${what}.`);
+    if (records === MOST_EXTENSIONS) throw fault(`follows ${records} others, which is too many`);
+    const head = viewOf(await data.take(8, 'an extension'));
+    const length = head.getUint32(4, true);
+    if (data.offset + length > end) throw fault('runs into the table of streams');
+    if (head.getUint32(0, true) !== AXES_EXTENSION) {
+      await data.skip(length, 'an extension');
+      continue;
+    }
+    if (length !== 4) throw fault(`for the axes has ${length} bytes in place of 4`);
+    const code = viewOf(await data.take(4, 'an extension')).getUint32(0, true);
+    if (code > AXES.length) throw fault(`names the coordinate system ${code}, but they end at ${AXES.length}`);
+    axes = AXES[code - 1];
+  }
+  return axes;
+}
+
+/** Before version 4. The last array is read as it arrives, unless extensions lie behind it. */
+async function readArrays(data: Input, file: SpzReader, { count, flags }: SpzHeader): Promise<Body> {
+  await data.skip(OLD_HEADER_BYTES, 'the header');
+  const hasExtensions = (flags & HAS_EXTENSIONS) !== 0;
+  const arrays: Body['arrays'] = [];
+  for (let i = 0; i < file.windowCount(); i++) {
+    const isStreamed = i === file.windowCount() - 1 && !hasExtensions;
+    arrays.push(isStreamed ? data : await data.take(count * file.stride(i), `the ${ARRAY_NAMES[i]}`));
+  }
+  return { arrays, axes: hasExtensions ? await readExtensions(data) : undefined };
+}
+
+/** Version 4. Each stream is decoded as soon as it has arrived. */
+async function readStreams(data: Input, file: SpzReader, header: SpzHeader, options: ReaderOptions): Promise<Body> {
+  await data.skip(HEADER_BYTES, 'the header');
+  const axes = header.flags & HAS_EXTENSIONS ? await readExtensions(data, header.tableOffset) : undefined;
+  await data.skip(header.tableOffset - data.offset, 'the extensions');
+  const table = await data.take(header.streamCount * STREAM_ENTRY_BYTES, 'the table of streams');
+  check(file.checkStreams(table));
+  const sizes = ARRAY_NAMES.slice(0, header.streamCount).map((_, i) =>
+    Number(viewOf(table).getBigUint64(i * STREAM_ENTRY_BYTES, true)),
+  );
+  data.expect(
+    sizes.reduce((sum, size) => sum + size, 0),
+    'the streams',
+  );
+
+  const decoding: Promise<Uint8Array>[] = [];
+  for (const [i, packedSize] of sizes.entries()) {
+    const [what, path] = [`The stream of ${ARRAY_NAMES[i]}`, `byte ${data.offset}`];
+    const bytes = await data.take(packedSize, 'the streams');
+    if (ARRAY_NAMES[i] === 'SH' && options.maxShDegree === 0) continue;
+    const size = header.count * file.stride(i);
+    decoding.push(decodePiece({ codec: 'zstd', bytes, size, what, path }, options, data.context.signal));
+    // It may fail while a later stream is still on its way.
+    decoding[i].catch(() => {});
+  }
+  return { arrays: await Promise.all(decoding), axes };
+}
+
+/** Reading to the end also has the gzip checksum verified. */
+async function checkInflatedEnd(data: Input, input: Input): Promise<void> {
+  const surplus = (await data.peek(MOST_SURPLUS_BYTES + 1)).length;
+  if (surplus === 0) return;
+  const path = `byte ${data.offset}`;
+  const message = `The gzip stream goes on past the ${data.offset} bytes that its SPZ header declares.`;
+  if (surplus > MOST_SURPLUS_BYTES) throw new AssetError('invalid-data', path, message);
+  input.context.warn({ code: 'trailing-data', path, message });
+}
+
+/** `file` is the caller's, who may have placed it. */
+export async function openSpz(
+  input: Input,
+  job: ReadersJob,
+  file: SpzReader,
+  options: ReaderOptions,
+): Promise<OpenScene> {
+  const isGzip = sniff(await input.peek(SNIFF_BYTES)) === 'gzip';
+  const data = isGzip ? inflating(input, 'gzip', 'The file') : input;
+  if (isGzip) job.own({ delete: () => data.close() });
+  const head = await data.peek(HEADER_BYTES);
+  if (isGzip && (head.length === 0 || sniff(head) !== 'spz')) {
+    throw new AssetError('unknown-type', '', 'The file is gzip, but holds no SPZ. Decompress it first.');
+  }
+  check(file.open(head));
+  const header = file.header();
+  const { version, count, shDegree } = header;
+  input.context.limit('splats', count, 'The splat count');
+
+  let size = OLD_HEADER_BYTES;
+  for (let i = 0; version < 4 && i < file.windowCount(); i++) size += count * file.stride(i);
+  data.expect(size, `the ${count} splats that the header declares`);
+  if (input.length !== undefined && size > input.length * MOST_DEFLATE_RATIO) {
+    const message = `The header declares ${count} splats, which ${input.length} bytes of gzip cannot hold. The file may be cut short.`;
+    throw new AssetError('truncated', `byte ${input.length}`, message);
+  }
+
+  const body = await (version < 4 ? readArrays(data, file, header) : readStreams(data, file, header, options));
+  const antialiased = (header.flags & ANTIALIASED) !== 0;
+  const axes = body.axes ?? 'RUB';
+  return {
+    header: { type: 'spz', count, shDegree, axes, antialiased, colorSpace: 'srgb', metadata: { comments: [] } },
+    facts: { version },
+    async *batches(sink) {
+      yield* readWindows(job, file, body.arrays, { offset: 0, count }, sink);
+      await (isGzip ? checkInflatedEnd(data, input) : checkEnd(input));
+    },
+  };
+}
+
+export const reader: SplatReader<ReadersApi> = {
+  module: readersModule,
+  open: (input, job, options) => openSpz(input, job, job.own(new job.api.SpzReader()), options),
+};

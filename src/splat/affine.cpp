@@ -1,0 +1,126 @@
+#include "splat/affine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/simd_math.hpp"
+
+namespace splatpack {
+namespace {
+
+using Row = std::array<double, 3>;
+/// x, y, z, w.
+using Quaternion = std::array<double, 4>;
+
+/// Exporters round matrices to f32 or to six digits, so scales this close are meant to be equal.
+constexpr double kEvenScaleTolerance = 1e-5;
+constexpr int kMaxSweeps = 12;
+
+double dot(const Row& a, const Row& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+Matrix3 multiply(const Matrix3& a, const Matrix3& b) {
+  Matrix3 product;
+  for (size_t i = 0; i < 3; ++i) {
+    for (size_t j = 0; j < 3; ++j) product[i][j] = dot(a[i], {b[0][j], b[1][j], b[2][j]});
+  }
+  return product;
+}
+
+/// `q` may have any length but zero.
+Matrix3 matrixOf(const Quaternion& q) {
+  const auto [x, y, z, w] = q;
+  const double s = 2 / (x * x + y * y + z * z + w * w);
+  return {{{1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)},
+           {s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)},
+           {s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)}}};
+}
+
+/// Jacobi's method: turns pairs of rows until all are at right angles. Returns the rotation that takes `m` back to what
+/// it was. The rows' lengths are then the singular values.
+Quaternion orthogonalizeRows(Matrix3& m) {
+  Quaternion q{0, 0, 0, 1};
+  bool turned = true;
+  for (int sweep = 0; turned && sweep < kMaxSweeps; ++sweep) {
+    turned = false;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const size_t i = (axis + 1) % 3, j = (axis + 2) % 3;
+      const double ii = dot(m[i], m[i]), jj = dot(m[j], m[j]), ij = dot(m[i], m[j]);
+      if (!(ij * ij > 1e-20 * ii * jj)) continue;
+      turned = true;
+      const double cot = (ii - jj) / (2 * ij);
+      const double tan = std::copysign(1.0, cot) / (std::fabs(cot) + std::sqrt(1 + cot * cot));
+      const double cos = 1 / std::sqrt(1 + tan * tan), sin = tan * cos;
+      for (size_t k = 0; k < 3; ++k) {
+        const double a = m[i][k], b = m[j][k];
+        m[i][k] = cos * a + sin * b;
+        m[j][k] = cos * b - sin * a;
+      }
+      // Times the turn about `axis`, given by the tangent of its half angle. The length of q does not matter.
+      const double half = sin / (1 + cos);
+      const Quaternion old = q;
+      q[i] += half * old[j];
+      q[j] -= half * old[i];
+      q[axis] += half * old[3];
+      q[3] -= half * old[axis];
+    }
+  }
+  return q;
+}
+
+}  // namespace
+
+Affine::Affine(const Matrix3& linear, const std::array<double, 3>& shift) : linear_(linear), shift_(shift) {
+  Matrix3 rows = linear;
+  const Quaternion left = orthogonalizeRows(rows);
+  Row scales;
+  for (size_t i = 0; i < 3; ++i) scales[i] = std::sqrt(dot(rows[i], rows[i]));
+  const auto [least, greatest] = std::minmax({scales[0], scales[1], scales[2]});
+  if (!(least > 1e-12 * greatest)) return;
+  for (size_t i = 0; i < 3; ++i) rows[i] = {rows[i][0] / scales[i], rows[i][1] / scales[i], rows[i][2] / scales[i]};
+  const Matrix3 turn = multiply(matrixOf(left), rows);
+  if (greatest - least > kEvenScaleTolerance * greatest) {
+    on_sh_.emplace(turn);
+    return;
+  }
+  const Vec3 rounded{static_cast<float>(shift[0]), static_cast<float>(shift[1]), static_cast<float>(shift[2])};
+  similarity_.emplace(turn, (scales[0] + scales[1] + scales[2]) / 3, rounded);
+}
+
+/// Leaves linear scales in `log_scale`, as it takes them.
+void Affine::stretch(Block& block, size_t splat) const {
+  const Row position{block.position[0][splat], block.position[1][splat], block.position[2][splat]};
+  Quaternion q;
+  for (size_t i = 0; i < 4; ++i) q[i] = block.rotation[i][splat];
+  // The covariance is this times its transpose.
+  Matrix3 axes = multiply(linear_, matrixOf(q));
+  for (Row& row : axes) {
+    for (size_t i = 0; i < 3; ++i) row[i] *= block.log_scale[i][splat];
+  }
+  q = orthogonalizeRows(axes);
+  for (size_t i = 0; i < 4; ++i) block.rotation[i][splat] = static_cast<float>(q[i]);
+  for (size_t i = 0; i < 3; ++i) {
+    block.position[i][splat] = static_cast<float>(dot(linear_[i], position) + shift_[i]);
+    block.log_scale[i][splat] = static_cast<float>(std::sqrt(dot(axes[i], axes[i])));
+  }
+}
+
+void Affine::apply(Block& block) const {
+  const size_t count = block.count;
+  // A zero rotation stands for the identity, which the sink would put in its place too late to be turned.
+  for (size_t i = 0; i < count; i += 4) {
+    const auto [x, y, z, w] = block.rotation.load(i);
+    block.rotation[3].store(i, select(abs(x) + abs(y) + abs(z) + abs(w) == 0.0F, Float4(1.0F), w));
+  }
+  if (similarity_) return similarity_->apply(block);
+  for (Column& column : block.log_scale) {
+    // The exponential saturates, but an infinite scale must reach the sink, which hides its splat.
+    for (size_t i = 0; i < count; i += 4) column.store(i, max(exp(column.load(i)), column.load(i)));
+  }
+  for (size_t splat = 0; splat < count; ++splat) stretch(block, splat);
+  for (Column& column : block.log_scale) {
+    for (size_t i = 0; i < count; i += 4) column.store(i, log(column.load(i)));
+  }
+  if (on_sh_) on_sh_->apply(block);
+}
+
+}  // namespace splatpack

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "splat/similarity.hpp"
+#include "splat/windowed_reader.hpp"
+
+namespace splatpack {
+
+/// `p' = linear·p + shift` for any matrix, such as a glTF node's. Covariances follow exactly; SH turns with the nearest
+/// rotation. A similarity takes the vector path, and anything else a decomposition for each splat.
+class Affine : public BlockEdit {
+ public:
+  Affine(const Matrix3& linear, const std::array<double, 3>& shift);
+
+  /// The block's SH degree is at most `kMaxRotatedShDegree`.
+  void apply(Block& block) const override;
+
+ private:
+  void stretch(Block& block, size_t splat) const;
+
+  Matrix3 linear_;
+  std::array<double, 3> shift_;
+  std::optional<Similarity> similarity_;
+  /// Absent too where the matrix flattens space, and so has no nearest rotation.
+  std::optional<ShRotation> on_sh_;
+};
+
+}  // namespace splatpack

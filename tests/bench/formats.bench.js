@@ -1,0 +1,48 @@
+// SPZ, SOG and .splat, from bytes in memory to arrays that JavaScript owns.
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import decodeWebp, { init as initWebp } from '@jsquash/webp/decode.js';
+import { zipSync } from 'fflate';
+import { loadSplats } from 'splatpack';
+import { ZSTDDecoder } from 'zstddec';
+import { peakHeapBytes } from '../../dist/runtime/wasm.js';
+import { dataPath } from '../support/data.js';
+import { race, report } from './measure.js';
+import { startSpark } from './peers.js';
+import { scenePath } from './scene.js';
+
+const read = (path) => new Uint8Array(readFileSync(path));
+const spark = await startSpark();
+
+async function compare(work, bytes, ending, floors, target) {
+  const times = await race({
+    splatpack: () => loadSplats(bytes, { type: ending }),
+    Spark: () => spark('loadPackedSplats', { fileBytes: bytes, pathName: `scene.${ending}` }),
+    ...floors,
+    'splatpack in workers': () => loadSplats(bytes, { type: ending, worker: true }),
+  });
+  report(work, times, { against: 'Spark', target });
+}
+
+const v3 = read(scenePath('v3.spz', '--spz-version', '3'));
+await compare('SPZ v3 to compact with SH', v3, 'spz', { gunzip: () => gunzipSync(v3, { chunkSize: 1 << 25 }) }, 3);
+
+const v4 = read(scenePath('v4.spz', '--spz-version', '4'));
+const zstd = new ZSTDDecoder();
+await zstd.init();
+// The frames lie back to back, after a header of 32 bytes and 16 for each stream.
+const frames = v4.subarray(32 + 16 * v4[15]);
+await compare('SPZ v4 to compact with SH', v4, 'spz', { zstd: () => zstd.decode(frames) }, 3);
+
+// The scene comes as a SOG already, and writing it again would take splat-transform hours without a GPU.
+const folder = dataPath('splats/playbot/0_0');
+const files = Object.fromEntries(readdirSync(folder).map((name) => [name, read(`${folder}/${name}`)]));
+await initWebp(await WebAssembly.compile(read(new URL(import.meta.resolve('@jsquash/webp/codec/dec/webp_dec.wasm')))));
+async function libwebp() {
+  for (const [name, bytes] of Object.entries(files)) if (name.endsWith('.webp')) await decodeWebp(bytes);
+}
+await compare('SOG to compact with SH', zipSync(files, { level: 0 }), 'sog', { libwebp }, 2.5);
+
+await compare('.splat to compact', read(scenePath('splat')), 'splat');
+
+console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB (target: at most 32)`);
