@@ -59,7 +59,6 @@ export default defineConfig(({ mode }) => {
     appType: 'mpa',
     publicDir: isViewer ? false : 'public',
     plugins: [pageFrame(isViewer ? [] : pages)],
-    worker: { format: 'es' },
     build: {
       outDir: isViewer ? '../dist/viewer' : 'dist',
       emptyOutDir: true,

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { type TransferListItem, Worker } from 'node:worker_threads';
 import { createGunzip, createInflateRaw } from 'node:zlib';
 import { compileBytes, fetchAndCompile } from '../runtime/compile.js';
-import { locations, platform } from '../runtime/platform.js';
+import { platform } from '../runtime/platform.js';
 import { localPath, openLocal } from './local-file.js';
 
 platform.openLocal = openLocal;
@@ -15,7 +15,7 @@ platform.compile = async (_file, url) => {
 
 platform.spawnWorker = () => {
   // Inherited flags such as --input-type or --test would stop a worker from starting.
-  const worker = new Worker(locations.workerUrl ?? new URL('./worker.js', import.meta.url), { execArgv: [] });
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
   return {
     post: (message, transfer) => worker.postMessage(message, transfer as TransferListItem[]),
     onMessage: (listener) => worker.on('message', listener),

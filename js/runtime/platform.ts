@@ -7,6 +7,8 @@ export interface WorkerPort extends Port {
   onFailure(listener: (cause: unknown) => void): void;
   /** Whether the worker should keep the process alive. */
   keepAlive?(needed: boolean): void;
+  /** Where a `.wasm` file is, if the worker cannot know. */
+  locate?(file: string): string | undefined;
   terminate(): void;
 }
 
@@ -39,8 +41,8 @@ export const platform: Platform = {};
 export interface Locations {
   /** The folder that holds our `.wasm` files. */
   wasmBase?: string | URL | undefined;
-  /** The worker script. */
-  workerUrl?: string | URL | undefined;
+  /** The folder that holds the files of dist/web-worker. Browsers only. */
+  workerBase?: string | URL | undefined;
 }
 
 export const locations: Locations = {};

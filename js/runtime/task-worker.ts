@@ -1,4 +1,4 @@
-// Nothing that runs inside a worker may import this file: bundlers refuse a worker script that names itself.
+// Nothing that runs inside a worker may import this file: it names the worker's chunks, which are built from that code.
 import { untilAborted } from './abort.js';
 import { compile } from './compile.js';
 import { AssetError, describe } from './errors.js';
@@ -48,7 +48,9 @@ export class TaskWorker<Tasks> {
   }
 
   async #respond(request: FromWorker, transfer: Transferable[]): Promise<unknown> {
-    if ('compile' in request) return compile({ file: request.compile, url: () => request.url });
+    if ('compile' in request) {
+      return compile({ file: request.compile, url: () => this.#port.locate?.(request.compile) ?? request.url });
+    }
     const run = this.#runs.get(request.run);
     if (!run) throw new Error('The task has ended.');
     try {

@@ -1,22 +1,41 @@
+import { workerFiles } from '../web-worker/files.js';
 import { locations, type WorkerPort } from './platform.js';
 
-function start(): Worker {
-  if (locations.workerUrl) return new Worker(locations.workerUrl, { type: 'module' });
-  // Bundlers recognise this exact expression.
-  return new Worker(new URL('../worker/web.js', import.meta.url), { type: 'module' });
+const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
+
+/** A worker's script must come from the page's origin, but it may import one that does not. */
+function start(url: string): Worker {
+  if (new URL(url).origin === location.origin) return new Worker(url, { type: 'module' });
+  const script = URL.createObjectURL(new Blob([`import ${JSON.stringify(url)}`], { type: 'text/javascript' }));
+  return new Worker(script, { type: 'module' });
 }
 
 export function spawnWebWorker(): WorkerPort {
-  const worker = start();
+  const { workerBase } = locations;
+  const urls: Record<string, string> = {};
+  for (const [name, url] of Object.entries(workerFiles())) {
+    const moved = workerBase !== undefined && name.endsWith('.js');
+    urls[name] = moved ? new URL(String(workerBase).replace(/\/?$/, '/') + name, location.href).href : url.href;
+  }
+  const worker = start(urls['start.js']);
+  const { port1: port, port2 } = new MessageChannel();
+  worker.postMessage(urls, [port2]);
   return {
-    post: (message, transfer) => worker.postMessage(message, transfer),
-    onMessage: (listener) => worker.addEventListener('message', (event) => listener(event.data)),
-    onFailure(listener) {
-      const cure =
-        "its script did not load. Serve the package's dist folder, and name worker/web.js with configure({ workerUrl }).";
-      worker.addEventListener('error', (event) => listener(event.message ?? cure));
-      worker.addEventListener('messageerror', () => listener('a message could not be read.'));
+    locate: (file) => urls[file],
+    post: (message, transfer) => port.postMessage(message, transfer),
+    onMessage(listener) {
+      port.onmessage = (event) => listener(event.data);
     },
-    terminate: () => worker.terminate(),
+    onFailure(listener) {
+      worker.onerror = (event) => {
+        event.preventDefault();
+        listener(`${event.message ?? `${urls['start.js']} did not load`}. ${CURE}`);
+      };
+      port.onmessageerror = () => listener('a message could not be read.');
+    },
+    terminate() {
+      port.close();
+      worker.terminate();
+    },
   };
 }

@@ -2,8 +2,10 @@ import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildViewer } from './build-demo.js';
 import { bundleCodecs } from './bundle-codecs.js';
+import { bundleWorker } from './bundle-worker.js';
 import { buildTargets } from './cmake.js';
 import { installDependencies } from './dependencies.js';
+import { writeNotices } from './notices.js';
 import { root, runTool } from './shell.js';
 
 /** @param {string} path */
@@ -25,7 +27,8 @@ export async function buildPackage() {
   for (const file of modules.flatMap((name) => [`${name}.js`, `${name}.wasm`, `${name}.d.ts`])) {
     cpSync(join(built, file), at(`dist/wasm/${file}`));
   }
-  await bundleCodecs();
+  writeNotices(await bundleCodecs());
+  await bundleWorker();
   await buildViewer();
   if (existsSync(at('dist/cli/main.js'))) chmodSync(at('dist/cli/main.js'), 0o755);
 }

@@ -24,12 +24,14 @@ const codecFiles = {
 /**
  * Bundles each file of js/codecs with the third-party code that it imports. The package then has no dependencies, and
  * works where a bare import cannot be resolved, as in a worker on a page with only an import map.
+ * Gives the names of the packages that it took in.
  */
 export async function bundleCodecs() {
   const { build } = await import('rolldown');
   const sources = readdirSync(join(root, 'js/codecs')).filter((name) => !name.endsWith('.d.ts'));
+  const modules = [];
   for (const name of sources.map((source) => source.replace(/\.ts$/, '.js'))) {
-    await build({
+    const { output } = await build({
       input: join(root, 'build/js/codecs', name),
       external: (id, importer) => id.startsWith('../runtime/') && !importer?.includes('node_modules'),
       makeAbsoluteExternalsRelative: false,
@@ -37,5 +39,7 @@ export async function bundleCodecs() {
       plugins: [codecFiles],
       output: { file: join(root, 'dist/codecs', name), format: 'esm', minify: true },
     });
+    modules.push(...output[0].moduleIds);
   }
+  return modules.flatMap((id) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(id)?.[1] ?? []);
 }
