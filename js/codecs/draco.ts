@@ -1,0 +1,94 @@
+import wasm from 'draco3dgltf/draco_decoder_gltf.wasm';
+import createDraco, { type Decoder, type Draco, type Mesh } from 'draco3dgltf/draco_decoder_gltf_nodejs.js';
+import { asBytes } from '../runtime/channel.js';
+import { compile } from '../runtime/compile.js';
+import { AssetError, allocate, describe } from '../runtime/errors.js';
+
+/** A decoded stream, valid until `withDracoMesh` returns. */
+export interface DracoMesh {
+  vertexCount: number;
+  indices(asStrip: boolean): Uint32Array;
+  /** Fills `target` in its own type. False if the stream has no such attribute, with that many components. */
+  attribute(id: number, components: number, target: ArrayBufferView): boolean;
+}
+
+/** A heap never shrinks, so an instance that has grown past this is let go. */
+const RETIRE_BYTES = 64 << 20;
+
+let instance: Promise<Draco> | undefined;
+
+async function instantiate(): Promise<Draco> {
+  const module = await compile(wasm);
+  return new Promise((resolve, reject) => {
+    const instantiateWasm = (imports: WebAssembly.Imports, receive: (started: WebAssembly.Instance) => void): void => {
+      WebAssembly.instantiate(module, imports).then(receive).catch(reject);
+    };
+    createDraco({ instantiateWasm, print() {}, printErr() {} }).then(resolve, reject);
+  });
+}
+
+function withMemory<T>(draco: Draco, bytes: number, work: (address: number) => T): T {
+  const address = bytes < 2 ** 31 && draco._malloc(bytes);
+  if (!address) throw new Error(`there is no memory for ${bytes} bytes`);
+  const result = work(address);
+  draco._free(address);
+  return result;
+}
+
+function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
+  const fill = (target: ArrayBufferView, write: (address: number) => boolean): boolean =>
+    withMemory(draco, target.byteLength, (address) => {
+      const written = write(address);
+      asBytes(target).set(draco.HEAPU8.subarray(address, address + target.byteLength));
+      return written;
+    });
+  return {
+    vertexCount: mesh.num_points(),
+    indices(asStrip) {
+      if (asStrip) {
+        const list = new draco.DracoInt32Array();
+        decoder.GetTriangleStripsFromMesh(mesh, list);
+        const strip = Uint32Array.from({ length: list.size() }, (_, i) => list.GetValue(i));
+        draco.destroy(list);
+        return strip;
+      }
+      const corners = allocate<Uint32Array>(Uint32Array, 3 * mesh.num_faces());
+      fill(corners, (address) => decoder.GetTrianglesUInt32Array(mesh, corners.byteLength, address));
+      return corners;
+    },
+    attribute(id, components, target) {
+      const attribute = decoder.GetAttributeByUniqueId(mesh, id);
+      if (!attribute.ptr || attribute.num_components() !== components) return false;
+      // Draco names its types as JavaScript does: Uint16Array is DT_UINT16.
+      const type = draco[`DT_${target.constructor.name.replace('Array', '').toUpperCase()}`];
+      return fill(target, (to) => decoder.GetAttributeDataArrayForAllPoints(mesh, attribute, type, target.byteLength, to));
+    },
+  };
+}
+
+/** Decodes a stream for the length of `read`. `path` is the place in the file that names it. */
+export async function withDracoMesh(bytes: Uint8Array, path: string, read: (mesh: DracoMesh) => void): Promise<void> {
+  instance ??= instantiate();
+  const used = instance;
+  try {
+    const draco = await used;
+    // Another load may have spoiled this instance while this one waited.
+    if (used !== instance) return await withDracoMesh(bytes, path, read);
+    const decoder = new draco.Decoder();
+    const mesh = new draco.Mesh();
+    withMemory(draco, bytes.length, (address) => {
+      draco.HEAPU8.set(bytes, address);
+      const status = decoder.DecodeArrayToMesh(address, bytes.length, mesh);
+      if (!status.ok()) throw new Error(status.error_msg());
+    });
+    read(wrapMesh(draco, decoder, mesh));
+    draco.destroy(mesh);
+    draco.destroy(decoder);
+    if (draco.HEAPU8.length > RETIRE_BYTES) instance = undefined;
+  } catch (cause) {
+    // A bad stream can trap halfway, so the instance goes, and with it all that was allocated.
+    if (used === instance) instance = undefined;
+    if (cause instanceof AssetError) throw cause;
+    throw new AssetError('decode-failed', path, `${path} cannot be decoded: ${describe(cause)}`, { cause });
+  }
+}

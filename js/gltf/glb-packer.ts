@@ -1,0 +1,78 @@
+import { AssetError, allocate } from '../runtime/errors.js';
+import { padTo4 } from './components.js';
+import { BIN_CHUNK, GLB_MAGIC, JSON_CHUNK } from './container.js';
+import type { BufferViewJson, GltfJson } from './json-types.js';
+
+const HEADER_BYTES = 12;
+const CHUNK_HEADER_BYTES = 8;
+const SPACE = 0x20;
+/** Tables of 64-bit numbers, such as EXT_structural_metadata's, must start on 8 bytes. */
+const VIEW_ALIGNMENT = 8;
+
+/** A buffer view of the new file, which grows as data is added. */
+export class PackedView {
+  readonly json: Partial<BufferViewJson>;
+  readonly parts: { offset: number; bytes: Uint8Array }[] = [];
+  /** The objects whose `bufferView` is to be this view's number. */
+  readonly users: { bufferView?: number }[] = [];
+  length = 0;
+
+  constructor(json: Partial<BufferViewJson> = {}) {
+    this.json = json;
+  }
+
+  /** Gives the offset of `bytes` in the view, a multiple of `alignment`. */
+  add(bytes: Uint8Array, alignment = 4): number {
+    const offset = Math.ceil(this.length / alignment) * alignment;
+    this.parts.push({ offset, bytes });
+    this.length = offset + bytes.length;
+    return offset;
+  }
+}
+
+/** Numbers the views: each of `pinned` keeps its own, and `free` fill the gaps. A gap that is left gets four zeros. */
+export function numberViews(pinned: ReadonlyMap<number, PackedView>, free: readonly PackedView[]): PackedView[] {
+  const views: PackedView[] = [];
+  for (let next = 0, left = pinned.size; left > 0 || next < free.length; ) {
+    const own = pinned.get(views.length);
+    if (own) left--;
+    const view = own ?? free[next++] ?? new PackedView();
+    view.length ||= 4;
+    for (const user of view.users) user.bufferView = views.length;
+    views.push(view);
+  }
+  return views;
+}
+
+/** Writes `json` as a GLB, with `views` as its buffer views in its one buffer. */
+export function packGlb(json: GltfJson, views: readonly PackedView[]): Uint8Array<ArrayBuffer> {
+  let byteLength = 0;
+  const bufferViews = views.map((view) => {
+    const byteOffset = Math.ceil(byteLength / VIEW_ALIGNMENT) * VIEW_ALIGNMENT;
+    byteLength = byteOffset + view.length;
+    return { ...view.json, buffer: 0, byteOffset, byteLength: view.length };
+  });
+  const buffers = [{ ...json.buffers?.[0], uri: undefined, byteLength }];
+  const tables = views.length > 0 ? { buffers, bufferViews } : { buffers: undefined, bufferViews: undefined };
+  let text: Uint8Array;
+  try {
+    text = new TextEncoder().encode(JSON.stringify({ ...json, ...tables }));
+  } catch (cause) {
+    throw new AssetError('limit-exceeded', '', 'The JSON is too long or too deep to write.', { cause });
+  }
+
+  const textStart = HEADER_BYTES + CHUNK_HEADER_BYTES;
+  const textEnd = textStart + padTo4(text.length);
+  const binStart = textEnd + CHUNK_HEADER_BYTES;
+  const total = views.length > 0 ? binStart + padTo4(byteLength) : textEnd;
+  if (total >= 2 ** 32) throw new AssetError('limit-exceeded', '', `A GLB holds 4 GiB, and this needs ${total} bytes.`);
+  const glb = allocate<Uint8Array<ArrayBuffer>>(Uint8Array, total);
+  const words = new Uint32Array(glb.buffer);
+  words.set([GLB_MAGIC, 2, total, textEnd - textStart, JSON_CHUNK]);
+  glb.fill(SPACE, textStart + text.length, textEnd).set(text, textStart);
+  if (views.length > 0) words.set([total - binStart, BIN_CHUNK], textEnd / 4);
+  views.forEach(({ parts }, index) => {
+    for (const { offset, bytes } of parts) glb.set(bytes, binStart + bufferViews[index].byteOffset + offset);
+  });
+  return glb;
+}

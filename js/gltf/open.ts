@@ -1,0 +1,74 @@
+import { compile, importFeature } from '../runtime/compile.js';
+import { AssetError, expectArgument, type Problem } from '../runtime/errors.js';
+import type { Input } from '../runtime/input.js';
+import { Asset } from './asset.js';
+import { readContainer } from './container.js';
+import { checkRequiredExtensions } from './extensions.js';
+import { dense, gltfModule, largestIndex } from './kernels.js';
+import { type BufferLoader, bufferLoader, loadImages, loadViews } from './resources.js';
+import { Feature, parseTables, type Tables, Usage } from './tables.js';
+import type { GltfOptions, IndexArray } from './types.js';
+
+export type Pass = (asset: Asset, loadBuffer: BufferLoader) => void | Promise<void>;
+
+interface LazyPass {
+  test(tables: Tables, options: GltfOptions): unknown;
+  load(): Promise<{ run: Pass }>;
+}
+
+/** In order: each leaves plain accessors for the next. A file fetches the code of only those that it needs. */
+const PASSES: readonly LazyPass[] = [
+  { test: ({ features }) => features & Feature.meshopt, load: () => import('./passes/meshopt.js') },
+  { test: ({ features }) => features & Feature.draco, load: () => import('./passes/draco.js') },
+  {
+    test: ({ features }, { ignoreSparse }) => features & Feature.sparse && !ignoreSparse,
+    load: () => import('./passes/sparse.js'),
+  },
+  { test: (_, { dequantize }) => dequantize, load: () => import('./passes/quantization.js') },
+];
+
+function checkVertexIndices(asset: Asset): void {
+  asset.forEachAccessor(({ indexed, count }, index) => {
+    if (indexed < 0 || count === 0) return;
+    const largest = largestIndex(asset.distinct(index) as IndexArray);
+    const vertices = asset.tables.accessors[indexed].count;
+    if (largest < vertices) return;
+    const path = `/accessors/${index}`;
+    const message = `${path} holds the index ${largest}, but its primitive has ${vertices} vertices.`;
+    throw new AssetError('vertex-index-out-of-range', path, message);
+  });
+}
+
+/** Reads a file and runs its passes. With `collect`, it goes on past errors that spoil only part of the asset. */
+export async function openAsset(input: Input, options: GltfOptions, collect?: (error: Problem) => void) {
+  const { context } = input;
+  expectArgument(Array.isArray(options.extensions ?? []), 'extensions must be an array of names.');
+  // The module downloads beside the file. A failure is reported when it is needed.
+  compile(gltfModule).catch(() => {});
+  const container = await readContainer(input);
+  const tables = await parseTables(container.text, context.limits.jsonDepth);
+  await dense.open();
+
+  const asset = new Asset(context, container, tables, collect);
+  if (tables.features & Feature.requiresExtensions) checkRequiredExtensions(asset, options.extensions);
+  for (const { code, path, message } of tables.errors) asset.fail(new AssetError(code, path, message));
+  for (const warning of tables.warnings) context.warn(warning);
+  asset.forEachAccessor((row, index) => {
+    const asFloats = options.dequantize && (row.normalized || row.usage & Usage.continuous);
+    asset.reserve(asset.denseBytes(row, Boolean(asFloats)), `/accessors/${index}`);
+  });
+
+  const loadBuffer = bufferLoader(asset, input);
+  const [passes] = await Promise.all([
+    Promise.all(PASSES.filter(({ test }) => test(tables, options)).map(({ load }) => importFeature(load()))),
+    loadViews(asset, loadBuffer),
+    options.images === false || loadImages(asset, input),
+  ]);
+  for (const { run } of passes) {
+    await run(asset, loadBuffer);
+    context.signal?.throwIfAborted();
+  }
+  checkVertexIndices(asset);
+  context.signal?.throwIfAborted();
+  return asset;
+}

@@ -1,0 +1,67 @@
+import { decodeMeshopt } from '../../codecs/meshopt.js';
+import { AssetError, allocate, describe, quote } from '../../runtime/errors.js';
+import { AlreadyReported, type Asset } from '../asset.js';
+import { MESHOPT } from '../extensions.js';
+import type { Pass } from '../open.js';
+import { type BufferLoader, forEachPooled } from '../resources.js';
+
+interface MeshoptJson {
+  buffer: number;
+  byteOffset?: number;
+  byteLength: number;
+  byteStride: number;
+  count: number;
+  mode: string;
+  filter?: string;
+}
+
+/** The strides that each mode and filter can decode. The decoder trusts its caller with these. */
+const STRIDES: Record<string, (stride: number) => boolean> = {
+  'ATTRIBUTES NONE': (stride) => stride > 0 && stride % 4 === 0 && stride <= 256,
+  'ATTRIBUTES EXPONENTIAL': (stride) => STRIDES['ATTRIBUTES NONE'](stride),
+  'ATTRIBUTES OCTAHEDRAL': (stride) => stride === 4 || stride === 8,
+  'ATTRIBUTES COLOR': (stride) => stride === 4 || stride === 8,
+  'ATTRIBUTES QUATERNION': (stride) => stride === 8,
+  'TRIANGLES NONE': (stride) => stride === 2 || stride === 4,
+  'INDICES NONE': (stride) => stride === 2 || stride === 4,
+};
+
+/** The densest stream, all zeros in bitstream v1, takes a byte for each 4 × 256 that it gives. */
+const GREATEST_RATIO = 1024;
+
+async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number): Promise<void> {
+  const view = asset.tables.views[index];
+  const extensions = asset.json.bufferViews?.[index].extensions;
+  const name = MESHOPT.find((candidate) => extensions?.[candidate]);
+  if (!name) throw new AlreadyReported();
+  const { buffer, byteOffset, byteLength, byteStride, count, mode, filter } = extensions?.[name] as MeshoptJson;
+  const path = `/bufferViews/${index}/extensions/${name}`;
+  const kind = `${mode} ${filter ?? 'NONE'}`;
+  if (!STRIDES[kind]?.(byteStride) || (mode === 'TRIANGLES' && count % 3 !== 0)) {
+    const message = `${path} has ${count} elements of ${byteStride} bytes as ${quote(kind)}, which meshopt does not allow.`;
+    throw new AssetError('invalid-property', path, message);
+  }
+  const size = count * byteStride;
+  if (size < view.length) {
+    throw new AssetError('view-too-short', path, `${path} decodes to ${size} bytes, but its view has ${view.length}.`);
+  }
+  const malformed = (reason: string): AssetError =>
+    new AssetError('decode-failed', path, `${path} cannot be decoded: ${reason}`);
+  if (size > byteLength * GREATEST_RATIO) throw malformed(`${byteLength} bytes cannot hold ${size}.`);
+  asset.context.limit('outputBytes', size, 'The size of a decoded view in bytes', path);
+
+  const source = (await loadBuffer(buffer)).subarray(byteOffset ?? 0).subarray(0, byteLength);
+  const bytes = allocate(Uint8Array, size);
+  await decodeMeshopt(bytes, count, byteStride, source, mode, filter ?? 'NONE').catch((cause) => {
+    throw malformed(describe(cause));
+  });
+  asset.views[index] = bytes.subarray(0, view.length);
+}
+
+export const run: Pass = async (asset, loadBuffer) => {
+  const { views } = asset.tables;
+  const compressed = [...views.keys()].filter((index) => views[index].valid && views[index].compressed);
+  const total = compressed.reduce((sum, index) => sum + views[index].length, 0);
+  asset.context.limit('outputBytes', total, 'The size of the decoded views in bytes', '/bufferViews');
+  await forEachPooled(compressed, (index) => decodeView(asset, loadBuffer, index).catch(asset.fail));
+};

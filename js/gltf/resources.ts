@@ -1,0 +1,110 @@
+import { AssetError } from '../runtime/errors.js';
+import type { Input } from '../runtime/input.js';
+import { refuseImpostor, SNIFF_BYTES } from '../runtime/sniff.js';
+import { AlreadyReported, type Asset } from './asset.js';
+
+/** Enough to fill a connection, and few enough for any limit on open files. */
+const FILES_AT_ONCE = 8;
+
+/** Gives the bytes of one of the file's buffers, reading it at most once. */
+export type BufferLoader = (index: number) => Promise<Uint8Array>;
+
+/** Runs `work` on a few items at a time. */
+export async function forEachPooled<T>(items: readonly T[], work: (item: T, index: number) => Promise<void>) {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    try {
+      while (next < items.length) await work(items[next], next++);
+    } catch (thrown) {
+      next = items.length;
+      throw thrown;
+    }
+  };
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, lane));
+}
+
+async function readCompanion(input: Input, uri: string, path: string, least = 1): Promise<Uint8Array> {
+  const file = await input.companion(uri, path);
+  try {
+    const bytes = await file.rest();
+    // A buffer may start with any bytes, so it is taken for an error page only if it also has the wrong length.
+    if (bytes.length !== least) refuseImpostor(bytes.slice(0, SNIFF_BYTES));
+    return bytes;
+  } catch (cause) {
+    throw cause instanceof AssetError ? new AssetError(cause.code, path, cause.message, { cause }) : cause;
+  } finally {
+    file.close();
+  }
+}
+
+async function loadBuffer({ tables, container }: Asset, input: Input, index: number): Promise<Uint8Array> {
+  if (!tables.buffers[index]?.valid) throw new AlreadyReported();
+  const { uri, bytes: embedded, byteLength } = tables.buffers[index];
+  const path = `/buffers/${index}`;
+  const own = embedded ?? (index === 0 ? container.bin : undefined);
+  const bytes = uri === undefined ? own : await readCompanion(input, uri, `${path}/uri`, byteLength);
+  if (!bytes) {
+    throw new AssetError('missing-property', `${path}/uri`, `${path} has no data: no uri, and no GLB binary chunk.`);
+  }
+  if (bytes.length < byteLength) {
+    throw new AssetError('buffer-too-short', path, `${path} declares ${byteLength} bytes, but has ${bytes.length}.`);
+  }
+  return bytes;
+}
+
+export function bufferLoader(asset: Asset, input: Input): BufferLoader {
+  const loading: Promise<Uint8Array>[] = [];
+  return (index) => {
+    loading[index] ??= loadBuffer(asset, input, index).catch((thrown) => {
+      asset.fail(thrown);
+      throw new AlreadyReported();
+    });
+    return loading[index];
+  };
+}
+
+/** Fills in every view that is stored plainly. A buffer that only compressed views name, a fallback, is not read. */
+export async function loadViews(asset: Asset, load: BufferLoader): Promise<void> {
+  const { views } = asset.tables;
+  const isPlain = (view: (typeof views)[number]): boolean => view.valid > 0 && !view.compressed;
+  const buffers: Uint8Array[] = [];
+  await forEachPooled([...new Set(views.filter(isPlain).map((view) => view.buffer))], (index) =>
+    load(index).then((bytes) => {
+      buffers[index] = bytes;
+    }, asset.fail),
+  );
+  views.forEach((view, index) => {
+    if (isPlain(view)) asset.views[index] = buffers[view.buffer]?.subarray(view.offset, view.offset + view.length);
+  });
+}
+
+/** The geometry does not depend on an image, so one that cannot be had is a warning. */
+export function loadImages(asset: Asset, input: Input): Promise<void> {
+  return forEachPooled(asset.tables.images, async ({ uri }, index) => {
+    if (uri === undefined) return;
+    try {
+      asset.images[index] = await readCompanion(input, uri, `/images/${index}/uri`);
+    } catch (thrown) {
+      if (!(thrown instanceof AssetError) || thrown.code === 'limit-exceeded') throw thrown;
+      asset.context.warn(thrown);
+    }
+  });
+}
+
+const IMAGE_SIGNATURES: readonly (readonly [string, RegExp])[] = [
+  ['png', /^\x89PNG/],
+  ['jpeg', /^\xff\xd8\xff/],
+  ['webp', /^RIFF.{4}WEBP/s],
+  ['ktx2', /^\xabKTX 20/],
+  ['avif', /^.{4}ftypavi/s],
+];
+
+export function imageOf(asset: Asset, index: number): { bytes: Uint8Array | null; mimeType: string | null } {
+  const { bytes: embedded, view } = asset.tables.images[index];
+  const bytes = embedded ?? asset.images[index] ?? asset.views[view] ?? null;
+  const head = String.fromCharCode(...(bytes?.subarray(0, 12) ?? []));
+  const found = IMAGE_SIGNATURES.find(([, signature]) => signature.test(head));
+  const json = asset.json.images?.[index];
+  const declared = json?.mimeType ?? json?.uri?.match(/^data:(image\/[^;,]+)/i)?.[1] ?? null;
+  return { bytes, mimeType: found ? `image/${found[0]}` : declared };
+}

@@ -1,0 +1,24 @@
+import type { Asset } from './asset.js';
+import { componentsOf, UINT32 } from './components.js';
+import type { Range } from './kernels.js';
+
+/** What an accessor's `min` and `max` should be: its stored values, after sparse substitution. */
+export function storedRange(asset: Asset, index: number): Range {
+  const row = asset.tables.accessors[index];
+  const range = asset.range(index, false);
+  // The kernel works in floats, which hold whole numbers exactly only this far.
+  if (row.componentType !== UINT32 || range.max.every((most) => most < 2 ** 24)) return range;
+  const { min, max } = range;
+  min.fill(Infinity);
+  max.fill(0);
+  asset.distinct(index).forEach((value, at) => {
+    const component = at % componentsOf(row);
+    min[component] = Math.min(min[component], value);
+    max[component] = Math.max(max[component], value);
+  });
+  return range;
+}
+
+/** Whether a bound in the JSON says the same as the measured one, once it is rounded as the data is. */
+export const agrees = (declared: readonly number[], measured: readonly number[]): boolean =>
+  measured.every((value, i) => declared[i] === value || Math.fround(declared[i]) === value);

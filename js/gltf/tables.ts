@@ -1,0 +1,126 @@
+// The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
+import { AssetError, describe, type Problem } from '../runtime/errors.js';
+import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
+import type { MainModule, Parser } from '../wasm/gltf.js';
+import type { ComponentType } from './json-types.js';
+import { gltfModule } from './kernels.js';
+
+export const Usage = { vertex: 1, indices: 2, keyframes: 4, inverseBind: 8, instance: 16, continuous: 32 } as const;
+export const Feature = { meshopt: 1, draco: 2, sparse: 4, requiresExtensions: 8 } as const;
+
+const EXTERNAL = 1;
+const EMBEDDED = 2;
+const BROKEN = 3;
+
+/** A buffer or an image. */
+export interface Resource {
+  /** The URI of an external file. */
+  uri: string | undefined;
+  /** What a data URI held. */
+  bytes: Uint8Array | undefined;
+  byteLength: number;
+  view: number;
+  valid: boolean;
+}
+
+const viewRow = (next: () => number) => ({
+  buffer: next(),
+  offset: next(),
+  length: next(),
+  stride: next(),
+  compressed: next(),
+  valid: next(),
+});
+
+const accessorRow = (next: () => number) => ({
+  view: next(),
+  offset: next(),
+  componentType: next() as ComponentType,
+  rows: next(),
+  columns: next(),
+  count: next(),
+  normalized: next(),
+  stride: next(),
+  sparseCount: next(),
+  indexView: next(),
+  indexOffset: next(),
+  indexType: next() as ComponentType,
+  valueView: next(),
+  valueOffset: next(),
+  usage: next(),
+  indexed: next(),
+  hasBounds: next(),
+  valid: next(),
+});
+
+export type AccessorRow = ReturnType<typeof accessorRow>;
+
+export interface Tables {
+  buffers: Resource[];
+  images: Resource[];
+  views: ReturnType<typeof viewRow>[];
+  accessors: AccessorRow[];
+  features: number;
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+function readTables(job: WasmJob<MainModule>, parser: Parser): Tables {
+  function rows<Row>(table: number, readRow: (next: () => number) => Row): Row[] {
+    const fields = new Float64Array(job.copy(parser.tableAddress(table), parser.tableBytes(table)));
+    const result: Row[] = [];
+    let at = 0;
+    const next = (): number => fields[at++];
+    while (at < fields.length) result.push(readRow(next));
+    return result;
+  }
+  function resourceRow(next: () => number): Resource {
+    const kind = next();
+    const bytes = new Uint8Array(job.copy(parser.blobAddress() + next(), next()));
+    return {
+      uri: kind === EXTERNAL ? new TextDecoder().decode(bytes) : undefined,
+      bytes: kind === EMBEDDED ? bytes : undefined,
+      byteLength: next(),
+      view: next(),
+      valid: kind !== BROKEN,
+    };
+  }
+  const errors: Problem[] = [];
+  const warnings: Problem[] = [];
+  for (let i = 0; i < parser.findingCount(); i++) {
+    (parser.isError(i) ? errors : warnings).push(toProblem(parser.finding(i)));
+  }
+  return {
+    buffers: rows(0, resourceRow),
+    images: rows(1, resourceRow),
+    views: rows(2, viewRow),
+    accessors: rows(3, accessorRow),
+    features: parser.features(),
+    errors,
+    warnings,
+  };
+}
+
+export function parseJson<T>(text: Uint8Array): T {
+  try {
+    // A decoder refuses shared memory in some browsers.
+    return JSON.parse(new TextDecoder().decode(text.buffer instanceof ArrayBuffer ? text : text.slice()));
+  } catch (cause) {
+    const reason = describe(cause).replace(/[\p{Cc}\p{Bidi_C}]/gu, ' ');
+    throw new AssetError('invalid-json', '', `The JSON is malformed: ${reason}`, { cause });
+  }
+}
+
+export function parseTables(text: Uint8Array, maxDepth: number): Promise<Tables> {
+  return withWasm(gltfModule, (job) => {
+    const parser = job.own(new job.api.Parser());
+    const address = text.length < 2 ** 31 && parser.input(text.length);
+    if (!address) throw new AssetError('out-of-memory', '', `There is no memory for ${text.length} bytes of JSON.`);
+    job.write(address, text);
+    const { code, path, message } = toProblem(parser.parse(Math.min(maxDepth, text.length)));
+    // simdjson does not say where the fault lies; JSON.parse does.
+    if (code === 'invalid-json' && !message.includes('UTF-8')) parseJson(text);
+    if (code) throw new AssetError(code, path, message);
+    return readTables(job, parser);
+  });
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// glTF's rules about values, with the tolerances of the Khronos validator. A NaN is reported elsewhere, and passes.
+namespace splatpack::accessor {
+
+enum class Rule : uint32_t { kNormal, kTangent, kRotation, kColor, kInverseBind, kTime };
+
+/// Whether each of `count` elements, which start `stride` floats apart, keeps the rule.
+bool holds(Rule rule, const float* elements, size_t count, size_t stride);
+
+enum InfluenceFault : uint32_t { kNegativeWeight = 1, kWeightSum = 2, kRepeatedJoint = 4, kUnknownJoint = 8 };
+
+/// `arrays` holds, for each set, the four joints of each of `count` vertices, and then the four weights of each.
+uint32_t influenceFaults(const float* arrays, size_t count, size_t sets, uint32_t joint_count);
+
+}  // namespace splatpack::accessor
