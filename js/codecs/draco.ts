@@ -61,7 +61,9 @@ function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
       if (!attribute.ptr || attribute.num_components() !== components) return false;
       // Draco names its types as JavaScript does: Uint16Array is DT_UINT16.
       const type = draco[`DT_${target.constructor.name.replace('Array', '').toUpperCase()}`];
-      return fill(target, (to) => decoder.GetAttributeDataArrayForAllPoints(mesh, attribute, type, target.byteLength, to));
+      return fill(target, (to) =>
+        decoder.GetAttributeDataArrayForAllPoints(mesh, attribute, type, target.byteLength, to),
+      );
     },
   };
 }

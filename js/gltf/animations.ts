@@ -43,7 +43,9 @@ function sample(times: Float32Array, values: Float32Array, how: Interpolation, i
     const [from, leaving, arriving, to] = [1, 2, 3, 4].map((offset) => slot(3 * key + offset));
     const ease = t * t * (3 - 2 * t);
     const bend = span * t * (1 - t);
-    return finish(from.map((value, i) => value + (to[i] - value) * ease + bend * (leaving[i] * (1 - t) - arriving[i] * t)));
+    return finish(
+      from.map((value, i) => value + (to[i] - value) * ease + bend * (leaving[i] * (1 - t) - arriving[i] * t)),
+    );
   }
   const [from, to] = [finish(slot(key)), finish(slot(key + 1))];
   const [a, b] = isRotation ? slerpWeights(from, to, t) : [1 - t, t];

@@ -131,7 +131,8 @@ class ValueChecker {
     this.#once(`${pairs} ${jointCount}`, () => {
       const rows = pairs.map((index) => this.#asset.tables.accessors[index]);
       if (pairs.length === 0 || pairs.length > 2 * MOST_JOINT_SETS) return;
-      if (!pairs.every((index, i) => this.#hasData(index) && !this.#isLossy(index) && componentsOf(rows[i]) === 4)) return;
+      if (!pairs.every((index, i) => this.#hasData(index) && !this.#isLossy(index) && componentsOf(rows[i]) === 4))
+        return;
       const arrays = pairs.map((index) => this.#asset.floats(index));
       const { job, input } = scratch;
       let faults = 0;
@@ -143,7 +144,8 @@ class ValueChecker {
       });
       INFLUENCE_FAULTS.forEach((text, bit) => {
         const path = `/accessors/${pairs[bit < 2 ? 1 : 0]}`;
-        if (faults & (1 << bit)) this.#once(path + text, () => this.#warn('rule-broken', path, `gives a vertex ${text}`));
+        if (faults & (1 << bit))
+          this.#once(path + text, () => this.#warn('rule-broken', path, `gives a vertex ${text}`));
       });
     });
   }

@@ -33,7 +33,8 @@ function createInstances(accessors: Accessors, { extensions }: NodeJson): GltfIn
       name in indices ? accessors.floats(indices[name]) : undefined,
     );
     const all = allocateFloats(16 * count);
-    const part = (array: Float32Array | undefined, size: number, i: number) => array?.subarray(size * i, size * i + size);
+    const part = (array: Float32Array | undefined, size: number, i: number) =>
+      array?.subarray(size * i, size * i + size);
     for (let i = 0; i < count; i++) all.set(compose(part(t, 3, i), part(r, 4, i), part(s, 3, i)), 16 * i);
     return all;
   });

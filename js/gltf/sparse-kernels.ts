@@ -79,7 +79,18 @@ export const sparseEngine: SparseEngine = {
         touched = true;
         const { indices, values, weight } = term;
         const components = values.length / indices.length;
-        job.api.addWeighted(extra, count, indices.BYTES_PER_ELEMENT, input, components, weight, first, width, output, floats);
+        job.api.addWeighted(
+          extra,
+          count,
+          indices.BYTES_PER_ELEMENT,
+          input,
+          components,
+          weight,
+          first,
+          width,
+          output,
+          floats,
+        );
       }
       if (touched) job.read(output, sums, first * width * 4, floats * 4);
     });

@@ -36,6 +36,8 @@ export async function bundleCodecs() {
       external: (id, importer) => id.startsWith('../runtime/') && !importer?.includes('node_modules'),
       makeAbsoluteExternalsRelative: false,
       platform: 'browser',
+      // Emscripten's CommonJS glue reads this in Node, to find a file that we hand it compiled.
+      transform: { define: { __dirname: '""' } },
       plugins: [codecFiles],
       output: { file: join(root, 'dist/codecs', name), format: 'esm', minify: true },
     });

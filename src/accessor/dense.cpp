@@ -98,7 +98,8 @@ size_t extendRange(std::span<const float> values, std::span<float> low, std::spa
 
 void addWeighted(std::span<const float> values, float weight, std::span<float> sums) {
   size_t at = 0;
-  for (; at + 4 <= sums.size(); at += 4) (Float4::load(&sums[at]) + Float4::load(&values[at]) * weight).store(&sums[at]);
+  for (; at + 4 <= sums.size(); at += 4)
+    (Float4::load(&sums[at]) + Float4::load(&values[at]) * weight).store(&sums[at]);
 #pragma clang loop vectorize(disable) unroll(disable)
   for (; at < sums.size(); at++) sums[at] += values[at] * weight;
 }

@@ -62,7 +62,10 @@ export const run: Pass = async (asset) => {
     for (const [p, primitive] of primitives.entries()) {
       const draco = primitive.extensions?.[DRACO] as DracoJson | undefined;
       if (!draco) continue;
-      const filled = [primitive.indices ?? -1, ...Object.keys(draco.attributes).map((key) => primitive.attributes[key])];
+      const filled = [
+        primitive.indices ?? -1,
+        ...Object.keys(draco.attributes).map((key) => primitive.attributes[key]),
+      ];
       if (filled.every((index) => asset.decoded.has(index))) continue;
       const path = `/meshes/${m}/primitives/${p}/extensions/${DRACO}`;
       try {

@@ -31,10 +31,10 @@ const GREATEST_RATIO = 1024;
 
 async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number): Promise<void> {
   const view = asset.tables.views[index];
-  const extensions = asset.json.bufferViews?.[index].extensions;
-  const name = MESHOPT.find((candidate) => extensions?.[candidate]);
+  const extensions = asset.json.bufferViews?.[index].extensions ?? {};
+  const name = MESHOPT.find((candidate) => extensions[candidate]);
   if (!name) throw new AlreadyReported();
-  const { buffer, byteOffset, byteLength, byteStride, count, mode, filter } = extensions?.[name] as MeshoptJson;
+  const { buffer, byteOffset, byteLength, byteStride, count, mode, filter } = extensions[name] as MeshoptJson;
   const path = `/bufferViews/${index}/extensions/${name}`;
   const kind = `${mode} ${filter ?? 'NONE'}`;
   if (!STRIDES[kind]?.(byteStride) || (mode === 'TRIANGLES' && count % 3 !== 0)) {
