@@ -3,6 +3,9 @@ file(GLOB modules CONFIGURE_DEPENDS *.cpp)
 foreach(source ${modules})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
+  # The cache lies beside Emscripten's own, so it ends with the toolchain that filled it.
+  set_property(TARGET ${name} PROPERTY CXX_LINKER_LAUNCHER
+    node "${PROJECT_SOURCE_DIR}/scripts/cached-link.js" "${EMSCRIPTEN_ROOT_PATH}/cache/splatpack-links")
   target_link_libraries(${name} PRIVATE splatpack::core embind)
   target_compile_options(${name} PRIVATE -Oz -fno-exceptions -Wall -Wextra)
   target_link_options(${name} PRIVATE
