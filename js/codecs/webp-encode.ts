@@ -1,0 +1,26 @@
+import factory from '@jsquash/webp/codec/enc/webp_enc_simd.js';
+import wasm from '@jsquash/webp/codec/enc/webp_enc_simd.wasm';
+import { defaultOptions } from '@jsquash/webp/meta.js';
+import { compile } from '../runtime/compile.js';
+import { AssetError } from '../runtime/errors.js';
+
+interface Codec {
+  encode(pixels: Uint8Array, width: number, height: number, options: object): Uint8Array<ArrayBuffer> | null;
+}
+
+/** Without `exact`, RGB is discarded where A is 0. In lossless mode, `method` and `quality` only set the effort. */
+const OPTIONS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 25 };
+
+/** RGBA as lossless WebP. Each image gets an instance of its own, since a heap never shrinks. */
+export async function encode(pixels: Uint8Array, width: number, height: number): Promise<Uint8Array<ArrayBuffer>> {
+  const module = await compile(wasm);
+  const codec = await new Promise<Codec>((resolve, reject) => {
+    const instantiateWasm = (imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void): void => {
+      WebAssembly.instantiate(module, imports).then(receive).catch(reject);
+    };
+    (factory as unknown as (options: object) => Promise<Codec>)({ instantiateWasm }).then(resolve, reject);
+  });
+  const bytes = codec.encode(pixels, width, height, { ...OPTIONS, ...(globalThis as { WEBP?: object }).WEBP });
+  if (bytes) return bytes;
+  throw new AssetError('out-of-memory', '', `There is no memory to compress an image of ${width} × ${height} pixels.`);
+}

@@ -1,0 +1,72 @@
+// One input of a scene, as batches of float planes.
+import type { LoadContext } from '../../runtime/context.js';
+import { Input } from '../../runtime/input.js';
+import type { Source } from '../../runtime/options.js';
+import { isRereadable, openSource } from '../../runtime/source.js';
+import { openGaussians } from '../arrays.js';
+import { FLOAT_PLANES } from '../planes.js';
+import { openDecoder } from '../read.js';
+import type { SceneHeader } from '../reader.js';
+import { floatTarget } from '../target.js';
+import type { GaussiansInput } from '../types.js';
+import type { SceneSource, SourceOptions } from './types.js';
+
+/** The arrays of `Gaussians`, in the order of `FLOAT_PLANES`. */
+export type Planes = Float32Array[];
+
+export interface Feed {
+  header: SceneHeader;
+  batches(size: number): AsyncIterable<Planes> | Iterable<Planes>;
+  close(): void;
+}
+
+export function isGaussians(source: unknown): source is GaussiansInput {
+  return typeof source === 'object' && source !== null && ('positions' in source || 'count' in source);
+}
+
+/** Whether a second pass over `source` is possible. */
+export function canReopen(source: SceneSource): boolean {
+  return isGaussians(source) || isRereadable(source);
+}
+
+/** The arrays go to the editor as they are, since a decoder would round their scales. It serves only to check them. */
+async function arrayFeed(gaussians: GaussiansInput, { limits, signal }: LoadContext): Promise<Feed> {
+  const decoder = await openGaussians(gaussians, floatTarget({}), { limits, signal });
+  decoder.close();
+  const { count } = decoder.header;
+  const arrays = FLOAT_PLANES.map((name) => gaussians[name] ?? new Float32Array());
+  return {
+    header: decoder.header,
+    *batches(size) {
+      for (let first = 0; first < count; first += size) {
+        yield arrays.map((array) =>
+          array.subarray((array.length / count) * first, (array.length / count) * (first + size)),
+        );
+      }
+    },
+    close() {},
+  };
+}
+
+async function fileFeed(source: Source, options: SourceOptions, context: LoadContext): Promise<Feed> {
+  const readOptions = { ...options, type: options.sourceType, axes: undefined };
+  const input = new Input(await openSource(source, readOptions), context);
+  const decoder = await openDecoder(input, floatTarget(readOptions), readOptions).catch((error) => {
+    input.close();
+    throw error;
+  });
+  return {
+    header: decoder.header,
+    async *batches(size) {
+      for await (const planes of decoder.parts(size)) yield planes.map((plane) => new Float32Array(plane));
+    },
+    close() {
+      decoder.close();
+      input.close();
+    },
+  };
+}
+
+export function openFeed(source: SceneSource, options: SourceOptions, context: LoadContext): Promise<Feed> {
+  return isGaussians(source) ? arrayFeed(source, context) : fileFeed(source, options, context);
+}

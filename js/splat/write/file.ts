@@ -1,0 +1,58 @@
+import { importFeature } from '../../runtime/compile.js';
+import { LoadContext } from '../../runtime/context.js';
+import { expectArgument } from '../../runtime/errors.js';
+import { concatenate } from '../../runtime/input.js';
+import { expectGaussians } from '../edit/collect.js';
+import type { SceneSource } from '../edit/types.js';
+import type { GaussiansInput, SplatFileType } from '../types.js';
+import type { ConvertSplatsOptions, FileOptions, WriteSplatsOptions } from './types.js';
+import { type Chunk, type MakeWriter, runWriter } from './writer.js';
+
+const WRITERS: Record<SplatFileType, () => Promise<MakeWriter>> = {
+  ply: async () => (await import('./ply.js')).plainWriter,
+  'compressed-ply': async () => (await import('./ply.js')).compressedWriter,
+  spz: async () => (await import('./spz.js')).spzWriter,
+  splat: async () => (await import('./splat.js')).splatWriter,
+  ksplat: async () => (await import('./ksplat.js')).ksplatWriter,
+  sog: async () => (await import('./sog.js')).bundleWriter,
+  glb: async () => (await import('./glb.js')).glbWriter,
+};
+
+/** The types that take each setting. */
+const SETTINGS: Record<Exclude<keyof FileOptions, 'type'>, SplatFileType[]> = {
+  version: ['spz', 'sog'],
+  paletteSize: ['sog'],
+  linearOpacity: ['ply'],
+  shBits: ['spz'],
+  compressionLevel: ['ksplat'],
+};
+
+export async function* writeFile(
+  sources: readonly SceneSource[],
+  options: ConvertSplatsOptions,
+): AsyncGenerator<Chunk> {
+  const type = options?.type;
+  expectArgument(
+    Object.hasOwn(WRITERS, type),
+    `type must be one of ${Object.keys(WRITERS).join(', ')}, not ${String(type)}.`,
+  );
+  for (const [name, types] of Object.entries(SETTINGS)) {
+    const isGiven = options[name as keyof FileOptions] !== undefined;
+    expectArgument(!isGiven || types.includes(type), `${name} is a setting of ${types.join(' and ')}, not of ${type}.`);
+  }
+  const makeWriter = await importFeature(WRITERS[type]());
+  for await (const chunk of runWriter(sources, options, makeWriter(options))) if (chunk.length > 0) yield chunk;
+}
+
+export async function writeWhole(gaussians: GaussiansInput, options: WriteSplatsOptions): Promise<Chunk> {
+  expectGaussians([gaussians]);
+  const context = new LoadContext(options);
+  const chunks: Chunk[] = [];
+  let size = 0;
+  for await (const chunk of writeFile([gaussians], options)) {
+    size += chunk.length;
+    context.limit('outputBytes', size, 'The size of the file in bytes');
+    chunks.push(chunk);
+  }
+  return concatenate(chunks);
+}

@@ -1,0 +1,86 @@
+import { AssetError } from '../../runtime/errors.js';
+import type { Scene } from '../edit/scene.js';
+import type { Bounds } from '../types.js';
+import { encodeText, freeComments, type MakeWriter, nonZeroCount, packFields, streamRows } from './writer.js';
+
+const name = 'GLB';
+const EXTENSION = 'KHR_gaussian_splatting';
+const [UNSIGNED_BYTE, FLOAT, ARRAY_BUFFER, POINTS] = [5121, 5126, 34962, 0];
+const [GLB_MAGIC, JSON_CHUNK, BIN_CHUNK] = [0x46546c67, 0x4e4f534a, 0x004e4942];
+
+/** Each attribute and its size in four-byte words, as src/formats/glb/writer.hpp lays out a vertex. */
+function vertexLayout(shDegree: number): [semantic: string, words: number][] {
+  const layout: [string, number][] = [
+    ['POSITION', 3],
+    [`${EXTENSION}:OPACITY`, 1],
+    [`${EXTENSION}:ROTATION`, 4],
+    [`${EXTENSION}:SCALE`, 3],
+    ['COLOR_0', 1],
+  ];
+  for (let degree = 0; degree <= shDegree; degree++) {
+    for (let i = 0; i <= 2 * degree; i++) layout.push([`${EXTENSION}:SH_DEGREE_${degree}_COEF_${i}`, 3]);
+  }
+  return layout;
+}
+
+/** Attributes are interleaved, so that the file can be written as the scene is read. */
+function describeScene({ shDegree, traits }: Scene, count: number, bounds: Bounds): { json: object; binBytes: number } {
+  const layout = vertexLayout(shDegree);
+  let byteStride = 0;
+  const accessors = layout.map(([semantic, words]) => {
+    const byteOffset = byteStride;
+    byteStride += 4 * words;
+    const form =
+      semantic === 'COLOR_0'
+        ? { componentType: UNSIGNED_BYTE, normalized: true, type: 'VEC4' }
+        : { componentType: FLOAT, type: words === 1 ? 'SCALAR' : `VEC${words}` };
+    return { bufferView: 0, byteOffset, count, ...form, ...(semantic === 'POSITION' && bounds) };
+  });
+  const byteLength = count * byteStride;
+  const colorSpace = traits.colorSpace === 'linear' ? 'lin_rec709_display' : 'srgb_rec709_display';
+  const primitive = {
+    mode: POINTS,
+    attributes: Object.fromEntries(layout.map(([semantic], i) => [semantic, i])),
+    extensions: { [EXTENSION]: { kernel: 'ellipse', colorSpace } },
+  };
+  const comments = freeComments(traits);
+  const json = {
+    asset: { version: '2.0', generator: 'splatpack', ...(comments.length > 0 && { extras: { comments } }) },
+    extensionsUsed: [EXTENSION],
+    scene: 0,
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [primitive] }],
+    accessors,
+    bufferViews: [{ buffer: 0, byteLength, byteStride, target: ARRAY_BUFFER }],
+    buffers: [{ byteLength }],
+    extras: traits.metadata.extras,
+  };
+  return { json, binBytes: byteLength };
+}
+
+export const glbWriter: MakeWriter = () => ({
+  name,
+  axes: 'LUF',
+  maxShDegree: 3,
+  forgets: ['antialiased'],
+  async *write(scene) {
+    const { bounds } = await scene.survey();
+    const { json, binBytes } = describeScene(scene, nonZeroCount(scene, name), bounds);
+    const text = encodeText(JSON.stringify(json));
+    const padding = encodeText(' '.repeat(-text.length & 3));
+    const jsonBytes = text.length + padding.length;
+    const fileBytes = 28 + jsonBytes + binBytes;
+    if (fileBytes >= 2 ** 32) {
+      const message = `A GLB holds under 4 GiB, and this one needs ${fileBytes} bytes. Lower maxShDegree, or crop the scene.`;
+      throw new AssetError('limit-exceeded', '', message);
+    }
+    const words = (...values: number[]) =>
+      packFields(
+        4 * values.length,
+        values.map((value, i) => [4 * i, value]),
+      );
+    yield* [words(GLB_MAGIC, 2, fileBytes, jsonBytes, JSON_CHUNK), text, padding, words(binBytes, BIN_CHUNK)];
+    yield* streamRows(scene, (count) => scene.bench.glbRows(count, scene.traits.colorSpace === 'linear'));
+  },
+});

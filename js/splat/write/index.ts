@@ -1,0 +1,65 @@
+// The public functions, which are all that a program that never writes has to download.
+import { importFeature } from '../../runtime/compile.js';
+import { expectArgument } from '../../runtime/errors.js';
+import type { SceneSource } from '../edit/types.js';
+import type { GaussiansInput } from '../types.js';
+import type { ConvertSplatsOptions, StreamedSogOptions, WriteSplatsOptions, WrittenFile } from './types.js';
+
+/**
+ * Writes Gaussians as a file, in the axes that its type is known by unless `axes` is given.
+ *
+ * @example
+ * const bytes = await writeSplats(await readGaussians('scene.ply'), { type: 'spz' });
+ */
+export async function writeSplats(
+  gaussians: GaussiansInput,
+  options: WriteSplatsOptions,
+): Promise<Uint8Array<ArrayBuffer>> {
+  return (await importFeature(import('./file.js'))).writeWhole(gaussians, options);
+}
+
+/**
+ * Reads one scene, or merges several, edits the result and writes it as a file. Work is done as the stream is read.
+ *
+ * @example
+ * const blob = await new Response(convertSplats('scene.ply', { type: 'sog', maxShDegree: 1 })).blob();
+ */
+export function convertSplats(
+  sources: SceneSource | readonly SceneSource[],
+  options: ConvertSplatsOptions,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
+  expectArgument(typeof options?.type === 'string', "Options must name the type to write, as in { type: 'spz' }.");
+  const cancel = new AbortController();
+  const signal = AbortSignal.any([cancel.signal, ...(options.signal ? [options.signal] : [])]);
+  const chunks = (async function* () {
+    const { writeFile } = await importFeature(import('./file.js'));
+    yield* writeFile([sources].flat(), { ...options, signal });
+  })();
+  // A reader that has gone away makes no further call that could notice the abort.
+  signal.addEventListener('abort', () => void chunks.return().catch(() => {}));
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const { done, value } = await chunks.next();
+        signal.throwIfAborted();
+        if (done) controller.close();
+        else controller.enqueue(value);
+      },
+      cancel: (reason) => cancel.abort(reason),
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+/**
+ * Writes levels of detail, finest first, as a streamed SOG. Yields each file as it is ready, and `lod-meta.json` last.
+ *
+ * @example
+ * for await (const { path, bytes } of writeStreamedSog(['full.ply', 'half.ply', 'quarter.ply'])) await save(path, bytes);
+ */
+export async function* writeStreamedSog(
+  levels: readonly SceneSource[],
+  options: StreamedSogOptions = {},
+): AsyncGenerator<WrittenFile> {
+  yield* (await importFeature(import('./streamed-sog.js'))).writeLevels(levels, options);
+}

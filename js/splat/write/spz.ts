@@ -1,0 +1,118 @@
+import { importFeature } from '../../runtime/compile.js';
+import { readBounds } from '../edit/module.js';
+import type { Scene } from '../edit/scene.js';
+import { shValues } from '../planes.js';
+import { type Chunk, expectWhole, type MakeWriter, nonZeroCount, packFields, takeBytes } from './writer.js';
+
+const name = 'SPZ';
+const MAGIC = 0x5053474e;
+const [ANTIALIASED_FLAG, EXTENSIONS_FLAG] = [1, 2];
+const AXES_EXTENSION = 0xadbe0003;
+/** The axes that the extension can name, from code 1 on. */
+const NAMED_AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ');
+/** With fewer fractional bits, a position moves by over a millimetre in a scene measured in metres. */
+const PRECISE_BITS = 9;
+
+/** The file's arrays, each in pieces. They are held outside the heap until the last splat has been seen. */
+async function encodeArrays(scene: Scene, shBits: number | undefined): Promise<{ arrays: Chunk[][]; bits: number }> {
+  const { job, bench } = scene;
+  const strides = [12, 1, 3, 3, 4, shValues(scene.shDegree)].filter((stride) => stride > 0);
+  const arrays = strides.map((): Chunk[] => []);
+  for await (const count of scene.batches()) {
+    bench.spzArrays(count, shBits ?? 5, shBits ?? 4);
+    strides.forEach((stride, i) => {
+      arrays[i].push(new Uint8Array(job.copy(bench.spzArrayAddress(i), count * stride)));
+    });
+  }
+  nonZeroCount(scene, name);
+
+  const { min, max } = readBounds(job, bench.boundsAddress());
+  const largest = Math.max(...[...min, ...max].map(Math.abs));
+  const bits = job.api.spzFractionalBits(largest);
+  if (bits < PRECISE_BITS) {
+    const message = `The scene reaches ${largest.toPrecision(3)} from its origin, so SPZ holds positions in steps of ${2 ** -bits}. Move or crop it for finer ones.`;
+    scene.context.notify({ code: 'precision-lost', path: '', message });
+  }
+  arrays[0] = arrays[0].map((floats) => {
+    job.write(bench.bytesAddress(), floats);
+    bench.spzPositions(floats.length / 4, bits);
+    return takeBytes(scene, (floats.length / 4) * 3);
+  });
+  return { arrays, bits };
+}
+
+/** A file in the usual axes has no record, since readers older than the extension may refuse one. */
+function extensionRecords({ traits: { axes } }: Scene): Chunk {
+  const code = NAMED_AXES.indexOf(axes) + 1;
+  if (axes === 'RUB' || code === 0) return new Uint8Array();
+  return packFields(12, [
+    [0, AXES_EXTENSION],
+    [4, 4],
+    [8, code],
+  ]);
+}
+
+function header(scene: Scene, version: number, bits: number, streams: number, records: Chunk): Chunk {
+  const flags = (scene.traits.antialiased ? ANTIALIASED_FLAG : 0) | (records.length > 0 ? EXTENSIONS_FLAG : 0);
+  return packFields(32, [
+    [0, MAGIC],
+    [4, version],
+    [8, scene.count ?? 0],
+    [12, scene.shDegree, 'Uint8'],
+    [13, bits, 'Uint8'],
+    [14, flags, 'Uint8'],
+    [15, streams, 'Uint8'],
+    [16, 32 + records.length],
+  ]).subarray(0, version === 4 ? 32 : 16);
+}
+
+const sizeOf = (chunks: Chunk[]): number => chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+
+/** Empties `chunks` as it goes, so that their memory is freed. */
+async function* gzip(chunks: Chunk[]): AsyncGenerator<Chunk> {
+  chunks.reverse();
+  const plain = new ReadableStream<BufferSource>({
+    pull: (controller) => (chunks.length > 0 ? controller.enqueue(chunks.pop() as Chunk) : controller.close()),
+  });
+  const reader = plain.pipeThrough(new CompressionStream('gzip')).getReader();
+  try {
+    for (let read = await reader.read(), at = 0; !read.done; at += read.value.length, read = await reader.read()) {
+      const chunk = new Uint8Array(read.value);
+      // Byte 9 names the operating system. 255 is "unknown", and the same everywhere.
+      if (at <= 9 && at + chunk.length > 9) chunk[9 - at] = 255;
+      yield chunk;
+    }
+  } finally {
+    await reader.cancel();
+  }
+}
+
+export const spzWriter: MakeWriter = ({ version = 4, shBits }) => {
+  expectWhole(version, 'The version of SPZ', 3, 4);
+  expectWhole(shBits, 'shBits', 1, 8);
+  return {
+    name,
+    axes: 'RUB',
+    maxShDegree: 4,
+    forgets: ['linear'],
+    async *write(scene) {
+      const { arrays, bits } = await encodeArrays(scene, shBits);
+      const records = extensionRecords(scene);
+      if (version === 3) {
+        yield* gzip([header(scene, 3, bits, 0, records), ...arrays.splice(0).flat(), records]);
+        return;
+      }
+      const { compress } = await importFeature(import('../../codecs/zstd-encode.js'));
+      const table = new BigUint64Array(2 * arrays.length);
+      const streams: Chunk[] = [];
+      for (const [i, array] of arrays.entries()) {
+        table[2 * i + 1] = BigInt(sizeOf(array));
+        const frames = await compress(array);
+        table[2 * i] = BigInt(sizeOf(frames));
+        streams.push(...frames);
+        await scene.breathe();
+      }
+      yield* [header(scene, 4, bits, arrays.length, records), records, new Uint8Array(table.buffer), ...streams];
+    },
+  };
+};

@@ -1,0 +1,44 @@
+import type { ArrayOptions } from '../arrays.js';
+import type { EditOptions, SceneSource, SourceOptions } from '../edit/types.js';
+import type { SplatFileType } from '../types.js';
+
+export interface SogOptions {
+  /** SOG: 2, the default, or 3. SPZ: 4, the default, or 3. */
+  version?: 2 | 3 | 4;
+  /**
+   * SOG: the most entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3.
+   * Default: the largest power of two not above the splat count, at most 65,536.
+   */
+  paletteSize?: number;
+}
+
+/** The type of file to write, and the settings of each type. A setting of another type is a `TypeError`. */
+export interface FileOptions extends SogOptions {
+  type: SplatFileType;
+  /** PLY: whether to add `opacity_linear`, which holds opacities above 1. Default: if the scene is seen to have any. */
+  linearOpacity?: boolean;
+  /** SPZ: the bits kept of each SH value, 1 to 8. Default: 5 for degree 1 and 4 above it. */
+  shBits?: number;
+  /** .ksplat: 0 for floats, 1 (the default) for 16 bits, 2 for 8-bit SH as well. */
+  compressionLevel?: 0 | 1 | 2;
+}
+
+export interface WriteSplatsOptions extends FileOptions, EditOptions, ArrayOptions {}
+
+export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOptions {}
+
+export interface StreamedSogOptions extends SogOptions, EditOptions, SourceOptions {
+  /** A scene that is drawn at every level, outside the tree: a sky, for example. */
+  environment?: SceneSource;
+  /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */
+  leafSplats?: number;
+  /** A file holds whole leaves of one level, up to this many splats. Default 262,144. */
+  fileSplats?: number;
+}
+
+/** One file of an asset that has several. */
+export interface WrittenFile {
+  /** Relative to the asset's folder, with forward slashes. */
+  path: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}

@@ -1,0 +1,88 @@
+#include "formats/ply/compressed_writer.hpp"
+
+#include "splat/rows.hpp"
+
+namespace splatpack::ply {
+namespace {
+
+/// One attribute's part of a chunk's row.
+struct Range {
+  std::array<float, 3> low;
+  std::array<float, 3> high;
+
+  Range(const Columns<3>& columns, size_t count) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      Float4 least = kInfinity;
+      Float4 greatest = -kInfinity;
+      for (size_t i = 0; i < count; i += 4) {
+        least = min(least, columns[axis].load(i));
+        greatest = max(greatest, columns[axis].load(i));
+      }
+      low[axis] = leastLane(least);
+      high[axis] = greatestLane(greatest);
+    }
+  }
+
+  Int4 code(size_t axis, Float4 value, int bits) const {
+    // Halving keeps the span finite. An empty span gives a NaN, which `toCode` takes as zero.
+    return toCode((value * 0.5F - low[axis] * 0.5F) / (high[axis] * 0.5F - low[axis] * 0.5F), bits);
+  }
+
+  Int4 pack(const Lanes<3>& v) const { return code(0, v[0], 11) << 21 | code(1, v[1], 10) << 11 | code(2, v[2], 11); }
+};
+
+struct Chunk {
+  Range position;
+  Range log_scale;
+  Range color;
+
+  explicit Chunk(const Block& block)
+      : position(block.position, block.count),
+        log_scale(block.log_scale, block.count),
+        color(block.color, block.count) {}
+};
+
+static_assert(sizeof(Chunk) == 18 * sizeof(float), "A chunk is written as it lies in memory");
+
+constexpr size_t kVertexBytes = 16;
+
+void writeVertices(const Block& block, uint8_t* out) {
+  const Chunk chunk(block);
+  for (size_t i = 0; i < block.count; i += 4) {
+    const SmallestThree q(scalarFirst(block.rotation.load(i)));
+    const auto channel = [&](size_t c) { return chunk.color.code(c, block.color[c].load(i), 8); };
+    storeRows<Int4>(out + i * kVertexBytes, kVertexBytes,
+                    {chunk.position.pack(block.position.load(i)),
+                     q.largest << 30 | q.code(0, 10) << 20 | q.code(1, 10) << 10 | q.code(2, 10),
+                     chunk.log_scale.pack(block.log_scale.load(i)),
+                     packBytes(toCode(block.opacity.load(i), 8), channel(2), channel(1), channel(0))});
+  }
+}
+
+}  // namespace
+
+Status CompressedWriter::open(const SplatStore& store) {
+  store_ = &store;
+  return spatialIds(store, kBlockSplats, order_);
+}
+
+size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t* out) const {
+  const std::span<const uint32_t> ids = order_.span().subspan(first, count);
+  if (table == kSh) {
+    const size_t row_bytes = shValues(store_->shDegree());
+    for (size_t i = 0; i < count; ++i) {
+      const uint8_t* row = store_->shRow(ids[i]);
+      for (size_t at = 0; at < row_bytes; at += 16) Int4::load(row + at).store(out + i * row_bytes + at);
+    }
+    return count * row_bytes;
+  }
+  if (table == kVertices) {
+    store_->readBlocks(ids, [&](const Block& block, size_t at) { writeVertices(block, out + at * kVertexBytes); });
+    return count * kVertexBytes;
+  }
+  store_->readBlocks(
+      ids, [&](const Block& block, size_t at) { store(out + at / kBlockSplats * sizeof(Chunk), Chunk(block)); });
+  return roundUp(count, kBlockSplats) / kBlockSplats * sizeof(Chunk);
+}
+
+}  // namespace splatpack::ply

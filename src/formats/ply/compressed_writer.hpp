@@ -1,0 +1,28 @@
+#pragma once
+
+#include "write/store.hpp"
+
+namespace splatpack::ply {
+
+inline constexpr SplatStore::Form kCompressedForm{.sh = SplatStore::ShForm::kBytes,
+                                                  .largest_log_scale = -kFlatLogScale,
+                                                  .least_color = -kLargestHalf,
+                                                  .largest_color = kLargestHalf};
+
+/// Writes the three tables of a compressed PLY from a store of `kCompressedForm`.
+class CompressedWriter {
+ public:
+  enum Table { kChunks, kVertices, kSh };
+
+  Status open(const SplatStore& store);
+
+  /// Writes a table's rows for `count` splats from `first`, which starts a chunk. Returns their size in bytes.
+  /// May touch 48 bytes more.
+  size_t write(Table table, size_t first, size_t count, uint8_t* out) const;
+
+ private:
+  const SplatStore* store_ = nullptr;
+  Buffer<uint32_t> order_;
+};
+
+}  // namespace splatpack::ply

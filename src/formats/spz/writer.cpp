@@ -1,0 +1,87 @@
+#include "formats/spz/writer.hpp"
+
+#include <algorithm>
+
+namespace splatpack::spz {
+namespace {
+
+constexpr float kDcFactor = 0.15F;
+constexpr float kLargestFixed = (1 << 23) - 1;
+constexpr size_t kMostShValues = shValues(4);
+
+/// Stores the low three bytes of each lane, and four bytes more.
+void storeThreeBytes(uint8_t* to, Int4 lanes) {
+  Int4(wasm_i8x16_shuffle(lanes.v, lanes.v, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)).store(to);
+}
+
+Int4 packRotation(const Lanes<4>& xyzw) {
+  const SmallestThree q(xyzw);
+  Int4 word = q.largest;
+  for (const Float4& other : q.others) word = word << 10 | ((other < 0.0F) & 0x200) | toCode(abs(other), 9);
+  return word;
+}
+
+void writeSh(const Block& block, const ShBits& bits, uint8_t* out) {
+  const size_t coefficients = shCoefficients(block.sh_degree);
+  const size_t values = 3 * coefficients;
+  int32_t steps[kMostShValues + 4]{};
+  for (size_t i = 0; i < values; ++i) {
+    steps[i] = 256 >> (i % coefficients < 3 ? bits.first_degree : bits.higher_degrees);
+  }
+  uint8_t codes[kMostShValues + 4];
+  for (size_t splat = 0; splat < block.count; ++splat) {
+    for (size_t i = 0; i < values; i += 4) {
+      const Int4 step = Int4::load(steps + i);
+      const Float4 value = clamp(Float4::load(block.shRow(splat) + i * sizeof(float)), -1.0F, 1.0F);
+      storeBytes(codes + i, roundToInt(value * 128.0F / toFloat(step)) * step + 128);
+    }
+    for (size_t k = 0; k < coefficients; ++k) {
+      for (size_t channel = 0; channel < 3; ++channel) *out++ = codes[channel * coefficients + k];
+    }
+  }
+}
+
+}  // namespace
+
+void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, const ArrayPointers& out) {
+  for (size_t i = 0; i < block.count; i += 4) {
+    const Float4 opacity = block.opacity.load(i);
+    const auto color = [&](size_t c) {
+      return clamps.byte(Clamps::kColor, (block.color[c].load(i) - 0.5F) * (255 * kDcFactor / kShC0) + 127.5F);
+    };
+    const auto scale = [&](size_t axis) {
+      const Float4 code = (block.log_scale[axis].load(i) + 10.0F) * 16.0F;
+      // A splat that was made invisible has no size, and loses nothing by getting one.
+      return clamps.byte(Clamps::kScale, select(opacity > 0.0F, code, max(code, 0.0F)));
+    };
+    storeBytes(out.alphas + i, clamps.byte(Clamps::kOpacity, opacity * 255.0F));
+    storeThreeBytes(out.colors + 3 * i, packBytes(color(0), color(1), color(2), 0));
+    storeThreeBytes(out.scales + 3 * i, packBytes(scale(0), scale(1), scale(2), 0));
+    packRotation(block.rotation.load(i)).store(out.rotations + 4 * i);
+  }
+  clamps.countSh(block, 1);
+  writeSh(block, bits, out.sh);
+}
+
+int chooseFractionalBits(float largest) {
+  constexpr int kUsual = 12;
+  constexpr int kMost = 23;
+  const auto steps = [&](int bits) { return largest * static_cast<float>(1 << bits); };
+  int bits = kUsual;
+  while (bits > 0 && steps(bits) > kLargestFixed) --bits;
+  while (bits < kMost && largest > 0 && steps(bits) < 1024) ++bits;
+  return bits;
+}
+
+void writePositions(const uint8_t* floats, size_t count, int fractional_bits, Clamps& clamps, uint8_t* out) {
+  const auto unit = static_cast<float>(1 << fractional_bits);
+  for (size_t i = 0; i < count; i += 4) {
+    const Int4 real = Int4(0, 1, 2, 3) < static_cast<int32_t>(std::min<size_t>(count - i, 4));
+    const Float4 value = select(real, Float4::load(floats + i * sizeof(float)), 0.0F);
+    const Float4 fixed = clamps.limit(Clamps::kPosition, value * unit, -kLargestFixed, kLargestFixed);
+    // These magnitudes are past what `roundToInt` takes.
+    storeThreeBytes(out + 3 * i, Int4(wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_nearest(fixed.v))));
+  }
+}
+
+}  // namespace splatpack::spz

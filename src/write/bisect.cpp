@@ -1,0 +1,177 @@
+#include "write/bisect.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace splatpack {
+namespace {
+
+/// A cut is chosen from about this many of a cluster's points.
+constexpr size_t kSamples = 192;
+constexpr int kCutRounds = 3;
+
+using Row = std::array<Float4, Vectors::kMostWidth / 4>;
+using Members = std::span<uint32_t>;
+
+float sumLanes(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>() + a.lane<3>()); }
+
+/// A run of the members' list. `need` is zero when its points are all alike.
+struct Cluster {
+  float need;
+  uint32_t first;
+  uint32_t count;
+
+  bool operator<(const Cluster& other) const { return need != other.need ? need < other.need : first > other.first; }
+};
+
+class Splitter {
+ public:
+  explicit Splitter(const Vectors& points) : points_(points), groups_(points.width() / 4) {}
+
+  /// The sum of squared distances to the mean.
+  float error(Members members) const {
+    // Measured from one of the points, so that little cancels and equal points give exactly zero.
+    const Row origin = rowOf(members[0]);
+    Row sum{};
+    Float4 squares = 0.0F;
+    for (const uint32_t member : members) {
+      Float4 own = 0.0F;
+      for (size_t g = 0; g < groups_; ++g) {
+        const Float4 offset = points_.load(member, 4 * g) - origin[g];
+        sum[g] = sum[g] + offset;
+        own = own + offset * offset;
+      }
+      squares = squares + own;
+    }
+    const float total = sumLanes(squares);
+    return total == 0 ? 0 : std::max(0.25F, total - dot(sum, sum) / static_cast<float>(members.size()));
+  }
+
+  /// Moves one side of a good cut to the front, and says how many points that is.
+  size_t split(Members members) {
+    const size_t stride = members.size() / kSamples + 1;
+    // A sample may see only equal points where the whole cluster has others.
+    if (!chooseCut(members, stride) && !chooseCut(members, 1)) return 0;
+    size_t low = 0;
+    for (uint32_t& member : members) {
+      const bool is_low = !isBeyondCut(member);
+      std::swap(member, members[low]);
+      low += is_low;
+    }
+    return low;
+  }
+
+ private:
+  Row rowOf(uint32_t member) const {
+    Row row{};
+    for (size_t g = 0; g < groups_; ++g) row[g] = points_.load(member, 4 * g);
+    return row;
+  }
+
+  float dot(const Row& a, const Row& b) const {
+    Float4 sum = 0.0F;
+    for (size_t g = 0; g < groups_; ++g) sum = sum + a[g] * b[g];
+    return sumLanes(sum);
+  }
+
+  bool isBeyondCut(uint32_t member) const {
+    Float4 sum = 0.0F;
+    for (size_t g = 0; g < groups_; ++g) sum = sum + (points_.load(member, 4 * g) - through_[g]) * normal_[g];
+    return sumLanes(sum) > 0;
+  }
+
+  /// Two-means on every `stride`th point, from a cut through their mean that faces the farthest of them.
+  bool chooseCut(Members members, size_t stride) {
+    const Row origin = rowOf(members[0]);
+    Row sum{};
+    float count = 0;
+    for (size_t i = 0; i < members.size(); i += stride, ++count) addOffset(members[i], origin, sum);
+    for (size_t g = 0; g < groups_; ++g) through_[g] = origin[g] + sum[g] / count;
+
+    float farthest = 0;
+    for (size_t i = 0; i < members.size(); i += stride) {
+      Row offset{};
+      addOffset(members[i], through_, offset);
+      const float distance = dot(offset, offset);
+      if (distance <= farthest) continue;
+      farthest = distance;
+      normal_ = offset;
+    }
+    if (farthest == 0) return false;
+
+    for (int round = 0; round < kCutRounds && members.size() > 2; ++round) {
+      Row sums[2]{};
+      float counts[2]{};
+      for (size_t i = 0; i < members.size(); i += stride) {
+        const bool side = isBeyondCut(members[i]);
+        addOffset(members[i], origin, sums[side]);
+        ++counts[side];
+      }
+      if (counts[0] == 0 || counts[1] == 0) break;
+      for (size_t g = 0; g < groups_; ++g) {
+        const Float4 low = sums[0][g] / counts[0];
+        const Float4 high = sums[1][g] / counts[1];
+        normal_[g] = high - low;
+        through_[g] = origin[g] + (low + high) * 0.5F;
+      }
+    }
+    return true;
+  }
+
+  void addOffset(uint32_t member, const Row& from, Row& sum) const {
+    for (size_t g = 0; g < groups_; ++g) sum[g] = sum[g] + (points_.load(member, 4 * g) - from[g]);
+  }
+
+  const Vectors& points_;
+  size_t groups_;
+  /// The cut: a plane through one point, with a normal.
+  Row through_{};
+  Row normal_{};
+};
+
+}  // namespace
+
+Status bisect(const Vectors& points, size_t most, SplitOrder order, Buffer<uint32_t>& labels, Vectors& centres) {
+  Buffer<uint32_t> members;
+  Buffer<Cluster> heap;
+  SPLATPACK_TRY(members.allocate(points.count()));
+  SPLATPACK_TRY(labels.allocate(points.count()));
+  SPLATPACK_TRY(heap.allocate(most));
+  std::iota(members.data(), members.data() + members.size(), 0U);
+
+  Splitter splitter(points);
+  size_t size = 0;
+  const auto push = [&](uint32_t first, uint32_t count, bool is_final) {
+    const Members own = members.span().subspan(first, count);
+    const float need = is_final                       ? 0
+                       : order == SplitOrder::kBySize ? static_cast<float>(count - 1)
+                                                      : splitter.error(own);
+    heap[size++] = {need, first, count};
+    std::push_heap(heap.data(), heap.data() + size);
+  };
+  push(0, static_cast<uint32_t>(points.count()), false);
+  while (size < most && heap[0].need > 0) {
+    std::pop_heap(heap.data(), heap.data() + size);
+    const auto [need, first, count] = heap[--size];
+    const auto low = static_cast<uint32_t>(splitter.split(members.span().subspan(first, count)));
+    if (low == 0 || low == count) {
+      push(first, count, true);
+    } else {
+      push(first, low, false);
+      push(first + low, count - low, false);
+    }
+  }
+
+  // Numbering the runs in the order of the list keeps the two halves of each split together.
+  constexpr uint32_t kStartsRun = 1;
+  for (size_t i = 0; i < size; ++i) labels[members[heap[i].first]] = kStartsRun;
+  uint32_t runs = 0;
+  for (const uint32_t member : members.span()) {
+    runs += labels[member];
+    labels[member] = runs - 1;
+  }
+  SPLATPACK_TRY(centres.allocate(size, points.width()));
+  return moveToMeans(points, labels.span(), centres);
+}
+
+}  // namespace splatpack

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "write/quantize.hpp"
+#include "write/spatial_order.hpp"
+
+namespace splatpack {
+
+/// Holds a whole scene, for the file types that reorder it. It grows by pages, so nothing is ever moved.
+class SplatStore {
+ public:
+  /// How SH is held, in the block's order: as compressed PLY's own bytes, or as f16.
+  enum class ShForm { kBytes, kHalves };
+
+  /// What a file type holds. Splats are brought within it as they are added, so that each clamp is counted once.
+  struct Form {
+    ShForm sh = ShForm::kHalves;
+    float largest_log_scale = 0;
+    float least_color = 0;
+    float largest_color = 1;
+    float largest_opacity = 1;
+  };
+
+  SplatStore(int sh_degree, const Form& form);
+
+  Status add(const Block& block, Clamps& clamps);
+
+  size_t count() const { return count_; }
+  int shDegree() const { return sh_degree_; }
+  /// The largest magnitude of any SH value.
+  float shPeak() const { return sh_peak_; }
+  /// 16 bytes past the row can be read.
+  const uint8_t* shRow(uint32_t id) const { return pages_[id / kPageSplats].sh.data() + id % kPageSplats * sh_bytes_; }
+
+  /// Every centre, in the order that they were added.
+  Status listPoints(Buffer<Point>& points) const;
+
+  /// Hands `take` the splats of `ids`, without SH, as blocks. Lanes past a block's count repeat its last splat,
+  /// so they never widen a range. `take` also gets the place of the block among `ids`.
+  template <typename Take>
+  void readBlocks(std::span<const uint32_t> ids, const Take& take) const {
+    Block block;
+    for (size_t first = 0; first < ids.size(); first += kBlockSplats) {
+      gather(ids.subspan(first, std::min(kBlockSplats, ids.size() - first)), block);
+      take(block, first);
+    }
+  }
+
+ private:
+  static constexpr size_t kPageSplats = 16384;
+  /// Position and α; rotation; log scale and red; green and blue.
+  static constexpr size_t kRecordBytes = 14 * sizeof(float);
+
+  struct Page {
+    Buffer<uint8_t> records;
+    Buffer<uint8_t> sh;
+  };
+
+  const uint8_t* record(uint32_t id) const {
+    return pages_[id / kPageSplats].records.data() + id % kPageSplats * kRecordBytes;
+  }
+  void encodeSh(const uint8_t* row, uint8_t* out) const;
+  void gather(std::span<const uint32_t> ids, Block& block) const;
+
+  int sh_degree_;
+  Form form_;
+  size_t sh_bytes_;
+  float sh_peak_ = 0;
+  size_t count_ = 0;
+  std::vector<Page> pages_;
+};
+
+/// The ids of the store's splats, in runs of `run` that are each compact in space.
+Status spatialIds(const SplatStore& store, size_t run, Buffer<uint32_t>& ids);
+
+}  // namespace splatpack
