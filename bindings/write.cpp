@@ -9,7 +9,6 @@
 #include "formats/sog/writer.hpp"
 #include "formats/splat/writer.hpp"
 #include "formats/spz/writer.hpp"
-#include "splat/rows.hpp"
 
 namespace splatpack::bindings {
 namespace {
@@ -75,9 +74,8 @@ class Workbench {
     size_t at = 0;
     invalid_ += editor_.readBlocks(count, [&](const Block& block) {
       growBounds(block, nullptr, bounds_);
-      for (size_t i = 0; i < block.count; i += 4) storeTriples(spzArray(0) + 12 * (at + i), block.position.load(i));
       spz::writeAttributes(block, {first_degree_bits, higher_degree_bits}, clamps_,
-                           {spzArray(1) + at, spzArray(2) + 3 * at, spzArray(3) + 3 * at, spzArray(4) + 4 * at,
+                           {spzArray(0) + 12 * at, spzArray(1) + at, spzArray(2) + 3 * at, spzArray(3) + 3 * at, spzArray(4) + 4 * at,
                             spzArray(5) + shValues(block.sh_degree) * at});
       at += block.count;
     });

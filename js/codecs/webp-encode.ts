@@ -20,7 +20,7 @@ export async function encode(pixels: Uint8Array, width: number, height: number):
     };
     (factory as unknown as (options: object) => Promise<Codec>)({ instantiateWasm }).then(resolve, reject);
   });
-  const bytes = codec.encode(pixels, width, height, { ...OPTIONS, ...(globalThis as { WEBP?: object }).WEBP });
+  const bytes = codec.encode(pixels, width, height, OPTIONS);
   if (bytes) return bytes;
   throw new AssetError('out-of-memory', '', `There is no memory to compress an image of ${width} × ${height} pixels.`);
 }

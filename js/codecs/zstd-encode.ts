@@ -4,7 +4,6 @@ import wasm from '../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm';
 import { compile } from '../runtime/compile.js';
 import { AssetError } from '../runtime/errors.js';
 
-const LEVEL = 3;
 /** A frame and its result must fit in a heap of 2 GiB. Ten million splats at degree 3 still make one frame. */
 const MOST_FRAME_BYTES = 2 ** 29;
 const PAGE_BYTES = 65536;
@@ -28,7 +27,7 @@ const noMemory = (): never => {
   throw new AssetError('out-of-memory', '', 'There is no memory to compress the splats with zstd.');
 };
 
-async function compressFrame(pieces: Uint8Array[], size: number): Promise<Uint8Array<ArrayBuffer>> {
+async function compressFrame(pieces: Uint8Array[], size: number, level: number): Promise<Uint8Array<ArrayBuffer>> {
   const growHeap = (wanted: number): number => {
     try {
       return memory.grow(Math.ceil(((wanted >>> 0) - memory.buffer.byteLength) / PAGE_BYTES));
@@ -49,17 +48,17 @@ async function compressFrame(pieces: Uint8Array[], size: number): Promise<Uint8A
     heap.set(piece, target);
     target += piece.length;
   }
-  const length = compressInto(target, capacity, source, size, (globalThis as { ZL?: number }).ZL ?? LEVEL);
+  const length = compressInto(target, capacity, source, size, level);
   return isError(length) ? noMemory() : new Uint8Array(memory.buffer, target, length).slice();
 }
 
 /** Compresses the bytes of `pieces` into zstd frames. Empties the array, so that their memory is freed. */
-export async function compress(pieces: Uint8Array[]): Promise<Uint8Array<ArrayBuffer>[]> {
+export async function compress(pieces: Uint8Array[], level: number): Promise<Uint8Array<ArrayBuffer>[]> {
   const frames: Uint8Array<ArrayBuffer>[] = [];
   while (pieces.length > 0) {
     let [count, size] = [0, 0];
     while (count < pieces.length && size < MOST_FRAME_BYTES) size += pieces[count++].length;
-    frames.push(await compressFrame(pieces.splice(0, count), size));
+    frames.push(await compressFrame(pieces.splice(0, count), size, level));
   }
   return frames;
 }

@@ -24,7 +24,7 @@ const SETTINGS: Record<Exclude<keyof FileOptions, 'type'>, SplatFileType[]> = {
   paletteSize: ['sog'],
   linearOpacity: ['ply'],
   shBits: ['spz'],
-  compressionLevel: ['ksplat'],
+  compressionLevel: ['spz', 'ksplat'],
 };
 
 export async function* writeFile(

@@ -1,4 +1,5 @@
 import { importFeature } from '../../runtime/compile.js';
+import { expectArgument } from '../../runtime/errors.js';
 import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import { shValues } from '../planes.js';
@@ -12,6 +13,8 @@ const AXES_EXTENSION = 0xadbe0003;
 const NAMED_AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ');
 /** With fewer fractional bits, a position moves by over a millimetre in a scene measured in metres. */
 const PRECISE_BITS = 9;
+/** The reference writer's 12 saves a tenth of the bytes, in many times the time. */
+const ZSTD_LEVEL = 3;
 
 /** The file's arrays, each in pieces. They are held outside the heap until the last splat has been seen. */
 async function encodeArrays(scene: Scene, shBits: number | undefined): Promise<{ arrays: Chunk[][]; bits: number }> {
@@ -87,9 +90,11 @@ async function* gzip(chunks: Chunk[]): AsyncGenerator<Chunk> {
   }
 }
 
-export const spzWriter: MakeWriter = ({ version = 4, shBits }) => {
+export const spzWriter: MakeWriter = ({ version = 4, shBits, compressionLevel }) => {
   expectWhole(version, 'The version of SPZ', 3, 4);
   expectWhole(shBits, 'shBits', 1, 8);
+  expectWhole(compressionLevel, 'compressionLevel', 1, 22);
+  expectArgument(version === 4 || compressionLevel === undefined, 'SPZ version 3 has no compressionLevel.');
   return {
     name,
     axes: 'RUB',
@@ -107,7 +112,7 @@ export const spzWriter: MakeWriter = ({ version = 4, shBits }) => {
       const streams: Chunk[] = [];
       for (const [i, array] of arrays.entries()) {
         table[2 * i + 1] = BigInt(sizeOf(array));
-        const frames = await compress(array);
+        const frames = await compress(array, compressionLevel ?? ZSTD_LEVEL);
         table[2 * i] = BigInt(sizeOf(frames));
         streams.push(...frames);
         await scene.breathe();

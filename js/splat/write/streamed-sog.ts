@@ -91,8 +91,9 @@ export function writeLevels(levels: readonly SceneSource[], options: StreamedSog
   expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
   expectWhole(options.leafSplats, 'leafSplats', 16, 2 ** 26);
   expectWhole(options.fileSplats, 'fileSplats', 16, 2 ** 26);
-  const sources = options.environment === undefined ? levels : [...levels, options.environment];
-  return runWriter(sources, options, {
+  const { environment, ...sceneOptions } = options;
+  const sources = environment === undefined ? levels : [...levels, environment];
+  return runWriter(sources, sceneOptions, {
     ...sogForm(options),
     write: (scene) => writeTree(scene, levels.length, options),
   });

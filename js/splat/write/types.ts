@@ -19,15 +19,18 @@ export interface FileOptions extends SogOptions {
   linearOpacity?: boolean;
   /** SPZ: the bits kept of each SH value, 1 to 8. Default: 5 for degree 1 and 4 above it. */
   shBits?: number;
-  /** .ksplat: 0 for floats, 1 (the default) for 16 bits, 2 for 8-bit SH as well. */
-  compressionLevel?: 0 | 1 | 2;
+  /**
+   * .ksplat: 0 for floats, 1 (the default) for 16 bits, 2 for 8-bit SH as well.
+   * SPZ version 4: zstd's level, 1 to 22; default 3.
+   */
+  compressionLevel?: number;
 }
 
 export interface WriteSplatsOptions extends FileOptions, EditOptions, ArrayOptions {}
 
 export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOptions {}
 
-export interface StreamedSogOptions extends SogOptions, EditOptions, SourceOptions {
+export interface StreamedSogOptions extends SogOptions, EditOptions, Omit<SourceOptions, 'environment'> {
   /** A scene that is drawn at every level, outside the tree: a sky, for example. */
   environment?: SceneSource;
   /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "splat/rows.hpp"
+
 namespace splatpack::spz {
 namespace {
 
@@ -54,6 +56,7 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
       // A splat that was made invisible has no size, and loses nothing by getting one.
       return clamps.byte(Clamps::kScale, select(opacity > 0.0F, code, max(code, 0.0F)));
     };
+    storeTriples(out.positions + 12 * i, block.position.load(i));
     storeBytes(out.alphas + i, clamps.byte(Clamps::kOpacity, opacity * 255.0F));
     storeThreeBytes(out.colors + 3 * i, packBytes(color(0), color(1), color(2), 0));
     storeThreeBytes(out.scales + 3 * i, packBytes(scale(0), scale(1), scale(2), 0));

@@ -4,8 +4,10 @@
 
 namespace splatpack::spz {
 
-/// Where a block's first splat goes in each array but that of positions. Writing may touch 16 bytes past the last.
+/// Where a block's first splat goes in each array. Writing may touch 16 bytes past the last.
 struct ArrayPointers {
+  /// Still floats: fixed point needs the bounds of the whole scene.
+  uint8_t* positions;
   uint8_t* alphas;
   uint8_t* colors;
   uint8_t* scales;
@@ -19,7 +21,7 @@ struct ShBits {
   int higher_degrees = 4;
 };
 
-/// Writes all but positions, as versions 3 and 4 have it. The block's degree is at most 4.
+/// Writes a block as versions 3 and 4 have it. The block's degree is at most 4.
 void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, const ArrayPointers& out);
 
 /// The usual 12, or fewer if a coordinate of magnitude `largest` would wrap, or more for a scene too small for 12.
