@@ -1,4 +1,5 @@
 export * from './gltf/index.js';
+export * from './inspect/index.js';
 export type { ProblemCode } from './runtime/codes.js';
 export { AssetError, type Problem } from './runtime/errors.js';
 export type { Limits, LoadOptions, Progress, Source } from './runtime/options.js';

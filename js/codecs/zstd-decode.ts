@@ -70,8 +70,8 @@ function pump(zstd: Zstd, context: number, scratch: number, packed: Uint8Array, 
   return state === 0 && written === out.length;
 }
 
-/** Decodes zstd frames, stepping over skippable ones. `undefined`, as soon as that shows, unless they give `size` bytes. */
-export async function decode(packed: Uint8Array, size: number): Promise<Uint8Array | undefined> {
+/** Decodes zstd frames, stepping over skippable ones. Fails, as soon as that shows, unless they give `size` bytes. */
+export async function decode(packed: Uint8Array, size: number): Promise<Uint8Array> {
   instance ??= start();
   const zstd = await instance;
   const out = allocate(Uint8Array, size);
@@ -81,5 +81,6 @@ export async function decode(packed: Uint8Array, size: number): Promise<Uint8Arr
   zstd.free(scratch);
   zstd.ZSTD_freeDCtx(context);
   if (zstd.memory.buffer.byteLength > RETIRE_BYTES) instance = undefined;
-  return isWhole ? out : undefined;
+  if (isWhole) return out;
+  throw new AssetError('decode-failed', '', `It is not zstd of the ${size} bytes that the header declares.`);
 }

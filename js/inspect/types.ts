@@ -1,3 +1,4 @@
+import type { GltfInspection } from '../gltf/inspect.js';
 import type { Problem } from '../runtime/errors.js';
 import type { LodFacts } from '../splat/reader.js';
 import type { Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';
@@ -24,7 +25,7 @@ export interface LayoutLoss {
   position: Deviation;
   /** Angle, in degrees. */
   rotation: Deviation;
-  /** Relative to the scale itself: 0.04 is 4%. */
+  /** Relative to the larger of the two scales: 0.04 is 4%. */
   scale: Deviation;
   /** Of a channel of the base colour, where 1 is white. */
   color: Deviation;
@@ -52,6 +53,9 @@ export interface SplatsReport extends SceneTraits {
   lod: LodFacts | null;
 }
 
+/** A glTF's generator, extensions, counts, bounds and sparse accessors. */
+export type GltfReport = Omit<GltfInspection, 'type' | 'errors'>;
+
 /** What `inspect` found. Plain data, which `JSON.stringify` keeps whole. */
 export interface Inspection {
   /** `null` where the file could not be read, or is of no known type. */
@@ -62,6 +66,8 @@ export interface Inspection {
   bytes: number;
   /** `null` for a glTF without splats, and where an error came before the header's end. */
   splats: SplatsReport | null;
+  /** `null` for other types, and where not even the JSON could be read. */
+  gltf: GltfReport | null;
   /** Errors and warnings, in the order that they were found. */
   problems: InspectedProblem[];
 }

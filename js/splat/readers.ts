@@ -27,6 +27,7 @@ const LAZY: Partial<Record<Kind, () => Promise<{ reader: SplatReader }>>> = {
   gzip: spz,
   splat: () => import('./formats/splat.js'),
   ksplat: () => import('./formats/ksplat.js'),
+  glb: () => import('./formats/gltf.js'),
   zip: () => import('./formats/sog.js'),
 };
 

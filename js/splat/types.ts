@@ -112,6 +112,11 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
   lod?: number;
   /** For a `lod-meta.json`: whether its environment follows the level's splats. Default true. */
   environment?: boolean;
+  /**
+   * For glTF: whether SCALE is linear, as it is today, or a logarithm, as in drafts before April 2026. By default it is
+   * a logarithm only in a file that has a negative scale or a signed type for it.
+   */
+  gltfScale?: 'linear' | 'log';
   /** Decodes off the main thread, and transfers the result. */
   worker?: boolean;
 }

@@ -8,5 +8,5 @@ export async function jsonReader(input: Input): Promise<SplatReader | undefined>
   const kind = await jsonKind(input);
   if (kind === 'sog') return (await importFeature(import('./sog.js'))).reader;
   if (kind === 'lod') return (await importFeature(import('./lod.js'))).reader;
-  return undefined;
+  return kind && (await importFeature(import('./gltf.js'))).reader;
 }

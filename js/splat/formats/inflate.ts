@@ -1,9 +1,10 @@
 // gzip and deflate, pulled: nothing is inflated far ahead of what a reader asks for.
 import { bytesChannel, type Channel } from '../../runtime/channel.js';
-import { LoadContext } from '../../runtime/context.js';
+import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, describe } from '../../runtime/errors.js';
-import { Input } from '../../runtime/input.js';
+import type { Input } from '../../runtime/input.js';
 import { type Inflater, platform } from '../../runtime/platform.js';
+import { innerInput } from './inner-input.js';
 
 /** Deflate cannot shrink data by more than this. */
 export const MOST_DEFLATE_RATIO = 1032;
@@ -24,7 +25,7 @@ function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
   };
 }
 
-/** The rest of `packed`, inflated, as an input that counts no progress of its own. Its owner closes it. */
+/** The rest of `packed`, inflated, as an input. Its owner closes it. */
 export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: string): Input {
   const inflater = (platform.inflater ?? webInflater)(format);
   let failure: { thrown: unknown } | undefined;
@@ -53,12 +54,7 @@ export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: s
     },
     close: () => inflater.close(),
   };
-  return new Input({ channel }, quietContext(packed.context));
-}
-
-/** For bytes that come out of a file which has been counted already. */
-export function quietContext({ limits, signal }: LoadContext): LoadContext {
-  return new LoadContext({ limits: { ...limits, inputBytes: Number.POSITIVE_INFINITY }, signal });
+  return innerInput({ channel }, packed.context);
 }
 
 /** Inflates raw deflate to its declared size, and no further. */
@@ -70,7 +66,7 @@ export async function inflateExactly(
 ): Promise<Uint8Array> {
   const wrongSize = new AssetError('decode-failed', '', `${what} does not inflate to the ${size} bytes it declares.`);
   if (size > packed.length * MOST_DEFLATE_RATIO) throw wrongSize;
-  const input = inflating(new Input({ channel: bytesChannel(packed) }, quietContext(context)), 'deflate-raw', what);
+  const input = inflating(innerInput({ channel: bytesChannel(packed) }, context), 'deflate-raw', what);
   try {
     const bytes = await input.take(size, what);
     if ((await input.peek(1)).length > 0) throw wrongSize;

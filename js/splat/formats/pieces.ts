@@ -1,22 +1,26 @@
 // Parts of a file that decode by themselves: SOG's images and SPZ's streams.
+import { nextTask } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { Piece, ReaderOptions } from '../reader.js';
 
 /** A piece that decodes to less than this is done sooner than another worker would answer. */
-const WORTH_A_WORKER = 256 << 10;
+const LARGE_BYTES = 256 << 10;
 
 export async function decodeHere({ codec, bytes, size, what, path }: Piece, signal?: AbortSignal): Promise<Uint8Array> {
   const { decode } = await importFeature(
-    codec === 'zstd' ? import('../../codecs/zstd-decode.js') : import('../../codecs/webp-decode.js'),
+    codec === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'),
   );
+  // A task for each large piece lets a page paint, and an abort arrive, between them.
+  if (size >= LARGE_BYTES) await nextTask();
   signal?.throwIfAborted();
-  const decoded = await decode(bytes, size);
-  if (decoded) return decoded;
-  throw new AssetError('decode-failed', path, `${what} is damaged: it is not ${codec} that decodes to ${size} bytes.`);
+  return decode(bytes, size).catch((error) => {
+    if (!(error instanceof AssetError)) throw error;
+    throw new AssetError(error.code, path, `${what} could not be decoded. ${error.message}`, { cause: error.cause });
+  });
 }
 
 /** Gives exactly `piece.size` bytes, in a buffer of their own. In a worker, large pieces go to other workers. */
 export function decodePiece(piece: Piece, { delegate }: ReaderOptions, signal?: AbortSignal): Promise<Uint8Array> {
-  return delegate && piece.size >= WORTH_A_WORKER ? delegate(piece) : decodeHere(piece, signal);
+  return delegate && piece.size >= LARGE_BYTES ? delegate(piece) : decodeHere(piece, signal);
 }

@@ -12,7 +12,7 @@ import { takeJson } from './json.js';
 import { decodePiece } from './pieces.js';
 import { traitsFromComments } from './ply-comments.js';
 import { type ImageName, paletteLimits, parseSogMeta, type SogMeta } from './sog-meta.js';
-import { webpSize } from './webp-size.js';
+import { findWebpImage, type WebpImage } from './webp-container.js';
 import { type ReadersApi, type ReadersJob, type Run, readersModule, readWindows } from './windows.js';
 
 const ENTRIES_PER_ROW = 64;
@@ -24,11 +24,7 @@ const mostPixels = (count: number): number => 4 * count + 2 ** 16;
 /** The most bytes that such an image may claim in an archive: twice its pixels' own, and room for metadata. */
 const mostBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
 
-interface Image extends ImageName {
-  bytes: Uint8Array;
-  width: number;
-  height: number;
-}
+type Image = ImageName & WebpImage;
 
 /** A SOG whose meta.json has been read. */
 export interface SogFile {
@@ -87,7 +83,7 @@ export async function openSog(input: Input, options: ReaderOptions): Promise<Sog
     shDegree: 0,
     async image(name, pixels) {
       const bytes = await opened.files(name, mostBytes(pixels));
-      return { ...name, bytes, ...webpSize(bytes, name.name, name.path) };
+      return { ...name, ...findWebpImage(bytes, name.name, name.path) };
     },
   };
   if (!meta.palette || options.maxShDegree === 0) return file;

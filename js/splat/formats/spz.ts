@@ -103,13 +103,8 @@ async function checkInflatedEnd(data: Input, input: Input): Promise<void> {
   input.context.warn({ code: 'trailing-data', path, message });
 }
 
-/** `file` is the caller's, who may have placed it. */
-export async function openSpz(
-  input: Input,
-  job: ReadersJob,
-  file: SpzReader,
-  options: ReaderOptions,
-): Promise<OpenScene> {
+/** Has `file` read the header, and gives what it was read from: `input` itself, or what that inflates to. */
+export async function startSpz(input: Input, job: ReadersJob, file: SpzReader): Promise<Input> {
   const isGzip = sniff(await input.peek(SNIFF_BYTES)) === 'gzip';
   const data = isGzip ? inflating(input, 'gzip', 'The file') : input;
   if (isGzip) job.own({ delete: () => data.close() });
@@ -118,6 +113,16 @@ export async function openSpz(
     throw new AssetError('unknown-type', '', 'The file is gzip, but holds no SPZ. Decompress it first.');
   }
   check(file.open(head));
+  return data;
+}
+
+export async function openSpz(
+  input: Input,
+  job: ReadersJob,
+  file: SpzReader,
+  options: ReaderOptions,
+): Promise<OpenScene> {
+  const data = await startSpz(input, job, file);
   const header = file.header();
   const { version, count, shDegree } = header;
   input.context.limit('splats', count, 'The splat count');
@@ -138,7 +143,7 @@ export async function openSpz(
     facts: { version },
     async *batches(sink) {
       yield* readWindows(job, file, body.arrays, { offset: 0, count }, sink);
-      await (isGzip ? checkInflatedEnd(data, input) : checkEnd(input));
+      await (data === input ? checkEnd(input) : checkInflatedEnd(data, input));
     },
   };
 }

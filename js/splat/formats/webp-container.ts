@@ -1,8 +1,15 @@
 import { AssetError, quote } from '../../runtime/errors.js';
 import { describeImpostor } from '../../runtime/sniff.js';
 
-/** The size that a lossless WebP declares, so that it can be checked before anything is decoded. */
-export function webpSize(bytes: Uint8Array, name: string, path: string): { width: number; height: number } {
+export interface WebpImage {
+  width: number;
+  height: number;
+  /** The payload of its VP8L chunk. */
+  bytes: Uint8Array;
+}
+
+/** Finds the image in a lossless WebP, so that its size can be checked before anything is decoded. */
+export function findWebpImage(bytes: Uint8Array, name: string, path: string): WebpImage {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const tag = (at: number): string => String.fromCharCode(...bytes.subarray(at, at + 4));
   const impostor = describeImpostor(bytes);
@@ -16,7 +23,8 @@ export function webpSize(bytes: Uint8Array, name: string, path: string): { width
     }
     if (tag(at) === 'VP8L' && at + 8 + length <= bytes.length) {
       const sides = view.getUint32(at + 9, true);
-      return { width: (sides & 0x3fff) + 1, height: ((sides >>> 14) & 0x3fff) + 1 };
+      const [width, height] = [(sides & 0x3fff) + 1, ((sides >>> 14) & 0x3fff) + 1];
+      return { width, height, bytes: bytes.subarray(at + 8, at + 8 + length) };
     }
     at += 8 + length + (length % 2);
   }

@@ -1,0 +1,45 @@
+import { inspectGltf } from '../gltf/inspect.js';
+import { bytesChannel } from '../runtime/channel.js';
+import { importFeature } from '../runtime/compile.js';
+import { AssetError, type Problem } from '../runtime/errors.js';
+import type { Input } from '../runtime/input.js';
+import { SPLAT_EXTENSIONS } from '../splat/formats/gltf-primitives.js';
+import { innerInput } from '../splat/formats/inner-input.js';
+import type { Inspection, InspectOptions } from './types.js';
+
+/** A glTF with splats is read twice, and a stream cannot be, so its files are kept. */
+async function rereadable(input: Input): Promise<() => Input> {
+  const bytes = await input.rest();
+  const companions = new Map<string, Promise<Uint8Array>>();
+  const openCompanion = async (uri: string) => {
+    const reading = companions.get(uri) ?? input.companion(uri, '').then((file) => file.rest());
+    companions.set(uri, reading);
+    return { ...bytesChannel(await reading), name: uri };
+  };
+  return () => innerInput({ channel: { ...bytesChannel(bytes), name: input.name }, openCompanion }, input.context);
+}
+
+export async function inspectGltfFile(
+  input: Input,
+  options: InspectOptions,
+  inspection: Inspection,
+  onError: (error: Problem) => void,
+): Promise<void> {
+  const reopen = await rereadable(input);
+  const { type, errors, ...gltf } = await inspectGltf(reopen());
+  inspection.gltf = gltf;
+  // The glTF loader refuses a required extension that only the splat reader handles.
+  const isOurs = ({ code, message }: Problem): boolean =>
+    code === 'unsupported-extension' && SPLAT_EXTENSIONS.some((name) => message.includes(`"${name}"`));
+  const faults = errors.filter((error) => !isOurs(error));
+  for (const fault of faults) onError(fault);
+  if (faults.length > 0 || !gltf.extensionsUsed.some((name) => SPLAT_EXTENSIONS.includes(name))) return;
+  try {
+    await (await importFeature(import('./splats.js'))).inspectSplats(reopen(), options, inspection);
+  } catch (error) {
+    // Naming the extension without using it is no fault.
+    if (!(error instanceof AssetError && error.code === 'wrong-type')) throw error;
+  } finally {
+    inspection.type = type;
+  }
+}

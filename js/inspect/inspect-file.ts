@@ -1,0 +1,62 @@
+import { importFeature } from '../runtime/compile.js';
+import { LoadContext } from '../runtime/context.js';
+import { AssetError, type Problem } from '../runtime/errors.js';
+import { type Input, withInput } from '../runtime/input.js';
+import type { LoadOptions, Source } from '../runtime/options.js';
+import { jsonKind } from '../splat/formats/json.js';
+import { kindOf } from '../splat/readers.js';
+import { floatTarget } from '../splat/target.js';
+import type { InspectedProblem, Inspection, InspectOptions } from './types.js';
+
+type Report = (problem: Problem, severity: InspectedProblem['severity']) => void;
+
+/** What a file is taken for until its header has been read. */
+const TYPE_OF_KIND: Record<string, Inspection['type']> = { zip: 'sog', lod: 'sog', gzip: null, json: null };
+
+async function inspectInput(
+  input: Input,
+  options: InspectOptions,
+  inspection: Inspection,
+  report: Report,
+): Promise<void> {
+  const signature = await kindOf(input, options);
+  const kind = (signature === 'json' && (await jsonKind(input))) || signature;
+  if (kind) inspection.type = kind in TYPE_OF_KIND ? TYPE_OF_KIND[kind] : (kind as Inspection['type']);
+  if (kind === 'glb' || kind === 'gltf') {
+    const { inspectGltfFile } = await importFeature(import('./gltf.js'));
+    return inspectGltfFile(input, options, inspection, (error) => report(error, 'error'));
+  }
+  return (await importFeature(import('./splats.js'))).inspectSplats(input, options, inspection);
+}
+
+export async function inspectFile(source: Source, options: InspectOptions): Promise<Inspection> {
+  // These throw for wrong options, which must not pass for a fault of the file.
+  floatTarget(options);
+  new LoadContext(options);
+
+  const inspection: Inspection = { type: null, version: null, bytes: 0, splats: null, gltf: null, problems: [] };
+  const seen = new Set<string>();
+  const report: Report = ({ code, path, message }, severity) => {
+    const key = JSON.stringify([code, path, message]);
+    if (seen.has(key)) return;
+    seen.add(key);
+    inspection.problems.push({ severity, code, path, message });
+    if (severity === 'warning') options.onWarning?.({ code, path, message });
+  };
+  const watching: LoadOptions = {
+    ...options,
+    strict: false,
+    onWarning: (warning) => report(warning, 'warning'),
+    onProgress(progress) {
+      inspection.bytes = Math.max(progress.loaded, progress.total ?? 0);
+      options.onProgress?.(progress);
+    },
+  };
+  try {
+    await withInput(source, watching, (input) => inspectInput(input, options, inspection, report));
+  } catch (error) {
+    if (!(error instanceof AssetError) || error === options.signal?.reason) throw error;
+    report(error, 'error');
+  }
+  return inspection;
+}

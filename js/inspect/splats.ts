@@ -1,0 +1,62 @@
+// Reads a splat file part by part, keeping only its bounds and what each layout loses.
+import type { Input } from '../runtime/input.js';
+import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
+import { type Decoder, withDecoder } from '../splat/decoder.js';
+import { LAYOUTS, PLANE_INDICES } from '../splat/planes.js';
+import { openDecoder } from '../splat/read.js';
+import { floatTarget } from '../splat/target.js';
+import type { MainModule } from '../wasm/splat_loss.js';
+import type { Inspection, InspectOptions, LayoutLoss, LayoutReport, SplatsReport } from './types.js';
+
+const lossModule: WasmModule<MainModule> = {
+  file: 'splat_loss.wasm',
+  url: () => new URL('../wasm/splat_loss.wasm', import.meta.url),
+  glue: () => import('../wasm/splat_loss.js'),
+};
+
+/** In the order of C++'s `LossMeter::Measure`. */
+const MEASURES = ['position', 'rotation', 'scale', 'color', 'opacity', 'sh'] as const;
+
+function toLoss(totals: Float64Array, count: number): LayoutLoss {
+  const [position, rotation, scale, color, opacity, sh] = MEASURES.map((_, i) => ({
+    worst: totals[2 * i],
+    mean: totals[2 * i + 1] / (count || 1),
+  }));
+  return { position, rotation, scale, color, opacity, sh };
+}
+
+function measureLayouts(decoder: Decoder, measureLoss: boolean): Promise<SplatsReport['layouts']> {
+  const { count, shDegree } = decoder.header;
+  return withWasm(lossModule, async (job) => {
+    const meter = job.own(new job.api.LossMeter());
+    check(meter.open(shDegree));
+    let left = count;
+    for await (const planes of decoder.parts(job.api.batchSplats)) {
+      const splats = Math.min(left, job.api.batchSplats);
+      left -= splats;
+      if (!measureLoss) continue;
+      for (const i of PLANE_INDICES) job.write(meter.planeAddress(i), new Uint8Array(planes[i]));
+      meter.add(splats);
+    }
+    const report = (format: (typeof LAYOUTS)[number]): LayoutReport => {
+      const layout = LAYOUTS.indexOf(format);
+      const sizes = PLANE_INDICES.map((i) => count * job.api.planeStride(layout, shDegree, i));
+      const totals = new Float64Array(job.copy(meter.lossAddress(layout), 16 * MEASURES.length));
+      const loss = measureLoss ? toLoss(totals, count) : null;
+      return { bytes: sizes.reduce((sum, size) => sum + size), shBytes: sizes[sizes.length - 1], loss };
+    };
+    return { compact: report('compact'), tight: report('tight'), large: report('large') };
+  });
+}
+
+/** Fills `inspection` in as it goes, so that an error leaves there what was learnt before it. */
+export function inspectSplats(input: Input, options: InspectOptions, inspection: Inspection): Promise<void> {
+  return withDecoder(openDecoder(input, floatTarget(options), options), async (decoder) => {
+    const { format, origin, ...header } = decoder.header;
+    const { version = null, lod = null } = decoder.facts;
+    const splats: SplatsReport = { ...header, bounds: null, layouts: null, lod };
+    Object.assign(inspection, { type: decoder.fileType, version, splats });
+    splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true);
+    splats.bounds = decoder.bounds;
+  });
+}

@@ -1,0 +1,129 @@
+// The splat primitives of a glTF, in any draft of KHR_gaussian_splatting, brought to one form.
+import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
+import type { LoadContext } from '../../runtime/context.js';
+import { AssetError, quote } from '../../runtime/errors.js';
+import { badProperty, isCount, isObject, type JsonObject } from './json.js';
+
+const EXTENSION = 'KHR_gaussian_splatting';
+/** Drafts that keep a whole SPZ file in a buffer view. The second came before it was nested in the main extension. */
+const SPZ_EXTENSIONS = [`${EXTENSION}_compression_spz_2`, 'KHR_spz_gaussian_splats_compression'];
+export const SPLAT_EXTENSIONS = [EXTENSION, ...SPZ_EXTENSIONS];
+
+const MAX_SH_DEGREE = 4;
+const SIGNED_TYPES = [5120, 5122];
+
+export interface SplatAttributes {
+  /** For each window of src/formats/gltf_splats/reader.hpp. */
+  arrays: Uint8Array[];
+  shDegree: number;
+  hasDc: boolean;
+  colorComponents: number;
+  hasOpacity: boolean;
+  hasSignedScale: boolean;
+}
+
+export interface SplatPrimitive {
+  path: string;
+  count: number;
+  colorSpace: 'srgb' | 'linear';
+  /** Its attributes, or the SPZ file that stands in for them. */
+  data: SplatAttributes | Uint8Array;
+}
+
+const extensionsOf = (json: unknown): JsonObject =>
+  isObject(json) && isObject(json.extensions) ? json.extensions : {};
+
+export const isSplatPrimitive = ({ json }: GltfPrimitive): boolean =>
+  SPLAT_EXTENSIONS.some((name) => name in extensionsOf(json));
+
+function readAttributes(gltf: Gltf, primitive: GltfPrimitive, path: string, context: LoadContext): SplatAttributes {
+  const indices = primitive.json.attributes;
+  // The drafts of 2024 and mid 2025 have an underscore in place of the prefix.
+  const find = (name: string): string | undefined => [`${EXTENSION}:${name}`, `_${name}`].find((key) => key in indices);
+  const floats = (key: string, ...types: string[]): Uint8Array => {
+    const at = `${path}/attributes/${key}`;
+    if (!(key in indices)) throw badProperty(undefined, at, 'an attribute that every splat needs');
+    const { array, type, count } = primitive.attributes[key];
+    if (!types.includes(type) || count !== primitive.vertexCount) {
+      throw badProperty(`${count} × ${type}`, at, `${primitive.vertexCount} × ${types.join(' or ')}`);
+    }
+    const values = array instanceof Float32Array ? array : new Float32Array(array);
+    return new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  };
+  const [rotation, scale] = ['ROTATION', 'SCALE'].map((name) => find(name) ?? `${EXTENSION}:${name}`);
+  const [opacity, dc] = [find('OPACITY'), find('SH_DEGREE_0_COEF_0')];
+  const color = dc ?? ('COLOR_0' in indices ? 'COLOR_0' : `${EXTENSION}:SH_DEGREE_0_COEF_0`);
+  const arrays = [
+    floats('POSITION', 'VEC3'),
+    floats(rotation, 'VEC4'),
+    floats(scale, 'VEC3'),
+    dc ? floats(color, 'VEC3') : floats(color, 'VEC3', 'VEC4'),
+    opacity || dc ? floats(opacity ?? `${EXTENSION}:OPACITY`, 'SCALAR') : new Uint8Array(),
+  ];
+  if (!dc) {
+    const message = `The splats have their colour in COLOR_0, as early drafts of ${EXTENSION} had.`;
+    context.warn({ code: 'legacy-format', path, message });
+  }
+
+  let shDegree = 0;
+  for (; shDegree < MAX_SH_DEGREE; shDegree++) {
+    const keys = Array.from({ length: 2 * shDegree + 3 }, (_, n) => find(`SH_DEGREE_${shDegree + 1}_COEF_${n}`));
+    if (!keys.every((key) => key !== undefined)) break;
+    arrays.push(...keys.map((key) => floats(key, 'VEC3')));
+  }
+  if (Object.keys(indices).some((key) => Number(/SH_DEGREE_(\d+)_/.exec(key)?.[1]) > shDegree)) {
+    const message = `SH degree ${shDegree + 1} is incomplete or not supported, so the splats stop at degree ${shDegree}.`;
+    context.warn({ code: 'sh-dropped', path: `${path}/attributes`, message });
+  }
+  return {
+    arrays,
+    shDegree,
+    hasDc: dc !== undefined,
+    colorComponents: primitive.attributes[color].type === 'VEC4' ? 4 : 3,
+    hasOpacity: opacity !== undefined,
+    hasSignedScale: SIGNED_TYPES.includes(gltf.json.accessors?.[indices[scale]]?.componentType ?? 0),
+  };
+}
+
+/** The SPZ file of a compressed primitive. Any other compression is refused, unless plain data lies beside it. */
+function findSpz(gltf: Gltf, { json }: GltfPrimitive, nested: JsonObject, path: string): Uint8Array | undefined {
+  const spz = SPZ_EXTENSIONS.map((name) => nested[name]).find(isObject);
+  if (spz) {
+    if (isCount(spz.bufferView, (gltf.json.bufferViews?.length ?? 0) - 1)) return gltf.bufferView(spz.bufferView);
+    throw new AssetError('invalid-reference', `${path}/extensions`, 'The SPZ extension names no buffer view.');
+  }
+  const other = Object.keys(nested).find((name) => /splat.*(compression|transport)/i.test(name));
+  if (other === undefined || gltf.json.accessors?.[json.attributes.POSITION]?.bufferView !== undefined)
+    return undefined;
+  const message = `The splats are compressed with ${quote(other)}, which splatpack does not read.`;
+  throw new AssetError('unsupported-extension', `${path}/extensions`, message);
+}
+
+export function readPrimitive(
+  gltf: Gltf,
+  primitive: GltfPrimitive,
+  path: string,
+  context: LoadContext,
+): SplatPrimitive {
+  const extensions = extensionsOf(primitive.json);
+  const extension = isObject(extensions[EXTENSION]) ? extensions[EXTENSION] : {};
+  const { kernel = 'ellipse', colorSpace = 'srgb_rec709_display', quantizedPositionScale = 1 } = extension;
+  const refuse = (what: string): AssetError => new AssetError('unsupported-feature', path, `${what} not supported.`);
+  if (quantizedPositionScale !== 1) throw refuse('The quantizedPositionScale of a 2024 draft is');
+  const { indices, vertexCount: count } = primitive;
+  if (indices && (indices.count !== count || indices.array.some((index: number, i: number) => index !== i))) {
+    throw refuse('Indices that pick or reorder splats are');
+  }
+  if (primitive.mode !== 0) context.warn({ code: 'rule-broken', path, message: 'The mode of splats must be POINTS.' });
+  const fallBack = (key: string, value: unknown, fallback: string): void => {
+    const message = `The ${key} ${quote(typeof value === 'string' ? value : typeof value)} is not known, and was read as ${fallback}.`;
+    context.warn({ code: 'unsupported-feature', path: `${path}/extensions/${EXTENSION}/${key}`, message });
+  };
+  if (kernel !== 'ellipse') fallBack('kernel', kernel, 'ellipse');
+  const isLinear = colorSpace === 'lin_rec709_display';
+  if (!isLinear && colorSpace !== 'srgb_rec709_display') fallBack('colorSpace', colorSpace, 'sRGB');
+
+  const spz = findSpz(gltf, primitive, { ...extensions, ...extensionsOf(extension) }, path);
+  const data = spz ?? readAttributes(gltf, primitive, path, context);
+  return { path, count, colorSpace: isLinear ? 'linear' : 'srgb', data };
+}

@@ -1,0 +1,159 @@
+// The splats of a glTF's scene, as one scene with the nodes' transforms applied.
+import { readGltf } from '../../gltf/load.js';
+import { IDENTITY, multiply } from '../../gltf/matrix.js';
+import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
+import { asBytes, bytesChannel } from '../../runtime/channel.js';
+import { importFeature } from '../../runtime/compile.js';
+import type { LoadContext } from '../../runtime/context.js';
+import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { check } from '../../runtime/wasm.js';
+import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
+import type { ReaderOptions, SplatReader } from '../reader.js';
+import { isSplatPrimitive, readPrimitive, SPLAT_EXTENSIONS, type SplatPrimitive } from './gltf-primitives.js';
+import { innerInput } from './inner-input.js';
+import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
+
+const SCALE_WINDOW = 2;
+
+/** A primitive as one node shows it: once, or at each of the node's instances. */
+interface Shown {
+  primitive: SplatPrimitive;
+  worldMatrix: readonly number[];
+  instances: Float32Array | undefined;
+}
+
+function findShown(gltf: Gltf, context: LoadContext): Shown[] {
+  const inScene = gltf.scene.nodes.map((index) => gltf.nodes[index]);
+  // A file of nothing but meshes has one clear meaning too.
+  const nodes =
+    gltf.nodes.length > 0 ? inScene : gltf.meshes.map((_, mesh) => ({ mesh, worldMatrix: IDENTITY, instances: null }));
+  const read = new Map<GltfPrimitive, SplatPrimitive>();
+  return nodes.flatMap(({ mesh, worldMatrix, instances }) =>
+    (mesh === null ? [] : gltf.meshes[mesh].primitives).flatMap((source, i) => {
+      if (!isSplatPrimitive(source)) return [];
+      context.limit('splats', source.vertexCount, 'The splat count');
+      const primitive = read.get(source) ?? readPrimitive(gltf, source, `/meshes/${mesh}/primitives/${i}`, context);
+      read.set(source, primitive);
+      return { primitive, worldMatrix, instances: instances?.matrices };
+    }),
+  );
+}
+
+function* matricesOf({ worldMatrix, instances }: Shown): Generator<readonly number[]> {
+  if (!instances) return yield worldMatrix;
+  for (let at = 0; at < instances.length; at += 16) yield multiply(worldMatrix, instances, at);
+}
+
+function place(reader: WindowedReader, matrix: readonly number[]): void {
+  const moves = matrix.some((value, i) => value !== IDENTITY[i]);
+  reader.place(asBytes(new Float64Array(moves ? matrix : [])));
+}
+
+/** No field says that scales are logarithms, but only then can one be negative. One exporter wrote the whole file. */
+function findLogScale(
+  job: ReadersJob,
+  reader: GltfSplatsReader,
+  primitives: SplatPrimitive[],
+): SplatPrimitive | undefined {
+  check(reader.open(0, false, true, 3, true));
+  const [address, stride] = [reader.windowAddress(SCALE_WINDOW), reader.stride(SCALE_WINDOW)];
+  return primitives.find(({ count, data }) => {
+    if (!('arrays' in data)) return false;
+    for (let first = 0; first < count; first += job.api.batchSplats) {
+      const end = Math.min(count, first + job.api.batchSplats);
+      job.write(address, data.arrays[SCALE_WINDOW].subarray(first * stride, end * stride));
+      if (reader.hasNegativeScale(end - first)) return true;
+    }
+    return data.hasSignedScale;
+  });
+}
+
+/** Reads the primitives whose attributes are an SPZ file. Its numbers are in glTF's axes already. */
+async function compressedReader(job: ReadersJob, context: LoadContext, options: ReaderOptions) {
+  const { openSpz, startSpz } = await importFeature(import('./spz.js'));
+  const file: SpzReader = job.own(new job.api.SpzReader());
+  const inputOf = (bytes: Uint8Array) => innerInput({ channel: bytesChannel(bytes) }, context);
+  return {
+    async header({ count, path }: SplatPrimitive, bytes: Uint8Array) {
+      (await startSpz(inputOf(bytes), job, file)).close();
+      const header = file.header();
+      if (header.count === count) return header;
+      throw new AssetError('invalid-data', path, `The primitive has ${count} splats, but its SPZ has ${header.count}.`);
+    },
+    async *batches(bytes: Uint8Array, matrix: readonly number[], sink: SplatSink) {
+      place(file, matrix);
+      yield* (await openSpz(inputOf(bytes), job, file, options)).batches(sink);
+    },
+  };
+}
+
+export const reader: SplatReader<ReadersApi> = {
+  module: readersModule,
+  async open(input, job, options) {
+    const { context } = input;
+    const { gltfScale } = options;
+    expectArgument([undefined, 'linear', 'log'].includes(gltfScale), "gltfScale must be 'linear' or 'log'.");
+    const gltf = await readGltf(input, {
+      dequantize: true,
+      images: false,
+      checkValues: false,
+      extensions: SPLAT_EXTENSIONS,
+    });
+    const shown = findShown(gltf, context);
+    if (shown.length === 0) {
+      const message = "The glTF's scene has no KHR_gaussian_splatting primitives. Load its meshes with loadGltf().";
+      throw new AssetError('wrong-type', '', message);
+    }
+    const count = shown.reduce(
+      (sum, { primitive, instances }) => sum + (primitive.count * (instances?.length ?? 16)) / 16,
+      0,
+    );
+    context.limit('splats', count, 'The splat count');
+
+    const primitives = [...new Set(shown.map(({ primitive }) => primitive))];
+    const { colorSpace } = primitives[0];
+    const odd = primitives.find((primitive) => primitive.colorSpace !== colorSpace);
+    if (odd) {
+      const message = `The primitives differ in colour space. All are reported as the first is: ${colorSpace}.`;
+      context.notify({ code: 'unsupported-feature', path: odd.path, message });
+    }
+    const plain = job.own(new job.api.GltfSplatsReader());
+    const logarithmic = gltfScale ? undefined : findLogScale(job, plain, primitives);
+    if (logarithmic) {
+      const message =
+        'Scales are negative or signed, so they were read as logarithms, as drafts before April 2026 had them. Pass gltfScale to decide.';
+      context.warn({ code: 'legacy-format', path: logarithmic.path, message });
+    }
+    const hasLogScale = gltfScale === 'log' || logarithmic !== undefined;
+
+    let compressed: Awaited<ReturnType<typeof compressedReader>> | undefined;
+    let shDegree = 0;
+    let antialiased = false;
+    for (const primitive of primitives) {
+      const { data } = primitive;
+      if ('arrays' in data) shDegree = Math.max(shDegree, data.shDegree);
+      else {
+        compressed ??= await compressedReader(job, context, options);
+        const header = await compressed.header(primitive, data);
+        shDegree = Math.max(shDegree, header.shDegree);
+        antialiased ||= (header.flags & 1) !== 0;
+      }
+    }
+    return {
+      header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: { comments: [] } },
+      async *batches(sink) {
+        for (const one of shown) {
+          const { count, data } = one.primitive;
+          if ('arrays' in data)
+            check(plain.open(data.shDegree, hasLogScale, data.hasDc, data.colorComponents, data.hasOpacity));
+          for (const matrix of matricesOf(one)) {
+            if ('arrays' in data) {
+              place(plain, matrix);
+              yield* readWindows(job, plain, data.arrays, { offset: 0, count }, sink);
+            } else if (compressed) yield* compressed.batches(data, matrix, sink);
+          }
+        }
+      },
+    };
+  },
+};

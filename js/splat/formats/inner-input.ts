@@ -1,0 +1,15 @@
+import type { Opened } from '../../runtime/channel.js';
+import { LoadContext } from '../../runtime/context.js';
+import { Input } from '../../runtime/input.js';
+
+/** An input of bytes that come out of a file which has been counted already: it reports warnings, but no progress. */
+export function innerInput(opened: Opened, outer: LoadContext): Input {
+  const { limits, signal, strict } = outer;
+  const context = new LoadContext({
+    limits: { ...limits, inputBytes: Number.POSITIVE_INFINITY },
+    signal,
+    strict,
+    onWarning: (warning) => outer.notify(warning),
+  });
+  return new Input(opened, context);
+}

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "formats/webp/prefix_code.hpp"
+
+namespace splatpack::webp {
+
+/// An image with one ARGB pixel for each square tile of another.
+struct TileImage {
+  uint32_t tile_bits = 0;
+  uint32_t width = 0;
+  Buffer<uint32_t> pixels;
+
+  /// Reads the size of a tile, and then the pixels for an image of this size.
+  Status read(BitReader& reader, uint32_t full_width, uint32_t full_height);
+  /// Reads an image that has no tiles of its own.
+  Status readPixels(BitReader& reader, uint32_t columns, uint32_t rows);
+  /// The tiles that the other image's row `y` crosses.
+  const uint32_t* row(uint32_t y) const { return pixels.data() + size_t{y >> tile_bits} * width; }
+};
+
+constexpr uint32_t tilesAcross(uint32_t pixels, uint32_t tile_bits) { return ((pixels - 1) >> tile_bits) + 1; }
+
+/// Decodes entropy-coded ARGB pixels row by row, keeping only as many as a later copy can reach.
+class PixelStream {
+ public:
+  /// Only the main image may switch codes from tile to tile.
+  Status open(BitReader& reader, uint32_t width, uint32_t height, bool is_main);
+
+  /// The next row, until the next call. Null if the data is damaged.
+  const uint32_t* nextRow(BitReader& reader);
+
+ private:
+  /// Green's code also has the lengths of copies, and the slots of the cache.
+  enum Code { kGreen, kRed, kBlue, kAlpha, kDistance, kCodeCount };
+  using Group = std::array<PrefixCode, kCodeCount>;
+
+  static constexpr uint32_t kMaxCacheBits = 11;
+
+  /// Decodes until `end` is reached, or passed by a copy.
+  bool decodeRun(BitCursor& shared_cursor, const Group& group, size_t end);
+  bool copy(BitCursor& cursor, const Group& group, uint32_t length_symbol);
+
+  uint32_t width_ = 0;
+  uint32_t y_ = 0;
+  TileImage group_tiles_;
+  std::vector<Group> groups_;
+
+  Buffer<uint32_t> history_;
+  /// Places in `history_`: the row's start, the end of what is decoded, and the end of the image.
+  size_t row_ = 0;
+  size_t decoded_ = 0;
+  size_t end_ = 0;
+
+  uint32_t cache_shift_ = 0;
+  Buffer<uint32_t> cache_;
+};
+
+}  // namespace splatpack::webp

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "formats/webp/bit_reader.hpp"
+
+namespace splatpack::webp {
+
+/// A canonical prefix code. One table look-up decodes all but its rarest symbols.
+class PrefixCode {
+ public:
+  static constexpr size_t kMaxSymbols = 2560;
+  static constexpr uint32_t kMaxTableBits = 11;
+
+  /// Reads the description of a code of `symbols` symbols, and builds a table of up to `table_bits` bits.
+  Status read(BitReader& reader, size_t symbols, uint32_t table_bits);
+
+  /// The part that decodes, small enough to be copied into registers.
+  struct Table {
+    const uint16_t* entries = nullptr;
+    uint32_t mask = 0;
+
+    /// `ahead` is `cursor.peek()`, less what earlier symbols took. Five in a row fit in one peek.
+    uint32_t next(BitCursor& cursor, uint64_t& ahead) const {
+      const uint32_t entry = entries[static_cast<uint32_t>(ahead) & mask];
+      ahead >>= entry & kLengthMask;
+      cursor.position += entry & kLengthMask;
+      const uint32_t value = entry >> kLengthBits;
+      if (value < kMaxSymbols) [[likely]] {
+        return value;
+      }
+      // Go on down the tree, a level at a time. Each level's leaves come before its branches.
+      const uint16_t* counts = entries + mask + 1;
+      const uint16_t* symbols = counts + kLengths;
+      uint32_t node = value - kMaxSymbols;
+      for (ahead = cursor.peek();; symbols += *counts, node -= *counts++) {
+        node = 2 * node + static_cast<uint32_t>(ahead & 1);
+        ahead >>= 1;
+        ++cursor.position;
+        if (node < *counts) return symbols[node];
+      }
+    }
+
+    uint32_t next(BitCursor& cursor) const {
+      uint64_t ahead = cursor.peek();
+      return next(cursor, ahead);
+    }
+  };
+
+  Table table() const { return {storage_.data(), mask_}; }
+
+ private:
+  static constexpr uint32_t kLengthBits = 4;
+  static constexpr uint32_t kLengths = 1 << kLengthBits;
+  static constexpr uint32_t kLengthMask = kLengths - 1;
+
+  Status build(Bytes lengths, uint32_t table_bits);
+
+  /// The table, whose entries are a length under a symbol, or under `kMaxSymbols` plus the number of a branch. Then
+  /// how many codes each greater length has, and their symbols.
+  Buffer<uint16_t> storage_;
+  uint32_t mask_ = 0;
+};
+
+}  // namespace splatpack::webp

@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict';
+import { statSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { decodeSplats, inspect, loadSplats, readGaussians } from 'splatpack';
+import { dataPath, needsData } from '../../support/data.js';
+import { angleBetween, assertClose, splatAt } from '../../support/gaussians.js';
+import { inChunks } from '../../support/ply.js';
+import { join8, sample } from './support.js';
+
+const path = (name) => dataPath(`splats/converted/${name}`);
+const codes = ({ problems }) => problems.map(({ severity, code }) => `${severity} ${code}`);
+
+/** Each measure of one splat, in double precision. */
+function errorsOf(a, b) {
+  const largest = (name, error = (x, y) => Math.abs(x - y)) =>
+    Math.max(0, ...a[name].map((x, i) => error(x, b[name][i] ?? 0)));
+  const [x, y, z, w] = b.rotation;
+  const sameGaussian = [
+    [x, y, z, w],
+    [w, z, -y, -x],
+    [-z, w, x, -y],
+    [y, -x, w, -z],
+  ];
+  return {
+    position: Math.hypot(...a.position.map((value, i) => value - b.position[i])),
+    rotation: Math.min(...sameGaussian.map((q) => angleBetween(a.rotation, q))),
+    scale: largest('scale', (p, q) => Math.abs(p - q) / Math.max(p, q)),
+    color: largest('color'),
+    opacity: Math.abs(a.opacity - b.opacity),
+    sh: largest('sh'),
+  };
+}
+
+describe('inspect', needsData(), () => {
+  test('names the type and version of each file, and what a load would give', async () => {
+    for (const [name, type, version] of [
+      ['playbot5.ply', 'ply', null],
+      ['playbot5.compressed.ply', 'compressed-ply', null],
+      ['playbot5.v3-rub-aa.spz', 'spz', 3],
+      ['playbot5.splat', 'splat', null],
+      ['playbot5.level2.ksplat', 'ksplat', 2],
+      ['playbot5.v3.sog', 'sog', 3],
+      ['playbot5.glb', 'glb', null],
+    ]) {
+      const found = await inspect(path(name), { measureLoss: false });
+      assert.deepEqual(
+        [found.type, found.version, found.bytes, found.problems],
+        [type, version, statSync(path(name)).size, []],
+      );
+      const splats = await loadSplats(path(name));
+      for (const key of ['count', 'shDegree', 'axes', 'antialiased', 'bounds'])
+        assert.deepEqual(found.splats[key], splats[key]);
+      assert.equal(found.splats.layouts.compact.loss, null);
+    }
+  });
+
+  test('gives the bytes of each layout, and the errors of a real round trip through it', async () => {
+    for (const name of ['playbot5.ply', 'playbot5.splat', 'one-splat.v4-sh4.spz']) {
+      const found = await inspect(path(name));
+      assert.deepEqual(JSON.parse(JSON.stringify(found)), found);
+      const original = await readGaussians(path(name));
+      for (const [format, { bytes, shBytes, loss }] of Object.entries(found.splats.layouts)) {
+        const splats = await loadSplats(path(name), { format });
+        const sizes = [splats.sh, splats.color, splats.transformA, splats.transformB].map(
+          (plane) => plane?.byteLength ?? 0,
+        );
+        assert.deepEqual([bytes, shBytes], [sizes.reduce((sum, size) => sum + size), sizes[0]]);
+        const unpacked = await decodeSplats(splats);
+        const errors = Array.from({ length: original.count }, (_, i) =>
+          errorsOf(splatAt(original, i), splatAt(unpacked, i)),
+        );
+        for (const [measure, { worst, mean }] of Object.entries(loss)) {
+          const all = errors.map((error) => error[measure]);
+          const expected = [Math.max(...all), all.reduce((sum, error) => sum + error) / all.length];
+          assertClose(
+            [worst, mean],
+            expected,
+            { relative: 0.01, absolute: measure === 'rotation' ? 1e-4 : 1e-7 },
+            `${name} ${format} ${measure}`,
+          );
+        }
+      }
+    }
+  });
+
+  test('describes the levels of a streamed SOG, and reads the one asked for', async () => {
+    const { splats } = await inspect(path('lod-with-env/lod-meta.json'), { lod: 1, environment: false });
+    assert.equal(splats.count, 1873);
+    assert.deepEqual(splats.lod, {
+      level: 1,
+      levelSplats: [3000, 1873],
+      leafCount: 8,
+      fileCount: 5,
+      environment: 'env/meta.json',
+    });
+  });
+
+  test('describes a glTF, and from a stream its splats too', async () => {
+    const mesh = await inspect(dataPath('gltf/edge-cases/zero-base.glb'));
+    assert.deepEqual([mesh.type, mesh.splats, mesh.gltf.sparse.map(({ hasBase }) => hasBase)], ['glb', null, [false]]);
+    const streamed = await inspect(inChunks(sample('converted/playbot5.glb'), () => 9999));
+    assert.deepEqual([streamed.gltf.counts.vertices, streamed.splats.count], [3000, 3000]);
+    const compressed = await inspect(dataPath('gltf/splats/cesium-native/basic.glb'));
+    assert.deepEqual([compressed.splats.count, codes(compressed).filter((code) => code.startsWith('error'))], [1, []]);
+  });
+
+  test('lists errors and warnings, with what was learnt before them', async () => {
+    const spz = sample('converted/playbot5.st-v4.spz');
+    assert.deepEqual(codes(await inspect(join8(spz, [1]))), ['warning trailing-data']);
+    const cut = await inspect(spz.subarray(0, 5000));
+    assert.deepEqual([cut.type, cut.splats, codes(cut)], ['spz', null, ['error truncated']]);
+    const late = await inspect(inChunks(sample('converted/playbot5.ply').subarray(0, -9), () => 9999));
+    assert.deepEqual([late.splats.count, late.splats.bounds, codes(late)], [3000, null, ['error truncated']]);
+    assert.deepEqual(codes(await inspect(dataPath('gltf/edge-cases/bad-index-past-count.glb'))), [
+      'error sparse-index-out-of-range',
+    ]);
+    assert.deepEqual(codes(await inspect(path('absent.ply'))), ['error read-failed']);
+    assert.deepEqual(codes(await inspect(Buffer.from('hello'))), ['error unknown-type']);
+  });
+
+  test('rejects for a wrong argument or an abort', async () => {
+    await assert.rejects(inspect(7), TypeError);
+    await assert.rejects(inspect(path('playbot5.ply'), { onWarning: 1 }), TypeError);
+    await assert.rejects(
+      inspect(path('playbot5.ply'), { signal: AbortSignal.abort('enough') }),
+      (reason) => reason === 'enough',
+    );
+  });
+});
