@@ -217,6 +217,7 @@ export class Planner implements PlacementOwner {
   /** Waits until the frame for a camera is final, and hands that to `finish`. */
   async settle(camera: Camera, finish?: (frame: Frame) => void): Promise<void> {
     const viewpoint = this.viewpoint(camera);
+    for (const { stream } of this.placed) stream?.retry();
     for (;;) {
       // Changes come in bursts, and this gathers each into one round.
       await nextTask();

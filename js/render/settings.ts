@@ -68,6 +68,12 @@ export const placementRules = (): Rules<PlacementSettings> => ({
     {},
     (options, name, old) => {
       expectArgument(typeof options === 'object' && options !== null, `${name} must be an object.`);
+      const { level = null, detail = 1, colorByLevel = false, cacheBytes = 0 } = options;
+      const isLevel = level === null || (Number.isInteger(level) && level >= 0);
+      expectArgument(isLevel, 'lod.level must be null, or a whole number from 0.');
+      within(0)(detail, 'lod.detail');
+      within(0)(cacheBytes, 'lod.cacheBytes');
+      flag(colorByLevel, 'lod.colorByLevel');
       return Object.freeze({ ...old, ...options });
     },
   ],

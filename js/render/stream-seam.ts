@@ -75,6 +75,8 @@ export interface Stream {
   readonly busy: boolean;
   /** Called before each camera's frame, and by `settled()`. A `show` from here is part of that frame. */
   update(): void;
+  /** Called as `settled()` begins: files that were given up on get one more try. */
+  retry(): void;
   /**
    * `'format'`: `stage.dataFormat` has changed. Sources go on drawing, converted, until they are replaced.
    * `'context'`: a lost context is back. Every source is empty, and draws nothing until it is replaced.

@@ -1,8 +1,12 @@
-import type { Stream, StreamHost } from '../render/stream-seam.js';
-import { AssetError } from '../runtime/errors.js';
+import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
+import { openHostedScene, type SceneOpener } from './host-files.js';
+import { Streamer } from './streamer.js';
+
+const streamers = new WeakMap<StreamStage, Streamer>();
 
 /** Starts streaming one placement. The renderer imports this file when it is given a `lod-meta.json`. */
-export function createStream(_host: StreamHost): Stream {
-  const message = 'Streamed scenes (lod-meta.json) are not supported. Add one of its SOG files instead.';
-  throw new AssetError('unsupported-feature', '', message);
+export function createStream(host: StreamHost, open: SceneOpener = openHostedScene): Stream {
+  const streamer = streamers.get(host.stage) ?? new Streamer(host.stage);
+  streamers.set(host.stage, streamer);
+  return streamer.add(host, open);
 }

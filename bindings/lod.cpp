@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "common.hpp"
+#include "lod/chooser.hpp"
+
+namespace {
+
+using namespace splatpack;
+using bindings::addressOf;
+using bindings::marshal;
+using bindings::RawProblem;
+
+/// Each call that takes an array reads it from the window, which the caller has sized and filled.
+class Chooser {
+ public:
+  RawProblem resizeWindow(uint32_t words) { return marshal(window_.allocate(words)); }
+  uint32_t window() const { return addressOf(window_.data()); }
+
+  /// The window holds the bounds, files, offsets and counts of the index.
+  RawProblem addTree(uint16_t id, uint32_t leaves, uint32_t levels, uint32_t files) {
+    const size_t slots = size_t{leaves} * levels;
+    const size_t corners = size_t{leaves} * 6;
+    const uint32_t* runs = window_.data() + corners;
+    return marshal(chooser_.addTree(id, {levels,
+                                         files,
+                                         {reinterpret_cast<const float*>(window_.data()), corners},
+                                         {reinterpret_cast<const int32_t*>(runs), slots},
+                                         {runs + slots, slots},
+                                         {runs + 2 * slots, slots}}));
+  }
+  void removeTree(uint16_t id) { chooser_.removeTree(id); }
+
+  /// The window holds the eyes.
+  void look(uint16_t id, uint32_t eyes, int level) {
+    chooser_.tree(id).look({reinterpret_cast<const lod::Eye*>(window_.data()), eyes}, level);
+  }
+  void choose(double budget) { chooser_.choose(static_cast<uint64_t>(std::clamp(budget, 0.0, 0x1p53))); }
+
+  uint32_t fileStates(uint16_t id) { return addressOf(chooser_.tree(id).fileStates().data()); }
+  uint32_t fileUses(uint16_t id) { return addressOf(chooser_.tree(id).fileUses().data()); }
+  uint32_t runs(uint16_t id) { return addressOf(chooser_.tree(id).runs().data()); }
+  uint32_t runCount(uint16_t id) { return chooser_.tree(id).runs().size(); }
+  bool runsChanged(uint16_t id) { return chooser_.tree(id).runsChanged(); }
+
+ private:
+  Buffer<uint32_t> window_;
+  lod::Chooser chooser_;
+};
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(lod) {
+  bindings::bindProblem();
+  emscripten::class_<Chooser>("Chooser")
+      .constructor<>()
+      .function("resizeWindow", &Chooser::resizeWindow)
+      .function("window", &Chooser::window)
+      .function("addTree", &Chooser::addTree)
+      .function("removeTree", &Chooser::removeTree)
+      .function("look", &Chooser::look)
+      .function("choose", &Chooser::choose)
+      .function("fileStates", &Chooser::fileStates)
+      .function("fileUses", &Chooser::fileUses)
+      .function("runs", &Chooser::runs)
+      .function("runCount", &Chooser::runCount)
+      .function("runsChanged", &Chooser::runsChanged);
+}

@@ -1,0 +1,146 @@
+import { untilAborted } from '../runtime/abort.js';
+import type { ProblemCode } from '../runtime/codes.js';
+import { AssetError } from '../runtime/errors.js';
+
+/** A SOG is up to eight requests, so this many files fill a connection, and the most needed still arrives soon. */
+const AT_ONCE = 3;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 30_000;
+/** After this many failures in a row, about eight seconds, nothing waits for a file any more. */
+const BROKEN_AFTER = 6;
+/** A request that brings nothing for this long would otherwise keep its turn for ever. */
+const STALL_MS = 30_000;
+/** Failures that asking again is unlikely to cure. */
+const LASTING: readonly ProblemCode[] = ['limit-exceeded', 'uri-forbidden', 'companion-unavailable', 'device-limit'];
+
+export interface Fetchable {
+  /** `alive` is to be called whenever bytes arrive. */
+  load(signal: AbortSignal, alive: () => void): Promise<void>;
+  failed(error: unknown): void;
+}
+
+interface Trouble {
+  failures: number;
+  /** Set while it waits for its next try. */
+  timer: ReturnType<typeof setTimeout> | undefined;
+  /** Broken, but waited for until its next try has ended. */
+  reprieved: boolean;
+}
+
+/** Loads what is wanted, in order and few at a time. It cancels what no longer is, and retries with back-off. */
+export class FetchQueue {
+  cancelled = 0;
+  readonly #ended: () => void;
+  readonly #running = new Map<Fetchable, AbortController>();
+  readonly #troubles = new Map<Fetchable, Trouble>();
+  #wanted = new Set<Fetchable>();
+
+  /** `ended` is called after each success or failure, and before anything else is started. */
+  constructor(ended: () => void) {
+    this.#ended = ended;
+  }
+
+  /** Replaces what is wanted. The most needed comes first. */
+  want(items: Iterable<Fetchable>): void {
+    this.#wanted = new Set(items);
+    for (const [item, controller] of this.#running) {
+      if (this.#wanted.has(item)) continue;
+      this.#running.delete(item);
+      this.cancelled++;
+      controller.abort();
+    }
+    this.#startMore();
+  }
+
+  health(item: Fetchable): 'absent' | 'failing' | 'broken' {
+    const failures = this.#troubles.get(item)?.failures ?? 0;
+    return failures === 0 ? 'absent' : failures < BROKEN_AFTER ? 'failing' : 'broken';
+  }
+
+  /** Whether it is wanted, and worth waiting for. */
+  awaits(item: Fetchable): boolean {
+    return this.#wanted.has(item) && (this.health(item) !== 'broken' || Boolean(this.#troubles.get(item)?.reprieved));
+  }
+
+  get busy(): boolean {
+    for (const item of this.#wanted) if (this.awaits(item)) return true;
+    return false;
+  }
+
+  get counts(): { loading: number; queued: number; failing: number } {
+    const failing = [...this.#troubles.keys()].filter((item) => this.#wanted.has(item)).length;
+    return { loading: this.#running.size, queued: this.#wanted.size - this.#running.size, failing };
+  }
+
+  /** Gives each broken item one more try, as soon as it is wanted. */
+  retryBroken(): void {
+    for (const trouble of this.#troubles.values()) {
+      if (trouble.failures < BROKEN_AFTER) continue;
+      clearTimeout(trouble.timer);
+      trouble.timer = undefined;
+      trouble.reprieved = true;
+    }
+    this.#startMore();
+  }
+
+  /** Drops an item's failures, and its timer with them. */
+  forget(item: Fetchable): void {
+    clearTimeout(this.#troubles.get(item)?.timer);
+    this.#troubles.delete(item);
+  }
+
+  #startMore(): void {
+    for (const awaited of [true, false]) {
+      for (const item of this.#wanted) {
+        if (this.#running.size >= AT_ONCE) return;
+        if (this.#running.has(item) || this.#troubles.get(item)?.timer || this.awaits(item) !== awaited) continue;
+        void this.#run(item);
+      }
+    }
+  }
+
+  async #run(item: Fetchable): Promise<void> {
+    const controller = new AbortController();
+    this.#running.set(item, controller);
+    const stall = (): void =>
+      controller.abort(new AssetError('read-failed', '', `Nothing arrived for ${STALL_MS / 1000} seconds.`));
+    let watchdog = setTimeout(stall, STALL_MS);
+    const alive = (): void => {
+      clearTimeout(watchdog);
+      if (!controller.signal.aborted) watchdog = setTimeout(stall, STALL_MS);
+    };
+    const failure = await untilAborted(item.load(controller.signal, alive), controller.signal).then(
+      () => null,
+      (error: unknown) => ({ error }),
+    );
+    clearTimeout(watchdog);
+    if (this.#running.get(item) !== controller) return;
+    this.#running.delete(item);
+    if (failure) {
+      // One image has failed, and the others of its file may still be on their way.
+      controller.abort();
+      this.#backOff(item, failure.error);
+    } else {
+      this.forget(item);
+      this.#wanted.delete(item);
+    }
+    try {
+      if (failure) item.failed(failure.error);
+    } finally {
+      this.#ended();
+      this.#startMore();
+    }
+  }
+
+  #backOff(item: Fetchable, error: unknown): void {
+    const lasting = error instanceof AssetError && LASTING.includes(error.code);
+    const failures = Math.max((this.#troubles.get(item)?.failures ?? 0) + 1, lasting ? BROKEN_AFTER : 0);
+    const retry = (): void => {
+      trouble.timer = undefined;
+      this.#startMore();
+    };
+    const timer = setTimeout(retry, Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (failures - 1)));
+    const trouble: Trouble = { failures, timer, reprieved: false };
+    this.#troubles.set(item, trouble);
+  }
+}

@@ -1,0 +1,89 @@
+// The choice of levels, which src/lod makes.
+import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
+import type { LodIndex } from '../splat/formats/lod-index.js';
+import type { Chooser, MainModule } from '../wasm/lod.js';
+
+const lodModule: WasmModule<MainModule> = {
+  file: 'lod.wasm',
+  url: () => new URL('../wasm/lod.wasm', import.meta.url),
+  glue: () => import('../wasm/lod.js'),
+};
+
+// These mirror src/lod/tree.hpp.
+export const FILE_STATES = { absent: 0, ready: 1, failing: 2, broken: 3 } as const;
+export const ANY_LEVEL = -1;
+export const HIDDEN = -2;
+/** A file with at least this need would fill a hole in the picture. */
+export const FILLS_HOLE = 3 * 256;
+
+/** One placement's leaves. */
+export interface LevelTree {
+  /** `eyes` come from `eyeOf`; `states` has one of `FILE_STATES` for each file. */
+  look(eyes: number[][], level: number, states: Uint8Array): void;
+  /** Two numbers for each file: how much it is needed, and whether it is held. Valid until the next call. */
+  fileUses(): Uint16Array;
+  /** Four numbers for each run to draw: file, offset, count and level. */
+  runs(): Uint32Array;
+  /** Whether the last choice changed them. */
+  runsChanged(): boolean;
+  remove(): void;
+}
+
+/** The trees that share a budget. */
+export class LevelChooser {
+  readonly #job: WasmJob<MainModule>;
+  readonly #chooser: Chooser;
+  readonly #freeIds: number[] = [];
+  #nextId = 0;
+
+  constructor(job: WasmJob<MainModule>) {
+    this.#job = job;
+    this.#chooser = job.own(new job.api.Chooser());
+  }
+
+  static async start(): Promise<LevelChooser> {
+    return new LevelChooser(await startJob(lodModule));
+  }
+
+  #fillWindow(...arrays: (Float32Array | Int32Array | Uint32Array)[]): void {
+    check(this.#chooser.resizeWindow(arrays.reduce((sum, { length }) => sum + length, 0)));
+    let address = this.#chooser.window();
+    for (const array of arrays) {
+      this.#job.write(address, array);
+      address += array.byteLength;
+    }
+  }
+
+  add(index: LodIndex): LevelTree {
+    const [job, chooser] = [this.#job, this.#chooser];
+    const id = this.#freeIds.pop() ?? this.#nextId++;
+    this.#fillWindow(index.leafBounds, index.files, index.offsets, index.counts);
+    check(chooser.addTree(id, index.leafCount, index.levelCount, index.filenames.length));
+    const uses = new Uint16Array(2 * index.filenames.length);
+    return {
+      look: (eyes, level, states) => {
+        this.#fillWindow(new Float32Array(eyes.flat()));
+        chooser.look(id, eyes.length, level);
+        job.write(chooser.fileStates(id), states);
+      },
+      fileUses() {
+        job.read(chooser.fileUses(id), uses);
+        return uses;
+      },
+      runs: () => new Uint32Array(job.copy(chooser.runs(id), 16 * chooser.runCount(id))),
+      runsChanged: () => chooser.runsChanged(id),
+      remove: () => {
+        chooser.removeTree(id);
+        this.#freeIds.push(id);
+      },
+    };
+  }
+
+  choose(budget: number): void {
+    this.#chooser.choose(budget);
+  }
+
+  end(): void {
+    this.#job.end();
+  }
+}

@@ -1,0 +1,120 @@
+import type { StreamHost, Viewpoint } from '../render/stream-seam.js';
+import type { LodIndex } from '../splat/formats/lod-index.js';
+import type { Axes, Bounds } from '../splat/types.js';
+import { Display } from './display.js';
+import { coreOf } from './extent.js';
+import { eyeOf } from './eye.js';
+import type { FetchQueue } from './fetch-queue.js';
+import { ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
+import type { Scene, SceneFile, SceneUser } from './scene.js';
+
+/** The environment goes with the coarsest level, after the leaves of that. */
+const ENVIRONMENT_NEED = FILLS_HOLE;
+
+export const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
+
+/** One placement's part in each choice of levels. */
+export class PlacedStream implements SceneUser {
+  readonly host: StreamHost;
+  readonly scene: Scene;
+  readonly display = new Display();
+  readonly loaded: Promise<void>;
+  /** `null` until it has started. */
+  tree: LevelTree | null = null;
+  /** `null` once `loaded` has settled. */
+  #loading: { resolve(): void; reject(reason: unknown): void; bytes: number } | null = null;
+  #index!: LodIndex;
+  #core!: Bounds;
+  #states!: Uint8Array;
+  #axes: Axes | undefined;
+  /** What the display was made from, besides the runs. */
+  #shownWith: unknown[] = [];
+
+  constructor(host: StreamHost, scene: Scene) {
+    this.host = host;
+    this.scene = scene;
+    this.loaded = new Promise((resolve, reject) => {
+      this.#loading = { resolve, reject, bytes: 0 };
+    });
+  }
+
+  start(index: LodIndex, tree: LevelTree): void {
+    this.tree = tree;
+    this.#index = index;
+    this.#core = coreOf(index);
+    this.#states = new Uint8Array(index.filenames.length);
+  }
+
+  fail(reason: unknown): void {
+    this.#loading?.reject(reason);
+    this.#loading = null;
+  }
+
+  received(bytes: number): void {
+    if (!this.#loading) return;
+    this.#loading.bytes += bytes;
+    this.host.options.onProgress?.({ loaded: this.#loading.bytes, total: null });
+  }
+
+  /** The splats that it draws outside its tree. */
+  get environmentSplats(): number {
+    return this.host.visible ? (this.scene.environment?.source?.count ?? 0) : 0;
+  }
+
+  /** Comes before a choice. */
+  look(tree: LevelTree, cameras: readonly Viewpoint[], queue: FetchQueue): void {
+    const { host, scene } = this;
+    if (this.#axes !== scene.axes) {
+      this.#axes = scene.axes;
+      host.describe({ axes: scene.axes, bounds: this.#index.bounds, core: this.#core });
+    }
+    for (let i = 0; i < this.#states.length; i++) {
+      this.#states[i] = FILE_STATES[scene.files[i].source ? 'ready' : queue.health(scene.files[i])];
+    }
+    const { level = null, detail = 1 } = host.lod;
+    const forced = level === null || cameras.length === 0 ? ANY_LEVEL : Math.min(level, this.#index.levelCount - 1);
+    const eyes = cameras.map((camera) => eyeOf(camera, host.worldMatrix, detail));
+    tree.look(eyes, host.visible ? forced : HIDDEN, this.#states);
+  }
+
+  /** Comes after a choice: tells the scene's files what this placement wants of them. */
+  claimFiles(tree: LevelTree): void {
+    const { files, environment } = this.scene;
+    const fetches = !this.host.options.signal?.aborted;
+    const claim = (file: SceneFile, need: number, held: boolean): void => {
+      // A file that has arrived may have to wait for room in the budget. Evicting it would only fetch it again.
+      file.pinned ||= held || need > 0;
+      // One that is held but not needed is fetched only to change its format.
+      if (fetches) file.need = Math.max(file.need, need, +(held && file.source !== null));
+    };
+    const uses = tree.fileUses();
+    for (let i = 0; i < uses.length; i += 2) if (uses[i] || uses[i + 1]) claim(files[i / 2], uses[i], uses[i + 1] > 0);
+    if (environment && this.host.visible) claim(environment, environment.source ? 0 : ENVIRONMENT_NEED, true);
+  }
+
+  /** Hands the choice to the renderer. Throws `device-limit` if it has no room. */
+  show(tree: LevelTree): void {
+    const { host, scene } = this;
+    const shownWith = [host.lod.colorByLevel, host.visible, scene.environment?.source];
+    if (!tree.runsChanged() && sameItems(shownWith, this.#shownWith)) return;
+    this.#shownWith = [];
+    this.display.show(host, scene, tree.runs(), this.#index.levelCount);
+    this.#shownWith = shownWith;
+  }
+
+  /** Settles `loaded` once there is a first picture, or no hope of one. */
+  checkLoaded(queue: FetchQueue, hasCamera: boolean): void {
+    if (!this.#loading) return;
+    const { files, environment } = this.scene;
+    const missing = files.filter((file) => file.need > 0 && !file.source);
+    if (missing.some((file) => !file.error && (file.need >= FILLS_HOLE || !hasCamera))) return;
+    const leaves = missing.filter((file) => file !== environment);
+    if (leaves.length === 0 || files.some((file) => file.source && file !== environment)) {
+      this.#loading.resolve();
+      this.#loading = null;
+    } else if (!leaves.some((file) => queue.awaits(file))) {
+      this.fail(leaves[0].error);
+    }
+  }
+}

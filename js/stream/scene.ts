@@ -1,0 +1,161 @@
+import { loadOptionsOf } from '../render/placement.js';
+import type { StreamHost, StreamStage, UploadedSource } from '../render/stream-seam.js';
+import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
+import type { LodIndex } from '../splat/formats/lod-index.js';
+import { packedTarget } from '../splat/target.js';
+import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
+import { leastCounts } from './extent.js';
+import type { Fetchable } from './fetch-queue.js';
+import { type Cacheable, FileCache } from './file-cache.js';
+import type { HostedScene, Meter, SceneOpener } from './host-files.js';
+
+/** A placement, as its scene sees it. */
+export interface SceneUser {
+  readonly host: StreamHost;
+  received(bytes: number): void;
+}
+
+/** One SOG of a scene, whether or not it has been fetched. */
+export class SceneFile implements Fetchable, Cacheable {
+  source: UploadedSource | null = null;
+  format: SplatFormat | null = null;
+  /** The most that any placement needs it; see `FileUse` in src/lod/tree.hpp. */
+  need = 0;
+  pinned = false;
+  /** Why its last try failed. */
+  error: AssetError | null = null;
+  readonly #scene: Scene;
+  readonly #name: string;
+  readonly #path: string;
+  readonly #leastCount: number;
+
+  constructor(scene: Scene, name: string, path: string, leastCount: number) {
+    this.#scene = scene;
+    this.#name = name;
+    this.#path = path;
+    this.#leastCount = leastCount;
+  }
+
+  get bytes(): number {
+    return this.source?.bytes ?? 0;
+  }
+
+  /** Whether it is on the GPU in a format other than the renderer's. */
+  get outdated(): boolean {
+    return this.source !== null && this.format !== this.#scene.stage.dataFormat;
+  }
+
+  async load(signal: AbortSignal, alive: () => void): Promise<void> {
+    const scene = this.#scene;
+    const warnings: Problem[] = [];
+    const splats = await scene.load(this.#name, this.#path, { signal, onWarning: (w) => warnings.push(w) }, alive);
+    signal.throwIfAborted();
+    const expected = this.source?.count ?? Math.max(splats.count, this.#leastCount);
+    if (splats.count !== expected) {
+      throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
+    }
+    if (this.source) this.source.replace(splats);
+    else this.source = scene.stage.upload(splats);
+    const first = this.format === null;
+    this.format = splats.format;
+    scene.axes = splats.axes;
+    scene.cache.add(this);
+    if (first) for (const warning of warnings) scene.warn(this.#locate(warning));
+  }
+
+  #locate({ code, message }: Problem): Problem {
+    return { code, path: this.#path, message: `In ${quote(this.#name)}: ${message}` };
+  }
+
+  failed(cause: unknown): void {
+    const first = this.error === null;
+    const code = cause instanceof AssetError ? cause.code : 'read-failed';
+    const problem = this.#locate({ code, path: '', message: describe(cause) });
+    this.error = new AssetError(code, problem.path, problem.message, { cause });
+    if (first) this.#scene.warn(problem);
+  }
+
+  evict(): void {
+    this.source?.release();
+    this.source = null;
+  }
+}
+
+/** All that decides which splats a placement's files give. */
+function identityOf({ source, options }: StreamHost): unknown[] {
+  const plain = JSON.stringify(Object.entries(loadOptionsOf(options)).sort());
+  return [source instanceof URL ? source.href : source, options.fetch, options.resolve, plain];
+}
+
+/** An index and its files, which all placements of it share. */
+export class Scene {
+  readonly stage: StreamStage;
+  readonly users = new Set<SceneUser>();
+  readonly cache = new FileCache<SceneFile>();
+  readonly opened: Promise<LodIndex>;
+  /** In the index's order, and then the environment. */
+  files: SceneFile[] = [];
+  environment: SceneFile | null = null;
+  /** The index does not say, so until a file has, they are the usual ones of a SOG. */
+  axes: Axes;
+  readonly #identity: unknown[];
+  readonly #options: LoadSplatsOptions;
+  readonly #meter: Meter;
+  readonly #closing = new AbortController();
+  #hosted!: HostedScene;
+
+  constructor(host: StreamHost, open: SceneOpener, meter: Meter) {
+    this.stage = host.stage;
+    this.#identity = identityOf(host);
+    // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
+    const { axes: _axes, lod: _lod, ...options } = loadOptionsOf(host.options);
+    packedTarget(options);
+    this.#options = options;
+    this.axes = options.sourceAxes ?? 'RDF';
+    this.#meter = meter;
+    this.opened = this.#open(open(host.source, { ...options, signal: this.#closing.signal }, this.#metered()));
+  }
+
+  async #open(opening: Promise<HostedScene>): Promise<LodIndex> {
+    this.#hosted = await opening;
+    const { index } = this.#hosted;
+    const least = leastCounts(index);
+    this.files = index.filenames.map((name, i) => new SceneFile(this, name, `/filenames/${i}`, least[i]));
+    if (index.environment) {
+      this.environment = new SceneFile(this, index.environment, '/environment', 0);
+      this.files.push(this.environment);
+    }
+    return index;
+  }
+
+  #metered(alive?: () => void): Meter {
+    return {
+      requested: () => this.#meter.requested(),
+      received: (bytes) => {
+        alive?.();
+        this.#meter.received(bytes);
+        for (const user of this.users) user.received(bytes);
+      },
+    };
+  }
+
+  serves(host: StreamHost): boolean {
+    return identityOf(host).every((part, i) => part === this.#identity[i]);
+  }
+
+  load(name: string, path: string, own: LoadSplatsOptions, alive: () => void): ReturnType<HostedScene['load']> {
+    const options = { ...this.#options, ...own, format: this.stage.dataFormat };
+    return this.#hosted.load(name, path, options, this.#metered(alive));
+  }
+
+  /** Placements that share a listener tell it once between them. */
+  warn(warning: Problem): void {
+    const hosts = new Map([...this.users].map(({ host }) => [host.options.onWarning, host]));
+    for (const host of hosts.values()) host.warn(warning);
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.cache.clear();
+  }
+}

@@ -1,0 +1,186 @@
+import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
+import { AssetError } from '../runtime/errors.js';
+import { FetchQueue } from './fetch-queue.js';
+import type { Meter, SceneOpener } from './host-files.js';
+import { LevelChooser, type LevelTree } from './levels.js';
+import { PlacedStream, sameItems } from './placed-stream.js';
+import { Scene } from './scene.js';
+
+const USUAL_CACHE_BYTES = 256 << 20;
+/** Until there is a camera, any file may be the wrong one, so about one large file is fetched. */
+const BLIND_BUDGET = 1 << 19;
+/** What is left of the splats on display when the device has had no room for more. */
+const CROWDED_SHARE = 0.75;
+
+const sum = <T>(items: Iterable<T>, of: (item: T) => number): number =>
+  [...items].reduce((total, item) => total + of(item), 0);
+
+/** All the streamed placements of one renderer, which share its budget and one queue of fetches. */
+export class Streamer {
+  readonly #stage: StreamStage;
+  readonly #streams = new Set<PlacedStream>();
+  readonly #scenes = new Set<Scene>();
+  readonly #queue = new FetchQueue(() => this.#refresh());
+  readonly #totals = { fetchedBytes: 0, requests: 0, chooseMs: 0 };
+  readonly #meter: Meter = {
+    requested: () => this.#count('requests', 1),
+    received: (bytes) => this.#count('fetchedBytes', bytes),
+  };
+  #starting: Promise<LevelChooser> | null = null;
+  #chooser: LevelChooser | null = null;
+  #round = -1;
+  /** What the last choice was made from, besides the files. */
+  #inputs: unknown[] = [];
+  /** Stands in for a budget that the device had no room for. */
+  #crowded: { budget: number; splats: number } | null = null;
+
+  constructor(stage: StreamStage) {
+    this.#stage = stage;
+  }
+
+  add(host: StreamHost, open: SceneOpener): Stream {
+    const scene = [...this.#scenes].find((other) => other.serves(host)) ?? new Scene(host, open, this.#meter);
+    const stream = new PlacedStream(host, scene);
+    this.#scenes.add(scene);
+    this.#streams.add(stream);
+    scene.users.add(stream);
+    this.#publishStats();
+    this.#start(stream).catch((error) => stream.fail(error));
+    const refresh = (): void => this.#refresh();
+    host.options.signal?.addEventListener('abort', refresh);
+    const queue = this.#queue;
+    return {
+      loaded: stream.loaded,
+      get busy() {
+        return queue.busy;
+      },
+      update: () => this.#update(),
+      retry: () => queue.retryBroken(),
+      reload: (reason) => {
+        if (reason === 'context') scene.cache.clear();
+        refresh();
+      },
+      dispose: () => {
+        host.options.signal?.removeEventListener('abort', refresh);
+        this.#remove(stream);
+      },
+    };
+  }
+
+  async #start(stream: PlacedStream): Promise<void> {
+    this.#starting ??= LevelChooser.start();
+    const [index, chooser] = await Promise.all([stream.scene.opened, this.#starting]);
+    if (!this.#streams.has(stream)) return;
+    this.#chooser = chooser;
+    stream.start(index, chooser.add(index));
+    this.#refresh();
+  }
+
+  #remove(stream: PlacedStream): void {
+    const { scene } = stream;
+    this.#streams.delete(stream);
+    stream.tree?.remove();
+    stream.tree = null;
+    scene.users.delete(stream);
+    if (scene.users.size === 0) {
+      this.#scenes.delete(scene);
+      for (const file of scene.files) this.#queue.forget(file);
+      scene.close();
+    }
+    if (this.#streams.size === 0) {
+      this.#starting?.then((chooser) => chooser.end()).catch(() => {});
+      this.#starting = this.#chooser = this.#crowded = null;
+    }
+    this.#refresh();
+  }
+
+  #currentInputs(): unknown[] {
+    const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible]);
+    return [this.#stage.splatBudget, ...this.#stage.cameras, ...own];
+  }
+
+  #update(): void {
+    if (this.#round === this.#stage.round) return;
+    this.#round = this.#stage.round;
+    if (!sameItems(this.#currentInputs(), this.#inputs)) this.#plan();
+  }
+
+  /** For what happens between frames. It cannot wait for one: a page may draw only once its scene has loaded. */
+  #refresh(): void {
+    this.#plan();
+    for (const { host } of this.#streams) host.changed();
+  }
+
+  #plan(): void {
+    const { cameras, splatBudget } = this.#stage;
+    const started = [...this.#streams].flatMap((stream) => (stream.tree ? { stream, tree: stream.tree } : []));
+    if (this.#crowded?.budget !== splatBudget) this.#crowded = null;
+    const budget = Math.min(this.#crowded?.splats ?? splatBudget, cameras.length > 0 ? splatBudget : BLIND_BUDGET);
+
+    const began = performance.now();
+    for (const { stream, tree } of started) stream.look(tree, cameras, this.#queue);
+    this.#chooser?.choose(budget - sum(started, ({ stream }) => stream.environmentSplats));
+    this.#totals.chooseMs = performance.now() - began;
+    this.#inputs = this.#currentInputs();
+
+    for (const { files } of this.#scenes) {
+      for (const file of files) {
+        file.need = 0;
+        file.pinned = false;
+      }
+    }
+    for (const { stream, tree } of started) stream.claimFiles(tree);
+    for (const { stream, tree } of started) this.#show(stream, tree);
+    for (const { cache, users } of this.#scenes) {
+      const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? USUAL_CACHE_BYTES));
+      cache.trim(limit, (file) => file.outdated);
+    }
+    const wanted = [...this.#scenes].flatMap(({ files }) =>
+      files.filter((file) => file.need > 0 && (!file.source || file.outdated)),
+    );
+    this.#queue.want(wanted.sort((a, b) => b.need - a.need));
+    for (const { stream } of started) stream.checkLoaded(this.#queue, cameras.length > 0);
+    this.#publishStats();
+  }
+
+  #show(stream: PlacedStream, tree: LevelTree): void {
+    try {
+      stream.show(tree);
+    } catch (error) {
+      if (!(error instanceof AssetError)) throw error;
+      const first = this.#crowded === null;
+      const wanted = sum(
+        tree.runs().filter((_, i) => i % 4 === 2),
+        (count) => count,
+      );
+      const total = wanted + sum(this.#streams, (other) => (other === stream ? 0 : other.display.splats));
+      // More than was allowed is the coarsest level, of which there is no less to be had.
+      if (total > (this.#crowded?.splats ?? total)) return;
+      this.#crowded = { budget: this.#stage.splatBudget, splats: Math.floor(total * CROWDED_SHARE) };
+      this.#inputs = [];
+      stream.host.changed();
+      // The listener may remove placements, which must not happen in the midst of a choice.
+      const message = `Fewer splats are streamed than splatBudget allows. ${error.message}`;
+      if (first) queueMicrotask(() => stream.host.warn({ code: error.code, path: '', message }));
+    }
+  }
+
+  #count(name: 'requests' | 'fetchedBytes', more: number): void {
+    this.#totals[name] += more;
+    if (this.#stage.streamStats) this.#stage.streamStats[name] = this.#totals[name];
+  }
+
+  #publishStats(): void {
+    const displays = [...this.#streams].map(({ display }) => display);
+    const length = Math.max(0, ...displays.map(({ levelSplats }) => levelSplats.length));
+    this.#stage.streamStats = {
+      splats: sum(displays, ({ splats }) => splats),
+      levelSplats: Array.from({ length }, (_, level) => sum(displays, ({ levelSplats }) => levelSplats[level] ?? 0)),
+      pinnedBytes: sum(this.#scenes, ({ cache }) => cache.pinnedBytes),
+      cachedBytes: sum(this.#scenes, ({ cache }) => cache.cachedBytes),
+      ...this.#queue.counts,
+      cancelled: this.#queue.cancelled,
+      ...this.#totals,
+    };
+  }
+}

@@ -1,0 +1,88 @@
+#include "lod/sight.hpp"
+
+#include <cmath>
+
+#include "core/simd_math.hpp"
+
+namespace splatpack::lod {
+namespace {
+
+/// A leaf round the camera has no finite size. It counts as this many focal lengths across.
+constexpr float kLargestSize = 8;
+/// The ranks that a leaf loses for each radian, roughly, that it lies outside the frustum.
+constexpr float kFalloff = 12 * kRanksPerOctave;
+constexpr int kMostPresenceLost = 4 * kRanksPerOctave;
+constexpr int kUnseen = -4096;
+
+/// A float's bits are its logarithm to within a tenth of an octave.
+Int4 rankOf(Float4 pixels) {
+  static_assert(kRanksPerOctave == 1 << 4);
+  return (bitsOf(pixels) >> (kMantissaBits - 4)) + (kRankOfOnePixel - kExponentBias * kRanksPerOctave);
+}
+
+struct Box4 {
+  std::array<Float4, 3> centre;
+  std::array<Float4, 3> half;
+  Float4 diagonal;
+
+  explicit Box4(const Boxes& boxes) : diagonal(Float4::load(boxes.diagonal.data())) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      centre[axis] = Float4::load(boxes.centre[axis].data());
+      half[axis] = Float4::load(boxes.half[axis].data());
+    }
+  }
+
+  /// To the nearest point of the box.
+  Float4 distanceFrom(const Eye& eye) const {
+    Float4 squares = 0.0F;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const Float4 gap = max(abs(centre[axis] - eye.position[axis]) - half[axis], 0.0F) * eye.stretch[axis];
+      squares = squares + gap * gap;
+    }
+    return max(sqrt(squares), eye.least_distance);
+  }
+
+  /// How far the box is beyond the plane that excludes it most; zero if none does.
+  Float4 distanceOutside(const Eye& eye) const {
+    Float4 outside = 0.0F;
+    for (const auto& plane : eye.planes) {
+      Float4 inside = plane[3];
+      for (size_t axis = 0; axis < 3; ++axis) {
+        const Float4 normal = plane[axis];
+        inside = inside + centre[axis] * normal + half[axis] * abs(normal);
+      }
+      outside = max(outside, -inside);
+    }
+    return outside;
+  }
+};
+
+}  // namespace
+
+void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<Sight> sights) {
+  static_assert(sizeof(Sight) == sizeof(int32_t));
+  for (size_t i = 0; i < boxes.size(); ++i) {
+    const Box4 box(boxes[i]);
+    Int4 rank = kUnseen;
+    Int4 presence = 0;
+    Int4 visible = 0;
+    for (const Eye& eye : eyes) {
+      const Float4 distance = box.distanceFrom(eye);
+      const Float4 outside = box.distanceOutside(eye);
+      const Float4 diagonal = box.diagonal * eye.scale;
+      const Int4 size = rankOf(clamp(diagonal / distance, 0.0F, kLargestSize) * eye.focal);
+      const Int4 lost = roundToInt(clamp(outside / (distance + diagonal), 0.0F, 1.0F) * kFalloff);
+      rank = max(rank, size - lost);
+      presence = max(presence, size - min(lost, kMostPresenceLost));
+      visible = visible | (outside <= 0.0F);
+    }
+    ((rank & 0xFFFF) | (min(presence, kRanks - 1) << 16) | (visible & (1 << 24))).store(&sights[4 * i]);
+  }
+}
+
+uint8_t finenessOf(uint32_t count) {
+  const Int4 rank = rankOf(std::sqrt(static_cast<float>(count))) - kRankOfOnePixel;
+  return static_cast<uint8_t>(min(rank, kRanks - 1).lane<0>());
+}
+
+}  // namespace splatpack::lod

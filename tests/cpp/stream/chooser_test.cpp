@@ -1,0 +1,189 @@
+#include "lod/chooser.hpp"
+
+#include <random>
+#include <vector>
+
+#include "catch.hpp"
+
+using namespace splatpack;
+using namespace splatpack::lod;
+
+namespace {
+
+/// Unit cubes along +X. Each level of each leaf has a file of its own, numbered as its place in the index.
+struct Row {
+  uint32_t levels;
+  std::vector<float> bounds;
+  std::vector<int32_t> files;
+  std::vector<uint32_t> offsets;
+  std::vector<uint32_t> counts;
+
+  void add(const std::vector<uint32_t>& level_counts) {
+    const auto x = static_cast<float>(leaves());
+    bounds.insert(bounds.end(), {x, 0, 0, x + 1, 1, 1});
+    for (const uint32_t count : level_counts) {
+      files.push_back(count > 0 ? static_cast<int32_t>(files.size()) : -1);
+      offsets.push_back(0);
+      counts.push_back(count);
+    }
+  }
+  size_t leaves() const { return bounds.size() / 6; }
+  Index index() const { return {levels, static_cast<uint32_t>(files.size()), bounds, files, offsets, counts}; }
+
+  /// Each leaf's level on display, or -1.
+  std::vector<int> shown(const Tree& tree) const {
+    std::vector<int> result(leaves(), -1);
+    for (const Run& run : tree.runs()) result[run.file / levels] = static_cast<int>(run.level);
+    return result;
+  }
+};
+
+Row rowOf(uint32_t levels) { return {levels, {}, {}, {}, {}}; }
+
+/// At `x` on the row's axis. It sees all that reaches beyond itself along +X.
+Eye eyeAt(float x) {
+  Eye eye{{}, {x, 0.5F, 0.5F}, {1, 1, 1}, 1, 1e-30F, 1000};
+  eye.planes.fill({1, 0, 0, -x});
+  return eye;
+}
+
+}  // namespace
+
+TEST_CASE("a sight's rank follows the logarithm of size on screen") {
+  Boxes boxes{};
+  boxes.centre[0] = {10, 100, -1000, 0};
+  boxes.centre[1].fill(0.5F);
+  boxes.centre[2].fill(0.5F);
+  boxes.diagonal.fill(2);
+  const Eye eye = eyeAt(0);
+  std::array<Sight, 4> sights{};
+  measure({&boxes, 1}, {&eye, 1}, sights);
+  const auto pixels = [](int rank) { return std::exp2(static_cast<double>(rank - kRankOfOnePixel) / kRanksPerOctave); };
+  CHECK(std::abs(pixels(sights[0].rank) / 200 - 1) < 0.1);
+  CHECK(std::abs(pixels(sights[1].rank) / 20 - 1) < 0.1);
+  CHECK((sights[0].visible && sights[1].visible && !sights[2].visible));
+  CHECK(pixels(sights[2].rank) < 0.001);
+  // The eye is inside the fourth.
+  CHECK(std::abs(pixels(sights[3].rank) / 8000 - 1) < 0.1);
+}
+
+TEST_CASE("runs that touch in a file are drawn as one, up to a size") {
+  Row row = rowOf(1);
+  for (uint32_t i = 0; i < 6; ++i) {
+    row.add({5000});
+    row.files[i] = 0;
+    row.offsets[i] = 5000 * i;
+  }
+  Chooser chooser;
+  REQUIRE(chooser.addTree(0, row.index()));
+  Tree& tree = chooser.tree(0);
+  tree.fileStates()[0] = FileState::kReady;
+  tree.look({}, Tree::kAnyLevel);
+  chooser.choose(30000);
+  REQUIRE(tree.runs().size() == 2);
+  CHECK((tree.runs()[0].count == 20000 && tree.runs()[1].offset == 20000 && tree.runs()[1].count == 10000));
+  CHECK(tree.runsChanged());
+  chooser.choose(30000);
+  CHECK_FALSE(tree.runsChanged());
+}
+
+TEST_CASE("a leaf whose coarsest file is broken gets a finer one") {
+  Row row = rowOf(2);
+  row.add({400, 100});
+  Chooser chooser;
+  REQUIRE(chooser.addTree(0, row.index()));
+  Tree& tree = chooser.tree(0);
+  const Eye eye = eyeAt(-1);
+  tree.look({&eye, 1}, Tree::kAnyLevel);
+  tree.fileStates()[1] = FileState::kFailing;
+  chooser.choose(1000);
+  CHECK(tree.fileUses()[0].need == 0);
+  tree.fileStates()[1] = FileState::kBroken;
+  chooser.choose(1000);
+  CHECK((tree.fileUses()[0].need > 0 && tree.fileUses()[1].need > 0));
+  tree.fileStates()[0] = FileState::kReady;
+  chooser.choose(1000);
+  CHECK(row.shown(tree) == std::vector{0});
+}
+
+TEST_CASE("the largest boxes and counts, and no leaves at all, are chosen from safely") {
+  Row row = rowOf(2);
+  row.add({UINT32_MAX, UINT32_MAX - 1});
+  row.add({UINT32_MAX, 1});
+  row.add({0, 0});
+  std::fill_n(row.bounds.begin(), 3, -3e38F);
+  std::fill_n(row.bounds.begin() + 3, 3, 3e38F);
+  Chooser chooser;
+  REQUIRE(chooser.addTree(0, row.index()));
+  REQUIRE(chooser.addTree(3, rowOf(1).index()));
+  Tree& tree = chooser.tree(0);
+  std::ranges::fill(tree.fileStates(), FileState::kReady);
+  const Eye eye = eyeAt(0);
+  tree.look({&eye, 1}, 0);
+  chooser.choose(UINT32_MAX);
+  CHECK(row.shown(tree) == std::vector{1, 1, -1});
+  chooser.choose(uint64_t{UINT32_MAX} * 2);
+  CHECK(row.shown(tree) == std::vector{0, 0, -1});
+}
+
+TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf empties, and the choice comes to rest") {
+  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  Row row = rowOf(4);
+  // Counts need not fall with the level, and the middle levels may be missing.
+  const auto count = [&](uint32_t most) { return static_cast<uint32_t>(1 + random() % most); };
+  for (int i = 0; i < 41; ++i) row.add({count(4000), count(2) == 1 ? count(1000) : 0, count(300) - 1, count(100)});
+  Chooser chooser;
+  REQUIRE(chooser.addTree(0, row.index()));
+  Tree& tree = chooser.tree(0);
+  const auto exchangeFiles = [&](uint32_t one_in) {
+    int arrived = 0;
+    for (size_t file = 0; file < row.files.size(); ++file) {
+      const FileUse use = tree.fileUses()[file];
+      FileState& state = tree.fileStates()[file];
+      if (use.need == 0 && use.held == 0 && random() % 2 == 0) state = FileState::kAbsent;
+      if (use.need == 0 || state == FileState::kReady) continue;
+      state = random() % one_in == 0 ? FileState::kReady : FileState::kFailing;
+      ++arrived;
+    }
+    return arrived;
+  };
+
+  std::vector<int> before(row.leaves(), -1);
+  int over_budget = 0;
+  int holes = 0;
+  int unready = 0;
+  int finest = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const int x = (round / 4 * 7) % 45;
+    const Eye eye = eyeAt(static_cast<float>(x) - 0.5F);
+    const uint64_t budget = round % 50 == 0 ? 0 : 5000 + round % 7 * 3000;
+    tree.look({&eye, 1}, Tree::kAnyLevel);
+    chooser.choose(budget);
+    const std::vector<int> now = row.shown(tree);
+    uint64_t floor = 0;
+    uint64_t splats = 0;
+    for (size_t leaf = std::max(x - 1, 0); leaf < row.leaves(); ++leaf) {
+      floor += row.counts[leaf * 4 + 3];
+      holes += now[leaf] < 0 && before[leaf] >= 0;
+      finest += now[leaf] == 0;
+    }
+    for (const Run& run : tree.runs()) {
+      splats += run.count;
+      unready += tree.fileStates()[run.file] != FileState::kReady;
+    }
+    over_budget += splats > std::max(budget, floor);
+    before = now;
+    exchangeFiles(2);
+  }
+  CHECK(over_budget == 0);
+  CHECK(holes == 0);
+  CHECK(unready == 0);
+  CHECK(finest > 100);
+
+  for (int round = 0; round < 5; ++round) {
+    exchangeFiles(1);
+    chooser.choose(20000);
+  }
+  CHECK(exchangeFiles(1) == 0);
+  CHECK_FALSE(tree.runsChanged());
+}
