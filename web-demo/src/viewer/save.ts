@@ -1,0 +1,19 @@
+import { convertSplats, type SplatFileType } from 'splatpack';
+import { showProgress, showWarning } from '../shared/status.js';
+import type { Asset } from './assets.js';
+
+/** Converts an asset from its own file, at full precision, and offers the result as a download. */
+export async function saveAs({ name, source, resolve }: Asset, type: SplatFileType): Promise<void> {
+  try {
+    const stream = convertSplats(source, { type, resolve, onProgress: showProgress, onWarning: showWarning });
+    const chunks: Uint8Array<ArrayBuffer>[] = [];
+    await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk as Uint8Array<ArrayBuffer>) }));
+    const href = URL.createObjectURL(new Blob(chunks));
+    const download = `${name.replace(/(\.compressed)?\.\w+$/i, '')}.${type.replace('-', '.')}`;
+    Object.assign(document.createElement('a'), { href, download }).click();
+    // The download starts some time after the click.
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } finally {
+    showProgress(null);
+  }
+}
