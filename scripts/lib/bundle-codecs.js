@@ -11,6 +11,8 @@ import { root } from './shell.js';
 const codecFiles = {
   name: 'codec-files',
   resolveId: (id) => (isBuiltin(id) ? '\0builtin' : null),
+  // A codec names its own `.wasm`, though we hand it the module. A user's bundler would look for that file.
+  transform: (code, id) => (id.endsWith('.wasm') ? null : code.replace(/(new URL\(["'])(\w+\.wasm)/g, '$1../wasm/$2')),
   load(id) {
     if (id === '\0builtin') return 'export default {};';
     if (!id.endsWith('.wasm')) return null;

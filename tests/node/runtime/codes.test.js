@@ -9,7 +9,7 @@ const listed = (file, pattern) =>
 const declared = listed('js/runtime/codes.ts', /\| '([a-z-]+)'/g);
 
 test('the manual explains exactly the codes that are declared', () => {
-  const explained = listed('docs/errors.md', /^\| `([a-z-]+)` \|/gm).filter((name) => name !== 'splats');
+  const explained = listed('docs/errors.md', /^\| `([a-z-]+)` +\|/gm).filter((name) => name !== 'splats');
   assert.deepEqual(explained.sort(), declared.toSorted());
 });
 
