@@ -75,8 +75,8 @@ class Workbench {
     invalid_ += editor_.readBlocks(count, [&](const Block& block) {
       growBounds(block, nullptr, bounds_);
       spz::writeAttributes(block, {first_degree_bits, higher_degree_bits}, clamps_,
-                           {spzArray(0) + 12 * at, spzArray(1) + at, spzArray(2) + 3 * at, spzArray(3) + 3 * at, spzArray(4) + 4 * at,
-                            spzArray(5) + shValues(block.sh_degree) * at});
+                           {spzArray(0) + 12 * at, spzArray(1) + at, spzArray(2) + 3 * at, spzArray(3) + 3 * at,
+                            spzArray(4) + 4 * at, spzArray(5) + shValues(block.sh_degree) * at});
       at += block.count;
     });
   }

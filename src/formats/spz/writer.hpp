@@ -4,7 +4,7 @@
 
 namespace splatpack::spz {
 
-/// Where a block's first splat goes in each array. Writing may touch 16 bytes past the last.
+/// Where a block's first splat goes in each array. Writing may touch 48 bytes past the last.
 struct ArrayPointers {
   /// Still floats: fixed point needs the bounds of the whole scene.
   uint8_t* positions;

@@ -1,0 +1,44 @@
+// What the command line needs to know of an asset's JSON before any loader sees it.
+import { readContainer } from '../gltf/container.js';
+import type { Input } from '../runtime/input.js';
+import { isObject, type JsonObject, jsonKind, parseObject, takeJson } from '../splat/formats/json.js';
+import { kindOf } from '../splat/readers.js';
+
+export interface AssetJson {
+  /** Whether it is a glTF with no splats. */
+  isModel: boolean;
+  /** The URIs of the files that it names. */
+  companions: string[];
+  /** Those among them that name further files. */
+  indexes: string[];
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+const objectsOf = (value: unknown): JsonObject[] => listOf(value).filter(isObject);
+const urisOf = (values: unknown[]): string[] =>
+  values.filter((uri): uri is string => typeof uri === 'string' && !/^data:/i.test(uri));
+
+function describeGltf(json: JsonObject): AssetJson {
+  // Every draft of the extension has a rotation, whatever its prefix.
+  const hasSplats = objectsOf(json.meshes)
+    .flatMap((mesh) => objectsOf(mesh.primitives))
+    .some(
+      ({ mode, attributes }) => mode === 0 && Object.keys(attributes ?? {}).some((name) => /[_:]ROTATION$/.test(name)),
+    );
+  const companions = urisOf([...objectsOf(json.buffers), ...objectsOf(json.images)].map(({ uri }) => uri));
+  return { isModel: !hasSplats, companions, indexes: [] };
+}
+
+/** `undefined` for a file of no known type. */
+export async function readAssetJson(input: Input): Promise<AssetJson | undefined> {
+  const signature = await kindOf(input, {});
+  const kind = signature === 'json' ? await jsonKind(input) : signature;
+  if (kind === 'glb' || kind === 'gltf')
+    return describeGltf(parseObject((await readContainer(input)).text, 'The glTF'));
+  if (kind !== 'sog' && kind !== 'lod') return kind && { isModel: false, companions: [], indexes: [] };
+
+  const json = parseObject(await takeJson(input), 'The file');
+  const indexes = kind === 'lod' ? urisOf([...listOf(json.filenames), json.environment]) : [];
+  const groups = kind === 'sog' ? objectsOf([json.means, json.scales, json.quats, json.sh0, json.shN]) : [];
+  return { isModel: false, companions: [...indexes, ...urisOf(groups.flatMap(({ files }) => listOf(files)))], indexes };
+}

@@ -1,0 +1,76 @@
+export const HELP = `Inspects, converts and shows Gaussian-splat and glTF files.
+
+Usage:
+  splatpack info FILE           Say what a file holds, and what is wrong with it
+  splatpack convert IN... OUT   Convert, merge and edit splats, or repack a glTF
+  splatpack view FILE           Show a file in the browser
+
+  splatpack COMMAND --help      List a command's options
+  splatpack --version
+
+Reads PLY, compressed PLY, SPZ, .splat, .ksplat, SOG, streamed SOG, GLB and glTF.
+Exits with 0 on success, 1 if the work failed, and 2 if the command was wrong.`;
+
+const READING = `Reading:
+  --source-type TYPE     The input's type, for a .splat or .ksplat under another name
+  --source-axes XYZ      The axes that the input really has, such as RDF or RUB
+  --lod N                The level of a lod-meta.json; default 0, the finest
+  --no-environment       Leave out the environment of a lod-meta.json
+  --root FOLDER          Where a file's companions may lie; default: its own folder
+  --max-splats N         Raise the limit of 67,108,864 splats
+  -q, --quiet            No progress bar and no summary`;
+
+export const COMMAND_HELP = {
+  info: `Usage: splatpack info FILE [options]
+
+Prints a file's type, counts, bounds, sparse accessors and problems, and for splats
+the size and the error of each GPU layout. Exits with 1 if the file would not load.
+
+  --json                 Print the report as JSON
+  --no-loss              Skip measuring the layouts' errors, which takes most of the time
+
+${READING}`,
+
+  convert: `Usage: splatpack convert IN... OUT [options]
+
+Converts splats, merging several inputs. The name of OUT gives its type:
+.ply, .compressed.ply, .spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose
+files) or lod-meta.json (a streamed SOG, whose levels are the inputs, finest first).
+A glTF without splats is repacked as a plain .glb.
+
+  -f, --force            Overwrite files that exist
+  --type TYPE            ply, compressed-ply, spz, splat, ksplat, sog or glb, whatever OUT's name
+  --strict               Refuse an input that breaks a rule, even if it can be read
+  --sparse               glTF: store accessors sparse wherever that is smaller
+
+Edits, in the first input's own numbers, and made in this order:
+  --crop x,y,z,X,Y,Z     Keep centres from the least corner to the greatest; "inf" is allowed
+  --drop-invisible       Drop invalid splats, and those with an opacity under 1/255
+  --min-opacity A        The same, with another threshold
+  --scale S              Scale about the origin
+  --rotate X,Y,Z         Turn by degrees about X, then Y, then Z; or give a quaternion x,y,z,w
+  --translate X,Y,Z      Shift
+  --axes XYZ             Write these axes, not the ones that the type is known by
+  --max-sh-degree N      Drop SH above this degree
+
+Types:
+  --format-version N     SPZ: 4 (default) or 3. SOG: 2 (default) or 3
+  --compression-level N  SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2
+  --sh-bits N            SPZ: bits kept of each SH value, 1 to 8
+  --palette-size N       SOG: the most entries in the SH palette
+  --linear-opacity       PLY: always add opacity_linear; --no-linear-opacity: never
+  --environment FILE     Streamed SOG: a scene that is drawn at every level
+  --leaf-splats N        Streamed SOG: splats in a leaf (default 8192)
+  --file-splats N        Streamed SOG: splats in a file (default 262144)
+
+${READING}`,
+
+  view: `Usage: splatpack view FILE [options]
+
+Serves the viewer and one asset on this computer only, and prints the address.
+Stop it with Ctrl-C.
+
+  --port N               Default: any free port
+  --lod N                Show only this level of a lod-meta.json, instead of streaming it
+  --root FOLDER          Where the file's companions may lie; default: its own folder`,
+};

@@ -1,0 +1,126 @@
+import {
+  type Bounds,
+  type Deviation,
+  type GltfReport,
+  type Inspection,
+  inspect,
+  type LayoutLoss,
+  type SplatsReport,
+} from '../node/index.js';
+import { Arguments, READING_FLAGS, readingOptions, SWITCH } from './arguments.js';
+import { formatBytes, formatProblem, printable, printableJson, withProgress } from './terminal.js';
+
+type Row = string[];
+
+/** Longer lists are left to --json. */
+const MOST_LISTED = 20;
+
+const whole = (value: number): string => value.toLocaleString('en-US');
+const short = (value: number, digits = 2): string => String(Number(value.toPrecision(digits)));
+
+function formatBounds({ min, max }: Bounds): string {
+  return [min, max].map((corner) => `(${corner.map((value) => short(value, 6)).join(', ')})`).join(' to ');
+}
+
+function table(rows: Row[]): string {
+  const cells = rows.map((row) => row.map(printable));
+  const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  return cells
+    .map((row) =>
+      row
+        .map((cell, i) => cell.padEnd(width(i)))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+function listed(rows: Row[]): Row[] {
+  const rest = rows.length - MOST_LISTED;
+  return rest > 0 ? [...rows.slice(0, MOST_LISTED), ['', `and ${whole(rest)} more`]] : rows;
+}
+
+function splatRows({ count, shDegree, axes, antialiased, colorSpace, bounds, lod, metadata }: SplatsReport): Row[] {
+  return [
+    ['Splats', whole(count)],
+    ['SH degree', String(shDegree)],
+    ['Axes', axes],
+    ['Colour', `${colorSpace}${antialiased ? ', antialiased' : ''}`],
+    ...(bounds ? [['Bounds', formatBounds(bounds)]] : []),
+    ...(lod
+      ? [
+          ['Levels', `${lod.levelSplats.map(whole).join(' / ')} splats; this is level ${lod.level}`],
+          [
+            'Tree',
+            `${whole(lod.leafCount)} leaves, ${whole(lod.fileCount)} files${lod.environment ? ', an environment' : ''}`,
+          ],
+        ]
+      : []),
+    ...listed(metadata.comments.map((comment) => ['Comment', comment])),
+  ];
+}
+
+function layoutRows(layouts: NonNullable<SplatsReport['layouts']>): Row[] {
+  const reports = Object.values(layouts);
+  const lossRow = (label: string, name: keyof LayoutLoss, factor = 1): Row[] => {
+    const cell = ({ mean, worst }: Deviation): string => `${short(mean * factor)} / ${short(worst * factor)}`;
+    const cells = reports.flatMap(({ loss }) => (loss ? cell(loss[name]) : []));
+    return cells.length > 0 ? [[label, ...cells]] : [];
+  };
+  const losses = [
+    ...lossRow('  position', 'position'),
+    ...lossRow('  rotation, degrees', 'rotation'),
+    ...lossRow('  scale, %', 'scale', 100),
+    ...lossRow('  colour', 'color'),
+    ...lossRow('  opacity', 'opacity'),
+    ...lossRow('  SH', 'sh'),
+  ];
+  return [
+    ['GPU layout', ...Object.keys(layouts)],
+    ['Size', ...reports.map(({ bytes }) => formatBytes(bytes))],
+    ['  of which SH', ...reports.map(({ shBytes }) => formatBytes(shBytes))],
+    ...(losses.length > 0 ? [['Error, mean / worst'], ...losses] : []),
+  ];
+}
+
+function gltfRows({ generator, extensionsUsed, counts, bounds, sparse }: GltfReport): Row[] {
+  const sparseRows = sparse.map(({ accessor, type, count, sparseCount, hasBase }) => [
+    `Accessor ${accessor}`,
+    `sparse ${type}: ${whole(sparseCount)} of ${whole(count)} elements, over ${hasBase ? 'a base' : 'zeros'}`,
+  ]);
+  const label = (name: string): string =>
+    name[0].toUpperCase() + name.slice(1).replace(/[A-Z]/, (c) => ` ${c.toLowerCase()}`);
+  return [
+    ...(generator ? [['Generator', generator]] : []),
+    ...(extensionsUsed.length > 0 ? [['Extensions', extensionsUsed.join(', ')]] : []),
+    ...Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [[label(name), whole(count)]] : [])),
+    ...(bounds ? [['Scene bounds', formatBounds(bounds as Bounds)]] : []),
+    ['Sparse accessors', whole(sparse.length)],
+    ...listed(sparseRows),
+  ];
+}
+
+function describeFile(file: string, { type, version, bytes, splats, gltf, problems }: Inspection): string {
+  const variant = version === null ? '' : `, ${type === 'ksplat' ? 'level' : 'version'} ${version}`;
+  const facts = [
+    ['File', file],
+    ['Type', `${type ?? 'unknown'}${variant}`],
+    ['Size', formatBytes(bytes)],
+    ...(splats ? splatRows(splats) : []),
+    ...(gltf ? gltfRows(gltf) : []),
+  ];
+  const findings = problems.map((problem) => formatProblem(problem, problem.severity)).join('\n');
+  const layouts = splats?.layouts ? [table(layoutRows(splats.layouts))] : [];
+  return [table(facts), ...layouts, findings || 'No problems found.'].join('\n\n');
+}
+
+export async function run(argv: string[]): Promise<number> {
+  const args = new Arguments(argv, { ...READING_FLAGS, json: SWITCH, 'no-loss': SWITCH });
+  const file = args.onlyFile();
+  const { sourceType: type, ...options } = readingOptions(args);
+  const inspection = await withProgress(args.has('quiet'), 'measuring', (onProgress) =>
+    inspect(file, { ...options, type, onProgress, measureLoss: !args.has('no-loss') }),
+  );
+  console.log(args.has('json') ? printableJson(inspection) : describeFile(file, inspection));
+  return inspection.problems.some(({ severity }) => severity === 'error') ? 1 : 0;
+}

@@ -1,0 +1,51 @@
+// All that the command line prints of a file's text goes through `printable`.
+import type { Problem, Progress } from '../node/index.js';
+
+const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
+const CLEAR_LINE = '\r\x1b[K';
+const BAR_CELLS = 24;
+
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** Text on one line, with an escape in place of each character that a terminal would obey. */
+export const printable = (text: string): string => text.replace(UNPRINTABLE, escaped);
+
+/** JSON with the same guarantee. `JSON.stringify` escapes only the first 32 control characters. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
+
+export function formatBytes(bytes: number): string {
+  const unit = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** unit).toPrecision(3))} ${['bytes', 'kB', 'MB', 'GB'][unit]}`;
+}
+
+export function formatProblem({ code, path, message }: Problem, severity: string): string {
+  return printable(`${severity}: ${message} (${code}${path && ` at ${path}`})`);
+}
+
+export function warn(problem: Problem, severity = 'warning'): void {
+  console.error(`${process.stderr.isTTY ? CLEAR_LINE : ''}${formatProblem(problem, severity)}`);
+}
+
+/** Runs `work` with a bar on stderr, if that is a terminal, and erases it afterwards. */
+export async function withProgress<T>(
+  isQuiet: boolean | undefined,
+  afterReading: string,
+  work: (onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  if (isQuiet || !process.stderr.isTTY) return work(() => {});
+  let shown = '';
+  const draw = ({ loaded, total }: Progress): void => {
+    const share = total ? loaded / total : 0;
+    const bar = '#'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '-');
+    const state = share < 1 ? 'reading' : afterReading;
+    const line = total ? `[${bar}] ${Math.floor(100 * share)}% ${state}` : `${formatBytes(loaded)} read`;
+    if (line !== shown) process.stderr.write(CLEAR_LINE + line);
+    shown = line;
+  };
+  try {
+    return await work(draw);
+  } finally {
+    process.stderr.write(CLEAR_LINE);
+  }
+}

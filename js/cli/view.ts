@@ -1,0 +1,104 @@
+import { readdir } from 'node:fs/promises';
+import { dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { AssetError, convertSplats, type LoadOptions } from '../node/index.js';
+import { localPath } from '../node/local-file.js';
+import { type Channel, streamChannel } from '../runtime/channel.js';
+import { type Input, withInput } from '../runtime/input.js';
+import { openSource } from '../runtime/source.js';
+import { Arguments, TEXT, UsageError } from './arguments.js';
+import { type AssetJson, readAssetJson } from './asset-json.js';
+import { type Route, routeKey, serve } from './server.js';
+import { printable, warn } from './terminal.js';
+
+const TYPES: Record<string, string | undefined> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+  '.wasm': 'application/wasm',
+};
+/** Of every file of the asset, so that none can run as a page of this origin. */
+const BYTES = 'application/octet-stream';
+
+const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURIComponent).join('/'), 'http://localhost');
+
+const openFile = async (path: string): Promise<Channel> => (await openSource(path, {})).channel;
+
+/** The viewer, and the rest of the package, which it imports. */
+async function packageRoutes(): Promise<Map<string, Route>> {
+  const folder = fileURLToPath(new URL('..', import.meta.url));
+  const files = (await readdir(folder, { recursive: true })).filter((file) => extname(file) !== '');
+  return new Map(
+    files.map((file) => [
+      routeKey(urlOf(file)),
+      { type: TYPES[extname(file)] ?? BYTES, open: () => openFile(join(folder, file)) },
+    ]),
+  );
+}
+
+/** The URIs of all of an asset's companions, relative to its main file. */
+async function listCompanions(input: Input, { companions, indexes }: AssetJson): Promise<string[]> {
+  const uris = [...companions];
+  for (const index of indexes) {
+    const folder = index.slice(0, index.lastIndexOf('/') + 1);
+    try {
+      const file = await input.companion(index, '');
+      const named = await readAssetJson(file).finally(() => file.close());
+      uris.push(...(named?.companions ?? []).map((uri) => folder + uri));
+    } catch (error) {
+      // The rest of a streamed scene can be shown without this file.
+      if (!(error instanceof AssetError)) throw error;
+      warn(error);
+    }
+  }
+  return uris;
+}
+
+/** Adds an asset's files to `routes`. The loader's own rules keep companions under the root, links included. */
+async function addAsset(routes: Map<string, Route>, path: string, url: URL, options: LoadOptions): Promise<AssetJson> {
+  const { asset, uris } = await withInput(path, options, async (input) => {
+    const asset = await readAssetJson(input);
+    if (!asset) throw new AssetError('unknown-type', '', 'The file is neither a splat file nor a glTF.');
+    return { asset, uris: await listCompanions(input, asset) };
+  });
+  const { channel, openCompanion } = await openSource(path, options);
+  channel.close();
+  for (const uri of uris) {
+    const key = URL.canParse(uri, url.href) ? routeKey(new URL(uri, url)) : '';
+    if (key.startsWith('/asset/') && openCompanion)
+      routes.set(key, { type: BYTES, open: () => openCompanion(uri, undefined) });
+  }
+  routes.set(routeKey(url), { type: BYTES, open: () => openFile(path) });
+  return asset;
+}
+
+export async function run(argv: string[]): Promise<number> {
+  const args = new Arguments(argv, { port: TEXT, lod: TEXT, root: TEXT });
+  const file = localPath(args.onlyFile());
+  if (file === undefined) throw new UsageError('view takes a local file, not a URL.');
+  const [port = 0, lod] = [args.number('port'), args.number('lod')];
+  if (!Number.isInteger(port) || port < 0 || port > 65535)
+    throw new UsageError('--port takes a number from 0 to 65535.');
+  const path = resolve(file);
+  const root = resolve(args.text('root') ?? dirname(path));
+  if (relative(root, path).split(sep)[0] === '..') throw new UsageError('The file must lie under --root.');
+
+  const routes = await packageRoutes();
+  let url = urlOf(join('asset', relative(root, path)));
+  const { isModel, indexes } = await addAsset(routes, path, url, { root });
+  if (lod !== undefined) {
+    if (indexes.length === 0) throw new UsageError('--lod applies only to a lod-meta.json.');
+    const level = () => convertSplats(path, { type: 'ply', lod, root });
+    // A level that the scene lacks is reported here, not in the page.
+    const trial = level().getReader();
+    await trial.read();
+    await trial.cancel();
+    url = urlOf(join('level', `level-${lod}.ply`));
+    routes.set(routeKey(url), { type: BYTES, open: () => streamChannel(level()) });
+  }
+  const start = `/viewer/${isModel ? 'model' : 'index'}.html?url=${encodeURIComponent(url.pathname)}`;
+  console.log(`${await serve(routes, start, port)}${start}`);
+  console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
+  return 0;
+}

@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createWriteStream, mkdtempSync, readdirSync, readFileSync, watch, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { loadGltf, mergeGaussians, readGaussians, writeSplats } from 'splatpack';
+import { dataPath, needsData, root } from '../../support/data.js';
+import { assertClose } from '../../support/gaussians.js';
+import { vertexElement, writePly } from '../../support/ply.js';
+import { latticeScene, scratchFolder } from '../write/support.js';
+import { bin, splatpack } from './support.js';
+
+const scratch = scratchFolder();
+const scene = latticeScene(3000, 1);
+const ply = await writeSplats(scene, { type: 'ply' });
+
+/** A new folder that holds in.ply. */
+function workFolder() {
+  const folder = mkdtempSync(join(scratch, 'work-'));
+  writeFileSync(join(folder, 'in.ply'), ply);
+  return folder;
+}
+
+test('help and version succeed, and a wrong command exits with 2 and writes nothing', async () => {
+  const folder = workFolder();
+  assert.match((await splatpack(folder, 'convert', '--help')).stdout, /--drop-invisible/);
+  assert.equal(
+    (await splatpack(folder, '--version')).stdout.trim(),
+    JSON.parse(readFileSync(join(root, 'package.json'))).version,
+  );
+  for (const [line, message] of [
+    ['frob', /not a command/],
+    ['convert in.ply', /at least one input/],
+    ['convert in.ply out.obj', /does not give a type/],
+    ['convert in.ply out.ply --frob', /--frob/],
+    ['convert in.ply out.ply --translate 1,2', /3 numbers/],
+    ['convert in.ply out.ply --scale -1', /positive/],
+    ['convert in.ply out.ply --palette-size 9', /does not apply/],
+  ]) {
+    const { code, stderr } = await splatpack(folder, ...line.split(' '));
+    assert.equal(code, 2, line);
+    assert.match(stderr, message);
+  }
+  assert.deepEqual(readdirSync(folder), ['in.ply']);
+});
+
+test('convert merges and edits, with negative numbers and angles in degrees', async () => {
+  const folder = workFolder();
+  const edits =
+    '--crop -4,-inf,-4,4,inf,4 --min-opacity 0.5 --scale 2 --rotate 90,0,90 --translate -1,0,0 --max-sh-degree 0';
+  const { code, stdout, stderr } = await splatpack(folder, ...`convert in.ply in.ply new/OUT.PLY ${edits}`.split(' '));
+  assert.deepEqual([code, stdout], [0, '']);
+  assert.match(stderr, /^Wrote new\/OUT.PLY: [\d.]+ kB\n$/);
+  const kept = await mergeGaussians([scene, scene], {
+    crop: { min: [-4, -9, -4], max: [4, 9, 4] },
+    dropInvisible: 0.5,
+  });
+  // A quarter turn about X, then one about Z, takes (x, y, z) to (z, x, y).
+  const expected = kept.positions.map(
+    (_, i) => 2 * kept.positions[i - (i % 3) + ((i + 2) % 3)] - (i % 3 === 0 ? 1 : 0),
+  );
+  const read = await readGaussians(join(folder, 'new/OUT.PLY'));
+  assertClose(read.positions, expected, { absolute: 1e-5 });
+  assert.equal(read.shDegree, 0);
+});
+
+test('nothing is overwritten without --force, nor by a conversion that fails', async () => {
+  const folder = workFolder();
+  writeFileSync(join(folder, 'out.splat'), 'mine');
+  writeFileSync(join(folder, 'cut.ply'), ply.subarray(0, -9));
+  const refused = await splatpack(folder, 'convert', 'in.ply', 'out.splat');
+  assert.deepEqual([refused.code, /--force/.test(refused.stderr)], [1, true]);
+  const failed = await splatpack(folder, 'convert', 'in.ply', 'cut.ply', 'out.splat', '--force');
+  assert.deepEqual([failed.code, /truncated/.test(failed.stderr)], [1, true]);
+  assert.equal(readFileSync(join(folder, 'out.splat'), 'utf8'), 'mine');
+  assert.equal((await splatpack(folder, 'convert', 'in.ply', 'in.ply', '-f', '--type', 'spz')).code, 0);
+  assert.equal(readFileSync(join(folder, 'in.ply'), 'latin1').slice(0, 4), 'NGSP');
+  assert.deepEqual(readdirSync(folder).sort(), ['cut.ply', 'in.ply', 'out.splat']);
+});
+
+for (const ending of ['Ctrl-C', 'an input that stops short']) {
+  test(`${ending} leaves no temporary file`, { skip: process.platform === 'win32' }, async () => {
+    const folder = workFolder();
+    execFileSync('mkfifo', [join(folder, 'pipe')]);
+    const watcher = watch(folder);
+    const started = new Promise((resolve) => watcher.on('change', (_, name) => name.endsWith('.tmp') && resolve()));
+    const child = spawn(process.execPath, [bin, 'convert', 'pipe', 'out.splat'], { cwd: folder, stdio: 'ignore' });
+    const pipe = createWriteStream(join(folder, 'pipe')).on('error', () => {});
+    pipe.write(ply.subarray(0, -9));
+    await started.finally(() => watcher.close());
+    if (ending === 'Ctrl-C') child.kill('SIGINT');
+    else pipe.end();
+    assert.deepEqual(await once(child, 'exit'), ending === 'Ctrl-C' ? [null, 'SIGINT'] : [1, null]);
+    pipe.destroy();
+    assert.deepEqual(readdirSync(folder).sort(), ['in.ply', 'pipe']);
+  });
+}
+
+test('convert writes a streamed SOG, and one of its levels as loose files', async () => {
+  const folder = workFolder();
+  writeFileSync(join(folder, 'few.ply'), await writeSplats(latticeScene(90, 1), { type: 'ply' }));
+  assert.equal((await splatpack(folder, 'convert', 'in.ply', 'few.ply', 'lod/lod-meta.json')).code, 0);
+  assert.equal((await splatpack(folder, 'convert', 'lod/lod-meta.json', 'one/meta.json', '--lod', '1')).code, 0);
+  assert.equal((await readGaussians(join(folder, 'one/meta.json'))).count, 90);
+});
+
+test('a glTF becomes a plain GLB, or a sparse one', async () => {
+  const folder = workFolder();
+  const values = Buffer.from(Float32Array.of(0, 1, 2, 3).buffer);
+  const sparse = {
+    count: 1,
+    indices: { bufferView: 0, componentType: 5125 },
+    values: { bufferView: 0, byteOffset: 4 },
+  };
+  const json = {
+    asset: { version: '2.0' },
+    buffers: [{ byteLength: 16, uri: 'data.bin' }],
+    bufferViews: [{ buffer: 0, byteLength: 16 }],
+    accessors: [{ type: 'VEC3', componentType: 5126, count: 500, sparse, min: [0, 0, 0], max: [1, 2, 3] }],
+    meshes: [{ primitives: [{ mode: 0, attributes: { POSITION: 0 } }] }],
+  };
+  writeFileSync(join(folder, 'data.bin'), values);
+  writeFileSync(join(folder, 'in.gltf'), JSON.stringify(json));
+  assert.match((await splatpack(folder, 'info', 'in.gltf')).stdout, /sparse VEC3: 1 of 500 elements, over zeros/);
+  await splatpack(folder, 'convert', 'in.gltf', 'plain.glb');
+  await splatpack(folder, 'convert', 'plain.glb', 'sparse.glb', '--sparse');
+  for (const name of ['plain', 'sparse']) {
+    const gltf = await loadGltf(join(folder, `${name}.glb`));
+    assert.deepEqual([...gltf.accessor(0).array.subarray(0, 4)], [1, 2, 3, 0]);
+    assert.equal(gltf.sparse(0) !== null, name === 'sparse');
+  }
+});
+
+test('info describes a file, as text and as JSON, and exits with 1 for a broken one', needsData(), async () => {
+  const folder = workFolder();
+  const { stdout } = await splatpack(folder, 'info', dataPath('splats/playbot/lod-meta.json'), '--lod', '5');
+  assert.match(stdout, /Splats +3,000\n.*GPU layout +compact +tight +large\n.*rotation, degrees.*No problems found/s);
+  writeFileSync(join(folder, 'cut.ply'), ply.subarray(0, -9));
+  const broken = await splatpack(folder, 'info', '--json', 'cut.ply');
+  assert.deepEqual([broken.code, JSON.parse(broken.stdout).problems[0].code], [1, 'truncated']);
+});
+
+test('names and comments never reach the terminal as control characters', async () => {
+  const folder = workFolder();
+  const text = 'a\x1b[31m\x07\u009b\u202eb';
+  writeFileSync(join(folder, `${text}.ply`), writePly([vertexElement(latticeScene(2, 0))], { comments: [text] }));
+  for (const args of [
+    ['info', `${text}.ply`],
+    ['info', `${text}.ply`, '--json'],
+    ['convert', 'in.ply', `${text}.ply`],
+    ['info', text],
+    [text],
+  ]) {
+    const { stdout, stderr } = await splatpack(folder, ...args);
+    assert.match(stdout + stderr, /\[31m/);
+    assert.doesNotMatch((stdout + stderr).replaceAll('\n', ''), /[\p{Cc}\u202e]/u);
+  }
+});
+
+test('a terminal gets a progress bar, which is erased at the end', () => {
+  const asTerminal = 'data:text/javascript,process.stderr.isTTY=true;process.stderr.write=(t)=>process.stdout.write(t)';
+  const shown = execFileSync(process.execPath, ['--import', asTerminal, bin, 'convert', 'in.ply', 'out.spz'], {
+    cwd: workFolder(),
+    encoding: 'utf8',
+  });
+  assert.ok(shown.includes(`[${'#'.repeat(24)}] 100% writing\r\x1b[KWrote out.spz`), JSON.stringify(shown));
+});
