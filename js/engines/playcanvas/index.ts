@@ -1,0 +1,2 @@
+export { loadSplatResource, SplatParser, type SplatResourceOptions } from './load.js';
+export { SplatResource } from './resource.js';

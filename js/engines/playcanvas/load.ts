@@ -1,0 +1,73 @@
+import { type Asset, type GraphicsDevice, http, type ResourceHandler } from 'playcanvas';
+import type { Source } from '../../runtime/options.js';
+import { loadSplats } from '../../splat/load.js';
+import { decodeSplats, encodeSplats } from '../../splat/pack.js';
+import type { ReadOptions, SplatFileType } from '../../splat/types.js';
+import { isLeftHanded, SplatResource } from './resource.js';
+
+/** Those of `loadSplats`, without the tight format. */
+export interface SplatResourceOptions extends ReadOptions {
+  format?: 'compact' | 'large';
+}
+
+/**
+ * Reads any splat file into a resource for `gsplat` components.
+ *
+ * @example
+ * const resource = await loadSplatResource('garden.spz', app.graphicsDevice);
+ * app.root.addChild(resource.instantiate());
+ */
+export async function loadSplatResource(
+  source: Source,
+  device: GraphicsDevice,
+  options: SplatResourceOptions = {},
+): Promise<SplatResource> {
+  const splats = await loadSplats(source, options);
+  if (options.axes || !isLeftHanded(splats.axes)) return new SplatResource(device, splats);
+  // A file's axes show only as it is read, and a stream cannot be read again.
+  const mirrored = await decodeSplats(splats, { axes: 'RUB' });
+  return new SplatResource(device, await encodeSplats(mirrored, { format: splats.format }));
+}
+
+/**
+ * Makes splatpack the reader of `gsplat` assets. A `meta.json` or `lod-meta.json` stays PlayCanvas's own to stream.
+ *
+ * @example
+ * app.loader.getHandler('gsplat').addParser(new SplatParser());
+ * app.assets.add(new Asset('garden', 'gsplat', { url: 'garden.spz' }));
+ */
+export class SplatParser {
+  /** Set by `addParser`. */
+  declare handler: ResourceHandler;
+  readonly #options: SplatResourceOptions;
+
+  constructor(options: SplatResourceOptions = {}) {
+    this.#options = options;
+  }
+
+  canParse({ ext }: { ext: string }): boolean {
+    return /^(ply|spz|splat|ksplat|sog|glb)$/.test(ext);
+  }
+
+  load(
+    url: string | { load: string; original: string },
+    callback: (error: string | null, resource?: SplatResource) => void,
+    asset?: Asset,
+  ): void {
+    const { load, original } = typeof url === 'string' ? { load: url, original: url } : url;
+    // What is loaded may be a blob: URL or bytes, with no name to tell these two types by.
+    const type = /\.(k?splat)(\?|$)/i.exec(original)?.[1].toLowerCase() as SplatFileType | undefined;
+    const options: SplatResourceOptions = {
+      fetch: (from, init) => fetch(from, { ...init, credentials: http.withCredentials ? 'include' : 'same-origin' }),
+      ...(type && { type }),
+      ...this.#options,
+      onProgress: (progress) => {
+        this.#options.onProgress?.(progress);
+        asset?.fire('progress', progress.loaded, progress.total ?? 0);
+      },
+    };
+    Promise.resolve((asset?.file as { contents?: Source } | null)?.contents ?? load)
+      .then((source) => loadSplatResource(source, this.handler.app.graphicsDevice, options))
+      .then((resource) => callback(null, resource), callback);
+  }
+}
