@@ -1,0 +1,1 @@
+export { loadSplatMesh, type SplatMeshOptions } from './load.js';

@@ -1,0 +1,99 @@
+import type { GaussianSplattingMaterial } from '@babylonjs/core/Materials/GaussianSplatting/gaussianSplattingMaterial.js';
+import { GaussianSplattingMesh } from '@babylonjs/core/Meshes/GaussianSplatting/gaussianSplattingMesh.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import { untilAborted } from '../../runtime/abort.js';
+import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { type Input, withInput } from '../../runtime/input.js';
+import type { Source } from '../../runtime/options.js';
+import { uprightMatrix } from '../../splat/axes.js';
+import { Decoder, withDecoder } from '../../splat/decoder.js';
+import { shValues, toGaussians } from '../../splat/planes.js';
+import { chooseReader } from '../../splat/readers.js';
+import { floatTarget } from '../../splat/target.js';
+import type { Axes, ReadOptions } from '../../splat/types.js';
+import { ROW_BYTES, Rows } from './rows.js';
+
+/** Those of `readGaussians`, without `worker`, and these. */
+export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
+  /** Default: the file's name. */
+  name?: string;
+  /** Babylon's own option: keeps the rows in `mesh.splatsData`, as baking a transform needs. */
+  keepInRam?: boolean;
+}
+
+const BLOCK_SPLATS = 16384;
+/** The highest degree that Babylon's shaders evaluate. */
+const MAX_SH_DEGREE = 4;
+
+/** The axes in which a scene stands upright, and glTF splats face the way that Babylon's glTF meshes do. */
+function uprightAxes(axes: Axes, scene: Scene): Axes {
+  if (!scene.useRightHandedSystem) return 'RUF';
+  const standsAlready = uprightMatrix(axes).every((value, i) => value === (i % 5 === 0 ? 1 : 0));
+  return standsAlready ? axes : 'RUB';
+}
+
+async function openUpright(input: Input, scene: Scene, options: SplatMeshOptions): Promise<Decoder> {
+  const target = floatTarget(options);
+  target.maxShDegree = Math.min(target.maxShDegree, MAX_SH_DEGREE);
+  const reader = await chooseReader(input, options);
+  return Decoder.open(
+    reader.module,
+    async (job) => {
+      const opened = await reader.open(input, job, options);
+      // Only now are the file's axes known, and the decoder has yet to read its target.
+      target.axes ??= uprightAxes(target.sourceAxes ?? opened.header.axes, scene);
+      return opened;
+    },
+    target,
+    input.context,
+  );
+}
+
+/** Babylon's textures are as wide as the device allows, and always have a texel to spare. */
+function texelsFor(count: number, scene: Scene): number {
+  const side = scene.getEngine().getCaps().maxTextureSize;
+  if (count < side * side) return side * (Math.floor(count / side) + 1);
+  throw new AssetError('device-limit', '', `${count} splats do not fit this device's textures of ${side}² texels.`);
+}
+
+function readRows(input: Input, scene: Scene, options: SplatMeshOptions) {
+  return withDecoder(openUpright(input, scene, options), async (decoder) => {
+    const { header } = decoder;
+    const { count, shDegree } = header;
+    input.context.limit('outputBytes', count * (ROW_BYTES + shValues(shDegree)), 'The size of the result in bytes');
+    const rows = new Rows(count, shDegree, texelsFor(count, scene));
+    for await (const planes of decoder.parts(BLOCK_SPLATS)) rows.append(toGaussians(header, planes));
+    return { header, rows, fileName: input.name };
+  });
+}
+
+/**
+ * Reads any splat file into a new mesh of `scene`. It stands upright with no rotation or scaling of its own.
+ *
+ * @example
+ * const mesh = await loadSplatMesh('garden.spz', scene);
+ * mesh.position.y = 1;
+ */
+export async function loadSplatMesh(
+  source: Source,
+  scene: Scene,
+  options: SplatMeshOptions = {},
+): Promise<GaussianSplattingMesh> {
+  expectArgument(typeof scene?.getEngine === 'function', 'loadSplatMesh() takes a source and a Babylon scene.');
+  const { header, rows, fileName } = await withInput(source, options, (input) => readRows(input, scene, options));
+  if (scene.isDisposed) throw new DOMException('The scene was disposed before the splats had loaded.', 'AbortError');
+  const mesh = new GaussianSplattingMesh(options.name ?? fileName ?? 'splats', null, scene, options.keepInRam);
+  (mesh.material as GaussianSplattingMaterial).compensation = header.antialiased;
+  if (header.count === 0) return mesh;
+  const sh = header.shDegree > 0 ? rows.shTextures.map(({ buffer }) => new Uint8Array(buffer)) : undefined;
+  const updating = mesh.updateDataAsync(rows.bytes.buffer, sh, undefined, header.shDegree);
+  try {
+    await untilAborted(updating, options.signal);
+    return mesh;
+  } catch (error) {
+    // An update cannot be stopped, and would go on to make textures for a mesh that had been disposed.
+    mesh.isVisible = false;
+    updating.catch(() => {}).then(() => mesh.dispose(false));
+    throw error;
+  }
+}
