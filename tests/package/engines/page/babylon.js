@@ -1,0 +1,77 @@
+import { TargetCamera } from '@babylonjs/core/Cameras/targetCamera.js';
+import { Engine } from '@babylonjs/core/Engines/engine.js';
+import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { Scene } from '@babylonjs/core/scene.js';
+import { encodeSplats, readGaussians, writeSplats } from 'splatpack';
+import { loadSplatMesh } from 'splatpack/babylon';
+import { against, failureOf, LENS, newCanvas, pause, readCanvas, SCENES, withThirdBand } from './own.js';
+
+/** Babylon adds its 0.3 to a covariance in half pixels. */
+const MATCHED = { blur: 0.075 };
+
+const canvas = newCanvas();
+const engine = new Engine(canvas, false);
+
+async function staged({ eye, target }, rightHanded, work) {
+  const scene = Object.assign(new Scene(engine), { useRightHandedSystem: rightHanded });
+  scene.clearColor.set(0, 0, 0, 0);
+  const point = ([x, y, z]) => new Vector3(x, y, rightHanded ? z : -z);
+  const camera = new TargetCamera('camera', point(eye), scene);
+  Object.assign(camera, { fov: (LENS.fov * Math.PI) / 180, minZ: LENS.near, maxZ: LENS.far });
+  camera.setTarget(point(target));
+
+  async function picture() {
+    for (let frame = 0; !scene.isReady(); frame++) {
+      if (frame > 1000) throw new Error('Babylon never became ready.');
+      scene.render();
+      await pause();
+    }
+    scene.render();
+    return readCanvas(canvas.getContext('webgl2'));
+  }
+  try {
+    return await work({ scene, picture });
+  } finally {
+    scene.dispose();
+  }
+}
+
+/** The splats of a file, cut to the ranges of Babylon's bytes. */
+async function clamped({ url, options }) {
+  const gaussians = await readGaussians(url, options);
+  const cut = (values, least) => values.map((value) => Math.max(least, Math.min(1, value)));
+  const { colors, opacities, sh } = gaussians;
+  const within = { colors: cut(colors, 0), opacities: cut(opacities, 0), sh: cut(sh, -1) };
+  return encodeSplats({ ...gaussians, ...within }, { format: 'large' });
+}
+
+export function compareScene(name, { rightHanded = false, clamp = false, ...changes } = {}) {
+  const view = { ...SCENES[name], ...changes };
+  return staged(view, rightHanded, async ({ scene, picture }) => {
+    const mesh = await loadSplatMesh(view.url, scene, view.options);
+    const source = clamp ? await clamped(view) : undefined;
+    const facts = { name: mesh.name, className: mesh.getClassName(), compensation: mesh.compensation };
+    return { ...(await against(await picture(), { ...view, source }, MATCHED)), facts };
+  });
+}
+
+export async function compareThirdBand() {
+  const url = await writeSplats(await withThirdBand(), { type: 'ply' });
+  return compareScene('small', { url, clamp: true, checksSh: true });
+}
+
+export const failures = () =>
+  staged(SCENES.small, false, async ({ scene }) => {
+    const { url } = SCENES.small;
+    const gone = new Scene(engine);
+    const orphan = failureOf(loadSplatMesh(url, gone));
+    gone.dispose();
+    return {
+      missing: await failureOf(loadSplatMesh('/missing.ply', scene)),
+      aborted: await failureOf(loadSplatMesh(url, scene, { signal: AbortSignal.abort() })),
+      tooLarge: await failureOf(loadSplatMesh(url, scene, { limits: { outputBytes: 1000 } })),
+      noScene: await failureOf(loadSplatMesh(url)),
+      orphan: await orphan,
+      meshes: scene.meshes.length,
+    };
+  });

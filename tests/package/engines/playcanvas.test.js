@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { statSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { needsBrowser } from '../../support/browser.js';
+import { dataPath, needsData } from '../../support/data.js';
+import { assertMatches, assertShowsSh, usePage } from './harness.js';
+
+describe('splatpack/playcanvas', { ...needsBrowser(), ...needsData() }, () => {
+  const run = usePage('playcanvas');
+
+  for (const device of ['webgl2', 'webgpu']) {
+    test(`PlayCanvas on ${device} draws guitar as we do`, async (t) => {
+      assertMatches(t, await run('compareScene', 'guitar', device));
+    });
+
+    test(`PlayCanvas on ${device} draws playbot with its SH`, async (t) => {
+      const result = await run('compareScene', 'playbot', device);
+      assertMatches(t, result);
+      assertShowsSh(t, result);
+    });
+
+    test(`PlayCanvas on ${device} reads the large layout`, async (t) => {
+      assertMatches(t, await run('compareScene', 'small', device, { format: 'large' }));
+    });
+
+    test(`PlayCanvas on ${device} draws a linear, antialiased scene of degree 3`, async (t) => {
+      const result = await run('compareTraits', device, { colorSpace: 'linear', antialiased: true });
+      assertMatches(t, result);
+      assertShowsSh(t, result);
+    });
+  }
+
+  test('PlayCanvas shows a left-handed scene upright', async (t) => {
+    assertMatches(t, await run('compareScene', 'small', 'webgl2', { sourceAxes: 'RDB', maxShDegree: 1 }));
+  });
+
+  test('the textures hold our planes as they are', async () => {
+    assert.deepEqual(await run('planesKept'), [true, true, true, true]);
+  });
+
+  test('PlayCanvas loads a gsplat asset of a type that only our parser reads', async (t) => {
+    const file = 'splats/converted/playbot5.level1.ksplat';
+    const result = await run('throughAssets', `/data/${file}`);
+    assertMatches(t, result);
+    assert.deepEqual([result.isOurs, result.missing.code], [true, 'read-failed']);
+    assert.equal(result.loaded, statSync(dataPath(file)).size);
+  });
+
+  test('what a resource cannot hold is refused by name', async () => {
+    const { tight, noDevice, tooMany, empty } = await run('refusals');
+    assert.match(tight.message, /'compact' or 'large'/);
+    assert.deepEqual([tight.name, noDevice.name, tooMany.code, empty], ['TypeError', 'TypeError', 'device-limit', 0]);
+  });
+});

@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { needsBrowser } from '../../support/browser.js';
+import { dataPath, needsData } from '../../support/data.js';
+import { assertMatches, assertNear, assertShowsSh, usePage } from './harness.js';
+
+const readJson = (path) => JSON.parse(readFileSync(dataPath(path), 'utf8'));
+const [RED, GREEN, BLUE] = [
+  [1, 0, 0, 1],
+  [0, 1, 0, 1],
+  [0, 0, 1, 1],
+];
+
+describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
+  const withToken = [];
+  const run = usePage('three', {
+    intercept: ({ url, headers }) => void (headers['x-token'] === 'open' && withToken.push(url.replace(/.*\//, ''))),
+  });
+
+  test('three draws guitar as we do', async (t) => {
+    assertMatches(t, await run('compareScene', 'guitar'), { leastPsnr: 50, mostMeanError: 0.002 });
+  });
+
+  test('three draws playbot with its SH', async (t) => {
+    const result = await run('compareScene', 'playbot');
+    assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
+    assertShowsSh(t, result);
+  });
+
+  test('three streams a lod-meta.json', async (t) => {
+    const result = await run('stream', '/data/splats/playbot/lod-meta.json', 4);
+    assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
+    assert.ok(result.count >= readJson('splats/playbot/4_0/meta.json').count);
+    assertNear(result.box, result.bounds, 1e-4);
+    assert.equal(result.levelAfter, null, 'an option that is taken out of mesh.lod no longer holds');
+  });
+
+  test('a plain render loop needs no other call', async () => {
+    assertNear(await run('plainLoop'), GREEN);
+  });
+
+  test('a mesh is moved, hidden, faded, cloned and disposed like any other', async () => {
+    const { seen, bytes, splatsLeft } = await run('lifeCycle');
+    const expected = {
+      shown: RED,
+      parentMoved: BLUE,
+      parentHidden: BLUE,
+      otherLayer: BLUE,
+      faded: [0.25, 0, 0.75, 1],
+      tinted: [0.5, 0, 0, 1],
+      clipped: BLUE,
+      cloned: RED,
+      originalDisposed: RED,
+      removed: BLUE,
+      addedAgain: RED,
+    };
+    for (const [step, color] of Object.entries(expected)) assertNear(seen[step], color, 0.015, step);
+    assert.ok(bytes.before > 0);
+    assert.equal(bytes.cloned, bytes.before, 'a clone shares its source');
+    assert.equal(splatsLeft, 1, 'a mesh that has left the scene is no longer sorted');
+    assert.equal(bytes.disposed, 0);
+  });
+
+  test('the splats of two meshes are sorted together, and drawn once', async () => {
+    assertNear(await run('interleaved'), [0.5, 0.25, 0.125, 0.875]);
+  });
+
+  for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true }]) {
+    test(`a wall hides the splats behind it, and not those before it, with ${JSON.stringify(parameters)}`, async () => {
+      const { color, reversed } = await run('withWall', parameters);
+      assertNear(color, [0.5, 0.5, 0, 1]);
+      assert.equal(reversed, 'reversedDepthBuffer' in parameters);
+    });
+  }
+
+  test('scenes and layers that share a renderer each show their own splats in every frame', async () => {
+    const colors = await run('alternating');
+    assertNear(colors.flat(), [RED, GREEN, BLUE, RED, GREEN, BLUE].flat());
+  });
+
+  test('splats come back with a lost context', async () => {
+    assertNear(await run('contextLoss'), GREEN);
+  });
+
+  test('each view of an ArrayCamera has its own viewport and order', async () => {
+    assertNear((await run('splitScreen')).flat(), [...RED, ...BLUE]);
+  });
+
+  test('colour is as stored on the canvas, and converted for a render target', async () => {
+    const { canvas, linear, srgb, overridden } = await run('colorSpaces');
+    const stored = [0.75, 0.5, 0.25];
+    assertNear(canvas, stored, 0.008);
+    assertNear(srgb, stored, 0.008);
+    // The sRGB transfer function, above its linear foot.
+    const decoded = stored.map((value) => ((value + 0.055) / 1.055) ** 2.4);
+    assertNear(linear, decoded, 0.008);
+    assert.deepEqual(overridden, [0, 0, 0, 0]);
+  });
+
+  test('a Raycaster hits splats among meshes', async () => {
+    const { through, beside, short, moved } = await run('raycast');
+    assert.deepEqual([through.names, beside.names, short.names], [['splats', 'wall'], ['wall'], []]);
+    assertNear(through.first, [0, 0, 0, 5]);
+    assertNear(moved.first, [0, 0, 1, 4]);
+  });
+
+  test('Box3.setFromObject gives the upright bounds', async () => {
+    assertNear(await run('bounds'), [11, -4, -6, 12, -2, -3], 0);
+  });
+
+  test("the loader obeys three's manager, path and headers, for companion files too", async () => {
+    const { events, progress } = await run('conventions', '/data/splats/playbot/5_0/');
+    assert.deepEqual(events, ['start virtual/meta.json', 'loaded at degree 1']);
+    const parts = Object.values(readJson('splats/playbot/5_0/meta.json'));
+    const files = ['meta.json', ...parts.flatMap((part) => part.files ?? [])];
+    assert.deepEqual(withToken.toSorted(), files.toSorted());
+    const sizes = files.map((file) => readFileSync(dataPath(`splats/playbot/5_0/${file}`)).length);
+    assert.deepEqual(progress, { isEvent: true, loaded: sizes.reduce((sum, size) => sum + size) });
+  });
+
+  test('a failed or aborted load rejects and tells the manager, and the next one works', async () => {
+    const { missing, missingStream, byLoader, byManager, notWebGL, parsed, failed } = await run('failures');
+    assert.deepEqual([missing.code, missingStream.code], ['read-failed', 'read-failed']);
+    assert.deepEqual([byLoader.name, byManager.name, notWebGL.name], ['AbortError', 'AbortError', 'TypeError']);
+    assert.equal(failed.length, 4);
+    assert.equal(parsed, readFileSync(dataPath('splats/converted/playbot5.splat')).length / 32);
+  });
+
+  for (const name of ['strided-base', 'sparse-ibm-mat4', 'dense-short-last-stride']) {
+    test(`GLTFLoader reads ${name} with our plugin, and not without it`, async (t) => {
+      const { accessor, floats } = readJson('gltf/edge-cases/expected.json')[`${name}.glb`];
+      const url = `/data/gltf/edge-cases/${name}.glb`;
+      assert.deepEqual(await run('gltfAccessor', url, accessor, true), floats);
+      const alone = await run('gltfAccessor', url, accessor, false);
+      t.diagnostic(`three alone: ${alone}`);
+      assert.notDeepEqual(alone, floats);
+    });
+  }
+});
