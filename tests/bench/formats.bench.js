@@ -45,4 +45,17 @@ await compare('SOG to compact with SH', zipSync(files, { level: 0 }), 'sog', { l
 
 await compare('.splat to compact', read(scenePath('splat')), 'splat');
 
+// More splats at degree 3 than some libraries can hold: an SPZ v3 without gzip, made as it is read.
+const count = 4_900_000;
+async function* largeSpz() {
+  yield new Uint8Array(Uint32Array.of(0x5053474e, 3, count, 0x0c03).buffer);
+  const chunk = new Uint8Array(count / 10).fill(100);
+  for (let i = 0; i < 10 * (20 + 45); i++) yield chunk;
+}
+const start = performance.now();
+const large = await loadSplats(largeSpz());
+console.log(
+  `${large.count} splats at degree ${large.shDegree} from an SPZ stream: ${Math.round(performance.now() - start)} ms`,
+);
+
 console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB (target: at most 32)`);

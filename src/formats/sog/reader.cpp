@@ -51,16 +51,13 @@ Lanes<4> axisAngleRotation(Int4 pixels) {
   return {x * sine_ratio, y * sine_ratio, z * sine_ratio, cosine};
 }
 
-void lookUp(const uint8_t* bytes, size_t count, const Tables::Table& table, Column& column) {
-  for (size_t i = 0; i < count; i += 4, bytes += 4 * kPixelBytes) {
-    column.store(i, {table[bytes[0]], table[bytes[4]], table[bytes[8]], table[bytes[12]]});
-  }
-}
-
-/// Writes up to 3 too many.
-void lookUpRun(const uint8_t* codes, size_t count, const Tables::Table& table, float* out) {
-  for (size_t k = 0; k < count; k += 4) {
-    Float4(table[codes[k]], table[codes[k + 1]], table[codes[k + 2]], table[codes[k + 3]]).store(out + k);
+/// Plain loads and stores: filling a vector lane by lane is several times slower. Writes up to 3 too many.
+template <size_t kStride>
+void lookUp(const uint8_t* codes, size_t count, const Tables::Table& table, float* out) {
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const float* end = out + count; out < end; out += 4, codes += 4 * kStride) {
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; ++k) out[k] = table[codes[k * kStride]];
   }
 }
 
@@ -119,15 +116,23 @@ void Reader::decodeSh(const uint8_t* labels, Block& block) const {
   const uint32_t label_mask = version_ >= 3 ? 0xFFFFFF : 0xFFFF;
   const size_t entries = palette_entries_;
   const uint8_t* palette = palette_.data();
+  // Entries lie anywhere in the palette. In a loop that only copies them, their cache misses overlap.
+  constexpr size_t kRowRoom = roundUp<size_t>(shValues(kMaxDegree), 16);
+  uint8_t rows[kBlockSplats][kRowRoom];
+  const auto label = [&](size_t i) { return load<uint32_t>(labels + kPixelBytes * i) & label_mask; };
+  for (size_t k = 0; k < 3 * stored; k += 16) {
+    for (size_t i = 0; i < count; ++i) {
+      Int4::load(palette + (label(i) < entries ? label(i) * 3 * stored + k : 0)).store(&rows[i][k]);
+    }
+  }
   for (size_t i = 0; i < count; ++i, out += 3 * wanted) {
-    const uint32_t label = load<uint32_t>(labels + kPixelBytes * i) & label_mask;
-    if (label >= entries) [[unlikely]] {
+    if (label(i) >= entries) [[unlikely]] {
       std::fill_n(out, 3 * wanted, 0.0F);
     } else if (stored == wanted) {
-      lookUpRun(palette + label * 3 * stored, 3 * stored, tables_.sh, out);
+      lookUp<1>(rows[i], 3 * stored, tables_.sh, out);
     } else {
       for (size_t c = 0; c < 3; ++c) {
-        lookUpRun(palette + (label * 3 + c) * stored, kept, tables_.sh, out + c * wanted);
+        lookUp<1>(&rows[i][c * stored], kept, tables_.sh, out + c * wanted);
         std::fill(out + c * wanted + kept, out + (c + 1) * wanted, 0.0F);
       }
     }
@@ -144,10 +149,10 @@ void Reader::decode(size_t first, Block& block) const {
     for (size_t i = 0; i < count; i += 4) block.rotation.store(i, smallestThreeRotation(Int4::load(rotations + 4 * i)));
   }
   for (size_t c = 0; c < 3; ++c) {
-    lookUp(at(kScales, first) + c, count, tables_.log_scale[c], block.log_scale[c]);
-    lookUp(at(kColors, first) + c, count, tables_.color[c], block.color[c]);
+    lookUp<kPixelBytes>(at(kScales, first) + c, count, tables_.log_scale[c], block.log_scale[c].values);
+    lookUp<kPixelBytes>(at(kColors, first) + c, count, tables_.color[c], block.color[c].values);
   }
-  lookUp(at(kColors, first) + 3, count, tables_.opacity, block.opacity);
+  lookUp<kPixelBytes>(at(kColors, first) + 3, count, tables_.opacity, block.opacity.values);
   if (sh_degree_ > 0 && block.sh_degree > 0) {
     decodeSh(at(kLabels, first), block);
   } else {

@@ -3,9 +3,9 @@ import { statSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { decodeSplats, inspect, loadSplats, readGaussians } from 'splatpack';
 import { dataPath, needsData } from '../../support/data.js';
-import { angleBetween, assertClose, splatAt } from '../../support/gaussians.js';
+import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks } from '../../support/ply.js';
-import { join8, sample } from './support.js';
+import { angleBetweenGaussians, join8, sample } from './support.js';
 
 const path = (name) => dataPath(`splats/converted/${name}`);
 const codes = ({ problems }) => problems.map(({ severity, code }) => `${severity} ${code}`);
@@ -14,16 +14,9 @@ const codes = ({ problems }) => problems.map(({ severity, code }) => `${severity
 function errorsOf(a, b) {
   const largest = (name, error = (x, y) => Math.abs(x - y)) =>
     Math.max(0, ...a[name].map((x, i) => error(x, b[name][i] ?? 0)));
-  const [x, y, z, w] = b.rotation;
-  const sameGaussian = [
-    [x, y, z, w],
-    [w, z, -y, -x],
-    [-z, w, x, -y],
-    [y, -x, w, -z],
-  ];
   return {
     position: Math.hypot(...a.position.map((value, i) => value - b.position[i])),
-    rotation: Math.min(...sameGaussian.map((q) => angleBetween(a.rotation, q))),
+    rotation: angleBetweenGaussians(a, b),
     scale: largest('scale', (p, q) => Math.abs(p - q) / Math.max(p, q)),
     color: largest('color'),
     opacity: Math.abs(a.opacity - b.opacity),

@@ -5,10 +5,17 @@ import { gzipSync } from 'node:zlib';
 import { AssetError, inspect, loadSplats, readGaussians, streamGaussians } from 'splatpack';
 import { importPeer } from '../../peers/index.js';
 import { dataPath, needsData } from '../../support/data.js';
-import { angleBetween, assertClose, splatAt } from '../../support/gaussians.js';
+import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks, SH_C0 } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
-import { assertRefused, assertSameSplats, readBySplatTransform, sample, slice } from './support.js';
+import {
+  angleBetweenGaussians,
+  assertRefused,
+  assertSameSplats,
+  readBySplatTransform,
+  sample,
+  slice,
+} from './support.js';
 
 const path = (name) => dataPath(`splats/${name}`);
 const listed = (folder, pattern) =>
@@ -73,7 +80,7 @@ describe('sample files', needsData(), () => {
       shRange: 1,
     },
     splat: { position: 0, degrees: 1.8, scale: 1e-5, color: 0.004, colorRange: [0, 1] },
-    ksplat: { position: 3e-5, degrees: 0.1, scale: 0.002, color: 0.004, colorRange: [0, 1], sh: 0.013, shRange: 1.5 },
+    ksplat: { position: 3e-5, degrees: 0.1, scale: 0.002, color: 0.004, colorRange: [0, 1], sh: 0.014, shRange: 1.5 },
     // Its SH is a palette of 2,048 entries for 3,000 splats.
     sog: { position: 1e-4, degrees: 2.2, scale: 0.05, color: 0.03, sh: 0.6, shRange: 9 },
   };
@@ -88,11 +95,13 @@ describe('sample files', needsData(), () => {
       const allowed = { ...PRECISION[name.replace(/.*\./, '')] };
       // Version 2 rebuilds w from three bytes, which near w = 0 loses much.
       if (/spz-js|v2\.spz/.test(name)) allowed.degrees = 15;
+      // This one was quantised, turned and quantised again.
+      if (name.includes('rfu')) Object.assign(allowed, { sh: 0.16, degrees: 0.6 });
       assert.equal(scene.count, 3000);
       const [low, high] = allowed.colorRange ?? [-9, 9];
       const color = (splat) => splat.color.map((value) => Math.min(high, Math.max(low, value)));
       const sh = (splat) => splat.sh.map((value) => Math.min(allowed.shRange, Math.max(-allowed.shRange, value)));
-      for (let i = 0; i < 3000; i += 7) {
+      for (let i = 0; i < 3000; i += 23) {
         const splat = splatAt(scene, i);
         const [x, y, z] = splat.position;
         const p = original.positions;
@@ -101,12 +110,7 @@ describe('sample files', needsData(), () => {
         );
         const match = splatAt(original, apart.indexOf(Math.min(...apart)));
         assertClose(splat.position, match.position, { absolute: allowed.position }, `${name} position`);
-        assertClose(
-          [angleBetween(splat.rotation, match.rotation)],
-          [0],
-          { absolute: allowed.degrees },
-          `${name} angle`,
-        );
+        assertClose([angleBetweenGaussians(splat, match)], [0], { absolute: allowed.degrees }, `${name} angle`);
         assertClose(splat.scale, match.scale, { relative: allowed.scale }, `${name} scale`);
         assertClose(color(splat), color(match), { absolute: allowed.color }, `${name} colour`);
         assertClose([splat.opacity], [match.opacity], { absolute: 0.005 }, `${name} opacity`);

@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import { AssetError, readGaussians } from 'splatpack';
 import { importPeer } from '../../peers/index.js';
 import { dataPath } from '../../support/data.js';
-import { assertClose } from '../../support/gaussians.js';
+import { angleBetween, assertClose } from '../../support/gaussians.js';
 import { gaussiansOfElement } from '../../support/ply.js';
 
 export const sample = (name) => new Uint8Array(readFileSync(dataPath(`splats/${name}`)));
@@ -98,4 +98,15 @@ export function slice(gaussians, from, to, shDegree = gaussians.shDegree) {
     opacities: cut('opacities', 1),
     sh,
   };
+}
+
+/** In degrees. A half turn about one of its own axes leaves a Gaussian as it is. */
+export function angleBetweenGaussians({ rotation }, { rotation: [x, y, z, w] }) {
+  const alike = [
+    [x, y, z, w],
+    [w, z, -y, -x],
+    [-z, w, x, -y],
+    [y, -x, w, -z],
+  ];
+  return Math.min(...alike.map((q) => angleBetween(rotation, q)));
 }
