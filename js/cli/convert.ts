@@ -1,7 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import {
   type ConvertSplatsOptions,
-  convertSplats,
   type EditOptions,
   type LoadOptions,
   loadGltf,
@@ -11,6 +10,8 @@ import {
   writeStreamedSog,
 } from '../node/index.js';
 import { withInput } from '../runtime/input.js';
+import { writeFile } from '../splat/write/file.js';
+import { runWriter } from '../splat/write/writer.js';
 import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
 import { Output } from './output.js';
 import { formatBytes, printable, warn, withProgress } from './terminal.js';
@@ -134,14 +135,11 @@ async function* produce(
     const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
     yield* writeStreamedSog(inputs, { ...options, environment: args.text('environment'), leafSplats, fileSplats });
   } else if (kind === 'sog-folder') {
-    const [{ runWriter }, { folderWriter }] = await Promise.all([
-      import('../splat/write/writer.js'),
-      import('../splat/write/sog.js'),
-    ]);
+    const { folderWriter } = await import('../splat/write/sog.js');
     yield* runWriter(inputs, options, folderWriter(options));
   } else {
-    const stream = convertSplats(inputs, { ...options, type: kind });
-    for await (const bytes of stream as unknown as AsyncIterable<WrittenFile['bytes']>) yield { path: name, bytes };
+    // This is convertSplats without its ReadableStream, whose code Node takes a noticeable time to load.
+    for await (const bytes of writeFile(inputs, { ...options, type: kind })) yield { path: name, bytes };
   }
 }
 

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { closeSync, lstatSync, mkdirSync, openSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
@@ -55,7 +54,7 @@ export class Output {
       this.#closeAll();
       const folder = dirname(resolve(path));
       this.#makeFolder(folder);
-      const temporary = join(folder, `.splatpack-${randomBytes(6).toString('hex')}.tmp`);
+      const temporary = join(folder, `.splatpack-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
       descriptor = openSync(temporary, 'wx');
       this.#files.set(path, { temporary, descriptor });
     }

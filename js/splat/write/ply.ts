@@ -36,7 +36,8 @@ export const plainWriter: MakeWriter = ({ linearOpacity }) => {
     maxShDegree: Number.POSITIVE_INFINITY,
     opacityCure: 'Set linearOpacity to keep opacities above 1.',
     async *write(scene) {
-      const { peakOpacity } = await scene.survey(SURVEYED_SPLATS);
+      const isSettled = scene.count !== undefined && linearOpacity !== undefined;
+      const peakOpacity = isSettled ? 0 : (await scene.survey(SURVEYED_SPLATS)).peakOpacity;
       const isLinear = linearOpacity ?? peakOpacity > 1;
       const properties = [
         ...['x', 'y', 'z', 'nx', 'ny', 'nz', ...numbered('f_dc', 3), ...numbered('f_rest', shValues(scene.shDegree))],

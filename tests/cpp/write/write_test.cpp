@@ -103,9 +103,8 @@ TEST_CASE("The centre index comes near to a search of every centre") {
   double best = 0;
   for (size_t i = 0; i < points.count(); ++i) {
     std::vector<double> squares(centres.count());
-    for (size_t j = 0; j < 9 * centres.count(); ++j) {
-      const double offset = points.row(i)[j % 9] - centres.row(j / 9)[j % 9];
-      squares[j / 9] += offset * offset;
+    for (size_t j = 0; j < centres.count(); ++j) {
+      for (size_t k = 0; k < 9; ++k) squares[j] += std::pow(points.row(i)[k] - centres.row(j)[k], 2);
     }
     found += squares[labels[i]];
     best += std::ranges::min(squares);
