@@ -21,7 +21,7 @@ async function readWords(input: Input, count: number, what: string): Promise<num
 /** Leaves out a byte order mark, and the NULs that some writers pad a chunk with. */
 function trimJson(text: Uint8Array): Uint8Array {
   const start = text[0] === 0xef && text[1] === 0xbb && text[2] === 0xbf ? 3 : 0;
-  return text.subarray(start, text.findLastIndex((byte) => byte !== 0) + 1);
+  return text.subarray(start, text.findLastIndex((byte) => byte !== 0 && byte !== 0x20) + 1);
 }
 
 async function readGlb(input: Input, checkJsonSize: (size: number) => void): Promise<Container> {

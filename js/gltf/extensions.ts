@@ -1,6 +1,6 @@
 import { AssetError, quote } from '../runtime/errors.js';
 import type { Asset } from './asset.js';
-import type { GltfJson, PropertyJson } from './json-types.js';
+import type { PropertyJson } from './json-types.js';
 
 export const MESHOPT = ['EXT_meshopt_compression', 'KHR_meshopt_compression'];
 export const DRACO = 'KHR_draco_mesh_compression';
@@ -10,40 +10,28 @@ const KNOWN = [...MESHOPT, DRACO, 'KHR_mesh_quantization', 'EXT_mesh_gpu_instanc
 /** By Khronos's convention, the word after the vendor's prefix says what an extension applies to. */
 const LEAVES_BUFFERS_ALONE = /^[^_]+_(materials?|textures?|lights?|image|techniques|node|animation)_/;
 
-/** The names of the extensions on these objects, and of those nested in them. */
-function extensionsOn(objects: readonly unknown[]): Set<string> {
+/** The names of the extensions anywhere in these objects. A loop, because JSON may be deeper than the stack. */
+function extensionsIn(objects: unknown[]): Set<string> {
   const names = new Set<string>();
-  const pending = [...objects];
-  for (const object of pending) {
-    for (const [name, nested] of Object.entries((object as PropertyJson | undefined)?.extensions ?? {})) {
-      names.add(name);
-      pending.push(nested);
-    }
+  for (const object of objects) {
+    for (const name of Object.keys((object as PropertyJson | undefined)?.extensions ?? {})) names.add(name);
+    for (const value of Object.values(object ?? {})) if (typeof value === 'object') objects.push(value);
   }
   return names;
 }
 
-function dataHolders({ buffers, bufferViews, accessors, meshes }: GltfJson): unknown[] {
-  return [
-    buffers,
-    bufferViews,
-    accessors?.flatMap((row) => [row, row?.sparse, row?.sparse?.indices, row?.sparse?.values]),
-    meshes?.flatMap((mesh) => mesh?.primitives),
-  ].flat();
-}
-
 /**
  * Refuses a required extension that may change what the bytes mean: one that sits on a buffer, a view, an accessor or
- * a primitive, or that sits nowhere, as those do that only widen the core's rules.
+ * a mesh, or that sits nowhere, as those do that only widen the core's rules.
  */
 export function checkRequiredExtensions({ json, tables, fail }: Asset, handled: readonly string[] = []): void {
-  if (tables.errors.some(({ code }) => code === 'invalid-property')) return;
+  if (tables.errors.some(({ path }) => path.startsWith('/extensionsRequired'))) return;
   let onData: Set<string> | undefined;
   let elsewhere: Set<string> | undefined;
   json.extensionsRequired?.forEach((name, index) => {
     if (KNOWN.includes(name) || handled.includes(name) || LEAVES_BUFFERS_ALONE.test(name)) return;
-    onData ??= extensionsOn(dataHolders(json));
-    elsewhere ??= extensionsOn([json, ...Object.values(json).flat()]);
+    onData ??= extensionsIn([json.buffers, json.bufferViews, json.accessors, json.meshes]);
+    elsewhere ??= extensionsIn([json]);
     if (elsewhere.has(name) && !onData.has(name)) return;
     const message = `The file requires ${quote(name)}, which splatpack does not know and which may change its data.`;
     fail(new AssetError('unsupported-extension', `/extensionsRequired/${index}`, message));

@@ -28,7 +28,6 @@ function createInstances(accessors: Accessors, { extensions }: NodeJson): GltfIn
   if (first === undefined) return null;
   const { count } = accessors.asset.tables.accessors[first];
   const matrices = lazy(() => {
-    accessors.asset.reserve(64 * count, `/accessors/${first}`);
     const [t, r, s] = ['TRANSLATION', 'ROTATION', 'SCALE'].map((name) =>
       name in indices ? accessors.floats(indices[name]) : undefined,
     );

@@ -55,7 +55,8 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   for (const warning of tables.warnings) context.warn(warning);
   asset.forEachAccessor((row, index) => {
     const asFloats = options.dequantize && (row.normalized || row.usage & Usage.continuous);
-    asset.reserve(asset.denseBytes(row, Boolean(asFloats)), `/accessors/${index}`);
+    const matrixBytes = row.usage & Usage.instance ? 64 * row.count : 0;
+    asset.reserve(asset.denseBytes(row, Boolean(asFloats)) + matrixBytes, `/accessors/${index}`);
   });
 
   const loadBuffer = bufferLoader(asset, input);

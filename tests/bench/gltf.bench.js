@@ -65,7 +65,9 @@ async function measureMemory() {
   const extra = 100 * (each / glb.length - 1);
   console.log('Face rig with its targets kept sparse');
   const verdict = `target 10%: ${extra <= 10 ? 'met' : 'MISSED'}`;
-  console.log(`  file ${megabytes(glb.length)}, held ${megabytes(each)} → the file plus ${extra.toFixed(1)}% (${verdict})`);
+  console.log(
+    `  file ${megabytes(glb.length)}, held ${megabytes(each)} → the file plus ${extra.toFixed(1)}% (${verdict})`,
+  );
 }
 
 async function raceBlend(density) {

@@ -48,7 +48,8 @@ async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number)
   const malformed = (reason: string): AssetError =>
     new AssetError('decode-failed', path, `${path} cannot be decoded: ${reason}`);
   if (size > byteLength * GREATEST_RATIO) throw malformed(`${byteLength} bytes cannot hold ${size}.`);
-  asset.context.limit('outputBytes', size, 'The size of a decoded view in bytes', path);
+  // The views' own lengths have been checked; a stream may decode to more.
+  asset.reserve(size - view.length, path);
 
   const source = (await loadBuffer(buffer)).subarray(byteOffset ?? 0).subarray(0, byteLength);
   const bytes = allocate(Uint8Array, size);

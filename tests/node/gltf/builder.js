@@ -79,7 +79,12 @@ export class Builder {
   /** A scene of one node with one primitive. */
   show(primitive, node = {}) {
     const scenes = [{ nodes: [0] }];
-    Object.assign(this.json, { meshes: [{ primitives: [primitive] }], nodes: [{ mesh: 0, ...node }], scenes, scene: 0 });
+    Object.assign(this.json, {
+      meshes: [{ primitives: [primitive] }],
+      nodes: [{ mesh: 0, ...node }],
+      scenes,
+      scene: 0,
+    });
     return this;
   }
 

@@ -14,7 +14,7 @@ export const UNREADABLE = {
   '3d-tiles-tools/instancedScaleNonUniform.gltf': ['missing-property', '/buffers/0/uri'],
   '3d-tiles-tools/pointCloudQuantizedOctEncoded.gltf': ['missing-property', '/buffers/0/uri'],
   'validator/accessor/valid.gltf': ['missing-property', '/buffers/0/uri'],
-  'splats/cesium-native/basic.glb': ['unsupported-extension', '/extensionsRequired/1'],
+  'splats/cesium-native/basic.glb': ['unsupported-extension', '/extensionsRequired/2'],
   'edge-cases/bad-base-view-short.glb': ['view-too-short', '/accessors/0'],
   'edge-cases/bad-index-past-count.glb': ['sparse-index-out-of-range', '/accessors/0/sparse/indices'],
   'edge-cases/bad-values-view-short.glb': ['view-too-short', '/accessors/0/sparse/values'],
@@ -65,7 +65,12 @@ export async function readWithTransform(path) {
 export async function readWithLoadersGl(path) {
   const { parse } = await importPeer('@loaders.gl/core');
   const { GLTFLoader, postProcessGLTF } = await importPeer('@loaders.gl/gltf');
-  const fetch = async (uri) => new Response(uri.startsWith('data:') ? Buffer.from(uri.split(',')[1], 'base64') : companionOf(path)(uri.replace(/^.*sample\//, '')));
+  const fetch = async (uri) =>
+    new Response(
+      uri.startsWith('data:')
+        ? Buffer.from(uri.split(',')[1], 'base64')
+        : companionOf(path)(uri.replace(/^.*sample\//, '')),
+    );
   const options = { gltf: { loadImages: false }, core: { fetch, baseUrl: 'sample/model' } };
   const parsed = await parse(new Uint8Array(readFileSync(path)).buffer, GLTFLoader, options);
   return postProcessGLTF(parsed).accessors.map(({ value }) => value);

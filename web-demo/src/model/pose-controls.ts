@@ -70,7 +70,10 @@ export class PoseControls {
         this.#onChange();
       });
       const row = Object.assign(document.createElement('label'), { className: 'row' });
-      row.append(Object.assign(document.createElement('span'), { textContent: name || `Target ${place.target}` }), input);
+      row.append(
+        Object.assign(document.createElement('span'), { textContent: name || `Target ${place.target}` }),
+        input,
+      );
       return row;
     });
     byId('morphs', HTMLElement).replaceChildren(...rows);
