@@ -37,6 +37,8 @@ export interface StreamStage {
   readonly cameras: readonly Viewpoint[];
   /** Counts up before each round of `update()` calls, so that shared work can be done once a round. */
   readonly round: number;
+  /** The splats of the last frame; see `RendererStats`. */
+  readonly drawn: number;
   /** The streams' own counters, copied whenever `renderer.stats` is read. */
   streamStats: StreamStats | null;
   /** Throws `device-limit` if the device cannot hold them. The renderer keeps no reference to the arrays. */

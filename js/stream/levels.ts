@@ -15,6 +15,8 @@ export const ANY_LEVEL = -1;
 export const HIDDEN = -2;
 /** A file with at least this need would fill a hole in the picture. */
 export const FILLS_HOLE = 3 * 256;
+/** One with at least this, and less than that, would sharpen it. */
+export const ADDS_DETAIL = 2 * 256;
 
 /** One placement's leaves. */
 export interface LevelTree {

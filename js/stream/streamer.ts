@@ -2,7 +2,7 @@ import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
 import { AssetError } from '../runtime/errors.js';
 import { FetchQueue } from './fetch-queue.js';
 import type { Meter, SceneOpener } from './host-files.js';
-import { LevelChooser, type LevelTree } from './levels.js';
+import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
 import { PlacedStream, sameItems } from './placed-stream.js';
 import { Scene } from './scene.js';
 
@@ -11,6 +11,8 @@ const USUAL_CACHE_BYTES = 256 << 20;
 const BLIND_BUDGET = 1 << 19;
 /** What is left of the splats on display when the device has had no room for more. */
 const CROWDED_SHARE = 0.75;
+/** Finer files wait for the first picture, whose sort and shaders they would compete with, for this many frames at most. */
+const FIRST_PICTURE_FRAMES = 12;
 
 const sum = <T>(items: Iterable<T>, of: (item: T) => number): number =>
   [...items].reduce((total, item) => total + of(item), 0);
@@ -29,6 +31,9 @@ export class Streamer {
   #starting: Promise<LevelChooser> | null = null;
   #chooser: LevelChooser | null = null;
   #round = -1;
+  #framesToWait = FIRST_PICTURE_FRAMES;
+  /** The finer files that are waiting for the first picture. */
+  #held = 0;
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
   /** Stands in for a budget that the device had no room for. */
@@ -48,14 +53,14 @@ export class Streamer {
     this.#start(stream).catch((error) => stream.fail(error));
     const refresh = (): void => this.#refresh();
     host.options.signal?.addEventListener('abort', refresh);
-    const queue = this.#queue;
+    const streamer = this;
     return {
       loaded: stream.loaded,
       get busy() {
-        return queue.busy;
+        return streamer.#held > 0 || streamer.#queue.busy;
       },
       update: () => this.#update(),
-      retry: () => queue.retryBroken(),
+      retry: () => this.#queue.retryBroken(),
       reload: (reason) => {
         if (reason === 'context') scene.cache.clear();
         refresh();
@@ -102,13 +107,24 @@ export class Streamer {
   #update(): void {
     if (this.#round === this.#stage.round) return;
     this.#round = this.#stage.round;
-    if (!sameItems(this.#currentInputs(), this.#inputs)) this.#plan();
+    if (this.#held > 0) this.#framesToWait--;
+    if (this.#held > 0 || !sameItems(this.#currentInputs(), this.#inputs)) this.#plan();
+    if (this.#held > 0) this.#askForAnotherFrame();
+  }
+
+  /** A request from within a frame would count as met by that frame. */
+  #askForAnotherFrame(): void {
+    queueMicrotask(() => this.#changed());
+  }
+
+  #changed(): void {
+    for (const { host } of this.#streams) host.changed();
   }
 
   /** For what happens between frames. It cannot wait for one: a page may draw only once its scene has loaded. */
   #refresh(): void {
     this.#plan();
-    for (const { host } of this.#streams) host.changed();
+    this.#changed();
   }
 
   #plan(): void {
@@ -135,12 +151,19 @@ export class Streamer {
       const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? USUAL_CACHE_BYTES));
       cache.trim(limit, (file) => file.outdated);
     }
+    this.#fetch();
+    for (const { stream } of started) stream.checkLoaded(this.#queue, cameras.length > 0);
+    this.#publishStats();
+  }
+
+  #fetch(): void {
     const wanted = [...this.#scenes].flatMap(({ files }) =>
       files.filter((file) => file.need > 0 && (!file.source || file.outdated)),
     );
-    this.#queue.want(wanted.sort((a, b) => b.need - a.need));
-    for (const { stream } of started) stream.checkLoaded(this.#queue, cameras.length > 0);
-    this.#publishStats();
+    if (this.#stage.drawn > 0) this.#framesToWait = 0;
+    const now = this.#framesToWait > 0 ? wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE) : wanted;
+    this.#held = wanted.length - now.length;
+    this.#queue.want(now.sort((a, b) => b.need - a.need));
   }
 
   #show(stream: PlacedStream, tree: LevelTree): void {
@@ -158,7 +181,7 @@ export class Streamer {
       if (total > (this.#crowded?.splats ?? total)) return;
       this.#crowded = { budget: this.#stage.splatBudget, splats: Math.floor(total * CROWDED_SHARE) };
       this.#inputs = [];
-      stream.host.changed();
+      this.#askForAnotherFrame();
       // The listener may remove placements, which must not happen in the midst of a choice.
       const message = `Fewer splats are streamed than splatBudget allows. ${error.message}`;
       if (first) queueMicrotask(() => stream.host.warn({ code: error.code, path: '', message }));
@@ -173,12 +196,14 @@ export class Streamer {
   #publishStats(): void {
     const displays = [...this.#streams].map(({ display }) => display);
     const length = Math.max(0, ...displays.map(({ levelSplats }) => levelSplats.length));
+    const { counts } = this.#queue;
     this.#stage.streamStats = {
       splats: sum(displays, ({ splats }) => splats),
       levelSplats: Array.from({ length }, (_, level) => sum(displays, ({ levelSplats }) => levelSplats[level] ?? 0)),
       pinnedBytes: sum(this.#scenes, ({ cache }) => cache.pinnedBytes),
       cachedBytes: sum(this.#scenes, ({ cache }) => cache.cachedBytes),
-      ...this.#queue.counts,
+      ...counts,
+      queued: counts.queued + this.#held,
       cancelled: this.#queue.cancelled,
       ...this.#totals,
     };

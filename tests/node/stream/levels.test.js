@@ -175,6 +175,21 @@ test('the coarsest level and the environment come first, and a leaf keeps its le
   assert.equal(host.count, 16 * 400 + 100);
 });
 
+test('finer files wait until the first picture has been drawn, but not for ever', async (t) => {
+  for (const drawn of [100, 0]) {
+    const open = mockFiles(gridIndex({ columns: 1, counts: [200, 100], fileSplats: 200 }));
+    const stage = Object.assign(stageOf(t), { drawn: 0 });
+    const host = stage.add(open, { lod: { level: 0 } });
+    stage.frame(FROM_ABOVE);
+    await host.stream.loaded;
+    stage.frame();
+    assert.deepEqual([open.loads.length, host.stream.busy], [1, true]);
+    stage.drawn = drawn;
+    await (drawn ? stage.frame() : stage.settle());
+    assert.equal(open.loads.length, 2);
+  }
+});
+
 test('the nearest files are asked for first, three at a time, and dropped when the camera has left', async (t) => {
   const row = gridIndex({ columns: 12, rows: 1, counts: [1200, 100], fileSplats: 1200 });
   const { open, waiting, release } = heldFiles(row);

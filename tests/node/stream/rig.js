@@ -58,6 +58,7 @@ export class Stage {
   dataFormat = 'compact';
   cameras = [];
   round = 0;
+  drawn = 1;
   streamStats = null;
   /** The most splats that one placement may show. */
   room = Number.POSITIVE_INFINITY;

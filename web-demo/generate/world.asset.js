@@ -1,0 +1,74 @@
+// The streaming page's scene: an archipelago of floating islands, in four levels of detail.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeStreamedSog } from 'splatpack';
+import { island } from './island.js';
+import { dice } from './sculpt.js';
+import { sky } from './sky.js';
+
+const DETAILS = [0.4, 0.13, 0.04, 0.012];
+const KINDS = 4;
+const ISLANDS = 22;
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
+/** A sunflower's spiral keeps the islands apart, and in no rows. */
+function sites() {
+  const { between } = dice(3);
+  return Array.from({ length: ISLANDS }, (_, i) => {
+    const radius = 4.7 * Math.sqrt(i + 0.2);
+    return {
+      kind: i % KINDS,
+      at: [radius * Math.cos(i * GOLDEN_ANGLE), between(-1.8, 1.8), radius * Math.sin(i * GOLDEN_ANGLE)],
+      size: i === 0 ? 1.6 : between(0.8, 1.35),
+      turn: between(-1.3, 1.3),
+    };
+  });
+}
+
+/** Every island at one detail. Their light is baked into their colours, so SH is left out. @param {number} detail */
+function level(detail) {
+  const kinds = Array.from({ length: KINDS }, (_, seed) => island({ detail, seed }));
+  // A coarse waterfall's few strokes are so wide that they would swell it into a cloud.
+  const widest = Math.max(0.04, 0.008 / Math.sqrt(detail));
+  for (const { scales, opacities } of kinds) {
+    for (let i = 0; i < scales.length; i++)
+      if (opacities[Math.floor(i / 3)] < 1) scales[i] = Math.min(scales[i], widest);
+  }
+  const count = sites().reduce((sum, { kind }) => sum + kinds[kind].count, 0);
+  const [positions, rotations, scales, colors, opacities] = [3, 4, 3, 3, 1].map(
+    (width) => new Float32Array(width * count),
+  );
+  let to = 0;
+  for (const { kind, at, size, turn } of sites()) {
+    const from = kinds[kind];
+    const [cos, sin, c, s] = [Math.cos(turn), Math.sin(turn), Math.cos(turn / 2), Math.sin(turn / 2)];
+    scales.set(
+      from.scales.map((scale) => scale * size),
+      3 * to,
+    );
+    colors.set(from.colors, 3 * to);
+    opacities.set(from.opacities, to);
+    for (let i = 0; i < from.count; i++, to++) {
+      const [p, q] = [from.positions, from.rotations];
+      positions[3 * to] = at[0] + size * (cos * p[3 * i] + sin * p[3 * i + 2]);
+      positions[3 * to + 1] = at[1] + size * p[3 * i + 1];
+      positions[3 * to + 2] = at[2] + size * (cos * p[3 * i + 2] - sin * p[3 * i]);
+      rotations[4 * to] = c * q[4 * i] + s * q[4 * i + 2];
+      rotations[4 * to + 1] = c * q[4 * i + 1] + s * q[4 * i + 3];
+      rotations[4 * to + 2] = c * q[4 * i + 2] - s * q[4 * i];
+      rotations[4 * to + 3] = c * q[4 * i + 3] - s * q[4 * i + 1];
+    }
+  }
+  return { count, positions, rotations, scales, colors, opacities };
+}
+
+/** @param {string} folder */
+export async function generate(folder) {
+  // Small files, so that the page has something to stream wherever the camera goes.
+  const options = { environment: sky(-10), leafSplats: 12_000, fileSplats: 80_000 };
+  for await (const { path, bytes } of writeStreamedSog(DETAILS.map(level), options)) {
+    const file = join(folder, 'world', path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, bytes);
+  }
+}
