@@ -11,6 +11,14 @@ function toPicture(values, { width, height }, { stride = width * 4, flipped = fa
   return { width, height, data };
 }
 
+export function readFramebuffer(gl, size, float = false) {
+  const values = new (float ? Float32Array : Uint8Array)(size.width * size.height * 4);
+  gl.readPixels(0, 0, size.width, size.height, gl.RGBA, float ? gl.FLOAT : gl.UNSIGNED_BYTE, values);
+  const error = gl.getError();
+  if (error && !gl.isContextLost()) throw new Error(`WebGL error ${error}`);
+  return toPicture(values, size, { flipped: true, scale: float ? 1 : 1 / 255 });
+}
+
 async function openWebGL2(size, { float, prepareContext, ...options }) {
   const gl = new OffscreenCanvas(size.width, size.height).getContext('webgl2', { antialias: false });
   prepareContext?.(gl);
@@ -36,11 +44,7 @@ async function openWebGL2(size, { float, prepareContext, ...options }) {
       gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 0]);
       gl.clearBufferfv(gl.DEPTH, 0, [depth]);
       for (const camera of [cameras].flat()) renderer.render(camera);
-      const values = new (float ? Float32Array : Uint8Array)(size.width * size.height * 4);
-      gl.readPixels(0, 0, size.width, size.height, gl.RGBA, float ? gl.FLOAT : gl.UNSIGNED_BYTE, values);
-      const error = gl.getError();
-      if (error && !gl.isContextLost()) throw new Error(`WebGL error ${error}`);
-      return toPicture(values, size, { flipped: true, scale: float ? 1 : 1 / 255 });
+      return readFramebuffer(gl, size, float);
     },
     release: () => gl.getExtension('WEBGL_lose_context')?.loseContext(),
   };
@@ -64,6 +68,21 @@ export async function readFromDevice(device, size, record) {
   return bytes;
 }
 
+/** Reads a texture after whatever `record` does to it. */
+export async function readTexture(device, texture, record) {
+  const { width, height, format } = texture;
+  const float = format === 'rgba16float';
+  const Values = float ? Float16Array : Uint8Array;
+  const bytesPerRow = Math.ceil((width * 4 * Values.BYTES_PER_ELEMENT) / 256) * 256;
+  const bytes = await readFromDevice(device, bytesPerRow * height, (encoder, buffer) => {
+    record?.(encoder);
+    encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
+  });
+  const values = new Values(bytes);
+  if (format === 'bgra8unorm') for (let i = 0; i < values.length; i += 4) values.subarray(i, i + 3).reverse();
+  return toPicture(values, texture, { stride: bytesPerRow / Values.BYTES_PER_ELEMENT, scale: float ? 1 : 1 / 255 });
+}
+
 async function openWebGPU(size, { float, prepareContext, ...options }) {
   const device = await requestDevice();
   prepareContext?.(device);
@@ -72,13 +91,11 @@ async function openWebGPU(size, { float, prepareContext, ...options }) {
   const [color, depthTexture] = Object.values(formats).map((format) => device.createTexture({ size, format, usage }));
   const { createSplatRenderer } = await import('splatpack/webgpu');
   const renderer = await createSplatRenderer(device, { ...formats, ...options });
-  const Values = float ? Float16Array : Uint8Array;
-  const bytesPerRow = Math.ceil((size.width * 4 * Values.BYTES_PER_ELEMENT) / 256) * 256;
   return {
     device,
     renderer,
-    async draw(cameras, { depth = 1 } = {}) {
-      const bytes = await readFromDevice(device, bytesPerRow * size.height, (encoder, buffer) => {
+    draw: (cameras, { depth = 1 } = {}) =>
+      readTexture(device, color, (encoder) => {
         for (const camera of [cameras].flat()) renderer.prepare(camera, encoder);
         const pass = encoder.beginRenderPass({
           colorAttachments: [{ view: color.createView(), loadOp: 'clear', storeOp: 'store' }],
@@ -92,13 +109,7 @@ async function openWebGPU(size, { float, prepareContext, ...options }) {
         if (Array.isArray(cameras)) for (const camera of cameras) renderer.draw(pass, camera);
         else renderer.draw(pass);
         pass.end();
-        encoder.copyTextureToBuffer({ texture: color }, { buffer, bytesPerRow }, size);
-      });
-      return toPicture(new Values(bytes), size, {
-        stride: bytesPerRow / Values.BYTES_PER_ELEMENT,
-        scale: float ? 1 : 1 / 255,
-      });
-    },
+      }),
     release: () => device.destroy(),
   };
 }
