@@ -1,6 +1,13 @@
 /** One quad in an instance would leave most of a GPU's lanes idle. */
 export const QUADS_AN_INSTANCE = 256;
 
+/**
+ * A splat whose two radii in pixels multiply to less than this is drawn as one triangle round its ellipse, and its quad's
+ * other triangle is left empty. That covers 30% more than the quad, but what a small splat costs is its triangles, and
+ * the blocks of pixels that are shaded twice along their shared edge.
+ */
+export const SMALL_SPLAT = '100.0';
+
 /** Two triangles for each quad of an instance. A vertex's index holds its quad and, in the low two bits, its corner. */
 export const quadIndices = (): Uint16Array<ArrayBuffer> =>
   Uint16Array.from({ length: QUADS_AN_INSTANCE * 6 }, (_, i) => Math.floor(i / 6) * 4 + [0, 1, 2, 2, 1, 3][i % 6]);

@@ -60,14 +60,76 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
   return range;
 }
 
+constexpr int kMostBits = 23;
+constexpr int kMostBitsInOnePass = 17;
+constexpr int kLowBits = 11;
+
+/// How many low bits of the keys to ignore. js/render/webgpu/gpu-sort.ts has the same rule.
+///
+/// In a large scene, splats at all but the same depth are best left in the order of their slots. Those are neighbours
+/// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
+int ignoredBits(int spread_bits, size_t count) {
+  constexpr size_t kLargeScene = 1 << 17;
+  // A float has 23 bits an octave, so this keeps 16 bits an octave, and 16 for the whole range.
+  const int for_locality = count >= kLargeScene ? std::min(7, spread_bits - 16) : 0;
+  return std::max({0, for_locality, spread_bits - kMostBits});
+}
+
+/// Leaves some room, because a scene that is arriving grows with every sort.
+template <typename T>
+Status reserve(Buffer<T>& buffer, uint64_t count) {
+  return count <= buffer.size() ? Status{} : buffer.allocate(count + count / 8);
+}
+
+/// Calls `visit(key, entry)` for each splat, in the order of the runs.
+template <typename Visit>
+void eachSplat(std::span<const SortRun> runs, const uint32_t* keys, Visit visit) {
+  for (const SortRun run : runs) {
+#pragma clang loop unroll_count(4)
+    for (uint32_t i = 0; i < run.count; i++) visit(keys[i], run.entry + i);
+    keys += run.count;
+  }
+}
+
 }  // namespace
 
-Status DepthSorter::reserve(uint64_t count) {
-  if (count <= std::min(keys_.size(), items_.size())) return {};
-  // A scene that is arriving grows with every sort.
-  const uint64_t capacity = count + count / 8;
-  SPLATPACK_TRY(keys_.allocate(capacity));
-  return items_.allocate(capacity);
+Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, Fit fit) {
+  const size_t buckets = size_t{1} << fit.bits;
+  SPLATPACK_TRY(reserve(tallies_, buckets));
+  uint32_t* const starts = tallies_.data();
+  uint32_t* const order = order_.data();
+  std::fill_n(starts, buckets, 0);
+  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t) { starts[fit(key)]++; });
+  std::exclusive_scan(starts, starts + buckets, starts, 0U);
+  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t entry) { order[starts[fit(key)]++] = entry; });
+  return {};
+}
+
+Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, size_t count, Fit fit) {
+  const int low_bits = std::min(kLowBits, fit.bits / 2);
+  const uint32_t low_mask = (1U << low_bits) - 1;
+  const size_t buckets = low_mask + 1 + (size_t{1} << (fit.bits - low_bits));
+  SPLATPACK_TRY(reserve(tallies_, buckets));
+  SPLATPACK_TRY(reserve(items_, count));
+  uint32_t* const low = tallies_.data();
+  uint32_t* const high = low + low_mask + 1;
+  uint32_t* const order = order_.data();
+  Item* const items = items_.data();
+  std::fill_n(low, buckets, 0);
+  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t) {
+    low[fit(key) & low_mask]++;
+    high[fit(key) >> low_bits]++;
+  });
+  std::exclusive_scan(low, high, low, 0U);
+  std::exclusive_scan(high, low + buckets, high, 0U);
+  eachSplat(runs, keys_.data(),
+            [=](uint32_t key, uint32_t entry) { items[low[fit(key) & low_mask]++] = {entry, fit(key) >> low_bits}; });
+#pragma clang loop unroll_count(4)
+  for (size_t i = 0; i < count; i++) {
+    const Item item = items[i];
+    order[high[item.digit]++] = item.entry;
+  }
+  return {};
 }
 
 Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortRun> runs,
@@ -82,13 +144,12 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
     total += run.count;
   }
   if (total == 0) return {};
-  SPLATPACK_TRY(reserve(total));
+  SPLATPACK_TRY(reserve(keys_, total));
+  SPLATPACK_TRY(reserve(order_, total));
   const auto count = static_cast<size_t>(total);
-  uint32_t* const keys = keys_.data();
-  Item* const items = items_.data();
 
   KeyRange range;
-  uint32_t* next = keys;
+  uint32_t* next = keys_.data();
   for (const SortRun& run : runs) {
     range =
         (radial ? writeKeys<true> : writeKeys<false>)(sources[run.source], run, transforms[run.transform], next, range);
@@ -97,32 +158,10 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
 
   const auto least = static_cast<uint32_t>(leastLane(range.least));
   const uint32_t spread = static_cast<uint32_t>(greatestLane(range.greatest)) - least;
-  const int shift = std::max(0, static_cast<int>(std::bit_width(spread)) - kLowBits - kHighBits);
-  constexpr uint32_t kLowMask = (1U << kLowBits) - 1;
-  uint32_t* const low = low_.data();
-  uint32_t* const high = high_.data();
-  low_.fill(0);
-  high_.fill(0);
-#pragma clang loop unroll_count(4)
-  for (size_t i = 0; i < count; i++) {
-    const uint32_t key = (keys[i] - least) >> shift;
-    low[key & kLowMask]++;
-    high[key >> kLowBits]++;
-  }
-  std::exclusive_scan(low_.begin(), low_.end(), low_.begin(), 0U);
-  std::exclusive_scan(high_.begin(), high_.end(), high_.begin(), 0U);
-
-  next = keys;
-  for (const SortRun run : runs) {
-#pragma clang loop unroll_count(4)
-    for (uint32_t i = 0; i < run.count; i++) {
-      const uint32_t key = (next[i] - least) >> shift;
-      items[low[key & kLowMask]++] = {run.entry + i, key >> kLowBits};
-    }
-    next += run.count;
-  }
-#pragma clang loop unroll_count(4)
-  for (size_t i = 0; i < count; i++) keys[high[items[i].digit]++] = items[i].entry;
+  const auto spread_bits = static_cast<int>(std::bit_width(spread));
+  const int shift = ignoredBits(spread_bits, count);
+  const Fit fit{least, shift, spread_bits - shift};
+  SPLATPACK_TRY(fit.bits <= kMostBitsInOnePass ? sortInOnePass(runs, fit) : sortInTwoPasses(runs, count, fit));
   count_ = count;
   return {};
 }

@@ -22,10 +22,11 @@ struct SortRun {
 /// From a source's space to the camera's, which looks down -Z: three rows of four.
 using ViewTransform = std::array<float, 12>;
 
-/// Orders the splats of any number of placements from back to front: a stable radix sort in two passes.
+/// Orders the splats of any number of placements from back to front: a stable radix sort, in one pass or two.
 ///
 /// Keys follow the logarithm of depth and are fitted to the range in use. Precision is thus relative to distance, and
-/// a far outlier costs the near splats a few bits rather than all of them.
+/// a far outlier costs the near splats a few bits rather than all of them. Depths that differ by one part in 2¹⁶ are
+/// told apart in any scene that spans fewer than 64 octaves.
 class DepthSorter {
  public:
   /// Sorts by view depth or, if `radial`, by distance from the camera.
@@ -33,25 +34,31 @@ class DepthSorter {
               std::span<const ViewTransform> transforms, bool radial);
 
   /// The entries of the last sort, farthest first.
-  std::span<const uint32_t> order() const { return keys_.span().first(count_); }
+  std::span<const uint32_t> order() const { return order_.span().first(count_); }
 
  private:
-  static constexpr int kLowBits = 11;
-  static constexpr int kHighBits = 12;
+  /// Takes a key to the `bits` bits that are sorted on.
+  struct Fit {
+    uint32_t least;
+    int shift;
+    int bits;
+
+    uint32_t operator()(uint32_t key) const { return (key - least) >> shift; }
+  };
 
   struct Item {
     uint32_t entry;
     uint32_t digit;
   };
 
-  Status reserve(uint64_t count);
+  Status sortInOnePass(std::span<const SortRun> runs, Fit fit);
+  Status sortInTwoPasses(std::span<const SortRun> runs, size_t count, Fit fit);
 
-  /// The keys are spent after the first pass, so the second writes the order over them.
   Buffer<uint32_t> keys_;
+  Buffer<uint32_t> order_;
+  Buffer<uint32_t> tallies_;
   Buffer<Item> items_;
   size_t count_ = 0;
-  std::array<uint32_t, 1 << kLowBits> low_{};
-  std::array<uint32_t, 1 << kHighBits> high_{};
 };
 
 }  // namespace splatpack

@@ -1,7 +1,7 @@
 // The renderer's own shaders. ../webgpu/programs.ts mirrors this file.
 import type { SplatFormat } from '../../splat/types.js';
 import type { Shape } from '../backend.js';
-import { QUADS_AN_INSTANCE } from '../quads.js';
+import { QUADS_AN_INSTANCE, SMALL_SPLAT } from '../quads.js';
 import { axes, project, read, readSh, write } from '../shaders/glsl.js';
 import { planeReader } from '../shaders/glsl-plane.js';
 
@@ -99,7 +99,9 @@ void main() {
   bool inRange = e.clip.w > 0.0 && e.clip.z >= (LIMITS.z - 1e-6) * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   if (!(inRange && alpha > LIMITS.x && 36.0 * (dot(e.major, e.major) - SCREEN.z) >= SCREEN.w * SCREEN.w - 1e-3)) return;
   reach = min(9.0, 2.0 * log(alpha / LIMITS.x));
-  vec2 corner = sqrt(reach) * vec2((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1);
+  vec2 corner = vec2((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1);
+  if (reach * length(e.major) * length(e.minor) < ${SMALL_SPLAT}) corner = corner.x > 0.0 ? vec2(2, 0) : corner * vec2(1, 1.7320508);
+  corner *= sqrt(reach);
   vec3 ndc = e.clip.xyz / e.clip.w;
   gl_Position = vec4(ndc.xy + (corner.x * e.major + corner.y * e.minor) * 2.0 / SCREEN.xy, clamp(ndc.z, LIMITS.z, 1.0), 1);
   offset = corner;

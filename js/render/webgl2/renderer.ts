@@ -5,6 +5,7 @@ import { pixelRay, type Ray, rayUniforms, resolveHits } from '../pick.js';
 import { Planner } from '../planner.js';
 import type { Camera, PickResult, Placement, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
 import { GlBackend } from './backend.js';
+import { readingAhead } from './state.js';
 
 export interface WebGL2SplatRenderer extends SplatRenderer {
   /** Draws into the bound framebuffer, against its depth, and leaves the context's state as it was. */
@@ -55,8 +56,13 @@ export async function createSplatRenderer(
 
   return planner.publish({
     render(camera: Camera): void {
-      const frame = planner.frame(planner.viewpoint(camera));
-      if (frame && frame.count > 0) backend.draw(frame);
+      const viewpoint = planner.viewpoint(camera);
+      const draw = (): void => {
+        const frame = planner.frame(viewpoint);
+        if (frame && frame.count > 0) backend.draw(frame);
+      };
+      if (planner.world.capacity > 0) readingAhead(gl, draw);
+      else draw();
     },
     settled: (camera: Camera) => planner.settle(camera),
     async pick(camera: Camera, x: number, y: number): Promise<PickResult | null> {

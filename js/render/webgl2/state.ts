@@ -1,5 +1,22 @@
 type Gl = WebGL2RenderingContext;
 
+const readAhead = new WeakMap<Gl, Map<number, unknown>>();
+
+/**
+ * Reads, before `work` sends anything, the state that a browser must ask its GPU process for. The answer comes only
+ * when that process has caught up, so a question after the upload of an order would wait for the upload.
+ */
+export function readingAhead(gl: Gl, work: () => void): void {
+  const blend = [gl.BLEND_EQUATION_RGB, gl.BLEND_EQUATION_ALPHA, gl.BLEND_SRC_RGB, gl.BLEND_DST_RGB, gl.BLEND_SRC_ALPHA, gl.BLEND_DST_ALPHA];
+  const queries = [...blend, gl.COLOR_WRITEMASK, gl.DEPTH_FUNC, gl.DEPTH_WRITEMASK, gl.VIEWPORT];
+  readAhead.set(gl, new Map(queries.map((query) => [query, gl.getParameter(query)])));
+  try {
+    work();
+  } finally {
+    readAhead.delete(gl);
+  }
+}
+
 /** Changes to a context's state, each of which notes how to take itself back. */
 export class StateChanges {
   readonly #gl: Gl;
@@ -14,7 +31,7 @@ export class StateChanges {
     const gl = this.#gl;
     if (!this.#undo.has(queries[0])) {
       const old = queries.flatMap((query) => {
-        const value = gl.getParameter(query);
+        const value = readAhead.get(gl)?.get(query) ?? gl.getParameter(query);
         return ArrayBuffer.isView(value) ? [...(value as Int32Array)] : value;
       }) as A;
       this.#undo.set(queries[0], () => setter.apply(gl, old));

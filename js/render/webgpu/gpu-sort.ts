@@ -15,7 +15,7 @@ const cullProgram = (format: SplatFormat): string => `${footprints(format)}${run
 @group(1) @binding(2) var<storage, read_write> keys: array<u32>;
 @group(1) @binding(3) var<storage, read_write> entries: array<u32>;
 @group(1) @binding(4) var<storage, read_write> drawn: array<atomic<u32>, ${DRAW_WORDS}>;
-var<workgroup> kept: atomic<u32>;
+var<workgroup> kept: array<atomic<u32>, 3>;
 ${eachOfTile(
   'runsEnd()',
   `
@@ -26,13 +26,18 @@ ${eachOfTile(
     let extent = sqrt(f.reach * (f.major * f.major + f.minor * f.minor));
     if (!(f.reach > 0.0 && all((abs(f.ndc.xy) - 1.0) * 0.5 * view.size < extent))) { continue; }
     let z = select(dot(view.sortBy, vec4f(f.center, 1)), -distance(view.sortBy.xyz, f.center), view.radial > 0.0);
-    keys[i] = min(bitcast<u32>(z) ^ (u32(bitcast<i32>(z) >> 31) | 0x80000000), ${CULLED} - 1);
+    let key = min(bitcast<u32>(z) ^ (u32(bitcast<i32>(z) >> 31) | 0x80000000), ${CULLED} - 1);
+    keys[i] = key;
     entries[i] = i | run.y;
-    atomicAdd(&kept, 1);`,
+    atomicAdd(&kept[0], 1);
+    atomicMax(&kept[1], key);
+    atomicMax(&kept[2], ~key);`,
   `
   workgroupBarrier();
   if (lane == 0) {
-    let count = atomicLoad(&kept);
+    atomicMax(&drawn[6], atomicLoad(&kept[1]));
+    atomicMax(&drawn[7], atomicLoad(&kept[2]));
+    let count = atomicLoad(&kept[0]);
     atomicMax(&drawn[1], (atomicAdd(&drawn[5], count) + count + ${QUADS_AN_INSTANCE - 1}) / ${QUADS_AN_INSTANCE});
   }`,
 )}`;
@@ -42,19 +47,28 @@ const counts = (access: string): string => `
 @group(0) @binding(0) var<storage, ${access}> counts: array<u32>;
 fn rowLength() -> u32 { return arrayLength(&counts) / 256; }`;
 
-/** The first round reads every slot and drops the culled ones; the others read only what it kept. */
+/**
+ * The first round reads every slot and drops the culled ones; the others read only what it kept. Digits come
+ * from the key's distance from the least, without the low bits that `ignoredBits` in src/sort explains.
+ */
 const ROUND = `
 @group(0) @binding(1) var<uniform> shift: u32;
 @group(0) @binding(2) var<storage, read> drawn: array<u32, ${DRAW_WORDS}>;
 @group(0) @binding(3) var<storage, read> keys: array<u32>;
-fn keyCount() -> u32 { return select(drawn[5], arrayLength(&keys), shift == 0); }`;
+fn keyCount() -> u32 { return select(drawn[5], arrayLength(&keys), shift == 0); }
+fn digitOf(key: u32) -> u32 {
+  let least = ~drawn[7];
+  let spread = 32 - i32(countLeadingZeros(drawn[6] - least));
+  let ignored = max(max(0, spread - 24), select(0, min(7, spread - 16), drawn[5] >= 131072));
+  return ((key - least) >> (u32(ignored) + shift)) & 255;
+}`;
 
 const countProgram = (): string => `${counts('read_write')}${ROUND}
 var<workgroup> seen: array<atomic<u32>, 256>;
 ${eachOfTile(
   'keyCount()',
   `
-    if (keys[i] != ${CULLED}) { atomicAdd(&seen[(keys[i] >> shift) & 255], 1); }`,
+    if (keys[i] != ${CULLED}) { atomicAdd(&seen[digitOf(keys[i])], 1); }`,
   `
   workgroupBarrier();
   counts[lane * rowLength() + tile.x] = atomicLoad(&seen[lane]);`,
@@ -103,7 +117,7 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lan
     starts[lane] = start;
     var key = ${CULLED};
     if (first + lane < end) { key = keys[first + lane]; }
-    let digit = (key >> shift) & 255;
+    let digit = digitOf(key);
     let bit = 1u << (lane & 31);
     if (key != ${CULLED}) { atomicOr(&masks[lane >> 5][digit], bit); }
     workgroupBarrier();
@@ -137,12 +151,12 @@ export function sortOnGpu(
   if (uploadedSpans.get(backend) !== live) backend.dropScratch('spans');
   uploadedSpans.set(backend, live);
   const spans = backend.scratch('spans', live.length * 4, 0, () => spanWords(live));
-  const shifts = backend.scratch('shifts', 256, GPUBufferUsage.UNIFORM, () =>
-    Uint32Array.from({ length: 256 }, (_, i) => (i >> 6) * 8),
+  const shifts = backend.scratch('shifts', 192, GPUBufferUsage.UNIFORM, () =>
+    Uint32Array.from({ length: 192 }, (_, i) => (i >> 6) * 8),
   );
   const table = part(backend.scratch('counts', 256 * (Math.ceil(slots / TILE) + 1)), 256 * (tiles + 1));
   const keys = ['keys', 'other keys'].map((name) => part(backend.scratch(name, slots), end));
-  const entries = [view.orderPlane, backend.scratch('entries', slots)];
+  const entries = [backend.scratch('entries', slots), view.orderPlane];
   const [uniforms, draw] = backend.buffersOf(view);
 
   encoder.clearBuffer(draw.buffer, 4);
@@ -157,8 +171,8 @@ export function sortOnGpu(
   cull.end();
 
   const pass = encoder.beginComputePass({ label: 'splatpack sort' });
-  // An even number of rounds, so the order ends in the view's own buffer.
-  for (let round = 0; round < 4; round++) {
+  // An odd number of rounds, so the order ends in the view's own buffer.
+  for (let round = 0; round < 3; round++) {
     const [from, to] = [round % 2, 1 - (round % 2)];
     const shared = [table, { buffer: shifts.buffer, offset: round * 256, size: 4 }, draw, keys[from]];
     backend.dispatch(pass, 'count digits', countProgram, [shared], tiles);

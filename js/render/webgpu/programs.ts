@@ -1,7 +1,7 @@
 // The renderer's own shaders. They mirror ../webgl2/programs.ts, which explains the maths.
 import type { SplatFormat } from '../../splat/types.js';
 import type { Shape } from '../backend.js';
-import { QUADS_AN_INSTANCE } from '../quads.js';
+import { QUADS_AN_INSTANCE, SMALL_SPLAT } from '../quads.js';
 import { axes, project, read, readSh, write } from '../shaders/wgsl.js';
 
 /** The splats that one workgroup of 256 threads takes. At the least limit of 65,535 groups, that is past any buffer. */
@@ -80,8 +80,8 @@ ${eachOfTile(
     writeSplat(run.y + i, vec4f(splat.center, 1) * copy.rows, rotation, scale, color);`,
 )}`;
 
-/** The arguments of an indexed indirect draw, then the number of splats. */
-export const DRAW_WORDS = 6;
+/** The arguments of an indexed indirect draw; the number of splats; for the GPU sort, the greatest key and the least, inverted. */
+export const DRAW_WORDS = 8;
 
 /** The view's uniforms, and `fn footprint(entry)`, whose `reach` is zero for a splat that is not drawn. */
 export const footprints = (format: SplatFormat): string => `${read(format)}${project}
@@ -120,7 +120,9 @@ struct Corner {
   if (index >= drawn[5]) { return nothing; }
   let f = footprint(order[index]);
   if (f.reach <= 0.0) { return nothing; }
-  let corner = sqrt(f.reach) * (vec2f(f32((id & 1) * 2), f32(id & 2)) - 1.0);
+  var corner = vec2f(f32((id & 1) * 2), f32(id & 2)) - 1.0;
+  if (f.reach * length(f.major) * length(f.minor) < ${SMALL_SPLAT}) { corner = select(corner * vec2f(1, 1.7320508), vec2f(2, 0), corner.x > 0.0); }
+  corner *= sqrt(f.reach);
   let ndc = f.ndc.xy + (corner.x * f.major + corner.y * f.minor) * 2.0 / view.size;
   return Corner(vec4f(ndc, saturate(f.ndc.z), 1), corner, f.color, f.reach);
 }

@@ -7,13 +7,13 @@ import { timePasses } from './pass-timer.js';
 
 /** PLAYBOT stands on a square two units wide, so these tile the ground. */
 const GRID = [-3, -1, 1, 3].flatMap((x) => [-1, 1].map((z) => [x, 0, z]));
-const TARGET = [0, 0, 0.2];
+const TARGET = [0, 0, 0.1];
 const FOV = 50;
 
 /** From above, so that the grid fills the picture. Half a degree a frame is 30° a second at 60 Hz. */
 function eyeAt(frame, frames) {
   const angle = ((frame - frames / 2) * 0.5 * Math.PI) / 180;
-  return [2.4 * Math.sin(angle), 3.4, 2.4 * Math.cos(angle)];
+  return [2 * Math.sin(angle), 4.3, 2 * Math.cos(angle)];
 }
 
 async function openSplatpack(backEnd, url, { width, height, positions, settings }) {
@@ -62,34 +62,47 @@ function adapterName({ gl, device }) {
   return gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
 }
 
-/** Mean milliseconds: from the start of a frame until the GPU has finished it, on the main thread, and in each pass. */
+/** Resolves, in a later task, when the GPU has done what it has been given so far. */
+async function finished({ gl, device }) {
+  if (device) return device.queue.onSubmittedWorkDone();
+  const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+  gl.flush();
+  do await new Promise((resolve) => setTimeout(resolve));
+  while (gl.getSyncParameter(fence, gl.SYNC_STATUS) !== gl.SIGNALED);
+  gl.deleteSync(fence);
+}
+
+/** Draws as fast as the GPU allows, with two frames in flight as under a browser's own frame loop. */
+async function orbit(engine, frames) {
+  const began = performance.now();
+  let busy = 0;
+  let previous;
+  for (let frame = 0; frame < frames; frame++) {
+    const start = performance.now();
+    engine.frame(eyeAt(frame, frames), TARGET);
+    busy += performance.now() - start;
+    const current = finished(engine);
+    await previous;
+    previous = current;
+  }
+  await previous;
+  return { frameMs: (performance.now() - began) / frames, mainMs: busy / frames };
+}
+
+/** Mean milliseconds: from one frame to the next, on the main thread, and in each pass. */
 export async function measure({ engine: name, backEnd, url, copies, frames, width, height, settings }) {
   const open = name === 'splatpack' ? openSplatpack : openPlayCanvas;
   const engine = await open(backEnd, url, { width, height, positions: GRID.slice(0, copies), fov: FOV, settings });
   const { gl, device } = engine;
-  const finish = async () => {
-    if (device) return device.queue.onSubmittedWorkDone();
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-  };
-  // A worker's order can arrive only between tasks.
-  const breathe = () => new Promise((resolve) => setTimeout(resolve));
 
   await engine.settle(eyeAt(frames / 2, frames), TARGET);
   engine.frame(eyeAt(frames / 2, frames), TARGET);
   const picture = await (gl ? readFramebuffer(gl, { width, height }) : readTexture(device, engine.context.getCurrentTexture()));
 
-  const result = { adapter: adapterName(engine), png: toPng([picture]), frameMs: 0, mainMs: 0, passes: {} };
+  const result = { adapter: adapterName(engine), png: toPng([picture]), passes: {} };
   // The first orbit warms up shaders and clocks.
-  for (const weight of [0, 1 / frames]) {
-    for (let frame = 0; frame < frames; frame++) {
-      const start = performance.now();
-      engine.frame(eyeAt(frame, frames), TARGET);
-      result.mainMs += (performance.now() - start) * weight;
-      await finish();
-      result.frameMs += (performance.now() - start) * weight;
-      await breathe();
-    }
-  }
+  await orbit(engine, frames);
+  Object.assign(result, await orbit(engine, frames));
   const timed = device && timePasses(device);
   for (let frame = 0; timed && frame < frames; frame++) {
     const times = await timed(() => engine.frame(eyeAt(frame, frames), TARGET));
