@@ -107,7 +107,8 @@ export class Asset {
         throw new AssetError('invalid-data', '', 'The file has changed since it was first read. Add it again.');
       }
       if (!this.source) world.expectRoom(header.count);
-      this.#header = { shEncoding: header.format === 'large' ? 'sh16' : 'sh8', ...header };
+      const shEncoding = header.format === 'large' ? 'sh16' : 'sh8';
+      this.#header = { shEncoding: header.shDegree > 0 ? shEncoding : null, ...header };
       this.source ??= new GpuSource(world, this.#header);
       this.axes = header.axes;
       sampler = new ExtentSampler(header.count);

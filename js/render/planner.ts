@@ -175,9 +175,9 @@ export class Planner implements PlacementOwner {
     if (this.failure || this.suspended || camera.width * camera.height === 0) return null;
     const { view, moved } = this.views.use(camera, drawing);
     this.round++;
+    if (drawing) this.#frameNeeded = false;
     for (const { stream } of this.placed) stream?.update();
     this.views.sortNext();
-    if (drawing) this.#frameNeeded = false;
     this.update();
     // Colours may lag behind a moving camera, but once it rests they are exact, so a picture does not depend on the way there.
     const shaded = this.workBuffer.shade(view, view === this.views.all[0], !drawing || !moved);

@@ -15,11 +15,16 @@ const runs = Uint32Array.of(0, 0, count, 0, 0);
 const spark = await startSpark();
 
 // From within, depths span many octaves on both sides of the camera, and the sort takes two passes instead of one.
-for (const [work, eye] of Object.entries({ 'Depth sort': [1.5, -1.2, 2], 'Depth sort from within the scene': [0.3, -0.3, 0.4] })) {
+for (const [work, eye] of Object.entries({
+  'Depth sort': [1.5, -1.2, 2],
+  'Depth sort from within the scene': [0.3, -0.3, 0.4],
+})) {
   const { view } = makeCamera(eye, [0, -0.4, 0], { width: 1, height: 1 });
   const transforms = Float32Array.from({ length: 12 }, (_, i) => view[(i % 4) * 4 + Math.floor(i / 4)]);
   const [x, y, z, w] = transforms.subarray(8);
-  const depths = Float32Array.from({ length: count }, (_, i) => Math.abs(x * centres[i * 4] + y * centres[i * 4 + 1] + z * centres[i * 4 + 2] + w));
+  const depths = Float32Array.from({ length: count }, (_, i) =>
+    Math.abs(x * centres[i * 4] + y * centres[i * 4 + 1] + z * centres[i * 4 + 2] + w),
+  );
   const ready = { numSplats: count, readback: new Uint32Array(depths.buffer), ordering: new Uint32Array(count) };
   const spare = new ArrayBuffer(count * 4);
   const times = await race(

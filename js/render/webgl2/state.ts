@@ -7,7 +7,14 @@ const readAhead = new WeakMap<Gl, Map<number, unknown>>();
  * when that process has caught up, so a question after the upload of an order would wait for the upload.
  */
 export function readingAhead(gl: Gl, work: () => void): void {
-  const blend = [gl.BLEND_EQUATION_RGB, gl.BLEND_EQUATION_ALPHA, gl.BLEND_SRC_RGB, gl.BLEND_DST_RGB, gl.BLEND_SRC_ALPHA, gl.BLEND_DST_ALPHA];
+  const blend = [
+    gl.BLEND_EQUATION_RGB,
+    gl.BLEND_EQUATION_ALPHA,
+    gl.BLEND_SRC_RGB,
+    gl.BLEND_DST_RGB,
+    gl.BLEND_SRC_ALPHA,
+    gl.BLEND_DST_ALPHA,
+  ];
   const queries = [...blend, gl.COLOR_WRITEMASK, gl.DEPTH_FUNC, gl.DEPTH_WRITEMASK, gl.VIEWPORT];
   readAhead.set(gl, new Map(queries.map((query) => [query, gl.getParameter(query)])));
   try {

@@ -37,7 +37,11 @@ async function openSplatpack(backEnd, url, { width, height, positions, settings 
     context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
     // PlayCanvas draws against a depth buffer, so we do too.
     const depthFormat = 'depth32float';
-    const depth = device.createTexture({ size: [width, height], format: depthFormat, usage: GPUTextureUsage.RENDER_ATTACHMENT });
+    const depth = device.createTexture({
+      size: [width, height],
+      format: depthFormat,
+      usage: GPUTextureUsage.RENDER_ATTACHMENT,
+    });
     const sort = backEnd === 'webgpu' ? 'gpu' : 'worker';
     renderer = await (await import('splatpack/webgpu')).createSplatRenderer(device, { depthFormat, sort, ...settings });
     Object.assign(engine, { device, context });
@@ -46,19 +50,29 @@ async function openSplatpack(backEnd, url, { width, height, positions, settings 
       renderer.prepare(cameraAt(eye, target), encoder);
       const pass = encoder.beginRenderPass({
         colorAttachments: [{ view: context.getCurrentTexture().createView(), loadOp: 'clear', storeOp: 'store' }],
-        depthStencilAttachment: { view: depth.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store' },
+        depthStencilAttachment: {
+          view: depth.createView(),
+          depthClearValue: 1,
+          depthLoadOp: 'clear',
+          depthStoreOp: 'store',
+        },
       });
       renderer.draw(pass);
       pass.end();
       device.queue.submit([encoder.finish()]);
     };
   }
-  for (const position of positions) renderer.add(url, { matrix: new DOMMatrix().translate(...position).toFloat64Array() });
+  for (const position of positions)
+    renderer.add(url, { matrix: new DOMMatrix().translate(...position).toFloat64Array() });
   return { ...engine, renderer, settle: (eye, target) => renderer.settled(cameraAt(eye, target)) };
 }
 
 function adapterName({ gl, device }) {
-  if (!gl) return Object.values({ vendor: device.adapterInfo.vendor, architecture: device.adapterInfo.architecture }).join(' ');
+  if (!gl)
+    return ['vendor', 'architecture', 'description']
+      .map((part) => device.adapterInfo[part])
+      .join(' ')
+      .trim();
   return gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
 }
 
@@ -97,7 +111,9 @@ export async function measure({ engine: name, backEnd, url, copies, frames, widt
 
   await engine.settle(eyeAt(frames / 2, frames), TARGET);
   engine.frame(eyeAt(frames / 2, frames), TARGET);
-  const picture = await (gl ? readFramebuffer(gl, { width, height }) : readTexture(device, engine.context.getCurrentTexture()));
+  const picture = await (gl
+    ? readFramebuffer(gl, { width, height })
+    : readTexture(device, engine.context.getCurrentTexture()));
 
   const result = { adapter: adapterName(engine), png: toPng([picture]), passes: {} };
   // The first orbit warms up shaders and clocks.

@@ -1,8 +1,13 @@
+import { readFromDevice } from '../../browser/render/page/stage.js';
+
 /** Times every compute and render pass of a WebGPU device, whoever records it. */
 export function timePasses(device) {
   const capacity = 512;
   const querySet = device.createQuerySet({ type: 'timestamp', count: capacity });
-  const resolved = device.createBuffer({ size: capacity * 8, usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC });
+  const resolved = device.createBuffer({
+    size: capacity * 8,
+    usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC,
+  });
   let labels = null;
   for (const [method, kind] of Object.entries({ beginComputePass: 'compute', beginRenderPass: 'render' })) {
     const begin = GPUCommandEncoder.prototype[method];
@@ -20,14 +25,14 @@ export function timePasses(device) {
     labels = passes;
     frame();
     labels = null;
-    const { readFromDevice } = await import('../../browser/render/page/stage.js');
     const bytes = await readFromDevice(device, resolved.size, (encoder, buffer) => {
       encoder.resolveQuerySet(querySet, 0, passes.length * 2, resolved, 0);
       encoder.copyBufferToBuffer(resolved, 0, buffer, 0, resolved.size);
     });
     const stamps = new BigInt64Array(bytes);
     const times = {};
-    for (const [i, label] of passes.entries()) times[label] = (times[label] ?? 0) + Number(stamps[2 * i + 1] - stamps[2 * i]) / 1e6;
+    for (const [i, label] of passes.entries())
+      times[label] = (times[label] ?? 0) + Number(stamps[2 * i + 1] - stamps[2 * i]) / 1e6;
     return times;
   };
 }

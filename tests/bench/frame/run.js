@@ -23,7 +23,13 @@ const { values } = parseArgs({
   },
 });
 const [width, height] = values.size.split('x').map(Number);
-const scene = { url: '/build/bench/playbot.compressed.ply', copies: Number(values.copies), frames: Number(values.frames), width, height };
+const scene = {
+  url: '/build/bench/playbot.compressed.ply',
+  copies: Number(values.copies),
+  frames: Number(values.frames),
+  width,
+  height,
+};
 // Neither culls by size, both blur by 0.3 px², and both evaluate SH again every 10°, which is PlayCanvas's default.
 const ENGINES = { splatpack: { shUpdateAngle: 10 }, PlayCanvas: { colorUpdateAngle: 10 } };
 
@@ -31,7 +37,13 @@ scenePath('compressed.ply');
 const browser = await chromium.launch({
   executablePath: process.env.CHROME_PATH ?? findOnPath(['google-chrome', 'chromium', 'chromium-browser']),
   headless: !values.headed,
-  args: ['--enable-unsafe-webgpu', '--enable-webgpu-developer-features', '--ignore-gpu-blocklist', '--enable-gpu', ...values.flag],
+  args: [
+    '--enable-unsafe-webgpu',
+    '--enable-webgpu-developer-features',
+    '--ignore-gpu-blocklist',
+    '--enable-gpu',
+    ...values.flag,
+  ],
 });
 const server = await serve({ '/': root });
 try {
@@ -40,7 +52,10 @@ try {
     for (const [engine, settings] of Object.entries(ENGINES)) {
       const page = await browser.newPage();
       const errors = [];
-      page.on('console', (message) => /error|invalid/i.test(message.type() + message.text()) && errors.push(message.text()));
+      page.on(
+        'console',
+        (message) => /error|invalid/i.test(message.type() + message.text()) && errors.push(message.text()),
+      );
       await page.goto(`${server.url}/tests/bench/frame/`);
       const { adapter, png, frameMs, mainMs, passes, stats } = await page.evaluate(
         async (options) => (await import('/tests/bench/frame/page.js')).measure(options),

@@ -43,7 +43,13 @@ export async function openPlayCanvas(backEnd, url, { width, height, positions = 
     app.root.addChild(entity);
   }
   const camera = new pc.Entity();
-  camera.addComponent('camera', { fov, nearClip: 0.05, farClip: 1000, clearColor: new pc.Color(0, 0, 0, 0), toneMapping: pc.TONEMAP_NONE });
+  camera.addComponent('camera', {
+    fov,
+    nearClip: 0.05,
+    farClip: 1000,
+    clearColor: new pc.Color(0, 0, 0, 0),
+    toneMapping: pc.TONEMAP_NONE,
+  });
   app.root.addChild(camera);
 
   let ready = false;

@@ -1,5 +1,5 @@
 // Runs in the page: a renderer of either back end on a target that tests can read.
-export const BACK_ENDS = ['webgl2', 'webgpu', 'webgpu-worker'];
+import { makeCamera } from '../../../support/camera.js';
 
 /** Rows from the top, as RGBA from 0 to 1. */
 function toPicture(values, { width, height }, { stride = width * 4, flipped = false, scale }) {
@@ -122,7 +122,6 @@ export async function openStage(backEnd, { width = 64, height = width, ...option
   const size = { width, height };
   const sort = backEnd === 'webgpu-worker' ? 'worker' : 'gpu';
   const stage = await (backEnd === 'webgl2' ? openWebGL2(size, options) : openWebGPU(size, { sort, ...options }));
-  const { makeCamera } = await import('../../../support/camera.js');
   return {
     ...stage,
     camera: (eye, target, lens) =>

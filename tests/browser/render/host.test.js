@@ -1,0 +1,298 @@
+import { describe, test } from 'node:test';
+import { needsBrowser } from '../../support/browser.js';
+import { ALL, BOTH, usePage } from './suite.js';
+
+describe('living with a host', needsBrowser(), () => {
+  const { inPage, onStage } = usePage();
+
+  onStage(
+    'no frame is blank or out of order while the format changes',
+    { backEnds: ALL },
+    async ({ renderer, camera, final, draw }, kit) => {
+      const view = camera([1, 1, 3]);
+      const warnings = [];
+      renderer.onWarning = ({ code }) => warnings.push(code);
+      renderer.add(kit.plyOf(kit.cloud(1024)));
+      renderer.add(kit.plyOf(kit.cloud(1024, { seed: 2 })).stream());
+      const expected = await final(view);
+      for (const [format, bytes] of Object.entries({ large: 32, tight: 20, compact: 24 })) {
+        renderer.dataFormat = format;
+        let done = false;
+        const settling = renderer.settled(view).finally(() => {
+          done = true;
+        });
+        do {
+          kit.alike(await draw(view), expected, 40, format);
+          await kit.pause(20);
+        } while (!done);
+        await settling;
+        // The Blob has been read again. The stream cannot be, and stays compact.
+        kit.equal(renderer.stats.bytes.sources, 1024 * (bytes + 24), 'sources');
+        kit.equal(renderer.stats.bytes.workBuffer, renderer.stats.slots * bytes, 'work buffer');
+      }
+      kit.equal(warnings, ['precision-lost']);
+    },
+  );
+
+  onStage(
+    'splats show as they arrive, and an idle page is asked for no frame',
+    { width: 16 },
+    async ({ renderer, camera, draw }, kit) => {
+      const view = camera([0, 0, 4]);
+      const file = kit.plyOf(kit.cloud(80_000, { size: 0.002 }));
+      const rest = Promise.withResolvers();
+      async function* arriving() {
+        yield await file.slice(0, file.size * 0.95).bytes();
+        await rest.promise;
+        yield await file.slice(file.size * 0.95).bytes();
+      }
+      let asked = 0;
+      renderer.onFrameNeeded = () => asked++;
+      const placement = renderer.add(arriving());
+      for (let seen = 0; ; await kit.pause(20)) {
+        if (asked === seen) continue;
+        seen = asked;
+        if (kit.ink(await draw(view)) > 1) break;
+      }
+      kit.ok(placement.bounds === null && placement.count > 0 && placement.count < 80_000, `${placement.count} so far`);
+      rest.resolve();
+      await renderer.settled(view);
+      const { splats, drawn, copied, loadMs } = renderer.stats;
+      kit.equal([splats, drawn, copied, loadMs > 0], [80_000, 80_000, 80_000, true]);
+      asked = 0;
+      await draw(view);
+      placement.opacity = 1;
+      await kit.pause(200);
+      kit.equal(asked, 0, 'frames asked for while idle');
+      placement.opacity = 0.5;
+      placement.tint = [1, 0, 0];
+      await kit.pause();
+      kit.equal(asked, 1, 'frames asked for by two changes');
+    },
+  );
+
+  for (const backEnd of ALL) {
+    test(`a hundred rounds of add, switch and remove leave GPU objects and bytes where they began (${backEnd})`, () =>
+      inPage(async (kit, backEnd) => {
+        const live = new Set();
+        const watch = (object, name, note) => {
+          const original = object[name].bind(object);
+          object[name] = (...args) => {
+            const result = original(...args);
+            note(result, args[0]);
+            return result;
+          };
+        };
+        const prepareContext = (context) => {
+          if (backEnd !== 'webgl2')
+            return watch(
+              context,
+              'createBuffer',
+              (made) => watch(made, 'destroy', () => live.delete(made)) ?? live.add(made),
+            );
+          for (const kind of ['Texture', 'Buffer', 'Framebuffer', 'Renderbuffer', 'VertexArray', 'Program', 'Shader']) {
+            watch(context, `create${kind}`, (made) => live.add(made));
+            watch(context, `delete${kind}`, (_, gone) => live.delete(gone));
+          }
+        };
+        const workers = new Set();
+        const RealWorker = Worker;
+        globalThis.Worker = class extends RealWorker {
+          constructor(...args) {
+            super(...args);
+            workers.add(this);
+            watch(this, 'terminate', () => workers.delete(this));
+          }
+        };
+        await kit.withStage(backEnd, { width: 8, prepareContext }, async ({ renderer, camera, final, device }) => {
+          const view = camera([0, 0, 4]);
+          const file = kit.plyOf(kit.cloud(1100, { size: 0.01 }));
+          const splats = await kit.splatsOf(kit.cloud(50, { shDegree: 1 }));
+          const census = async () => {
+            await device?.queue.onSubmittedWorkDone();
+            await kit.pause(50);
+            // A program is kept once it has been compiled: here, at most one for each pair of layouts and a few more.
+            const programs = [...live].filter((object) => object instanceof WebGLProgram).length;
+            kit.ok(programs <= 16, `${programs} programs`);
+            return [live.size - programs, renderer.stats.bytes];
+          };
+          const rounds = async (count) => {
+            for (let round = 0; round < count; round++) {
+              const added = renderer.add(round % 2 ? file : splats);
+              if (round % 5 !== 4) await added.loaded;
+              renderer.dataFormat = round % 3 ? 'large' : 'tight';
+              if (round % 10 < 6) await final(view);
+              added.remove();
+              renderer.dataFormat = 'compact';
+            }
+            await final(view);
+            await renderer.pick(view, 4, 4);
+            return census();
+          };
+          renderer.add(await kit.splatsOf(kit.cloud(100)));
+          await final(view);
+          const { bytes } = renderer.stats;
+          const before = await rounds(0);
+          kit.equal(before[1], bytes, 'bytes');
+          kit.equal(await rounds(100), before, 'objects and bytes');
+          renderer.dispose();
+          const [, { total }] = await census();
+          kit.equal([live.size, total, workers.size], [0, 0, 0], 'objects, bytes and workers after dispose()');
+        });
+        globalThis.Worker = RealWorker;
+      }, backEnd));
+  }
+
+  onStage(
+    'the state of a WebGL context neither matters nor changes',
+    { backEnds: ['webgl2'] },
+    async ({ gl, renderer, camera, final }, kit) => {
+      const view = camera([1, 1, 3]);
+      const splats = await kit.splatsOf(kit.cloud(1500, { shDegree: 3 }));
+      const first = renderer.add(splats);
+      const expected = await final(view);
+      first.remove();
+
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      for (const unit of [0, 1, 2, 3, 6]) {
+        gl.activeTexture(gl.TEXTURE0 + unit);
+        gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+        gl.bindSampler(unit, gl.createSampler());
+      }
+      gl.bindVertexArray(gl.createVertexArray());
+      gl.bindRenderbuffer(gl.RENDERBUFFER, gl.createRenderbuffer());
+      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+      for (const target of ['ARRAY', 'ELEMENT_ARRAY', 'PIXEL_UNPACK', 'PIXEL_PACK'])
+        gl.bindBuffer(gl[`${target}_BUFFER`], gl.createBuffer());
+      for (const name of [
+        'UNPACK_FLIP_Y_WEBGL',
+        'UNPACK_PREMULTIPLY_ALPHA_WEBGL',
+        'UNPACK_ROW_LENGTH',
+        'UNPACK_SKIP_ROWS',
+        'UNPACK_ALIGNMENT',
+        'PACK_SKIP_PIXELS',
+      ]) {
+        gl.pixelStorei(gl[name], 8);
+      }
+      for (const name of ['CULL_FACE', 'RASTERIZER_DISCARD', 'SCISSOR_TEST', 'STENCIL_TEST', 'POLYGON_OFFSET_FILL'])
+        gl.enable(gl[name]);
+      gl.cullFace(gl.FRONT_AND_BACK);
+      gl.scissor(0, 0, 64, 64);
+      gl.viewport(1, 2, 3, 4);
+      gl.colorMask(false, true, false, true);
+      gl.depthFunc(gl.NEVER);
+      gl.blendEquationSeparate(gl.MAX, gl.FUNC_SUBTRACT);
+      gl.blendFuncSeparate(gl.DST_COLOR, gl.ZERO, gl.SRC_ALPHA, gl.ONE);
+
+      // Every constant that getParameter accepts.
+      const names = Object.keys(WebGL2RenderingContext).filter(
+        (name) => gl.getParameter(gl[name]) !== null || /BINDING|CURRENT_PROGRAM/.test(name),
+      );
+      while (gl.getError());
+      const ids = new Map();
+      const describe = (value) =>
+        value?.constructor.name.startsWith('WebGL') ? ids.getOrInsert(value, ids.size) : String(value);
+      const state = () => {
+        const general = names
+          .filter((name) => !/^IMPLEMENTATION/.test(name))
+          .map((name) => `${name} ${describe(gl.getParameter(gl[name]))}`);
+        const units = [0, 1, 2, 3, 6].map((unit) => {
+          gl.activeTexture(gl.TEXTURE0 + unit);
+          return `unit ${unit} ${[gl.TEXTURE_BINDING_2D, gl.SAMPLER_BINDING].map((name) => describe(gl.getParameter(name)))}`;
+        });
+        while (gl.getError());
+        return [...general, ...units];
+      };
+      const before = state();
+      renderer.add({ ...splats });
+      await renderer.settled(view);
+      renderer.render(view);
+      kit.ok(await renderer.pick(view, 32, 32));
+      kit.equal(gl.getError(), 0);
+      kit.equal(
+        state().filter((entry) => !before.includes(entry)),
+        [],
+      );
+      gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
+      gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
+      gl.pixelStorei(gl.PACK_SKIP_PIXELS, 0);
+      kit.alike(kit.readFramebuffer(gl, view), expected, Number.POSITIVE_INFINITY);
+    },
+  );
+
+  onStage(
+    'a lost WebGL context recovers by itself, whatever the sources',
+    { backEnds: ['webgl2'] },
+    async ({ gl, renderer, camera, final }, kit) => {
+      const view = camera([1, 1, 3]);
+      const [blob, stream, late] = [1, 2, 3].map((seed) => kit.plyOf(kit.cloud(300, { seed })));
+      for (const source of [blob, stream.stream(), await kit.splatsOf(kit.cloud(300, { shDegree: 2 }))])
+        renderer.add(source);
+      const extra = renderer.add(late);
+      const expected = await final(view);
+      extra.remove();
+      const loser = gl.getExtension('WEBGL_lose_context');
+      const lost = new Promise((resolve) => gl.canvas.addEventListener('webglcontextlost', resolve));
+      loser.loseContext();
+      renderer.render(view);
+      await lost;
+      renderer.render(view);
+      await renderer.add(late).loaded;
+      await kit.pause();
+      loser.restoreContext();
+      kit.alike(await final(view), expected, 60);
+    },
+  );
+
+  onStage(
+    'a lost WebGPU device is reported',
+    { backEnds: ['webgpu'] },
+    async ({ device, renderer, camera, final }, kit) => {
+      renderer.add(await kit.splatsOf([{}]));
+      await final(camera([0, 0, 3]));
+      const reported = new Promise((resolve) => {
+        renderer.onError = resolve;
+      });
+      const waiting = renderer.add(new ReadableStream());
+      const failure = kit.rejection(waiting.loaded);
+      device.destroy();
+      const errors = [await reported, await failure, await kit.rejection(renderer.settled(camera([0, 0, 3])))];
+      kit.equal(
+        errors.map(({ code }) => code),
+        ['device-lost', 'device-lost', 'device-lost'],
+      );
+    },
+  );
+
+  for (const backEnd of BOTH) {
+    test(`a source too large for one plane is split, and too many splats name the limit (${backEnd})`, () =>
+      inPage(async (kit, backEnd) => {
+        // Room for 4,096 splats, but for the SH of no more than 1,260.
+        const prepareContext = (context) => {
+          if (backEnd !== 'webgl2')
+            return Object.defineProperty(context, 'limits', {
+              value: { maxStorageBufferBindingSize: 65536, maxBufferSize: 2 ** 28 },
+            });
+          const get = context.getParameter.bind(context);
+          context.getParameter = (name) => (name === context.MAX_TEXTURE_SIZE ? 64 : get(name));
+        };
+        const splats = await kit.splatsOf(kit.cloud(3000, { shDegree: 3 }));
+        const show = async ({ renderer, camera, final }) => {
+          renderer.add(splats);
+          return final(camera([1, 1, 3]));
+        };
+        const expected = await kit.withStage(backEnd, {}, show);
+        await kit.withStage(backEnd, { prepareContext }, async (stage) => {
+          kit.alike(await show(stage), expected, Number.POSITIVE_INFINITY);
+          for (const source of [splats, kit.plyOf(kit.cloud(5000))]) {
+            const { code, message } = await kit.rejection(stage.renderer.add(source).loaded);
+            kit.ok(
+              code === 'device-limit' && /4096.*(MAX_TEXTURE_SIZE is 64|BindingSize is 65536)/.test(message),
+              message,
+            );
+          }
+          kit.alike(await stage.final(stage.camera([1, 1, 3])), expected, Number.POSITIVE_INFINITY, 'afterwards');
+        });
+      }, backEnd));
+  }
+});

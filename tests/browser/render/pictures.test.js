@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
+import { needsData } from '../../support/data.js';
+import { ALL, usePage } from './suite.js';
+
+const SCENES = {
+  guitar: {
+    url: '/data/splats/playcanvas-engine/guitar.compressed.ply',
+    views: [
+      [-1, 0.1, 0.4],
+      [1, 0.5, 0.3],
+      [0.2, -0.3, -1],
+    ],
+  },
+  playbot: {
+    url: '/data/splats/converted/playbot3.compressed.ply',
+    views: [
+      [0.5, 0.3, 1],
+      [-1, 0.8, 0.2],
+      [0.1, 0.25, -1],
+    ],
+  },
+};
+
+describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () => {
+  const { shared, inPage } = usePage();
+
+  for (const [name, scene] of Object.entries(SCENES)) {
+    // The target is half-float: blending hundreds of layers in 8 bits shifts a dark scene's mean by about 1% by itself.
+    test(`${name} matches a float rasteriser from three views, in every layout and on every back end`, async (t) => {
+      const { scores, png } = await inPage(
+        async (kit, { url, views, backEnds }) => {
+          const gaussians = await kit.readGaussians(url);
+          const scores = {};
+          const expect = (what, actual, expected, decibels) => {
+            scores[what] = Math.min(scores[what] ?? 999, Math.round(kit.alike(actual, expected, decibels, what)));
+          };
+          const references = [];
+          const pictures = {};
+          for (const backEnd of backEnds) {
+            await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
+              const placement = renderer.add(url);
+              await placement.loaded;
+              const poses = views.map((view) => kit.framing(placement, view));
+              pictures[backEnd] = [];
+              for (const [i, pose] of poses.entries()) {
+                references[i] ??= kit.rasterise([{ gaussians }], camera(...pose));
+                pictures[backEnd].push(await final(camera(...pose)));
+                expect('reference', pictures[backEnd][i], references[i], 40);
+              }
+              if (backEnd === 'webgpu-worker') return;
+              const [compact] = pictures[backEnd];
+              renderer.dataFormat = 'large';
+              const large = await final(camera(...poses[0]));
+              expect('compact against large', compact, large, 46);
+              // Compact values that were only widened would be no nearer to the reference.
+              kit.ok(
+                kit.compare(large, references[0]).psnr > kit.compare(compact, references[0]).psnr + 2,
+                'large is no more precise',
+              );
+              renderer.dataFormat = 'tight';
+              expect('tight against compact', await final(camera(...poses[0])), compact, 50);
+              placement.matrix = kit.matrixOf('translate3d(60px, 0, -80px)');
+              expect('tight at 100 m', await final(camera(...kit.framing(placement, views[0]))), compact, 50);
+            });
+          }
+          for (const [i, picture] of pictures.webgl2.entries()) {
+            expect('WebGPU in the same order', pictures['webgpu-worker'][i], picture, 60);
+            expect('the GPU sort', pictures.webgpu[i], picture, 55);
+          }
+          return { scores, png: kit.toPng([...references, ...pictures.webgl2, ...pictures.webgpu]) };
+        },
+        { ...scene, backEnds: ALL },
+      );
+      writeFileSync(screenshotPath(`render-${name}`), Buffer.from(png, 'base64'));
+      t.diagnostic(`least dB: ${JSON.stringify(scores)}`);
+    });
+
+    test(`${name} in 8 bits matches PlayCanvas, and the float rasteriser`, async (t) => {
+      const scores = await inPage(async (kit, { url, views }) => {
+        const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
+        const size = { width: 512, height: 512 };
+        const scores = [];
+        let peer;
+        let reference;
+        for (const backEnd of ['webgl2', 'webgpu']) {
+          await kit.withStage(backEnd, size, async ({ renderer, camera, final }) => {
+            const placement = renderer.add(url);
+            await placement.loaded;
+            const pose = kit.framing(placement, views[0]);
+            if (!peer) {
+              const engine = await openPlayCanvas('webgl2', url, size);
+              await engine.settle(...pose);
+              engine.frame(...pose);
+              peer = kit.readFramebuffer(engine.gl, size);
+              engine.close();
+              reference = kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera(...pose));
+            }
+            const ours = await final(camera(...pose));
+            scores.push([peer, reference].map((other) => kit.compare(ours, other).psnr));
+          });
+        }
+        return scores;
+      }, scene);
+      t.diagnostic(`dB against PlayCanvas and the reference: ${scores.map((pair) => pair.map(Math.round)).join('; ')}`);
+      for (const [peer, reference] of scores) assert.ok(peer >= 37 && reference >= 40, `${peer} and ${reference} dB`);
+    });
+  }
+
+  test('the example of a renderer of your own draws what the float rasteriser does', async () => {
+    const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES.playbot.url}`);
+    await page.waitForSelector('canvas[data-drawn]');
+    await page.screenshot({ path: screenshotPath('own-renderer') });
+    assert.deepEqual(page.errors, []);
+    await page.close();
+    await inPage(async (kit, { url }) => {
+      const { drawSplats } = await import('/examples/own-renderer/draw-splats.js');
+      const { makeCamera } = await import('/tests/support/camera.js');
+      const size = { width: 128, height: 128 };
+      const gl = new OffscreenCanvas(128, 128).getContext('webgl2', { antialias: false });
+      const camera = makeCamera([0.8, 0.9, 1.6], [0, 0.4, 0], size);
+      const splats = await kit.loadSplats(url, { axes: 'RUB' });
+      await drawSplats(gl, splats, new DOMMatrix(camera.view), new DOMMatrix(camera.projection));
+      const { psnr } = kit.compare(
+        kit.readFramebuffer(gl, size),
+        kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera),
+      );
+      kit.ok(psnr >= 40, `${psnr} dB`);
+    }, SCENES.playbot);
+  });
+});

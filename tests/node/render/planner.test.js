@@ -1,0 +1,253 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { encodeSplats, writeSplats } from 'splatpack';
+import { Planner } from '../../../dist/render/planner.js';
+import { SlotAllocator } from '../../../dist/render/slots.js';
+import { makeCamera } from '../../support/camera.js';
+import { seededRandom } from '../../support/random.js';
+
+const cameraAt = (eye, lens) => makeCamera(eye, [0, 0, 0], { width: 64, height: 64, ...lens });
+const FRONT = cameraAt([0, 0, 5]);
+const moved = (x, y, z) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, z, 1];
+const pause = () => new Promise((resolve) => setTimeout(resolve, 1));
+
+/** Splats in a row along -Z. Each has its number as its x, by which it is known in the work buffer. */
+function row(count, { first = 0, shDegree = 0 } = {}) {
+  const filled = (each, value) => new Float32Array(count * each).fill(value);
+  const positions = Float32Array.from(
+    { length: count * 3 },
+    (_, i) => [first + i / 3, 0, -(first + (i - 2) / 3)][i % 3],
+  );
+  const sh = shDegree ? filled(9, 0.1) : null;
+  return {
+    count,
+    positions,
+    rotations: filled(4, 0.5),
+    scales: filled(3, 0.1),
+    colors: filled(3, 0.5),
+    opacities: filled(1, 0.5),
+    sh,
+  };
+}
+
+/** A planner whose planes are arrays, and whose copy moves `transformA` unchanged. The sort worker is the real one. */
+function open(t, options = {}) {
+  const planes = new Set();
+  const backend = {
+    depthRange: [-1, 1],
+    colorSpace: 'srgb',
+    recovers: true,
+    limit: 'the test says so.',
+    capacity: (words) => Math.floor(2 ** 22 / words),
+    create: (count, words) =>
+      [...planes.add({ words, bytes: count * words * 4, data: new Uint32Array(count * words) })].at(-1),
+    write: (plane, first, data) => plane.data.set(data, first * plane.words),
+    destroy: (plane) => assert.ok(planes.delete(plane)),
+    copy(target, jobs) {
+      for (const { source, runs, colorOnly } of jobs) {
+        assert.ok(planes.has(source.planes[1]) && planes.has(target.planes[0]));
+        for (let i = 0; i < runs.length && !colorOnly; i += 4) {
+          target.planes[1].data.set(
+            source.planes[1].data.subarray(runs[i] * 4, (runs[i] + runs[i + 2]) * 4),
+            runs[i + 1] * 4,
+          );
+        }
+      }
+    },
+  };
+  const planner = new Planner(backend, options, true);
+  t.after(() => {
+    planner.dispose();
+    assert.equal(planes.size, 0);
+  });
+  return {
+    planner,
+    renderer: planner.publish({}),
+    /** The numbers of the splats that the next frame draws, in its order. */
+    drawn(camera = FRONT) {
+      const frame = planner.frame(planner.viewpoint(camera));
+      if (!frame?.count) return [];
+      const centres = new Float32Array(frame.set.planes[1].data.buffer);
+      return Array.from(frame.view.orderPlane.data.subarray(0, frame.count), (slot) => centres[slot * 4]);
+    },
+  };
+}
+
+test('slots never overlap, and gaps are used before the buffer grows', () => {
+  const random = seededRandom(1);
+  const slots = new SlotAllocator();
+  const owners = new Uint8Array(2000);
+  const held = [];
+  for (let step = 0; step < 2000; step++) {
+    const count = 1 + Math.floor(random() * 90);
+    const taking = slots.used + count <= owners.length && random() < 0.6;
+    const spans = taking ? slots.take(count, owners.length) : (held.splice(random() * held.length, 1)[0] ?? []);
+    for (const span of spans) {
+      assert.equal(
+        owners.subarray(span.slot, span.slot + span.count).filter((owned) => owned === +!taking).length,
+        span.count,
+      );
+      owners.fill(+taking, span.slot, span.slot + span.count);
+    }
+    if (taking) held.push(spans);
+    else slots.give(spans);
+    assert.deepEqual([slots.used, slots.end], [owners.filter(Boolean).length, owners.lastIndexOf(1) + 1]);
+  }
+});
+
+test('while intervals change, each frame of each camera shows the whole of one list, in order', async (t) => {
+  const { planner, renderer, drawn } = open(t);
+  await renderer.add(await encodeSplats(row(0))).loaded;
+  const [host] = planner.placed;
+  const levels = [];
+  for (const first of [0, 100_000]) levels.push(planner.upload(await encodeSplats(row(40_000, { first }))));
+  const leaf = (index, level) => ({ source: levels[level], offset: index * 4, count: level ? 1 : 4, level });
+  const numbersOf = (list) =>
+    list.flatMap(({ offset, count, level }) => Array.from({ length: count }, (_, i) => level * 100_000 + offset + i));
+  const cameras = [FRONT, cameraAt([0, 0, -200_000], { id: 'behind' })];
+  const random = seededRandom(2);
+  let list = Array.from({ length: 10_000 }, (_, index) => leaf(index, 1));
+  const history = [];
+  const seen = new Set();
+  let oldest = 0;
+  for (let step = 0; step < 25; step++) {
+    let fresh = step === 0 ? list.length : 0;
+    list = list.map((interval, index) => {
+      if (step === 0 || random() > 0.03) return interval;
+      fresh += interval.level ? 4 : 1;
+      return leaf(index, 1 - interval.level);
+    });
+    const ascending = numbersOf(list).sort((a, b) => a - b);
+    history.push([ascending.toReversed().join(), ascending.join()]);
+    const { copied, slots } = renderer.stats;
+    host.show(list).then(() => {
+      oldest = step;
+    });
+    if (step === 0) for (const camera of cameras) await planner.settle(camera);
+    for (const [i, camera] of cameras.entries()) {
+      const numbers = drawn(camera).join();
+      const shown = history.findLastIndex((orders) => orders[i] === numbers);
+      assert.ok(shown >= oldest, `step ${step} shows list ${shown}, but ${oldest} is the oldest on screen`);
+      seen.add(shown);
+    }
+    if (renderer.stats.slots === slots) assert.equal(renderer.stats.copied - copied, fresh);
+    await (step % 6 === 5 ? planner.settle(FRONT) : pause());
+  }
+  assert.ok(seen.size > 3 && oldest > 0);
+  for (const source of levels) source.release();
+  assert.equal(renderer.stats.bytes.sources, 80_000 * 24, 'what is on screen is kept');
+  await host.show([]);
+  assert.equal(renderer.stats.bytes.total, 0);
+});
+
+test('instances share their source, and only what changed is copied again', async (t) => {
+  const { planner, renderer, drawn } = open(t);
+  const splats = await encodeSplats(row(1000, { shDegree: 1 }));
+  const first = renderer.add(splats);
+  const { sources, sh } = renderer.stats.bytes;
+  renderer.add(splats, { matrix: moved(0, 1, 0) });
+  renderer.add(first, { matrix: moved(0, 2, 0) });
+  renderer.add(await encodeSplats(row(10)));
+  assert.deepEqual([renderer.stats.bytes.sources, renderer.stats.bytes.sh], [sources + 240, sh]);
+  const work = async (action) => {
+    const before = renderer.stats;
+    await action();
+    return ['copied', 'recolored'].map((name) => renderer.stats[name] - before[name]);
+  };
+  assert.deepEqual(await work(() => planner.settle(FRONT)), [3010, 0]);
+  first.matrix = moved(1, 0, 0);
+  assert.deepEqual(await work(drawn), [1000, 0]);
+  const [beside, far] = [cameraAt([0.01, 0, 5]), cameraAt([900, 0, 5])];
+  assert.deepEqual(await work(() => drawn(beside)), [0, 0], 'a small move');
+  assert.deepEqual(await work(() => drawn(beside)), [0, 3000], 'at rest');
+  assert.deepEqual(await work(() => drawn(far)), [0, 3000], 'a large move');
+  first.remove();
+  await planner.settle(far);
+  const { slots } = renderer.stats;
+  const reused = await encodeSplats(row(900));
+  assert.deepEqual(await work(() => renderer.add(reused) && planner.settle(far)), [900, 0]);
+  assert.equal(renderer.stats.slots, slots);
+});
+
+test('one sort is in flight, and the newest camera wins', async (t) => {
+  const { planner, renderer, drawn } = open(t);
+  renderer.add(await encodeSplats(row(3)));
+  await planner.settle(FRONT);
+  const { sorts } = renderer.stats;
+  const behind = cameraAt([0, 0, -9]);
+  for (const camera of [cameraAt([0, 0, 6]), cameraAt([0, 0, 7]), cameraAt([0, 0, 8]), behind])
+    assert.deepEqual(drawn(camera), [2, 1, 0]);
+  await planner.settle(behind);
+  assert.deepEqual([drawn(behind), renderer.stats.sorts - sorts], [[0, 1, 2], 2]);
+});
+
+test('bounds follow the axes and the matrix, and their core leaves out outliers', async (t) => {
+  const { renderer } = open(t);
+  const gaussians = { ...row(101), axes: 'RDF' };
+  gaussians.positions.set([9000, 5000, 0], 300);
+  for (const format of ['compact', 'tight']) {
+    const placement = renderer.add(await encodeSplats(gaussians, { format }), { matrix: moved(10, 0, 0) });
+    await placement.loaded;
+    const plain = ({ min, max }) => [...min, ...max].map((value) => value + 0);
+    assert.deepEqual(plain(placement.bounds), [10, -5000, 0, 9010, 0, 99]);
+    assert.deepEqual(plain(placement.bounds.core), [10, 0, 0, 109, 0, 99]);
+    assert.deepEqual(plain(placement.localBounds.core), [0, 0, 0, 99, 0, 99]);
+  }
+});
+
+test('a load that fails, is aborted or is removed leaves nothing behind, and a file is fetched once', async (t) => {
+  const { planner, renderer, drawn } = open(t);
+  const file = await writeSplats(row(3), { type: 'ply', axes: 'RUB' });
+  await assert.rejects(renderer.add(file.subarray(0, file.length - 9)).loaded, { code: 'truncated' });
+  await assert.rejects(renderer.add(file, { signal: AbortSignal.abort('stop') }).loaded, (reason) => reason === 'stop');
+  const removed = renderer.add(file);
+  removed.remove();
+  await assert.rejects(removed.loaded, { name: 'AbortError' });
+  await planner.settle(FRONT);
+  assert.deepEqual([renderer.placements, renderer.stats.bytes.total], [[], 0]);
+
+  let requests = 0;
+  const fetch = async () => ++requests && new Response(file);
+  const aborter = new AbortController();
+  const [aborted, kept] = [aborter.signal, undefined].map((signal) =>
+    renderer.add('https://scene.invalid/a.ply', { fetch, signal, sourceAxes: 'RUB' }),
+  );
+  aborter.abort();
+  await assert.rejects(aborted.loaded, { name: 'AbortError' });
+  await kept.loaded;
+  await planner.settle(FRONT);
+  assert.deepEqual([drawn(), requests], [[2, 1, 0], 1]);
+});
+
+test('a file that cannot be read again stays on screen, with a warning', async (t) => {
+  const warnings = [];
+  const { planner, renderer, drawn } = open(t, { onWarning: ({ code }) => warnings.push(code) });
+  const replies = [new Response(await writeSplats(row(3), { type: 'ply' })), new Response('', { status: 403 })];
+  await renderer.add('https://scene.invalid/a.ply', { fetch: async () => replies.shift() }).loaded;
+  renderer.dataFormat = 'large';
+  await planner.settle(FRONT);
+  assert.deepEqual([drawn().length, warnings], [3, ['precision-lost']]);
+});
+
+test('wrong arguments are TypeErrors, and change nothing', async (t) => {
+  const { planner, renderer } = open(t);
+  const splats = await encodeSplats(row(2));
+  const placement = renderer.add(splats);
+  const wrong = [
+    ...[{ dataFormat: 'huge' }, { shDegree: 4 }, { blur: Number.NaN }, { onError: 1 }].map(
+      (change) => () => Object.assign(renderer, change),
+    ),
+    ...[{ matrix: [1] }, { opacity: -1 }, { tint: 'red' }, { clipBox: {} }, { visible: 0 }].map(
+      (change) => () => Object.assign(placement, change),
+    ),
+    ...[undefined, 7, row(2), { ...splats, count: 3 }].map((source) => () => renderer.add(source)),
+    ...[{ view: [] }, { width: undefined }, { depthRange: [0, 2] }].map(
+      (change) => () => planner.viewpoint({ ...FRONT, ...change }),
+    ),
+    () => renderer.add(splats, { matrix: moved(Number.NaN, 0, 0) }),
+  ];
+  for (const action of wrong) assert.throws(action, TypeError);
+  assert.deepEqual([renderer.dataFormat, placement.opacity, renderer.placements.length], ['compact', 1, 1]);
+  planner.dispose();
+  assert.throws(() => renderer.add(splats), /disposed/);
+});
