@@ -91,6 +91,7 @@ int64_t Json::choice(std::string_view choices) const {
   const std::string_view value = string();
   for (int64_t position = 0; !choices.empty(); position++) {
     const size_t length = std::min(choices.find(' '), choices.size());
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given
     if (std::string_view(choices.data(), length) == value) return position;
     choices.remove_prefix(std::min(length + 1, choices.size()));
   }
