@@ -113,7 +113,7 @@ bool isDataUri(std::string_view uri) {
 std::optional<size_t> decodeDataUri(std::string_view uri, MutableBytes out) {
   const size_t comma = uri.find(',');
   if (comma == std::string_view::npos) return {};
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its length has just been checked
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given
   const bool base64 = std::string_view(uri.data(), comma).ends_with(";base64");
   uri.remove_prefix(comma + 1);
   size_t size = base64 ? takeBase64Groups(uri, out) : 0;
