@@ -11,7 +11,7 @@ const engine = new Engine(document.querySelector('canvas'), true, {}, true);
 const scene = new Scene(engine);
 scene.clearColor.set(0, 0, 0, 0);
 
-const camera = new ArcRotateCamera('camera', -1, 1.25, 7.8, new Vector3(0, 0.2, 0), scene);
+const camera = new ArcRotateCamera('camera', -1, 1.3, 9.5, new Vector3(0, 0.55, 0), scene);
 Object.assign(camera, { fov: 0.7, minZ: 0.1, lowerRadiusLimit: 2, wheelPrecision: 50, useAutoRotationBehavior: true });
 camera.attachControl();
 

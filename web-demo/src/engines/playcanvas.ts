@@ -37,8 +37,8 @@ canvas.addEventListener('pointermove', ({ buttons, movementX }) => {
 });
 app.on('update', (seconds: number) => {
   angle -= 0.06 * seconds;
-  camera.setPosition(7.4 * Math.sin(angle), 2.6, 7.4 * Math.cos(angle));
-  camera.lookAt(0, 0.2, 0);
+  camera.setPosition(9.2 * Math.sin(angle), 3, 9.2 * Math.cos(angle));
+  camera.lookAt(0, 0.55, 0);
   moons.rotateLocal(0, 15 * seconds, 0);
 });
 app.start();

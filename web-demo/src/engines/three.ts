@@ -7,7 +7,7 @@ const canvas = document.querySelector('canvas') as HTMLCanvasElement;
 const renderer = new THREE.WebGLRenderer({ canvas, alpha: true });
 const scene = new THREE.Scene();
 const camera = new THREE.PerspectiveCamera(40, 1, 0.1, 100);
-camera.position.set(4, 2.6, 6.2);
+camera.position.set(5, 3, 7.6);
 const controls = Object.assign(new OrbitControls(camera, canvas), { autoRotate: true, autoRotateSpeed: 0.6 });
 
 const [island, model] = await Promise.all([
