@@ -23,7 +23,7 @@ async function staged({ eye, target }, deviceType, work) {
     farClip: LENS.far,
     clearColor: new pc.Color(0, 0, 0, 0),
     toneMapping: pc.TONEMAP_NONE,
-    renderTarget: new pc.RenderTarget({ colorBuffer, flipY: !device.isWebGPU }),
+    renderTarget: new pc.RenderTarget({ colorBuffer, origin: pc.RENDERTARGET_ORIGIN_TOP }),
   });
   camera.setPosition(...eye);
   camera.lookAt(...target);
