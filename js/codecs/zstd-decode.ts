@@ -1,5 +1,8 @@
-import { ZSTDDecoder } from 'zstddec/stream';
-import { AssetError, allocate, describe } from '../runtime/errors.js';
+// We take only the module from zstddec. Its own functions share one heap that grows with the data and is never released,
+// do not notice errors, and cannot stop at a size.
+import wasm from 'zstddec/zstd_decoder.wasm';
+import { compile } from '../runtime/compile.js';
+import { AssetError, allocate } from '../runtime/errors.js';
 
 interface Zstd {
   memory: WebAssembly.Memory;
@@ -16,34 +19,15 @@ const WINDOW_BYTES = 128 << 10;
 /** A heap never shrinks, and a frame's history can take up to 128 MiB of it. */
 const RETIRE_BYTES = 24 << 20;
 
-let compiled: Promise<WebAssembly.Module> | undefined;
 let instance: Promise<Zstd> | undefined;
 
-/**
- * We take only the compiled module from zstddec. Its own functions share one heap that grows with the data and is never
- * released, do not notice errors, and cannot stop at a size.
- */
-async function compileZstd(): Promise<WebAssembly.Module> {
-  const decoder = new ZSTDDecoder();
-  let module!: WebAssembly.Module;
-  decoder._init = (result) => {
-    module = result.module;
-  };
-  await decoder.init();
-  return module;
-}
-
 async function start(): Promise<Zstd> {
-  compiled ??= compileZstd();
   try {
-    const { exports } = await WebAssembly.instantiate(await compiled, {
-      env: { emscripten_notify_memory_growth() {} },
-    });
-    return exports as unknown as Zstd;
-  } catch (cause) {
+    const imports = { env: { emscripten_notify_memory_growth() {} } };
+    return (await WebAssembly.instantiate(await compile(wasm), imports)).exports as unknown as Zstd;
+  } catch (error) {
     instance = undefined;
-    const cure = "A Content Security Policy needs 'wasm-unsafe-eval', and data: in its connect-src.";
-    throw new AssetError('module-unavailable', '', `Could not start zstd: ${describe(cause)} ${cure}`, { cause });
+    throw error;
   }
 }
 

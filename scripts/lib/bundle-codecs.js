@@ -1,7 +1,20 @@
-import { copyFileSync, readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
-import { root } from './shell.js';
+import { fail, root } from './shell.js';
+
+/** zstddec has its module only as base64 in a script, which it starts from a data: URL that a strict policy refuses. */
+const ZSTD_DECODER = 'zstddec/zstd_decoder.wasm';
+
+/** @param {string} path */
+function readWasm(path) {
+  if (!path.endsWith(ZSTD_DECODER)) return readFileSync(path);
+  const script = readFileSync(new URL(import.meta.resolve('zstddec/stream')), 'utf8');
+  return Buffer.from(
+    /AGFzbQ[\w+/=]+/.exec(script)?.[0] ?? fail('zstddec no longer holds its module as base64.'),
+    'base64',
+  );
+}
 
 /**
  * Turns an imported `.wasm` into a file in dist/wasm, and Node's own modules, which codecs name only for a file access
@@ -10,14 +23,17 @@ import { root } from './shell.js';
  */
 const codecFiles = {
   name: 'codec-files',
-  resolveId: (id) => (isBuiltin(id) ? '\0builtin' : null),
+  resolveId(id) {
+    if (id === ZSTD_DECODER) return join(root, 'node_modules', id);
+    return isBuiltin(id) ? '\0builtin' : null;
+  },
   // A codec names its own `.wasm`, though we hand it the module. A user's bundler would look for that file.
   transform: (code, id) => (id.endsWith('.wasm') ? null : code.replace(/(new URL\(["'])(\w+\.wasm)/g, '$1../wasm/$2')),
   load(id) {
     if (id === '\0builtin') return 'export default {};';
     if (!id.endsWith('.wasm')) return null;
     const file = basename(id);
-    copyFileSync(id, join(root, 'dist/wasm', file));
+    writeFileSync(join(root, 'dist/wasm', file), readWasm(id));
     const code = `export default { file: '${file}', url: () => new URL('../wasm/${file}', import.meta.url) };`;
     return { code, moduleType: 'js' };
   },
@@ -38,8 +54,8 @@ export async function bundleCodecs() {
       external: (id, importer) => id.startsWith('../runtime/') && !importer?.includes('node_modules'),
       makeAbsoluteExternalsRelative: false,
       platform: 'browser',
-      // Emscripten's CommonJS glue reads this in Node, to find a file that we hand it compiled.
-      transform: { define: { __dirname: '""' } },
+      // Emscripten's CommonJS glue reads these in Node, to find a file that we hand it compiled.
+      transform: { define: { __dirname: '""', __filename: 'undefined' } },
       plugins: [codecFiles],
       output: { file: join(root, 'dist/codecs', name), format: 'esm', minify: true },
     });
