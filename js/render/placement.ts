@@ -24,7 +24,7 @@ function isStreamed(source: Source | Splats): source is Source {
 }
 
 /** Leaves of `options` what decides which splats a load gives. */
-export function loadOptionsOf(options: AddOptions): AddOptions {
+export function loadOptionsOf(options: AddOptions): Omit<AddOptions, 'lod'> {
   const others = [...Object.keys(placementRules()), 'signal', 'onProgress', 'onWarning'];
   return Object.fromEntries(
     Object.entries(options).filter(([name, value]) => value !== undefined && !others.includes(name)),

@@ -83,7 +83,7 @@ export interface PlacementSettings {
   lod: Readonly<LodOptions>;
 }
 
-export interface AddOptions extends Partial<PlacementSettings>, Omit<LoadSplatsOptions, 'format' | 'worker'> {}
+export interface AddOptions extends Partial<PlacementSettings>, Omit<LoadSplatsOptions, 'format' | 'worker' | 'lod'> {}
 
 /** The box of all centres, and in `core` that of all but the outliers, for framing a camera. */
 export interface SceneBounds extends Bounds {

@@ -121,5 +121,4 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
   worker?: boolean;
 }
 
-// A union, so that types derived from this one do not inherit `lod`: a placement has a setting of that name.
-export type LoadSplatsOptions = (ReadOptions & PackOptions) | (Omit<ReadOptions, 'lod'> & PackOptions);
+export interface LoadSplatsOptions extends ReadOptions, PackOptions {}

@@ -108,7 +108,7 @@ export class Scene {
     this.stage = host.stage;
     this.#identity = identityOf(host);
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
-    const { axes: _axes, lod: _lod, ...options } = loadOptionsOf(host.options);
+    const { axes: _axes, ...options } = loadOptionsOf(host.options);
     packedTarget(options);
     this.#options = options;
     this.axes = options.sourceAxes ?? 'RDF';
