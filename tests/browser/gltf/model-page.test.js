@@ -1,28 +1,11 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { build } from 'vite';
-import { configFile } from '../../../scripts/lib/build-demo.js';
-import { generate } from '../../../web-demo/generate/crystal.asset.js';
-import { importPeer } from '../../peers/index.js';
-import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
-import { dataPath, needsData, root } from '../../support/data.js';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
+import { dataPath, needsData } from '../../support/data.js';
+import { openDemo, picture, settled } from '../../support/demo.js';
 
-const { PNG } = await importPeer('pngjs');
-const outDir = join(root, 'build/test-pages/model');
 const viewport = { width: 900, height: 520 };
 const SIMPLE = 'gltf/khronos/SimpleSparseAccessor/glTF/SimpleSparseAccessor';
-
-const settled = (page) => page.waitForSelector('#stage[aria-busy="false"]');
-
-/** The canvas alone, with a clear background. */
-async function picture(page) {
-  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
-  await settled(page);
-  const style =
-    'body { background: none !important } html { color-scheme: light !important } body > :not(#stage) { display: none }';
-  return PNG.sync.read(await page.screenshot({ omitBackground: true, style }));
-}
 
 function countDifferent(a, b) {
   let count = 0;
@@ -45,15 +28,7 @@ function columnHeights({ data, width, height }) {
 describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
   let harness;
   before(async () => {
-    const onlyThisPage = {
-      name: 'only-this-page',
-      config(config) {
-        config.build.rolldownOptions.input = join(root, 'web-demo/model.html');
-      },
-    };
-    await build({ configFile, logLevel: 'error', publicDir: false, plugins: [onlyThisPage], build: { outDir } });
-    generate(outDir);
-    harness = await openHarness({ mounts: { '/demo/': outDir } });
+    harness = await openDemo();
   });
   after(() => harness.close());
 

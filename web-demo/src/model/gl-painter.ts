@@ -86,7 +86,7 @@ void main() {
   result = vec4(pow(max(color.rgb * (draw[8].z > 0.0 ? light : 1.0), 0.0), vec3(1.0 / 2.2)), 1.0);
 }`;
 
-export function glPainter({ gl, beginFrame }: GlSurface, preview: Preview): Painter {
+export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
   const meshes = cached((part: Part) => uploadPrimitive(gl, part.mesh, { locations: LOCATIONS }));
 
   const programs = cached((defines: string) => {
@@ -127,7 +127,6 @@ export function glPainter({ gl, beginFrame }: GlSurface, preview: Preview): Pain
 
   return {
     paint() {
-      beginFrame();
       gl.enable(gl.DEPTH_TEST);
       texels.set(preview.matrices);
       gl.activeTexture(gl.TEXTURE1);

@@ -65,7 +65,7 @@ fn blend(j: vec4u, w: vec4f) -> mat4x4f {
 }`;
 }
 
-export function gpuPainter({ device, colorFormat, depthFormat, beginFrame }: GpuSurface, preview: Preview): Painter {
+export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, preview: Preview): Painter {
   const { COPY_DST, STORAGE, UNIFORM } = GPUBufferUsage;
   const { FRAGMENT, VERTEX } = GPUShaderStage;
   const staging = new Float32Array((Math.max(1, preview.draws.length) * UNIFORM_STRIDE) / 4);
@@ -128,9 +128,8 @@ export function gpuPainter({ device, colorFormat, depthFormat, beginFrame }: Gpu
   });
 
   return {
-    paint() {
-      const encoder = device.createCommandEncoder();
-      const pass = beginFrame(encoder);
+    paint(pass) {
+      if (!pass) return;
       preview.draws.forEach(({ part, instances, uniforms: values }, index) => {
         const { mesh, pipeline } = meshes.get(part);
         for (const name of part.stale) {
@@ -144,10 +143,8 @@ export function gpuPainter({ device, colorFormat, depthFormat, beginFrame }: Gpu
         if (part.material.picture) pass.setBindGroup(1, textures.get(part.material.picture).group);
         mesh.draw(pass, instances);
       });
-      pass.end();
       device.queue.writeBuffer(uniforms, 0, staging);
       device.queue.writeBuffer(matrices, 0, preview.matrices);
-      device.queue.submit([encoder.finish()]);
     },
     dispose() {
       for (const { mesh } of meshes.all.values()) mesh.dispose();

@@ -4,7 +4,7 @@ import { fileNameOf, onFiles, resolveAmong } from '../shared/files.js';
 import { add, multiply, scale, subtract, type Vec3 } from '../shared/math.js';
 import { Orbit } from '../shared/orbit.js';
 import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
-import { fitCanvas, onDemand, openSurface, type Surface } from '../shared/surface.js';
+import { drawFrame, fitCanvas, onDemand, openSurface, type Surface } from '../shared/surface.js';
 import { glPainter } from './gl-painter.js';
 import { gpuPainter } from './gpu-painter.js';
 import { type Material, readMaterials } from './materials.js';
@@ -12,7 +12,7 @@ import './model.css';
 import { PoseControls } from './pose-controls.js';
 import { type Painter, Preview } from './preview.js';
 
-const SAMPLE = './crystal.gltf';
+const SAMPLE = './generated/crystal.gltf';
 
 interface Model {
   name: string;
@@ -57,7 +57,7 @@ function draw(milliseconds: number): void {
     const { width, height } = fitCanvas(surface.canvas);
     preview.setPose(controls.pose(preview.gltf, milliseconds));
     preview.update(multiply(orbit.projection(width / height, surface.backend === 'webgpu'), orbit.view()), orbit.eye);
-    shown.painter.paint();
+    drawFrame(surface, shown.painter.paint);
     if (controls.playing) redraw();
   } catch (error) {
     showError(error, model.name);

@@ -34,7 +34,8 @@ export interface Draw {
 }
 
 export interface Painter {
-  paint(): void;
+  /** Draws into the frame that has begun. WebGPU needs its pass. */
+  paint(pass?: GPURenderPassEncoder): void;
   dispose(): void;
 }
 

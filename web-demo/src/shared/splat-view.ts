@@ -1,5 +1,5 @@
 import type { Camera, RendererOptions, SplatRenderer } from 'splatpack/webgl2';
-import type { Surface } from './surface.js';
+import { drawFrame, type Surface } from './surface.js';
 
 /** A splat renderer of either back end, and a whole frame of it. */
 export interface SplatView {
@@ -15,8 +15,7 @@ export async function openSplatView(surface: Surface, options: RendererOptions):
     return {
       renderer,
       draw(camera, drawOpaque) {
-        surface.beginFrame();
-        drawOpaque?.();
+        drawFrame(surface, () => drawOpaque?.());
         renderer.render(camera);
       },
     };
@@ -27,13 +26,11 @@ export async function openSplatView(surface: Surface, options: RendererOptions):
   return {
     renderer,
     draw(camera, drawOpaque) {
-      const encoder = device.createCommandEncoder();
-      renderer.prepare(camera, encoder);
-      const pass = surface.beginFrame(encoder);
-      drawOpaque?.(pass);
-      renderer.draw(pass);
-      pass.end();
-      device.queue.submit([encoder.finish()]);
+      const draw = (pass?: GPURenderPassEncoder): void => {
+        drawOpaque?.(pass);
+        if (pass) renderer.draw(pass);
+      };
+      drawFrame(surface, draw, (encoder) => renderer.prepare(camera, encoder));
     },
   };
 }

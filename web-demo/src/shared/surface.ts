@@ -97,6 +97,25 @@ export async function openSurface(stage: HTMLElement, wanted: string | null): Pr
   return (wanted === 'webgl2' ? undefined : await gpuSurface(canvas)) ?? glSurface(canvas);
 }
 
+/** Clears the surface and draws one frame. On WebGPU, `prepare` records what must come before the pass. */
+export function drawFrame(
+  surface: Surface,
+  draw: (pass?: GPURenderPassEncoder) => void,
+  prepare?: (encoder: GPUCommandEncoder) => void,
+): void {
+  if (surface.backend === 'webgl2') {
+    surface.beginFrame();
+    draw();
+    return;
+  }
+  const encoder = surface.device.createCommandEncoder();
+  prepare?.(encoder);
+  const pass = surface.beginFrame(encoder);
+  draw(pass);
+  pass.end();
+  surface.device.queue.submit([encoder.finish()]);
+}
+
 /** Gives the canvas as many pixels as it covers. Call it at the start of a frame, since it may clear the canvas. */
 export function fitCanvas(canvas: HTMLCanvasElement): { width: number; height: number } {
   const density = Math.min(devicePixelRatio, MOST_PIXELS_PER_POINT);

@@ -8,6 +8,8 @@ export interface Asset {
   resolve?: LoadOptions['resolve'];
   /** Where it stands, column-major. */
   matrix?: number[];
+  /** Spares a known glTF model the attempt to read it as splats. */
+  isMesh?: boolean;
 }
 
 const COMPANION = /\.(bin|webp|png|jpe?g|ktx2)$/i;
@@ -26,5 +28,13 @@ export function assetsOfAddress(query: URLSearchParams): Asset[] {
   const urls = query.getAll('url');
   if (urls.length > 0 || import.meta.env.MODE === 'viewer')
     return urls.map((url) => ({ name: fileNameOf(url), source: url }));
-  return [{ name: 'Blossom island', source: './generated/island.compressed.ply' }];
+  return [
+    { name: 'Blossom island', source: './generated/island.compressed.ply' },
+    {
+      name: 'sparse crystal',
+      source: './generated/crystal.gltf',
+      isMesh: true,
+      matrix: [0.45, 0, 0, 0, 0, 0.45, 0, 0, 0, 0, 0.45, 0, 1.65, 1.15, 0.2, 1],
+    },
+  ];
 }

@@ -45,7 +45,7 @@ function draw(): void {
   if (!shown) return;
   const { surface, scene } = shown;
   fitCanvas(surface.canvas);
-  timer.measure(surface, () => scene.draw(camera(surface)), updateStats);
+  timer.measure(surface, () => scene.draw(camera(surface), orbit.eye), updateStats);
   updateStats();
 }
 
@@ -72,7 +72,7 @@ async function change(make: () => unknown): Promise<void> {
 
 async function showAssets(surface: Surface, view: SplatView, keepsCamera: boolean): Promise<void> {
   shown?.scene.remove();
-  const scene = new Scene(view, assets, flip.checked);
+  const scene = new Scene(surface, view, assets, flip.checked);
   shown = { surface, view, scene };
   byId('title', HTMLElement).textContent = assets.map(({ name }) => name).join(', ') || 'No scene';
   save.disabled = true;

@@ -1,0 +1,245 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, before, describe, test } from 'node:test';
+import { readGaussians } from 'splatpack';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
+import { dataPath, needsData } from '../../support/data.js';
+import { openDemo, picture, settled } from '../../support/demo.js';
+
+const DESKTOP = { viewport: { width: 900, height: 520 } };
+const SMALL_SCENE = '/data/splats/converted/playbot5.ply';
+
+const stats = async (page) =>
+  Object.fromEntries(
+    await page.$$eval('#stats dt', (names) => names.map((name) => [name.textContent, name.nextSibling.textContent])),
+  );
+
+/** The pixels that pass `test(r, g, b)` among those that are covered, as [x, y]. */
+function covered({ data, width }, passes = () => true) {
+  const points = [];
+  for (let i = 0; i < data.length; i += 4) {
+    if (data[i + 3] > 128 && passes(data[i], data[i + 1], data[i + 2]))
+      points.push([(i / 4) % width, Math.floor(i / 4 / width)]);
+  }
+  return points;
+}
+
+const mean = (points, axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
+
+/** How much of what is covered lies in the lower half of its own extent. */
+function lowerShare(image) {
+  const rows = covered(image).map(([, y]) => y);
+  return rows.filter((y) => y > (rows[0] + rows.at(-1)) / 2).length / rows.length;
+}
+
+function drop(page, files) {
+  return page.evaluate(
+    (named) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, bytes] of named)
+        dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], name));
+      dispatchEvent(new DragEvent('drop', { dataTransfer, cancelable: true }));
+    },
+    Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString('base64')]),
+  );
+}
+
+describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
+  let harness;
+  before(async () => {
+    harness = await openDemo();
+  });
+  after(() => harness.close());
+
+  function viewerTest(name, query, options, check) {
+    test(name, async () => {
+      const page = await harness.newPage(`/demo/${query}`, options);
+      try {
+        await settled(page);
+        await check(page);
+        assert.deepEqual(page.errors, []);
+      } finally {
+        await page.close();
+      }
+    });
+  }
+
+  viewerTest(
+    'opens on WebGPU with the island in blossom above its grass, beside the sparse crystal',
+    '',
+    DESKTOP,
+    async (page) => {
+      await page.screenshot({ path: screenshotPath('viewer') });
+      assert.deepEqual(
+        [await page.inputValue('#backend'), await page.isChecked('#compact'), await page.textContent('#messages')],
+        ['webgpu', true, ''],
+      );
+      const image = await picture(page);
+      const blossom = covered(image, (r, g, b) => r > 220 && g < 200 && b > 150);
+      const grass = covered(image, (r, g, b) => g > r + 25 && g > b + 40);
+      assert.ok(blossom.length > 2000 && grass.length > 2000 && mean(blossom, 1) < mean(grass, 1) - 50);
+      const crystal = covered(image, (r, _, b) => b > r + 30).filter(([, y]) => y < mean(grass, 1) - 50);
+      assert.ok(crystal.length > 500, `the crystal has ${crystal.length} pixels`);
+    },
+  );
+
+  for (const backend of ['webgl2', 'webgpu']) {
+    const guitar = `?backend=${backend}&url=/data/splats/playcanvas-engine/guitar.compressed.ply`;
+    viewerTest(`${backend} shows the guitar upright: its body below its neck`, guitar, DESKTOP, async (page) => {
+      await page.screenshot({ path: screenshotPath(`viewer-guitar-${backend}`) });
+      assert.deepEqual([await page.inputValue('#backend'), (await stats(page)).Splats], [backend, '90,854']);
+      assert.ok(lowerShare(await picture(page)) > 0.7);
+      if (backend === 'webgpu') return;
+      await page.check('#flip');
+      await settled(page);
+      assert.ok(lowerShare(await picture(page)) < 0.3);
+    });
+  }
+
+  viewerTest(
+    'the toggles switch the layout, its bytes, the SH degree and the back end',
+    `?url=${SMALL_SCENE}`,
+    DESKTOP,
+    async (page) => {
+      const after = async (action) => {
+        await action;
+        await settled(page);
+        return (await stats(page))['Work buffer'];
+      };
+      // 3,000 splats take 3,072 slots.
+      assert.equal(await after(), '74 kB');
+      assert.equal(await after(page.check('#tight')), '61 kB');
+      assert.equal(await after(page.uncheck('#compact')), '98 kB');
+      assert.match((await stats(page)).Frame, /^\d+\.\d ms$/);
+      const withSh = await picture(page);
+      await after(page.selectOption('#sh-degree', '0'));
+      assert.ok(!withSh.data.equals((await picture(page)).data));
+      assert.equal(await after(page.selectOption('#backend', 'webgl2')), '98 kB');
+      assert.ok(Math.abs(covered(await picture(page)).length / covered(withSh).length - 1) < 0.01);
+    },
+  );
+
+  viewerTest(
+    'the mouse and the keyboard move the camera, and an idle page draws nothing',
+    `?backend=webgl2&url=${SMALL_SCENE}`,
+    DESKTOP,
+    async (page) => {
+      const points = async () => covered(await picture(page));
+      const framed = await points();
+      await page.mouse.move(450, 260);
+      await page.mouse.wheel(0, 300);
+      await page.keyboard.press('-');
+      assert.ok((await points()).length < framed.length * 0.5);
+      await page.keyboard.press('f');
+      assert.equal((await points()).length, framed.length);
+
+      await page.mouse.down({ button: 'right' });
+      await page.mouse.move(350, 260);
+      await page.mouse.up({ button: 'right' });
+      const panned = await points();
+      assert.ok(Math.abs(mean(panned, 0) - (mean(framed, 0) - 100)) < 25);
+      await page.mouse.dblclick(mean(panned, 0), mean(panned, 1));
+      await settled(page);
+      assert.ok(Math.abs(mean(await points(), 0) - 450) < 25);
+
+      const frames = await page.evaluate(async () => {
+        let asked = 0;
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        globalThis.requestAnimationFrame = () => asked++;
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        return asked;
+      });
+      assert.equal(frames, 0);
+    },
+  );
+
+  viewerTest(
+    'several dropped files show together, and a bad one is named as text',
+    `?backend=webgl2&url=${SMALL_SCENE}`,
+    DESKTOP,
+    async (page) => {
+      const sample = (path) => readFileSync(dataPath(path));
+      const sog = [
+        'meta.json',
+        'means_l.webp',
+        'means_u.webp',
+        'quats.webp',
+        'scales.webp',
+        'sh0.webp',
+        'shN_centroids.webp',
+        'shN_labels.webp',
+      ];
+      await drop(page, {
+        ...Object.fromEntries(sog.map((name) => [name, sample(`splats/playbot/5_0/${name}`)])),
+        'b.spz': sample('splats/converted/playbot5.v3-rub-aa.spz'),
+        'c.glb': sample('splats/converted/playbot5.glb'),
+        '<img src=x>.ply': 'ply\nformat ascii 1.0\n<b>bold</b>\nend_header\n',
+      });
+      await settled(page);
+      assert.equal((await stats(page)).Splats, '9,000');
+      assert.match(await page.textContent('#messages'), /^<img src=x>\.ply: Line 3 .*<b>bold<\/b>/);
+      assert.equal(await page.locator('img, b').count(), 0);
+    },
+  );
+
+  const model = '?url=/data/gltf/khronos/SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf';
+  viewerTest(
+    'SimpleSparseAccessor shows bent, with three peaks that rise to the right',
+    model,
+    DESKTOP,
+    async (page) => {
+      await page.screenshot({ path: screenshotPath('viewer-sparse') });
+      const points = covered(await picture(page));
+      const [left, right] = ['min', 'max'].map((pick) =>
+        points.reduce((x, point) => Math[pick](x, point[0]), points[0][0]),
+      );
+      // The strip has seven columns of vertices. Points come row by row, so the first in a column is its top.
+      const tops = [1, 2, 3, 4, 5].map(
+        (column) => points.find(([x]) => x === Math.round(left + ((right - left) * column) / 6))[1],
+      );
+      assert.ok(
+        tops[4] < tops[2] - 10 && tops[2] < tops[0] - 10 && tops[0] < Math.min(tops[1], tops[3]) - 5,
+        `${tops}`,
+      );
+    },
+  );
+
+  viewerTest(
+    '"save as" downloads the scene in another type',
+    `?backend=webgl2&url=${SMALL_SCENE}`,
+    DESKTOP,
+    async (page) => {
+      const [download] = await Promise.all([
+        page.waitForEvent('download'),
+        page.selectOption('#save', 'compressed-ply'),
+      ]);
+      assert.equal(download.suggestedFilename(), 'playbot5.compressed.ply');
+      const { count, shDegree } = await readGaussians(await download.path(), { strict: true });
+      assert.deepEqual([count, shDegree], [3000, 2]);
+    },
+  );
+
+  const phone = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+  viewerTest(
+    'on a phone the panel starts folded, nothing overflows, and a pinch zooms',
+    `?url=${SMALL_SCENE}`,
+    phone,
+    async (page) => {
+      assert.deepEqual(
+        [await page.isVisible('#compact'), await page.evaluate(() => document.documentElement.scrollWidth)],
+        [false, 360],
+      );
+      const before = covered(await picture(page)).length;
+      const session = await page.context().newCDPSession(page);
+      const touch = (type, ...xs) =>
+        session.send('Input.dispatchTouchEvent', { type, touchPoints: xs.map((x, id) => ({ x, y: 300, id })) });
+      await touch('touchStart', 80, 280);
+      await touch('touchMove', 130, 230);
+      await touch('touchEnd');
+      assert.ok(covered(await picture(page)).length < before * 0.4);
+      await page.tap('summary');
+      await page.screenshot({ path: screenshotPath('viewer-phone') });
+      assert.ok(await page.isVisible('#open'));
+    },
+  );
+});
