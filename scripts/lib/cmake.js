@@ -4,13 +4,20 @@ import { root, run } from './shell.js';
 import { toolchain } from './toolchain.js';
 
 /**
- * Configures build/wasm or build/native, unless it has these settings already.
- * @param {'wasm' | 'native'} kind
+ * Configures a folder under build/, unless it has these settings already.
+ * @param {'wasm' | 'native' | 'fuzz'} kind
  */
 export function configure(kind) {
   const { main, extra, env } = toolchain();
   const folder = join(root, 'build', kind);
   const common = ['-S', root, '-B', folder, '-GNinja', '-DSPLATPACK_TESTS=ON', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
+  const native = [
+    'cmake',
+    ...common,
+    '-DCMAKE_CXX_COMPILER=clang++',
+    `-DCMAKE_PREFIX_PATH=${main}`,
+    '-DSPLATPACK_SANITIZE=ON',
+  ];
   const [command, ...args] = {
     wasm: [
       'emcmake',
@@ -20,14 +27,8 @@ export function configure(kind) {
       '-DCMAKE_CXX_FLAGS=-Wno-version-check',
       `-DSPLATPACK_CATCH2_HEADER=${join(extra, 'include/catch2/catch.hpp')}`,
     ],
-    native: [
-      'cmake',
-      ...common,
-      '-DCMAKE_CXX_COMPILER=clang++',
-      '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only',
-      `-DCMAKE_PREFIX_PATH=${main}`,
-      '-DSPLATPACK_SANITIZE=ON',
-    ],
+    native: [...native, '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only'],
+    fuzz: [...native, '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fsanitize=fuzzer-no-link'],
   }[kind];
   const stamp = join(folder, 'settings.txt');
   if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== args.join('\n')) {
@@ -40,7 +41,7 @@ export function configure(kind) {
 
 /**
  * Builds targets, and gives the folder that they are in. Progress goes to stderr: `npm pack --json` owns stdout.
- * @param {'wasm' | 'native'} kind
+ * @param {'wasm' | 'native' | 'fuzz'} kind
  * @param {string[]} targets
  */
 export function buildTargets(kind, targets) {

@@ -1,0 +1,43 @@
+// Small valid files for each fuzz target to start from.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { writeSplats } from 'splatpack';
+import { root } from '../support/data.js';
+import { randomGaussians } from '../support/gaussians.js';
+import { vertexElement, writePly } from '../support/ply.js';
+
+const scenes = [0, 1, 2, 3].map((degree) => randomGaussians(5 + degree, degree));
+const written = (options) => Promise.all(scenes.map((scene) => writeSplats(scene, options)));
+const faces = {
+  name: 'face',
+  count: 2,
+  properties: [{ name: 'i', lengthType: 'uchar', type: 'int', values: [[1, 2], []] }],
+};
+
+export const seeds = {
+  ply: async () => [
+    ...(await written({ type: 'ply' })),
+    ...(await written({ type: 'compressed-ply' })),
+    ...['ascii', 'binary_big_endian'].map((format) => writePly([faces, vertexElement(scenes[1])], { format })),
+  ],
+  spz: async () => [
+    ...(await written({ type: 'spz', version: 3 })).map((file) => gunzipSync(file)),
+    ...(await written({ type: 'spz' })),
+  ],
+  splat: () => written({ type: 'splat' }),
+  ksplat: async () => (await Promise.all([0, 1, 2].map((level) => written({ type: 'ksplat', level })))).flat(),
+  sog() {
+    const numbers = Buffer.from(randomGaussians(900).colors.buffer);
+    return [1, 2, 3].map((version) => Buffer.concat([Buffer.of(version, version, 4), numbers]));
+  },
+  gltf() {
+    const folder = join(root, 'tests/fixtures/gltf/edge-cases');
+    const files = readdirSync(folder).filter((name) => name.endsWith('.glb'));
+    const jsonOf = (glb) => glb.subarray(20, 20 + glb.readUInt32LE(12));
+    return [
+      ...files.map((name) => jsonOf(readFileSync(join(folder, name)))),
+      readFileSync(join(root, 'web-demo/public/generated/crystal.gltf')),
+    ];
+  },
+};
