@@ -1,0 +1,84 @@
+// The layers of docs/architecture.md.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { test } from 'node:test';
+import { root } from '../support/data.js';
+
+/** Each file under `folder`, with what the first group of `pattern` finds in it. */
+function references(folder, pattern) {
+  const files = readdirSync(join(root, folder), { recursive: true }).filter((file) => /\.(ts|js|cpp|hpp)$/.test(file));
+  const found = files.flatMap((name) => {
+    const code = readFileSync(join(root, folder, name), 'utf8').replace(/^\s*(\/\/|\/?\*).*/gm, '');
+    return [...code.matchAll(pattern)].map((match) => ({ from: join(folder, name), to: match[1] }));
+  });
+  assert.ok(found.length > 10, `found only ${found.length} references under ${folder}`);
+  return found;
+}
+
+const IMPORT = /(?:\bfrom |\bimport\(|^import )'([^']+)'/gm;
+const assertNone = (edges) =>
+  assert.deepEqual(
+    edges.map(({ from, to }) => `${from} → ${to}`),
+    [],
+  );
+const part = (path, depth) => path.split('/')[depth].replace(/\.\w+$/, '');
+
+const all = references('js', IMPORT);
+const internal = all
+  .filter(({ to }) => to.startsWith('.') && !to.includes('/node_modules/'))
+  .map(({ from, to }) => ({ from, to: relative(root, join(root, dirname(from), to)) }));
+
+test('TypeScript imports only from its own layer or one below', () => {
+  const layers = [
+    ['cli'],
+    ['node'],
+    ['engines', 'index', 'worker'],
+    ['render', 'stream', 'inspect'],
+    ['gltf', 'splat'],
+    ['codecs'],
+    ['runtime'],
+    ['wasm'],
+  ];
+  const layerOf = (path) => layers.findIndex((names) => names.includes(part(path, 1)));
+  // The browser's worker script is a program of its own, which the runtime only locates.
+  const edges = internal.filter(({ from, to }) => !`${from} ${to}`.includes('js/web-worker/'));
+  assertNone(edges.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from)));
+});
+
+test('neither back ends nor engines import each other', () => {
+  const sibling = (path) => /^js\/(render\/web\w+|engines\/\w+)\//.exec(path)?.[1];
+  assertNone(
+    internal.filter(
+      ({ from, to }) => part(from, 1) === part(to, 1) && sibling(from) && sibling(to) && sibling(from) !== sibling(to),
+    ),
+  );
+});
+
+test("only Node's entries import Node, and only codecs and engines import packages", () => {
+  const allowed = ({ from, to }) =>
+    to.startsWith('.') || (to.startsWith('node:') ? ['node', 'cli'] : ['codecs', 'engines']).includes(part(from, 1));
+  assertNone(all.filter((edge) => !allowed(edge)));
+});
+
+test('only the runtime touches a WASM heap', () => {
+  const readers = references('js', /(\.HEAPU8\b|\bimport\b)/g).filter(({ to }) => to !== 'import');
+  assertNone(readers.filter(({ from }) => !['runtime', 'codecs'].includes(part(from, 1))));
+});
+
+test('the demo uses the package by its public name', () => {
+  assertNone(
+    references('web-demo/src', IMPORT).filter(
+      ({ from, to }) => to.startsWith('.') && !join(dirname(from), to).startsWith('web-demo/'),
+    ),
+  );
+});
+
+test('C++ knows nothing of Emscripten or of files, and its formats nothing of each other', () => {
+  const includes = references('src', /^#include [<"](.*)[>"]/gm);
+  assertNone(includes.filter(({ to }) => /^(emscripten|fstream|iostream|cstdio|filesystem)/.test(to)));
+  assertNone(
+    includes.filter(({ from, to }) => to.startsWith('formats/') && !from.startsWith(`src/formats/${part(to, 1)}/`)),
+  );
+  assertNone(includes.filter(({ from, to }) => from.startsWith('src/core/') && /^(?!core\/|simde\/)\w+\//.test(to)));
+});

@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { peerPath } from '../peers/index.js';
+import { root } from '../support/data.js';
+import { installedPackage, TARBALL } from '../support/packed.js';
+
+const project = installedPackage();
+const installed = join(project, 'node_modules/splatpack');
+
+function assertPasses(command, ...args) {
+  const { status, stdout, stderr } = spawnSync(command, args, { cwd: project, encoding: 'utf8' });
+  assert.equal(status, 0, stdout + stderr);
+}
+
+test('publint finds nothing', () => assertPasses(peerPath('.bin/publint'), 'run', TARBALL, '--strict'));
+
+test('types resolve for every entry of an ES module package', () =>
+  assertPasses(peerPath('.bin/attw'), TARBALL, '--profile', 'esm-only', '--no-definitely-typed'));
+
+test("a user's strict TypeScript checks our declarations with nothing else installed", () => {
+  const source = `
+    import { AssetError, loadGltf, loadSplats, type ProblemCode } from 'splatpack';
+    import { createSplatRenderer } from 'splatpack/webgl2';
+    export * as shaders from 'splatpack/shaders';
+    export * as webgpu from 'splatpack/webgpu';
+    const plane: Uint32Array = (await loadSplats('a.ply')).color;
+    const count: number = (await loadGltf('a.glb')).accessor(0).count;
+    const code: ProblemCode = new AssetError('truncated', '', '').code;
+    // @ts-expect-error: not a layout
+    createSplatRenderer(new OffscreenCanvas(1, 1).getContext('webgl2')!, { dataFormat: 'small' });`;
+  writeFileSync(join(project, 'typed.ts'), source);
+  const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext', '--types', ''];
+  assertPasses(join(root, 'node_modules/.bin/tsc'), ...options, 'typed.ts');
+});
+
+test('the package installs nothing else, runs nothing on install, and holds only what it needs', () => {
+  const { dependencies, scripts } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  assert.deepEqual([dependencies, scripts.preinstall, scripts.install, scripts.postinstall], Array(4).fill(undefined));
+  assert.deepEqual(readdirSync(installed).sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
+});
+
+test('the licence of each bundled library ships with it', () => {
+  const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+  for (const name of ['simdjson', 'meshoptimizer', 'draco', 'webp', 'zstd', 'fflate', 'Emscripten']) {
+    assert.match(notices, new RegExp(`^=+\\n.*${name}.*\\n=+$`, 'm'));
+  }
+});

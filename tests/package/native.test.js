@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { loadSplats } from 'splatpack';
+import { toolchain } from '../../scripts/lib/toolchain.js';
+import { root } from '../support/data.js';
+import { randomGaussians } from '../support/gaussians.js';
+import { vertexElement, writePly } from '../support/ply.js';
+
+test('a C++ project that adds ours as a subdirectory builds, and gives the bits that WASM gives', async () => {
+  const { main, env } = toolchain();
+  const folder = join(root, 'build/native-example');
+  const run = (command, ...args) => execFileSync(command, args, { cwd: root, env, encoding: 'utf8' });
+  run(
+    'cmake',
+    '-S',
+    'examples/native',
+    '-B',
+    folder,
+    '-GNinja',
+    '-DCMAKE_CXX_COMPILER=clang++',
+    `-DCMAKE_PREFIX_PATH=${main}`,
+  );
+  run('cmake', '--build', folder);
+
+  const bytes = writePly([vertexElement(randomGaussians(5000, 1))]);
+  writeFileSync(join(folder, 'scene.ply'), bytes);
+  assert.equal(run(join(folder, 'pack_ply'), join(folder, 'scene.ply'), join(folder, 'color.bin')), '5000 splats\n');
+  assert.deepEqual(readFileSync(join(folder, 'color.bin')), Buffer.from((await loadSplats(bytes)).color.buffer));
+});
