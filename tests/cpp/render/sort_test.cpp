@@ -117,7 +117,7 @@ TEST_CASE("a run or a part outside its source is refused") {
   Centres centres = centresOf({{0, 0, -1}, {0, 0, -2}});
   DepthSorter sorter;
   for (const SortRun run : {SortRun{0, 1, 2, 0, 0}, {0, UINT32_MAX, 2, 0, 0}, {1, 0, 1, 0, 0}, {0, 0, 1, 0, 1}}) {
-    CHECK_FALSE(sorter.sort({&centres, 1}, {&run, 1}, {&kAtOrigin, 1}, false));
+    CHECK(!sorter.sort({&centres, 1}, {&run, 1}, {&kAtOrigin, 1}, false));
   }
-  CHECK_FALSE(centres.set(2, std::array<uint32_t, 4>{}, false));
+  CHECK(!centres.set(2, std::array<uint32_t, 4>{}, false));
 }
