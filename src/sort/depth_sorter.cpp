@@ -40,7 +40,7 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
   const float* ys = centres.axis(1) + run.offset;
   const float* zs = centres.axis(2) + run.offset;
   const Row right(&transform[0]), up(&transform[4]), back(&transform[8]);
-  const auto keyAt = [&](uint32_t i) {
+  const auto key_at = [&](uint32_t i) {
     const Float4 x = Float4::load(xs + i), y = Float4::load(ys + i), z = Float4::load(zs + i);
     const Float4 view_z = back(x, y, z);
     if constexpr (!kRadial) return keyOf(view_z);
@@ -52,9 +52,9 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
     range = {min(range.least, key), max(range.greatest, key)};
   };
   uint32_t i = 0;
-  for (; i + 4 <= run.count; i += 4) put(i, keyAt(i));
+  for (; i + 4 <= run.count; i += 4) put(i, key_at(i));
   if (i < run.count) {
-    const Int4 key = keyAt(i);
+    const Int4 key = key_at(i);
     put(i, select(Int4(0, 1, 2, 3) < static_cast<int32_t>(run.count - i), key, key.lane<0>()));
   }
   return range;
