@@ -135,7 +135,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
   Chooser chooser;
   REQUIRE(chooser.addTree(0, row.index()));
   Tree& tree = chooser.tree(0);
-  const auto exchangeFiles = [&](uint32_t one_in) {
+  const auto exchange_files = [&](uint32_t one_in) {
     int arrived = 0;
     for (size_t file = 0; file < row.files.size(); ++file) {
       const FileUse use = tree.fileUses()[file];
@@ -173,7 +173,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
     }
     over_budget += splats > std::max(budget, floor);
     before = now;
-    exchangeFiles(2);
+    exchange_files(2);
   }
   CHECK(over_budget == 0);
   CHECK(holes == 0);
@@ -181,9 +181,9 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
   CHECK(finest > 100);
 
   for (int round = 0; round < 5; ++round) {
-    exchangeFiles(1);
+    exchange_files(1);
     chooser.choose(20000);
   }
-  CHECK(exchangeFiles(1) == 0);
+  CHECK(exchange_files(1) == 0);
   CHECK_FALSE(tree.runsChanged());
 }
