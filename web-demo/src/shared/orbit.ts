@@ -65,7 +65,7 @@ export class Orbit {
   frame({ min, max }: { min: Vec3; max: Vec3 }): void {
     this.target = scale(add(min, max), 0.5);
     this.#radius = Math.hypot(...subtract(max, min)) / 2 || 1;
-    this.distance = this.#radius / Math.tan(FOV / 2);
+    this.distance = this.#radius / Math.sin(FOV / 2);
     this.#onChange();
   }
 

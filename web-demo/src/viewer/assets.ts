@@ -34,7 +34,7 @@ export function assetsOfAddress(query: URLSearchParams): Asset[] {
       name: 'sparse crystal',
       source: './generated/crystal.gltf',
       isMesh: true,
-      matrix: [0.45, 0, 0, 0, 0, 0.45, 0, 0, 0, 0, 0.45, 0, 1.65, 1.15, 0.2, 1],
+      matrix: [0.45, 0, 0, 0, 0, 0.45, 0, 0, 0, 0, 0.45, 0, -2.2, 0.95, 0.5, 1],
     },
   ];
 }
