@@ -1,0 +1,44 @@
+// The files that the manual's examples name.
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { loadGltf, writeSplats, writeStreamedSog } from 'splatpack';
+import { generate } from '../../../web-demo/generate/crystal.asset.js';
+import { root } from '../../support/data.js';
+import { randomGaussians } from '../../support/gaussians.js';
+
+const SPLAT_FILES = {
+  ply: ['scene', 'room', 'sky', 'full', 'half', 'quarter'],
+  spz: ['scene', 'chair'],
+  splat: ['scene'],
+};
+
+/** A ball of splats at the origin, where the examples' cameras look. */
+function ball(count) {
+  const scene = randomGaussians(count, 1);
+  return { ...scene, positions: scene.positions.map(Math.sin), scales: scene.scales.fill(0.05) };
+}
+
+/**
+ * Makes a scratch folder, whose `files` folder holds the files. It lies inside the project, so that code in it imports
+ * the package and the engines by name.
+ */
+export async function makeScratch() {
+  mkdirSync(join(root, 'build'), { recursive: true });
+  const scratch = mkdtempSync(join(root, 'build/manual-'));
+  const files = join(scratch, 'files');
+  const save = (path, bytes) => {
+    mkdirSync(dirname(join(files, path)), { recursive: true });
+    writeFileSync(join(files, path), bytes);
+  };
+
+  for (const [type, names] of Object.entries(SPLAT_FILES)) {
+    const bytes = await writeSplats(ball(400), { type });
+    for (const name of names) save(`${name}.${type}`, bytes);
+  }
+  for await (const { path, bytes } of writeStreamedSog([400, 200, 100, 50].map(ball))) {
+    save(join('city', path), bytes);
+  }
+  generate(files);
+  save('model.glb', await (await loadGltf(join(files, 'crystal.gltf'))).toGlb({ sparse: true }));
+  return { scratch, files };
+}

@@ -1,0 +1,34 @@
+// The manual's pages, and the blocks of code in them.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '../../support/data.js';
+
+const FENCE = /^```(\w*)\n(.*?)^```$/gms;
+
+export const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter((path) =>
+  path.endsWith('.md'),
+);
+
+const read = (page) => readFileSync(join(root, page), 'utf8');
+
+/** A page without its blocks of code. */
+export const prose = (page) => read(page).replace(FENCE, '');
+
+/** Every block in a language. `line` is that of its first line of code. */
+export const blocks = (language) =>
+  pages.flatMap((page) => {
+    const text = read(page);
+    return [...text.matchAll(FENCE)]
+      .filter((match) => match[1] === language)
+      .map(({ 2: code, index }) => ({ page, line: text.slice(0, index).split('\n').length + 1, code }));
+  });
+
+/** What an example needs, by what it imports. One with no imports goes on from an example that made a renderer. */
+function hostOf(code) {
+  const imports = [...code.matchAll(/^import .*? from '(.*?)';$/gms)].map((match) => match[1]);
+  if (imports.some((name) => /^splatpack\/(three|playcanvas|babylon)$/.test(name))) return 'engine';
+  if (imports.includes('splatpack/webgpu')) return 'webgpu';
+  return imports.length === 0 || imports.includes('splatpack/webgl2') ? 'webgl2' : 'node';
+}
+
+export const examples = blocks('js').map((block) => ({ ...block, host: hostOf(block.code) }));
