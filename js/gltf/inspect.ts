@@ -6,7 +6,7 @@ import { checkValues } from './check-values.js';
 import type { ComponentType, ElementType } from './json-types.js';
 import { createGltf } from './load.js';
 import { openAsset } from './open.js';
-import type { GltfBounds } from './types.js';
+import type { GltfBounds, GltfOptions } from './types.js';
 
 const LISTS = ['scenes', 'nodes', 'meshes', 'accessors', 'materials', 'images', 'skins', 'animations'] as const;
 
@@ -60,9 +60,9 @@ function measureGeometry(asset: Asset, { counts }: GltfInspection): GltfBounds |
  * Describes a file that is open already, going on past each error that spoils only part of it. Warnings go to the
  * input's `onWarning`, so open it without `strict`. Rejects only if not even the JSON can be read.
  */
-export async function inspectGltf(input: Input): Promise<GltfInspection> {
+export async function inspectGltf(input: Input, options: GltfOptions = {}): Promise<GltfInspection> {
   const errors: Problem[] = [];
-  const asset = await openAsset(input, {}, (error) => errors.push(error));
+  const asset = await openAsset(input, options, (error) => errors.push(error));
   await checkValues(asset);
   const { json } = asset;
   const inspection: GltfInspection = {

@@ -50,6 +50,13 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   await dense.open();
 
   const asset = new Asset(context, container, tables, collect);
+  // A SOG's JSON has an `asset` too, though with no version, and would pass for an empty glTF.
+  if (
+    tables.warnings.some(({ path }) => path === '/asset/version') &&
+    ('means' in asset.json || 'tree' in asset.json)
+  ) {
+    throw new AssetError('wrong-type', '', 'This is a SOG file, not glTF. Use loadSplats.');
+  }
   if (tables.features & Feature.requiresExtensions) checkRequiredExtensions(asset, options.extensions);
   for (const { code, path, message } of tables.errors) asset.fail(new AssetError(code, path, message));
   for (const warning of tables.warnings) context.warn(warning);

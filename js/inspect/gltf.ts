@@ -26,14 +26,10 @@ export async function inspectGltfFile(
   onError: (error: Problem) => void,
 ): Promise<void> {
   const reopen = await rereadable(input);
-  const { type, errors, ...gltf } = await inspectGltf(reopen());
+  const { type, errors, ...gltf } = await inspectGltf(reopen(), { extensions: SPLAT_EXTENSIONS });
   inspection.gltf = gltf;
-  // The glTF loader refuses a required extension that only the splat reader handles.
-  const isOurs = ({ code, message }: Problem): boolean =>
-    code === 'unsupported-extension' && SPLAT_EXTENSIONS.some((name) => message.includes(`"${name}"`));
-  const faults = errors.filter((error) => !isOurs(error));
-  for (const fault of faults) onError(fault);
-  if (faults.length > 0 || !gltf.extensionsUsed.some((name) => SPLAT_EXTENSIONS.includes(name))) return;
+  for (const error of errors) onError(error);
+  if (errors.length > 0 || !gltf.extensionsUsed.some((name) => SPLAT_EXTENSIONS.includes(name))) return;
   try {
     await (await importFeature(import('./splats.js'))).inspectSplats(reopen(), options, inspection);
   } catch (error) {

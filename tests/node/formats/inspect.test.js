@@ -95,6 +95,7 @@ describe('inspect', needsData(), () => {
     assert.deepEqual([streamed.gltf.counts.vertices, streamed.splats.count], [3000, 3000]);
     const compressed = await inspect(dataPath('gltf/splats/cesium-native/basic.glb'));
     assert.deepEqual([compressed.splats.count, codes(compressed).filter((code) => code.startsWith('error'))], [1, []]);
+    assert.equal(compressed.gltf.counts.vertices, 1);
   });
 
   test('lists errors and warnings, with what was learnt before them', async () => {

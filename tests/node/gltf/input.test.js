@@ -51,6 +51,8 @@ test('what is not glTF 2 is refused with the cause', async () => {
   await refuses(load('<!DOCTYPE html><p>Not found'), 'not-an-asset');
   await refuses(load('ply\nformat ascii 1.0\n'), 'wrong-type');
   await refuses(load('{"means": {}}'), 'wrong-type');
+  await refuses(load('{"asset": {"generator": "x"}, "means": {}}'), 'wrong-type');
+  await refuses(load('{"asset": {"generator": "x"}, "tree": {}}'), 'wrong-type');
   await refuses(load('solid cube'), 'unknown-type');
   await refuses(load('{"asset": {"version": "1.0"}}'), 'unsupported-version');
   await refuses(load('{"asset": {"version": "2.0"},}'), 'invalid-json');
