@@ -26,7 +26,10 @@ function traitsOf(scene: Partial<SceneTraits> & { count: number }, what: string)
   );
   expectAxes(scene.axes, 'axes');
   const { count, axes = 'RUB', antialiased = false, colorSpace = 'srgb', metadata } = scene;
-  return { count, axes, antialiased, colorSpace, metadata: { comments: [], ...structuredClone(metadata) } };
+  expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "colorSpace must be 'srgb' or 'linear'.");
+  const { comments = [], ...rest } = structuredClone(metadata) ?? {};
+  expectArgument(Array.isArray(comments), 'metadata.comments must be an array.');
+  return { count, axes, antialiased, colorSpace, metadata: { comments, ...rest } };
 }
 
 function arrayScene(

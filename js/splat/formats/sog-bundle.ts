@@ -40,7 +40,8 @@ function readDirectory(bytes: Uint8Array, view: DataView): Map<string, Entry> {
     const [packedSize, size, offset] = [20, 24, 42].map((field) => view.getUint32(at + field, true));
     if ([packedSize, size, offset].includes(0xffffffff)) throw zip64;
     const path = new TextDecoder().decode(bytes.subarray(at + 46, at + 46 + name)).replaceAll('\\', '/');
-    entries.set(path, { encrypted: (flags & 1) !== 0, method, packedSize, size, offset });
+    // The file systems that most archives are made on ignore letter case.
+    entries.set(path.toLowerCase(), { encrypted: (flags & 1) !== 0, method, packedSize, size, offset });
     at += 46 + name + extra + comment;
   }
   return entries;
@@ -66,7 +67,7 @@ export async function openBundle(input: Input): Promise<{ meta: Uint8Array; file
   const folder = findFolder([...entries.keys()]);
 
   const files: SogFiles = async ({ name, path }, most) => {
-    const entry = entries.get(folder + name.replace(/^\.\//, ''));
+    const entry = entries.get(folder + name.replace(/^\.\//, '').toLowerCase());
     if (!entry) throw new AssetError('companion-unavailable', path, `The archive lacks the file ${quote(name)}.`);
     const { encrypted, method, packedSize, size, offset } = entry;
     if (encrypted || (method !== STORED && method !== DEFLATED)) {

@@ -109,6 +109,8 @@ describe('SOG', () => {
       await readGaussians(zipSync({ __MACOSX: { '._meta.json': new Uint8Array(9) }, scene: files }, { level: 6 })),
       expected,
     );
+    const shouted = Object.entries(files).map(([name, bytes]) => [name.toUpperCase(), bytes]);
+    assert.deepEqual(await readGaussians(zipSync(Object.fromEntries(shouted))), expected);
     await assertRefused(marked, 'companion-unavailable', /resolve/);
   });
 

@@ -243,6 +243,8 @@ describe('Gaussians built by hand', () => {
       [{ sh: new Float32Array(40), shDegree: undefined }, {}, /sh must have/],
       [{ count: -1 }, {}, /count/],
       [{ axes: 'RLU' }, {}, /axes/],
+      [{ colorSpace: 'Linear' }, {}, /colorSpace/],
+      [{ metadata: { comments: 'one' } }, {}, /comments must be an array/],
       [{}, { format: 'small' }, /format/],
       [{}, { maxShDegree: 1.5 }, /maxShDegree/],
       [{}, { format: 'tight', origin: [0, Number.NaN, 0] }, /origin/],
