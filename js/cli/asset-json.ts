@@ -1,12 +1,15 @@
 // What the command line needs to know of an asset's JSON before any loader sees it.
 import { readContainer } from '../gltf/container.js';
 import type { Input } from '../runtime/input.js';
+import { hasSplatExtension } from '../splat/formats/gltf-primitives.js';
 import { isObject, type JsonObject, jsonKind, parseObject, takeJson } from '../splat/formats/json.js';
 import { kindOf } from '../splat/readers.js';
 
 export interface AssetJson {
   /** Whether it is a glTF with no splats. */
   isModel: boolean;
+  /** Whether it is a glTF with primitives that are not splats. */
+  hasMeshes?: boolean;
   /** The URIs of the files that it names. */
   companions: string[];
   /** Those among them that name further files. */
@@ -19,14 +22,10 @@ const urisOf = (values: unknown[]): string[] =>
   values.filter((uri): uri is string => typeof uri === 'string' && !/^data:/i.test(uri));
 
 function describeGltf(json: JsonObject): AssetJson {
-  // Every draft of the extension has a rotation, whatever its prefix.
-  const hasSplats = objectsOf(json.meshes)
-    .flatMap((mesh) => objectsOf(mesh.primitives))
-    .some(
-      ({ mode, attributes }) => mode === 0 && Object.keys(attributes ?? {}).some((name) => /[_:]ROTATION$/.test(name)),
-    );
+  const primitives = objectsOf(json.meshes).flatMap((mesh) => objectsOf(mesh.primitives));
+  const splats = primitives.filter(hasSplatExtension).length;
   const companions = urisOf([...objectsOf(json.buffers), ...objectsOf(json.images)].map(({ uri }) => uri));
-  return { isModel: !hasSplats, companions, indexes: [] };
+  return { isModel: splats === 0, hasMeshes: splats < primitives.length, companions, indexes: [] };
 }
 
 /** `undefined` for a file of no known type. */

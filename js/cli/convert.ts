@@ -1,16 +1,18 @@
-import { basename, dirname, join } from 'node:path';
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
 import {
   type ConvertSplatsOptions,
   type EditOptions,
   type LoadOptions,
   loadGltf,
+  type Source,
   type SplatFileType,
   type Vec3,
   type WrittenFile,
   writeStreamedSog,
 } from '../node/index.js';
 import { withInput } from '../runtime/input.js';
-import { writeFile } from '../splat/write/file.js';
+import { FILE_TYPES, writeFile } from '../splat/write/file.js';
 import { runWriter } from '../splat/write/writer.js';
 import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
 import { Output } from './output.js';
@@ -67,14 +69,40 @@ function kindOfName(path: string): Kind {
   throw new UsageError(`The name "${path}" does not give a type. End it in ${endings}, or add --type.`);
 }
 
-async function chooseKind(args: Arguments<Flag>, inputs: string[], path: string): Promise<Kind> {
-  let kind = (args.text('type') as Kind | undefined) ?? kindOfName(path);
-  if (kind === 'glb' && inputs.length === 1) {
-    const { readAssetJson } = await import('./asset-json.js');
-    // A file that cannot be read is reported by the conversion itself.
-    const asset = await withInput(inputs[0], {}, readAssetJson).catch(() => undefined);
-    if (asset?.isModel) kind = 'model';
+function kindAskedFor(args: Arguments<Flag>, path: string): Kind {
+  if (path === '-' || path.endsWith('/') || path.endsWith(sep))
+    throw new UsageError(`The output must name a file, not "${path}".`);
+  const type = args.text('type')?.toLowerCase() as SplatFileType | undefined;
+  if (type === undefined) return kindOfName(path);
+  if (FILE_TYPES.includes(type)) return type;
+  throw new UsageError(`--type takes one of ${FILE_TYPES.join(', ')}, not "${type}".`);
+}
+
+/** A pipe can be read only once, so its bytes are kept. */
+async function rereadable(path: string): Promise<Source> {
+  return existsSync(path) && statSync(path).isFIFO()
+    ? new File(await createReadStream(path).toArray(), basename(path))
+    : path;
+}
+
+/** Whether an input that is to become a GLB is repacked, as opposed to read for its splats. */
+async function isModel(args: Arguments<Flag>, input: Source): Promise<boolean> {
+  const { readAssetJson } = await import('./asset-json.js');
+  const asset = await withInput(input, {}, readAssetJson).catch((error) => {
+    // Without the flag, the conversion itself reports a file that cannot be read.
+    if (args.has('sparse')) throw error;
+  });
+  if (asset?.hasMeshes && !asset.isModel) {
+    warn({
+      code: 'unsupported-feature',
+      path: '/meshes',
+      message: 'Only the splats are written, not the meshes beside them.',
+    });
   }
+  return asset?.isModel ?? false;
+}
+
+function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
   const editFlag = (Object.keys(EDIT_FLAGS) as Flag[]).find((flag) => args.has(flag));
   if (kind === 'model' && editFlag) throw new UsageError(`--${editFlag} edits splats, and this glTF has none.`);
   for (const [flag, { kinds }] of Object.entries(KIND_FLAGS)) {
@@ -82,7 +110,6 @@ async function chooseKind(args: Arguments<Flag>, inputs: string[], path: string)
     const what = flag === 'sparse' ? 'is for one glTF without splats, written as .glb' : `does not apply to "${path}"`;
     throw new UsageError(`--${flag} ${what}.`);
   }
-  return kind;
 }
 
 /** About X, then Y, then Z, which stay where they are. */
@@ -122,7 +149,7 @@ function splatOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'>
 /** The pieces of the output. A path is relative to the folder of the main file, which is named `name`. */
 async function* produce(
   kind: Kind,
-  inputs: string[],
+  inputs: Source[],
   name: string,
   args: Arguments<Flag>,
   watching: LoadOptions,
@@ -146,15 +173,22 @@ async function* produce(
 export async function run(argv: string[]): Promise<number> {
   const args = new Arguments(argv, FLAGS);
   if (args.files.length < 2) throw new UsageError('Name at least one input, and then the output.');
-  const [inputs, target] = [args.files.slice(0, -1), args.files[args.files.length - 1]];
-  const kind = await chooseKind(args, inputs, target);
+  const inputs: Source[] = args.files.slice(0, -1);
+  const target = args.files[inputs.length];
+  let kind = kindAskedFor(args, target);
+  if (kind === 'glb' && inputs.length === 1) {
+    inputs[0] = await rereadable(args.files[0]);
+    if (await isModel(args, inputs[0])) kind = 'model';
+  }
+  checkFlags(args, kind, target);
   const output = new Output(args.has('force') ?? false);
   output.check(target);
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
       const watching = { onProgress, onWarning: warn, strict: args.has('strict') };
       for await (const { path, bytes } of produce(kind, inputs, basename(target), args, watching)) {
-        output.write(join(dirname(target), path), bytes);
+        // The SOG writers name their main file in lower case, whatever was asked for.
+        output.write(path === basename(target).toLowerCase() ? target : join(dirname(target), path), bytes);
       }
     });
     output.commit();

@@ -2,6 +2,7 @@
 import type { LoadContext } from '../../runtime/context.js';
 import { Input } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
+import { platform } from '../../runtime/platform.js';
 import { isRereadable, openSource } from '../../runtime/source.js';
 import { openGaussians } from '../arrays.js';
 import { FLOAT_PLANES } from '../planes.js';
@@ -16,6 +17,8 @@ export type Planes = Float32Array[];
 
 export interface Feed {
   header: SceneHeader;
+  /** Whether a second pass over the source is possible. */
+  canReopen: boolean;
   batches(size: number): AsyncIterable<Planes> | Iterable<Planes>;
   close(): void;
 }
@@ -24,9 +27,9 @@ export function isGaussians(source: unknown): source is GaussiansInput {
   return typeof source === 'object' && source !== null && ('positions' in source || 'count' in source);
 }
 
-/** Whether a second pass over `source` is possible. */
-export function canReopen(source: SceneSource): boolean {
-  return isGaussians(source) || isRereadable(source);
+/** A local file without a length is a pipe, which a second reader would find empty, or wait on for ever. */
+function isPipe(source: Source, { length }: Input): boolean {
+  return length === undefined && platform.openLocal !== undefined && !/^https?:/i.test(String(source));
 }
 
 /** The arrays go to the editor as they are, since a decoder would round their scales. It serves only to check them. */
@@ -37,6 +40,7 @@ async function arrayFeed(gaussians: GaussiansInput, { limits, signal }: LoadCont
   const arrays = FLOAT_PLANES.map((name) => gaussians[name] ?? new Float32Array());
   return {
     header: decoder.header,
+    canReopen: true,
     *batches(size) {
       for (let first = 0; first < count; first += size) {
         yield arrays.map((array) =>
@@ -57,6 +61,7 @@ async function fileFeed(source: Source, options: SourceOptions, context: LoadCon
   });
   return {
     header: decoder.header,
+    canReopen: isRereadable(source) && !isPipe(source, input),
     async *batches(size) {
       for await (const planes of decoder.parts(size)) yield planes.map((plane) => new Float32Array(plane));
     },

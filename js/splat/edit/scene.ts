@@ -7,7 +7,7 @@ import type { Workbench } from '../../wasm/write.js';
 import { PLANE_INDICES } from '../planes.js';
 import type { SceneHeader } from '../reader.js';
 import type { Axes, Bounds, SceneTraits } from '../types.js';
-import { canReopen, type Feed, isGaussians, openFeed } from './feed.js';
+import { type Feed, isGaussians, openFeed } from './feed.js';
 import { readBounds, startWriteJob, type WriteJob } from './module.js';
 import { expectEdits, planEdits, selects } from './plan.js';
 import type { EditOptions, SceneSource, SourceOptions } from './types.js';
@@ -157,7 +157,7 @@ export class Scene {
   async survey(enough = Number.POSITIVE_INFINITY): Promise<Survey> {
     const { bench, job } = this;
     const isWhole = this.count === undefined || this.#sources.every(isGaussians) || !Number.isFinite(enough);
-    const reopens = isWhole && this.#sources.every(canReopen);
+    const reopens = isWhole && this.#feeds.every(({ canReopen }) => canReopen);
     if (reopens) this.#passes = 2;
     for (let seen = 0; isWhole || seen < enough; ) {
       const { done, value: count } = await (this.#pass as AsyncGenerator<number>).next();

@@ -33,7 +33,7 @@ export interface SplatPrimitive {
 const extensionsOf = (json: unknown): JsonObject =>
   isObject(json) && isObject(json.extensions) ? json.extensions : {};
 
-export const isSplatPrimitive = ({ json }: GltfPrimitive): boolean =>
+export const hasSplatExtension = (json: unknown): boolean =>
   SPLAT_EXTENSIONS.some((name) => name in extensionsOf(json));
 
 function readAttributes(gltf: Gltf, primitive: GltfPrimitive, path: string, context: LoadContext): SplatAttributes {

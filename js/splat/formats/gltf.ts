@@ -9,8 +9,10 @@ import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
 import type { ReaderOptions, SplatReader } from '../reader.js';
-import { isSplatPrimitive, readPrimitive, SPLAT_EXTENSIONS, type SplatPrimitive } from './gltf-primitives.js';
+import type { SplatMetadata } from '../types.js';
+import { hasSplatExtension, readPrimitive, SPLAT_EXTENSIONS, type SplatPrimitive } from './gltf-primitives.js';
 import { innerInput } from './inner-input.js';
+import { isObject } from './json.js';
 import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
 
 const SCALE_WINDOW = 2;
@@ -30,7 +32,7 @@ function findShown(gltf: Gltf, context: LoadContext): Shown[] {
   const read = new Map<GltfPrimitive, SplatPrimitive>();
   return nodes.flatMap(({ mesh, worldMatrix, instances }) =>
     (mesh === null ? [] : gltf.meshes[mesh].primitives).flatMap((source, i) => {
-      if (!isSplatPrimitive(source)) return [];
+      if (!hasSplatExtension(source.json)) return [];
       context.limit('splats', source.vertexCount, 'The splat count');
       const primitive = read.get(source) ?? readPrimitive(gltf, source, `/meshes/${mesh}/primitives/${i}`, context);
       read.set(source, primitive);
@@ -87,6 +89,13 @@ async function compressedReader(job: ReadersJob, context: LoadContext, options: 
   };
 }
 
+/** From the places where our writer leaves it. */
+function readMetadata({ json: { asset, extras } }: Gltf): SplatMetadata {
+  const lines = isObject(asset.extras) && asset.extras.comments;
+  const comments = Array.isArray(lines) ? lines.filter((line) => typeof line === 'string') : [];
+  return { comments, ...(extras !== undefined && { extras }) };
+}
+
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
@@ -140,7 +149,7 @@ export const reader: SplatReader<ReadersApi> = {
       }
     }
     return {
-      header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: { comments: [] } },
+      header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: readMetadata(gltf) },
       async *batches(sink) {
         for (const one of shown) {
           const { count, data } = one.primitive;

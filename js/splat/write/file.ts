@@ -18,6 +18,8 @@ const WRITERS: Record<SplatFileType, () => Promise<MakeWriter>> = {
   glb: async () => (await import('./glb.js')).glbWriter,
 };
 
+export const FILE_TYPES = Object.keys(WRITERS);
+
 /** The types that take each setting. */
 const SETTINGS: Record<Exclude<keyof FileOptions, 'type'>, SplatFileType[]> = {
   version: ['spz', 'sog'],
@@ -32,10 +34,7 @@ export async function* writeFile(
   options: ConvertSplatsOptions,
 ): AsyncGenerator<Chunk> {
   const type = options?.type;
-  expectArgument(
-    Object.hasOwn(WRITERS, type),
-    `type must be one of ${Object.keys(WRITERS).join(', ')}, not ${String(type)}.`,
-  );
+  expectArgument(Object.hasOwn(WRITERS, type), `type must be one of ${FILE_TYPES.join(', ')}, not ${String(type)}.`);
   for (const [name, types] of Object.entries(SETTINGS)) {
     const isGiven = options[name as keyof FileOptions] !== undefined;
     expectArgument(!isGiven || types.includes(type), `${name} is a setting of ${types.join(' and ')}, not of ${type}.`);

@@ -8,6 +8,7 @@ import { loadGltf, mergeGaussians, readGaussians, writeSplats } from 'splatpack'
 import { dataPath, needsData, root } from '../../support/data.js';
 import { assertClose } from '../../support/gaussians.js';
 import { vertexElement, writePly } from '../../support/ply.js';
+import { edgeCase, packGlb } from '../gltf/builder.js';
 import { latticeScene, scratchFolder } from '../write/support.js';
 import { bin, splatpack } from './support.js';
 
@@ -33,6 +34,9 @@ test('help and version succeed, and a wrong command exits with 2 and writes noth
     ['frob', /not a command/],
     ['convert in.ply', /at least one input/],
     ['convert in.ply out.obj', /does not give a type/],
+    ['convert in.ply out.bin --type sog-folder', /--type takes one of/],
+    ['convert in.ply out/ --type ply', /must name a file/],
+    ['convert in.ply - --type ply', /must name a file/],
     ['convert in.ply out.ply --frob', /--frob/],
     ['convert in.ply out.ply --translate 1,2', /3 numbers/],
     ['convert in.ply out.ply --scale -1', /positive/],
@@ -165,4 +169,51 @@ test('a terminal gets a progress bar, which is erased at the end', () => {
     encoding: 'utf8',
   });
   assert.ok(shown.includes(`[${'#'.repeat(24)}] 100% writing\r\x1b[KWrote out.spz`), JSON.stringify(shown));
+});
+
+test('a pipe is read once, even by conversions that look at a file twice', {
+  skip: process.platform === 'win32',
+}, async () => {
+  const folder = workFolder();
+  for (const [input, output, ...flags] of [
+    ['in.ply', 'out.glb'],
+    ['in.ply', 'out.ply', '--min-opacity', '0.5'],
+    [edgeCase('zero-base.glb'), 'model.glb'],
+  ]) {
+    const piped = [
+      '-c',
+      'cat "$0" | "$@"',
+      input,
+      process.execPath,
+      bin,
+      'convert',
+      '-q',
+      '/dev/stdin',
+      `piped-${output}`,
+    ];
+    execFileSync('sh', [...piped, ...flags], { cwd: folder });
+    await splatpack(folder, 'convert', input, output, ...flags);
+    assert.deepEqual(readFileSync(join(folder, `piped-${output}`)), readFileSync(join(folder, output)));
+  }
+});
+
+test('the main file of a SOG has the letter case that was asked for', async () => {
+  const folder = workFolder();
+  await splatpack(folder, 'convert', 'in.ply', 'loose/META.JSON', '--max-sh-degree', '0');
+  assert.deepEqual(
+    readdirSync(join(folder, 'loose')).filter((name) => /json$/i.test(name)),
+    ['META.JSON'],
+  );
+});
+
+test('convert warns of meshes that it leaves out, and blames a missing file, not --sparse', async () => {
+  const folder = workFolder();
+  const glb = await writeSplats(scene, { type: 'glb' });
+  const { json, bufferView } = await loadGltf(glb);
+  json.meshes[0].primitives.push({ attributes: { POSITION: 0 } });
+  writeFileSync(join(folder, 'mixed.glb'), packGlb(json, bufferView(0)));
+  const mixed = await splatpack(folder, 'convert', 'mixed.glb', 'out.glb');
+  assert.deepEqual([mixed.code, /^warning: .*not the meshes/.test(mixed.stderr)], [0, true]);
+  const missing = await splatpack(folder, 'convert', 'absent.glb', 'other.glb', '--sparse');
+  assert.deepEqual([missing.code, /read-failed/.test(missing.stderr)], [1, true]);
 });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { MeshoptEncoder } from 'meshoptimizer';
-import { readGaussians } from 'splatpack';
+import { readGaussians, writeSplats } from 'splatpack';
 import { Matrix3, Matrix4, Quaternion, Vector3 } from 'three';
 import { importPeer } from '../../peers/index.js';
 import { dataPath, needsData } from '../../support/data.js';
@@ -65,6 +65,16 @@ describe('glTF splats', () => {
         assertSameSplats(slice(joined, first, first + part.count), slice(part, 0, part.count, maxShDegree));
         first += part.count;
       }
+    }
+  });
+
+  test('comments and extras come back from a GLB, and other shapes of asset.extras are ignored', async () => {
+    const metadata = { comments: ['scanned in 京都'], extras: { licence: 'CC0' } };
+    const glb = await writeSplats({ ...scene, metadata }, { type: 'glb' });
+    assert.deepEqual((await readGaussians(glb)).metadata, metadata);
+    for (const extras of [null, 'text', { comments: 'one' }, { comments: [1] }]) {
+      const file = gltfOf([scene], (json) => Object.assign(json.asset, { extras }));
+      assert.deepEqual((await readGaussians(file)).metadata, { comments: [] });
     }
   });
 
