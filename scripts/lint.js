@@ -24,7 +24,10 @@ function listFiles(patterns) {
 
 /** Gives clang-tidy one database: native commands, and for the files that only Emscripten compiles, its own. */
 function writeTidyDatabase() {
-  const target = execFileSync('em++', ['--cflags', '-Wno-version-check'], { env, encoding: 'utf8' }).trim();
+  const target = execFileSync('em++', ['--cflags', '-Wno-version-check'], { env, encoding: 'utf8' })
+    // Code generation flags, one of which contradicts the tests' own.
+    .replace(/-mllvm \S+/g, '')
+    .trim();
   /** @type {Map<string, { file: string, command: string }>} */
   const entries = new Map();
   for (const kind of /** @type {const} */ (['wasm', 'native'])) {

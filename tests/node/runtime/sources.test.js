@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { getEventListeners } from 'node:events';
 import { createReadStream, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -165,4 +166,14 @@ test('leaving streamGaussians early cancels its source', async () => {
   ))
     break;
   assert.ok(cancelled);
+});
+
+test('many loads on one signal make Node suspect no leak, and all end when it aborts', async () => {
+  const controller = new AbortController();
+  const loads = Array.from({ length: 15 }, () =>
+    loadSplats(stalled(), { signal: controller.signal }).catch((reason) => reason),
+  );
+  assert.equal(getEventListeners(controller.signal, 'abort').length, 1);
+  controller.abort('stop');
+  assert.deepEqual(await Promise.all(loads), Array(15).fill('stop'));
 });
