@@ -13,3 +13,4 @@ await buildPackage();
 installDependencies('tests/peers');
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
 for (const name of chosen) run(process.execPath, ['--expose-gc', `tests/bench/${name}.bench.js`]);
+run(process.execPath, ['tests/bench/chart.js']);

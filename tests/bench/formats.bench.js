@@ -1,15 +1,14 @@
 // SPZ, SOG and .splat, from bytes in memory to arrays that JavaScript owns.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import decodeWebp, { init as initWebp } from '@jsquash/webp/decode.js';
-import { zipSync } from 'fflate';
+import { unzipSync } from 'fflate';
 import { loadSplats } from 'splatpack';
 import { ZSTDDecoder } from 'zstddec';
 import { peakHeapBytes } from '../../dist/runtime/wasm.js';
-import { dataPath } from '../support/data.js';
 import { race, report } from './measure.js';
 import { startSpark } from './peers.js';
-import { scenePath } from './scene.js';
+import { scenePath, sogPath } from './scene.js';
 
 const read = (path) => new Uint8Array(readFileSync(path));
 const spark = await startSpark();
@@ -34,14 +33,13 @@ await zstd.init();
 const frames = v4.subarray(32 + 16 * v4[15]);
 await compare('SPZ v4 to compact with SH', v4, 'spz', { zstd: () => zstd.decode(frames) }, 3);
 
-// The scene comes as a SOG already, and writing it again would take splat-transform hours without a GPU.
-const folder = dataPath('splats/playbot/0_0');
-const files = Object.fromEntries(readdirSync(folder).map((name) => [name, read(`${folder}/${name}`)]));
+const sog = read(sogPath());
+const files = unzipSync(sog);
 await initWebp(await WebAssembly.compile(read(new URL(import.meta.resolve('@jsquash/webp/codec/dec/webp_dec.wasm')))));
 async function libwebp() {
   for (const [name, bytes] of Object.entries(files)) if (name.endsWith('.webp')) await decodeWebp(bytes);
 }
-await compare('SOG to compact with SH', zipSync(files, { level: 0 }), 'sog', { libwebp }, 2.5);
+await compare('SOG to compact with SH', sog, 'sog', { libwebp }, 2.5);
 
 await compare('.splat to compact', read(scenePath('splat')), 'splat');
 

@@ -2,12 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { peerPath } from '../peers/index.js';
 
-/** Gives `(task, args) => result` for Spark's worker, whose script and WASM are both inlined in its bundle. */
-export async function startSpark() {
+/** Spark's worker script and its WASM as base64, which are both inlined in its bundle. */
+export function sparkParts() {
   const bundle = readFileSync(peerPath('@sparkjsdev/spark/dist/spark.module.js'), 'utf8');
   const script = new Function(`return ${/^\w+ jsContent = (.*);$/m.exec(bundle)[1]}`)();
-  const module = await WebAssembly.compile(Buffer.from(/AGFzbQ[\w+/=]+/.exec(bundle)[0], 'base64'));
+  return { script, wasm: /AGFzbQ[\w+/=]+/.exec(bundle)[0] };
+}
 
+/** Gives `(task, args) => result` for Spark's worker. Given its parts, it needs nothing of Node, and runs in a page. */
+export async function startSpark({ script, wasm } = sparkParts()) {
+  const module = await WebAssembly.compile(Uint8Array.from(atob(wasm), (byte) => byte.charCodeAt(0)));
   const scope = new EventTarget();
   const send = (data) => scope.dispatchEvent(new MessageEvent('message', { data }));
   new Function('self', script)(scope);

@@ -8,10 +8,9 @@ import { unzipSync } from 'fflate';
 import { convertSplats, readGaussians, writeSplats } from 'splatpack';
 import { peerPath } from '../peers/index.js';
 import { dataPath, root } from '../support/data.js';
-import { randomGaussians } from '../support/gaussians.js';
 import { seededRandom } from '../support/random.js';
 import { benchPath, report } from './measure.js';
-import { scenePath } from './scene.js';
+import { generatedPly, scenePath } from './scene.js';
 
 const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
 const THEIRS = [peerPath('@playcanvas/splat-transform/bin/cli.mjs'), '--overwrite', '--quiet', '--gpu', 'cpu'];
@@ -80,19 +79,6 @@ async function compareSog(work, scene) {
   console.log(
     `  ${ratios[0].toFixed(3)}× the bytes, ${ratios[1].toFixed(3)}× the error (target 1.1×: ${Math.max(...ratios) <= 1.1 ? 'met' : 'MISSED'})`,
   );
-}
-
-/** A PLY of `count` splats at degree 3, made as it is read: random rows, repeated at ever new places. */
-async function* generatedPly(count) {
-  const [rows, stride] = [100000, 62];
-  const file = Buffer.from(await writeSplats({ ...randomGaussians(rows, 3), axes: 'RDF' }, { type: 'ply' }));
-  const body = new Float32Array(new Uint8Array(file.subarray(-rows * stride * 4)).buffer);
-  yield Buffer.from(file.subarray(0, -body.byteLength).toString().replace(`vertex ${rows}`, `vertex ${count}`));
-  const random = seededRandom(1);
-  for (let done = 0; done < count; done += rows) {
-    for (let i = 0; i < 3 * rows; i++) body[Math.floor(i / 3) * stride + (i % 3)] = 100 * random();
-    yield new Uint8Array(body.buffer);
-  }
 }
 
 const parts = process.argv.length > 2 ? process.argv.slice(2) : ['cli', 'sog'];
