@@ -1,6 +1,7 @@
 // npm test [-- SUITE...]: builds, then runs the named suites, or all of them.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { buildDemo } from './lib/build-demo.js';
 import { buildPackage } from './lib/build-package.js';
@@ -31,7 +32,8 @@ const suites = {
   },
   wasm: () =>
     passes(process.execPath, [join(buildTargets('wasm', ['splatpack_tests']), 'tests/cpp/splatpack_tests.cjs')]),
-  node: () => runNodeTests('tests/node'),
+  // Node would leave a core idle.
+  node: () => runNodeTests('tests/node', `--test-concurrency=${availableParallelism()}`),
   async browser() {
     await buildDemo();
     return runNodeTests('tests/browser');

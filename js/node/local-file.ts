@@ -24,13 +24,22 @@ async function fileChannel(path: string): Promise<Channel> {
   const stats = await file.stat();
   // A pipe has no length.
   const length = stats.isFile() ? stats.size : undefined;
-  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, length || CHUNK_BYTES));
+  const buffers = [0, 1].map(() => new Uint8Array(Math.min(CHUNK_BYTES, length || CHUNK_BYTES)));
+  const read = async (): Promise<Uint8Array | null> => {
+    const [buffer] = buffers.reverse();
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, null).catch(fail);
+    return bytesRead > 0 ? buffer.subarray(0, bytesRead) : null;
+  };
+  let ahead: Promise<Uint8Array | null> | undefined;
   return {
     name: basename(path),
     length,
     async next() {
-      const { bytesRead } = await file.read(buffer, 0, buffer.length, null).catch(fail);
-      return bytesRead > 0 ? buffer.subarray(0, bytesRead) : null;
+      const chunk = await (ahead ?? read());
+      // The next chunk is read while this one is decoded. Not from a pipe, where a read may never end.
+      ahead = chunk && length ? read() : undefined;
+      ahead?.catch(() => {});
+      return chunk;
     },
     close: () => void file.close().catch(() => {}),
   };

@@ -83,8 +83,8 @@ export class Decoder {
     });
   }
 
-  /** The scene in runs of `size` splats, the last perhaps shorter, each as planes of its own. */
-  async *parts(size: number): AsyncGenerator<ArrayBuffer[]> {
+  /** The scene in runs of `size` splats, the last perhaps shorter, each as planes of its own unless `reuse` is set. */
+  async *parts(size: number, { reuse = false } = {}): AsyncGenerator<ArrayBuffer[]> {
     const { count } = this.header;
     let done = 0;
     let filled = 0;
@@ -96,7 +96,7 @@ export class Decoder {
         if (done + filled + waiting > count) break;
         for (let from = 0; from < waiting; ) {
           const length = Math.min(size, count - done);
-          if (filled === 0) planes = this.#allocate(length);
+          if (filled === 0 && !(reuse && done > 0 && length === size)) planes = this.#allocate(length);
           const to = Math.min(waiting, from + length - filled);
           this.#copyOut(from, to, planes, filled);
           filled += to - from;

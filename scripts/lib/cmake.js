@@ -27,7 +27,8 @@ export function configure(kind) {
       '-DCMAKE_CXX_FLAGS=-Wno-version-check',
       `-DSPLATPACK_CATCH2_HEADER=${join(extra, 'include/catch2/catch.hpp')}`,
     ],
-    native: [...native, '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only'],
+    // Optimising under the sanitizers takes longer than the tests then save.
+    native: [...native, '-DCMAKE_CXX_FLAGS=-O0 -gline-tables-only'],
     fuzz: [...native, '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fsanitize=fuzzer-no-link'],
   }[kind];
   const stamp = join(folder, 'settings.txt');

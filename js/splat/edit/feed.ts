@@ -19,6 +19,7 @@ export interface Feed {
   header: SceneHeader;
   /** Whether a second pass over the source is possible. */
   canReopen: boolean;
+  /** A batch may overwrite the one before it. */
   batches(size: number): AsyncIterable<Planes> | Iterable<Planes>;
   close(): void;
 }
@@ -63,7 +64,8 @@ async function fileFeed(source: Source, options: SourceOptions, context: LoadCon
     header: decoder.header,
     canReopen: isRereadable(source) && !isPipe(source, input),
     async *batches(size) {
-      for await (const planes of decoder.parts(size)) yield planes.map((plane) => new Float32Array(plane));
+      for await (const planes of decoder.parts(size, { reuse: true }))
+        yield planes.map((plane) => new Float32Array(plane));
     },
     close() {
       decoder.close();
