@@ -32,7 +32,7 @@ test("a user's strict TypeScript checks our declarations with nothing else insta
     // @ts-expect-error: not a layout
     createSplatRenderer(new OffscreenCanvas(1, 1).getContext('webgl2')!, { dataFormat: 'small' });`;
   writeFileSync(join(project, 'typed.ts'), source);
-  const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext', '--types', ''];
+  const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext'];
   assertPasses(join(root, 'node_modules/.bin/tsc'), ...options, 'typed.ts');
 });
 
