@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { unzipSync } from 'fflate';
 import { writeSplats } from 'splatpack';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
@@ -26,10 +27,23 @@ export const seeds = {
     ...(await written({ type: 'spz' })),
   ],
   splat: () => written({ type: 'splat' }),
-  ksplat: async () => (await Promise.all([0, 1, 2].map((level) => written({ type: 'ksplat', level })))).flat(),
+  ksplat: async () =>
+    (await Promise.all([0, 1, 2].map((level) => written({ type: 'ksplat', compressionLevel: level })))).flat(),
   sog() {
     const numbers = Buffer.from(randomGaussians(900).colors.buffer);
     return [1, 2, 3].map((version) => Buffer.concat([Buffer.of(version, version, 4), numbers]));
+  },
+  async webp() {
+    const files = Object.values(unzipSync(await writeSplats(randomGaussians(200, 1), { type: 'sog' })));
+    return files
+      .map((file) => Buffer.from(file))
+      .filter((file) => file.includes('VP8L'))
+      .map((file) => {
+        const chunk = file.subarray(file.indexOf('VP8L') + 8);
+        const size = chunk.readUInt32LE(1);
+        const pixels = ((size & 0x3fff) + 1) * (((size >> 14) & 0x3fff) + 1);
+        return Buffer.concat([Buffer.from(Uint16Array.of(pixels).buffer), chunk]);
+      });
   },
   gltf() {
     const folder = join(root, 'tests/fixtures/gltf/edge-cases');

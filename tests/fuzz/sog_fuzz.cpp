@@ -1,4 +1,4 @@
-// JSON and WebP are other libraries' work, so the input is what they would give: version, SH degree, palette entries,
+// JSON and WebP are read before this reader, so the input is what they would give: version, SH degree, palette entries,
 // the tables, the palette's pixels, and then each image's.
 #include "feed.hpp"
 #include "formats/sog/reader.hpp"
