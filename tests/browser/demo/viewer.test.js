@@ -9,9 +9,12 @@ import { openDemo, picture, settled } from '../../support/demo.js';
 const DESKTOP = { viewport: { width: 900, height: 520 } };
 const SMALL_SCENE = '/data/splats/converted/playbot5.ply';
 
-const stats = async (page) =>
-  Object.fromEntries(
-    await page.$$eval('#stats dt', (names) => names.map((name) => [name.textContent, name.nextSibling.textContent])),
+// In one step, since the page replaces the list after each frame.
+const stats = (page) =>
+  page.$eval('#stats', (list) =>
+    Object.fromEntries(
+      [...list.querySelectorAll('dt')].map((name) => [name.textContent, name.nextSibling.textContent]),
+    ),
   );
 
 /** The pixels that pass `test(r, g, b)` among those that are covered, as [x, y]. */
@@ -110,7 +113,7 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
       assert.equal(await after(), '74 kB');
       assert.equal(await after(page.check('#tight')), '61 kB');
       assert.equal(await after(page.uncheck('#compact')), '98 kB');
-      assert.match((await stats(page)).Frame, /^\d+\.\d ms$/);
+      await page.getByText(/^\d+\.\d ms$/).waitFor();
       const withSh = await picture(page);
       await after(page.selectOption('#sh-degree', '0'));
       assert.ok(!withSh.data.equals((await picture(page)).data));
@@ -131,7 +134,8 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
       await page.keyboard.press('-');
       assert.ok((await points()).length < framed.length * 0.5);
       await page.keyboard.press('f');
-      assert.equal((await points()).length, framed.length);
+      // The sort may still be on its way, which moves a few pixels at the edge.
+      assert.ok(Math.abs((await points()).length / framed.length - 1) < 0.01);
 
       await page.mouse.down({ button: 'right' });
       await page.mouse.move(350, 260);
