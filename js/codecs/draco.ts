@@ -1,7 +1,7 @@
 import wasm from 'draco3dgltf/draco_decoder_gltf.wasm';
 import createDraco, { type Decoder, type Draco, type Mesh } from 'draco3dgltf/draco_decoder_gltf_nodejs.js';
 import { asBytes } from '../runtime/channel.js';
-import { compile } from '../runtime/compile.js';
+import { compile, startEmscripten } from '../runtime/compile.js';
 import { AssetError, allocate, describe } from '../runtime/errors.js';
 
 /** A decoded stream, valid until `withDracoMesh` returns. */
@@ -18,13 +18,7 @@ const RETIRE_BYTES = 64 << 20;
 let instance: Promise<Draco> | undefined;
 
 async function instantiate(): Promise<Draco> {
-  const module = await compile(wasm);
-  return new Promise((resolve, reject) => {
-    const instantiateWasm = (imports: WebAssembly.Imports, receive: (started: WebAssembly.Instance) => void): void => {
-      WebAssembly.instantiate(module, imports).then(receive).catch(reject);
-    };
-    createDraco({ instantiateWasm, print() {}, printErr() {} }).then(resolve, reject);
-  });
+  return startEmscripten((options) => createDraco({ ...options, print() {}, printErr() {} }), await compile(wasm));
 }
 
 function withMemory<T>(draco: Draco, bytes: number, work: (address: number) => T): T {

@@ -1,7 +1,7 @@
 import factory from '@jsquash/webp/codec/enc/webp_enc_simd.js';
 import wasm from '@jsquash/webp/codec/enc/webp_enc_simd.wasm';
 import { defaultOptions } from '@jsquash/webp/meta.js';
-import { compile } from '../runtime/compile.js';
+import { compile, startEmscripten } from '../runtime/compile.js';
 import { AssetError } from '../runtime/errors.js';
 
 interface Codec {
@@ -13,13 +13,7 @@ const OPTIONS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 
 
 /** RGBA as lossless WebP. Each image gets an instance of its own, since a heap never shrinks. */
 export async function encode(pixels: Uint8Array, width: number, height: number): Promise<Uint8Array<ArrayBuffer>> {
-  const module = await compile(wasm);
-  const codec = await new Promise<Codec>((resolve, reject) => {
-    const instantiateWasm = (imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void): void => {
-      WebAssembly.instantiate(module, imports).then(receive).catch(reject);
-    };
-    (factory as unknown as (options: object) => Promise<Codec>)({ instantiateWasm }).then(resolve, reject);
-  });
+  const codec = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, await compile(wasm));
   const bytes = codec.encode(pixels, width, height, OPTIONS);
   if (bytes) return bytes;
   throw new AssetError('out-of-memory', '', `There is no memory to compress an image of ${width} × ${height} pixels.`);

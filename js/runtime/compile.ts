@@ -40,6 +40,22 @@ export function compile({ file, url }: { file: string; url(): URL | string }): P
   return module;
 }
 
+type InstantiateWasm = (imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void) => void;
+
+/** Runs an Emscripten factory on a module that is compiled already. */
+export function startEmscripten<Api>(
+  factory: (options: { instantiateWasm: InstantiateWasm }) => Promise<Api>,
+  module: WebAssembly.Module,
+): Promise<Api> {
+  return new Promise((resolve, reject) => {
+    // The hook has no way to fail, so it rejects our promise in place of Emscripten's.
+    const instantiateWasm: InstantiateWasm = (imports, receive) => {
+      WebAssembly.instantiate(module, imports).then(receive).catch(reject);
+    };
+    factory({ instantiateWasm }).then(resolve, reject);
+  });
+}
+
 /** Awaits a dynamic import of one of our own chunks, which a network can fail to deliver. */
 export function importFeature<T>(importing: Promise<T>): Promise<T> {
   return importing.catch((cause) => {

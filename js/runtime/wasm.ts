@@ -1,6 +1,6 @@
 import { asBytes } from './channel.js';
 import type { ProblemCode } from './codes.js';
-import { compile, importFeature, type WasmFile } from './compile.js';
+import { compile, importFeature, startEmscripten, type WasmFile } from './compile.js';
 import { AssetError, describe, type Problem } from './errors.js';
 
 interface EmscriptenModule {
@@ -43,13 +43,7 @@ export function peakHeapBytes(): number {
 
 async function instantiate<Api extends EmscriptenModule>(module: WasmModule<Api>): Promise<Api> {
   const [compiled, glue] = await Promise.all([compile(module), importFeature(module.glue())]);
-  return new Promise<Api>((resolve, reject) => {
-    // The hook has no way to fail, so it rejects our promise in place of Emscripten's.
-    const instantiateWasm = (imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void): void => {
-      WebAssembly.instantiate(compiled, imports).then(receive).catch(reject);
-    };
-    glue.default({ instantiateWasm }).then(resolve, reject);
-  }).catch((cause) => {
+  return startEmscripten(glue.default, compiled).catch((cause) => {
     const code = cause instanceof RangeError ? 'out-of-memory' : 'module-unavailable';
     throw new AssetError(code, '', `Could not start ${module.file}: ${describe(cause)}`, { cause });
   });
