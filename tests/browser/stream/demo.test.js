@@ -1,15 +1,14 @@
 // The demo's streaming page, as it is built.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
-import { needsData, root } from '../../support/data.js';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
+import { needsData } from '../../support/data.js';
+import { openDemo, settled } from '../../support/demo.js';
 
 const SMALL = '/data/splats/converted/lod-with-env/lod-meta.json';
 /** Wide enough for an open panel, with few pixels to draw in software. */
 const DESKTOP = { viewport: { width: 900, height: 640 }, deviceScaleFactor: 0.4 };
 
-const settled = (page) => page.locator('#stage[aria-busy="false"]').waitFor();
 const counter = async (page, name) =>
   Number.parseFloat((await page.locator(`dt:text-is("${name}") + dd`).textContent()).replaceAll(',', ''));
 const counterIs = (page, name, text) =>
@@ -24,7 +23,7 @@ function middle(page) {
 describe('the streaming page', { ...needsBrowser(), ...needsData() }, () => {
   let harness;
   before(async () => {
-    harness = await openHarness({ mounts: { '/demo/': join(root, 'web-demo/dist') } });
+    harness = await openDemo();
   });
   after(() => harness.close());
 
