@@ -26,6 +26,18 @@ platform.spawnWorker = () => {
   };
 };
 
+// The allocator recycles blocks up to this size, and would clear them. Larger ones are new pages, which are zero already.
+const RECYCLED_BYTES = 32 << 20;
+
+platform.unzeroed = (bytes) => {
+  try {
+    return bytes <= RECYCLED_BYTES ? Buffer.allocUnsafeSlow(bytes).buffer : undefined;
+  } catch {
+    // The ordinary allocation reports the lack of memory.
+    return undefined;
+  }
+};
+
 // Node's DecompressionStream is this same zlib, but in chunks so small that it takes far longer.
 platform.inflater = (format) => {
   const chunkBytes = 1 << 20;

@@ -1,6 +1,6 @@
-import { nextTask } from '../runtime/abort.js';
 import { expectArgument, type Problem } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';
+import { nextTask } from '../runtime/turns.js';
 import { splatWorkers } from '../splat/in-worker.js';
 import type { SplatFormat, Splats } from '../splat/types.js';
 import type { StreamStats } from '../stream/types.js';

@@ -1,12 +1,10 @@
-import { nextTask, untilAborted } from './abort.js';
+import { untilAborted } from './abort.js';
 import type { Channel, CompanionOpener, Opened } from './channel.js';
 import { LoadContext } from './context.js';
 import { AssetError, allocate, quote } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { openSource } from './source.js';
-
-/** The longest that reading bytes already in memory keeps a thread to itself. */
-const TURN_MS = 40;
+import { shareThread } from './turns.js';
 
 /** Joins chunks into one new array. */
 export function concatenate(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
@@ -37,7 +35,7 @@ export class Input {
   #pending: Uint8Array = new Uint8Array();
   #ended = false;
   #closed = false;
-  #turnStart = performance.now();
+  #received = 0;
 
   /** `folder` is where this file lies relative to the asset's main file, with a final slash. */
   constructor({ channel, openCompanion }: Opened, context: LoadContext, folder = '') {
@@ -55,30 +53,32 @@ export class Input {
     }
   }
 
-  /** Adds a chunk to what is pending. False at the end of the file. */
+  /** Replaces what is pending by the next chunk. False at the end of the file. */
   async #pull(): Promise<boolean> {
     if (this.#ended) return false;
-    // The channel may overwrite the chunk that these bytes lie in.
-    const kept = this.#pending.length > 0 ? this.#pending.slice() : undefined;
-    if (performance.now() - this.#turnStart > TURN_MS) {
-      await nextTask();
-      this.#turnStart = performance.now();
-    }
+    await shareThread();
     const chunk = await untilAborted(this.#channel.next(), this.context.signal);
     if (!chunk) {
       this.#ended = true;
-      this.#pending = kept ?? this.#pending;
-      this.context.fileEnded(this.length ?? this.#channel.roughLength, this.offset + this.#pending.length);
+      this.context.fileEnded(this.length ?? this.#channel.roughLength, this.#received);
       return false;
     }
-    this.#pending = kept ? concatenate([kept, chunk]) : chunk;
+    this.#pending = chunk;
+    this.#received += chunk.length;
     this.context.bytesRead(chunk.length);
     return true;
   }
 
   /** The next `count` bytes, fewer only at the end, without consuming them. Valid until the next call. */
   async peek(count: number): Promise<Uint8Array> {
-    while (this.#pending.length < count && (await this.#pull()));
+    const earlier: Uint8Array[] = [];
+    while (!this.#ended && this.#received - this.offset < count) {
+      // The channel may overwrite the chunk that these bytes lie in.
+      if (this.#pending.length > 0) earlier.push(this.#pending.slice());
+      this.#pending = new Uint8Array();
+      await this.#pull();
+    }
+    if (earlier.length > 0) this.#pending = concatenate([...earlier, this.#pending]);
     return this.#pending.subarray(0, count);
   }
 

@@ -1,5 +1,7 @@
 import type { LoadContext } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
+import { platform } from '../runtime/platform.js';
+import { shareThread } from '../runtime/turns.js';
 import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 import type { SplatSink } from '../wasm/splat.js';
 import { axesMatrix } from './axes.js';
@@ -71,7 +73,7 @@ export class Decoder {
 
   #allocate(count: number): ArrayBuffer[] {
     return this.#planes.map(
-      ({ stride }) => allocate<Uint32Array<ArrayBuffer>>(Uint32Array, (count * stride) / 4).buffer,
+      ({ stride }) => platform.unzeroed?.(count * stride) ?? allocate(ArrayBuffer, count * stride),
     );
   }
 
@@ -91,6 +93,7 @@ export class Decoder {
     let planes: ArrayBuffer[] = [];
     try {
       for await (const _ of this.#scene.batches(this.#sink)) {
+        await shareThread();
         this.#context.signal?.throwIfAborted();
         const waiting = this.#sink.collect();
         if (done + filled + waiting > count) break;

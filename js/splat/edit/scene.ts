@@ -1,7 +1,7 @@
-import { nextTask } from '../../runtime/abort.js';
 import { LoadContext } from '../../runtime/context.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
+import { shareThread } from '../../runtime/turns.js';
 import { check } from '../../runtime/wasm.js';
 import type { Workbench } from '../../wasm/write.js';
 import { PLANE_INDICES } from '../planes.js';
@@ -25,9 +25,6 @@ export interface Survey {
   bounds: Bounds;
   peakOpacity: number;
 }
-
-/** The longest that work on arrays keeps a thread to itself. */
-const TURN_MS = 40;
 
 function mergeTraits(headers: SceneHeader[], context: LoadContext): SceneTraits {
   const [{ axes, antialiased, colorSpace, metadata }, ...others] = headers;
@@ -65,7 +62,6 @@ export class Scene {
   #held: { count: number; planes: ArrayBuffer[] }[] = [];
   #passes = 1;
   #firstPassBytes = 0;
-  #turnStart = performance.now();
 
   static async open(sources: readonly SceneSource[], options: SceneOptions, needs: Needs): Promise<Scene> {
     expectArgument(Array.isArray(sources) && sources.length > 0, 'There must be an array of at least one scene.');
@@ -143,10 +139,7 @@ export class Scene {
 
   /** Lets other tasks run if this one has had its turn, and throws if the caller has aborted. */
   async breathe(): Promise<void> {
-    if (performance.now() - this.#turnStart > TURN_MS) {
-      await nextTask();
-      this.#turnStart = performance.now();
-    }
+    await shareThread();
     this.context.signal?.throwIfAborted();
   }
 

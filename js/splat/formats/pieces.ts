@@ -1,7 +1,7 @@
 // Parts of a file that decode by themselves: SOG's images and SPZ's streams.
-import { nextTask } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
+import { shareThread } from '../../runtime/turns.js';
 import type { Piece, ReaderOptions } from '../reader.js';
 
 /** A piece that decodes to less than this is done sooner than another worker would answer. */
@@ -11,8 +11,7 @@ export async function decodeHere({ codec, bytes, size, what, path }: Piece, sign
   const { decode } = await importFeature(
     codec === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'),
   );
-  // A task for each large piece lets a page paint, and an abort arrive, between them.
-  if (size >= LARGE_BYTES) await nextTask();
+  await shareThread();
   signal?.throwIfAborted();
   return decode(bytes, size).catch((error) => {
     if (!(error instanceof AssetError)) throw error;

@@ -1,5 +1,4 @@
 // The module that reads every type but PLY, and the way that a file's arrays enter it.
-import { nextTask } from '../../runtime/abort.js';
 import type { Input } from '../../runtime/input.js';
 import type { WasmJob, WasmModule } from '../../runtime/wasm.js';
 import type { MainModule, SplatSink, WindowedReader } from '../../wasm/splat_readers.js';
@@ -12,9 +11,6 @@ export const readersModule: WasmModule<ReadersApi> = {
   url: () => new URL('../../wasm/splat_readers.wasm', import.meta.url),
   glue: () => import('../../wasm/splat_readers.js'),
 };
-
-/** The longest that arrays already in memory keep a thread to themselves. */
-const TURN_MS = 40;
 
 /** `count` splats from splat `offset` on. */
 export interface Run {
@@ -35,7 +31,6 @@ export async function* readWindows(
   prepare?: (splats: number) => void,
 ): AsyncGenerator<void> {
   const windows = arrays.map((array, i) => ({ array, address: reader.windowAddress(i), stride: reader.stride(i) }));
-  let turnStart = performance.now();
   for (let first = offset; first < offset + count; first += job.api.batchSplats) {
     const splats = Math.min(job.api.batchSplats, offset + count - first);
     for (const { array, address, stride } of windows) {
@@ -44,8 +39,5 @@ export async function* readWindows(
     }
     prepare?.(splats);
     yield reader.read(splats, sink);
-    if (performance.now() - turnStart < TURN_MS) continue;
-    await nextTask();
-    turnStart = performance.now();
   }
 }
