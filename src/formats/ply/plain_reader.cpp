@@ -6,8 +6,11 @@
 namespace splatpack::ply {
 namespace {
 
-/// With the sink's window, this stays in the second-level cache.
-constexpr size_t kWindowBytes = size_t{128} << 10;
+/// Room for a whole batch at degree 3. A smaller window would suit the cache, but each filling costs microseconds of
+/// calls.
+constexpr size_t kWindowBytes = size_t{512} << 10;
+/// For rows that are walked, where what a batch leaves is moved to the window's start.
+constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
 
 }  // namespace
 
@@ -39,7 +42,7 @@ constexpr size_t kWindowBytes = size_t{128} << 10;
   // A whole number of blocks, so that a file in memory leaves no partial row behind to be moved.
   const size_t rows = std::min(kWindowBytes / stride, PlaneWindow::kCapacity);
   capacity_ =
-      reads_in_place_ ? (rows < kBlockSplats ? rows : rows / kBlockSplats * kBlockSplats) * stride : kWindowBytes;
+      reads_in_place_ ? (rows < kBlockSplats ? rows : rows / kBlockSplats * kBlockSplats) * stride : kWalkedWindowBytes;
   SPLATPACK_TRY(window_.allocate(capacity_ + 3 * stride));
   size_t widest = 0;
   for (const Element& element : header.elements) widest = std::max(widest, element.properties.size());
