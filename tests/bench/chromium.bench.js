@@ -1,10 +1,15 @@
-// The loading rows again, in Chromium. A cold load is a new page's first, and includes fetching and compiling our code
-// from loopback; Spark's includes compiling its own, but no fetch.
-import { dirname } from 'node:path';
-import { openHarness } from '../support/browser.js';
-import { report } from './measure.js';
+// The loading rows again, in Chromium, on a page that Vite built. A cold load is the first on a new page with empty
+// caches. Ours fetches its lazy chunks and WASM from loopback in that time; Spark's code is in memory already.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { build } from 'vite';
+import { launchBrowser } from '../support/browser.js';
+import { serve } from '../support/server.js';
+import { benchPath, report } from './measure.js';
 import { sparkParts, startSpark } from './peers.js';
 import { scenePath, sogPath } from './scene.js';
+
+const [PAGES, ROUNDS] = [3, 5];
 
 const FILES = {
   PLY: scenePath('ply'),
@@ -14,35 +19,63 @@ const FILES = {
   SOG: sogPath(),
 };
 
-/** Runs in a page. Gives the time of each load in turn. */
-async function timeLoads({ name, spark }) {
-  const bytes = new Uint8Array(await (await fetch(`/bench/${name}`)).arrayBuffer());
-  const times = [];
+/** Runs in a page. Gives the time of each round. */
+async function timeRounds({ contender, name, rounds, spark }) {
+  const bytes = new Uint8Array(await (await fetch(`/files/${name}`)).arrayBuffer());
+  const wasm = spark && Uint8Array.fromBase64(spark.wasm);
   let worker;
-  for (let round = 0; round < 6; round++) {
-    const start = performance.now();
-    if (spark) {
-      worker ??= await new Function(`return ${spark.start}`)()(spark.parts);
+  const work = {
+    splatpack: () => globalThis.loadSplats(bytes),
+    async Spark() {
+      worker ??= await new Function(`return ${spark.start}`)()(spark.script, wasm);
       await worker('loadPackedSplats', { fileBytes: bytes, pathName: name });
-    } else {
-      await (await import('splatpack')).loadSplats(bytes);
-    }
+    },
+    // What no loader can avoid: new memory for the result, 56 bytes a splat, and the browser's own gunzip.
+    async floor() {
+      new Uint8Array(500_000 * 56).fill(1);
+      if (bytes[0] !== 0x1f) return;
+      await new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')).pipeTo(new WritableStream());
+    },
+  }[contender];
+  const times = [];
+  while (times.length < rounds) {
+    const start = performance.now();
+    await work();
     times.push(performance.now() - start);
   }
   return times;
 }
 
-const harness = await openHarness({ mounts: { '/bench/': dirname(FILES.PLY) } });
-console.log(`Chromium ${harness.browser.version()}`);
-for (const [type, path] of Object.entries(FILES)) {
-  const times = [];
-  for (const spark of [undefined, { start: String(startSpark), parts: sparkParts() }]) {
-    const page = await harness.newPage();
-    times.push(await page.evaluate(timeLoads, { name: path.split('/').at(-1), spark }));
-    await page.close();
-  }
-  const [ours, theirs] = times;
-  report(`${type} in Chromium, cold`, { splatpack: ours[0], Spark: theirs[0] }, { against: 'Spark' });
-  report(`${type} in Chromium`, { splatpack: Math.min(...ours), Spark: Math.min(...theirs) }, { against: 'Spark' });
+async function buildPage() {
+  const root = benchPath('page');
+  mkdirSync(root, { recursive: true });
+  writeFileSync(
+    join(root, 'index.html'),
+    '<link rel="icon" href="data:,"><script type="module" src="./main.js"></script>',
+  );
+  writeFileSync(join(root, 'main.js'), "import { loadSplats } from 'splatpack'; globalThis.loadSplats = loadSplats;");
+  await build({ root, configFile: false, logLevel: 'error' });
+  return join(root, 'dist');
 }
-await harness.close();
+
+const server = await serve({ '/files/': dirname(FILES.PLY), '/': await buildPage() });
+const browser = await launchBrowser();
+const spark = { start: String(startSpark), ...sparkParts() };
+console.log(`Chromium ${browser.version()}`);
+for (const [type, path] of Object.entries(FILES)) {
+  const [cold, warm] = [{}, {}];
+  for (let turn = 0; turn < PAGES; turn++) {
+    for (const contender of ['splatpack', 'Spark', 'floor']) {
+      const page = await browser.newPage();
+      await page.goto(server.url);
+      const args = { contender, name: basename(path), rounds: ROUNDS, spark: contender === 'Spark' && spark };
+      const times = await page.evaluate(timeRounds, args);
+      await page.close();
+      cold[contender] = Math.min(cold[contender] ?? Number.POSITIVE_INFINITY, times[0]);
+      warm[contender] = Math.min(warm[contender] ?? Number.POSITIVE_INFINITY, ...times);
+    }
+  }
+  report(`${type} in Chromium`, warm, { against: 'Spark' });
+  report(`${type} in Chromium, cold`, cold, { against: 'Spark' });
+}
+await Promise.all([browser.close(), server.close()]);

@@ -10,8 +10,8 @@ export function sparkParts() {
 }
 
 /** Gives `(task, args) => result` for Spark's worker. Given its parts, it needs nothing of Node, and runs in a page. */
-export async function startSpark({ script, wasm } = sparkParts()) {
-  const module = await WebAssembly.compile(Uint8Array.from(atob(wasm), (byte) => byte.charCodeAt(0)));
+export async function startSpark(script = sparkParts().script, wasm = Buffer.from(sparkParts().wasm, 'base64')) {
+  const module = await WebAssembly.compile(wasm);
   const scope = new EventTarget();
   const send = (data) => scope.dispatchEvent(new MessageEvent('message', { data }));
   new Function('self', script)(scope);
