@@ -3,11 +3,13 @@ import { locations, type WorkerPort } from './platform.js';
 
 const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
 
+const stubs: Record<string, string> = {};
+
 /** A worker's script must come from the page's origin, but it may import one that does not. */
-function start(url: string): Worker {
-  if (new URL(url).origin === location.origin) return new Worker(url, { type: 'module' });
-  const script = URL.createObjectURL(new Blob([`import ${JSON.stringify(url)}`], { type: 'text/javascript' }));
-  return new Worker(script, { type: 'module' });
+function scriptFor(url: string): string {
+  if (new URL(url).origin === location.origin) return url;
+  stubs[url] ??= URL.createObjectURL(new Blob([`import ${JSON.stringify(url)}`], { type: 'text/javascript' }));
+  return stubs[url];
 }
 
 export function spawnWebWorker(): WorkerPort {
@@ -17,7 +19,7 @@ export function spawnWebWorker(): WorkerPort {
     const moved = workerBase !== undefined && name.endsWith('.js');
     urls[name] = moved ? new URL(String(workerBase).replace(/\/?$/, '/') + name, location.href).href : url.href;
   }
-  const worker = start(urls['start.js']);
+  const worker = new Worker(scriptFor(urls['start.js']), { type: 'module' });
   const { port1: port, port2 } = new MessageChannel();
   worker.postMessage(urls, [port2]);
   return {

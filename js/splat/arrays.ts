@@ -19,6 +19,14 @@ export type ArrayOptions = Pick<LoadOptions, 'signal' | 'limits' | 'strict' | 'o
 
 const MAX_SH_DEGREE = 8;
 
+function copyOf<Metadata>(metadata: Metadata): Metadata {
+  try {
+    return structuredClone(metadata);
+  } catch (cause) {
+    throw new TypeError('metadata must be plain data.', { cause });
+  }
+}
+
 function traitsOf(scene: Partial<SceneTraits> & { count: number }, what: string): SceneTraits & { count: number } {
   expectArgument(
     Number.isInteger(scene?.count) && scene.count >= 0,
@@ -27,7 +35,7 @@ function traitsOf(scene: Partial<SceneTraits> & { count: number }, what: string)
   expectAxes(scene.axes, 'axes');
   const { count, axes = 'RUB', antialiased = false, colorSpace = 'srgb', metadata } = scene;
   expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "colorSpace must be 'srgb' or 'linear'.");
-  const { comments = [], ...rest } = structuredClone(metadata) ?? {};
+  const { comments = [], ...rest } = copyOf(metadata) ?? {};
   expectArgument(Array.isArray(comments), 'metadata.comments must be an array.');
   return { count, axes, antialiased, colorSpace, metadata: { comments, ...rest } };
 }

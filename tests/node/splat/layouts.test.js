@@ -245,6 +245,7 @@ describe('Gaussians built by hand', () => {
       [{ axes: 'RLU' }, {}, /axes/],
       [{ colorSpace: 'Linear' }, {}, /colorSpace/],
       [{ metadata: { comments: 'one' } }, {}, /comments must be an array/],
+      [{ metadata: { extras: { read() {} } } }, {}, /plain data/],
       [{}, { format: 'small' }, /format/],
       [{}, { maxShDegree: 1.5 }, /maxShDegree/],
       [{}, { format: 'tight', origin: [0, Number.NaN, 0] }, /origin/],
