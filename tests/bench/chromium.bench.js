@@ -34,7 +34,13 @@ async function timeRounds({ contender, name, rounds, spark }) {
     async floor() {
       new Uint8Array(500_000 * 56).fill(1);
       if (bytes[0] !== 0x1f) return;
-      await new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')).pipeTo(new WritableStream());
+      const pieces = Array.from({ length: Math.ceil(bytes.length / 65536) }, (_, i) =>
+        bytes.subarray(i << 16, (i + 1) << 16),
+      );
+      const packed = new ReadableStream({
+        pull: (out) => (pieces.length > 0 ? out.enqueue(pieces.shift()) : out.close()),
+      });
+      await packed.pipeThrough(new DecompressionStream('gzip')).pipeTo(new WritableStream());
     },
   }[contender];
   const times = [];
