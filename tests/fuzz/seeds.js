@@ -7,6 +7,7 @@ import { writeSplats } from 'splatpack';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
 import { vertexElement, writePly } from '../support/ply.js';
+import { flatWebp } from '../support/vp8l.js';
 
 const scenes = [0, 1, 2, 3].map((degree) => randomGaussians(5 + degree, degree));
 const written = (options) => Promise.all(scenes.map((scene) => writeSplats(scene, options)));
@@ -35,15 +36,12 @@ export const seeds = {
   },
   async webp() {
     const files = Object.values(unzipSync(await writeSplats(randomGaussians(200, 1), { type: 'sog' })));
-    return files
+    // The fuzz target takes a large image only in a multiple of 128 bytes.
+    const large = Buffer.concat([flatWebp(1500, 1440)], 20 + 128);
+    return [...files, flatWebp(40, 30, { tileBits: 2, groups: 3 }), large]
       .map((file) => Buffer.from(file))
       .filter((file) => file.includes('VP8L'))
-      .map((file) => {
-        const chunk = file.subarray(file.indexOf('VP8L') + 8);
-        const size = chunk.readUInt32LE(1);
-        const pixels = ((size & 0x3fff) + 1) * (((size >> 14) & 0x3fff) + 1);
-        return Buffer.concat([Buffer.from(Uint16Array.of(pixels).buffer), chunk]);
-      });
+      .map((file) => file.subarray(file.indexOf('VP8L') + 8));
   },
   gltf() {
     const folder = join(root, 'tests/fixtures/gltf/edge-cases');

@@ -1,24 +1,17 @@
-// The input is a count of pixels in two bytes, as a SOG would give it, and then a VP8L chunk.
-#include "feed.hpp"
+// The input is a VP8L chunk.
+#include <cstdlib>
+
 #include "formats/webp/lossless_reader.hpp"
 
 using namespace splatpack;
 
-namespace {
-
-struct Chunk : webp::ByteSource {
-  Bytes left;
-
-  size_t fill(MutableBytes room) override { return fuzz::fill(room, left, left.size()); }
-};
-
-}  // namespace
-
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (size < 2) return 0;
-  const size_t pixels = load<uint16_t>(data);
-  Chunk chunk;
-  chunk.left = {data + 2, size - 2};
+  if (size < 5) return 0;
+  const auto sides = load<uint32_t>(data + 1);
+  const size_t pixels = size_t{1 + (sides & 0x3FFF)} * (1 + ((sides >> 14) & 0x3FFF));
+  // Large images are slow, so few inputs may be one. The history slides only past two million pixels.
+  if (pixels > (size % 128 == 0 ? 2'200'000 : 65536)) return 0;
+  webp::SpanSource chunk({data, size});
   webp::LosslessReader reader;
   if (!reader.open(chunk, pixels)) return 0;
   for (size_t bytes = 0; bytes < 4 * pixels;) {

@@ -27,15 +27,16 @@ Status LosslessReader::open(ByteSource& source, uint64_t pixels) {
   // A hint that alpha is used, then a version.
   if (reader_.read(4) > 1 || uint64_t{width_} * height_ != pixels) return damaged();
 
+  TableBudget budget;
   for (uint32_t seen = 0; reader_.read(1) != 0;) {
     const auto kind = static_cast<Transform::Kind>(reader_.read(2));
     if ((seen >> kind & 1) != 0) return damaged();
     seen |= 1U << kind;
     Transform& transform = transforms_[transform_count_++];
-    SPLATPACK_TRY(transform.read(reader_, kind, coded_width_, height_));
+    SPLATPACK_TRY(transform.read(reader_, budget, kind, coded_width_, height_));
     coded_width_ = transform.codedWidth();
   }
-  SPLATPACK_TRY(stream_.open(reader_, coded_width_, height_, true));
+  SPLATPACK_TRY(stream_.open(reader_, budget, coded_width_, height_, true));
   return rows_.allocate(kBatchPixels);
 }
 

@@ -4,8 +4,8 @@
 
 namespace splatpack::webp {
 
-/// Decodes the VP8L chunk of a lossless WebP (RFC 9649) from top to bottom. Its memory does not grow with the pixels,
-/// only with the tiles.
+/// Decodes the VP8L chunk of a lossless WebP (RFC 9649) from top to bottom. Its memory is bounded, whatever the
+/// image.
 class LosslessReader {
  public:
   /// `source` gives the chunk's payload, and must outlive the reader. An image of any other size is refused.

@@ -13,8 +13,6 @@ constexpr size_t kFarthestCopy = 1 << 20;
 constexpr uint32_t kCacheMultiplier = 0x1E35A7BD;
 /// Four codes of 15 bits. A copy takes less.
 constexpr size_t kMostBytesPerPixel = 8;
-/// The format allows 65,536, whose tables would not fit our heap. libwebp's encoder stops at 2,600.
-constexpr uint32_t kMaxGroups = 4096;
 
 struct Offset {
   int8_t left, up;
@@ -42,26 +40,25 @@ uint32_t groupOf(uint32_t tile) { return (tile >> 8) & 0xFFFF; }
 
 }  // namespace
 
-Status TileImage::read(BitReader& reader, uint32_t full_width, uint32_t full_height) {
+Status TileImage::read(BitReader& reader, TableBudget& budget, uint32_t full_width, uint32_t full_height) {
   tile_bits = 2 + reader.read(3);
-  return readPixels(reader, tilesAcross(full_width, tile_bits), tilesAcross(full_height, tile_bits));
+  return readPixels(reader, budget, tilesAcross(full_width, tile_bits), tilesAcross(full_height, tile_bits));
 }
 
-Status TileImage::readPixels(BitReader& reader, uint32_t columns, uint32_t rows) {
+Status TileImage::readPixels(BitReader& reader, TableBudget& budget, uint32_t columns, uint32_t rows) {
   width = columns;
+  SPLATPACK_TRY(budget.spend(sizeof(uint32_t) * columns * rows));
   PixelStream stream;
-  SPLATPACK_TRY(stream.open(reader, columns, rows, false));
-  SPLATPACK_TRY(pixels.allocate(size_t{columns} * rows));
+  SPLATPACK_TRY(stream.open(reader, budget, columns, rows, false));
   for (size_t y = 0; y < rows; ++y) {
-    const uint32_t* row = stream.nextRow(reader);
-    if (row == nullptr) return damaged();
-    std::copy_n(row, columns, &pixels[y * columns]);
+    if (stream.nextRow(reader) == nullptr) return damaged();
   }
+  pixels = stream.takePixels();
   // For the few bits that say what comes next.
   return reader.reserve(kMostBytesPerPixel) ? Status{} : damaged();
 }
 
-Status PixelStream::open(BitReader& reader, uint32_t width, uint32_t height, bool is_main) {
+Status PixelStream::open(BitReader& reader, TableBudget& budget, uint32_t width, uint32_t height, bool is_main) {
   width_ = width;
   end_ = size_t{width} * height;
   const bool has_cache = reader.read(1) != 0;
@@ -73,22 +70,27 @@ Status PixelStream::open(BitReader& reader, uint32_t width, uint32_t height, boo
 
   uint32_t group_count = 1;
   if (is_main && reader.read(1) != 0) {
-    SPLATPACK_TRY(group_tiles_.read(reader, width, height));
+    SPLATPACK_TRY(group_tiles_.read(reader, budget, width, height));
     for (const uint32_t tile : group_tiles_.pixels.span()) group_count = std::max(group_count, groupOf(tile) + 1);
-    if (group_count > kMaxGroups) return Problem{code::kLimitExceeded, "", "The WebP image has too many prefix codes."};
   }
+  SPLATPACK_TRY(readGroups(reader, budget, group_count, has_cache ? cache_.size() : 0));
+  return history_.allocate((is_main ? std::min(end_, 2 * kFarthestCopy) : end_) + width + kLongestCopy);
+}
+
+Status PixelStream::readGroups(BitReader& reader, TableBudget& budget, size_t count, size_t cache_slots) {
   // A large table must repay its building, and share the cache with those of the other groups.
-  const size_t pixels_each = end_ / group_count;
-  const uint32_t table_bits = pixels_each < 2048 || group_count > 512 ? 8
-                              : group_count > 8                       ? 10
-                                                                      : PrefixCode::kMaxTableBits;
-  const size_t green_symbols = kLiterals + kLengthSymbols + (has_cache ? cache_.size() : 0);
+  const uint32_t table_bits = end_ / count < 2048 || count > 512 ? 8 : count > 8 ? 10 : PrefixCode::kMaxTableBits;
+  const size_t green_symbols = kLiterals + kLengthSymbols + cache_slots;
   const std::array<size_t, kCodeCount> symbols{green_symbols, kLiterals, kLiterals, kLiterals, kDistanceSymbols};
-  groups_.resize(group_count);
+  SPLATPACK_TRY(budget.spend(count * sizeof(Group)));
+  groups_.resize(count);
   for (Group& group : groups_) {
-    for (size_t i = 0; i < kCodeCount; ++i) SPLATPACK_TRY(group[i].read(reader, symbols[i], table_bits));
+    for (size_t i = 0; i < kCodeCount; ++i) {
+      SPLATPACK_TRY(group[i].read(reader, symbols[i], table_bits));
+      SPLATPACK_TRY(budget.spend(group[i].heapBytes()));
+    }
   }
-  return history_.allocate(std::min(end_, 2 * kFarthestCopy) + width + kLongestCopy);
+  return {};
 }
 
 bool PixelStream::copy(BitCursor& cursor, const Group& group, uint32_t length_symbol) {
@@ -147,7 +149,7 @@ bool PixelStream::decodeRun(BitCursor& shared_cursor, const Group& group, size_t
 }
 
 const uint32_t* PixelStream::nextRow(BitReader& reader) {
-  if (row_ > 2 * kFarthestCopy) {
+  if (row_ + width_ + kLongestCopy > history_.size()) {
     const size_t dropped = row_ - kFarthestCopy;
     std::copy(&history_[dropped], &history_[decoded_], history_.data());
     row_ -= dropped;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/webp/prefix_code.hpp"
+#include "formats/webp/table_budget.hpp"
 
 namespace splatpack::webp {
 
@@ -11,26 +12,30 @@ namespace splatpack::webp {
 struct TileImage {
   uint32_t tile_bits = 0;
   uint32_t width = 0;
+  /// Row after row, and then some zeros.
   Buffer<uint32_t> pixels;
 
   /// Reads the size of a tile, and then the pixels for an image of this size.
-  Status read(BitReader& reader, uint32_t full_width, uint32_t full_height);
+  Status read(BitReader& reader, TableBudget& budget, uint32_t full_width, uint32_t full_height);
   /// Reads an image that has no tiles of its own.
-  Status readPixels(BitReader& reader, uint32_t columns, uint32_t rows);
+  Status readPixels(BitReader& reader, TableBudget& budget, uint32_t columns, uint32_t rows);
   /// The tiles that the other image's row `y` crosses.
   const uint32_t* row(uint32_t y) const { return pixels.data() + size_t{y >> tile_bits} * width; }
 };
 
 constexpr uint32_t tilesAcross(uint32_t pixels, uint32_t tile_bits) { return ((pixels - 1) >> tile_bits) + 1; }
 
-/// Decodes entropy-coded ARGB pixels row by row, keeping only as many as a later copy can reach.
+/// Decodes entropy-coded ARGB pixels row by row, keeping of the main image only as many as a later copy can reach.
 class PixelStream {
  public:
   /// Only the main image may switch codes from tile to tile.
-  Status open(BitReader& reader, uint32_t width, uint32_t height, bool is_main);
+  Status open(BitReader& reader, TableBudget& budget, uint32_t width, uint32_t height, bool is_main);
 
   /// The next row, until the next call. Null if the data is damaged.
   const uint32_t* nextRow(BitReader& reader);
+
+  /// After the last row of an image that is not the main one: all of its pixels.
+  Buffer<uint32_t> takePixels() { return std::move(history_); }
 
  private:
   /// Green's code also has the lengths of copies, and the slots of the cache.
@@ -39,6 +44,7 @@ class PixelStream {
 
   static constexpr uint32_t kMaxCacheBits = 11;
 
+  Status readGroups(BitReader& reader, TableBudget& budget, size_t count, size_t cache_slots);
   /// Decodes until `end` is reached, or passed by a copy.
   bool decodeRun(BitCursor& shared_cursor, const Group& group, size_t end);
   bool copy(BitCursor& cursor, const Group& group, uint32_t length_symbol);

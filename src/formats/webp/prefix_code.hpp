@@ -46,6 +46,8 @@ class PrefixCode {
   };
 
   Table table() const { return {storage_.data(), mask_}; }
+  /// With room for the allocator's own record.
+  size_t heapBytes() const { return storage_.span().size_bytes() + Buffer<uint16_t>::kSlackBytes + 16; }
 
  private:
   static constexpr uint32_t kLengthBits = 4;

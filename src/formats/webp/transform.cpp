@@ -103,16 +103,16 @@ Int4 signedByte(Int4 pixels, int index) { return shiftSigned(pixels << (24 - 8 *
 
 }  // namespace
 
-Status Transform::read(BitReader& reader, Kind kind, uint32_t width, uint32_t height) {
+Status Transform::read(BitReader& reader, TableBudget& budget, Kind kind, uint32_t width, uint32_t height) {
   kind_ = kind;
   width_ = width;
   if (kind == kPredictor) SPLATPACK_TRY(pixels_.allocate(width + 1));
-  if (kind == kPredictor || kind == kCrossColor) return data_.read(reader, width, height);
+  if (kind == kPredictor || kind == kCrossColor) return data_.read(reader, budget, width, height);
   if (kind == kSubtractGreen) return {};
 
   const uint32_t colors = 1 + reader.read(8);
   data_.tile_bits = colors <= 2 ? 3 : colors <= 4 ? 2 : colors <= 16 ? 1 : 0;
-  SPLATPACK_TRY(data_.readPixels(reader, colors, 1));
+  SPLATPACK_TRY(data_.readPixels(reader, budget, colors, 1));
   // An index past the last colour gives zero.
   SPLATPACK_TRY(pixels_.allocate(256));
   for (uint32_t i = 0, color = 0; i < colors; ++i) pixels_[i] = color = addPixels(color, data_.pixels[i]);

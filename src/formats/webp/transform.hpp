@@ -10,7 +10,7 @@ class Transform {
   enum Kind : uint32_t { kPredictor, kCrossColor, kSubtractGreen, kPalette, kKindCount };
 
   /// `width` is that of the rows that `undo` gives.
-  Status read(BitReader& reader, Kind kind, uint32_t width, uint32_t height);
+  Status read(BitReader& reader, TableBudget& budget, Kind kind, uint32_t width, uint32_t height);
 
   /// That of the rows that `undo` takes: a small palette packs several pixels into one.
   uint32_t codedWidth() const { return kind_ == kPalette ? tilesAcross(width_, data_.tile_bits) : width_; }
