@@ -2,7 +2,8 @@
 import { readContainer } from '../gltf/container.js';
 import type { Input } from '../runtime/input.js';
 import { hasSplatExtension } from '../splat/formats/gltf-primitives.js';
-import { isObject, type JsonObject, jsonKind, parseObject, takeJson } from '../splat/formats/json.js';
+import { isObject, type JsonObject, parseObject, takeJson } from '../splat/formats/json.js';
+import { jsonKind } from '../splat/formats/json-kind.js';
 import { kindOf } from '../splat/readers.js';
 
 export interface AssetJson {
@@ -33,10 +34,10 @@ export async function readAssetJson(input: Input): Promise<AssetJson | undefined
   const signature = await kindOf(input, {});
   const kind = signature === 'json' ? await jsonKind(input) : signature;
   if (kind === 'glb' || kind === 'gltf')
-    return describeGltf(parseObject((await readContainer(input)).text, 'The glTF'));
+    return describeGltf(parseObject((await readContainer(input)).text, 'The glTF', input.context));
   if (kind !== 'sog' && kind !== 'lod') return kind && { isModel: false, companions: [], indexes: [] };
 
-  const json = parseObject(await takeJson(input), 'The file');
+  const json = parseObject(await takeJson(input), 'The file', input.context);
   const indexes = kind === 'lod' ? urisOf([...listOf(json.filenames), json.environment]) : [];
   const groups = kind === 'sog' ? objectsOf([json.means, json.scales, json.quats, json.sh0, json.shN]) : [];
   return { isModel: false, companions: [...indexes, ...urisOf(groups.flatMap(({ files }) => listOf(files)))], indexes };

@@ -10,14 +10,20 @@ interface Zstd {
   free(address: number): void;
   ZSTD_createDCtx(): number;
   ZSTD_freeDCtx(context: number): void;
-  /** Negative for an error, and zero at the end of a frame. */
+  /** Negative for an error, zero at the end of a frame, and otherwise how many bytes it wants next. */
   ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-/** The most that a block holds, packed or not. */
-const WINDOW_BYTES = 128 << 10;
-/** A heap never shrinks, and a frame's history can take up to 128 MiB of it. */
+/** The most that a block takes, with the header of the next. */
+const CHUNK_BYTES = (128 << 10) + 3;
+/** A heap never shrinks, and the history of a large frame can take up to 128 MiB of it. */
 const RETIRE_BYTES = 24 << 20;
+
+/** From zstd_errors.h, negated as the library returns them. */
+const [WINDOW_TOO_LARGE, CORRUPT, NO_MEMORY] = [-16, -20, -64];
+/** Up to and with the Window_Descriptor. */
+const FRAME_START_BYTES = 6;
+const SINGLE_SEGMENT = 0x20;
 
 let instance: Promise<Zstd> | undefined;
 
@@ -31,27 +37,46 @@ async function start(): Promise<Zstd> {
   }
 }
 
-/** `scratch` has two windows, then the input's and the output's (address, size, position). */
-function pump(zstd: Zstd, context: number, scratch: number, packed: Uint8Array, out: Uint8Array): boolean {
-  const [from, to, cursors] = [scratch, scratch + WINDOW_BYTES, scratch + 2 * WINDOW_BYTES];
-  const words = (): Uint32Array => new Uint32Array(zstd.memory.buffer, cursors, 6);
-  let written = 0;
-  let state = 1;
-  for (let read = 0; read < packed.length; read += WINDOW_BYTES) {
-    const chunk = packed.subarray(read, read + WINDOW_BYTES);
-    new Uint8Array(zstd.memory.buffer).set(chunk, from);
-    words().set([from, chunk.length, 0]);
-    // zstd leaves a frame's last byte unread until all of its output has been taken.
-    while (words()[2] < chunk.length) {
-      words().set([to, WINDOW_BYTES, 0], 3);
-      state = zstd.ZSTD_decompressStream(context, cursors + 12, cursors);
-      const made = words()[5];
-      if (state < 0 || written + made > out.length) return false;
-      out.set(new Uint8Array(zstd.memory.buffer, to, made), written);
-      written += made;
-    }
+/**
+ * The first bytes of a frame, made to ask for no more history than `size` bytes can need: zstd allocates whatever a
+ * frame asks for. `undefined` if the frame declares more content than that.
+ */
+function frameStart(frame: Uint8Array, size: number): Uint8Array | undefined {
+  const start = Uint8Array.from(frame.subarray(0, FRAME_START_BYTES));
+  const [magic, , , , flags] = start;
+  // A skippable frame has no history.
+  if (magic !== 0x28) return start;
+  if (!(flags & SINGLE_SEGMENT)) {
+    // A window under 128 KiB would also bound the size of a block.
+    start[5] = Math.min(start[5], (Math.max(17, Math.ceil(Math.log2(size))) - 10) << 3);
+    return start;
   }
-  return state === 0 && written === out.length;
+  // The history is the content, whose size follows the dictionary's id.
+  const content = frame.subarray(5 + ((1 << (flags & 3)) >> 1)).subarray(0, 1 << (flags >> 6));
+  return content.reduceRight((sum, byte) => 256 * sum + byte, 0) <= size ? start : undefined;
+}
+
+/** `scratch` has the input's and the output's (address, size, position), then a chunk for each. Zero for success. */
+function pump(zstd: Zstd, context: number, scratch: number, packed: Uint8Array, out: Uint8Array): number {
+  const [from, to] = [scratch + 24, scratch + 24 + CHUNK_BYTES];
+  const cursors = (): Uint32Array => new Uint32Array(zstd.memory.buffer, scratch, 6);
+  let written = 0;
+  let wanted = 0;
+  // zstd leaves a frame's last byte unread until all of its output has been taken.
+  for (let read = 0; read < packed.length; read += cursors()[2]) {
+    const rest = packed.subarray(read);
+    const chunk = wanted > 0 ? rest.subarray(0, Math.min(wanted, CHUNK_BYTES)) : frameStart(rest, out.length);
+    if (!chunk) return CORRUPT;
+    new Uint8Array(zstd.memory.buffer).set(chunk, from);
+    cursors().set([from, chunk.length, 0, to, CHUNK_BYTES, 0]);
+    wanted = zstd.ZSTD_decompressStream(context, scratch + 12, scratch);
+    if (wanted < 0) return wanted;
+    const made = cursors()[5];
+    if (written + made > out.length) return CORRUPT;
+    out.set(new Uint8Array(zstd.memory.buffer, to, made), written);
+    written += made;
+  }
+  return wanted === 0 && written === out.length ? 0 : CORRUPT;
 }
 
 /** Decodes zstd frames, stepping over skippable ones. Fails, as soon as that shows, unless they give `size` bytes. */
@@ -60,11 +85,15 @@ export async function decode(packed: Uint8Array, size: number): Promise<Uint8Arr
   const zstd = await instance;
   const out = allocate(Uint8Array, size);
   const context = zstd.ZSTD_createDCtx();
-  const scratch = zstd.malloc(2 * WINDOW_BYTES + 24);
-  const isWhole = pump(zstd, context, scratch, packed, out);
+  const scratch = zstd.malloc(24 + 2 * CHUNK_BYTES);
+  const outcome = context && scratch ? pump(zstd, context, scratch, packed, out) : NO_MEMORY;
   zstd.free(scratch);
   zstd.ZSTD_freeDCtx(context);
   if (zstd.memory.buffer.byteLength > RETIRE_BYTES) instance = undefined;
-  if (isWhole) return out;
+  if (outcome === 0) return out;
+  if (outcome === NO_MEMORY) throw new AssetError('out-of-memory', '', "There is no memory for zstd's history.");
+  if (outcome === WINDOW_TOO_LARGE) {
+    throw new AssetError('unsupported-feature', '', 'Its zstd window is over 128 MiB. Compress it with a smaller one.');
+  }
   throw new AssetError('decode-failed', '', `It is not zstd of the ${size} bytes that the header declares.`);
 }

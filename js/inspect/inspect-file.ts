@@ -3,7 +3,7 @@ import { LoadContext } from '../runtime/context.js';
 import { AssetError, type Problem } from '../runtime/errors.js';
 import { type Input, withInput } from '../runtime/input.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
-import { jsonKind } from '../splat/formats/json.js';
+import { jsonKind } from '../splat/formats/json-kind.js';
 import { kindOf } from '../splat/readers.js';
 import { floatTarget } from '../splat/target.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';

@@ -10,7 +10,8 @@ const SIGNATURES: readonly (readonly [Signature, RegExp])[] = [
   ['ply', /^ply[ \t]*[\r\n]/i],
   ['spz', /^NGSP/],
   ['glb', /^glTF/],
-  ['json', /^\s*\{\s*("|\}|$)/],
+  // In UTF-16 too, so that its reader can say so.
+  ['json', /^\ufffd*[\s\0]*\{[\s\0]*("|\}|$)|^\s+$/],
 ];
 
 /** Names what hosts commonly serve in place of a file, with the cure; `undefined` for anything else. */

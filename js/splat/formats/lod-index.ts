@@ -156,7 +156,7 @@ export function parseLodIndex(json: JsonObject): LodIndex {
   return index;
 }
 
-/** Reads the rest of an input as a lod-meta.json. `jsonKind(input)` in json.ts tells whether it is one. */
+/** Reads the rest of an input as a lod-meta.json. `jsonKind(input)` tells whether it is one. */
 export async function readLodIndex(input: Input): Promise<LodIndex> {
-  return parseLodIndex(parseObject(await takeJson(input), 'The LOD index'));
+  return parseLodIndex(parseObject(await takeJson(input), 'The LOD index', input.context));
 }

@@ -4,7 +4,8 @@ import type { Input } from '../../runtime/input.js';
 import type { ReaderOptions, SplatReader } from '../reader.js';
 import { isCount } from './json.js';
 import { type LodIndex, readLodIndex } from './lod-index.js';
-import { decodeImages, openSog, readSog, type SogFile, sogTraits } from './sog.js';
+import { readSog, sogTraits } from './sog.js';
+import { decodeImages, openSog, type SogFile } from './sog-file.js';
 import { type ReadersApi, type Run, readersModule } from './windows.js';
 
 /** How many files are opened at once. */
@@ -16,6 +17,8 @@ interface Part {
   path: string;
   runs?: Run[];
 }
+
+type OpenPart = Required<Part> & { file: SogFile };
 
 /** The files of a level in the index's order, each with its runs in rising order and joined where they touch. */
 function partsOf(index: LodIndex, level: number): Part[] {
@@ -42,7 +45,7 @@ function within<T>({ name }: Part, work: Promise<T>): Promise<T> {
   });
 }
 
-async function openPart(input: Input, part: Part, options: ReaderOptions): Promise<Required<Part> & { file: SogFile }> {
+async function openPart(input: Input, part: Part, options: ReaderOptions): Promise<OpenPart> {
   const file = await within(part, openSog(await input.companion(part.name, part.path), options));
   const { runs = [{ offset: 0, count: file.meta.count }] } = part;
   const beyond = runs.find(({ offset, count }) => offset + count > file.meta.count);
@@ -65,10 +68,13 @@ export const reader: SplatReader<ReadersApi> = {
     const wanted = partsOf(index, lod);
     if (environment && index.environment) wanted.push({ name: index.environment, path: '/environment' });
 
-    const parts: Awaited<ReturnType<typeof openPart>>[] = [];
+    const parts: OpenPart[] = [];
     for (let i = 0; i < wanted.length; i += OPEN_AT_ONCE) {
       parts.push(...(await Promise.all(wanted.slice(i, i + OPEN_AT_ONCE).map((p) => openPart(input, p, options)))));
     }
+    // A file is decoded whole, however little of it the level takes.
+    const decoded = parts.reduce((sum, { file }) => sum + file.meta.count, 0);
+    input.context.limit('splats', decoded, `The splat count of the files of level ${lod}`);
     const count = parts.flatMap(({ runs }) => runs).reduce((sum, run) => sum + run.count, 0);
     const shDegree = parts.reduce((most, { file }) => Math.max(most, file.shDegree), 0);
     const { levelSplats, leafCount, filenames } = index;

@@ -2,7 +2,7 @@
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { SplatMetadata } from '../types.js';
-import { badProperty, isCount, isObject, type JsonObject, jsonDepth, parseObject } from './json.js';
+import { badProperty, isCount, isObject, type JsonObject, parseObject } from './json.js';
 
 const SH_C0 = 0.28209479177387814;
 const CODES = 256;
@@ -99,8 +99,7 @@ function readCount(json: JsonObject, version: number, means: Group): number {
 }
 
 export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
-  context.limit('jsonDepth', jsonDepth(bytes), 'The nesting of the JSON');
-  const json = parseObject(bytes, "The SOG's meta.json");
+  const json = parseObject(bytes, "The SOG's meta.json", context);
   const version = readVersion(json);
   const [means, quats, scales, sh0] = ['means', 'quats', 'scales', 'sh0'].map((name) => new Group(json, name));
   const shN = json.shN == null ? undefined : new Group(json, 'shN');

@@ -6,6 +6,7 @@ import { check } from '../../runtime/wasm.js';
 import type { SpzHeader, SpzReader } from '../../wasm/splat_readers.js';
 import type { OpenScene, ReaderOptions, SplatReader } from '../reader.js';
 import type { Axes } from '../types.js';
+import { viewOf } from './data-view.js';
 import { inflating, MOST_DEFLATE_RATIO } from './inflate.js';
 import { decodePiece } from './pieces.js';
 import { checkEnd } from './trailing-data.js';
@@ -22,13 +23,16 @@ const AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.s
 const MOST_EXTENSIONS = 1024;
 /** The most that a gzip stream may hold past its declared end. */
 const MOST_SURPLUS_BYTES = 1 << 16;
-
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+/** A splat in the tight layout. */
+const LEAST_RESULT_BYTES = 20;
 
 interface Body {
-  /** For each of the reader's windows, unless it is not wanted. */
-  arrays: (Uint8Array | Input)[];
   axes: Axes | undefined;
+  /**
+   * One for each of the reader's windows, unless it is not wanted. Called only once the size of the result has been
+   * checked: a few bytes can decode to gigabytes.
+   */
+  arrays(): Promise<(Uint8Array | Input)[]>;
 }
 
 /** Reads extension records up to byte `end`, or the end of the data. Only the one that names the axes matters. */
@@ -57,15 +61,22 @@ async function readExtensions(data: Input, end = Number.POSITIVE_INFINITY): Prom
 async function readArrays(data: Input, file: SpzReader, { count, flags }: SpzHeader): Promise<Body> {
   await data.skip(OLD_HEADER_BYTES, 'the header');
   const hasExtensions = (flags & HAS_EXTENSIONS) !== 0;
-  const arrays: Body['arrays'] = [];
-  for (let i = 0; i < file.windowCount(); i++) {
-    const isStreamed = i === file.windowCount() - 1 && !hasExtensions;
-    arrays.push(isStreamed ? data : await data.take(count * file.stride(i), `the ${ARRAY_NAMES[i]}`));
-  }
-  return { arrays, axes: hasExtensions ? await readExtensions(data) : undefined };
+  const take = async (): ReturnType<Body['arrays']> => {
+    const arrays: (Uint8Array | Input)[] = [];
+    for (let i = 0; i < file.windowCount(); i++) {
+      const isStreamed = i === file.windowCount() - 1 && !hasExtensions;
+      arrays.push(isStreamed ? data : await data.take(count * file.stride(i), `the ${ARRAY_NAMES[i]}`));
+    }
+    return arrays;
+  };
+  if (!hasExtensions) return { axes: undefined, arrays: take };
+  // The axes are needed first, so here the arrays cannot wait. No result takes less than this.
+  data.context.limit('outputBytes', count * LEAST_RESULT_BYTES, 'The least size of the result in bytes');
+  const arrays = await take();
+  return { axes: await readExtensions(data), arrays: async () => arrays };
 }
 
-/** Version 4. Each stream is decoded as soon as it has arrived. */
+/** Version 4. */
 async function readStreams(data: Input, file: SpzReader, header: SpzHeader, options: ReaderOptions): Promise<Body> {
   await data.skip(HEADER_BYTES, 'the header');
   const axes = header.flags & HAS_EXTENSIONS ? await readExtensions(data, header.tableOffset) : undefined;
@@ -79,18 +90,27 @@ async function readStreams(data: Input, file: SpzReader, header: SpzHeader, opti
     sizes.reduce((sum, size) => sum + size, 0),
     'the streams',
   );
+  return { axes, arrays: () => decodeStreams(data, file, sizes, options) };
+}
 
+/** Each stream is decoded as soon as it has arrived. */
+async function decodeStreams(
+  data: Input,
+  file: SpzReader,
+  sizes: number[],
+  options: ReaderOptions,
+): Promise<Uint8Array[]> {
   const decoding: Promise<Uint8Array>[] = [];
   for (const [i, packedSize] of sizes.entries()) {
     const [what, path] = [`The stream of ${ARRAY_NAMES[i]}`, `byte ${data.offset}`];
     const bytes = await data.take(packedSize, 'the streams');
     if (ARRAY_NAMES[i] === 'SH' && options.maxShDegree === 0) continue;
-    const size = header.count * file.stride(i);
+    const size = file.header().count * file.stride(i);
     decoding.push(decodePiece({ codec: 'zstd', bytes, size, what, path }, options, data.context.signal));
     // It may fail while a later stream is still on its way.
     decoding[i].catch(() => {});
   }
-  return { arrays: await Promise.all(decoding), axes };
+  return Promise.all(decoding);
 }
 
 /** Reading to the end also has the gzip checksum verified. */
@@ -142,7 +162,7 @@ export async function openSpz(
     header: { type: 'spz', count, shDegree, axes, antialiased, colorSpace: 'srgb', metadata: { comments: [] } },
     facts: { version },
     async *batches(sink) {
-      yield* readWindows(job, file, body.arrays, { offset: 0, count }, sink);
+      yield* readWindows(job, file, await body.arrays(), { offset: 0, count }, sink);
       await (data === input ? checkEnd(input) : checkInflatedEnd(data, input));
     },
   };

@@ -1,5 +1,6 @@
 import { AssetError, quote } from '../../runtime/errors.js';
 import { describeImpostor } from '../../runtime/sniff.js';
+import { viewOf } from './data-view.js';
 
 export interface WebpImage {
   width: number;
@@ -10,7 +11,7 @@ export interface WebpImage {
 
 /** Finds the image in a lossless WebP, so that its size can be checked before anything is decoded. */
 export function findWebpImage(bytes: Uint8Array, name: string, path: string): WebpImage {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const view = viewOf(bytes);
   const tag = (at: number): string => String.fromCharCode(...bytes.subarray(at, at + 4));
   const impostor = describeImpostor(bytes);
   if (impostor) throw new AssetError('not-an-asset', path, `${quote(name)} is ${impostor}`);

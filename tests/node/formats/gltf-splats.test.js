@@ -6,10 +6,11 @@ import { MeshoptEncoder } from 'meshoptimizer';
 import { readGaussians, writeSplats } from 'splatpack';
 import { Matrix3, Matrix4, Quaternion, Vector3 } from 'three';
 import { importPeer } from '../../peers/index.js';
+import { jsonBytes } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, colorToward, covariance, randomGaussians, splatAt } from '../../support/gaussians.js';
 import { SH_C0 } from '../../support/ply.js';
-import { assertRefused, assertSameSplats, jsonBytes, slice, withWarnings } from './support.js';
+import { assertRefused, assertSameSplats, slice, withWarnings } from './support.js';
 
 const NAME = 'KHR_gaussian_splatting';
 

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { decodeSplats, inspect, loadSplats, readGaussians } from 'splatpack';
+import { join8 } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks } from '../../support/ply.js';
-import { angleBetweenGaussians, join8, sample } from './support.js';
+import { angleBetweenGaussians, sample } from './support.js';
 
 const path = (name) => dataPath(`splats/converted/${name}`);
 const codes = ({ problems }) => problems.map(({ severity, code }) => `${severity} ${code}`);

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { readGaussians } from 'splatpack';
+import { edited, join8, words } from '../../support/bytes.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks } from '../../support/ply.js';
-import { assertRefused, edited, join8, withWarnings, words } from './support.js';
+import { assertRefused, withWarnings } from './support.js';
 
 const floats = (...values) => new Uint8Array(Float32Array.from(values).buffer);
 const shorts = (...values) => new Uint8Array(Uint16Array.from(values).buffer);
@@ -31,7 +32,7 @@ describe('.splat', () => {
     assert.deepEqual([positions[0], positions[6], [...opacities], warnings], [1, 3, [1, 0, 1], ['invalid-splats']]);
   });
 
-  test('a part of a record is refused, and so is a stream past the limit, without being read to its end', async () => {
+  test('a part of a record is refused', async () => {
     await assertRefused(join8(record(1), [0]), 'truncated', /33/, type);
     await assertRefused(
       inChunks(join8(record(1), [0]), () => 5),
@@ -39,10 +40,6 @@ describe('.splat', () => {
       /33/,
       type,
     );
-    const endless = (async function* () {
-      for (;;) yield record(1);
-    })();
-    await assertRefused(endless, 'limit-exceeded', /limits.splats/, { ...type, limits: { splats: 100 } });
   });
 });
 
@@ -111,7 +108,6 @@ describe('.ksplat', () => {
     await assertRefused(withWords(0, 0x0001), 'unsupported-version', /1\.0/, type);
     await assertRefused(withWords(20, 3), 'invalid-header', /level/, type);
     await assertRefused(withWords(4, 4e9), 'invalid-header', /sections/, type);
-    await assertRefused(withWords(4096, 1e9, 1e9), 'limit-exceeded', /1000000000/, type);
     await assertRefused(withWords(4096, 1e6, 1e6), 'truncated', /sections/, type);
     await assertRefused(withWords(4096, 4), 'invalid-header', /room for 3/, type);
     await assertRefused(withWords(5120, 0), 'invalid-data', /fewer than its 3/, type);

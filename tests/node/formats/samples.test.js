@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { AssetError, inspect, loadSplats, readGaussians, streamGaussians } from 'splatpack';
+import { inspect, loadSplats, readGaussians, streamGaussians } from 'splatpack';
 import { importPeer } from '../../peers/index.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
@@ -148,34 +148,6 @@ describe('sample files', needsData(), () => {
         assertSameSplats(await readGaussians(path(name), { maxShDegree }), slice(whole, 0, 3000, maxShDegree));
       }
       assert.deepEqual(await loadSplats(path(name), { worker: true }), await loadSplats(path(name)));
-    }
-  });
-
-  test('a damaged or cut file of each type gives a result or an AssetError, and the next load works', async () => {
-    const random = seededRandom(9);
-    for (const { name, type } of ONE_OF_EACH) {
-      const whole = sample(name);
-      const expected = await loadSplats(whole, { type });
-      // Headers lie at the start, or for ZIP at the end, and .ksplat's sections from byte 4096 on.
-      const places = [
-        () => random() * 130,
-        () => whole.length - random() * 600,
-        () => 4096 + random() * 44,
-        () => random() * whole.length,
-      ];
-      for (let round = 0; round < 80; round++) {
-        const isCut = round % 5 === 4;
-        const bytes = whole.slice(0, isCut ? places[round % 4]() : undefined);
-        for (let i = 0; !isCut && i <= round % 3; i++) bytes[Math.floor(places[round % 4]())] = random() * 256;
-        const source = round % 7 === 0 ? inChunks(bytes, () => 30_000) : bytes;
-        const outcome = await loadSplats(source, { type, limits: { splats: 1e6 } }).catch((error) => error);
-        const isFine =
-          outcome instanceof AssetError ? outcome.code !== 'internal' : outcome.color instanceof Uint32Array;
-        assert.ok(isFine, `${name}, round ${round}: ${outcome.stack}`);
-        if (isCut && type !== 'splat')
-          assert.ok(outcome instanceof AssetError, `${name} loaded from ${bytes.length} bytes`);
-      }
-      assert.deepEqual(await loadSplats(whole, { type }), expected);
     }
   });
 

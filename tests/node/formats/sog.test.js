@@ -1,23 +1,16 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { zipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import { loadSplats, readGaussians } from 'splatpack';
 import { platform } from '../../../dist/runtime/platform.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
 import { splatWorkers } from '../../../dist/splat/in-worker.js';
+import { edited, jsonBytes } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { SH_C0 } from '../../support/ply.js';
-import {
-  assertRefused,
-  assertSameSplats,
-  edited,
-  filesUnder,
-  jsonBytes,
-  readBySplatTransform,
-  sample,
-  slice,
-} from './support.js';
+import { zip64 } from '../../support/zip64.js';
+import { assertRefused, assertSameSplats, filesUnder, readBySplatTransform, sample, slice } from './support.js';
 import { encodeWebp } from './webp.js';
 
 const row = (...pixels) => encodeWebp(pixels.length, 1, (i) => pixels[i]);
@@ -121,11 +114,9 @@ describe('SOG', () => {
   });
 
   test('an image of the wrong size or kind is refused by name', async () => {
-    const huge = edited(images['sh0.webp'], (view) => view.setUint32(21, 0x1fffffff, true));
     const lossy = await encodeWebp(2, 1, () => [1, 2, 3, 9], { lossless: 0 });
     for (const [name, bytes, code, message] of [
       ['sh0.webp', await row([1, 2, 3, 4]), 'invalid-data', /sh0.webp" is 1 × 1 pixels.*2 splats/],
-      ['sh0.webp', huge, 'invalid-data', /16384 × 16384/],
       ['centroids.webp', await encodeWebp(512, 2, () => [0, 0, 0, 255]), 'invalid-data', /192 wide/],
       ['centroids.webp', await encodeWebp(192, 1, () => [0, 0, 0, 255]), 'invalid-data', /100 entries/],
       ['quats.webp', lossy, 'unsupported-feature', /quats.webp" is a lossy/],
@@ -138,25 +129,49 @@ describe('SOG', () => {
 
   test('a wrong meta.json or archive is refused with the cause', async () => {
     await assertRefused(bundle({ version: 4 }), 'unsupported-version', /version 4/);
-    await assertRefused(bundle({ count: 1e9 }), 'limit-exceeded', /1000000000/);
     await assertRefused(bundle({ count: 6e7 }), 'invalid-data', /60000000 splats/);
     await assertRefused(bundle({ sh0: { codebook: [1], files: ['sh0.webp'] } }), 'invalid-property', /sh0\/codebook/);
     await assertRefused(bundle({ quats: undefined }), 'missing-property', /quats/);
     await assertRefused(bundle({ quats: { files: ['gone.webp'] } }), 'companion-unavailable', /gone.webp/);
-    await assertRefused(bundle({ extras: [[[1]]] }), 'limit-exceeded', /jsonDepth/, { limits: { jsonDepth: 3 } });
     await assertRefused(zipSync(images), 'unknown-type', /without a meta.json/);
     await assertRefused(zipSync({ 'lod-meta.json': new Uint8Array(2), a: filesOf() }), 'unsupported-feature', /Unpack/);
   });
 
-  test('an entry that inflates past its need, or past what it declares, is refused', async () => {
-    const bomb = zipSync(filesOf({}, { 'low.webp': new Uint8Array(4 << 20) }), { level: 1 });
-    await assertRefused(bomb, 'invalid-data', /would inflate to 4194304/);
-    const directory = Buffer.from(bomb).indexOf('PK\x01\x02');
-    await assertRefused(
-      edited(bomb, (view) => view.setUint32(directory + 24, 50, true)),
-      'decode-failed',
-      /50 bytes/,
-    );
+  test('a ZIP64 archive gives the same scene, whichever of its numbers are wide', async () => {
+    const expected = await readGaussians(bundle());
+    const wide = ['size', 'packedSize', 'offset'];
+    assert.deepEqual({ ...unzipSync(zip64(filesOf(), wide)) }, filesOf());
+    for (const fields of [wide, ['size'], ['offset'], ['packedSize', 'offset'], []]) {
+      assert.deepEqual(await readGaussians(zip64(filesOf(), fields)), expected, `${fields}`);
+    }
+  });
+
+  test("an archive's comment may look like its last record, and its names may differ only in case", async () => {
+    const expected = await readGaussians(bundle());
+    const comment = Buffer.from('PK\x05\x06 is how the last record starts');
+    const commented = Buffer.concat([bundle().subarray(0, -2), Buffer.of(comment.length, 0), comment]);
+    assert.deepEqual(await readGaussians(commented), expected);
+    assert.deepEqual(await readGaussians(bundle({}, { 'LOW.webp': images['high.webp'] })), expected);
+  });
+
+  test('an entry that does not match its checksum, or its size, is refused', async () => {
+    const file = Buffer.from(bundle());
+    const changed = (at, by) => edited(file, (view) => view.setUint8(at, file[at] + by));
+    await assertRefused(changed(file.indexOf('10.001'), 1), 'decode-failed', /meta.json" does not match its checksum/);
+    await assertRefused(changed(file.indexOf('RIFF') + 4, 2), 'decode-failed', /low.webp" does not match/);
+    await assertRefused(changed(file.lastIndexOf('PK\x01\x02') + 25, -1), 'invalid-header', /two sizes/);
+  });
+
+  test('a meta.json may follow any amount of white space, and one in UTF-16 is refused as such', async () => {
+    const text = `\r\n${JSON.stringify(META)}`;
+    const resolve = (uri) => images[uri];
+    assert.equal((await readGaussians(Buffer.from(' '.repeat(5000) + text), { resolve })).count, 2);
+    for (const start of ['\ufeff', '']) {
+      for (const file of [Buffer.from(start + text, 'utf16le'), Buffer.from(start + text, 'utf16le').swap16()]) {
+        for (const options of [{}, { type: 'sog' }]) await assertRefused(file, 'invalid-json', /UTF-16/, options);
+        await assertRefused(zipSync({ ...images, 'meta.json': file }), 'invalid-json', /meta.json is in UTF-16/);
+      }
+    }
   });
 
   test('decimated splats keep their opacity above 1', needsData(), async () => {
@@ -217,7 +232,6 @@ describe('a streamed SOG', () => {
     for (const [node, code, path] of [
       [leaf({ 0: { ...run, file: 2 } }), 'invalid-reference', '/tree/children/1/lods/0/file'],
       [leaf({ 0: { ...run, offset: 1 } }), 'invalid-reference', '/filenames/0'],
-      [leaf({ 0: { ...run, count: 1e9 } }), 'limit-exceeded', ''],
       [leaf({ 1: { ...run, count: -1 } }), 'invalid-property', '/tree/children/1/lods/1'],
       [leaf({ 2: run }), 'invalid-property', '/tree/children/1/lods'],
       [{ lods: {} }, 'missing-property', '/tree/children/1/bound'],

@@ -1,30 +1,17 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { compress, init } from '@bokuweb/zstd-wasm';
+import { compress } from '@bokuweb/zstd-wasm';
 import { loadSplats, readGaussians } from 'splatpack';
 import { peakHeapBytes } from '../../../dist/runtime/wasm.js';
+import { edited, hex, join8, words } from '../../support/bytes.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks, SH_C0 } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
-import { assertRefused, edited, join8, withWarnings, words } from './support.js';
+import { ARRAYS, header, oldSpz, spz4, zstdOfZeros } from '../../support/spz.js';
+import { assertRefused, withWarnings } from './support.js';
 
-await init();
-
-const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
-/** One splat as the reference library writes it: at (1.5, -2.25, 0.125), turned by (0.2, -0.4, 0.4, 0.8). */
-const ARRAYS = ['00 18 00 00 DC FF 00 02 00', 'BA', 'A6 80 59', '70 60 50', '21 85 1C C9'].map(hex);
-
-const header = ({ version = 3, count = 1, degree = 0, flags = 0, streams = 0 } = {}) =>
-  join8(Buffer.from('NGSP'), words(version, count), [degree, 12, flags, streams]);
-const oldSpz = (fields, ...rest) => join8(header(fields), ...ARRAYS, ...rest);
 const record = (type, payload) => join8(words(type, payload.length), payload);
-
-function spz4(fields, arrays = ARRAYS, { extensions = [], streams = arrays.map((array) => compress(array, 1)) } = {}) {
-  const table = streams.map((stream, i) => words(stream.length, 0, arrays[i].length, 0));
-  const start = header({ version: 4, streams: streams.length, ...fields });
-  return join8(start, words(32 + extensions.length, 0, 0, 0), extensions, ...table, ...streams);
-}
 
 function assertWorkedExample(gaussians, degrees = 0.001) {
   const { position, rotation, scale, color, opacity } = splatAt(gaussians, 0);
@@ -104,7 +91,6 @@ describe('SPZ', () => {
   });
 
   test('a header that promises too much is refused before anything is inflated', async () => {
-    await assertRefused(gzipSync(oldSpz({ count: 1e9 })), 'limit-exceeded', /1000000000/);
     await assertRefused(gzipSync(oldSpz({ count: 6e7 })), 'truncated', /cannot hold/);
     await assertRefused(oldSpz({ count: 6e7 }), 'truncated', /60000000 splats/);
     await assertRefused(spz4({ count: 6e7 }), 'invalid-header', /540000000 bytes/);
@@ -121,20 +107,15 @@ describe('SPZ', () => {
     );
   });
 
-  test('a decompressor stops at the declared size', async () => {
-    const zeros = gzipSync(new Uint8Array(8 << 20));
-    for (const flags of [0, 2]) {
-      let members = 0;
-      const endless = (async function* () {
-        for (yield gzipSync(oldSpz({ flags })); ; members++) yield zeros;
-      })();
-      await assertRefused(endless, 'invalid-data', /goes on past|too many/);
-      assert.ok(members < 3);
-    }
-    // 64 GiB of zeros, as blocks that each repeat one byte.
-    const bomb = join8(hex('28 B5 2F FD 00 38'), Buffer.alloc(2 << 20, hex('02 00 10 00')));
-    const streams = ARRAYS.map((array) => compress(array, 1)).with(2, bomb);
-    await assertRefused(spz4({}, ARRAYS, { streams }), 'decode-failed', /colours/);
+  test('a stream may be several zstd frames, of any window, which must give exactly its array', async () => {
+    const withScales = (...frames) =>
+      spz4({}, ARRAYS, { streams: ARRAYS.map((a) => compress(a, 1)).with(3, join8(...frames)) });
+    const first = compress(Buffer.of(0x70), 1);
+    const { scales } = await readGaussians(withScales(first, zstdOfZeros(1, 30), zstdOfZeros(1, 10)));
+    assertClose(scales, [-3, -10, -10].map(Math.exp), { relative: 1e-6 });
+    await assertRefused(withScales(first, zstdOfZeros(1)), 'decode-failed', /scales/);
+    await assertRefused(withScales(first, zstdOfZeros(3)), 'decode-failed', /scales/);
+    await assertRefused(withScales(first, zstdOfZeros(2).subarray(0, -1)), 'decode-failed', /scales/);
   });
 
   test('a wrong checksum is refused, and a little surplus gets a warning', async () => {

@@ -9,17 +9,6 @@ import { angleBetween, assertClose } from '../../support/gaussians.js';
 import { gaussiansOfElement } from '../../support/ply.js';
 
 export const sample = (name) => new Uint8Array(readFileSync(dataPath(`splats/${name}`)));
-export const viewOf = (bytes) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-export const join8 = (...parts) => new Uint8Array(Buffer.concat(parts.map((part) => Uint8Array.from(part))));
-export const words = (...values) => new Uint8Array(Uint32Array.from(values).buffer);
-export const jsonBytes = (json) => new TextEncoder().encode(JSON.stringify(json));
-
-/** A copy of `bytes`, after `edit(view, copy)`. */
-export function edited(bytes, edit) {
-  const copy = bytes.slice();
-  edit(viewOf(copy), copy);
-  return copy;
-}
 
 /** Every file under a folder, by its relative path. */
 export function filesUnder(folder) {

@@ -5,7 +5,8 @@ import { findWebpImage } from '../../../dist/splat/formats/webp-container.js';
 import { decode } from '../../../dist/splat/formats/webp-decode.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { seededRandom } from '../../support/random.js';
-import { filesUnder, join8, words } from './support.js';
+import { flatWebp, Vp8lWriter } from '../../support/vp8l.js';
+import { filesUnder } from './support.js';
 import { decodeByLibwebp, encodeWebp } from './webp.js';
 
 async function assertAsLibwebp(file, name) {
@@ -50,10 +51,8 @@ test('palettes, gradients, repeats and noise decode as libwebp decodes them, at 
 
 /** Random data under the given transforms: encoders never choose some of the predictors, or these orders. */
 function randomStream(width, height, transforms) {
-  const bits = [];
-  const put = (value, count) => {
-    for (let i = 0; i < count; i++) bits.push((value >> i) & 1);
-  };
+  const writer = new Vp8lWriter(width, height);
+  const put = (value, count) => writer.put(value, count);
   const image = (pixels, isMain) => {
     // No cache, and no tiles of codes.
     put(0, isMain ? 2 : 1);
@@ -66,10 +65,6 @@ function randomStream(width, height, transforms) {
     put(1, 4);
     for (let i = 0; i < 4 * pixels; i++) put(below(256), 8);
   };
-  put(0x2f, 8);
-  put(width - 1, 14);
-  put(height - 1, 14);
-  put(1, 4);
   let columns = width;
   for (const kind of transforms) {
     put(1 | (kind << 1), 3);
@@ -84,15 +79,7 @@ function randomStream(width, height, transforms) {
   }
   put(0, 1);
   image(columns * height, true);
-  const payload = new Uint8Array(2 * Math.ceil(bits.length / 16));
-  for (const [i, bit] of bits.entries()) payload[i >> 3] |= bit << (i & 7);
-  return join8(
-    Buffer.from('RIFF'),
-    words(payload.length + 12),
-    Buffer.from('WEBPVP8L'),
-    words(payload.length),
-    payload,
-  );
+  return writer.file();
 }
 
 test('every predictor, and transforms in any order, decode as libwebp decodes them', async () => {
@@ -106,4 +93,14 @@ test('an image larger than the heap decodes, with copies that reach far back', a
   const file = await encodeWebp(4096, 2100, (_, x, y) => rows[y % 200][x % 64], { method: 0, quality: 80 });
   await assertAsLibwebp(file, 'large');
   assert.ok(peakHeapBytes() < 16 << 20);
+});
+
+test("an image may have more groups of codes than libwebp's encoder writes", async () => {
+  await assertAsLibwebp(flatWebp(300, 200, { tileBits: 2, groups: 5000 }), 'many groups');
+});
+
+test('an image that takes nearly all the tiles and codes allowed keeps the heap under 32 MiB', async () => {
+  const { bytes } = findWebpImage(flatWebp(4096, 4096, { tileBits: 2, groups: 6000 }), '', '');
+  await decode(bytes, 4 * 4096 * 4096);
+  assert.ok(peakHeapBytes() > 24 << 20 && peakHeapBytes() <= 32 << 20, `${peakHeapBytes()}`);
 });

@@ -1,0 +1,54 @@
+// What can be learnt of a JSON file without parsing it.
+import { AssetError } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+
+export type JsonKind = 'sog' | 'lod' | 'gltf';
+
+const KINDS: readonly (readonly [JsonKind, RegExp])[] = [
+  ['sog', /^(means|quats|scales|sh0|shN)$/],
+  ['lod', /^(lodLevels|filenames|tree)$/],
+  ['gltf', /^(accessors|buffers|bufferViews|extensionsUsed|images|materials|meshes|nodes|scenes?)$/],
+];
+
+/** How far `jsonKind` looks. A telling key is nearly always in the first hundred bytes. */
+const PEEK_BYTES = [4096, 4 << 20];
+
+/** Says how deep a document, or its start, is nested. `onKey` sees the outermost keys, and ends the scan with true. */
+function scan(bytes: Uint8Array, onKey?: (key: string) => boolean): number {
+  let [depth, deepest, start, end] = [0, 0, 0, 0];
+  for (let i = 0; i < bytes.length; i++) {
+    const byte = bytes[i];
+    if (byte === 0x22) {
+      for (start = ++i; i < bytes.length && bytes[i] !== 0x22; ) i += bytes[i] === 0x5c ? 2 : 1;
+      end = Math.min(i, start + 32);
+    } else if (byte === 0x7b || byte === 0x5b) deepest = Math.max(deepest, ++depth);
+    else if (byte === 0x7d || byte === 0x5d) depth--;
+    else if (byte === 0x3a && depth === 1 && onKey?.(String.fromCharCode(...bytes.subarray(start, end)))) break;
+  }
+  return deepest;
+}
+
+/** What a JSON file is, by its outermost keys. Consumes nothing. */
+export async function jsonKind(input: Input): Promise<JsonKind | undefined> {
+  refuseUtf16(await input.peek(4), 'The file');
+  let kind: JsonKind | undefined;
+  let hasAsset = false;
+  for (const bytes of PEEK_BYTES) {
+    scan(await input.peek(bytes), (key) => {
+      hasAsset ||= key === 'asset';
+      kind = KINDS.find(([, keys]) => keys.test(key))?.[0];
+      return kind !== undefined;
+    });
+    if (kind) return kind;
+  }
+  return hasAsset ? 'gltf' : undefined;
+}
+
+/** The nesting that `limits.jsonDepth` bounds. */
+export const jsonDepth = (bytes: Uint8Array): number => scan(bytes);
+
+/** As Windows PowerShell saves text. JSON starts with ASCII, so in UTF-16 one of its first four bytes is zero. */
+export function refuseUtf16(head: Uint8Array, what: string): void {
+  if (!head.subarray(0, 4).includes(0)) return;
+  throw new AssetError('invalid-json', '', `${what} is in UTF-16. Save it as UTF-8, as JSON must be.`);
+}
