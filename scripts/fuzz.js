@@ -1,5 +1,5 @@
-// npm run fuzz [-- --seconds N] [TARGET...]: runs libFuzzer on each parser, under ASan and UBSan. Findings and the
-// growing corpus stay in build/fuzz.
+// npm run fuzz [-- --seconds N] [TARGET...]: runs libFuzzer on each C++ parser, under ASan and UBSan. Findings and the
+// growing corpus stay in build/fuzz. The target `api` reaches the parsers that are TypeScript, through the public API.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -19,8 +19,8 @@ await generateDemoAssets();
 /** @type {{ seeds: Record<string, () => Uint8Array[] | Promise<Uint8Array[]>> }} */
 const { seeds } = await import(pathToFileURL(join(root, 'tests/fuzz/seeds.js')).href);
 
-for (const name of positionals.length > 0 ? positionals : Object.keys(seeds)) {
-  if (!(name in seeds)) fail(`No fuzz target "${name}". Choose from: ${Object.keys(seeds).join(', ')}`);
+/** @param {string} name */
+async function runLibFuzzer(name) {
   const folder = buildTargets('fuzz', [`${name}_fuzz`]);
   const corpus = join(folder, 'corpus', name);
   mkdirSync(corpus, { recursive: true });
@@ -32,4 +32,11 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(seeds)) {
     `-artifact_prefix=${folder}/${name}-`,
   ];
   run(join(folder, `tests/fuzz/${name}_fuzz`), [...options, corpus], { env: toolchain().env });
+}
+
+const targets = [...Object.keys(seeds), 'api'];
+for (const name of positionals.length > 0 ? positionals : targets) {
+  if (!targets.includes(name)) fail(`No fuzz target "${name}". Choose from: ${targets.join(', ')}`);
+  if (name === 'api') run(process.execPath, ['tests/fuzz/api-fuzz.js', '--seconds', values.seconds]);
+  else await runLibFuzzer(name);
 }
