@@ -6,7 +6,6 @@ namespace splatpack::code {
 inline constexpr const char* kWrongType = "wrong-type";
 inline constexpr const char* kUnsupportedVersion = "unsupported-version";
 inline constexpr const char* kUnsupportedFeature = "unsupported-feature";
-inline constexpr const char* kUnsupportedExtension = "unsupported-extension";
 inline constexpr const char* kTruncated = "truncated";
 inline constexpr const char* kInvalidHeader = "invalid-header";
 inline constexpr const char* kInvalidJson = "invalid-json";
@@ -19,23 +18,12 @@ inline constexpr const char* kUnsupportedComponentType = "unsupported-component-
 inline constexpr const char* kUnsupportedElementType = "unsupported-element-type";
 inline constexpr const char* kUnsupportedIndexType = "unsupported-index-type";
 inline constexpr const char* kMissingIndexType = "missing-index-type";
-inline constexpr const char* kSparseIndexOutOfRange = "sparse-index-out-of-range";
-inline constexpr const char* kVertexIndexOutOfRange = "vertex-index-out-of-range";
 inline constexpr const char* kViewTooShort = "view-too-short";
 inline constexpr const char* kBufferTooShort = "buffer-too-short";
 inline constexpr const char* kNodeCycle = "node-cycle";
 inline constexpr const char* kLimitExceeded = "limit-exceeded";
 inline constexpr const char* kOutOfMemory = "out-of-memory";
-inline constexpr const char* kInvalidSplats = "invalid-splats";
-inline constexpr const char* kTrailingData = "trailing-data";
-inline constexpr const char* kValuesClamped = "values-clamped";
-inline constexpr const char* kShDropped = "sh-dropped";
-inline constexpr const char* kPrecisionLost = "precision-lost";
-inline constexpr const char* kLegacyFormat = "legacy-format";
-inline constexpr const char* kSparseUnsorted = "sparse-unsorted";
 inline constexpr const char* kMisaligned = "misaligned";
-inline constexpr const char* kBoundsMismatch = "bounds-mismatch";
-inline constexpr const char* kNonFiniteValue = "non-finite-value";
 inline constexpr const char* kRuleBroken = "rule-broken";
 
 }  // namespace splatpack::code
