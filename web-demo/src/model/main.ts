@@ -1,6 +1,6 @@
 import { type Gltf, type GltfOptions, loadGltf } from 'splatpack';
 import { byId, foldPanelOnPhones, showStats } from '../shared/dom.js';
-import { fileNameOf, onFiles, resolveAmong } from '../shared/files.js';
+import { fileNameOf, offerDownload, onFiles, resolveAmong } from '../shared/files.js';
 import { add, multiply, scale, subtract, type Vec3 } from '../shared/math.js';
 import { Orbit } from '../shared/orbit.js';
 import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
@@ -151,9 +151,7 @@ async function toggleOverrides(current: Model): Promise<void> {
 async function download({ gltf, name }: Model): Promise<void> {
   const kind = save.value;
   save.value = '';
-  const href = URL.createObjectURL(new Blob([await gltf.toGlb({ sparse: kind === 'sparse' })]));
-  Object.assign(document.createElement('a'), { href, download: `${name.replace(/\.\w+$/, '')}.${kind}.glb` }).click();
-  URL.revokeObjectURL(href);
+  offerDownload([await gltf.toGlb({ sparse: kind === 'sparse' })], `${name.replace(/\.\w+$/, '')}.${kind}.glb`);
 }
 
 foldPanelOnPhones();

@@ -43,10 +43,22 @@ interface Placement {
   node: number;
   /** Where its joints' or instances' matrices start. */
   first: number;
-  isSkinned: boolean;
+  skin: number | null;
   /** The weights that its parts were last morphed with. */
   weights: string;
   parts: { primitive: GltfPrimitive; draw: Draw; morphed: string[] }[];
+}
+
+/** A node's primitives, by what places them: its skin moves only those that have joints. */
+function groupsOf(gltf: Gltf, node: number) {
+  const { mesh, skin } = gltf.nodes[node];
+  const drawn = mesh === null ? [] : gltf.meshes[mesh].primitives.filter(({ bounds }) => bounds);
+  const skinOf = ({ attributes }: GltfPrimitive) => ('JOINTS_0' in attributes ? skin : null);
+  return [...new Set(drawn.map(skinOf))].map((own) => ({
+    node,
+    skin: own,
+    primitives: drawn.filter((primitive) => skinOf(primitive) === own),
+  }));
 }
 
 function shownAttributes({ attributes }: GltfPrimitive, material: Material, isSkinned: boolean) {
@@ -77,12 +89,9 @@ export class Preview {
     this.#centre = centre;
     const shared = new Map<GltfPrimitive, Part>();
     let first = 0;
-    for (const node of gltf.scene.nodes) {
-      const { mesh, skin, instances } = gltf.nodes[node];
-      if (mesh === null) continue;
-      const primitives = gltf.meshes[mesh].primitives.filter(({ bounds }) => bounds);
-      const isSkinned = skin !== null && primitives.every(({ attributes }) => 'JOINTS_0' in attributes);
-      const copies = isSkinned ? 1 : (instances?.count ?? 1);
+    for (const { node, skin, primitives } of gltf.scene.nodes.flatMap((node) => groupsOf(gltf, node))) {
+      const isSkinned = skin !== null;
+      const copies = isSkinned ? 1 : (gltf.nodes[node].instances?.count ?? 1);
       const parts = primitives.map((primitive) => {
         const material = materials[primitive.material ?? materials.length - 1];
         const attributes = shownAttributes(primitive, material, isSkinned);
@@ -102,15 +111,15 @@ export class Preview {
         this.draws.push(draw);
         return { primitive, draw, morphed };
       });
-      this.#placements.push({ node, first, isSkinned, weights: '', parts });
+      this.#placements.push({ node, first, skin, weights: '', parts });
       first += isSkinned ? gltf.skins[skin].joints.length : copies;
     }
     this.matrices = new Float32Array(16 * Math.max(1, first));
   }
 
-  #place({ node, first, isSkinned }: Placement, pose: GltfPose): void {
-    const { skin, instances } = this.gltf.nodes[node];
-    if (isSkinned && skin !== null) {
+  #place({ node, first, skin }: Placement, pose: GltfPose): void {
+    const { instances } = this.gltf.nodes[node];
+    if (skin !== null) {
       this.matrices.set(this.gltf.skins[skin].jointMatrices(pose), 16 * first);
     } else if (instances) {
       for (let at = 0; at < instances.matrices.length; at += 16) {

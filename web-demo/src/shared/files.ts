@@ -34,3 +34,11 @@ export function fileNameOf(uri: string): string {
 export function resolveAmong(files: readonly File[]): (uri: string) => File | undefined {
   return (uri) => files.find((file) => file.name === fileNameOf(uri));
 }
+
+/** Has the browser save `parts` as one file. */
+export function offerDownload(parts: BlobPart[], name: string): void {
+  const href = URL.createObjectURL(new Blob(parts));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  // The download starts some time after the click.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,4 +1,5 @@
 import { convertSplats, type SplatFileType } from 'splatpack';
+import { offerDownload } from '../shared/files.js';
 import { showProgress, showWarning } from '../shared/status.js';
 import type { Asset } from './assets.js';
 
@@ -8,11 +9,7 @@ export async function saveAs({ name, source, resolve }: Asset, type: SplatFileTy
     const stream = convertSplats(source, { type, resolve, onProgress: showProgress, onWarning: showWarning });
     const chunks: Uint8Array<ArrayBuffer>[] = [];
     await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk as Uint8Array<ArrayBuffer>) }));
-    const href = URL.createObjectURL(new Blob(chunks));
-    const download = `${name.replace(/(\.compressed)?\.\w+$/i, '')}.${type.replace('-', '.')}`;
-    Object.assign(document.createElement('a'), { href, download }).click();
-    // The download starts some time after the click.
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    offerDownload(chunks, `${name.replace(/(\.compressed)?\.\w+$/i, '')}.${type.replace('-', '.')}`);
   } finally {
     showProgress(null);
   }
