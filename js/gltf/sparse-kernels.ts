@@ -3,8 +3,9 @@ import { asBytes } from '../runtime/channel.js';
 import { concatenate } from '../runtime/input.js';
 import type { MainModule } from '../wasm/sparse.js';
 import type { Overrides, SparseEngine } from './asset.js';
-import { componentsOf, copyInto, elementBytes, type Format, zeros } from './components.js';
+import { ARRAY_TYPES, componentsOf, copyInto, elementBytes, type Format, zeros } from './components.js';
 import { forEachWindow, Scratch, WINDOW_BYTES } from './scratch.js';
+import type { AccessorRow } from './tables.js';
 import type { ComponentArray, IndexArray } from './types.js';
 
 export const scratch = /* @__PURE__ */ new Scratch<MainModule>({
@@ -14,7 +15,7 @@ export const scratch = /* @__PURE__ */ new Scratch<MainModule>({
 });
 
 /** The position of the first of the sorted `indices` that is `least` or more. */
-export function lowerBound(indices: IndexArray, least: number): number {
+function lowerBound(indices: IndexArray, least: number): number {
   let low = 0;
   for (let high = indices.length; low < high; ) {
     const middle = Math.floor((low + high) / 2);
@@ -49,23 +50,62 @@ function stage({ indices, values }: Overrides, first: number, end: number): numb
   return to - from;
 }
 
-export const sparseEngine: SparseEngine = {
-  densify(overrides, base, row) {
-    const { job, input, output, extra } = scratch;
-    const size = elementBytes(row);
-    const indexBytes = overrides.indices.BYTES_PER_ELEMENT;
-    const array = zeros(row, row.count);
-    forEachWindow(row.count, Math.max(size, indexBytes), (first, end) => {
-      const count = stage(overrides, first, end);
-      const bytes = (end - first) * size;
-      if (base) job.write(output, base.subarray(first * componentsOf(row), end * componentsOf(row)));
-      else if (count > 0) job.api.clear(output, bytes);
-      else return;
-      job.api.scatter(extra, count, indexBytes, input, size, first, output, bytes);
-      job.read(output, array, first * size, bytes);
+function densifyInWindows(overrides: Overrides, base: ComponentArray | null, row: AccessorRow): ComponentArray {
+  const { job, input, output, extra } = scratch;
+  const size = elementBytes(row);
+  const indexBytes = overrides.indices.BYTES_PER_ELEMENT;
+  const array = zeros(row, row.count);
+  forEachWindow(row.count, Math.max(size, indexBytes), (first, end) => {
+    const count = stage(overrides, first, end);
+    const bytes = (end - first) * size;
+    if (base) job.write(output, base.subarray(first * componentsOf(row), end * componentsOf(row)));
+    else if (count > 0) job.api.clear(output, bytes);
+    else return;
+    job.api.scatter(extra, count, indexBytes, input, size, first, output, bytes);
+    job.read(output, array, first * size, bytes);
+  });
+  return array;
+}
+
+/** A block of the heap whose first `zeroed` bytes are zeros between uses. The rest is untouched, so it costs nothing. */
+const CANVAS_BYTES = 16 << 20;
+let canvas: { job: unknown; address: number; zeroed: number } | undefined;
+
+/**
+ * Writes each byte of the result once. An engine zeroes every new array but one that it makes as a copy, so the whole
+ * is built in the heap, where only the overridden elements are set and then erased. `undefined` without the memory.
+ */
+function densifyOnCanvas({ indices, values }: Overrides, row: AccessorRow): ComponentArray | undefined {
+  const { job, input, extra } = scratch;
+  const [size, components] = [elementBytes(row), componentsOf(row)];
+  const bytes = row.count * size;
+  if (bytes <= WINDOW_BYTES || bytes > CANVAS_BYTES) return undefined;
+  if (canvas?.job !== job) canvas = { job, address: job.api.reserve(CANVAS_BYTES), zeroed: 0 };
+  const { address, zeroed } = canvas;
+  if (!address) return undefined;
+  canvas.zeroed = Math.max(zeroed, bytes);
+  job.api.clear(address + zeroed, canvas.zeroed - zeroed);
+
+  const paint = (erase: boolean): void =>
+    forEachWindow(indices.length, Math.max(size, indices.BYTES_PER_ELEMENT), (first, end) => {
+      job.write(extra, indices.subarray(first, end));
+      if (!erase) job.write(input, values.subarray(first * components, end * components));
+      else if (first === 0) job.api.clear(input, end * size);
+      job.api.scatter(extra, end - first, indices.BYTES_PER_ELEMENT, input, size, 0, address, bytes);
     });
-    return array;
-  },
+  paint(false);
+  try {
+    return new ARRAY_TYPES[row.componentType](job.copy(address, bytes), 0, row.count * components);
+  } catch {
+    return undefined;
+  } finally {
+    paint(true);
+  }
+}
+
+export const sparseEngine: SparseEngine = {
+  densify: (overrides, base, row) =>
+    (!base && densifyOnCanvas(overrides, row)) || densifyInWindows(overrides, base, row),
 
   addWeighted(sums, width, terms) {
     const { job, input, output, extra } = scratch;

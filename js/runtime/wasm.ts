@@ -82,7 +82,8 @@ export class WasmJob<Api extends EmscriptenModule> {
 
   /** A copy of `byteLength` bytes of the heap. */
   copy(address: number, byteLength: number): ArrayBuffer {
-    return this.api.HEAPU8.slice(address, address + byteLength).buffer;
+    // Unlike slice(), the constructor does not zero its memory first.
+    return new Uint8Array(this.api.HEAPU8.subarray(address, address + byteLength)).buffer;
   }
 
   /** What to throw for something caught during the job. A trap retires the instance and becomes an `AssetError`. */

@@ -49,9 +49,9 @@ async function bytesInUse() {
 }
 
 /** Several rigs are held at once, so that the collector's noise is small beside them. */
-async function measureMemory() {
-  const glb = rig(50_000, 0.05);
-  const out = new Float32Array(150_000);
+async function measureMemory(name, vertices) {
+  const glb = rig(vertices, 0.05);
+  const out = new Float32Array(3 * vertices);
   const before = await bytesInUse();
   const held = [];
   for (let i = 0; i < 10; i++) {
@@ -63,7 +63,7 @@ async function measureMemory() {
   }
   const each = ((await bytesInUse()) - before) / held.length;
   const extra = 100 * (each / glb.length - 1);
-  console.log('Face rig with its targets kept sparse');
+  console.log(`${name} with its targets kept sparse`);
   const verdict = `target 10%: ${extra <= 10 ? 'met' : 'MISSED'}`;
   console.log(
     `  file ${megabytes(glb.length)}, held ${megabytes(each)} → the file plus ${extra.toFixed(1)}% (${verdict})`,
@@ -106,9 +106,10 @@ async function measureGrowth() {
 
 await raceRig('Face rig GLB', 50_000, 0.05, 1.5, 15);
 await raceRig('Face rig GLB', 50_000, 0.3, 2, 15);
-await measureMemory();
+await measureMemory('Face rig', 50_000);
 await raceBlend(0.05);
 await raceBlend(0.3);
 await measureGrowth();
 await raceRig('Ten times the face rig', 500_000, 0.05, undefined, 5);
 await raceRig('Ten times the face rig', 500_000, 0.3, undefined, 5);
+await measureMemory('Ten times the face rig', 500_000);

@@ -207,3 +207,26 @@ test('every type, stride, offset, index type and base reads back byte for byte, 
     });
   }
 });
+
+test('large sparse accessors over zeros, read one after another, hold nothing of each other', async () => {
+  const random = seededRandom(5);
+  const file = new Builder();
+  const arrays = [
+    ['VEC3', Float32Array, 40_000, 0.6],
+    ['SCALAR', Uint8Array, 200_000, 0.3],
+    ['VEC3', Int16Array, 100_000, 0.01],
+    ['VEC3', Float32Array, 40_000, 0.01],
+  ].map(([type, Type, count, density]) => {
+    const array = new Type(count * COMPONENTS[type]).map(() => (random() < density ? 1 + 100 * random() : 0));
+    file.sparse(type, array);
+    return array;
+  });
+  // Past 16 MiB an array is made piece by piece.
+  const count = 2 ** 22 + 1;
+  const sparse = file.overrides(Uint32Array.of(3, count - 1), Float32Array.of(7, 8));
+  file.json.accessors.push({ type: 'SCALAR', componentType: 5126, count, sparse });
+  arrays.push(Object.assign(new Float32Array(count), { 3: 7, [count - 1]: 8 }));
+  const gltf = await loadGltf(file.glb());
+  const read = arrays.map((_, index) => gltf.accessor(index).array);
+  for (const [index, array] of arrays.entries()) assert.ok(bytesOf(array).equals(bytesOf(read[index])), `${index}`);
+});
