@@ -2,7 +2,7 @@
 
 #include "accessor/dense.hpp"
 #include "gltf/document.hpp"
-#include "gltf/json.hpp"
+#include "gltf/small_code.hpp"
 #include "scratch.hpp"
 
 SPLATPACK_SMALL_CODE_BEGIN

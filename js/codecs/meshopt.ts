@@ -1,5 +1,11 @@
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 
+/**
+ * For a stream and its result together. The decoder has one heap for good, and an address past 2³¹ leaves it unable to
+ * decode anything again.
+ */
+export const MOST_MESHOPT_BYTES = 2 ** 31 - 2 ** 20;
+
 /** Fills `target` from a meshopt stream. Rejects if the stream is malformed. The decoder's WASM is in its script. */
 export async function decodeMeshopt(
   target: Uint8Array,

@@ -1,31 +1,9 @@
-import { expectArgument } from '../runtime/errors.js';
 import type { Asset } from './asset.js';
 import { FLOAT } from './components.js';
 import type { ElementType } from './json-types.js';
 import { toFloats } from './kernels.js';
+import { lazyList, withLazyMembers } from './lazy.js';
 import type { Accessor, Attributes, ComponentArray, SparseAccessor } from './types.js';
-
-/** Calls `make` once, on first use. */
-export function lazy<T>(make: () => T): () => T {
-  let made: { value: T } | undefined;
-  return () => {
-    made ??= { value: make() };
-    return made.value;
-  };
-}
-
-/** Calls `make` once for each index below `size`. */
-export function lazyList<T>(what: string, size: number, make: (index: number) => T): (index: number) => T {
-  const made = new Map<number, T>();
-  return (index) => {
-    if (!made.has(index)) {
-      const exists = Number.isInteger(index) && index >= 0 && index < size;
-      expectArgument(exists, `There is no ${what} ${index}: the file has ${size}.`);
-      made.set(index, make(index));
-    }
-    return made.get(index) as T;
-  };
-}
 
 /** The accessors of an asset as users and consumers see them. Each array is made once. */
 export interface Accessors {
@@ -62,13 +40,8 @@ export function createAccessors(asset: Asset): Accessors {
       return { ...overrides, values: present(overrides.values, index), base: base && present(base, index) };
     }),
     floats: lazyList('accessor', rows.length, (index) => toFloats(get(index).array, rows[index])),
-    byName(indices) {
-      const attributes = {};
-      for (const [name, index] of Object.entries(indices)) {
-        Object.defineProperty(attributes, name, { enumerable: true, get: () => get(index) });
-      }
-      return attributes;
-    },
+    byName: (indices) =>
+      withLazyMembers({}, Object.fromEntries(Object.entries(indices).map(([name, index]) => [name, () => get(index)]))),
   };
 }
 

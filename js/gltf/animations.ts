@@ -1,6 +1,7 @@
 import { expectArgument } from '../runtime/errors.js';
-import { type Accessors, lazy, nameOf } from './accessors.js';
+import { type Accessors, nameOf } from './accessors.js';
 import type { Interpolation, NodeJson } from './json-types.js';
+import { lazy } from './lazy.js';
 import { multiply } from './matrix.js';
 import { localMatrix, parentsFirst } from './nodes.js';
 import type { GltfAnimation, GltfChannel, GltfNode, GltfPose } from './types.js';
@@ -60,13 +61,13 @@ export function createAnimations(accessors: Accessors, nodes: readonly GltfNode[
     const moved = new Map<number, NodeJson>();
     for (const { node, path, sample } of channels) {
       if (node === null || !NODE_PATHS.includes(path)) continue;
-      moved.set(node, { ...(moved.get(node) ?? json.nodes?.[node]), [path]: sample(time) });
+      moved.set(node, { ...moved.get(node), [path]: sample(time) });
     }
     const pose = nodes.map(({ worldMatrix, weights }) => ({ worldMatrix, weights }));
     for (const index of order()) {
       const { parent, matrix, weights } = nodes[index];
       const state = moved.get(index);
-      const local = state ? localMatrix(state) : matrix;
+      const local = state ? localMatrix(json.nodes?.[index] ?? {}, state) : matrix;
       pose[index].worldMatrix = parent === null ? local : multiply(pose[parent].worldMatrix, local);
       if (state?.weights) pose[index].weights = weights.map((_, t) => state.weights?.[t] ?? 0);
     }

@@ -7,7 +7,7 @@ import type { PrimitiveJson } from './json-types.js';
 import { largestIndex, toFloats } from './kernels.js';
 import { forEachWindow, Scratch } from './scratch.js';
 import { agrees, storedRange } from './stored-range.js';
-import { Usage } from './tables.js';
+import { Feature, Usage } from './tables.js';
 import type { IndexArray } from './types.js';
 
 const scratch = /* @__PURE__ */ new Scratch<MainModule>({
@@ -155,7 +155,7 @@ export async function checkValues(asset: Asset): Promise<void> {
   const checker = new ValueChecker(asset);
   asset.forEachAccessor((_, index) => checker.checkRange(index));
   // What refers to the accessors can be walked only if it has no errors of its own.
-  if (asset.tables.errors.some(({ path }) => !/^\/(accessors|buffer|images)/.test(path))) return;
+  if (asset.tables.features & Feature.brokenConsumers) return;
   await scratch.open();
   const { meshes, nodes, skins, animations } = asset.json;
 

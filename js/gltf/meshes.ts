@@ -1,13 +1,15 @@
+import { asBytes } from '../runtime/channel.js';
 import { AssetError, expectArgument, quote } from '../runtime/errors.js';
-import { type Accessors, lazyList, nameOf } from './accessors.js';
+import { type Accessors, nameOf } from './accessors.js';
 import type { SparseTerm } from './asset.js';
+import { boundsOrNull } from './bounds.js';
 import { allocateFloats, componentsOf, FLOAT } from './components.js';
 import type { PrimitiveJson } from './json-types.js';
-import { addWeighted, spread, toFloats } from './kernels.js';
-import { boundsOrNull } from './matrix.js';
+import { addWeighted, gather, spread, toFloats } from './kernels.js';
+import { lazyList } from './lazy.js';
 import type { GltfBounds, GltfMesh, GltfPrimitive } from './types.js';
 
-/** The values of a sparse accessor that has no base, as floats; `undefined` for any other accessor. */
+/** The values of a sparse accessor, as floats; `undefined` for any other accessor. */
 type Deltas = (index: number) => Omit<SparseTerm, 'weight'> | undefined;
 
 function createMorph(accessors: Accessors, deltas: Deltas, json: PrimitiveJson, path: string): GltfPrimitive['morph'] {
@@ -29,15 +31,20 @@ function createMorph(accessors: Accessors, deltas: Deltas, json: PrimitiveJson, 
       if (!weight || !Object.hasOwn(target, name)) return;
       const index = target[name];
       const row = rows[index];
-      if (row.count !== count || base.length !== count * width || componentsOf(row) > width) {
+      if (row.count !== count || base.length !== count * width) {
         const message = `Morph target ${t} does not have the shape of its attribute, ${quote(name)}.`;
         throw new AssetError('invalid-property', `${path}/targets/${t}`, message);
       }
-      const sparse = deltas(index);
-      if (sparse) sparseTerms.push({ ...sparse, weight });
-      if (asset.isZeroBased(index)) return;
-      // A tangent's sign, or a colour's alpha, has no delta.
-      const { buffer, byteOffset } = spread(accessors.floats(index), { ...row, componentType: FLOAT }, 4 * width);
+      const components = componentsOf(row);
+      if (components <= width && asset.isZeroBased(index)) {
+        const sparse = deltas(index);
+        if (sparse) sparseTerms.push({ ...sparse, weight });
+        return;
+      }
+      // A tangent's sign has no delta, and either a colour or its delta may lack alpha.
+      const shared = { componentType: FLOAT, rows: Math.min(components, width), columns: 1 } as const;
+      const values = gather(asBytes(accessors.floats(index)), shared, count, 4 * components);
+      const { buffer, byteOffset } = spread(values, shared, 4 * width);
       denseTerms.push({ values: new Float32Array(buffer, byteOffset, base.length), weight });
     });
     sums.set(base);
@@ -51,7 +58,7 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
   const { asset } = accessors;
   const rows = asset.tables.accessors;
   const deltas: Deltas = lazyList('accessor', rows.length, (index) => {
-    const overrides = asset.isZeroBased(index) ? asset.overrides.get(index) : undefined;
+    const overrides = asset.overrides.get(index);
     return overrides && { ...overrides, values: toFloats(overrides.values, rows[index]) };
   });
   // Measured, because a file's own min and max often leave out sparse values, or the error of a codec.

@@ -1,11 +1,14 @@
-import { type Accessors, lazy, nameOf } from './accessors.js';
+import { type Accessors, nameOf } from './accessors.js';
 import { allocateFloats } from './components.js';
-import type { NodeJson } from './json-types.js';
-import { boundsOrNull, compose, emptyBounds, extendBounds, IDENTITY, multiply } from './matrix.js';
-import type { Gltf, GltfBounds, GltfInstances, GltfMesh, GltfNode, GltfSkin } from './types.js';
+import type { GltfJson, NodeJson } from './json-types.js';
+import { withLazyMembers } from './lazy.js';
+import { IDENTITY, multiply } from './matrix.js';
+import type { GltfInstances, GltfMesh, GltfNode, GltfScene, GltfSkin } from './types.js';
+
+type Numbers = ArrayLike<number>;
 
 /** The nodes under `roots`, each once and after its parent. A loop, because a chain may be deeper than the stack. */
-export function descendants(nodes: readonly { children?: readonly number[] }[], roots: readonly number[]): number[] {
+function descendants(nodes: readonly { children?: readonly number[] }[], roots: readonly number[]): number[] {
   const found = new Set(roots);
   for (const index of found) for (const child of nodes[index].children ?? []) found.add(child);
   return [...found];
@@ -18,16 +21,41 @@ export const parentsFirst = (nodes: readonly Pick<GltfNode, 'parent' | 'children
     [...nodes.keys()].filter((index) => nodes[index].parent === null),
   );
 
-/** `matrix` counts only where the node has none of the three parts, since an animation may have set one. */
-export const localMatrix = ({ matrix, translation, rotation, scale }: NodeJson): readonly number[] =>
-  matrix && !(translation || rotation || scale) ? matrix : compose(translation, rotation, scale);
+/** Scales, then rotates, then translates. The quaternion need not have unit length, as quantized ones do not. */
+function compose(translation?: Numbers | null, rotation?: Numbers | null, scale?: Numbers | null): number[] {
+  const [t, q, s] = [translation ?? [0, 0, 0], rotation ?? [0, 0, 0, 1], scale ?? [1, 1, 1]];
+  const [x, y, z, w] = [q[0], q[1], q[2], q[3]];
+  const k = 2 / (x * x + y * y + z * z + w * w || 1);
+  // biome-ignore format: a column a line
+  return [
+    s[0] * (1 - k * (y * y + z * z)), s[0] * k * (x * y + z * w), s[0] * k * (x * z - y * w), 0,
+    s[1] * k * (x * y - z * w), s[1] * (1 - k * (x * x + z * z)), s[1] * k * (y * z + x * w), 0,
+    s[2] * k * (x * z + y * w), s[2] * k * (y * z - x * w), s[2] * (1 - k * (x * x + y * y)), 0,
+    t[0], t[1], t[2], 1,
+  ];
+}
+
+/** A node's matrix, with the parts that an animation has `moved`. */
+export function localMatrix(json: NodeJson, moved: NodeJson = {}): readonly number[] {
+  const { matrix } = json;
+  const { translation, rotation, scale } = matrix ? moved : { ...json, ...moved };
+  if (!matrix) return compose(translation, rotation, scale);
+  // glTF forbids moving a node that has a matrix, but exporters do it. Its other parts stay as they are.
+  const turned = rotation && compose(null, rotation);
+  return matrix.map((value, i) => {
+    if (i >= 12) return translation?.[i - 12] ?? value;
+    const length = Math.hypot(...matrix.slice(i & 12, (i & 12) + 3));
+    const size = scale?.[i >> 2] ?? length;
+    return turned ? turned[i] * size : value * (size / length || 0);
+  });
+}
 
 function createInstances(accessors: Accessors, { extensions }: NodeJson): GltfInstances | null {
   const indices = (extensions?.EXT_mesh_gpu_instancing as { attributes: Record<string, number> })?.attributes;
   const [first] = Object.values(indices ?? {});
   if (first === undefined) return null;
   const { count } = accessors.asset.tables.accessors[first];
-  const matrices = lazy(() => {
+  const matrices = (): Float32Array => {
     const [t, r, s] = ['TRANSLATION', 'ROTATION', 'SCALE'].map((name) =>
       name in indices ? accessors.floats(indices[name]) : undefined,
     );
@@ -36,14 +64,8 @@ function createInstances(accessors: Accessors, { extensions }: NodeJson): GltfIn
       array?.subarray(size * i, size * i + size);
     for (let i = 0; i < count; i++) all.set(compose(part(t, 3, i), part(r, 4, i), part(s, 3, i)), 16 * i);
     return all;
-  });
-  return {
-    count,
-    attributes: accessors.byName(indices),
-    get matrices() {
-      return matrices();
-    },
   };
+  return withLazyMembers({ count, attributes: accessors.byName(indices) }, { matrices });
 }
 
 export function createNodes(accessors: Accessors, meshes: readonly GltfMesh[]): GltfNode[] {
@@ -57,7 +79,7 @@ export function createNodes(accessors: Accessors, meshes: readonly GltfMesh[]): 
       skin: json.skin ?? null,
       matrix: localMatrix(json),
       worldMatrix: IDENTITY,
-      weights: json.weights ? weights.map((_, t) => json.weights?.[t] ?? 0) : weights,
+      weights: json.weights?.length === weights.length ? json.weights : weights,
       instances: createInstances(accessors, json),
     };
   });
@@ -70,6 +92,12 @@ export function createNodes(accessors: Accessors, meshes: readonly GltfMesh[]): 
   }
   return nodes;
 }
+
+/** Many scenes may share one large tree, so each lists its nodes only when asked. */
+export const createScenes = ({ scenes }: GltfJson, nodes: readonly GltfNode[]): GltfScene[] =>
+  (scenes ?? []).map(({ name, nodes: roots }) =>
+    withLazyMembers({ name: nameOf(name) }, { nodes: () => descendants(nodes, roots ?? []) }),
+  );
 
 export function createSkins(accessors: Accessors, nodes: readonly GltfNode[]): GltfSkin[] {
   return (accessors.asset.json.skins ?? []).map(({ name, joints, inverseBindMatrices: index }) => {
@@ -91,26 +119,4 @@ export function createSkins(accessors: Accessors, nodes: readonly GltfNode[]): G
       },
     };
   });
-}
-
-export function sceneBounds({ scene, nodes, meshes, skins }: Gltf): GltfBounds | null {
-  const boxes = meshes.map(({ primitives }) =>
-    lazy(() => {
-      const box = emptyBounds();
-      for (const { bounds } of primitives) if (bounds) extendBounds(box, bounds);
-      return boundsOrNull(box);
-    }),
-  );
-  const bounds = emptyBounds();
-  for (const index of scene.nodes) {
-    const { mesh, skin, worldMatrix, instances } = nodes[index];
-    const box = mesh !== null && boxes[mesh]();
-    if (!box) continue;
-    // A skinned vertex is a weighted mean of where its joints put it, and ignores its own node.
-    const placements = skin === null ? (instances?.matrices ?? IDENTITY) : skins[skin].jointMatrices();
-    for (let at = 0; at < placements.length; at += 16) {
-      extendBounds(bounds, box, multiply(skin === null ? worldMatrix : IDENTITY, placements, at));
-    }
-  }
-  return boundsOrNull(bounds);
 }

@@ -62,7 +62,7 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   for (const warning of tables.warnings) context.warn(warning);
   asset.forEachAccessor((row, index) => {
     const asFloats = options.dequantize && (row.normalized || row.usage & Usage.continuous);
-    const matrixBytes = row.usage & Usage.instance ? 64 * row.count : 0;
+    const matrixBytes = 64 * row.count * row.instancedNodes;
     asset.reserve(asset.denseBytes(row, Boolean(asFloats)) + matrixBytes, `/accessors/${index}`);
   });
 

@@ -6,7 +6,14 @@ import type { ComponentType } from './json-types.js';
 import { gltfModule } from './kernels.js';
 
 export const Usage = { vertex: 1, indices: 2, keyframes: 4, inverseBind: 8, instance: 16, continuous: 32 } as const;
-export const Feature = { meshopt: 1, draco: 2, sparse: 4, requiresExtensions: 8 } as const;
+export const Feature = {
+  meshopt: 1,
+  draco: 2,
+  sparse: 4,
+  requiresExtensions: 8,
+  brokenMeshes: 32,
+  brokenConsumers: 64,
+} as const;
 
 const EXTERNAL = 1;
 const EMBEDDED = 2;
@@ -50,6 +57,7 @@ const accessorRow = (next: () => number) => ({
   usage: next(),
   indexed: next(),
   hasBounds: next(),
+  instancedNodes: next(),
   valid: next(),
 });
 

@@ -5,9 +5,9 @@ import type { Asset, Overrides } from './asset.js';
 import { ARRAY_TYPES, padTo4, storedBytes } from './components.js';
 import { DRACO, MESHOPT } from './extensions.js';
 import { numberViews, PackedView, packGlb } from './glb-packer.js';
+import { imageOf } from './images.js';
 import type { AccessorJson, GltfJson, PropertyJson } from './json-types.js';
 import { spread } from './kernels.js';
-import { imageOf } from './resources.js';
 import { agrees, storedRange } from './stored-range.js';
 import { type AccessorRow, parseJson, Usage } from './tables.js';
 import type { ComponentArray, GlbOptions } from './types.js';
@@ -192,13 +192,14 @@ class GlbWriter {
   writeImages(): void {
     this.#json.images?.forEach((json, index) => {
       const { bytes, mimeType } = imageOf(this.#asset, index);
-      if (json.uri == null) {
-        if (json.bufferView != null) this.#keep(json.bufferView).users.push(json);
+      const { view } = this.#asset.tables.images[index];
+      if (bytes) delete json.uri;
+      if (bytes === this.#asset.views[view]) {
+        this.#keep(view).users.push(json);
       } else if (bytes) {
-        delete json.uri;
         json.mimeType = mimeType ?? 'application/octet-stream';
         this.#place(json, bytes, `image ${index}`);
-      } else {
+      } else if (json.uri) {
         const path = `/images/${index}/uri`;
         const message = `${path} was not loaded, so the GLB still refers to that file.`;
         this.#asset.context.notify({ code: 'companion-unavailable', path, message });

@@ -1,3 +1,4 @@
+import { multiply as product } from '../gltf/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import type { Bounds, Vec3 } from '../splat/types.js';
 import type { ReadonlyBounds } from './types.js';
@@ -36,13 +37,7 @@ export const toMatrix = (given: ArrayLike<number>, name: string): Matrix => new 
 export const translation = (by: Point = [0, 0, 0]): Matrix =>
   Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, ...by, 1);
 
-export function multiply(a: Matrix, b: Matrix): Matrix {
-  const product = new Float64Array(16);
-  for (let i = 0; i < 16; i++) {
-    for (let k = 0; k < 4; k++) product[i] += a[k * 4 + (i & 3)] * b[(i & 12) + k];
-  }
-  return product;
-}
+export const multiply = (a: Matrix, b: Matrix): Matrix => new Float64Array(product(a, b));
 
 /** Applies an affine matrix to a point or, with `w` zero, to a direction. */
 export const transform = (m: Matrix, p: Point, w = 1): Vec3 =>

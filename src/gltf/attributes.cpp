@@ -1,7 +1,7 @@
 #include "gltf/attributes.hpp"
 
 #include "accessor/component.hpp"
-#include "gltf/json.hpp"
+#include "gltf/small_code.hpp"
 
 SPLATPACK_SMALL_CODE_BEGIN
 

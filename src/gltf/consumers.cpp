@@ -24,11 +24,10 @@ class ConsumerChecker {
     SPLATPACK_TRY(view_users_.allocate(document_.views.size()));
     materials_ = root["materials"].size();
     skins_ = skins.size();
-    for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
-      root[list].forEachItem([this](const Json& name) { quantized_ |= name.choice("KHR_mesh_quantization") == 0; });
-    }
 
+    const size_t errors = root.errorCount();
     meshes.forEachItem([this](const Json& mesh) { checkMesh(mesh); });
+    if (root.errorCount() > errors) document_.features |= kBrokenMeshes;
     nodes.forEachItem([this](const Json& node) { checkNode(node); });
     nodes.forEachItem([this](const Json& node) { checkAncestors(node); });
     scenes.forEachItem([this](const Json& scene) { checkScene(scene); });
@@ -38,6 +37,7 @@ class ConsumerChecker {
     root["animations"].forEachItem([&](const Json& animation) {
       if (status) status = checkAnimation(animation);
     });
+    if (root.errorCount() > errors) document_.features |= kBrokenConsumers;
     return status;
   }
 
@@ -47,6 +47,7 @@ class ConsumerChecker {
     size_t parent;
     size_t walk;
     size_t morph_targets;
+    bool has_matrix;
   };
 
   struct Sampler {
@@ -86,7 +87,8 @@ class ConsumerChecker {
   void checkAttribute(const Json& json, bool in_target, const Accessor*& shortest) {
     Accessor* row = use(json, kVertex);
     if (row == nullptr) return;
-    const AttributeVerdict verdict = judgeAttribute(json.key(), *row, in_target, quantized_);
+    const AttributeVerdict verdict =
+        judgeAttribute(json.key(), *row, in_target, (document_.features & kQuantized) != 0);
     if (verdict.continuous) row->usage |= kContinuous;
     if (!verdict.allowed) json.warn(code::kRuleBroken, "has a format that glTF does not allow for it");
     if (json.key() == "POSITION" && row->has_bounds == 0) json.warn(code::kRuleBroken, "lacks min and max");
@@ -121,10 +123,12 @@ class ConsumerChecker {
     }
   }
 
-  void checkPrimitive(const Json& json) {
+  /// Gives its number of morph targets.
+  size_t checkPrimitive(const Json& json) {
     const Accessor* shortest = nullptr;
     json.required("attributes").forEachMember([&](const Json& member) { checkAttribute(member, false, shortest); });
-    json["targets"].forEachItem([&](const Json& target) {
+    const Json targets = json["targets"];
+    targets.forEachItem([&](const Json& target) {
       target.forEachMember([&](const Json& member) { checkAttribute(member, true, shortest); });
     });
     checkIndices(json["indices"], shortest);
@@ -138,14 +142,14 @@ class ConsumerChecker {
       draco.required("bufferView").reference(document_.views.size());
       draco.required("attributes").forEachMember([](const Json& id) { id.integer(); });
     }
+    return targets.size();
   }
 
   void checkMesh(const Json& json) {
     size_t& most = mesh_targets_[json.index()];
     json.required("primitives").forEachItem([&](const Json& primitive) {
-      checkPrimitive(primitive);
-      const size_t targets = primitive["targets"].size();
-      if (primitive.index() > 0 && targets != most) {
+      const size_t targets = checkPrimitive(primitive);
+      if (targets != most && targets != 0 && most != 0) {
         primitive.warn(code::kRuleBroken, "differs from the rest of its mesh in its number of morph targets");
       }
       most = std::max(most, targets);
@@ -158,14 +162,27 @@ class ConsumerChecker {
     json.required("attributes").forEachMember([&](const Json& member) {
       const bool is_rotation = member.key() == "ROTATION";
       const bool is_transform = is_rotation || member.key() == "TRANSLATION" || member.key() == "SCALE";
-      const Accessor* row = use(member, is_transform ? kInstance | kContinuous : kInstance);
+      Accessor* row = use(member, is_transform ? kInstance | kContinuous : kInstance);
       if (row == nullptr) return;
       if (is_transform) checkShape(member, *row, is_rotation ? 4 : 3);
-      if (count != kNone && count != row->count) {
+      if (count == kNone) {
+        row->instanced_nodes++;
+      } else if (count != row->count) {
         member.error(code::kInvalidProperty, "has % instances where another attribute has %", row->count, count);
       }
       count = row->count;
     });
+  }
+
+  void checkTransform(const Json& json) {
+    const Json matrix = json["matrix"];
+    checkNumbers(matrix, 16);
+    nodes_[json.index()].has_matrix = static_cast<bool>(matrix);
+    for (const char* name : {"translation", "rotation", "scale"}) {
+      const Json part = json[name];
+      checkNumbers(part, part.key() == "rotation" ? 4 : 3);
+      if (part && matrix) part.warn(code::kRuleBroken, "is ignored beside a matrix");
+    }
   }
 
   void checkNode(const Json& json) {
@@ -184,10 +201,7 @@ class ConsumerChecker {
     const size_t targets = nodes_[json.index()].morph_targets = mesh == kNone ? 0 : mesh_targets_[mesh];
     checkWeights(json["weights"], targets);
     json["skin"].reference(skins_);
-    checkNumbers(json["matrix"], 16);
-    checkNumbers(json["translation"], 3);
-    checkNumbers(json["rotation"], 4);
-    checkNumbers(json["scale"], 3);
+    checkTransform(json);
     checkInstancing(json["extensions"]["EXT_mesh_gpu_instancing"]);
   }
 
@@ -250,6 +264,9 @@ class ConsumerChecker {
     const Accessor& output = *samplers[index].output;
     const int64_t slots = samplers[index].slots;
     const bool is_transform = path != kNone && path != kWeights;
+    if (is_transform && node != kNone && nodes_[node].has_matrix) {
+      target.warn(code::kRuleBroken, "moves a node that has a matrix");
+    }
     if (path != kNone && !checkShape(sampler, output, path == kWeights ? 1 : path == kRotation ? 4 : 3)) return;
     if (output.count < slots || (is_transform ? output.count != slots : output.count % slots != 0)) {
       sampler.error(code::kInvalidProperty, "has % output values where its keyframes take %", output.count, slots);
@@ -280,7 +297,6 @@ class ConsumerChecker {
   Buffer<ViewUser> view_users_;
   size_t materials_ = 0;
   size_t skins_ = 0;
-  bool quantized_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gltf/readers.hpp"
+#include "gltf/rewriter.hpp"
 #include "gltf/uri.hpp"
 
 SPLATPACK_SMALL_CODE_BEGIN
@@ -20,7 +21,7 @@ class DocumentReader {
     // No URI decodes to more bytes than it takes in the JSON.
     SPLATPACK_TRY(document_.blob.allocate(json.size()));
     Report report{document_.findings};
-    return withJson({copy.data(), lifted_.lift(json, copy.span())}, max_depth, report, this,
+    return withJson({copy.data(), rewriter_.rewrite(json, copy.span())}, max_depth, report, this,
                     [](void* self, const Json& root) { return static_cast<DocumentReader*>(self)->read(root); });
   }
 
@@ -40,23 +41,28 @@ class DocumentReader {
     return {};
   }
 
-  Resource readUri(const Json& json) {
+  Resource readUri(const Json& json, decltype(&Json::error) report) {
     Resource resource;
-    if (!json) return resource;
-    const std::string_view uri = lifted_.restore(json.string());
+    const std::string_view uri = trim(rewriter_.restore(json.string()));
+    if (uri.empty()) {
+      if (uri.data() != nullptr) json.warn(code::kRuleBroken, "is empty, and is read as absent");
+      return resource;
+    }
     const MutableBytes room = document_.blob.span().subspan(blob_used_);
     std::optional<size_t> size;
     if (isDataUri(uri)) {
       resource.kind = Resource::kEmbedded;
       size = decodeDataUri(uri, room);
-    } else if (!uri.empty() && uri.size() <= room.size()) {
+    } else if (uri.size() <= room.size()) {
       resource.kind = Resource::kExternal;
-      std::copy(uri.begin(), uri.end(), room.begin());
-      size = uri.size();
+      const auto breaks_line = [](char character) {
+        return character == '\t' || character == '\n' || character == '\r';
+      };
+      size = std::remove_copy_if(uri.begin(), uri.end(), room.begin(), breaks_line) - room.begin();
     }
     if (!size) {
       resource.kind = Resource::kBroken;
-      json.error(code::kInvalidProperty, "is neither a path nor a well-formed data URI");
+      (json.*report)(code::kInvalidProperty, "is not a well-formed data URI", 0, 0);
     }
     resource.start = static_cast<int64_t>(blob_used_);
     resource.size = static_cast<int64_t>(size.value_or(0));
@@ -65,7 +71,7 @@ class DocumentReader {
   }
 
   void readBuffer(const Json& json) {
-    Resource& buffer = document_.buffers[json.index()] = readUri(json["uri"]);
+    Resource& buffer = document_.buffers[json.index()] = readUri(json["uri"], &Json::error);
     buffer.byte_length = json.required("byteLength").integer();
     if (buffer.byte_length == kNone) buffer.kind = Resource::kBroken;
   }
@@ -108,7 +114,8 @@ class DocumentReader {
   }
 
   void readImage(const Json& json) {
-    Resource& image = document_.images[json.index()] = readUri(json["uri"]);
+    // The geometry does not depend on an image.
+    Resource& image = document_.images[json.index()] = readUri(json["uri"], &Json::warn);
     image.view = json["bufferView"].reference(document_.views.size());
     json["mimeType"].string();
   }
@@ -118,7 +125,9 @@ class DocumentReader {
     const Json required = root["extensionsRequired"];
     if (required) document_.features |= kRequiresExtensions;
     for (const Json& names : {required, root["extensionsUsed"]}) {
-      names.forEachItem([](const Json& name) { name.string(); });
+      names.forEachItem([this](const Json& name) {
+        if (name.string() == "KHR_mesh_quantization") document_.features |= kQuantized;
+      });
     }
     const Json buffers = root["buffers"];
     const Json views = root["bufferViews"];
@@ -136,7 +145,7 @@ class DocumentReader {
   }
 
   Document& document_;
-  LiftedUris lifted_;
+  JsonRewriter rewriter_;
   size_t blob_used_ = 0;
 };
 

@@ -65,11 +65,23 @@ struct Accessor {
   /// For primitive indices: the shortest attribute that they index.
   int64_t indexed = kNone;
   int64_t has_bounds = 0;
+  /// How many nodes have an instance for each of its elements. A node is counted on just one of its attributes.
+  int64_t instanced_nodes = 0;
   /// Set if all that it reads lies inside its views.
   int64_t valid = 0;
 };
 
-enum Feature : uint32_t { kMeshopt = 1, kDraco = 2, kSparse = 4, kRequiresExtensions = 8 };
+enum Feature : uint32_t {
+  kMeshopt = 1,
+  kDraco = 2,
+  kSparse = 4,
+  kRequiresExtensions = 8,
+  kQuantized = 16,
+  /// The meshes have errors, which a full list of findings may leave out.
+  kBrokenMeshes = 32,
+  /// So have they, or the nodes, scenes, skins or animations.
+  kBrokenConsumers = 64,
+};
 
 struct Finding {
   Problem problem;

@@ -193,6 +193,8 @@ Status withJson(Bytes text, uint32_t max_depth, Report& report, void* state, Sta
       return fail(code::kOutOfMemory, "There is no memory to parse this much JSON.");
     case simdjson::UTF8_ERROR:
       return fail(code::kInvalidJson, "The JSON is not UTF-8, as glTF requires. Save it in that encoding.");
+    case simdjson::NUMBER_ERROR:
+      return fail(code::kInvalidJson, "The JSON has a number that is malformed or too large.");
     default:
       return fail(code::kInvalidJson, "The JSON is malformed.");
   }

@@ -2,17 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
-#include "core/text.hpp"
+#include "gltf/small_code.hpp"
 
 namespace splatpack::gltf {
 namespace {
-
-constexpr std::string_view kReference = "data:#";
-constexpr size_t kShortestLifted = 256;
-/// simdjson refuses a whole number that does not fit 64 bits, although JSON allows it.
-constexpr size_t kMostDigits = 18;
 
 constexpr uint8_t kNotBase64 = 0x80;
 
@@ -30,13 +24,15 @@ constexpr std::array<uint8_t, 256> kBase64 = [] {
   return table;
 }();
 
-bool isDigit(char character) { return character >= '0' && character <= '9'; }
-bool isPlain(char character) { return character >= ' ' && character <= '~' && character != '"' && character != '\\'; }
+/// Whether `text` has four letters at `at`, in either case.
+bool spells(std::string_view text, size_t at, const char* letters) {
+  constexpr uint32_t kLowerCase = 0x20202020;
+  return (load<uint32_t>(&text[at]) | kLowerCase) == load<uint32_t>(letters);
+}
 
-int hexDigit(char character) {
-  if (isDigit(character)) return character - '0';
-  const int letter = (character | ' ') - 'a';
-  return letter >= 0 && letter < 6 ? 10 + letter : -1;
+bool endsWithBase64(std::string_view media_type) {
+  const size_t size = media_type.size();
+  return size > 6 && spells(media_type, size - 6, "base") && media_type.ends_with("64");
 }
 
 /// Takes one byte, which may be percent-encoded, from the front of `data`.
@@ -63,63 +59,34 @@ size_t takeBase64Groups(std::string_view& data, MutableBytes out) {
 
 }  // namespace
 
-size_t LiftedUris::lift(Bytes json, MutableBytes copy) {
-  const auto* at = reinterpret_cast<const char*>(json.data());
-  const char* const end = at + json.size();
-  uint8_t* out = copy.data();
-  const auto write = [&](std::string_view piece) { out = std::copy(piece.begin(), piece.end(), out); };
-  for (char before = ' '; at < end; before = at[-1]) {
-    const char* const start = at;
-    uint8_t* const token = out;
-    *out++ = *at++;
-    if (*start == '"') {
-      const char* const stop = std::find_if_not(at, end, isPlain);
-      const std::string_view plain(at, stop - at);
-      if (plain.size() >= kShortestLifted && stop < end && *stop == '"' && isDataUri(plain)) {
-        write(text({kReference, uris_.size()}));
-        uris_.push_back(plain);
-        at = stop;
-      }
-      for (bool escaped = false, open = true; open && at < end; *out++ = *at++) {
-        open = escaped || *at != '"';
-        escaped = !escaped && *at == '\\';
-      }
-    } else if (isDigit(*start)) {
-      while (at < end && isDigit(*at)) *out++ = *at++;
-      const auto digits = static_cast<size_t>(at - start);
-      const auto joins = [](char character) { return character == '.' || (character | ' ') == 'e'; };
-      if (digits > kMostDigits && *start != '0' && !joins(before) && at < end && !joins(*at)) {
-        out = token + kMostDigits - 2;
-        write(text({"e", digits - (kMostDigits - 2)}));
-      }
-    }
-  }
-  return static_cast<size_t>(out - copy.data());
+SPLATPACK_SMALL_CODE_BEGIN
+
+int hexDigit(char character) {
+  if (character >= '0' && character <= '9') return character - '0';
+  const int letter = (character | ' ') - 'a';
+  return letter >= 0 && letter < 6 ? 10 + letter : -1;
 }
 
-std::string_view LiftedUris::restore(std::string_view uri) {
-  if (!uri.starts_with(kReference)) return uri;
-  size_t index = 0;
-  for (size_t at = kReference.size(); at < uri.size(); at++) index = index * 10 + static_cast<size_t>(uri[at] - '0');
-  // Each is handed out once, so a file that spells out references of its own cannot multiply the work.
-  return index < uris_.size() && !uris_[index].empty() ? std::exchange(uris_[index], {}) : uri;
+std::string_view trim(std::string_view uri) {
+  while (!uri.empty() && static_cast<uint8_t>(uri.front()) <= ' ') uri.remove_prefix(1);
+  while (!uri.empty() && static_cast<uint8_t>(uri.back()) <= ' ') uri.remove_suffix(1);
+  return uri;
 }
 
-bool isDataUri(std::string_view uri) {
-  constexpr uint32_t kLowerCase = 0x20202020;
-  return uri.size() > 4 && (load<uint32_t>(uri.data()) | kLowerCase) == load<uint32_t>("data") && uri[4] == ':';
-}
+bool isDataUri(std::string_view uri) { return uri.size() > 4 && spells(uri, 0, "data") && uri[4] == ':'; }
 
 std::optional<size_t> decodeDataUri(std::string_view uri, MutableBytes out) {
   const size_t comma = uri.find(',');
   if (comma == std::string_view::npos) return {};
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length is given
-  const bool base64 = std::string_view(uri.data(), comma).ends_with(";base64");
+  const bool base64 = endsWithBase64(trim({uri.data(), comma}));
   uri.remove_prefix(comma + 1);
   size_t size = base64 ? takeBase64Groups(uri, out) : 0;
   for (uint32_t bits = 0, held = 0; !uri.empty();) {
     uint8_t byte = takeByte(uri);
     if (base64) {
+      // Padding ends a group, and a writer that encodes piece by piece goes on after it.
+      if (byte == '=') held = 0;
       if (byte <= ' ' || byte == '=') continue;
       if (kBase64[byte] == kNotBase64) return {};
       bits = bits << 6 | kBase64[byte];
@@ -133,5 +100,7 @@ std::optional<size_t> decodeDataUri(std::string_view uri, MutableBytes out) {
   }
   return size;
 }
+
+SPLATPACK_SMALL_CODE_END
 
 }  // namespace splatpack::gltf

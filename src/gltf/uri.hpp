@@ -2,24 +2,16 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "core/bytes.hpp"
 
 namespace splatpack::gltf {
 
-/// simdjson takes 14 bytes of memory for each byte that it parses, and an embedded file is nearly all data URIs. So it
-/// is given a copy of the JSON in which each long one is replaced by a short reference.
-class LiftedUris {
- public:
-  /// Writes that copy, which is never longer than `json`, and gives its length. `json` must outlive this object.
-  size_t lift(Bytes json, MutableBytes copy);
-  /// The URI that `uri` stands for: itself, unless it is a reference.
-  std::string_view restore(std::string_view uri);
+/// The value of a hexadecimal digit, or -1.
+int hexDigit(char character);
 
- private:
-  std::vector<std::string_view> uris_;
-};
+/// Leaves out the spaces and control characters at both ends, as the specification recommends for a URI.
+std::string_view trim(std::string_view uri);
 
 /// Whether `uri` has the scheme "data", in either case.
 bool isDataUri(std::string_view uri);

@@ -1,33 +1,46 @@
+#include <algorithm>
 #include <cstdlib>
 
+#include "accessor/component.hpp"
 #include "gltf/document.hpp"
 
 using namespace splatpack;
 
 namespace {
 
-bool names(int64_t index, size_t size) {
-  return index == gltf::kNone || (index >= 0 && static_cast<size_t>(index) < size);
+bool names(int64_t index, size_t size) { return index >= 0 && static_cast<size_t>(index) < size; }
+
+bool isSound(const gltf::Resource& resource, const gltf::Document& document) {
+  return resource.start >= 0 && static_cast<size_t>(resource.start + resource.size) <= document.blob.size() &&
+         (resource.view == gltf::kNone || names(resource.view, document.views.size()));
+}
+
+bool isSound(const gltf::View& view, const gltf::Document& document) {
+  return view.valid != 0 && names(view.buffer, document.buffers.size()) && view.offset >= 0 &&
+         view.offset + view.length <= document.buffers[view.buffer].byte_length;
+}
+
+bool isSound(const gltf::Accessor& row, const gltf::Document& document) {
+  const auto fits = [&](int64_t view, int64_t offset, int64_t count, int64_t stride, int64_t size) {
+    if (!names(view, document.views.size()) || size == 0 || stride < size) return false;
+    const int64_t room = document.views[view].length - offset - size;
+    return count == 0 || (room >= 0 && room / stride >= count - 1);
+  };
+  const int64_t size = row.rows * row.columns * accessor::componentBytes(row.component_type);
+  const int64_t index_size = accessor::componentBytes(row.index_type);
+  return row.valid != 0 && (row.indexed == gltf::kNone || names(row.indexed, document.accessors.size())) &&
+         (row.view == gltf::kNone || fits(row.view, row.offset, row.count, row.stride, size)) &&
+         (row.sparse_count == 0 || (row.sparse_count <= row.count &&
+                                    fits(row.index_view, row.index_offset, row.sparse_count, index_size, index_size) &&
+                                    fits(row.value_view, row.value_offset, row.sparse_count, size, size)));
 }
 
 /// What JavaScript relies on in a document that has no errors.
 bool isSound(const gltf::Document& document) {
-  bool sound = true;
-  for (const gltf::Resource& buffer : document.buffers.span()) {
-    sound = sound && buffer.start >= 0 && static_cast<size_t>(buffer.start + buffer.size) <= document.blob.size();
-  }
-  for (const gltf::View& view : document.views.span()) {
-    sound = sound && view.buffer >= 0 && names(view.buffer, document.buffers.size()) && view.offset >= 0 &&
-            view.offset + view.length <= document.buffers[view.buffer].byte_length;
-  }
-  for (const gltf::Accessor& accessor : document.accessors.span()) {
-    for (const int64_t view : {accessor.view, accessor.index_view, accessor.value_view}) {
-      sound = sound && names(view, document.views.size());
-    }
-    if (!sound || accessor.view == gltf::kNone || accessor.count == 0) continue;
-    sound = accessor.offset + accessor.stride * (accessor.count - 1) < document.views[accessor.view].length;
-  }
-  return sound;
+  const auto all = [&](const auto& table) {
+    return std::ranges::all_of(table.span(), [&](const auto& row) { return isSound(row, document); });
+  };
+  return all(document.buffers) && all(document.images) && all(document.views) && all(document.accessors);
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ import { componentsOf, zeros } from '../components.js';
 import { DRACO } from '../extensions.js';
 import type { PrimitiveJson } from '../json-types.js';
 import type { Pass } from '../open.js';
-import type { AccessorRow } from '../tables.js';
+import { type AccessorRow, Feature } from '../tables.js';
+import type { ComponentArray } from '../types.js';
 
 interface DracoJson {
   bufferView: number;
@@ -27,7 +28,16 @@ function adoptCount(asset: Asset, index: number, count: number): AccessorRow {
   return row;
 }
 
-function readIndices(asset: Asset, mesh: DracoMesh, { indices, mode }: PrimitiveJson, path: string): void {
+/** Each stream orders its vertices in its own way, so two can share an accessor only where they agree. */
+function fill(asset: Asset, index: number, array: ComponentArray, path: string): void {
+  const earlier = asset.decoded.get(index) ?? array;
+  if (earlier !== array && (earlier.length !== array.length || earlier.some((value, i) => value !== array[i]))) {
+    throw new AssetError('invalid-data', path, `${path} gives /accessors/${index} other data than it has already.`);
+  }
+  asset.decoded.set(index, array);
+}
+
+function readIndices(asset: Asset, mesh: DracoMesh, { indices, mode }: PrimitiveJson, path: string): AccessorRow {
   if (indices == null || ![TRIANGLES, TRIANGLE_STRIP].includes(mode ?? TRIANGLES)) {
     throw new AssetError('unsupported-feature', path, `${path} needs a primitive of indexed triangles.`);
   }
@@ -37,11 +47,12 @@ function readIndices(asset: Asset, mesh: DracoMesh, { indices, mode }: Primitive
   if (mesh.vertexCount >= 256 ** zeros(row, 0).BYTES_PER_ELEMENT) row.componentType = 5125;
   const array = zeros(row, row.count);
   array.set(decoded);
-  asset.decoded.set(indices, array);
+  fill(asset, indices, array, path);
+  return row;
 }
 
 function readPrimitive(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, draco: DracoJson, path: string): void {
-  readIndices(asset, mesh, primitive, path);
+  const indices = readIndices(asset, mesh, primitive, path);
   for (const [name, id] of Object.entries(draco.attributes)) {
     if (!Object.hasOwn(primitive.attributes, name)) continue;
     const index = primitive.attributes[name];
@@ -51,13 +62,19 @@ function readPrimitive(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, 
       const message = `The Draco stream has no attribute ${id} of ${componentsOf(row)} components for ${quote(name)}.`;
       throw new AssetError('decode-failed', `${path}/attributes`, message);
     }
-    asset.decoded.set(index, array);
+    fill(asset, index, array, path);
+  }
+  // Counts may have changed, and with them the attribute that is shortest.
+  const rows = asset.tables.accessors;
+  for (const index of Object.values(primitive.attributes)) {
+    if (rows[index].count < rows[indices.indexed]?.count) indices.indexed = index;
   }
 }
 
 /** Fills the base of each accessor that a stream holds. The primitive's other accessors are left to themselves. */
 export const run: Pass = async (asset) => {
-  if (asset.tables.errors.some(({ path }) => path.startsWith('/meshes'))) return;
+  if (asset.tables.features & Feature.brokenMeshes) return;
+  const done = new Set<string>();
   for (const [m, { primitives }] of (asset.json.meshes ?? []).entries()) {
     for (const [p, primitive] of primitives.entries()) {
       const draco = primitive.extensions?.[DRACO] as DracoJson | undefined;
@@ -66,7 +83,10 @@ export const run: Pass = async (asset) => {
         primitive.indices ?? -1,
         ...Object.keys(draco.attributes).map((key) => primitive.attributes[key]),
       ];
-      if (filled.every((index) => asset.decoded.has(index))) continue;
+      // Primitives that differ only in their material share a stream.
+      const work = JSON.stringify([draco, primitive.mode, filled]);
+      if (done.has(work)) continue;
+      done.add(work);
       const path = `/meshes/${m}/primitives/${p}/extensions/${DRACO}`;
       try {
         await withDracoMesh(asset.view(draco.bufferView), path, (mesh) =>

@@ -1,4 +1,4 @@
-import { decodeMeshopt } from '../../codecs/meshopt.js';
+import { decodeMeshopt, MOST_MESHOPT_BYTES } from '../../codecs/meshopt.js';
 import { AssetError, allocate, describe, quote } from '../../runtime/errors.js';
 import { AlreadyReported, type Asset } from '../asset.js';
 import { MESHOPT } from '../extensions.js';
@@ -48,6 +48,9 @@ async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number)
   const malformed = (reason: string): AssetError =>
     new AssetError('decode-failed', path, `${path} cannot be decoded: ${reason}`);
   if (size > byteLength * GREATEST_RATIO) throw malformed(`${byteLength} bytes cannot hold ${size}.`);
+  if (size + byteLength > MOST_MESHOPT_BYTES) {
+    throw new AssetError('out-of-memory', path, `${path} decodes to ${size} bytes, and meshopt works within 2 GiB.`);
+  }
   // The views' own lengths have been checked; a stream may decode to more.
   asset.reserve(size - view.length, path);
 

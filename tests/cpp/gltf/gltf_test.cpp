@@ -71,6 +71,24 @@ TEST_CASE("every glTF problem is listed, each with its place") {
         List{"!view-too-short /accessors/0"});
 }
 
+TEST_CASE("only primitives that have morph targets must agree on their number") {
+  const auto mesh = [](const std::string& first) {
+    return findingsOf(R"("meshes":[{"primitives":[{"attributes":{})" + first +
+                      R"(},{"attributes":{},"targets":[{},{}]},{"attributes":{}}]}])");
+  };
+  CHECK(mesh("").empty());
+  CHECK(mesh(R"(,"targets":[{}])") == std::vector<std::string>{"rule-broken /meshes/0/primitives/1"});
+}
+
+TEST_CASE("half of a surrogate pair is read as some character, and a whole pair as its own") {
+  gltf::Document document;
+  REQUIRE(parse(withAsset(R"("extras":["\ud83d","\uDE00\ud83d\n\ude00","\ud83d\ud83d\ude00\ude00"],
+      "images":[{"uri":"\\ud83d\ud83d\ude00"}])"),
+                document));
+  const uint8_t* uri = document.blob.data();
+  CHECK(std::string(uri, uri + document.images[0].size) == "\\ud83d\xf0\x9f\x98\x80");
+}
+
 TEST_CASE("damaged glTF JSON never yields a readable accessor that leaves its view") {
   const std::string whole = richFile();
   const std::string alphabet = "0123456789-.e\"\\{}[],:nx";
@@ -100,6 +118,8 @@ TEST_CASE("data URIs decode as in RFC 4648's examples") {
   CHECK(decode("data:;base64,Zg==") == "f");
   CHECK(decode("data:;base64,Zm9vYmE") == "fooba");
   CHECK(decode("data:a/b;base64,Zm9v\nYg%3D%3D") == "foob");
+  CHECK(decode("DATA:a/b; BASE64 ,Zm9v") == "foo");
+  CHECK(decode("data:;base64,Zg==b28=Yg==") == "foob");
   CHECK(decode("data:,f%6Fo%") == "foo%");
   CHECK(decode("data:;base64,Zm9vYmFy", 5) == "malformed");
   CHECK(decode("data:;base64,Zm*v") == "malformed");

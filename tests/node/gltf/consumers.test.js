@@ -191,6 +191,45 @@ test("morph mixes dense, sparse and quantized targets, and leaves a tangent's si
   );
 });
 
+test('morph takes colour deltas with or without alpha, whichever the colours have', async () => {
+  const file = new Builder();
+  const targets = [
+    file.dense('VEC4', Float32Array.of(1, 2, 3, 9, 4, 5, 6, 9)),
+    file.sparse('VEC4', Float32Array.of(0, 0, 0, 0, 10, 20, 30, 9)),
+  ].map((COLOR_0) => ({ COLOR_0 }));
+  const COLOR_0 = file.dense('VEC3', new Float32Array(6).fill(0.5));
+  const gltf = await loadGltf(file.show({ attributes: { COLOR_0 }, targets }).glb());
+  assert.deepEqual([...gltf.meshes[0].primitives[0].morph([1, 1], 'COLOR_0')], [1.5, 2.5, 3.5, 14.5, 25.5, 36.5]);
+});
+
+test('a matrix outranks the parts beside it, and an animation replaces only the part that it moves', async () => {
+  const turn = (angle) => new Quaternion().setFromAxisAngle(new Vector3(0.6, 0, 0.8), angle);
+  const rest = { translation: new Vector3(1, 2, 3), rotation: turn(1), scale: new Vector3(2, 3, 4) };
+  const moved = { translation: new Vector3(7, 8, 9), rotation: turn(2), scale: new Vector3(5, 1, 6) };
+  const matrixOf = (parts) => new Matrix4().compose(...Object.values(parts)).elements;
+  for (const [path, value] of Object.entries(moved)) {
+    const file = new Builder();
+    const input = file.dense('SCALAR', Float32Array.of(0), { bounds: true });
+    const output = file.dense(path === 'rotation' ? 'VEC4' : 'VEC3', Float32Array.from(value));
+    file.json.nodes = [{ matrix: matrixOf(rest), scale: [1, 1, 1] }];
+    file.json.animations = [{ samplers: [{ input, output }], channels: [{ sampler: 0, target: { node: 0, path } }] }];
+    const paths = [];
+    const gltf = await loadGltf(file.glb(), { onWarning: (warning) => paths.push(warning.path) });
+    assert.deepEqual(paths, ['/nodes/0/scale', '/animations/0/channels/0/target']);
+    assertClose(gltf.nodes[0].matrix, matrixOf(rest));
+    assertClose(gltf.animations[0].sample(0)[0].worldMatrix, matrixOf({ ...rest, [path]: value }), 1e-5, path);
+  }
+});
+
+test('in bounds, a skin moves only the primitives that have joints', async () => {
+  const file = new Builder();
+  const POSITION = file.dense('VEC3', TRIANGLE);
+  file.show({ attributes: { POSITION } }, { skin: 0, translation: [10, 0, 0] });
+  file.json.meshes[0].primitives.push({ attributes: { POSITION, JOINTS_0: file.dense('VEC4', new Uint8Array(12)) } });
+  file.json.skins = [{ joints: [file.json.nodes.push({ translation: [0, 0, -5] }) - 1] }];
+  assert.deepEqual((await loadGltf(file.glb())).bounds, { min: [0, 0, -5], max: [11, 2, 0] });
+});
+
 test('primitives of every mode come with their sparse indices', async () => {
   for (let mode = 0; mode <= 6; mode++) {
     const file = new Builder();

@@ -30,6 +30,13 @@ test('a file reads the same however it was saved or delivered', async () => {
     'integers as 3e1': text.replace('"count":30', '"count":3e1'),
     'escapes in a data URI': text.replaceAll('/', '\\/').replaceAll('+', '\\u002B'),
     'wrapped base64': text.replace(/base64,.{76}/, '$&\\r\\n'),
+    'BASE64 in capitals': text.replace(';base64,', ';BASE64,'),
+    'base64 made piece by piece': triangles().text(
+      `data:;base64,${[[0, 100], [100]].map((range) => triangles().bin.toString('base64', ...range)).join('')}`,
+    ),
+    'spaces round a URI': text.replace(/"(data:.*?)"/, '" $1\\n"'),
+    'a name cut in the middle of an emoji': text.replace('"mesh":0', `"mesh":0,"name":${JSON.stringify('😀'[0])}`),
+    'an empty URI for the binary chunk': packGlb(triangles().text(''), triangles().bin),
     'a repeated key': text.replace('"count":30', '"count":999,"count":30'),
     'a number past 64 bits': text.replace('{', `{"extras":[${'9'.repeat(40)}],`),
     'null for an absent property': text.replace('"mesh":0', '"mesh":0,"skin":null,"children":null,"matrix":null'),
@@ -57,6 +64,7 @@ test('what is not glTF 2 is refused with the cause', async () => {
   await refuses(load('{"asset": {"version": "1.0"}}'), 'unsupported-version');
   await refuses(load('{"asset": {"version": "2.0"},}'), 'invalid-json');
   await assert.rejects(load('{"asset": {"version": "2.0", "copyright": "\xa9"}}'), { message: /UTF-8/ });
+  await assert.rejects(load('{"asset": {"version": "2.0"}, "extras": 1e999}'), { message: /number .* too large/ });
   await refuses(loadGltf(triangles().glb().subarray(0, -4)), 'truncated');
 });
 
@@ -86,7 +94,8 @@ test("companions load from the file's folder, and from nowhere else", async (t) 
     writeFileSync(join(top, 'model/a.gltf'), JSON.stringify({ ...JSON.parse(triangles().text(uri)), images }));
     return loadGltf(join(top, 'model/a.gltf'), options);
   };
-  for (const uri of ['é 1.bin', '%C3%A9%201.bin']) assert.deepEqual((await load(uri)).accessor(0).array, POINTS);
+  for (const uri of ['é 1.bin', '%C3%A9%201.bin', ' é 1.\r\nbin '])
+    assert.deepEqual((await load(uri)).accessor(0).array, POINTS);
   for (const uri of ['../outside.bin', '%2e%2e/outside.bin', join(top, 'outside.bin')]) {
     await refuses(load(uri), 'uri-forbidden', '/buffers/0/uri');
   }
@@ -105,6 +114,18 @@ test("companions load from the file's folder, and from nowhere else", async (t) 
     ],
   );
   await assert.rejects(load(undefined, { strict: true }, images), AssetError);
+});
+
+test('an image with a malformed or empty URI is a warning, and toGlb keeps the others', async () => {
+  const file = triangles();
+  const picture = Uint8Array.of(0xff, 0xd8, 0xff, 0xe0);
+  file.json.images = [{ uri: 'data:image/png;base64,[object Blob]' }, { uri: '', bufferView: file.view(picture) }];
+  const paths = [];
+  const gltf = await loadGltf(file.glb(), { onWarning: ({ path }) => paths.push(path) });
+  assert.deepEqual(paths, ['/images/0/uri', '/images/1/uri']);
+  for (const { images, json } of [gltf, await loadGltf(await gltf.toGlb())]) {
+    assert.deepEqual([images[0].bytes, images[1].bytes, json.bufferViews.length], [null, picture, 2]);
+  }
 });
 
 test('node cycles are refused, and a chain deeper than any stack loads', async () => {
@@ -143,12 +164,45 @@ test('deep JSON and huge declared sizes are refused before memory is taken', asy
     'limit-exceeded',
   );
 
+  // Each node has matrices of its own: 64 bytes for each of its 100 instances.
+  const crowd = (length) => ({
+    accessors: [{ ...zeros, count: 100 }],
+    nodes: Array(length).fill({ extensions: { EXT_mesh_gpu_instancing: instances } }),
+  });
+  await fromJson(crowd(3), { limits: { outputBytes: 20_000 } });
+  await refuses(fromJson(crowd(4), { limits: { outputBytes: 20_000 } }), 'limit-exceeded');
+
   const bomb = { buffer: 0, byteLength: 4, byteStride: 256, count: 2 ** 24, mode: 'ATTRIBUTES' };
   const bufferViews = [{ buffer: 1, byteLength: 2 ** 32, extensions: { EXT_meshopt_compression: bomb } }];
   await refuses(
     fromJson({ buffers: [{ byteLength: 4, uri: 'data:,abcd' }, { byteLength: 2 ** 32 }], bufferViews }),
     'decode-failed',
   );
+});
+
+test("a meshopt view too large for the decoder's heap is refused, and leaves the decoder working", async () => {
+  const file = new Builder();
+  const byteLength = 2 ** 31;
+  const stream = file.json.bufferViews[file.view(new Uint8Array(byteLength / 1024))];
+  const extensions = { KHR_meshopt_compression: { ...stream, mode: 'ATTRIBUTES', byteStride: 4, count: 2 ** 29 } };
+  const buffers = [{ byteLength: stream.byteLength }, { byteLength }];
+  const glb = packGlb({ asset, buffers, bufferViews: [{ buffer: 1, byteLength, extensions }] }, file.bin);
+  await refuses(loadGltf(glb), 'out-of-memory');
+  await loadGltf(edgeCase('meshopt-KHR-sparse.glb'));
+});
+
+test('thousands of scenes, nodes and targets that share one long list cost no more than their JSON', async () => {
+  const length = 20_000;
+  const file = triangles();
+  const [primitive] = file.json.meshes[0].primitives;
+  primitive.attributes.JOINTS_0 = file.dense('VEC4', new Uint8Array(120));
+  primitive.targets = Array(length).fill({});
+  const children = Array.from({ length }, (_, i) => i + 1);
+  file.json.nodes = [{ children }, ...children.map(() => ({ mesh: 0, skin: 0, weights: [] }))];
+  file.json.skins = [{ joints: children }];
+  file.json.scenes = Array(length).fill({ nodes: [0] });
+  const { min, max } = file.json.accessors[0];
+  assert.deepEqual((await loadGltf(file.glb())).bounds, { min, max });
 });
 
 test('a vertex index past the last vertex is refused, even as a sparse override', async () => {
@@ -191,6 +245,12 @@ test('inspection describes a file, and lists every problem where loading stops a
   const broken = await inspect(file.glb(), warnings);
   const codes = [...broken.errors, ...warnings].map(({ code }) => code);
   assert.deepEqual(codes, ['view-too-short', 'invalid-reference', 'sparse-index-out-of-range', 'non-finite-value']);
+});
+
+test('inspection does not walk broken meshes whose errors a full list leaves out', async () => {
+  const extensions = { KHR_draco_mesh_compression: { bufferView: 0, attributes: {} } };
+  const json = { asset, accessors: Array(1000).fill({}), meshes: [{ primitives: [{ extensions }] }, {}] };
+  assert.equal((await inspect(packGlb(json))).errors.length, 1000);
 });
 
 /** Uses all that a load gives. The outcome must be a result or an AssetError. */

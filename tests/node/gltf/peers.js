@@ -10,7 +10,7 @@ export const samplePath = (name) => dataPath(`gltf/${name}`);
 
 /** Samples whose data cannot be read, with the code and the path of the refusal. */
 export const UNREADABLE = {
-  // These three are JSON alone: their buffers have no bytes anywhere.
+  // These three are JSON alone. The specification leaves the content of a buffer without a source undefined.
   '3d-tiles-tools/instancedScaleNonUniform.gltf': ['missing-property', '/buffers/0/uri'],
   '3d-tiles-tools/pointCloudQuantizedOctEncoded.gltf': ['missing-property', '/buffers/0/uri'],
   'validator/accessor/valid.gltf': ['missing-property', '/buffers/0/uri'],
@@ -23,6 +23,7 @@ export const UNREADABLE = {
   'validator/accessor/invalid_sparse_count_and_stride.gltf': ['invalid-property', '/accessors/0/sparse/count'],
   'validator/accessor/matrix_alignment.gltf': ['view-too-short', '/accessors/0'],
   'validator/accessor/small_stride.gltf': ['invalid-property', '/accessors/0'],
+  // The validator only warns, but an element of an unknown type has no size.
   'validator/accessor/unknown_type.gltf': ['unsupported-element-type', '/accessors/0/type'],
   'validator/accessor/unresolved_bufferviews.gltf': ['invalid-reference', '/accessors/0/bufferView'],
 };
