@@ -1,7 +1,6 @@
 import { crc32, deflateRawSync } from 'node:zlib';
-import { join8, words } from './bytes.js';
+import { join8, shorts, words } from './bytes.js';
 
-const shorts = (...values) => new Uint8Array(Uint16Array.from(values).buffer);
 const longs = (...values) => words(...values.flatMap((value) => [value, 0]));
 
 /** A ZIP64 archive, by PKWARE's APPNOTE. `wide` names the numbers that each entry leaves to its extra field. */

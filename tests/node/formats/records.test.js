@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { readGaussians } from 'splatpack';
-import { edited, join8, words } from '../../support/bytes.js';
+import { edited, join8, shorts, words } from '../../support/bytes.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks } from '../../support/ply.js';
 import { assertRefused, withWarnings } from './support.js';
 
 const floats = (...values) => new Uint8Array(Float32Array.from(values).buffer);
-const shorts = (...values) => new Uint8Array(Uint16Array.from(values).buffer);
 
 describe('.splat', () => {
   const type = { type: 'splat' };

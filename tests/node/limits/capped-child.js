@@ -30,6 +30,10 @@ process.on('message', async (job) => {
     else await splatpack[use](path ?? sourceOf(file), { type, resolve, fetch, ...options });
     process.send({ code: 'loaded', message: '', streamed });
   } catch (error) {
-    process.send({ code: error instanceof splatpack.AssetError ? error.code : error.name, message: error.message, streamed });
+    process.send({
+      code: error instanceof splatpack.AssetError ? error.code : error.name,
+      message: error.message,
+      streamed,
+    });
   }
 });

@@ -55,8 +55,12 @@ function withJson(specimen, rewrite) {
 const HAS_JSON = /SOG$|GLB$|gltf|with splats/;
 
 describe('the cap', () => {
+  // A process of its own: these leave it full of garbage.
+  const full = new CappedProcess();
+  after(() => full.close());
+
   test('stops ArrayBuffers, one WASM heap, and many heaps together', async () => {
-    const fails = (probe, message) => capped.refuses({ probe }, 'RangeError', message);
+    const fails = (probe, message) => full.refuses({ probe }, 'RangeError', message);
     await fails(`() => new ArrayBuffer(${MEMORY_BYTES})`, /allocation failed/);
     await fails(`() => new WebAssembly.Memory({ initial: 1 }).grow(${HEAP_BYTES / 65536})`, /grow/);
     const heaps = `() => Array.from({ length: ${MEMORY_BYTES / 2 ** 24} }, () => new WebAssembly.Memory({ initial: 256 }))`;
@@ -64,8 +68,8 @@ describe('the cap', () => {
   });
 
   test('stops a load that is within the limits', async () => {
-    await capped.refuses(promises['bundled SOG'](6e7), 'out-of-memory', /no memory/);
-    await capped.refuses(promises['SPZ 4'](6e7), 'out-of-memory', /no memory/);
+    await full.refuses(promises['bundled SOG'](6e7), 'out-of-memory', /no memory/);
+    await full.refuses(promises['SPZ 4'](6e7), 'out-of-memory', /no memory/);
   });
 
   test('stops a hang', async () => {
@@ -98,7 +102,7 @@ describe('limits.splats', () => {
   test('stops a .splat that has no end', () =>
     capped.refuses(withLimits({ ...specimens['.splat'], endless: ZEROS }, { splats: 1e4 }), ...past('splats')));
 
-  test("counts the whole of each file of a streamed SOG, however little the level takes", () => {
+  test('counts the whole of each file of a streamed SOG, however little the level takes', () => {
     const { tree, ...index } = parseJson(lodIndex(1));
     const children = [0, 1].map((file) => ({ ...tree, lods: [{ file, count: 1 }] }));
     const file = jsonBytes({ ...index, filenames: ['meta.json', 'meta.json'], tree: { children } });
@@ -196,7 +200,10 @@ describe('limits.jsonBytes', () => {
 describe('limits.jsonDepth', () => {
   each(specimens, HAS_JSON, async (specimen) => {
     const nested = (depth) =>
-      withJson(specimen, (json) => `${JSON.stringify(json).slice(0, -1)},"a":${'['.repeat(depth - 1)}1${']'.repeat(depth - 1)}}`);
+      withJson(
+        specimen,
+        (json) => `${JSON.stringify(json).slice(0, -1)},"a":${'['.repeat(depth - 1)}1${']'.repeat(depth - 1)}}`,
+      );
     await loads(nested(256));
     for (const depth of [257, 100_000]) await capped.refusesBoth(nested(depth), 'limit-exceeded', /limits\.jsonDepth/);
     await capped.refuses(withLimits(nested(20), { jsonDepth: 19 }), 'limit-exceeded', /limits\.jsonDepth/);
@@ -214,7 +221,9 @@ describe('a decompression bomb', () => {
     }
   });
 
-  const withColors = (stream) => ({ file: spz4({}, ARRAYS, { streams: ARRAYS.map((a) => compress(a, 1)).with(2, stream) }) });
+  const withColors = (stream) => ({
+    file: spz4({}, ARRAYS, { streams: ARRAYS.map((a) => compress(a, 1)).with(2, stream) }),
+  });
 
   test('in zstd', () => capped.refusesBoth(withColors(zstdOfZeros(2 ** 34)), 'decode-failed', /colours/));
 
@@ -244,11 +253,18 @@ describe('a decompression bomb', () => {
 
   test("in a WebP's tiles or prefix codes", async () => {
     const withImage = (count, image) => {
-      const files = Object.entries(sogFiles(count)).map(([name, bytes]) => [name, /meta|centroids/.test(name) ? bytes : image]);
+      const files = Object.entries(sogFiles(count)).map(([name, bytes]) => [
+        name,
+        /meta|centroids/.test(name) ? bytes : image,
+      ]);
       return { file: zipSync(Object.fromEntries(files)) };
     };
     await capped.refuses(withImage(6e7, flatWebp(8192, 8192, { tileBits: 2 })), 'limit-exceeded', /tiles/);
-    await capped.refuses(withImage(9, flatWebp(3, 3, { tileBits: 2, groups: 65536 })), 'limit-exceeded', /prefix codes/);
+    await capped.refuses(
+      withImage(9, flatWebp(3, 3, { tileBits: 2, groups: 65536 })),
+      'limit-exceeded',
+      /prefix codes/,
+    );
   });
 
   test('in meshopt', async () => {
@@ -294,14 +310,22 @@ describe('a node cycle', () => {
 });
 
 describe("a URI that leaves the asset's folder", () => {
-  const NAMED = { '.gltf': 'data.bin', '.gltf with splats': 'data.bin', 'unbundled SOG': 'quats.webp', 'streamed SOG': 'meta.json' };
+  const NAMED = {
+    '.gltf': 'data.bin',
+    '.gltf with splats': 'data.bin',
+    'unbundled SOG': 'quats.webp',
+    'streamed SOG': 'meta.json',
+  };
   each(NAMED, /./, async (companion, name) => {
     const { file, companions, isModel } = specimens[name];
-    for (const [uri, bytes] of Object.entries(companions)) for (const at of ['', 'in/']) onDisk(`${name}/${at}${uri}`, bytes);
+    for (const [uri, bytes] of Object.entries(companions))
+      for (const at of ['', 'in/']) onDisk(`${name}/${at}${uri}`, bytes);
     const outside = join(folder, name, companion);
     symlinkSync(outside, join(folder, name, 'in/link'));
     const naming = (uri) => {
-      const text = Buffer.from(file).toString().replace(`"${companion}"`, () => JSON.stringify(uri));
+      const text = Buffer.from(file)
+        .toString()
+        .replace(`"${companion}"`, () => JSON.stringify(uri));
       return { path: onDisk(`${name}/in/main.json`, Buffer.from(text)), isModel };
     };
     await loads(naming(companion));

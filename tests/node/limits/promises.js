@@ -26,7 +26,10 @@ const gzipped = (fields) => (count) => ({
 export function sogFiles(count) {
   const { file, companions } = specimens['unbundled SOG'];
   const side = Math.min(16384, Math.ceil(Math.sqrt(count)));
-  const images = Object.entries(companions).map(([name, bytes]) => [name, /centroids/.test(name) ? bytes : flatWebp(side, side)]);
+  const images = Object.entries(companions).map(([name, bytes]) => [
+    name,
+    /centroids/.test(name) ? bytes : flatWebp(side, side),
+  ]);
   return { ...Object.fromEntries(images), 'meta.json': jsonBytes({ ...parseJson(file), count }) };
 }
 
@@ -38,7 +41,13 @@ export function lodIndex(count) {
 /** Accessors without a view are zeros. */
 function gltfJson(count) {
   const { json } = splitGlb(specimens['GLB with splats'].file);
-  const accessors = json.accessors.map(({ type, componentType, min, max }) => ({ type, componentType, min, max, count }));
+  const accessors = json.accessors.map(({ type, componentType, min, max }) => ({
+    type,
+    componentType,
+    min,
+    max,
+    count,
+  }));
   return { ...json, accessors, buffers: undefined, bufferViews: undefined };
 }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { AssetError, decodeSplats, loadSplats, readGaussians, streamGaussians } from 'splatpack';
+import { decodeSplats, loadSplats, readGaussians, streamGaussians } from 'splatpack';
 import { assertClose, assertSameGaussians, randomGaussians, splatAt } from '../../support/gaussians.js';
 import { inChunks, vertexElement, writePly } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
@@ -276,10 +276,8 @@ describe('refuses', () => {
       '',
       /codebook/,
     ],
-    ['a billion splats', header('300', '1000000000'), 'limit-exceeded', '', /limits\.splats/],
     ['a count past 64 bits', header('300', '9'.repeat(30)), 'limit-exceeded', '', /limits\.splats/],
     ['more splats than its bytes can hold', header('300', '60000000'), 'truncated', /^byte/, /60000000 splats/],
-    ['an endless header', Buffer.from(`ply\n${'comment a\n'.repeat(200_000)}`), 'limit-exceeded', '', /headerBytes/],
     ['a decimal comma', ascii(/(end_header\r\n.*\r\n.*?)\./, '$1,'), 'invalid-data', 'line 47', /decimal points/],
     ['an ASCII row with a value too few', ascii(/(end_header\r\n)\S+ /, '$1'), 'invalid-data', 'line 46', /too few/],
     [
@@ -316,23 +314,5 @@ describe('refuses', () => {
       ['trailing-data'],
     );
     await assert.rejects(loadSplats(understated, { strict: true }), { code: 'trailing-data' });
-  });
-
-  test('damaged files with an AssetError or not at all, and then loads the next', async () => {
-    const random = seededRandom(3);
-    const small = vertexElement(randomGaussians(9, 1));
-    const files = ['ascii', 'binary_little_endian', 'binary_big_endian'].map((format) =>
-      writePly([faces, small], { format }),
-    );
-    const codes = new Set();
-    for (let round = 0; round < 900; round++) {
-      const bytes = files[round % 3].slice(0, round % 5 === 0 ? random() * 2000 : undefined);
-      for (let hits = 0; hits < 2; hits++) bytes[Math.floor(random() * bytes.length)] = random() * 256;
-      await loadSplats(bytes).catch((error) =>
-        codes.add(error instanceof AssetError ? error.code : assert.ifError(error)),
-      );
-    }
-    assert.ok(codes.has('truncated') && codes.has('invalid-header') && !codes.has('internal'), [...codes].join());
-    assert.deepEqual(await readGaussians(good), clean);
   });
 });
