@@ -4,7 +4,7 @@
 //   endless    bytes that follow for ever, on the stream of the file or else of `endlessIn`, a companion
 //   use        the name of the function that loads it; `options` are added to its options
 //   probe      in place of all that, the text of a function to run
-import * as splatpack from 'splatpack';
+import { AssetError, loadGltf, loadSplats, readGaussians } from 'splatpack';
 
 const CHUNK_BYTES = 1 << 16;
 
@@ -27,11 +27,12 @@ process.on('message', async (job) => {
   const fetch = () => Promise.reject(new Error('a request was made'));
   try {
     if (probe) new Function(`(${probe})()`)();
-    else await splatpack[use](path ?? sourceOf(file), { type, resolve, fetch, ...options });
+    else
+      await { loadGltf, loadSplats, readGaussians }[use](path ?? sourceOf(file), { type, resolve, fetch, ...options });
     process.send({ code: 'loaded', message: '', streamed });
   } catch (error) {
     process.send({
-      code: error instanceof splatpack.AssetError ? error.code : error.name,
+      code: error instanceof AssetError ? error.code : error.name,
       message: error.message,
       streamed,
     });
