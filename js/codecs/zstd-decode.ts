@@ -27,10 +27,14 @@ const SINGLE_SEGMENT = 0x20;
 
 let instance: Promise<Zstd> | undefined;
 
+export function prepare(): Promise<WebAssembly.Module> {
+  return compile(wasm);
+}
+
 async function start(): Promise<Zstd> {
   try {
     const imports = { env: { emscripten_notify_memory_growth() {} } };
-    return (await WebAssembly.instantiate(await compile(wasm), imports)).exports as unknown as Zstd;
+    return (await WebAssembly.instantiate(await prepare(), imports)).exports as unknown as Zstd;
   } catch (error) {
     instance = undefined;
     throw error;

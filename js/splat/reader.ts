@@ -55,5 +55,7 @@ export interface OpenScene {
 
 export interface SplatReader<Api extends SinkApi = SinkApi> {
   module: WasmModule<Api>;
+  /** Fetches further code while `module` is on its way. Whatever fails is tried, and reported, when it is needed. */
+  prefetch?(signature: string): Promise<unknown> | undefined;
   open(input: Input, job: WasmJob<Api>, options: ReaderOptions): Promise<OpenScene>;
 }

@@ -46,7 +46,11 @@ export async function chooseReader(input: Input, options: ReadOptions): Promise<
   const kind = await kindOf(input, options);
   if (kind === 'ply') return plyReader;
   const lazy = kind && LAZY[kind];
-  if (lazy) return (await importFeature(lazy())).reader;
+  if (lazy) {
+    const { reader } = await importFeature(lazy());
+    reader.prefetch?.(kind)?.catch(() => {});
+    return reader;
+  }
   const reader = kind && (await (await importFeature(import('./formats/by-json.js'))).jsonReader(input));
   if (reader) return reader;
   const cure = "A .splat or .ksplat without that name needs { type: 'splat' } or { type: 'ksplat' }.";

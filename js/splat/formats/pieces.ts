@@ -7,10 +7,22 @@ import type { Piece, ReaderOptions } from '../reader.js';
 /** A piece that decodes to less than this is done sooner than another worker would answer. */
 const LARGE_BYTES = 256 << 10;
 
+interface Codec {
+  prepare(): Promise<unknown>;
+  decode(bytes: Uint8Array, size: number): Promise<Uint8Array>;
+}
+
+function importCodec(name: Piece['codec']): Promise<Codec> {
+  return importFeature<Codec>(name === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'));
+}
+
+/** Fetches and compiles a codec ahead of its first piece. */
+export async function prefetchCodec(name: Piece['codec']): Promise<void> {
+  await (await importCodec(name)).prepare();
+}
+
 export async function decodeHere({ codec, bytes, size, what, path }: Piece, signal?: AbortSignal): Promise<Uint8Array> {
-  const { decode } = await importFeature(
-    codec === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'),
-  );
+  const { decode } = await importCodec(codec);
   await shareThread();
   signal?.throwIfAborted();
   return decode(bytes, size).catch((error) => {

@@ -3,6 +3,7 @@ import { check } from '../../runtime/wasm.js';
 import type { SogReader, SplatSink } from '../../wasm/splat_readers.js';
 import type { SplatReader } from '../reader.js';
 import type { SceneTraits } from '../types.js';
+import { prefetchCodec } from './pieces.js';
 import { traitsFromComments } from './ply-comments.js';
 import { decodeImages, ENTRY_PIXELS, openSog, type SogFile, type SogPixels } from './sog-file.js';
 import type { SogMeta } from './sog-meta.js';
@@ -37,6 +38,7 @@ export function sogTraits(meta: SogMeta | undefined): SceneTraits {
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
+  prefetch: () => Promise.all([import('./sog-bundle.js'), prefetchCodec('webp')]),
   async open(input, job, options) {
     const file = await openSog(input, options);
     const { count, version } = file.meta;

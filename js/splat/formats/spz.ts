@@ -8,7 +8,7 @@ import type { OpenScene, ReaderOptions, SplatReader } from '../reader.js';
 import type { Axes } from '../types.js';
 import { viewOf } from './data-view.js';
 import { inflating, MOST_DEFLATE_RATIO } from './inflate.js';
-import { decodePiece } from './pieces.js';
+import { decodePiece, prefetchCodec } from './pieces.js';
 import { checkEnd } from './trailing-data.js';
 import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
 
@@ -170,5 +170,6 @@ export async function openSpz(
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
+  prefetch: (signature) => (signature === 'gzip' ? undefined : prefetchCodec('zstd')),
   open: (input, job, options) => openSpz(input, job, job.own(new job.api.SpzReader()), options),
 };

@@ -1,3 +1,4 @@
+import { compile } from '../../runtime/compile.js';
 import { allocate } from '../../runtime/errors.js';
 import { check, startJob, type WasmModule } from '../../runtime/wasm.js';
 import type { MainModule } from '../../wasm/webp_reader.js';
@@ -7,6 +8,10 @@ const webpModule: WasmModule<MainModule> = {
   url: () => new URL('../../wasm/webp_reader.wasm', import.meta.url),
   glue: () => import('../../wasm/webp_reader.js'),
 };
+
+export function prepare(): Promise<unknown> {
+  return Promise.all([compile(webpModule), webpModule.glue()]);
+}
 
 /** The `size` bytes of RGBA that a VP8L chunk holds, exactly as they were stored. */
 export async function decode(chunk: Uint8Array, size: number): Promise<Uint8Array> {
