@@ -50,6 +50,15 @@ class Parser {
   gltf::Document document_;
 };
 
+// JavaScript holds a parser by its address, because Embind's support for classes would enlarge every glTF's download.
+uint32_t createParser() { return addressOf(new Parser()); }
+void deleteParser(uint32_t parser) { delete at<Parser>(parser); }
+
+template <auto kMethod, typename... Arguments>
+auto onParser(uint32_t parser, Arguments... arguments) {
+  return (at<Parser>(parser)->*kMethod)(arguments...);
+}
+
 void restride(uint32_t from, uint32_t from_element, uint32_t from_column, uint32_t to, uint32_t to_element,
               uint32_t to_column, uint32_t count, uint32_t columns, uint32_t column_bytes) {
   if (to_element > columns * column_bytes) std::memset(at<uint8_t>(to), 0, count * to_element);
@@ -81,17 +90,17 @@ void addWeighted(uint32_t from, float weight, uint32_t sums, uint32_t count) {
 EMSCRIPTEN_BINDINGS(gltf) {
   bindProblem();
   bindScratch();
-  emscripten::class_<Parser>("Parser")
-      .constructor()
-      .function("input", &Parser::input)
-      .function("parse", &Parser::parse)
-      .function("tableAddress", &Parser::tableAddress)
-      .function("tableBytes", &Parser::tableBytes)
-      .function("blobAddress", &Parser::blobAddress)
-      .function("features", &Parser::features)
-      .function("findingCount", &Parser::findingCount)
-      .function("isError", &Parser::isError)
-      .function("finding", &Parser::finding);
+  emscripten::function("createParser", &createParser);
+  emscripten::function("deleteParser", &deleteParser);
+  emscripten::function("input", &onParser<&Parser::input, uint32_t>);
+  emscripten::function("parse", &onParser<&Parser::parse, uint32_t>);
+  emscripten::function("tableAddress", &onParser<&Parser::tableAddress, uint32_t>);
+  emscripten::function("tableBytes", &onParser<&Parser::tableBytes, uint32_t>);
+  emscripten::function("blobAddress", &onParser<&Parser::blobAddress>);
+  emscripten::function("features", &onParser<&Parser::features>);
+  emscripten::function("findingCount", &onParser<&Parser::findingCount>);
+  emscripten::function("isError", &onParser<&Parser::isError, uint32_t>);
+  emscripten::function("finding", &onParser<&Parser::finding, uint32_t>);
   emscripten::function("restride", &restride);
   emscripten::function("dequantize", &dequantize);
   emscripten::function("largestIndex", &largestIndex);

@@ -1,7 +1,7 @@
 // The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
 import { AssetError, describe, type Problem } from '../runtime/errors.js';
 import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
-import type { MainModule, Parser } from '../wasm/gltf.js';
+import type { MainModule } from '../wasm/gltf.js';
 import type { ComponentType } from './json-types.js';
 import { gltfModule } from './kernels.js';
 
@@ -73,9 +73,10 @@ export interface Tables {
   warnings: Problem[];
 }
 
-function readTables(job: WasmJob<MainModule>, parser: Parser): Tables {
+function readTables(job: WasmJob<MainModule>, parser: number): Tables {
+  const { api } = job;
   function rows<Row>(table: number, readRow: (next: () => number) => Row): Row[] {
-    const fields = new Float64Array(job.copy(parser.tableAddress(table), parser.tableBytes(table)));
+    const fields = new Float64Array(job.copy(api.tableAddress(parser, table), api.tableBytes(parser, table)));
     const result: Row[] = [];
     let at = 0;
     const next = (): number => fields[at++];
@@ -84,7 +85,7 @@ function readTables(job: WasmJob<MainModule>, parser: Parser): Tables {
   }
   function resourceRow(next: () => number): Resource {
     const kind = next();
-    const bytes = new Uint8Array(job.copy(parser.blobAddress() + next(), next()));
+    const bytes = new Uint8Array(job.copy(api.blobAddress(parser) + next(), next()));
     return {
       uri: kind === EXTERNAL ? new TextDecoder().decode(bytes) : undefined,
       bytes: kind === EMBEDDED ? bytes : undefined,
@@ -95,15 +96,15 @@ function readTables(job: WasmJob<MainModule>, parser: Parser): Tables {
   }
   const errors: Problem[] = [];
   const warnings: Problem[] = [];
-  for (let i = 0; i < parser.findingCount(); i++) {
-    (parser.isError(i) ? errors : warnings).push(toProblem(parser.finding(i)));
+  for (let i = 0; i < api.findingCount(parser); i++) {
+    (api.isError(parser, i) ? errors : warnings).push(toProblem(api.finding(parser, i)));
   }
   return {
     buffers: rows(0, resourceRow),
     images: rows(1, resourceRow),
     views: rows(2, viewRow),
     accessors: rows(3, accessorRow),
-    features: parser.features(),
+    features: api.features(parser),
     errors,
     warnings,
   };
@@ -121,11 +122,13 @@ export function parseJson<T>(text: Uint8Array): T {
 
 export function parseTables(text: Uint8Array, maxDepth: number): Promise<Tables> {
   return withWasm(gltfModule, (job) => {
-    const parser = job.own(new job.api.Parser());
-    const address = text.length < 2 ** 31 && parser.input(text.length);
+    const { api } = job;
+    const parser = api.createParser();
+    job.own({ delete: () => api.deleteParser(parser) });
+    const address = text.length < 2 ** 31 && api.input(parser, text.length);
     if (!address) throw new AssetError('out-of-memory', '', `There is no memory for ${text.length} bytes of JSON.`);
     job.write(address, text);
-    const { code, path, message } = toProblem(parser.parse(Math.min(maxDepth, text.length)));
+    const { code, path, message } = toProblem(api.parse(parser, Math.min(maxDepth, text.length)));
     // simdjson does not say where the fault lies; JSON.parse does.
     if (code === 'invalid-json' && !message.includes('UTF-8')) parseJson(text);
     if (code) throw new AssetError(code, path, message);
