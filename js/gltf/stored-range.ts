@@ -21,4 +21,6 @@ export function storedRange(asset: Asset, index: number): Range {
 
 /** Whether a bound in the JSON says the same as the measured one, once it is rounded as the data is. */
 export const agrees = (declared: readonly number[], measured: readonly number[]): boolean =>
-  measured.every((value, i) => declared[i] === value || Math.fround(declared[i]) === value);
+  measured.every(
+    (value, i) => declared[i] === value || (Number.isFinite(declared[i]) && Math.fround(declared[i]) === value),
+  );

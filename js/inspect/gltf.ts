@@ -12,7 +12,8 @@ async function rereadable(input: Input): Promise<() => Input> {
   const bytes = await input.rest();
   const companions = new Map<string, Promise<Uint8Array>>();
   const openCompanion = async (uri: string) => {
-    const reading = companions.get(uri) ?? input.companion(uri, '').then((file) => file.rest());
+    const reading =
+      companions.get(uri) ?? input.companion(uri, '').then((file) => file.rest().finally(() => file.close()));
     companions.set(uri, reading);
     return { ...bytesChannel(await reading), name: uri };
   };

@@ -1,7 +1,8 @@
 // The splats of a glTF's scene, as one scene with the nodes' transforms applied.
+import { lazyList } from '../../gltf/lazy.js';
 import { readGltf } from '../../gltf/load.js';
 import { IDENTITY, multiply } from '../../gltf/matrix.js';
-import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
+import type { Gltf, GltfNode } from '../../gltf/types.js';
 import { asBytes, bytesChannel } from '../../runtime/channel.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { LoadContext } from '../../runtime/context.js';
@@ -17,11 +18,21 @@ import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './
 
 const SCALE_WINDOW = 2;
 
-/** A primitive as one node shows it: once, or at each of the node's instances. */
-interface Shown {
-  primitive: SplatPrimitive;
-  worldMatrix: readonly number[];
-  instances: Float32Array | undefined;
+interface SplatMesh {
+  primitives: SplatPrimitive[];
+  count: number;
+}
+
+/** A mesh as one node shows it: once, or at each of the node's instances. */
+interface Shown extends SplatMesh, Pick<GltfNode, 'worldMatrix' | 'instances'> {}
+
+function readMesh(gltf: Gltf, mesh: number, context: LoadContext): SplatMesh {
+  const primitives = gltf.meshes[mesh].primitives.flatMap((source, i) => {
+    if (!hasSplatExtension(source.json)) return [];
+    context.limit('splats', source.vertexCount, 'The splat count');
+    return readPrimitive(gltf, source, `/meshes/${mesh}/primitives/${i}`, context);
+  });
+  return { primitives, count: primitives.reduce((sum, { count }) => sum + count, 0) };
 }
 
 function findShown(gltf: Gltf, context: LoadContext): Shown[] {
@@ -29,21 +40,15 @@ function findShown(gltf: Gltf, context: LoadContext): Shown[] {
   // A file of nothing but meshes has one clear meaning too.
   const nodes =
     gltf.nodes.length > 0 ? inScene : gltf.meshes.map((_, mesh) => ({ mesh, worldMatrix: IDENTITY, instances: null }));
-  const read = new Map<GltfPrimitive, SplatPrimitive>();
-  return nodes.flatMap(({ mesh, worldMatrix, instances }) =>
-    (mesh === null ? [] : gltf.meshes[mesh].primitives).flatMap((source, i) => {
-      if (!hasSplatExtension(source.json)) return [];
-      context.limit('splats', source.vertexCount, 'The splat count');
-      const primitive = read.get(source) ?? readPrimitive(gltf, source, `/meshes/${mesh}/primitives/${i}`, context);
-      read.set(source, primitive);
-      return { primitive, worldMatrix, instances: instances?.matrices };
-    }),
-  );
+  const meshAt = lazyList('mesh', gltf.meshes.length, (mesh) => readMesh(gltf, mesh, context));
+  return nodes
+    .flatMap(({ mesh, worldMatrix, instances }) => (mesh === null ? [] : { ...meshAt(mesh), worldMatrix, instances }))
+    .filter(({ primitives }) => primitives.length > 0);
 }
 
 function* matricesOf({ worldMatrix, instances }: Shown): Generator<readonly number[]> {
   if (!instances) return yield worldMatrix;
-  for (let at = 0; at < instances.length; at += 16) yield multiply(worldMatrix, instances, at);
+  for (let at = 0; at < 16 * instances.count; at += 16) yield multiply(worldMatrix, instances.matrices, at);
 }
 
 function place(reader: WindowedReader, matrix: readonly number[]): void {
@@ -113,13 +118,10 @@ export const reader: SplatReader<ReadersApi> = {
       const message = "The glTF's scene has no KHR_gaussian_splatting primitives. Load its meshes with loadGltf().";
       throw new AssetError('wrong-type', '', message);
     }
-    const count = shown.reduce(
-      (sum, { primitive, instances }) => sum + (primitive.count * (instances?.length ?? 16)) / 16,
-      0,
-    );
+    const count = shown.reduce((sum, { count, instances }) => sum + count * (instances?.count ?? 1), 0);
     context.limit('splats', count, 'The splat count');
 
-    const primitives = [...new Set(shown.map(({ primitive }) => primitive))];
+    const primitives = [...new Set(shown.map((mesh) => mesh.primitives))].flat();
     const { colorSpace } = primitives[0];
     const odd = primitives.find((primitive) => primitive.colorSpace !== colorSpace);
     if (odd) {
@@ -152,14 +154,15 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: readMetadata(gltf) },
       async *batches(sink) {
         for (const one of shown) {
-          const { count, data } = one.primitive;
-          if ('arrays' in data)
-            check(plain.open(data.shDegree, hasLogScale, data.hasDc, data.colorComponents, data.hasOpacity));
-          for (const matrix of matricesOf(one)) {
-            if ('arrays' in data) {
-              place(plain, matrix);
-              yield* readWindows(job, plain, data.arrays, { offset: 0, count }, sink);
-            } else if (compressed) yield* compressed.batches(data, matrix, sink);
+          for (const { count, data } of one.primitives) {
+            if ('arrays' in data)
+              check(plain.open(data.shDegree, hasLogScale, data.hasDc, data.colorComponents, data.hasOpacity));
+            for (const matrix of matricesOf(one)) {
+              if ('arrays' in data) {
+                place(plain, matrix);
+                yield* readWindows(job, plain, data.arrays, { offset: 0, count }, sink);
+              } else if (compressed) yield* compressed.batches(data, matrix, sink);
+            }
           }
         }
       },

@@ -141,6 +141,14 @@ describe('glTF splats', () => {
     );
   });
 
+  test('a hundred million primitives, made by nodes that share a mesh, are refused before any is listed', async () => {
+    const file = gltfOf([randomGaussians(1, 0)], (json) => {
+      json.meshes[0].primitives = Array(1000).fill(json.meshes[0].primitives[0]);
+      json.nodes = Array(100_000).fill({ mesh: 0 });
+    });
+    await assertRefused(file, 'limit-exceeded', /100000000/);
+  });
+
   test('sparse, quantized and meshopt attributes are resolved', async () => {
     await MeshoptEncoder.ready;
     const file = gltfOf([scene], (json, addView) => {

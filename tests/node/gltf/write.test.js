@@ -62,6 +62,13 @@ test('toGlb({ sparse: true }) keeps overrides over data that another accessor ne
   assert.deepEqual((await loadGltf(glb)).accessor(1), gltf.accessor(1));
 });
 
+test('toGlb replaces bounds that are not numbers', async () => {
+  const file = new Builder();
+  file.sparse('SCALAR', Float32Array.of(0, 5), { min: [{ toString: 1 }], max: ['5'] });
+  const [{ min, max }] = (await loadGltf(await (await loadGltf(file.glb())).toGlb())).json.accessors;
+  assert.deepEqual([min, max], [[0], [5]]);
+});
+
 test('toGlb pads vertices to 4 bytes, embeds images, and writes stored data even after dequantize', async () => {
   const file = new Builder();
   const colors = Uint8Array.of(0, 0, 0, 1, 2, 3, 4, 5, 6);
