@@ -1,9 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
-import { writeSplats } from 'splatpack';
 import { dataPath } from '../support/data.js';
-import { randomGaussians } from '../support/gaussians.js';
-import { seededRandom } from '../support/random.js';
 import { splatTransform } from '../support/splat-transform.js';
 import { benchPath } from './measure.js';
 
@@ -27,17 +24,4 @@ export function sogPath() {
   const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(`${folder}/${name}`)]));
   writeFileSync(benchPath('playbot.sog'), zipSync(files, { level: 0 }));
   return benchPath('playbot.sog');
-}
-
-/** A PLY of `count` splats at degree 3, made as it is read: random rows, repeated at ever new places. */
-export async function* generatedPly(count) {
-  const [rows, stride] = [10_000, 62];
-  const file = Buffer.from(await writeSplats({ ...randomGaussians(rows, 3), axes: 'RDF' }, { type: 'ply' }));
-  const body = new Float32Array(new Uint8Array(file.subarray(-rows * stride * 4)).buffer);
-  yield Buffer.from(file.subarray(0, -body.byteLength).toString().replace(`vertex ${rows}`, `vertex ${count}`));
-  const random = seededRandom(1);
-  for (let done = 0; done < count; done += rows) {
-    for (let i = 0; i < 3 * rows; i++) body[Math.floor(i / 3) * stride + (i % 3)] = 100 * random();
-    yield new Uint8Array(body.buffer);
-  }
 }

@@ -1,16 +1,15 @@
 // Whole command lines, from a file on disk to a file on disk, beside splat-transform's.
-// Arguments choose among the parts: cli, sog (minutes, nearly all of them the peer's) and large (only when named).
+// Arguments choose among the parts: cli, sog and, only when named, sog-noisy. The peer takes minutes over each SOG.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { unzipSync } from 'fflate';
-import { convertSplats, readGaussians, writeSplats } from 'splatpack';
+import { readGaussians, writeSplats } from 'splatpack';
 import { peerPath } from '../peers/index.js';
 import { dataPath, root } from '../support/data.js';
 import { seededRandom } from '../support/random.js';
 import { benchPath, report } from './measure.js';
-import { generatedPly, scenePath } from './scene.js';
+import { scenePath } from './scene.js';
 
 const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
 const THEIRS = [peerPath('@playcanvas/splat-transform/bin/cli.mjs'), '--overwrite', '--quiet', '--gpu', 'cpu'];
@@ -22,6 +21,8 @@ function run(...args) {
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...args], {
     encoding: 'utf8',
+    // Node would parse these certificates as it starts, and neither program makes a request.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
   });
   if (status !== 0) throw new Error(stderr);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stdout.trim().split('\n').at(-1));
@@ -82,29 +83,15 @@ async function compareSog(work, scene) {
 }
 
 const parts = process.argv.length > 2 ? process.argv.slice(2) : ['cli', 'sog'];
-if (parts[0] === '--generated') {
-  for await (const _ of convertSplats(generatedPly(Number(parts[1])), { type: parts[2] }));
-} else {
-  if (parts.includes('cli')) {
-    compare('Command line, PLY to compressed PLY', scenePath('ply'), 'compressed.ply', { target: 4 });
-    compare('Command line, PLY to SPZ', scenePath('ply'), 'spz', { target: 3 });
-  }
-  if (parts.includes('sog')) {
-    const scene = await readGaussians(dataPath('splats/playbot/3_0/meta.json'));
-    await compareSog('Writing SOG, 31,000 splats', scene);
-    // That scene has been through a palette already. With noise, no two splats are alike, as in a fresh capture.
-    const random = seededRandom(1);
-    await compareSog('Writing SOG, 31,000 splats with noisy SH', {
-      ...scene,
-      sh: scene.sh.map((value) => value + 0.05 * (random() - 0.5)),
-    });
-  }
-  for (const type of parts.includes('large') ? ['ply', 'spz', 'compressed-ply', 'sog'] : []) {
-    for (const count of [1e6, 1e7]) {
-      const { cpu, memory } = run(fileURLToPath(import.meta.url), '--generated', String(count), type);
-      console.log(
-        `${count} splats at degree 3 to ${type}: ${(cpu / 1000).toFixed(1)} s of processor time, ${Math.round(memory)} MiB`,
-      );
-    }
-  }
+if (parts.includes('cli')) {
+  compare('Command line, PLY to compressed PLY', scenePath('ply'), 'compressed.ply', { target: 4 });
+  compare('Command line, PLY to SPZ', scenePath('ply'), 'spz', { target: 3 });
+}
+const smallScene = () => readGaussians(dataPath('splats/playbot/3_0/meta.json'));
+if (parts.includes('sog')) await compareSog('Writing SOG, 31,000 splats', await smallScene());
+if (parts.includes('sog-noisy')) {
+  // That scene has been through a palette already. With noise, no two splats are alike, as in a fresh capture.
+  const [scene, random] = [await smallScene(), seededRandom(1)];
+  const sh = scene.sh.map((value) => value + 0.05 * (random() - 0.5));
+  await compareSog('Writing SOG, 31,000 splats with noisy SH', { ...scene, sh });
 }
