@@ -1,9 +1,10 @@
 import { importFeature } from '../runtime/compile.js';
 import { LoadContext } from '../runtime/context.js';
 import { AssetError, type Problem } from '../runtime/errors.js';
-import { type Input, withInput } from '../runtime/input.js';
+import { Input } from '../runtime/input.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
 import { jsonKind } from '../splat/formats/json-kind.js';
+import { openSource } from '../runtime/source.js';
 import { kindOf } from '../splat/readers.js';
 import { floatTarget } from '../splat/target.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';
@@ -45,15 +46,18 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
   };
   const watching: LoadOptions = {
     ...options,
-    strict: false,
     onWarning: (warning) => report(warning, 'warning'),
     onProgress(progress) {
       inspection.bytes = Math.max(progress.loaded, progress.total ?? 0);
       options.onProgress?.(progress);
     },
   };
+  const context = new LoadContext(watching);
+  // A strict load would stop at the first broken rule. Here each is listed.
+  context.warn = (problem) => report(problem, options.strict ? 'error' : 'warning');
   try {
-    await withInput(source, watching, (input) => inspectInput(input, options, inspection, report));
+    const input = new Input(await openSource(source, watching), context);
+    await inspectInput(input, options, inspection, report).finally(() => input.close());
   } catch (error) {
     if (!(error instanceof AssetError) || error === options.signal?.reason) throw error;
     report(error, 'error');

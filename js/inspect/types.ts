@@ -3,12 +3,12 @@ import type { Problem } from '../runtime/errors.js';
 import type { LodFacts } from '../splat/reader.js';
 import type { Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';
 
-export interface InspectOptions extends Omit<ReadOptions, 'worker' | 'strict'> {
+export interface InspectOptions extends Omit<ReadOptions, 'worker'> {
   /** Whether to measure what each layout would lose, which takes most of the time. Default true. */
   measureLoss?: boolean;
 }
 
-/** An `'error'` stops the file from loading. A `'warning'` does not. */
+/** An `'error'` stops the file from loading. A `'warning'` does not. Under `strict`, a broken rule is an error. */
 export interface InspectedProblem extends Problem {
   severity: 'error' | 'warning';
 }

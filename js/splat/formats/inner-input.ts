@@ -11,5 +11,6 @@ export function innerInput(opened: Opened, outer: LoadContext): Input {
     strict,
     onWarning: (warning) => outer.notify(warning),
   });
+  context.warn = (problem) => outer.warn(problem);
   return new Input(opened, context);
 }

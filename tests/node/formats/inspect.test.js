@@ -113,6 +113,16 @@ describe('inspect', needsData(), () => {
     assert.deepEqual(codes(await inspect(Buffer.from('hello'))), ['error unknown-type']);
   });
 
+  test('under strict, lists as an error each broken rule that a strict load would refuse', async () => {
+    const ply = join8(sample('converted/playbot5.ply'), [1]);
+    const rows = Buffer.from(ply).indexOf('end_header\n') + 11;
+    new DataView(ply.buffer, ply.byteOffset).setFloat32(rows, Number.NaN, true);
+    assert.deepEqual(codes(await inspect(ply, { strict: true })), ['error trailing-data', 'error invalid-splats']);
+    const unsorted = await inspect(dataPath('gltf/edge-cases/bad-unsorted.glb'), { strict: true });
+    assert.ok(codes(unsorted).includes('error sparse-unsorted'));
+    assert.equal(unsorted.gltf.sparse.length, 1);
+  });
+
   test('rejects for a wrong argument or an abort', async () => {
     await assert.rejects(inspect(7), TypeError);
     await assert.rejects(inspect(path('playbot5.ply'), { onWarning: 1 }), TypeError);
