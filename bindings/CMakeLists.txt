@@ -20,3 +20,6 @@ foreach(source ${modules})
     # With the stack first in memory, an overflow traps instead of overwriting data.
     -Wl,--stack-first)
 endforeach()
+
+# The writers that reorder a scene hold all of it. Their heap doubles, since each growth brings on a garbage collection.
+target_link_options(write PRIVATE -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_STEP=1)

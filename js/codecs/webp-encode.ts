@@ -13,8 +13,11 @@ const OPTIONS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 
 
 /** RGBA as lossless WebP. Each image gets an instance of its own, since a heap never shrinks. */
 export async function encode(pixels: Uint8Array, width: number, height: number): Promise<Uint8Array<ArrayBuffer>> {
-  const codec = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, await compile(wasm));
-  const bytes = codec.encode(pixels, width, height, OPTIONS);
+  const module = await compile(wasm);
+  // With its heap full, the codec fails to start, aborts or gives null, by where that happens.
+  const bytes = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, module)
+    .then((codec) => codec.encode(pixels, width, height, OPTIONS))
+    .catch(() => null);
   if (bytes) return bytes;
   throw new AssetError('out-of-memory', '', `There is no memory to compress an image of ${width} × ${height} pixels.`);
 }

@@ -27,6 +27,8 @@ export interface LodFacts {
 export interface FileFacts {
   version?: number | undefined;
   lod?: LodFacts;
+  /** Whether a glTF has primitives that are not splats. */
+  hasMeshes?: boolean | undefined;
 }
 
 /** Compressed bytes that decode without the rest of their file. Plain data, so that it can go to a worker. */

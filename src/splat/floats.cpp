@@ -1,4 +1,3 @@
-#include "core/bytes.hpp"
 #include "core/simd_math.hpp"
 #include "splat/layouts.hpp"
 #include "splat/rows.hpp"
@@ -41,9 +40,11 @@ void decodeFloats(const PlanePointers& planes, int sh_degree, Block& block) {
   float* out = block.ownShRows();
   for (size_t i = 0; i < block.count; ++i, out += 3 * kept) {
     const uint8_t* row = planes[kShPlane] + i * shValues(sh_degree) * sizeof(float);
-    for (size_t k = 0; k < kept; ++k) {
-      for (size_t channel = 0; channel < 3; ++channel)
-        out[channel * kept + k] = load<float>(row + 4 * (3 * k + channel));
+    // Four coefficients at a time, the last first: their excess falls where the next channel starts.
+    for (size_t k = roundUp<size_t>(kept, 4); k > 0;) {
+      k -= 4;
+      const Lanes<3> channels = loadTriples(row + 12 * k);
+      for (size_t channel = 0; channel < 3; ++channel) channels[channel].store(out + channel * kept + k);
     }
   }
 }

@@ -8,13 +8,16 @@
 namespace splatpack {
 namespace {
 
+/// Of many points, a sample tells as much.
 size_t longestAxis(std::span<const Point> points) {
+  constexpr size_t kSamples = 256;
+  const size_t stride = points.size() / kSamples | 1;
   // The fourth lane holds ids, and is ignored.
   Float4 low = kInfinity;
   Float4 high = -kInfinity;
-  for (const Point& point : points) {
-    low = min(low, Float4::load(&point));
-    high = max(high, Float4::load(&point));
+  for (size_t i = 0; i < points.size(); i += stride) {
+    low = min(low, Float4::load(&points[i]));
+    high = max(high, Float4::load(&points[i]));
   }
   const float x = high.lane<0>() - low.lane<0>();
   const float y = high.lane<1>() - low.lane<1>();
@@ -24,7 +27,7 @@ size_t longestAxis(std::span<const Point> points) {
 
 /// Always swaps, and moves on by the comparison's result: a branch here would be mispredicted half of the time.
 template <typename IsLow>
-size_t partition(std::span<Point> points, const IsLow& is_low) {
+[[gnu::noinline]] size_t partition(std::span<Point> points, const IsLow& is_low) {
   Point* end_of_low = points.data();
   for (Point& point : points) {
     const bool low = is_low(point);
@@ -48,7 +51,11 @@ float choosePivot(std::span<const Point> points, size_t axis, size_t count) {
     for (; place > 0 && values[place - 1] > value; --place) values[place] = values[place - 1];
     values[place] = value;
   }
-  return values[uint64_t{count} * samples / points.size()];
+  // Erring toward the middle leaves that rank in the smaller part, which is all that the next round looks at.
+  const auto rank = static_cast<size_t>(uint64_t{count} * samples / points.size());
+  const size_t middle = samples / 2;
+  const size_t lean = (samples + 8) / 12;
+  return values[rank < middle ? std::min(rank + lean, middle) : std::max(rank - lean, middle)];
 }
 
 }  // namespace

@@ -92,13 +92,4 @@ Status SplatStore::listPoints(Buffer<Point>& points) const {
   return {};
 }
 
-Status spatialIds(const SplatStore& store, size_t run, Buffer<uint32_t>& ids) {
-  Buffer<Point> points;
-  SPLATPACK_TRY(ids.allocate(store.count()));
-  SPLATPACK_TRY(store.listPoints(points));
-  orderSpatially(points.span(), run);
-  for (size_t i = 0; i < points.size(); ++i) ids[i] = points[i].id;
-  return {};
-}
-
 }  // namespace splatpack

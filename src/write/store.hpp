@@ -30,6 +30,8 @@ class SplatStore {
 
   size_t count() const { return count_; }
   int shDegree() const { return sh_degree_; }
+  /// With the list of points and the ids that put the splats in order.
+  size_t peakBytesPerSplat() const { return kRecordBytes + sh_bytes_ + sizeof(Point) + sizeof(uint32_t); }
   /// The largest magnitude of any SH value.
   float shPeak() const { return sh_peak_; }
   /// 16 bytes past the row can be read.
@@ -72,8 +74,5 @@ class SplatStore {
   size_t count_ = 0;
   std::vector<Page> pages_;
 };
-
-/// The ids of the store's splats, in runs of `run` that are each compact in space.
-Status spatialIds(const SplatStore& store, size_t run, Buffer<uint32_t>& ids);
 
 }  // namespace splatpack

@@ -12,11 +12,15 @@ import { floatTarget } from '../target.js';
 import type { GaussiansInput } from '../types.js';
 import type { SceneSource, SourceOptions } from './types.js';
 
+const READERS_TYPE = /^type(?= must)|(?<=\{ )type(?=: ')|(?<=Leave )type(?= out)/g;
+
 /** The arrays of `Gaussians`, in the order of `FLOAT_PLANES`. */
 export type Planes = Float32Array[];
 
 export interface Feed {
   header: SceneHeader;
+  /** Whether the source is a glTF that has meshes too. */
+  hasMeshes?: boolean | undefined;
   /** Whether a second pass over the source is possible. */
   canReopen: boolean;
   /** A batch may overwrite the one before it. */
@@ -58,10 +62,13 @@ async function fileFeed(source: Source, options: SourceOptions, context: LoadCon
   const input = new Input(await openSource(source, readOptions), context);
   const decoder = await openDecoder(input, floatTarget(readOptions), readOptions).catch((error) => {
     input.close();
+    // Readers know the option as `type`, which here is the output's.
+    if (error instanceof Error) error.message = error.message.replace(READERS_TYPE, 'sourceType');
     throw error;
   });
   return {
     header: decoder.header,
+    hasMeshes: decoder.facts.hasMeshes,
     canReopen: isRereadable(source) && !isPipe(source, input),
     async *batches(size) {
       for await (const planes of decoder.parts(size, { reuse: true }))

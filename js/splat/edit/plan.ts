@@ -1,6 +1,6 @@
 // From the caller's edits to what C++ does to each input.
 import { expectArgument } from '../../runtime/errors.js';
-import type { Workbench } from '../../wasm/write.js';
+import type { Edits } from '../../wasm/write.js';
 import { axesMatrix } from '../axes.js';
 import { floatTarget } from '../target.js';
 import type { Axes, Vec3 } from '../types.js';
@@ -63,18 +63,18 @@ function multiply(a: number[], b: number[]): number[] {
   return IDENTITY.map((_, i) => AXES.reduce((sum, k) => sum + a[i - (i % 3) + k] * b[3 * k + (i % 3)], 0));
 }
 
-/** Names the edits for an input in axes `from`. They are stated in `stated`, and the result is to be in `to`. */
-export function planEdits(bench: Workbench, edits: EditOptions, from: Axes, stated: Axes, to: Axes): void {
+/** Fills `plan` with the edits for an input in axes `from`. They are stated in `stated`, and the result is to be in `to`. */
+export function planEdits(plan: Edits, edits: EditOptions, from: Axes, stated: Axes, to: Axes): void {
   const { crop, dropInvisible = false, scale = 1, rotate = [0, 0, 0, 1], translate = [0, 0, 0] } = edits;
   if (crop) {
     const [a, b] = [crop.min, crop.max].map((corner) => apply(axesMatrix(stated, from), corner));
     const corner = (pick: typeof Math.min): Vec3 => AXES.map((i) => pick(a[i], b[i])) as Vec3;
-    bench.crop(...corner(Math.min), ...corner(Math.max));
+    plan.crop(...corner(Math.min), ...corner(Math.max));
   }
-  if (dropInvisible !== false) bench.dropBelow(dropInvisible === true ? 1 / 255 : dropInvisible);
+  if (dropInvisible !== false) plan.dropBelow(dropInvisible === true ? 1 / 255 : dropInvisible);
 
   const turn = multiply(axesMatrix(stated, to), multiply(rotationMatrix(rotate), axesMatrix(from, stated)));
   const shift = apply(axesMatrix(stated, to), translate);
   if (scale === 1 && shift.every((part) => part === 0) && turn.every((part, i) => part === IDENTITY[i])) return;
-  bench.move(...([...turn, scale, ...shift] as Parameters<Workbench['move']>));
+  plan.move(...([...turn, scale, ...shift] as Parameters<Edits['move']>));
 }

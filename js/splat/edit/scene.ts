@@ -109,6 +109,10 @@ export class Scene {
     this.traits = { ...mergeTraits(headers, this.context), axes };
     this.sourceShDegree = Math.min(maxShDegree, Math.max(...headers.map(({ shDegree }) => shDegree)));
     this.shDegree = Math.min(this.sourceShDegree, needs.maxShDegree ?? this.sourceShDegree);
+    if (this.#feeds.some(({ hasMeshes }) => hasMeshes)) {
+      const message = 'Only the splats are written, not the meshes beside them.';
+      this.context.notify({ code: 'unsupported-feature', path: '/meshes', message });
+    }
     this.count = selects(this.#options) ? undefined : count;
     check(this.bench.open(this.shDegree));
   }
@@ -119,8 +123,9 @@ export class Scene {
     const ends: number[] = [];
     let count = 0;
     for (const feed of this.#feeds) {
-      planEdits(bench, this.#options, feed.header.axes, this.#feeds[0].header.axes, this.traits.axes);
-      check(bench.startInput(feed.header.shDegree));
+      const plan = job.own(new job.api.Edits());
+      planEdits(plan, this.#options, feed.header.axes, this.#feeds[0].header.axes, this.traits.axes);
+      check(bench.startInput(feed.header.shDegree, plan));
       const addresses = PLANE_INDICES.map((plane) => bench.inputAddress(plane));
       for await (const planes of feed.batches(job.api.batchSplats)) {
         for (const plane of PLANE_INDICES) job.write(addresses[plane], planes[plane]);

@@ -152,6 +152,7 @@ export const reader: SplatReader<ReadersApi> = {
     }
     return {
       header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: readMetadata(gltf) },
+      facts: { hasMeshes: gltf.json.meshes?.some(({ primitives }) => !primitives.every(hasSplatExtension)) },
       async *batches(sink) {
         for (const one of shown) {
           for (const { count, data } of one.primitives) {

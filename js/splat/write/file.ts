@@ -5,8 +5,9 @@ import { concatenate } from '../../runtime/input.js';
 import { expectGaussians } from '../edit/collect.js';
 import type { SceneSource } from '../edit/types.js';
 import type { GaussiansInput, SplatFileType } from '../types.js';
+import type { Chunk } from './bytes.js';
 import type { ConvertSplatsOptions, FileOptions, WriteSplatsOptions } from './types.js';
-import { type Chunk, type MakeWriter, runWriter } from './writer.js';
+import { type MakeWriter, runWriter } from './writer.js';
 
 const WRITERS: Record<SplatFileType, () => Promise<MakeWriter>> = {
   ply: async () => (await import('./ply.js')).plainWriter,

@@ -1,7 +1,9 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Scene } from '../edit/scene.js';
 import type { Bounds } from '../types.js';
-import { encodeText, freeComments, type MakeWriter, nonZeroCount, packFields, streamRows } from './writer.js';
+import { encodeText, packFields, streamRows } from './bytes.js';
+import { freeComments } from './comments.js';
+import { type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = 'GLB';
 const EXTENSION = 'KHR_gaussian_splatting';
@@ -59,28 +61,35 @@ function describeScene({ shDegree, traits }: Scene, count: number, bounds: Bound
   return { json, binBytes: byteLength };
 }
 
+function expectRoom(bytes: number): void {
+  if (bytes < 2 ** 32) return;
+  const message = `A GLB holds under 4 GiB, and this one needs ${bytes} bytes. Lower maxShDegree, or crop the scene.`;
+  throw new AssetError('limit-exceeded', '', message);
+}
+
 export const glbWriter: MakeWriter = () => ({
   name,
   axes: 'LUF',
+  otherAxes: [],
   maxShDegree: 3,
   forgets: ['antialiased'],
   async *write(scene) {
+    expectRoom((scene.count ?? 0) * vertexLayout(scene.shDegree).reduce((sum, [, words]) => sum + 4 * words, 0));
     const { bounds } = await scene.survey();
     const { json, binBytes } = describeScene(scene, nonZeroCount(scene, name), bounds);
     const text = encodeText(JSON.stringify(json));
     const padding = encodeText(' '.repeat(-text.length & 3));
     const jsonBytes = text.length + padding.length;
     const fileBytes = 28 + jsonBytes + binBytes;
-    if (fileBytes >= 2 ** 32) {
-      const message = `A GLB holds under 4 GiB, and this one needs ${fileBytes} bytes. Lower maxShDegree, or crop the scene.`;
-      throw new AssetError('limit-exceeded', '', message);
-    }
+    expectRoom(fileBytes);
     const words = (...values: number[]) =>
       packFields(
         4 * values.length,
         values.map((value, i) => [4 * i, value]),
       );
     yield* [words(GLB_MAGIC, 2, fileBytes, jsonBytes, JSON_CHUNK), text, padding, words(binBytes, BIN_CHUNK)];
-    yield* streamRows(scene, (count) => scene.bench.glbRows(count, scene.traits.colorSpace === 'linear'));
+    yield* streamRows(scene, (count) =>
+      scene.job.api.glbRows(scene.bench, count, scene.traits.colorSpace === 'linear'),
+    );
   },
 });

@@ -2,16 +2,8 @@ import { AssetError } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { Scene } from '../edit/scene.js';
 import { shValues } from '../planes.js';
-import {
-  type Chunk,
-  expectWhole,
-  heldRows,
-  holdScene,
-  type MakeWriter,
-  nonZeroCount,
-  packFields,
-  streamRows,
-} from './writer.js';
+import { type Chunk, heldRows, holdScene, packFields, streamRows } from './bytes.js';
+import { expectWhole, type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = '.ksplat';
 const FILE_HEADER_BYTES = 4096;
@@ -53,13 +45,13 @@ function headers(scene: Scene, level: number, tableBytes = 0, shRange = 0, bucke
 async function* writeFloats(scene: Scene): AsyncGenerator<Chunk> {
   if (scene.count === undefined) await scene.survey();
   yield* headers(scene, 0);
-  yield* streamRows(scene, (count) => scene.bench.ksplatRows(count));
+  yield* streamRows(scene, (count) => scene.job.api.ksplatRows(scene.bench, count));
 }
 
 async function* writeBuckets(scene: Scene, level: number): AsyncGenerator<Chunk> {
   const { job, bench } = scene;
-  bench.holdForKsplat();
-  await holdScene(scene);
+  job.api.holdForKsplat(bench);
+  await holdScene(scene, name);
   const writer = job.own(new job.api.KsplatWriter());
   check(writer.open(bench, level));
   const [full, partial] = [writer.fullBuckets(), writer.partialBuckets()];
@@ -82,6 +74,7 @@ export const ksplatWriter: MakeWriter = ({ compressionLevel = 1 }) => {
   return {
     name,
     axes: 'RDF',
+    otherAxes: [],
     maxShDegree: 2,
     forgets: ['antialiased', 'linear'],
     write: (scene) => (compressionLevel === 0 ? writeFloats(scene) : writeBuckets(scene, compressionLevel)),

@@ -2,7 +2,9 @@ import { expectArgument } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { Scene } from '../edit/scene.js';
 import { shValues } from '../planes.js';
-import { type Chunk, encodeText, heldRows, holdScene, type MakeWriter, markedComments, streamRows } from './writer.js';
+import { type Chunk, encodeText, heldRows, holdScene, streamRows } from './bytes.js';
+import { markedComments } from './comments.js';
+import type { MakeWriter } from './writer.js';
 
 /** A file is written as it is read, so only this many of its splats are searched for an opacity above 1. */
 const SURVEYED_SPLATS = 65536;
@@ -44,7 +46,7 @@ export const plainWriter: MakeWriter = ({ linearOpacity }) => {
         ...['opacity', ...numbered('scale', 3), ...numbered('rot', 4), ...(isLinear ? ['opacity_linear'] : [])],
       ];
       yield header(scene, [['vertex', scene.count ?? 0, 'float', properties]]);
-      yield* streamRows(scene, (count) => scene.bench.plyRows(count, isLinear));
+      yield* streamRows(scene, (count) => scene.job.api.plyRows(scene.bench, count, isLinear));
     },
   };
 };
@@ -55,8 +57,8 @@ export const compressedWriter: MakeWriter = () => ({
   maxShDegree: 3,
   async *write(scene) {
     const { job, bench, shDegree } = scene;
-    bench.holdForCompressedPly();
-    await holdScene(scene);
+    job.api.holdForCompressedPly(bench);
+    await holdScene(scene, 'A compressed PLY');
     const writer = job.own(new job.api.CompressedPlyWriter());
     check(writer.open(bench));
 

@@ -1,20 +1,13 @@
 import { importFeature } from '../../runtime/compile.js';
 import { check } from '../../runtime/wasm.js';
-import type { SogImages, SogOrder } from '../../wasm/write.js';
+import type { SogImages, SogTree } from '../../wasm/write.js';
 import { readBounds, readFloats } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import type { SceneTraits } from '../types.js';
+import { encodeText, holdScene } from './bytes.js';
+import { markedComments } from './comments.js';
 import type { SogOptions, WrittenFile } from './types.js';
-import {
-  encodeText,
-  expectWhole,
-  type Form,
-  holdScene,
-  type MakeWriter,
-  markedComments,
-  nonZeroCount,
-  type Writer,
-} from './writer.js';
+import { expectWhole, type Form, type MakeWriter, nonZeroCount, type Writer } from './writer.js';
 
 /** In the order of C++'s `ImageWriter::Image`. The last two are there only with SH. */
 const IMAGES = ['means_l', 'means_u', 'quats', 'scales', 'sh0', 'shN_centroids', 'shN_labels'] as const;
@@ -46,7 +39,7 @@ export function shortest(value: number): number {
 
 /** Writes runs of a scene that is held and ordered, each as a SOG of its own. */
 export class SogFiles {
-  readonly order: SogOrder;
+  readonly tree: SogTree;
   readonly #scene: Scene;
   readonly #images: SogImages;
   readonly #version: number;
@@ -54,31 +47,31 @@ export class SogFiles {
 
   static async hold(scene: Scene, options: SogOptions): Promise<SogFiles> {
     const files = new SogFiles(scene, options);
-    scene.bench.holdForSog(files.#version);
-    await holdScene(scene);
+    scene.job.api.holdForSog(scene.bench, files.#version);
+    await holdScene(scene, 'A SOG');
     return files;
   }
 
   private constructor(scene: Scene, { version = 2, paletteSize }: SogOptions) {
     const { job } = scene;
-    this.order = job.own(new job.api.SogOrder());
+    this.tree = job.own(new job.api.SogTree());
     this.#images = job.own(new job.api.SogImages());
     this.#scene = scene;
     this.#version = version;
     this.#paletteSize = paletteSize;
   }
 
-  /** The images of `count` splats of the order from `first`, then their `meta.json`. */
+  /** The images of `count` splats of the tree's order from `first`, then their `meta.json`. */
   async *write(first: number, count: number, folder = ''): AsyncGenerator<WrittenFile> {
     const scene = this.#scene;
     const images = this.#images;
     const { encode } = await importFeature(import('../../codecs/webp-encode.js'));
     const entries = this.#paletteSize ?? Math.min(MOST_ENTRIES[2], 2 ** (31 - Math.clz32(count)));
-    check(images.open(scene.bench, this.order, first, count, this.#version, entries));
-    do {
+    check(images.open(scene.bench, this.tree, first, count, this.#version, entries));
+    while (!images.isReady()) {
       await scene.breathe();
       check(images.step());
-    } while (!images.isReady());
+    }
 
     for (const [i, image] of IMAGES.slice(0, scene.shDegree > 0 ? undefined : -2).entries()) {
       await scene.breathe();
@@ -127,7 +120,7 @@ export function folderWriter(options: SogOptions): Writer<WrittenFile> {
     async *write(scene) {
       const files = await SogFiles.hold(scene, options);
       const count = nonZeroCount(scene, form.name);
-      check(files.order.single(scene.bench));
+      check(files.tree.open(scene.bench, 0));
       yield* files.write(0, count);
     },
   };

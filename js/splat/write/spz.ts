@@ -3,7 +3,8 @@ import { expectArgument } from '../../runtime/errors.js';
 import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import { shValues } from '../planes.js';
-import { type Chunk, expectWhole, type MakeWriter, nonZeroCount, packFields, takeBytes } from './writer.js';
+import { type Chunk, packFields, takeBytes } from './bytes.js';
+import { expectWhole, type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = 'SPZ';
 const MAGIC = 0x5053474e;
@@ -22,9 +23,9 @@ async function encodeArrays(scene: Scene, shBits: number | undefined): Promise<{
   const strides = [12, 1, 3, 3, 4, shValues(scene.shDegree)].filter((stride) => stride > 0);
   const arrays = strides.map((): Chunk[] => []);
   for await (const count of scene.batches()) {
-    bench.spzArrays(count, shBits ?? 5, shBits ?? 4);
+    job.api.spzArrays(bench, count, shBits ?? 5, shBits ?? 4);
     strides.forEach((stride, i) => {
-      arrays[i].push(new Uint8Array(job.copy(bench.spzArrayAddress(i), count * stride)));
+      arrays[i].push(new Uint8Array(job.copy(job.api.spzArrayAddress(bench, i), count * stride)));
     });
   }
   nonZeroCount(scene, name);
@@ -38,7 +39,7 @@ async function encodeArrays(scene: Scene, shBits: number | undefined): Promise<{
   }
   arrays[0] = arrays[0].map((floats) => {
     job.write(bench.bytesAddress(), floats);
-    bench.spzPositions(floats.length / 4, bits);
+    job.api.spzPositions(bench, floats.length / 4, bits);
     return takeBytes(scene, (floats.length / 4) * 3);
   });
   return { arrays, bits };
@@ -98,6 +99,7 @@ export const spzWriter: MakeWriter = ({ version = 4, shBits, compressionLevel })
   return {
     name,
     axes: 'RUB',
+    otherAxes: NAMED_AXES,
     maxShDegree: 4,
     forgets: ['linear'],
     async *write(scene) {

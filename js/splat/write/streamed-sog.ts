@@ -4,9 +4,10 @@ import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import type { SceneSource } from '../edit/types.js';
 import type { Bounds, Vec3 } from '../types.js';
+import { encodeText } from './bytes.js';
 import { metadataJson, SogFiles, shortest, sogForm } from './sog.js';
 import type { StreamedSogOptions, WrittenFile } from './types.js';
-import { encodeText, expectWhole, runWriter } from './writer.js';
+import { expectWhole, runWriter } from './writer.js';
 
 type Leaf = { bound: Bounds; lods: Record<number, { file: number; offset: number; count: number }> };
 type Node = Leaf | { bound: Bounds; children: Node[] };
@@ -37,7 +38,7 @@ function planParts(files: SogFiles, leaves: Leaf[], counts: number[], fileSplats
     const before = parts.length;
     let part: Part | undefined;
     for (const [i, leaf] of leaves.entries()) {
-      const count = files.order.leafCount(i, level);
+      const count = files.tree.leafCount(i, level);
       if (count === 0) continue;
       if (!part || part.count >= share || part.count + count > fileSplats) {
         part = { folder: `${level}_${parts.length - before}/`, first, count: 0 };
@@ -61,10 +62,10 @@ async function* writeTree(scene: Scene, lodLevels: number, options: StreamedSogO
 
   let depth = 0;
   while (Math.max(...counts) > Math.min(leafSplats, fileSplats) * 2 ** depth) depth++;
-  for (const end of ends) files.order.endLevel(end);
-  check(files.order.tree(scene.bench, depth));
+  for (const end of ends) files.tree.endLevel(end);
+  check(files.tree.open(scene.bench, depth));
   const leaves = Array.from({ length: 2 ** depth }, (_, i): Leaf => {
-    const { min, max } = readBounds(scene.job, files.order.leafBoundsAddress(i));
+    const { min, max } = readBounds(scene.job, files.tree.leafBoundsAddress(i));
     return { bound: { min: min.map(shortest) as Vec3, max: max.map(shortest) as Vec3 }, lods: {} };
   });
   const parts = planParts(files, leaves, counts, fileSplats);

@@ -1,19 +1,18 @@
-// What a file type implements to be written, and the steps that types share.
+// What a file type implements to be written, and the checks and warnings that types share.
 import { AssetError, expectArgument } from '../../runtime/errors.js';
-import { check } from '../../runtime/wasm.js';
 import { Scene, type SceneOptions, withScene } from '../edit/scene.js';
 import type { SceneSource } from '../edit/types.js';
-import { traitOfComment } from '../formats/ply-comments.js';
-import type { Axes, SceneTraits } from '../types.js';
+import type { Axes } from '../types.js';
+import type { Chunk } from './bytes.js';
 import type { FileOptions } from './types.js';
-
-export type Chunk = Uint8Array<ArrayBuffer>;
 
 /** What a file type holds, with the settings that the caller chose. */
 export interface Form {
   /** For messages. */
   name: string;
   axes: Axes;
+  /** The other axes that it can record. Default: all. */
+  otherAxes?: readonly string[];
   maxShDegree: number;
   /** The traits that it has no place for. */
   forgets?: readonly ('antialiased' | 'linear')[];
@@ -31,10 +30,15 @@ export type MakeWriter = (options: FileOptions) => Writer;
 /** In the order of C++'s `Clamps::Attribute`. */
 const ATTRIBUTES = ['position', 'scale', 'colour', 'opacity', 'SH'];
 
-function warnBefore({ context, shDegree, sourceShDegree, traits }: Scene, { name, forgets = [] }: Form): void {
+function warnBefore({ context, shDegree, sourceShDegree, traits }: Scene, form: Form): void {
+  const { name, axes, otherAxes, forgets = [] } = form;
   if (shDegree < sourceShDegree) {
     const message = `${name} holds SH up to degree ${shDegree}, and the scene has degree ${sourceShDegree}. The rest was dropped.`;
     context.notify({ code: 'sh-dropped', path: '', message });
+  }
+  if (traits.axes !== axes && otherAxes?.includes(traits.axes) === false) {
+    const message = `${name} cannot record the axes ${traits.axes}, so readers will take them for ${axes}.`;
+    context.notify({ code: 'precision-lost', path: '', message });
   }
   for (const trait of forgets) {
     if (trait === 'linear' ? traits.colorSpace !== 'linear' : !traits.antialiased) continue;
@@ -79,62 +83,4 @@ export function expectWhole(value: number | undefined, name: string, least: numb
 export function nonZeroCount({ count }: Scene, name: string): number {
   if (count) return count;
   throw new AssetError('invalid-data', '', `There are no splats to write, and ${name} needs at least one.`);
-}
-
-/** A copy of the first `size` bytes of the workbench's window. */
-export function takeBytes({ job, bench }: Scene, size: number): Chunk {
-  return new Uint8Array(job.copy(bench.bytesAddress(), size));
-}
-
-/** Each batch as the bytes that `encode` makes of it. */
-export async function* streamRows(scene: Scene, encode: (count: number) => number): AsyncGenerator<Chunk> {
-  for await (const count of scene.batches()) yield takeBytes(scene, encode(count));
-}
-
-/** Moves the whole scene into the workbench's store. */
-export async function holdScene(scene: Scene): Promise<void> {
-  for await (const count of scene.batches()) check(scene.bench.hold(count));
-}
-
-/** A scene that is held, batch by batch, as the bytes that `encode` makes of it. */
-export async function* heldRows(scene: Scene, encode: (first: number, count: number) => number): AsyncGenerator<Chunk> {
-  const { count = 0, job } = scene;
-  for (let first = 0; first < count; first += job.api.batchSplats) {
-    yield takeBytes(scene, encode(first, Math.min(job.api.batchSplats, count - first)));
-    await scene.breathe();
-  }
-}
-
-/** Little-endian fields at their offsets, in zeros. Each is a `u32` unless it names another type. */
-export function packFields(
-  size: number,
-  fields: [offset: number, value: number, type?: 'Uint8' | 'Uint16' | 'Float32'][],
-): Chunk {
-  const view = new DataView(new ArrayBuffer(size));
-  for (const [offset, value, type = 'Uint32'] of fields) view[`set${type}` as 'setUint32'](offset, value, true);
-  return new Uint8Array(view.buffer);
-}
-
-export const encodeText = (text: string): Chunk => new TextEncoder().encode(text) as Chunk;
-
-/** The scene's comments, each on one line, without those that described the file that it came from. */
-export function freeComments({ antialiased, metadata }: SceneTraits): string[] {
-  // That splats are flat discs stays true through every edit.
-  const staysTrue = (line: string): boolean => !antialiased && /^SplatRenderMode:\s*2dgs$/i.test(line);
-  return metadata.comments
-    .map((comment) =>
-      String(comment)
-        .replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
-        .trim(),
-    )
-    .filter((line) => line !== '' && (staysTrue(line) || !(traitOfComment(line) || /^SH degree:/i.test(line))));
-}
-
-/** Those, then the ones that tell our readers what differs from the habits of PLY. */
-export function markedComments(traits: SceneTraits): string[] {
-  return [
-    ...freeComments(traits),
-    ...(traits.axes === 'RDF' ? [] : [`splatpack axes ${traits.axes}`]),
-    ...(traits.colorSpace === 'linear' ? ['splatpack color-space linear'] : []),
-  ];
 }

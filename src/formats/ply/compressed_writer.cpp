@@ -45,9 +45,9 @@ struct Chunk {
 static_assert(sizeof(Chunk) == 18 * sizeof(float), "A chunk is written as it lies in memory");
 
 constexpr size_t kVertexBytes = 16;
+static_assert(sizeof(Point) == kVertexBytes);
 
-void writeVertices(const Block& block, uint8_t* out) {
-  const Chunk chunk(block);
+void writeVertices(const Block& block, const Chunk& chunk, uint8_t* out) {
   for (size_t i = 0; i < block.count; i += 4) {
     const SmallestThree q(scalarFirst(block.rotation.load(i)));
     const auto channel = [&](size_t c) { return chunk.color.code(c, block.color[c].load(i), 8); };
@@ -63,10 +63,14 @@ void writeVertices(const Block& block, uint8_t* out) {
 
 Status CompressedWriter::open(const SplatStore& store) {
   store_ = &store;
-  return spatialIds(store, kBlockSplats, order_);
+  SPLATPACK_TRY(order_.allocate(store.count()));
+  SPLATPACK_TRY(store.listPoints(rows_));
+  orderSpatially(rows_.span(), kBlockSplats);
+  for (size_t i = 0; i < order_.size(); ++i) order_[i] = rows_[i].id;
+  return {};
 }
 
-size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t* out) const {
+size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t* out) {
   const std::span<const uint32_t> ids = order_.span().subspan(first, count);
   if (table == kSh) {
     const size_t row_bytes = shValues(store_->shDegree());
@@ -76,12 +80,16 @@ size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t*
     }
     return count * row_bytes;
   }
+  uint8_t* vertices = reinterpret_cast<uint8_t*>(rows_.data() + first);
   if (table == kVertices) {
-    store_->readBlocks(ids, [&](const Block& block, size_t at) { writeVertices(block, out + at * kVertexBytes); });
+    std::memcpy(out, vertices, count * kVertexBytes);
     return count * kVertexBytes;
   }
-  store_->readBlocks(
-      ids, [&](const Block& block, size_t at) { store(out + at / kBlockSplats * sizeof(Chunk), Chunk(block)); });
+  store_->readBlocks(ids, [&](const Block& block, size_t at) {
+    const Chunk chunk(block);
+    store(out + at / kBlockSplats * sizeof(Chunk), chunk);
+    writeVertices(block, chunk, vertices + at * kVertexBytes);
+  });
   return roundUp(count, kBlockSplats) / kBlockSplats * sizeof(Chunk);
 }
 

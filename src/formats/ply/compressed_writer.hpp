@@ -17,12 +17,14 @@ class CompressedWriter {
   Status open(const SplatStore& store);
 
   /// Writes a table's rows for `count` splats from `first`, which starts a chunk. Returns their size in bytes.
-  /// May touch 48 bytes more.
-  size_t write(Table table, size_t first, size_t count, uint8_t* out) const;
+  /// May touch 16 bytes more. Tables must be written in their order.
+  size_t write(Table table, size_t first, size_t count, uint8_t* out);
 
  private:
   const SplatStore* store_ = nullptr;
   Buffer<uint32_t> order_;
+  /// First a point for each splat, to be ordered; then its row of vertices, so that it is fetched from the store once.
+  Buffer<Point> rows_;
 };
 
 }  // namespace splatpack::ply

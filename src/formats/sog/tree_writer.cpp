@@ -37,16 +37,17 @@ void growByExtents(const Block& block, Bounds& bounds) {
 
 }  // namespace
 
-Status TreeWriter::open(const SplatStore& store, std::span<const uint32_t> level_ends, int depth) {
-  levels_ = level_ends.size();
+Status TreeWriter::open(const SplatStore& store, int depth) {
+  const size_t levels = level_ends_.size();
+  const size_t in_tree = levels > 0 ? level_ends_.back() : 0;
   Buffer<Point> points;
   Buffer<uint32_t> filled;
   SPLATPACK_TRY(store.listPoints(points));
   SPLATPACK_TRY(ids_.allocate(store.count()));
-  SPLATPACK_TRY(counts_.allocate(uint64_t{levels_} << depth));
+  SPLATPACK_TRY(counts_.allocate(uint64_t{levels} << depth));
   SPLATPACK_TRY(bounds_.allocate(uint64_t{1} << depth));
-  SPLATPACK_TRY(filled.allocate(levels_));
-  std::ranges::copy(level_ends.first(levels_ - 1), filled.data() + 1);
+  SPLATPACK_TRY(filled.allocate(levels));
+  for (size_t level = 1; level < levels; ++level) filled[level] = level_ends_[level - 1];
 
   const auto order = [&](std::span<Point> run, size_t first) {
     orderSpatially(run, ImageWriter::kOrderRun);
@@ -54,20 +55,20 @@ Status TreeWriter::open(const SplatStore& store, std::span<const uint32_t> level
     return ids().subspan(first, run.size());
   };
   size_t leaf = 0;
-  forEachLeaf(points.span().first(level_ends.back()), depth, [&](std::span<Point> rest) {
+  forEachLeaf(points.span().first(in_tree), depth, [&](std::span<Point> rest) {
     Bounds& bounds = bounds_[leaf] = {};
-    for (size_t level = 0; level < levels_; ++level) {
-      const auto is_own = [&](const Point& point) { return point.id < level_ends[level]; };
+    for (size_t level = 0; level < levels; ++level) {
+      const auto is_own = [&](const Point& point) { return point.id < level_ends_[level]; };
       const auto count = static_cast<uint32_t>(std::partition(rest.begin(), rest.end(), is_own) - rest.begin());
       store.readBlocks(order(rest.first(count), filled[level]),
                        [&](const Block& block, size_t) { growByExtents(block, bounds); });
-      counts_[leaf * levels_ + level] = count;
+      counts_[leaf * levels + level] = count;
       filled[level] += count;
       rest = rest.subspan(count);
     }
     ++leaf;
   });
-  order(points.span().subspan(level_ends.back()), level_ends.back());
+  order(points.span().subspan(in_tree), in_tree);
   return {};
 }
 

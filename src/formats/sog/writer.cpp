@@ -46,6 +46,8 @@ SplatStore::Form ImageWriter::storeForm(int version) {
 }
 
 Status ImageWriter::open(const SplatStore& store, std::span<const uint32_t> ids, int version, size_t palette_size) {
+  *this = {};
+  is_ready_ = store.shDegree() == 0;
   store_ = &store;
   ids_ = ids;
   version_ = version;
@@ -63,17 +65,18 @@ Status ImageWriter::open(const SplatStore& store, std::span<const uint32_t> ids,
   });
   scales_.fit();
   colors_.fit();
-  return store.shDegree() > 0 ? palette_.open(store, ids, palette_size) : Status{};
+  return is_ready_ ? Status{} : palette_.open(store, ids, palette_size);
 }
 
-Result<bool> ImageWriter::step() {
-  if (store_->shDegree() == 0) return false;
-  Result<bool> more = palette_.step();
-  if (!more || *more) return more;
+Status ImageWriter::step() {
+  const Result<bool> more = palette_.step();
+  SPLATPACK_TRY(more);
+  if (*more) return {};
   SPLATPACK_TRY(sh_.open());
   for (size_t label = 0; label < palette_.size(); ++label) sh_.add(palette_.entry(label));
   sh_.fit();
-  return false;
+  is_ready_ = true;
+  return {};
 }
 
 size_t ImageWriter::width(Image image) const {

@@ -17,10 +17,12 @@ class ImageWriter {
   static SplatStore::Form storeForm(int version);
 
   /// For the splats `ids`, at least one, of a store of `storeForm(version)`. Both must outlast the writer.
+  /// Lets go of any SOG before.
   Status open(const SplatStore& store, std::span<const uint32_t> ids, int version, size_t palette_size);
 
-  /// Works on the SH palette. True until it is ready, after which its images and codebook are.
-  Result<bool> step();
+  /// Works on the SH palette, until it is ready, and with it every image and codebook.
+  Status step();
+  bool isReady() const { return is_ready_; }
 
   /// Of the centres, in log space.
   const Bounds& meanBounds() const { return means_; }
@@ -42,6 +44,7 @@ class ImageWriter {
   const SplatStore* store_ = nullptr;
   std::span<const uint32_t> ids_;
   int version_ = 2;
+  bool is_ready_ = false;
   Bounds means_;
   float peak_opacity_ = 0;
   Codebook scales_;

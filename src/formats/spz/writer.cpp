@@ -11,6 +11,21 @@ constexpr float kDcFactor = 0.15F;
 constexpr float kLargestFixed = (1 << 23) - 1;
 constexpr size_t kMostShValues = shValues(4);
 
+/// Where a block's first splat goes in each array. Writing may touch 48 bytes past the last.
+struct ArrayPointers {
+  uint8_t* positions;
+  uint8_t* alphas;
+  uint8_t* colors;
+  uint8_t* scales;
+  uint8_t* rotations;
+  uint8_t* sh;
+};
+
+struct ShBits {
+  int first_degree;
+  int higher_degrees;
+};
+
 /// Stores the low three bytes of each lane, and four bytes more.
 void storeThreeBytes(uint8_t* to, Int4 lanes) {
   Int4(wasm_i8x16_shuffle(lanes.v, lanes.v, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)).store(to);
@@ -27,23 +42,23 @@ void writeSh(const Block& block, const ShBits& bits, uint8_t* out) {
   const size_t coefficients = shCoefficients(block.sh_degree);
   const size_t values = 3 * coefficients;
   int32_t steps[kMostShValues + 4]{};
+  float steps_in_one[kMostShValues + 4]{};
   for (size_t i = 0; i < values; ++i) {
     steps[i] = 256 >> (i % coefficients < 3 ? bits.first_degree : bits.higher_degrees);
+    steps_in_one[i] = 128 / static_cast<float>(steps[i]);
   }
   uint8_t codes[kMostShValues + 4];
   for (size_t splat = 0; splat < block.count; ++splat) {
     for (size_t i = 0; i < values; i += 4) {
       const Int4 step = Int4::load(steps + i);
       const Float4 value = clamp(Float4::load(block.shRow(splat) + i * sizeof(float)), -1.0F, 1.0F);
-      storeBytes(codes + i, roundToInt(value * 128.0F / toFloat(step)) * step + 128);
+      storeBytes(codes + i, roundToInt(value * Float4::load(steps_in_one + i)) * step + 128);
     }
     for (size_t k = 0; k < coefficients; ++k) {
       for (size_t channel = 0; channel < 3; ++channel) *out++ = codes[channel * coefficients + k];
     }
   }
 }
-
-}  // namespace
 
 void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, const ArrayPointers& out) {
   for (size_t i = 0; i < block.count; i += 4) {
@@ -66,6 +81,24 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
   writeSh(block, bits, out.sh);
 }
 
+}  // namespace
+
+uint8_t* arrayIn(Workbench& bench, size_t array) {
+  constexpr size_t kBytesBefore[] = {0, 12, 13, 16, 19, 23};
+  return bench.bytes() + kBytesBefore[array] * Workbench::kRoomSplats;
+}
+
+void writeBatch(Workbench& bench, size_t count, int first_degree_bits, int higher_degree_bits) {
+  size_t first = 0;
+  bench.encode(count, [&](const Block& block, Clamps& clamps, uint8_t*) {
+    const auto at = [&](size_t array, size_t stride) { return arrayIn(bench, array) + first * stride; };
+    writeAttributes(block, {first_degree_bits, higher_degree_bits}, clamps,
+                    {at(0, 12), at(1, 1), at(2, 3), at(3, 3), at(4, 4), at(5, shValues(block.sh_degree))});
+    first += block.count;
+    return 0;
+  });
+}
+
 int chooseFractionalBits(float largest) {
   constexpr int kUsual = 12;
   constexpr int kMost = 23;
@@ -76,14 +109,14 @@ int chooseFractionalBits(float largest) {
   return bits;
 }
 
-void writePositions(const uint8_t* floats, size_t count, int fractional_bits, Clamps& clamps, uint8_t* out) {
+void fixPositions(Workbench& bench, size_t count, int fractional_bits) {
   const auto unit = static_cast<float>(1 << fractional_bits);
   for (size_t i = 0; i < count; i += 4) {
     const Int4 real = Int4(0, 1, 2, 3) < static_cast<int32_t>(std::min<size_t>(count - i, 4));
-    const Float4 value = select(real, Float4::load(floats + i * sizeof(float)), 0.0F);
-    const Float4 fixed = clamps.limit(Clamps::kPosition, value * unit, -kLargestFixed, kLargestFixed);
+    const Float4 value = select(real, Float4::load(bench.bytes() + i * sizeof(float)), 0.0F);
+    const Float4 fixed = bench.clamps().limit(Clamps::kPosition, value * unit, -kLargestFixed, kLargestFixed);
     // These magnitudes are past what `roundToInt` takes.
-    storeThreeBytes(out + 3 * i, Int4(wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_nearest(fixed.v))));
+    storeThreeBytes(bench.bytes() + 3 * i, Int4(wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_nearest(fixed.v))));
   }
 }
 

@@ -1,33 +1,21 @@
 #pragma once
 
-#include "write/quantize.hpp"
+#include "write/workbench.hpp"
 
 namespace splatpack::spz {
 
-/// Where a block's first splat goes in each array. Writing may touch 48 bytes past the last.
-struct ArrayPointers {
-  /// Still floats: fixed point needs the bounds of the whole scene.
-  uint8_t* positions;
-  uint8_t* alphas;
-  uint8_t* colors;
-  uint8_t* scales;
-  uint8_t* rotations;
-  uint8_t* sh;
-};
+/// Where one of the six arrays lies in the workbench's window. Positions are floats there: fixed point needs the bounds
+/// of the whole scene.
+uint8_t* arrayIn(Workbench& bench, size_t array);
 
-/// Bits kept of each SH byte, 1 to 8. Fewer only help the compressor: a reader need not know.
-struct ShBits {
-  int first_degree = 5;
-  int higher_degrees = 4;
-};
-
-/// Writes a block as versions 3 and 4 have it. The block's degree is at most 4.
-void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, const ArrayPointers& out);
+/// Fills those arrays with a batch, of degree 4 at most, as versions 3 and 4 have it. Of each SH byte 1 to 8 bits are
+/// kept. Fewer only help the compressor: a reader need not know.
+void writeBatch(Workbench& bench, size_t count, int first_degree_bits, int higher_degree_bits);
 
 /// The usual 12, or fewer if a coordinate of magnitude `largest` would wrap, or more for a scene too small for 12.
 int chooseFractionalBits(float largest);
 
-/// Writes `count` floats as 24-bit fixed point, and may touch 16 bytes more. `out` may be `floats`.
-void writePositions(const uint8_t* floats, size_t count, int fractional_bits, Clamps& clamps, uint8_t* out);
+/// Turns `count` floats at the start of the workbench's window into 24-bit fixed point, in place.
+void fixPositions(Workbench& bench, size_t count, int fractional_bits);
 
 }  // namespace splatpack::spz

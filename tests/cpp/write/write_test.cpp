@@ -130,6 +130,26 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
   CHECK(squares / static_cast<double>(ids.size()) < 1.0 / 18);
 }
 
+TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
+  std::mt19937 random(5);
+  Workbench bench;
+  REQUIRE(bench.open(4));
+  fillRandomly(bench.editor(), 4, PlaneWindow::kCapacity, random);
+  PlaneWindow& planes = bench.editor().output();
+  spz::writeBatch(bench, PlaneWindow::kCapacity, 8, 8);
+  for (const size_t splat : {size_t{0}, PlaneWindow::kCapacity - 1}) {
+    const auto value = [&](size_t plane) { return load<float>(planes.at(splat)[plane]); };
+    const auto is_near = [&](size_t array, size_t stride, float code) {
+      return std::fabs(static_cast<float>(spz::arrayIn(bench, array)[splat * stride]) - code) <= 1;
+    };
+    CHECK(load<float>(spz::arrayIn(bench, 0) + 12 * splat) == value(kPositionsPlane));
+    CHECK(is_near(1, 1, 255 * value(kOpacitiesPlane)));
+    CHECK(is_near(2, 3, 255 * (0.15F * (value(kColorsPlane) - 0.5F) / kShC0 + 0.5F)));
+    CHECK(is_near(3, 3, 16 * (std::log(value(kScalesPlane)) + 10)));
+    CHECK(is_near(5, shValues(4), 128 * value(kShPlane) + 128));
+  }
+}
+
 TEST_CASE("Writers stay within the room that they ask for") {
   std::mt19937 random(4);
   for (const size_t count : {1, 5, 256}) {
@@ -143,17 +163,15 @@ TEST_CASE("Writers stay within the room that they ask for") {
       CHECK(glb::writeRows(block, false, clamps, room(156, 3 * 156).data()) == count * 156);
       CHECK(ksplat::writeRows(block, clamps, room(140, 3 * 140).data()) == count * 140);
       CHECK(dot_splat::writeRows(block, clamps, room(32, 3 * 32).data()) == count * 32);
-      spz::writeAttributes(block, {}, clamps,
-                           {room(12, 48).data(), room(1, 48).data(), room(3, 48).data(), room(3, 48).data(),
-                            room(4, 48).data(), room(24, 48).data()});
     });
     CHECK(clamps.counts == std::array<uint64_t, Clamps::kAttributeCount>{});
 
     const SplatStore bytes = randomStore(2, count, ply::kCompressedForm);
     ply::CompressedWriter compressed;
     REQUIRE(compressed.open(bytes));
-    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, room(16, 48).data()) == count * 16);
-    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, room(24, 48).data()) == count * 24);
+    CHECK(compressed.write(ply::CompressedWriter::kChunks, 0, count, room(0, 72).data()) == 72);
+    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, room(16, 0).data()) == count * 16);
+    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, room(24, 16).data()) == count * 24);
 
     const SplatStore halves = randomStore(2, count, ksplat::kBucketForm);
     ksplat::BucketWriter buckets;
@@ -162,12 +180,11 @@ TEST_CASE("Writers stay within the room that they ask for") {
 
     sog::TreeWriter tree;
     sog::ImageWriter images;
-    const uint32_t ends[] = {static_cast<uint32_t>(count / 2), static_cast<uint32_t>(count)};
-    REQUIRE(tree.open(halves, ends, 2));
+    for (const size_t end : {count / 2, count}) tree.endLevel(static_cast<uint32_t>(end));
+    REQUIRE(tree.open(halves, 2));
     CHECK(isPermutation(tree.ids()));
     REQUIRE(images.open(halves, tree.ids(), 3, 100));
-    while (*images.step()) {
-    }
+    while (!images.isReady()) REQUIRE(images.step());
     for (int image = 0; image <= sog::ImageWriter::kLabels; ++image) {
       CHECK(images.draw(static_cast<sog::ImageWriter::Image>(image)));
     }

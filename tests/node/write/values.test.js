@@ -166,6 +166,28 @@ for (const type of ['ply', 'compressed-ply', 'sog']) {
   });
 }
 
+test('axes that a file will not be read in are warned of', async () => {
+  for (const type of TYPES) {
+    for (const axes of ['RDF', 'LUF', 'URF']) {
+      const { bytes, warnings } = await writeWithWarnings(latticeScene(4, 0), { type, axes });
+      const read = await readGaussians(bytes, { type });
+      const expected =
+        read.axes === axes ? [] : [`cannot record the axes ${axes}, so readers will take them for ${read.axes}.`];
+      assert.deepEqual(
+        warnings.map(({ message }) => message.replace(/^\S+ /, '')),
+        expected,
+      );
+    }
+  }
+});
+
+test("a fault in the input's type names sourceType, since type is the output's", async () => {
+  const file = await writeSplats(latticeScene(4, 0), { type: 'splat' });
+  await assert.rejects(convert(file, { type: 'ply' }), /needs \{ sourceType: 'splat' \}/);
+  await assert.rejects(convert(file, { type: 'ply', sourceType: 'obj' }), /^TypeError: sourceType must be/);
+  await assert.rejects(convert(file, { type: 'ply', sourceType: 'spz' }), /Leave sourceType out/);
+});
+
 test('a scene with no splats is a PLY, and is refused by the types that need one', async () => {
   const options = { crop: { min: [99, 99, 99], max: [100, 100, 100] } };
   for (const type of TYPES) {
