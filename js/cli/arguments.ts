@@ -13,12 +13,22 @@ export const SWITCH = { type: 'boolean' } as const;
 export const READING_FLAGS = {
   'source-type': TEXT,
   'source-axes': TEXT,
+  'gltf-scale': TEXT,
   lod: TEXT,
   'no-environment': SWITCH,
   root: TEXT,
   'max-splats': TEXT,
+  strict: SWITCH,
   quiet: { ...SWITCH, short: 'q' },
 } as const;
+
+function parse(args: string[], options: Flags) {
+  try {
+    return parseArgs({ args, options, allowPositionals: true, tokens: true });
+  } catch (cause) {
+    throw new UsageError(describe(cause).replace(/\.?(\. To specify|\n).*/s, '.'));
+  }
+}
 
 /** A command's arguments. Each getter gives `undefined` for a flag that is absent. */
 export class Arguments<Name extends string> {
@@ -32,17 +42,13 @@ export class Arguments<Name extends string> {
       const takesValue = flags[joined.at(-1)?.replace(/^--|.*/, '') as Name]?.type === 'string';
       joined.push(takesValue && /^-([\d.]|inf)/i.test(arg) ? `${joined.pop()}=${arg}` : arg);
     }
-    try {
-      const { values, positionals } = parseArgs({ args: joined, options: flags as Flags, allowPositionals: true });
-      this.files = positionals;
-      this.#values = values;
-    } catch (cause) {
-      throw new UsageError(
-        describe(cause)
-          .replace(/\. To specify.*|\n.*/s, '.')
-          .replace(/\.\.$/, '.'),
-      );
-    }
+    const { values, positionals, tokens } = parse(joined, flags);
+    // Some tools apply each --translate or --rotate in turn. Keeping only the last would silently do something else.
+    const given = tokens.flatMap((token) => (token.kind === 'option' && token.value !== undefined ? token.name : []));
+    const repeated = given.find((name, i) => given.indexOf(name) < i);
+    if (repeated) throw new UsageError(`--${repeated} can be given only once.`);
+    this.files = positionals;
+    this.#values = values;
   }
 
   has(name: Name): true | undefined {
@@ -80,8 +86,10 @@ export function readingOptions(args: Arguments<keyof typeof READING_FLAGS>): Sou
   return {
     sourceType: args.text('source-type') as SplatFileType | undefined,
     sourceAxes: args.axes('source-axes'),
+    gltfScale: args.text('gltf-scale') as SourceOptions['gltfScale'],
     lod: args.number('lod'),
     environment: args.has('no-environment') && false,
+    strict: args.has('strict'),
     root: args.text('root'),
     limits: { splats: args.number('max-splats') },
   };

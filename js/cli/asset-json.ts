@@ -9,8 +9,6 @@ import { kindOf } from '../splat/readers.js';
 export interface AssetJson {
   /** Whether it is a glTF with no splats. */
   isModel: boolean;
-  /** Whether it is a glTF with primitives that are not splats. */
-  hasMeshes?: boolean;
   /** The URIs of the files that it names. */
   companions: string[];
   /** Those among them that name further files. */
@@ -24,18 +22,23 @@ const urisOf = (values: unknown[]): string[] =>
 
 function describeGltf(json: JsonObject): AssetJson {
   const primitives = objectsOf(json.meshes).flatMap((mesh) => objectsOf(mesh.primitives));
-  const splats = primitives.filter(hasSplatExtension).length;
   const companions = urisOf([...objectsOf(json.buffers), ...objectsOf(json.images)].map(({ uri }) => uri));
-  return { isModel: splats === 0, hasMeshes: splats < primitives.length, companions, indexes: [] };
+  return { isModel: !primitives.some(hasSplatExtension), companions, indexes: [] };
+}
+
+/** Consumes nothing. */
+export async function assetKind(input: Input): Promise<string | undefined> {
+  const signature = await kindOf(input, {});
+  return signature === 'json' ? jsonKind(input) : signature;
 }
 
 /** `undefined` for a file of no known type. */
 export async function readAssetJson(input: Input): Promise<AssetJson | undefined> {
-  const signature = await kindOf(input, {});
-  const kind = signature === 'json' ? await jsonKind(input) : signature;
+  const kind = await assetKind(input);
+  if (kind === undefined) return undefined;
   if (kind === 'glb' || kind === 'gltf')
     return describeGltf(parseObject((await readContainer(input)).text, 'The glTF', input.context));
-  if (kind !== 'sog' && kind !== 'lod') return kind && { isModel: false, companions: [], indexes: [] };
+  if (kind !== 'sog' && kind !== 'lod') return { isModel: false, companions: [], indexes: [] };
 
   const json = parseObject(await takeJson(input), 'The file', input.context);
   const indexes = kind === 'lod' ? urisOf([...listOf(json.filenames), json.environment]) : [];

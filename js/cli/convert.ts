@@ -1,4 +1,3 @@
-import { createReadStream, existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import {
   type ConvertSplatsOptions,
@@ -11,10 +10,11 @@ import {
   type WrittenFile,
   writeStreamedSog,
 } from '../node/index.js';
-import { withInput } from '../runtime/input.js';
+import { localPath } from '../node/local-file.js';
 import { FILE_TYPES, writeFile } from '../splat/write/file.js';
 import { runWriter } from '../splat/write/writer.js';
 import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
+import { expectLevels, isModel, rereadable } from './inputs.js';
 import { Output } from './output.js';
 import { formatBytes, printable, warn, withProgress } from './terminal.js';
 
@@ -54,10 +54,11 @@ const FLAGS = {
   ...KIND_FLAGS,
   force: { ...SWITCH, short: 'f' },
   type: TEXT,
-  strict: SWITCH,
 };
 
 type Flag = keyof typeof FLAGS;
+
+const SPLAT_FLAGS = [...Object.keys(EDIT_FLAGS), 'source-type', 'source-axes', 'gltf-scale'] as Flag[];
 
 function kindOfName(path: string): Kind {
   const name = basename(path).toLowerCase();
@@ -70,7 +71,7 @@ function kindOfName(path: string): Kind {
 }
 
 function kindAskedFor(args: Arguments<Flag>, path: string): Kind {
-  if (path === '-' || path.endsWith('/') || path.endsWith(sep))
+  if (path === '-' || localPath(path) !== path || path.endsWith('/') || path.endsWith(sep))
     throw new UsageError(`The output must name a file, not "${path}".`);
   const type = args.text('type')?.toLowerCase() as SplatFileType | undefined;
   if (type === undefined) return kindOfName(path);
@@ -78,33 +79,11 @@ function kindAskedFor(args: Arguments<Flag>, path: string): Kind {
   throw new UsageError(`--type takes one of ${FILE_TYPES.join(', ')}, not "${type}".`);
 }
 
-/** A pipe can be read only once, so its bytes are kept. */
-async function rereadable(path: string): Promise<Source> {
-  return existsSync(path) && statSync(path).isFIFO()
-    ? new File(await createReadStream(path).toArray(), basename(path))
-    : path;
-}
-
-/** Whether an input that is to become a GLB is repacked, as opposed to read for its splats. */
-async function isModel(args: Arguments<Flag>, input: Source): Promise<boolean> {
-  const { readAssetJson } = await import('./asset-json.js');
-  const asset = await withInput(input, {}, readAssetJson).catch((error) => {
-    // Without the flag, the conversion itself reports a file that cannot be read.
-    if (args.has('sparse')) throw error;
-  });
-  if (asset?.hasMeshes && !asset.isModel) {
-    warn({
-      code: 'unsupported-feature',
-      path: '/meshes',
-      message: 'Only the splats are written, not the meshes beside them.',
-    });
-  }
-  return asset?.isModel ?? false;
-}
-
 function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
-  const editFlag = (Object.keys(EDIT_FLAGS) as Flag[]).find((flag) => args.has(flag));
-  if (kind === 'model' && editFlag) throw new UsageError(`--${editFlag} edits splats, and this glTF has none.`);
+  const splatFlag = SPLAT_FLAGS.find((flag) => args.has(flag));
+  if (kind === 'model' && splatFlag) throw new UsageError(`--${splatFlag} is for splats, and this glTF has none.`);
+  if (args.has('linear-opacity') && args.has('no-linear-opacity'))
+    throw new UsageError('--linear-opacity and --no-linear-opacity contradict each other.');
   for (const [flag, { kinds }] of Object.entries(KIND_FLAGS)) {
     if (!args.has(flag as Flag) || (kinds as string[]).includes(kind)) continue;
     const what = flag === 'sparse' ? 'is for one glTF without splats, written as .glb' : `does not apply to "${path}"`;
@@ -156,7 +135,7 @@ async function* produce(
 ): AsyncGenerator<WrittenFile> {
   const options = { ...splatOptions(args), ...watching };
   if (kind === 'model') {
-    const gltf = await loadGltf(inputs[0], { ...watching, root: options.root });
+    const gltf = await loadGltf(inputs[0], { ...watching, root: options.root, strict: options.strict });
     yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') ?? false }) };
   } else if (kind === 'streamed-sog') {
     const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
@@ -178,14 +157,19 @@ export async function run(argv: string[]): Promise<number> {
   let kind = kindAskedFor(args, target);
   if (kind === 'glb' && inputs.length === 1) {
     inputs[0] = await rereadable(args.files[0]);
-    if (await isModel(args, inputs[0])) kind = 'model';
+    const repacks = await isModel(inputs[0]).catch((error) => {
+      // Without the flag, the conversion itself reports a file that cannot be read.
+      if (args.has('sparse')) throw error;
+    });
+    if (repacks) kind = 'model';
   }
   checkFlags(args, kind, target);
+  await expectLevels(args, args.files.slice(0, -1));
   const output = new Output(args.has('force') ?? false);
   output.check(target);
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
-      const watching = { onProgress, onWarning: warn, strict: args.has('strict') };
+      const watching = { onProgress, onWarning: warn };
       for await (const { path, bytes } of produce(kind, inputs, basename(target), args, watching)) {
         // The SOG writers name their main file in lower case, whatever was asked for.
         output.write(path === basename(target).toLowerCase() ? target : join(dirname(target), path), bytes);

@@ -14,10 +14,12 @@ Exits with 0 on success, 1 if the work failed, and 2 if the command was wrong.`;
 const READING = `Reading:
   --source-type TYPE     The input's type, for a .splat or .ksplat under another name
   --source-axes XYZ      The axes that the input really has, such as RDF or RUB
+  --gltf-scale KIND      linear or log: how a glTF stores its splats' scales; default: a guess
   --lod N                The level of a lod-meta.json; default 0, the finest
   --no-environment       Leave out the environment of a lod-meta.json
   --root FOLDER          Where a file's companions may lie; default: its own folder
   --max-splats N         Raise the limit of 67,108,864 splats
+  --strict               A broken rule is an error, even if the file can be read
   -q, --quiet            No progress bar and no summary`;
 
 export const COMMAND_HELP = {
@@ -40,7 +42,6 @@ A glTF without splats is repacked as a plain .glb.
 
   -f, --force            Overwrite files that exist
   --type TYPE            ply, compressed-ply, spz, splat, ksplat, sog or glb, whatever OUT's name
-  --strict               Refuse an input that breaks a rule, even if it can be read
   --sparse               glTF: store accessors sparse wherever that is smaller
 
 Edits, in the first input's own numbers, and made in this order:

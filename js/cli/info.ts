@@ -8,6 +8,7 @@ import {
   type SplatsReport,
 } from '../node/index.js';
 import { Arguments, READING_FLAGS, readingOptions, SWITCH } from './arguments.js';
+import { expectLevels } from './inputs.js';
 import { formatBytes, formatProblem, printable, printableJson, withProgress } from './terminal.js';
 
 type Row = string[];
@@ -118,6 +119,7 @@ export async function run(argv: string[]): Promise<number> {
   const args = new Arguments(argv, { ...READING_FLAGS, json: SWITCH, 'no-loss': SWITCH });
   const file = args.onlyFile();
   const { sourceType: type, ...options } = readingOptions(args);
+  await expectLevels(args, [file]);
   const inspection = await withProgress(args.has('quiet'), 'measuring', (onProgress) =>
     inspect(file, { ...options, type, onProgress, measureLoss: !args.has('no-loss') }),
   );

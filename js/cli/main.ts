@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { AssetError, describe } from '../runtime/errors.js';
 import { UsageError } from './arguments.js';
+import { withFlagNames } from './flag-names.js';
 import { COMMAND_HELP, HELP } from './help.js';
 import { printable, warn } from './terminal.js';
 
@@ -44,7 +45,8 @@ process.exitCode = await main(args).catch((error) => {
   // The library gives a TypeError for a wrong option.
   const isMisuse = error instanceof UsageError || error instanceof TypeError;
   if (error instanceof AssetError) warn(error, 'error');
-  else console.error(`error: ${printable(describe(error))}`);
+  else
+    console.error(`error: ${printable(error instanceof TypeError ? withFlagNames(error.message) : describe(error))}`);
   if (isMisuse) console.error(`See "splatpack ${isCommand(args[0]) ? `${args[0]} ` : ''}--help".`);
   return isMisuse ? MISUSED : FAILED;
 });

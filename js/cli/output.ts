@@ -1,7 +1,32 @@
-import { closeSync, lstatSync, mkdirSync, openSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { describe } from '../runtime/errors.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs file operations. Their errors come to name `path`, and not a temporary file. */
+function forPath<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new Error(`Could not write "${path}": ${describe(cause).replace(/, \w+( '.*)?$/s, '')}`, { cause });
+  }
+}
+
+const nearestFolder = (path: string): string =>
+  existsSync(dirname(path)) || dirname(path) === path ? dirname(path) : nearestFolder(dirname(path));
 
 /**
  * Files that take their names together, once all are whole. Until then each is a temporary file beside its place.
@@ -19,7 +44,11 @@ export class Output {
 
   /** Refuses a path that may not be written. Called early too, so that no work is wasted. */
   check(path: string): void {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const stats = forPath(path, () => {
+      // The slash refuses a file that stands where a folder must.
+      accessSync(`${nearestFolder(resolve(path))}/`, constants.W_OK);
+      return lstatSync(path, { throwIfNoEntry: false });
+    });
     if (stats && !stats.isFile() && !stats.isSymbolicLink()) throw new Error(`"${path}" exists, and is not a file.`);
     if (stats && !this.#force) throw new Error(`"${path}" exists. Add --force to overwrite it.`);
   }
@@ -53,12 +82,12 @@ export class Output {
       if (this.#files.size === 0) for (const signal of SIGNALS) process.on(signal, this.#onSignal);
       this.#closeAll();
       const folder = dirname(resolve(path));
-      this.#makeFolder(folder);
+      forPath(path, () => this.#makeFolder(folder));
       const temporary = join(folder, `.splatpack-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-      descriptor = openSync(temporary, 'wx');
+      descriptor = forPath(path, () => openSync(temporary, 'wx'));
       this.#files.set(path, { temporary, descriptor });
     }
-    writeFileSync(descriptor, bytes);
+    forPath(path, () => writeFileSync(descriptor, bytes));
     this.bytes += bytes.length;
   }
 
@@ -66,7 +95,7 @@ export class Output {
   commit(): void {
     this.#closeAll();
     for (const path of this.#files.keys()) this.check(path);
-    for (const [path, { temporary }] of this.#files) renameSync(temporary, path);
+    for (const [path, { temporary }] of this.#files) forPath(path, () => renameSync(temporary, path));
     this.#files.clear();
     this.#madeFolders.length = 0;
   }

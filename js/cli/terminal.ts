@@ -1,5 +1,6 @@
 // All that the command line prints of a file's text goes through `printable`.
 import type { Problem, Progress } from '../node/index.js';
+import { withFlagNames } from './flag-names.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
 const CLEAR_LINE = '\r\x1b[K';
@@ -20,7 +21,7 @@ export function formatBytes(bytes: number): string {
 }
 
 export function formatProblem({ code, path, message }: Problem, severity: string): string {
-  return printable(`${severity}: ${message} (${code}${path && ` at ${path}`})`);
+  return printable(`${severity}: ${withFlagNames(message)} (${code}${path && ` at ${path}`})`);
 }
 
 export function warn(problem: Problem, severity = 'warning'): void {

@@ -39,7 +39,17 @@ test('help and version succeed, and a wrong command exits with 2 and writes noth
     ['convert in.ply - --type ply', /must name a file/],
     ['convert in.ply out.ply --frob', /--frob/],
     ['convert in.ply out.ply --translate 1,2', /3 numbers/],
-    ['convert in.ply out.ply --scale -1', /positive/],
+    ['convert in.ply out.ply --scale -1', /--scale must be a positive/],
+    ['convert in.ply out.ply --scale 2 --scale 3', /--scale can be given only once/],
+    ['convert in.ply out.ply --linear-opacity --no-linear-opacity', /contradict/],
+    ['convert in.ply out.ply --lod 1', /--lod applies only to a lod-meta.json/],
+    ['info in.ply --lod 0', /--lod applies only/],
+    ['info in.ply --no-environment', /--no-environment applies only/],
+    ['info in.ply --source-type obj', /--source-type must be one of/],
+    ['convert in.ply out.ply --source-type obj', /--source-type must be one of/],
+    ['convert in.ply out.ply --max-sh-degree 1.5', /--max-sh-degree must/],
+    ['convert in.ply out.ply --crop 1,1,1,0,0,0', /--crop takes the least corner first/],
+    ['convert in.ply out.spz --format-version 2', /For SPZ, --format-version must/],
     ['convert in.ply out.ply --palette-size 9', /does not apply/],
   ]) {
     const { code, stderr } = await splatpack(folder, ...line.split(' '));
@@ -212,8 +222,40 @@ test('convert warns of meshes that it leaves out, and blames a missing file, not
   const { json, bufferView } = await loadGltf(glb);
   json.meshes[0].primitives.push({ attributes: { POSITION: 0 } });
   writeFileSync(join(folder, 'mixed.glb'), packGlb(json, bufferView(0)));
-  const mixed = await splatpack(folder, 'convert', 'mixed.glb', 'out.glb');
-  assert.deepEqual([mixed.code, /^warning: .*not the meshes/.test(mixed.stderr)], [0, true]);
+  for (const line of ['mixed.glb out.glb', 'in.ply mixed.glb out.splat']) {
+    const mixed = await splatpack(folder, 'convert', ...line.split(' '));
+    assert.deepEqual([mixed.code, mixed.stderr.match(/^warning: .*not the meshes/gm)?.length], [0, 1]);
+  }
   const missing = await splatpack(folder, 'convert', 'absent.glb', 'other.glb', '--sparse');
   assert.deepEqual([missing.code, /read-failed/.test(missing.stderr)], [1, true]);
+});
+
+test("a fault of a file names the flag that cures it, and leaves the file's name as it is", async () => {
+  const folder = workFolder();
+  writeFileSync(join(folder, 'nameless'), Buffer.alloc(64, 7));
+  const buffers = [{ byteLength: 4, uri: '../maxShDegree' }];
+  const bufferViews = [{ buffer: 0, byteLength: 4 }];
+  const accessors = [{ bufferView: 0, type: 'SCALAR', componentType: 5126, count: 1 }];
+  writeFileSync(
+    join(folder, 'up.gltf'),
+    JSON.stringify({ asset: { version: '2.0' }, buffers, bufferViews, accessors }),
+  );
+  for (const [line, message] of [
+    ['convert in.ply out.ply --max-splats 5', /Raise --max-splats if/],
+    ['convert nameless out.ply', /needs --source-type splat or --source-type ksplat/],
+    ['info in.ply --source-type spz', /Leave --source-type out/],
+    ['convert up.gltf out.glb', /"..\/maxShDegree" lies outside .* with --root/],
+    ['convert in.ply in.ply/a/out.ply', /^error: Could not write "in.ply\/a\/out.ply": ENOTDIR: not a directory\n$/],
+  ]) {
+    const { code, stdout, stderr } = await splatpack(folder, ...line.split(' '));
+    assert.equal(code, 1, line);
+    assert.match(stdout + stderr, message);
+  }
+});
+
+test('under --strict, info fails for a file that would load with a warning', async () => {
+  const folder = workFolder();
+  writeFileSync(join(folder, 'long.ply'), Buffer.concat([ply, Buffer.alloc(99, 7)]));
+  assert.equal((await splatpack(folder, 'info', 'long.ply', '--no-loss')).code, 0);
+  assert.equal((await splatpack(folder, 'info', 'long.ply', '--no-loss', '--strict')).code, 1);
 });

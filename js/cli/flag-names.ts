@@ -1,0 +1,41 @@
+// The library's messages name its options. Here they come to name flags.
+const FLAG_OF_OPTION: Record<string, string> = {
+  compressionLevel: '--compression-level',
+  dropInvisible: '--min-opacity',
+  fileSplats: '--file-splats',
+  gltfScale: '--gltf-scale',
+  leafSplats: '--leaf-splats',
+  'limits.splats': '--max-splats',
+  linearOpacity: '--linear-opacity',
+  maxShDegree: '--max-sh-degree',
+  paletteSize: '--palette-size',
+  shBits: '--sh-bits',
+  sourceAxes: '--source-axes',
+  sourceType: '--source-type',
+};
+
+const REWRITES: [RegExp, string][] = [
+  [/\{ (?:type|sourceType): '([\w-]+)' \}/g, '--source-type $1'],
+  [/^type(?= must)|(?<=Leave )type(?= out)/g, '--source-type'],
+  [/^(axes|lod|scale|translate)(?= must)/, '--$1'],
+  [/^crop must be .*/, '--crop takes the least corner first, then the greatest.'],
+  [/^rotate must be .*/, '--rotate takes three angles, or a quaternion that is not zero.'],
+  [/^dropInvisible must be .*/, '--min-opacity takes a number, zero or more.'],
+  [/^The version of (\w+)/, 'For $1, --format-version'],
+  [/the root option/g, '--root'],
+  [/Load its meshes with loadGltf\(\)/, 'Alone, it can be repacked as a .glb'],
+  // Cures that only a program can take.
+  [/ (Pass resolve\(uri\)|Load it by URL|Raise limits\.(?!splats)\w)[^.]*\./g, ''],
+];
+
+/** What is in double quotes is the user's own text, and stays as it is. */
+export function withFlagNames(message: string): string {
+  const rewrite = (text: string): string =>
+    REWRITES.reduce((result, [from, to]) => result.replace(from, to), text).replace(/\w+(\.\w+)?/g, (word) =>
+      Object.hasOwn(FLAG_OF_OPTION, word) ? FLAG_OF_OPTION[word] : word,
+    );
+  return message
+    .split(/("[^"]*")/)
+    .map((part, i) => (i % 2 ? part : rewrite(part)))
+    .join('');
+}

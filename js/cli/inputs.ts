@@ -1,0 +1,45 @@
+// What a command must know of its inputs before it starts on them.
+import { createReadStream, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { AssetError, type Source } from '../node/index.js';
+import { withInput } from '../runtime/input.js';
+import { type Arguments, type READING_FLAGS, UsageError } from './arguments.js';
+
+const assetJson = () => import('./asset-json.js');
+
+function isPipe(path: string): boolean {
+  try {
+    return statSync(path).isFIFO();
+  } catch {
+    // A URL, or a file that the command will report.
+    return false;
+  }
+}
+
+/** A pipe can be read only once, so its bytes are kept. */
+export async function rereadable(path: string): Promise<Source> {
+  return isPipe(path) ? new File(await createReadStream(path).toArray(), basename(path)) : path;
+}
+
+/** Whether an input that is to become a GLB is a glTF without splats. */
+export async function isModel(source: Source): Promise<boolean> {
+  return (await withInput(source, {}, (await assetJson()).readAssetJson))?.isModel ?? false;
+}
+
+/** True too for a file that cannot be read, which is then the fault to report. */
+async function mayHaveLevels(path: string): Promise<boolean> {
+  if (isPipe(path)) return false;
+  try {
+    return (await withInput(path, {}, (await assetJson()).assetKind)) === 'lod';
+  } catch (error) {
+    if (error instanceof AssetError) return true;
+    throw error;
+  }
+}
+
+/** Refuses the flags that choose among levels, unless one of the files has some. */
+export async function expectLevels(args: Arguments<keyof typeof READING_FLAGS>, paths: string[]): Promise<void> {
+  const flag = (['lod', 'no-environment'] as const).find((name) => args.has(name));
+  if (flag && !(await Promise.all(paths.map(mayHaveLevels))).includes(true))
+    throw new UsageError(`--${flag} applies only to a lod-meta.json.`);
+}
