@@ -1,6 +1,7 @@
-import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildViewer } from './build-demo.js';
+import { bundleCli } from './bundle-cli.js';
 import { bundleCodecs } from './bundle-codecs.js';
 import { bundleWorker } from './bundle-worker.js';
 import { buildTargets } from './cmake.js';
@@ -30,5 +31,5 @@ export async function buildPackage() {
   writeNotices(await bundleCodecs());
   await bundleWorker();
   await buildViewer();
-  if (existsSync(at('dist/cli/main.js'))) chmodSync(at('dist/cli/main.js'), 0o755);
+  await bundleCli();
 }

@@ -1,0 +1,44 @@
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix, relative, sep } from 'node:path';
+import { root } from './shell.js';
+
+const folder = join(root, 'dist/cli');
+const CORE = /^(runtime|node|splat|wasm.(splat|write)\.js)/;
+
+/**
+ * Keeps each `new URL(…, import.meta.url)` pointing at the same file, from the folder that its module moves to.
+ * @type {import('rolldown').Plugin}
+ */
+const movedUrls = {
+  name: 'moved-urls',
+  transform(code, id) {
+    const way = relative(folder, dirname(id)).replaceAll(sep, '/') || '.';
+    return code.replace(
+      /(?<=new URL\(["'`])[\w./-]+(?=["'`], ?import\.meta\.url\))/g,
+      (path) => `./${posix.join(way, path)}`,
+    );
+  },
+};
+
+/** Replaces dist/cli with a few chunks. As sixty modules, it takes longer to start than a small file takes to convert. */
+export async function bundleCli() {
+  const { build } = await import('rolldown');
+  const { output } = await build({
+    input: join(folder, 'main.js'),
+    platform: 'node',
+    plugins: [movedUrls],
+    checks: { ineffectiveDynamicImport: false },
+    write: false,
+    output: {
+      format: 'esm',
+      chunkFileNames: '[name].js',
+      minify: true,
+      // What nearly every command needs is one chunk. Codecs and the glue of other WASM modules stay lazy.
+      codeSplitting: { groups: [{ name: 'core', test: (id) => CORE.test(relative(join(root, 'dist'), id)) }] },
+    },
+  });
+  rmSync(folder, { recursive: true });
+  mkdirSync(folder);
+  for (const file of output) if (file.type === 'chunk') writeFileSync(join(folder, file.fileName), file.code);
+  chmodSync(join(folder, 'main.js'), 0o755);
+}
