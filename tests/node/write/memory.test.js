@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
+import { writeSplats } from 'splatpack';
+import { startWriteJob } from '../../../dist/splat/edit/module.js';
 import { root } from '../../support/data.js';
-import { convert } from './support.js';
+import { convert, latticeScene } from './support.js';
 
 /** A PLY at degree 3 that promises `count` splats, and ends after its header. */
 async function* promising(count) {
@@ -46,4 +48,20 @@ test('a heap that cannot grow gives out-of-memory, and the next conversion works
   const flags = [`--wasm-max-mem-pages=${24 * 16}`, '--input-type=module'];
   const printed = execFileSync(process.execPath, [...flags, '--eval', program], { cwd: root, encoding: 'utf8' });
   assert.equal(printed, 'out-of-memory\nout-of-memory\nwritten\n'.repeat(3));
+});
+
+test('every type gives the same bytes from the upper half of the heap', async () => {
+  const scene = latticeScene(300, 1);
+  const types = ['ply', 'compressed-ply', 'spz', 'splat', 'ksplat', 'sog', 'glb'];
+  const writeAll = () => Promise.all(types.map((type) => writeSplats(scene, { type, translate: [1, 2, 3] })));
+  const expected = await writeAll();
+  // Jobs share an instance, so what this one holds pushes the others' memory up.
+  const ballast = await startWriteJob();
+  for (let address = 0; address < 2 ** 31; ) {
+    const bench = ballast.own(new ballast.api.Workbench());
+    assert.equal(bench.open(8).code, '');
+    address = bench.bytesAddress();
+  }
+  assert.deepEqual(await writeAll(), expected);
+  ballast.end();
 });
