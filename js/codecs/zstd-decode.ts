@@ -14,8 +14,8 @@ interface Zstd {
   ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-/** The most that a block takes, with the header of the next. */
-const CHUNK_BYTES = (128 << 10) + 3;
+/** Room for a block and the header of the next. zstd copies more slowly to an address that is not aligned. */
+const CHUNK_BYTES = (128 << 10) + 16;
 /** A heap never shrinks, and the history of a large frame can take up to 128 MiB of it. */
 const RETIRE_BYTES = 24 << 20;
 
