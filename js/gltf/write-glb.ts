@@ -2,27 +2,20 @@ import { asBytes } from '../runtime/channel.js';
 import { importFeature } from '../runtime/compile.js';
 import { expectArgument } from '../runtime/errors.js';
 import type { Asset, Overrides } from './asset.js';
-import { ARRAY_TYPES, padTo4, storedBytes } from './components.js';
+import { ARRAY_TYPES } from './components.js';
 import { DRACO, MESHOPT } from './extensions.js';
 import { numberViews, PackedView, packGlb } from './glb-packer.js';
+import { indexTypeFor, isVertex, planRewrites, type Rewrite, strideOf } from './glb-plan.js';
 import { imageOf } from './images.js';
 import type { AccessorJson, GltfJson, PropertyJson } from './json-types.js';
 import { spread } from './kernels.js';
 import { agrees, storedRange } from './stored-range.js';
 import { type AccessorRow, parseJson, Usage } from './tables.js';
-import type { ComponentArray, GlbOptions } from './types.js';
+import type { GlbOptions } from './types.js';
 
 const RESOLVED = [...MESHOPT, DRACO];
 const ARRAY_BUFFER = 34962;
 const ELEMENT_ARRAY_BUFFER = 34963;
-/** About what an accessor's `sparse` object adds to the JSON. */
-const SPARSE_JSON_BYTES = 128;
-
-/** How an accessor is stored anew: sparse over zeros, or over the data of its `twin`, or else dense. */
-interface Rewrite {
-  overrides?: Overrides;
-  twin?: number;
-}
 
 function dropResolved(holder: PropertyJson): void {
   for (const name of RESOLVED) delete holder.extensions?.[name];
@@ -42,8 +35,6 @@ function foreignViews(json: GltfJson): Set<unknown> {
   return found;
 }
 
-const indexTypeFor = (largest: number) => (largest < 2 ** 8 ? 5121 : largest < 2 ** 16 ? 5123 : 5125);
-
 class GlbWriter {
   readonly #asset: Asset;
   readonly #rows: AccessorRow[];
@@ -57,55 +48,6 @@ class GlbWriter {
     this.#asset = asset;
     this.#rows = asset.tables.accessors;
     this.#json = parseJson(asset.container.text);
-  }
-
-  /** Each vertex starts on 4 bytes. A stride also marks vertices that only an extension uses. */
-  #isVertex({ usage, view }: AccessorRow): boolean {
-    return usage ? (usage & Usage.vertex) > 0 : this.#asset.tables.views[view]?.stride > 0;
-  }
-
-  #stride(row: AccessorRow): number {
-    return this.#isVertex(row) ? padTo4(storedBytes(row)) : storedBytes(row);
-  }
-
-  #isSmaller(row: AccessorRow, { indices }: Overrides): boolean {
-    const indexBytes = ARRAY_TYPES[indexTypeFor(indices[indices.length - 1])].BYTES_PER_ELEMENT;
-    const bytes = indices.length * (indexBytes + storedBytes(row)) + SPARSE_JSON_BYTES;
-    return indices.length === 0 || bytes < row.count * this.#stride(row);
-  }
-
-  /** Chooses the accessors that cannot, or should not, keep their bytes. */
-  plan(sparsify?: (array: ComponentArray, row: AccessorRow) => Overrides): Map<number, Rewrite> {
-    const asset = this.#asset;
-    const rewrites = new Map<number, Rewrite>();
-    const plain = new Map<string, number>();
-    const placeOf = (row: AccessorRow): string =>
-      `${[row.view, row.offset, row.componentType, row.rows, row.columns, row.count, row.usage]}`;
-    this.#rows.forEach((row, index) => {
-      const overrides = row.count > 0 ? sparsify?.(asset.dense(index), row) : undefined;
-      if (overrides && this.#isSmaller(row, overrides)) rewrites.set(index, { overrides });
-      else if (row.view < 0 || row.sparseCount > 0 || asset.decoded.has(index)) rewrites.set(index, {});
-      else plain.set(placeOf(row), index);
-    });
-    for (const [index, overrides] of sparsify ? asset.overrides : []) {
-      const row = this.#rows[index];
-      const twin = asset.decoded.has(index) ? undefined : plain.get(placeOf(row));
-      const rival = rewrites.get(index)?.overrides?.indices.length ?? Infinity;
-      if (twin !== undefined && overrides.indices.length < rival && this.#isSmaller(row, overrides)) {
-        rewrites.set(index, { overrides, twin });
-      }
-    }
-    // Bytes leave a view only if all that is in it moves out.
-    const left = new Set(
-      [...rewrites.keys()].flatMap((index) => {
-        const { view, indexView, valueView } = this.#rows[index];
-        return rewrites.get(index)?.twin === undefined ? [view, indexView, valueView] : [];
-      }),
-    );
-    this.#rows.forEach(({ view }, index) => {
-      if (left.has(view) && !rewrites.has(index)) rewrites.set(index, {});
-    });
-    return rewrites;
   }
 
   #keep(index: number): PackedView {
@@ -131,9 +73,10 @@ class GlbWriter {
 
   #writeDense(index: number, json: AccessorJson): PackedView {
     const row = this.#rows[index];
-    const byteStride = this.#stride(row);
+    const byteStride = strideOf(this.#asset, row);
     const bytes = spread(this.#asset.dense(index), row, byteStride);
-    if (this.#isVertex(row)) return this.#place(json, bytes, `${byteStride}`, { byteStride, target: ARRAY_BUFFER });
+    if (isVertex(this.#asset, row))
+      return this.#place(json, bytes, `${byteStride}`, { byteStride, target: ARRAY_BUFFER });
     const target = row.usage & Usage.indices ? { target: ELEMENT_ARRAY_BUFFER } : {};
     return this.#place(json, bytes, `use ${row.usage}`, target);
   }
@@ -237,7 +180,7 @@ export async function writeGlb(asset: Asset, options: GlbOptions): Promise<Uint8
   const kernels = options.sparse ? await importFeature(import('./sparse-kernels.js')) : undefined;
   await kernels?.scratch.open();
   const writer = new GlbWriter(asset);
-  writer.writeAccessors(writer.plan(kernels?.sparsify));
+  writer.writeAccessors(planRewrites(asset, kernels?.sparsify));
   writer.writeImages();
   return writer.finish();
 }
