@@ -259,3 +259,12 @@ test('under --strict, info fails for a file that would load with a warning', asy
   assert.equal((await splatpack(folder, 'info', 'long.ply', '--no-loss')).code, 0);
   assert.equal((await splatpack(folder, 'info', 'long.ply', '--no-loss', '--strict')).code, 1);
 });
+
+test('the bundled command line finds its glTF codecs', needsData(), async () => {
+  const folder = workFolder();
+  for (const name of ['gltf-transform/BoxDraco.gltf', 'edge-cases/meshopt-KHR-sparse.glb']) {
+    assert.equal((await splatpack(folder, 'convert', '-f', dataPath(`gltf/${name}`), 'out.glb')).code, 0);
+    const positions = async (path) => (await loadGltf(path)).meshes[0].primitives[0].attributes.POSITION.array;
+    assert.deepEqual(await positions(join(folder, 'out.glb')), await positions(dataPath(`gltf/${name}`)));
+  }
+});
