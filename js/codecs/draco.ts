@@ -15,10 +15,49 @@ export interface DracoMesh {
 /** A heap never shrinks, so an instance that has grown past this is let go. */
 const RETIRE_BYTES = 64 << 20;
 
+/** Heap for a stream of any size, and for each of its corners and vertices: several times what Draco takes. */
+const [BASE_BYTES, ELEMENT_BYTES] = [8 << 20, 1024];
+
 let instance: Promise<Draco> | undefined;
+/** Of the stream that is being decoded. Decoding is synchronous, so there is one at most. */
+let allowance: { heapBytes: number; isSpent: boolean } | undefined;
+
+/** Draco allocates for whatever counts a stream claims before it reads their data, and has no setting against that. */
+function boundGrowth({ exports }: WebAssembly.Instance): void {
+  const memory = Object.values(exports).find((value) => value instanceof WebAssembly.Memory) as WebAssembly.Memory;
+  const grow = memory.grow.bind(memory);
+  memory.grow = (pages) => {
+    if (!allowance || memory.buffer.byteLength + 65536 * pages <= allowance.heapBytes) return grow(pages);
+    allowance.isSpent = true;
+    throw new RangeError();
+  };
+}
 
 async function instantiate(): Promise<Draco> {
-  return startEmscripten((options) => createDraco({ ...options, print() {}, printErr() {} }), await compile(wasm));
+  return startEmscripten(
+    ({ instantiateWasm }) =>
+      createDraco({
+        instantiateWasm: (imports: WebAssembly.Imports, receive: (started: WebAssembly.Instance) => void) =>
+          instantiateWasm(imports, (started) => {
+            boundGrowth(started);
+            receive(started);
+          }),
+        print() {},
+        printErr() {},
+      }),
+    await compile(wasm),
+  );
+}
+
+function withAllowance<T>(heapBytes: number, decode: () => T): T {
+  allowance = { heapBytes, isSpent: false };
+  try {
+    return decode();
+  } catch (cause) {
+    throw allowance.isSpent ? new Error('it claims far more than its accessors declare.', { cause }) : cause;
+  } finally {
+    allowance = undefined;
+  }
 }
 
 function withMemory<T>(draco: Draco, bytes: number, work: (address: number) => T): T {
@@ -62,19 +101,28 @@ function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
   };
 }
 
-/** Decodes a stream for the length of `read`. `path` is the place in the file that names it. */
-export async function withDracoMesh(bytes: Uint8Array, path: string, read: (mesh: DracoMesh) => void): Promise<void> {
+/**
+ * Decodes a stream for the length of `read`. `elements` is the sum of its accessors' counts, and `path` the place in the
+ * file that names it.
+ */
+export async function withDracoMesh(
+  bytes: Uint8Array,
+  elements: number,
+  path: string,
+  read: (mesh: DracoMesh) => void,
+): Promise<void> {
   instance ??= instantiate();
   const used = instance;
   try {
     const draco = await used;
     // Another load may have spoiled this instance while this one waited.
-    if (used !== instance) return await withDracoMesh(bytes, path, read);
+    if (used !== instance) return await withDracoMesh(bytes, elements, path, read);
     const decoder = new draco.Decoder();
     const mesh = new draco.Mesh();
     withMemory(draco, bytes.length, (address) => {
       draco.HEAPU8.set(bytes, address);
-      const status = decoder.DecodeArrayToMesh(address, bytes.length, mesh);
+      const heapBytes = draco.HEAPU8.length + BASE_BYTES + 4 * bytes.length + ELEMENT_BYTES * elements;
+      const status = withAllowance(heapBytes, () => decoder.DecodeArrayToMesh(address, bytes.length, mesh));
       if (!status.ok()) throw new Error(status.error_msg());
     });
     read(wrapMesh(draco, decoder, mesh));

@@ -88,8 +88,9 @@ export const run: Pass = async (asset) => {
       if (done.has(work)) continue;
       done.add(work);
       const path = `/meshes/${m}/primitives/${p}/extensions/${DRACO}`;
+      const elements = filled.reduce((sum, index) => sum + (asset.tables.accessors[index]?.count ?? 0), 0);
       try {
-        await withDracoMesh(asset.view(draco.bufferView), path, (mesh) =>
+        await withDracoMesh(asset.view(draco.bufferView), elements, path, (mesh) =>
           readPrimitive(asset, mesh, primitive, draco, path),
         );
       } catch (thrown) {

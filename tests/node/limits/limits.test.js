@@ -279,6 +279,10 @@ describe('a decompression bomb', () => {
   });
 
   test('in Draco', async () => {
+    // After the header, as varints: 2²⁴ vertices, 2²⁵ faces, no attribute data, and 2²⁵ symbols.
+    const claims = join8(dracoSquare.subarray(0, 12), hex('80808008 80808010 00 80808010'), dracoSquare.subarray(16));
+    await capped.refusesBoth({ file: dracoGlb(claims), isModel: true }, 'decode-failed', /far more than its accessors/);
+    await loads(specimens['GLB with Draco']);
     await capped.refusesBoth({ file: dracoGlb(dracoSquare, 2 ** 30), isModel: true }, ...past('outputBytes', 2 ** 33));
   });
 });
