@@ -16,17 +16,18 @@ class Chooser {
   RawProblem resizeWindow(uint32_t words) { return marshal(window_.allocate(words)); }
   uint32_t window() const { return addressOf(window_.data()); }
 
-  /// The window holds the bounds, files, offsets and counts of the index.
   RawProblem addTree(uint16_t id, uint32_t leaves, uint32_t levels, uint32_t files) {
+    return marshal(chooser_.addTree(id, {leaves, levels, files}));
+  }
+  /// The window holds the bounds, files, offsets and counts of the next leaves.
+  void append(uint16_t id, uint32_t leaves, uint32_t levels) {
     const size_t slots = size_t{leaves} * levels;
     const size_t corners = size_t{leaves} * 6;
     const uint32_t* runs = window_.data() + corners;
-    return marshal(chooser_.addTree(id, {levels,
-                                         files,
-                                         {reinterpret_cast<const float*>(window_.data()), corners},
-                                         {reinterpret_cast<const int32_t*>(runs), slots},
-                                         {runs + slots, slots},
-                                         {runs + 2 * slots, slots}}));
+    chooser_.tree(id).append({{reinterpret_cast<const float*>(window_.data()), corners},
+                              {reinterpret_cast<const int32_t*>(runs), slots},
+                              {runs + slots, slots},
+                              {runs + 2 * slots, slots}});
   }
   void removeTree(uint16_t id) { chooser_.removeTree(id); }
 
@@ -56,6 +57,7 @@ EMSCRIPTEN_BINDINGS(lod) {
       .function("resizeWindow", &Chooser::resizeWindow)
       .function("window", &Chooser::window)
       .function("addTree", &Chooser::addTree)
+      .function("append", &Chooser::append)
       .function("removeTree", &Chooser::removeTree)
       .function("look", &Chooser::look)
       .function("choose", &Chooser::choose)

@@ -9,6 +9,9 @@ const lodModule: WasmModule<MainModule> = {
   glue: () => import('../wasm/lod.js'),
 };
 
+/** An index passes through the heap this many leaves at a time. */
+const WINDOW_LEAVES = 1024;
+
 // These mirror src/lod/tree.hpp.
 export const FILE_STATES = { absent: 0, ready: 1, failing: 2, broken: 3 } as const;
 export const ANY_LEVEL = -1;
@@ -59,8 +62,14 @@ export class LevelChooser {
   add(index: LodIndex): LevelTree {
     const [job, chooser] = [this.#job, this.#chooser];
     const id = this.#freeIds.pop() ?? this.#nextId++;
-    this.#fillWindow(index.leafBounds, index.files, index.offsets, index.counts);
-    check(chooser.addTree(id, index.leafCount, index.levelCount, index.filenames.length));
+    const { leafCount, levelCount, leafBounds, files, offsets, counts } = index;
+    check(chooser.addTree(id, leafCount, levelCount, index.filenames.length));
+    for (let first = 0; first < leafCount; first += WINDOW_LEAVES) {
+      const end = Math.min(leafCount, first + WINDOW_LEAVES);
+      const runs = [files, offsets, counts].map((array) => array.subarray(first * levelCount, end * levelCount));
+      this.#fillWindow(leafBounds.subarray(first * 6, end * 6), ...runs);
+      chooser.append(id, end - first, levelCount);
+    }
     const uses = new Uint16Array(2 * index.filenames.length);
     return {
       look: (eyes, level, states) => {

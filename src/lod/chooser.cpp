@@ -12,9 +12,9 @@ constexpr uint32_t kTurns = 32;
 
 }  // namespace
 
-Status Chooser::addTree(uint16_t id, const Index& index) {
+Status Chooser::addTree(uint16_t id, TreeSize size) {
   Tree tree;
-  SPLATPACK_TRY(tree.build(index));
+  SPLATPACK_TRY(tree.allocate(size));
   // Room for every step is taken now, so that choosing cannot fail.
   uint64_t most = tree.mostSteps();
   for (const Tree& other : trees_) most += other.mostSteps();
@@ -36,10 +36,8 @@ std::span<Step> Chooser::sortSteps() {
   for (int rank = kRanks; rank-- > 0;) count += std::exchange(next[rank], count);
   for (uint32_t turn = 0; turn < kTurns; ++turn) {
     for (size_t id = 0; id < trees_.size(); ++id) {
-      const Tree& tree = trees_[id];
-      tree.forEachStep(turn, kTurns, [&](int rank, uint32_t leaf, int rung) {
-        const uint32_t cost = tree.costAt(leaf, rung) - tree.costAt(leaf, rung - 1);
-        steps_[next[rank]++] = {leaf, cost, static_cast<uint16_t>(id), static_cast<uint8_t>(rung)};
+      trees_[id].forEachStep(turn, kTurns, [&](int rank, uint32_t leaf, int rung) {
+        steps_[next[rank]++] = {leaf, static_cast<uint16_t>(id), static_cast<uint8_t>(rung)};
       });
     }
   }
@@ -56,11 +54,13 @@ void Chooser::choose(uint64_t budget) {
   const std::span<Step> steps = sortSteps();
   size_t taken = 0;
   for (const Step step : steps) {
-    if (wanted + step.cost > limit) continue;
-    uint8_t& target = trees_[step.tree].leaves_[step.leaf].target;
+    Tree& tree = trees_[step.tree];
+    uint8_t& target = tree.leaves_[step.leaf].target;
     if (target + 1 != step.rung) continue;
+    const uint32_t cost = tree.costAt(step.leaf, step.rung) - tree.costAt(step.leaf, target);
+    if (wanted + cost > limit) continue;
     target = step.rung;
-    wanted += step.cost;
+    wanted += cost;
     steps[taken++] = step;
   }
 

@@ -13,8 +13,8 @@ namespace splatpack::lod {
 /// the widest gaps down while they fit. So all leaves end up about equally sharp, whichever tree they belong to.
 class Chooser {
  public:
-  /// Ids are small and used again.
-  Status addTree(uint16_t id, const Index& index);
+  /// Ids are small and used again. The new tree has yet to be given its leaves.
+  Status addTree(uint16_t id, TreeSize size);
   void removeTree(uint16_t id) { trees_[id] = Tree(); }
   Tree& tree(uint16_t id) { return trees_[id]; }
 

@@ -27,35 +27,40 @@ void setBox(Boxes& boxes, size_t lane, std::span<const float> bound) {
 
 }  // namespace
 
-Status Tree::build(const Index& index) {
-  const size_t count = index.bounds.size() / 6;
-  SPLATPACK_TRY(boxes_.allocate((count + 3) / 4));
+Status Tree::allocate(TreeSize size) {
+  level_count_ = size.levels;
+  SPLATPACK_TRY(boxes_.allocate((uint64_t{size.leaves} + 3) / 4));
   SPLATPACK_TRY(sights_.allocate(uint64_t{boxes_.size()} * 4));
-  SPLATPACK_TRY(leaves_.allocate(count));
-  SPLATPACK_TRY(rungs_.allocate(index.files.size()));
-  SPLATPACK_TRY(runs_.allocate(count));
-  SPLATPACK_TRY(states_.allocate(index.file_count));
-  SPLATPACK_TRY(uses_.allocate(index.file_count));
-  int coarsest = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    setBox(boxes_[i / 4], i % 4, index.bounds.subspan(size_t{i} * 6, 6));
+  SPLATPACK_TRY(leaves_.allocate(size.leaves));
+  SPLATPACK_TRY(rungs_.allocate(uint64_t{size.leaves} * size.levels));
+  SPLATPACK_TRY(runs_.allocate(size.leaves));
+  SPLATPACK_TRY(states_.allocate(size.files));
+  return uses_.allocate(size.files);
+}
+
+void Tree::append(const LeafBatch& batch) {
+  const size_t count = leaves_.size();
+  for (size_t given = 0; given < batch.bounds.size() / 6; ++given) {
+    const uint32_t i = appended_++;
+    setBox(boxes_[i / 4], i % 4, batch.bounds.subspan(given * 6, 6));
     Leaf& leaf = leaves_[i];
-    for (int level = static_cast<int>(index.level_count); level-- > 0;) {
-      const size_t at = size_t{i} * index.level_count + level;
-      if (index.files[at] < 0) continue;
-      const uint32_t cost = std::max(index.counts[at], costAt(i, leaf.height));
+    for (int level = static_cast<int>(level_count_); level-- > 0;) {
+      const size_t at = given * level_count_ + level;
+      if (batch.files[at] < 0) continue;
+      const uint32_t cost = std::max(batch.counts[at], costAt(i, leaf.height));
       rungs_[leaf.height++ * count + i] = {cost,
-                                           static_cast<uint32_t>(index.files[at]),
-                                           index.offsets[at],
-                                           index.counts[at],
+                                           static_cast<uint32_t>(batch.files[at]),
+                                           batch.offsets[at],
+                                           batch.counts[at],
                                            static_cast<uint8_t>(level),
                                            finenessOf(cost)};
-      coarsest = std::max(coarsest, level);
     }
     leaf.top = leaf.height;
   }
+  if (appended_ < count) return;
+  uint8_t coarsest = 0;
+  for (uint32_t i = 0; i < count; ++i) coarsest = std::max(coarsest, rungAt(i, 1).level);
   for (uint32_t i = 0; i < count; ++i) leaves_[i].grounded = leaves_[i].height > 0 && rungAt(i, 1).level == coarsest;
-  return {};
 }
 
 void Tree::look(std::span<const Eye> eyes, int level) {

@@ -9,13 +9,17 @@
 
 namespace splatpack::lod {
 
-/// A checked lod-meta.json, as js/splat/formats/lod-index.ts flattens it. Level 0 is the finest.
-struct Index {
-  uint32_t level_count;
-  uint32_t file_count;
+struct TreeSize {
+  uint32_t leaves;
+  uint32_t levels;
+  uint32_t files;
+};
+
+/// Consecutive leaves of a checked lod-meta.json, as js/splat/formats/lod-index.ts flattens it. Level 0 is the finest.
+struct LeafBatch {
   /// Six for each leaf: the least corner, then the greatest.
   std::span<const float> bounds;
-  /// At `leaf * level_count + level`. The file is -1 where the leaf lacks the level.
+  /// At `leaf * levels + level`. The file is -1 where the leaf lacks the level.
   std::span<const int32_t> files;
   std::span<const uint32_t> offsets;
   std::span<const uint32_t> counts;
@@ -42,10 +46,9 @@ struct Run {
   uint32_t level;
 };
 
-/// One leaf's move up to `rung`, for `cost` more splats.
+/// One leaf's move up to `rung`.
 struct Step {
   uint32_t leaf;
-  uint32_t cost;
   uint16_t tree;
   uint8_t rung;
 };
@@ -57,7 +60,9 @@ class Tree {
   static constexpr int kAnyLevel = -1;
   static constexpr int kHidden = -2;
 
-  Status build(const Index& index);
+  Status allocate(TreeSize size);
+  /// Leaves come in batches, so that the heap never holds a whole index. All must have come before `look`.
+  void append(const LeafBatch& batch);
   size_t mostSteps() const { return rungs_.size(); }
 
   /// `level` is the one to draw everywhere, `kAnyLevel` or `kHidden`.
@@ -140,6 +145,8 @@ class Tree {
   Buffer<FileState> states_;
   Buffer<FileUse> uses_;
   Buffer<Run> runs_;
+  uint32_t level_count_ = 0;
+  uint32_t appended_ = 0;
   size_t run_count_ = 0;
   int level_ = kAnyLevel;
   bool changed_ = false;

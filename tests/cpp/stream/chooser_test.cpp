@@ -28,7 +28,15 @@ struct Row {
     }
   }
   size_t leaves() const { return bounds.size() / 6; }
-  Index index() const { return {levels, static_cast<uint32_t>(files.size()), bounds, files, offsets, counts}; }
+
+  /// A leaf at a time.
+  void addTo(Chooser& chooser, uint16_t id) const {
+    REQUIRE(chooser.addTree(id, {static_cast<uint32_t>(leaves()), levels, static_cast<uint32_t>(files.size())}));
+    for (size_t leaf = 0; leaf < leaves(); ++leaf) {
+      const auto part = [&](const auto& values, size_t each) { return std::span(values).subspan(leaf * each, each); };
+      chooser.tree(id).append({part(bounds, 6), part(files, levels), part(offsets, levels), part(counts, levels)});
+    }
+  }
 
   /// Each leaf's level on display, or -1.
   std::vector<int> shown(const Tree& tree) const {
@@ -75,7 +83,7 @@ TEST_CASE("runs that touch in a file are drawn as one, up to a size") {
     row.offsets[i] = 5000 * i;
   }
   Chooser chooser;
-  REQUIRE(chooser.addTree(0, row.index()));
+  row.addTo(chooser, 0);
   Tree& tree = chooser.tree(0);
   tree.fileStates()[0] = FileState::kReady;
   tree.look({}, Tree::kAnyLevel);
@@ -91,7 +99,7 @@ TEST_CASE("a leaf whose coarsest file is broken gets a finer one") {
   Row row = rowOf(2);
   row.add({400, 100});
   Chooser chooser;
-  REQUIRE(chooser.addTree(0, row.index()));
+  row.addTo(chooser, 0);
   Tree& tree = chooser.tree(0);
   const Eye eye = eyeAt(-1);
   tree.look({&eye, 1}, Tree::kAnyLevel);
@@ -114,8 +122,8 @@ TEST_CASE("the largest boxes and counts, and no leaves at all, are chosen from s
   std::fill_n(row.bounds.begin(), 3, -3e38F);
   std::fill_n(row.bounds.begin() + 3, 3, 3e38F);
   Chooser chooser;
-  REQUIRE(chooser.addTree(0, row.index()));
-  REQUIRE(chooser.addTree(3, rowOf(1).index()));
+  row.addTo(chooser, 0);
+  rowOf(1).addTo(chooser, 3);
   Tree& tree = chooser.tree(0);
   std::ranges::fill(tree.fileStates(), FileState::kReady);
   const Eye eye = eyeAt(0);
@@ -133,7 +141,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
   const auto count = [&](uint32_t most) { return static_cast<uint32_t>(1 + random() % most); };
   for (int i = 0; i < 41; ++i) row.add({count(4000), count(2) == 1 ? count(1000) : 0, count(300) - 1, count(100)});
   Chooser chooser;
-  REQUIRE(chooser.addTree(0, row.index()));
+  row.addTo(chooser, 0);
   Tree& tree = chooser.tree(0);
   const auto exchange_files = [&](uint32_t one_in) {
     int arrived = 0;

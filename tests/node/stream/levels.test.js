@@ -76,6 +76,17 @@ test('with no budget at all, exactly the leaves in the frustum show, at their co
   assert.deepEqual(levelsShown(host, grid), expected(cameras[1], cameras[3]), 'two cameras');
 });
 
+test('an index of several thousand leaves keeps each leaf with its own box and runs', async (t) => {
+  const large = gridIndex({ columns: 50, counts: [40, 10], fileSplats: 5000 });
+  const stage = stageOf(t, 0);
+  const host = stage.add(mockFiles(large));
+  await stage.settle(FROM_CORNER);
+  assert.deepEqual(
+    levelsShown(host, large),
+    large.leaves.map(({ bound }) => (inView(bound, FROM_CORNER) ? [1] : [])),
+  );
+});
+
 test('detail ends where splats are a pixel apart, however large the budget', async (t) => {
   const one = gridIndex({ columns: 1, counts: COUNTS, fileSplats: 6400 });
   // The diagonal is √3, and the focal length 520 pixels: 400 splats are a pixel apart at 45 units, 1,600 at 22.5.
