@@ -92,9 +92,7 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
             const pose = kit.framing(placement, views[0]);
             if (!peer) {
               const engine = await openPlayCanvas('webgl2', url, size);
-              await engine.settle(...pose);
-              engine.frame(...pose);
-              peer = kit.readFramebuffer(engine.gl, size);
+              peer = await engine.picture(...pose);
               engine.close();
               reference = kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera(...pose));
             }

@@ -57,20 +57,23 @@ describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
     for (const type of ['glb', 'sog'])
       writeFileSync(join(folder, `scene.${type}`), await convert(dataPath(SCENE), { type }));
     const pictures = await page.evaluate(async (source) => {
-      const { drawWithPlayCanvas } = await import('/tests/browser/write/playcanvas.js');
-      const { pixels: expected } = await drawWithPlayCanvas(source);
+      const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
+      const { compare, toPng } = await import('/tests/browser/render/page/pictures.js');
+      const draw = async (url) => {
+        const engine = await openPlayCanvas('webgl2', url, { width: 256, height: 256, fov: 45 });
+        return engine.picture([-1.2, 1.3, 2], [0, 0.4, 0]).finally(engine.close);
+      };
+      const expected = await draw(source);
       const results = {};
       for (const type of ['glb', 'sog']) {
-        const { pixels, png } = await drawWithPlayCanvas(`/written/scene.${type}`);
-        const squares = pixels.reduce((sum, value, i) => sum + (value - expected[i]) ** 2, 0);
-        const lit = pixels.filter((value, i) => i % 4 === 0 && value > 20).length / (pixels.length / 4);
-        results[type] = { png, lit, decibels: 10 * Math.log10((255 ** 2 * 0.75 * pixels.length) / (squares + 1)) };
+        const picture = await draw(`/written/scene.${type}`);
+        results[type] = { png: toPng([picture]), ...compare(picture, expected) };
       }
       return results;
     }, `/data/${SCENE}`);
-    for (const [type, { png, lit, decibels }] of Object.entries(pictures)) {
-      writeFileSync(screenshotPath(`written-${type}-in-playcanvas`), Buffer.from(png.split(',')[1], 'base64'));
-      assert.ok(lit > 0.1 && decibels > (type === 'glb' ? 45 : 38), `${type}: ${lit} lit, ${decibels} dB`);
+    for (const [type, { png, covered, psnr }] of Object.entries(pictures)) {
+      writeFileSync(screenshotPath(`written-${type}-in-playcanvas`), Buffer.from(png, 'base64'));
+      assert.ok(covered > 0.1 && psnr > (type === 'glb' ? 45 : 38), `${type}: ${covered} covered, ${psnr} dB`);
     }
     assert.deepEqual(page.errors, []);
   });

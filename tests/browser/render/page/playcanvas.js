@@ -1,5 +1,6 @@
 // PlayCanvas's own splat renderer, stepped by hand, as an oracle for tests and a peer for the frame benchmark.
 import * as pc from 'playcanvas';
+import { readFramebuffer } from './stage.js';
 
 /** A WebGPU canvas that is never presented, so that its picture can be read and frames are not tied to a display. */
 export function detachFromScreen(canvas) {
@@ -17,7 +18,7 @@ export function detachFromScreen(canvas) {
   return context;
 }
 
-/** Shows a PLY upright at each of `positions`. `settings` go to `scene.gsplat`; nothing is culled unless they say so. */
+/** Shows a PLY, a SOG or a GLB upright at each of `positions`. `settings` go to `scene.gsplat`; nothing is culled unless they say so. */
 export async function openPlayCanvas(backEnd, url, { width, height, positions = [[0, 0, 0]], fov = 60, settings }) {
   const canvas = Object.assign(document.createElement('canvas'), { width, height });
   const context = backEnd === 'webgl2' ? undefined : detachFromScreen(canvas);
@@ -28,7 +29,8 @@ export async function openPlayCanvas(backEnd, url, { width, height, positions = 
   const renderer = backEnd === 'webgpu' ? pc.GSPLAT_RENDERER_RASTER_GPU_SORT : pc.GSPLAT_RENDERER_RASTER_CPU_SORT;
   Object.assign(app.scene.gsplat, { renderer, minPixelSize: 0, minContribution: 0, ...settings });
 
-  const asset = new pc.Asset(url, 'gsplat', { url });
+  const isGlb = url.endsWith('.glb');
+  const asset = new pc.Asset(url, isGlb ? 'container' : 'gsplat', { url });
   await new Promise((resolve, reject) => {
     asset.once('load', resolve);
     asset.once('error', reject);
@@ -36,10 +38,11 @@ export async function openPlayCanvas(backEnd, url, { width, height, positions = 
     app.assets.load(asset);
   });
   for (const position of positions) {
-    const entity = new pc.Entity();
+    const entity = isGlb ? asset.resource.instantiateRenderEntity() : new pc.Entity();
+    if (!isGlb) entity.addComponent('gsplat', { asset });
     entity.setPosition(...position);
-    entity.setEulerAngles(180, 0, 0);
-    entity.addComponent('gsplat', { asset });
+    // Either way the scene's right is +X.
+    entity.rotate(...(isGlb ? [0, 180, 0] : [180, 0, 0]));
     app.root.addChild(entity);
   }
   const camera = new pc.Entity();
@@ -73,6 +76,12 @@ export async function openPlayCanvas(backEnd, url, { width, height, positions = 
         frame(eye, target);
         await new Promise((resolve) => setTimeout(resolve, 100));
       } while (!ready);
+    },
+    /** On WebGL2. */
+    async picture(eye, target) {
+      await this.settle(eye, target);
+      frame(eye, target);
+      return readFramebuffer(device.gl, canvas);
     },
     close: () => app.destroy(),
   };
