@@ -4,12 +4,10 @@ import { isRereadable } from '../runtime/source.js';
 import { loadSplatsInWorker } from '../splat/in-worker.js';
 import type { Axes, LoadSplatsOptions, SplatFormat, Splats } from '../splat/types.js';
 import { ExtentSampler } from './extent.js';
+import { identityOf, isSplats } from './load-identity.js';
 import { GpuSource, type SourceHeader, Storage } from './source.js';
 import type { SceneBounds } from './types.js';
 import type { World } from './world.js';
-
-export const isSplats = (value: unknown): value is Splats =>
-  typeof value === 'object' && value !== null && 'transformA' in value;
 
 /** A placement, as its asset sees it. */
 export interface AssetUser {
@@ -34,6 +32,7 @@ const BY_PRECISION: SplatFormat[] = ['tight', 'compact', 'large'];
 /** A whole scene on the GPU, which any number of placements share. It reads its input again when it has to. */
 export class Asset {
   readonly users = new Set<AssetUser>();
+  readonly identity: unknown[];
   readonly loaded: Promise<void>;
   source: GpuSource | null = null;
   axes: Axes = 'RUB';
@@ -41,7 +40,7 @@ export class Asset {
   bounds: SceneBounds | null = null;
   readonly #owner: AssetOwner;
   readonly #input: Source | Splats;
-  readonly #options: LoadSplatsOptions;
+  readonly #options: Omit<LoadSplatsOptions, 'lod'>;
   #settle!: { resolve(): void; reject(reason: unknown): void };
   #reading: AbortController | null = null;
   /** The format of the last reading that was begun. */
@@ -50,10 +49,11 @@ export class Asset {
   readonly #kept: Splats[] = [];
   #header: SourceHeader | null = null;
 
-  constructor(owner: AssetOwner, input: Source | Splats, options: LoadSplatsOptions) {
+  constructor(owner: AssetOwner, input: Source | Splats, options: Omit<LoadSplatsOptions, 'lod'>) {
     this.#owner = owner;
     this.#input = input;
     this.#options = options;
+    this.identity = identityOf(input, options);
     this.#format = owner.dataFormat;
     this.loaded = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
@@ -70,18 +70,6 @@ export class Asset {
 
   get #rereadable(): boolean {
     return !isSplats(this.#input) && isRereadable(this.#input);
-  }
-
-  /** Whether loading `input` with `options` would give the same splats. */
-  matches(input: Source | Splats, options: LoadSplatsOptions): boolean {
-    const identity = (value: unknown): unknown => (value instanceof URL ? value.href : value);
-    const plain = (given: LoadSplatsOptions): string => JSON.stringify(Object.entries(given).sort());
-    if (identity(input) !== identity(this.#input)) return false;
-    const own = this.#options;
-    return (
-      isSplats(input) ||
-      (plain(options) === plain(own) && options.fetch === own.fetch && options.resolve === own.resolve)
-    );
   }
 
   #tell(message: (user: AssetUser) => void): void {

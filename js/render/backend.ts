@@ -66,6 +66,9 @@ export function expectRoom(store: PlaneStore, count: number, capacity: number): 
   throw new AssetError('device-limit', '', `${count} splats are more than the ${capacity} that fit: ${store.limit}`);
 }
 
+export const outOfMemory = ({ bytes }: Plane, cause?: unknown): AssetError =>
+  new AssetError('out-of-memory', '', `The GPU has no memory for ${bytes} more bytes.`, { cause });
+
 export function createPlanes<P extends Plane>(store: PlaneStore<P>, shape: Shape, count: number): PlaneSet<P> {
   const { format, shDegree, shEncoding } = shape;
   const planes = planeWords(shape).map((words) => (words ? store.create(count, words) : null));

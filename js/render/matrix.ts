@@ -20,10 +20,8 @@ export function normalize(a: Point): Vec3 {
   return vec3((i) => a[i] / length);
 }
 
-export function same(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
-}
+export const same = (a: Matrix | readonly unknown[], b: Matrix | readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
 
 /** A copy of an argument that must be `length` finite numbers. */
 export function numbers(given: ArrayLike<number>, length: number, name: string): number[] {

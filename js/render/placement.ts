@@ -5,6 +5,7 @@ import type { Progress, Source } from '../runtime/options.js';
 import { uprightMatrix } from '../splat/axes.js';
 import type { Splats } from '../splat/types.js';
 import { Asset, type AssetOwner, type AssetUser } from './asset.js';
+import { identityOf, isStreamed, loadOptionsOf } from './load-identity.js';
 import { distance, invert, type Matrix, multiply, same, transformBounds, translation, vec3 } from './matrix.js';
 import { defineSettings, placementRules } from './settings.js';
 import type { Interval, Stream, StreamHost, StreamStage } from './stream-seam.js';
@@ -15,20 +16,6 @@ import { Instance } from './world.js';
 export interface PlacementOwner extends AssetOwner, StreamStage {
   readonly placed: Set<Placed>;
   warn(warning: Problem): void;
-}
-
-function isStreamed(source: Source | Splats): source is Source {
-  const { url, name } = source as { url?: unknown; name?: unknown };
-  const location = typeof source === 'string' || source instanceof URL ? source : (url ?? name);
-  return /(^|[/\\])lod-meta\.json([?#]|$)/i.test(String(location));
-}
-
-/** Leaves of `options` what decides which splats a load gives. */
-export function loadOptionsOf(options: AddOptions): Omit<AddOptions, 'lod'> {
-  const others = [...Object.keys(placementRules()), 'signal', 'onProgress', 'onWarning'];
-  return Object.fromEntries(
-    Object.entries(options).filter(([name, value]) => value !== undefined && !others.includes(name)),
-  );
 }
 
 function moveBounds(matrix: Matrix, bounds: SceneBounds | null): SceneBounds | null {
@@ -101,9 +88,9 @@ export class Placed implements AssetUser, StreamHost {
   }
 
   #joinAsset(source: Source | Splats): Promise<void> {
-    const options = loadOptionsOf(this.options);
-    const shared = [...this.stage.assets].find((asset) => asset.matches(source, options));
-    this.#asset = shared ?? new Asset(this.stage, source, options);
+    const identity = identityOf(source, this.options);
+    const shared = [...this.stage.assets].find((asset) => same(asset.identity, identity));
+    this.#asset = shared ?? new Asset(this.stage, source, loadOptionsOf(this.options));
     this.#asset.users.add(this);
     this.assetChanged();
     return this.#asset.loaded;

@@ -4,16 +4,17 @@ import { nextTask } from '../runtime/turns.js';
 import { splatWorkers } from '../splat/in-worker.js';
 import type { SplatFormat, Splats } from '../splat/types.js';
 import type { StreamStats } from '../stream/types.js';
-import { type Asset, isSplats } from './asset.js';
+import type { Asset } from './asset.js';
 import { type Backend, bytesOf, type PlaneSet } from './backend.js';
 import { readCamera, type Viewpoint } from './camera.js';
-import { multiply, row, translation, vec3 } from './matrix.js';
-import { loadOptionsOf, Placed, type PlacementOwner } from './placement.js';
+import { isSplats, loadOptionsOf } from './load-identity.js';
+import { Placed, type PlacementOwner } from './placement.js';
 import { defineSettings, rendererRules } from './settings.js';
 import { Sorter } from './sorter.js';
 import { arraysOf, GpuSource } from './source.js';
 import type { UploadedSource } from './stream-seam.js';
 import type { AddOptions, Camera, Placement, RendererOptions, RendererSettings, RendererStats } from './types.js';
+import { viewUniforms } from './view-uniforms.js';
 import { type View, Views } from './views.js';
 import { WorkBuffer } from './work-buffer.js';
 import { World } from './world.js';
@@ -185,33 +186,8 @@ export class Planner implements PlacementOwner {
     if (!shaded) return null;
     const count = this.views.uploadOrder(view);
     if (this.world.sorter) this.drawn = count;
-    return { view, set: shaded.set, count, uniforms: this.#uniforms(view.camera) };
-  }
-
-  #uniforms({ view, projection, width, height, depthRange, linear, eye, orthographic }: Viewpoint): Float32Array {
-    const { origin } = this.workBuffer;
-    const { blur, minPixelSize, alphaCutoff, radialSort } = this.settings;
-    const toView = multiply(view, translation(origin));
-    const toClip = new Float64Array(multiply(projection, toView));
-    const [lowest] = this.world.backend.depthRange;
-    const low = Math.min(...depthRange);
-    if (low < lowest) for (let i = 2; i < 16; i += 4) toClip[i] = (toClip[i] + toClip[i + 1]) / 2;
-    const radial = radialSort && !orthographic;
-    const sortBy = radial ? [...vec3((i) => eye[i] - origin[i]), 0] : row(toView, 2);
-    // A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters.
-    const cutoff = Math.max(alphaCutoff, 1e-6);
-    return Float32Array.of(
-      ...toClip,
-      width,
-      height,
-      blur,
-      minPixelSize,
-      cutoff,
-      +linear,
-      Math.max(low, lowest),
-      +radial,
-      ...sortBy,
-    );
+    const uniforms = viewUniforms(view.camera, this.settings, this.workBuffer.origin, this.world.backend.depthRange[0]);
+    return { view, set: shaded.set, count, uniforms };
   }
 
   /** Waits until the frame for a camera is final, and hands that to `finish`. */
@@ -231,6 +207,11 @@ export class Planner implements PlacementOwner {
       }
       await new Promise<void>((wake) => this.#waiters.push(wake));
     }
+  }
+
+  releaseCamera(id: string | number): void {
+    this.views.release(id);
+    this.#tidySoon();
   }
 
   /** Starts again with an empty context. */
@@ -286,10 +267,7 @@ export class Planner implements PlacementOwner {
     const planner = this;
     const shared = {
       add: (source: Source | Splats | Placement, options?: AddOptions) => this.add(source, options),
-      releaseCamera: (id: string | number) => {
-        this.views.release(id);
-        this.#tidySoon();
-      },
+      releaseCamera: (id: string | number) => this.releaseCamera(id),
       get placements() {
         return [...planner.placed].map(({ placement }) => placement);
       },

@@ -2,11 +2,14 @@
 export const QUADS_AN_INSTANCE = 256;
 
 /**
- * A splat whose two radii in pixels multiply to less than this is drawn as one triangle round its ellipse, and its quad's
- * other triangle is left empty. That covers 30% more than the quad, but what a small splat costs is its triangles, and
- * the blocks of pixels that are shaded twice along their shared edge.
+ * A splat whose two radii in pixels multiply to less than this is drawn as one triangle, and its quad's other triangle
+ * is left empty. That covers more than the quad, but what a small splat costs is its triangles, and the blocks of pixels
+ * that are shaded twice along their shared edge. One side is level, so that the triangle meets few rows of blocks.
  */
-export const SMALL_SPLAT = '100.0';
+export const SMALL_SPLAT = '300.0';
+
+/** The triangle's sides are at most this many standard deviations out. The slivers between there and 3 weigh 0.1%. */
+export const TRIANGLE_REACH = '2.85';
 
 /** Two triangles for each quad of an instance. A vertex's index holds its quad and, in the low two bits, its corner. */
 export const quadIndices = (): Uint16Array<ArrayBuffer> =>

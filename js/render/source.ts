@@ -19,7 +19,8 @@ import type { UploadedSource } from './stream-seam.js';
 /** An entry of an order is a slot, with what the layouts have no bit for above it. */
 export const ANTIALIASED = 2 ** 31;
 export const LINEAR = 2 ** 30;
-export const MAX_SLOTS = 2 ** 28;
+/** As many as one WebGPU dispatch can reach. */
+export const MAX_SLOTS = 65535 * 4096;
 
 export type SourceHeader = Shape & Pick<SceneTraits, 'antialiased' | 'colorSpace'> & { count: number };
 

@@ -1,3 +1,4 @@
+import { same } from '../render/matrix.js';
 import type { StreamHost, Viewpoint } from '../render/stream-seam.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Axes, Bounds } from '../splat/types.js';
@@ -10,9 +11,6 @@ import type { Scene, SceneFile, SceneUser } from './scene.js';
 
 /** The environment goes with the coarsest level, after the leaves of that. */
 const ENVIRONMENT_NEED = FILLS_HOLE;
-
-export const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((item, i) => item === b[i]);
 
 /** One placement's part in each choice of levels. */
 export class PlacedStream implements SceneUser {
@@ -97,7 +95,7 @@ export class PlacedStream implements SceneUser {
   show(tree: LevelTree): void {
     const { host, scene } = this;
     const shownWith = [host.lod.colorByLevel, host.visible, scene.environment?.source];
-    if (!tree.runsChanged() && sameItems(shownWith, this.#shownWith)) return;
+    if (!tree.runsChanged() && same(shownWith, this.#shownWith)) return;
     this.#shownWith = [];
     this.display.show(host, scene, tree.runs(), this.#index.levelCount);
     this.#shownWith = shownWith;

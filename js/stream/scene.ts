@@ -1,4 +1,4 @@
-import { loadOptionsOf } from '../render/placement.js';
+import { identityOf, loadOptionsOf } from '../render/load-identity.js';
 import type { StreamHost, StreamStage, UploadedSource } from '../render/stream-seam.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
@@ -81,12 +81,6 @@ export class SceneFile implements Fetchable, Cacheable {
   }
 }
 
-/** All that decides which splats a placement's files give. */
-function identityOf({ source, options }: StreamHost): unknown[] {
-  const plain = JSON.stringify(Object.entries(loadOptionsOf(options)).sort());
-  return [source instanceof URL ? source.href : source, options.fetch, options.resolve, plain];
-}
-
 /** An index and its files, which all placements of it share. */
 export class Scene {
   readonly stage: StreamStage;
@@ -98,7 +92,7 @@ export class Scene {
   environment: SceneFile | null = null;
   /** The index does not say, so until a file has, they are the usual ones of a SOG. */
   axes: Axes;
-  readonly #identity: unknown[];
+  readonly identity: unknown[];
   readonly #options: LoadSplatsOptions;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
@@ -106,7 +100,7 @@ export class Scene {
 
   constructor(host: StreamHost, open: SceneOpener, meter: Meter) {
     this.stage = host.stage;
-    this.#identity = identityOf(host);
+    this.identity = identityOf(host.source, host.options);
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
     const { axes: _axes, ...options } = loadOptionsOf(host.options);
     packedTarget(options);
@@ -137,10 +131,6 @@ export class Scene {
         for (const user of this.users) user.received(bytes);
       },
     };
-  }
-
-  serves(host: StreamHost): boolean {
-    return identityOf(host).every((part, i) => part === this.#identity[i]);
   }
 
   load(name: string, path: string, own: LoadSplatsOptions, alive: () => void): ReturnType<HostedScene['load']> {

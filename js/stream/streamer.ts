@@ -1,9 +1,11 @@
+import { identityOf } from '../render/load-identity.js';
+import { same } from '../render/matrix.js';
 import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
 import { AssetError } from '../runtime/errors.js';
 import { FetchQueue } from './fetch-queue.js';
 import type { Meter, SceneOpener } from './host-files.js';
 import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
-import { PlacedStream, sameItems } from './placed-stream.js';
+import { PlacedStream } from './placed-stream.js';
 import { Scene } from './scene.js';
 
 const USUAL_CACHE_BYTES = 256 << 20;
@@ -44,7 +46,9 @@ export class Streamer {
   }
 
   add(host: StreamHost, open: SceneOpener): Stream {
-    const scene = [...this.#scenes].find((other) => other.serves(host)) ?? new Scene(host, open, this.#meter);
+    const identity = identityOf(host.source, host.options);
+    const scene =
+      [...this.#scenes].find((other) => same(other.identity, identity)) ?? new Scene(host, open, this.#meter);
     const stream = new PlacedStream(host, scene);
     this.#scenes.add(scene);
     this.#streams.add(stream);
@@ -108,7 +112,7 @@ export class Streamer {
     if (this.#round === this.#stage.round) return;
     this.#round = this.#stage.round;
     if (this.#held > 0) this.#framesToWait--;
-    if (this.#held > 0 || !sameItems(this.#currentInputs(), this.#inputs)) this.#plan();
+    if (this.#held > 0 || !same(this.#currentInputs(), this.#inputs)) this.#plan();
     if (this.#held > 0) this.#askForAnotherFrame();
   }
 

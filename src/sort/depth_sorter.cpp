@@ -70,8 +70,10 @@ constexpr int kLowBits = 11;
 /// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
 int ignoredBits(int spread_bits, size_t count) {
   constexpr size_t kLargeScene = 1 << 17;
-  // A float has 23 bits an octave, so this keeps 16 bits an octave, and 16 for the whole range.
-  const int for_locality = count >= kLargeScene ? std::min(7, spread_bits - 16) : 0;
+  constexpr size_t kHugeScene = 1 << 20;
+  // A float has 23 bits an octave. At least this many are kept for an octave, and for the whole range.
+  const int kept = count >= kHugeScene ? 15 : 16;
+  const int for_locality = count >= kLargeScene ? std::min(23, spread_bits) - kept : 0;
   return std::max({0, for_locality, spread_bits - kMostBits});
 }
 

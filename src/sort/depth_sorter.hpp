@@ -26,7 +26,7 @@ using ViewTransform = std::array<float, 12>;
 ///
 /// Keys follow the logarithm of depth and are fitted to the range in use. Precision is thus relative to distance, and
 /// a far outlier costs the near splats a few bits rather than all of them. Depths that differ by one part in 2¹⁶ are
-/// told apart in any scene that spans fewer than 64 octaves.
+/// told apart in any scene that spans fewer than 64 octaves; from 2²⁰ splats on, one part in 2¹⁵.
 class DepthSorter {
  public:
   /// Sorts by view depth or, if `radial`, by distance from the camera.

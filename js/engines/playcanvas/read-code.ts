@@ -49,7 +49,7 @@ fn spShAt(i: u32) -> vec4u {
 fn readSHData(sh: ptr<function, array<half3, SH_COEFFS>>, scale: ptr<function, f32>) { *scale = 1.0; }
 fn evalSH(sh: ptr<function, array<half3, SH_COEFFS>>, direction: vec3f) -> half3 {
   let base = spFetch().color.rgb;
-  let sum = spDecodeSh(array<u32, ${words}>(${wordList(words, texel)}), direction, ${splats.shDegree});
+  let sum = spDecodeSh(array<u32, ${words}>(${wordList(words, texel).join()}), direction, ${splats.shDegree});
   return half3(spToSrgb(base + sum) - spToSrgb(base));
 }`;
 }

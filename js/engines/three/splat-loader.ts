@@ -1,4 +1,5 @@
 import { Loader, LoaderUtils } from 'three';
+import { isStreamed } from '../../render/load-identity.js';
 import type { Source } from '../../runtime/options.js';
 import { loadSplats } from '../../splat/load.js';
 import type { PackOptions, ReadOptions } from '../../splat/types.js';
@@ -7,8 +8,6 @@ import { fill, SplatMesh } from './splat-mesh.js';
 
 /** Those of `loadSplats`. `worker` is true unless it is given. */
 export interface SplatLoaderOptions extends ReadOptions, PackOptions {}
-
-const STREAMED = /(^|\/)lod-meta\.json([?#]|$)/i;
 
 /**
  * Loads any splat file that splatpack reads, or streams a `lod-meta.json`.
@@ -38,7 +37,7 @@ export class SplatLoader extends Loader<SplatMesh> {
     manager.itemStart(location);
     // With the option `lod`, the caller asks for one level, whole.
     const loading =
-      STREAMED.test(location) && options.lod === undefined
+      isStreamed(location) && options.lod === undefined
         ? streamedContent(location, options).then((content) => fill(new SplatMesh(), content))
         : loadSplats(location, options).then((splats) => new SplatMesh(splats));
     loading

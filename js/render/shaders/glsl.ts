@@ -165,10 +165,16 @@ export function readSh(shape: ShShape): string {
   if (words === 0) return `${head} { return vec3(0); }\n`;
   const texels = words / texelWords(words);
   const fetches = Array.from({ length: texels }, (_, k) => `t${k} = splatShAt(i * ${texels}u + ${k}u)`);
+  // Some Mali drivers refuse an array constructor, for want of a precision.
+  const stores = wordList(words, (k) => (texels === words ? `t${k}.x` : `t${k}`)).map(
+    (word, k) => `w[${k}] = ${word};`,
+  );
   return `${decodeSh(shape)}${planeReader('splatSh')}
 ${head} {
   uvec4 ${fetches.join(', ')};
-  return spDecodeSh(uint[](${wordList(words, (k) => (texels === words ? `t${k}.x` : `t${k}`))}), direction, degree);
+  uint w[${words}];
+  ${stores.join(' ')}
+  return spDecodeSh(w, direction, degree);
 }
 `;
 }

@@ -90,10 +90,10 @@ export function shBands(shDegree: number, vector: string, value: (index: number)
 }
 
 /** The expressions for `words` words that are fetched a texel at a time. */
-export function wordList(words: number, texel: (index: number) => string): string {
+export function wordList(words: number, texel: (index: number) => string): string[] {
   const width = texelWords(words);
   return Array.from(
     { length: words },
     (_, i) => texel(Math.floor(i / width)) + (width > 1 ? `.${'xyzw'[i % width]}` : ''),
-  ).join(', ');
+  );
 }

@@ -189,7 +189,7 @@ export function readSh(shape: ShShape, group = 0): string {
   return `${decodeSh(shape)}${plane(group, 3, 'read', 'splatSh', words)}
 ${head} {
   ${fetches.join(' ')}
-  return spDecodeSh(array(${wordList(words, (k) => `t${k}`)}), direction, degree);
+  return spDecodeSh(array(${wordList(words, (k) => `t${k}`).join()}), direction, degree);
 }
 `;
 }

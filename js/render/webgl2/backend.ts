@@ -1,10 +1,10 @@
-import { AssetError } from '../../runtime/errors.js';
 import type { Backend, CopyJob, PlaneSet } from '../backend.js';
 import { HIT_CELLS } from '../pick.js';
 import type { Frame } from '../planner.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../quads.js';
 import type { Span } from '../slots.js';
-import { COPY_VERTICES, copyProgram, drawProgram, pickProgram, type Sources } from './programs.js';
+import { link, type Sources } from './link.js';
+import { COPY_VERTICES, copyProgram, drawProgram, pickProgram } from './programs.js';
 import { keepingState, type StateChanges } from './state.js';
 import { type TexturePlane, TextureStore } from './textures.js';
 
@@ -18,7 +18,6 @@ interface Program {
 
 /** Each plane's texture unit is its index here. Drawing has no SH plane, and puts the order in its place. */
 const SAMPLERS = [['splatColor'], ['splatTransformA'], ['splatTransformB'], ['splatSh', 'splatOrder']];
-const HEADER = '#version 300 es\nprecision highp float;\nprecision highp int;\n';
 
 export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   readonly depthRange = [-1, 1] as const;
@@ -45,30 +44,10 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     this.planes.clear();
   }
 
-  #link(sources: Sources): WebGLProgram {
-    const { gl } = this;
-    const handle = gl.createProgram();
-    const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((type, i) => {
-      const shader = gl.createShader(type) as WebGLShader;
-      gl.shaderSource(shader, HEADER + sources[i]);
-      gl.compileShader(shader);
-      gl.attachShader(handle, shader);
-      return shader;
-    });
-    gl.linkProgram(handle);
-    const failed = !gl.getProgramParameter(handle, gl.LINK_STATUS) && !gl.isContextLost();
-    const log =
-      failed && [gl.getProgramInfoLog(handle), ...shaders.map((shader) => gl.getShaderInfoLog(shader))].join(' ');
-    for (const shader of shaders) gl.deleteShader(shader);
-    if (!failed) return handle;
-    gl.deleteProgram(handle);
-    throw new AssetError('internal', '', `This driver refused one of splatpack's shaders: ${log}`);
-  }
-
   #use(state: StateChanges, key: string, sources: () => Sources, planes: Planes, uniforms: Float32Array): Program {
     const { gl } = this;
     const known = this.#programs.get(key);
-    const handle = known?.handle ?? this.#link(sources());
+    const handle = known?.handle ?? link(gl, sources());
     const program = known ?? {
       handle,
       uniforms: gl.getUniformLocation(handle, 'u'),
@@ -109,6 +88,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     const { gl } = this;
     state.set([gl.VIEWPORT], gl.viewport, x, y, width, height);
     state.set([gl.COLOR_WRITEMASK], gl.colorMask, true, true, true, true);
+    state.flatFromFirstVertex();
     state.enable(
       false,
       gl.RASTERIZER_DISCARD,

@@ -1,11 +1,10 @@
 // The renderer's own shaders. ../webgpu/programs.ts mirrors this file.
 import type { SplatFormat } from '../../splat/types.js';
 import type { Shape } from '../backend.js';
-import { QUADS_AN_INSTANCE, SMALL_SPLAT } from '../quads.js';
+import { QUADS_AN_INSTANCE, SMALL_SPLAT, TRIANGLE_REACH } from '../quads.js';
 import { axes, project, read, readSh, write } from '../shaders/glsl.js';
 import { planeReader } from '../shaders/glsl-plane.js';
-
-export type Sources = [vertex: string, fragment: string];
+import type { Sources } from './link.js';
 
 /** Every program takes its uniforms as `uniform vec4 u[]`. This names the elements. */
 const uniforms = (...names: string[]): string =>
@@ -81,13 +80,17 @@ void main() {
 
 const VIEW_UNIFORMS = uniforms('CLIP_0', 'CLIP_1', 'CLIP_2', 'CLIP_3', 'SCREEN', 'LIMITS');
 
-/** `SCREEN` is: width, height, blur, least size. `LIMITS` is: alpha cut-off, linear target, lowest depth. */
+/**
+ * `SCREEN` is: width, height, blur, least size. `LIMITS` is: alpha cut-off, linear target, lowest depth.
+ *
+ * A small splat's cost grows with each word that its vertices hand on, so those are four: the offset in standard
+ * deviations, and the colour as halves.
+ */
 export const drawProgram = (format: SplatFormat): Sources => [
   `${VIEW_UNIFORMS}${read(format)}${project}${planeReader('splatOrder')}
 uniform highp uint count;
 out mediump vec2 offset;
-flat out mediump vec4 color;
-flat out mediump float reach;
+flat out uvec2 halves;
 void main() {
   gl_Position = vec4(0, 0, 2, 1);
   uint index = uint(gl_InstanceID * ${QUADS_AN_INSTANCE} + (gl_VertexID >> 2));
@@ -98,27 +101,31 @@ void main() {
   float alpha = splat.color.a * (entry >> 31 == 1u ? e.fade : 1.0);
   bool inRange = e.clip.w > 0.0 && e.clip.z >= (LIMITS.z - 1e-6) * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   if (!(inRange && alpha > LIMITS.x && 36.0 * (dot(e.major, e.major) - SCREEN.z) >= SCREEN.w * SCREEN.w - 1e-3)) return;
-  reach = min(9.0, 2.0 * log(alpha / LIMITS.x));
+  float reach = min(9.0, 2.0 * log(alpha / LIMITS.x));
   vec2 corner = vec2((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1);
-  if (reach * length(e.major) * length(e.minor) < ${SMALL_SPLAT}) corner = corner.x > 0.0 ? vec2(2, 0) : corner * vec2(1, 1.7320508);
-  corner *= sqrt(reach);
+  if (reach * length(e.major) * length(e.minor) < ${SMALL_SPLAT}) {
+    vec2 down = -min(sqrt(reach), ${TRIANGLE_REACH}) * normalize(vec2(e.major.y, e.minor.y) + 1e-9);
+    corner = corner.x > 0.0 ? 2.0 * down : corner.y * 1.7320508 * vec2(-down.y, down.x) - down;
+  } else corner *= sqrt(reach);
   vec3 ndc = e.clip.xyz / e.clip.w;
   gl_Position = vec4(ndc.xy + (corner.x * e.major + corner.y * e.minor) * 2.0 / SCREEN.xy, clamp(ndc.z, LIMITS.z, 1.0), 1);
   offset = corner;
-  vec3 c = splat.color.rgb;
+  vec3 c = max(splat.color.rgb, 0.0);
   float linear = float(entry >> 30 & 1u);
   if (linear < LIMITS.y) c = mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c));
   if (linear > LIMITS.y) c = mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c));
-  color = vec4(c, alpha);
+  c = min(c, 65504.0);
+  halves = uvec2(packHalf2x16(c.rg), packHalf2x16(vec2(c.b, alpha)));
 }`,
-  `in mediump vec2 offset;
-flat in mediump vec4 color;
-flat in mediump float reach;
+  `${VIEW_UNIFORMS}
+in mediump vec2 offset;
+flat in uvec2 halves;
 out mediump vec4 result;
 void main() {
-  mediump float r2 = dot(offset, offset);
-  if (r2 > reach) discard;
-  result = vec4(color.rgb, 1) * min(1.0, color.a * exp(-0.5 * r2));
+  mediump vec4 color = vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+  mediump float r2 = dot(offset, offset), alpha = color.a * exp2(-0.72134752 * r2);
+  if (r2 > 9.0 || alpha < LIMITS.x) discard;
+  result = vec4(color.rgb, 1) * min(1.0, alpha);
 }`,
 ];
 

@@ -7,6 +7,15 @@ import type { Camera, PickResult, Placement, RaycastOptions, RendererOptions, Sp
 import { GlBackend } from './backend.js';
 import { readingAhead } from './state.js';
 
+export interface WebGL2RendererOptions extends RendererOptions {
+  /**
+   * With `false`, `render` does not wait for the browser to report the blend equations and factors, the colour and depth
+   * masks, the depth function, `UNPACK_ROW_LENGTH` and the provoking vertex. It may reset them to their initial values.
+   * Default `true`.
+   */
+  queryState?: boolean;
+}
+
 export interface WebGL2SplatRenderer extends SplatRenderer {
   /** Draws into the bound framebuffer, against its depth, and leaves the context's state as it was. */
   render(camera: Camera): void;
@@ -29,10 +38,13 @@ export interface WebGL2SplatRenderer extends SplatRenderer {
  */
 export async function createSplatRenderer(
   gl: WebGL2RenderingContext,
-  options: RendererOptions = {},
+  options: WebGL2RendererOptions = {},
 ): Promise<WebGL2SplatRenderer> {
-  const backend = new GlBackend(gl);
-  const planner = new Planner(backend, options, true);
+  const { queryState = true } = options;
+  expectArgument(typeof queryState === 'boolean', 'queryState must be true or false.');
+  // A failure removes placements, which must not happen in the midst of a frame or an upload.
+  const backend = new GlBackend(gl, (error) => queueMicrotask(() => planner.fail(error)));
+  const planner: Planner = new Planner(backend, options, true);
   planner.suspended = gl.isContextLost();
 
   const listening = new AbortController();
@@ -61,7 +73,7 @@ export async function createSplatRenderer(
         const frame = planner.frame(viewpoint);
         if (frame && frame.count > 0) backend.draw(frame);
       };
-      if (planner.world.capacity > 0) readingAhead(gl, draw);
+      if (planner.world.capacity > 0) readingAhead(gl, queryState, draw);
       else draw();
     },
     settled: (camera: Camera) => planner.settle(camera),

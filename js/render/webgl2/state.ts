@@ -2,21 +2,31 @@ type Gl = WebGL2RenderingContext;
 
 const readAhead = new WeakMap<Gl, Map<number, unknown>>();
 
+/** The names of `WEBGL_provoking_vertex`, which `WebGL2RenderingContext` lacks. */
+const [FIRST_VERTEX, LAST_VERTEX, PROVOKING_VERTEX] = [0x8e4d, 0x8e4e, 0x8e4f];
+
 /**
  * Reads, before `work` sends anything, the state that a browser must ask its GPU process for. The answer comes only
- * when that process has caught up, so a question after the upload of an order would wait for the upload.
+ * when that process has caught up, so a question after the upload of an order would wait for the upload. Without
+ * `query` nothing is asked, and that state is taken to have its initial values.
  */
-export function readingAhead(gl: Gl, work: () => void): void {
-  const blend = [
-    gl.BLEND_EQUATION_RGB,
-    gl.BLEND_EQUATION_ALPHA,
-    gl.BLEND_SRC_RGB,
-    gl.BLEND_DST_RGB,
-    gl.BLEND_SRC_ALPHA,
-    gl.BLEND_DST_ALPHA,
-  ];
-  const queries = [...blend, gl.COLOR_WRITEMASK, gl.DEPTH_FUNC, gl.DEPTH_WRITEMASK, gl.VIEWPORT];
-  readAhead.set(gl, new Map(queries.map((query) => [query, gl.getParameter(query)])));
+export function readingAhead(gl: Gl, query: boolean, work: () => void): void {
+  const values = new Map<number, unknown>([
+    [gl.BLEND_EQUATION_RGB, gl.FUNC_ADD],
+    [gl.BLEND_EQUATION_ALPHA, gl.FUNC_ADD],
+    [gl.BLEND_SRC_RGB, gl.ONE],
+    [gl.BLEND_DST_RGB, gl.ZERO],
+    [gl.BLEND_SRC_ALPHA, gl.ONE],
+    [gl.BLEND_DST_ALPHA, gl.ZERO],
+    [gl.COLOR_WRITEMASK, [true, true, true, true]],
+    [gl.DEPTH_FUNC, gl.LESS],
+    [gl.DEPTH_WRITEMASK, true],
+  ]);
+  if (gl.getExtension('WEBGL_provoking_vertex')) values.set(PROVOKING_VERTEX, LAST_VERTEX);
+  if (query) for (const name of values.keys()) values.set(name, gl.getParameter(name));
+  // Only a frame with an upload needs this one, and asks before it uploads.
+  else values.set(gl.UNPACK_ROW_LENGTH, 0);
+  readAhead.set(gl, values);
   try {
     work();
   } finally {
@@ -76,6 +86,12 @@ export class StateChanges {
       if (oldSampler) gl.bindSampler(unit, null);
     }
     gl.bindTexture(gl.TEXTURE_2D, texture);
+  }
+
+  /** A browser offers this choice only where taking a flat output from the last vertex has to be emulated. */
+  flatFromFirstVertex(): void {
+    const extension = this.#gl.getExtension('WEBGL_provoking_vertex');
+    if (extension) this.set([PROVOKING_VERTEX], (mode: number) => extension.provokingVertexWEBGL(mode), FIRST_VERTEX);
   }
 
   /** Sets each of these `pixelStorei` parameters. */

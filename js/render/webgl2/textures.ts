@@ -1,5 +1,5 @@
 import { expectArgument } from '../../runtime/errors.js';
-import type { Plane, PlaneStore } from '../backend.js';
+import { outOfMemory, type Plane, type PlaneStore } from '../backend.js';
 import { texelWords } from '../shaders/layouts.js';
 import { keepingState } from './state.js';
 
@@ -16,12 +16,15 @@ export class TextureStore implements PlaneStore<TexturePlane> {
   readonly gl: WebGL2RenderingContext;
   readonly limit: string;
   readonly #side: number;
+  readonly #fail: (error: Error) => void;
   /** Those that belong to the context as it is now: a restored one refuses to delete what it had before. */
   protected readonly planes = new Set<TexturePlane>();
 
-  constructor(gl: WebGL2RenderingContext) {
+  /** `fail` hears of a plane that the GPU had no memory for. */
+  constructor(gl: WebGL2RenderingContext, fail: (error: Error) => void) {
     expectArgument(typeof gl?.texStorage2D === 'function', "Expected a WebGL2 context: canvas.getContext('webgl2').");
     this.gl = gl;
+    this.#fail = fail;
     // A context that is lost reports nothing. This is the least that WebGL2 allows.
     const size = gl.getParameter(gl.MAX_TEXTURE_SIZE) ?? 2048;
     this.#side = 2 ** Math.floor(Math.log2(size));
@@ -51,6 +54,8 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
       this.planes.add(plane);
+      // `getError` would tell too, but would take the caller's own errors from them.
+      if (gl.getTexParameter(gl.TEXTURE_2D, gl.TEXTURE_IMMUTABLE_FORMAT) === false) this.#fail(outOfMemory(plane));
     });
     return plane;
   }

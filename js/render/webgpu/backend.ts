@@ -1,5 +1,5 @@
 import { AssetError } from '../../runtime/errors.js';
-import type { Backend, CopyJob, Plane, PlaneSet } from '../backend.js';
+import { type Backend, type CopyJob, outOfMemory, type Plane, type PlaneSet } from '../backend.js';
 import type { Frame } from '../planner.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../quads.js';
 import type { View } from '../views.js';
@@ -21,6 +21,14 @@ export type Bindings = readonly (Plane | GPUBufferBinding | null)[];
 const ALIGN_WORDS = 64;
 const aligned = (words: number): number => Math.ceil(words / ALIGN_WORDS) * ALIGN_WORDS;
 
+/** What the shaders need. Every core device has it; one in compatibility mode may not. */
+const NEEDS = {
+  maxStorageBuffersPerShaderStage: 8,
+  maxStorageBuffersInVertexStage: 5,
+  maxComputeInvocationsPerWorkgroup: 256,
+  maxComputeWorkgroupSizeX: 256,
+};
+
 export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   readonly depthRange = [0, 1] as const;
   readonly colorSpace: 'srgb' | 'linear';
@@ -34,6 +42,10 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
 
   constructor(device: GPUDevice, formats: PassFormats, fail: (error: Error) => void) {
     super(device);
+    if (Object.entries(NEEDS).some(([name, need]) => (device.limits[name as keyof typeof NEEDS] ?? need) < need)) {
+      const message = `Splats need requestDevice({ requiredLimits: ${JSON.stringify(NEEDS)} }), or splatpack/webgl2.`;
+      throw new AssetError('device-limit', '', message);
+    }
     this.#formats = formats;
     this.#fail = fail;
     this.colorSpace = formats.colorFormat.endsWith('-srgb') ? 'linear' : 'srgb';
@@ -42,10 +54,9 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   override create(count: number, words: number, usage = 0): BufferPlane {
     this.device.pushErrorScope('out-of-memory');
     const plane = super.create(count, words, usage);
-    const message = `The GPU has no memory for ${plane.bytes} more bytes.`;
     // A device that is going away rejects this, and says so itself.
     this.device.popErrorScope().then(
-      (error) => error && this.#fail(new AssetError('out-of-memory', '', message, { cause: error })),
+      (error) => error && this.#fail(outOfMemory(plane, error)),
       () => {},
     );
     return plane;

@@ -59,7 +59,7 @@ fn keyCount() -> u32 { return select(drawn[5], arrayLength(&keys), shift == 0); 
 fn digitOf(key: u32) -> u32 {
   let least = ~drawn[7];
   let spread = 32 - i32(countLeadingZeros(drawn[6] - least));
-  let ignored = max(max(0, spread - 24), select(0, min(7, spread - 16), drawn[5] >= 131072));
+  let ignored = max(max(0, spread - 24), select(0, min(7, spread - 16) + i32(drawn[5] >= 1048576), drawn[5] >= 131072));
   return ((key - least) >> (u32(ignored) + shift)) & 255;
 }`;
 

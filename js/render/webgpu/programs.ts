@@ -1,10 +1,10 @@
 // The renderer's own shaders. They mirror ../webgl2/programs.ts, which explains the maths.
 import type { SplatFormat } from '../../splat/types.js';
 import type { Shape } from '../backend.js';
-import { QUADS_AN_INSTANCE, SMALL_SPLAT } from '../quads.js';
+import { QUADS_AN_INSTANCE, SMALL_SPLAT, TRIANGLE_REACH } from '../quads.js';
 import { axes, project, read, readSh, write } from '../shaders/wgsl.js';
 
-/** The splats that one workgroup of 256 threads takes. At the least limit of 65,535 groups, that is past any buffer. */
+/** The splats that one workgroup of 256 threads takes. `MAX_SLOTS` fills the 65,535 groups that any device allows. */
 export const TILE = 4096;
 
 /** An entry point that runs `body` for each `i` of its tile that is under `end`. */
@@ -98,7 +98,7 @@ fn footprint(entry: u32) -> Footprint {
   if (!(inRange && alpha > view.cutoff && 36.0 * (dot(e.major, e.major) - view.blur) >= view.leastSize * view.leastSize - 1e-3)) {
     return Footprint();
   }
-  var c = splat.color.rgb;
+  var c = max(splat.color.rgb, vec3f());
   let linear = f32((entry >> 30) & 1);
   if (linear < view.linear) { c = select(c / 12.92, pow((c + 0.055) / 1.055, vec3f(2.4)), c >= vec3f(0.04045)); }
   if (linear > view.linear) { c = select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308)); }
@@ -111,23 +111,27 @@ export const drawProgram = (format: SplatFormat): string => `${footprints(format
 struct Corner {
   @builtin(position) position: vec4f,
   @location(0) offset: vec2f,
-  @location(1) @interpolate(flat, either) color: vec4f,
-  @location(2) @interpolate(flat, either) reach: f32,
+  @location(1) @interpolate(flat, either) halves: vec2u,
 }
 @vertex fn vertex(@builtin(vertex_index) id: u32, @builtin(instance_index) instance: u32) -> Corner {
   let index = instance * ${QUADS_AN_INSTANCE} + (id >> 2);
-  let nothing = Corner(vec4f(0, 0, 2, 1), vec2f(), vec4f(), 0);
+  let nothing = Corner(vec4f(0, 0, 2, 1), vec2f(), vec2u());
   if (index >= drawn[5]) { return nothing; }
   let f = footprint(order[index]);
   if (f.reach <= 0.0) { return nothing; }
   var corner = vec2f(f32((id & 1) * 2), f32(id & 2)) - 1.0;
-  if (f.reach * length(f.major) * length(f.minor) < ${SMALL_SPLAT}) { corner = select(corner * vec2f(1, 1.7320508), vec2f(2, 0), corner.x > 0.0); }
-  corner *= sqrt(f.reach);
+  if (f.reach * length(f.major) * length(f.minor) < ${SMALL_SPLAT}) {
+    let down = -min(sqrt(f.reach), ${TRIANGLE_REACH}) * normalize(vec2f(f.major.y, f.minor.y) + 1e-9);
+    corner = select(corner.y * 1.7320508 * vec2f(-down.y, down.x) - down, 2.0 * down, corner.x > 0.0);
+  } else { corner *= sqrt(f.reach); }
   let ndc = f.ndc.xy + (corner.x * f.major + corner.y * f.minor) * 2.0 / view.size;
-  return Corner(vec4f(ndc, saturate(f.ndc.z), 1), corner, f.color, f.reach);
+  let color = min(f.color, vec4f(65504));
+  return Corner(vec4f(ndc, saturate(f.ndc.z), 1), corner, vec2u(pack2x16float(color.rg), pack2x16float(color.ba)));
 }
 @fragment fn fragment(corner: Corner) -> @location(0) vec4f {
   let r2 = dot(corner.offset, corner.offset);
-  if (r2 > corner.reach) { discard; }
-  return vec4f(corner.color.rgb, 1) * min(1.0, corner.color.a * exp(-0.5 * r2));
+  let color = vec4f(unpack2x16float(corner.halves.x), unpack2x16float(corner.halves.y));
+  let alpha = color.a * exp2(-0.72134752 * r2);
+  if (r2 > 9.0 || alpha < view.cutoff) { discard; }
+  return vec4f(color.rgb, 1) * min(1.0, alpha);
 }`;

@@ -129,6 +129,10 @@ export async function createSplatRenderer(
       if (!set || world.live.length === 0) return null;
       return resolveHits(await trace(backend, set, world.live, rayUniforms(ray, workBuffer.origin)), ray, world);
     },
+    releaseCamera(id: string | number): void {
+      planner.releaseCamera(id);
+      draws.delete(id);
+    },
     dispose(): void {
       planner.dispose();
       draws.clear();

@@ -220,6 +220,92 @@ describe('living with a host', needsBrowser(), () => {
     },
   );
 
+  test('without queryState, a frame waits for no state, and leaves the initial values', () =>
+    inPage(async (kit) => {
+      const names = `BLEND_EQUATION_RGB BLEND_EQUATION_ALPHA BLEND_SRC_RGB BLEND_DST_RGB BLEND_SRC_ALPHA BLEND_DST_ALPHA
+        COLOR_WRITEMASK DEPTH_FUNC DEPTH_WRITEMASK UNPACK_ROW_LENGTH`.split(/\s+/);
+      const splats = await kit.splatsOf(kit.cloud(300));
+      const show = async ({ gl, renderer, camera, final, draw }) => {
+        const state = () => names.map((name) => gl.getParameter(gl[name]));
+        const initial = state();
+        renderer.add(splats);
+        await final(camera([0, 0, 3]));
+        await new Promise((sorted) => {
+          renderer.render(camera([1, 1, 3]));
+          renderer.onFrameNeeded = sorted;
+        });
+        const asked = new Set();
+        const get = gl.getParameter.bind(gl);
+        gl.getParameter = (name) => asked.add(name) && get(name);
+        const picture = await draw(camera([1, 1, 3]));
+        const waits = names.filter((name) => asked.has(gl[name]));
+        kit.equal(state(), initial);
+        return { picture, waits };
+      };
+      const usual = await kit.withStage('webgl2', {}, show);
+      const quick = await kit.withStage('webgl2', { queryState: false }, show);
+      kit.equal([usual.waits, quick.waits], [names, []]);
+      kit.alike(quick.picture, usual.picture, Number.POSITIVE_INFINITY);
+    }));
+
+  onStage(
+    'flat outputs come from the first vertex where a browser prefers that',
+    { backEnds: ['webgl2'] },
+    async ({ gl, renderer, camera, final }, kit) => {
+      // The software renderer does not offer the extension. These numbers are those of its specification.
+      const [first, last, query] = [0x8e4d, 0x8e4e, 0x8e4f];
+      let mode = last;
+      const modes = new Set();
+      const [get, extend] = [gl.getParameter.bind(gl), gl.getExtension.bind(gl)];
+      const extension = { provokingVertexWEBGL: (chosen) => (mode = chosen) };
+      gl.getExtension = (name) => (name === 'WEBGL_provoking_vertex' ? extension : extend(name));
+      gl.getParameter = (name) => (name === query ? mode : get(name));
+      gl.drawElementsInstanced = () => modes.add(mode);
+      renderer.add(await kit.splatsOf([{}]));
+      await final(camera([0, 0, 3]));
+      kit.equal([...modes, mode], [first, last]);
+    },
+  );
+
+  onStage(
+    'a WebGL texture that gets no memory is reported, as is an upload to a lost context',
+    { backEnds: ['webgl2'] },
+    async ({ gl, renderer, camera, release }, kit) => {
+      const { uploadSplats } = await import('splatpack/webgl2');
+      const splats = await kit.splatsOf([{}]);
+      const upload = () => kit.rejection((async () => uploadSplats(gl, splats))());
+      const errors = [];
+      renderer.onError = (error) => errors.push(error);
+      // A call that runs out of memory has no effect.
+      gl.texStorage2D = () => {};
+      errors.push(await kit.rejection(renderer.add(splats).loaded));
+      errors.push(await kit.rejection(renderer.settled(camera([0, 0, 3]))), await upload());
+      release();
+      errors.push(await upload());
+      kit.equal(
+        errors.map(({ code }) => code),
+        [...Array(4).fill('out-of-memory'), 'device-lost'],
+      );
+    },
+  );
+
+  test('a WebGPU device in compatibility mode is refused with the limits that it needs, and draws once it has them', () =>
+    inPage(async (kit) => {
+      const { createSplatRenderer } = await import('splatpack/webgpu');
+      const request = async (requiredLimits) =>
+        (await navigator.gpu.requestAdapter({ featureLevel: 'compatibility' })).requestDevice({ requiredLimits });
+      const plain = await request();
+      const { code, message } = await kit.rejection(createSplatRenderer(plain));
+      plain.destroy();
+      kit.equal(code, 'device-limit');
+      const device = await request(JSON.parse(/requiredLimits: (\{.*?\})/.exec(message)[1]));
+      const gaussians = kit.gaussiansOf(kit.cloud(100, { shDegree: 1 }));
+      await kit.withStage('webgpu', { device }, async ({ renderer, camera, final }) => {
+        renderer.add(await kit.encodeSplats(gaussians));
+        kit.alike(await final(camera([1, 1, 3])), kit.rasterise([{ gaussians }], camera([1, 1, 3])), 40);
+      });
+    }));
+
   onStage(
     'a lost WebGL context recovers by itself, whatever the sources',
     { backEnds: ['webgl2'] },

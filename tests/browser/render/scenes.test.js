@@ -172,6 +172,17 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
   );
 
   onStage(
+    'a colour that is too bright for a half float, or negative, stays a number',
+    { ...SMALL, dataFormat: 'large' },
+    async ({ renderer, camera, final }, kit) => {
+      renderer.add(await kit.splatsOf([{ color: [1000, 1, 0.5] }], { format: 'large' }), { tint: [1, -1, 1] });
+      const picture = await final(camera([0, 0, 5], [0, 0, 0], { colorSpace: 'linear' }));
+      const [red, ...rest] = kit.pixel(picture, 32, 32);
+      kit.near([red / 65504, ...rest], [1, 0, 0.214, 1], 0.005);
+    },
+  );
+
+  onStage(
     'splats are tested against the depth buffer in each depth range, and write none',
     SMALL,
     async ({ renderer, camera, final, gl }, kit) => {
@@ -205,7 +216,7 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
   onStage(
     'cameras that share a frame each have their own order and colours',
     { width: 128, height: 64, float: true, dataFormat: 'large', backEnds: ALL },
-    async ({ renderer, camera, final, draw }, kit) => {
+    async ({ renderer, camera, final, draw, device }, kit) => {
       const scenes = [3, 0].map((shDegree) => ({
         gaussians: kit.gaussiansOf(kit.cloud(200, { shDegree, seed: shDegree, size: 0.2 })),
       }));
@@ -231,6 +242,10 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
       const { order } = renderer.stats.bytes;
       renderer.releaseCamera('eye 0');
       kit.ok(renderer.stats.bytes.order < order);
+      if (device) {
+        const { message } = await kit.rejection((async () => renderer.draw(null, views[0]))());
+        kit.ok(/Call prepare/.test(message), message);
+      }
       expect(await final(views));
     },
   );

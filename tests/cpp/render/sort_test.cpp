@@ -83,6 +83,18 @@ TEST_CASE("a pair 1 mm apart is in order beside a splat 100 km away, in a small 
   }
 }
 
+TEST_CASE("from 1,048,576 splats on, a pair 1 mm apart is in order as far as 64 m, and a closer pair keeps its order") {
+  std::vector<Point> points{{0, 0, -63}, {0, 0, -63.001F}, {0, 0, -40}, {0, 0, -40.0007F}, {0, 0, -128}};
+  points.resize((1 << 20) - 1, {0, 0, -1});
+  const auto farthest = [&] {
+    const std::vector<uint32_t> order = sorted(points);
+    return std::vector(order.begin(), order.begin() + 5);
+  };
+  CHECK(farthest() == std::vector<uint32_t>{4, 1, 0, 3, 2});
+  points.push_back(points.back());
+  CHECK(farthest() == std::vector<uint32_t>{4, 1, 0, 2, 3});
+}
+
 TEST_CASE("splats behind the camera are in order too, and equal depths keep theirs") {
   CHECK(sorted({{0, 0, 2}, {0, 0, -1}, {5, 0, -1}, {0, 0, 1}, {0, 0, -3}}) == std::vector<uint32_t>{4, 1, 2, 3, 0});
 }

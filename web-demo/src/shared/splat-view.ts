@@ -11,7 +11,9 @@ export interface SplatView {
 /** Fetches only the back end that the surface has. */
 export async function openSplatView(surface: Surface, options: RendererOptions): Promise<SplatView> {
   if (surface.backend === 'webgl2') {
-    const renderer = await (await import('splatpack/webgl2')).createSplatRenderer(surface.gl, options);
+    const { createSplatRenderer } = await import('splatpack/webgl2');
+    // These pages leave blending, masks and the depth function at their initial values.
+    const renderer = await createSplatRenderer(surface.gl, { ...options, queryState: false });
     return {
       renderer,
       draw(camera, drawOpaque) {

@@ -83,8 +83,8 @@ export async function readTexture(device, texture, record) {
   return toPicture(values, texture, { stride: bytesPerRow / Values.BYTES_PER_ELEMENT, scale: float ? 1 : 1 / 255 });
 }
 
-async function openWebGPU(size, { float, prepareContext, ...options }) {
-  const device = await requestDevice();
+async function openWebGPU(size, { float, prepareContext, device, ...options }) {
+  device ??= await requestDevice();
   prepareContext?.(device);
   const formats = { colorFormat: float ? 'rgba16float' : 'rgba8unorm', depthFormat: 'depth24plus' };
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
