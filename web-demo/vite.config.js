@@ -18,8 +18,11 @@ const SECTIONS = [
 const ICON =
   "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><ellipse cx='13' cy='13' rx='12' ry='7' fill='%23ff8fb8' transform='rotate(-35 13 13)'/><ellipse cx='20' cy='20' rx='11' ry='7' fill='%236fd3ff' opacity='.8' transform='rotate(-35 20 20)'/></svg>";
 
+const BACK_END = `<label class="row">Back end
+  <select id="backend"><option value="webgpu">WebGPU</option><option value="webgl2">WebGL2</option></select></label>`;
+
 /**
- * Gives each page the head that they share, and puts the header where it says `<!-- header -->`.
+ * Gives each page the head that they share, and fills in `<!-- header -->` and `<!-- back end -->`.
  * @param {string[]} linked
  * @returns {import('vite').Plugin}
  */
@@ -35,7 +38,10 @@ function pageFrame(linked) {
         const head = `<meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover">
           <link rel="icon" href="data:image/svg+xml,${ICON}"><link rel="stylesheet" href="/src/shared/style.css">`;
         const header = `<header><strong>splat<span>pack</span></strong><nav>${links.join('')}</nav></header>`;
-        return html.replace('</head>', `${head}</head>`).replace('<!-- header -->', header);
+        return html
+          .replace('</head>', `${head}</head>`)
+          .replace('<!-- header -->', header)
+          .replace('<!-- back end -->', BACK_END);
       },
     },
   };
