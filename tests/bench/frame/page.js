@@ -9,6 +9,7 @@ import { timePasses } from './pass-timer.js';
 const GRID = [-3, -1, 1, 3].flatMap((x) => [-1, 1].map((z) => [x, 0, z]));
 const TARGET = [0, 0, 0.1];
 const FOV = 50;
+const ORBITS = 5;
 
 /** From above, so that the grid fills the picture. Half a degree a frame is 30° a second at 60 Hz. */
 function eyeAt(frame, frames) {
@@ -103,9 +104,9 @@ async function orbit(engine, frames) {
   return { frameMs: (performance.now() - began) / frames, mainMs: busy / frames };
 }
 
-/** Mean milliseconds: from one frame to the next, on the main thread, and in each pass. */
+/** Mean milliseconds of the best orbit: from one frame to the next, on the main thread, and in each pass. */
 export async function measure({ engine: name, backEnd, url, copies, frames, width, height, settings }) {
-  const open = name === 'splatpack' ? openSplatpack : openPlayCanvas;
+  const open = name === 'PlayCanvas' ? openPlayCanvas : openSplatpack;
   const engine = await open(backEnd, url, { width, height, positions: GRID.slice(0, copies), fov: FOV, settings });
   const { gl, device } = engine;
 
@@ -118,11 +119,27 @@ export async function measure({ engine: name, backEnd, url, copies, frames, widt
   const result = { adapter: adapterName(engine), png: toPng([picture]), passes: {} };
   // The first orbit warms up shaders and clocks.
   await orbit(engine, frames);
-  Object.assign(result, await orbit(engine, frames));
+  const orbits = [];
+  while (orbits.length < ORBITS) orbits.push(await orbit(engine, frames));
+  orbits.sort((a, b) => a.frameMs - b.frameMs);
+  Object.assign(result, orbits[0], { slowestMs: orbits.at(-1).frameMs });
   const timed = device && timePasses(device);
   for (let frame = 0; timed && frame < frames; frame++) {
     const times = await timed(() => engine.frame(eyeAt(frame, frames), TARGET));
     for (const [label, ms] of Object.entries(times)) result.passes[label] = (result.passes[label] ?? 0) + ms / frames;
   }
   return { ...result, stats: engine.renderer?.stats };
+}
+
+/** The bytes of one slot of the work buffer in each format, once a scene is in it. */
+export async function measureSlots({ url, formats }) {
+  const engine = await openSplatpack('webgl2', url, { width: 1, height: 1, positions: [TARGET] });
+  const slotBytes = {};
+  for (const format of formats) {
+    engine.renderer.dataFormat = format;
+    await engine.settle(eyeAt(0, 0), TARGET);
+    const { bytes, slots } = engine.renderer.stats;
+    slotBytes[format] = bytes.workBuffer / slots;
+  }
+  return { adapter: adapterName(engine), slotBytes };
 }
