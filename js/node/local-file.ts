@@ -18,7 +18,7 @@ export function localPath(location: string): string | undefined {
 
 async function fileChannel(path: string): Promise<Channel> {
   const fail = (cause: unknown): never => {
-    throw readFailure(quote(path), (cause as NodeJS.ErrnoException).message.replace(/, \w+ '.*/s, ''));
+    throw readFailure(quote(path), cause, (cause as NodeJS.ErrnoException).message.replace(/, \w+ '.*/s, ''));
   };
   const file = await open(path).catch(fail);
   const stats = await file.stat();

@@ -7,17 +7,22 @@ function waitersOn(signal: AbortSignal): Set<(reason: unknown) => void> {
   const waiters = new Set<(reason: unknown) => void>();
   waiting.set(signal, waiters);
   signal.addEventListener('abort', () => {
-    for (const reject of waiters) reject(signal.reason);
+    for (const listener of waiters) listener(signal.reason);
   });
   return waiters;
+}
+
+/** Calls `listener` with the signal's reason when it aborts, or at once if it has. Gives a function that stops that. */
+export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
+  const waiters = waitersOn(signal).add(listener);
+  if (signal.aborted) listener(signal.reason);
+  return () => waiters.delete(listener);
 }
 
 /** Settles as `work` does, or with the signal's reason as soon as it aborts. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
-    const waiters = waitersOn(signal).add(reject);
-    if (signal.aborted) reject(signal.reason);
-    work.then(resolve, reject).finally(() => waiters.delete(reject));
+    work.then(resolve, reject).finally(onAbort(signal, reject));
   });
 }

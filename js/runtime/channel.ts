@@ -31,9 +31,9 @@ export function asBytes(data: ArrayBufferLike | ArrayBufferView): Uint8Array {
     : new Uint8Array(data);
 }
 
-export function readFailure(what: string, cause: unknown): AssetError {
+export function readFailure(what: string, cause: unknown, reason = describe(cause)): AssetError {
   if (cause instanceof AssetError) return cause;
-  return new AssetError('read-failed', '', `Could not read ${what}: ${describe(cause)}`, { cause });
+  return new AssetError('read-failed', '', `Could not read ${what}: ${reason}`, { cause });
 }
 
 /** Small enough for smooth progress and a prompt abort, large enough to cost nothing. */

@@ -35,6 +35,8 @@ export class Input {
   #pending: Uint8Array = new Uint8Array();
   #ended = false;
   #closed = false;
+  #channelClosed = false;
+  #parent: Input | undefined;
   #received = 0;
 
   /** `folder` is where this file lies relative to the asset's main file, with a final slash. */
@@ -133,7 +135,7 @@ export class Input {
   async rest(check?: (size: number) => void): Promise<Uint8Array> {
     if (this.length !== undefined) {
       check?.(this.length - this.offset);
-      return this.take(this.length - this.offset, 'its content');
+      return this.take(this.length - this.offset, 'its content').finally(() => this.#closeChannel());
     }
     const start = this.offset;
     const chunks: Uint8Array[] = [];
@@ -141,6 +143,7 @@ export class Input {
       check?.(this.offset - start);
       chunks.push(bytes.slice());
     }
+    this.#closeChannel();
     return concatenate(chunks);
   }
 
@@ -156,23 +159,32 @@ export class Input {
     const openCompanion = this.#openCompanion;
     const full = /^([a-z][a-z\d+.-]*:|\/)/i.test(uri) ? uri : this.#folder + uri;
     if (!openCompanion) throw new AssetError('companion-unavailable', path, `The asset lacks the file ${quote(full)}.`);
-    const channel = await untilAborted(openCompanion(full, this.context.signal), this.context.signal).catch((error) => {
+    const opening = openCompanion(full, this.context.signal);
+    const channel = await untilAborted(opening, this.context.signal).catch((error) => {
+      opening.then((late) => late.close()).catch(() => {});
       throw error instanceof AssetError
         ? new AssetError(error.code, path, error.message, { cause: error.cause })
         : error;
     });
     const input = new Input({ channel, openCompanion }, this.context, full.slice(0, full.lastIndexOf('/') + 1));
     this.#companions.add(input);
+    input.#parent = this;
     // The load may have failed while this file was opening.
     if (this.#closed) input.close();
     return input;
   }
 
+  /** A file that has been read may still have companions to open, and an asset may have hundreds of those. */
+  #closeChannel(): void {
+    if (!this.#channelClosed) this.#channel.close();
+    this.#channelClosed = true;
+  }
+
   close(): void {
-    if (!this.#closed) this.#channel.close();
+    this.#closeChannel();
     this.#closed = true;
     for (const companion of this.#companions) companion.close();
-    this.#companions.clear();
+    if (this.#parent) this.#parent.#companions.delete(this);
   }
 }
 

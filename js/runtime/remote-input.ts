@@ -22,6 +22,7 @@ export interface RemoteInput {
 export type InputHost = {
   nextChunk(file: number): Promise<Moved<Uint8Array> | null>;
   openCompanion(uri: string): Promise<RemoteFile>;
+  closeFile(file: number): void;
   onProgress(progress: Progress): void;
   onWarning(warning: Problem): void;
 };
@@ -32,7 +33,7 @@ export function shareInput(
   { limits, strict }: LoadContext,
   options: LoadOptions,
 ): { input: RemoteInput; host: InputHost; close(): void } {
-  const channels: Channel[] = [];
+  const channels: (Channel | undefined)[] = [];
   let closed = false;
   const register = (channel: Channel): RemoteFile => {
     if (closed) channel.close();
@@ -48,12 +49,16 @@ export function shareInput(
       if (!opened.openCompanion) throw new TypeError('This source has no companions.');
       return register(await opened.openCompanion(uri, options.signal));
     },
+    closeFile(file) {
+      channels[file]?.close();
+      channels[file] = undefined;
+    },
     onProgress: (progress) => options.onProgress?.(progress),
     onWarning: (warning) => options.onWarning?.(warning),
   };
   const close = (): void => {
     closed = true;
-    for (const channel of channels.splice(0)) channel.close();
+    for (const channel of channels.splice(0)) channel?.close();
   };
   return { input: { file: register(opened.channel), limits, strict }, host, close };
 }
@@ -74,7 +79,7 @@ export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskS
         ahead?.catch(ignore);
         return chunk;
       },
-      close: ignore,
+      close: () => void scope.call('closeFile', [id]).catch(ignore),
     };
   };
   const context = new LoadContext({

@@ -1,4 +1,5 @@
 // The public functions, which are all that a program that never writes has to download.
+import { onAbort } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { SceneSource } from '../edit/types.js';
@@ -30,10 +31,16 @@ export function convertSplats(
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   expectArgument(typeof options?.type === 'string', "Options must name the type to write, as in { type: 'spz' }.");
   const cancel = new AbortController();
-  const signal = AbortSignal.any([cancel.signal, ...(options.signal ? [options.signal] : [])]);
+  // Node never frees a signal from `AbortSignal.any` that has a listener, nor the sources that this one holds.
+  const { signal } = cancel;
   const chunks = (async function* () {
-    const { writeFile } = await importFeature(import('./file.js'));
-    yield* writeFile([sources].flat(), { ...options, signal });
+    const stopFollowing = options.signal && onAbort(options.signal, (reason) => cancel.abort(reason));
+    try {
+      const { writeFile } = await importFeature(import('./file.js'));
+      yield* writeFile([sources].flat(), { ...options, signal });
+    } finally {
+      stopFollowing?.();
+    }
   })();
   // A reader that has gone away makes no further call that could notice the abort.
   signal.addEventListener('abort', () => void chunks.return().catch(() => {}));

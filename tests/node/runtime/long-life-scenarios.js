@@ -1,12 +1,12 @@
 // Runs one scenario of long-life.test.js, and prints what it saw. Nothing here ends the process or its workers.
-import { mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { unzipSync } from 'fflate';
-import { loadGltf, loadSplats, writeSplats } from 'splatpack';
+import { convertSplats, loadGltf, loadSplats, writeSplats, writeStreamedSog } from 'splatpack';
 import { peakHeapBytes } from '../../../dist/runtime/wasm.js';
 import { randomGaussians } from '../../support/gaussians.js';
 import { inChunks } from '../../support/ply.js';
@@ -38,9 +38,7 @@ async function makeFiles(folder) {
   return files;
 }
 
-async function measure(folder) {
-  // Before any collection, which would close a forgotten file.
-  await sleep(50);
+function filesOpenIn(folder) {
   const targetOf = (descriptor) => {
     try {
       return readlinkSync(`/proc/self/fd/${descriptor}`);
@@ -48,7 +46,13 @@ async function measure(folder) {
       return '';
     }
   };
-  const openFiles = readdirSync('/proc/self/fd').filter((descriptor) => targetOf(descriptor).startsWith(folder)).length;
+  return readdirSync('/proc/self/fd').filter((descriptor) => targetOf(descriptor).startsWith(folder)).length;
+}
+
+async function measure(folder) {
+  // Before any collection, which would close a forgotten file.
+  await sleep(50);
+  const openFiles = filesOpenIn(folder);
   // Buffers are freed some time after the collection that finds them.
   for (let round = 0; round < 3; round++) await sleep(20, gc());
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -121,4 +125,38 @@ async function dyingWorkers() {
   return { shared, helper: [await load(), await load()] };
 }
 
-console.log(JSON.stringify(await { thousandLoads, dyingWorkers }[process.argv[2]]()));
+async function manyFiles() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'splatpack-many-files-')));
+  for await (const { path, bytes } of writeStreamedSog([randomGaussians(40 * 16)], { fileSplats: 16 })) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), bytes);
+  }
+  const index = join(folder, 'lod-meta.json');
+  const mostOpen = [0, 0];
+  for (const worker of [false, true]) {
+    const onProgress = () => (mostOpen[+worker] = Math.max(mostOpen[+worker], filesOpenIn(folder)));
+    await loadSplats(index, { worker, onProgress });
+  }
+  const controller = new AbortController();
+  // By the next task the files are being opened.
+  const resolve = () => void setImmediate(() => controller.abort());
+  const aborted = await loadSplats(index, { signal: controller.signal, resolve }).catch(({ name }) => name);
+  const { openFiles } = await measure(folder);
+  rmSync(folder, { recursive: true });
+  return { mostOpen, aborted, openFiles };
+}
+
+async function conversions() {
+  const { signal } = new AbortController();
+  const convertOne = async (options) => {
+    const source = randomGaussians(10);
+    await new Response(convertSplats(source, { type: 'ply', ...options })).arrayBuffer();
+    return new WeakRef(source);
+  };
+  const sources = [await convertOne({}), await convertOne({ signal })];
+  await convertOne({});
+  await measure(tmpdir());
+  return { kept: sources.filter((source) => source.deref()).length, aborted: signal.aborted };
+}
+
+console.log(JSON.stringify(await { thousandLoads, dyingWorkers, manyFiles, conversions }[process.argv[2]]()));

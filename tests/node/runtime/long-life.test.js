@@ -29,3 +29,16 @@ test('a worker that dies rejects all of its callers and no others, and the next 
   assert.deepEqual(shared.sort(), [...Array(6).fill('loaded'), 'worker-failed', 'worker-failed']);
   assert.deepEqual(helper, ['worker-failed', 'loaded']);
 });
+
+test('a level of many files has few of them open at once, and an abort closes those that were opening', () => {
+  const { mostOpen, aborted, openFiles } = inProcess('manyFiles');
+  assert.ok(
+    mostOpen.every((count) => count > 0 && count <= 24),
+    `${mostOpen} were open`,
+  );
+  assert.deepEqual([aborted, openFiles], ['AbortError', 0]);
+});
+
+test('a finished conversion lets go of its source, though its signal lives on', () => {
+  assert.deepEqual(inProcess('conversions'), { kept: 0, aborted: false });
+});

@@ -80,6 +80,7 @@ for (const worker of [false, true]) {
       assert.match(await failure(`${server.url}/none.ply?token=secret`), /^read-failed: .*none\.ply".*404/);
       assert.match(await failure(`${server.url}/dropped`), /^read-failed/);
       assert.match(await failure(join(folder, 'none.ply')), /^read-failed: .*none\.ply.*no such file/);
+      await assert.rejects(loadSplats(join(folder, 'none.ply')), ({ cause }) => cause.code === 'ENOENT');
       assert.match(await failure(folder), /^read-failed: .*directory/);
     });
 
