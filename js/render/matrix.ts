@@ -60,6 +60,8 @@ export function invert(m: Matrix): Matrix {
   return inverse;
 }
 
+export const EMPTY_BOX: ReadonlyBounds = { min: [1e30, 1e30, 1e30], max: [-1e30, -1e30, -1e30] };
+
 export function transformBounds(m: Matrix, { min, max }: ReadonlyBounds): Bounds {
   const side = (pick: (a: number, b: number) => number): Vec3 =>
     vec3((i) =>

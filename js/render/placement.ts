@@ -6,7 +6,17 @@ import { uprightMatrix } from '../splat/axes.js';
 import type { Splats } from '../splat/types.js';
 import { Asset, type AssetOwner, type AssetUser } from './asset.js';
 import { identityOf, isStreamed, loadOptionsOf } from './load-identity.js';
-import { distance, invert, type Matrix, multiply, same, transformBounds, translation, vec3 } from './matrix.js';
+import {
+  distance,
+  EMPTY_BOX,
+  invert,
+  type Matrix,
+  multiply,
+  same,
+  transformBounds,
+  translation,
+  vec3,
+} from './matrix.js';
 import { defineSettings, placementRules } from './settings.js';
 import type { Interval, Stream, StreamHost, StreamStage } from './stream-seam.js';
 import type { AddOptions, Placement, PlacementSettings, SceneBounds } from './types.js';
@@ -15,6 +25,7 @@ import { Instance } from './world.js';
 /** The renderer, as its placements see it. */
 export interface PlacementOwner extends AssetOwner, StreamStage {
   readonly placed: Set<Placed>;
+  readonly failure: Error | null;
   warn(warning: Problem): void;
 }
 
@@ -37,6 +48,8 @@ export class Placed implements AssetUser, StreamHost {
   #bounds: SceneBounds | null = null;
   #intervals: readonly Interval[] = [];
   #showing = false;
+  /** While it waits for slots that others are giving up. */
+  #waiting: Promise<void> | null = null;
 
   constructor(stage: PlacementOwner, source: Source | Splats, options: AddOptions) {
     this.stage = stage;
@@ -74,7 +87,9 @@ export class Placed implements AssetUser, StreamHost {
     try {
       const work = (async () => {
         signal?.throwIfAborted();
+        if (this.stage.failure) throw this.stage.failure;
         await (isStreamed(source) ? this.#startStream() : this.#joinAsset(source));
+        await this.#waiting;
         await this.stage.world.sorter?.started;
       })();
       await untilAborted(untilAborted(work, signal), this.#removal.signal);
@@ -105,7 +120,7 @@ export class Placed implements AssetUser, StreamHost {
   }
 
   get busy(): boolean {
-    return this.#loading || (this.stream?.busy ?? false);
+    return this.#loading || this.#waiting !== null || (this.stream?.busy ?? false);
   }
 
   get lod(): Placement['lod'] {
@@ -126,14 +141,11 @@ export class Placed implements AssetUser, StreamHost {
   assetChanged(): void {
     if (!this.#asset?.source) return;
     const { source, axes, bounds } = this.#asset;
-    this.describe({ axes, ...(bounds && { bounds, core: bounds.core }) });
-    if (this.#intervals.length > 0) return;
-    try {
-      void this.show([{ source, offset: 0, count: source.count }]);
-    } catch (error) {
-      // The asset may have room for its other placements, so this one fails alone.
-      this.remove(error);
+    if (this.#intervals.length === 0) {
+      this.#intervals = [{ source, offset: 0, count: source.count }];
+      this.#showing = false;
     }
+    this.describe({ axes, ...(bounds && { bounds, core: bounds.core }) });
   }
 
   describe({ axes, bounds, core }: Parameters<StreamHost['describe']>[0]): void {
@@ -155,7 +167,8 @@ export class Placed implements AssetUser, StreamHost {
     const { world } = this.stage;
     const { matrix, tint, opacity, clipBox } = this.placement;
     const toWorld = multiply(Float64Array.from(matrix), this.#upright);
-    const clip = clipBox && transformBounds(invert(this.#upright), clipBox);
+    const isEmpty = clipBox?.min.some((least, i) => least > clipBox.max[i]);
+    const clip = isEmpty ? EMPTY_BOX : clipBox && transformBounds(invert(this.#upright), clipBox);
     // Until the next order arrives, the slots of a hidden placement are still drawn. They are made transparent.
     const color = [...tint, visible ? opacity : 0];
     const moved = !same(toWorld, instance.matrix);
@@ -176,13 +189,28 @@ export class Placed implements AssetUser, StreamHost {
       center: vec3((i) => (core.min[i] + core.max[i]) / 2),
       radius: distance(core.min, core.max) / 2,
     };
-    if (visible !== this.#showing) {
-      try {
-        void world.show(instance, visible ? this.#intervals : []);
-        this.#showing = visible;
-      } catch (error) {
-        this.stage.report(error);
-      }
+    if (!visible || this.#showing || world.hasRoom(this.#intervals)) this.#followVisible();
+    else this.#waiting ??= this.#waitForRoom();
+    this.stage.changed();
+  }
+
+  #followVisible(): void {
+    const { visible } = this;
+    if (visible !== this.#showing) void this.stage.world.show(this.instance, visible ? this.#intervals : []);
+    this.#showing = visible;
+  }
+
+  /** The caller may be trading one scene for another, in either order. */
+  async #waitForRoom(): Promise<void> {
+    await Promise.resolve();
+    if (!this.#showing) await this.stage.world.show(this.instance, []);
+    this.#waiting = null;
+    try {
+      this.#followVisible();
+    } catch (error) {
+      // The asset may have room for its other placements, so this one fails alone.
+      if (this.#loading) this.remove(error);
+      else this.stage.report(error);
     }
     this.stage.changed();
   }

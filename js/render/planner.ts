@@ -98,6 +98,11 @@ export class Planner implements PlacementOwner {
     );
     if (isSplats(source)) arraysOf(source);
     const original = placedBehind.get(source as object);
+    expectArgument(
+      !isSplats(original?.source ?? source) ||
+        (options?.maxShDegree ?? options?.axes ?? options?.sourceAxes) === undefined,
+      'Splats are packed already. Give maxShDegree, axes and sourceAxes to loadSplats() or encodeSplats().',
+    );
     const placed = original
       ? new Placed(this, original.source, { ...loadOptionsOf(original.options), ...options })
       : new Placed(this, source as Source | Splats, options);
@@ -119,12 +124,12 @@ export class Planner implements PlacementOwner {
     (this.settings.onError ?? console.error)(error as Error);
   }
 
-  /** Ends the renderer: nothing more is drawn, and whatever waits on it rejects. */
+  /** Ends the renderer: its memory is freed, and whatever waits on it rejects. */
   fail(error: Error): void {
     if (this.failure) return;
     this.failure = error;
     for (const placed of this.placed) if (placed.busy) placed.remove(error);
-    this.changed();
+    this.#freeAll();
     this.report(error);
   }
 
@@ -248,9 +253,13 @@ export class Planner implements PlacementOwner {
   }
 
   dispose(): void {
-    if (this.#disposed) return;
     this.#disposed = true;
-    this.failure ??= new Error('The renderer has been disposed.');
+    if (this.failure) return;
+    this.failure = new Error('The renderer has been disposed.');
+    this.#freeAll();
+  }
+
+  #freeAll(): void {
     for (const placed of this.placed) placed.remove();
     this.world.retire(Number.POSITIVE_INFINITY);
     for (const storage of this.world.storages) storage.destroy();

@@ -79,6 +79,9 @@ export const placementRules = (): Rules<PlacementSettings> => ({
   ],
 });
 
+/** JSON alone would write both infinities as null. */
+const textOf = (value: unknown): string => JSON.stringify(value, (_, part) => (part === -Infinity ? '-' : part));
+
 /** Gives `target` a checked property for each rule. Assigning the value that it has already calls nothing. */
 export function defineSettings<T extends object, S extends object>(
   target: T,
@@ -95,8 +98,7 @@ export function defineSettings<T extends object, S extends object>(
       get: () => value,
       set(next) {
         const accepted = accept(next, name, value);
-        if (typeof accepted === 'object' ? JSON.stringify(accepted) === JSON.stringify(value) : accepted === value)
-          return;
+        if (typeof accepted === 'object' ? textOf(accepted) === textOf(value) : accepted === value) return;
         value = accepted;
         changed(name);
       },

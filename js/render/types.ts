@@ -48,7 +48,7 @@ export interface RendererSettings {
   minPixelSize: number;
   /** A splat ends where its alpha falls under this. Default 1/255. */
   alphaCutoff: number;
-  /** Orders splats by distance instead of view depth, so that turning on the spot needs no sort. Default false. */
+  /** Orders splats by distance instead of view depth, so that turning on the spot changes no order. Default false. */
   radialSort: boolean;
   /** The most splats that streamed scenes show together. Default 3,000,000. */
   splatBudget: number;

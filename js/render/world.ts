@@ -54,6 +54,8 @@ export interface SortTable {
   frames: { instance: Instance; origin: Point }[];
 }
 
+const splatsIn = (intervals: readonly Interval[]): number => intervals.reduce((sum, { count }) => sum + count, 0);
+
 /** Slots come in whole rows of a texture. */
 const GRANULE = 1024;
 const GROWTH = 1.25;
@@ -99,16 +101,21 @@ export class World implements SourceOwner {
     this.#changed();
   }
 
-  /** Throws `device-limit` unless `count` more splats fit. */
+  /** Throws `device-limit` unless `count` splats would fit if they were the only ones. */
   expectRoom(count: number): void {
-    expectRoom(this.backend, this.#slots.used + count, this.#maxSlots);
+    expectRoom(this.backend, count, this.#maxSlots);
+  }
+
+  /** Whether the intervals fit beside all that has slots, shown or on its way out. */
+  hasRoom(intervals: readonly Interval[]): boolean {
+    return this.#slots.used + splatsIn(intervals) <= this.#maxSlots;
   }
 
   /** Replaces an instance's intervals; see `StreamHost.show`. */
   show(instance: Instance, intervals: readonly Interval[]): Promise<void> {
     const wanted = new Set(intervals);
     const added = [...wanted].filter((interval) => interval.count > 0 && !instance.shown.has(interval));
-    this.expectRoom(added.reduce((sum, { count }) => sum + count, 0));
+    this.expectRoom(this.#slots.used + splatsIn(added));
     const dropped: Piece[] = [];
     for (const [interval, pieces] of instance.shown) {
       if (wanted.has(interval)) continue;

@@ -99,6 +99,7 @@ export class Streamer {
     if (this.#streams.size === 0) {
       this.#starting?.then((chooser) => chooser.end()).catch(() => {});
       this.#starting = this.#chooser = this.#crowded = null;
+      this.#framesToWait = FIRST_PICTURE_FRAMES;
     }
     this.#refresh();
   }

@@ -9,10 +9,11 @@ import {
   SRGBTransfer,
   type WebGLRenderer,
 } from 'three';
+import { EMPTY_BOX } from '../../render/matrix.js';
+import { rendererRules } from '../../render/settings.js';
 import type {
   PickResult,
   Placement,
-  ReadonlyBounds,
   RendererSettings,
   RendererStats,
   Camera as SplatCamera,
@@ -36,7 +37,6 @@ export interface ThreeSplatRenderer extends RendererSettings {
  * slots would leave it waiting for a sort each time, so for this many passes it is only clipped away.
  */
 const MASKED_PASSES = 32;
-const NOWHERE: ReadonlyBounds = { min: [1e30, 1e30, 1e30], max: [1e30, 1e30, 1e30] };
 /** Cameras are never disposed, so one's order is freed when it has sat out this many passes. */
 const CAMERA_PASSES = 600;
 
@@ -99,8 +99,11 @@ class Stage {
     this.#renderer = renderer;
     this.published = createSplatRenderer(renderer.getContext() as WebGL2RenderingContext).then((splats) => {
       this.#splats = splats;
-      // The settings are accessors, so they work through the prototype.
-      return Object.assign(Object.create(splats), {
+      const members = Object.getOwnPropertyDescriptors(splats);
+      const shared = Object.fromEntries(
+        [...Object.keys(rendererRules()), 'stats'].map((name) => [name, members[name]]),
+      );
+      return Object.assign(Object.create(Object.prototype, shared), {
         settled: (scene: Object3D, camera: Camera) => this.#settle(splats, scene, camera),
         dispose: () => this.#dispose(),
       });
@@ -135,7 +138,7 @@ class Stage {
     for (const mesh of members) this.#show(splats, mesh);
     for (const { placement, lastPass } of this.#entries.values()) {
       if (pass - lastPass > MASKED_PASSES) placement.visible = false;
-      else if (lastPass < pass) placement.clipBox = NOWHERE;
+      else if (lastPass < pass) placement.clipBox = EMPTY_BOX;
     }
     this.#cameras.set(camera.id, pass);
     for (const [id, lastPass] of this.#cameras) {
@@ -162,7 +165,7 @@ class Stage {
       matrix: mesh.matrixWorld.elements,
       opacity: Math.max(0, Math.min(1, material.opacity)),
       tint: [r ?? 1, g ?? 1, b ?? 1],
-      clipBox: clipBox?.isEmpty() ? NOWHERE : clipBox && { min: clipBox.min.toArray(), max: clipBox.max.toArray() },
+      clipBox: clipBox && { min: clipBox.min.toArray(), max: clipBox.max.toArray() },
       lod: { ...unset, ...mesh.lod },
       visible: true,
     });

@@ -23,7 +23,7 @@ export interface PlannedAttribute extends Pick<Accessor, 'componentType' | 'norm
   data: ComponentArray;
 }
 
-export const Mode = { lineLoop: 2, lineStrip: 3, triangles: 4, triangleFan: 6 } as const;
+export const Mode = { lineLoop: 2, triangles: 4, triangleFan: 6 } as const;
 
 const SIZES: Partial<Record<Accessor['type'], number>> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4 };
 

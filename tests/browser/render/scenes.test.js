@@ -140,6 +140,11 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
       expect(await draw(view), [0.5, 0.25, 0, 0.5], 0, 'clipped');
       placement.matrix = kit.matrixOf('rotateZ(180deg)');
       expect(await draw(view), [0, 0, 0, 0], 0.5, 'the box moves with it');
+      const { clipBox } = placement;
+      placement.clipBox = { min: [9, 9, 9], max: [-9, -9, -9] };
+      expect(await draw(view), [0, 0, 0, 0], 0, 'an empty box');
+      placement.clipBox = { ...clipBox, max: [1, Number.NEGATIVE_INFINITY, 1] };
+      placement.clipBox = clipBox;
       placement.visible = false;
       expect(await draw(view), [0, 0, 0, 0], 0, 'hidden');
       placement.visible = true;

@@ -31,14 +31,14 @@ function row(count, { first = 0, shDegree = 0 } = {}) {
 }
 
 /** A planner whose planes are arrays, and whose copy moves `transformA` unchanged. The sort worker is the real one. */
-function open(t, options = {}) {
+function open(t, options = {}, slots = 2 ** 20) {
   const planes = new Set();
   const backend = {
     depthRange: [-1, 1],
     colorSpace: 'srgb',
     recovers: true,
     limit: 'the test says so.',
-    capacity: (words) => Math.floor(2 ** 22 / words),
+    capacity: (words) => Math.floor((4 * slots) / words),
     create: (count, words) =>
       [...planes.add({ words, bytes: count * words * 4, data: new Uint32Array(count * words) })].at(-1),
     write: (plane, first, data) => plane.data.set(data, first * plane.words),
@@ -229,6 +229,41 @@ test('a file that cannot be read again stays on screen, with a warning', async (
   assert.deepEqual([drawn().length, warnings], [3, ['precision-lost']]);
 });
 
+test('a scene takes the place of another that it would not fit beside', async (t) => {
+  const errors = [];
+  const { planner, renderer, drawn } = open(t, { onError: ({ code }) => errors.push(code) }, 4096);
+  const [one, two] = await Promise.all([0, 5000].map((first) => encodeSplats(row(3000, { first }))));
+  const nearest = async () => {
+    await planner.settle(FRONT);
+    return [drawn().length, drawn().at(-1)];
+  };
+  const [a, b] = [renderer.add(one), renderer.add(two, { visible: false })];
+  await b.loaded;
+  assert.deepEqual(await nearest(), [3000, 0]);
+  [a.visible, b.visible] = [false, true];
+  assert.deepEqual(await nearest(), [3000, 5000]);
+  [a.visible, b.visible] = [true, false];
+  assert.deepEqual(await nearest(), [3000, 0]);
+  a.remove();
+  await renderer.add(two).loaded;
+  assert.deepEqual([await nearest(), errors], [[3000, 5000], []]);
+
+  await assert.rejects(renderer.add(one).loaded, { code: 'device-limit' });
+  b.visible = true;
+  assert.deepEqual([await nearest(), errors], [[3000, 5000], ['device-limit']]);
+});
+
+test('a renderer that has failed frees its memory, and refuses further loads', async (t) => {
+  const { planner, renderer } = open(t, { onError() {} });
+  const splats = await encodeSplats(row(100));
+  renderer.add(splats);
+  await planner.settle(FRONT);
+  const failure = new Error('no memory');
+  planner.fail(failure);
+  await assert.rejects(renderer.add(splats).loaded, failure);
+  assert.deepEqual([renderer.placements, renderer.stats.bytes.total], [[], 0]);
+});
+
 test('wrong arguments are TypeErrors, and change nothing', async (t) => {
   const { planner, renderer } = open(t);
   const splats = await encodeSplats(row(2));
@@ -245,6 +280,8 @@ test('wrong arguments are TypeErrors, and change nothing', async (t) => {
       (change) => () => planner.viewpoint({ ...FRONT, ...change }),
     ),
     () => renderer.add(splats, { matrix: moved(Number.NaN, 0, 0) }),
+    () => renderer.add(splats, { maxShDegree: 0 }),
+    () => renderer.add(placement, { sourceAxes: 'RDF' }),
   ];
   for (const action of wrong) assert.throws(action, TypeError);
   assert.deepEqual([renderer.dataFormat, placement.opacity, renderer.placements.length], ['compact', 1, 1]);

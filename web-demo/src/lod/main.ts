@@ -81,7 +81,7 @@ async function startBackend(wanted: string | null): Promise<void> {
     const surface = await openSurface(stage, wanted);
     backend.value = surface.backend;
     fitCanvas(surface.canvas);
-    // Looking about is what one does most here, and by distance that needs no new sort.
+    // Looking about is what one does most here, and by distance that changes no order.
     const view = await openSplatView(surface, {
       radialSort: true,
       onFrameNeeded: redraw,

@@ -38,7 +38,6 @@ export class Scene {
     const all = [...this.#progress.set(asset, progress).values()];
     const loaded = all.reduce((sum, one) => sum + one.loaded, 0);
     const total = all.reduce((sum, one) => sum + (one.total ?? Number.NaN), 0) || null;
-    // A change of layout reads the files again, long after `loaded` has settled.
     if (!this.#removed) showProgress(loaded === total ? null : { loaded, total });
   }
 
