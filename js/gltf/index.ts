@@ -3,7 +3,15 @@ import { withInput } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
 import type { Gltf, GltfOptions } from './types.js';
 
-export type { ComponentType, ElementType, GltfJson, Interpolation, PrimitiveMode } from './json-types.js';
+export type {
+  ChannelJson,
+  ComponentType,
+  ElementType,
+  GltfJson,
+  Interpolation,
+  PrimitiveJson,
+  PrimitiveMode,
+} from './json-types.js';
 export type * from './types.js';
 
 /**

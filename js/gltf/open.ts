@@ -6,7 +6,7 @@ import { readContainer } from './container.js';
 import { checkRequiredExtensions } from './extensions.js';
 import { dense, gltfModule, largestIndex } from './kernels.js';
 import { type BufferLoader, bufferLoader, loadImages, loadViews } from './resources.js';
-import { Feature, parseTables, type Tables, Usage } from './tables.js';
+import { type AccessorRow, Feature, parseTables, type Tables, Usage } from './tables.js';
 import type { GltfOptions, IndexArray } from './types.js';
 
 export type Pass = (asset: Asset, loadBuffer: BufferLoader) => void | Promise<void>;
@@ -24,8 +24,11 @@ const PASSES: readonly LazyPass[] = [
     test: ({ features }, { ignoreSparse }) => features & Feature.sparse && !ignoreSparse,
     load: () => import('./passes/sparse.js'),
   },
-  { test: (_, { dequantize }) => dequantize, load: () => import('./passes/quantization.js') },
 ];
+
+/** KHR_mesh_quantization stores coordinates as integers, normalised or not. Indices, joints and IDs are not those. */
+const isQuantized = ({ normalized, usage }: AccessorRow): boolean =>
+  !(usage & Usage.indices) && Boolean(normalized || usage & Usage.continuous);
 
 function checkVertexIndices(asset: Asset): void {
   asset.forEachAccessor(({ indexed, count }, index) => {
@@ -50,6 +53,7 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   await dense.open();
 
   const asset = new Asset(context, container, tables, collect);
+  if (options.dequantize) asset.wantsFloats = isQuantized;
   // A SOG's JSON has an `asset` too, though with no version, and would pass for an empty glTF.
   if (
     tables.warnings.some(({ path }) => path === '/asset/version') &&
@@ -61,9 +65,8 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   for (const { code, path, message } of tables.errors) asset.fail(new AssetError(code, path, message));
   for (const warning of tables.warnings) context.warn(warning);
   asset.forEachAccessor((row, index) => {
-    const asFloats = options.dequantize && (row.normalized || row.usage & Usage.continuous);
     const matrixBytes = 64 * row.count * row.instancedNodes;
-    asset.reserve(asset.denseBytes(row, Boolean(asFloats)) + matrixBytes, `/accessors/${index}`);
+    asset.reserve(asset.denseBytes(row, asset.wantsFloats(row)) + matrixBytes, `/accessors/${index}`);
   });
 
   const loadBuffer = bufferLoader(asset, input);

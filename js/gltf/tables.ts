@@ -5,7 +5,7 @@ import type { MainModule } from '../wasm/gltf.js';
 import type { ComponentType } from './json-types.js';
 import { gltfModule } from './kernels.js';
 
-export const Usage = { vertex: 1, indices: 2, keyframes: 4, inverseBind: 8, instance: 16, continuous: 32 } as const;
+export const Usage = { vertex: 1, indices: 2, continuous: 32 } as const;
 export const Feature = {
   meshopt: 1,
   draco: 2,

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// glTF's rules about values, with the tolerances of the Khronos validator. A NaN is reported elsewhere, and passes.
+// glTF's rules about values, with the tolerances of the Khronos validator. A NaN is reported elsewhere; it breaks only
+// the rules that ask for an exact value.
 namespace splatpack::accessor {
 
 enum class Rule : uint32_t { kNormal, kTangent, kRotation, kColor, kInverseBind, kTime };
