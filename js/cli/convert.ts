@@ -139,7 +139,8 @@ async function* produce(
     yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') ?? false }) };
   } else if (kind === 'streamed-sog') {
     const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
-    yield* writeStreamedSog(inputs, { ...options, environment: args.text('environment'), leafSplats, fileSplats });
+    const environment = args.text('environment') ?? (args.has('no-environment') ? false : undefined);
+    yield* writeStreamedSog(inputs, { ...options, environment, leafSplats, fileSplats });
   } else if (kind === 'sog-folder') {
     const { folderWriter } = await import('../splat/write/sog.js');
     yield* runWriter(inputs, options, folderWriter(options));

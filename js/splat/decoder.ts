@@ -10,6 +10,11 @@ import type { FileFacts, OpenScene, SinkApi } from './reader.js';
 import type { Target } from './target.js';
 import type { Bounds, SplatFileType } from './types.js';
 
+export function warnOfInvalid(context: LoadContext, invalid: number, count: number | undefined): void {
+  const message = `${invalid} of ${count} splats have a NaN or an infinite value, and were made invisible.`;
+  if (invalid > 0) context.warn({ code: 'invalid-splats', path: '', message });
+}
+
 /** Decodes one scene into one target, whole or in parts. Its owner closes it. */
 export class Decoder {
   readonly header: DecodedHeader;
@@ -114,10 +119,7 @@ export class Decoder {
     }
     if (done !== count)
       throw new AssetError('invalid-data', '', `The file does not hold the ${count} splats that it declares.`);
-    const invalid = this.#sink.invalidCount();
-    if (invalid === 0) return;
-    const message = `${invalid} of ${count} splats have a NaN or an infinite value, and were made invisible.`;
-    this.#context.warn({ code: 'invalid-splats', path: '', message });
+    warnOfInvalid(this.#context, this.#sink.invalidCount(), count);
   }
 
   async whole(): Promise<ArrayBuffer[]> {

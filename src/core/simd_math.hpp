@@ -10,8 +10,6 @@ inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr int kMantissaBits = 23;
 inline constexpr int32_t kExponentBias = 127;
 
-inline Int4 isFinite(Float4 a) { return abs(a) < kInfinity; }
-
 /// 2ⁿ, for n from -126 to 127.
 inline Float4 powerOfTwo(Int4 n) { return fromBits((n + kExponentBias) << kMantissaBits); }
 

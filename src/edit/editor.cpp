@@ -80,6 +80,7 @@ void Editor::transform(const Similarity& similarity, size_t count) {
     PlanePointers planes = output_.at(first);
     const PlanePointers next = output_.at(first + block_.count);
     decodeFloats(planes, shDegree(), block_);
+    replaceZeroRotations(block_);
     similarity.apply(block_);
     planes[kScalesPlane] = unused_scales;
     for (size_t plane = 0; plane < kMaxPlanes; ++plane) std::memcpy(spilled[plane], next[plane], kSpillBytes);

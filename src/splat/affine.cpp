@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/simd_math.hpp"
+#include "splat/sanitize.hpp"
 
 namespace splatpack {
 namespace {
@@ -106,11 +107,7 @@ void Affine::stretch(Block& block, size_t splat) const {
 
 void Affine::apply(Block& block) const {
   const size_t count = block.count;
-  // A zero rotation stands for the identity, which the sink would put in its place too late to be turned.
-  for (size_t i = 0; i < count; i += 4) {
-    const auto [x, y, z, w] = block.rotation.load(i);
-    block.rotation[3].store(i, select(abs(x) + abs(y) + abs(z) + abs(w) == 0.0F, Float4(1.0F), w));
-  }
+  replaceZeroRotations(block);
   if (similarity_) return similarity_->apply(block);
   for (Column& column : block.log_scale) {
     // The exponential saturates, but an infinite scale must reach the sink, which hides its splat.

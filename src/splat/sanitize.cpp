@@ -78,6 +78,13 @@ Int4 looksValid(const Block& block, size_t i, Float4 rotation_squared) {
 
 }  // namespace
 
+void replaceZeroRotations(Block& block) {
+  for (size_t i = 0; i < block.count; i += 4) {
+    const auto [x, y, z, w] = block.rotation.load(i);
+    block.rotation[3].store(i, select(abs(x) + abs(y) + abs(z) + abs(w) == 0.0F, Float4(1.0F), w));
+  }
+}
+
 void measureSh(Block& block) {
   switch (block.sh_degree) {
     case 0:

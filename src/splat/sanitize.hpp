@@ -19,6 +19,9 @@ using HiddenSplats = std::array<bool, kBlockSplats>;
 /// or an infinity that has no meaning, keeps its slot but becomes invisible at the origin. Returns how many did.
 size_t sanitize(Block& block, HiddenSplats& hidden);
 
+/// Makes each zero rotation the identity that it stands for, for a block that is turned before it is sanitized.
+void replaceZeroRotations(Block& block);
+
 /// Fills `sh_peak`.
 void measureSh(Block& block);
 

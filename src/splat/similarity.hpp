@@ -12,7 +12,7 @@ class Similarity {
   /// `turn` is orthogonal, and may mirror. `scale` is positive.
   Similarity(const Matrix3& turn, double scale, const Vec3& shift);
 
-  /// Takes and leaves a sanitized block, of a degree up to `kMaxRotatedShDegree`.
+  /// The block's degree is at most `kMaxRotatedShDegree`. One that was sanitized stays so.
   void apply(Block& block) const;
 
  private:

@@ -40,9 +40,10 @@ struct Clamps {
   }
 };
 
-/// The degree-0 SH coefficient of a base colour, at most `largest` in magnitude.
-inline Float4 toDc(Float4 color, Clamps& clamps, float largest = std::numeric_limits<float>::max()) {
-  return clamps.limit(Clamps::kColor, (color - 0.5F) / kShC0, -largest, largest);
+/// The degree-0 SH coefficient of a base colour, kept finite.
+inline Float4 toDc(Float4 color, Clamps& clamps) {
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  return clamps.limit(Clamps::kColor, (color - 0.5F) / kShC0, -kLargest, kLargest);
 }
 
 inline Lanes<4> scalarFirst(const Lanes<4>& xyzw) { return {xyzw[3], xyzw[0], xyzw[1], xyzw[2]}; }

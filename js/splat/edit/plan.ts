@@ -71,7 +71,8 @@ export function planEdits(plan: Edits, edits: EditOptions, from: Axes, stated: A
     const corner = (pick: typeof Math.min): Vec3 => AXES.map((i) => pick(a[i], b[i])) as Vec3;
     plan.crop(...corner(Math.min), ...corner(Math.max));
   }
-  if (dropInvisible !== false) plan.dropBelow(dropInvisible === true ? 1 / 255 : dropInvisible);
+  // A reader has made a file's invalid splats transparent by now, so zero must not keep those.
+  if (dropInvisible !== false) plan.dropBelow(dropInvisible === true ? 1 / 255 : Math.max(dropInvisible, 2 ** -126));
 
   const turn = multiply(axesMatrix(stated, to), multiply(rotationMatrix(rotate), axesMatrix(from, stated)));
   const shift = apply(axesMatrix(stated, to), translate);

@@ -4,6 +4,7 @@ import type { Progress } from '../../runtime/options.js';
 import { shareThread } from '../../runtime/turns.js';
 import { check } from '../../runtime/wasm.js';
 import type { Workbench } from '../../wasm/write.js';
+import { saysFlat } from '../formats/ply-comments.js';
 import { PLANE_INDICES } from '../planes.js';
 import type { SceneHeader } from '../reader.js';
 import type { Axes, Bounds, SceneTraits } from '../types.js';
@@ -35,7 +36,8 @@ function mergeTraits(headers: SceneHeader[], context: LoadContext): SceneTraits 
   const added = new Set(others.flatMap((other) => other.metadata.comments));
   for (const comment of metadata.comments) added.delete(comment);
   const extras = headers.find((header) => header.metadata.extras !== undefined)?.metadata.extras;
-  const comments = [...metadata.comments, ...added];
+  const allFlat = headers.every((header) => header.metadata.comments.some(saysFlat));
+  const comments = [...metadata.comments, ...added].filter((comment) => allFlat || !saysFlat(comment));
   return { axes, antialiased, colorSpace, metadata: { comments, ...(extras !== undefined && { extras }) } };
 }
 

@@ -8,7 +8,7 @@ export type SceneSource = Source | GaussiansInput;
 export interface EditOptions extends ConvertOptions {
   /** Keeps the splats whose centres lie in this box, its faces included. A side may be infinite. */
   crop?: Readonly<Bounds>;
-  /** Drops invalid splats, and those less opaque than this number. `true` stands for 1/255. */
+  /** Drops invalid and fully transparent splats, and those less opaque than this number. `true` stands for 1/255. */
   dropInvisible?: boolean | number;
   /** A uniform scale about the origin; positive. */
   scale?: number;

@@ -45,7 +45,7 @@ export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: s
   const channel: Channel = {
     async next() {
       const bytes = await inflater.read().catch((cause) => {
-        const message = `${what} could not be inflated (${describe(cause)}). It is damaged or cut short.`;
+        const message = `${what} could not be inflated (${describe(cause)}). It is damaged, is cut short, or has bytes after its end.`;
         failure ??= { thrown: new AssetError('decode-failed', '', message, { cause }) };
         return null;
       });
@@ -71,6 +71,8 @@ export async function inflateExactly(
     const bytes = await input.take(size, what);
     if ((await input.peek(1)).length > 0) throw wrongSize;
     return bytes;
+  } catch (error) {
+    throw error instanceof AssetError && error.code === 'truncated' ? wrongSize : error;
   } finally {
     input.close();
   }

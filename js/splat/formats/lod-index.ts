@@ -5,7 +5,7 @@ import type { Bounds, Vec3 } from '../types.js';
 import { badProperty, isCount, isObject, type JsonObject, parseObject, takeJson } from './json.js';
 
 /** Each level about halves a scene, so real files have a dozen at most. */
-const MAX_LEVELS = 64;
+export const MAX_LEVELS = 64;
 
 /** Leaves are in the tree's order, depth first. Arrays by leaf and level are indexed `leaf * levelCount + level`. */
 export interface LodIndex {
@@ -25,8 +25,6 @@ export interface LodIndex {
   /** By leaf and level: the run of splats in that file. Whether the file has them shows only when it is read. */
   offsets: Uint32Array;
   counts: Uint32Array;
-  /** By leaf and level: the writer's measure of what the level loses. `null` unless every leaf has them. */
-  errors: Float32Array | null;
   /** Splats at each level, without the environment. */
   levelSplats: number[];
 }
@@ -107,15 +105,6 @@ function readRuns(visit: Visit, leaf: number, index: LodIndex): void {
   }
 }
 
-function readErrors(leaves: Visit[], levelCount: number): Float32Array | null {
-  const lists = leaves.map(({ node }) => (node as JsonObject).errors);
-  const usable = (list: unknown): boolean => Array.isArray(list) && list.length === levelCount && list.every(isFloat);
-  if (lists.length === 0 || !lists.every(usable)) return null;
-  const errors = allocate(Float32Array, lists.length * levelCount);
-  for (const [leaf, list] of lists.entries()) errors.set(list as number[], leaf * levelCount);
-  return errors;
-}
-
 /** Checks and flattens a parsed lod-meta.json. Nothing recurses, so a tree may be of any depth. */
 export function parseLodIndex(json: JsonObject): LodIndex {
   const { version = 1, lodLevels: levelCount, filenames, environment = null, tree } = json;
@@ -146,7 +135,6 @@ export function parseLodIndex(json: JsonObject): LodIndex {
     files: allocate(Int32Array, slots).fill(-1),
     offsets: allocate(Uint32Array, slots),
     counts: allocate(Uint32Array, slots),
-    errors: readErrors(leaves, levelCount),
     levelSplats: new Array(levelCount).fill(0),
   };
   leaves.forEach((visit, leaf) => {

@@ -30,7 +30,7 @@ export async function* readSog(
   for (const run of runs) yield* readWindows(job, sog, images, run, sink);
 }
 
-/** A SOG has the numbers of the PLY that it was made from, and from version 3 on its comments too. */
+/** A SOG has the numbers of the PLY that it was made from, and may have its comments too. */
 export function sogTraits(meta: SogMeta | undefined): SceneTraits {
   const traits = traitsFromComments(meta?.metadata.comments ?? []);
   return meta ? { ...traits, antialiased: meta.antialiased, metadata: meta.metadata } : traits;

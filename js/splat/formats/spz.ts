@@ -9,16 +9,13 @@ import type { Axes } from '../types.js';
 import { viewOf } from './data-view.js';
 import { inflating, MOST_DEFLATE_RATIO } from './inflate.js';
 import { decodePiece, prefetchCodec } from './pieces.js';
+import { ANTIALIASED, AXES_EXTENSION, HAS_EXTENSIONS, NAMED_AXES } from './spz-header.js';
 import { checkEnd } from './trailing-data.js';
 import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
 
 const [OLD_HEADER_BYTES, HEADER_BYTES, STREAM_ENTRY_BYTES] = [16, 32, 16];
-const [ANTIALIASED, HAS_EXTENSIONS] = [1, 2];
 const ARRAY_NAMES = ['positions', 'opacities', 'colours', 'scales', 'rotations', 'SH'];
 
-const AXES_EXTENSION = 0xadbe0003;
-/** By that extension's number, from 1 on. */
-const AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ') as Axes[];
 /** Far more than any writer leaves. A bomb of zeros would read as empty records without end. */
 const MOST_EXTENSIONS = 1024;
 /** The most that a gzip stream may hold past its declared end. */
@@ -51,8 +48,9 @@ async function readExtensions(data: Input, end = Number.POSITIVE_INFINITY): Prom
     }
     if (length !== 4) throw fault(`for the axes has ${length} bytes in place of 4`);
     const code = viewOf(await data.take(4, 'an extension')).getUint32(0, true);
-    if (code > AXES.length) throw fault(`names the coordinate system ${code}, but they end at ${AXES.length}`);
-    axes = AXES[code - 1];
+    if (code > NAMED_AXES.length)
+      throw fault(`names the coordinate system ${code}, but they end at ${NAMED_AXES.length}`);
+    axes = NAMED_AXES[code - 1];
   }
   return axes;
 }

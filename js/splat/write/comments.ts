@@ -1,10 +1,10 @@
-import { traitOfComment } from '../formats/ply-comments.js';
+import { saysFlat, traitOfComment } from '../formats/ply-comments.js';
 import type { SceneTraits } from '../types.js';
 
 /** The scene's comments, each on one line, without those that described the file that it came from. */
 export function freeComments({ antialiased, metadata }: SceneTraits): string[] {
   // That splats are flat discs stays true through every edit.
-  const staysTrue = (line: string): boolean => !antialiased && /^SplatRenderMode:\s*2dgs$/i.test(line);
+  const staysTrue = (line: string): boolean => !antialiased && saysFlat(line);
   return metadata.comments
     .map((comment) =>
       String(comment)

@@ -3,6 +3,7 @@ import { check } from '../../runtime/wasm.js';
 import type { SogImages, SogTree } from '../../wasm/write.js';
 import { readBounds, readFloats } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
+import { saysFlat } from '../formats/ply-comments.js';
 import type { SceneTraits } from '../types.js';
 import { encodeText, holdScene } from './bytes.js';
 import { markedComments } from './comments.js';
@@ -93,7 +94,7 @@ export class SogFiles {
     });
     const { min, max } = readBounds(job, images.meanBoundsAddress());
     const peakOpacity = (Math.round(204 * Math.sqrt(images.peakOpacity())) / 204) ** 2;
-    const isFlat = markedComments(traits).some((comment) => /^SplatRenderMode:/i.test(comment));
+    const isFlat = markedComments(traits).some(saysFlat);
     return {
       version: this.#version,
       asset: { generator: 'splatpack' },

@@ -2,16 +2,13 @@ import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
+import { ANTIALIASED, AXES_EXTENSION, HAS_EXTENSIONS, NAMED_AXES } from '../formats/spz-header.js';
 import { shValues } from '../planes.js';
 import { type Chunk, packFields, takeBytes } from './bytes.js';
 import { expectWhole, type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = 'SPZ';
 const MAGIC = 0x5053474e;
-const [ANTIALIASED_FLAG, EXTENSIONS_FLAG] = [1, 2];
-const AXES_EXTENSION = 0xadbe0003;
-/** The axes that the extension can name, from code 1 on. */
-const NAMED_AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ');
 /** With fewer fractional bits, a position moves by over a millimetre in a scene measured in metres. */
 const PRECISE_BITS = 9;
 /** The reference writer's 12 saves a tenth of the bytes, in many times the time. */
@@ -57,7 +54,7 @@ function extensionRecords({ traits: { axes } }: Scene): Chunk {
 }
 
 function header(scene: Scene, version: number, bits: number, streams: number, records: Chunk): Chunk {
-  const flags = (scene.traits.antialiased ? ANTIALIASED_FLAG : 0) | (records.length > 0 ? EXTENSIONS_FLAG : 0);
+  const flags = (scene.traits.antialiased ? ANTIALIASED : 0) | (records.length > 0 ? HAS_EXTENSIONS : 0);
   return packFields(32, [
     [0, MAGIC],
     [4, version],

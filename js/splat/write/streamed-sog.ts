@@ -3,6 +3,7 @@ import { check } from '../../runtime/wasm.js';
 import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import type { SceneSource } from '../edit/types.js';
+import { MAX_LEVELS } from '../formats/lod-index.js';
 import type { Bounds, Vec3 } from '../types.js';
 import { encodeText } from './bytes.js';
 import { metadataJson, SogFiles, shortest, sogForm } from './sog.js';
@@ -89,13 +90,18 @@ async function* writeTree(scene: Scene, lodLevels: number, options: StreamedSogO
 
 export function writeLevels(levels: readonly SceneSource[], options: StreamedSogOptions): AsyncGenerator<WrittenFile> {
   expectArgument(Array.isArray(levels) && levels.length > 0, 'levels must be an array of scenes, finest first.');
+  expectArgument(levels.length <= MAX_LEVELS, `A streamed SOG has at most ${MAX_LEVELS} levels.`);
   expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
   expectWhole(options.leafSplats, 'leafSplats', 16, 2 ** 26);
   expectWhole(options.fileSplats, 'fileSplats', 16, 2 ** 26);
   const { environment, ...sceneOptions } = options;
-  const sources = environment === undefined ? levels : [...levels, environment];
-  return runWriter(sources, sceneOptions, {
-    ...sogForm(options),
-    write: (scene) => writeTree(scene, levels.length, options),
-  });
+  const sources = environment === undefined || environment === false ? levels : [...levels, environment];
+  return runWriter(
+    sources,
+    { ...sceneOptions, environment: environment === undefined },
+    {
+      ...sogForm(options),
+      write: (scene) => writeTree(scene, levels.length, options),
+    },
+  );
 }

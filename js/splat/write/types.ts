@@ -31,11 +31,14 @@ export interface WriteSplatsOptions extends FileOptions, EditOptions, ArrayOptio
 export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOptions {}
 
 export interface StreamedSogOptions extends SogOptions, EditOptions, Omit<SourceOptions, 'environment'> {
-  /** A scene that is drawn at every level, outside the tree: a sky, for example. */
-  environment?: SceneSource;
+  /**
+   * A scene that is drawn at every level, outside the tree: a sky, for example. With it, or with `false`, a source that
+   * is a streamed SOG is read without its own.
+   */
+  environment?: SceneSource | false;
   /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */
   leafSplats?: number;
-  /** A file holds whole leaves of one level, up to this many splats. Default 262,144. */
+  /** A file holds whole leaves of one level, up to this many splats, or one larger leaf. Default 262,144. */
   fileSplats?: number;
 }
 

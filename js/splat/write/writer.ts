@@ -1,5 +1,7 @@
 // What a file type implements to be written, and the checks and warnings that types share.
+
 import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { warnOfInvalid } from '../decoder.js';
 import { Scene, type SceneOptions, withScene } from '../edit/scene.js';
 import type { SceneSource } from '../edit/types.js';
 import type { Axes } from '../types.js';
@@ -48,11 +50,7 @@ function warnBefore({ context, shDegree, sourceShDegree, traits }: Scene, form: 
 }
 
 function warnAfter({ context, bench, count }: Scene, { name, opacityCure }: Form): void {
-  const invalid = bench.invalidCount();
-  if (invalid > 0) {
-    const message = `${invalid} of ${count} splats have a NaN or an infinite value, and were made invisible.`;
-    context.warn({ code: 'invalid-splats', path: '', message });
-  }
+  warnOfInvalid(context, bench.invalidCount(), count);
   const clamped = ATTRIBUTES.map((attribute, i) => ({ attribute, values: bench.clamped(i) })).filter((c) => c.values);
   if (clamped.length === 0) return;
   const total = clamped.reduce((sum, { values }) => sum + values, 0);

@@ -13,7 +13,8 @@ inline constexpr size_t kHeaderBytes = 32;
 /// Two u64: a stream's compressed size, and the size of its array.
 inline constexpr size_t kStreamEntryBytes = 16;
 
-enum Flag : uint8_t { kAntialiased = 0x01, kHasExtensions = 0x02, kSparkLod = 0x80 };
+/// A bit of the header's flags.
+inline constexpr uint8_t kSparkLod = 0x80;
 
 /// A colour byte is `255·(kColorFactor·dc + 0.5)`.
 inline constexpr float kColorFactor = 0.15F;

@@ -268,3 +268,17 @@ test('the bundled command line finds its glTF codecs', needsData(), async () => 
     assert.deepEqual(await positions(join(folder, 'out.glb')), await positions(dataPath(`gltf/${name}`)));
   }
 });
+
+test('a streamed SOG that is cut again keeps its sky, unless that is left out or replaced', async () => {
+  const folder = workFolder();
+  writeFileSync(join(folder, 'sky.ply'), await writeSplats(latticeScene(7, 0), { type: 'ply' }));
+  await splatpack(folder, 'convert', 'in.ply', 'a/lod-meta.json', '--environment', 'sky.ply');
+  const written = async (...flags) => {
+    await splatpack(folder, 'convert', '-f', 'a/lod-meta.json', 'b/lod-meta.json', ...flags);
+    const { counts, environment } = JSON.parse(readFileSync(join(folder, 'b/lod-meta.json')));
+    return [...counts, environment];
+  };
+  assert.deepEqual(await written(), [3007, undefined]);
+  assert.deepEqual(await written('--no-environment'), [3000, undefined]);
+  assert.deepEqual(await written('--environment', 'sky.ply'), [3000, 'env/meta.json']);
+});

@@ -263,12 +263,11 @@ describe('a streamed SOG', () => {
     );
     assert.deepEqual([...index.leafBounds.subarray(-6)], [99_999, 0, 0, 100_000, 1, 1]);
     assert.deepEqual(
-      [index.files, index.offsets, index.counts, index.errors].map((array) => [...array.subarray(-2)]),
+      [index.files, index.offsets, index.counts].map((array) => [...array.subarray(-2)]),
       [
         [-1, 1],
         [0, 99_999],
         [0, 3],
-        [0, 99_999],
       ],
     );
   });

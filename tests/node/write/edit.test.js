@@ -102,3 +102,30 @@ test('wrong edits are TypeErrors', async () => {
   for (const edits of wrong) await assert.rejects(editGaussians(latticeScene(4, 0), edits), TypeError);
   await assert.rejects(mergeGaussians([]), TypeError);
 });
+
+test('a zero rotation is turned as the identity is', async () => {
+  const scene = randomGaussians(1);
+  scene.rotations.fill(0);
+  const { rotations } = await editGaussians(scene, { rotate: [0, 0.6, 0, 0.8] });
+  assertClose(rotations, [0, 0.6, 0, 0.8], { absolute: 1e-6 }, 'rotation');
+});
+
+test('dropInvisible: 0 drops an invalid splat from a file as it does from arrays', async () => {
+  const scene = latticeScene(4, 0);
+  scene.positions[0] = Number.NaN;
+  const file = await writeSplats(latticeScene(4, 0), { type: 'ply' });
+  Buffer.from(file.buffer).writeFloatLE(Number.NaN, Buffer.from(file).indexOf('end_header\n') + 11);
+  for (const source of [scene, file]) {
+    assert.equal((await readGaussians(await convert(source, { type: 'ply', dropInvisible: 0 }))).count, 3);
+  }
+});
+
+test('a merge is marked as 2DGS only if every scene is', async () => {
+  const mark = 'SplatRenderMode: 2dgs';
+  const [solid, flat] = [[], [mark]].map((comments) => ({ ...randomGaussians(3), metadata: { comments } }));
+  const comments = async (...scenes) => (await mergeGaussians(scenes)).metadata.comments;
+  assert.deepEqual(
+    [await comments(flat, solid), await comments(solid, flat), await comments(flat, flat)],
+    [[], [], [mark]],
+  );
+});

@@ -1,0 +1,9 @@
+// What the reader and the writer of SPZ both know of its header.
+import type { Axes } from '../types.js';
+
+/** Flags. */
+export const [ANTIALIASED, HAS_EXTENSIONS] = [1, 2];
+
+export const AXES_EXTENSION = 0xadbe0003;
+/** By that extension's number, from 1 on. */
+export const NAMED_AXES = 'LDB RDB LUB RUB LDF RDF LUF RUF LFD RFD LFU RFU LBD RBD LBU RBU'.split(' ') as Axes[];
