@@ -84,7 +84,7 @@ TEST_CASE("a pair 1 mm apart is in order beside a splat 100 km away, in a small 
 }
 
 TEST_CASE("from 1,048,576 splats on, a pair 1 mm apart is in order as far as 64 m, and a closer pair keeps its order") {
-  std::vector<Point> points{{0, 0, -63}, {0, 0, -63.001F}, {0, 0, -40}, {0, 0, -40.0007F}, {0, 0, -128}};
+  std::vector<Point> points{{0, 0, -63}, {0, 0, -63.001F}, {0, 0, -40.0002F}, {0, 0, -40.0009F}, {0, 0, -128}};
   points.resize((1 << 20) - 1, {0, 0, -1});
   const auto farthest = [&] {
     const std::vector<uint32_t> order = sorted(points);

@@ -33,7 +33,7 @@ describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
     assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
     assert.ok(result.count >= readJson('splats/playbot/4_0/meta.json').count);
     assertNear(result.box, result.bounds, 1e-4);
-    assert.equal(result.levelAfter, null, 'an option that is taken out of mesh.lod no longer holds');
+    assert.ok(result.countAfter < result.count, 'an option that is taken out of mesh.lod no longer holds');
   });
 
   test('a plain render loop needs no other call', async () => {

@@ -49,9 +49,9 @@ export function compareScene(name, { rightHanded = false, clamp = false, ...chan
   const view = { ...SCENES[name], ...changes };
   return staged(view, rightHanded, async ({ scene, picture }) => {
     const mesh = await loadSplatMesh(view.url, scene, view.options);
-    const source = clamp ? await clamped(view) : undefined;
+    const clampedView = clamp && { source: await clamped(view), options: undefined };
     const facts = { name: mesh.name, className: mesh.getClassName(), compensation: mesh.compensation };
-    return { ...(await against(await picture(), { ...view, source }, MATCHED)), facts };
+    return { ...(await against(await picture(), { ...view, ...clampedView }, MATCHED)), facts };
   });
 }
 

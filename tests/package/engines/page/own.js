@@ -37,14 +37,15 @@ const gl = newCanvas().getContext('webgl2', { antialias: false });
 /** Our picture with each of several settings. */
 async function ownPictures({ url, source = url, eye, target, options }, settingsList) {
   const renderer = await createSplatRenderer(gl);
-  await renderer.add(source, options).loaded;
+  const placement = renderer.add(source, options);
+  await placement.loaded;
   const camera = makeCamera(eye, target, { ...LENS, width: SIZE, height: SIZE });
   const pictures = [];
   for (const settings of settingsList) {
     await Object.assign(renderer, settings).settled(camera);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     renderer.render(camera);
-    pictures.push(readCanvas(gl));
+    pictures.push({ ...readCanvas(gl), localBounds: placement.localBounds });
   }
   renderer.dispose();
   return pictures;
@@ -60,7 +61,7 @@ export async function against(picture, scene, settings = {}) {
   if (!drawn.has(key)) drawn.set(key, await ownPictures(scene, variants));
   const [own, withoutSh] = drawn.get(key);
   const psnrWithoutSh = withoutSh && compare(picture, withoutSh).psnr;
-  return { ...compare(picture, own), psnrWithoutSh, png: toPng([picture, own]) };
+  return { ...compare(picture, own), psnrWithoutSh, localBounds: own.localBounds, png: toPng([picture, own]) };
 }
 
 /** The small scene with a pattern in all three bands of SH, since the sample files have only two. */

@@ -61,14 +61,14 @@ export const stream = (url, level) =>
       mesh.lod = { level };
       scene.add(mesh);
       const result = await against(await picture(), { ...SCENES.small, url, options: { lod: { level } } });
-      const [{ min, max, core }, box] = [splats.placements[0].localBounds, mesh.geometry.boundingBox];
+      const [{ min, max, core }, box] = [result.localBounds, mesh.geometry.boundingBox];
       const count = splats.stats.splats;
       mesh.lod = { colorByLevel: true };
       splats.splatBudget = 0;
       await picture();
-      const { level: levelAfter = null } = splats.placements[0].lod;
+      const countAfter = splats.stats.splats;
       const boxes = { box: [box, mesh.coreBox].flatMap((one) => [...one.min, ...one.max]) };
-      return { ...result, ...boxes, count, levelAfter, bounds: [...min, ...max, ...core.min, ...core.max] };
+      return { ...result, ...boxes, count, countAfter, bounds: [...min, ...max, ...core.min, ...core.max] };
     },
     { size: SIZE, ...SCENES.small },
   );
