@@ -15,7 +15,11 @@ target_include_directories(splatpack_core SYSTEM PUBLIC "${SPLATPACK_SIMDJSON_DI
 target_compile_definitions(splatpack_core PUBLIC SIMDJSON_EXCEPTIONS=0)
 # Without contraction into fused multiply-adds, native and WASM builds give the same bits.
 target_compile_options(splatpack_core PUBLIC -ffp-contract=off PRIVATE -fno-exceptions -Wall -Wextra -Wshadow)
-set_source_files_properties("${SPLATPACK_SIMDJSON_DIR}/simdjson.cpp" PROPERTIES COMPILE_OPTIONS -w)
+set_source_files_properties("${SPLATPACK_SIMDJSON_DIR}/simdjson.cpp"
+  PROPERTIES COMPILE_OPTIONS -w SKIP_PRECOMPILE_HEADERS ON)
+# Parsing these takes most files longer than compiling them.
+target_precompile_headers(splatpack_core PRIVATE
+  <algorithm> <array> <cmath> <memory> <optional> <span> <string> <variant> <vector> src/core/simd.hpp)
 set_target_properties(splatpack_core PROPERTIES CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
@@ -28,7 +32,7 @@ if(EMSCRIPTEN)
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp
-    PROPERTIES COMPILE_OPTIONS -Oz)
+    PROPERTIES COMPILE_OPTIONS -Oz SKIP_PRECOMPILE_HEADERS ON)
   add_subdirectory(bindings)
 else()
   # SIMDe stands in for wasm_simd128.h.

@@ -14,6 +14,11 @@ const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' 
 installDependencies();
 const { env } = toolchain();
 
+/** They halve clang-tidy's time. */
+const PRECOMPILED_HEADERS = ['CMakeFiles/splatpack_core.dir', 'tests/cpp/CMakeFiles/splatpack_tests.dir'].map(
+  (folder) => `${folder}/cmake_pch.hxx.pch`,
+);
+
 /** @param {string[]} patterns */
 function listFiles(patterns) {
   const listed = execFileSync('git', ['ls-files', '-co', '--exclude-standard', ...patterns], { cwd: root });
@@ -32,11 +37,13 @@ function writeTidyDatabase() {
   const entries = new Map();
   for (const kind of /** @type {const} */ (['wasm', 'native'])) {
     const { folder } = configure(kind);
-    run('cmake', ['--build', folder, '--target', 'build.ninja'], { env, stdio: 'pipe' });
+    const targets = ['build.ninja', ...(kind === 'native' ? PRECOMPILED_HEADERS : [])];
+    run('cmake', ['--build', folder, '--target', ...targets], { env, stdio: 'pipe' });
     for (const entry of JSON.parse(readFileSync(join(folder, 'compile_commands.json'), 'utf8'))) {
-      // Precompiled headers exist only after a build.
-      let command = entry.command.replace(/-Xclang -include-pch -Xclang \S+/, '');
-      if (kind === 'wasm') command = command.replace(/^\S+/, `clang++ ${target} -Wno-unknown-warning-option`);
+      const command =
+        kind === 'wasm'
+          ? entry.command.replace(/^\S+/, `clang++ ${target} -Wno-unknown-warning-option`)
+          : entry.command;
       entries.set(entry.file, { ...entry, command });
     }
   }
