@@ -61,8 +61,8 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
 }
 
 constexpr int kMostBits = 23;
-constexpr int kMostBitsInOnePass = 17;
 constexpr int kLowBits = 11;
+constexpr size_t kHugeScene = 1 << 20;
 
 /// How many low bits of the keys to ignore. js/render/webgpu/gpu-sort.ts has the same rule.
 ///
@@ -70,11 +70,16 @@ constexpr int kLowBits = 11;
 /// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
 int ignoredBits(int spread_bits, size_t count) {
   constexpr size_t kLargeScene = 1 << 17;
-  constexpr size_t kHugeScene = 1 << 20;
   // A float has 23 bits an octave. At least this many are kept for an octave, and for the whole range.
   const int kept = count >= kHugeScene ? 15 : 16;
   const int for_locality = count >= kLargeScene ? std::min(23, spread_bits) - kept : 0;
   return std::max({0, for_locality, spread_bits - kMostBits});
+}
+
+/// A scatter over many buckets beats two over few only while the tallies and the order stay in cache.
+size_t mostBucketsInOnePass(size_t count) {
+  constexpr size_t kAlways = 1 << 17;
+  return count < kHugeScene ? std::clamp(2 * count, kAlways, kHugeScene) : kAlways;
 }
 
 /// Leaves some room, because a scene that is arriving grows with every sort.
@@ -95,8 +100,7 @@ void eachSplat(std::span<const SortRun> runs, const uint32_t* keys, Visit visit)
 
 }  // namespace
 
-Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, Fit fit) {
-  const size_t buckets = size_t{1} << fit.bits;
+Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, size_t buckets, Fit fit) {
   SPLATPACK_TRY(reserve(tallies_, buckets));
   uint32_t* const starts = tallies_.data();
   uint32_t* const order = order_.data();
@@ -163,7 +167,9 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
   const auto spread_bits = static_cast<int>(std::bit_width(spread));
   const int shift = ignoredBits(spread_bits, count);
   const Fit fit{least, shift, spread_bits - shift};
-  SPLATPACK_TRY(fit.bits <= kMostBitsInOnePass ? sortInOnePass(runs, fit) : sortInTwoPasses(runs, count, fit));
+  const size_t buckets = size_t{spread >> shift} + 1;
+  SPLATPACK_TRY(buckets <= mostBucketsInOnePass(count) ? sortInOnePass(runs, buckets, fit)
+                                                       : sortInTwoPasses(runs, count, fit));
   count_ = count;
   return {};
 }

@@ -51,7 +51,7 @@ class DepthSorter {
     uint32_t digit;
   };
 
-  Status sortInOnePass(std::span<const SortRun> runs, Fit fit);
+  Status sortInOnePass(std::span<const SortRun> runs, size_t buckets, Fit fit);
   Status sortInTwoPasses(std::span<const SortRun> runs, size_t count, Fit fit);
 
   Buffer<uint32_t> keys_;

@@ -55,7 +55,7 @@ function repeat(plane, copies) {
   return new Uint32Array(all.buffer);
 }
 
-// From within, depths span many octaves on both sides of the camera, and the sort takes two passes instead of one.
+// From within, depths span many octaves on both sides of the camera, so the sort needs many more buckets.
 const [OUTSIDE, INSIDE] = [
   [1.5, -1.2, 2],
   [0.3, -0.3, 0.4],
