@@ -116,8 +116,15 @@ void bindGltfSplats() {
   class_<Reader, base<WindowedReader>>("GltfSplatsReader")
       .constructor<>()
       .function("open", optional_override([](Reader& reader, int sh_degree, bool has_log_scale, bool has_dc,
-                                             size_t color_components, bool has_opacity) {
-                  return marshal(reader.open({sh_degree, has_log_scale, has_dc, color_components, has_opacity}));
+                                             size_t color_components, bool has_opacity, size_t row_bytes,
+                                             const std::string& offsets) {
+                  return marshal(reader.open({sh_degree,
+                                              has_log_scale,
+                                              has_dc,
+                                              color_components,
+                                              has_opacity,
+                                              row_bytes,
+                                              {offsets.begin(), offsets.end()}}));
                 }))
       .function("hasNegativeScale", &Reader::hasNegativeScale);
 }

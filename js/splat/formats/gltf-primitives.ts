@@ -2,7 +2,8 @@
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
-import { badProperty, isCount, isObject, type JsonObject } from './json.js';
+import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
+import { isCount, isObject, type JsonObject } from './json.js';
 
 const EXTENSION = 'KHR_gaussian_splatting';
 /** Drafts that keep a whole SPZ file in a buffer view. The second came before it was nested in the main extension. */
@@ -12,9 +13,7 @@ export const SPLAT_EXTENSIONS = [EXTENSION, ...SPZ_EXTENSIONS];
 const MAX_SH_DEGREE = 4;
 const SIGNED_TYPES = [5120, 5122];
 
-export interface SplatAttributes {
-  /** For each window of src/formats/gltf_splats/reader.hpp. */
-  arrays: Uint8Array[];
+export interface SplatAttributes extends AttributeData {
   shDegree: number;
   hasDc: boolean;
   colorComponents: number;
@@ -40,46 +39,36 @@ function readAttributes(gltf: Gltf, primitive: GltfPrimitive, path: string, cont
   const indices = primitive.json.attributes;
   // The drafts of 2024 and mid 2025 have an underscore in place of the prefix.
   const find = (name: string): string | undefined => [`${EXTENSION}:${name}`, `_${name}`].find((key) => key in indices);
-  const floats = (key: string, ...types: string[]): Uint8Array => {
-    const at = `${path}/attributes/${key}`;
-    if (!(key in indices)) throw badProperty(undefined, at, 'an attribute that every splat needs');
-    const { array, type, count } = primitive.attributes[key];
-    if (!types.includes(type) || count !== primitive.vertexCount) {
-      throw badProperty(`${count} × ${type}`, at, `${primitive.vertexCount} × ${types.join(' or ')}`);
-    }
-    const values = array instanceof Float32Array ? array : new Float32Array(array);
-    return new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-  };
   const [rotation, scale] = ['ROTATION', 'SCALE'].map((name) => find(name) ?? `${EXTENSION}:${name}`);
   const [opacity, dc] = [find('OPACITY'), find('SH_DEGREE_0_COEF_0')];
   const color = dc ?? ('COLOR_0' in indices ? 'COLOR_0' : `${EXTENSION}:SH_DEGREE_0_COEF_0`);
-  const arrays = [
-    floats('POSITION', 'VEC3'),
-    floats(rotation, 'VEC4'),
-    floats(scale, 'VEC3'),
-    dc ? floats(color, 'VEC3') : floats(color, 'VEC3', 'VEC4'),
-    opacity || dc ? floats(opacity ?? `${EXTENSION}:OPACITY`, 'SCALAR') : new Uint8Array(),
+  const wanted: Wanted[] = [
+    ['POSITION', 'VEC3'],
+    [rotation, 'VEC4'],
+    [scale, 'VEC3'],
+    dc ? [color, 'VEC3'] : [color, 'VEC3', 'VEC4'],
+    opacity || dc ? [opacity ?? `${EXTENSION}:OPACITY`, 'SCALAR'] : null,
   ];
-  if (!dc) {
-    const message = `The splats have their colour in COLOR_0, as early drafts of ${EXTENSION} had.`;
-    context.warn({ code: 'legacy-format', path, message });
-  }
-
   let shDegree = 0;
   for (; shDegree < MAX_SH_DEGREE; shDegree++) {
     const keys = Array.from({ length: 2 * shDegree + 3 }, (_, n) => find(`SH_DEGREE_${shDegree + 1}_COEF_${n}`));
     if (!keys.every((key) => key !== undefined)) break;
-    arrays.push(...keys.map((key) => floats(key, 'VEC3')));
+    wanted.push(...keys.map((key): Wanted => [key, 'VEC3']));
+  }
+  const data = attributeData(gltf, primitive, wanted, path);
+  if (!dc) {
+    const message = `The splats have their colour in COLOR_0, as early drafts of ${EXTENSION} had.`;
+    context.warn({ code: 'legacy-format', path, message });
   }
   if (Object.keys(indices).some((key) => Number(/SH_DEGREE_(\d+)_/.exec(key)?.[1]) > shDegree)) {
     const message = `SH degree ${shDegree + 1} is incomplete or not supported, so the splats stop at degree ${shDegree}.`;
     context.warn({ code: 'sh-dropped', path: `${path}/attributes`, message });
   }
   return {
-    arrays,
+    ...data,
     shDegree,
     hasDc: dc !== undefined,
-    colorComponents: primitive.attributes[color].type === 'VEC4' ? 4 : 3,
+    colorComponents: gltf.json.accessors?.[indices[color]]?.type === 'VEC4' ? 4 : 3,
     hasOpacity: opacity !== undefined,
     hasSignedScale: SIGNED_TYPES.includes(gltf.json.accessors?.[indices[scale]]?.componentType ?? 0),
   };

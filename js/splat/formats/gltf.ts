@@ -11,9 +11,16 @@ import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
 import type { ReaderOptions, SplatReader } from '../reader.js';
 import type { SplatMetadata } from '../types.js';
-import { hasSplatExtension, readPrimitive, SPLAT_EXTENSIONS, type SplatPrimitive } from './gltf-primitives.js';
+import {
+  hasSplatExtension,
+  readPrimitive,
+  SPLAT_EXTENSIONS,
+  type SplatAttributes,
+  type SplatPrimitive,
+} from './gltf-primitives.js';
 import { innerInput } from './inner-input.js';
 import { isObject } from './json.js';
+import { ANTIALIASED } from './spz-header.js';
 import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
 
 const SCALE_WINDOW = 2;
@@ -56,19 +63,25 @@ function place(reader: WindowedReader, matrix: readonly number[]): void {
   reader.place(asBytes(new Float64Array(moves ? matrix : [])));
 }
 
+function openAttributes(reader: GltfSplatsReader, data: SplatAttributes, hasLogScale: boolean): void {
+  const { shDegree, hasDc, colorComponents, hasOpacity, rowBytes, offsets } = data;
+  check(reader.open(shDegree, hasLogScale, hasDc, colorComponents, hasOpacity, rowBytes, offsets));
+}
+
 /** No field says that scales are logarithms, but only then can one be negative. One exporter wrote the whole file. */
 function findLogScale(
   job: ReadersJob,
   reader: GltfSplatsReader,
   primitives: SplatPrimitive[],
 ): SplatPrimitive | undefined {
-  check(reader.open(0, false, true, 3, true));
-  const [address, stride] = [reader.windowAddress(SCALE_WINDOW), reader.stride(SCALE_WINDOW)];
   return primitives.find(({ count, data }) => {
     if (!('arrays' in data)) return false;
+    openAttributes(reader, data, false);
+    const window = data.rowBytes > 0 ? 0 : SCALE_WINDOW;
+    const [address, stride] = [reader.windowAddress(window), reader.stride(window)];
     for (let first = 0; first < count; first += job.api.batchSplats) {
       const end = Math.min(count, first + job.api.batchSplats);
-      job.write(address, data.arrays[SCALE_WINDOW].subarray(first * stride, end * stride));
+      job.write(address, data.arrays[window].subarray(first * stride, end * stride));
       if (reader.hasNegativeScale(end - first)) return true;
     }
     return data.hasSignedScale;
@@ -147,7 +160,7 @@ export const reader: SplatReader<ReadersApi> = {
         compressed ??= await compressedReader(job, context, options);
         const header = await compressed.header(primitive, data);
         shDegree = Math.max(shDegree, header.shDegree);
-        antialiased ||= (header.flags & 1) !== 0;
+        antialiased ||= (header.flags & ANTIALIASED) !== 0;
       }
     }
     return {
@@ -156,8 +169,7 @@ export const reader: SplatReader<ReadersApi> = {
       async *batches(sink) {
         for (const one of shown) {
           for (const { count, data } of one.primitives) {
-            if ('arrays' in data)
-              check(plain.open(data.shDegree, hasLogScale, data.hasDc, data.colorComponents, data.hasOpacity));
+            if ('arrays' in data) openAttributes(plain, data, hasLogScale);
             for (const matrix of matricesOf(one)) {
               if ('arrays' in data) {
                 place(plain, matrix);

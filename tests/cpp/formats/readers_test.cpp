@@ -78,6 +78,10 @@ TEST_CASE("SPZ, .splat and glTF readers stay within their windows") {
     const Matrix3 linear{{{0, 2, 0}, {-2, 0, 0}, {0, 0, degree + 1.0}}};
     attributes.setEdit(std::make_unique<Affine>(linear, std::array<double, 3>{}));
     readNoise(attributes);
+    const std::vector<uint8_t> last_word(30, 248);
+    REQUIRE(attributes.open({.sh_degree = degree, .row_bytes = 252, .offsets = last_word}));
+    readNoise(attributes);
+    CHECK_FALSE(attributes.open({.sh_degree = degree, .row_bytes = 248, .offsets = last_word}));
   }
 }
 

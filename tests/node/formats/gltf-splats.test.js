@@ -69,6 +69,40 @@ describe('glTF splats', () => {
     }
   });
 
+  test('interleaved attributes read as separate ones do, in any order, with gaps, and under a sparse override', async () => {
+    const interleave = (json, addView) => {
+      const byteStride = 252;
+      const rows = Buffer.alloc(8 + byteStride * json.accessors[0].count, 0xff);
+      let byteOffset = 8;
+      for (const accessor of json.accessors.toReversed()) {
+        const bytes = Buffer.from(json.buffers[accessor.bufferView].uri.split(',')[1], 'base64');
+        const size = bytes.length / accessor.count;
+        for (let i = 0; i < accessor.count; i++)
+          bytes.copy(rows, byteOffset + i * byteStride, i * size, (i + 1) * size);
+        Object.assign(accessor, { byteOffset, bufferView: json.bufferViews.length });
+        byteOffset += size;
+      }
+      // The last row ends with its last attribute.
+      const view = addView(rows.subarray(0, rows.length - 8 - byteStride + byteOffset));
+      json.bufferViews[view].byteStride = byteStride;
+    };
+    const override = (json, addView) => {
+      const [indices, values] = [Uint32Array.of(5), Float32Array.of(0.125)].map((array) => ({
+        bufferView: addView(array),
+      }));
+      const opacity = json.accessors.find(({ type }) => type === 'SCALAR');
+      opacity.sparse = { count: 1, indices: { ...indices, componentType: 5125 }, values };
+    };
+    for (const degree of [0, 1, 3]) {
+      const linear = randomGaussians(2103, degree);
+      const logarithmic = { ...linear, scales: linear.scales.map(Math.log) };
+      for (const [part, edit] of [[linear], [logarithmic], [linear, override]]) {
+        const shared = gltfOf([part], (json, addView) => [interleave(json, addView), edit?.(json, addView)]);
+        assert.deepEqual(await readGaussians(shared), await readGaussians(gltfOf([part], edit)));
+      }
+    }
+  });
+
   test('comments and extras come back from a GLB, and other shapes of asset.extras are ignored', async () => {
     const metadata = { comments: ['scanned in 京都'], extras: { licence: 'CC0' } };
     const glb = await writeSplats({ ...scene, metadata }, { type: 'glb' });
