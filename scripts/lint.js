@@ -14,7 +14,7 @@ const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' 
 installDependencies();
 const { env } = toolchain();
 
-/** They halve clang-tidy's time. */
+/** The native commands name them, and clang-tidy is faster with them. */
 const PRECOMPILED_HEADERS = ['CMakeFiles/splatpack_core.dir', 'tests/cpp/CMakeFiles/splatpack_tests.dir'].map(
   (folder) => `${folder}/cmake_pch.hxx.pch`,
 );

@@ -1,5 +1,4 @@
 // What a file type implements to be written, and the checks and warnings that types share.
-
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { warnOfInvalid } from '../decoder.js';
 import { Scene, type SceneOptions, withScene } from '../edit/scene.js';

@@ -143,7 +143,9 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
       const { clipBox } = placement;
       placement.clipBox = { min: [9, 9, 9], max: [-9, -9, -9] };
       expect(await draw(view), [0, 0, 0, 0], 0, 'an empty box');
+      placement.clipBox = clipBox;
       placement.clipBox = { ...clipBox, max: [1, Number.NEGATIVE_INFINITY, 1] };
+      expect(await draw(view), [0, 0, 0, 0], 0, 'emptied by the sign of an infinity');
       placement.clipBox = clipBox;
       placement.visible = false;
       expect(await draw(view), [0, 0, 0, 0], 0, 'hidden');
