@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import * as splatpack from 'splatpack';
 import { root } from '../support/data.js';
 import { makeScratch } from './manual/files.js';
-import { blocks, examples, pages, prose } from './manual/pages.js';
+import { commands, examples, pages, prose } from './manual/pages.js';
 
 const { scratch, files } = await makeScratch();
 after(() => rmSync(scratch, { recursive: true }));
@@ -26,7 +26,7 @@ function freshFolder(page, line) {
 describe('the manual', { concurrency: 2 }, () => {
   test("every example agrees with the package's declarations", async () => {
     const sources = examples.map(({ page, line, code }) => {
-      const name = `${page.replace('/', '-')}.${line}.ts`;
+      const name = `${page.replaceAll('/', '-')}.${line}.ts`;
       // Padded, so that an error's line is the page's.
       writeFileSync(join(scratch, name), '\n'.repeat(line - 1) + code);
       return name;
@@ -60,18 +60,15 @@ describe('the manual', { concurrency: 2 }, () => {
     });
   }
 
-  for (const { page, line, code } of blocks('sh')) {
-    for (const [offset, command] of code.split('\n').entries()) {
-      if (!/^npx splatpack (info|convert) /.test(command)) continue;
-      test(`${page}:${line + offset} runs`, async () => {
-        const folder = freshFolder(page, line + offset);
-        const args = command.split(' ').slice(2);
-        const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
-        if (args[0] === 'convert') rmSync(lastFile, { force: true });
-        await node(folder, join(root, 'dist/cli/main.js'), ...args);
-        assert.ok(existsSync(lastFile));
-      });
-    }
+  for (const { page, line, code: command } of commands) {
+    test(`${page}:${line} runs`, async () => {
+      const folder = freshFolder(page, line);
+      const args = command.split(' ').slice(2);
+      const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
+      if (args[0] === 'convert') rmSync(lastFile, { force: true });
+      await node(folder, join(root, 'dist/cli/main.js'), ...args);
+      assert.ok(existsSync(lastFile));
+    });
   }
 
   test('examples are found for each host', () => {

@@ -1,6 +1,7 @@
-// The manual's pages, and the blocks of code in them.
+// The manual's pages, and the code in them: today's, and that of earlier releases.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { releases } from '../../releases/index.js';
 import { root } from '../../support/data.js';
 
 const FENCE = /^```(\w*)\n(.*?)^```$/gms;
@@ -15,7 +16,7 @@ const read = (page) => readFileSync(join(root, page), 'utf8');
 export const prose = (page) => read(page).replace(FENCE, '');
 
 /** Every block in a language. `line` is that of its first line of code. */
-export const blocks = (language) =>
+const blocks = (language) =>
   pages.flatMap((page) => {
     const text = read(page);
     return [...text.matchAll(FENCE)]
@@ -31,4 +32,23 @@ function hostOf(code) {
   return imports.length === 0 || imports.includes('splatpack/webgl2') ? 'webgl2' : 'node';
 }
 
-export const examples = blocks('js').map((block) => ({ ...block, host: hostOf(block.code) }));
+export const todaysCode = {
+  examples: blocks('js'),
+  commands: blocks('sh')
+    .flatMap(({ page, line, code }) =>
+      code.split('\n').map((text, offset) => ({ page, line: line + offset, code: text })),
+    )
+    .filter(({ code }) => /^npx splatpack (info|convert) /.test(code)),
+};
+
+/** Today's code of a kind, then whatever a release had that differs. A release's pages are named `COMMIT/PAGE`. */
+function withReleased(kind) {
+  const released = releases.flatMap(({ name, record }) =>
+    record('manual')[kind].map((block) => ({ ...block, page: `${name}/${block.page}` })),
+  );
+  const all = [...todaysCode[kind], ...released];
+  return all.filter((block) => block === all.find(({ code }) => code === block.code));
+}
+
+export const examples = withReleased('examples').map((block) => ({ ...block, host: hostOf(block.code) }));
+export const commands = withReleased('commands');
