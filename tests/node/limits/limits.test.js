@@ -55,12 +55,14 @@ function withJson(specimen, rewrite) {
 const HAS_JSON = /SOG$|GLB$|gltf|with splats/;
 
 describe('the cap', () => {
-  // A process of its own: these leave it full of garbage.
-  const full = new CappedProcess();
-  after(() => full.close());
+  // Each job gets a new process. One that is left full of garbage can die in its next collection, which takes memory too.
+  async function refusesAlone(job, code, message) {
+    const alone = new CappedProcess();
+    await alone.refuses(job, code, message).finally(() => alone.close());
+  }
 
   test('stops ArrayBuffers, one WASM heap, and many heaps together', async () => {
-    const fails = (probe, message) => full.refuses({ probe }, 'RangeError', message);
+    const fails = (probe, message) => refusesAlone({ probe }, 'RangeError', message);
     await fails(`() => new ArrayBuffer(${MEMORY_BYTES})`, /allocation failed/);
     await fails(`() => new WebAssembly.Memory({ initial: 1 }).grow(${HEAP_BYTES / 65536})`, /grow/);
     const heaps = `() => Array.from({ length: ${MEMORY_BYTES / 2 ** 24} }, () => new WebAssembly.Memory({ initial: 256 }))`;
@@ -68,8 +70,8 @@ describe('the cap', () => {
   });
 
   test('stops a load that is within the limits', async () => {
-    await full.refuses(promises['bundled SOG'](6e7), 'out-of-memory', /no memory/);
-    await full.refuses(promises['SPZ 4'](6e7), 'out-of-memory', /no memory/);
+    await refusesAlone(promises['bundled SOG'](6e7), 'out-of-memory', /no memory/);
+    await refusesAlone(promises['SPZ 4'](6e7), 'out-of-memory', /no memory/);
   });
 
   test('stops a hang', async () => {
