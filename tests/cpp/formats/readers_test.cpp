@@ -18,6 +18,24 @@ void scramble(MutableBytes bytes, std::mt19937& random) {
   for (uint8_t& byte : bytes) byte = (state = state * 6364136223846793005U + 1) >> 56;
 }
 
+/// How many splats of a full window of floats have a value that is not finite, or a rotation that is not of unit
+/// length.
+size_t countUnsafe(PlaneWindow& window) {
+  size_t unsafe = 0;
+  for (size_t splat = 0; splat < PlaneWindow::kCapacity; ++splat) {
+    const PlanePointers planes = window.at(splat);
+    const auto q = load<std::array<float, 4>>(planes[kRotationsPlane]);
+    bool safe = std::fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 1e-5;
+    for (size_t plane = 0; plane < kMaxPlanes; ++plane) {
+      for (size_t at = 0; at < window.stride(plane); at += sizeof(float)) {
+        safe = safe && std::isfinite(load<float>(planes[plane] + at));
+      }
+    }
+    unsafe += safe ? 0 : 1;
+  }
+  return unsafe;
+}
+
 /// Reads a full batch of noise at every degree. The sink must get only finite splats with unit rotations.
 void readNoise(WindowedReader& reader) {
   std::mt19937 random(7);
@@ -27,10 +45,8 @@ void readNoise(WindowedReader& reader) {
     REQUIRE(sink.open(Layout::kFloats, degree, {}));
     reader.read(PlaneWindow::kCapacity, sink);
     REQUIRE(sink.collect() == PlaneWindow::kCapacity);
-    const PlanePointers last = sink.window().at(PlaneWindow::kCapacity - 1);
-    const auto q = load<std::array<float, 4>>(last[kRotationsPlane]);
-    CHECK(std::fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) < 1e-5);
-    CHECK(std::isfinite(load<float>(last[kPositionsPlane])));
+    CAPTURE(degree);
+    CHECK(countUnsafe(sink.window()) == 0);
   }
 }
 

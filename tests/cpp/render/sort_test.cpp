@@ -99,9 +99,16 @@ TEST_CASE("splats behind the camera are in order too, and equal depths keep thei
   CHECK(sorted({{0, 0, 2}, {0, 0, -1}, {5, 0, -1}, {0, 0, 1}, {0, 0, -3}}) == std::vector<uint32_t>{4, 1, 2, 3, 0});
 }
 
-TEST_CASE("centres that are not finite lose no splat") {
-  CHECK(sorted({{0, 0, NAN}, {0, 0, INFINITY}, {0, 0, -INFINITY}, {0, 0, -1}}).size() == 4);
-  CHECK(sorted({{0, 0, NAN}, {3e38F, 0, 1}, {0, 0, -1}}, true).size() == 3);
+TEST_CASE("centres that are not finite lose no splat, and leave the others in order") {
+  const std::vector<Point> points{{0, 0, -1},       {0, 0, -5},        {0, 0, -3},   {0, 0, NAN},
+                                  {0, 0, INFINITY}, {0, 0, -INFINITY}, {3e38F, 0, 1}};
+  for (const bool radial : {false, true}) {
+    CAPTURE(radial);
+    std::vector<uint32_t> order = sorted(points, radial);
+    CHECK(std::ranges::is_permutation(order, std::array<uint32_t, 7>{0, 1, 2, 3, 4, 5, 6}));
+    std::erase_if(order, [](uint32_t index) { return index > 2; });
+    CHECK(order == std::vector<uint32_t>{1, 2, 0});
+  }
 }
 
 TEST_CASE("runs of one source interleave by their own transforms, and give their own entries") {

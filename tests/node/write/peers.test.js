@@ -79,7 +79,10 @@ for (const [version, axes] of [
   test(`@adobe/spz reads version ${version} in ${axes ?? 'the usual'} axes back into the source's`, async () => {
     const spz = await (await importPeer('@adobe/spz')).default();
     const scene = { ...latticeScene(700, 3), antialiased: true };
-    const bytes = await writeSplats(scene, { type: 'spz', version, axes });
+    // A quarter turn mixes SH coefficients in pairs, which makes them and their errors up to √2 times as large.
+    const isTurned = axes === 'RFU';
+    if (isTurned) scene.sh = scene.sh.map((value) => value / Math.SQRT2);
+    const bytes = await writeSplats(scene, { type: 'spz', version, axes, shBits: isTurned ? 8 : undefined });
     const cloud = spz.loadSpzFromBuffer(bytes, { to: spz.CoordinateSystem.RDF });
     assert.equal(cloud.antialiased, true);
     const read = {
@@ -93,8 +96,7 @@ for (const [version, axes] of [
       sh: cloud.sh,
     };
     assert.equal(read.shDegree, 3);
-    // A quarter turn mixes SH coefficients, and with them their errors.
-    assertSameLattice(read, scene, { ...SPZ, sh: axes === 'RFU' ? 0.4 : SPZ.sh });
+    assertSameLattice(read, scene, { ...SPZ, sh: isTurned ? 0.004 * Math.SQRT2 : SPZ.sh });
   });
 }
 
