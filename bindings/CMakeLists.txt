@@ -1,8 +1,26 @@
+# TypeScript imports these definitions of src/PATH.hpp from js/wasm/PATH.ts, which is made before any module.
+function(mirror_header path)
+  set(script "${PROJECT_SOURCE_DIR}/scripts/mirror-header.js")
+  set(header "${PROJECT_SOURCE_DIR}/src/${path}.hpp")
+  set(output "${PROJECT_SOURCE_DIR}/js/wasm/${path}.ts")
+  add_custom_command(OUTPUT "${output}" COMMAND node "${script}" "${header}" "${output}" ${ARGN}
+    DEPENDS "${script}" "${header}" VERBATIM)
+  target_sources(mirrored_headers PRIVATE "${output}")
+endfunction()
+
+add_custom_target(mirrored_headers)
+mirror_header(accessor/rules Rule)
+mirror_header(gltf/document Table Resource Kind View Accessor Usage Feature)
+mirror_header(lod/sight kRanks)
+mirror_header(lod/tree FileState Urgency kAnyLevel kHidden)
+mirror_header(splat/planes Layout)
+
 # Each .cpp here becomes one module: NAME.js, NAME.wasm and NAME.d.ts. The linker keeps only the core that it calls.
 file(GLOB modules CONFIGURE_DEPENDS *.cpp)
 foreach(source ${modules})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
+  add_dependencies(${name} mirrored_headers)
   # The cache lies beside Emscripten's own, so it ends with the toolchain that filled it.
   set_property(TARGET ${name} PROPERTY CXX_LINKER_LAUNCHER
     node "${PROJECT_SOURCE_DIR}/scripts/cached-link.js" "${EMSCRIPTEN_ROOT_PATH}/cache/splatpack-links")

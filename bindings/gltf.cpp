@@ -18,7 +18,7 @@ class Parser {
   RawProblem parse(uint32_t max_depth) {
     const Status status = gltf::parseDocument(json_.span(), max_depth, document_);
     // JavaScript reads doubles far faster than 64-bit integers, and no field is past 2⁵³.
-    for (uint32_t table = 0; table < kTables; table++) {
+    for (uint32_t table = 0; table < gltf::kTableCount; table++) {
       for (int64_t& field : fields(table)) field = std::bit_cast<int64_t>(static_cast<double>(field));
     }
     return marshal(status);
@@ -33,17 +33,15 @@ class Parser {
   RawProblem finding(uint32_t index) { return marshal(document_.findings[index].problem); }
 
  private:
-  static constexpr uint32_t kTables = 4;
-
   template <typename Row>
   static std::span<int64_t> fieldsOf(Buffer<Row>& rows) {
     return {reinterpret_cast<int64_t*>(rows.data()), rows.span().size_bytes() / sizeof(int64_t)};
   }
 
   std::span<int64_t> fields(uint32_t table) {
-    if (table == 0) return fieldsOf(document_.buffers);
-    if (table == 1) return fieldsOf(document_.images);
-    return table == 2 ? fieldsOf(document_.views) : fieldsOf(document_.accessors);
+    if (table == gltf::kBuffers) return fieldsOf(document_.buffers);
+    if (table == gltf::kImages) return fieldsOf(document_.images);
+    return table == gltf::kViews ? fieldsOf(document_.views) : fieldsOf(document_.accessors);
   }
 
   Buffer<uint8_t> json_;

@@ -1,5 +1,6 @@
 // The rules about values, which can be checked only by reading all of them. Each broken one is a warning.
 import type { ProblemCode } from '../runtime/codes.js';
+import { Rule } from '../wasm/accessor/rules.js';
 import type { MainModule } from '../wasm/rules.js';
 import { AlreadyReported, type Asset } from './asset.js';
 import { componentsOf, FLOAT } from './components.js';
@@ -16,7 +17,7 @@ const scratch = /* @__PURE__ */ new Scratch<MainModule>({
   glue: () => import('../wasm/rules.js'),
 });
 
-/** In the order of `Rule` in src/accessor/rules.hpp: the components that each reads, and what breaks it. */
+/** For each `Rule`: the components that it reads, and what breaks it. */
 const RULES = {
   normal: [3, 'a normal that does not have unit length'],
   tangent: [4, 'a tangent that does not have unit length, or whose sign is not 1 or -1'],
@@ -117,7 +118,7 @@ class ValueChecker {
         if (broken) return;
         const from = name === 'time' ? Math.max(0, first - 1) : first;
         job.write(input, floats.subarray(from * width + start * size, end * width));
-        broken = !job.api.holds(Object.keys(RULES).indexOf(name), input, end - from, width);
+        broken = !job.api.holds(Rule[name], input, end - from, width);
       });
       if (broken) this.#warn('rule-broken', `/accessors/${index}`, `has ${text}`);
     });

@@ -1,23 +1,12 @@
 // The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
 import { AssetError, describe, type Problem } from '../runtime/errors.js';
 import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
+import { Kind, readAccessor, readResource, readView, Table } from '../wasm/gltf/document.js';
 import type { MainModule } from '../wasm/gltf.js';
 import type { ComponentType } from './json-types.js';
 import { gltfModule } from './kernels.js';
 
-export const Usage = { vertex: 1, indices: 2, continuous: 32 } as const;
-export const Feature = {
-  meshopt: 1,
-  draco: 2,
-  sparse: 4,
-  requiresExtensions: 8,
-  brokenMeshes: 32,
-  brokenConsumers: 64,
-} as const;
-
-const EXTERNAL = 1;
-const EMBEDDED = 2;
-const BROKEN = 3;
+export { Feature, Usage } from '../wasm/gltf/document.js';
 
 /** A buffer or an image. */
 export interface Resource {
@@ -30,43 +19,15 @@ export interface Resource {
   valid: boolean;
 }
 
-const viewRow = (next: () => number) => ({
-  buffer: next(),
-  offset: next(),
-  length: next(),
-  stride: next(),
-  compressed: next(),
-  valid: next(),
-});
-
-const accessorRow = (next: () => number) => ({
-  view: next(),
-  offset: next(),
-  componentType: next() as ComponentType,
-  rows: next(),
-  columns: next(),
-  count: next(),
-  normalized: next(),
-  stride: next(),
-  sparseCount: next(),
-  indexView: next(),
-  indexOffset: next(),
-  indexType: next() as ComponentType,
-  valueView: next(),
-  valueOffset: next(),
-  usage: next(),
-  indexed: next(),
-  hasBounds: next(),
-  instancedNodes: next(),
-  valid: next(),
-});
-
-export type AccessorRow = ReturnType<typeof accessorRow>;
+export interface AccessorRow extends ReturnType<typeof readAccessor> {
+  componentType: ComponentType;
+  indexType: ComponentType;
+}
 
 export interface Tables {
   buffers: Resource[];
   images: Resource[];
-  views: ReturnType<typeof viewRow>[];
+  views: ReturnType<typeof readView>[];
   accessors: AccessorRow[];
   features: number;
   errors: Problem[];
@@ -84,14 +45,14 @@ function readTables(job: WasmJob<MainModule>, parser: number): Tables {
     return result;
   }
   function resourceRow(next: () => number): Resource {
-    const kind = next();
-    const bytes = new Uint8Array(job.copy(api.blobAddress(parser) + next(), next()));
+    const { kind, start, size, byteLength, view } = readResource(next);
+    const bytes = new Uint8Array(job.copy(api.blobAddress(parser) + start, size));
     return {
-      uri: kind === EXTERNAL ? new TextDecoder().decode(bytes) : undefined,
-      bytes: kind === EMBEDDED ? bytes : undefined,
-      byteLength: next(),
-      view: next(),
-      valid: kind !== BROKEN,
+      uri: kind === Kind.external ? new TextDecoder().decode(bytes) : undefined,
+      bytes: kind === Kind.embedded ? bytes : undefined,
+      byteLength,
+      view,
+      valid: kind !== Kind.broken,
     };
   }
   const errors: Problem[] = [];
@@ -100,10 +61,10 @@ function readTables(job: WasmJob<MainModule>, parser: number): Tables {
     (api.isError(parser, i) ? errors : warnings).push(toProblem(api.finding(parser, i)));
   }
   return {
-    buffers: rows(0, resourceRow),
-    images: rows(1, resourceRow),
-    views: rows(2, viewRow),
-    accessors: rows(3, accessorRow),
+    buffers: rows(Table.buffers, resourceRow),
+    images: rows(Table.images, resourceRow),
+    views: rows(Table.views, readView),
+    accessors: rows(Table.accessors, readAccessor) as AccessorRow[],
     features: api.features(parser),
     errors,
     warnings,

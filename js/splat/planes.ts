@@ -1,4 +1,5 @@
 // Between the named arrays of the public types and the numbered planes of src/splat/planes.hpp.
+import { LAYOUT_NAMES } from '../wasm/splat/planes.js';
 import type { SceneHeader } from './reader.js';
 import type { Bounds, Gaussians, SplatFormat, Splats, Vec3 } from './types.js';
 
@@ -6,7 +7,7 @@ import type { Bounds, Gaussians, SplatFormat, Splats, Vec3 } from './types.js';
 export type Layout = SplatFormat | 'floats';
 
 /** In the order of C++'s `Layout`. */
-export const LAYOUTS: readonly Layout[] = ['compact', 'tight', 'large', 'floats'];
+export const LAYOUTS: readonly Layout[] = LAYOUT_NAMES;
 
 export const PLANE_INDICES = [0, 1, 2, 3, 4, 5] as const;
 

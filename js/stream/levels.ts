@@ -1,6 +1,8 @@
 // The choice of levels, which src/lod makes.
 import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
+import { RANKS } from '../wasm/lod/sight.js';
+import { Urgency } from '../wasm/lod/tree.js';
 import type { Chooser, MainModule } from '../wasm/lod.js';
 
 const lodModule: WasmModule<MainModule> = {
@@ -12,14 +14,12 @@ const lodModule: WasmModule<MainModule> = {
 /** An index passes through the heap this many leaves at a time. */
 const WINDOW_LEAVES = 1024;
 
-// These mirror src/lod/tree.hpp.
-export const FILE_STATES = { absent: 0, ready: 1, failing: 2, broken: 3 } as const;
-export const ANY_LEVEL = -1;
-export const HIDDEN = -2;
+export { ANY_LEVEL, FileState as FILE_STATES, HIDDEN } from '../wasm/lod/tree.js';
+
 /** A file with at least this need would fill a hole in the picture. */
-export const FILLS_HOLE = 3 * 256;
+export const FILLS_HOLE = Urgency.hole * RANKS;
 /** One with at least this, and less than that, would sharpen it. */
-export const ADDS_DETAIL = 2 * 256;
+export const ADDS_DETAIL = Urgency.detail * RANKS;
 
 /** One placement's leaves. */
 export interface LevelTree {

@@ -8,7 +8,7 @@
 #include "core/result.hpp"
 
 // The tables of a glTF file. Every field of a row is an int64_t, so that a table crosses to JavaScript as one array;
-// js/gltf/tables.ts names the fields in the same order.
+// the build gives TypeScript the names of the fields.
 namespace splatpack::gltf {
 
 /// An index that the file leaves out, or that is wrong and has been reported.
@@ -88,6 +88,9 @@ struct Finding {
   /// An error leaves data unreadable. Anything else breaks a rule but has one clear meaning.
   bool is_error = false;
 };
+
+/// The buffers of rows that a `Document` has.
+enum Table : uint32_t { kBuffers, kImages, kViews, kAccessors, kTableCount };
 
 struct Document {
   /// Errors, and warnings, past this many of each are not listed.
