@@ -13,7 +13,7 @@ mirror_header(accessor/rules Rule)
 mirror_header(gltf/document Table Resource Kind View Accessor Usage Feature)
 mirror_header(lod/sight kRanks)
 mirror_header(lod/tree FileState Urgency kAnyLevel kHidden)
-mirror_header(splat/planes Layout)
+mirror_header(splat/planes Layout PackedPlane)
 
 # Each .cpp here becomes one module: NAME.js, NAME.wasm and NAME.d.ts. The linker keeps only the core that it calls.
 file(GLOB modules CONFIGURE_DEPENDS *.cpp)

@@ -5,13 +5,14 @@
 
 namespace splatpack::bindings {
 
-/// Gives a module the sink that js/splat/decoder.ts drives. Every module that reads splats has one of its own.
+/// Gives a module the sink that js/splat/sink.ts drives. Every module that reads splats has one of its own.
 inline void bindSink() {
   using emscripten::optional_override;
   emscripten::class_<SplatSink>("SplatSink")
       .constructor<>()
-      .function("open", optional_override([](SplatSink& sink, int layout, int sh_degree, float x, float y, float z) {
-                  return marshal(sink.open(static_cast<Layout>(layout), sh_degree, {x, y, z}));
+      .function("open", optional_override([](SplatSink& sink, int layout, int sh_degree, float x, float y, float z,
+                                             bool sh8, bool base_color, bool sh5) {
+                  return marshal(sink.open(static_cast<Layout>(layout), sh_degree, {x, y, z}, {sh8, base_color, sh5}));
                 }))
       // The matrix is given row by row.
       .function("turn", optional_override([](SplatSink& sink, double a, double b, double c, double d, double e,

@@ -24,6 +24,8 @@ class PlyFile {
   double leastBodyBytes() const { return static_cast<double>(plain_.leastBodyBytes()); }
   bool isFlat() const { return !isCompressed() && plain_.isFlat(); }
   bool hasLaterRows() const { return plain_.hasLaterRows(); }
+  size_t separateRowBytes() const { return plain_.separateRowBytes(); }
+  void startRun(size_t rows) { plain_.startRun(rows); }
   uint32_t roomAddress() { return addressOf(plain_.room().data()); }
   size_t roomBytes() { return plain_.room().size(); }
   RawProblem read(size_t added, bool is_last, SplatSink& sink) { return marshal(plain_.read(added, is_last, sink)); }
@@ -86,6 +88,8 @@ EMSCRIPTEN_BINDINGS(splat) {
       .function("leastBodyBytes", &PlyFile::leastBodyBytes)
       .function("isFlat", &PlyFile::isFlat)
       .function("hasLaterRows", &PlyFile::hasLaterRows)
+      .function("separateRowBytes", &PlyFile::separateRowBytes)
+      .function("startRun", &PlyFile::startRun)
       .function("roomAddress", &PlyFile::roomAddress)
       .function("roomBytes", &PlyFile::roomBytes)
       .function("read", &PlyFile::read)

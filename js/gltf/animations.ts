@@ -1,8 +1,8 @@
+import { multiply } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import { type Accessors, nameOf } from './accessors.js';
 import type { Interpolation, NodeJson } from './json-types.js';
 import { lazy } from './lazy.js';
-import { multiply } from './matrix.js';
 import { localMatrix, parentsFirst } from './nodes.js';
 import type { GltfAnimation, GltfChannel, GltfNode, GltfPose } from './types.js';
 

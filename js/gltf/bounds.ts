@@ -1,5 +1,5 @@
+import { IDENTITY, multiply } from '../math/matrix.js';
 import { lazy } from './lazy.js';
-import { IDENTITY, multiply } from './matrix.js';
 import type { Gltf, GltfBounds } from './types.js';
 
 const emptyBounds = (): GltfBounds => ({

@@ -1,8 +1,8 @@
+import { IDENTITY, multiply } from '../math/matrix.js';
 import { type Accessors, nameOf } from './accessors.js';
 import { allocateFloats } from './components.js';
 import type { GltfJson, NodeJson } from './json-types.js';
 import { withLazyMembers } from './lazy.js';
-import { IDENTITY, multiply } from './matrix.js';
 import type { GltfInstances, GltfMesh, GltfNode, GltfScene, GltfSkin } from './types.js';
 
 type Numbers = ArrayLike<number>;

@@ -1,5 +1,6 @@
 // Imported by each entry that Node resolves to. It only registers functions.
 import { readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { type TransferListItem, Worker } from 'node:worker_threads';
 import { createGunzip, createInflateRaw } from 'node:zlib';
 import { compileBytes, fetchAndCompile } from '../runtime/compile.js';
@@ -12,6 +13,8 @@ platform.compile = async (_file, url) => {
   const path = localPath(url);
   return path === undefined ? fetchAndCompile(url) : compileBytes(await readFile(path));
 };
+
+platform.cores = availableParallelism;
 
 platform.spawnWorker = () => {
   // Inherited flags such as --input-type or --test would stop a worker from starting.

@@ -1,6 +1,7 @@
+import { column, invert, type Matrix, negate, normalize, same } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import type { Vec3 } from '../splat/types.js';
-import { column, invert, type Matrix, negate, normalize, numbers, same, toMatrix } from './matrix.js';
+import { numbers } from './settings.js';
 import type { Camera } from './types.js';
 
 export type DepthRange = readonly [near: number, far: number];
@@ -30,14 +31,14 @@ export interface Viewpoint {
 export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
   expectArgument(typeof camera === 'object' && camera !== null, 'A camera is { view, projection, width, height }.');
   const { id = 0, depthRange = usual.depthRange, colorSpace = usual.colorSpace } = camera;
-  const view = toMatrix(camera.view, 'camera.view');
-  const projection = toMatrix(camera.projection, 'camera.projection');
+  const view = numbers(camera.view, 16, 'camera.view');
+  const projection = numbers(camera.projection, 16, 'camera.projection');
   const viewport = [camera.x ?? 0, camera.y ?? 0, camera.width, camera.height];
   const [x, y, width, height] = numbers(viewport, 4, "The camera's x, y, width and height");
   expectArgument(width >= 0 && height >= 0, "The camera's width and height must not be negative.");
   const [near, far] = numbers(depthRange, 2, 'camera.depthRange');
   expectArgument(
-    ['-1,1', '0,1', '1,0', '1,-1'].includes(`${near},${far}`),
+    Math.max(near, far) === 1 && [-1, 0].includes(Math.min(near, far)),
     'camera.depthRange is [-1, 1], [0, 1], or either reversed.',
   );
   expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "camera.colorSpace is 'srgb' or 'linear'.");

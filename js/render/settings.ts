@@ -1,8 +1,18 @@
+import { IDENTITY, same } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
-import { expectFormat } from '../splat/target.js';
+import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
-import { numbers, translation } from './matrix.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
+
+/** A copy of an argument that must be `length` finite numbers. */
+export function numbers(given: ArrayLike<number>, length: number, name: string): number[] {
+  const values = new Array<number>(length);
+  for (let i = 0; i < length; i++) {
+    values[i] = given?.length === length ? given[i] : Number.NaN;
+    if (!Number.isFinite(values[i])) throw new TypeError(`${name} must be ${length} finite numbers.`);
+  }
+  return values;
+}
 
 /** For each setting: its default, and a function that checks a value and gives what to keep. */
 type Rules<S> = {
@@ -41,7 +51,7 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   dataFormat: [
     'compact',
     (format) => {
-      expectFormat(format);
+      layoutOf(format);
       return format;
     },
   ],
@@ -57,13 +67,12 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   onError: [null, callback],
 });
 
-// What is kept is frozen, so that changing it in place fails aloud instead of going unnoticed.
 export const placementRules = (): Rules<PlacementSettings> => ({
-  matrix: [translation(), (matrix, name) => Object.freeze(numbers(matrix, 16, name))],
+  matrix: [IDENTITY, (matrix, name) => numbers(matrix, 16, name)],
   visible: [true, flag],
   opacity: [1, within(0, 1)],
-  tint: [[1, 1, 1], (tint, name) => Object.freeze(numbers(tint, 3, name) as Vec3)],
-  clipBox: [null, (box) => (box === null ? null : Object.freeze({ min: corner(box?.min), max: corner(box?.max) }))],
+  tint: [[1, 1, 1], (tint, name) => numbers(tint, 3, name) as Vec3],
+  clipBox: [null, (box) => (box === null ? null : { min: corner(box?.min), max: corner(box?.max) })],
   lod: [
     {},
     (options, name, old) => {
@@ -74,35 +83,45 @@ export const placementRules = (): Rules<PlacementSettings> => ({
       within(0)(detail, 'lod.detail');
       within(0)(cacheBytes, 'lod.cacheBytes');
       flag(colorByLevel, 'lod.colorByLevel');
-      return Object.freeze({ ...old, ...options });
+      return { ...old, ...options };
     },
   ],
 });
 
-/** JSON alone would write both infinities as null. */
-const textOf = (value: unknown): string => JSON.stringify(value, (_, part) => (part === -Infinity ? '-' : part));
+/** For what the rules keep: numbers and the like, and arrays and plain objects of them. */
+function sameValue(a: unknown, b: unknown): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  if (Array.isArray(a)) return same(a, b as unknown[]);
+  const [left, right] = [a, b] as Record<string, unknown>[];
+  return Object.keys({ ...a, ...b }).every((key) => sameValue(left[key], right[key]));
+}
 
-/** Gives `target` a checked property for each rule. Assigning the value that it has already calls nothing. */
-export function defineSettings<T extends object, S extends object>(
-  target: T,
+/**
+ * Gives `target` a checked property for each rule, and returns the plain object that their values are kept in.
+ * Assigning the value that a property has already calls nothing.
+ */
+export function defineSettings<S extends object>(
+  target: object,
   rules: Rules<S>,
   given: Partial<S>,
   changed: (name: keyof S) => void,
-): T & S {
+): Readonly<S> {
   expectArgument(typeof given === 'object' && given !== null, 'Options must be an object.');
+  const values = {} as S;
   for (const name of Object.keys(rules) as (keyof S & string)[]) {
     const [usual, accept] = rules[name];
-    let value = accept(given[name] === undefined ? usual : given[name], name, usual);
+    values[name] = accept(given[name] === undefined ? usual : given[name], name, usual);
     Object.defineProperty(target, name, {
       enumerable: true,
-      get: () => value,
+      // Frozen, so that changing it in place fails aloud instead of going unnoticed.
+      get: () => (typeof values[name] === 'object' ? Object.freeze(values[name]) : values[name]),
       set(next) {
-        const accepted = accept(next, name, value);
-        if (typeof accepted === 'object' ? textOf(accepted) === textOf(value) : accepted === value) return;
-        value = accepted;
+        const accepted = accept(next, name, values[name]);
+        if (sameValue(accepted, values[name])) return;
+        values[name] = accepted;
         changed(name);
       },
     });
   }
-  return target as T & S;
+  return values;
 }

@@ -11,7 +11,9 @@ export interface Channel {
   roughLength?: number | undefined;
   /** The whole file, where it is in memory already. */
   bytes?: Uint8Array;
-  /** The next chunk, or `null` at the end. A later call may overwrite it. */
+  /** Whether nothing else holds a chunk's buffer, so that whoever reads it may keep it, or move it to another thread. */
+  givesChunksAway?: boolean;
+  /** The next chunk, or `null` at the end. Unless it is given away, a later call may overwrite it. */
   next(): Promise<Uint8Array | null>;
   close(): void;
 }
@@ -100,6 +102,8 @@ export function responseChannel(response: Response, url: string = response.url):
   expectArgument(!response.bodyUsed, 'The Response has been read already.');
   const channel = response.body ? streamChannel(response.body) : bytesChannel(new Uint8Array());
   channel.name = url.replace(/[?#].*/s, '').replace(/.*\//s, '');
+  // One that a script has made may have a body of that script's own arrays.
+  channel.givesChunksAway = response.type === 'basic' || response.type === 'cors';
   // Content-Length counts encoded bytes, and another origin may hide its Content-Encoding from us.
   if (!response.headers.has('content-encoding')) {
     channel.roughLength = Number(response.headers.get('content-length')) || undefined;

@@ -131,6 +131,17 @@ export class Input {
     return bytes;
   }
 
+  /** Exactly `count` bytes, in buffers that may move to another thread. A chunk that ends among them is not copied. */
+  async takeAway(count: number, what: string): Promise<Uint8Array[]> {
+    const pieces: Uint8Array[] = [];
+    await this.feed(count, what, (bytes) => {
+      const isOurs = this.#channel.givesChunksAway && this.#pending.length === 0;
+      if (isOurs) this.#pending = new Uint8Array();
+      pieces.push(isOurs ? bytes : bytes.slice());
+    });
+    return pieces;
+  }
+
   /** All that is left, as `take` gives it. `check` sees the size before memory is taken for it, and may throw. */
   async rest(check?: (size: number) => void): Promise<Uint8Array> {
     if (this.length !== undefined) {

@@ -6,6 +6,13 @@ export interface Port {
   onMessage(listener: (message: unknown) => void): void;
 }
 
+export const portOf = (port: MessagePort): Port => ({
+  post: (message, transfer) => port.postMessage(message, transfer),
+  onMessage(listener) {
+    port.onmessage = (event) => listener(event.data);
+  },
+});
+
 /** Answers a request. What it pushes to `transfer` moves with the answer instead of being copied. */
 export type Responder<Request> = (request: Request, transfer: Transferable[]) => unknown;
 

@@ -31,6 +31,8 @@ export interface Platform {
   /** Compiles one of our `.wasm` files, in place of fetching it here. */
   compile?(file: string, url: string): Promise<WebAssembly.Module>;
   spawnWorker?(): WorkerPort;
+  /** Stands in for `navigator.hardwareConcurrency`. */
+  cores?(): number;
   /** Memory for a caller that will write every byte of it, where leaving it unzeroed is possible and saves time. */
   unzeroed?(bytes: number): ArrayBuffer | undefined;
   /** Stands in for `DecompressionStream`. */

@@ -1,10 +1,12 @@
 // Lets a worker read a source that was opened on the caller's thread. All I/O stays there, so every kind of source,
 // the caller's `fetch` and `resolve`, and the callbacks work as they do without a worker.
+import { buffersBehind } from './buffers.js';
 import type { Channel, Opened } from './channel.js';
 import { LoadContext } from './context.js';
 import type { Problem } from './errors.js';
 import { Input } from './input.js';
 import type { Limits, LoadOptions, Progress } from './options.js';
+import { type Outbox, openOutbox } from './outbox.js';
 import { Moved, type TaskScope } from './tasks.js';
 
 interface RemoteFile extends Pick<Channel, 'name' | 'length' | 'roughLength'> {
@@ -20,7 +22,8 @@ export interface RemoteInput {
 
 /** Stays with the caller, as (part of) the task's host. */
 export type InputHost = {
-  nextChunk(file: number): Promise<Moved<Uint8Array> | null>;
+  /** None at the end of the file. */
+  nextChunks(file: number): Promise<Moved<Uint8Array[]>>;
   openCompanion(uri: string): Promise<RemoteFile>;
   closeFile(file: number): void;
   onProgress(progress: Progress): void;
@@ -33,32 +36,32 @@ export function shareInput(
   { limits, strict }: LoadContext,
   options: LoadOptions,
 ): { input: RemoteInput; host: InputHost; close(): void } {
-  const channels: (Channel | undefined)[] = [];
+  const files: ({ channel: Channel; outbox: Outbox } | undefined)[] = [];
   let closed = false;
   const register = (channel: Channel): RemoteFile => {
     if (closed) channel.close();
     const { name, length, roughLength } = channel;
-    return { id: channels.push(channel) - 1, name, length, roughLength };
+    return { id: files.push({ channel, outbox: openOutbox(channel) }) - 1, name, length, roughLength };
   };
   const host: InputHost = {
-    async nextChunk(file) {
-      const copy = (await channels[file]?.next())?.slice();
-      return copy ? new Moved(copy, [copy.buffer]) : null;
+    async nextChunks(file) {
+      const chunks = (await files[file]?.outbox.take()) ?? [];
+      return new Moved(chunks, buffersBehind(chunks));
     },
     async openCompanion(uri) {
       if (!opened.openCompanion) throw new TypeError('This source has no companions.');
       return register(await opened.openCompanion(uri, options.signal));
     },
     closeFile(file) {
-      channels[file]?.close();
-      channels[file] = undefined;
+      files[file]?.channel.close();
+      files[file] = undefined;
     },
     onProgress: (progress) => options.onProgress?.(progress),
     onWarning: (warning) => options.onWarning?.(warning),
   };
   const close = (): void => {
     closed = true;
-    for (const channel of channels.splice(0)) channel?.close();
+    for (const file of files.splice(0)) file?.channel.close();
   };
   return { input: { file: register(opened.channel), limits, strict }, host, close };
 }
@@ -67,26 +70,40 @@ export function shareInput(
 export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskScope<InputHost>): Input {
   // A callback that throws fails the task on the caller's side.
   const ignore = (): void => {};
+  /** Chunks that are here and have not been read. Progress is told once for each message, not for each of them. */
+  let unread = 0;
   const toChannel = ({ id, ...facts }: RemoteFile): Channel => {
-    let ahead: Promise<Uint8Array | null> | undefined;
-    const request = (): Promise<Uint8Array | null> => scope.call('nextChunk', [id]);
+    let chunks: Uint8Array[] = [];
+    let ahead: Promise<Uint8Array[]> | undefined;
+    const request = (): Promise<Uint8Array[]> => scope.call('nextChunks', [id]);
     return {
       ...facts,
+      givesChunksAway: true,
       async next() {
-        const chunk = await (ahead ?? request());
-        // The next chunk travels while this one is decoded.
-        ahead = chunk ? request() : undefined;
-        ahead?.catch(ignore);
-        return chunk;
+        if (chunks.length === 0) {
+          chunks = await (ahead ?? request());
+          unread += chunks.length;
+          if (chunks.length === 0) return null;
+          // The next chunks travel while these are decoded.
+          ahead = request();
+          ahead.catch(ignore);
+        }
+        unread--;
+        return chunks.shift() ?? null;
       },
-      close: () => void scope.call('closeFile', [id]).catch(ignore),
+      close() {
+        unread -= chunks.splice(0).length;
+        scope.call('closeFile', [id]).catch(ignore);
+      },
     };
   };
   const context = new LoadContext({
     limits,
     strict,
     signal: scope.signal,
-    onProgress: (progress) => void scope.call('onProgress', [progress]).catch(ignore),
+    onProgress(progress) {
+      if (unread === 0) scope.call('onProgress', [progress]).catch(ignore);
+    },
     onWarning: (warning) => void scope.call('onWarning', [warning]).catch(ignore),
   });
   const openCompanion = async (uri: string): Promise<Channel> => toChannel(await scope.call('openCompanion', [uri]));

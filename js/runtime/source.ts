@@ -25,6 +25,13 @@ export function isRereadable(source: Source): boolean {
   return ArrayBuffer.isView(source) || kinds.includes(tagOf(source));
 }
 
+/** The URL, path or name of a source that has one, without a query or a fragment. */
+export function nameOf(source: unknown): string {
+  const { url, name } = Object(source) as { url?: unknown; name?: unknown };
+  const location = typeof source === 'string' || source instanceof URL ? source : (url ?? name ?? '');
+  return String(location).replace(/[?#][^/]*$/, '');
+}
+
 function remoteCompanions(base: string, options: LoadOptions): CompanionOpener {
   return async (uri, signal) => {
     const from = URL.canParse(base) ? base : new URL(base, globalThis.location?.href).href;
@@ -55,7 +62,9 @@ async function openItself(source: Source, options: LoadOptions): Promise<Opened>
     case 'Blob':
     case 'File': {
       const file = source as File;
-      return { channel: { ...streamChannel(file.stream()), name: file.name, length: file.size } };
+      return {
+        channel: { ...streamChannel(file.stream()), name: file.name, length: file.size, givesChunksAway: true },
+      };
     }
     case 'Response': {
       const response = source as Response;

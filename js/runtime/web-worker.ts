@@ -1,4 +1,5 @@
 import { workerFiles } from '../web-worker/files.js';
+import { portOf } from './link.js';
 import { locations, type WorkerPort } from './platform.js';
 
 const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
@@ -24,10 +25,7 @@ export function spawnWebWorker(): WorkerPort {
   worker.postMessage(urls, [port2]);
   return {
     locate: (file) => urls[file],
-    post: (message, transfer) => port.postMessage(message, transfer),
-    onMessage(listener) {
-      port.onmessage = (event) => listener(event.data);
-    },
+    ...portOf(port),
     onFailure(listener) {
       worker.onerror = (event) => {
         event.preventDefault();

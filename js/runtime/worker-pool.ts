@@ -1,7 +1,9 @@
+import { platform } from './platform.js';
 import { TaskWorker } from './task-worker.js';
 import type { TaskArea } from './tasks.js';
 
-const MOST_WORKERS = 4;
+/** Each costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
+const MOST_WORKERS = 8;
 /** How long an idle worker waits for more work before it ends. */
 const LINGER_MS = 5000;
 
@@ -20,27 +22,45 @@ export class WorkerPool<Tasks> {
     this.#area = area;
   }
 
-  #choose(): Member<Tasks> {
+  /** The most workers that it runs: one for each core. */
+  get size(): number {
+    return Math.min(MOST_WORKERS, globalThis.navigator?.hardwareConcurrency ?? platform.cores?.() ?? MOST_WORKERS);
+  }
+
+  /** The least busy first. */
+  #living(): Member<Tasks>[] {
     this.#members = this.#members.filter(({ worker }) => worker.alive).sort((a, b) => a.jobs - b.jobs);
-    const most = Math.min(MOST_WORKERS, globalThis.navigator?.hardwareConcurrency ?? MOST_WORKERS);
-    if (this.#members[0]?.jobs !== 0 && this.#members.length < most) {
-      this.#members.unshift({ worker: new TaskWorker(this.#area), jobs: 0 });
-    }
-    return this.#members[0];
+    return this.#members;
+  }
+
+  #spawn(): Member<Tasks> {
+    const member = { worker: new TaskWorker<Tasks>(this.#area), jobs: 0 };
+    this.#members.push(member);
+    this.#linger(member);
+    return member;
+  }
+
+  #linger(member: Member<Tasks>): void {
+    member.timer = setTimeout(() => member.worker.terminate(), LINGER_MS);
+    // In Node, the wait must not keep the process alive.
+    member.timer.unref?.();
+  }
+
+  /** Starts workers ahead of their jobs, until there are `count`, and gives the new ones. */
+  grow(count: number): TaskWorker<Tasks>[] {
+    const length = Math.min(count, this.size) - this.#living().length;
+    return Array.from({ length }, () => this.#spawn().worker);
   }
 
   async use<T>(job: (worker: TaskWorker<Tasks>) => Promise<T>): Promise<T> {
-    const member = this.#choose();
+    const members = this.#living();
+    const member = members[0]?.jobs === 0 || members.length >= this.size ? members[0] : this.#spawn();
     clearTimeout(member.timer);
     member.jobs++;
     try {
       return await job(member.worker);
     } finally {
-      if (--member.jobs === 0) {
-        member.timer = setTimeout(() => member.worker.terminate(), LINGER_MS);
-        // In Node, the wait must not keep the process alive.
-        member.timer.unref?.();
-      }
+      if (--member.jobs === 0) this.#linger(member);
     }
   }
 

@@ -6,10 +6,11 @@ import { check, type WasmJob } from '../runtime/wasm.js';
 import type { MainModule } from '../wasm/splat.js';
 import { expectAxes } from './axes.js';
 import { Decoder } from './decoder.js';
-import { splatModule } from './module.js';
+import { layoutOf } from './layouts.js';
+import { splatModule } from './modules.js';
 import { type DecodedHeader, FLOAT_PLANES, LAYOUTS, PACKED_PLANES, shValues } from './planes.js';
 import type { OpenScene } from './reader.js';
-import { expectFormat, type Target, toOrigin } from './target.js';
+import { type Target, toOrigin } from './target.js';
 import type { GaussiansInput, SceneTraits, Splats } from './types.js';
 
 type Plane = { name: string | undefined; array: unknown };
@@ -88,9 +89,8 @@ export function openGaussians(gaussians: GaussiansInput, target: Target, options
 export function openSplats(splats: Splats, target: Target, options: ArrayOptions): Promise<Decoder> {
   const traits = traitsOf(splats, 'Splats');
   const { format, shDegree = 0, shEncoding } = splats;
-  expectFormat(format);
+  const encoding = layoutOf(format).shEncoding;
   expectArgument([0, 1, 2, 3].includes(shDegree), 'shDegree must be 0, 1, 2 or 3.');
-  const encoding = format === 'large' ? 'sh16' : 'sh8';
   expectArgument(shDegree === 0 || shEncoding === encoding, `shEncoding must be '${encoding}' beside ${format}.`);
   const planes = PACKED_PLANES.map((name) => ({ name, array: name && splats[name] }));
   return open({ ...traits, shDegree, format, origin: toOrigin(splats.origin) }, planes, target, options);

@@ -11,7 +11,7 @@ import type { Gaussians, LoadSplatsOptions, ReadOptions, Splats } from './types.
 const STREAM_BLOCK_SPLATS = 16384;
 
 async function load(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
-  if (options.worker) return (await importFeature(import('./in-worker.js'))).decodeInWorker(source, target, options);
+  if (options.worker) return (await importFeature(import('./workers/load.js'))).loadWhole(source, target, options);
   return withInput(source, options, (input) => decodeWhole(openDecoder(input, target, options)));
 }
 

@@ -1,5 +1,6 @@
 // Between the named arrays of the public types and the numbered planes of src/splat/planes.hpp.
 import { LAYOUT_NAMES } from '../wasm/splat/planes.js';
+import { layoutOf, shCoefficients } from './layouts.js';
 import type { SceneHeader } from './reader.js';
 import type { Bounds, Gaussians, SplatFormat, Splats, Vec3 } from './types.js';
 
@@ -15,7 +16,7 @@ export const PLANE_INDICES = [0, 1, 2, 3, 4, 5] as const;
 export const PACKED_PLANES = ['color', 'transformA', 'transformB', undefined, undefined, 'sh'] as const;
 export const FLOAT_PLANES = ['positions', 'rotations', 'scales', 'colors', 'opacities', 'sh'] as const;
 
-export const shValues = (degree: number): number => 3 * degree * (degree + 2);
+export const shValues = (degree: number): number => 3 * shCoefficients(degree);
 
 /** All that is known of decoded splats before their arrays are. */
 export interface DecodedHeader extends SceneHeader {
@@ -26,16 +27,17 @@ export interface DecodedHeader extends SceneHeader {
 export function toSplats(header: DecodedHeader, planes: readonly ArrayBuffer[], bounds: Bounds): Splats {
   const [color, transformA, transformB, , , sh] = planes.map((plane) => new Uint32Array(plane));
   const format = header.format as SplatFormat;
+  const { words, shEncoding } = layoutOf(format);
   const hasSh = header.shDegree > 0;
   return {
     ...header,
     format,
-    count: transformA.length / 4,
+    count: transformA.length / words.transformA,
     color,
     transformA,
-    transformB: format === 'tight' ? null : transformB,
+    transformB: words.transformB > 0 ? transformB : null,
     sh: hasSh ? sh : null,
-    shEncoding: hasSh ? (format === 'large' ? 'sh16' : 'sh8') : null,
+    shEncoding: hasSh ? shEncoding : null,
     bounds,
   };
 }
@@ -44,9 +46,4 @@ export function toGaussians({ format, origin, ...header }: DecodedHeader, planes
   const [positions, rotations, scales, colors, opacities, sh] = planes.map((plane) => new Float32Array(plane));
   const count = opacities.length;
   return { ...header, count, positions, rotations, scales, colors, opacities, sh: header.shDegree > 0 ? sh : null };
-}
-
-/** The buffers behind a result's arrays, for transfer to another thread. */
-export function buffersOf(result: Splats | Gaussians): ArrayBuffer[] {
-  return Object.values(result).flatMap((value) => (ArrayBuffer.isView(value) ? [value.buffer as ArrayBuffer] : []));
 }

@@ -40,6 +40,13 @@ export interface Piece {
   /** Its name and place, for an error. */
   what: string;
   path: string;
+  /** The entry of an archive that it is part of, whose checksum is still to be verified. */
+  stored?: Stored | undefined;
+}
+
+export interface Stored {
+  bytes: Uint8Array;
+  checksum: number;
 }
 
 export interface ReaderOptions extends ReadOptions {
@@ -47,12 +54,19 @@ export interface ReaderOptions extends ReadOptions {
   delegate?(piece: Piece): Promise<Uint8Array>;
 }
 
+/** Commits splats to the sink, in order and up to the sink's SH degree. Yields to have the sink emptied. */
+export type Batches = (sink: SplatSink) => AsyncIterable<unknown> | Iterable<unknown>;
+
 /** A scene whose header has been read, and whose sizes have been checked against the input's length. */
 export interface OpenScene {
   header: SceneHeader & { type?: SplatFileType };
   facts?: FileFacts;
-  /** Commits every splat to the sink, in order and up to the sink's SH degree. Yields to have the sink emptied. */
-  batches(sink: SplatSink): AsyncIterable<unknown> | Iterable<unknown>;
+  /** Reads all of it on this thread. */
+  batches: Batches;
+  /** Hands all of it to workers instead, section by section. Absent where it can be read only from its start. */
+  deal?: ((dealer: Dealer) => Promise<void>) | undefined;
+  /** Whether `deal` can leave its SH as a palette. */
+  hasPalette?: boolean;
 }
 
 export interface SplatReader<Api extends SinkApi = SinkApi> {
@@ -60,4 +74,57 @@ export interface SplatReader<Api extends SinkApi = SinkApi> {
   /** Fetches further code while `module` is on its way. Whatever fails is tried, and reported, when it is needed. */
   prefetch?(signature: string): Promise<unknown> | undefined;
   open(input: Input, job: WasmJob<Api>, options: ReaderOptions): Promise<OpenScene>;
+}
+
+/** `count` splats from splat `offset` on. */
+export interface Range {
+  offset: number;
+  count: number;
+}
+
+/** What another worker must be told to read a section's bytes. Each type adds plain data of its own. */
+export interface Recipe {
+  type: SplatFileType;
+}
+
+/** Some bytes for each splat of a section: rows in memory or still to arrive, or an image that a worker is decoding. */
+export type Column =
+  { bytes: Uint8Array | Input; rowBytes: number; rowSplats?: number } | { nextBand(): Promise<Uint8Array> };
+
+/** Splats that follow one another and are all read in one way, so that any slice of them decodes without the rest. */
+export interface Section {
+  recipe: Recipe;
+  count: number;
+  columns: Column[];
+  /** The column that has the labels of a palette which is kept. */
+  labels?: number | undefined;
+}
+
+/** A palette, made out as a section with one black splat for each entry. */
+export interface PaletteSection {
+  recipe: Recipe;
+  entries: number;
+  arrays: Uint8Array[];
+  labelMask: number;
+}
+
+export interface Dealer {
+  /** Whether each splat is to get its own SH. */
+  expandsSh: boolean;
+  /** Resolves when the section's bytes have all been handed out. */
+  deal(section: Section): Promise<void>;
+  /** Has a worker decode an image with a pixel for each splat of the scene, as fast as its slices are needed. */
+  openBands(piece: Piece): Promise<Column>;
+  /** `null` unless SH is to stay a palette. */
+  keepPalette: ((palette: PaletteSection) => Promise<void>) | null;
+}
+
+/** Commits a slice, given an input for each of its columns. One reader gets a section's slices in rising order. */
+export type ReadSlice = (columns: Input[], range: Range, sink: SplatSink) => ReturnType<Batches>;
+
+/** The other end of `deal`. */
+export interface Slicer<Api extends SinkApi = SinkApi, OwnRecipe extends Recipe = Recipe> {
+  module: WasmModule<Api>;
+  prefetch?(): Promise<unknown>;
+  open(job: WasmJob<Api>, recipe: OwnRecipe): ReadSlice;
 }

@@ -1,5 +1,6 @@
 import { expectArgument } from '../runtime/errors.js';
 import { expectAxes } from './axes.js';
+import { layoutOf } from './layouts.js';
 import type { Layout } from './planes.js';
 import type { Axes, ConvertOptions, PackOptions, Vec3 } from './types.js';
 
@@ -24,11 +25,6 @@ export function floatTarget(options: ConvertOptions & { sourceAxes?: Axes }): Ta
   return { format: 'floats', maxShDegree, origin: [0, 0, 0], axes, sourceAxes };
 }
 
-export function expectFormat(format: unknown): void {
-  const known = format === 'compact' || format === 'tight' || format === 'large';
-  expectArgument(known, `format must be 'compact', 'tight' or 'large', not ${String(format)}.`);
-}
-
 /** The kernels work in f32, so this is the origin that they really use. */
 export function toOrigin(origin: Readonly<Vec3> = [0, 0, 0]): Vec3 {
   const rounded = Array.from(origin, Math.fround);
@@ -39,7 +35,6 @@ export function toOrigin(origin: Readonly<Vec3> = [0, 0, 0]): Vec3 {
 export function packedTarget(options: PackOptions & { sourceAxes?: Axes }): Target {
   const target = floatTarget(options);
   const { format = 'compact' } = options;
-  expectFormat(format);
-  const origin = toOrigin(format === 'tight' ? options.origin : undefined);
+  const origin = toOrigin(layoutOf(format).sharesExponent ? options.origin : undefined);
   return { ...target, format, origin, maxShDegree: Math.min(target.maxShDegree, MAX_PACKED_SH_DEGREE) };
 }

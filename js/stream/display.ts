@@ -1,5 +1,5 @@
-import type { Interval, StreamHost } from '../render/stream-seam.js';
 import type { Vec3 } from '../splat/types.js';
+import type { ShownRange, StreamHost } from './host.js';
 import type { Scene } from './scene.js';
 
 const LEVEL_TINTS: readonly Vec3[] = [
@@ -12,23 +12,22 @@ const LEVEL_TINTS: readonly Vec3[] = [
   [1.2, 0.45, 1.8],
 ];
 
-/** What one placement has on display. An interval that stays is the same object, so it is not copied again. */
+/** What one placement has on display. A range that stays is the same object, so it is not copied again. */
 export class Display {
   splats = 0;
   levelSplats: number[] = [];
-  #intervals = new Map<string, Interval>();
+  #ranges = new Map<string, ShownRange>();
 
   /** Shows `runs`, as `LevelTree` gives them, and the environment. Throws, and changes nothing, as `host.show` does. */
   show(host: StreamHost, scene: Scene, runs: Uint32Array, levelCount: number): void {
-    const intervals = new Map<string, Interval>();
+    const ranges = new Map<string, ShownRange>();
     const levelSplats = new Array<number>(levelCount).fill(0);
     let splats = 0;
     const add = (file: number, offset: number, count: number, tint: Vec3 | undefined): void => {
-      const { source } = scene.files[file];
+      const { set } = scene.files[file];
       const key = `${file} ${offset} ${count}`;
-      const old = this.#intervals.get(key);
-      if (source)
-        intervals.set(key, old?.source === source && old.tint === tint ? old : { source, offset, count, tint });
+      const old = this.#ranges.get(key);
+      if (set) ranges.set(key, old?.set === set && old.tint === tint ? old : { set, offset, count, tint });
       splats += count;
     };
     for (let at = 0; at < runs.length; at += 4) {
@@ -41,10 +40,9 @@ export class Display {
       );
       levelSplats[level] += runs[at + 2];
     }
-    if (host.visible && scene.environment?.source)
-      add(scene.files.length - 1, 0, scene.environment.source.count, undefined);
-    void host.show([...intervals.values()]);
-    this.#intervals = intervals;
+    if (host.visible && scene.environment?.set) add(scene.files.length - 1, 0, scene.environment.set.count, undefined);
+    void host.show([...ranges.values()]);
+    this.#ranges = ranges;
     this.levelSplats = levelSplats;
     this.splats = splats;
   }

@@ -1,8 +1,8 @@
-import { column, invert, type Matrix, multiply, row, vec3 } from '../render/matrix.js';
-import type { Viewpoint } from '../render/stream-seam.js';
+import { column, invert, type Matrix, multiply, row, vec3 } from '../math/matrix.js';
+import type { StreamCamera } from './host.js';
 
 /** The side and far planes in the camera's space, each giving distance, positive inside. */
-function frustum({ projection, depthRange: [near, far] }: Viewpoint): number[][] {
+function frustum({ projection, depthRange: [near, far] }: StreamCamera): number[][] {
   const w = row(projection, 3);
   const between = (axis: number, sign: number, edge: number): number[] => {
     const plane = row(projection, axis).map((value, i) => sign * (edge * w[i] - value));
@@ -15,7 +15,7 @@ function frustum({ projection, depthRange: [near, far] }: Viewpoint): number[][]
 }
 
 /** A camera in a scene's own space: `Eye` of src/lod/sight.hpp. `detail` multiplies sizes on screen. */
-export function eyeOf(camera: Viewpoint, toWorld: Matrix, detail: number): number[] {
+export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): number[] {
   const { projection, width, height, orthographic } = camera;
   const toView = multiply(camera.view, toWorld);
   const planes = frustum(camera).flatMap((plane) =>

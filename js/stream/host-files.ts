@@ -5,8 +5,9 @@ import { Input } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
 import { openSource } from '../runtime/source.js';
 import { type LodIndex, readLodIndex } from '../splat/formats/lod-index.js';
-import { loadSplatsInWorker } from '../splat/in-worker.js';
-import type { LoadSplatsOptions, Splats } from '../splat/types.js';
+import type { Parts } from '../splat/parts.js';
+import type { LoadSplatsOptions } from '../splat/types.js';
+import { loadParts } from '../splat/workers/load.js';
 
 /** Hears of network use. */
 export interface Meter {
@@ -17,7 +18,7 @@ export interface Meter {
 export interface HostedScene {
   index: LodIndex;
   /** Fetches a file that the index names at `path`, and decodes it in a worker. Limits apply to each file alone. */
-  load(name: string, path: string, options: LoadSplatsOptions, meter: Meter): Promise<Splats>;
+  load(name: string, path: string, options: LoadSplatsOptions, meter: Meter): Promise<Parts>;
 }
 
 export type SceneOpener = (source: Source, options: LoadSplatsOptions, meter: Meter) => Promise<HostedScene>;
@@ -48,7 +49,7 @@ function loader(openCompanion: CompanionOpener | undefined): HostedScene['load']
     try {
       const file = await open(root, name);
       const resolve = async (uri: string): Promise<Source> => chunksOf(await open(file, uri));
-      return await loadSplatsInWorker(chunksOf(file), { ...options, type: 'sog', resolve });
+      return await loadParts(chunksOf(file), { ...options, type: 'sog', resolve });
     } finally {
       root.close();
     }

@@ -1,4 +1,4 @@
-import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
+import type { Stream, StreamHost, StreamStage } from './host.js';
 import { openHostedScene, type SceneOpener } from './host-files.js';
 import { Streamer } from './streamer.js';
 

@@ -1,12 +1,12 @@
-import { same } from '../render/matrix.js';
-import type { StreamHost, Viewpoint } from '../render/stream-seam.js';
+import { same } from '../math/matrix.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Axes, Bounds } from '../splat/types.js';
 import { Display } from './display.js';
-import { coreOf } from './extent.js';
 import { eyeOf } from './eye.js';
 import type { FetchQueue } from './fetch-queue.js';
+import type { StreamCamera, StreamHost } from './host.js';
 import { ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
+import { coreOf } from './measures.js';
 import type { Scene, SceneFile, SceneUser } from './scene.js';
 
 /** The environment goes with the coarsest level, after the leaves of that. */
@@ -57,18 +57,18 @@ export class PlacedStream implements SceneUser {
 
   /** The splats that it draws outside its tree. */
   get environmentSplats(): number {
-    return this.host.visible ? (this.scene.environment?.source?.count ?? 0) : 0;
+    return this.host.visible ? (this.scene.environment?.set?.count ?? 0) : 0;
   }
 
   /** Comes before a choice. */
-  look(tree: LevelTree, cameras: readonly Viewpoint[], queue: FetchQueue): void {
+  look(tree: LevelTree, cameras: readonly StreamCamera[], queue: FetchQueue): void {
     const { host, scene } = this;
     if (this.#axes !== scene.axes) {
       this.#axes = scene.axes;
-      host.describe({ axes: scene.axes, bounds: this.#index.bounds, core: this.#core });
+      host.describe(scene.axes, { ...this.#index.bounds, core: this.#core });
     }
     for (let i = 0; i < this.#states.length; i++) {
-      this.#states[i] = FILE_STATES[scene.files[i].source ? 'ready' : queue.health(scene.files[i])];
+      this.#states[i] = FILE_STATES[scene.files[i].set ? 'ready' : queue.health(scene.files[i])];
     }
     const { level = null, detail = 1 } = host.lod;
     const forced = level === null || cameras.length === 0 ? ANY_LEVEL : Math.min(level, this.#index.levelCount - 1);
@@ -84,17 +84,17 @@ export class PlacedStream implements SceneUser {
       // A file that has arrived may have to wait for room in the budget. Evicting it would only fetch it again.
       file.pinned ||= held || need > 0;
       // One that is held but not needed is fetched only to change its format.
-      if (fetches) file.need = Math.max(file.need, need, +(held && file.source !== null));
+      if (fetches) file.need = Math.max(file.need, need, +(held && file.set !== null));
     };
     const uses = tree.fileUses();
     for (let i = 0; i < uses.length; i += 2) if (uses[i] || uses[i + 1]) claim(files[i / 2], uses[i], uses[i + 1] > 0);
-    if (environment && this.host.visible) claim(environment, environment.source ? 0 : ENVIRONMENT_NEED, true);
+    if (environment && this.host.visible) claim(environment, environment.set ? 0 : ENVIRONMENT_NEED, true);
   }
 
   /** Hands the choice to the renderer. Throws `device-limit` if it has no room. */
   show(tree: LevelTree): void {
     const { host, scene } = this;
-    const shownWith = [host.lod.colorByLevel, host.visible, scene.environment?.source];
+    const shownWith = [host.lod.colorByLevel, host.visible, scene.environment?.set];
     if (!tree.runsChanged() && same(shownWith, this.#shownWith)) return;
     this.#shownWith = [];
     this.display.show(host, scene, tree.runs(), this.#index.levelCount);
@@ -105,10 +105,10 @@ export class PlacedStream implements SceneUser {
   checkLoaded(queue: FetchQueue, hasCamera: boolean): void {
     if (!this.#loading) return;
     const { files, environment } = this.scene;
-    const missing = files.filter((file) => file.need > 0 && !file.source);
+    const missing = files.filter((file) => file.need > 0 && !file.set);
     if (missing.some((file) => !file.error && (file.need >= FILLS_HOLE || !hasCamera))) return;
     const leaves = missing.filter((file) => file !== environment);
-    if (leaves.length === 0 || files.some((file) => file.source && file !== environment)) {
+    if (leaves.length === 0 || files.some((file) => file.set && file !== environment)) {
       this.#loading.resolve();
       this.#loading = null;
     } else if (!leaves.some((file) => queue.awaits(file))) {

@@ -1,13 +1,12 @@
-import { identityOf, loadOptionsOf } from '../render/load-identity.js';
-import type { StreamHost, StreamStage, UploadedSource } from '../render/stream-seam.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import { packedTarget } from '../splat/target.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
-import { leastCounts } from './extent.js';
 import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
+import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
+import { leastCounts } from './measures.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
@@ -17,7 +16,7 @@ export interface SceneUser {
 
 /** One SOG of a scene, whether or not it has been fetched. */
 export class SceneFile implements Fetchable, Cacheable {
-  source: UploadedSource | null = null;
+  set: UploadedSet | null = null;
   format: SplatFormat | null = null;
   /** The most that any placement needs it; see `FileUse` in src/lod/tree.hpp. */
   need = 0;
@@ -37,12 +36,12 @@ export class SceneFile implements Fetchable, Cacheable {
   }
 
   get bytes(): number {
-    return this.source?.bytes ?? 0;
+    return this.set?.bytes ?? 0;
   }
 
   /** Whether it is on the GPU in a format other than the renderer's. */
   get outdated(): boolean {
-    return this.source !== null && this.format !== this.#scene.stage.dataFormat;
+    return this.set !== null && this.format !== this.#scene.stage.settings.dataFormat;
   }
 
   async load(signal: AbortSignal, alive: () => void): Promise<void> {
@@ -50,12 +49,12 @@ export class SceneFile implements Fetchable, Cacheable {
     const warnings: Problem[] = [];
     const splats = await scene.load(this.#name, this.#path, { signal, onWarning: (w) => warnings.push(w) }, alive);
     signal.throwIfAborted();
-    const expected = this.source?.count ?? Math.max(splats.count, this.#leastCount);
+    const expected = this.set?.count ?? Math.max(splats.count, this.#leastCount);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
-    if (this.source) this.source.replace(splats);
-    else this.source = scene.stage.upload(splats);
+    if (this.set) this.set.replace(splats);
+    else this.set = scene.stage.upload(splats);
     const first = this.format === null;
     this.format = splats.format;
     scene.axes = splats.axes;
@@ -76,8 +75,8 @@ export class SceneFile implements Fetchable, Cacheable {
   }
 
   evict(): void {
-    this.source?.release();
-    this.source = null;
+    this.set?.release();
+    this.set = null;
   }
 }
 
@@ -92,7 +91,7 @@ export class Scene {
   environment: SceneFile | null = null;
   /** The index does not say, so until a file has, they are the usual ones of a SOG. */
   axes: Axes;
-  readonly identity: unknown[];
+  readonly identity: readonly unknown[];
   readonly #options: LoadSplatsOptions;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
@@ -100,9 +99,9 @@ export class Scene {
 
   constructor(host: StreamHost, open: SceneOpener, meter: Meter) {
     this.stage = host.stage;
-    this.identity = identityOf(host.source, host.options);
+    this.identity = host.identity;
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
-    const { axes: _axes, ...options } = loadOptionsOf(host.options);
+    const { axes: _axes, ...options } = host.loadOptions;
     packedTarget(options);
     this.#options = options;
     this.axes = options.sourceAxes ?? 'RDF';
@@ -134,7 +133,7 @@ export class Scene {
   }
 
   load(name: string, path: string, own: LoadSplatsOptions, alive: () => void): ReturnType<HostedScene['load']> {
-    const options = { ...this.#options, ...own, format: this.stage.dataFormat };
+    const options = { ...this.#options, ...own, format: this.stage.settings.dataFormat };
     return this.#hosted.load(name, path, options, this.#metered(alive));
   }
 

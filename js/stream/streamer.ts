@@ -1,8 +1,7 @@
-import { identityOf } from '../render/load-identity.js';
-import { same } from '../render/matrix.js';
-import type { Stream, StreamHost, StreamStage } from '../render/stream-seam.js';
+import { same } from '../math/matrix.js';
 import { AssetError } from '../runtime/errors.js';
 import { FetchQueue } from './fetch-queue.js';
+import type { Stream, StreamHost, StreamStage } from './host.js';
 import type { Meter, SceneOpener } from './host-files.js';
 import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
 import { PlacedStream } from './placed-stream.js';
@@ -46,7 +45,7 @@ export class Streamer {
   }
 
   add(host: StreamHost, open: SceneOpener): Stream {
-    const identity = identityOf(host.source, host.options);
+    const identity = host.identity;
     const scene =
       [...this.#scenes].find((other) => same(other.identity, identity)) ?? new Scene(host, open, this.#meter);
     const stream = new PlacedStream(host, scene);
@@ -106,7 +105,7 @@ export class Streamer {
 
   #currentInputs(): unknown[] {
     const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible]);
-    return [this.#stage.splatBudget, ...this.#stage.cameras, ...own];
+    return [this.#stage.settings.splatBudget, ...this.#stage.cameras, ...own];
   }
 
   #update(): void {
@@ -133,7 +132,8 @@ export class Streamer {
   }
 
   #plan(): void {
-    const { cameras, splatBudget } = this.#stage;
+    const { cameras, settings } = this.#stage;
+    const { splatBudget } = settings;
     const started = [...this.#streams].flatMap((stream) => (stream.tree ? { stream, tree: stream.tree } : []));
     if (this.#crowded?.budget !== splatBudget) this.#crowded = null;
     const budget = Math.min(this.#crowded?.splats ?? splatBudget, cameras.length > 0 ? splatBudget : BLIND_BUDGET);
@@ -163,7 +163,7 @@ export class Streamer {
 
   #fetch(): void {
     const wanted = [...this.#scenes].flatMap(({ files }) =>
-      files.filter((file) => file.need > 0 && (!file.source || file.outdated)),
+      files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
     );
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
     const now = this.#framesToWait > 0 ? wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE) : wanted;
@@ -184,7 +184,7 @@ export class Streamer {
       const total = wanted + sum(this.#streams, (other) => (other === stream ? 0 : other.display.splats));
       // More than was allowed is the coarsest level, of which there is no less to be had.
       if (total > (this.#crowded?.splats ?? total)) return;
-      this.#crowded = { budget: this.#stage.splatBudget, splats: Math.floor(total * CROWDED_SHARE) };
+      this.#crowded = { budget: this.#stage.settings.splatBudget, splats: Math.floor(total * CROWDED_SHARE) };
       this.#inputs = [];
       this.#askForAnotherFrame();
       // The listener may remove placements, which must not happen in the midst of a choice.

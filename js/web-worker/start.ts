@@ -3,19 +3,22 @@
 
 type Load = (name: string) => Promise<unknown>;
 
+type Chunk = (load: Load) => Promise<unknown>;
+
+/** The chunks that every worker needs, by name. The build puts them at the head of this file. */
+declare const inlined: Record<string, Chunk | undefined>;
+
 addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<string, string>>) => {
+  const find = async (name: string): Promise<Chunk> =>
+    inlined[name] ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ data[name])).default;
   const chunks = new Map<string, Promise<unknown>>();
   const load: Load = (name) => {
-    const chunk =
-      chunks.get(name) ??
-      import(/* @vite-ignore */ /* webpackIgnore: true */ data[name]).then((module: { default(load: Load): unknown }) =>
-        module.default(load),
-      );
-    chunks.set(name, chunk);
-    return chunk;
+    const loading = chunks.get(name) ?? find(name).then((chunk) => chunk(load));
+    chunks.set(name, loading);
+    return loading;
   };
   try {
-    const { serve } = (await load('serve.js')) as typeof import('../worker/serve.js');
+    const { serve } = (await load('start.js')) as typeof import('../worker/serve.js');
     serve({
       post: (message, transfer) => port.postMessage(message, transfer),
       onMessage(listener) {

@@ -4,8 +4,8 @@ import { platform } from '../runtime/platform.js';
 import type { FromWorker, TaskArea, TaskScope, ToWorker } from '../runtime/tasks.js';
 
 const AREAS: Record<TaskArea, () => Promise<object>> = {
-  splat: () => import('../splat/worker-tasks.js'),
-  render: () => import('../render/worker-tasks.js'),
+  splat: () => import('../splat/workers/tasks.js'),
+  render: () => import('../render/order/sort-tasks.js'),
 };
 
 type Tasks = Record<string, ((args: unknown, scope: TaskScope) => unknown) | undefined>;

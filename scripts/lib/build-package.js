@@ -8,6 +8,7 @@ import { buildTargets } from './cmake.js';
 import { installDependencies } from './dependencies.js';
 import { writeNotices } from './notices.js';
 import { root, runTool } from './shell.js';
+import { stripShaders } from './strip-shaders.js';
 
 /** @param {string} path */
 const at = (path) => join(root, path);
@@ -28,6 +29,7 @@ export async function buildPackage() {
   for (const file of modules.flatMap((name) => [`${name}.js`, `${name}.wasm`, `${name}.d.ts`])) {
     cpSync(join(built, file), at(`dist/wasm/${file}`));
   }
+  await stripShaders();
   writeNotices(await bundleCodecs());
   await bundleWorker();
   await buildViewer();

@@ -1,9 +1,29 @@
 // Bundlers differ on workers: by default Vite inlines every lazy chunk of one, or refuses to build it. All of them copy
 // a file that `new URL(…, import.meta.url)` names, though under a new name. So the browser's worker ships ready-made, as
 // chunks that never name each other's files: each exports a function that is given a loader (js/web-worker/start.ts).
-import { readdirSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, relative, sep } from 'node:path';
 import { root } from './shell.js';
+
+/**
+ * A worker learns what to fetch next only from what it has fetched, and each such step is a round trip. So all that a PLY
+ * needs is in its first file, and all that a SOG needs in one more.
+ */
+const FIRST = ['worker/serve.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
+const FOR_SOG =
+  /^(splat\/formats\/(sog|webp|zip|crc32|pieces|windows|inflate|inner|json|by-json|data-view)|wasm\/(splat_readers|webp))/;
+
+/** @type {import('rolldown').Plugin} */
+const firstFile = {
+  name: 'first-file',
+  resolveId: (id) => (id === 'start' ? '\0start' : null),
+  load(id) {
+    const exports = FIRST.map(
+      (path, i) => `export * ${i > 0 ? `as eager${i} ` : ''}from ${JSON.stringify(join(root, 'dist', path))};`,
+    );
+    return id === '\0start' ? exports.join('\n') : null;
+  },
+};
 
 /** @param {{ name: string } | { value: string }} node */
 const nameOf = (node) => JSON.stringify('name' in node ? node.name : node.value);
@@ -33,7 +53,7 @@ function toLoadable(code, program) {
     }
   }
   const imports = loads.length > 0 ? `const [${patterns}] = await Promise.all([${loads}]);` : '';
-  return `export default async ($load) => { ${imports} ${body.join('\n')}\n return { ${getters} }; };`;
+  return `async ($load) => { ${imports} ${body.join('\n')}\n return { ${getters} }; }`;
 }
 
 /** Writes dist/web-worker from the rest of dist. */
@@ -44,23 +64,38 @@ export async function bundleWorker() {
     import('rolldown/utils'),
   ]);
   const { output } = await build({
-    input: join(root, 'dist/worker/serve.js'),
+    input: { start: 'start' },
     platform: 'browser',
+    plugins: [firstFile],
     preserveEntrySignatures: 'allow-extension',
+    checks: { ineffectiveDynamicImport: false },
     write: false,
-    output: { format: 'esm', chunkFileNames: '[name].js' },
+    output: {
+      format: 'esm',
+      chunkFileNames: '[name].js',
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [{ name: 'sog', test: (id) => FOR_SOG.test(relative(join(root, 'dist'), id).replaceAll(sep, '/')) }],
+      },
+    },
   });
   const chunks = output.filter((file) => file.type === 'chunk');
-  for (const { fileName, code } of chunks) {
-    const minified = minifySync(fileName, toLoadable(code, parseAst(code)), { module: true });
-    writeFileSync(join(root, 'dist/web-worker', fileName), minified.code);
-  }
+  /** @type {(name: string, script: string) => void} */
+  const save = (name, script) =>
+    writeFileSync(join(root, 'dist/web-worker', name), minifySync(name, script, { module: true }).code);
+  const loadable = (/** @type {{ code: string }} */ { code }) => toLoadable(code, parseAst(code));
+  const entry = chunks.find(({ isEntry }) => isEntry);
+  const inlined = chunks.filter((chunk) => chunk === entry || entry?.imports.includes(chunk.fileName));
+  const lazy = chunks.filter((chunk) => !inlined.includes(chunk));
+  for (const chunk of lazy) save(chunk.fileName, `export default ${loadable(chunk)};`);
+  const table = inlined.map((chunk) => `'${chunk.fileName}': ${loadable(chunk)}`);
+  save('start.js', `const inlined = { ${table} };\n${readFileSync(join(root, 'dist/web-worker/start.js'), 'utf8')}`);
 
   const used = (/** @type {string} */ file) =>
     file.endsWith('.wasm') && chunks.some(({ code }) => code.includes(`/${file}`));
   const paths = [
     // Vite would turn a small file into a data: URL, which a Content Security Policy refuses to run.
-    ...['start.js', ...chunks.map(({ fileName }) => fileName)].map((file) => [file, `./${file}?no-inline`]),
+    ...['start.js', ...lazy.map(({ fileName }) => fileName)].map((file) => [file, `./${file}?no-inline`]),
     ...readdirSync(join(root, 'dist/wasm'))
       .filter(used)
       .map((file) => [file, `../wasm/${file}`]),

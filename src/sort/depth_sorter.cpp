@@ -32,7 +32,7 @@ struct Row {
   Float4 operator()(Float4 px, Float4 py, Float4 pz) const { return (x * px + y * py) + (z * pz + w); }
 };
 
-/// Writes whole vectors: the next run, or the buffer's slack, takes what spills over.
+/// Writes whole vectors: the next run, or the room behind the keys, takes what spills over.
 template <bool kRadial>
 KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& transform, uint32_t* keys,
                    KeyRange range) {
@@ -64,7 +64,7 @@ constexpr int kMostBits = 23;
 constexpr int kLowBits = 11;
 constexpr size_t kHugeScene = 1 << 20;
 
-/// How many low bits of the keys to ignore. js/render/webgpu/gpu-sort.ts has the same rule.
+/// How many low bits of the keys to ignore. js/render/webgpu/sort-programs.ts has the same rule.
 ///
 /// In a large scene, splats at all but the same depth are best left in the order of their slots. Those are neighbours
 /// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
@@ -82,65 +82,72 @@ size_t mostBucketsInOnePass(size_t count) {
   return count < kHugeScene ? std::clamp(2 * count, kAlways, kHugeScene) : kAlways;
 }
 
-/// Leaves some room, because a scene that is arriving grows with every sort.
-template <typename T>
-Status reserve(Buffer<T>& buffer, uint64_t count) {
-  return count <= buffer.size() ? Status{} : buffer.allocate(count + count / 8);
+Status reserve(Buffer<uint32_t>& buffer, uint64_t count) {
+  // A streamed scene grows a little with most sorts.
+  return count <= buffer.size() ? Status{} : buffer.allocate(count + count / 32);
 }
 
-/// Calls `visit(key, entry)` for each splat, in the order of the runs.
+/// Calls `visit(key, slot)` for each splat, in the order of the runs.
 template <typename Visit>
 void eachSplat(std::span<const SortRun> runs, const uint32_t* keys, Visit visit) {
   for (const SortRun run : runs) {
 #pragma clang loop unroll_count(4)
-    for (uint32_t i = 0; i < run.count; i++) visit(keys[i], run.entry + i);
+    for (uint32_t i = 0; i < run.count; i++) visit(keys[i], run.slot + i);
     keys += run.count;
   }
 }
 
 }  // namespace
 
-Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, size_t buckets, Fit fit) {
+Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room,
+                                  size_t buckets, Fit fit) {
   SPLATPACK_TRY(reserve(tallies_, buckets));
   uint32_t* const starts = tallies_.data();
-  uint32_t* const order = order_.data();
   std::fill_n(starts, buckets, 0);
-  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t) { starts[fit(key)]++; });
+  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t) { starts[fit(key)]++; });
   std::exclusive_scan(starts, starts + buckets, starts, 0U);
-  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t entry) { order[starts[fit(key)]++] = entry; });
+  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) { room[starts[fit(key)]++] = slot; });
+  order_ = {room, keys.size()};
   return {};
 }
 
-Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, size_t count, Fit fit) {
-  const int low_bits = std::min(kLowBits, fit.bits / 2);
+/// Between the passes, a splat is one word: its slot, and below that as long a high digit as the slots leave room for.
+Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, Fit fit) {
+  uint32_t last_slot = 1;
+  for (const SortRun& run : runs) last_slot = std::max(last_slot, run.slot + run.count - 1);
+  const int high_bits = std::min(std::countl_zero(last_slot), fit.bits - std::min(kLowBits, fit.bits / 2));
+  const int low_bits = fit.bits - high_bits;
   const uint32_t low_mask = (1U << low_bits) - 1;
-  const size_t buckets = low_mask + 1 + (size_t{1} << (fit.bits - low_bits));
+  const uint32_t high_mask = (1U << high_bits) - 1;
+  const size_t buckets = size_t{low_mask} + high_mask + 2;
   SPLATPACK_TRY(reserve(tallies_, buckets));
-  SPLATPACK_TRY(reserve(items_, count));
   uint32_t* const low = tallies_.data();
   uint32_t* const high = low + low_mask + 1;
-  uint32_t* const order = order_.data();
-  Item* const items = items_.data();
   std::fill_n(low, buckets, 0);
-  eachSplat(runs, keys_.data(), [=](uint32_t key, uint32_t) {
+  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t) {
     low[fit(key) & low_mask]++;
     high[fit(key) >> low_bits]++;
   });
   std::exclusive_scan(low, high, low, 0U);
   std::exclusive_scan(high, low + buckets, high, 0U);
-  eachSplat(runs, keys_.data(),
-            [=](uint32_t key, uint32_t entry) { items[low[fit(key) & low_mask]++] = {entry, fit(key) >> low_bits}; });
+  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) {
+    room[low[fit(key) & low_mask]++] = slot << high_bits | fit(key) >> low_bits;
+  });
+  // The keys have served, and the order takes their place.
+  uint32_t* const order = keys.data();
+  const size_t count = keys.size();
 #pragma clang loop unroll_count(4)
   for (size_t i = 0; i < count; i++) {
-    const Item item = items[i];
-    order[high[item.digit]++] = item.entry;
+    const uint32_t item = room[i];
+    order[high[item & high_mask]++] = item >> high_bits;
   }
+  order_ = keys;
   return {};
 }
 
 Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortRun> runs,
                          std::span<const ViewTransform> transforms, bool radial) {
-  count_ = 0;
+  order_ = {};
   uint64_t total = 0;
   for (const SortRun& run : runs) {
     if (run.source >= sources.size() || run.transform >= transforms.size() ||
@@ -150,12 +157,13 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
     total += run.count;
   }
   if (total == 0) return {};
-  SPLATPACK_TRY(reserve(keys_, total));
-  SPLATPACK_TRY(reserve(order_, total));
+  SPLATPACK_TRY(reserve(scratch_, 2 * total));
   const auto count = static_cast<size_t>(total);
+  const std::span<uint32_t> keys = scratch_.span().first(count);
+  uint32_t* const room = keys.data() + count;
 
   KeyRange range;
-  uint32_t* next = keys_.data();
+  uint32_t* next = keys.data();
   for (const SortRun& run : runs) {
     range =
         (radial ? writeKeys<true> : writeKeys<false>)(sources[run.source], run, transforms[run.transform], next, range);
@@ -168,10 +176,8 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
   const int shift = ignoredBits(spread_bits, count);
   const Fit fit{least, shift, spread_bits - shift};
   const size_t buckets = size_t{spread >> shift} + 1;
-  SPLATPACK_TRY(buckets <= mostBucketsInOnePass(count) ? sortInOnePass(runs, buckets, fit)
-                                                       : sortInTwoPasses(runs, count, fit));
-  count_ = count;
-  return {};
+  return buckets <= mostBucketsInOnePass(count) ? sortInOnePass(runs, keys, room, buckets, fit)
+                                                : sortInTwoPasses(runs, keys, room, fit);
 }
 
 }  // namespace splatpack

@@ -14,8 +14,7 @@ struct SortRun {
   uint32_t source;
   uint32_t offset;
   uint32_t count;
-  /// What the order holds for the first splat; the others count up from it.
-  uint32_t entry;
+  uint32_t slot;
   uint32_t transform;
 };
 
@@ -33,8 +32,8 @@ class DepthSorter {
   Status sort(std::span<const Centres> sources, std::span<const SortRun> runs,
               std::span<const ViewTransform> transforms, bool radial);
 
-  /// The entries of the last sort, farthest first.
-  std::span<const uint32_t> order() const { return order_.span().first(count_); }
+  /// The slots of the last sort, farthest first.
+  std::span<const uint32_t> order() const { return order_; }
 
  private:
   /// Takes a key to the `bits` bits that are sorted on.
@@ -46,19 +45,14 @@ class DepthSorter {
     uint32_t operator()(uint32_t key) const { return (key - least) >> shift; }
   };
 
-  struct Item {
-    uint32_t entry;
-    uint32_t digit;
-  };
+  // Both take the keys, and as much room again, which is all the memory that a sort needs for each splat.
+  Status sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, size_t buckets,
+                       Fit fit);
+  Status sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, Fit fit);
 
-  Status sortInOnePass(std::span<const SortRun> runs, size_t buckets, Fit fit);
-  Status sortInTwoPasses(std::span<const SortRun> runs, size_t count, Fit fit);
-
-  Buffer<uint32_t> keys_;
-  Buffer<uint32_t> order_;
+  Buffer<uint32_t> scratch_;
   Buffer<uint32_t> tallies_;
-  Buffer<Item> items_;
-  size_t count_ = 0;
+  std::span<const uint32_t> order_;
 };
 
 }  // namespace splatpack

@@ -34,4 +34,9 @@ constexpr size_t sh16Stride(int degree) { return roundUp<size_t>(2 * shValues(de
 void encodeSh16(const Block& block, uint8_t* plane);
 void decodeSh16(const uint8_t* plane, int degree, Block& block);
 
+constexpr size_t sh5Stride(int degree) { return degree == 0 ? 0 : size_t{4} << degree; }
+void encodeSh5(const Block& block, uint8_t* plane);
+/// One word that holds what compact's colour word and `sh8`'s cut-off colour do together.
+void encodeBaseColor(const Block& block, uint8_t* plane);
+
 }  // namespace splatpack

@@ -13,7 +13,7 @@ inline constexpr size_t kMaxPlanes = 6;
 inline constexpr int kMaxPackedShDegree = 3;
 
 /// Planes of the GPU layouts. SH is the last plane of every form.
-enum PackedPlane { kColorPlane, kTransformAPlane, kTransformBPlane, kShPlane = kMaxPlanes - 1 };
+enum PackedPlane { kColorPlane, kTransformAPlane, kTransformBPlane, kBaseColorPlane, kSh5Plane, kShPlane };
 /// Planes of `kFloats`, as `Gaussians` has them in JavaScript.
 enum FloatPlane { kPositionsPlane, kRotationsPlane, kScalesPlane, kColorsPlane, kOpacitiesPlane };
 
@@ -22,11 +22,19 @@ using PlaneStrides = std::array<size_t, kMaxPlanes>;
 /// Where a block's first splat lies in each plane. Kernels touch up to four splats and 16 bytes past its last.
 using PlanePointers = std::array<uint8_t*, kMaxPlanes>;
 
+/// Which planes compact and tight get for colour that depends on the view. Only the renderer asks for the last two.
+struct ShPlanes {
+  bool sh8 = true;
+  bool base_color = false;
+  bool sh5 = false;
+};
+
 /// Bytes a splat in each plane; 0 for a plane that the form lacks.
-PlaneStrides planeStrides(Layout layout, int sh_degree);
+PlaneStrides planeStrides(Layout layout, int sh_degree, ShPlanes sh_planes = {});
 
 /// Writes a sanitized block. `origin` matters to tight alone.
-void encodeBlock(Layout layout, const Block& block, const Vec3& origin, const PlanePointers& planes);
+void encodeBlock(Layout layout, const Block& block, const Vec3& origin, const PlanePointers& planes,
+                 ShPlanes sh_planes = {});
 
 /// Fills `block.count` splats from planes of degree `sh_degree`, which may be above the block's.
 void decodeBlock(Layout layout, int sh_degree, const PlanePointers& planes, const Vec3& origin, Block& block);
@@ -37,7 +45,7 @@ class PlaneWindow {
   /// Few enough that a window stays in the second-level cache, enough that calls from JavaScript cost nothing.
   static constexpr size_t kCapacity = 8 * kBlockSplats;
 
-  Status allocate(Layout layout, int sh_degree);
+  Status allocate(Layout layout, int sh_degree, ShPlanes sh_planes = {});
   PlanePointers at(size_t splat);
   size_t stride(size_t plane) const { return strides_[plane]; }
 

@@ -4,16 +4,17 @@
 
 namespace splatpack {
 
-[[gnu::cold]] Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin) {
+[[gnu::cold]] Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes) {
   const int highest = layout == Layout::kFloats ? kMaxShDegree : kMaxPackedShDegree;
   if (sh_degree < 0 || sh_degree > highest) {
     return Problem{code::kUnsupportedFeature, "",
                    text({"SH degree ", sh_degree, " is above the highest, ", highest, "."})};
   }
   layout_ = layout;
+  sh_planes_ = sh_planes;
   origin_ = origin;
   SPLATPACK_TRY(block_.setShDegree(sh_degree));
-  return window_.allocate(layout, sh_degree);
+  return window_.allocate(layout, sh_degree, sh_planes);
 }
 
 [[gnu::cold]] Status SplatSink::setTransform(const Similarity& transform) {
@@ -30,7 +31,7 @@ void SplatSink::commit() {
   const size_t invalid = sanitize(block_, hidden);
   if (transform_) transform_->apply(block_);
   growBounds(block_, invalid > 0 ? &hidden : nullptr, bounds_);
-  encodeBlock(layout_, block_, origin_, window_.at(waiting_));
+  encodeBlock(layout_, block_, origin_, window_.at(waiting_), sh_planes_);
   invalid_count_ += invalid;
   waiting_ += block_.count;
 }

@@ -13,7 +13,7 @@ namespace splatpack {
 /// A reader fills `block()` up to the block's `sh_degree`, sets its count and calls `commit()`, while `hasRoom()`.
 class SplatSink {
  public:
-  Status open(Layout layout, int sh_degree, const Vec3& origin);
+  Status open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes = {});
 
   /// Moves every splat that is committed from now on.
   Status setTransform(const Similarity& transform);
@@ -34,6 +34,7 @@ class SplatSink {
   Block block_;
   PlaneWindow window_;
   Layout layout_ = Layout::kCompact;
+  ShPlanes sh_planes_;
   Vec3 origin_{};
   std::optional<Similarity> transform_;
   size_t waiting_ = 0;

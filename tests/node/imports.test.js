@@ -34,10 +34,11 @@ test('TypeScript imports only from its own layer or one below', () => {
     ['cli'],
     ['node'],
     ['engines', 'index', 'worker'],
-    ['render', 'stream', 'inspect'],
+    ['render', 'inspect'],
+    ['stream', 'mesh'],
     ['gltf', 'splat'],
     ['codecs'],
-    ['runtime'],
+    ['runtime', 'math'],
     ['wasm'],
   ];
   const layerOf = (path) => layers.findIndex((names) => names.includes(part(path, 1)));

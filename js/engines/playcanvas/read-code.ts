@@ -1,7 +1,10 @@
 // The functions through which PlayCanvas's shaders read a splat, written on ours. The two languages mirror each other.
+
+import { texelWords } from '../../render/gpu/planes.js';
 import * as glsl from '../../render/shaders/glsl.js';
-import { shWords, texelWords, wordList } from '../../render/shaders/layouts.js';
+import { wordsOfTexels } from '../../render/shaders/sh.js';
 import * as wgsl from '../../render/shaders/wgsl.js';
+import { shWords } from '../../splat/layouts.js';
 import type { Splats } from '../../splat/types.js';
 
 /**
@@ -39,7 +42,7 @@ ${splats.sh ? sh : ''}
 function shWgsl(splats: Splats): string {
   const words = shWords(splats);
   const texels = words / texelWords(words);
-  const texel = (k: number): string => `spShAt(splat.index * ${texels}u + ${k}u)${texels === words ? '.x' : ''}`;
+  const fetches = Array.from({ length: texels }, (_, k) => `let t${k} = spShAt(splat.index * ${texels}u + ${k}u);`);
   return `${wgsl.decodeSh(splats)}
 var splatSh: texture_2d<u32>;
 fn spShAt(i: u32) -> vec4u {
@@ -49,7 +52,8 @@ fn spShAt(i: u32) -> vec4u {
 fn readSHData(sh: ptr<function, array<half3, SH_COEFFS>>, scale: ptr<function, f32>) { *scale = 1.0; }
 fn evalSH(sh: ptr<function, array<half3, SH_COEFFS>>, direction: vec3f) -> half3 {
   let base = spFetch().color.rgb;
-  let sum = spDecodeSh(array<u32, ${words}>(${wordList(words, texel).join()}), direction, ${splats.shDegree});
+  ${fetches.join(' ')}
+  let sum = spDecodeSh(array<u32, ${words}>(${wordsOfTexels(words, '.x')}), direction, ${splats.shDegree});
   return half3(spToSrgb(base + sum) - spToSrgb(base));
 }`;
 }

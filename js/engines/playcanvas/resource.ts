@@ -13,9 +13,10 @@ import {
   Vec2,
   Vec3,
 } from 'playcanvas';
-import { layoutOf, shWords, texelWords } from '../../render/shaders/layouts.js';
+import { texelWords } from '../../render/gpu/planes.js';
 import { AssetError, allocate, expectArgument } from '../../runtime/errors.js';
 import { uprightMatrix } from '../../splat/axes.js';
+import { layoutOf, shWords } from '../../splat/layouts.js';
 import type { Axes, Splats } from '../../splat/types.js';
 import { EVAL_SH_CHUNK, readGlsl, readWgsl } from './read-code.js';
 
@@ -80,7 +81,7 @@ export class SplatResource extends GSplatResourceBase {
     this.shDegree = splats.shDegree;
     this.antiAlias = splats.antialiased;
 
-    const layout = layoutOf(splats.format);
+    const layout = layoutOf(splats.format).words;
     const streams = PLANES.map((plane) => ({ name: STREAMS[plane], format: pixelFormat(layout[plane]) }));
     this._format = new GSplatFormat(device, streams, { readGLSL: readGlsl(splats), readWGSL: readWgsl(splats) });
     this.streams.init(this._format, Math.max(1, splats.count));

@@ -1,17 +1,25 @@
 import { Box3, Matrix4, Vector3 } from 'three';
-import { ExtentSampler } from '../../render/extent.js';
+import { CoreSampler } from '../../render/load/core-sampler.js';
+import type { Preloaded } from '../../render/load/supply.js';
 import type { AddOptions } from '../../render/types.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { withInput } from '../../runtime/input.js';
+import type { Source } from '../../runtime/options.js';
+import { isRereadable } from '../../runtime/source.js';
 import { uprightMatrix } from '../../splat/axes.js';
-import type { Axes, Bounds, PackOptions, ReadOptions, Splats } from '../../splat/types.js';
+import { loadSplats } from '../../splat/load.js';
+import { type Parts, partsOf } from '../../splat/parts.js';
+import type { Axes, Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
+import { loadBoth, loadParts } from '../../splat/workers/load.js';
 
 /** What a mesh and its clones draw. A three.js loader knows no renderer, so this waits until one meets the mesh. */
 export interface Content {
-  /** Whole splats, or the URL of a `lod-meta.json`. */
-  readonly source: Splats | string;
+  /** A string is the URL of a `lod-meta.json`. */
+  readonly source: Splats | Preloaded | string;
   readonly options: AddOptions;
+  readonly splats: Splats | null;
+  readonly isLinear: boolean;
   /** Upright, in the mesh's own space. */
   readonly box: Box3;
   readonly core: Box3;
@@ -21,34 +29,59 @@ function uprightBox({ min, max }: Bounds, axes: Axes): Box3 {
   return new Box3(new Vector3(...min), new Vector3(...max)).applyMatrix4(new Matrix4().fromArray(uprightMatrix(axes)));
 }
 
-export function wholeContent(splats: Splats): Content {
+function factsOf(file: Parts): Pick<Content, 'isLinear' | 'box' | 'core'> {
+  const sampler = new CoreSampler(file);
+  for (const part of file.parts) sampler.add(part);
+  const bounds = sampler.finish(file.bounds);
+  const [box, core] = [bounds, bounds.core].map((each) => uprightBox(each, file.axes));
+  return { isLinear: file.colorSpace === 'linear', box, core };
+}
+
+/** What outlives the load. The renderer reads in its own format. */
+function lastingOf({
+  signal,
+  onProgress,
+  format,
+  worker,
+  ...lasting
+}: LoadSplatsOptions): Omit<LoadSplatsOptions, 'format'> {
+  return lasting;
+}
+
+export function splatsContent(splats: Splats): Content {
   expectArgument(
     ArrayBuffer.isView(splats?.transformA),
     'A SplatMesh takes what loadSplats() or encodeSplats() gives.',
   );
-  const sampler = new ExtentSampler(splats.count);
-  sampler.add(0, splats);
-  const bounds = sampler.finish(splats.bounds);
-  return {
-    source: splats,
-    options: {},
-    box: uprightBox(bounds, splats.axes),
-    core: uprightBox(bounds.core, splats.axes),
-  };
+  return { source: splats, options: {}, splats, ...factsOf(partsOf(splats)) };
+}
+
+/** The first renderer gets the scene in its smallest form, and any later need is met by the splats or by the file. */
+export async function loadedContent(source: Source, options: LoadSplatsOptions, keepSplats: boolean): Promise<Content> {
+  if (keepSplats && !options.worker) return splatsContent(await loadSplats(source, options));
+  if (keepSplats) {
+    const [parts, splats] = await loadBoth(source, options);
+    return { source: { parts, fallback: splats }, options: {}, splats, ...factsOf(parts) };
+  }
+  const parts = await loadParts(source, options);
+  const { onWarning, ...again } = lastingOf(options);
+  const fallback = isRereadable(source) ? { source, options: again } : null;
+  return { source: { parts, fallback }, options: {}, splats: null, ...factsOf(parts) };
 }
 
 /** Reads the index alone, for its bounds and so that a wrong URL fails the load, not a later frame. */
-export async function streamedContent(url: string, options: ReadOptions & PackOptions): Promise<Content> {
+export async function streamedContent(url: string, options: LoadSplatsOptions): Promise<Content> {
   const [{ readLodIndex }, { coreOf }] = await importFeature(
-    Promise.all([import('../../splat/formats/lod-index.js'), import('../../stream/extent.js')]),
+    Promise.all([import('../../splat/formats/lod-index.js'), import('../../stream/measures.js')]),
   );
   const index = await withInput(url, options, readLodIndex);
   const { sourceAxes = 'RDF' } = options;
-  // The stream outlives the load, and follows the renderer's format.
-  const { signal, onProgress, lod, format, worker, ...lasting } = options;
+  const { lod, ...lasting } = lastingOf(options);
   return {
     source: url,
     options: lasting,
+    splats: null,
+    isLinear: false,
     box: uprightBox(index.bounds, sourceAxes),
     core: uprightBox(coreOf(index), sourceAxes),
   };

@@ -1,13 +1,20 @@
 import { Loader, LoaderUtils } from 'three';
-import { isStreamed } from '../../render/load-identity.js';
+import { isStreamed } from '../../render/load/identity.js';
 import type { Source } from '../../runtime/options.js';
-import { loadSplats } from '../../splat/load.js';
-import type { PackOptions, ReadOptions } from '../../splat/types.js';
-import { streamedContent } from './content.js';
+import type { LoadSplatsOptions, PackOptions, ReadOptions } from '../../splat/types.js';
+import { type Content, loadedContent, streamedContent } from './content.js';
 import { fill, SplatMesh } from './splat-mesh.js';
 
 /** Those of `loadSplats`. `worker` is true unless it is given. */
-export interface SplatLoaderOptions extends ReadOptions, PackOptions {}
+export interface SplatLoaderOptions extends ReadOptions, PackOptions {
+  /**
+   * With `false`, the page keeps no copy of a scene once it is on the GPU, and `mesh.splats` is `null`. The file is read
+   * again for a second renderer, or after a lost context. Default `true`.
+   */
+  keepSplats?: boolean;
+}
+
+const meshOf = (content: Content): SplatMesh => fill(new SplatMesh(), content);
 
 /**
  * Loads any splat file that splatpack reads, or streams a `lod-meta.json`.
@@ -38,9 +45,10 @@ export class SplatLoader extends Loader<SplatMesh> {
     // With the option `lod`, the caller asks for one level, whole.
     const loading =
       isStreamed(location) && options.lod === undefined
-        ? streamedContent(location, options).then((content) => fill(new SplatMesh(), content))
-        : loadSplats(location, options).then((splats) => new SplatMesh(splats));
+        ? streamedContent(location, options)
+        : this.#read(location, options);
     loading
+      .then(meshOf)
       .then(onLoad)
       .catch((error) => {
         onError(error);
@@ -56,7 +64,7 @@ export class SplatLoader extends Loader<SplatMesh> {
    * scene.add(await new SplatLoader().parseAsync(input.files[0]));
    */
   async parseAsync(data: Source, path = this.resourcePath): Promise<SplatMesh> {
-    return new SplatMesh(await loadSplats(data, this.#optionsFor(path)));
+    return meshOf(await this.#read(data, this.#optionsFor(path)));
   }
 
   /** `parseAsync` with callbacks, as `GLTFLoader` has it. */
@@ -75,8 +83,13 @@ export class SplatLoader extends Loader<SplatMesh> {
     return this;
   }
 
-  #optionsFor(folder: string, onProgress?: (event: ProgressEvent) => void): SplatLoaderOptions {
-    const { manager, options, priority, cache } = this;
+  #read(source: Source, options: LoadSplatsOptions): Promise<Content> {
+    return loadedContent(source, options, this.options.keepSplats ?? true);
+  }
+
+  #optionsFor(folder: string, onProgress?: (event: ProgressEvent) => void): LoadSplatsOptions {
+    const { manager, priority, cache } = this;
+    const { keepSplats, ...options } = this.options;
     const credentials = this.withCredentials || this.crossOrigin === 'use-credentials' ? 'include' : 'same-origin';
     const request: RequestInit = { headers: { ...this.requestHeader }, credentials, priority, cache };
     const signals = [this.#aborting.signal, manager.abortController?.signal, options.signal];

@@ -14,7 +14,7 @@ import {
 } from 'three';
 import type { Splats } from '../../splat/types.js';
 import type { LodOptions } from '../../stream/types.js';
-import { type Content, wholeContent } from './content.js';
+import { type Content, splatsContent } from './content.js';
 import { contents, lastStages, stageOf } from './stage.js';
 
 /** The corners of a box, of which nothing is drawn. From them three.js finds the bounds, as for any mesh. */
@@ -55,14 +55,13 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
   /** The mesh keeps `splats`, so that any renderer can draw them. Do not change them afterwards. */
   constructor(splats?: Splats) {
     super(new BufferGeometry(), new MeshBasicMaterial({ transparent: true, depthWrite: false }));
-    if (splats !== undefined) fill(this, wholeContent(splats));
+    if (splats !== undefined) fill(this, splatsContent(splats));
     this.frustumCulled = false;
   }
 
-  /** What it draws; `null` for a streamed scene. */
+  /** What it draws; `null` for a streamed scene, and after a load without `keepSplats`. */
   get splats(): Splats | null {
-    const source = contents.get(this)?.source;
-    return typeof source === 'object' ? source : null;
+    return contents.get(this)?.splats ?? null;
   }
 
   /** Splats reach past the box of their centres, and any one mesh may be drawing for all the others. */

@@ -9,7 +9,7 @@ import {
   SRGBTransfer,
   type WebGLRenderer,
 } from 'three';
-import { EMPTY_BOX } from '../../render/matrix.js';
+import { EMPTY_BOX } from '../../math/matrix.js';
 import { rendererRules } from '../../render/settings.js';
 import type {
   PickResult,
@@ -155,7 +155,7 @@ class Stage {
     const entry = this.#entries.get(mesh) ?? this.#place(splats, mesh, content);
     const { material, clipBox } = mesh;
     // A tint multiplies stored colours. One that is given as sRGB then looks as it would on a texture.
-    const isLinear = mesh.splats?.colorSpace === 'linear';
+    const { isLinear } = content;
     const { r, g, b } = material.color?.getRGB({ r: 1, g: 1, b: 1 }, isLinear ? undefined : SRGBColorSpace) ?? {};
     // A placement merges the LOD options that it is given with those that it had.
     const unset = Object.fromEntries(Object.keys(entry.placement.lod).map((name) => [name, undefined]));
@@ -173,7 +173,9 @@ class Stage {
 
   #place(splats: WebGL2SplatRenderer, mesh: SplatMesh, content: Content): Entry {
     const { geometry } = mesh;
-    const placement = splats.add(content.source, { ...content.options, matrix: mesh.matrixWorld.elements });
+    // What was decoded beforehand is no part of the public type.
+    const source = content.source as Placement['source'];
+    const placement = splats.add(source, { ...content.options, matrix: mesh.matrixWorld.elements });
     const remove = (): void => {
       mesh.removeEventListener('dispose', remove);
       geometry.removeEventListener('dispose', remove);

@@ -1,9 +1,9 @@
 // GLSL ES 3.00 for the layouts of docs/layouts.md. wgsl.ts mirrors this file. The code needs highp floats and ints.
+import { layoutOf, type ShShape, shWords } from '../../splat/layouts.js';
 import type { SplatFormat } from '../../splat/types.js';
-import { planeReader } from './glsl-plane.js';
-import { layoutOf, type ShShape, shBands, shWords, texelWords, wordList } from './layouts.js';
+import { NO_SH_READER, plane, shDecoder, shReader } from './glsl-parts.js';
 
-const DECODE_FIELDS = `
+const DECODE_FIELDS = /* glsl */ `
 vec3 spDecodeUnorm(uint word) {
   return vec3(uvec3(word, word >> 11, word >> 22) & 2047u) / vec3(2047, 2047, 1023);
 }
@@ -21,7 +21,7 @@ vec4 spDecodeColor(uint color, uint scaleWord) {
   return vec4(4.0 * spDecodeUnorm(color), root * root);
 }`;
 
-const ENCODE_FIELDS = `
+const ENCODE_FIELDS = /* glsl */ `
 uint spEncodeUnorm(vec3 t) {
   uvec3 codes = uvec3(clamp(t, 0.0, 1.0) * vec3(2047, 2047, 1023) + 0.5);
   return codes.x | codes.y << 11 | codes.z << 22;
@@ -36,70 +36,79 @@ uint spEncodeScale(vec3 scale, float opacity) {
   return codes.x | codes.y << 8 | codes.z << 16 | uint(min(204.0 * sqrt(max(opacity, 0.0)) + 0.5, 255.0)) << 24;
 }`;
 
-/** For each layout and direction: the functions that it needs, and the body of `spDecode` or `spEncode`. */
-const CODE: Record<SplatFormat, Record<'decode' | 'encode', [helpers: string, body: string]>> = {
-  compact: {
-    decode: [
-      DECODE_FIELDS,
-      'return SpSplat(uintBitsToFloat(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));',
-    ],
-    encode: [
-      ENCODE_FIELDS,
-      `c.x = spEncodeUnorm(color.rgb / 4.0);
-  a = uvec4(floatBitsToUint(center), spEncodeRotation(rotation));
-  b.x = spEncodeScale(scale, color.a);`,
-    ],
-  },
-  tight: {
-    decode: [
-      DECODE_FIELDS,
-      `ivec3 fields = ivec3(a.x << 12, (a.x >> 20 | a.y >> 20 << 12) << 13, a.y << 12) >> 12;
-  vec3 center = vec3(fields) * uintBitsToFloat((a.y >> 27) + 98u << 23);
-  return SpSplat(center, spDecodeRotation(a.z), spDecodeScale(a.w), spDecodeColor(c.x, a.w));`,
-    ],
-    encode: [
-      ENCODE_FIELDS,
-      `vec3 size = abs(center);
-  int e = clamp((floatBitsToInt(max(size.x, max(size.y, size.z))) >> 23) - 126, -10, 21);
-  vec3 limit = vec3(524288, 262144, 524288);
-  uvec3 p = uvec3(ivec3(clamp(round(center * limit * intBitsToFloat(127 - e << 23)), -limit, limit - 1.0)));
-  c.x = spEncodeUnorm(color.rgb / 4.0);
-  a.x = p.x & 0xfffffu | p.y << 20;
-  a.y = p.z & 0xfffffu | (p.y >> 12 & 127u) << 20 | uint(e + 10) << 27;
-  a.zw = uvec2(spEncodeRotation(rotation), spEncodeScale(scale, color.a));`,
-    ],
-  },
-  large: {
-    decode: [
-      '',
-      `vec2 middle = unpackHalf2x16(b.x);
-  vec3 q = vec3(unpackHalf2x16(a.w), middle.x);
-  return SpSplat(uintBitsToFloat(a.xyz), vec4(q, sqrt(max(0.0, 1.0 - dot(q, q)))),
-    vec3(middle.y, unpackHalf2x16(b.y)), vec4(unpackHalf2x16(c.x), unpackHalf2x16(c.y)));`,
-    ],
-    encode: [
-      `
-uint spEncodeHalves(float low, float high) {
-  return packHalf2x16(clamp(vec2(low, high), -65504.0, 65504.0));
-}`,
-      `vec4 r = normalize(rotation);
-  vec4 q = r;
-  if (abs(r.x) > abs(q.w)) q = vec4(r.w, r.z, -r.y, -r.x);
-  if (abs(r.y) > abs(q.w)) q = vec4(-r.z, r.w, r.x, -r.y);
-  if (abs(r.z) > abs(q.w)) q = vec4(r.y, -r.x, r.w, -r.z);
-  q *= sign(q.w);
-  c = uvec2(spEncodeHalves(color.r, color.g), spEncodeHalves(color.b, color.a));
-  a = uvec4(floatBitsToUint(center), spEncodeHalves(q.x, q.y));
-  b = uvec2(spEncodeHalves(q.z, scale.x), spEncodeHalves(scale.y, scale.z));`,
-    ],
-  },
+/** For each layout: the functions that it needs, and the body of `spDecode`, whose planes are `c`, `a` and `b`. */
+const DECODERS: Record<SplatFormat, [helpers: string, body: string]> = {
+  compact: [
+    DECODE_FIELDS,
+    'return SpSplat(uintBitsToFloat(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));',
+  ],
+  tight: [
+    DECODE_FIELDS,
+    /* glsl */ `
+    // Y has one bit less than X and Z, and so twice their step.
+    uint y = ((a.x >> 20) | ((a.y >> 20) << 12)) << 1;
+    ivec3 fields = ivec3(uvec3(a.x, y, a.y) << 12) >> 12;
+    // The word has e + 10, and the step is 2^(e - 19).
+    float stepSize = uintBitsToFloat(((a.y >> 27) + 127u - 29u) << 23);
+    return SpSplat(vec3(fields) * stepSize, spDecodeRotation(a.z), spDecodeScale(a.w), spDecodeColor(c.x, a.w));`,
+  ],
+  large: [
+    '',
+    /* glsl */ `
+    vec2 middle = unpackHalf2x16(b.x);
+    vec3 q = vec3(unpackHalf2x16(a.w), middle.x);
+    vec4 rotation = vec4(q, sqrt(max(0.0, 1.0 - dot(q, q))));
+    vec3 scale = vec3(middle.y, unpackHalf2x16(b.y));
+    return SpSplat(uintBitsToFloat(a.xyz), rotation, scale, vec4(unpackHalf2x16(c.x), unpackHalf2x16(c.y)));`,
+  ],
+};
+
+/** The same for `spEncode`. */
+const ENCODERS: typeof DECODERS = {
+  compact: [
+    ENCODE_FIELDS,
+    /* glsl */ `
+    c.x = spEncodeUnorm(color.rgb / 4.0);
+    a = uvec4(floatBitsToUint(center), spEncodeRotation(rotation));
+    b.x = spEncodeScale(scale, color.a);`,
+  ],
+  tight: [
+    ENCODE_FIELDS,
+    /* glsl */ `
+    vec3 size = abs(center);
+    int exponent = clamp((floatBitsToInt(max(size.x, max(size.y, size.z))) >> 23) - 126, -10, 21);
+    vec3 within = center * intBitsToFloat((127 - exponent) << 23);
+    vec3 limit = vec3(1 << 19, 1 << 18, 1 << 19);
+    uvec3 fields = uvec3(ivec3(clamp(round(within * limit), -limit, limit - 1.0)));
+    c.x = spEncodeUnorm(color.rgb / 4.0);
+    a.x = (fields.x & 0xfffffu) | (fields.y << 20);
+    a.y = (fields.z & 0xfffffu) | (((fields.y >> 12) & 127u) << 20) | (uint(exponent + 10) << 27);
+    a.zw = uvec2(spEncodeRotation(rotation), spEncodeScale(scale, color.a));`,
+  ],
+  large: [
+    /* glsl */ `
+    uint spEncodeHalves(float low, float high) {
+      return packHalf2x16(clamp(vec2(low, high), -65504.0, 65504.0));
+    }`,
+    /* glsl */ `
+    // Of the four rotations that give this Gaussian, the one with the largest w.
+    vec4 r = normalize(rotation);
+    vec4 q = r;
+    if (abs(r.x) > abs(q.w)) q = vec4(r.w, r.z, -r.y, -r.x);
+    if (abs(r.y) > abs(q.w)) q = vec4(-r.z, r.w, r.x, -r.y);
+    if (abs(r.z) > abs(q.w)) q = vec4(r.y, -r.x, r.w, -r.z);
+    q *= sign(q.w);
+    c = uvec2(spEncodeHalves(color.r, color.g), spEncodeHalves(color.b, color.a));
+    a = uvec4(floatBitsToUint(center), spEncodeHalves(q.x, q.y));
+    b = uvec2(spEncodeHalves(q.z, scale.x), spEncodeHalves(scale.y, scale.z));`,
+  ],
 };
 
 /** `SpSplat spDecode(uvec2 color, uvec4 transformA, uvec2 transformB)`, from words that you fetched. */
 export function decode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = CODE[format].decode;
-  return `
+  const [helpers, body] = DECODERS[format];
+  return /* glsl */ `
 struct SpSplat { vec3 center; vec4 rotation; vec3 scale; vec4 color; };${helpers}
 SpSplat spDecode(uvec2 c, uvec4 a, uvec2 b) {
   ${body}
@@ -109,8 +118,8 @@ SpSplat spDecode(uvec2 c, uvec4 a, uvec2 b) {
 
 /** `decode`, and `SpSplat readSplat(uint index)` from the samplers `splatColor`, `splatTransformA` and `splatTransformB`. */
 export function read(format: SplatFormat): string {
-  const hasB = layoutOf(format).transformB > 0;
-  return `${decode(format)}${planeReader('splatColor')}${planeReader('splatTransformA')}${hasB ? planeReader('splatTransformB') : ''}
+  const hasB = layoutOf(format).words.transformB > 0;
+  return /* glsl */ `${decode(format)}${plane('splatColor')}${plane('splatTransformA')}${hasB ? plane('splatTransformB') : ''}
 SpSplat readSplat(uint i) {
   return spDecode(splatColorAt(i).xy, splatTransformAAt(i), ${hasB ? 'splatTransformBAt(i).xy' : 'uvec2(0)'});
 }
@@ -120,8 +129,8 @@ SpSplat readSplat(uint i) {
 /** `void spEncode(center, rotation, scale, color, out uvec2 color, out uvec4 transformA, out uvec2 transformB)`. */
 export function encode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = CODE[format].encode;
-  return `${helpers}
+  const [helpers, body] = ENCODERS[format];
+  return /* glsl */ `${helpers}
 void spEncode(vec3 center, vec4 rotation, vec3 scale, vec4 color, out uvec2 c, out uvec4 a, out uvec2 b) {
   c = b = uvec2(0);
   ${body}
@@ -131,10 +140,10 @@ void spEncode(vec3 center, vec4 rotation, vec3 scale, vec4 color, out uvec2 c, o
 
 /** `encode`, and `void writeSplat(center, rotation, scale, color)` for a fragment shader whose targets are the planes. */
 export function write(format: SplatFormat): string {
-  return `${encode(format)}
+  return /* glsl */ `${encode(format)}
 layout(location = 0) out uvec2 outColor;
 layout(location = 1) out uvec4 outTransformA;
-${layoutOf(format).transformB ? 'layout(location = 2) out ' : ''}uvec2 outTransformB;
+${layoutOf(format).words.transformB ? 'layout(location = 2) out ' : ''}uvec2 outTransformB;
 void writeSplat(vec3 center, vec4 rotation, vec3 scale, vec4 color) {
   spEncode(center, rotation, scale, color, outColor, outTransformA, outTransformB);
 }
@@ -143,44 +152,18 @@ void writeSplat(vec3 center, vec4 rotation, vec3 scale, vec4 color) {
 
 /** `vec3 spDecodeSh(uint words[N], vec3 direction, int degree)`: what to add to the colour. Empty at degree 0. */
 export function decodeSh(shape: ShShape): string {
-  const words = shWords(shape);
-  if (words === 0) return '';
-  const bytes = shape.shEncoding === 'sh8';
-  const value = (i: number): string =>
-    bytes ? `int(w[${(i + 7) >> 2}]) << ${24 - 8 * ((i + 7) & 3)} >> 24` : `unpackHalf2x16(w[${i >> 1}])[${i & 1}]`;
-  const cutOff = 'vec3(ivec3(w[0] << 16, w[0], w[1] << 16) >> 16) / 1024.0';
-  return `
-vec3 spDecodeSh(uint w[${words}], vec3 direction, int degree) {
-  float x = direction.x, y = direction.y, z = direction.z;
-  vec3 sum = vec3(0);
-${shBands(shape.shDegree, 'vec3', value)}  return sum${bytes ? ` * uintBitsToFloat((w[1] >> 16 & 255u) + 824u << 20) + ${cutOff}` : ''};
-}
-`;
+  const { shEncoding: encoding, shDegree } = shape;
+  return shWords(shape) > 0 && encoding ? shDecoder({ encoding, shDegree }, shWords(shape)) : '';
 }
 
 /** `decodeSh`, and `vec3 readSh(uint index, vec3 direction, int degree)` from the sampler `splatSh`. */
 export function readSh(shape: ShShape): string {
-  const words = shWords(shape);
-  const head = 'vec3 readSh(uint i, vec3 direction, int degree)';
-  if (words === 0) return `${head} { return vec3(0); }\n`;
-  const texels = words / texelWords(words);
-  const fetches = Array.from({ length: texels }, (_, k) => `t${k} = splatShAt(i * ${texels}u + ${k}u)`);
-  // Some Mali drivers refuse an array constructor, for want of a precision.
-  const stores = wordList(words, (k) => (texels === words ? `t${k}.x` : `t${k}`)).map(
-    (word, k) => `w[${k}] = ${word};`,
-  );
-  return `${decodeSh(shape)}${planeReader('splatSh')}
-${head} {
-  uvec4 ${fetches.join(', ')};
-  uint w[${words}];
-  ${stores.join(' ')}
-  return spDecodeSh(w, direction, degree);
-}
-`;
+  const { shEncoding: encoding, shDegree } = shape;
+  return shWords(shape) > 0 && encoding ? shReader({ encoding, shDegree }, shWords(shape), 'splatSh') : NO_SH_READER;
 }
 
 /** `mat3 spAxes(rotation, scale)`, whose columns are a splat's three half axes at one standard deviation. */
-export const axes = `
+export const axes = /* glsl */ `
 mat3 spAxes(vec4 q, vec3 scale) {
   vec3 d = 2.0 * q.xyz;
   return mat3(
@@ -190,22 +173,30 @@ mat3 spAxes(vec4 q, vec3 scale) {
 }
 `;
 
-// As in 3DGS, the Jacobian is taken no further out than 1.3 times the frustum. Both determinants come from a cross
-// product, because the usual difference cancels to noise for a needle.
 /** `axes`, and `SpEllipse spProject(splat, mat4 toClip, vec2 viewportSize, float blur)`. It follows `decode` or `read`. */
-export const project = `${axes}
+export const project = /* glsl */ `${axes}
 struct SpEllipse { vec4 clip; vec2 major; vec2 minor; float fade; };
 SpEllipse spProject(SpSplat splat, mat4 toClip, vec2 size, float blur) {
   vec4 clip = toClip * vec4(splat.center, 1);
-  vec2 ndc = clamp(clip.xy / clip.w, -1.3, 1.3), focal = 0.5 * size / clip.w;
+  // As in 3DGS, the Jacobian is taken no further out than 1.3 times the frustum.
+  vec2 ndc = clamp(clip.xy / clip.w, -1.3, 1.3);
+  vec2 focal = 0.5 * size / clip.w;
   mat4 rows = transpose(toClip);
   mat3 axes = spAxes(splat.rotation, splat.scale);
+
+  // How far each half axis reaches across and up, in pixels. Their products are the covariance on screen.
   vec3 u = focal.x * (rows[0].xyz - ndc.x * rows[3].xyz) * axes;
   vec3 v = focal.y * (rows[1].xyz - ndc.y * rows[3].xyz) * axes;
+  float uu = dot(u, u), uv = dot(u, v), vv = dot(v, v);
+  // Its determinant, without and with blur. The usual difference would cancel to noise for a needle.
   vec3 normal = cross(u, v);
-  float uu = dot(u, u), uv = dot(u, v), vv = dot(v, v), sharp = dot(normal, normal);
-  float blurred = sharp + blur * (uu + vv + blur), skew = 0.5 * (uu - vv);
-  float spread = length(vec2(skew, uv)), major = 0.5 * (uu + vv) + blur + spread;
+  float sharp = dot(normal, normal);
+  float blurred = sharp + blur * (uu + vv + blur);
+
+  // Its greater eigenvalue, and the direction of that.
+  float skew = 0.5 * (uu - vv);
+  float spread = length(vec2(skew, uv));
+  float major = 0.5 * (uu + vv) + blur + spread;
   vec2 along = normalize(skew >= 0.0 ? vec2(spread + skew + 1e-9, uv) : vec2(uv, spread - skew + 1e-9));
   return SpEllipse(clip, along * sqrt(major), vec2(-along.y, along.x) * sqrt(blurred / major), sqrt(sharp / blurred));
 }

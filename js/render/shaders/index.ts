@@ -1,3 +1,4 @@
+export { type ShShape, type SplatLayout, shWords, splatLayouts } from '../../splat/layouts.js';
 /**
  * GLSL ES 3.00 that reads and writes each layout.
  *
@@ -5,7 +6,6 @@
  * const vertexShader = `#version 300 es\n${glsl.read(splats.format)}${glsl.readSh(splats)}${glsl.project}${main}`;
  */
 export * as glsl from './glsl.js';
-export { type ShShape, type SplatLayout, shWords, splatLayouts } from './layouts.js';
 /**
  * WGSL that reads and writes each layout.
  *

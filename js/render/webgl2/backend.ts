@@ -1,87 +1,148 @@
-import type { Backend, CopyJob, PlaneSet } from '../backend.js';
-import { HIT_CELLS } from '../pick.js';
-import type { Frame } from '../planner.js';
-import { QUADS_AN_INSTANCE, quadIndices } from '../quads.js';
-import type { Span } from '../slots.js';
-import { link, type Sources } from './link.js';
-import { COPY_VERTICES, copyProgram, drawProgram, pickProgram } from './programs.js';
-import { keepingState, type StateChanges } from './state.js';
+import type { SplatFormat } from '../../splat/types.js';
+import { COPY_RUN } from '../copy/batch.js';
+import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
+import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import type { Plane, Planes } from '../gpu/planes.js';
+import { HIT_CELLS, type Trace } from '../pick/trace.js';
+import type { Frame } from '../scheduler.js';
+import { Program, type Sources, UNITS } from './link.js';
+import { COPY_UNIFORMS, COPY_VERTICES, copyProgram } from './programs/copy.js';
+import { drawProgram } from './programs/draw.js';
+import { pickProgram } from './programs/pick.js';
+import { SlowState } from './slow-state.js';
+import type { StateChanges } from './state.js';
 import { type TexturePlane, TextureStore } from './textures.js';
 
-type Planes = readonly (TexturePlane | null)[];
+type Samplers = Partial<Record<keyof typeof UNITS, Plane | null>>;
 
-interface Program {
-  handle: WebGLProgram;
-  uniforms: WebGLUniformLocation | null;
-  count: WebGLUniformLocation | null;
+const samplersOf = ({ color, transformA, transformB }: Planes): Samplers => ({
+  splatColor: color,
+  splatTransformA: transformA,
+  splatTransformB: transformB,
+});
+
+/** A vertex array, and its one buffer. */
+interface Vertices {
+  array: WebGLVertexArrayObject;
+  buffer: WebGLBuffer;
+  bytes: number;
 }
-
-/** Each plane's texture unit is its index here. Drawing has no SH plane, and puts the order in its place. */
-const SAMPLERS = [['splatColor'], ['splatTransformA'], ['splatTransformB'], ['splatSh', 'splatOrder']];
 
 export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   readonly depthRange = [-1, 1] as const;
   readonly colorSpace = 'srgb';
   readonly recovers = true;
+  override readonly slowState: SlowState;
   readonly #programs = new Map<string, Program>();
-  readonly #geometry = new Map<string, { array: WebGLVertexArrayObject; buffer: WebGLBuffer }>();
+  readonly #vertices = new Map<string, Vertices>();
   #framebuffer: WebGLFramebuffer | null = null;
+
+  constructor(gl: WebGL2RenderingContext, queryState: boolean, fail: (error: Error) => void) {
+    super(gl, fail);
+    this.slowState = new SlowState(gl, queryState);
+  }
+
+  override get bytes(): number {
+    return [...this.#vertices.values()].reduce((sum, { bytes }) => sum + bytes, super.bytes);
+  }
+
+  idle(): void {
+    for (const { array, buffer } of this.#vertices.values()) {
+      this.gl.deleteVertexArray(array);
+      this.gl.deleteBuffer(buffer);
+    }
+    this.#vertices.clear();
+  }
 
   /** Deletes what it has made or, for a context that was lost, only forgets it. */
   reset(lost: boolean): void {
-    const { gl } = this;
     if (!lost) {
-      for (const { handle } of this.#programs.values()) gl.deleteProgram(handle);
-      for (const { array, buffer } of this.#geometry.values()) {
-        gl.deleteVertexArray(array);
-        gl.deleteBuffer(buffer);
-      }
-      gl.deleteFramebuffer(this.#framebuffer);
+      for (const program of this.#programs.values()) program.delete();
+      this.gl.deleteFramebuffer(this.#framebuffer);
+      this.idle();
     }
     this.#programs.clear();
-    this.#geometry.clear();
+    this.#vertices.clear();
     this.#framebuffer = null;
     this.planes.clear();
+    this.slowState.stop();
   }
 
-  #use(state: StateChanges, key: string, sources: () => Sources, planes: Planes, uniforms: Float32Array): Program {
-    const { gl } = this;
-    const known = this.#programs.get(key);
-    const handle = known?.handle ?? link(gl, sources());
-    const program = known ?? {
-      handle,
-      uniforms: gl.getUniformLocation(handle, 'u'),
-      count: gl.getUniformLocation(handle, 'count'),
-    };
-    state.set([gl.CURRENT_PROGRAM], gl.useProgram, handle);
-    if (!known) {
-      this.#programs.set(key, program);
-      for (const [unit, names] of SAMPLERS.entries()) {
-        for (const name of names) gl.uniform1i(gl.getUniformLocation(handle, name), unit);
-      }
-    }
-    gl.uniform4fv(program.uniforms, uniforms);
-    for (const [unit, plane] of planes.entries()) if (plane) state.texture(unit, plane.texture);
+  #program(label: string, sources: () => Sources): Program {
+    const program = this.#programs.get(label) ?? new Program(this.gl, sources());
+    this.#programs.set(label, program);
     return program;
   }
 
-  /** Binds a vertex array and gives its one buffer. `setUp` runs the first time. */
-  #bindGeometry(state: StateChanges, key: string, setUp: (buffer: WebGLBuffer) => void): WebGLBuffer {
+  #drawProgram(format: SplatFormat): Program {
+    return this.#program(`draw ${format}`, () => drawProgram(format));
+  }
+
+  #copyProgram(kind: CopyKind): Program {
+    return this.#program(copyLabel(kind), () => copyProgram(kind));
+  }
+
+  #startCompiling(start: () => Program): void {
+    if (this.gl.isContextLost()) return;
+    // Its questions come first, or they would wait for the compiler.
+    this.slowState.start();
+    start();
+    this.gl.flush();
+  }
+
+  expectDraw(format: SplatFormat): void {
+    this.#startCompiling(() => this.#drawProgram(format));
+  }
+
+  expectCopy(kind: CopyKind): void {
+    this.#startCompiling(() => this.#copyProgram(kind));
+  }
+
+  #use(state: StateChanges, program: Program, uniforms: Uint32Array, samplers: Samplers): void {
     const { gl } = this;
-    const known = this.#geometry.get(key);
-    const geometry = known ?? { array: gl.createVertexArray(), buffer: gl.createBuffer() };
-    this.#geometry.set(key, geometry);
-    state.set([gl.VERTEX_ARRAY_BINDING], gl.bindVertexArray, geometry.array);
-    if (!known) setUp(geometry.buffer);
-    return geometry.buffer;
+    program.finish();
+    state.set([gl.CURRENT_PROGRAM], gl.useProgram, program.handle);
+    program.setUniforms(uniforms);
+    for (const [name, plane] of Object.entries(samplers) as [keyof Samplers, TexturePlane | undefined][]) {
+      if (plane) state.texture(UNITS[name], plane.texture);
+    }
+  }
+
+  /** Binds a vertex array. `setUp` runs the first time. */
+  #bindVertices(state: StateChanges, name: string, setUp: (vertices: Vertices) => void): Vertices {
+    const { gl } = this;
+    const known = this.#vertices.get(name);
+    const vertices = known ?? { array: gl.createVertexArray(), buffer: gl.createBuffer(), bytes: 0 };
+    this.#vertices.set(name, vertices);
+    state.set([gl.VERTEX_ARRAY_BINDING], gl.bindVertexArray, vertices.array);
+    if (!known) setUp(vertices);
+    return vertices;
   }
 
   #bindQuads(state: StateChanges): void {
     const { gl } = this;
-    this.#bindGeometry(state, 'quads', (buffer) => {
-      gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, buffer);
-      gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, quadIndices(), gl.STATIC_DRAW);
+    this.#bindVertices(state, 'quads', (vertices) => {
+      const indices = quadIndices();
+      gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, vertices.buffer);
+      gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+      vertices.bytes = indices.byteLength;
     });
+  }
+
+  /** Leaves the buffer of runs bound. */
+  #bindRuns(state: StateChanges): void {
+    const { gl } = this;
+    const bind = ({ buffer }: Vertices): void =>
+      state.bind(gl.ARRAY_BUFFER_BINDING, gl.bindBuffer, gl.ARRAY_BUFFER, buffer);
+    const setUp = (vertices: Vertices): void => {
+      bind(vertices);
+      for (let texel = 0; texel < COPY_RUN.texels; texel++) {
+        gl.enableVertexAttribArray(texel);
+        gl.vertexAttribIPointer(texel, 4, gl.UNSIGNED_INT, 4 * COPY_RUN.words, 16 * texel);
+        gl.vertexAttribDivisor(texel, 1);
+      }
+    };
+    bind(this.#bindVertices(state, 'runs', setUp));
   }
 
   #rasterize(state: StateChanges, x: number, y: number, width: number, height: number): void {
@@ -100,68 +161,50 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   }
 
   /** Draws into planes of one size. They are detached afterwards, or deleting them would not free them. */
-  #drawInto(state: StateChanges, planes: Planes, work: () => void): void {
+  #drawInto(state: StateChanges, planes: readonly TexturePlane[], work: () => void): void {
     const { gl } = this;
-    const attach = (textures: Planes): void => {
-      for (let i = 0; i < planes.length; i++) {
-        gl.framebufferTexture2D(
-          gl.DRAW_FRAMEBUFFER,
-          gl.COLOR_ATTACHMENT0 + i,
-          gl.TEXTURE_2D,
-          textures[i]?.texture ?? null,
-          0,
-        );
+    const attachments = planes.map((_, i) => gl.COLOR_ATTACHMENT0 + i);
+    const attach = (textures: readonly TexturePlane[]): void => {
+      for (const [i, attachment] of attachments.entries()) {
+        gl.framebufferTexture2D(gl.DRAW_FRAMEBUFFER, attachment, gl.TEXTURE_2D, textures[i]?.texture ?? null, 0);
       }
     };
     this.#framebuffer ??= gl.createFramebuffer();
     state.bind(gl.DRAW_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.DRAW_FRAMEBUFFER, this.#framebuffer);
     attach(planes);
-    gl.drawBuffers(planes.map((plane, i) => (plane ? gl.COLOR_ATTACHMENT0 + i : gl.NONE)));
-    this.#rasterize(state, 0, 0, planes[0]?.width ?? 0, planes[0]?.height ?? 0);
+    gl.drawBuffers(attachments);
+    this.#rasterize(state, 0, 0, planes[0].width, planes[0].height);
     state.enable(false, gl.BLEND, gl.SCISSOR_TEST, gl.STENCIL_TEST);
     work();
     attach([]);
   }
 
-  copy(target: PlaneSet<TexturePlane>, jobs: CopyJob<TexturePlane>[]): void {
+  copy(jobs: CopyJob<TexturePlane>[]): void {
     const { gl } = this;
-    const { width, height } = target.planes[0] as TexturePlane;
-    keepingState(gl, (state) => {
-      const bindRuns = (buffer: WebGLBuffer): void =>
-        state.bind(gl.ARRAY_BUFFER_BINDING, gl.bindBuffer, gl.ARRAY_BUFFER, buffer);
-      const buffer = this.#bindGeometry(state, 'runs', (fresh) => {
-        bindRuns(fresh);
-        gl.enableVertexAttribArray(0);
-        gl.vertexAttribIPointer(0, 4, gl.UNSIGNED_INT, 0, 0);
-        gl.vertexAttribDivisor(0, 1);
-      });
-      bindRuns(buffer);
-      this.#drawInto(state, target.planes.slice(0, jobs[0].colorOnly ? 1 : 3), () => {
-        for (const { source, uniforms, runs } of jobs) {
-          uniforms.set([width, height], 33);
-          const key = `copy ${source.format} ${source.shDegree} ${source.shEncoding} ${target.format}`;
-          this.#use(state, key, () => copyProgram(source, target.format), source.planes, uniforms);
-          gl.bufferData(gl.ARRAY_BUFFER, runs, gl.STREAM_DRAW);
-          gl.drawArraysInstanced(gl.TRIANGLES, 0, COPY_VERTICES, runs.length / 4);
-        }
-      });
+    this.keepingState((state) => {
+      this.#bindRuns(state);
+      for (const job of jobs) {
+        const { source, target, runs } = job;
+        const written = job.writes === 'color' ? [target.color] : [target.transformA, target.transformB];
+        const planes = written.filter((plane) => plane !== undefined);
+        const samplers = { ...samplersOf(source), splatSh: source.sh, splatPalette: source.palette };
+        this.#use(state, this.#copyProgram(job), COPY_UNIFORMS.pack(planes[0]), samplers);
+        gl.bufferData(gl.ARRAY_BUFFER, runs, gl.STREAM_DRAW);
+        this.#drawInto(state, planes, () =>
+          gl.drawArraysInstanced(gl.TRIANGLES, 0, COPY_VERTICES, runs.length / COPY_RUN.words),
+        );
+      }
+      gl.bufferData(gl.ARRAY_BUFFER, 0, gl.STREAM_DRAW);
     });
   }
 
   /** The caller's scissor and stencil tests stay in force. */
-  draw({ view, set, uniforms, count }: Frame): void {
+  draw({ view, format, planes, uniforms, count }: Frame): void {
     const { gl } = this;
     const { x, y, width, height, depthRange } = view.camera;
-    keepingState(gl, (state) => {
-      const planes = set.planes.with(3, view.orderPlane) as Planes;
-      const program = this.#use(
-        state,
-        `draw ${set.format}`,
-        () => drawProgram(set.format),
-        planes,
-        uniforms.subarray(0, 24),
-      );
-      gl.uniform1ui(program.count, count);
+    this.keepingState((state) => {
+      const samplers = { ...samplersOf(planes), splatOrder: view.orderPlane, instanceTable: view.table.plane };
+      this.#use(state, this.#drawProgram(format), uniforms, samplers);
       this.#bindQuads(state);
       this.#rasterize(state, x, y, width, height);
       state.enable(true, gl.BLEND, gl.DEPTH_TEST);
@@ -180,13 +223,13 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     });
   }
 
-  /** The cells of ../pick.ts for a ray. It waits for the GPU. */
-  trace(set: PlaneSet, spans: readonly Span[], uniforms: Float32Array): Uint32Array {
+  /** The cells of ../pick/trace.ts. It waits for the GPU. */
+  trace({ format, planes, table, spans, uniforms }: Trace): Uint32Array {
     const { gl } = this;
     const cells = new Uint32Array(HIT_CELLS * 4);
     const target = this.create(HIT_CELLS, 4);
     const { width, height } = target;
-    keepingState(gl, (state) => {
+    this.keepingState((state) => {
       const depth = gl.createRenderbuffer();
       state.bind(gl.RENDERBUFFER_BINDING, gl.bindRenderbuffer, gl.RENDERBUFFER, depth);
       gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT24, width, height);
@@ -197,8 +240,8 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
         state.set([gl.DEPTH_WRITEMASK], gl.depthMask, true);
         gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
         gl.clearBufferfv(gl.DEPTH, 0, [1]);
-        uniforms.set([width, height], 10);
-        this.#use(state, `pick ${set.format}`, () => pickProgram(set.format), set.planes as Planes, uniforms);
+        const program = this.#program(`pick ${format}`, () => pickProgram(format, [width, height]));
+        this.#use(state, program, uniforms, { ...samplersOf(planes), instanceTable: table });
         this.#bindQuads(state);
         for (const { slot, count } of spans) gl.drawArrays(gl.POINTS, slot, count);
         state.bind(gl.READ_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.READ_FRAMEBUFFER, this.#framebuffer);

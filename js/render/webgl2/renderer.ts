@@ -1,16 +1,18 @@
+import { normalize } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Vec3 } from '../../splat/types.js';
-import { normalize, numbers } from '../matrix.js';
-import { pixelRay, type Ray, rayUniforms, resolveHits } from '../pick.js';
-import { Planner } from '../planner.js';
+import { pixelRay, type Ray } from '../pick/rays.js';
+import { resolveHits, traceRay } from '../pick/trace.js';
+import { publish } from '../renderer.js';
+import { Scheduler } from '../scheduler.js';
+import { numbers } from '../settings.js';
 import type { Camera, PickResult, Placement, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
 import { GlBackend } from './backend.js';
-import { readingAhead } from './state.js';
 
 export interface WebGL2RendererOptions extends RendererOptions {
   /**
-   * With `false`, `render` does not wait for the browser to report the blend equations and factors, the colour and depth
-   * masks, the depth function, `UNPACK_ROW_LENGTH` and the provoking vertex. It may reset them to their initial values.
+   * With `false`, the renderer neither watches nor asks for the blend equations and factors, the colour and depth masks,
+   * the depth function, `UNPACK_ROW_LENGTH` and the provoking vertex. `render` may reset them to their initial values.
    * Default `true`.
    */
   queryState?: boolean;
@@ -43,9 +45,10 @@ export async function createSplatRenderer(
   const { queryState = true } = options;
   expectArgument(typeof queryState === 'boolean', 'queryState must be true or false.');
   // A failure removes placements, which must not happen in the midst of a frame or an upload.
-  const backend = new GlBackend(gl, (error) => queueMicrotask(() => planner.fail(error)));
-  const planner: Planner = new Planner(backend, options, true);
-  planner.suspended = gl.isContextLost();
+  const backend = new GlBackend(gl, queryState, (error) => queueMicrotask(() => scheduler.fail(error)));
+  const scheduler: Scheduler = new Scheduler(backend, options, true);
+  scheduler.suspended = gl.isContextLost();
+  backend.expectDraw(scheduler.settings.dataFormat);
 
   const listening = new AbortController();
   const listen = (type: string, listener: (event: Event) => void): void =>
@@ -53,32 +56,31 @@ export async function createSplatRenderer(
   listen('webglcontextlost', (event) => {
     // A browser restores only a context whose loss was answered so.
     event.preventDefault();
-    planner.suspended = true;
+    scheduler.suspended = true;
     backend.reset(true);
   });
-  listen('webglcontextrestored', () => planner.recover());
+  listen('webglcontextrestored', () => scheduler.recover());
 
-  const trace = (ray: Ray, only?: Placement): PickResult | null => {
-    const { world, workBuffer } = planner;
-    const set = planner.update();
-    const spans = only ? world.spansOf([...world.instances].filter(({ placement }) => placement === only)) : world.live;
-    if (!set || spans.length === 0) return null;
-    return resolveHits(backend.trace(set, spans, rayUniforms(ray, workBuffer.origin)), ray, world);
-  };
+  const trace = (ray: Ray, only?: Placement): PickResult | null =>
+    resolveHits(
+      scheduler,
+      ray,
+      traceRay(scheduler, ray, only, (job) => backend.trace(job)),
+    );
 
-  return planner.publish({
+  return publish(scheduler, {
     render(camera: Camera): void {
-      const viewpoint = planner.viewpoint(camera);
+      const viewpoint = scheduler.viewpoint(camera);
       const draw = (): void => {
-        const frame = planner.frame(viewpoint);
+        const frame = scheduler.frame(viewpoint);
         if (frame && frame.count > 0) backend.draw(frame);
       };
-      if (planner.world.capacity > 0) readingAhead(gl, queryState, draw);
+      if (scheduler.world.capacity > 0) backend.slowState.during(draw);
       else draw();
     },
-    settled: (camera: Camera) => planner.settle(camera),
+    settled: (camera: Camera) => scheduler.settle(camera),
     async pick(camera: Camera, x: number, y: number): Promise<PickResult | null> {
-      return trace(pixelRay(planner.viewpoint(camera), x, y, planner.settings.blur));
+      return trace(pixelRay(scheduler.viewpoint(camera), x, y, scheduler.settings.blur));
     },
     raycast(
       origin: ArrayLike<number>,
@@ -94,7 +96,7 @@ export async function createSplatRenderer(
     },
     dispose(): void {
       listening.abort();
-      planner.dispose();
+      scheduler.dispose();
       backend.reset(gl.isContextLost());
     },
   });

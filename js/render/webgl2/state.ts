@@ -1,46 +1,16 @@
+import { FIRST_VERTEX, PROVOKING_VERTEX, type SlowState } from './slow-state.js';
+
 type Gl = WebGL2RenderingContext;
-
-const readAhead = new WeakMap<Gl, Map<number, unknown>>();
-
-/** The names of `WEBGL_provoking_vertex`, which `WebGL2RenderingContext` lacks. */
-const [FIRST_VERTEX, LAST_VERTEX, PROVOKING_VERTEX] = [0x8e4d, 0x8e4e, 0x8e4f];
-
-/**
- * Reads, before `work` sends anything, the state that a browser must ask its GPU process for. The answer comes only
- * when that process has caught up, so a question after the upload of an order would wait for the upload. Without
- * `query` nothing is asked, and that state is taken to have its initial values.
- */
-export function readingAhead(gl: Gl, query: boolean, work: () => void): void {
-  const values = new Map<number, unknown>([
-    [gl.BLEND_EQUATION_RGB, gl.FUNC_ADD],
-    [gl.BLEND_EQUATION_ALPHA, gl.FUNC_ADD],
-    [gl.BLEND_SRC_RGB, gl.ONE],
-    [gl.BLEND_DST_RGB, gl.ZERO],
-    [gl.BLEND_SRC_ALPHA, gl.ONE],
-    [gl.BLEND_DST_ALPHA, gl.ZERO],
-    [gl.COLOR_WRITEMASK, [true, true, true, true]],
-    [gl.DEPTH_FUNC, gl.LESS],
-    [gl.DEPTH_WRITEMASK, true],
-  ]);
-  if (gl.getExtension('WEBGL_provoking_vertex')) values.set(PROVOKING_VERTEX, LAST_VERTEX);
-  if (query) for (const name of values.keys()) values.set(name, gl.getParameter(name));
-  // Only a frame with an upload needs this one, and asks before it uploads.
-  else values.set(gl.UNPACK_ROW_LENGTH, 0);
-  readAhead.set(gl, values);
-  try {
-    work();
-  } finally {
-    readAhead.delete(gl);
-  }
-}
 
 /** Changes to a context's state, each of which notes how to take itself back. */
 export class StateChanges {
   readonly #gl: Gl;
+  readonly #slow: SlowState | undefined;
   readonly #undo = new Map<string | number, () => void>();
 
-  constructor(gl: Gl) {
+  constructor(gl: Gl, slow: SlowState | undefined) {
     this.#gl = gl;
+    this.#slow = slow;
   }
 
   /** Calls `setter(...values)`. The first time, `queries` give the values to call it with at the end. */
@@ -48,7 +18,7 @@ export class StateChanges {
     const gl = this.#gl;
     if (!this.#undo.has(queries[0])) {
       const old = queries.flatMap((query) => {
-        const value = readAhead.get(gl)?.get(query) ?? gl.getParameter(query);
+        const value = this.#slow?.get(query) ?? gl.getParameter(query);
         return ArrayBuffer.isView(value) ? [...(value as Int32Array)] : value;
       }) as A;
       this.#undo.set(queries[0], () => setter.apply(gl, old));
@@ -105,9 +75,9 @@ export class StateChanges {
 }
 
 /** Runs `work`, and leaves the context as it was. A lost context has no state to read, so nothing is done with it. */
-export function keepingState<T>(gl: Gl, work: (state: StateChanges) => T): T | undefined {
+export function keepingState<T>(gl: Gl, slow: SlowState | undefined, work: (state: StateChanges) => T): T | undefined {
   if (gl.isContextLost()) return undefined;
-  const state = new StateChanges(gl);
+  const state = new StateChanges(gl, slow);
   try {
     return work(state);
   } finally {

@@ -1,7 +1,7 @@
 import { expectArgument } from '../../runtime/errors.js';
-import { outOfMemory, type Plane, type PlaneStore } from '../backend.js';
-import { texelWords } from '../shaders/layouts.js';
-import { keepingState } from './state.js';
+import { outOfMemory, type Plane, type PlaneStore, texelWords } from '../gpu/planes.js';
+import type { SlowState } from './slow-state.js';
+import { keepingState, type StateChanges } from './state.js';
 
 export interface TexturePlane extends Plane {
   readonly texture: WebGLTexture;
@@ -15,6 +15,7 @@ const NARROWEST = 1024;
 export class TextureStore implements PlaneStore<TexturePlane> {
   readonly gl: WebGL2RenderingContext;
   readonly limit: string;
+  protected slowState: SlowState | undefined;
   readonly #side: number;
   readonly #fail: (error: Error) => void;
   /** Those that belong to the context as it is now: a restored one refuses to delete what it had before. */
@@ -29,6 +30,14 @@ export class TextureStore implements PlaneStore<TexturePlane> {
     const size = gl.getParameter(gl.MAX_TEXTURE_SIZE) ?? 2048;
     this.#side = 2 ** Math.floor(Math.log2(size));
     this.limit = `this device's MAX_TEXTURE_SIZE is ${size}.`;
+  }
+
+  get bytes(): number {
+    return [...this.planes].reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  protected keepingState(work: (state: StateChanges) => void): void {
+    keepingState(this.gl, this.slowState, work);
   }
 
   capacity(words: number): number {
@@ -48,7 +57,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
     while (texels > width * this.#side) width *= 2;
     const height = Math.ceil(texels / width);
     const plane = { texture: gl.createTexture(), words, width, height, bytes: width * height * texelWords(words) * 4 };
-    keepingState(gl, (state) => {
+    this.keepingState((state) => {
       state.texture(0, plane.texture);
       gl.texStorage2D(gl.TEXTURE_2D, 1, this.#formats(words)[0], width, height);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
@@ -64,7 +73,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
     const { gl } = this;
     const { words, width } = plane;
     if (!this.planes.has(plane)) return;
-    keepingState(gl, (state) => {
+    this.keepingState((state) => {
       state.texture(0, plane.texture);
       state.bind(gl.PIXEL_UNPACK_BUFFER_BINDING, gl.bindBuffer, gl.PIXEL_UNPACK_BUFFER, null);
       state.pixelStore(0, gl.UNPACK_FLIP_Y_WEBGL, gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
@@ -93,6 +102,29 @@ export class TextureStore implements PlaneStore<TexturePlane> {
         done += across * down * lanes;
       }
     });
+  }
+
+  resize(old: TexturePlane, count: number): TexturePlane {
+    const { gl } = this;
+    const plane = this.create(count, old.words);
+    if (!this.planes.has(old)) return plane;
+    this.keepingState((state) => {
+      const framebuffer = gl.createFramebuffer();
+      state.bind(gl.READ_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.READ_FRAMEBUFFER, framebuffer);
+      gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, old.texture, 0);
+      state.texture(0, plane.texture);
+      // In one piece if the rows are as long, and otherwise a short row at a time.
+      const texels = Math.min(old.width * old.height, plane.width * plane.height);
+      const across = Math.min(old.width, plane.width);
+      const down = old.width === plane.width ? texels / across : 1;
+      const placeIn = ({ width }: TexturePlane, at: number): [number, number] => [at % width, Math.floor(at / width)];
+      for (let at = 0; at < texels; at += across * down) {
+        gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, ...placeIn(plane, at), ...placeIn(old, at), across, down);
+      }
+      gl.deleteFramebuffer(framebuffer);
+    });
+    this.destroy(old);
+    return plane;
   }
 
   destroy(plane: TexturePlane): void {

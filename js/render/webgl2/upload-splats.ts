@@ -1,6 +1,6 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';
-import { type UploadedSplats, uploadTo } from '../upload.js';
+import { type UploadedSplats, uploadTo } from '../gpu/upload.js';
 import { TextureStore } from './textures.js';
 
 /**

@@ -1,11 +1,17 @@
 import { AssetError } from '../../runtime/errors.js';
-import { type Backend, type CopyJob, outOfMemory, type Plane, type PlaneSet } from '../backend.js';
-import type { Frame } from '../planner.js';
-import { QUADS_AN_INSTANCE, quadIndices } from '../quads.js';
-import type { View } from '../views.js';
-import type { LiveSpan } from '../world.js';
+import type { SplatFormat } from '../../splat/types.js';
+import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
+import { VIEW_UNIFORMS } from '../draw/uniforms.js';
+import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import { outOfMemory, type Plane, type Planes } from '../gpu/planes.js';
+import { Words } from '../gpu/record.js';
+import type { Span } from '../gpu/slots.js';
+import type { View } from '../order/view.js';
+import type { Frame } from '../scheduler.js';
 import { type BufferPlane, BufferStore } from './buffers.js';
-import { copyProgram, DRAW_WORDS, drawProgram, TILE } from './programs.js';
+import { copyProgram } from './programs/copy.js';
+import { DRAWN, drawProgram } from './programs/draw.js';
+import { LIVE_SPAN, TILE } from './programs/tiles.js';
 
 /** The attachments of the render pass that splats are drawn in. */
 export interface PassFormats {
@@ -15,11 +21,23 @@ export interface PassFormats {
 }
 
 /** What a bind group holds at each binding: a whole plane, part of a buffer, or nothing. */
-export type Bindings = readonly (Plane | GPUBufferBinding | null)[];
+type Bindings = readonly (Plane | GPUBufferBinding | null | undefined)[];
 
-/** The offset alignment that every device accepts. */
-const ALIGN_WORDS = 64;
-const aligned = (words: number): number => Math.ceil(words / ALIGN_WORDS) * ALIGN_WORDS;
+/** Group 0 of programs/placed.ts. */
+export const placedBindings = (
+  { color, transformA, transformB }: Planes,
+  table: Plane | null,
+  uniforms: Plane,
+): Bindings => [color, transformA, transformB, table, uniforms];
+
+export function spanRecords(spans: readonly Span[]): Uint32Array {
+  const words = new Words(spans.length * LIVE_SPAN.words);
+  for (const [i, { slot, count }] of spans.entries()) LIVE_SPAN.write(words, i, { slot, end: slot + count });
+  return words.uints;
+}
+
+/** Of spans in ascending order, of which there is at least one. */
+export const endOf = (spans: readonly Span[]): number => spans[spans.length - 1].slot + spans[spans.length - 1].count;
 
 /** What the shaders need. Every core device has it; one in compatibility mode may not. */
 const NEEDS = {
@@ -62,9 +80,15 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     return plane;
   }
 
+  createWith(data: Uint32Array, usage = 0): BufferPlane {
+    const plane = this.create(data.length, 1, usage);
+    this.write(plane, 0, data);
+    return plane;
+  }
+
   /** Waits, because commands that the caller has recorded but not yet submitted may use the buffer. */
-  override destroy(plane: BufferPlane): void {
-    const destroy = (): void => super.destroy(plane);
+  protected override release(buffer: GPUBuffer): void {
+    const destroy = (): void => buffer.destroy();
     this.device.queue.onSubmittedWorkDone().then(destroy, destroy);
   }
 
@@ -85,10 +109,6 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     this.#scratch.delete(name);
   }
 
-  get scratchBytes(): number {
-    return [...this.#scratch.values()].reduce((sum, { bytes }) => sum + bytes, 0);
-  }
-
   idle(): void {
     for (const name of this.#scratch.keys()) this.dropScratch(name);
   }
@@ -103,13 +123,8 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     });
   }
 
-  dispatch(
-    pass: GPUComputePassEncoder,
-    label: string,
-    code: () => string,
-    groups: Bindings[],
-    workgroups: number,
-  ): void {
+  /** A new one compiles in the background, and the first dispatch waits for it. */
+  computePipeline(label: string, code: () => string): GPUComputePipeline {
     const { device } = this;
     const pipeline =
       this.#computePipelines.get(label) ??
@@ -119,16 +134,13 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
         compute: { module: device.createShaderModule({ label, code: code() }) },
       });
     this.#computePipelines.set(label, pipeline);
+    return pipeline;
+  }
+
+  dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, groups: Bindings[], workgroups: number): void {
     pass.setPipeline(pipeline);
     for (const [index, group] of this.#bindGroups(pipeline, groups).entries()) pass.setBindGroup(index, group);
     pass.dispatchWorkgroups(workgroups);
-  }
-
-  /** Records commands of our own, and submits them at once. */
-  submit(record: (encoder: GPUCommandEncoder) => void): void {
-    const encoder = this.device.createCommandEncoder({ label: 'splatpack' });
-    record(encoder);
-    this.device.queue.submit([encoder.finish()]);
   }
 
   async readBack({ buffer, bytes }: BufferPlane): Promise<Uint32Array> {
@@ -144,54 +156,63 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     }
   }
 
-  /** Copies are submitted at once, so that one set of parameters cannot overwrite another that is still to be used. */
-  copy(target: PlaneSet<BufferPlane>, jobs: CopyJob<BufferPlane>[]): void {
-    const data = new Uint32Array(jobs.reduce((sum, { runs }) => sum + ALIGN_WORDS + aligned(runs.length), 0));
-    const parameters = this.create(data.length, 1, GPUBufferUsage.UNIFORM);
-    const part = (at: number, words: number) => ({ buffer: parameters.buffer, offset: at * 4, size: words * 4 });
+  expectCopy(kind: CopyKind): GPUComputePipeline {
+    return this.computePipeline(copyLabel(kind), () => copyProgram(kind));
+  }
+
+  /** Copies are submitted at once, and so come before whatever the caller has recorded but not yet submitted. */
+  copy(jobs: CopyJob<BufferPlane>[]): void {
+    const records = jobs.map(({ runs }) => this.createWith(runs));
     this.submit((encoder) => {
-      const pass = encoder.beginComputePass({ label: jobs[0].colorOnly ? 'splatpack colour' : 'splatpack copy' });
-      let at = 0;
-      for (const { source, uniforms, runs } of jobs) {
-        data.set(new Uint32Array(uniforms.buffer), at);
-        let end = 0;
-        for (let i = 0; i < runs.length; i += 4) {
-          data.set([runs[i] - end, runs[i + 1] - end, end + runs[i + 2], runs[i + 3]], at + ALIGN_WORDS + i);
-          end += runs[i + 2];
-        }
-        const label = `copy ${source.format} ${source.shDegree} ${source.shEncoding} ${target.format}`;
-        const groups = [source.planes, target.planes, [part(at, ALIGN_WORDS), part(at + ALIGN_WORDS, runs.length)]];
-        this.dispatch(pass, label, () => copyProgram(source, target.format), groups, Math.ceil(end / TILE));
-        at += ALIGN_WORDS + aligned(runs.length);
+      const isColor = jobs.every(({ writes }) => writes === 'color');
+      const pass = encoder.beginComputePass({ label: isColor ? 'splatpack colour' : 'splatpack copy' });
+      for (const [i, job] of jobs.entries()) {
+        const { source, target } = job;
+        const read = [source.color, source.transformA, source.transformB];
+        const groups =
+          job.writes === 'color'
+            ? [[...read, source.sh, source.palette], [target.color]]
+            : [read, [target.transformA, target.transformB]];
+        this.dispatch(pass, this.expectCopy(job), [...groups, [records[i]]], Math.ceil(job.splats / TILE));
       }
       pass.end();
-      this.write(parameters, 0, data);
     });
-    super.destroy(parameters);
+    for (const plane of records) this.destroy(plane);
   }
 
-  /** A view's uniform buffer, and the arguments of its draw. */
-  buffersOf(view: View): BufferPlane[] {
+  /** A view's `VIEW_UNIFORMS` and its `DRAWN`. */
+  buffersOf(view: View): { uniforms: BufferPlane; drawn: BufferPlane } {
     if (view.extras.length === 0) {
-      view.extras = [this.create(28, 1, GPUBufferUsage.UNIFORM), this.create(DRAW_WORDS, 1, GPUBufferUsage.INDIRECT)];
+      const { UNIFORM, INDIRECT } = GPUBufferUsage;
+      view.extras = [this.create(VIEW_UNIFORMS.words, 1, UNIFORM), this.create(DRAWN.words, 1, UNIFORM | INDIRECT)];
       this.setCount(view, 0);
     }
-    return view.extras as BufferPlane[];
+    const [uniforms, drawn] = view.extras as BufferPlane[];
+    return { uniforms, drawn };
   }
 
-  setCount(view: View, count: number): void {
-    const draw = Uint32Array.of(QUADS_AN_INSTANCE * 6, Math.ceil(count / QUADS_AN_INSTANCE), 0, 0, 0, count);
-    this.write(this.buffersOf(view)[1], 0, draw);
+  setCount(view: View, splats: number): void {
+    const drawn = DRAWN.pack({
+      indexCount: QUADS_AN_INSTANCE * 6,
+      instanceCount: Math.ceil(splats / QUADS_AN_INSTANCE),
+      firstIndex: 0,
+      baseVertex: 0,
+      firstInstance: 0,
+      splats,
+      greatestKey: 0,
+      invertedLeastKey: 0,
+    });
+    this.write(this.buffersOf(view).drawn, 0, drawn);
   }
 
-  #drawPipeline({ set, view }: Frame): GPURenderPipeline {
-    const [near, far] = view.camera.depthRange;
+  /** A new one compiles in the background, and the first draw waits for it. */
+  drawPipeline(format: SplatFormat, [near, far]: readonly number[] = this.depthRange): GPURenderPipeline {
     const depthCompare = near < far ? 'less-equal' : 'greater-equal';
-    const label = `draw ${set.format} ${depthCompare}`;
+    const label = `draw ${format} ${depthCompare}`;
     let pipeline = this.#renderPipelines.get(label);
     if (pipeline) return pipeline;
     const { colorFormat, depthFormat, sampleCount } = this.#formats;
-    const module = this.device.createShaderModule({ label, code: drawProgram(set.format) });
+    const module = this.device.createShaderModule({ label, code: drawProgram(format) });
     const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
     pipeline = this.device.createRenderPipeline({
       label,
@@ -206,12 +227,12 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   }
 
   /** Gives the function that draws a frame with the buffers as they are now. */
-  recordDraw(frame: Frame): (pass: GPURenderPassEncoder) => void {
-    const { view, set } = frame;
-    const { x, y, width, height } = view.camera;
-    const [uniforms, draw] = this.buffersOf(view);
-    const pipeline = this.#drawPipeline(frame);
-    const groups = this.#bindGroups(pipeline, [set.planes, [uniforms, view.orderPlane, draw]]);
+  recordDraw({ view, format, planes }: Frame): (pass: GPURenderPassEncoder) => void {
+    const { x, y, width, height, depthRange } = view.camera;
+    const { uniforms, drawn } = this.buffersOf(view);
+    const pipeline = this.drawPipeline(format, depthRange);
+    const placed = placedBindings(planes, view.table.plane, uniforms);
+    const groups = this.#bindGroups(pipeline, [placed, [view.orderPlane, drawn]]);
     const indices = this.scratch(
       'indices',
       QUADS_AN_INSTANCE * 3,
@@ -223,11 +244,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
       pass.setPipeline(pipeline);
       for (const [index, group] of groups.entries()) pass.setBindGroup(index, group);
       pass.setIndexBuffer(indices.buffer, 'uint16');
-      pass.drawIndexedIndirect(draw.buffer, 0);
+      pass.drawIndexedIndirect(drawn.buffer, 0);
     };
   }
 }
-
-/** Spans as `runAt` searches them: first slot, flags, end, unused. */
-export const spanWords = (spans: readonly LiveSpan[]): Uint32Array =>
-  new Uint32Array(spans.flatMap(({ slot, count, flags }) => [slot, flags, slot + count, 0]));

@@ -1,5 +1,5 @@
 import { expectArgument } from '../../runtime/errors.js';
-import type { Plane, PlaneStore } from '../backend.js';
+import type { Plane, PlaneStore } from '../gpu/planes.js';
 
 export interface BufferPlane extends Plane {
   readonly buffer: GPUBuffer;
@@ -9,6 +9,7 @@ export interface BufferPlane extends Plane {
 export class BufferStore implements PlaneStore<BufferPlane> {
   readonly device: GPUDevice;
   readonly limit: string;
+  bytes = 0;
   readonly #maxBytes: number;
 
   constructor(device: GPUDevice) {
@@ -26,6 +27,7 @@ export class BufferStore implements PlaneStore<BufferPlane> {
   /** `usage` adds to that of a storage buffer. */
   create(count: number, words: number, usage = 0): BufferPlane {
     const bytes = Math.max(1, count) * words * 4;
+    this.bytes += bytes;
     const { STORAGE, COPY_DST, COPY_SRC } = GPUBufferUsage;
     return {
       bytes,
@@ -38,11 +40,32 @@ export class BufferStore implements PlaneStore<BufferPlane> {
     };
   }
 
-  write({ buffer, words }: BufferPlane, first: number, data: Uint32Array | Float32Array): void {
+  write({ buffer, words }: BufferPlane, first: number, data: Uint32Array): void {
     this.device.queue.writeBuffer(buffer, first * words * 4, data as Uint32Array<ArrayBuffer>);
   }
 
-  destroy({ buffer }: BufferPlane): void {
+  /** Records commands of our own, and submits them at once. */
+  submit(record: (encoder: GPUCommandEncoder) => void): void {
+    const encoder = this.device.createCommandEncoder({ label: 'splatpack' });
+    record(encoder);
+    this.device.queue.submit([encoder.finish()]);
+  }
+
+  resize(old: BufferPlane, count: number): BufferPlane {
+    const plane = this.create(count, old.words);
+    this.submit((encoder) =>
+      encoder.copyBufferToBuffer(old.buffer, 0, plane.buffer, 0, Math.min(old.bytes, plane.bytes)),
+    );
+    this.destroy(old);
+    return plane;
+  }
+
+  destroy({ buffer, bytes }: BufferPlane): void {
+    this.bytes -= bytes;
+    this.release(buffer);
+  }
+
+  protected release(buffer: GPUBuffer): void {
     buffer.destroy();
   }
 }

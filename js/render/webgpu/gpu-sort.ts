@@ -1,183 +1,120 @@
-// Culling and a radix sort in compute shaders. No result depends on the order in which threads run, so equal keys keep
-// the order of their slots, and a still camera gives the same picture every frame.
+// Orders a view's splats in the frame itself.
+import { same } from '../../math/matrix.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { Frame } from '../planner.js';
-import { QUADS_AN_INSTANCE } from '../quads.js';
-import type { LiveSpan } from '../world.js';
-import { type GpuBackend, spanWords } from './backend.js';
+import type { Span } from '../gpu/slots.js';
+import type { View } from '../order/view.js';
+import type { Frame, Scheduler } from '../scheduler.js';
+import { endOf, type GpuBackend, placedBindings, spanRecords } from './backend.js';
 import type { BufferPlane } from './buffers.js';
-import { DRAW_WORDS, eachOfTile, footprints, runSearch, TILE } from './programs.js';
+import { DRAWN } from './programs/draw.js';
+import { countProgram, cullProgram, DIGIT_BITS, DIGITS, ROUNDS, scanProgram, scatterProgram } from './programs/sort.js';
+import { LIVE_SPAN, TILE } from './programs/tiles.js';
 
-const CULLED = '0xffffffffu';
+/** The offset alignment that every device accepts. */
+const ALIGN_WORDS = 64;
 
-/** Gives each slot a key, the bits of its view z made to order as integers, and counts those that are drawn. */
-const cullProgram = (format: SplatFormat): string => `${footprints(format)}${runSearch(1, 1)}
-@group(1) @binding(2) var<storage, read_write> keys: array<u32>;
-@group(1) @binding(3) var<storage, read_write> entries: array<u32>;
-@group(1) @binding(4) var<storage, read_write> drawn: array<atomic<u32>, ${DRAW_WORDS}>;
-var<workgroup> kept: array<atomic<u32>, 3>;
-${eachOfTile(
-  'runsEnd()',
-  `
-    keys[i] = ${CULLED};
-    let run = runAt(i);
-    if (i < run.x) { continue; }
-    let f = footprint(i | run.y);
-    let extent = sqrt(f.reach * (f.major * f.major + f.minor * f.minor));
-    if (!(f.reach > 0.0 && all((abs(f.ndc.xy) - 1.0) * 0.5 * view.size < extent))) { continue; }
-    let z = select(dot(view.sortBy, vec4f(f.center, 1)), -distance(view.sortBy.xyz, f.center), view.radial > 0.0);
-    let key = min(bitcast<u32>(z) ^ (u32(bitcast<i32>(z) >> 31) | 0x80000000), ${CULLED} - 1);
-    keys[i] = key;
-    entries[i] = i | run.y;
-    atomicAdd(&kept[0], 1);
-    atomicMax(&kept[1], key);
-    atomicMax(&kept[2], ~key);`,
-  `
-  workgroupBarrier();
-  if (lane == 0) {
-    atomicMax(&drawn[6], atomicLoad(&kept[1]));
-    atomicMax(&drawn[7], atomicLoad(&kept[2]));
-    let count = atomicLoad(&kept[0]);
-    atomicMax(&drawn[1], (atomicAdd(&drawn[5], count) + count + ${QUADS_AN_INSTANCE - 1}) / ${QUADS_AN_INSTANCE});
-  }`,
-)}`;
+const start = ({ buffer }: BufferPlane, words: number): GPUBufferBinding => ({ buffer, size: words * 4 });
 
-/** For each digit, a row: one count for each tile, then their total. */
-const counts = (access: string): string => `
-@group(0) @binding(0) var<storage, ${access}> counts: array<u32>;
-fn rowLength() -> u32 { return arrayLength(&counts) / 256; }`;
+/** Each round's shift, at an offset that can be bound. */
+const shifts = (): Uint32Array =>
+  Uint32Array.from({ length: ROUNDS * ALIGN_WORDS }, (_, i) => Math.floor(i / ALIGN_WORDS) * DIGIT_BITS);
 
-/**
- * The first round reads every slot and drops the culled ones; the others read only what it kept. Digits come
- * from the key's distance from the least, without the low bits that `ignoredBits` in src/sort explains.
- */
-const ROUND = `
-@group(0) @binding(1) var<uniform> shift: u32;
-@group(0) @binding(2) var<storage, read> drawn: array<u32, ${DRAW_WORDS}>;
-@group(0) @binding(3) var<storage, read> keys: array<u32>;
-fn keyCount() -> u32 { return select(drawn[5], arrayLength(&keys), shift == 0); }
-fn digitOf(key: u32) -> u32 {
-  let least = ~drawn[7];
-  let spread = 32 - i32(countLeadingZeros(drawn[6] - least));
-  let ignored = max(max(0, spread - 24), select(0, min(7, spread - 16) + i32(drawn[5] >= 1048576), drawn[5] >= 131072));
-  return ((key - least) >> (u32(ignored) + shift)) & 255;
-}`;
+export class GpuSort {
+  readonly #backend: GpuBackend;
+  readonly #scheduler: Scheduler;
+  #uploadedSpans: readonly Span[] | null = null;
+  /** By the arguments of a view's draw: all that its order was made from. */
+  readonly #sortedFor = new WeakMap<BufferPlane, unknown[]>();
+  #uncounted: { view: View; drawn: BufferPlane } | null = null;
+  /** Settles when `drawn` has caught up. */
+  counting: Promise<void> | null = null;
 
-const countProgram = (): string => `${counts('read_write')}${ROUND}
-var<workgroup> seen: array<atomic<u32>, 256>;
-${eachOfTile(
-  'keyCount()',
-  `
-    if (keys[i] != ${CULLED}) { atomicAdd(&seen[digitOf(keys[i])], 1); }`,
-  `
-  workgroupBarrier();
-  counts[lane * rowLength() + tile.x] = atomicLoad(&seen[lane]);`,
-)}`;
-
-/** One workgroup turns one row into running sums. */
-const scanProgram = (): string => `${counts('read_write')}
-var<workgroup> sums: array<u32, 64>;
-@compute @workgroup_size(64)
-fn main(@builtin(workgroup_id) digit: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let tiles = rowLength() - 1;
-  let row = digit.x * rowLength();
-  let share = (tiles + 63) / 64;
-  let end = min(tiles, (lane + 1) * share);
-  var sum = 0u;
-  for (var i = lane * share; i < end; i++) { sum += counts[row + i]; }
-  sums[lane] = sum;
-  workgroupBarrier();
-  sum = 0;
-  for (var i = 0u; i < lane; i++) { sum += sums[i]; }
-  for (var i = lane * share; i < end; i++) {
-    let count = counts[row + i];
-    counts[row + i] = sum;
-    sum += count;
+  constructor(backend: GpuBackend, scheduler: Scheduler) {
+    this.#backend = backend;
+    this.#scheduler = scheduler;
+    this.#pipelines(scheduler.settings.dataFormat);
   }
-  if (lane == 63) { counts[row + tiles] = sum; }
-}`;
 
-/** Takes 256 keys at a time. Each sets its bit in its digit's mask, and its rank is the number of bits below its own. */
-const scatterProgram = (): string => `${counts('read')}${ROUND}
-@group(0) @binding(4) var<storage, read> entries: array<u32>;
-@group(0) @binding(5) var<storage, read_write> sortedKeys: array<u32>;
-@group(0) @binding(6) var<storage, read_write> sortedEntries: array<u32>;
-var<workgroup> starts: array<u32, 256>;
-var<workgroup> masks: array<array<atomic<u32>, 256>, 8>;
-@compute @workgroup_size(256)
-fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let end = min(keyCount(), (tile.x + 1) * ${TILE});
-  if (tile.x * ${TILE} >= end) { return; }
-  starts[lane] = counts[(lane + 1) * rowLength() - 1];
-  workgroupBarrier();
-  var start = counts[lane * rowLength() + tile.x];
-  for (var digit = 0u; digit < lane; digit++) { start += starts[digit]; }
-  workgroupBarrier();
-  for (var first = tile.x * ${TILE}; first < end; first += 256) {
-    starts[lane] = start;
-    var key = ${CULLED};
-    if (first + lane < end) { key = keys[first + lane]; }
-    let digit = digitOf(key);
-    let bit = 1u << (lane & 31);
-    if (key != ${CULLED}) { atomicOr(&masks[lane >> 5][digit], bit); }
-    workgroupBarrier();
-    if (key != ${CULLED}) {
-      var at = starts[digit] + countOneBits(atomicLoad(&masks[lane >> 5][digit]) & (bit - 1));
-      for (var word = 0u; word < (lane >> 5); word++) { at += countOneBits(atomicLoad(&masks[word][digit])); }
-      sortedKeys[at] = key;
-      sortedEntries[at] = entries[first + lane];
+  #pipelines(format: SplatFormat) {
+    const backend = this.#backend;
+    return {
+      cull: backend.computePipeline(`cull ${format}`, () => cullProgram(format)),
+      count: backend.computePipeline('count digits', countProgram),
+      scan: backend.computePipeline('scan digits', scanProgram),
+      scatter: backend.computePipeline('scatter', scatterProgram),
+    };
+  }
+
+  /** Records what makes the frame's order ready, if it is not, and says whether there is anything to draw. */
+  order(frame: Frame, encoder: GPUCommandEncoder): boolean {
+    const { world, workBuffer, views } = this.#scheduler;
+    const { view } = frame;
+    if (world.live.length === 0) {
+      this.#scheduler.drawn = 0;
+      return false;
     }
-    workgroupBarrier();
-    for (var word = 0; word < 8; word++) { start += countOneBits(atomicExchange(&masks[word][lane], 0)); }
-    workgroupBarrier();
+    const { drawn } = this.#backend.buffersOf(view);
+    const inputs = [world.version, world.edits, workBuffer.revision, workBuffer.slots, view.camera, ...frame.uniforms];
+    if (same(this.#sortedFor.get(drawn) ?? [], inputs)) return true;
+    if (view.orderSlots !== workBuffer.slots) view.resizeOrder(workBuffer.slots);
+    this.#record(encoder, frame, world.live);
+    this.#sortedFor.set(drawn, inputs);
+    views.sorts++;
+    this.#uncounted = { view, drawn };
+    // The only failure is a lost device, which is reported elsewhere.
+    this.counting ??= this.#count()
+      .catch(() => {})
+      .finally(() => {
+        this.counting = null;
+      });
+    return true;
   }
-}`;
 
-const uploadedSpans = new WeakMap<GpuBackend, readonly LiveSpan[]>();
-
-/** Records the commands that fill the view's order and the arguments of its draw. `live` is not empty. */
-export function sortOnGpu(
-  backend: GpuBackend,
-  encoder: GPUCommandEncoder,
-  { view, set }: Frame,
-  live: readonly LiveSpan[],
-): void {
-  const slots = view.orderSlots;
-  const end = live[live.length - 1].slot + live[live.length - 1].count;
-  const tiles = Math.ceil(end / TILE);
-  const part = ({ buffer }: BufferPlane, words: number): GPUBufferBinding => ({ buffer, size: words * 4 });
-
-  // A new buffer, not new content: another camera's commands may be waiting with the old one.
-  if (uploadedSpans.get(backend) !== live) backend.dropScratch('spans');
-  uploadedSpans.set(backend, live);
-  const spans = backend.scratch('spans', live.length * 4, 0, () => spanWords(live));
-  const shifts = backend.scratch('shifts', 192, GPUBufferUsage.UNIFORM, () =>
-    Uint32Array.from({ length: 192 }, (_, i) => (i >> 6) * 8),
-  );
-  const table = part(backend.scratch('counts', 256 * (Math.ceil(slots / TILE) + 1)), 256 * (tiles + 1));
-  const keys = ['keys', 'other keys'].map((name) => part(backend.scratch(name, slots), end));
-  const entries = [backend.scratch('entries', slots), view.orderPlane];
-  const [uniforms, draw] = backend.buffersOf(view);
-
-  encoder.clearBuffer(draw.buffer, 4);
-  const cull = encoder.beginComputePass({ label: 'splatpack cull' });
-  backend.dispatch(
-    cull,
-    `cull ${set.format}`,
-    () => cullProgram(set.format),
-    [set.planes, [uniforms, spans, keys[0], entries[0], draw]],
-    tiles,
-  );
-  cull.end();
-
-  const pass = encoder.beginComputePass({ label: 'splatpack sort' });
-  // An odd number of rounds, so the order ends in the view's own buffer.
-  for (let round = 0; round < 3; round++) {
-    const [from, to] = [round % 2, 1 - (round % 2)];
-    const shared = [table, { buffer: shifts.buffer, offset: round * 256, size: 4 }, draw, keys[from]];
-    backend.dispatch(pass, 'count digits', countProgram, [shared], tiles);
-    backend.dispatch(pass, 'scan digits', scanProgram, [[table]], 256);
-    backend.dispatch(pass, 'scatter', scatterProgram, [[...shared, entries[from], keys[to], entries[to]]], tiles);
+  /** Reads back how many splats the GPU kept. One reading is in flight, and none holds up a frame. */
+  async #count(): Promise<void> {
+    // By then the caller has submitted the sort.
+    await this.#backend.device.queue.onSubmittedWorkDone();
+    while (this.#uncounted) {
+      const { view, drawn } = this.#uncounted;
+      this.#uncounted = null;
+      if (!view.extras.includes(drawn)) continue;
+      const words = await this.#backend.readBack(drawn);
+      if (this.#scheduler.world.live.length > 0) this.#scheduler.drawn = words[DRAWN.offsetOf('splats')];
+    }
   }
-  pass.end();
+
+  #record(encoder: GPUCommandEncoder, { view, format, planes }: Frame, live: readonly Span[]): void {
+    const backend = this.#backend;
+    const { orderSlots } = view;
+    const end = endOf(live);
+    const tiles = Math.ceil(end / TILE);
+    const pipelines = this.#pipelines(format);
+
+    // A new buffer, not new content: another camera's commands may be waiting with the old one.
+    if (this.#uploadedSpans !== live) backend.dropScratch('spans');
+    this.#uploadedSpans = live;
+    const spans = backend.scratch('spans', live.length * LIVE_SPAN.words, 0, () => spanRecords(live));
+    const { buffer } = backend.scratch('shifts', ROUNDS * ALIGN_WORDS, GPUBufferUsage.UNIFORM, shifts);
+    const counts = start(backend.scratch('counts', DIGITS * (Math.ceil(orderSlots / TILE) + 1)), DIGITS * (tiles + 1));
+    const keys = ['keys', 'other keys'].map((name) => start(backend.scratch(name, orderSlots), end));
+    // The rounds are odd in number, so the order ends in the view's own buffer.
+    const slots = [backend.scratch('slots', orderSlots), view.orderPlane];
+    const { uniforms, drawn } = backend.buffersOf(view);
+
+    encoder.clearBuffer(drawn.buffer, 4 * DRAWN.offsetOf('instanceCount'));
+    const cull = encoder.beginComputePass({ label: 'splatpack cull' });
+    const placed = placedBindings(planes, view.table.plane, uniforms);
+    backend.dispatch(cull, pipelines.cull, [placed, [spans, keys[0], slots[0], drawn]], tiles);
+    cull.end();
+
+    const pass = encoder.beginComputePass({ label: 'splatpack sort' });
+    for (let round = 0; round < ROUNDS; round++) {
+      const [from, to] = [round % 2, 1 - (round % 2)];
+      const shared = [counts, { buffer, offset: 4 * round * ALIGN_WORDS, size: 4 }, drawn, keys[from]];
+      backend.dispatch(pass, pipelines.count, [shared], tiles);
+      backend.dispatch(pass, pipelines.scan, [[counts]], DIGITS);
+      backend.dispatch(pass, pipelines.scatter, [[...shared, slots[from], keys[to], slots[to]]], tiles);
+    }
+    pass.end();
+  }
 }

@@ -1,4 +1,4 @@
+export * from '../../mesh/webgpu.js';
 export type * from '../public-types.js';
 export { createSplatRenderer, type WebGPURendererOptions, type WebGPUSplatRenderer } from './renderer.js';
-export * from './upload-primitive.js';
 export { uploadSplats } from './upload-splats.js';

@@ -1,10 +1,12 @@
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
-import { pixelRay, rayUniforms, resolveHits } from '../pick.js';
-import { type Frame, Planner } from '../planner.js';
+import { pixelRay } from '../pick/rays.js';
+import { resolveHits, traceRay } from '../pick/trace.js';
+import { publish } from '../renderer.js';
+import { type Frame, Scheduler } from '../scheduler.js';
 import type { Camera, PickResult, RendererOptions, SplatRenderer } from '../types.js';
 import { GpuBackend } from './backend.js';
-import type { BufferPlane } from './buffers.js';
+import { GpuSort } from './gpu-sort.js';
 
 export interface WebGPURendererOptions extends RendererOptions {
   /** Of the pass's one colour attachment. Default: the preferred canvas format. */
@@ -44,72 +46,34 @@ export async function createSplatRenderer(
   const { depthFormat, sampleCount = 1, sort = 'gpu' } = options;
   const { colorFormat = globalThis.navigator?.gpu?.getPreferredCanvasFormat() ?? 'rgba8unorm' } = options;
   expectArgument(sort === 'gpu' || sort === 'worker', "sort must be 'gpu' or 'worker'.");
-  const backend = new GpuBackend(device, { colorFormat, depthFormat, sampleCount }, (error) => planner.fail(error));
-  const gpuSort = sort === 'gpu' ? await importFeature(import('./gpu-sort.js')) : null;
-  const planner: Planner = new Planner(backend, options, !gpuSort);
-  const { world, workBuffer, views } = planner;
+  const backend = new GpuBackend(device, { colorFormat, depthFormat, sampleCount }, (error) => scheduler.fail(error));
+  const scheduler: Scheduler = new Scheduler(backend, options, sort === 'worker');
+  const gpuSort = sort === 'gpu' ? new GpuSort(backend, scheduler) : null;
+  backend.drawPipeline(scheduler.settings.dataFormat);
   void device.lost.then(({ message }) => {
     const cure = 'Request a new device, and create a new renderer with it.';
-    planner.fail(new AssetError('device-lost', '', `The WebGPU device was lost: ${message} ${cure}`));
+    scheduler.fail(new AssetError('device-lost', '', `The WebGPU device was lost: ${message} ${cure}`));
   });
 
   const draws = new Map<string | number, ((pass: GPURenderPassEncoder) => void) | null>();
   let lastId: string | number | undefined;
-  /** By the arguments of a view's draw: all that its order was made from. */
-  const sortedFor = new WeakMap<BufferPlane, string>();
-  let uncounted: BufferPlane | null = null;
-  let counting: Promise<void> | null = null;
-
-  /** Reads back how many splats the GPU kept. One reading is in flight, and none holds up a frame. */
-  async function count(): Promise<void> {
-    // By then the caller has submitted the sort.
-    await device.queue.onSubmittedWorkDone();
-    while (uncounted) {
-      const draw = uncounted;
-      uncounted = null;
-      if (!views.all.some(({ extras }) => extras.includes(draw))) continue;
-      const drawn = (await backend.readBack(draw))[5];
-      if (world.live.length > 0) planner.drawn = drawn;
-    }
-  }
 
   /** Makes the frame's order ready, and says whether there is anything to draw. */
   function order(frame: Frame, encoder: GPUCommandEncoder): boolean {
-    const { view } = frame;
-    const [uniforms, draw] = backend.buffersOf(view);
-    backend.write(uniforms, 0, frame.uniforms);
-    if (!gpuSort) {
-      backend.setCount(view, frame.count);
-      return frame.count > 0;
-    }
-    if (world.live.length === 0) {
-      planner.drawn = 0;
-      return false;
-    }
-    const key = `${world.version},${workBuffer.revision},${frame.uniforms}`;
-    if (view.orderSlots === workBuffer.slots && sortedFor.get(draw) === key) return true;
-    if (view.orderSlots !== workBuffer.slots) view.resizeOrder(workBuffer.slots);
-    gpuSort.sortOnGpu(backend, encoder, frame, world.live);
-    sortedFor.set(draw, key);
-    views.sorts++;
-    uncounted = draw;
-    // The only failure is a lost device, which is reported above.
-    counting ??= count()
-      .catch(() => {})
-      .finally(() => {
-        counting = null;
-      });
-    return true;
+    backend.write(backend.buffersOf(frame.view).uniforms, 0, frame.uniforms);
+    if (gpuSort) return gpuSort.order(frame, encoder);
+    backend.setCount(frame.view, frame.count);
+    return frame.count > 0;
   }
 
-  return planner.publish({
+  return publish(scheduler, {
     prepare(camera: Camera, encoder: GPUCommandEncoder): void {
       expectArgument(
         typeof encoder?.beginComputePass === 'function',
         'prepare() takes a camera and a GPUCommandEncoder.',
       );
-      const viewpoint = planner.viewpoint(camera);
-      const frame = planner.frame(viewpoint);
+      const viewpoint = scheduler.viewpoint(camera);
+      const frame = scheduler.frame(viewpoint);
       lastId = viewpoint.id;
       draws.set(lastId, frame && order(frame, encoder) ? backend.recordDraw(frame) : null);
     },
@@ -119,22 +83,20 @@ export async function createSplatRenderer(
       draw?.(pass);
     },
     async settled(camera: Camera): Promise<void> {
-      await planner.settle(camera, (frame) => backend.submit((encoder) => order(frame, encoder)));
-      await counting;
+      await scheduler.settle(camera, (frame) => backend.submit((encoder) => order(frame, encoder)));
+      await gpuSort?.counting;
     },
     async pick(camera: Camera, x: number, y: number): Promise<PickResult | null> {
-      const ray = pixelRay(planner.viewpoint(camera), x, y, planner.settings.blur);
+      const ray = pixelRay(scheduler.viewpoint(camera), x, y, scheduler.settings.blur);
       const { trace } = await importFeature(import('./trace.js'));
-      const set = planner.update();
-      if (!set || world.live.length === 0) return null;
-      return resolveHits(await trace(backend, set, world.live, rayUniforms(ray, workBuffer.origin)), ray, world);
+      return resolveHits(scheduler, ray, await traceRay(scheduler, ray, undefined, (job) => trace(backend, job)));
     },
     releaseCamera(id: string | number): void {
-      planner.releaseCamera(id);
+      scheduler.releaseCamera(id);
       draws.delete(id);
     },
     dispose(): void {
-      planner.dispose();
+      scheduler.dispose();
       draws.clear();
     },
   });

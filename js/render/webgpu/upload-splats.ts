@@ -1,5 +1,5 @@
 import type { Splats } from '../../splat/types.js';
-import { type UploadedSplats, uploadTo } from '../upload.js';
+import { type UploadedSplats, uploadTo } from '../gpu/upload.js';
 import { BufferStore } from './buffers.js';
 
 /**

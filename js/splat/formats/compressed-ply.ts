@@ -1,7 +1,8 @@
 import type { Input } from '../../runtime/input.js';
-import type { WasmJob } from '../../runtime/wasm.js';
-import type { MainModule, PlyFile } from '../../wasm/splat.js';
-import type { OpenScene } from '../reader.js';
+import { check, type WasmJob } from '../../runtime/wasm.js';
+import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
+import { splatModule } from '../modules.js';
+import type { OpenScene, Recipe, Slicer } from '../reader.js';
 import { checkEnd } from './trailing-data.js';
 
 /** Splats in a row of each of the reader's tables: chunks, vertices and SH. */
@@ -9,36 +10,97 @@ const SPLATS_PER_ROW = [256, 1, 1];
 
 const WHAT = 'the rows that the header declares';
 
-/** A splat needs a row of each table, so all but the file's last are held here, outside the heap. */
-export function compressedBatches(input: Input, job: WasmJob<MainModule>, file: PlyFile): OpenScene['batches'] {
-  const elements = Array.from({ length: file.elementCount() }, (_, i) => {
-    const rowBytes = file.elementRowBytes(i);
-    return { table: file.elementTable(i), rowBytes, bytes: rowBytes * file.elementRows(i) };
+export interface PlyRecipe extends Recipe {
+  header: Uint8Array;
+}
+
+interface Table {
+  /** Which of the reader's it is, or -1 for an element that holds no splats. */
+  table: number;
+  rowBytes: number;
+  rowSplats: number;
+}
+
+export function openPly(job: WasmJob<MainModule>, header: Uint8Array): PlyFile {
+  const file = job.own(new job.api.PlyFile());
+  check(file.open(header));
+  return file;
+}
+
+const elementsOf = (file: PlyFile): (Table & { size: number })[] =>
+  Array.from({ length: file.elementCount() }, (_, i) => {
+    const [table, rowBytes] = [file.elementTable(i), file.elementRowBytes(i)];
+    return { table, rowBytes, rowSplats: SPLATS_PER_ROW[table], size: rowBytes * file.elementRows(i) };
   });
-  const end = input.offset + elements.reduce((sum, { bytes }) => sum + bytes, 0);
+
+const bytesBefore = ({ table, rowBytes, rowSplats }: Table, splat: number): number =>
+  table < 0 ? 0 : Math.ceil(splat / rowSplats) * rowBytes;
+
+async function* readTables(
+  job: WasmJob<MainModule>,
+  file: PlyFile,
+  tables: (Table & { bytes: Uint8Array | Input })[],
+  count: number,
+  sink: SplatSink,
+): AsyncGenerator<void> {
+  for (let first = 0; first < count; first += job.api.batchSplats) {
+    const stop = Math.min(count, first + job.api.batchSplats);
+    for (const table of tables) {
+      const [address, from, to] = [file.tableAddress(table.table), bytesBefore(table, first), bytesBefore(table, stop)];
+      if ('subarray' in table.bytes) job.write(address, table.bytes.subarray(from, to));
+      else await table.bytes.feed(to - from, WHAT, (bytes, at) => job.write(address + at, bytes));
+    }
+    yield file.readCompressed(stop - first, sink);
+  }
+}
+
+export function compressedBody(
+  input: Input,
+  job: WasmJob<MainModule>,
+  file: PlyFile,
+  header: Uint8Array,
+): Pick<OpenScene, 'batches' | 'deal'> {
+  const elements = elementsOf(file);
+  const end = input.offset + elements.reduce((sum, { size }) => sum + size, 0);
   input.expect(end - input.offset, WHAT);
   const count = file.count();
-  const last = elements.findLastIndex(({ table }) => table >= 0);
 
-  return async function* (sink) {
-    const tables: { address: number; bytesBefore(splat: number): number; held: Uint8Array | undefined }[] = [];
-    for (const [i, { table, rowBytes, bytes }] of elements.slice(0, last + 1).entries()) {
-      const bytesBefore = (splat: number): number =>
-        table < 0 ? 0 : Math.ceil(splat / SPLATS_PER_ROW[table]) * rowBytes;
-      const held = i < last ? await input.take(bytesBefore(count), WHAT) : undefined;
-      if (held) await input.skip(bytes - held.length, WHAT);
-      if (table >= 0) tables.push({ address: file.tableAddress(table), bytesBefore, held });
+  /** A splat needs a row of each table, so all but the file's last are held here, outside the heap. */
+  async function reachLastTable(): Promise<Parameters<typeof readTables>[2]> {
+    const last = elements.findLastIndex(({ table }) => table >= 0);
+    const tables = [];
+    for (const element of elements.slice(0, last)) {
+      const bytes = await input.take(bytesBefore(element, count), WHAT);
+      await input.skip(element.size - bytes.length, WHAT);
+      if (element.table >= 0) tables.push({ ...element, bytes });
     }
-    for (let first = 0; first < count; first += job.api.batchSplats) {
-      const stop = Math.min(count, first + job.api.batchSplats);
-      for (const { address, bytesBefore, held } of tables) {
-        const [from, to] = [bytesBefore(first), bytesBefore(stop)];
-        if (held) job.write(address, held.subarray(from, to));
-        else await input.feed(to - from, WHAT, (bytes, at) => job.write(address + at, bytes));
-      }
-      yield file.readCompressed(stop - first, sink);
-    }
+    return [...tables, { ...elements[last], bytes: input }];
+  }
+  async function finish(): Promise<void> {
     await input.skip(end - input.offset, WHAT);
     await checkEnd(input);
+  }
+  return {
+    async *batches(sink) {
+      yield* readTables(job, file, await reachLastTable(), count, sink);
+      await finish();
+    },
+    async deal(dealer) {
+      const recipe: PlyRecipe = { type: 'compressed-ply', header };
+      await dealer.deal({ recipe, count, columns: await reachLastTable() });
+      await finish();
+    },
   };
 }
+
+export const slicer: Slicer<MainModule, PlyRecipe> = {
+  module: splatModule,
+  open(job, { header }) {
+    const file = openPly(job, header);
+    const tables = elementsOf(file).filter(({ table }) => table >= 0);
+    return (columns, { count }, sink) => {
+      const filled = tables.map((table, i) => ({ ...table, bytes: columns[i] }));
+      return readTables(job, file, filled, count, sink);
+    };
+  },
+};

@@ -1,3 +1,5 @@
+import { AssetError } from '../../runtime/errors.js';
+import type { Stored } from '../reader.js';
 import { viewOf } from './data-view.js';
 
 /** Entry `256·k + b` is the remainder of the byte `b` followed by `k` zero bytes. */
@@ -29,4 +31,9 @@ export function crc32(bytes: Uint8Array): number {
   }
   for (; at < length; at++) crc = table[(crc ^ bytes[at]) & 255] ^ (crc >>> 8);
   return ~crc >>> 0;
+}
+
+export function verifyChecksum({ bytes, checksum }: Stored, name: string, path: string): void {
+  if (crc32(bytes) === checksum) return;
+  throw new AssetError('decode-failed', path, `${name} does not match its checksum. The ZIP archive is damaged.`);
 }

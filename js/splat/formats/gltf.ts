@@ -1,15 +1,16 @@
 // The splats of a glTF's scene, as one scene with the nodes' transforms applied.
 import { lazyList } from '../../gltf/lazy.js';
 import { readGltf } from '../../gltf/load.js';
-import { IDENTITY, multiply } from '../../gltf/matrix.js';
 import type { Gltf, GltfNode } from '../../gltf/types.js';
+import { IDENTITY, multiply } from '../../math/matrix.js';
 import { asBytes, bytesChannel } from '../../runtime/channel.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
-import type { ReaderOptions, SplatReader } from '../reader.js';
+import { readersModule } from '../modules.js';
+import type { Dealer, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { SplatMetadata } from '../types.js';
 import {
   hasSplatExtension,
@@ -21,7 +22,7 @@ import {
 import { innerInput } from './inner-input.js';
 import { isObject } from './json.js';
 import { ANTIALIASED } from './spz-header.js';
-import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
+import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
 
 const SCALE_WINDOW = 2;
 
@@ -63,7 +64,7 @@ function place(reader: WindowedReader, matrix: readonly number[]): void {
   reader.place(asBytes(new Float64Array(moves ? matrix : [])));
 }
 
-function openAttributes(reader: GltfSplatsReader, data: SplatAttributes, hasLogScale: boolean): void {
+function openAttributes(reader: GltfSplatsReader, data: Omit<SplatAttributes, 'arrays'>, hasLogScale: boolean): void {
   const { shDegree, hasDc, colorComponents, hasOpacity, rowBytes, offsets } = data;
   check(reader.open(shDegree, hasLogScale, hasDc, colorComponents, hasOpacity, rowBytes, offsets));
 }
@@ -114,6 +115,35 @@ function readMetadata({ json: { asset, extras } }: Gltf): SplatMetadata {
   return { comments, ...(extras !== undefined && { extras }) };
 }
 
+interface GltfRecipe extends Recipe {
+  attributes: Omit<SplatAttributes, 'arrays'>;
+  hasLogScale: boolean;
+  matrix: readonly number[];
+}
+
+async function dealPrimitives(dealer: Dealer, reader: GltfSplatsReader, shown: Shown[], hasLogScale: boolean) {
+  for (const one of shown) {
+    for (const { count, data } of one.primitives) {
+      const { arrays, ...attributes } = data as SplatAttributes;
+      openAttributes(reader, attributes, hasLogScale);
+      for (const matrix of matricesOf(one)) {
+        const recipe: GltfRecipe = { type: 'glb', attributes, hasLogScale, matrix };
+        await dealer.deal({ recipe, count, columns: columnsOf(reader, arrays) });
+      }
+    }
+  }
+}
+
+export const slicer: Slicer<ReadersApi, GltfRecipe> = {
+  module: readersModule,
+  open(job, { attributes, hasLogScale, matrix }) {
+    const reader = job.own(new job.api.GltfSplatsReader());
+    openAttributes(reader, attributes, hasLogScale);
+    place(reader, matrix);
+    return (columns, range, sink) => readWindows(job, reader, columns, range, sink);
+  },
+};
+
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
@@ -163,9 +193,12 @@ export const reader: SplatReader<ReadersApi> = {
         antialiased ||= (header.flags & ANTIALIASED) !== 0;
       }
     }
+    const sections = shown.reduce((sum, one) => sum + one.primitives.length * (one.instances?.count ?? 1), 0);
+    const deal = (dealer: Dealer) => dealPrimitives(dealer, plain, shown, hasLogScale);
     return {
       header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: readMetadata(gltf) },
       facts: { hasMeshes: gltf.json.meshes?.some(({ primitives }) => !primitives.every(hasSplatExtension)) },
+      deal: compressed ? undefined : worthDealing(count, sections, deal),
       async *batches(sink) {
         for (const one of shown) {
           for (const { count, data } of one.primitives) {

@@ -2,11 +2,12 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { check } from '../../runtime/wasm.js';
-import type { KsplatReader, KsplatSection, SplatSink } from '../../wasm/splat_readers.js';
-import type { SplatReader } from '../reader.js';
+import type { KsplatReader, KsplatSection } from '../../wasm/splat_readers.js';
+import { readersModule } from '../modules.js';
+import type { ReadSlice, Recipe, Slicer, SplatReader } from '../reader.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
-import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
+import { type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
 
 const FILE_HEADER_BYTES = 4096;
 const SECTION_HEADER_BYTES = 1024;
@@ -18,20 +19,26 @@ const sectionBytes = (section: KsplatSection): number =>
   section.bucketCount * section.bucketBytes +
   section.capacity * section.recordBytes;
 
+/** All of a section but its records. */
+interface KsplatRecipe extends Recipe {
+  /** The file's header, then each section's. */
+  headers: Uint8Array[];
+  index: number;
+  lengths: Uint8Array;
+  centres: Uint8Array;
+  path: string;
+}
+
 /** Buckets can be as many as splats, so they are held here and enter the heap a batch at a time. */
-async function* readSection(
-  input: Input,
-  job: ReadersJob,
-  file: KsplatReader,
-  { count, capacity, bucketCount, fullBuckets, partialBuckets, bucketBytes, recordBytes }: KsplatSection,
-  sink: SplatSink,
-): AsyncGenerator<void> {
-  const path = `byte ${input.offset}`;
-  const lengths = await input.take(partialBuckets * LENGTH_BYTES, WHAT);
-  const centres = await input.take(bucketCount * bucketBytes, WHAT);
+function startSection(job: ReadersJob, file: KsplatReader, { index, lengths, centres, path }: KsplatRecipe): ReadSlice {
+  check(file.startSection(index));
+  const { count, fullBuckets, partialBuckets, bucketBytes } = file.section(index);
   const batchOf = (bytes: Uint8Array, first: number, stride: number): Uint8Array =>
     bytes.subarray(first * stride, (first + job.api.ksplatBucketBatch) * stride);
+  let passed = 0;
   const findCentres = (splats: number): void => {
+    passed += splats;
+    if (file.level() === 0) return;
     for (let assigned = 0; assigned < splats; assigned = file.assignBuckets(assigned, splats)) {
       const bucket = file.bucket();
       if (bucket >= fullBuckets + partialBuckets) {
@@ -41,18 +48,47 @@ async function* readSection(
       job.write(file.lengthsAddress(), batchOf(lengths, Math.max(0, bucket - fullBuckets), LENGTH_BYTES));
     }
   };
-  yield* readWindows(job, file, [input], { offset: 0, count }, sink, file.level() > 0 ? findCentres : undefined);
-  await input.skip((capacity - count) * recordBytes, WHAT);
+  return (columns, range, sink) => {
+    // The buckets of the slices that went to other workers.
+    while (passed < range.offset) findCentres(Math.min(job.api.batchSplats, range.offset - passed));
+    return readWindows(job, file, columns, range, sink, findCentres);
+  };
 }
+
+/** Stops at the records of each section, for the caller to consume. */
+async function* eachSection(input: Input, headers: Uint8Array[], sections: KsplatSection[]) {
+  for (const [index, section] of sections.entries()) {
+    const path = `byte ${input.offset}`;
+    const lengths = await input.take(section.partialBuckets * LENGTH_BYTES, WHAT);
+    const centres = await input.take(section.bucketCount * section.bucketBytes, WHAT);
+    const recipe: KsplatRecipe = { type: 'ksplat', headers, index, lengths, centres, path };
+    yield { ...section, recipe };
+    await input.skip((section.capacity - section.count) * section.recordBytes, WHAT);
+  }
+  await checkEnd(input);
+}
+
+export const slicer: Slicer<ReadersApi, KsplatRecipe> = {
+  module: readersModule,
+  open(job, recipe) {
+    const file = job.own(new job.api.KsplatReader());
+    check(file.open(recipe.headers[0]));
+    for (const header of recipe.headers.slice(1)) check(file.addSection(header));
+    return startSection(job, file, recipe);
+  },
+};
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job) {
     const file = job.own(new job.api.KsplatReader());
-    check(file.open(await input.take(FILE_HEADER_BYTES, 'the header')));
+    const headers = [await input.take(FILE_HEADER_BYTES, 'the header')];
+    check(file.open(headers[0]));
     const sections: KsplatSection[] = [];
     while (sections.length < file.sectionCount()) {
-      check(file.addSection(await input.take(SECTION_HEADER_BYTES, 'the section headers')));
+      const header = await input.take(SECTION_HEADER_BYTES, 'the section headers');
+      check(file.addSection(header));
+      headers.push(header);
       sections.push(file.section(sections.length));
     }
     const count = sections.reduce((sum, section) => sum + section.count, 0);
@@ -66,12 +102,15 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'ksplat', count, shDegree, ...traitsFromComments([]) },
       facts: { version: file.level() },
       async *batches(sink) {
-        for (const [index, section] of sections.entries()) {
-          check(file.startSection(index));
-          yield* readSection(input, job, file, section, sink);
+        for await (const { recipe, count } of eachSection(input, headers, sections)) {
+          yield* startSection(job, file, recipe)([input], { offset: 0, count }, sink);
         }
-        await checkEnd(input);
       },
+      deal: worthDealing(count, sections.length, async (dealer) => {
+        for await (const { recipe, count, recordBytes } of eachSection(input, headers, sections)) {
+          await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes: recordBytes }] });
+        }
+      }),
     };
   },
 };

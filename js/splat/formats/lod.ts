@@ -1,12 +1,13 @@
 // One level of a streamed SOG, read as one scene.
 import { AssetError, expectArgument, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import type { ReaderOptions, SplatReader } from '../reader.js';
+import { readersModule } from '../modules.js';
+import type { Range, ReaderOptions, SplatReader } from '../reader.js';
 import { isCount } from './json.js';
 import { type LodIndex, readLodIndex } from './lod-index.js';
 import { readSog, sogTraits } from './sog.js';
 import { decodeImages, openSog, type SogFile } from './sog-file.js';
-import { type ReadersApi, type Run, readersModule } from './windows.js';
+import type { ReadersApi } from './windows.js';
 
 /** How many files are opened at once. */
 const OPEN_AT_ONCE = 8;
@@ -15,19 +16,19 @@ const OPEN_AT_ONCE = 8;
 interface Part {
   name: string;
   path: string;
-  runs?: Run[];
+  runs?: Range[];
 }
 
 type OpenPart = Required<Part> & { file: SogFile };
 
 /** The files of a level in the index's order, each with its runs in rising order and joined where they touch. */
 function partsOf(index: LodIndex, level: number): Part[] {
-  const byFile = index.filenames.map((): Run[] => []);
+  const byFile = index.filenames.map((): Range[] => []);
   for (let at = level; at < index.files.length; at += index.levelCount) {
     byFile[index.files[at]]?.push({ offset: index.offsets[at], count: index.counts[at] });
   }
   return byFile.flatMap((all, file) => {
-    const runs: Run[] = [];
+    const runs: Range[] = [];
     for (const run of all.sort((a, b) => a.offset - b.offset)) {
       const last = runs.at(-1);
       if (last && last.offset + last.count === run.offset) last.count += run.count;

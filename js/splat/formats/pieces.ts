@@ -1,8 +1,13 @@
 // Parts of a file that decode by themselves: SOG's images and SPZ's streams.
+import { discard } from '../../runtime/buffers.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
 import { shareThread } from '../../runtime/turns.js';
 import type { Piece, ReaderOptions } from '../reader.js';
+import { verifyChecksum } from './crc32.js';
+import type { OpenImage } from './webp-decode.js';
+
+export type { OpenImage };
 
 /** A piece that decodes to less than this is done sooner than another worker would answer. */
 const LARGE_BYTES = 256 << 10;
@@ -21,14 +26,40 @@ export async function prefetchCodec(name: Piece['codec']): Promise<void> {
   await (await importCodec(name)).prepare();
 }
 
-export async function decodeHere({ codec, bytes, size, what, path }: Piece, signal?: AbortSignal): Promise<Uint8Array> {
-  const { decode } = await importCodec(codec);
+function failIn({ what, path }: Piece, error: unknown): never {
+  if (!(error instanceof AssetError)) throw error;
+  throw new AssetError(error.code, path, `${what} could not be decoded. ${error.message}`, { cause: error.cause });
+}
+
+export async function decodeHere(piece: Piece, signal?: AbortSignal): Promise<Uint8Array> {
+  const { decode } = await importCodec(piece.codec);
   await shareThread();
   signal?.throwIfAborted();
-  return decode(bytes, size).catch((error) => {
-    if (!(error instanceof AssetError)) throw error;
-    throw new AssetError(error.code, path, `${what} could not be decoded. ${error.message}`, { cause: error.cause });
-  });
+  if (piece.stored) verifyChecksum(piece.stored, piece.what, piece.path);
+  return decode(piece.bytes, piece.size).catch((error) => failIn(piece, error));
+}
+
+/** Starts on an image that is to be read a band at a time. It takes over the piece's bytes. */
+export async function openImage(piece: Piece): Promise<OpenImage> {
+  const { open } = await importFeature(import('./webp-decode.js'));
+  if (piece.stored) verifyChecksum(piece.stored, piece.what, piece.path);
+  const image = await open(piece.bytes, piece.size).catch((error) => failIn(piece, error));
+  /** Bands are ordered ahead, so more may be asked for after one has failed. */
+  let failure: { error: unknown } | undefined;
+  return {
+    read(length) {
+      try {
+        if (!failure) return image.read(length);
+      } catch (error) {
+        failure = { error };
+      }
+      return failIn(piece, failure.error);
+    },
+    close() {
+      image.close();
+      discard(piece.bytes);
+    },
+  };
 }
 
 /** Gives exactly `piece.size` bytes, in a buffer of their own. In a worker, large pieces go to other workers. */

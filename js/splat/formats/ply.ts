@@ -1,10 +1,10 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
-import type { MainModule, PlyFile } from '../../wasm/splat.js';
-import { splatModule } from '../module.js';
-import type { OpenScene, SplatReader } from '../reader.js';
-import { compressedBatches } from './compressed-ply.js';
+import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
+import { splatModule } from '../modules.js';
+import type { Dealer, Slicer, SplatReader } from '../reader.js';
+import { compressedBody, openPly, type PlyRecipe } from './compressed-ply.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
 
@@ -33,31 +33,53 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
   }
 }
 
-function plainBatches(input: Input, job: WasmJob<MainModule>, file: PlyFile): OpenScene['batches'] {
-  input.expect(file.leastBodyBytes(), `the ${file.count()} splats that the header declares`);
-  return async function* (sink) {
-    while (!file.done()) {
-      const room = file.roomBytes();
-      const bytes = await input.some(room);
-      job.write(file.roomAddress(), bytes);
-      yield check(file.read(bytes.length, room > 0 && bytes.length === 0, sink));
-    }
+async function* readRows(input: Input, job: WasmJob<MainModule>, file: PlyFile, sink: SplatSink): AsyncGenerator<void> {
+  while (!file.done()) {
+    const room = file.roomBytes();
+    const bytes = await input.some(room);
+    job.write(file.roomAddress(), bytes);
+    yield check(file.read(bytes.length, room > 0 && bytes.length === 0, sink));
+  }
+}
+
+const plainBody: typeof compressedBody = (input, job, file, header) => {
+  const [count, rowBytes] = [file.count(), file.separateRowBytes()];
+  input.expect(file.leastBodyBytes(), `the ${count} splats that the header declares`);
+  const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
+  async function* batches(sink: SplatSink): ReturnType<typeof readRows> {
+    yield* readRows(input, job, file, sink);
     const error = file.positionError();
     if (error > NOTICEABLE_ERROR) {
       const message = `Positions are too far from zero for 32-bit floats, and moved by up to ${error.toPrecision(2)}. Shift the scene toward its origin when you export it.`;
       input.context.notify({ code: 'precision-lost', path: '', message });
     }
-    const leftover = new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes()));
-    await (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
-  };
-}
+    await finish(new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes())));
+  }
+  async function deal(dealer: Dealer): Promise<void> {
+    const recipe: PlyRecipe = { type: 'ply', header };
+    await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes }] });
+    await finish();
+  }
+  return { batches, deal: rowBytes > 0 ? deal : undefined };
+};
+
+export const slicer: Slicer<MainModule, PlyRecipe> = {
+  module: splatModule,
+  open(job, { header }) {
+    const file = openPly(job, header);
+    return ([rows], { count }, sink) => {
+      file.startRun(count);
+      return readRows(rows, job, file, sink);
+    };
+  },
+};
 
 /** Plain and compressed PLY, which only their headers tell apart. */
 export const plyReader: SplatReader<MainModule> = {
   module: splatModule,
   async open(input, job) {
-    const file = job.own(new job.api.PlyFile());
-    check(file.open(await takeHeader(input)));
+    const header = await takeHeader(input);
+    const file = openPly(job, header);
     input.context.limit('splats', file.count(), 'The splat count');
     const compressed = file.isCompressed();
     return {
@@ -68,7 +90,7 @@ export const plyReader: SplatReader<MainModule> = {
         ...traitsFromComments(file.comments().split('\n').slice(0, -1)),
         ...(file.isFlat() && { antialiased: false }),
       },
-      batches: (compressed ? compressedBatches : plainBatches)(input, job, file),
+      ...(compressed ? compressedBody : plainBody)(input, job, file, header),
     };
   },
 };

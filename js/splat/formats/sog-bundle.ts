@@ -1,6 +1,7 @@
 // A .sog file: a ZIP archive of a meta.json and its images.
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
+import { verifyChecksum } from './crc32.js';
 import { checkJsonSize } from './json.js';
 import type { SogFiles } from './sog-file.js';
 import { listEntries, readEntry, type ZipEntry } from './zip.js';
@@ -35,8 +36,10 @@ export async function openBundle(input: Input): Promise<SogFiles> {
     const message = `${quote(meta.name)} would inflate to ${meta.size} bytes, far more than it needs.`;
     throw new AssetError('invalid-data', '', message);
   }
+  const stored = await readEntry(archive, meta, context);
+  verifyChecksum(stored, quote(meta.name), `byte ${meta.offset}`);
   return {
-    meta: await readEntry(archive, meta, context),
+    meta: stored.bytes,
     async read({ name, path }, checkSize) {
       const wanted = meta.name.slice(0, -META.length) + name.replace(/^\.\//, '');
       const alike = entries.filter((entry) => isSameName(entry.name, wanted));
@@ -44,7 +47,8 @@ export async function openBundle(input: Input): Promise<SogFiles> {
       const entry = alike.findLast((entry) => entry.name === wanted) ?? alike.at(-1);
       if (!entry) throw new AssetError('companion-unavailable', path, `The archive lacks the file ${quote(name)}.`);
       checkSize(entry.size);
-      return readEntry(archive, entry, context);
+      const stored = await readEntry(archive, entry, context);
+      return { bytes: stored.bytes, stored };
     },
   };
 }

@@ -4,7 +4,7 @@ import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
-import type { ReaderOptions } from '../reader.js';
+import type { Piece, ReaderOptions, Stored } from '../reader.js';
 import { takeJson } from './json.js';
 import { decodePiece } from './pieces.js';
 import { type ImageName, paletteLimits, parseSogMeta, type SogMeta } from './sog-meta.js';
@@ -19,7 +19,7 @@ const mostPixels = (count: number): number => 4 * count + 2 ** 16;
 /** The most bytes that such an image may take: twice its pixels' own, and room for metadata. */
 const mostBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
 
-type Image = ImageName & WebpImage;
+type Image = ImageName & WebpImage & Pick<Piece, 'stored'>;
 
 /** A SOG whose meta.json has been read. */
 export interface SogFile {
@@ -41,7 +41,7 @@ export interface SogPixels {
 export interface SogFiles {
   meta: Uint8Array;
   /** `checkSize` sees the file's size before memory is taken for it, and may throw. */
-  read(name: ImageName, checkSize: (size: number) => void): Promise<Uint8Array>;
+  read(name: ImageName, checkSize: (size: number) => void): Promise<{ bytes: Uint8Array; stored?: Stored }>;
 }
 
 function wrongSize({ name, path, width, height }: Image, expected: string): AssetError {
@@ -56,17 +56,17 @@ async function openFiles(input: Input): Promise<SogFiles> {
     meta: await takeJson(input),
     async read({ name, path }, checkSize) {
       const file = await input.companion(name, path);
-      return file.rest(checkSize).finally(() => file.close());
+      return { bytes: await file.rest(checkSize).finally(() => file.close()) };
     },
   };
 }
 
 async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: number): Promise<Image> {
-  const bytes = await files.read({ name, path }, (size) => {
+  const { bytes, stored } = await files.read({ name, path }, (size) => {
     if (size <= mostBytes(pixels)) return;
     throw new AssetError('invalid-data', path, `${quote(name)} has ${size} bytes or more, far more than it needs.`);
   });
-  return { name, path, ...findWebpImage(bytes, name, path) };
+  return { name, path, stored, ...findWebpImage(bytes, name, path) };
 }
 
 async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palette']>): Promise<Image> {
@@ -92,30 +92,40 @@ export async function openSog(input: Input, options: ReaderOptions): Promise<Sog
   return { ...file, centroids, shDegree: ENTRY_PIXELS.indexOf(centroids.width / ENTRIES_PER_ROW) };
 }
 
-/** Fetches all images at once. Each has its size checked, and is decoded, as soon as it has arrived. */
-export async function decodeImages(file: SogFile, options: ReaderOptions): Promise<SogPixels> {
+/**
+ * Fetches all images at once. Each has its size checked, and goes to `perSplat` or `centroids`, as soon as it has arrived.
+ * The labels are the last of those with a pixel for each splat.
+ */
+export function fetchImages<PerSplat, Centroids>(
+  file: SogFile,
+  perSplat: (piece: Piece) => Promise<PerSplat>,
+  centroids: (piece: Piece) => Promise<Centroids>,
+): { images: Promise<PerSplat[]>; centroids: Promise<Centroids | undefined> } {
   const { count, images, palette } = file.meta;
-  if (count === 0) return { images: [], centroids: undefined };
   const failed = new AbortController();
-  const decode = ({ name, path, bytes, width, height }: Image): Promise<Uint8Array> => {
+  const pieceOf = ({ name, path, bytes, stored, width, height }: Image): Piece => {
     failed.signal.throwIfAborted();
-    const piece = { codec: 'webp', bytes, size: 4 * width * height, what: quote(name), path } as const;
-    return decodePiece(piece, options, file.context.signal);
+    return { codec: 'webp', bytes, stored, size: 4 * width * height, what: quote(name), path };
   };
-  const perSplat = async (name: ImageName): Promise<Uint8Array> => {
+  const fetchPerSplat = async (name: ImageName): Promise<PerSplat> => {
     const image = await fetchImage(file.files, name, mostPixels(count));
     const pixels = image.width * image.height;
     if (pixels < count || pixels > mostPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
-    return decode(image);
+    return perSplat(pieceOf(image));
   };
   const sh = file.shDegree > 0 ? palette : undefined;
-  try {
-    const [centroids, ...decoded] = await Promise.all([
-      sh && Promise.resolve(file.centroids ?? fetchCentroids(file, sh)).then(decode),
-      ...[...images, ...(sh ? [sh.labels] : [])].map(perSplat),
-    ]);
-    return { images: decoded, centroids };
-  } finally {
-    failed.abort();
-  }
+  const fetching = {
+    centroids: (async () => sh && centroids(pieceOf(file.centroids ?? (await fetchCentroids(file, sh)))))(),
+    images: Promise.all([...images, ...(sh ? [sh.labels] : [])].map(fetchPerSplat)),
+  };
+  for (const work of Object.values(fetching)) work.catch((error) => failed.abort(error));
+  return fetching;
+}
+
+export async function decodeImages(file: SogFile, options: ReaderOptions): Promise<SogPixels> {
+  if (file.meta.count === 0) return { images: [], centroids: undefined };
+  const decode = (piece: Piece): Promise<Uint8Array> => decodePiece(piece, options, file.context.signal);
+  const decoding = fetchImages(file, decode, decode);
+  const [centroids, images] = await Promise.all([decoding.centroids, decoding.images]);
+  return { images, centroids };
 }

@@ -27,6 +27,9 @@ export interface SogMeta {
   positionBounds: Float64Array;
 }
 
+/** Tables under which every splat is black, and has only its SH. */
+export const shTableAlone = ({ tables }: SogMeta): Float32Array => tables.slice().fill(0, 0, -CODES);
+
 /** The most entries that a palette's labels can name, and its highest SH degree. */
 export const paletteLimits = (version: number): { entries: number; degree: number } =>
   version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 18, degree: 4 };

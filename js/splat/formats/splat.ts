@@ -1,15 +1,30 @@
 // .splat: records of 32 bytes, and no header.
 import { AssetError } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
-import type { SplatReader } from '../reader.js';
+import type { DotSplatReader } from '../../wasm/splat_readers.js';
+import { readersModule } from '../modules.js';
+import type { Slicer, SplatReader } from '../reader.js';
 import { traitsFromComments } from './ply-comments.js';
-import { type ReadersApi, readersModule, readWindows } from './windows.js';
+import { columnsOf, type ReadersApi, type ReadersJob, readWindows } from './windows.js';
+
+function openRecords(job: ReadersJob): DotSplatReader {
+  const file = job.own(new job.api.DotSplatReader());
+  check(file.open());
+  return file;
+}
+
+export const slicer: Slicer<ReadersApi> = {
+  module: readersModule,
+  open(job) {
+    const file = openRecords(job);
+    return (columns, range, sink) => readWindows(job, file, columns, range, sink);
+  },
+};
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job) {
-    const file = job.own(new job.api.DotSplatReader());
-    check(file.open());
+    const file = openRecords(job);
     const recordBytes = file.stride(0);
     const limit = (size: number): void =>
       input.context.limit('splats', Math.floor(size / recordBytes), 'The splat count');
@@ -24,6 +39,7 @@ export const reader: SplatReader<ReadersApi> = {
     return {
       header: { type: 'splat', count, shDegree: 0, ...traitsFromComments([]) },
       batches: (sink) => readWindows(job, file, [records], { offset: 0, count }, sink),
+      deal: (dealer) => dealer.deal({ recipe: { type: 'splat' }, count, columns: columnsOf(file, [records]) }),
     };
   },
 };

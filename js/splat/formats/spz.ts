@@ -4,14 +4,15 @@ import type { Input } from '../../runtime/input.js';
 import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
 import { check } from '../../runtime/wasm.js';
 import type { SpzHeader, SpzReader } from '../../wasm/splat_readers.js';
-import type { OpenScene, ReaderOptions, SplatReader } from '../reader.js';
+import { readersModule } from '../modules.js';
+import type { OpenScene, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { Axes } from '../types.js';
 import { viewOf } from './data-view.js';
 import { inflating, MOST_DEFLATE_RATIO } from './inflate.js';
 import { decodePiece, prefetchCodec } from './pieces.js';
 import { ANTIALIASED, AXES_EXTENSION, HAS_EXTENSIONS, NAMED_AXES } from './spz-header.js';
 import { checkEnd } from './trailing-data.js';
-import { type ReadersApi, type ReadersJob, readersModule, readWindows } from './windows.js';
+import { columnsOf, type ReadersApi, type ReadersJob, readWindows } from './windows.js';
 
 const [OLD_HEADER_BYTES, HEADER_BYTES, STREAM_ENTRY_BYTES] = [16, 32, 16];
 const ARRAY_NAMES = ['positions', 'opacities', 'colours', 'scales', 'rotations', 'SH'];
@@ -22,6 +23,10 @@ const MOST_EXTENSIONS = 1024;
 const MOST_SURPLUS_BYTES = 1 << 16;
 /** A splat in the tight layout. */
 const LEAST_RESULT_BYTES = 20;
+
+interface SpzRecipe extends Recipe {
+  header: Uint8Array;
+}
 
 interface Body {
   axes: Axes | undefined;
@@ -141,6 +146,7 @@ export async function openSpz(
   options: ReaderOptions,
 ): Promise<OpenScene> {
   const data = await startSpz(input, job, file);
+  const recipe: SpzRecipe = { type: 'spz', header: (await data.peek(HEADER_BYTES)).slice() };
   const header = file.header();
   const { version, count, shDegree } = header;
   input.context.limit('splats', count, 'The splat count');
@@ -156,15 +162,29 @@ export async function openSpz(
   const body = await (version < 4 ? readArrays(data, file, header) : readStreams(data, file, header, options));
   const antialiased = (header.flags & ANTIALIASED) !== 0;
   const axes = body.axes ?? 'RUB';
+  const finish = () => (data === input ? checkEnd(input) : checkInflatedEnd(data, input));
   return {
     header: { type: 'spz', count, shDegree, axes, antialiased, colorSpace: 'srgb', metadata: { comments: [] } },
     facts: { version },
     async *batches(sink) {
       yield* readWindows(job, file, await body.arrays(), { offset: 0, count }, sink);
-      await (data === input ? checkEnd(input) : checkInflatedEnd(data, input));
+      await finish();
+    },
+    async deal(dealer) {
+      await dealer.deal({ recipe, count, columns: columnsOf(file, await body.arrays()) });
+      await finish();
     },
   };
 }
+
+export const slicer: Slicer<ReadersApi, SpzRecipe> = {
+  module: readersModule,
+  open(job, { header }) {
+    const file = job.own(new job.api.SpzReader());
+    check(file.open(header));
+    return (columns, range, sink) => readWindows(job, file, columns, range, sink);
+  },
+};
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,

@@ -1,22 +1,29 @@
 import { compile } from '../../runtime/compile.js';
 import { allocate } from '../../runtime/errors.js';
-import { check, startJob, type WasmModule } from '../../runtime/wasm.js';
+import { check, startJob, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule } from '../../wasm/webp_reader.js';
+import { webpModule } from '../modules.js';
 
-const webpModule: WasmModule<MainModule> = {
-  file: 'webp_reader.wasm',
-  url: () => new URL('../../wasm/webp_reader.wasm', import.meta.url),
-  glue: () => import('../../wasm/webp_reader.js'),
-};
+export interface OpenImage {
+  /** Its next bytes of RGBA, exactly as they were stored. */
+  read(length: number): Uint8Array;
+  close(): void;
+}
 
 export function prepare(): Promise<unknown> {
   return Promise.all([compile(webpModule), webpModule.glue()]);
 }
 
-/** The `size` bytes of RGBA that a VP8L chunk holds, exactly as they were stored. */
-export async function decode(chunk: Uint8Array, size: number): Promise<Uint8Array> {
-  // Not withWasm, which ends a job a turn later: a file's images would then all be in the heap at once.
-  const job = await startJob(webpModule);
+function startImage(job: WasmJob<MainModule>, chunk: Uint8Array, size: number): OpenImage {
+  const closingOnFailure = <T>(work: () => T): T => {
+    try {
+      return work();
+    } catch (thrown) {
+      const error = job.explain(thrown);
+      job.end();
+      throw error;
+    }
+  };
   let left = chunk;
   const fill = (address: number, room: number): number => {
     const bytes = left.subarray(0, room);
@@ -24,18 +31,34 @@ export async function decode(chunk: Uint8Array, size: number): Promise<Uint8Arra
     job.write(address, bytes);
     return bytes.length;
   };
-  try {
-    const image = job.own(new job.api.WebpImage());
-    check(image.open(fill, size / 4));
-    const pixels = allocate(Uint8Array, size);
-    for (let at = 0; at < size; at += image.rowsBytes()) {
-      check(image.nextRows());
-      job.read(image.rowsAddress(), pixels, at, image.rowsBytes());
+  const image = job.own(new job.api.WebpImage());
+  closingOnFailure(() => check(image.open(fill, size / 4)));
+  /** The end of the decoder's last rows, which no read has taken yet. */
+  let unread = 0;
+  const read = (length: number): Uint8Array => {
+    const pixels = allocate(Uint8Array, length);
+    for (let at = 0; at < length; ) {
+      if (unread === 0) check(image.nextRows());
+      unread ||= image.rowsBytes();
+      const taken = Math.min(unread, length - at);
+      job.read(image.rowsAddress() + image.rowsBytes() - unread, pixels, at, taken);
+      unread -= taken;
+      at += taken;
     }
     return pixels;
-  } catch (thrown) {
-    throw job.explain(thrown);
-  } finally {
-    job.end();
-  }
+  };
+  return { read: (length) => closingOnFailure(() => read(length)), close: () => job.end() };
+}
+
+/** Starts on a VP8L chunk that holds `size` bytes of RGBA. */
+export async function open(chunk: Uint8Array, size: number): Promise<OpenImage> {
+  return startImage(await startJob(webpModule), chunk, size);
+}
+
+export async function decode(chunk: Uint8Array, size: number): Promise<Uint8Array> {
+  // With no wait between its start and its end, or a file's images would all be in the heap at once.
+  const image = startImage(await startJob(webpModule), chunk, size);
+  const pixels = image.read(size);
+  image.close();
+  return pixels;
 }

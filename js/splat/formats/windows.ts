@@ -1,32 +1,21 @@
-// The module that reads every type but PLY, and the way that a file's arrays enter it.
+// The way that the arrays of every type but PLY enter the heap.
 import type { Input } from '../../runtime/input.js';
-import type { WasmJob, WasmModule } from '../../runtime/wasm.js';
+import type { WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, SplatSink, WindowedReader } from '../../wasm/splat_readers.js';
+import type { Column, OpenScene, Range } from '../reader.js';
 
 export type ReadersApi = MainModule;
 export type ReadersJob = WasmJob<ReadersApi>;
 
-export const readersModule: WasmModule<ReadersApi> = {
-  file: 'splat_readers.wasm',
-  url: () => new URL('../../wasm/splat_readers.wasm', import.meta.url),
-  glue: () => import('../../wasm/splat_readers.js'),
-};
-
-/** `count` splats from splat `offset` on. */
-export interface Run {
-  offset: number;
-  count: number;
-}
-
 /**
- * Commits a run of splats, batch by batch. `arrays` has the bytes for each of the reader's windows; the last may be an
- * input that stands at the run's first splat. `prepare` may fill further windows before each batch is read.
+ * Commits a range of splats, batch by batch. `arrays` has the bytes for each of the reader's windows, or an input that
+ * stands at the range's first splat. `prepare` may fill further windows before each batch is read.
  */
 export async function* readWindows(
   job: ReadersJob,
   reader: WindowedReader,
   arrays: readonly (Uint8Array | Input)[],
-  { offset, count }: Run,
+  { offset, count }: Range,
   sink: SplatSink,
   prepare?: (splats: number) => void,
 ): AsyncGenerator<void> {
@@ -41,3 +30,14 @@ export async function* readWindows(
     yield reader.read(splats, sink);
   }
 }
+
+/** The same arrays, for a dealer. */
+export const columnsOf = (reader: WindowedReader, arrays: readonly (Uint8Array | Input)[]): Column[] =>
+  arrays.map((bytes, i) => ({ bytes, rowBytes: reader.stride(i) }));
+
+/** Each section costs a message and a reader in each worker, which only this many splats make up for. */
+const LEAST_MEAN_SECTION = 1 << 15;
+
+/** `deal`, unless a scene's sections are too small. */
+export const worthDealing = (count: number, sections: number, deal: OpenScene['deal']): OpenScene['deal'] =>
+  count >= sections * LEAST_MEAN_SECTION ? deal : undefined;

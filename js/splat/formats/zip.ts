@@ -1,7 +1,7 @@
 // Reads a ZIP archive that is in memory. Clause numbers are those of PKWARE's APPNOTE.
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
-import { crc32 } from './crc32.js';
+import type { Stored } from '../reader.js';
 import { viewOf } from './data-view.js';
 import { inflateExactly } from './inflate.js';
 
@@ -87,8 +87,8 @@ export function listEntries(archive: Uint8Array): ZipEntry[] {
   return entries;
 }
 
-/** Exactly `entry.size` bytes. A stored entry is not copied. */
-export async function readEntry(archive: Uint8Array, entry: ZipEntry, context: LoadContext): Promise<Uint8Array> {
+/** Exactly `entry.size` bytes, for the caller to verify, perhaps on another thread. A stored entry is not copied. */
+export async function readEntry(archive: Uint8Array, entry: ZipEntry, context: LoadContext): Promise<Stored> {
   const { encrypted, method, checksum, size, packedSize, offset } = entry;
   const [view, name, path] = [viewOf(archive), quote(entry.name), `byte ${offset}`];
   if (encrypted || (method !== STORED && method !== DEFLATED)) {
@@ -101,6 +101,5 @@ export async function readEntry(archive: Uint8Array, entry: ZipEntry, context: L
   if (method === STORED && size !== packedSize) throw damaged(offset, `${name} has two sizes`);
   const packed = archive.subarray(start, start + packedSize);
   const bytes = method === STORED ? packed : await inflateExactly(packed, size, name, context);
-  if (crc32(bytes) === checksum) return bytes;
-  throw new AssetError('decode-failed', path, `${name} does not match its checksum. The ZIP archive is damaged.`);
+  return { bytes, checksum };
 }

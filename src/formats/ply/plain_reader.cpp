@@ -66,6 +66,16 @@ bool PlainReader::hasLaterRows() const {
   return std::any_of(vertex_ + 1, end, [](const Element& element) { return element.count > 0; });
 }
 
+size_t PlainReader::separateRowBytes() const {
+  return reads_in_place_ && vertex_ == header_->elements.data() ? vertex_->row_bytes : 0;
+}
+
+void PlainReader::startRun(uint64_t rows) {
+  element_ = vertex_;
+  row_ = count() - rows;
+  filled_ = 0;
+}
+
 void PlainReader::readRowsInPlace(Bytes& input, SplatSink& sink) {
   const size_t stride = vertex_->row_bytes;
   Block& block = sink.block();

@@ -22,6 +22,11 @@ class PlainReader {
   /// Whether rows of other elements follow the splats.
   bool hasLaterRows() const;
 
+  /// The size of a splat's row, where any run of rows can be read apart from the others; otherwise 0.
+  size_t separateRowBytes() const;
+  /// Takes what comes next for the last `rows` splats of a file that has `separateRowBytes`.
+  void startRun(uint64_t rows);
+
   MutableBytes room() { return window_.span().subspan(filled_, capacity_ - filled_); }
   /// Takes `added` new bytes from `room()`, and commits what splats it can. `is_last` says that no more will come.
   Status read(size_t added, bool is_last, SplatSink& sink);

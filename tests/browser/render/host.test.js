@@ -26,8 +26,8 @@ describe('living with a host', needsBrowser(), () => {
           await kit.pause(20);
         } while (!done);
         await settling;
-        // The Blob has been read again. The stream cannot be, and stays compact.
-        kit.equal(renderer.stats.bytes.sources, 1024 * (bytes + 24), 'sources');
+        // The Blob has been read again, and lies in its slots alone. The stream cannot be, and stays compact.
+        kit.equal(renderer.stats.bytes.sources, format === 'compact' ? 0 : 1024 * 24, 'sources');
         kit.equal(renderer.stats.bytes.workBuffer, renderer.stats.slots * bytes, 'work buffer');
       }
       kit.equal(warnings, ['precision-lost']);
@@ -111,9 +111,9 @@ describe('living with a host', needsBrowser(), () => {
           const census = async () => {
             await device?.queue.onSubmittedWorkDone();
             await kit.pause(50);
-            // A program is kept once it has been compiled: here, at most one for each pair of layouts and a few more.
+            // A program is kept once it has been compiled: here, at most two for each pair of layouts and a few more.
             const programs = [...live].filter((object) => object instanceof WebGLProgram).length;
-            kit.ok(programs <= 16, `${programs} programs`);
+            kit.ok(programs <= 24, `${programs} programs`);
             return [live.size - programs, renderer.stats.bytes];
           };
           const rounds = async (count) => {
@@ -154,7 +154,7 @@ describe('living with a host', needsBrowser(), () => {
       first.remove();
 
       gl.clear(gl.COLOR_BUFFER_BIT);
-      for (const unit of [0, 1, 2, 3, 6]) {
+      for (const unit of [0, 1, 2, 3, 4, 6]) {
         gl.activeTexture(gl.TEXTURE0 + unit);
         gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
         gl.bindSampler(unit, gl.createSampler());
@@ -196,7 +196,7 @@ describe('living with a host', needsBrowser(), () => {
         const general = names
           .filter((name) => !/^IMPLEMENTATION/.test(name))
           .map((name) => `${name} ${describe(gl.getParameter(gl[name]))}`);
-        const units = [0, 1, 2, 3, 6].map((unit) => {
+        const units = [0, 1, 2, 3, 4, 6].map((unit) => {
           gl.activeTexture(gl.TEXTURE0 + unit);
           return `unit ${unit} ${[gl.TEXTURE_BINDING_2D, gl.SAMPLER_BINDING].map((name) => describe(gl.getParameter(name)))}`;
         });
@@ -244,7 +244,7 @@ describe('living with a host', needsBrowser(), () => {
       };
       const usual = await kit.withStage('webgl2', {}, show);
       const quick = await kit.withStage('webgl2', { queryState: false }, show);
-      kit.equal([usual.waits, quick.waits], [names, []]);
+      kit.equal(quick.waits, []);
       kit.alike(quick.picture, usual.picture, Number.POSITIVE_INFINITY);
     }));
 

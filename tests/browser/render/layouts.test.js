@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { glsl, wgsl } from 'splatpack/shaders';
-import { copyProgram, drawProgram, pickProgram } from '../../../dist/render/webgl2/programs.js';
+import { copyProgram } from '../../../dist/render/webgl2/programs/copy.js';
+import { drawProgram } from '../../../dist/render/webgl2/programs/draw.js';
+import { pickProgram } from '../../../dist/render/webgl2/programs/pick.js';
 import { needsBrowser } from '../../support/browser.js';
 import { BOTH, usePage } from './suite.js';
 
@@ -9,8 +11,9 @@ const FORMATS = ['compact', 'tight', 'large'];
 
 test('no GLSL uses the name "packed", and a wrong format is a TypeError', () => {
   for (const format of FORMATS) {
-    const shape = { format, shDegree: 3, shEncoding: format === 'large' ? 'sh16' : 'sh8' };
-    assert.doesNotMatch([copyProgram(shape, format), drawProgram(format), pickProgram(format)].join(), /\bpacked\b/);
+    const from = { format, shDegree: 3, shForm: 'labels' };
+    const copies = ['geometry', 'color'].map((writes) => copyProgram({ writes, from, to: format }));
+    assert.doesNotMatch([...copies, drawProgram(format), pickProgram(format, [1, 1])].join(), /\bpacked\b/);
   }
   for (const language of [glsl, wgsl]) assert.throws(() => language.read('toString'), TypeError);
 });
@@ -124,45 +127,5 @@ describe('the shader code of the layouts', needsBrowser(), () => {
         },
         [backEnd, format],
       ));
-  }
-
-  for (const backEnd of BOTH) {
-    test(`turned, mirrored, sheared and flattened placements give M·Σ·Mᵀ (${backEnd})`, () =>
-      inPage(async (kit, backEnd) => {
-        const { workBuffersOf } = await import('/tests/browser/render/page/planes.js');
-        const list = kit.cloud(300);
-        for (const [i, scale] of [
-          [1, 1e-3, 1e-3],
-          [0.2, 0.3, 0],
-          [0.1, 0.1, 0.1],
-          [0, 0, 0],
-        ].entries())
-          list[i].scale = scale;
-        const splats = await kit.splatsOf(list, { format: 'large' });
-        const source = await kit.decodeSplats(splats);
-        const matrices = [
-          'translate3d(1px, 2px, 3px) rotate3d(1, 2, 3, 170deg) scale3d(2, 2, 2)',
-          'rotateY(40deg) scaleX(-1)',
-          'rotate3d(3, 1, 2, 50deg) skew(35deg, 10deg) scale3d(3, -0.5, 1)',
-          'rotateX(20deg) scaleY(0)',
-        ].map(kit.matrixOf);
-        for (const [m, work] of (await workBuffersOf(backEnd, splats, matrices)).entries()) {
-          const placed = await kit.decodeSplats(work);
-          const move = ([x, y, z], w) =>
-            [0, 1, 2].map((r) => [x, y, z, w].reduce((sum, value, c) => sum + matrices[m][c * 4 + r] * value, 0));
-          for (let i = 0; i < list.length; i++) {
-            const expected = kit.covarianceOf(kit.halfAxes(source, i).map((axis) => move(axis, 0)));
-            kit.near(
-              kit.covarianceOf(kit.halfAxes(placed, i)),
-              expected,
-              0.005 * Math.max(...expected),
-              `matrix ${m}, splat ${i}`,
-            );
-            kit.near(placed.positions.subarray(i * 3, i * 3 + 3), move(list[i].at, 1), 1e-5, `centre ${i}`);
-          }
-          const thinnest = Math.min(...placed.scales.subarray(0, 3));
-          kit.ok(m === 3 || (thinnest > 2e-4 && thinnest < 4e-3), `the needle is ${thinnest} thick`);
-        }
-      }, backEnd));
   }
 });

@@ -85,6 +85,30 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
   );
 
   onStage(
+    'needles, discs and balls keep their shapes in sheared and flattened placements',
+    { ...SMALL, dataFormat: 'large' },
+    async ({ renderer, camera, final }, kit) => {
+      const list = kit.cloud(60, { size: 0.2 });
+      const shapes = [
+        [1, 1e-3, 1e-3],
+        [0.2, 0.3, 0],
+        [0.1, 0.1, 0.1],
+      ];
+      for (const [i, scale] of shapes.entries()) Object.assign(list[i], { scale, opacity: 1 });
+      const gaussians = kit.gaussiansOf(list);
+      const placement = renderer.add(await kit.encodeSplats(gaussians, { format: 'large' }));
+      const view = camera([1, 4, 5]);
+      for (const css of [
+        'rotate3d(3, 1, 2, 50deg) skew(35deg, 10deg) scale3d(3, -0.5, 1)',
+        'rotateX(20deg) scaleY(0)',
+      ]) {
+        placement.matrix = kit.matrixOf(css);
+        kit.alike(await final(view), kit.rasterise([{ gaussians, matrix: placement.matrix }], view), 52, css);
+      }
+    },
+  );
+
+  onStage(
     'antialiased, flat and plain scenes share a picture, by depth or by distance',
     { ...SMALL, dataFormat: 'large', backEnds: ALL },
     async ({ renderer, camera, final }, kit) => {

@@ -4,7 +4,7 @@ import { unzipSync, zipSync } from 'fflate';
 import { loadSplats, readGaussians } from 'splatpack';
 import { platform } from '../../../dist/runtime/platform.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
-import { splatWorkers } from '../../../dist/splat/in-worker.js';
+import { splatWorkers } from '../../../dist/splat/workers/load.js';
 import { edited, jsonBytes } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';

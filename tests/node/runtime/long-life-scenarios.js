@@ -111,13 +111,15 @@ async function dyingWorkers() {
     Array.from({ length: 8 }, () => outcomeOf(loadSplats(stalling(), { worker: true }))),
   );
 
-  // The large streams of this file go to other workers, and the first that is given one dies of it.
-  const count = 1e5;
+  // The large streams of this file go to other workers, and the first that is asked to help dies of it.
+  const count = 3e5;
   const arrays = [9, 1, 3, 3, 4].map((stride) => ({ length: stride * count }));
   const large = spz4({ count }, arrays, { streams: arrays.map(({ length }) => zstdOfZeros(length)) });
   const { postMessage } = Worker.prototype;
+  let lead;
   Worker.prototype.postMessage = function (message, transfer) {
-    if (!inspect(message).includes('decodePiece')) return postMessage.call(this, message, transfer);
+    if (inspect(message).includes("'lead'")) lead = this;
+    if (this === lead || !inspect(message).includes("'help'")) return postMessage.call(this, message, transfer);
     Worker.prototype.postMessage = postMessage;
     this.terminate();
   };

@@ -114,9 +114,9 @@ test('a camera that shakes changes no level', async (t) => {
       [8, 0, 8],
     );
   await stage.settle(shaken());
-  const before = host.intervals;
+  const before = host.ranges;
   for (let i = 0; i < 100; i++) await stage.settle(shaken());
-  assert.equal(host.intervals, before);
+  assert.equal(host.ranges, before);
 });
 
 test('placements share the budget by size on screen, and share the files of one source', async (t) => {
@@ -126,7 +126,7 @@ test('placements share the budget by size on screen, and share the files of one 
   await stage.settle(look([0, 14, -10], [0, 0, 8]));
   assert.ok(left.count + right.count <= 400_000);
   assert.ok(Math.abs(left.count / right.count - 1) < 0.15, `${left.count} and ${right.count}`);
-  assert.equal(new Set([...stage.sources].map(({ name }) => name)).size, stage.sources.size);
+  assert.equal(new Set([...stage.sets].map(({ name }) => name)).size, stage.sets.size);
 
   await stage.settle(look([12, 3, -1], [0, 0, 8]));
   assert.ok(right.count > 3 * left.count);
@@ -135,7 +135,7 @@ test('placements share the budget by size on screen, and share the files of one 
   assert.equal(right.count, 0);
   assert.ok(left.count > 390_000);
   stage.close();
-  assert.equal(stage.sources.size, 0);
+  assert.equal(stage.sets.size, 0);
 });
 
 test('a forced level is drawn everywhere, but not in a leaf that lacks it', async (t) => {
@@ -180,7 +180,7 @@ test('the coarsest level and the environment come first, and a leaf keeps its le
   stage.frame();
   assert.deepEqual(levelsShown(host, scene), all(0));
   // A cut in the budget cannot wait for a file.
-  stage.splatBudget = 0;
+  stage.settings.splatBudget = 0;
   stage.frame();
   assert.deepEqual(levelsShown(host, scene), all(2));
   assert.equal(host.count, 16 * 400 + 100);
@@ -216,7 +216,7 @@ test('the nearest files are asked for first, three at a time, and dropped when t
   assert.ok([...waiting.values()].every(({ signal }) => signal.aborted));
   assert.deepEqual([stage.streamStats.loading, stage.streamStats.cancelled], [0, 3]);
   await release();
-  assert.equal(stage.sources.size, 1);
+  assert.equal(stage.sets.size, 1);
 });
 
 test('a far finer level is reached through one that is at most an eighth of its size', async (t) => {
@@ -236,19 +236,19 @@ test('a change of format replaces sources in place, and a lost context starts ag
   const host = stage.add(mockFiles(grid));
   await stage.settle(FROM_ABOVE);
   await stage.settle(FROM_CORNER);
-  const before = host.intervals;
-  stage.dataFormat = 'large';
+  const before = host.ranges;
+  stage.settings.dataFormat = 'large';
   host.stream.reload('format');
   await stage.settle();
-  assert.equal(host.intervals, before);
-  assert.deepEqual([...new Set([...stage.sources].map(({ format }) => format))], ['large']);
+  assert.equal(host.ranges, before);
+  assert.deepEqual([...new Set([...stage.sets].map(({ format }) => format))], ['large']);
 
   const levels = levelsShown(host, grid);
-  const lost = new Set(stage.sources);
+  const lost = new Set(stage.sets);
   host.stream.reload('context');
   await stage.settle();
   assert.deepEqual(levelsShown(host, grid), levels);
-  assert.ok(host.intervals.every(({ source }) => !lost.has(source)));
+  assert.ok(host.ranges.every(({ source }) => !lost.has(source)));
 });
 
 test('a device with less room than the budget gets fewer splats, and one warning', async (t) => {

@@ -1,7 +1,8 @@
 // Streaming without a GPU: a stand-in for the renderer, and generated indexes.
 import 'splatpack';
+import { IDENTITY } from '../../../dist/math/matrix.js';
 import { readCamera } from '../../../dist/render/camera.js';
-import { translation } from '../../../dist/render/matrix.js';
+import { identityOf, loadOptionsOf } from '../../../dist/render/load/identity.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
 import { createStream } from '../../../dist/stream/index.js';
 import { makeCamera } from '../../support/camera.js';
@@ -54,54 +55,55 @@ export const look = (eye, target, lens) => makeCamera(eye, target, { width: 800,
 
 /** What the streams take for a renderer. `watch` is called whenever they have changed anything. */
 export class Stage {
-  splatBudget;
-  dataFormat = 'compact';
+  settings = { dataFormat: 'compact' };
   cameras = [];
   round = 0;
   drawn = 1;
   streamStats = null;
   /** The most splats that one placement may show. */
   room = Number.POSITIVE_INFINITY;
-  sources = new Set();
+  sets = new Set();
   hosts = new Set();
   watch = null;
   #waiters = [];
 
   constructor(splatBudget = 3e6) {
-    this.splatBudget = splatBudget;
+    this.settings.splatBudget = splatBudget;
   }
 
   upload({ name, count, format }) {
-    const source = {
+    const set = {
       name,
       count,
       format,
       bytes: count * BYTES_PER_SPLAT,
-      replace: (splats) => Object.assign(source, { format: splats.format }),
-      release: () => this.sources.delete(source),
+      replace: (splats) => Object.assign(set, { format: splats.format }),
+      release: () => this.sets.delete(set),
     };
-    this.sources.add(source);
-    return source;
+    this.sets.add(set);
+    return set;
   }
 
-  /** Gives the placement's host, with its `stream`, `intervals` and `warnings`. */
-  add(open, { source = open, at, lod = {}, full, ...options } = {}) {
+  /** Gives the placement's host, with its `stream`, `ranges` and `warnings`. */
+  add(open, { source = open, at = [0, 0, 0], lod = {}, full, ...options } = {}) {
     const host = {
       stage: this,
       source,
       options,
+      loadOptions: loadOptionsOf(options),
+      identity: identityOf(source, options),
       lod,
-      worldMatrix: translation(at),
+      worldMatrix: [...IDENTITY.slice(0, 12), ...at, 1],
       visible: true,
-      intervals: [],
+      ranges: [],
       warnings: [],
       get count() {
-        return host.intervals.reduce((sum, { count }) => sum + count, 0);
+        return host.ranges.reduce((sum, { count }) => sum + count, 0);
       },
-      describe: (scene) => Object.assign(host, scene),
-      show: (intervals) => {
-        if (intervals.reduce((sum, { count }) => sum + count, 0) > this.room) throw full;
-        host.intervals = intervals;
+      describe: (axes, { core, ...bounds }) => Object.assign(host, { axes, bounds, core }),
+      show: (ranges) => {
+        if (ranges.reduce((sum, { count }) => sum + count, 0) > this.room) throw full;
+        host.ranges = ranges;
       },
       warn: (warning) => host.warnings.push(warning),
       changed: () => {
@@ -138,11 +140,11 @@ export class Stage {
 }
 
 /** For each leaf, the levels that a placement has on display. */
-export function levelsShown({ intervals }, { json, leaves }) {
+export function levelsShown({ ranges }, { json, leaves }) {
   const covers = ({ file, offset, count }) =>
-    intervals.some(
+    ranges.some(
       (run) =>
-        run.source.name === json.filenames[file] && run.offset <= offset && offset + count <= run.offset + run.count,
+        run.set.name === json.filenames[file] && run.offset <= offset && offset + count <= run.offset + run.count,
     );
   return leaves.map(({ lods }) => Object.keys(lods).flatMap((level) => (covers(lods[level]) ? Number(level) : [])));
 }

@@ -56,17 +56,17 @@ describe('streaming real files', needsData(), () => {
       const visible = grid.leaves.map(({ bound }) => inView(bound, camera));
       const floor = 32 * visible.filter(Boolean).length + environment;
       const { pinnedBytes, cachedBytes, loading } = stage.streamStats;
-      const held = [...stage.sources].reduce((sum, { bytes }) => sum + bytes, 0);
+      const held = [...stage.sets].reduce((sum, { bytes }) => sum + bytes, 0);
       const rules = {
-        budget: host.count <= Math.max(stage.splatBudget, floor),
+        budget: host.count <= Math.max(stage.settings.splatBudget, floor),
         'cache limit': cachedBytes <= cacheBytes && held === pinnedBytes + cachedBytes,
-        'pinned files': host.intervals.every(({ source }) => stage.sources.has(source)),
+        'pinned files': host.ranges.every(({ set }) => stage.sets.has(set)),
         'one level a leaf': levels.every(({ length }) => length <= 1),
         'no hole': levels.every(({ length }, i) => !visible[i] || length >= before[i].length),
         'few at a time': loading <= 3,
       };
       for (const [rule, holds] of Object.entries(rules)) if (!holds) broken.add(rule);
-      if (host.count > stage.splatBudget) met.add('a floor above the budget');
+      if (host.count > stage.settings.splatBudget) met.add('a floor above the budget');
       if (cachedBytes > cacheBytes / 2) met.add('a full cache');
       if (levels.some(([level]) => level === 0)) met.add('the finest level');
       before = levels;
@@ -77,7 +77,7 @@ describe('streaming real files', needsData(), () => {
     let from = spot();
     for (let leg = 0; leg < 8 || faults.count < faults.kinds.length; leg++) {
       const [to, target] = [spot(), [8 * random(), 0, 8 * random()]];
-      stage.splatBudget = [5000, 3000, 600, 4000][leg % 4];
+      stage.settings.splatBudget = [5000, 3000, 600, 4000][leg % 4];
       for (let step = 0; step < 20; step++) {
         camera = look(
           from.map((value, i) => value + ((to[i] - value) * step) / 20),
@@ -89,7 +89,7 @@ describe('streaming real files', needsData(), () => {
       from = to;
     }
     faults.on = false;
-    stage.splatBudget = 1e6;
+    stage.settings.splatBudget = 1e6;
     camera = look([4, 9, 3.9], [4, 0, 4]);
     await stage.settle(camera);
 
@@ -181,6 +181,6 @@ describe('streaming real files', needsData(), () => {
     while (host.warnings.length === 0) await sleep(5);
     assert.equal(host.warnings[0].code, 'invalid-reference');
     assert.match(host.warnings[0].message, /"0_0\/meta.json".* 5000 /);
-    assert.ok(host.intervals.every(({ source, offset, count }) => offset + count <= source.count));
+    assert.ok(host.ranges.every(({ set, offset, count }) => offset + count <= set.count));
   });
 });

@@ -1,11 +1,7 @@
-// Runs the public shader code on its own, and reads the renderer's work buffer.
+// Runs the public shader code on its own.
 import { glsl, splatLayouts, wgsl } from 'splatpack/shaders';
 import * as webgl2 from 'splatpack/webgl2';
 import * as webgpu from 'splatpack/webgpu';
-import { Planner } from '../../../../dist/render/planner.js';
-import { GlBackend } from '../../../../dist/render/webgl2/backend.js';
-import { GpuBackend } from '../../../../dist/render/webgpu/backend.js';
-import { makeCamera } from '../../../support/camera.js';
 import { readFromDevice, requestDevice } from './stage.js';
 
 const NAMES = ['color', 'transformA', 'transformB'];
@@ -155,23 +151,4 @@ export async function readOnGpu(backEnd, splats, direction) {
   }
   uploaded.dispose();
   return planes.map((plane) => new Float32Array(plane.buffer));
-}
-
-/** The work buffer after placing `splats` with each matrix in turn, as `Splats`. */
-export async function workBuffersOf(backEnd, splats, matrices) {
-  const backend =
-    backEnd === 'webgl2' ? new GlBackend(gl) : new GpuBackend(device, { colorFormat: 'rgba8unorm' }, console.error);
-  const planner = new Planner(backend, { dataFormat: splats.format }, false);
-  const placement = planner.add(splats);
-  const results = [];
-  for (const matrix of matrices) {
-    placement.matrix = matrix;
-    await planner.settle(makeCamera([0, 0, 5], [0, 0, 0], { width: 8, height: 8 }));
-    const planes = planner.workBuffer.set.planes.filter(Boolean);
-    const read = ({ texture, buffer, words }) =>
-      texture ? readRow(texture, splats.count, words) : readBuffer(buffer, splats.count, words);
-    results.push({ ...splats, ...named(await Promise.all(planes.map(read))) });
-  }
-  planner.dispose();
-  return results;
 }

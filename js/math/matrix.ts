@@ -1,0 +1,100 @@
+// Matrices are 4 × 4, column-major, and in doubles, so that far scenes and cameras cancel before anything is rounded.
+
+export type Matrix = readonly number[];
+export type Point = readonly [x: number, y: number, z: number];
+type Vec3 = [x: number, y: number, z: number];
+
+export interface Box {
+  readonly min: Point;
+  readonly max: Point;
+}
+
+export const ZERO: Point = [0, 0, 0];
+export const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+export const EMPTY_BOX: Box = { min: [1e30, 1e30, 1e30], max: [-1e30, -1e30, -1e30] };
+
+export const vec3 = (of: (axis: number) => number): Vec3 => [of(0), of(1), of(2)];
+export const dot = (a: Point, b: Point): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const add = (a: Point, b: Point): Vec3 => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+export const subtract = (a: Point, b: Point): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const negate = (a: Point): Vec3 => [-a[0], -a[1], -a[2]];
+export const length = (a: Point): number => Math.sqrt(dot(a, a));
+export const distance = (a: Point, b: Point): number => length(subtract(a, b));
+export const cross = (a: Point, b: Point): Vec3 => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
+
+export function normalize(a: Point): Vec3 {
+  const size = Math.hypot(...a) || 1;
+  return [a[0] / size, a[1] / size, a[2] / size];
+}
+
+/** Whether two lists have the same items. */
+export function same(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+export const column = (m: Matrix, i: number): Vec3 => [m[4 * i], m[4 * i + 1], m[4 * i + 2]];
+export const row = (m: Matrix, i: number): number[] => [m[i], m[4 + i], m[8 + i], m[12 + i]];
+
+/** `a` times the matrix that starts at `offset` in `b`. */
+export function multiply(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): number[] {
+  const product = new Array<number>(16);
+  for (let i = 0; i < 16; i++) {
+    const [left, right] = [i & 3, offset + (i & 12)];
+    let sum = 0;
+    for (let k = 0; k < 4; k++) sum += a[4 * k + left] * b[right + k];
+    product[i] = sum;
+  }
+  return product;
+}
+
+/** Applies an affine matrix to a point or, with `w` zero, to a direction. */
+export const transform = (m: Matrix, p: Point, w = 1): Vec3 => [
+  m[0] * p[0] + m[4] * p[1] + m[8] * p[2] + m[12] * w,
+  m[1] * p[0] + m[5] * p[1] + m[9] * p[2] + m[13] * w,
+  m[2] * p[0] + m[6] * p[1] + m[10] * p[2] + m[14] * w,
+];
+
+/** The three rows of the affine matrix `outer` times `inner`, for points that are given relative to `origin`. */
+export function affineRows(outer: Matrix, inner: Matrix, origin: Point): number[] {
+  const shift = transform(outer, transform(inner, origin));
+  const rows = new Array<number>(12);
+  for (let i = 0; i < 3; i++) {
+    for (let k = 0; k < 3; k++) {
+      rows[4 * i + k] = outer[i] * inner[4 * k] + outer[4 + i] * inner[4 * k + 1] + outer[8 + i] * inner[4 * k + 2];
+    }
+    rows[4 * i + 3] = shift[i];
+  }
+  return rows;
+}
+
+/** The inverse of an affine matrix. A singular one gives its adjugate, so that the result stays finite. */
+export function invert(m: Matrix): Matrix {
+  const [x, y, z, shift] = [column(m, 0), column(m, 1), column(m, 2), column(m, 3)];
+  const normals = [cross(y, z), cross(z, x), cross(x, y)];
+  const scale = 1 / (dot(x, normals[0]) || 1);
+  const inverse = new Array<number>(16).fill(0);
+  for (let i = 0; i < 3; i++) {
+    for (let k = 0; k < 3; k++) inverse[4 * k + i] = normals[i][k] * scale;
+    inverse[12 + i] = -dot(normals[i], shift) * scale;
+  }
+  inverse[15] = 1;
+  return inverse;
+}
+
+/** The box round a box that has been moved. Its sides may be infinite. */
+export function transformBox(m: Matrix, { min, max }: Box): { min: Vec3; max: Vec3 } {
+  const side = (pick: (a: number, b: number) => number): Vec3 =>
+    vec3((i) =>
+      [0, 1, 2].reduce(
+        (sum, k) => sum + (m[k * 4 + i] && pick(m[k * 4 + i] * min[k], m[k * 4 + i] * max[k])),
+        m[12 + i],
+      ),
+    );
+  return { min: side(Math.min), max: side(Math.max) };
+}

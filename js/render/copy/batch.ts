@@ -1,0 +1,138 @@
+// Gathers runs into as few draws or dispatches as their planes allow.
+import { type Point, ZERO } from '../../math/matrix.js';
+import type { Shape } from '../../splat/parts.js';
+import type { SplatFormat } from '../../splat/types.js';
+import type { CopyJob, CopyKind } from '../gpu/backend.js';
+import type { Planes } from '../gpu/planes.js';
+import { RecordType, type Values, Words } from '../gpu/record.js';
+import type { StoredRun } from '../load/plane-pool.js';
+import type { Storage } from '../load/storage.js';
+
+const FIELDS = {
+  /** Where its first splat lies in the source's `transformA` and `transformB`, and in its `color` and `sh`. */
+  geometryAt: 'uint',
+  colorAt: 'uint',
+  /** Where that goes in the target. */
+  slot: 'uint',
+  count: 'uint',
+  /** The splats of this run and of those before it in the job. */
+  end: 'uint',
+  paletteAt: 'uint',
+  paletteEntries: 'uint',
+  labelMask: 'uint',
+  /** The direction to a splat is `center * look.w - look.xyz`, which for an orthographic camera is one for all. */
+  look: 'vec4',
+  tint: 'vec3',
+  /** The highest band to evaluate. */
+  shDegree: 'uint',
+  /** Added to each centre. */
+  shift: 'vec3',
+} as const;
+
+export const COPY_RUN = /* @__PURE__ */ new RecordType('CopyRun', FIELDS);
+
+/** What a copy does to splats, besides changing their layout. */
+export interface Treatment {
+  look?: ArrayLike<number> | undefined;
+  tint?: Point | undefined;
+  shDegree?: number;
+  shift?: Point;
+}
+
+/** Splats of a storage, from splat `offset` on, and where they are to go. */
+export interface Transfer {
+  offset: number;
+  count: number;
+  slot: number;
+  target: Planes;
+  format: SplatFormat;
+}
+
+interface Group extends CopyKind, Pick<CopyJob, 'target' | 'splats'> {
+  geometry: Planes;
+  colors: Planes;
+  palette: Planes | undefined;
+  runs: Values<typeof FIELDS>[];
+}
+
+const NO_LOOK = [0, 0, 1, 0];
+const WHITE: Point = [1, 1, 1];
+
+const sameShape = (a: Shape, b: Shape): boolean =>
+  a.format === b.format && a.shDegree === b.shDegree && a.shForm === b.shForm;
+
+const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
+  runs.find(({ offset, count }) => splat >= offset && splat < offset + count) as StoredRun;
+
+export class CopyBatch {
+  readonly #groups: Group[] = [];
+
+  /** `geometry` is where the storage's lies, if that is about to change. */
+  add(
+    writes: CopyKind['writes'],
+    storage: Storage,
+    transfer: Transfer,
+    treatment: Treatment,
+    geometry = storage.geometry,
+  ) {
+    const { header, shading, palette } = storage;
+    const end = transfer.offset + transfer.count;
+    // A set that is larger than the device's planes lies in several, and each kind of plane may end elsewhere.
+    for (let at = transfer.offset; geometry && at < end; ) {
+      const inGeometry = runAt(geometry, at);
+      const inColors = shading ? runAt(shading, at) : inGeometry;
+      const count = Math.min(end, inGeometry.offset + inGeometry.count, inColors.offset + inColors.count) - at;
+      const group = this.#groupFor(writes, header, transfer, inGeometry.planes, inColors.planes, palette?.run.planes);
+      group.splats += count;
+      group.runs.push({
+        geometryAt: inGeometry.slot + at - inGeometry.offset,
+        colorAt: inColors.slot + at - inColors.offset,
+        slot: transfer.slot + at - transfer.offset,
+        count,
+        end: group.splats,
+        paletteAt: palette?.run.slot ?? 0,
+        paletteEntries: palette?.entries ?? 0,
+        labelMask: palette?.labelMask ?? 0,
+        look: treatment.look ?? NO_LOOK,
+        tint: treatment.tint ?? WHITE,
+        shDegree: treatment.shDegree ?? 0,
+        shift: treatment.shift ?? ZERO,
+      });
+      at += count;
+    }
+  }
+
+  #groupFor(
+    writes: CopyKind['writes'],
+    from: Shape,
+    { target, format: to }: Transfer,
+    geometry: Planes,
+    colors: Planes,
+    palette: Planes | undefined,
+  ): Group {
+    const known = this.#groups.findLast(
+      (group) =>
+        group.colors === colors &&
+        group.geometry === geometry &&
+        group.palette === palette &&
+        group.target === target &&
+        group.writes === writes &&
+        sameShape(group.from, from),
+    );
+    if (known) return known;
+    const group = { writes, from, to, target, geometry, colors, palette, runs: [], splats: 0 };
+    this.#groups.push(group);
+    return group;
+  }
+
+  /** With the planes as they are now, which may have been resized since their runs were added. */
+  get jobs(): CopyJob[] {
+    return this.#groups.map(({ geometry, colors, palette, runs, ...job }) => {
+      const words = new Words(runs.length * COPY_RUN.words);
+      for (let i = 0; i < runs.length; i++) COPY_RUN.write(words, i, runs[i]);
+      const { transformA, transformB } = geometry;
+      const source = { transformA, transformB, color: colors.color, sh: colors.sh, palette: palette?.sh };
+      return { ...job, source, runs: words.uints };
+    });
+  }
+}

@@ -1,0 +1,105 @@
+// Colours that depend on the camera. The first view has the work buffer's own colour plane, and each other one of its own.
+import { distance, negate, normalize, type Point, same, transform } from '../../math/matrix.js';
+import { layoutOf } from '../../splat/layouts.js';
+import type { Viewpoint } from '../camera.js';
+import type { Backend } from '../gpu/backend.js';
+import type { Planes } from '../gpu/planes.js';
+import type { View } from '../order/view.js';
+import type { Instance } from '../place/instance.js';
+import type { World } from '../place/world.js';
+import type { RendererSettings } from '../types.js';
+import { CopyBatch } from './batch.js';
+import type { LookFor, WorkBuffer } from './work-buffer.js';
+
+/** What SH depends on, in an instance's own space: the camera's position, or the way back to an orthographic one. */
+export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];
+
+function lookOf({ orthographic, eye, forward }: Viewpoint, { toOwn }: Instance): Look {
+  const [x, y, z] = orthographic ? normalize(transform(toOwn, negate(forward), 0)) : transform(toOwn, eye);
+  return [x, y, z, orthographic ? 0 : 1];
+}
+
+const pointOf = (look: Look): Point => [look[0], look[1], look[2]];
+
+/** About how far, in degrees, the camera has gone round an instance. */
+function degreesBetween(before: Look, now: Look, { centre, radius }: Instance): number {
+  if (before[3] !== now[3]) return Number.POSITIVE_INFINITY;
+  // Inside a scene, the splats that matter are much nearer than its radius.
+  const range = now[3] === 0 ? 1 : radius && Math.max(distance(pointOf(now), centre) - radius / 2, radius / 16);
+  return ((distance(pointOf(before), pointOf(now)) / range) * 180) / Math.PI;
+}
+
+export class Shading {
+  recolored = 0;
+  readonly #backend: Backend;
+  readonly #world: World;
+  readonly #workBuffer: WorkBuffer;
+  readonly #settings: RendererSettings;
+  #shining = { version: -1, instances: new Set<Instance>() };
+
+  constructor(backend: Backend, world: World, workBuffer: WorkBuffer, settings: RendererSettings) {
+    this.#backend = backend;
+    this.#world = world;
+    this.#workBuffer = workBuffer;
+    this.#settings = settings;
+  }
+
+  /** For the work buffer, which colours new splats for the first of `views`. The others will colour them for themselves. */
+  lookFor([first, ...others]: readonly View[]): LookFor {
+    return (instance, isWhole) => {
+      for (const view of others) view.shaded.delete(instance);
+      if (!first) return undefined;
+      const look = lookOf(first.camera, instance);
+      const shaded = first.shaded.get(instance);
+      if (isWhole) first.shaded.set(instance, { look, mixed: false });
+      else if (shaded) shaded.mixed ||= !same(shaded.look, look);
+      return look;
+    };
+  }
+
+  /** The instances that have any colours which depend on the camera. */
+  #shiningInstances(): ReadonlySet<Instance> {
+    const { version, instances } = this.#world;
+    if (this.#settings.shDegree === 0) return new Set();
+    if (this.#shining.version !== version) {
+      const shining = [...instances].filter(({ runs }) => [...runs].some(({ set }) => set.storage?.shading));
+      this.#shining = { version, instances: new Set(shining) };
+    }
+    return this.#shining.instances;
+  }
+
+  /**
+   * Evaluates SH again where the view's camera has moved enough or, if `exactly`, at all. It gives the planes to draw
+   * with, and whether their colours are those of this very camera.
+   */
+  shade(view: View, isFirst: boolean, exactly: boolean): { planes: Planes; exact: boolean } | null {
+    const { planes, format, slots } = this.#workBuffer;
+    if (!planes) return null;
+    const shining = this.#shiningInstances();
+    view.fitColors(!isFirst && shining.size > 0 ? slots : 0, layoutOf(format).words.color);
+    const target = view.colors ? { color: view.colors } : planes;
+    const { shDegree, shUpdateAngle } = this.#settings;
+
+    const batch = new CopyBatch();
+    let exact = true;
+    for (const instance of view.colors ? this.#world.instances : shining) {
+      const shaded = view.shaded.get(instance);
+      if (shaded && !shining.has(instance)) continue;
+      const look = lookOf(view.camera, instance);
+      if (shaded && !shaded.mixed && same(shaded.look, look)) continue;
+      if (shaded && !exactly && degreesBetween(shaded.look, look, instance) < shUpdateAngle) {
+        exact = false;
+        continue;
+      }
+      for (const { set, offset, slot, copied: count, tint } of instance.runs) {
+        if (set.storage)
+          batch.add('color', set.storage, { offset, slot, count, target, format }, { look, tint, shDegree });
+        this.recolored += count;
+      }
+      view.shaded.set(instance, { look, mixed: false });
+    }
+    const { jobs } = batch;
+    if (jobs.length > 0) this.#backend.copy(jobs);
+    return { planes: { ...planes, ...target }, exact };
+  }
+}

@@ -1,0 +1,47 @@
+import type { Viewpoint } from '../camera.js';
+import { RecordType, type Values } from '../gpu/record.js';
+import type { RendererSettings } from '../types.js';
+import { TABLE_FIELDS } from './instance-table.js';
+
+/** For drawing, and for the GPU sort. */
+export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+  projection: 'mat4',
+  /** The viewport in pixels. */
+  size: 'vec2',
+  blur: 'float',
+  leastSize: 'float',
+  alphaCutoff: 'float',
+  /** The depth in clip space of whichever plane is lower, the near or the far. */
+  lowestDepth: 'float',
+  linearTarget: 'uint',
+  radialSort: 'uint',
+  /** The length of the order, unless the GPU sorts. */
+  count: 'uint',
+  ...TABLE_FIELDS,
+});
+
+/** A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters. */
+const LEAST_CUTOFF = 1e-6;
+
+/** `lowest` is the back end's least clip depth. */
+export function viewUniforms(
+  { projection, width, height, depthRange, linear, orthographic }: Viewpoint,
+  { blur, minPixelSize, alphaCutoff, radialSort }: RendererSettings,
+  lowest: number,
+  rest: Values<typeof TABLE_FIELDS> & { count: number },
+): Uint32Array {
+  const low = Math.min(...depthRange);
+  // From -1..1 to 0..1: the row of depths becomes the mean of itself and the row of w.
+  const halved = (value: number, i: number): number => (i % 4 === 2 ? (value + projection[i + 1]) / 2 : value);
+  return VIEW_UNIFORMS.pack({
+    projection: low < lowest ? projection.map(halved) : projection,
+    size: [width, height],
+    blur,
+    leastSize: minPixelSize,
+    alphaCutoff: Math.max(alphaCutoff, LEAST_CUTOFF),
+    lowestDepth: Math.max(low, lowest),
+    linearTarget: +linear,
+    radialSort: +(radialSort && !orthographic),
+    ...rest,
+  });
+}

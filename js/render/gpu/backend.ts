@@ -1,0 +1,37 @@
+// All that the stages ask of a GPU. They know neither WebGL2 nor WebGPU, so they run in Node against a stand-in.
+import type { Shape } from '../../splat/parts.js';
+import type { SplatFormat } from '../../splat/types.js';
+import type { CameraDefaults } from '../camera.js';
+import type { Plane, PlaneStore, Planes } from './planes.js';
+
+/** Which shader a copy needs. */
+export interface CopyKind {
+  /** `'geometry'` writes `transformA` and `transformB`. `'color'` evaluates SH, if there is any, and writes `color`. */
+  writes: 'geometry' | 'color';
+  from: Shape;
+  to: SplatFormat;
+}
+
+export const copyLabel = ({ writes, from, to }: CopyKind): string =>
+  writes === 'geometry'
+    ? `geometry ${from.format} ${to}`
+    : `color ${from.format} ${from.shDegree} ${from.shForm} ${to}`;
+
+/** What one draw or dispatch copies. */
+export interface CopyJob<P extends Plane = Plane> extends CopyKind {
+  source: Planes<P> & { palette?: P | undefined };
+  target: Planes<P>;
+  /** `COPY_RUN` records. */
+  runs: Uint32Array;
+  splats: number;
+}
+
+export interface Backend<P extends Plane = Plane> extends PlaneStore<P>, CameraDefaults {
+  /** Whether its memory can be lost and then be usable again. */
+  readonly recovers: boolean;
+  /** Starts to compile the shader of a copy that is to come. */
+  expectCopy(kind: CopyKind): void;
+  copy(jobs: CopyJob<P>[]): void;
+  /** The work buffer is gone, so all that serves to draw it can go too. */
+  idle(): void;
+}

@@ -1,0 +1,212 @@
+import { AssetError, describe, type Problem } from '../../runtime/errors.js';
+import type { Progress } from '../../runtime/options.js';
+import { layoutOf } from '../../splat/layouts.js';
+import type { PartsHeader } from '../../splat/parts.js';
+import type { Axes, LoadSplatsOptions, SplatFormat } from '../../splat/types.js';
+import type { SceneBounds } from '../types.js';
+import { CoreSampler } from './core-sampler.js';
+import type { LoadingOptions } from './identity.js';
+import { type SetOwner, SplatSet } from './splat-set.js';
+import { Storage } from './storage.js';
+import { type Addable, type Receiver, type Supply, supplyOf } from './supply.js';
+
+/** A placement, as its loader sees it. */
+export interface LoaderUser {
+  /** The loader has gained its set, its bounds, or both. */
+  loaderChanged(): void;
+  progress(progress: Progress): void;
+  warn(warning: Problem): void;
+}
+
+/** The renderer, as its loaders see it. */
+export interface LoaderOwner {
+  readonly world: SetOwner;
+  readonly dataFormat: SplatFormat;
+  /** Whether GPU memory can be lost and then be usable again. */
+  readonly recovers: boolean;
+  /** Throws `device-limit` if such a scene could never be shown, and gets ready for it if it could. */
+  expect(header: PartsHeader): void;
+  /** Offers the set's storage, which is still empty, the slots that it has been given. */
+  house(set: SplatSet): void;
+  /** A reading is over, after so many milliseconds if it succeeded. */
+  finished(milliseconds: number | null): void;
+  forget(loader: Loader): void;
+  report(error: unknown): void;
+}
+
+/** Each time that more of a scene shows, it is all sorted again, on the cores that are decoding the rest. */
+const PUBLISH_MS = 200;
+
+/** Keeps a whole scene on the GPU for any number of placements, and reads it again when it has to. */
+export class Loader {
+  readonly users = new Set<LoaderUser>();
+  readonly identity: unknown[];
+  readonly loaded: Promise<void>;
+  set: SplatSet | null = null;
+  axes: Axes = 'RUB';
+  /** In its own axes. */
+  bounds: SceneBounds | null = null;
+  readonly #owner: LoaderOwner;
+  readonly #supply: Supply;
+  readonly #options: LoadingOptions;
+  readonly #lifetime = new AbortController();
+  #settle!: { resolve(): void; reject(reason: unknown): void };
+  #reading: AbortController | null = null;
+  /** The format that was last asked for. */
+  #format: SplatFormat;
+
+  constructor(owner: LoaderOwner, source: Addable, options: LoadingOptions, identity: unknown[]) {
+    this.#owner = owner;
+    this.#supply = supplyOf(source, this.#lifetime.signal, owner.recovers);
+    this.#options = options;
+    this.#format = owner.dataFormat;
+    this.identity = identity;
+    this.loaded = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    // Each placement passes a failure on through a promise of its own.
+    this.loaded.catch(() => {});
+  }
+
+  get busy(): boolean {
+    return this.#reading !== null;
+  }
+
+  /** The first user starts the load, so that its slots are there for the first splats. */
+  join(user: LoaderUser): void {
+    this.users.add(user);
+    if (this.users.size === 1) void this.read();
+    else user.loaderChanged();
+  }
+
+  leave(user: LoaderUser): void {
+    this.users.delete(user);
+    if (this.users.size > 0) return;
+    this.#owner.forget(this);
+    this.#lifetime.abort();
+    this.#reading?.abort();
+    this.set?.release();
+  }
+
+  #tell(message: (user: LoaderUser) => void): void {
+    for (const user of [...this.users]) message(user);
+  }
+
+  /** New storage for a reading. It is the set's at once if there is nothing else to show. */
+  #startStorage(header: PartsHeader): Storage {
+    if (this.set && header.count !== this.set.count) {
+      throw new AssetError('invalid-data', '', 'The file has changed since it was first read. Add it again.');
+    }
+    this.#owner.expect(header);
+    this.set ??= new SplatSet(this.#owner.world, header, false);
+    this.axes = header.axes;
+    const storage = new Storage(this.#owner.world.memory, header, true);
+    if (this.set.storage) return storage;
+    this.set.adopt(storage);
+    this.#tell((user) => user.loaderChanged());
+    this.#owner.house(this.set);
+    return storage;
+  }
+
+  #publish(storage: Storage): void {
+    if (storage.publish() && storage === this.set?.storage) this.#owner.world.setChanged(this.set, false);
+  }
+
+  /** Fills a storage with all of the scene, makes it the set's, and gives the scene's bounds. */
+  async #fill(options: LoadSplatsOptions & { signal: AbortSignal }): Promise<SceneBounds> {
+    const { signal } = options;
+    let storage: Storage | undefined;
+    let sampler!: CoreSampler;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const publishRegularly = (): void => {
+      if (!storage || signal.aborted) return;
+      this.#publish(storage);
+      timer = storage.ready > 0 ? setTimeout(publishRegularly, PUBLISH_MS) : undefined;
+    };
+    const write = (upload: (to: Storage) => void): void => {
+      signal.throwIfAborted();
+      upload(storage as Storage);
+      if (timer === undefined) publishRegularly();
+    };
+    const receiver: Receiver = {
+      start: (header) => {
+        signal.throwIfAborted();
+        sampler = new CoreSampler(header);
+        storage = this.#startStorage(header);
+      },
+      part(part, consume) {
+        sampler.add(part);
+        write((to) => to.write(part, consume));
+      },
+      palette: (palette) => write((to) => to.writePalette(palette)),
+    };
+    try {
+      const bounds = await this.#supply.deliver(receiver, options);
+      signal.throwIfAborted();
+      this.#publish(storage as Storage);
+      if (storage !== this.set?.storage) this.set?.adopt(storage as Storage);
+      return sampler.finish(bounds);
+    } finally {
+      clearTimeout(timer);
+      if (storage !== this.set?.storage) storage?.destroy();
+    }
+  }
+
+  /** Reads the scene in the renderer's format: at first, after a change of that, and after a lost context. */
+  async read(): Promise<void> {
+    const first = this.bounds === null;
+    const reading = new AbortController();
+    const began = performance.now();
+    this.#reading?.abort();
+    this.#reading = reading;
+    if (this.#supply.formats === 'any') this.#format = this.#owner.dataFormat;
+    const listeners: LoadSplatsOptions = {
+      onProgress: (progress) => this.#tell((user) => user.progress(progress)),
+      onWarning: (warning) => this.#tell((user) => user.warn(warning)),
+    };
+    const options = { ...this.#options, ...(first && listeners), format: this.#format, signal: reading.signal };
+    let milliseconds: number | null = null;
+    try {
+      const bounds = await this.#fill(options);
+      milliseconds = performance.now() - began;
+      this.bounds ??= bounds;
+      // Splats that were decoded beforehand may be in another.
+      if (first) this.#format = this.set?.storage?.header.format ?? this.#format;
+      this.#tell((user) => user.loaderChanged());
+      this.#settle.resolve();
+    } catch (error) {
+      if (reading.signal.aborted) return;
+      if (first) {
+        this.#owner.forget(this);
+        this.#settle.reject(error);
+      } else if (this.set?.storage?.ready !== this.set?.count) this.#owner.report(error);
+      else this.#warnWidened(`it could not be read again. ${describe(error)}`);
+    }
+    if (this.#reading === reading) this.#reading = null;
+    this.#owner.finished(milliseconds);
+    if (!this.#lifetime.signal.aborted && !this.busy) this.followFormat();
+  }
+
+  #warnWidened(reason: string): void {
+    const held = this.set?.storage?.header.format ?? 'large';
+    if (layoutOf(held).precision >= layoutOf(this.#format).precision) return;
+    const message = `A scene keeps the precision of '${held}' in '${this.#format}', because ${reason}`;
+    this.#tell((user) => user.warn({ code: 'precision-lost', path: '', message }));
+  }
+
+  /** Follows a change of `dataFormat`. A first reading is left to finish. */
+  followFormat(): void {
+    const { formats } = this.#supply;
+    if (this.#format === this.#owner.dataFormat || this.bounds === null || formats === 'chosen by the caller') return;
+    this.#format = this.#owner.dataFormat;
+    const storage = this.set?.storage;
+    if (formats === 'first') {
+      this.#warnWidened('a stream or a Response cannot be read twice. Add it by URL, or as a Blob.');
+    } else if (storage?.header.format === this.#format && storage.ready === storage.header.count) {
+      this.#reading?.abort();
+      this.#reading = null;
+    } else {
+      void this.read();
+    }
+  }
+}

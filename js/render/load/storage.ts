@@ -1,0 +1,126 @@
+import { discard } from '../../runtime/buffers.js';
+import {
+  coefficientWords,
+  PART_PLANES,
+  type Palette,
+  type Part,
+  type PartsHeader,
+  wordsOf,
+} from '../../splat/parts.js';
+import { expectRoom, type PlaneStore, type PlaneWords } from '../gpu/planes.js';
+import type { Sorter } from '../order/sorter.js';
+import type { PlanePool, StoredRun } from './plane-pool.js';
+
+/** Where a storage takes its memory from. */
+export interface Memory {
+  readonly store: PlaneStore;
+  readonly pool: PlanePool;
+  /** `null` where the GPU sorts. */
+  readonly sorter: Sorter | null;
+}
+
+/** The memory of one reading of a file: its splats on the GPU, in their own space, and their centres in the sorter. */
+export class Storage {
+  readonly header: PartsHeader;
+  /** `transformA` and `transformB`, and `color` too if there is no SH. `null` until it has been given a place. */
+  geometry: readonly StoredRun[] | null = null;
+  /** Whether `geometry` is a placement's own slots in the work buffer, and not a copy beside it. */
+  resident = false;
+  /** The base `color`, and `sh`. `null` if there is no SH. */
+  readonly shading: readonly StoredRun[] | null = null;
+  palette: (Omit<Palette, 'words'> & { run: StoredRun }) | null = null;
+  readonly sorterId: number;
+  /** The splats that may be drawn: the first so many. */
+  ready = 0;
+  readonly #memory: Memory;
+  readonly #mayShare: boolean;
+  /** Where the first part that is missing begins, and the ends of the parts that have come before their turn. */
+  #arrived = 0;
+  readonly #early = new Map<number, number>();
+  #destroyed = false;
+
+  /** A storage that `mayShare` planes with others does not always free memory when it is destroyed. */
+  constructor(memory: Memory, header: PartsHeader, mayShare: boolean) {
+    const { format, shDegree, shForm, count, origin, axes, antialiased, colorSpace } = header;
+    this.header = { format, shDegree, shForm, count, origin: [...origin], axes, antialiased, colorSpace };
+    this.#memory = memory;
+    this.#mayShare = mayShare;
+    const { color, sh } = wordsOf(header);
+    if (shDegree > 0) this.shading = memory.pool.take({ color, sh }, count, mayShare);
+    this.sorterId = memory.sorter?.addCentres(count) ?? 0;
+  }
+
+  get geometryWords(): PlaneWords {
+    const { color, transformA, transformB } = wordsOf(this.header);
+    return this.shading ? { transformA, transformB } : { color, transformA, transformB };
+  }
+
+  /** What it takes while it is not resident. */
+  get bytes(): number {
+    const words = Object.values(wordsOf(this.header)).reduce((sum, each) => sum + each);
+    return 4 * (this.header.count * words + (this.palette?.entries ?? 0) * coefficientWords(this.header));
+  }
+
+  /** Gives its geometry planes of its own, which are still to be filled. */
+  leaveWorkBuffer(): readonly StoredRun[] {
+    this.resident = false;
+    this.geometry = this.#memory.pool.take(this.geometryWords, this.header.count, this.#mayShare);
+    return this.geometry;
+  }
+
+  /** Takes slots that hold its geometry, or are to, in place of its own planes. */
+  resideIn(runs: readonly StoredRun[]): void {
+    this.#memory.pool.give(this.geometry ?? []);
+    this.geometry = runs;
+    this.resident = true;
+  }
+
+  /** Uploads a part. With `consume` its arrays are ours, and are freed. */
+  write(part: Part, consume: boolean): void {
+    for (const run of this.geometry ?? this.leaveWorkBuffer()) this.#writeRun(run, part, this.geometryWords);
+    const { color, sh } = wordsOf(this.header);
+    for (const run of this.shading ?? []) this.#writeRun(run, part, { color, sh });
+    this.#memory.sorter?.setCentres(this.sorterId, this.header.format, part, consume);
+    if (consume) discard(...PART_PLANES.map((name) => part[name]));
+    this.#early.set(part.first, part.first + part.count);
+    for (let end = this.#early.get(this.#arrived); end !== undefined; end = this.#early.get(end)) {
+      this.#early.delete(this.#arrived);
+      this.#arrived = end;
+    }
+  }
+
+  #writeRun({ planes, offset, slot, count }: StoredRun, part: Part, words: PlaneWords): void {
+    const from = Math.max(offset, part.first);
+    const to = Math.min(offset + count, part.first + part.count);
+    for (const name of from < to ? PART_PLANES : []) {
+      const [plane, data, each] = [planes[name], part[name], words[name]];
+      if (!plane || !data || !each) continue;
+      const overlap = data.subarray((from - part.first) * each, (to - part.first) * each);
+      this.#memory.store.write(plane, slot + from - offset, overlap);
+    }
+  }
+
+  writePalette({ entries, labelMask, words }: Palette): void {
+    const { store, pool } = this.#memory;
+    const sh = coefficientWords(this.header);
+    expectRoom(store, entries, store.capacity(sh));
+    const [run] = pool.take({ sh }, Math.max(1, entries), this.#mayShare);
+    this.palette = { entries, labelMask, run };
+    if (run.planes.sh) store.write(run.planes.sh, run.slot, words);
+  }
+
+  /** Lets what has arrived be drawn, and says whether that is more than before. */
+  publish(): boolean {
+    const before = this.ready;
+    if (this.palette || this.header.shForm !== 'labels') this.ready = this.#arrived;
+    return this.ready > before;
+  }
+
+  destroy(): void {
+    if (this.#destroyed) return;
+    this.#destroyed = true;
+    const own = this.resident ? [] : (this.geometry ?? []);
+    this.#memory.pool.give([...own, ...(this.shading ?? []), ...(this.palette ? [this.palette.run] : [])]);
+    this.#memory.sorter?.removeCentres(this.sorterId);
+  }
+}

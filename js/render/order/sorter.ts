@@ -1,0 +1,79 @@
+import { discard } from '../../runtime/buffers.js';
+import { compile } from '../../runtime/compile.js';
+import { TaskWorker } from '../../runtime/task-worker.js';
+import { layoutOf } from '../../splat/layouts.js';
+import type { Part } from '../../splat/parts.js';
+import type { SplatFormat } from '../../splat/types.js';
+import { sortModule } from './sort-module.js';
+import type * as tasks from './sort-tasks.js';
+
+/** A camera that has not asked for a sort for this long is at rest, and needs no buffer for the next. */
+const SPARE_MS = 2000;
+
+/** The main thread's end of the sort worker, which keeps the centres of every storage. Nothing here waits but `sort`. */
+export class Sorter {
+  /** Rejects if the worker or its module cannot be loaded. */
+  readonly started: Promise<void>;
+  readonly #worker = new TaskWorker<typeof tasks>('render');
+  readonly #fail: (error: Error) => void;
+  readonly #freeIds: number[] = [];
+  #nextId = 0;
+  #sentRuns: Uint32Array | undefined;
+  #spare: Uint32Array<ArrayBuffer> | undefined;
+  #spareTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(fail: (error: Error) => void) {
+    this.#fail = fail;
+    // The worker will ask for it, and report any failure.
+    compile(sortModule).catch(() => {});
+    this.started = this.#worker.run('start', undefined as never);
+    this.started.catch(fail);
+  }
+
+  addCentres(count: number): number {
+    const id = this.#freeIds.pop() ?? this.#nextId++;
+    this.#worker.run('resizeCentres', { id, count }).catch(this.#fail);
+    return id;
+  }
+
+  /** With `consume`, the part's plane moves to the worker. */
+  setCentres(id: number, format: SplatFormat, { first, transformA }: Part, consume: boolean): void {
+    const plane = consume ? transformA : transformA.slice();
+    const args = { id, first, plane, tight: layoutOf(format).sharesExponent };
+    this.#worker.run('setCentres', args, { transfer: [plane.buffer as ArrayBuffer] }).catch(this.#fail);
+  }
+
+  removeCentres(id: number): void {
+    this.#worker.run('resizeCentres', { id, count: 0 }).catch(this.#fail);
+    this.#freeIds.push(id);
+  }
+
+  /** `runs` is sent only if it is another array than last time. */
+  sort(runs: Uint32Array, transforms: Float32Array, radial: boolean): Promise<tasks.SortResult> {
+    const spare = this.#spare?.buffer;
+    const request = { runs: runs === this.#sentRuns ? undefined : runs, transforms, radial, spare };
+    this.#sentRuns = runs;
+    this.#spare = undefined;
+    return this.#worker.run('sort', request, { transfer: spare ? [spare] : [] });
+  }
+
+  /** Takes back an order that has been uploaded, so that a moving camera makes no garbage. */
+  recycle(slots: Uint32Array<ArrayBuffer>): void {
+    this.#dropSpare();
+    this.#spare = slots;
+    this.#spareTimer = setTimeout(() => this.#dropSpare(), SPARE_MS);
+    // In Node, the wait must not keep the process alive.
+    this.#spareTimer.unref?.();
+  }
+
+  #dropSpare(): void {
+    clearTimeout(this.#spareTimer);
+    discard(this.#spare);
+    this.#spare = undefined;
+  }
+
+  dispose(): void {
+    this.#dropSpare();
+    this.#worker.terminate();
+  }
+}

@@ -1,0 +1,73 @@
+import type { Viewpoint } from '../camera.js';
+import type { Look } from '../copy/shading.js';
+import { InstanceTable } from '../draw/instance-table.js';
+import type { Plane, PlaneStore } from '../gpu/planes.js';
+import type { Instance } from '../place/instance.js';
+
+export interface Order {
+  /** The world's version, and all else that it was sorted for. */
+  readonly version: number;
+  readonly inputs: readonly number[];
+  readonly count: number;
+  /** `null` once they are in the view's order plane. */
+  slots: Uint32Array<ArrayBuffer> | null;
+}
+
+/** What is kept for one camera id. */
+export class View {
+  camera: Viewpoint;
+  lastFrame = 0;
+  /** The newest order from the worker. */
+  order: Order | null = null;
+  orderPlane: Plane | null = null;
+  orderSlots = 0;
+  /** Its own colour plane, where SH makes its colours differ from those of the first view. */
+  colors: Plane | null = null;
+  /** What each instance's colours were evaluated for. `mixed`: some of them for a later camera. */
+  shaded = new WeakMap<Instance, { look: Look; mixed: boolean }>();
+  readonly table: InstanceTable;
+  /** Whatever else the back end keeps for it. */
+  extras: Plane[] = [];
+  readonly #store: PlaneStore;
+  #colorSlots = 0;
+
+  constructor(store: PlaneStore, camera: Viewpoint) {
+    this.#store = store;
+    this.camera = camera;
+    this.table = new InstanceTable(store);
+  }
+
+  freeColors(): void {
+    if (this.colors) this.#store.destroy(this.colors);
+    this.colors = null;
+    this.#colorSlots = 0;
+    this.shaded = new WeakMap();
+  }
+
+  /** Gives it a colour plane of `slots` entries, or none. */
+  fitColors(slots: number, words: number): void {
+    if (slots === this.#colorSlots && (slots === 0 || this.colors?.words === words)) return;
+    this.freeColors();
+    if (slots > 0) this.colors = this.#store.create(slots, words);
+    this.#colorSlots = slots;
+  }
+
+  /** Replaces the order's plane by one of `slots` entries, or by none. */
+  resizeOrder(slots: number): void {
+    if (this.orderPlane) this.#store.destroy(this.orderPlane);
+    this.orderPlane = slots > 0 ? this.#store.create(slots, 1) : null;
+    this.orderSlots = slots;
+  }
+
+  freePlanes(): void {
+    this.freeColors();
+    this.resizeOrder(0);
+    this.table.free();
+    for (const plane of this.extras.splice(0)) this.#store.destroy(plane);
+  }
+
+  free(): void {
+    this.freePlanes();
+    this.order = null;
+  }
+}

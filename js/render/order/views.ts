@@ -1,0 +1,149 @@
+import { affineRows, type Point, row, same } from '../../math/matrix.js';
+import { sameViewpoint, type Viewpoint } from '../camera.js';
+import type { Instance } from '../place/instance.js';
+import type { World } from '../place/world.js';
+import type { RendererSettings } from '../types.js';
+import { View } from './view.js';
+
+/** A camera id that has sat out this many frames of the others is not sorted for, and holds back no slots. */
+const IDLE_FRAMES = 32;
+
+/** What the sorter takes for one version of the world. A run's transform is an index into `spaces`. */
+interface SortTable {
+  version: number;
+  /** `SortRun` of src/sort. */
+  runs: Uint32Array;
+  spaces: { instance: Instance; origin: Point }[];
+}
+
+function sortTableOf(world: World): SortTable {
+  const words: number[] = [];
+  const spaces: SortTable['spaces'] = [];
+  world.eachDrawn(world.instances, ({ instance, set: { storage }, offset, slot }, count) => {
+    if (!storage) return;
+    const { origin } = storage.header;
+    const last = spaces.at(-1);
+    if (last?.instance !== instance || !same(last.origin, origin)) spaces.push({ instance, origin });
+    words.push(storage.sorterId, offset, count, slot, spaces.length - 1);
+  });
+  return { version: world.version, runs: new Uint32Array(words), spaces };
+}
+
+const ROWS_WORDS = 12;
+
+/** The views, and their turns at the sort worker: one sort is in flight, and the next takes the newest camera. */
+export class Views {
+  sorts = 0;
+  sortMs = 0;
+  /** The first has the work buffer's own colour plane. */
+  all: View[] = [];
+  readonly #world: World;
+  readonly #settings: RendererSettings;
+  readonly #events: { sorted(): void; failed(error: Error): void };
+  #frame = 0;
+  #turn = 0;
+  /** The version that the sort in flight is for. */
+  #sorting: number | null = null;
+  #table: SortTable | null = null;
+
+  constructor(world: World, settings: RendererSettings, events: { sorted(): void; failed(error: Error): void }) {
+    this.#world = world;
+    this.#settings = settings;
+    this.#events = events;
+  }
+
+  get active(): View[] {
+    return this.all.filter((view) => this.#frame - view.lastFrame <= IDLE_FRAMES + this.all.length);
+  }
+
+  /** The view of a camera's id, brought up to date with it. */
+  use(camera: Viewpoint, drawing: boolean): { view: View; moved: boolean } {
+    let view = this.all.find((candidate) => candidate.camera.id === camera.id);
+    if (!view) {
+      view = new View(this.#world.memory.store, camera);
+      this.all.push(view);
+    }
+    const moved = !sameViewpoint(view.camera, camera);
+    if (moved) view.camera = camera;
+    if (drawing) this.#frame++;
+    view.lastFrame = this.#frame;
+    // What was copied for a camera that has gone idle would only have to be shaded again for the others.
+    if (!this.active.includes(this.all[0])) this.#reorder([view, ...this.all.filter((other) => other !== view)]);
+    return { view, moved };
+  }
+
+  release(id: string | number): void {
+    this.all.find((view) => view.camera.id === id)?.free();
+    this.#reorder(this.all.filter((view) => view.camera.id !== id));
+  }
+
+  #reorder(views: View[]): void {
+    if (views[0] !== this.all[0]) for (const view of this.all) view.freeColors();
+    this.all = views;
+  }
+
+  #radial({ camera }: View): boolean {
+    return this.#settings.radialSort && !camera.orthographic;
+  }
+
+  /** All that a view's order depends on, but for the version. */
+  #inputsOf(view: View): number[] {
+    return [this.#world.moves, ...(this.#radial(view) ? view.camera.eye : row(view.camera.view, 2))];
+  }
+
+  isSorted(view: View): boolean {
+    const { memory, version } = this.#world;
+    return !memory.sorter || (view.order?.version === version && same(view.order.inputs, this.#inputsOf(view)));
+  }
+
+  /** The oldest version that a camera may still draw. */
+  get horizon(): number {
+    const versions = this.active.map((view) => view.order?.version ?? this.#world.version);
+    return Math.min(this.#sorting ?? this.#world.version, ...versions);
+  }
+
+  /** Starts the next sort, unless one is in flight or none is needed. */
+  sortNext(): void {
+    const { memory, version } = this.#world;
+    if (!memory.sorter || this.#sorting !== null) return;
+    const waiting = this.active.filter((view) => !this.isSorted(view));
+    if (waiting.length === 0) return;
+    if (this.#table?.version !== version) this.#table = sortTableOf(this.#world);
+    const { runs, spaces } = this.#table;
+    if (runs.length === 0) {
+      for (const view of waiting) view.order = { version, inputs: this.#inputsOf(view), count: 0, slots: null };
+      return;
+    }
+    const view = waiting.find((candidate) => this.all.indexOf(candidate) > this.#turn) ?? waiting[0];
+    this.#turn = this.all.indexOf(view);
+    const inputs = this.#inputsOf(view);
+    const transforms = new Float32Array(spaces.length * ROWS_WORDS);
+    for (let i = 0; i < spaces.length; i++) {
+      transforms.set(affineRows(view.camera.view, spaces[i].instance.toWorld, spaces[i].origin), i * ROWS_WORDS);
+    }
+    this.#sorting = version;
+    memory.sorter.sort(runs, transforms, this.#radial(view)).then(({ slots, milliseconds }) => {
+      this.#sorting = null;
+      this.sorts++;
+      this.sortMs = milliseconds;
+      // One that no frame has come for.
+      if (view.order?.slots) memory.sorter?.recycle(view.order.slots);
+      view.order = { version, inputs, count: slots.length, slots };
+      this.#events.sorted();
+    }, this.#events.failed);
+  }
+
+  /** Puts a view's newest order on the GPU, and gives the number of splats to draw with it. */
+  uploadOrder(view: View): number {
+    const { memory, capacity, validFrom } = this.#world;
+    const { order } = view;
+    if (!order || order.version < validFrom || order.count === 0) return 0;
+    if (order.slots) {
+      if (view.orderSlots !== capacity) view.resizeOrder(capacity);
+      if (view.orderPlane) memory.store.write(view.orderPlane, 0, order.slots);
+      memory.sorter?.recycle(order.slots);
+      order.slots = null;
+    }
+    return order.count;
+  }
+}

@@ -1,0 +1,86 @@
+// Picking runs on the GPU, so that the main thread needs no copy of the scene.
+import { vec3 } from '../../math/matrix.js';
+import type { SplatFormat } from '../../splat/types.js';
+import { InstanceTable, TABLE_FIELDS } from '../draw/instance-table.js';
+import type { Plane, Planes } from '../gpu/planes.js';
+import { RecordType } from '../gpu/record.js';
+import type { Span } from '../gpu/slots.js';
+import type { Scheduler } from '../scheduler.js';
+import type { PickResult, Placement } from '../types.js';
+import { type Ray, toRaySpace } from './rays.js';
+
+/** The instances' `toView` leads to the ray's space. */
+export const RAY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+  width: 'float',
+  spread: 'float',
+  near: 'float',
+  far: 'float',
+  ...TABLE_FIELDS,
+});
+
+/** The GPU leaves each splat that a ray meets in one of this many cells of four words: slot, distance, alpha, unused. */
+export const HIT_CELLS = 16384;
+
+/** A ray that is stopped less than this has met haze, not a surface. */
+const LEAST_COVERAGE = 0.25;
+const FARTHEST = 3e38;
+
+/** What a back end needs to fill the cells. */
+export interface Trace<P extends Plane = Plane> {
+  format: SplatFormat;
+  planes: Planes<P>;
+  table: P;
+  /** Not empty. */
+  spans: readonly Span[];
+  uniforms: Uint32Array;
+}
+
+/** Gives what `trace` does for a ray, or `null` if there are no splats to meet. `trace` must send its commands at once. */
+export function traceRay<P extends Plane, Cells>(
+  scheduler: Scheduler,
+  ray: Ray,
+  only: Placement | undefined,
+  trace: (job: Trace<P>) => Cells,
+): Cells | null {
+  const { world, workBuffer, registry, backend } = scheduler;
+  const planes = scheduler.update() as Planes<P> | null;
+  const chosen = only && registry.instanceOf(only);
+  const spans = only ? world.spansOf(chosen ? [chosen] : []) : world.live;
+  if (!planes || spans.length === 0) return null;
+  const table = new InstanceTable(backend);
+  const uniforms = RAY_UNIFORMS.pack({
+    ...ray,
+    far: Math.min(ray.far, FARTHEST),
+    ...table.update(world, { view: toRaySpace(ray), eye: ray.origin }),
+  });
+  try {
+    return trace({ format: workBuffer.format, planes, table: table.plane as P, spans, uniforms });
+  } finally {
+    table.free();
+  }
+}
+
+/**
+ * Blends the hits from front to back, and gives the one at which half of what the ray loses in all has been lost.
+ * Unlike the nearest hit, that is not caught by a faint floater.
+ */
+export function resolveHits({ world, registry }: Scheduler, ray: Ray, cells: Uint32Array | null): PickResult | null {
+  if (!cells) return null;
+  const floats = new Float32Array(cells.buffer, cells.byteOffset, cells.length);
+  const hits: { slot: number; distance: number; alpha: number; covered: number }[] = [];
+  for (let i = 0; i < cells.length; i += 4) {
+    if (floats[i + 2] > 0) hits.push({ slot: cells[i], distance: floats[i + 1], alpha: floats[i + 2], covered: 0 });
+  }
+  let covered = 0;
+  for (const hit of hits.sort((a, b) => a.distance - b.distance || a.slot - b.slot)) {
+    covered += (1 - covered) * hit.alpha;
+    hit.covered = covered;
+  }
+  const hit = covered >= LEAST_COVERAGE && hits.find((candidate) => candidate.covered >= covered / 2);
+  if (!hit) return null;
+  const holdsHit = ({ slot, count }: Span): boolean => hit.slot >= slot && hit.slot < slot + count;
+  const instance = [...world.instances].find(({ runs }) => [...runs].some(holdsHit));
+  const placement = instance && registry.placementOf(instance);
+  if (!placement) return null;
+  return { placement, point: vec3((i) => ray.origin[i] + ray.direction[i] * hit.distance), distance: hit.distance };
+}

@@ -1,0 +1,79 @@
+import { mergeSpans, SlotAllocator, type Span, takeFromGaps } from '../gpu/slots.js';
+
+/** All the slots of a block have one owner, so a shader finds a slot's placement in a table this many times shorter. */
+export const BLOCK_SLOTS = 64;
+
+const blocksFor = (count: number): number => Math.ceil(count / BLOCK_SLOTS);
+
+/** Hands out the work buffer's slots to owners, which are numbers. */
+export class OwnedSlots {
+  /** The owner of each block below `end`, and anything for a block that is free. */
+  owners = new Uint32Array();
+  /** Counts the changes to `owners`. */
+  revision = 0;
+  readonly #blocks = new SlotAllocator();
+  /** For each owner that has any blocks: how many, and the slots that it is not using in them. */
+  readonly #holdings = new Map<number, { blocks: number; gaps: Span[] }>();
+
+  /** One past the highest block in use, in slots. */
+  get end(): number {
+    return this.#blocks.end * BLOCK_SLOTS;
+  }
+
+  get used(): number {
+    return this.#blocks.used * BLOCK_SLOTS;
+  }
+
+  /** The owner of every block, if one has them all. */
+  get soleOwner(): number | undefined {
+    return this.#holdings.size === 1 ? this.#holdings.keys().next().value : undefined;
+  }
+
+  /** Takes `count` slots, below `capacity` if there are enough there. */
+  take(owner: number, count: number, capacity: number): Span[] {
+    const holding = this.#holdings.get(owner) ?? { blocks: 0, gaps: [] };
+    this.#holdings.set(owner, holding);
+    const [spans, left] = takeFromGaps(holding.gaps, count, (left) => this.used + left > capacity);
+    if (left === 0) return spans;
+
+    holding.blocks += blocksFor(left);
+    for (const blocks of this.#blocks.take(blocksFor(left), capacity / BLOCK_SLOTS)) {
+      this.#mark(blocks, owner);
+      spans.push({ slot: blocks.slot * BLOCK_SLOTS, count: blocks.count * BLOCK_SLOTS });
+    }
+    const last = spans[spans.length - 1];
+    const unused = blocksFor(left) * BLOCK_SLOTS - left;
+    last.count -= unused;
+    if (unused > 0) holding.gaps.push({ slot: last.slot + last.count, count: unused });
+    return mergeSpans(spans);
+  }
+
+  #mark({ slot, count }: Span, owner: number): void {
+    if (slot + count > this.owners.length) {
+      const longer = new Uint32Array(Math.max(slot + count, 2 * this.owners.length));
+      longer.set(this.owners);
+      this.owners = longer;
+    }
+    this.owners.fill(owner, slot, slot + count);
+    this.revision++;
+  }
+
+  /** Takes back the spans of each owner, and frees the blocks that are empty then. */
+  give(spansOf: ReadonlyMap<number, readonly Span[]>): void {
+    const freed: Span[] = [];
+    for (const [owner, spans] of spansOf) {
+      const holding = this.#holdings.get(owner) ?? { blocks: 0, gaps: [] };
+      holding.gaps = mergeSpans([...holding.gaps, ...spans]).flatMap(({ slot, count }) => {
+        const [first, end] = [blocksFor(slot), Math.floor((slot + count) / BLOCK_SLOTS)];
+        if (end <= first) return { slot, count };
+        freed.push({ slot: first, count: end - first });
+        holding.blocks -= end - first;
+        const head = { slot, count: first * BLOCK_SLOTS - slot };
+        const tail = { slot: end * BLOCK_SLOTS, count: slot + count - end * BLOCK_SLOTS };
+        return [head, tail].filter((gap) => gap.count > 0);
+      });
+      if (holding.blocks === 0) this.#holdings.delete(owner);
+    }
+    this.#blocks.give(freed);
+  }
+}

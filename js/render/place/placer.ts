@@ -1,0 +1,224 @@
+import { type Matrix, same } from '../../math/matrix.js';
+import { untilAborted } from '../../runtime/abort.js';
+import { importFeature } from '../../runtime/compile.js';
+import type { Problem } from '../../runtime/errors.js';
+import type { Progress, Source } from '../../runtime/options.js';
+import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
+import { identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
+import type { Loader, LoaderUser } from '../load/loader.js';
+import type { Addable } from '../load/supply.js';
+import { defineSettings, placementRules } from '../settings.js';
+import type { AddOptions, Placement, PlacementSettings } from '../types.js';
+import { Instance } from './instance.js';
+import type { World } from './world.js';
+
+/** The renderer, as its placers see it. */
+export interface PlacerOwner {
+  readonly world: World;
+  readonly stage: StreamStage;
+  readonly failure: Error | null;
+  /** The loader that has this identity, made if there is none. */
+  loaderFor(source: Addable, options: LoadingOptions, identity: unknown[]): Loader;
+  /** False if it has been told before. */
+  remove(placer: Placer): boolean;
+  changed(): void;
+  warn(warning: Problem): void;
+  report(error: unknown): void;
+}
+
+/** The elements of a matrix that turn and scale. */
+const LINEAR_PART = [0, 1, 2, 4, 5, 6, 8, 9, 10];
+
+/** Keeps an instance in step with its `Placement`, and with the loader or the stream that gives it splats. */
+export class Placer implements LoaderUser, StreamHost {
+  readonly placement: Placement;
+  readonly instance = new Instance();
+  readonly source: Source;
+  readonly options: AddOptions;
+  readonly loadOptions: LoadingOptions;
+  readonly identity: unknown[];
+  stream: Stream | null = null;
+  visible = false;
+  readonly #owner: PlacerOwner;
+  readonly #settings: PlacementSettings;
+  readonly #removal = new AbortController();
+  #loader: Loader | null = null;
+  #loading = true;
+  #ranges: readonly ShownRange[] = [];
+  #showing = false;
+  /** While it waits for slots that others are giving up. */
+  #waiting: Promise<void> | null = null;
+  #loaded!: Promise<void>;
+
+  constructor(owner: PlacerOwner, source: Addable, options: AddOptions) {
+    const placer = this;
+    const { instance } = this;
+    const members = {
+      source: source as Source,
+      get loaded() {
+        return placer.#loaded;
+      },
+      get bounds() {
+        return instance.worldBounds;
+      },
+      get localBounds() {
+        return instance.uprightBounds;
+      },
+      get count() {
+        return owner.world.spansOf([instance]).reduce((sum, { count }) => sum + count, 0);
+      },
+      remove: () => this.remove(),
+    };
+    this.#owner = owner;
+    this.#settings = defineSettings(members, placementRules(), options, (name) => this.#follow(name));
+    this.placement = members as Placement;
+    this.source = members.source;
+    this.options = options;
+    this.loadOptions = loadOptionsOf(options);
+    this.identity = identityOf(source, options);
+  }
+
+  start(): void {
+    this.#follow('all');
+    this.#loaded = this.#load();
+  }
+
+  async #load(): Promise<void> {
+    const { signal } = this.options;
+    const { failure, world } = this.#owner;
+    try {
+      const work = (async () => {
+        signal?.throwIfAborted();
+        if (failure) throw failure;
+        await (isStreamed(this.source) ? this.#startStream() : this.#joinLoader());
+        await this.#waiting;
+        await world.memory.sorter?.started;
+      })();
+      await untilAborted(untilAborted(work, signal), this.#removal.signal);
+    } catch (error) {
+      this.remove(error);
+      throw error;
+    } finally {
+      this.#loading = false;
+      this.changed();
+    }
+  }
+
+  #joinLoader(): Promise<void> {
+    this.#loader = this.#owner.loaderFor(this.source, this.loadOptions, this.identity);
+    this.#loader.join(this);
+    return this.#loader.loaded;
+  }
+
+  async #startStream(): Promise<void> {
+    const { createStream } = await importFeature(import('../../stream/index.js'));
+    if (this.#removal.signal.aborted) return;
+    this.stream = createStream(this);
+    this.changed();
+    return this.stream.loaded;
+  }
+
+  get busy(): boolean {
+    return this.#loading || this.#waiting !== null || (this.stream?.busy ?? false);
+  }
+
+  get stage(): StreamStage {
+    return this.#owner.stage;
+  }
+
+  get lod(): Placement['lod'] {
+    return this.#settings.lod;
+  }
+
+  get worldMatrix(): Matrix {
+    return this.instance.toWorld;
+  }
+
+  loaderChanged(): void {
+    if (!this.#loader?.set) return;
+    const { set, axes, bounds } = this.#loader;
+    if (this.#ranges.length === 0) {
+      this.#ranges = [{ set, offset: 0, count: set.count }];
+      this.#showing = false;
+    }
+    this.describe(axes, bounds);
+  }
+
+  describe(...scene: Parameters<Instance['describe']>): void {
+    this.instance.describe(...scene);
+    this.#follow('all');
+  }
+
+  show(ranges: readonly ShownRange[]): Promise<void> {
+    if (this.#removal.signal.aborted) return Promise.resolve();
+    const gone = this.#owner.world.show(this.instance, this.#showing ? ranges : []);
+    this.#ranges = [...ranges];
+    return gone;
+  }
+
+  /** Brings the instance into step with a setting. A page may move thousands of placements in each frame. */
+  #follow(name: keyof PlacementSettings | 'all'): void {
+    const { instance } = this;
+    const { world } = this.#owner;
+    const settings = this.#settings;
+    if (name === 'matrix' || name === 'all') {
+      const before = instance.toWorld;
+      instance.move(settings.matrix);
+      if (instance.runs.size > 0 && !same(before, instance.toWorld)) world.moves++;
+    }
+    // Scaled to nothing, a scene would still leave a dot of blur.
+    const hasSize = LINEAR_PART.some((i) => instance.toWorld[i] !== 0);
+    const visible = settings.visible && settings.opacity > 0 && hasSize && !this.#removal.signal.aborted;
+    if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible);
+    this.visible = visible;
+    world.edits++;
+    if (!visible || this.#showing || world.hasRoom(this.#ranges)) this.#followVisible();
+    else this.#waiting ??= this.#waitForRoom();
+    this.changed();
+  }
+
+  #followVisible(): void {
+    const { visible } = this;
+    if (visible !== this.#showing) void this.#owner.world.show(this.instance, visible ? this.#ranges : []);
+    this.#showing = visible;
+  }
+
+  /** The caller may be trading one scene for another, in either order. */
+  async #waitForRoom(): Promise<void> {
+    await Promise.resolve();
+    if (!this.#showing) await this.#owner.world.show(this.instance, []);
+    this.#waiting = null;
+    try {
+      this.#followVisible();
+    } catch (error) {
+      // The scene may have room for its other placements, so this one fails alone.
+      if (this.#loading) this.remove(error);
+      else this.#owner.report(error);
+    }
+    this.changed();
+  }
+
+  progress(progress: Progress): void {
+    this.options.onProgress?.(progress);
+  }
+
+  warn(warning: Problem): void {
+    if (this.options.onWarning) this.options.onWarning(warning);
+    else this.#owner.warn(warning);
+  }
+
+  changed(): void {
+    this.#owner.changed();
+  }
+
+  remove(reason?: unknown): void {
+    if (!this.#owner.remove(this)) return;
+    // To be removed by the caller is no error, so it must not be reported as an unhandled one.
+    if (reason === undefined) this.#loaded.catch(() => {});
+    this.#removal.abort(reason ?? new DOMException('The placement was removed before it had loaded.', 'AbortError'));
+    this.#follow('visible');
+    this.#ranges = [];
+    this.#loader?.leave(this);
+    this.stream?.dispose();
+  }
+}

@@ -1,0 +1,46 @@
+// The members that the renderers of both back ends have.
+import { bytesOf } from './gpu/planes.js';
+import type { Scheduler } from './scheduler.js';
+import type { RendererStats, SplatRenderer } from './types.js';
+
+function statsOf({ backend, world, workBuffer, shading, views, registry, stage, drawn }: Scheduler): RendererStats {
+  const total = backend.bytes;
+  const work = bytesOf(workBuffer.planes ?? {});
+  const { sh, rest: sources } = world.memory.pool.bytes;
+  return {
+    splats: world.live.reduce((sum, { count }) => sum + count, 0),
+    drawn,
+    slots: workBuffer.slots,
+    bytes: { workBuffer: work, sources, sh, order: total - work - sources - sh, total },
+    copied: workBuffer.copied,
+    recolored: shading.recolored,
+    sorts: views.sorts,
+    loadMs: registry.loadMs,
+    sortMs: views.sortMs,
+    streaming: stage.streamStats && { ...stage.streamStats },
+  };
+}
+
+type Shared = Omit<SplatRenderer, 'settled' | 'pick' | 'dispose'>;
+
+/** The public renderer: the settings, these members, and `own`, which is what only the back end can do. */
+export function publish<Own extends object>(scheduler: Scheduler, own: Own): Shared & Own {
+  const { registry } = scheduler;
+  const shared: Pick<Shared, 'add' | 'releaseCamera' | 'placements' | 'stats'> = {
+    add(source, options) {
+      scheduler.expectAlive();
+      return registry.add(source, options);
+    },
+    releaseCamera: (id) => scheduler.releaseCamera(id),
+    get placements() {
+      return [...registry.placers].map(({ placement }) => placement);
+    },
+    get stats() {
+      return statsOf(scheduler);
+    },
+  };
+  return Object.assign(
+    Object.defineProperties(scheduler.facade, Object.getOwnPropertyDescriptors(shared)) as Shared,
+    own,
+  );
+}

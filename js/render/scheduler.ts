@@ -1,0 +1,230 @@
+import { expectArgument } from '../runtime/errors.js';
+import { nextTask } from '../runtime/turns.js';
+import type { SplatFormat } from '../splat/types.js';
+import { splatWorkers } from '../splat/workers/load.js';
+import type { StreamStage } from '../stream/host.js';
+import { readCamera, type Viewpoint } from './camera.js';
+import { Shading } from './copy/shading.js';
+import { WorkBuffer } from './copy/work-buffer.js';
+import { viewUniforms } from './draw/uniforms.js';
+import type { Backend } from './gpu/backend.js';
+import type { Plane, Planes } from './gpu/planes.js';
+import { SplatSet } from './load/splat-set.js';
+import { Sorter } from './order/sorter.js';
+import type { View } from './order/view.js';
+import { Views } from './order/views.js';
+import { Registry, type RegistryOwner } from './place/registry.js';
+import { World } from './place/world.js';
+import { defineSettings, rendererRules } from './settings.js';
+import type { Camera, RendererOptions, RendererSettings } from './types.js';
+
+/** What a back end draws for one camera. */
+export interface Frame<P extends Plane = Plane> {
+  view: View;
+  format: SplatFormat;
+  /** The work buffer, with the view's colours. */
+  planes: Planes<P>;
+  /** A `VIEW_UNIFORMS` record. */
+  uniforms: Uint32Array;
+  /** The slots in the view's order plane; 0 where the GPU is to sort. */
+  count: number;
+}
+
+/** Owns the stages of a frame, takes them in turn, and says when a frame is needed. It needs no GPU of its own. */
+export class Scheduler implements RegistryOwner {
+  readonly backend: Backend;
+  /** The object that the caller gets, with a checked property for each setting. */
+  readonly facade: object = {};
+  readonly settings: RendererSettings;
+  readonly registry = new Registry(this);
+  readonly world: World;
+  readonly workBuffer: WorkBuffer;
+  readonly shading: Shading;
+  readonly views: Views;
+  readonly stage: StreamStage;
+  /** The splats of the last frame. */
+  drawn = 0;
+  /** While the context is lost. */
+  suspended = false;
+  /** What has ended the renderer. */
+  failure: Error | null = null;
+  #round = 0;
+  #disposed = false;
+  #frameNeeded = false;
+  #tidying = false;
+  #waiters: (() => void)[] = [];
+
+  constructor(backend: Backend, options: RendererOptions, sortInWorker: boolean) {
+    const failed = (error: Error): void => this.fail(error);
+    this.backend = backend;
+    this.settings = defineSettings(this.facade, rendererRules(), options, (name) => this.#settingChanged(name));
+    this.world = new World(backend, sortInWorker ? new Sorter(failed) : null, () => this.changed());
+    this.workBuffer = new WorkBuffer(backend, this.world, this.settings);
+    this.shading = new Shading(backend, this.world, this.workBuffer, this.settings);
+    this.views = new Views(this.world, this.settings, { sorted: () => this.changed(), failed });
+    this.stage = this.#makeStage();
+  }
+
+  #makeStage(): StreamStage {
+    const scheduler = this;
+    return {
+      settings: this.settings,
+      streamStats: null,
+      get cameras() {
+        return scheduler.views.active.map((view) => view.camera);
+      },
+      get round() {
+        return scheduler.#round;
+      },
+      get drawn() {
+        return scheduler.drawn;
+      },
+      upload: (file) => {
+        const set = new SplatSet(this.world, file, true);
+        set.replace(file);
+        return set;
+      },
+    };
+  }
+
+  #settingChanged(name: keyof RendererSettings): void {
+    if (name === 'dataFormat') this.registry.reload('format');
+    if (name === 'shDegree') for (const { runs } of this.world.instances) this.world.touch(runs);
+    if (!name.startsWith('on')) this.changed();
+  }
+
+  expectAlive(): void {
+    expectArgument(!this.#disposed, 'The renderer has been disposed.');
+  }
+
+  viewpoint(camera: Camera): Viewpoint {
+    this.expectAlive();
+    return readCamera(camera, this.backend);
+  }
+
+  /** Brings the work buffer up to date. `null` if there is nothing in it to draw. */
+  update(): Planes | null {
+    this.expectAlive();
+    if (this.failure || this.suspended) return null;
+    this.workBuffer.update(this.shading.lookFor(this.views.all));
+    return this.workBuffer.planes;
+  }
+
+  /** Does all that comes before drawing for a camera, or as much of it as can be done without waiting. */
+  frame(camera: Viewpoint, drawing = true): Frame | null {
+    if (this.failure || this.suspended || camera.width * camera.height === 0) return null;
+    const { world, views, backend } = this;
+    const { view, moved } = views.use(camera, drawing);
+    this.#round++;
+    if (drawing) this.#frameNeeded = false;
+
+    for (const stream of this.registry.streams) stream.update();
+    views.sortNext();
+    this.update();
+    // Colours may lag behind a moving camera, but once it rests they are exact, so a picture does not depend on the way there.
+    const shaded = this.shading.shade(view, view === views.all[0], !drawing || !moved);
+    if (!shaded) return null;
+    if (!shaded.exact) this.changed();
+    const count = views.uploadOrder(view);
+    if (world.memory.sorter) this.drawn = count;
+    const table = view.table.update(world, view.camera);
+    const uniforms = viewUniforms(view.camera, this.settings, backend.depthRange[0], { ...table, count });
+    return { view, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
+  }
+
+  /** Waits until the frame for a camera is final, and hands that to `finish`. */
+  async settle(camera: Camera, finish?: (frame: Frame) => void): Promise<void> {
+    const viewpoint = this.viewpoint(camera);
+    for (const stream of this.registry.streams) stream.retry();
+    for (;;) {
+      // Changes come in bursts, and this gathers each into one round.
+      await nextTask();
+      if (this.failure) throw this.failure;
+      if (!this.suspended) {
+        if (viewpoint.width * viewpoint.height === 0) return;
+        const frame = this.frame(viewpoint, false);
+        const view = this.views.all.find((candidate) => candidate.camera.id === viewpoint.id);
+        if (!this.registry.busy && view && this.views.isSorted(view)) return frame ? finish?.(frame) : undefined;
+      }
+      await new Promise<void>((wake) => this.#waiters.push(wake));
+    }
+  }
+
+  /** Notes that the picture has changed. However often it is called in one task, the caller hears of it once. */
+  changed(): void {
+    this.#frameNeeded = true;
+    this.#tidySoon();
+  }
+
+  // Never in the midst of a frame: commands that are recorded but not yet submitted may read the slots that it frees.
+  #tidySoon(): void {
+    if (this.#tidying) return;
+    this.#tidying = true;
+    queueMicrotask(() => {
+      this.#tidying = false;
+      for (const wake of this.#waiters.splice(0)) wake();
+      if (this.failure) return;
+      this.views.sortNext();
+      this.world.retire(this.views.horizon, (sets) => this.workBuffer.evacuate(sets));
+      this.workBuffer.dropCopies();
+      if (this.world.capacity === 0) this.#freeSlots();
+      if (!this.#frameNeeded || this.suspended) return;
+      this.#frameNeeded = false;
+      this.settings.onFrameNeeded?.();
+    });
+  }
+
+  #freeSlots(): void {
+    this.workBuffer.free();
+    for (const view of this.views.all) view.freePlanes();
+    this.backend.idle();
+    this.drawn = 0;
+  }
+
+  releaseCamera(id: string | number): void {
+    this.views.release(id);
+    this.#tidySoon();
+  }
+
+  /** Starts again with an empty context. */
+  recover(): void {
+    this.suspended = false;
+    this.workBuffer.free();
+    for (const view of this.views.all) view.free();
+    this.world.lose();
+    this.registry.reload('context');
+  }
+
+  report(error: unknown): void {
+    (this.settings.onError ?? console.error)(error as Error);
+  }
+
+  /** Ends the renderer: its memory is freed, and whatever waits on it rejects. */
+  fail(error: Error): void {
+    if (this.failure) return;
+    this.failure = error;
+    for (const placer of this.registry.placers) if (placer.busy) placer.remove(error);
+    this.#freeAll();
+    this.report(error);
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    if (this.failure) return;
+    this.failure = new Error('The renderer has been disposed.');
+    this.#freeAll();
+  }
+
+  #freeAll(): void {
+    const { memory } = this.world;
+    memory.pool.clear();
+    for (const placer of this.registry.placers) placer.remove();
+    this.world.retire(Number.POSITIVE_INFINITY, () => {});
+    for (const view of this.views.all) view.free();
+    this.#freeSlots();
+    memory.sorter?.dispose();
+    this.changed();
+    // The loads that were just aborted let go of their workers first.
+    setTimeout(() => splatWorkers.releaseIdle());
+  }
+}

@@ -1,0 +1,76 @@
+import type { SplatFormat } from '../../../splat/types.js';
+import { QUADS_AN_INSTANCE, SMALL_SPLAT, TRIANGLE_REACH } from '../../draw/quads.js';
+import { VIEW_UNIFORMS } from '../../draw/uniforms.js';
+import { project } from '../../shaders/glsl.js';
+import { plane } from '../../shaders/glsl-parts.js';
+import type { Sources } from '../link.js';
+import { placed, uniformsOf } from './placed.js';
+
+const vertex = (format: SplatFormat): string => /* glsl */ `
+${placed(format, VIEW_UNIFORMS)}${project}${plane('splatOrder')}
+
+// A small splat's cost grows with each word that its vertices hand on, so those are four:
+// the offset in standard deviations, and the colour as halves.
+out mediump vec2 offset;
+flat out uvec2 halves;
+
+bool isDrawn(SpEllipse e, float alpha, Uniforms u) {
+  bool inRange = e.clip.w > 0.0 && e.clip.z >= (u.lowestDepth - 1e-6) * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
+  // Six standard deviations, before blur.
+  float squaredDiameter = 36.0 * (dot(e.major, e.major) - u.blur);
+  return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.leastSize * u.leastSize - 1e-3;
+}
+
+// In standard deviations. The splat ends at the root of squaredReach.
+vec2 cornerOf(SpEllipse e, float squaredReach) {
+  vec2 corner = vec2((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1);
+  if (squaredReach * length(e.major) * length(e.minor) >= ${SMALL_SPLAT}) return corner * sqrt(squaredReach);
+  // A triangle with a level base. Two corners meet in its tip.
+  vec2 down = -min(sqrt(squaredReach), ${TRIANGLE_REACH}) * normalize(vec2(e.major.y, e.minor.y) + 1e-9);
+  return corner.x > 0.0 ? 2.0 * down : corner.y * sqrt(3.0) * vec2(-down.y, down.x) - down;
+}
+
+vec3 convert(vec3 c, bool fromLinear, bool toLinear) {
+  if (fromLinear == toLinear) return c;
+  if (toLinear) return mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c));
+  return mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c));
+}
+
+void main() {
+  Uniforms u = readUniforms();
+  // Beyond the far plane.
+  gl_Position = vec4(0, 0, 2, 1);
+  uint index = uint(gl_InstanceID * ${QUADS_AN_INSTANCE} + (gl_VertexID >> 2));
+  if (index >= u.count) return;
+
+  Placed placed = readPlaced(splatOrderAt(index).x, u);
+  mat4 toView = transpose(mat4(placed.toView[0], placed.toView[1], placed.toView[2], vec4(0, 0, 0, 1)));
+  SpEllipse e = spProject(placed.splat, u.projection * toView, u.size, u.blur);
+  float alpha = placed.splat.color.a * (placed.antialiased ? e.fade : 1.0);
+  if (!isDrawn(e, alpha, u)) return;
+
+  vec2 corner = cornerOf(e, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
+  vec3 ndc = e.clip.xyz / e.clip.w;
+  vec2 pixels = corner.x * e.major + corner.y * e.minor;
+  gl_Position = vec4(ndc.xy + pixels * 2.0 / u.size, clamp(ndc.z, u.lowestDepth, 1.0), 1);
+  offset = corner;
+  vec3 color = min(convert(placed.splat.color.rgb, placed.linear, u.linearTarget != 0u), 65504.0);
+  halves = uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, alpha)));
+}`;
+
+const fragment = (): string => /* glsl */ `
+${uniformsOf(VIEW_UNIFORMS)}
+in mediump vec2 offset;
+flat in uvec2 halves;
+out mediump vec4 result;
+
+void main() {
+  mediump vec4 color = vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+  mediump float squaredDistance = dot(offset, offset);
+  // exp(-d² / 2)
+  mediump float alpha = color.a * exp2(-0.72134752 * squaredDistance);
+  if (squaredDistance > 9.0 || alpha < readUniforms().alphaCutoff) discard;
+  result = vec4(color.rgb, 1) * min(1.0, alpha);
+}`;
+
+export const drawProgram = (format: SplatFormat): Sources => [vertex(format), fragment()];

@@ -1,0 +1,84 @@
+// The one description of each GPU layout on this side of WASM. docs/layouts.md gives the bits.
+import { expectArgument } from '../runtime/errors.js';
+import type { ShEncoding, SplatFormat, Vec3 } from './types.js';
+
+/** The 32-bit words that a splat takes in each plane; 0 for a plane that the layout lacks. */
+export interface SplatLayout {
+  readonly color: number;
+  readonly transformA: number;
+  readonly transformB: number;
+}
+
+/** A layout's planes, in the order of their bindings and of a fragment shader's targets. */
+export const LAYOUT_PLANES = ['color', 'transformA', 'transformB'] as const;
+
+/**
+ * The planes of each layout.
+ *
+ * @example
+ * const { color, transformA, transformB } = splatLayouts.tight; // 1, 4, 0
+ */
+export const splatLayouts: Readonly<Record<SplatFormat, SplatLayout>> = {
+  compact: { color: 1, transformA: 4, transformB: 1 },
+  tight: { color: 1, transformA: 4, transformB: 0 },
+  large: { color: 2, transformA: 4, transformB: 2 },
+};
+
+interface LayoutDescriptor {
+  readonly words: SplatLayout;
+  /** The SH plane that goes with it. */
+  readonly shEncoding: ShEncoding;
+  /** A layout with a higher one loses less. */
+  readonly precision: number;
+  /** Whether positions are fields that share an exponent, relative to an origin. Otherwise they are floats. */
+  readonly sharesExponent: boolean;
+}
+
+const DESCRIPTORS: Record<SplatFormat, Omit<LayoutDescriptor, 'words'>> = {
+  compact: { shEncoding: 'sh8', precision: 1, sharesExponent: false },
+  tight: { shEncoding: 'sh8', precision: 0, sharesExponent: true },
+  large: { shEncoding: 'sh16', precision: 2, sharesExponent: false },
+};
+
+export function layoutOf(format: SplatFormat): LayoutDescriptor {
+  const isKnown = Object.hasOwn(DESCRIPTORS, format);
+  expectArgument(isKnown, `format must be 'compact', 'tight' or 'large', not ${String(format)}.`);
+  return { ...DESCRIPTORS[format], words: splatLayouts[format] };
+}
+
+/** The centre of one splat of a `transformA` plane, relative to the plane's origin. */
+export function centreAt(format: SplatFormat, transformA: Uint32Array, index: number): Vec3 {
+  const words = transformA.slice(index * 4, index * 4 + 3);
+  if (!layoutOf(format).sharesExponent) return Array.from(new Float32Array(words.buffer)) as Vec3;
+  const [low, high] = words;
+  const signed = (field: number, bits: number): number => (field << (32 - bits)) >> (32 - bits);
+  const exponent = (high >>> 27) - 10;
+  const scaled = (field: number, bits: number): number => signed(field, bits) * 2 ** (exponent - (bits - 1));
+  return [scaled(low, 20), scaled((low >>> 20) | ((high >>> 20) << 12), 19), scaled(high, 20)];
+}
+
+/** What a shader must know about a scene's SH plane. `Splats` has this shape. */
+export interface ShShape {
+  shEncoding: ShEncoding | null;
+  shDegree: number;
+}
+
+/** In one channel, beyond degree 0. */
+export const shCoefficients = (degree: number): number => degree * (degree + 2);
+
+/** Before an `sh8` plane's codes come the cut-off colour and the range. */
+export const SH8_HEADER_BYTES = 7;
+
+/**
+ * The 32-bit words that a splat takes in an SH plane.
+ *
+ * @example
+ * shWords({ shEncoding: 'sh8', shDegree: 3 }); // 13
+ */
+export function shWords({ shEncoding, shDegree }: ShShape): number {
+  expectArgument([0, 1, 2, 3].includes(shDegree), 'shDegree must be 0, 1, 2 or 3.');
+  if (shDegree === 0) return 0;
+  expectArgument(shEncoding === 'sh8' || shEncoding === 'sh16', "shEncoding must be 'sh8' or 'sh16'.");
+  const values = 3 * shCoefficients(shDegree);
+  return Math.ceil((shEncoding === 'sh8' ? SH8_HEADER_BYTES + values : 2 * values) / 4);
+}

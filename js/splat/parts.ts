@@ -1,0 +1,101 @@
+// A scene as the renderer takes it: a header, parts in any order, and perhaps a palette.
+import { expectArgument } from '../runtime/errors.js';
+import { LAYOUT_PLANES, layoutOf, shWords } from './layouts.js';
+import type { Bounds, SceneTraits, SplatFormat, Splats, Vec3 } from './types.js';
+
+/**
+ * What the `sh` plane holds; docs/layouts.md has the bits.
+ * - `'layout'`: the layout's own `sh8` or `sh16`, as `Splats` do.
+ * - `'sh5'`: five bits a coefficient.
+ * - `'labels'`: indices into a palette, whose entries are `sh8` or `sh16`.
+ */
+export type ShForm = 'layout' | 'sh5' | 'labels';
+
+/** All that decides which planes some splats have, and which shader reads them. */
+export interface Shape {
+  format: SplatFormat;
+  shDegree: number;
+  shForm: ShForm;
+}
+
+export interface PartsHeader extends Shape, Omit<SceneTraits, 'metadata'> {
+  count: number;
+  origin: Vec3;
+}
+
+export const PART_PLANES = [...LAYOUT_PLANES, 'sh'] as const;
+export type PlaneName = (typeof PART_PLANES)[number];
+
+/** `count` splats from splat `first` on. A plane that their shape lacks is `null`. */
+export interface Part extends Record<PlaneName, Uint32Array | null> {
+  first: number;
+  count: number;
+  transformA: Uint32Array;
+}
+
+export interface Palette {
+  entries: number;
+  /** The bits of a label that count. A label past the last entry stands for no SH. */
+  labelMask: number;
+  words: Uint32Array;
+}
+
+export interface PartsReceiver {
+  start(header: PartsHeader): void;
+  part(part: Part): void;
+  palette(palette: Palette): void;
+}
+
+/** A whole scene in memory. */
+export interface Parts extends PartsHeader {
+  parts: Part[];
+  palette: Palette | null;
+  bounds: Bounds;
+}
+
+/** The words that one set of coefficients takes, be it a splat's or a palette entry's. */
+export function coefficientWords({ format, shDegree, shForm }: Shape): number {
+  if (shForm === 'sh5' && shDegree > 0) return 2 ** shDegree;
+  return shWords({ shDegree, shEncoding: layoutOf(format).shEncoding });
+}
+
+/** Whether `color` holds base colours of the wider range, because the SH plane has no cut-off colour. */
+export const hasWideColor = ({ format, shDegree, shForm }: Shape): boolean =>
+  shDegree > 0 && shForm !== 'layout' && layoutOf(format).shEncoding === 'sh8';
+
+export const wordsOf = (shape: Shape): Record<PlaneName, number> => ({
+  ...layoutOf(shape.format).words,
+  sh: shape.shForm === 'labels' ? 1 : coefficientWords(shape),
+});
+
+/** A caller's `Splats`, checked against their count. Nothing is copied. */
+export function partsOf(splats: Splats): Parts {
+  const { format, shDegree, count, origin, axes, antialiased, colorSpace, bounds } = splats;
+  const header = { format, shDegree, shForm: 'layout', count, origin, axes, antialiased, colorSpace } as const;
+  const words = { ...layoutOf(format).words, sh: shWords(splats) };
+  const { shEncoding } = layoutOf(format);
+  expectArgument(!words.sh || splats.shEncoding === shEncoding, `shEncoding must be '${shEncoding}' beside ${format}.`);
+  const planes = PART_PLANES.map((name) => {
+    const length = count * words[name];
+    expectArgument(!words[name] || splats[name]?.length === length, `splats.${name} must hold ${length} words.`);
+    return [name, words[name] ? splats[name] : null];
+  });
+  return { ...header, bounds, palette: null, parts: [{ first: 0, count, ...Object.fromEntries(planes) }] };
+}
+
+/** Keeps what a load delivers. `finish` takes the bounds that the load ends with. */
+export function collectParts(): PartsReceiver & { finish(bounds: Bounds): Parts } {
+  const parts: Part[] = [];
+  let header: PartsHeader;
+  let palette: Palette | null = null;
+  return {
+    start(given) {
+      header = given;
+    },
+    part: (part) => void parts.push(part),
+    palette(given) {
+      palette = given;
+    },
+    finish: (bounds) => ({ ...header, parts, palette, bounds }),
+  };
+}

@@ -1,0 +1,152 @@
+// Loading off the caller's thread. One worker leads: it reads the file, and deals it out to hands (crew.ts) through
+// ports. Each hand sends what it has decoded straight here.
+import { onAbort } from '../../runtime/abort.js';
+import { discard } from '../../runtime/buffers.js';
+import { compile } from '../../runtime/compile.js';
+import { LoadContext } from '../../runtime/context.js';
+import type { Source } from '../../runtime/options.js';
+import { shareInput } from '../../runtime/remote-input.js';
+import { openSource } from '../../runtime/source.js';
+import type { TaskWorker } from '../../runtime/task-worker.js';
+import { Moved } from '../../runtime/tasks.js';
+import { WorkerPool } from '../../runtime/worker-pool.js';
+import { collectParts, PART_PLANES, type Parts, type PartsReceiver } from '../parts.js';
+import { toGaussians, toSplats } from '../planes.js';
+import { allocatePlanes } from '../sink.js';
+import { packedTarget, type Target } from '../target.js';
+import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
+import { guessType } from './guess.js';
+import { type Decoded, type Outputs, partOf, partsHeaderOf, type Started } from './outputs.js';
+import type * as Tasks from './tasks.js';
+
+export const splatWorkers = /* @__PURE__ */ new WorkerPool<typeof Tasks>('splat');
+
+type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
+
+// What is started ahead of its use is started again if it fails, and reported then.
+const ignore = (): void => {};
+
+/** Gives the lead a port to each of `count` hands, of which it is itself the first. They work until `ending` aborts. */
+function hire(lead: TaskWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
+  const ports = Array.from({ length: Math.min(count, splatWorkers.size) }, (_, index) => {
+    const { port1, port2 } = new MessageChannel();
+    const work = (worker: typeof lead) => worker.run('help', port2, { signal: ending.signal, transfer: [port2], host });
+    (index === 0 ? work(lead) : splatWorkers.use(work)).catch((error) => ending.abort(error));
+    return port1;
+  });
+  return new Moved(ports, ports);
+}
+
+async function load(
+  source: Source,
+  target: Target,
+  outputs: Outputs,
+  options: ReadOptions,
+  receiver: Receiver,
+): Promise<Bounds> {
+  const context = new LoadContext(options);
+  const guess = guessType(source, options);
+  const prepare = (worker: TaskWorker<typeof Tasks>) => guess && worker.run('prepare', guess.type).catch(ignore);
+  const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
+  const ending = new AbortController();
+
+  return splatWorkers.use(async (lead) => {
+    // The request, the WASM and the worker's code all travel at once.
+    const opening = openSource(source, options);
+    for (const module of guess?.modules ?? []) compile(module).catch(ignore);
+    void prepare(lead);
+    const opened = await opening;
+    const { input, host, close } = shareInput(opened, context, options);
+    const stopFollowing = options.signal && onAbort(options.signal, (reason) => ending.abort(reason));
+    try {
+      const length = opened.channel.length ?? opened.channel.roughLength ?? 0;
+      if (guess) splatWorkers.grow(Math.floor(length / guess.bytesForWorker)).forEach(prepare);
+      const args = { input, target, outputs, options: Object.fromEntries(plain) };
+      const leadHost = { ...host, ...receiver, hire: (count: number) => hire(lead, count, receiver, ending) };
+      return await lead.run('lead', args, { signal: ending.signal, host: leadHost });
+    } finally {
+      stopFollowing?.();
+      ending.abort();
+      close();
+    }
+  });
+}
+
+/** Joins the planes of a layout, or of `Gaussians`, as their runs arrive. */
+function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
+  let started: Started;
+  let whole: ArrayBuffer[] | undefined;
+  return {
+    start(given) {
+      started = given;
+    },
+    decoded({ first, planes }) {
+      const { strides, header } = started;
+      // Not before: a file that declares gigabytes may turn out to hold nothing.
+      whole ??= allocatePlanes(strides, header.count);
+      for (const [i, stride] of strides.entries())
+        if (stride > 0) new Uint8Array(whole[i]).set(planes[i], first * stride);
+    },
+    palette() {},
+    finish(bounds) {
+      const { strides, header } = started;
+      whole ??= allocatePlanes(strides, 0);
+      return header.format === 'floats' ? toGaussians(header, whole) : toSplats(header, whole, bounds);
+    },
+  };
+}
+
+function asParts(receiver: PartsReceiver): Receiver {
+  let started: Started;
+  return {
+    start(given) {
+      started = given;
+      receiver.start(partsHeaderOf(started));
+    },
+    decoded(decoded) {
+      const part = partOf(started, decoded);
+      const used = new Set(PART_PLANES.map((name) => part[name]?.buffer));
+      discard(...decoded.planes.filter(({ buffer }) => !used.has(buffer)));
+      receiver.part(part);
+    },
+    palette: (palette) => receiver.palette(palette),
+  };
+}
+
+/** What `loadSplats` and `readGaussians` give. */
+export async function loadWhole(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
+  const whole = assemble();
+  const decoded = (run: Decoded): void => {
+    whole.decoded(run);
+    discard(...run.planes);
+  };
+  return whole.finish(await load(source, target, { whole: true, parts: false }, options, { ...whole, decoded }));
+}
+
+/** Loads for the renderer, and keeps nothing. */
+export async function loadInto(source: Source, options: LoadSplatsOptions, receiver: PartsReceiver): Promise<Bounds> {
+  return load(source, packedTarget(options), { whole: false, parts: true }, options, asParts(receiver));
+}
+
+export async function loadParts(source: Source, options: LoadSplatsOptions): Promise<Parts> {
+  const collector = collectParts();
+  return collector.finish(await loadInto(source, options, collector));
+}
+
+/** What `loadParts` and `loadSplats` give, from one reading. */
+export async function loadBoth(source: Source, options: LoadSplatsOptions): Promise<[Parts, Splats]> {
+  const [collector, whole] = [collectParts(), assemble()];
+  const parts = asParts(collector);
+  const bounds = await load(source, packedTarget(options), { whole: true, parts: true }, options, {
+    start(started) {
+      whole.start(started);
+      parts.start(started);
+    },
+    decoded(decoded) {
+      whole.decoded(decoded);
+      parts.decoded(decoded);
+    },
+    palette: parts.palette,
+  });
+  return [collector.finish(bounds), whole.finish(bounds) as Splats];
+}

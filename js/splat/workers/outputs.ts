@@ -1,0 +1,59 @@
+// Which planes the workers make for whom, and how those become the renderer's parts.
+
+import { PackedPlane } from '../../wasm/splat/planes.js';
+import { layoutOf } from '../layouts.js';
+import { hasWideColor, type Part, type PartsHeader, type ShForm } from '../parts.js';
+import type { DecodedHeader } from '../planes.js';
+import type { ShPlanes } from '../sink.js';
+import type { SplatFormat } from '../types.js';
+
+export interface Outputs {
+  /** `Splats` or `Gaussians`. */
+  whole: boolean;
+  /** The renderer's `Parts`. */
+  parts: boolean;
+}
+
+export interface Started {
+  header: DecodedHeader;
+  /** Bytes a splat in each plane of the whole. */
+  strides: number[];
+  shForm: ShForm;
+}
+
+/** A run of the scene, as a sink gave it. */
+export interface Decoded {
+  first: number;
+  count: number;
+  planes: Uint8Array[];
+  labels?: Uint8Array | undefined;
+}
+
+export function chooseShForm({ format, shDegree }: DecodedHeader, outputs: Outputs, hasPalette: boolean): ShForm {
+  if (!outputs.parts || shDegree === 0) return 'layout';
+  if (hasPalette) return 'labels';
+  return layoutOf(format as SplatFormat).shEncoding === 'sh8' ? 'sh5' : 'layout';
+}
+
+export function shPlanesFor(started: Started, outputs: Outputs): ShPlanes {
+  const { shForm } = started;
+  const baseColor = outputs.parts && hasWideColor(partsHeaderOf(started));
+  return { layout: outputs.whole || shForm === 'layout', baseColor, sh5: shForm === 'sh5' };
+}
+
+export function partsHeaderOf({ header: { metadata, format, ...header }, shForm }: Started): PartsHeader {
+  return { ...header, format: format as SplatFormat, shForm };
+}
+
+export function partOf(started: Started, { first, count, planes, labels }: Decoded): Part {
+  const words = (bytes: Uint8Array | undefined) => (bytes?.length ? new Uint32Array(bytes.buffer) : null);
+  const sh = { layout: planes[PackedPlane.shPlane], sh5: planes[PackedPlane.sh5Plane], labels }[started.shForm];
+  return {
+    first,
+    count,
+    color: words(planes[hasWideColor(partsHeaderOf(started)) ? PackedPlane.baseColorPlane : PackedPlane.colorPlane]),
+    transformA: new Uint32Array(planes[PackedPlane.transformAPlane].buffer),
+    transformB: words(planes[PackedPlane.transformBPlane]),
+    sh: words(sh),
+  };
+}
