@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { root } from '../support/data.js';
 
 /** Where benchmarks keep the files that they generate, and their results. */
 export function benchPath(name) {
-  mkdirSync(join(root, 'build/bench'), { recursive: true });
-  return join(root, 'build/bench', name);
+  const path = join(root, 'build/bench', name);
+  mkdirSync(dirname(path), { recursive: true });
+  return path;
 }
 
 /**
@@ -25,14 +26,41 @@ export async function race(contenders, rounds = 7) {
   return best;
 }
 
+/** The sections that this process has reported. They replace those of the same benchmark's last run. */
+const sections = [];
+
+/** Begins a group of rows. `conditions` says how they were measured, in the output and in the chart. */
+export function section(title, conditions = '') {
+  sections.push({ title, conditions, rows: [] });
+  console.log(`\n${title}${conditions && `\n${conditions}`}`);
+}
+
+export const verdict = (target, isMet) => `(target ${target}: ${isMet ? 'met' : 'MISSED'})`;
+
+/** The verdict on a figure that has a ceiling, if it has one. */
+export const atMost = (value, most) => (most === undefined ? '' : ` ${verdict(`at most ${most}`, value <= most)}`);
+
+function formatValue(value, unit) {
+  if (typeof value === 'string') return `(${value})`;
+  return `${value.toFixed(Number.isInteger(value) || value >= 100 ? 0 : value < 10 ? 2 : 1)} ${unit}`;
+}
+
 /**
- * Prints one row and saves it for the chart. `times` has `splatpack`, its peers and any floor, in milliseconds.
- * The target is to be `target` times as fast as `against`, one of the peers.
+ * Prints one row and saves it for the chart. `values` has `splatpack`, its peers and any floor, each a figure of which
+ * less is better, or words that say why there is none. Ours is compared with `against`, one of the peers. Its target,
+ * if it has one, is to be `target` times as good as that, or to stay within `most`.
  */
-export function report(work, times, { against, target } = {}) {
-  const ratio = against && times[against] / times.splatpack;
-  const cells = Object.entries(times).map(([name, ms]) => `${name} ${ms.toFixed(ms < 100 ? 1 : 0)} ms`);
-  const goal = target ? ` (target ${target}×: ${ratio >= target ? 'met' : 'MISSED'})` : '';
-  console.log(`${work}\n  ${cells.join(', ')}${against ? ` → ${ratio.toFixed(2)}× ${against}${goal}` : ''}`);
-  writeFileSync(benchPath(`${work.replace(/\W+/g, '-')}.row.json`), JSON.stringify({ work, times, against, target }));
+export function report(work, values, { unit = 'ms', against, target, most } = {}) {
+  const cells = Object.entries(values).map(([name, value]) => `${name} ${formatValue(value, unit)}`);
+  const [ours, theirs] = [values.splatpack, values[against]];
+  let outcome = '';
+  if (ours > 0 && theirs > 0) outcome += ` → ${(theirs / ours).toFixed(2)}× ${against}`;
+  if (outcome && target) outcome += ` ${verdict(`${target}×`, theirs / ours >= target)}`;
+  if (typeof ours === 'number') outcome += atMost(ours, most);
+  console.log(`${work}\n  ${cells.join(', ')}${outcome}`);
+
+  const benchmark = basename(process.argv[1], '.bench.js');
+  if (sections.length === 0) sections.push({ title: benchmark, conditions: '', rows: [] });
+  sections.at(-1).rows.push({ work, values, unit, against });
+  writeFileSync(benchPath(`rows/${benchmark}.json`), JSON.stringify(sections));
 }
