@@ -48,12 +48,15 @@ function lastingOf({
   return lasting;
 }
 
+/** So that `new SplatMesh(mesh.splats)` shares the mesh's copy on the GPU. */
+const loaded = new WeakMap<Splats, Content>();
+
 export function splatsContent(splats: Splats): Content {
   expectArgument(
     ArrayBuffer.isView(splats?.transformA),
     'A SplatMesh takes what loadSplats() or encodeSplats() gives.',
   );
-  return { source: splats, options: {}, splats, ...factsOf(partsOf(splats)) };
+  return loaded.get(splats) ?? { source: splats, options: {}, splats, ...factsOf(partsOf(splats)) };
 }
 
 /** The first renderer gets the scene in its smallest form, and any later need is met by the splats or by the file. */
@@ -61,7 +64,9 @@ export async function loadedContent(source: Source, options: LoadSplatsOptions, 
   if (keepSplats && !options.worker) return splatsContent(await loadSplats(source, options));
   if (keepSplats) {
     const [parts, splats] = await loadBoth(source, options);
-    return { source: { parts, fallback: splats }, options: {}, splats, ...factsOf(parts) };
+    const content = { source: { parts, fallback: splats }, options: {}, splats, ...factsOf(parts) };
+    loaded.set(splats, content);
+    return content;
   }
   const parts = await loadParts(source, options);
   const { onWarning, ...again } = lastingOf(options);

@@ -12,8 +12,8 @@ describe('living with a host', needsBrowser(), () => {
       const view = camera([1, 1, 3]);
       const warnings = [];
       renderer.onWarning = ({ code }) => warnings.push(code);
+      await renderer.add(kit.plyOf(kit.cloud(1024, { seed: 2 })).stream()).loaded;
       renderer.add(kit.plyOf(kit.cloud(1024)));
-      renderer.add(kit.plyOf(kit.cloud(1024, { seed: 2 })).stream());
       const expected = await final(view);
       for (const [format, bytes] of Object.entries({ large: 32, tight: 20, compact: 24 })) {
         renderer.dataFormat = format;
@@ -132,7 +132,8 @@ describe('living with a host', needsBrowser(), () => {
           renderer.add(await kit.splatsOf(kit.cloud(100)));
           await final(view);
           const { bytes } = renderer.stats;
-          const before = await rounds(0);
+          // The first copy makes a vertex array, which is kept.
+          const before = await rounds(1);
           kit.equal(before[1], bytes, 'bytes');
           kit.equal(await rounds(100), before, 'objects and bytes');
           renderer.dispose();
@@ -248,6 +249,46 @@ describe('living with a host', needsBrowser(), () => {
       kit.alike(quick.picture, usual.picture, Number.POSITIVE_INFINITY);
     }));
 
+  test('a running frame loop waits for no state, yet leaves what the host sets, by whatever way', () =>
+    inPage((kit) =>
+      kit.withStage('webgl2', { width: 8 }, async ({ gl, renderer, camera, final }) => {
+        const view = camera([0, 0, 3]);
+        renderer.add(await kit.splatsOf([{}]));
+        await final(view);
+        let now = performance.now();
+        performance.now = () => now;
+        let asked = 0;
+        const get = gl.getParameter.bind(gl);
+        gl.getParameter = (name) => {
+          asked += name === gl.DEPTH_FUNC;
+          return get(name);
+        };
+        /** Runs at 50 frames a second, and gives for each frame whether it left the state as `host` had set it. */
+        const run = (frames, host) =>
+          Array.from({ length: frames }, (_, frame) => {
+            now += 20;
+            const wanted = frame % 2 ? [gl.GREATER, gl.DST_COLOR, false] : [gl.NEVER, gl.SRC_ALPHA, true];
+            host.depthFunc.call(gl, wanted[0]);
+            host.blendFunc.call(gl, wanted[1], gl.ONE);
+            host.depthMask.call(gl, wanted[2]);
+            renderer.render(view);
+            return String([gl.DEPTH_FUNC, gl.BLEND_SRC_ALPHA, gl.DEPTH_WRITEMASK].map(get)) === String(wanted);
+          });
+        try {
+          kit.ok(run(200, gl).every(Boolean));
+          asked = 0;
+          kit.ok(run(200, gl).every(Boolean));
+          kit.equal(asked, 2, 'frames that ask, in four seconds');
+          // Round the watched methods. That is noticed at a check, and from then on every frame asks.
+          gl.depthFunc(gl.ALWAYS);
+          kit.ok(run(200, WebGL2RenderingContext.prototype).slice(100).every(Boolean));
+        } finally {
+          delete performance.now;
+        }
+        kit.ok(!Object.hasOwn(gl, 'depthFunc'), 'the context has its own methods back');
+      }),
+    ));
+
   onStage(
     'flat outputs come from the first vertex where a browser prefers that',
     { backEnds: ['webgl2'] },
@@ -312,7 +353,14 @@ describe('living with a host', needsBrowser(), () => {
     async ({ gl, renderer, camera, final }, kit) => {
       const view = camera([1, 1, 3]);
       const [blob, stream, late] = [1, 2, 3].map((seed) => kit.plyOf(kit.cloud(300, { seed })));
-      for (const source of [blob, stream.stream(), await kit.splatsOf(kit.cloud(300, { shDegree: 2 }))])
+      const sog = await kit.writeSplats(kit.gaussiansOf(kit.cloud(300, { seed: 4, shDegree: 1 })), { type: 'sog' });
+      for (const source of [
+        blob,
+        stream.stream(),
+        sog,
+        new Response(sog),
+        await kit.splatsOf(kit.cloud(300, { shDegree: 2 })),
+      ])
         renderer.add(source);
       const extra = renderer.add(late);
       const expected = await final(view);

@@ -107,6 +107,41 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
     });
   }
 
+  // A capture that has not been through a palette, and its SOG. Splats hold SH as every release has drawn it.
+  for (const file of ['yashica/yashica-t4-top8192.ply', 'yashica/yashica-t4-top8192.sog', 'playbot/3_0/meta.json']) {
+    test(`${file} loses little to the renderer's smaller SH`, async (t) => {
+      const scores = await inPage(async (kit, url) => {
+        const scores = [];
+        for (const backEnd of ['webgl2', 'webgpu']) {
+          await kit.withStage(backEnd, { width: 256, float: true }, async ({ renderer, camera, final }) => {
+            const picturesOf = async (source) => {
+              const placement = renderer.add(source);
+              await placement.loaded;
+              const pictures = [];
+              for (const side of [1, -1])
+                pictures.push(await final(camera(...kit.framing(placement, [0.5, 0.3, side]))));
+              placement.remove();
+              return pictures;
+            };
+            const [small, sh8] = [await picturesOf(url), await picturesOf(await kit.loadSplats(url))];
+            renderer.dataFormat = 'large';
+            const large = await picturesOf(url);
+            for (const [i, picture] of small.entries()) {
+              scores.push([
+                kit.alike(picture, sh8[i], 50, 'against sh8'),
+                kit.alike(picture, large[i], 46, 'against large'),
+              ]);
+            }
+          });
+        }
+        return scores;
+      }, `/data/splats/${file}`);
+      t.diagnostic(
+        `dB against sh8 and against large: ${scores.map((pair) => pair.map((db) => db.toFixed(1))).join('; ')}`,
+      );
+    });
+  }
+
   test('the example of a renderer of your own draws what the float rasteriser does', async () => {
     const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES.playbot.url}`);
     await page.waitForSelector('canvas[data-drawn]');

@@ -22,9 +22,9 @@ export function usePage() {
   }
 
   /** A test on each back end of `work(stage, kit)`. Other options go to `openStage`. */
-  function onStage(name, { backEnds = BOTH, ...options }, work) {
+  function onStage(name, { backEnds = BOTH, skip, ...options }, work) {
     const staged = `(kit, [backEnd, options]) => kit.withStage(backEnd, options, (stage) => (${work})(stage, kit))`;
-    for (const backEnd of backEnds) test(`${name} (${backEnd})`, () => inPage(staged, [backEnd, options]));
+    for (const backEnd of backEnds) test(`${name} (${backEnd})`, { skip }, () => inPage(staged, [backEnd, options]));
   }
 
   return { shared, inPage, onStage };

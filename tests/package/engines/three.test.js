@@ -56,11 +56,23 @@ describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
       addedAgain: RED,
     };
     for (const [step, color] of Object.entries(expected)) assertNear(seen[step], color, 0.015, step);
-    assert.ok(bytes.before > 0);
-    assert.equal(bytes.cloned, bytes.before, 'a clone shares its source');
+    assert.equal(bytes.cloned, 1024 * 24, 'a clone shares its source, which takes one row of planes');
     assert.equal(splatsLeft, 1, 'a mesh that has left the scene is no longer sorted');
     assert.equal(bytes.disposed, 0);
   });
+
+  for (const keepSplats of [true, false]) {
+    test(`a loaded mesh takes five bits a coefficient, and can be drawn again with keepSplats: ${keepSplats}`, async () => {
+      const { steps, splats } = await run('reloaded', '/data/splats/converted/playbot5.ply', { keepSplats });
+      assert.equal(splats, keepSplats || null, 'mesh.splats is what loadSplats gives, or null');
+      assert.deepEqual(
+        steps.map(({ requests }) => requests),
+        keepSplats ? [1, 1, 1] : [1, 2, 3],
+      );
+      assert.ok(steps[0].sh < 17, `${steps[0].sh} bytes of SH`);
+      for (const { psnr, covered } of steps) assert.ok(covered > 0.05 && psnr >= 50, `${psnr} dB`);
+    });
+  }
 
   test('the splats of two meshes are sorted together, and drawn once', async () => {
     assertNear(await run('interleaved'), [0.5, 0.25, 0.125, 0.875]);

@@ -1,5 +1,5 @@
 import type { SplatRenderer } from 'splatpack/webgl2';
-import { byId, formatBytes, showStats } from '../shared/dom.js';
+import { byId, formatBytes, formatBytesEach, showStats } from '../shared/dom.js';
 
 /** The hues that `colorByLevel` gives, finest first. */
 const LEVEL_COLORS = ['#ff6b6b', '#ffa94d', '#ffe066', '#69db7c', '#66d9e8', '#748ffc', '#cc7cf5'];
@@ -26,5 +26,6 @@ export function showCounters({ stats: { streaming, bytes }, splatBudget }: Splat
     'Work buffer': formatBytes(bytes.workBuffer),
     'In use': formatBytes(streaming.pinnedBytes),
     Cached: formatBytes(streaming.cachedBytes),
+    'For each splat shown': formatBytesEach(bytes.total, splats),
   });
 }

@@ -9,6 +9,9 @@ export function formatBytes(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(0)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
+export const formatBytesEach = (bytes: number, count: number): string =>
+  count > 0 ? `${(bytes / count).toFixed(1)} bytes` : '–';
+
 /** Fills a `<dl class="stats">`. */
 export function showStats(list: HTMLElement, stats: Record<string, string>): void {
   const cell = (tag: string, textContent: string): Node => Object.assign(document.createElement(tag), { textContent });

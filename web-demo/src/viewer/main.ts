@@ -1,7 +1,7 @@
 // The viewer page: its controls, wired to a scene.
 import type { SplatFileType, SplatFormat } from 'splatpack';
 import type { Camera } from 'splatpack/webgl2';
-import { byId, foldPanelOnPhones, formatBytes, showStats } from '../shared/dom.js';
+import { byId, foldPanelOnPhones, formatBytes, formatBytesEach, showStats } from '../shared/dom.js';
 import { onFiles } from '../shared/files.js';
 import { Orbit } from '../shared/orbit.js';
 import { openSplatView, type SplatView } from '../shared/splat-view.js';
@@ -37,6 +37,7 @@ function updateStats(): void {
     Splats: splats.toLocaleString('en'),
     'Work buffer': formatBytes(bytes.workBuffer),
     'All GPU memory': formatBytes(bytes.total),
+    'For each splat': formatBytesEach(bytes.total, splats),
     Frame: timer.milliseconds === null ? '–' : `${timer.milliseconds.toFixed(1)} ms`,
   });
 }

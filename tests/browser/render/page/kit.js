@@ -4,6 +4,7 @@ import { seededRandom } from '../../../support/random.js';
 import { compare } from './pictures.js';
 
 export * from 'splatpack';
+export * from './gpu-bytes.js';
 export * from './pictures.js';
 export * from './reference.js';
 export * from './stage.js';
@@ -76,6 +77,21 @@ export function cloud(count, { seed = 1, shDegree = 0, size = 0.1 } = {}) {
       sh: shDegree ? some(3 * shDegree * (shDegree + 2), -0.15, 0.15) : undefined,
     };
   });
+}
+
+/** Many tiny balls in the unit cube, made quickly. */
+export function plainGaussians({ count, shDegree = 0 }) {
+  const random = seededRandom(1);
+  const filled = (each, value) => new Float32Array(count * each).fill(value);
+  return {
+    count,
+    positions: filled(3, 0).map(random),
+    rotations: filled(4, 0.5),
+    scales: filled(3, 1e-3),
+    colors: filled(3, 0.5),
+    opacities: filled(1, 0.5),
+    sh: shDegree ? filled(3 * shDegree * (shDegree + 2), 0.1) : null,
+  };
 }
 
 /** The bytes of a PLY of such a list. */

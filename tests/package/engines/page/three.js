@@ -1,7 +1,7 @@
-import { encodeSplats } from 'splatpack';
+import { encodeSplats, loadSplats } from 'splatpack';
 import { getSplatRenderer, SplatLoader, SplatMesh } from 'splatpack/three';
 import * as THREE from 'three';
-import { pixel } from '../../../browser/render/page/pictures.js';
+import { compare, pixel } from '../../../browser/render/page/pictures.js';
 import { against, balls, failureOf, LENS, newCanvas, pause, readCanvas, SCENES, SIZE } from './own.js';
 
 const [RED, GREEN, BLUE] = [
@@ -115,10 +115,9 @@ export const lifeCycle = () =>
     await setting('faded', mesh.material, { opacity: 0.25 });
     await setting('tinted', mesh.material, { color: new THREE.Color('#800000') });
     await setting('clipped', mesh, { clipBox: new THREE.Box3(new THREE.Vector3(1, 1, 1), new THREE.Vector3(2, 2, 2)) });
-    const bytes = { before: splats.stats.bytes.sources };
     const clone = mesh.clone();
     await step('cloned', () => scene.add(clone).remove(group));
-    bytes.cloned = splats.stats.bytes.sources;
+    const bytes = { cloned: splats.stats.bytes.sources };
     await step('originalDisposed', () => mesh.dispose());
     await step('removed', () => clone.removeFromParent());
     for (let frame = 0; frame < 40; frame++) draw();
@@ -160,16 +159,41 @@ export const alternating = () =>
     return [...views, ...views].map((view) => middleOf(draw(...view)));
   });
 
+async function loseAndRestore(renderer) {
+  const event = (type) => new Promise((resolve) => renderer.domElement.addEventListener(type, resolve));
+  await Promise.all([event('webglcontextlost'), renderer.forceContextLoss()]);
+  await pause();
+  await Promise.all([event('webglcontextrestored'), renderer.forceContextRestore()]);
+}
+
 export const contextLoss = () =>
   staged(async ({ renderer, scene, middle }) => {
     scene.add(await meshOf([[0, 0, 0], GREEN]));
     await middle();
-    const event = (type) => new Promise((resolve) => renderer.domElement.addEventListener(type, resolve));
-    await Promise.all([event('webglcontextlost'), renderer.forceContextLoss()]);
-    await pause();
-    await Promise.all([event('webglcontextrestored'), renderer.forceContextRestore()]);
+    await loseAndRestore(renderer);
     return middle();
   });
+
+/** What a loaded mesh draws: at first, after a lost context, and in a second renderer. */
+export async function reloaded(url, options) {
+  let requests = 0;
+  const counting = (...request) => ++requests && fetch(...request);
+  const mesh = await new SplatLoader().setOptions({ ...options, fetch: counting }).loadAsync(url);
+  const view = { size: 64, ...SCENES.small };
+  const seen = [];
+  const note = async ({ picture, splats }) =>
+    seen.push({ picture: await picture(), requests, sh: splats.stats.bytes.sh / splats.stats.splats });
+  await staged(async (stage) => {
+    stage.scene.add(mesh);
+    await note(stage);
+    await loseAndRestore(stage.renderer);
+    await note(stage);
+  }, view);
+  await staged((stage) => stage.scene.add(mesh) && note(stage), view);
+  const steps = seen.map(({ picture, ...rest }) => ({ ...rest, ...compare(picture, seen[0].picture) }));
+  const sameBits = ({ sh }) => mesh.splats.sh.every((word, i) => word === sh[i]);
+  return { steps, splats: mesh.splats && sameBits(await loadSplats(url)) };
+}
 
 export const splitScreen = () =>
   staged(
