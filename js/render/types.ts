@@ -134,7 +134,7 @@ export interface RendererStats {
   drawn: number;
   /** What the work buffer has room for. */
   slots: number;
-  /** GPU memory. `order` includes whatever else a camera or the GPU sort needs. */
+  /** GPU memory. `sources` is geometry beside the work buffer, and base colours. `order` is all that has no other name. */
   bytes: { workBuffer: number; sources: number; sh: number; order: number; total: number };
   /** Running totals: splats copied into the work buffer, splats whose colour alone was written again, and sorts. */
   copied: number;

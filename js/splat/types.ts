@@ -117,7 +117,7 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
    * a logarithm only in a file that has a negative scale or a signed type for it.
    */
   gltfScale?: 'linear' | 'log';
-  /** Decodes off the main thread, and transfers the result. */
+  /** Decodes off the main thread, on all cores. */
   worker?: boolean;
 }
 

@@ -111,6 +111,9 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
       };
       // 3,000 splats take 3,072 slots.
       assert.equal(await after(), '74 kB');
+      const shown = await stats(page);
+      const [all, each] = ['All GPU memory', 'For each splat'].map((name) => Number.parseFloat(shown[name]));
+      assert.ok(Math.abs(3 * each - all) < 1, `${each} bytes each of ${all} kB`);
       assert.equal(await after(page.check('#tight')), '61 kB');
       assert.equal(await after(page.uncheck('#compact')), '98 kB');
       await page.getByText(/^\d+\.\d ms$/).waitFor();
