@@ -52,7 +52,7 @@ if(SPLATPACK_TESTS)
   add_subdirectory(tests/cpp)
   if(NOT EMSCRIPTEN)
     add_subdirectory(tests/fuzz)
-    # Listed here for clang-tidy's sake. A test builds it as a project of its own.
+    # For a test and for clang-tidy, on the core that is built already.
     add_executable(pack_ply EXCLUDE_FROM_ALL examples/native/pack_ply.cpp)
     target_link_libraries(pack_ply PRIVATE splatpack::core)
   endif()
