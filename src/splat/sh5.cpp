@@ -1,86 +1,111 @@
 // What the renderer keeps of a scene with SH: the planes of "Colour on the GPU" in docs/layouts.md.
-#include "core/bytes.hpp"
+#include <numbers>
+
 #include "core/simd_math.hpp"
 #include "splat/layouts.hpp"
 
 namespace splatpack {
 namespace {
 
-constexpr int kCodeBits = 5;
-/// A little under 15.5, so that a group's largest value still rounds to 15.
-constexpr float kLargestCode = 15.49F;
-/// A step is an f32 with four bits of mantissa, from 2⁻¹⁴ up.
-constexpr int kStepShift = kMantissaBits - 4;
-constexpr int32_t kStepBias = (kExponentBias - 14) << 4;
+constexpr int kLumaBits = 6;
+constexpr int kOrangeBits = 5;
+/// At degree 2 there is no spare half for the steps, and each half gives them a bit.
+constexpr int greenBits(int degree) { return degree == 2 ? 4 : 5; }
+
+/// A step is a multiple, from 1 to 16, of a power of two from 2⁻¹⁸ to 2⁻³.
+constexpr int32_t kLeastExponent = -18;
+constexpr int kStepFieldBits = 4;
+
+/// Far past the greatest step, and so that a sum of three stays finite.
+constexpr float kLargestValue = 1e30F;
 
 constexpr float kMiddleColor = 0.5F;
 constexpr float kLargestBaseCode = 511;
 constexpr int kBaseCodeBits = 10;
 
-struct Group {
-  /// Lane `j` has coefficient `j` of each vector, the first vector's in its lowest bits.
-  Int4 codes;
-  /// The same in every lane.
-  Int4 range;
+/// A little under the next half, so that the largest value still rounds to a code.
+constexpr float reachOf(int bits) { return static_cast<float>(1 << (bits - 1)) - 0.51F; }
+
+/// A highlight is much the same in red, green and blue. This turn puts most of it in the first of the three, which gets
+/// the most bits. Being a rotation, it leaves errors their size.
+Lanes<3> toLumaAndChroma(Float4 r, Float4 g, Float4 b) {
+  constexpr float kRootHalf = std::numbers::sqrt2_v<float> / 2;
+  constexpr float kRootThird = std::numbers::inv_sqrt3_v<float>;
+  return {(r + g + b) * kRootThird, (r - b) * kRootHalf, (g + g - r - b) * (kRootHalf * kRootThird)};
+}
+
+struct Steps {
+  /// For luma, orange and green.
+  Float4 inverse;
+  /// The exponent, then each multiple less one.
+  int32_t code;
 };
 
-template <size_t kVectors>
-Group quantize(const Lanes<kVectors>& values) {
-  Float4 peak = abs(values[0]);
-  for (size_t i = 1; i < kVectors; ++i) peak = max(peak, abs(values[i]));
-  peak = max(peak, shuffle<2, 3, 0, 1>(peak, peak));
-  peak = max(peak, shuffle<1, 0, 3, 2>(peak, peak));
-  const Float4 least_step = peak * (1 / kLargestCode);
-  const Int4 range = clamp(((bitsOf(least_step) + largestCode(kStepShift)) >> kStepShift) - kStepBias, 0, 255);
-  // A peak past the greatest step shrinks its whole group to fit.
-  const Float4 inverse_step = 1.0F / max(fromBits((range + kStepBias) << kStepShift), least_step);
-  Int4 codes = 0;
-#pragma GCC unroll 6
+template <int kDegree>
+Steps fitSteps(Lanes<4> peaks) {
+  transpose(peaks[0], peaks[1], peaks[2], peaks[3]);
+  const Float4 inverse_reach(1 / reachOf(kLumaBits), 1 / reachOf(kOrangeBits), 1 / reachOf(greenBits(kDegree)), 0);
+  const Float4 own = max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3])) * inverse_reach;
+  const Float4 pairs = max(own, shuffle<2, 3, 0, 1>(own, own));
+  const Float4 greatest = max(pairs, shuffle<1, 0, 3, 2>(pairs, pairs));
+  const Float4 least = kDegree == 2 ? greatest : own;
+
+  const Int4 exponent =
+      clamp(exponentOf(greatest) - (kStepFieldBits - 1), kLeastExponent, kLeastExponent + largestCode(kStepFieldBits));
+  const Float4 below = min(floor(least * powerOfTwo(0 - exponent)), static_cast<float>(largestCode(kStepFieldBits)));
+  const Int4 fields = roundToInt(below);
+  const int32_t code = (exponent.lane<0>() - kLeastExponent) | fields.lane<0>() << kStepFieldBits |
+                       fields.lane<1>() << (2 * kStepFieldBits) | fields.lane<2>() << (3 * kStepFieldBits);
+  // Values past the greatest step shrink to fit.
+  return {1.0F / max((below + 1.0F) * powerOfTwo(exponent), least), code};
+}
+
+/// Writes a half for each coefficient. Eight bytes spill into the next row, which then overwrites them.
+template <int kDegree>
+void encodeRow(const uint8_t* row, uint8_t* out) {
+  constexpr size_t kCoefficients = shCoefficients(kDegree);
+  constexpr size_t kVectors = (kCoefficients + 3) / 4;
+  std::array<Lanes<3>, kVectors> values;
+  Lanes<4> peaks{0.0F, 0.0F, 0.0F, 0.0F};
+#pragma GCC unroll 4
   for (size_t i = 0; i < kVectors; ++i) {
-    codes = codes | (roundToInt(values[i] * inverse_step) & largestCode(kCodeBits)) << static_cast<int>(kCodeBits * i);
+    const Int4 in_row = Int4(0, 1, 2, 3) < static_cast<int32_t>(kCoefficients - 4 * i);
+    const auto channel = [&](size_t c) {
+      const Float4 four = fromBits(Int4::load(row + sizeof(float) * (c * kCoefficients + 4 * i)) & in_row);
+      return clamp(four, -kLargestValue, kLargestValue);
+    };
+    values[i] = toLumaAndChroma(channel(0), channel(1), channel(2));
+    for (size_t c = 0; c < 3; ++c) peaks[c] = max(peaks[c], abs(values[i][c]));
   }
-  return {codes, range};
+
+  const auto [inverse, steps] = fitSteps<kDegree>(peaks);
+  const auto field = [](Float4 value, int bits) { return roundToInt(value) & largestCode(bits); };
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kVectors; ++i) {
+    const auto [luma, orange, green] = values[i];
+    Int4 halves = field(luma * shuffle<0, 0, 0, 0>(inverse, inverse), kLumaBits) |
+                  field(orange * shuffle<1, 1, 1, 1>(inverse, inverse), kOrangeBits) << kLumaBits |
+                  field(green * shuffle<2, 2, 2, 2>(inverse, inverse), greenBits(kDegree)) << (kLumaBits + kOrangeBits);
+    if (kDegree == 2) {
+      halves = halves | (Int4(steps >> (4 * i)) * Int4(1 << 15, 1 << 14, 1 << 13, 1 << 12) & (1 << 15));
+    } else if (i == kVectors - 1) {
+      halves = halves | Int4(0, 0, 0, steps);
+    }
+    wasm_v128_store(out + 8 * i, wasm_u16x8_narrow_i32x4(halves.v, halves.v));
+  }
 }
 
-Float4 loadFour(const uint8_t* row, size_t value) { return Float4::load(row + sizeof(float) * value); }
-Float4 loadThree(const uint8_t* row, size_t value) {
-  return fromBits(Int4::load(row + sizeof(float) * value) & Int4(-1, -1, -1, 0));
-}
-
-/// Four words, each with two bits of the range code above its six codes.
-Int4 wordsOf(const Lanes<6>& values) {
-  const auto [codes, range] = quantize(values);
-  return codes | (range * Int4(1 << 30, 1 << 28, 1 << 26, 1 << 24) & (3 << 30));
-}
-
-/// Bands 1 and 2 of a row that has `channel` values in each channel.
-Int4 encodeLowBands(const uint8_t* row, size_t channel) {
-  return wordsOf({loadFour(row, 0), loadFour(row, 4), loadFour(row, channel), loadFour(row, channel + 4),
-                  loadFour(row, 2 * channel), loadFour(row, 2 * channel + 4)});
-}
-
-Int4 encodeThirdBand(const uint8_t* row) {
-  return wordsOf({loadFour(row, 8), loadThree(row, 12), loadFour(row, 23), loadThree(row, 27), loadFour(row, 38),
-                  loadThree(row, 42)});
-}
-
-/// Four halves of a word: three coefficients, then the range code.
-v128_t encodeOnlyBand(const uint8_t* row) {
-  const auto [codes, range] = quantize<3>({loadThree(row, 0), loadThree(row, 3), loadThree(row, 6)});
-  const Int4 halves = shuffle<0, 1, 2, 4>(codes, range);
-  return wasm_u16x8_narrow_i32x4(halves.v, halves.v);
+template <int kDegree>
+void encodeRows(const Block& block, uint8_t* plane) {
+  for (size_t i = 0; i < block.count; ++i) encodeRow<kDegree>(block.shRow(i), plane + i * sh5Stride(kDegree));
 }
 
 }  // namespace
 
 void encodeSh5(const Block& block, uint8_t* plane) {
-  const int degree = block.sh_degree;
-  for (size_t i = 0; i < block.count; ++i, plane += sh5Stride(degree)) {
-    const uint8_t* row = block.shRow(i);
-    if (degree == 1) wasm_v128_store(plane, encodeOnlyBand(row));
-    if (degree >= 2) encodeLowBands(row, shCoefficients(degree)).store(plane);
-    if (degree == 3) encodeThirdBand(row).store(plane + 16);
-  }
+  if (block.sh_degree == 1) encodeRows<1>(block, plane);
+  if (block.sh_degree == 2) encodeRows<2>(block, plane);
+  if (block.sh_degree == 3) encodeRows<3>(block, plane);
 }
 
 void encodeBaseColor(const Block& block, uint8_t* plane) {

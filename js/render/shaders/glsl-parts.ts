@@ -4,7 +4,9 @@ import { type Dialect, type ShCode, sumOfBands, wordsOfTexels } from './sh.js';
 
 const GLSL: Dialect = {
   vec3: 'vec3',
-  local: (name, value) => `float ${name} = ${value};`,
+  float: (name, value) => `float ${name} = ${value};`,
+  word: (name, value) => `uint ${name} = ${value};`,
+  toFloat: (word) => `float(${word})`,
   signedField: (word, shift, bits) => `float(int(${word} << ${32 - shift - bits}) >> ${32 - bits})`,
   fromBits: (word) => `uintBitsToFloat(${word})`,
   halves: (word) => `unpackHalf2x16(${word})`,
@@ -25,7 +27,6 @@ export const shDecoder = (code: ShCode, words: number): string => /* glsl */ `
 vec3 spDecodeSh(uint w[${words}], vec3 direction, int degree) {
   vec3 sum = vec3(0);
   ${sumOfBands(GLSL, code)}
-  return sum;
 }
 `;
 

@@ -7,8 +7,10 @@ import { texelWords } from '../gpu/planes.js';
 /** How a language spells what differs between the two. */
 export interface Dialect {
   vec3: string;
-  /** Declares a float. */
-  local(name: string, value: string): string;
+  /** Declare a float, and an unsigned integer. */
+  float(name: string, value: string): string;
+  word(name: string, value: string): string;
+  toFloat(word: string): string;
   /** The float whose value is the signed field of `bits` bits that starts at bit `shift` of a word. */
   signedField(word: string, shift: number, bits: number): string;
   /** The float that has these bits. */
@@ -48,57 +50,64 @@ const BASIS = [
 
 /** Reads the words `w` of one encoding. docs/layouts.md gives the bits. */
 interface Decoding {
-  /** Declarations that the rest needs. */
-  steps: string[];
+  /** One of the three numbers of a coefficient, as it is stored. */
   value(channel: number, coefficient: number): string;
-  /** What the values of a band are in units of. */
-  unit(band: number): string;
-  /** What is added whatever the direction. */
-  offset: string;
+  /** Statements that turn `sum`, the weighted sum of those, into a colour and return it. */
+  finish: string[];
 }
 
-function sh16({ halves, vec3 }: Dialect, shDegree: number): Decoding {
+function sh16({ halves }: Dialect, shDegree: number): Decoding {
   const value = (channel: number, k: number): string => {
     const index = channel * shCoefficients(shDegree) + k;
     return `${halves(`w[${index >> 1}]`)}[${index & 1}]`;
   };
-  return { steps: [], value, unit: () => '1.0', offset: `${vec3}(0)` };
+  return { value, finish: ['return sum;'] };
 }
 
-function sh8({ local, signedField, fromBits, vec3 }: Dialect, shDegree: number): Decoding {
+function sh8({ signedField, fromBits, vec3 }: Dialect, shDegree: number): Decoding {
   const value = (channel: number, k: number): string => {
     const byte = SH8_HEADER_BYTES + channel * shCoefficients(shDegree) + k;
     return signedField(`w[${byte >> 2}]`, 8 * (byte & 3), 8);
   };
+  const step = fromBits('(((w[1] >> 16) & 255u) + 824u) << 20');
   const cutOff = [signedField('w[0]', 0, 16), signedField('w[0]', 16, 16), signedField('w[1]', 0, 16)];
-  const steps = [local('unit', fromBits('(((w[1] >> 16) & 255u) + 824u) << 20'))];
-  return { steps, value, unit: () => 'unit', offset: `${vec3}(${cutOff}) / 1024.0` };
+  return { value, finish: [`return sum * ${step} + ${vec3}(${cutOff}) / 1024.0;`] };
 }
 
-function sh5({ local, signedField, fromBits, vec3 }: Dialect, shDegree: number): Decoding {
-  const rangeOf = (group: number): string =>
-    shDegree === 1 ? 'w[1] >> 16' : [0, 1, 2, 3].map((i) => `((w[${4 * group + i}] >> 30) << ${2 * i})`).join(' | ');
-  const groups = shDegree === 3 ? [0, 1] : [0];
-  const steps = groups.map((group) => local(`unit${group}`, fromBits(`((${rangeOf(group)}) + 1808u) << 19`)));
+/** The directions of luma, orange and green in red, green and blue. */
+const SH5_AXES = ['0.57735027', '0.70710678, 0, -0.70710678', '-0.40824829, 0.81649658, -0.40824829'];
+
+function sh5({ word, toFloat, signedField, fromBits, vec3 }: Dialect, shDegree: number): Decoding {
+  const isFull = shDegree === 2;
+  const [shifts, widths] = [
+    [0, 6, 11],
+    [6, 5, isFull ? 4 : 5],
+  ];
   const value = (channel: number, k: number): string =>
-    shDegree === 1
-      ? signedField(`w[${k >> 1}]`, 16 * (k & 1) + 5 * channel, 5)
-      : signedField(`w[${4 * (k >> 3) + (k & 3)}]`, 5 * (2 * channel + ((k >> 2) & 1)), 5);
-  return { steps, value, unit: (band) => `unit${+(band === 3)}`, offset: `${vec3}(0)` };
+    signedField(`w[${k >> 1}]`, 16 * (k & 1) + shifts[channel], widths[channel]);
+  const topBits = [0, 1, 2, 3, 4, 5, 6, 7].map((k) => `(((w[${k >> 1}] >> ${k & 1 ? 31 : 15}) & 1u) << ${k})`);
+  const steps = isFull ? topBits.join(' | ') : `w[${shCoefficients(shDegree) >> 1}] >> 16`;
+  const multiples = [4, 8, 12].map((shift) => toFloat(`((steps >> ${isFull ? 4 : shift}) & 15u) + 1u`));
+  const finish = [
+    word('steps', steps),
+    `sum *= ${vec3}(${multiples}) * ${fromBits('((steps & 15u) + 127u - 18u) << 23')};`,
+    `return ${SH5_AXES.map((axis, i) => `sum[${i}] * ${vec3}(${axis})`).join(' + ')};`,
+  ];
+  return { value, finish };
 }
 
-/** Statements that add to `sum` what the words `w` give for `direction`, up to the band `degree`. */
+/** The body of a function of the words `w`, a `direction` and the highest band, `degree`. It starts with `sum` at zero. */
 export function sumOfBands(dialect: Dialect, { encoding, shDegree }: ShCode): string {
-  const { steps, value, unit, offset } = { sh5, sh8, sh16 }[encoding](dialect, shDegree);
-  const lines = [...[...'xyz'].map((axis) => dialect.local(axis, `direction.${axis}`)), ...steps, `sum += ${offset};`];
+  const { value, finish } = { sh5, sh8, sh16 }[encoding](dialect, shDegree);
+  const lines = [...'xyz'].map((axis) => dialect.float(axis, `direction.${axis}`));
   for (let band = 1; band <= shDegree; band++) {
-    const terms: string[] = [];
+    lines.push(`if (degree >= ${band}) {`);
     for (let k = shCoefficients(band - 1); k < shCoefficients(band); k++) {
-      terms.push(`${BASIS[k]} * ${dialect.vec3}(${[0, 1, 2].map((channel) => value(channel, k))})`);
+      lines.push(`sum += ${BASIS[k]} * ${dialect.vec3}(${[0, 1, 2].map((channel) => value(channel, k))});`);
     }
-    lines.push(`if (degree >= ${band}) { sum += ${unit(band)} * (${terms.join('\n + ')}); }`);
+    lines.push('}');
   }
-  return lines.join('\n');
+  return [...lines, ...finish].join('\n');
 }
 
 /** The expressions for the `words` words of an item, whose texels have been fetched as `t0`, `t1` and so on. */

@@ -4,7 +4,9 @@ import { type Dialect, type ShCode, sumOfBands, wordsOfTexels } from './sh.js';
 
 const WGSL: Dialect = {
   vec3: 'vec3f',
-  local: (name, value) => `let ${name} = ${value};`,
+  float: (name, value) => `let ${name} = ${value};`,
+  word: (name, value) => `let ${name} = ${value};`,
+  toFloat: (word) => `f32(${word})`,
   signedField: (word, shift, bits) => `f32(i32(${word} << ${32 - shift - bits}) >> ${32 - bits})`,
   fromBits: (word) => `bitcast<f32>(${word})`,
   halves: (word) => `unpack2x16float(${word})`,
@@ -31,7 +33,6 @@ export const shDecoder = (code: ShCode, words: number): string => /* wgsl */ `
 fn spDecodeSh(w: array<u32, ${words}>, direction: vec3f, degree: i32) -> vec3f {
   var sum = vec3f();
   ${sumOfBands(WGSL, code)}
-  return sum;
 }
 `;
 

@@ -84,27 +84,23 @@ describe('a large file', () => {
 
 describe("the renderer's forms of SH", () => {
   const signed = (field, bits) => (field >= 2 ** (bits - 1) ? field - 2 ** bits : field);
-  const stepOf = (range) => 2 ** (Math.floor(range / 16) - 14) * (1 + (range % 16) / 16);
+  const widthsAt = (degree) => [6, 5, degree === 2 ? 4 : 5];
+  const turned = ([r, g, b]) => [(r + g + b) / 3 ** 0.5, (r - b) / 2 ** 0.5, (2 * g - r - b) / 6 ** 0.5];
 
-  /** For each coefficient, its three values and their step. */
+  /** The steps of luma, orange and green, the power of two that they are multiples of, and each coefficient's three. */
   function decodeSh5(words, degree) {
-    if (degree === 1) {
-      const halves = fieldsOf(words, [16, 16, 16, 16]);
-      const step = stepOf(halves[3]);
-      return halves
-        .slice(0, 3)
-        .map((half) => [fieldsOf([half], [5, 5, 5]).map((code) => signed(code, 5) * step), step]);
-    }
-    return Array.from({ length: shValues(degree) / 3 }, (_, k) => {
-      const group = words.slice(k < 8 ? 0 : 4).slice(0, 4);
-      const fields = group.map((word) => fieldsOf([word], [5, 5, 5, 5, 5, 5, 2]));
-      const step = stepOf(fields.reduce((range, each, i) => range + each[6] * 4 ** i, 0));
-      return [[0, 1, 2].map((channel) => signed(fields[k % 4][2 * channel + (k % 8 < 4 ? 0 : 1)], 5) * step), step];
-    });
+    const halves = fieldsOf(words, Array(2 * words.length).fill(16));
+    const code = degree === 2 ? halves.reduce((sum, half, k) => sum + ((half >> 15) << k), 0) : halves.pop();
+    const [exponent, ...multiples] = fieldsOf([code], [4, 4, 4, 4]);
+    const unit = 2 ** (exponent - 18);
+    const steps = multiples.map((multiple) => ((degree === 2 ? multiples[0] : multiple) + 1) * unit);
+    const widths = widthsAt(degree);
+    const values = halves.map((half) => fieldsOf([half], widths).map((one, c) => signed(one, widths[c]) * steps[c]));
+    return { unit, steps, values };
   }
 
   for (const degree of [1, 2, 3]) {
-    test(`sh5 is within half a step, and that within 3.5% of a splat's largest value, at degree ${degree}`, async () => {
+    test(`sh5 is within half a step, which is the least that fits, at degree ${degree}`, async () => {
       const scene = randomGaussians(500, degree);
       scene.colors.set([-0.3, 1.4, 5, 0.5, -20, 2, 2.4, 0, 0]);
       const bytes = await writeSplats(scene, { type: 'ply' });
@@ -112,11 +108,19 @@ describe("the renderer's forms of SH", () => {
       const [{ sh, color }, each, values] = [parts[0], [0, 2, 4, 8][degree], shValues(degree)];
       assert.deepEqual([shForm, sh.length], ['sh5', 500 * each]);
       for (let i = 0; i < 500; i++) {
-        const wanted = expected.sh.subarray(i * values, (i + 1) * values);
-        const peak = Math.max(...wanted.map(Math.abs));
-        for (const [k, [actual, step]] of decodeSh5([...sh.subarray(i * each, (i + 1) * each)], degree).entries()) {
-          assert.ok(step / 2 <= Math.max(0.035 * peak, 2 ** -15), `the step of splat ${i}`);
-          for (const c of [0, 1, 2]) assert.ok(Math.abs(actual[c] - wanted[3 * k + c]) <= 0.5001 * step, `${i}, ${k}`);
+        const decoded = decodeSh5([...sh.subarray(i * each, (i + 1) * each)], degree);
+        const wanted = decoded.values.map((_, k) => turned(expected.sh.subarray(i * values + 3 * k)));
+        const least = widthsAt(degree).map(
+          (bits, c) => Math.max(...wanted.map((one) => Math.abs(one[c]))) / (2 ** (bits - 1) - 0.51),
+        );
+        assert.ok(decoded.unit <= Math.max(2 ** -18, Math.max(...least) / 7.999), `the unit of splat ${i}`);
+        for (const [c, step] of decoded.steps.entries()) {
+          const needed = degree === 2 ? Math.max(...least) : least[c];
+          assert.ok(step - 1.001 * decoded.unit <= needed, `step ${c} of splat ${i}`);
+          assert.ok(
+            wanted.every((one, k) => Math.abs(decoded.values[k][c] - one[c]) <= 0.501 * step),
+            `splat ${i}`,
+          );
         }
         const [r, g, b, range] = fieldsOf([color[i]], [10, 10, 10, 2]);
         const offsets = [...expected.colors.subarray(3 * i, 3 * i + 3)].map((value) => value - 0.5);
