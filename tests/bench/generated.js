@@ -40,7 +40,9 @@ function rowMaker(seed) {
 /** A PLY of `count` splats, no two alike. Each chunk overwrites the one before. */
 export async function* generatedPly(count, seed = 1) {
   const properties = PROPERTIES.map((name) => `property float ${name}\n`).join('');
-  yield Buffer.from(`ply\nformat binary_little_endian 1.0\nelement vertex ${count}\n${properties}end_header\n`);
+  yield new TextEncoder().encode(
+    `ply\nformat binary_little_endian 1.0\nelement vertex ${count}\n${properties}end_header\n`,
+  );
   const fill = rowMaker(seed);
   const rows = new Float32Array(CHUNK_ROWS * STRIDE);
   for (let left = count; left > 0; left -= CHUNK_ROWS) {
