@@ -1,36 +1,85 @@
-// Draws the rows that benchmarks have saved, those with a target, as bars beside their peers'.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { benchPath } from './measure.js';
+// Draws every row that the benchmarks' last runs have saved, won or lost, as bars in two columns.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { benchPath, formatValue } from './measure.js';
 
-const [WIDTH, LABELS, BAR, ROW] = [820, 300, 330, 44];
+/** What a user of a page feels comes first. The other benchmarks follow by name. */
+const LEADING = ['page', 'frame', 'placements', 'size'];
 
-const rows = readdirSync(benchPath(''))
-  .filter((name) => name.endsWith('.row.json'))
-  .map((name) => JSON.parse(readFileSync(benchPath(name), 'utf8')))
-  .filter(({ target }) => target)
-  .map((row) => ({ ...row, ours: row.times.splatpack, theirs: row.times[row.against] }))
-  .sort((a, b) => b.theirs / b.ours - a.theirs / a.ours);
+const [MARGIN, COLUMN, GUTTER, LONGEST_BAR] = [16, 440, 28, 170];
+const [LINE, BAR] = [13, 10];
+/** Characters of small print that fit a column. */
+const LINE_LENGTH = 84;
+const COLORS = { ours: '#e0457f', oursOtherwise: '#f3b1ca', peer: '#8d97ae', won: '#1a7f37', lost: '#c4320a' };
 
-const duration = (ms) => (ms < 1000 ? `${ms.toPrecision(ms < 10 ? 2 : 3)} ms` : `${(ms / 1000).toFixed(1)} s`);
-
-function drawRow({ work, against, ours, theirs }, index) {
-  const top = 14 + index * ROW;
-  const bar = (y, ms, fill, label) => {
-    const length = ((BAR * ms) / Math.max(ours, theirs)).toFixed(1);
-    return `<rect x="${LABELS}" y="${y}" width="${length}" height="14" rx="2" fill="${fill}"/><text x="${LABELS + Number(length) + 6}" y="${y + 11}">${label}</text>`;
-  };
-  return [
-    `<text x="${LABELS - 10}" y="${top + 19}" text-anchor="end">${work}</text>`,
-    bar(top, ours, '#e0457f', `splatpack ${duration(ours)}, ${(theirs / ours).toFixed(1)}×`),
-    bar(top + 16, theirs, '#aab2c5', `${against} ${duration(theirs)}`),
-  ].join('');
+function readSections() {
+  mkdirSync(benchPath('rows'), { recursive: true });
+  const names = readdirSync(benchPath('rows')).map((file) => basename(file, '.json'));
+  const ordered = new Set([...LEADING.filter((name) => names.includes(name)), ...names.sort()]);
+  return [...ordered].flatMap((name) => JSON.parse(readFileSync(benchPath(`rows/${name}.json`), 'utf8')));
 }
 
-const height = 18 + rows.length * ROW;
-const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12" fill="#1c2030">
-<title>Time taken by splatpack and by a peer; shorter is faster</title>
+const text = (x, y, words, attributes = '') =>
+  `<text x="${x}" y="${y}" ${attributes}>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</text>`;
+
+const wrap = (words) => words.match(new RegExp(`\\S.{0,${LINE_LENGTH - 1}}(?=\\s|$)`, 'g')) ?? [];
+
+/** A column that is filled from the top. */
+class Column {
+  shapes = [];
+  y = MARGIN;
+
+  addSection({ title, conditions, rows }) {
+    this.y += 14;
+    this.shapes.push(text(0, this.y, title, 'font-size="14" font-weight="bold"'));
+    this.y += 2;
+    for (const line of wrap(conditions)) {
+      this.y += LINE - 1;
+      this.shapes.push(text(0, this.y, line, 'font-size="9.5" fill="#5a6275"'));
+    }
+    for (const row of rows) this.#addRow(row);
+    this.y += 22;
+  }
+
+  #addRow({ work, values, unit, against }) {
+    this.y += LINE + 6;
+    this.shapes.push(text(0, this.y, work, 'font-size="11" font-weight="bold"'));
+    const ratio = values[against] / values.splatpack;
+    if (Number.isFinite(ratio)) {
+      const style = `text-anchor="end" font-weight="bold" fill="${ratio >= 1 ? COLORS.won : COLORS.lost}"`;
+      this.shapes.push(text(COLUMN, this.y, `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`, style));
+    }
+    this.y += 1;
+    const largest = Math.max(...Object.values(values).filter(Number.isFinite));
+    for (const [name, value] of Object.entries(values)) {
+      const label = `${formatValue(value, unit)} · ${name}`;
+      this.#addBar(name, value > 0 ? (LONGEST_BAR * value) / largest : 0, name === against ? `${label} ◂` : label);
+    }
+  }
+
+  #addBar(name, length, label) {
+    this.y += LINE;
+    const fill = name === 'splatpack' ? COLORS.ours : name.startsWith('splatpack') ? COLORS.oursOtherwise : COLORS.peer;
+    this.shapes.push(
+      `<rect y="${this.y - BAR + 1}" width="${length.toFixed(1)}" height="${BAR}" rx="2" fill="${fill}"/>`,
+      text(length > 0 ? Math.round(length + 5) : 0, this.y, label),
+    );
+  }
+}
+
+const LEGEND = 'Shorter bars are better. A ratio is the figure marked ◂ over ours: under 1×, we lose.';
+const columns = [new Column(), new Column()];
+for (const section of readSections()) (columns[0].y <= columns[1].y ? columns[0] : columns[1]).addSection(section);
+
+const width = 2 * MARGIN + 2 * COLUMN + GUTTER;
+const height = Math.max(...columns.map(({ y }) => y)) + 2 * LINE;
+const drawColumn = ({ shapes }, index) =>
+  `<g transform="translate(${MARGIN + index * (COLUMN + GUTTER)} ${LINE + 6})">\n${shapes.join('\n')}\n</g>`;
+const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="10" fill="#1c2030">
+<title>The time and bytes that splatpack and its peers take</title>
 <rect width="100%" height="100%" fill="#fff"/>
-${rows.map(drawRow).join('\n')}
+${text(MARGIN, MARGIN + 4, LEGEND, 'font-size="11"')}
+${columns.map(drawColumn).join('\n')}
 </svg>
 `;
 writeFileSync(benchPath('chart.svg'), svg);

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { build } from 'vite';
 import { launchBrowser } from '../support/browser.js';
 import { serve } from '../support/server.js';
-import { benchPath, report } from './measure.js';
+import { benchPath, report, section } from './measure.js';
 import { sparkParts, startSpark } from './peers.js';
 import { scenePath, sogPath } from './scene.js';
 
@@ -67,7 +67,7 @@ async function buildPage() {
 const server = await serve({ '/files/': dirname(FILES.PLY), '/': await buildPage() });
 const browser = await launchBrowser();
 const spark = { start: String(startSpark), ...sparkParts() };
-console.log(`Chromium ${browser.version()}`);
+section('Decoding in Chromium', `From bytes in memory to arrays, on one thread. Chromium ${browser.version()}.`);
 for (const [type, path] of Object.entries(FILES)) {
   const [cold, warm] = [{}, {}];
   for (let turn = 0; turn < PAGES; turn++) {

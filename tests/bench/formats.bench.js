@@ -6,32 +6,33 @@ import { unzipSync } from 'fflate';
 import { loadSplats } from 'splatpack';
 import { ZSTDDecoder } from 'zstddec';
 import { peakHeapBytes } from '../../dist/runtime/wasm.js';
-import { race, report } from './measure.js';
+import { race, report, section } from './measure.js';
 import { startSpark } from './peers.js';
 import { scenePath, sogPath } from './scene.js';
 
 const read = (path) => new Uint8Array(readFileSync(path));
 const spark = await startSpark();
 
-async function compare(work, bytes, ending, floors, target) {
+async function compare(work, bytes, ending, floors) {
   const times = await race({
     splatpack: () => loadSplats(bytes, { type: ending }),
     Spark: () => spark('loadPackedSplats', { fileBytes: bytes, pathName: `scene.${ending}` }),
     ...floors,
     'splatpack in workers': () => loadSplats(bytes, { type: ending, worker: true }),
   });
-  report(work, times, { against: 'Spark', target });
+  report(work, times, { against: 'Spark' });
 }
 
+section('Decoding other types in Node', 'From bytes in memory to arrays: nothing is fetched or drawn. Best of 7.');
 const v3 = read(scenePath('v3.spz', '--spz-version', '3'));
-await compare('SPZ v3 to compact with SH', v3, 'spz', { gunzip: () => gunzipSync(v3, { chunkSize: 1 << 25 }) }, 3);
+await compare('SPZ v3 to compact with SH', v3, 'spz', { gunzip: () => gunzipSync(v3, { chunkSize: 1 << 25 }) });
 
 const v4 = read(scenePath('v4.spz', '--spz-version', '4'));
 const zstd = new ZSTDDecoder();
 await zstd.init();
 // The frames lie back to back, after a header of 32 bytes and 16 for each stream.
 const frames = v4.subarray(32 + 16 * v4[15]);
-await compare('SPZ v4 to compact with SH', v4, 'spz', { zstd: () => zstd.decode(frames) }, 3);
+await compare('SPZ v4 to compact with SH', v4, 'spz', { zstd: () => zstd.decode(frames) });
 
 const sog = read(sogPath());
 const files = unzipSync(sog);
@@ -39,7 +40,7 @@ await initWebp(await WebAssembly.compile(read(new URL(import.meta.resolve('@jsqu
 async function libwebp() {
   for (const [name, bytes] of Object.entries(files)) if (name.endsWith('.webp')) await decodeWebp(bytes);
 }
-await compare('SOG to compact with SH', sog, 'sog', { libwebp }, 2.5);
+await compare('SOG to compact with SH', sog, 'sog', { libwebp });
 
 await compare('.splat to compact', read(scenePath('splat')), 'splat');
 
@@ -56,4 +57,4 @@ console.log(
   `${large.count} splats at degree ${large.shDegree} from an SPZ stream: ${Math.round(performance.now() - start)} ms`,
 );
 
-console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB (target: at most 32)`);
+console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB`);

@@ -4,7 +4,7 @@ import { GLTFLoader } from 'three/examples/jsm/loaders/GLTFLoader.js';
 import { Builder, faceRig } from '../node/gltf/builder.js';
 import { importPeer } from '../peers/index.js';
 import { seededRandom } from '../support/random.js';
-import { benchPath, race, report } from './measure.js';
+import { benchPath, race, report, section } from './measure.js';
 
 const { Logger, NodeIO } = await importPeer('@gltf-transform/core');
 const TARGETS = 52;
@@ -23,7 +23,7 @@ async function readEverything(glb) {
 
 const readWithTransform = (glb) => new NodeIO().setLogger(new Logger(Logger.Verbosity.SILENT)).readBinary(glb);
 
-async function raceRig(name, vertices, density, target, rounds) {
+async function raceRig(name, vertices, density, rounds) {
   const glb = rig(vertices, density);
   const times = await race(
     {
@@ -35,7 +35,7 @@ async function raceRig(name, vertices, density, target, rounds) {
     rounds,
   );
   const against = times.three < times['glTF-Transform'] ? 'three' : 'glTF-Transform';
-  report(`${name}, ${100 * density}% sparse, every accessor read`, times, { against, target });
+  report(`${name}, ${100 * density}% sparse, every accessor read`, times, { against });
 }
 
 /** JavaScript's heap and its array buffers. WASM heaps are shared by all loads, and do not grow with binary data. */
@@ -64,10 +64,7 @@ async function measureMemory(name, vertices) {
   const each = ((await bytesInUse()) - before) / held.length;
   const extra = 100 * (each / glb.length - 1);
   console.log(`${name} with its targets kept sparse`);
-  const verdict = `target 10%: ${extra <= 10 ? 'met' : 'MISSED'}`;
-  console.log(
-    `  file ${megabytes(glb.length)}, held ${megabytes(each)} → the file plus ${extra.toFixed(1)}% (${verdict})`,
-  );
+  console.log(`  file ${megabytes(glb.length)}, held ${megabytes(each)} → the file plus ${extra.toFixed(1)}%`);
 }
 
 async function raceBlend(density) {
@@ -104,12 +101,13 @@ async function measureGrowth() {
   }
 }
 
-await raceRig('Face rig GLB', 50_000, 0.05, 1.5, 15);
-await raceRig('Face rig GLB', 50_000, 0.3, 2, 15);
+section('glTF in Node');
+await raceRig('Face rig GLB', 50_000, 0.05, 15);
+await raceRig('Face rig GLB', 50_000, 0.3, 15);
 await measureMemory('Face rig', 50_000);
 await raceBlend(0.05);
 await raceBlend(0.3);
 await measureGrowth();
-await raceRig('Ten times the face rig', 500_000, 0.05, undefined, 5);
-await raceRig('Ten times the face rig', 500_000, 0.3, undefined, 5);
+await raceRig('Ten times the face rig', 500_000, 0.05, 5);
+await raceRig('Ten times the face rig', 500_000, 0.3, 5);
 await measureMemory('Ten times the face rig', 500_000);

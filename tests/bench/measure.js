@@ -40,7 +40,7 @@ export const verdict = (target, isMet) => `(target ${target}: ${isMet ? 'met' : 
 /** The verdict on a figure that has a ceiling, if it has one. */
 export const atMost = (value, most) => (most === undefined ? '' : ` ${verdict(`at most ${most}`, value <= most)}`);
 
-function formatValue(value, unit) {
+export function formatValue(value, unit) {
   if (typeof value === 'string') return `(${value})`;
   return `${value.toFixed(Number.isInteger(value) || value >= 100 ? 0 : value < 10 ? 2 : 1)} ${unit}`;
 }
@@ -64,3 +64,9 @@ export function report(work, values, { unit = 'ms', against, target, most } = {}
   sections.at(-1).rows.push({ work, values, unit, against });
   writeFileSync(benchPath(`rows/${benchmark}.json`), JSON.stringify(sections));
 }
+
+/** The name of the peer with the smallest figure in a row. */
+export const leanestPeer = (values) =>
+  Object.keys(values)
+    .filter((name) => !name.startsWith('splatpack') && typeof values[name] === 'number')
+    .sort((a, b) => values[a] - values[b])[0];

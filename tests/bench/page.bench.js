@@ -16,7 +16,7 @@ import { BROWSER_OPTIONS } from './browser.js';
 import { measureMemory } from './page/memory.js';
 import { openStage } from './page/stage.js';
 import { CONTENDERS, SCENES } from './page/table.js';
-import { measureTimes } from './page/times.js';
+import { measureTimes, reportLongestTasks } from './page/times.js';
 
 const { values } = parseArgs({
   options: {
@@ -61,8 +61,9 @@ const scenes = [];
 for (const scene of chosen(SCENES, values.scene))
   if (values.scene || scene.speed || values.only !== 'times') scenes.push(await stage.prepare(scene));
 
+let loads;
 if (values.only === undefined || values.only === 'times') {
-  await measureTimes(stage, {
+  loads = await measureTimes(stage, {
     contenders: contenders.filter(({ isUntimed }) => values.contender || !isUntimed),
     scenes: scenes.filter(({ speed }) => values.scene || speed),
     rounds,
@@ -70,4 +71,5 @@ if (values.only === undefined || values.only === 'times') {
 }
 if (values.only !== 'times')
   await measureMemory(stage, { contendersFor: memoryContendersFor, scenes, withProcess: values.only !== 'gpu' });
+if (loads) reportLongestTasks(loads);
 stage.close();

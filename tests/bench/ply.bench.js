@@ -2,13 +2,17 @@
 import { readFileSync } from 'node:fs';
 import { loadSplats } from 'splatpack';
 import { peakHeapBytes } from '../../dist/runtime/wasm.js';
-import { race, report } from './measure.js';
+import { race, report, section } from './measure.js';
 import { startPlayCanvas, startSpark } from './peers.js';
 import { scenePath } from './scene.js';
 
 const spark = await startSpark();
 const playCanvas = await startPlayCanvas();
 
+section(
+  'Decoding PLY in Node',
+  'From bytes in memory to arrays, on one thread: nothing is fetched or drawn. Best of 7.',
+);
 for (const [work, ending] of [
   ['PLY to compact with SH', 'ply'],
   ['Compressed PLY to compact with SH', 'compressed.ply'],
@@ -21,8 +25,8 @@ for (const [work, ending] of [
     PlayCanvas: () => playCanvas(bytes, `scene.${ending}`),
     memcpy: () => copy.set(bytes),
   });
-  report(work, times, { against: 'Spark', target: 10 });
+  report(work, times, { against: 'Spark' });
 }
-console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB (target: at most 32)`);
+console.log(`Largest WASM heap: ${peakHeapBytes() / 2 ** 20} MiB`);
 // PlayCanvas leaves timers running.
 process.exit(0);

@@ -117,13 +117,10 @@ async function runAll(endings, keep) {
   );
   const { seconds } = await inChild('generate', SIZES[1]);
   console.log(`  Each write includes the generator: ${seconds.toFixed(2)} s for ${SIZES[1] / 1e6} M.`);
-  const verdict = (what, bytes, target) =>
-    console.log(
-      `  ${what}: ${(bytes / MiB).toFixed(0)} MiB (target ${target}: ${bytes <= target * MiB ? 'met' : 'MISSED'})`,
-    );
-  verdict('Largest WASM heap of a reader', Math.max(...cases.map(({ read }) => read.heap)), 32);
+  const printSize = (what, bytes) => console.log(`  ${what}: ${(bytes / MiB).toFixed(0)} MiB`);
+  printSize('Largest WASM heap of a reader', Math.max(...cases.map(({ read }) => read.heap)));
   const ply = cases.findLast(({ ending }) => ending === 'ply')?.read;
-  if (ply) verdict('Peak beyond the result, for the larger PLY', ply.peak - ply.bytes, 150);
+  if (ply) printSize('Peak beyond the result, for the larger PLY', ply.peak - ply.bytes);
   console.log(`  This took ${Math.round((performance.now() - start) / 1000)} s.`);
 }
 

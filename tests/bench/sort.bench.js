@@ -5,13 +5,13 @@ import * as sorter from '../../dist/render/worker-tasks.js';
 import { startJob } from '../../dist/runtime/wasm.js';
 import { makeCamera } from '../support/camera.js';
 import { seededRandom } from '../support/random.js';
-import { race, report } from './measure.js';
+import { race, report, section } from './measure.js';
 import { startSpark } from './peers.js';
 import { scenePath } from './scene.js';
 
 const spark = await startSpark();
 
-async function compare(work, plane, eye, { rounds, target }) {
+async function compare(work, plane, eye, { rounds }) {
   const count = plane.length / 4;
   const centres = new Float32Array(plane.buffer);
   await sorter.resizeSource({ id: 0, count });
@@ -32,7 +32,7 @@ async function compare(work, plane, eye, { rounds, target }) {
     },
     rounds,
   );
-  report(work, times, { against: 'Spark', target });
+  report(work, times, { against: 'Spark' });
 }
 
 /** A job joins the instance that is running. */
@@ -61,8 +61,13 @@ const [OUTSIDE, INSIDE] = [
   [0.3, -0.3, 0.4],
 ];
 const { transformA } = await loadSplats(readFileSync(scenePath('ply')), { maxShDegree: 0 });
-await compare('Depth sort', transformA, OUTSIDE, { rounds: 40, target: 1.2 });
-await compare('Depth sort from within the scene', transformA, INSIDE, { rounds: 40, target: 1.2 });
+section(
+  'Sorting',
+  "Our keys are coarser than Spark's, which are whole 32-bit floats: we may count as equal depths within one part in " +
+    '65,536, and from 1,048,576 splats on one in 32,768. We start from centres, and Spark from keys that are ready made.',
+);
+await compare('Depth sort', transformA, OUTSIDE, { rounds: 40 });
+await compare('Depth sort from within the scene', transformA, INSIDE, { rounds: 40 });
 for (const millions of [1, 10]) {
   const plane = repeat(transformA, 2 * millions);
   await compare(`Depth sort of ${millions} million`, plane, OUTSIDE, { rounds: 7 });

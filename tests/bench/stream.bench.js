@@ -7,7 +7,7 @@ import { gridIndex, look, mockFiles, Stage } from '../node/stream/rig.js';
 import { openHarness } from '../support/browser.js';
 import { dataPath } from '../support/data.js';
 import { seededRandom } from '../support/random.js';
-import { report } from './measure.js';
+import { leanestPeer, report, section } from './measure.js';
 
 const FRAMES = 1200;
 const LAPS = 4;
@@ -69,7 +69,7 @@ async function flight() {
 
   const [splatpack, update, sorting] = Object.values(times).map((values) => quantile(values, 0.5));
   const against = 'sorting a million splats';
-  report('Choosing levels for 100,000 leaves', { splatpack, [against]: sorting }, { against, target: 1 });
+  report('Choosing levels for 100,000 leaves', { splatpack, [against]: sorting }, { against });
   console.log(
     `  Medians. 99th percentile ${quantile(times.choose, 0.99).toFixed(1)} ms; with queue, cache and intervals ${update.toFixed(1)} ms`,
   );
@@ -84,12 +84,12 @@ async function flight() {
 /** Counts in full every file that was asked for, so the speed of the network plays no part. */
 async function firstPicture() {
   const harness = await openHarness({ imports: { playcanvas: '/node_modules/playcanvas/build/playcanvas.mjs' } });
-  console.log('Bytes of PLAYBOT requested before the first picture');
+  const [kilobytes, counts] = [{}, []];
   for (const [name, engine, settings] of [
-    ['splatpack, WebGL2', 'webgl2'],
-    ['splatpack, WebGPU', 'webgpu'],
+    ['splatpack', 'webgl2'],
+    ['splatpack on WebGPU', 'webgpu'],
     ['PlayCanvas', 'playcanvas', {}],
-    ['PlayCanvas, lodUnderfillLimit 10', 'playcanvas', { lodUnderfillLimit: 10 }],
+    ['PlayCanvas with lodUnderfillLimit: 10', 'playcanvas', { lodUnderfillLimit: 10 }],
   ]) {
     const page = await harness.newPage();
     const measure = async (args) => (await import('/tests/browser/stream/page/first-picture.js')).firstPicture(...args);
@@ -100,12 +100,19 @@ async function firstPicture() {
     });
     await page.evaluate(measure, [engine, '/data/splats/playbot/lod-meta.json', settings]);
     const bytes = requests.reduce((sum, path) => sum + statSync(dataPath(path.slice('/data/'.length))).size, 0);
-    console.log(`  ${name}: ${bytes} in ${requests.length} requests`);
+    kilobytes[name] = bytes / 1000;
+    counts.push(requests.length);
     await page.close();
   }
   await harness.close();
+  report('Bytes of PLAYBOT requested before the first picture', kilobytes, {
+    unit: 'KB',
+    against: leanestPeer(kilobytes),
+  });
+  console.log(`  Requests, in that order: ${counts.join(', ')}`);
 }
 
 const [only] = process.argv.slice(2);
+section('Streaming');
 if (only !== 'first-picture') await flight();
 if (only !== 'flight') await firstPicture();

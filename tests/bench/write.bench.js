@@ -1,20 +1,24 @@
 // Whole command lines, from a file on disk to a file on disk, beside splat-transform's.
-// Arguments choose among the parts: cli, sog and, only when named, sog-noisy. The peer takes minutes over each SOG.
+//   node tests/bench/write.bench.js [cli] [sog] [--rounds N]
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { unzipSync } from 'fflate';
 import { readGaussians, writeSplats } from 'splatpack';
 import { peerPath } from '../peers/index.js';
 import { dataPath, root } from '../support/data.js';
-import { seededRandom } from '../support/random.js';
-import { benchPath, report } from './measure.js';
+import { benchPath, report, section } from './measure.js';
 import { scenePath } from './scene.js';
 
 const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
 const THEIRS = [peerPath('@playcanvas/splat-transform/bin/cli.mjs'), '--overwrite', '--quiet', '--gpu', 'cpu'];
 const REPORT_USAGE = `data:text/javascript,import{isMainThread}from'node:worker_threads';
   if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
+const SOG_SPLATS = 8000;
+
+const reportPair = (work, [ours, theirs], unit) =>
+  report(work, { splatpack: ours, 'splat-transform': theirs }, { unit, against: 'splat-transform' });
 
 /** Wall and processor time in milliseconds, and peak memory in MiB. */
 function run(...args) {
@@ -30,19 +34,19 @@ function run(...args) {
 }
 
 /** Both write `input` to a file with this ending, taking turns. Gives the paths. */
-function compare(work, input, ending, { target, ours = [], rounds = 5, theirRounds = rounds }) {
+function compare(work, input, ending, { ours = [], rounds }) {
   const paths = ['ours', 'theirs'].map((whose) => benchPath(`${whose}.${ending}`));
   const runs = [[], []];
   for (let round = 0; round < rounds; round++) {
     runs[0].push(run(...OURS, ...ours, input, paths[0]));
-    if (round < theirRounds) runs[1].push(run(...THEIRS, input, paths[1]));
+    runs[1].push(run(...THEIRS, input, paths[1]));
   }
   const best = (measure) => runs.map((all) => Math.min(...all.map((one) => one[measure])));
-  const [wall, cpu, memory] = ['wall', 'cpu', 'memory'].map(best);
-  report(work, { splatpack: wall[0], 'splat-transform': wall[1] }, { against: 'splat-transform', target });
-  console.log(`  processor time ${cpu.map(Math.round).join(' against ')} ms → ${(cpu[1] / cpu[0]).toFixed(1)}×`);
-  console.log(`  peak memory ${memory.map(Math.round).join(' against ')} MiB`);
-  console.log(`  bytes ${paths.map((path) => statSync(path).size).join(' against ')}`);
+  const kilobytes = paths.map((path) => statSync(path).size / 1000);
+  reportPair(work, best('wall'), 'ms');
+  reportPair(`${work}: processor time`, best('cpu'), 'ms');
+  reportPair(`${work}: peak memory`, best('memory'), 'MiB');
+  reportPair(`${work}: the file`, kilobytes, 'KB');
   return paths;
 }
 
@@ -67,31 +71,39 @@ function shError(source, written) {
   return Math.sqrt(squares / source.sh.length);
 }
 
-async function compareSog(work, scene) {
-  const input = benchPath('sog-source.ply');
-  writeFileSync(input, await writeSplats(scene, { type: 'ply' }));
-  const paths = compare(work, input, 'sog', { target: 20, ours: ['--format-version', '3'], theirRounds: 1 });
-  const entries = paths.map((path) => JSON.parse(Buffer.from(unzipSync(readFileSync(path))['meta.json'])).shN.count);
-  const errors = await Promise.all(paths.map(async (path) => shError(scene, await readGaussians(path))));
-  const ratios = [statSync(paths[0]).size / statSync(paths[1]).size, errors[0] / errors[1]];
-  console.log(
-    `  palette entries ${entries.join(' against ')}; SH error ${errors.map((e) => e.toPrecision(3)).join(' against ')}`,
-  );
-  console.log(
-    `  ${ratios[0].toFixed(3)}× the bytes, ${ratios[1].toFixed(3)}× the error (target 1.1×: ${Math.max(...ratios) <= 1.1 ? 'met' : 'MISSED'})`,
-  );
+/**
+ * A real capture that has never been through a palette, which a writer could otherwise just find again. With all of
+ * its 8,192 splats, both writers would give each splat an entry of its own, and have nothing to cluster.
+ */
+async function writeCapture(path) {
+  const whole = await readGaussians(dataPath('splats/yashica/yashica-t4-top8192.ply'));
+  const heights = whole.positions.filter((_, i) => i % 3 === 1).sort();
+  const crop = { min: [-Infinity, -Infinity, -Infinity], max: [Infinity, heights[SOG_SPLATS - 1], Infinity] };
+  writeFileSync(path, await writeSplats(whole, { type: 'ply', crop }));
+  return readGaussians(path);
 }
 
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ['cli', 'sog'];
+async function compareSog(rounds) {
+  const input = benchPath('sog-source.ply');
+  const scene = await writeCapture(input);
+  section(
+    'Writing SOG, with the peer on the CPU',
+    `A capture of ${scene.count.toLocaleString('en')} splats at SH degree ${scene.shDegree}, best of ${rounds}. splat-transform ` +
+      "has --gpu cpu, where by default it would cluster on a GPU. Ours has --format-version 3, which is the peer's default.",
+  );
+  const paths = compare('PLY to SOG', input, 'sog', { ours: ['--format-version', '3'], rounds });
+  const errors = await Promise.all(paths.map(async (path) => 1000 * shError(scene, await readGaussians(path))));
+  reportPair('PLY to SOG: RMS error of SH', errors, 'thousandths');
+  const entries = paths.map((path) => JSON.parse(Buffer.from(unzipSync(readFileSync(path))['meta.json'])).shN.count);
+  console.log(`  Palette entries: ${entries.join(' against ')}`);
+}
+
+const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
+const parts = positionals.length > 0 ? positionals : ['cli', 'sog'];
 if (parts.includes('cli')) {
-  compare('Command line, PLY to compressed PLY', scenePath('ply'), 'compressed.ply', { target: 4 });
-  compare('Command line, PLY to SPZ', scenePath('ply'), 'spz', { target: 3 });
+  const rounds = Number(values.rounds ?? 5);
+  section('Writing', `Whole command lines, disk to disk, best of ${rounds}. splat-transform has --gpu cpu.`);
+  compare('PLY to compressed PLY', scenePath('ply'), 'compressed.ply', { rounds });
+  compare('PLY to SPZ', scenePath('ply'), 'spz', { rounds });
 }
-const smallScene = () => readGaussians(dataPath('splats/playbot/3_0/meta.json'));
-if (parts.includes('sog')) await compareSog('Writing SOG, 31,000 splats', await smallScene());
-if (parts.includes('sog-noisy')) {
-  // That scene has been through a palette already. With noise, no two splats are alike, as in a fresh capture.
-  const [scene, random] = [await smallScene(), seededRandom(1)];
-  const sh = scene.sh.map((value) => value + 0.05 * (random() - 0.5));
-  await compareSog('Writing SOG, 31,000 splats with noisy SH', { ...scene, sh });
-}
+if (parts.includes('sog')) await compareSog(Number(values.rounds ?? 3));

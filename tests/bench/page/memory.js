@@ -1,7 +1,7 @@
 // The memory pass of the page benchmark. Nothing is timed in it.
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { atMost, report, section, verdict } from '../measure.js';
+import { atMost, leanestPeer, report, section, verdict } from '../measure.js';
 import { DRIVER } from './stage.js';
 import { allowedRise, tinyScene } from './table.js';
 
@@ -48,17 +48,11 @@ const cells = (contenders, results, pick) =>
     contenders.map(({ name }) => [name, typeof results[name] === 'string' ? results[name] : pick(results[name], name)]),
   );
 
-/** The peer with the smallest figure. */
-const leanestPeer = (contenders, row) =>
-  contenders
-    .filter(({ isOurs, name }) => !isOurs && typeof row[name] === 'number')
-    .sort((a, b) => row[a.name] - row[b.name])[0]?.name;
-
 function reportGpu({ scene, contenders: all, results }) {
   const contenders = all.length > 1 ? all.filter(({ onlyLarge }) => !onlyLarge) : all;
   const each = (bytes) => (bytes / scene.count).toFixed(1);
   const held = cells(contenders, results, ({ onGpu }) => onGpu.held / scene.count);
-  report(scene.name, held, { unit: 'B', against: leanestPeer(contenders, held) });
+  report(scene.name, held, { unit: 'B', against: leanestPeer(held) });
   for (const { name, isOurs, sortBytes = 0 } of contenders.filter(({ name }) => results[name].onGpu)) {
     const { onGpu } = results[name];
     const ours = isOurs ? `, by stats ${each(onGpu.stated)}` : '';
@@ -73,7 +67,7 @@ function reportProcess({ scene, contenders, results, tiny }) {
   const held = cells(contenders, results, ({ inProcess }, name) =>
     measured(name) ? beyondTiny(inProcess.held, name) : tiny[name],
   );
-  report(scene.name, held, { unit: 'B', against: leanestPeer(contenders, held) });
+  report(scene.name, held, { unit: 'B', against: leanestPeer(held) });
   for (const { name, isOurs, mostInProcess } of contenders.filter(({ name }) => measured(name))) {
     const { inProcess, onGpu } = results[name];
     const [peak, bound] = [inProcess.peak, inProcess.held + allowedRise(scene.count)].map((b) => beyondTiny(b, name));

@@ -32,7 +32,7 @@ function reportLongestTask(scene, results, contenders) {
   const longest = cells(libraries, (rounds) => rounds.map(({ longestTaskMs }) => Math.round(longestTaskMs)));
   const middle = cells(longest, (times) => times.toSorted((a, b) => a - b)[times.length >> 1]);
   const shown = Object.entries(middle).map(([name, ms]) => [name, ms < 50 ? 'under 50 ms' : ms]);
-  report(scene.name, Object.fromEntries(shown), { against: scene.against });
+  report(scene.name, Object.fromEntries(shown));
   if (scene.isLarge && Array.isArray(longest.splatpack)) {
     const rounds = longest.splatpack.map((ms) => (ms < 50 ? 'under 50' : ms)).join(', ');
     const isMet = Math.max(...longest.splatpack) <= LONGEST_TASK_MS;
@@ -40,6 +40,7 @@ function reportLongestTask(scene, results, contenders) {
   }
 }
 
+/** Gives what `reportLongestTasks` takes. */
 export async function measureTimes(stage, { contenders, scenes, rounds }) {
   const { isSoftware, description } = stage.browser;
   const skipped = isSoftware ? " Every side's draw calls are skipped." : '';
@@ -51,8 +52,12 @@ export async function measureTimes(stage, { contenders, scenes, rounds }) {
     const best = cells(results, (all) => Math.min(...all.map(({ ms }) => ms)));
     report(scene.name, best, { against: scene.against, target: scene.speed?.[isSoftware ? 'software' : 'gpu'] });
   }
+  return { resultsOf, contenders, rounds };
+}
+
+export function reportLongestTasks({ resultsOf, contenders, rounds }) {
   section(
-    'Longest task on the main thread in those loads',
+    'Longest task on the main thread in a load',
     `Median of ${rounds}, without the waits for a new context and for reading the picture back.`,
   );
   for (const [scene, results] of resultsOf) reportLongestTask(scene, results, contenders);
