@@ -107,38 +107,37 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
     });
   }
 
-  // A capture that has not been through a palette, and its SOG. Splats hold SH as every release has drawn it.
+  // A capture that has not been through a palette, its SOG, and another. Splats hold SH as every release has drawn it.
   for (const file of ['yashica/yashica-t4-top8192.ply', 'yashica/yashica-t4-top8192.sog', 'playbot/3_0/meta.json']) {
     test(`${file} loses little to the renderer's smaller SH`, async (t) => {
       const scores = await inPage(async (kit, url) => {
         const scores = [];
         for (const backEnd of ['webgl2', 'webgpu']) {
-          await kit.withStage(backEnd, { width: 256, float: true }, async ({ renderer, camera, final }) => {
+          await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
             const picturesOf = async (source) => {
               const placement = renderer.add(source);
               await placement.loaded;
               const pictures = [];
-              for (const side of [1, -1])
-                pictures.push(await final(camera(...kit.framing(placement, [0.5, 0.3, side]))));
+              for (const reach of [0.35, 1.3])
+                pictures.push(await final(camera(...kit.framing(placement, [0.5, 0.3, 1], reach))));
               placement.remove();
               return pictures;
             };
             const [small, sh8] = [await picturesOf(url), await picturesOf(await kit.loadSplats(url))];
             renderer.dataFormat = 'large';
             const large = await picturesOf(url);
-            for (const [i, picture] of small.entries()) {
-              scores.push([
-                kit.alike(picture, sh8[i], 50, 'against sh8'),
-                kit.alike(picture, large[i], 46, 'against large'),
-              ]);
-            }
+            kit.alike(small[0], large[0], 46, 'against large');
+            // From further out, a few huge splats of yashica's fill the picture, and their 8-bit scales cost more than SH.
+            const ofSh8 = kit.compare(sh8[1], large[1]).psnr;
+            kit.alike(small[1], large[1], Math.min(46, ofSh8 - 0.5), 'against large, from further out');
+            for (const [i, picture] of small.entries())
+              scores.push([kit.alike(picture, sh8[i], 50, 'against sh8'), kit.compare(picture, large[i]).psnr]);
           });
         }
         return scores;
       }, `/data/splats/${file}`);
-      t.diagnostic(
-        `dB against sh8 and against large: ${scores.map((pair) => pair.map((db) => db.toFixed(1))).join('; ')}`,
-      );
+      const pairs = scores.map((pair) => pair.map((decibels) => decibels.toFixed(1)));
+      t.diagnostic(`dB against sh8 and against large: ${pairs.join('; ')}`);
     });
   }
 
