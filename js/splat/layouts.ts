@@ -34,27 +34,30 @@ interface LayoutDescriptor {
   readonly sharesExponent: boolean;
 }
 
-const DESCRIPTORS: Record<SplatFormat, Omit<LayoutDescriptor, 'words'>> = {
-  compact: { shEncoding: 'sh8', precision: 1, sharesExponent: false },
-  tight: { shEncoding: 'sh8', precision: 0, sharesExponent: true },
-  large: { shEncoding: 'sh16', precision: 2, sharesExponent: false },
+const DESCRIPTORS: Record<SplatFormat, LayoutDescriptor> = {
+  compact: { words: splatLayouts.compact, shEncoding: 'sh8', precision: 1, sharesExponent: false },
+  tight: { words: splatLayouts.tight, shEncoding: 'sh8', precision: 0, sharesExponent: true },
+  large: { words: splatLayouts.large, shEncoding: 'sh16', precision: 2, sharesExponent: false },
 };
 
 export function layoutOf(format: SplatFormat): LayoutDescriptor {
-  const isKnown = Object.hasOwn(DESCRIPTORS, format);
-  expectArgument(isKnown, `format must be 'compact', 'tight' or 'large', not ${String(format)}.`);
-  return { ...DESCRIPTORS[format], words: splatLayouts[format] };
+  if (Object.hasOwn(DESCRIPTORS, format)) return DESCRIPTORS[format];
+  throw new TypeError(`format must be 'compact', 'tight' or 'large', not ${String(format)}.`);
 }
 
-/** The centre of one splat of a `transformA` plane, relative to the plane's origin. */
-export function centreAt(format: SplatFormat, transformA: Uint32Array, index: number): Vec3 {
-  const words = transformA.slice(index * 4, index * 4 + 3);
-  if (!layoutOf(format).sharesExponent) return Array.from(new Float32Array(words.buffer)) as Vec3;
-  const [low, high] = words;
+/** Gives the centre of any splat of a `transformA` plane, relative to the plane's origin. */
+export function centresOf(format: SplatFormat, transformA: Uint32Array): (index: number) => Vec3 {
+  if (!layoutOf(format).sharesExponent) {
+    const floats = new Float32Array(transformA.buffer, transformA.byteOffset, transformA.length);
+    return (index) => [floats[4 * index], floats[4 * index + 1], floats[4 * index + 2]];
+  }
   const signed = (field: number, bits: number): number => (field << (32 - bits)) >> (32 - bits);
-  const exponent = (high >>> 27) - 10;
-  const scaled = (field: number, bits: number): number => signed(field, bits) * 2 ** (exponent - (bits - 1));
-  return [scaled(low, 20), scaled((low >>> 20) | ((high >>> 20) << 12), 19), scaled(high, 20)];
+  return (index) => {
+    const [low, high] = [transformA[4 * index], transformA[4 * index + 1]];
+    const exponent = (high >>> 27) - 10;
+    const scaled = (field: number, bits: number): number => signed(field, bits) * 2 ** (exponent - (bits - 1));
+    return [scaled(low, 20), scaled((low >>> 20) | ((high >>> 20) << 12), 19), scaled(high, 20)];
+  };
 }
 
 /** What a shader must know about a scene's SH plane. `Splats` has this shape. */

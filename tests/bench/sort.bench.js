@@ -1,7 +1,7 @@
 // The depth sort, from centres to an order that JavaScript owns, beside Spark's sort of keys that are ready made.
 import { readFileSync } from 'node:fs';
 import { loadSplats } from 'splatpack';
-import * as sorter from '../../dist/render/worker-tasks.js';
+import * as sorter from '../../dist/render/order/sort-tasks.js';
 import { startJob } from '../../dist/runtime/wasm.js';
 import { makeCamera } from '../support/camera.js';
 import { seededRandom } from '../support/random.js';
@@ -14,7 +14,7 @@ const spark = await startSpark();
 async function compare(work, plane, eye, { rounds }) {
   const count = plane.length / 4;
   const centres = new Float32Array(plane.buffer);
-  await sorter.resizeSource({ id: 0, count });
+  await sorter.resizeCentres({ id: 0, count });
   await sorter.setCentres({ id: 0, first: 0, plane, tight: false });
   const runs = Uint32Array.of(0, 0, count, 0, 0);
   const { view } = makeCamera(eye, [0, -0.4, 0], { width: 1, height: 1 });

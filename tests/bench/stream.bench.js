@@ -1,7 +1,7 @@
 // Streaming: a flight through a billion splats whose files are mocked, and the bytes fetched before a first picture.
 import { statSync } from 'node:fs';
 import { setImmediate as turn } from 'node:timers/promises';
-import * as sorter from '../../dist/render/worker-tasks.js';
+import * as sorter from '../../dist/render/order/sort-tasks.js';
 import { peakHeapBytes } from '../../dist/runtime/wasm.js';
 import { gridIndex, look, mockFiles, Stage } from '../node/stream/rig.js';
 import { openHarness } from '../support/browser.js';
@@ -18,7 +18,7 @@ const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(
 async function millionSort() {
   const [count, random] = [1e6, seededRandom(1)];
   const plane = new Uint32Array(Float32Array.from({ length: 4 * count }, () => 20 * random() - 10).buffer);
-  await sorter.resizeSource({ id: 0, count });
+  await sorter.resizeCentres({ id: 0, count });
   await sorter.setCentres({ id: 0, first: 0, plane, tight: false });
   const transforms = Float32Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, -15);
   const request = {

@@ -1,5 +1,5 @@
-import { vec3 } from '../../math/matrix.js';
-import { centreAt } from '../../splat/layouts.js';
+import { add } from '../../math/matrix.js';
+import { centresOf } from '../../splat/layouts.js';
 import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { Bounds, Vec3 } from '../../splat/types.js';
 import type { SceneBounds } from '../types.js';
@@ -19,14 +19,13 @@ export class CoreSampler {
 
   add({ first, count, transformA }: Part): void {
     const { format, origin } = this.#header;
+    const centreAt = centresOf(format, transformA);
     const stride = Math.max(1, this.#header.count / SAMPLES);
     for (let n = Math.max(0, Math.floor(first / stride) - 1); ; n++) {
       // The jitter keeps the samples from falling in step with a scene that was made on a grid.
       const index = Math.floor(n * stride + ((n * 0.618034) % 1) * (stride - 1)) - first;
       if (index >= count) return;
-      if (index < 0) continue;
-      const centre = centreAt(format, transformA, index);
-      this.#samples.push(vec3((i) => origin[i] + centre[i]));
+      if (index >= 0) this.#samples.push(add(origin, centreAt(index)));
     }
   }
 

@@ -20,11 +20,11 @@ export interface LoaderUser {
 
 /** The renderer, as its loaders see it. */
 export interface LoaderOwner {
-  readonly world: SetOwner;
+  readonly world: SetOwner & { expectRoom(count: number): void };
   readonly dataFormat: SplatFormat;
   /** Whether GPU memory can be lost and then be usable again. */
   readonly recovers: boolean;
-  /** Throws `device-limit` if such a scene could never be shown, and gets ready for it if it could. */
+  /** Starts to compile what such a scene needs. */
   expect(header: PartsHeader): void;
   /** Offers the set's storage, which is still empty, the slots that it has been given. */
   house(set: SplatSet): void;
@@ -97,7 +97,7 @@ export class Loader {
     if (this.set && header.count !== this.set.count) {
       throw new AssetError('invalid-data', '', 'The file has changed since it was first read. Add it again.');
     }
-    this.#owner.expect(header);
+    this.#owner.world.expectRoom(header.count);
     this.set ??= new SplatSet(this.#owner.world, header, false);
     this.axes = header.axes;
     const storage = new Storage(this.#owner.world.memory, header, true);
@@ -133,6 +133,8 @@ export class Loader {
         signal.throwIfAborted();
         sampler = new CoreSampler(header);
         storage = this.#startStorage(header);
+        // Last, because making planes waits for the GPU, and so would wait for its compiler.
+        this.#owner.expect(header);
       },
       part(part, consume) {
         sampler.add(part);

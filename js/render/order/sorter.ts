@@ -1,6 +1,7 @@
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { TaskWorker } from '../../runtime/task-worker.js';
+import { nextTask } from '../../runtime/turns.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Part } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
@@ -14,9 +15,10 @@ const SPARE_MS = 2000;
 export class Sorter {
   /** Rejects if the worker or its module cannot be loaded. */
   readonly started: Promise<void>;
-  readonly #worker = new TaskWorker<typeof tasks>('render');
   readonly #fail: (error: Error) => void;
   readonly #freeIds: number[] = [];
+  #running: TaskWorker<typeof tasks> | null = null;
+  #disposed = false;
   #nextId = 0;
   #sentRuns: Uint32Array | undefined;
   #spare: Uint32Array<ArrayBuffer> | undefined;
@@ -24,15 +26,25 @@ export class Sorter {
 
   constructor(fail: (error: Error) => void) {
     this.#fail = fail;
-    // The worker will ask for it, and report any failure.
-    compile(sortModule).catch(() => {});
-    this.started = this.#worker.run('start', undefined as never);
+    // The caller's first file is needed sooner, so its request and its workers go first.
+    this.started = nextTask().then(() => {
+      // The worker will ask for it, and report any failure.
+      compile(sortModule).catch(() => {});
+      return this.#run('start', undefined as never);
+    });
     this.started.catch(fail);
   }
 
+  /** Starts the worker if need be. */
+  #run: TaskWorker<typeof tasks>['run'] = async (name, args, options) => {
+    if (this.#disposed) throw new Error('The sorter has been disposed.');
+    this.#running ??= new TaskWorker('render');
+    return this.#running.run(name, args, options);
+  };
+
   addCentres(count: number): number {
     const id = this.#freeIds.pop() ?? this.#nextId++;
-    this.#worker.run('resizeCentres', { id, count }).catch(this.#fail);
+    this.#run('resizeCentres', { id, count }).catch(this.#fail);
     return id;
   }
 
@@ -40,11 +52,11 @@ export class Sorter {
   setCentres(id: number, format: SplatFormat, { first, transformA }: Part, consume: boolean): void {
     const plane = consume ? transformA : transformA.slice();
     const args = { id, first, plane, tight: layoutOf(format).sharesExponent };
-    this.#worker.run('setCentres', args, { transfer: [plane.buffer as ArrayBuffer] }).catch(this.#fail);
+    this.#run('setCentres', args, { transfer: [plane.buffer as ArrayBuffer] }).catch(this.#fail);
   }
 
   removeCentres(id: number): void {
-    this.#worker.run('resizeCentres', { id, count: 0 }).catch(this.#fail);
+    this.#run('resizeCentres', { id, count: 0 }).catch(this.#fail);
     this.#freeIds.push(id);
   }
 
@@ -54,7 +66,7 @@ export class Sorter {
     const request = { runs: runs === this.#sentRuns ? undefined : runs, transforms, radial, spare };
     this.#sentRuns = runs;
     this.#spare = undefined;
-    return this.#worker.run('sort', request, { transfer: spare ? [spare] : [] });
+    return this.#run('sort', request, { transfer: spare ? [spare] : [] });
   }
 
   /** Takes back an order that has been uploaded, so that a moving camera makes no garbage. */
@@ -74,6 +86,7 @@ export class Sorter {
 
   dispose(): void {
     this.#dropSpare();
-    this.#worker.terminate();
+    this.#disposed = true;
+    this.#running?.terminate();
   }
 }

@@ -110,7 +110,6 @@ export class Registry implements PlacerOwner, LoaderOwner {
   }
 
   expect(header: PartsHeader): void {
-    this.world.expectRoom(header.count);
     if (header.shDegree > 0) this.#owner.backend.expectCopy({ writes: 'color', from: header, to: this.dataFormat });
   }
 

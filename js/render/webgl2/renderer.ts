@@ -1,5 +1,6 @@
 import { normalize } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
+import { nextTask } from '../../runtime/turns.js';
 import type { Vec3 } from '../../splat/types.js';
 import { pixelRay, type Ray } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
@@ -48,7 +49,8 @@ export async function createSplatRenderer(
   const backend = new GlBackend(gl, queryState, (error) => queueMicrotask(() => scheduler.fail(error)));
   const scheduler: Scheduler = new Scheduler(backend, options, true);
   scheduler.suspended = gl.isContextLost();
-  backend.expectDraw(scheduler.settings.dataFormat);
+  // After the request for the caller's first file.
+  void nextTask().then(() => scheduler.failure || backend.expectDraw(scheduler.settings.dataFormat));
 
   const listening = new AbortController();
   const listen = (type: string, listener: (event: Event) => void): void =>

@@ -67,7 +67,7 @@ async function cut(column: Column, offset: number, count: number): Promise<Uint8
 }
 
 export class Crew {
-  readonly #hire: (count: number) => Promise<MessagePort[]>;
+  readonly #ask: (count: number) => Promise<MessagePort[]>;
   readonly #signal: AbortSignal;
   #plan!: SinkPlan;
   #size = 1;
@@ -76,8 +76,8 @@ export class Crew {
   #dealt = 0;
   #images = 0;
 
-  constructor(hire: (count: number) => Promise<MessagePort[]>, signal: AbortSignal) {
-    this.#hire = hire;
+  constructor(ask: (count: number) => Promise<MessagePort[]>, signal: AbortSignal) {
+    this.#ask = ask;
     this.#signal = signal;
     onAbort(signal, () => this.dismiss());
   }
@@ -88,9 +88,15 @@ export class Crew {
     this.#size = Math.ceil(plan.header.count / SPLATS_FOR_HAND[heavy ? 'heavy' : 'light']) || 1;
   }
 
+  /** Asks for the hands, if that has not been done. */
+  hire(): void {
+    this.#hired ??= this.#ask(this.#size).then((ports) => ports.map((port) => new RemoteHand(port)));
+    this.#hired.catch(() => {});
+  }
+
   #hands(): Promise<RemoteHand[]> {
-    this.#hired ??= this.#hire(this.#size).then((ports) => ports.map((port) => new RemoteHand(port)));
-    return untilAborted(this.#hired, this.#signal);
+    this.hire();
+    return untilAborted(this.#hired as Promise<RemoteHand[]>, this.#signal);
   }
 
   async #handFor(piece: Piece): Promise<RemoteHand> {

@@ -37,6 +37,20 @@ function hire(lead: TaskWorker<typeof Tasks>, count: number, host: Tasks.HandHos
   return new Moved(ports, ports);
 }
 
+/** Hands are at work before the lead's `start` has been handled, and theirs are other ports, so they may overtake it. */
+function inOrder(receiver: Receiver): Receiver {
+  let early: Decoded[] | null = [];
+  return {
+    ...receiver,
+    start(started) {
+      receiver.start(started);
+      for (const decoded of early ?? []) receiver.decoded(decoded);
+      early = null;
+    },
+    decoded: (decoded) => void (early ? early.push(decoded) : receiver.decoded(decoded)),
+  };
+}
+
 async function load(
   source: Source,
   target: Target,
@@ -50,26 +64,29 @@ async function load(
   const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
   const ending = new AbortController();
 
-  return splatWorkers.use(async (lead) => {
-    // The request, the WASM and the worker's code all travel at once.
-    const opening = openSource(source, options);
-    for (const module of guess?.modules ?? []) compile(module).catch(ignore);
-    void prepare(lead);
-    const opened = await opening;
-    const { input, host, close } = shareInput(opened, context, options);
-    const stopFollowing = options.signal && onAbort(options.signal, (reason) => ending.abort(reason));
-    try {
-      const length = opened.channel.length ?? opened.channel.roughLength ?? 0;
+  // The request, the WASM and the worker's code all travel at once.
+  const sharing = openSource(source, options).then((opened) => ({
+    ...opened,
+    ...shareInput(opened, context, options),
+  }));
+  for (const module of guess?.modules ?? []) compile(module).catch(ignore);
+  const stopFollowing = options.signal && onAbort(options.signal, (reason) => ending.abort(reason));
+  try {
+    return await splatWorkers.use(async (lead) => {
+      void prepare(lead);
+      const { channel, input, host } = await sharing;
+      const length = channel.length ?? channel.roughLength ?? 0;
       if (guess) splatWorkers.grow(Math.floor(length / guess.bytesForWorker)).forEach(prepare);
       const args = { input, target, outputs, options: Object.fromEntries(plain) };
-      const leadHost = { ...host, ...receiver, hire: (count: number) => hire(lead, count, receiver, ending) };
-      return await lead.run('lead', args, { signal: ending.signal, host: leadHost });
-    } finally {
-      stopFollowing?.();
-      ending.abort();
-      close();
-    }
-  });
+      const ordered = inOrder(receiver);
+      const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };
+      return lead.run('lead', args, { signal: ending.signal, host: leadHost });
+    });
+  } finally {
+    stopFollowing?.();
+    ending.abort();
+    sharing.then(({ close }) => close(), ignore);
+  }
 }
 
 /** Joins the planes of a layout, or of `Gaussians`, as their runs arrive. */

@@ -63,13 +63,15 @@ export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<
     const shForm = chooseShForm(header, outputs, scene.hasPalette ?? false);
     const started = { header, strides: decoder.sink.strides, shForm };
     const plan = { ...decoder.plan, shPlanes: shPlanesFor(started, outputs) };
-    await scope.call('start', [started]);
-
     const onPalette = (palette: Palette) => scope.call('palette', [palette], buffersBehind([palette.words]));
     crew.takeOn(plan, { heavy: decoder.fileType === 'sog' });
-    const tallies: Tally[] = scene.deal
-      ? await crew.dealOut(scene.deal, shForm === 'labels' ? onPalette : null)
-      : await decodeAlone(decoder, plan, input.context, scope);
+    // Making room on a GPU takes the caller's thread a while, so the hands are asked for first.
+    if (scene.deal) crew.hire();
+    const starting = scope.call('start', [started]);
+    const decoding: Promise<Tally[]> = scene.deal
+      ? crew.dealOut(scene.deal, shForm === 'labels' ? onPalette : null)
+      : starting.then(() => decodeAlone(decoder, plan, input.context, scope));
+    const [tallies] = await Promise.all([decoding, starting]);
     const invalid = tallies.reduce((sum, tally) => sum + tally.invalid, 0);
     warnOfInvalid(input.context, invalid, header.count);
     return boundsOf(tallies);
