@@ -45,10 +45,10 @@ export const row = (m: Matrix, i: number): number[] => [m[i], m[4 + i], m[8 + i]
 export function multiply(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): number[] {
   const product = new Array<number>(16);
   for (let i = 0; i < 16; i++) {
-    const [left, right] = [i & 3, offset + (i & 12)];
-    let sum = 0;
-    for (let k = 0; k < 4; k++) sum += a[4 * k + left] * b[right + k];
-    product[i] = sum;
+    const left = i & 3;
+    const right = offset + (i & 12);
+    product[i] =
+      0 + a[left] * b[right] + a[left + 4] * b[right + 1] + a[left + 8] * b[right + 2] + a[left + 12] * b[right + 3];
   }
   return product;
 }
@@ -75,16 +75,21 @@ export function affineRows(outer: Matrix, inner: Matrix, origin: Point): number[
 
 /** The inverse of an affine matrix. A singular one gives its adjugate, so that the result stays finite. */
 export function invert(m: Matrix): Matrix {
-  const [x, y, z, shift] = [column(m, 0), column(m, 1), column(m, 2), column(m, 3)];
-  const normals = [cross(y, z), cross(z, x), cross(x, y)];
-  const scale = 1 / (dot(x, normals[0]) || 1);
-  const inverse = new Array<number>(16).fill(0);
-  for (let i = 0; i < 3; i++) {
-    for (let k = 0; k < 3; k++) inverse[4 * k + i] = normals[i][k] * scale;
-    inverse[12 + i] = -dot(normals[i], shift) * scale;
-  }
-  inverse[15] = 1;
-  return inverse;
+  const x = column(m, 0);
+  const y = column(m, 1);
+  const z = column(m, 2);
+  const shift = column(m, 3);
+  const a = cross(y, z);
+  const b = cross(z, x);
+  const c = cross(x, y);
+  const s = 1 / (dot(x, a) || 1);
+  // biome-ignore format: a line for each column
+  return [
+    a[0] * s, b[0] * s, c[0] * s, 0,
+    a[1] * s, b[1] * s, c[1] * s, 0,
+    a[2] * s, b[2] * s, c[2] * s, 0,
+    -dot(a, shift) * s, -dot(b, shift) * s, -dot(c, shift) * s, 1,
+  ];
 }
 
 /** The box round a box that has been moved. Its sides may be infinite. */

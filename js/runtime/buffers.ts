@@ -1,14 +1,19 @@
-/**
- * Frees the memory of arrays that nothing will read again. Left to the garbage collector, tens of megabytes would wait
- * in each thread, as they still do in an engine without `ArrayBuffer.prototype.transfer`.
- */
-export function discard(...arrays: (ArrayBufferView | null | undefined)[]): void {
-  for (const array of arrays) {
-    if (array?.buffer.byteLength) (array.buffer as { transfer?(length: number): unknown }).transfer?.(0);
-  }
-}
+type Arrays = readonly (ArrayBufferView | null | undefined)[];
 
 /** The buffers behind some arrays, each once, for transfer to another thread. */
-export const buffersBehind = (arrays: readonly (ArrayBufferView | null | undefined)[]): ArrayBuffer[] => [
+export const buffersBehind = (arrays: Arrays): ArrayBuffer[] => [
   ...new Set(arrays.flatMap((array) => (array ? [array.buffer as ArrayBuffer] : []))),
 ];
+
+/**
+ * Frees the memory of arrays that nothing will read again, by sending it nowhere. Left to the garbage collector, hundreds
+ * of megabytes can wait in each thread. `transfer(0)` is no use: Chromium keeps a buffer that came in a message all the same.
+ */
+export function discard(...arrays: Arrays): void {
+  const buffers = buffersBehind(arrays).filter(({ byteLength }) => byteLength > 0);
+  if (buffers.length === 0) return;
+  const { port1, port2 } = new MessageChannel();
+  port2.close();
+  port1.postMessage(0, buffers);
+  port1.close();
+}

@@ -135,9 +135,11 @@ export class Input {
   async takeAway(count: number, what: string): Promise<Uint8Array[]> {
     const pieces: Uint8Array[] = [];
     await this.feed(count, what, (bytes) => {
-      const isOurs = this.#channel.givesChunksAway && this.#pending.length === 0;
-      if (isOurs) this.#pending = new Uint8Array();
-      pieces.push(isOurs ? bytes : bytes.slice());
+      const { handOver } = this.#channel;
+      if (!handOver || this.#pending.length > 0) return void pieces.push(bytes.slice());
+      handOver();
+      this.#pending = new Uint8Array();
+      pieces.push(bytes);
     });
     return pieces;
   }

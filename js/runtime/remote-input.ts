@@ -1,6 +1,6 @@
 // Lets a worker read a source that was opened on the caller's thread. All I/O stays there, so every kind of source,
 // the caller's `fetch` and `resolve`, and the callbacks work as they do without a worker.
-import { buffersBehind } from './buffers.js';
+import { buffersBehind, discard } from './buffers.js';
 import type { Channel, Opened } from './channel.js';
 import { LoadContext } from './context.js';
 import type { Problem } from './errors.js';
@@ -74,13 +74,15 @@ export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskS
   let unread = 0;
   const toChannel = ({ id, ...facts }: RemoteFile): Channel => {
     let chunks: Uint8Array[] = [];
+    const spent: Uint8Array[] = [];
     let ahead: Promise<Uint8Array[]> | undefined;
     const request = (): Promise<Uint8Array[]> => scope.call('nextChunks', [id]);
     return {
       ...facts,
-      givesChunksAway: true,
+      handOver: () => void spent.pop(),
       async next() {
         if (chunks.length === 0) {
+          discard(...spent.splice(0));
           chunks = await (ahead ?? request());
           unread += chunks.length;
           if (chunks.length === 0) return null;
@@ -89,7 +91,8 @@ export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskS
           ahead.catch(ignore);
         }
         unread--;
-        return chunks.shift() ?? null;
+        spent.push(...chunks.splice(0, 1));
+        return spent[spent.length - 1];
       },
       close() {
         unread -= chunks.splice(0).length;

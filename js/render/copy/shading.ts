@@ -15,8 +15,8 @@ import type { LookFor, WorkBuffer } from './work-buffer.js';
 export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];
 
 function lookOf({ orthographic, eye, forward }: Viewpoint, { toOwn }: Instance): Look {
-  const [x, y, z] = orthographic ? normalize(transform(toOwn, negate(forward), 0)) : transform(toOwn, eye);
-  return [x, y, z, orthographic ? 0 : 1];
+  const look = orthographic ? normalize(transform(toOwn, negate(forward), 0)) : transform(toOwn, eye);
+  return [look[0], look[1], look[2], orthographic ? 0 : 1];
 }
 
 const pointOf = (look: Look): Point => [look[0], look[1], look[2]];

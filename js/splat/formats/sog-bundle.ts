@@ -40,6 +40,7 @@ export async function openBundle(input: Input): Promise<SogFiles> {
   verifyChecksum(stored, quote(meta.name), `byte ${meta.offset}`);
   return {
     meta: stored.bytes,
+    archive,
     async read({ name, path }, checkSize) {
       const wanted = meta.name.slice(0, -META.length) + name.replace(/^\.\//, '');
       const alike = entries.filter((entry) => isSameName(entry.name, wanted));

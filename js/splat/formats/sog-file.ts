@@ -40,6 +40,8 @@ export interface SogPixels {
 
 export interface SogFiles {
   meta: Uint8Array;
+  /** An archive that `read` gives views of. */
+  archive?: Uint8Array;
   /** `checkSize` sees the file's size before memory is taken for it, and may throw. */
   read(name: ImageName, checkSize: (size: number) => void): Promise<{ bytes: Uint8Array; stored?: Stored }>;
 }

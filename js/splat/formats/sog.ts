@@ -1,4 +1,5 @@
 // SOG: the pixels of its images, read as splats.
+import { discard } from '../../runtime/buffers.js';
 import { check } from '../../runtime/wasm.js';
 import type { SogReader, SplatSink } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
@@ -81,7 +82,9 @@ async function deal(file: SogFile, options: ReaderOptions, dealer: Dealer): Prom
     const centroids = await fetching.centroids;
     if (centroids) await keepPalette?.(paletteSection(file, centroids));
   };
-  await Promise.all([dealSplats(), dealPalette()]);
+  // Each worker has been given a copy of its image by then.
+  const freeArchive = Promise.all([fetching.images, fetching.centroids]).then(() => discard(file.files.archive));
+  await Promise.all([dealSplats(), dealPalette(), freeArchive]);
 }
 
 const prefetch = () => Promise.all([import('./sog-bundle.js'), prefetchCodec('webp')]);
