@@ -1,4 +1,4 @@
-import { IDENTITY, same } from '../math/matrix.js';
+import { IDENTITY } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
@@ -88,10 +88,10 @@ export const placementRules = (): Rules<PlacementSettings> => ({
   ],
 });
 
-/** For what the rules keep: numbers and the like, and arrays and plain objects of them. */
+/** For what the rules keep: numbers and the like, and arrays of one length and plain objects of them. */
 function sameValue(a: unknown, b: unknown): boolean {
   if (a === b || typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
-  if (Array.isArray(a)) return same(a, b as unknown[]);
+  if (Array.isArray(a)) return a.every((item, i) => item === (b as unknown[])[i]);
   const [left, right] = [a, b] as Record<string, unknown>[];
   return Object.keys({ ...a, ...b }).every((key) => sameValue(left[key], right[key]));
 }

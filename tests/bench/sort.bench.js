@@ -15,7 +15,7 @@ async function compare(work, plane, eye, { rounds }) {
   const count = plane.length / 4;
   const centres = new Float32Array(plane.buffer);
   await sorter.resizeCentres({ id: 0, count });
-  await sorter.setCentres({ id: 0, first: 0, plane, tight: false });
+  await sorter.setCentres({ id: 0, first: 0, plane: plane.slice(), tight: false });
   const runs = Uint32Array.of(0, 0, count, 0, 0);
   const { view } = makeCamera(eye, [0, -0.4, 0], { width: 1, height: 1 });
   const transforms = Float32Array.from({ length: 12 }, (_, i) => view[(i % 4) * 4 + Math.floor(i / 4)]);

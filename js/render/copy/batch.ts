@@ -62,7 +62,9 @@ const sameShape = (a: Shape, b: Shape): boolean =>
   a.format === b.format && a.shDegree === b.shDegree && a.shForm === b.shForm;
 
 const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
-  runs.find(({ offset, count }) => splat >= offset && splat < offset + count) as StoredRun;
+  runs.length === 1
+    ? runs[0]
+    : (runs.find(({ offset, count }) => splat >= offset && splat < offset + count) as StoredRun);
 
 export class CopyBatch {
   readonly #groups: Group[] = [];

@@ -74,9 +74,9 @@ export class RecordType<F extends Fields> {
   /** Writes record number `index` of `into`. */
   write({ uints, floats }: Words, index: number, values: Values<F>): void {
     const start = index * this.words;
-    for (const { name, type, at, words } of this.#fields) {
+    for (const { name, type, at } of this.#fields) {
       const value: number | ArrayLike<number> = values[name];
-      if (typeof value !== 'number') for (let i = 0; i < words; i++) floats[start + at + i] = value[i];
+      if (typeof value !== 'number') floats.set(value, start + at);
       else if (type === 'uint') uints[start + at] = value;
       else floats[start + at] = value;
     }

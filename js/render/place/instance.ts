@@ -48,6 +48,12 @@ export class Instance {
     return this.#toOwn;
   }
 
+  /** Scaled to nothing, a scene would still leave a dot of blur. */
+  get hasSize(): boolean {
+    const m = this.toWorld;
+    return Boolean(m[0] || m[1] || m[2] || m[4] || m[5] || m[6] || m[8] || m[9] || m[10]);
+  }
+
   /** Of its centres, in its own space. */
   get box(): Box | null {
     return this.#bounds;

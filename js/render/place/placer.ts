@@ -1,4 +1,4 @@
-import { type Matrix, same } from '../../math/matrix.js';
+import type { Matrix } from '../../math/matrix.js';
 import { untilAborted } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
@@ -26,9 +26,6 @@ export interface PlacerOwner {
   report(error: unknown): void;
 }
 
-/** The elements of a matrix that turn and scale. */
-const LINEAR_PART = [0, 1, 2, 4, 5, 6, 8, 9, 10];
-
 /** Keeps an instance in step with its `Placement`, and with the loader or the stream that gives it splats. */
 export class Placer implements LoaderUser, StreamHost {
   readonly placement: Placement;
@@ -43,6 +40,7 @@ export class Placer implements LoaderUser, StreamHost {
   readonly #settings: PlacementSettings;
   readonly #removal = new AbortController();
   #loader: Loader | null = null;
+  #removed = false;
   #loading = true;
   #ranges: readonly ShownRange[] = [];
   #showing = false;
@@ -112,7 +110,7 @@ export class Placer implements LoaderUser, StreamHost {
 
   async #startStream(): Promise<void> {
     const { createStream } = await importFeature(import('../../stream/index.js'));
-    if (this.#removal.signal.aborted) return;
+    if (this.#removed) return;
     this.stream = createStream(this);
     this.changed();
     return this.stream.loaded;
@@ -150,7 +148,7 @@ export class Placer implements LoaderUser, StreamHost {
   }
 
   show(ranges: readonly ShownRange[]): Promise<void> {
-    if (this.#removal.signal.aborted) return Promise.resolve();
+    if (this.#removed) return Promise.resolve();
     const gone = this.#owner.world.show(this.instance, this.#showing ? ranges : []);
     this.#ranges = [...ranges];
     return gone;
@@ -162,13 +160,10 @@ export class Placer implements LoaderUser, StreamHost {
     const { world } = this.#owner;
     const settings = this.#settings;
     if (name === 'matrix' || name === 'all') {
-      const before = instance.toWorld;
       instance.move(settings.matrix);
-      if (instance.runs.size > 0 && !same(before, instance.toWorld)) world.moves++;
+      if (instance.runs.size > 0) world.moves++;
     }
-    // Scaled to nothing, a scene would still leave a dot of blur.
-    const hasSize = LINEAR_PART.some((i) => instance.toWorld[i] !== 0);
-    const visible = settings.visible && settings.opacity > 0 && hasSize && !this.#removal.signal.aborted;
+    const visible = settings.visible && settings.opacity > 0 && instance.hasSize && !this.#removed;
     if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible);
     this.visible = visible;
     world.edits++;
@@ -213,6 +208,7 @@ export class Placer implements LoaderUser, StreamHost {
 
   remove(reason?: unknown): void {
     if (!this.#owner.remove(this)) return;
+    this.#removed = true;
     // To be removed by the caller is no error, so it must not be reported as an unhandled one.
     if (reason === undefined) this.#loaded.catch(() => {});
     this.#removal.abort(reason ?? new DOMException('The placement was removed before it had loaded.', 'AbortError'));
