@@ -58,6 +58,8 @@ export class Input {
   /** Replaces what is pending by the next chunk. False at the end of the file. */
   async #pull(): Promise<boolean> {
     if (this.#ended) return false;
+    // The channel may free the chunk that it lay in.
+    this.#pending = new Uint8Array();
     await shareThread();
     const chunk = await untilAborted(this.#channel.next(), this.context.signal);
     if (!chunk) {
@@ -77,7 +79,6 @@ export class Input {
     while (!this.#ended && this.#received - this.offset < count) {
       // The channel may overwrite the chunk that these bytes lie in.
       if (this.#pending.length > 0) earlier.push(this.#pending.slice());
-      this.#pending = new Uint8Array();
       await this.#pull();
     }
     if (earlier.length > 0) this.#pending = concatenate([...earlier, this.#pending]);

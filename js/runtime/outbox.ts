@@ -2,7 +2,7 @@
 import type { Channel } from './channel.js';
 
 /** How far a download may run ahead of its worker, which may still be starting. */
-const AHEAD_BYTES = 8 << 20;
+const AHEAD_BYTES = 32 << 20;
 /** Bytes that are not ours have to be copied. One message takes this many, in pieces that the worker can pass on. */
 const [COPIED_BYTES, PIECE_BYTES] = [4 << 20, 1 << 20];
 

@@ -1,7 +1,7 @@
 // What many small placements cost when all of them move in every frame. It needs no GPU.
 //   node tests/bench/placements.bench.js [options]
 //     --back-end webgl2|webgpu      one of the two back ends
-//     --frames 9                    that are timed
+//     --frames 45                   that are timed
 //     --package DIR                 measures the built splatpack in DIR instead of this one
 //     --flag=FLAG  --headed         for Chromium, which CHROME_PATH chooses
 //     --adapter PATTERN             fails unless the GPU's name matches
@@ -16,7 +16,7 @@ import { serveSite } from './site.js';
 const { values } = parseArgs({
   options: {
     'back-end': { type: 'string', multiple: true, default: ['webgl2', 'webgpu'] },
-    frames: { type: 'string', default: '9' },
+    frames: { type: 'string', default: '45' },
     package: { type: 'string', default: root },
     ...BROWSER_OPTIONS,
   },

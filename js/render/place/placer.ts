@@ -1,4 +1,4 @@
-import type { Matrix } from '../../math/matrix.js';
+import { type Matrix, same } from '../../math/matrix.js';
 import { untilAborted } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
@@ -160,8 +160,9 @@ export class Placer implements LoaderUser, StreamHost {
     const { world } = this.#owner;
     const settings = this.#settings;
     if (name === 'matrix' || name === 'all') {
+      const before = instance.toWorld;
       instance.move(settings.matrix);
-      if (instance.runs.size > 0) world.moves++;
+      if (instance.runs.size > 0 && (name === 'matrix' || !same(before, instance.toWorld))) world.moves++;
     }
     const visible = settings.visible && settings.opacity > 0 && instance.hasSize && !this.#removed;
     if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible);

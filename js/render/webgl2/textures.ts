@@ -10,8 +10,6 @@ export interface TexturePlane extends Plane {
 }
 
 const NARROWEST = 1024;
-/** A large upload goes in pieces, so that the GPU process takes each while the next is copied, and needs little room. */
-const UPLOAD_WORDS = 1 << 18;
 
 /** Planes as integer textures, filled row by row. Widths are powers of two, which the shaders rely on. */
 export class TextureStore implements PlaneStore<TexturePlane> {
@@ -82,13 +80,12 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       state.pixelStore(0, gl.UNPACK_ROW_LENGTH, gl.UNPACK_SKIP_ROWS, gl.UNPACK_SKIP_PIXELS);
       state.pixelStore(4, gl.UNPACK_ALIGNMENT);
       const lanes = texelWords(words);
-      const mostRows = Math.ceil(UPLOAD_WORDS / (width * lanes));
-      // The rest of a row, whole rows, and the start of a row.
+      // At most three rectangles: the rest of a row, whole rows, and the start of a row.
       for (let done = 0; done < data.length; ) {
         const at = (first * words + done) / lanes;
         const left = (data.length - done) / lanes;
         const across = Math.min(left, width - (at % width));
-        const down = across === width ? Math.min(Math.floor(left / width), mostRows) : 1;
+        const down = across === width ? Math.floor(left / width) : 1;
         const format = this.#formats(words)[1];
         gl.texSubImage2D(
           gl.TEXTURE_2D,
@@ -103,7 +100,6 @@ export class TextureStore implements PlaneStore<TexturePlane> {
           done,
         );
         done += across * down * lanes;
-        if (down === mostRows) gl.flush();
       }
     });
   }
