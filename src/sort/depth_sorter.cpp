@@ -64,7 +64,7 @@ constexpr int kMostBits = 23;
 constexpr int kLowBits = 11;
 constexpr size_t kHugeScene = 1 << 20;
 
-/// How many low bits of the keys to ignore. js/render/webgpu/sort-programs.ts has the same rule.
+/// How many low bits of the keys to ignore. js/render/webgpu/programs/sort.ts has the same rule.
 ///
 /// In a large scene, splats at all but the same depth are best left in the order of their slots. Those are neighbours
 /// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
