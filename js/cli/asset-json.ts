@@ -26,6 +26,13 @@ function describeGltf(json: JsonObject): AssetJson {
   return { isModel: !primitives.some(hasSplatExtension), companions, indexes: [] };
 }
 
+/** Of a `meta.json` or a `lod-meta.json`. */
+export function describeSog(json: JsonObject): AssetJson {
+  const indexes = urisOf([...listOf(json.filenames), json.environment]);
+  const groups = objectsOf([json.means, json.scales, json.quats, json.sh0, json.shN]);
+  return { isModel: false, companions: [...indexes, ...urisOf(groups.flatMap(({ files }) => listOf(files)))], indexes };
+}
+
 /** Consumes nothing. */
 export async function assetKind(input: Input): Promise<string | undefined> {
   const signature = await kindOf(input, {});
@@ -40,8 +47,5 @@ export async function readAssetJson(input: Input): Promise<AssetJson | undefined
     return describeGltf(parseObject((await readContainer(input)).text, 'The glTF', input.context));
   if (kind !== 'sog' && kind !== 'lod') return { isModel: false, companions: [], indexes: [] };
 
-  const json = parseObject(await takeJson(input), 'The file', input.context);
-  const indexes = kind === 'lod' ? urisOf([...listOf(json.filenames), json.environment]) : [];
-  const groups = kind === 'sog' ? objectsOf([json.means, json.scales, json.quats, json.sh0, json.shN]) : [];
-  return { isModel: false, companions: [...indexes, ...urisOf(groups.flatMap(({ files }) => listOf(files)))], indexes };
+  return describeSog(parseObject(await takeJson(input), 'The file', input.context));
 }

@@ -37,8 +37,10 @@ async function main(all: string[]): Promise<number> {
   return (await COMMANDS[name]()).run(args);
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : FAILED));
+// A reader such as `head` may close the pipe early, which changes nothing about how the command went.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') process.exit(FAILED);
+});
 
 const args = process.argv.slice(2);
 process.exitCode = await main(args).catch((error) => {

@@ -1,18 +1,8 @@
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { describe } from '../runtime/errors.js';
+import { commitScene, removeIfEmpty } from './scene-folder.js';
+import { StagedFile } from './staged-file.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -28,14 +18,16 @@ function forPath<T>(path: string, work: () => T): T {
 const nearestFolder = (path: string): string =>
   existsSync(dirname(path)) || dirname(path) === path ? dirname(path) : nearestFolder(dirname(path));
 
+const isTaken = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+
 /**
- * Files that take their names together, once all are whole. Until then each is a temporary file beside its place.
- * Every step is synchronous, so a signal never finds one half done.
+ * What a command writes: one file, or a scene's files and last of all its index. They take their names together, once
+ * all are whole. Every step is synchronous, so a signal never finds one half done.
  */
 export class Output {
   bytes = 0;
   readonly #force: boolean;
-  readonly #files = new Map<string, { temporary: string; descriptor: number | undefined }>();
+  readonly #files: StagedFile[] = [];
   readonly #madeFolders: string[] = [];
 
   constructor(force: boolean) {
@@ -47,10 +39,10 @@ export class Output {
     const stats = forPath(path, () => {
       // The slash refuses a file that stands where a folder must.
       accessSync(`${nearestFolder(resolve(path))}/`, constants.W_OK);
-      return lstatSync(path, { throwIfNoEntry: false });
+      return statSync(path, { throwIfNoEntry: false });
     });
-    if (stats && !stats.isFile() && !stats.isSymbolicLink()) throw new Error(`"${path}" exists, and is not a file.`);
-    if (stats && !this.#force) throw new Error(`"${path}" exists. Add --force to overwrite it.`);
+    if (stats && !stats.isFile()) throw new Error(`"${path}" exists, and is not a file.`);
+    if (isTaken(path) && !this.#force) throw new Error(`"${path}" exists. Add --force to overwrite it.`);
   }
 
   readonly #onSignal = (signal: NodeJS.Signals): void => {
@@ -60,58 +52,47 @@ export class Output {
   };
 
   #makeFolder(folder: string): void {
-    if (lstatSync(folder, { throwIfNoEntry: false })) return;
+    if (isTaken(folder)) return;
     this.#makeFolder(dirname(folder));
     mkdirSync(folder);
     this.#madeFolders.unshift(folder);
   }
 
-  #closeAll(): void {
-    for (const file of this.#files.values()) {
-      if (file.descriptor !== undefined) closeSync(file.descriptor);
-      file.descriptor = undefined;
-    }
+  #start(path: string): StagedFile {
+    this.check(path);
+    // Until now there was nothing to clean up, and a signal could end even a long synchronous step at once.
+    if (this.#files.length === 0) for (const signal of SIGNALS) process.on(signal, this.#onSignal);
+    return forPath(path, () => {
+      this.#files.at(-1)?.end();
+      this.#makeFolder(dirname(resolve(path)));
+      const file = new StagedFile(path);
+      this.#files.push(file);
+      return file;
+    });
   }
 
   /** Appends to a file. Starting another file ends the one before. */
   write(path: string, bytes: Uint8Array): void {
-    let descriptor = this.#files.get(path)?.descriptor;
-    if (descriptor === undefined) {
-      this.check(path);
-      // Until now there was nothing to clean up, and a signal could end even a long synchronous step at once.
-      if (this.#files.size === 0) for (const signal of SIGNALS) process.on(signal, this.#onSignal);
-      this.#closeAll();
-      const folder = dirname(resolve(path));
-      forPath(path, () => this.#makeFolder(folder));
-      const temporary = join(folder, `.splatpack-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-      descriptor = forPath(path, () => openSync(temporary, 'wx'));
-      this.#files.set(path, { temporary, descriptor });
-    }
-    forPath(path, () => writeFileSync(descriptor, bytes));
+    const last = this.#files.at(-1);
+    const file = last?.path === path ? last : this.#start(path);
+    forPath(path, () => file.append(bytes));
     this.bytes += bytes.length;
   }
 
-  /** Gives the files their names, in the order that they were written. */
+  /** Gives the files their names. */
   commit(): void {
-    this.#closeAll();
-    for (const path of this.#files.keys()) this.check(path);
-    for (const [path, { temporary }] of this.#files) forPath(path, () => renameSync(temporary, path));
-    this.#files.clear();
+    const [main, companions] = [this.#files.at(-1), this.#files.slice(0, -1)];
+    if (!main) return;
+    for (const { path } of this.#files) this.check(path);
+    forPath(main.path, () => (companions.length > 0 ? commitScene(main, companions) : main.commit()));
+    this.#files.length = 0;
     this.#madeFolders.length = 0;
   }
 
   /** Removes all that was not committed. */
   discard(): void {
     for (const signal of SIGNALS) process.off(signal, this.#onSignal);
-    this.#closeAll();
-    for (const { temporary } of this.#files.values()) rmSync(temporary, { force: true });
-    this.#files.clear();
-    for (const folder of this.#madeFolders.splice(0)) {
-      try {
-        rmdirSync(folder);
-      } catch {
-        // Something else has been put there since.
-      }
-    }
+    for (const file of this.#files.splice(0)) file.discard();
+    for (const folder of this.#madeFolders.splice(0)) removeIfEmpty(folder);
   }
 }
