@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { readGaussians } from 'splatpack';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
-import { dataPath, needsData } from '../../support/data.js';
 import { openDemo, picture, settled } from '../../support/demo.js';
+import { sampleBytes, samplePath, sampleUrl } from '../../support/samples.js';
 
 const DESKTOP = { viewport: { width: 900, height: 520 } };
-const SMALL_SCENE = '/data/splats/converted/playbot5.ply';
+const SMALL_SCENE = sampleUrl('toy.ply');
 
 // In one step, since the page replaces the list after each frame.
 const stats = (page) =>
@@ -47,7 +47,7 @@ function drop(page, files) {
   );
 }
 
-describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
+describe('the viewer', needsBrowser(), () => {
   let harness;
   before(async () => {
     harness = await openDemo();
@@ -87,10 +87,10 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
   );
 
   for (const backend of ['webgl2', 'webgpu']) {
-    const guitar = `?backend=${backend}&url=/data/splats/playcanvas-engine/guitar.compressed.ply`;
-    viewerTest(`${backend} shows the guitar upright: its body below its neck`, guitar, DESKTOP, async (page) => {
-      await page.screenshot({ path: screenshotPath(`viewer-guitar-${backend}`) });
-      assert.deepEqual([await page.inputValue('#backend'), (await stats(page)).Splats], [backend, '90,854']);
+    const query = `?backend=${backend}&url=${sampleUrl('fine.compressed.ply')}`;
+    viewerTest(`${backend} shows the toy upright: its mat below its head`, query, DESKTOP, async (page) => {
+      await page.screenshot({ path: screenshotPath(`viewer-toy-${backend}`) });
+      assert.deepEqual([await page.inputValue('#backend'), (await stats(page)).Splats], [backend, '20,000']);
       assert.ok(lowerShare(await picture(page)) > 0.7);
       if (backend === 'webgpu') return;
       await page.check('#flip');
@@ -165,21 +165,11 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
     `?backend=webgl2&url=${SMALL_SCENE}`,
     DESKTOP,
     async (page) => {
-      const sample = (path) => readFileSync(dataPath(path));
-      const sog = [
-        'meta.json',
-        'means_l.webp',
-        'means_u.webp',
-        'quats.webp',
-        'scales.webp',
-        'sh0.webp',
-        'shN_centroids.webp',
-        'shN_labels.webp',
-      ];
+      const sog = readdirSync(samplePath('loose'));
       await drop(page, {
-        ...Object.fromEntries(sog.map((name) => [name, sample(`splats/playbot/5_0/${name}`)])),
-        'b.spz': sample('splats/converted/playbot5.v3-rub-aa.spz'),
-        'c.glb': sample('splats/converted/playbot5.glb'),
+        ...Object.fromEntries(sog.map((name) => [name, sampleBytes(`loose/${name}`)])),
+        'b.spz': sampleBytes('toy.v3-aa.spz'),
+        'c.glb': sampleBytes('toy.glb'),
         '<img src=x>.ply': 'ply\nformat ascii 1.0\n<b>bold</b>\nend_header\n',
       });
       await settled(page);
@@ -189,27 +179,19 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
     },
   );
 
-  const model = '?url=/data/gltf/khronos/SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf';
-  viewerTest(
-    'SimpleSparseAccessor shows bent, with three peaks that rise to the right',
-    model,
-    DESKTOP,
-    async (page) => {
-      await page.screenshot({ path: screenshotPath('viewer-sparse') });
-      const points = covered(await picture(page));
-      const [left, right] = ['min', 'max'].map((pick) =>
-        points.reduce((x, point) => Math[pick](x, point[0]), points[0][0]),
-      );
-      // The strip has seven columns of vertices. Points come row by row, so the first in a column is its top.
-      const tops = [1, 2, 3, 4, 5].map(
-        (column) => points.find(([x]) => x === Math.round(left + ((right - left) * column) / 6))[1],
-      );
-      assert.ok(
-        tops[4] < tops[2] - 10 && tops[2] < tops[0] - 10 && tops[0] < Math.min(tops[1], tops[3]) - 5,
-        `${tops}`,
-      );
-    },
-  );
+  const model = `?url=${sampleUrl('sparse.gltf')}`;
+  viewerTest('a sparse strip shows bent, with three peaks that rise to the right', model, DESKTOP, async (page) => {
+    await page.screenshot({ path: screenshotPath('viewer-sparse') });
+    const points = covered(await picture(page));
+    const [left, right] = ['min', 'max'].map((pick) =>
+      points.reduce((x, point) => Math[pick](x, point[0]), points[0][0]),
+    );
+    // The strip has seven columns of vertices. Points come row by row, so the first in a column is its top.
+    const tops = [1, 2, 3, 4, 5].map(
+      (column) => points.find(([x]) => x === Math.round(left + ((right - left) * column) / 6))[1],
+    );
+    assert.ok(tops[4] < tops[2] - 10 && tops[2] < tops[0] - 10 && tops[0] < Math.min(tops[1], tops[3]) - 5, `${tops}`);
+  });
 
   viewerTest(
     '"save as" downloads the scene in another type',
@@ -220,7 +202,7 @@ describe('the viewer', { ...needsBrowser(), ...needsData() }, () => {
         page.waitForEvent('download'),
         page.selectOption('#save', 'compressed-ply'),
       ]);
-      assert.equal(download.suggestedFilename(), 'playbot5.compressed.ply');
+      assert.equal(download.suggestedFilename(), 'toy.compressed.ply');
       const { count, shDegree } = await readGaussians(await download.path(), { strict: true });
       assert.deepEqual([count, shDegree], [3000, 2]);
     },

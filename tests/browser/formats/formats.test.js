@@ -3,23 +3,23 @@ import { createHash } from 'node:crypto';
 import { describe, test } from 'node:test';
 import { zipSync } from 'fflate';
 import { loadSplats } from 'splatpack';
-import { filesUnder, sample } from '../../node/formats/support.js';
+import { filesUnder } from '../../node/formats/support.js';
 import { needsBrowser, openHarness } from '../../support/browser.js';
 import { dataPath, needsData } from '../../support/data.js';
+import { sampleBytes, samplePath, sampleUrl, TOY_SPLATS } from '../../support/samples.js';
 
-const NAMES = [
-  ...[
-    'ply',
-    'compressed.ply',
-    'v2.spz',
-    'v3-rub-aa.spz',
-    'v4-extframe.spz',
-    'splat',
-    'level2.ksplat',
-    'sog',
-    'v3.sog',
-    'glb',
-  ].map((ending) => `splats/converted/playbot5.${ending}`),
+const GENERATED = [
+  ...['ply', 'compressed.ply', 'v3-aa.spz', 'spz', 'splat', 'ksplat', 'sog', 'v3.sog', 'glb'].map(
+    (end) => `toy.${end}`,
+  ),
+  'loose/meta.json',
+  'streamed/lod-meta.json',
+];
+/** Of kinds that we do not write. */
+const REAL = [
+  'splats/converted/playbot5.v2.spz',
+  'splats/converted/playbot5.v4-extframe.spz',
+  'splats/converted/playbot5.level2.ksplat',
   'splats/converted/lod-with-env/lod-meta.json',
   'splats/playcanvas-logo/meta.json',
   'gltf/splats/cesium-native/basic.glb',
@@ -39,17 +39,14 @@ async function pageScript() {
     for (const worker of [false, true])
       results[url].push(await loadSplats(url, { worker }).then(digest, (e) => e.code));
   }
-  results.inspected = (await inspect('/data/splats/converted/playbot5.sog')).splats.count;
+  results.inspected = (await inspect('/build/samples/toy.sog')).splats.count;
   return results;
 }
 
-describe('in a browser', { ...needsData(), ...needsBrowser() }, () => {
-  test('every type loads as in Node, with and without a worker, under a strict policy', async (t) => {
-    const made = {
-      '/deflated.sog': zipSync(filesUnder(dataPath('splats/playbot/5_0')), { level: 1 }),
-      '/cut.spz': sample('converted/playbot5.v2.spz').subarray(0, -100),
-    };
-    const sources = { ...Object.fromEntries(NAMES.map((name) => [`/data/${name}`, dataPath(name)])), ...made };
+describe('in a browser', needsBrowser(), () => {
+  /** `paths` has the file behind each URL, and `made` the bytes behind further URLs. */
+  async function assertLoadsAsInNode(t, paths, made = {}) {
+    const sources = { ...Object.fromEntries(paths), ...made };
     const answers = {
       '/strict': ['text/html', '<!doctype html><link rel="icon" href="data:,"><script src="/page.js"></script>'],
       '/page.js': ['text/javascript', `globalThis.results = (${pageScript})();`],
@@ -65,7 +62,7 @@ describe('in a browser', { ...needsData(), ...needsBrowser() }, () => {
     });
     t.after(() => harness.close());
 
-    const expected = { evalWorks: false, inspected: 3000 };
+    const expected = { evalWorks: false, inspected: TOY_SPLATS };
     const digest = ({ color, transformA, transformB, sh }) =>
       [color, transformA, transformB, sh ?? '']
         .reduce((hash, plane) => hash.update(plane), createHash('sha256'))
@@ -76,5 +73,22 @@ describe('in a browser', { ...needsData(), ...needsBrowser() }, () => {
     const page = await harness.newPage('/strict');
     assert.deepEqual(await page.evaluate(() => globalThis.results), expected);
     assert.deepEqual(page.errors, []);
-  });
+  }
+
+  test('every type loads as in Node, with and without a worker, under a strict policy', (t) =>
+    assertLoadsAsInNode(
+      t,
+      GENERATED.map((name) => [sampleUrl(name), samplePath(name)]),
+      {
+        '/deflated.sog': zipSync(filesUnder(samplePath('loose')), { level: 1 }),
+        '/cut.spz': sampleBytes('toy.v3-aa.spz').subarray(0, -100),
+      },
+    ));
+
+  test("so do others' files", needsData(), (t) =>
+    assertLoadsAsInNode(
+      t,
+      REAL.map((name) => [`/data/${name}`, dataPath(name)]),
+    ),
+  );
 });

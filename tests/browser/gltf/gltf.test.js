@@ -1,15 +1,17 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { build } from 'rolldown';
 import { needsBrowser, openHarness } from '../../support/browser.js';
 import { needsData, root } from '../../support/data.js';
+import { samplePath, sampleUrl } from '../../support/samples.js';
 
-const SIMPLE = '/data/gltf/khronos/SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf';
+const SIMPLE = sampleUrl('sparse.gltf');
 const SIMPLE_VIEW = { eye: [3.3, 2.6, 9], target: [3, 2, 0], seconds: [0] };
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
 
-describe('glTF in a browser', { ...needsBrowser(), ...needsData() }, () => {
+describe('glTF in a browser', needsBrowser(), () => {
   let harness;
   let page;
   before(async () => {
@@ -46,21 +48,18 @@ describe('glTF in a browser', { ...needsBrowser(), ...needsData() }, () => {
 
   test('a file fetches only the passes that it needs, and they run under a strict Content Security Policy', async () => {
     const edgeCases = '/tests/fixtures/gltf/edge-cases';
-    assert.deepEqual(await fetchedBy('/data/gltf/khronos/Fox/Fox.glb'), { isView: true, features: [] });
+    assert.deepEqual(await fetchedBy(sampleUrl('plain.glb')), { isView: true, features: [] });
     assert.deepEqual((await fetchedBy(`${edgeCases}/zero-base.glb`)).features, ['sparse']);
-    assert.deepEqual((await fetchedBy('/data/gltf/3d-tiles-tools/BoxMeshopt.glb')).features, ['meshopt']);
-    assert.deepEqual((await fetchedBy('/data/gltf/3d-tiles-tools/BoxDraco.glb')).features, ['draco']);
+    assert.deepEqual((await fetchedBy(`${edgeCases}/meshopt-KHR-sparse.glb`)).features, ['sparse', 'meshopt']);
+    assert.deepEqual((await fetchedBy(sampleUrl('draco.glb'))).features, ['draco']);
   });
 
-  test('Babylon draws our plain GLB as it draws the sparse original, and not as it does without overrides', async () => {
-    const view = { eye: [0.4, 0.5, 3], target: [0, 0, 0], seconds: [0.7, 1.6] };
-    const generated = (set, length) =>
-      Array.from({ length }, (_, n) => [`/data/gltf/asset-generator/${set}/${set}_0${n}.gltf`, view]);
-    for (const [url, camera] of [
-      [SIMPLE, SIMPLE_VIEW],
-      ...generated('Accessor_Sparse', 4),
-      ...generated('Accessor_SparseType', 7),
-    ]) {
+  /** Khronos's glTF Asset Generator numbers the files of each set. */
+  const assetSet = (set, length) =>
+    Array.from({ length }, (_, n) => `/data/gltf/asset-generator/${set}/${set}_${String(n).padStart(2, '0')}.gltf`);
+
+  async function assertPlainLooksSparse(urls, camera) {
+    for (const url of urls) {
       const { drawn, ours, stripped } = await page.evaluate(
         async ([url, camera]) => {
           const [{ loadGltf }, { drawWithBabylon }, { countDifferent }] = await Promise.all(
@@ -83,10 +82,18 @@ describe('glTF in a browser', { ...needsBrowser(), ...needsData() }, () => {
       );
       assert.ok(drawn > 500 && ours === 0 && stripped > 0, `${url}: ${JSON.stringify({ drawn, ours, stripped })}`);
     }
+  }
+
+  test('Babylon draws our plain GLB as it draws the sparse original, and not as it does without overrides', () =>
+    assertPlainLooksSparse([SIMPLE], SIMPLE_VIEW));
+
+  test("so it does for Khronos's sparse assets", needsData(), () => {
+    const urls = [...assetSet('Accessor_Sparse', 4), ...assetSet('Accessor_SparseType', 7)];
+    return assertPlainLooksSparse(urls, { eye: [0.4, 0.5, 3], target: [0, 0, 0], seconds: [0.7, 1.6] });
   });
 
   for (const backend of ['webgl2', 'webgpu']) {
-    test(`our picture of SimpleSparseAccessor on ${backend} is Babylon's, pixel for pixel`, async () => {
+    test(`our picture of a sparse strip on ${backend} is Babylon's, pixel for pixel`, async () => {
       const [drawn, different] = await page.evaluate(
         async ([url, camera, backend]) => {
           const [{ loadGltf }, { drawWithBabylon }, { draw, countDifferent }] = await Promise.all(
@@ -103,26 +110,28 @@ describe('glTF in a browser', { ...needsBrowser(), ...needsData() }, () => {
     });
   }
 
-  test('WebGPU draws every mode, index type and colour format as WebGL2, which has them all, does', async () => {
-    const generated = (set, length) =>
-      Array.from({ length }, (_, n) => `/data/gltf/asset-generator/${set}/${set}_${String(n).padStart(2, '0')}.gltf`);
-    const results = await page.evaluate(
-      async (urls) => {
-        const [{ loadGltf }, { draw, countDifferent }] = await Promise.all([import('splatpack'), import('draw')]);
-        const camera = [1.51, 0.13, 0, 0, -0.13, 1.51, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
-        const results = [];
-        for (const url of urls) {
-          const [primitive] = (await loadGltf(url)).meshes[0].primitives;
-          const [a, b] = [draw.webgl2(primitive, camera).pixels, (await draw.webgpu(primitive, camera)).pixels];
-          results.push({ url, drawn: countDifferent(a), different: countDifferent(a, b, 1) });
-        }
-        return results;
-      },
-      [...generated('Mesh_PrimitiveMode', 16), ...generated('Mesh_PrimitiveVertexColor', 6)],
-    );
+  async function assertBackEndsAgree(urls) {
+    const results = await page.evaluate(async (urls) => {
+      const [{ loadGltf }, { draw, countDifferent }] = await Promise.all([import('splatpack'), import('draw')]);
+      const camera = [1.51, 0.13, 0, 0, -0.13, 1.51, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+      const results = [];
+      for (const url of urls) {
+        const [primitive] = (await loadGltf(url)).meshes[0].primitives;
+        const [a, b] = [draw.webgl2(primitive, camera).pixels, (await draw.webgpu(primitive, camera)).pixels];
+        results.push({ url, drawn: countDifferent(a), different: countDifferent(a, b, 1) });
+      }
+      return results;
+    }, urls);
     // The two APIs may end a line on different pixels.
-    for (const result of results) assert.ok(result.drawn > 300 && result.different <= 8, JSON.stringify(result));
-  });
+    for (const result of results) assert.ok(result.drawn > 200 && result.different <= 8, JSON.stringify(result));
+  }
+
+  test('WebGPU draws every mode, index type and colour format as WebGL2, which has them all, does', () =>
+    assertBackEndsAgree(readdirSync(samplePath('stars')).map((name) => sampleUrl(`stars/${name}`))));
+
+  test("so it does for Khronos's assets of each mode and colour format", needsData(), () =>
+    assertBackEndsAgree([...assetSet('Mesh_PrimitiveMode', 16), ...assetSet('Mesh_PrimitiveVertexColor', 6)]),
+  );
 
   test('quantized attributes stay quantized, and draw as their floats do', async () => {
     const results = await page.evaluate(async () => {

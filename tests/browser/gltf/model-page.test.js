@@ -3,9 +3,9 @@ import { after, before, describe, test } from 'node:test';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { openDemo, picture, settled } from '../../support/demo.js';
+import { samplePath, sampleUrl } from '../../support/samples.js';
 
 const viewport = { width: 900, height: 520 };
-const SIMPLE = 'gltf/khronos/SimpleSparseAccessor/glTF/SimpleSparseAccessor';
 
 function countDifferent(a, b) {
   let count = 0;
@@ -15,7 +15,7 @@ function countDifferent(a, b) {
   return count;
 }
 
-/** How tall the model is above each of the seven columns of SimpleSparseAccessor's vertices, in pixels. */
+/** How tall the model is above each of the seven columns of the sparse strip's vertices, in pixels. */
 function columnHeights({ data, width, height }) {
   const heights = Array.from(
     { length: width },
@@ -25,7 +25,7 @@ function columnHeights({ data, width, height }) {
   return Array.from({ length: 7 }, (_, i) => heights[Math.round(left + ((right - left) * i) / 6)]);
 }
 
-describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
+describe('the model page', needsBrowser(), () => {
   let harness;
   before(async () => {
     harness = await openDemo();
@@ -44,8 +44,8 @@ describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
   }
 
   for (const backend of ['webgl2', 'webgpu']) {
-    test(`shows SimpleSparseAccessor bent on ${backend}, and flat without its overrides`, async () => {
-      const page = await open(`backend=${backend}&url=/data/${SIMPLE}.gltf`);
+    test(`shows a sparse strip bent on ${backend}, and flat without its overrides`, async () => {
+      const page = await open(`backend=${backend}&url=${sampleUrl('sparse.gltf')}`);
       assert.equal(await page.inputValue('#backend'), backend);
       await page.screenshot({ path: screenshotPath(`model-sparse-${backend}`) });
       // Dragging by this much levels the camera, so that the strip is seen square on.
@@ -69,16 +69,9 @@ describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
     });
   }
 
-  test('draws skins, morphs, textures, instances and compressed files alike on both back ends', async () => {
+  async function assertBackEndsAgree(models) {
     const pages = [await open('backend=webgl2'), await open('backend=webgpu')];
-    const khronos = (folder, ...names) => names.map((name) => dataPath(`gltf/khronos/${folder}/${name}`));
-    for (const [name, files, isAnimated] of [
-      ['fox', khronos('Fox', 'Fox.glb'), true],
-      ['morph', khronos('MorphStressTest', 'morph-stress-test.glb'), true],
-      ['truck', khronos('CesiumMilkTruck-Draco', '0.bin', 'CesiumMilkTruck.gltf', 'CesiumMilkTruck.png')],
-      ['quantized', [dataPath('gltf/gltf-transform/BoxMeshopt.glb')]],
-      ['instances', [dataPath('gltf/instancing/GpuInstancesMetadata.gltf')]],
-    ]) {
+    for (const [name, files, isAnimated] of models) {
       const pictures = [];
       for (const page of pages) {
         await page.setInputFiles('input[type=file]', files);
@@ -94,6 +87,23 @@ describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
       assert.ok(drawn > 3000 && different < drawn / 50, `${name}: ${different} of ${drawn}`);
     }
     for (const page of pages) await close(page);
+  }
+
+  test('draws a skin, a morph and a compressed file alike on both back ends', () =>
+    assertBackEndsAgree([
+      ['waving', [samplePath('waving.glb')], true],
+      ['draco', [samplePath('draco.glb')]],
+    ]));
+
+  test("draws others' skins, morphs, textures, instances and compressed files alike on both", needsData(), () => {
+    const khronos = (folder, ...names) => names.map((name) => dataPath(`gltf/khronos/${folder}/${name}`));
+    return assertBackEndsAgree([
+      ['fox', khronos('Fox', 'Fox.glb'), true],
+      ['morph', khronos('MorphStressTest', 'morph-stress-test.glb'), true],
+      ['truck', khronos('CesiumMilkTruck-Draco', '0.bin', 'CesiumMilkTruck.gltf', 'CesiumMilkTruck.png')],
+      ['quantized', [dataPath('gltf/gltf-transform/BoxMeshopt.glb')]],
+      ['instances', [dataPath('gltf/instancing/GpuInstancesMetadata.gltf')]],
+    ]);
   });
 
   test('opens on its own sample, fits a phone, follows a slider, and explains a bad file', async () => {
@@ -104,8 +114,8 @@ describe('the model page', { ...needsBrowser(), ...needsData() }, () => {
     assert.ok(countDifferent(atRest, await picture(page)) > 500);
     await page.screenshot({ path: screenshotPath('model-phone') });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
-    await page.setInputFiles('input[type=file]', dataPath(`${SIMPLE}.gltf`));
-    assert.match(await page.textContent('#messages .error'), /needs the file "SimpleSparseAccessor.bin"/);
+    await page.setInputFiles('input[type=file]', samplePath('sparse.gltf'));
+    assert.match(await page.textContent('#messages .error'), /needs the file "sparse.bin"/);
     assert.deepEqual(page.errors, []);
   });
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
+import '../../support/samples.js';
 import { BOTH, usePage } from './suite.js';
 
 /** What WebGPU's own sort may add to each ceiling. */
@@ -50,8 +51,8 @@ describe('GPU memory', needsBrowser(), () => {
     }
   }
 
-  onStage('a streamed scene keeps its palettes', needsData(), async ({ renderer, camera, final }, kit) => {
-    const url = '/data/splats/converted/lod-with-env/';
+  onStage('a streamed scene keeps its palettes', {}, async ({ renderer, camera, final }, kit) => {
+    const url = '/build/samples/streamed/';
     renderer.add(`${url}lod-meta.json`, { lod: { level: 1, cacheBytes: 0 } });
     await final(camera([0, 0, 5]));
     const files = await Promise.all(

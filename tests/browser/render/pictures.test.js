@@ -3,10 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
+import { sampleUrl } from '../../support/samples.js';
 import { ALL, usePage } from './suite.js';
 
 const SCENES = {
   guitar: {
+    isReal: true,
     url: '/data/splats/playcanvas-engine/guitar.compressed.ply',
     views: [
       [-1, 0.1, 0.4],
@@ -14,8 +16,8 @@ const SCENES = {
       [0.2, -0.3, -1],
     ],
   },
-  playbot: {
-    url: '/data/splats/converted/playbot3.compressed.ply',
+  'the toy': {
+    url: sampleUrl('fine.compressed.ply'),
     views: [
       [0.5, 0.3, 1],
       [-1, 0.8, 0.2],
@@ -24,61 +26,66 @@ const SCENES = {
   },
 };
 
-describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () => {
+describe('pictures of whole scenes', needsBrowser(), () => {
   const { shared, inPage } = usePage();
 
   for (const [name, scene] of Object.entries(SCENES)) {
+    const needs = scene.isReal ? needsData() : {};
     // The target is half-float: blending hundreds of layers in 8 bits shifts a dark scene's mean by about 1% by itself.
-    test(`${name} matches a float rasteriser from three views, in every layout and on every back end`, async (t) => {
-      const { scores, png } = await inPage(
-        async (kit, { url, views, backEnds }) => {
-          const gaussians = await kit.readGaussians(url);
-          const scores = {};
-          const expect = (what, actual, expected, decibels) => {
-            scores[what] = Math.min(scores[what] ?? 999, Math.round(kit.alike(actual, expected, decibels, what)));
-          };
-          const references = [];
-          const pictures = {};
-          for (const backEnd of backEnds) {
-            await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
-              const placement = renderer.add(url);
-              await placement.loaded;
-              const poses = views.map((view) => kit.framing(placement, view));
-              pictures[backEnd] = [];
-              for (const [i, pose] of poses.entries()) {
-                references[i] ??= kit.rasterise([{ gaussians }], camera(...pose));
-                pictures[backEnd].push(await final(camera(...pose)));
-                expect('reference', pictures[backEnd][i], references[i], 40);
-              }
-              if (backEnd === 'webgpu-worker') return;
-              const [compact] = pictures[backEnd];
-              renderer.dataFormat = 'large';
-              const large = await final(camera(...poses[0]));
-              expect('compact against large', compact, large, 46);
-              // Compact values that were only widened would be no nearer to the reference.
-              kit.ok(
-                kit.compare(large, references[0]).psnr > kit.compare(compact, references[0]).psnr + 2,
-                'large is no more precise',
-              );
-              renderer.dataFormat = 'tight';
-              expect('tight against compact', await final(camera(...poses[0])), compact, 50);
-              placement.matrix = kit.matrixOf('translate3d(60px, 0, -80px)');
-              expect('tight at 100 m', await final(camera(...kit.framing(placement, views[0]))), compact, 50);
-            });
-          }
-          for (const [i, picture] of pictures.webgl2.entries()) {
-            expect('WebGPU in the same order', pictures['webgpu-worker'][i], picture, 60);
-            expect('the GPU sort', pictures.webgpu[i], picture, 55);
-          }
-          return { scores, png: kit.toPng([...references, ...pictures.webgl2, ...pictures.webgpu]) };
-        },
-        { ...scene, backEnds: ALL },
-      );
-      writeFileSync(screenshotPath(`render-${name}`), Buffer.from(png, 'base64'));
-      t.diagnostic(`least dB: ${JSON.stringify(scores)}`);
-    });
+    test(
+      `${name} matches a float rasteriser from three views, in every layout and on every back end`,
+      needs,
+      async (t) => {
+        const { scores, png } = await inPage(
+          async (kit, { url, views, backEnds }) => {
+            const gaussians = await kit.readGaussians(url);
+            const scores = {};
+            const expect = (what, actual, expected, decibels) => {
+              scores[what] = Math.min(scores[what] ?? 999, Math.round(kit.alike(actual, expected, decibels, what)));
+            };
+            const references = [];
+            const pictures = {};
+            for (const backEnd of backEnds) {
+              await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
+                const placement = renderer.add(url);
+                await placement.loaded;
+                const poses = views.map((view) => kit.framing(placement, view));
+                pictures[backEnd] = [];
+                for (const [i, pose] of poses.entries()) {
+                  references[i] ??= kit.rasterise([{ gaussians }], camera(...pose));
+                  pictures[backEnd].push(await final(camera(...pose)));
+                  expect('reference', pictures[backEnd][i], references[i], 40);
+                }
+                if (backEnd === 'webgpu-worker') return;
+                const [compact] = pictures[backEnd];
+                renderer.dataFormat = 'large';
+                const large = await final(camera(...poses[0]));
+                expect('compact against large', compact, large, 46);
+                // Compact values that were only widened would be no nearer to the reference.
+                kit.ok(
+                  kit.compare(large, references[0]).psnr > kit.compare(compact, references[0]).psnr + 2,
+                  'large is no more precise',
+                );
+                renderer.dataFormat = 'tight';
+                expect('tight against compact', await final(camera(...poses[0])), compact, 50);
+                placement.matrix = kit.matrixOf('translate3d(60px, 0, -80px)');
+                expect('tight at 100 m', await final(camera(...kit.framing(placement, views[0]))), compact, 50);
+              });
+            }
+            for (const [i, picture] of pictures.webgl2.entries()) {
+              expect('WebGPU in the same order', pictures['webgpu-worker'][i], picture, 60);
+              expect('the GPU sort', pictures.webgpu[i], picture, 55);
+            }
+            return { scores, png: kit.toPng([...references, ...pictures.webgl2, ...pictures.webgpu]) };
+          },
+          { ...scene, backEnds: ALL },
+        );
+        writeFileSync(screenshotPath(`render-${name.replace(' ', '-')}`), Buffer.from(png, 'base64'));
+        t.diagnostic(`least dB: ${JSON.stringify(scores)}`);
+      },
+    );
 
-    test(`${name} in 8 bits matches PlayCanvas, and the float rasteriser`, async (t) => {
+    test(`${name} in 8 bits matches PlayCanvas, and the float rasteriser`, needs, async (t) => {
       const scores = await inPage(async (kit, { url, views }) => {
         const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
         const size = { width: 512, height: 512 };
@@ -108,8 +115,10 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
   }
 
   // A capture that has not been through a palette, its SOG, and another. Splats hold SH as every release has drawn it.
-  for (const file of ['yashica/yashica-t4-top8192.ply', 'yashica/yashica-t4-top8192.sog', 'playbot/3_0/meta.json']) {
-    test(`${file} loses little to the renderer's smaller SH`, async (t) => {
+  const real = ['yashica/yashica-t4-top8192.ply', 'yashica/yashica-t4-top8192.sog', 'playbot/3_0/meta.json'];
+  for (const file of [...real, 'toy.ply']) {
+    const [url, needs] = real.includes(file) ? [`/data/splats/${file}`, needsData()] : [sampleUrl(file), {}];
+    test(`${file} loses little to the renderer's smaller SH`, needs, async (t) => {
       const scores = await inPage(async (kit, url) => {
         const scores = [];
         for (const backEnd of ['webgl2', 'webgpu']) {
@@ -135,14 +144,14 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
           });
         }
         return scores;
-      }, `/data/splats/${file}`);
+      }, url);
       const pairs = scores.map((pair) => pair.map((decibels) => decibels.toFixed(1)));
       t.diagnostic(`dB against sh8 and against large: ${pairs.join('; ')}`);
     });
   }
 
   test('the example of a renderer of your own draws what the float rasteriser does', async () => {
-    const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES.playbot.url}`);
+    const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES['the toy'].url}`);
     await page.waitForSelector('canvas[data-drawn]');
     await page.screenshot({ path: screenshotPath('own-renderer') });
     assert.deepEqual(page.errors, []);
@@ -160,6 +169,6 @@ describe('pictures of real scenes', { ...needsBrowser(), ...needsData() }, () =>
         kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera),
       );
       kit.ok(psnr >= 40, `${psnr} dB`);
-    }, SCENES.playbot);
+    }, SCENES['the toy']);
   });
 });

@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
-import { needsData } from '../../support/data.js';
 import { openDemo, settled } from '../../support/demo.js';
+import { sampleUrl } from '../../support/samples.js';
 
-const SMALL = '/data/splats/converted/lod-with-env/lod-meta.json';
+const SMALL = sampleUrl('streamed/lod-meta.json');
 /** Wide enough for an open panel, with few pixels to draw in software. */
 const DESKTOP = { viewport: { width: 900, height: 640 }, deviceScaleFactor: 0.4 };
 
@@ -20,7 +20,7 @@ function middle(page) {
   return page.screenshot({ clip: { x: width / 2 - 60, y: height / 2 - 60, width: 100, height: 100 } });
 }
 
-describe('the streaming page', { ...needsBrowser(), ...needsData() }, () => {
+describe('the streaming page', needsBrowser(), () => {
   let harness;
   before(async () => {
     harness = await openDemo();
@@ -51,7 +51,7 @@ describe('the streaming page', { ...needsBrowser(), ...needsData() }, () => {
   test('takes a URL, and its controls change the picture and the memory', async (t) => {
     const page = await open(t, `backend=webgpu&url=${SMALL}`, DESKTOP);
     assert.equal(await page.locator('#backend').inputValue(), 'webgpu');
-    assert.equal(await page.locator('#title').textContent(), 'lod-with-env');
+    assert.equal(await page.locator('#title').textContent(), 'streamed');
     assert.equal(await page.locator('#compact').isChecked(), true);
     await counterIs(page, 'Files', 'up to date');
     const [splats, compactBytes] = [await counter(page, 'Splats'), await counter(page, 'In use')];
@@ -97,7 +97,7 @@ describe('the streaming page', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   test('shows why a scene could not be loaded', async (t) => {
-    const page = await open(t, 'backend=webgl2&url=/data/nowhere/lod-meta.json');
+    const page = await open(t, 'backend=webgl2&url=/nowhere/lod-meta.json');
     assert.match(await page.locator('#messages .error').textContent(), /status 404/);
   });
 });

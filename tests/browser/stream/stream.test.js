@@ -1,15 +1,16 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { faultyReplies } from '../../node/stream/faults.js';
 import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
-import { dataPath, needsData } from '../../support/data.js';
+import { needsData } from '../../support/data.js';
+import { sampleJson, samplePath } from '../../support/samples.js';
 
-const SMALL = 'splats/converted/lod-with-env';
-const readJson = (path) => JSON.parse(readFileSync(dataPath(`${SMALL}/${path}`), 'utf8'));
+const SMALL = 'streamed';
+const readJson = (path) => sampleJson(`${SMALL}/${path}`);
 
-describe('streamed scenes', { ...needsBrowser(), ...needsData() }, () => {
-  const fileOf = (url) => /^\/faulty\/.*\//.test(url) && dataPath(SMALL + url.slice('/faulty'.length));
+describe('streamed scenes', needsBrowser(), () => {
+  const fileOf = (url) => /^\/faulty\/.*\//.test(url) && samplePath(SMALL + url.slice('/faulty'.length));
   const faults = faultyReplies(fileOf, { seed: 6, share: 0.15, mostDelayMs: 40 });
   let harness;
   let page;
@@ -17,7 +18,7 @@ describe('streamed scenes', { ...needsBrowser(), ...needsData() }, () => {
   let coarsest;
   before(async () => {
     [finest, coarsest] = readJson('lod-meta.json').counts.map((count) => count + readJson('env/meta.json').count);
-    harness = await openHarness({ mounts: { '/faulty/': dataPath(SMALL) }, intercept: faults });
+    harness = await openHarness({ mounts: { '/faulty/': samplePath(SMALL) }, intercept: faults });
     page = await harness.newPage();
   });
   after(() => harness.close());
@@ -45,12 +46,16 @@ describe('streamed scenes', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   for (const backEnd of ['webgl2', 'webgpu']) {
-    test(`${backEnd}: PLAYBOT starts at its coarsest level, and ends as its finest drawn as one file`, async (t) => {
-      const { first, last, same } = await run('playbot', backEnd);
-      t.diagnostic(`${same.psnr} dB`);
-      assert.deepEqual([first, last], [1873, 500_000]);
-      assertSame(same);
-    });
+    test(
+      `${backEnd}: PLAYBOT starts at its coarsest level, and ends as its finest drawn as one file`,
+      needsData(),
+      async (t) => {
+        const { first, last, same } = await run('playbot', backEnd);
+        t.diagnostic(`${same.psnr} dB`);
+        assert.deepEqual([first, last], [1873, 500_000]);
+        assertSame(same);
+      },
+    );
 
     test(`${backEnd}: a scene of several files and an environment is the same in every layout, switched in mid-stream`, async (t) => {
       const { counts, same, leastInk } = await run('formats', backEnd);

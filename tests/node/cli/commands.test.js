@@ -5,9 +5,11 @@ import { createWriteStream, mkdtempSync, readdirSync, readFileSync, watch, write
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { loadGltf, mergeGaussians, readGaussians, writeSplats } from 'splatpack';
-import { dataPath, needsData, root } from '../../support/data.js';
+import { root } from '../../support/data.js';
 import { assertClose } from '../../support/gaussians.js';
 import { vertexElement, writePly } from '../../support/ply.js';
+import { samplePath } from '../../support/samples.js';
+import { onPosix } from '../../support/systems.js';
 import { edgeCase, packGlb } from '../gltf/builder.js';
 import { latticeScene, scratchFolder } from '../write/support.js';
 import { bin, splatpack } from './support.js';
@@ -94,7 +96,7 @@ test('nothing is overwritten without --force, nor by a conversion that fails', a
 });
 
 for (const ending of ['Ctrl-C', 'an input that stops short']) {
-  test(`${ending} leaves no temporary file`, { skip: process.platform === 'win32' }, async () => {
+  test(`${ending} leaves no temporary file`, onPosix, async () => {
     const folder = workFolder();
     execFileSync('mkfifo', [join(folder, 'pipe')]);
     const watcher = watch(folder);
@@ -146,10 +148,17 @@ test('a glTF becomes a plain GLB, or a sparse one', async () => {
   }
 });
 
-test('info describes a file, as text and as JSON, and exits with 1 for a broken one', needsData(), async () => {
+test('info describes a file, as text and as JSON, and exits with 1 for a broken one', async () => {
   const folder = workFolder();
-  const { stdout } = await splatpack(folder, 'info', dataPath('splats/playbot/lod-meta.json'), '--lod', '5');
-  assert.match(stdout, /Splats +3,000\n.*GPU layout +compact +tight +large\n.*rotation, degrees.*No problems found/s);
+  const { stdout } = await splatpack(
+    folder,
+    'info',
+    samplePath('streamed/lod-meta.json'),
+    '--lod',
+    '1',
+    '--no-environment',
+  );
+  assert.match(stdout, /Splats +1,800\n.*GPU layout +compact +tight +large\n.*rotation, degrees.*No problems found/s);
   writeFileSync(join(folder, 'cut.ply'), ply.subarray(0, -9));
   const broken = await splatpack(folder, 'info', '--json', 'cut.ply');
   assert.deepEqual([broken.code, JSON.parse(broken.stdout).problems[0].code], [1, 'truncated']);
@@ -181,9 +190,7 @@ test('a terminal gets a progress bar, which is erased at the end', () => {
   assert.ok(shown.includes(`[${'#'.repeat(24)}] 100% writing\r\x1b[KWrote out.spz`), JSON.stringify(shown));
 });
 
-test('a pipe is read once, even by conversions that look at a file twice', {
-  skip: process.platform === 'win32',
-}, async () => {
+test('a pipe is read once, even by conversions that look at a file twice', onPosix, async () => {
   const folder = workFolder();
   for (const [input, output, ...flags] of [
     ['in.ply', 'out.glb'],
@@ -260,12 +267,12 @@ test('under --strict, info fails for a file that would load with a warning', asy
   assert.equal((await splatpack(folder, 'info', 'long.ply', '--no-loss', '--strict')).code, 1);
 });
 
-test('the bundled command line finds its glTF codecs', needsData(), async () => {
+test('the bundled command line finds its glTF codecs', async () => {
   const folder = workFolder();
-  for (const name of ['gltf-transform/BoxDraco.gltf', 'edge-cases/meshopt-KHR-sparse.glb']) {
-    assert.equal((await splatpack(folder, 'convert', '-f', dataPath(`gltf/${name}`), 'out.glb')).code, 0);
+  for (const input of [samplePath('draco.glb'), edgeCase('meshopt-KHR-sparse.glb')]) {
+    assert.equal((await splatpack(folder, 'convert', '-f', input, 'out.glb')).code, 0);
     const positions = async (path) => (await loadGltf(path)).meshes[0].primitives[0].attributes.POSITION.array;
-    assert.deepEqual(await positions(join(folder, 'out.glb')), await positions(dataPath(`gltf/${name}`)));
+    assert.deepEqual(await positions(join(folder, 'out.glb')), await positions(input));
   }
 });
 

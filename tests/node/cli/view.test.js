@@ -59,8 +59,8 @@ test('view serves a streamed SOG with all its files, the package, and nothing el
 test("view shows a glTF as a model, and serves no companion outside the file's folder", async (t) => {
   save('outside.bin', 'private');
   save('model/a é.bin', 'data');
-  symlinkSync(join(folder, 'outside.bin'), join(folder, 'model/link.bin'));
-  const buffers = ['a%20é.bin', '../outside.bin', 'link.bin'].map((uri) => ({ uri, byteLength: 4 }));
+  symlinkSync(folder, join(folder, 'model/link'), 'junction');
+  const buffers = ['a%20é.bin', '../outside.bin', 'link/outside.bin'].map((uri) => ({ uri, byteLength: 4 }));
   const page = await startView(t, save('model/#1 100%.gltf', JSON.stringify({ asset: { version: '2.0' }, buffers })));
   assert.equal(page.pathname, '/viewer/model.html');
   assert.equal((await (await fetch(assetOf(page))).json()).buffers.length, 3);

@@ -5,14 +5,13 @@ import { AssetError } from 'splatpack';
 import { GLTFAccessorPlugin } from 'splatpack/three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { dataPath, needsData } from '../../support/data.js';
+import { edgeCase } from '../gltf/builder.js';
 
 // three's FileLoader reports progress with a class that only browsers have.
 globalThis.ProgressEvent ??= Event;
 
 const plugged = (options) => new GLTFLoader().register((parser) => new GLTFAccessorPlugin(parser, options));
-const bytesOf = (path) => new Uint8Array(readFileSync(dataPath(`gltf/${path}`))).buffer;
-const parse = (loader, name) => loader.parseAsync(bytesOf(`edge-cases/${name}`), '');
+const parse = (loader, name) => loader.parseAsync(new Uint8Array(readFileSync(edgeCase(name))).buffer, '');
 
 async function valuesOf({ parser }, index) {
   const attribute = await parser.getDependency('accessor', index);
@@ -22,8 +21,8 @@ async function valuesOf({ parser }, index) {
   );
 }
 
-describe('the GLTFLoader plugin', needsData(), () => {
-  const expected = () => Object.entries(JSON.parse(readFileSync(dataPath('gltf/edge-cases/expected.json'), 'utf8')));
+describe('the GLTFLoader plugin', () => {
+  const expected = () => Object.entries(JSON.parse(readFileSync(edgeCase('expected.json'), 'utf8')));
 
   test("gives the right values for every edge case, with three's meshopt decoder or without", async () => {
     const valid = expected().filter(([, { floats }]) => floats);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { inspect, loadSplats, readGaussians, streamGaussians } from 'splatpack';
@@ -8,6 +8,7 @@ import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { inChunks, SH_C0 } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
+import { sampleBytes, samplePath } from '../../support/samples.js';
 import {
   angleBetweenGaussians,
   assertRefused,
@@ -20,6 +21,18 @@ import {
 const path = (name) => dataPath(`splats/${name}`);
 const listed = (folder, pattern) =>
   readdirSync(dataPath(folder), { recursive: true }).filter((name) => pattern.test(name));
+
+/** From a stream in odd chunks, block by block, at a lower degree and in a worker. */
+async function assertReadsAlike(file) {
+  const random = seededRandom(1);
+  const whole = await readGaussians(file);
+  const chunks = inChunks(readFileSync(file), () => 1 + Math.floor(random() * 5000));
+  assert.deepEqual(await readGaussians(chunks, { type: file.replace(/.*\./, '') }), whole);
+  for await (const block of streamGaussians(file)) assert.deepEqual(block, whole);
+  for (const maxShDegree of [0, 1].filter((degree) => degree < whole.shDegree))
+    assertSameSplats(await readGaussians(file, { maxShDegree }), slice(whole, 0, whole.count, maxShDegree));
+  assert.deepEqual(await loadSplats(file, { worker: true }), await loadSplats(file));
+}
 
 describe('sample files', needsData(), () => {
   test('each SOG, .splat, .ksplat and GLB equals what splat-transform reads', async () => {
@@ -119,46 +132,27 @@ describe('sample files', needsData(), () => {
     }
   });
 
-  const ONE_OF_EACH = [
-    'v2.spz',
-    'v3-rub-aa.spz',
-    'v4-ext-rfu.spz',
-    'splat',
-    'level0.ksplat',
-    'level1.ksplat',
-    'level2.ksplat',
-    'sog',
-    'v3.sog',
-    'glb',
-  ].map((ending) => ({ name: `converted/playbot5.${ending}`, type: ending.replace(/.*\./, '') }));
+  test('kinds that we do not write read alike in every way', async () => {
+    for (const ending of ['v2.spz', 'v4-ext-rfu.spz', 'level0.ksplat', 'level1.ksplat', 'level2.ksplat'])
+      await assertReadsAlike(path(`converted/playbot5.${ending}`));
+  });
+});
+
+describe('generated files', () => {
+  const ONE_OF_EACH = ['v3-aa.spz', 'spz', 'splat', 'ksplat', 'sog', 'v3.sog', 'glb'].map((ending) => `toy.${ending}`);
 
   test('each type reads alike from a stream in odd chunks, block by block, at a lower degree and in a worker', async () => {
-    const random = seededRandom(1);
-    for (const { name, type } of ONE_OF_EACH) {
-      const whole = await readGaussians(path(name));
-      assert.deepEqual(
-        await readGaussians(
-          inChunks(sample(name), () => 1 + Math.floor(random() * 5000)),
-          { type },
-        ),
-        whole,
-      );
-      for await (const block of streamGaussians(path(name))) assert.deepEqual(block, whole);
-      for (const maxShDegree of [0, 1].filter((degree) => degree < whole.shDegree)) {
-        assertSameSplats(await readGaussians(path(name), { maxShDegree }), slice(whole, 0, 3000, maxShDegree));
-      }
-      assert.deepEqual(await loadSplats(path(name), { worker: true }), await loadSplats(path(name)));
-    }
+    for (const name of ONE_OF_EACH) await assertReadsAlike(samplePath(name));
   });
 
   test('a name or a type outranks sniffing for the types without a magic number', async () => {
-    const looksLikePly = sample('splat-transform/minimal.splat');
+    const looksLikePly = sampleBytes('toy.splat').slice(0, 4 * 32);
     looksLikePly.set(Buffer.from('ply\n'));
     assert.equal((await loadSplats(new File([looksLikePly], 'Scene.SPLAT'))).count, 4);
     assert.equal((await loadSplats(new File([looksLikePly], 'scene.ksplat'), { type: 'splat' })).count, 4);
-    assert.equal((await inspect(new File([sample('converted/playbot5.sog')], 'scene.ply'))).type, 'sog');
-    await assertRefused(sample('converted/playbot5.splat'), 'unknown-type', /type: 'splat'/);
-    await assertRefused(sample('converted/playbot5.sog'), 'wrong-type', /'spz'/, { type: 'spz' });
+    assert.equal((await inspect(new File([sampleBytes('toy.sog')], 'scene.ply'))).type, 'sog');
+    await assertRefused(sampleBytes('toy.splat'), 'unknown-type', /type: 'splat'/);
+    await assertRefused(sampleBytes('toy.sog'), 'wrong-type', /'spz'/, { type: 'spz' });
     await assertRefused(Buffer.from('{"error": "denied"}'), 'unknown-type', /not a splat file/);
     for (const type of ['obj', 'toString', 3]) await assert.rejects(loadSplats(looksLikePly, { type }), TypeError);
   });
@@ -171,10 +165,10 @@ describe('sample files', needsData(), () => {
   });
 
   test('an abort rejects with its reason', async () => {
-    for (const { name } of [...ONE_OF_EACH, { name: 'playbot/lod-meta.json' }]) {
+    for (const name of [...ONE_OF_EACH, 'streamed/lod-meta.json']) {
       const controller = new AbortController();
       const options = { signal: controller.signal, onProgress: () => controller.abort('enough') };
-      await assert.rejects(loadSplats(path(name), options), (reason) => reason === 'enough');
+      await assert.rejects(loadSplats(samplePath(name), options), (reason) => reason === 'enough');
     }
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { unzipSync, zipSync } from 'fflate';
-import { loadSplats, readGaussians } from 'splatpack';
+import { loadSplats, readGaussians, writeSplats } from 'splatpack';
 import { platform } from '../../../dist/runtime/platform.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
 import { splatWorkers } from '../../../dist/splat/workers/load.js';
@@ -9,8 +9,9 @@ import { edited, jsonBytes } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
 import { SH_C0 } from '../../support/ply.js';
+import { toy } from '../../support/toy.js';
 import { zip64 } from '../../support/zip64.js';
-import { assertRefused, assertSameSplats, filesUnder, readBySplatTransform, sample, slice } from './support.js';
+import { assertRefused, assertSameSplats, readBySplatTransform, sample, slice } from './support.js';
 import { encodeWebp } from './webp.js';
 
 const row = (...pixels) => encodeWebp(pixels.length, 1, (i) => pixels[i]);
@@ -178,13 +179,13 @@ describe('SOG', () => {
     assert.ok(Math.max(...(await readGaussians(sample('converted/playbot5-quarter.v3.sog'))).opacities) > 1.05);
   });
 
-  test('with worker, large images are decoded by further workers', needsData(), async (t) => {
-    const path = dataPath('splats/playbot/2_0/meta.json');
+  test('with worker, large images are decoded by further workers', async (t) => {
+    const file = await writeSplats(toy(80_000, 0), { type: 'sog' });
     splatWorkers.releaseIdle();
     const spawn = t.mock.method(platform, 'spawnWorker');
-    assert.deepEqual(await loadSplats(path, { worker: true }), await loadSplats(path));
+    assert.deepEqual(await loadSplats(file, { worker: true }), await loadSplats(file));
     assert.ok(spawn.mock.callCount() > 1);
-    const files = filesUnder(dataPath('splats/playbot/2_0'));
+    const files = unzipSync(file);
     files['quats.webp'].fill(255, 25, 99);
     await assertRefused(zipSync(files, { level: 0 }), 'decode-failed', /quats.webp/, { worker: true });
   });

@@ -7,6 +7,8 @@ import { AssetError, loadGltf } from 'splatpack';
 import { inspectGltf } from '../../../dist/gltf/inspect.js';
 import { withInput } from '../../../dist/runtime/input.js';
 import { needsData } from '../../support/data.js';
+import { dracoGlb } from '../../support/draco.js';
+import { wavingStrip } from '../../support/models.js';
 import { seededRandom } from '../../support/random.js';
 import { Builder, edgeCase, packGlb } from './builder.js';
 import { samplePath } from './peers.js';
@@ -332,8 +334,11 @@ test('a truncated or corrupted file gives a result or an AssetError, and the nex
   await corruptAndTruncate({ ...files, embedded: Buffer.from(triangles().text()) }, ROUNDS);
 });
 
-test('so does a corrupted Draco, skinned or animated file', needsData(), async () => {
-  const files = { draco: readFileSync(samplePath('3d-tiles-tools/BoxDraco.glb')) };
+test('so does a corrupted Draco, skinned or animated file', () =>
+  corruptAndTruncate({ draco: dracoGlb(), waving: wavingStrip().glb() }, ROUNDS));
+
+test("so do others' files, when corrupted", needsData(), async () => {
+  const files = {};
   for (const name of [
     'khronos/SimpleSkin/SimpleSkin',
     'blender-io/01_cs_morph/01_cs_morph',

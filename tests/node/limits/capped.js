@@ -1,4 +1,5 @@
-// Loads files in a process whose memory and CPU time the kernel caps. capped-child.js is that process.
+// Loads files in a process whose memory and CPU time Linux caps; elsewhere only each WASM heap is capped.
+// capped-child.js is that process.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -22,10 +23,9 @@ export class CappedProcess {
   #start() {
     const script = `ulimit -c 0 && ulimit -d ${MEMORY_BYTES / 1024} && ulimit -t ${this.#cpuSeconds} && exec "$0" "$@"`;
     const file = fileURLToPath(new URL('capped-child.js', import.meta.url));
-    this.#child = spawn('sh', ['-c', script, process.execPath, `--wasm-max-mem-pages=${HEAP_BYTES / 65536}`, file], {
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      serialization: 'advanced',
-    });
+    const node = [process.execPath, `--wasm-max-mem-pages=${HEAP_BYTES / 65536}`, file];
+    const [command, ...args] = process.platform === 'linux' ? ['sh', '-c', script, ...node] : node;
+    this.#child = spawn(command, args, { stdio: ['ignore', 'ignore', 'inherit', 'ipc'], serialization: 'advanced' });
     this.#ended = once(this.#child, 'exit').then(([status, signal]) => {
       this.#child = undefined;
       return [{ code: 'died', message: `${signal ?? status}` }];

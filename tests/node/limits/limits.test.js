@@ -12,6 +12,7 @@ import { edited, hex, join8, jsonBytes, parseJson, words } from '../../support/b
 import { dracoGlb, dracoSquare } from '../../support/draco.js';
 import { SPECIMEN_SPLATS, specimens, splatSpecimens, splitGlb } from '../../support/specimens.js';
 import { ARRAYS, oldSpz, spz4, zstdOfZeros } from '../../support/spz.js';
+import { onLinux } from '../../support/systems.js';
 import { flatWebp } from '../../support/vp8l.js';
 import { packGlb } from '../gltf/builder.js';
 import { CappedProcess, HEAP_BYTES, MEMORY_BYTES } from './capped.js';
@@ -54,7 +55,7 @@ function withJson(specimen, rewrite) {
 }
 const HAS_JSON = /SOG$|GLB$|gltf|with splats/;
 
-describe('the cap', () => {
+describe('the cap', onLinux, () => {
   // Each job gets a new process. One that is left full of garbage can die in its next collection, which takes memory too.
   async function refusesAlone(job, code, message) {
     const alone = new CappedProcess();
@@ -327,7 +328,8 @@ describe("a URI that leaves the asset's folder", () => {
     for (const [uri, bytes] of Object.entries(companions))
       for (const at of ['', 'in/']) onDisk(`${name}/${at}${uri}`, bytes);
     const outside = join(folder, name, companion);
-    symlinkSync(outside, join(folder, name, 'in/link'));
+    // Windows lets anyone link to a folder, but not to a file.
+    symlinkSync(join(folder, name), join(folder, name, 'in/link'), 'junction');
     const naming = (uri) => {
       const text = Buffer.from(file)
         .toString()
@@ -337,7 +339,12 @@ describe("a URI that leaves the asset's folder", () => {
     await loads(naming(companion));
     await loads({ ...naming(`../${companion}`), options: { root: folder } });
     const ways = ['../', '%2e%2e/', '..%2F', '..\\', 'a/../../', 'https://example.invalid/', '//example.invalid/'];
-    for (const uri of [...ways.map((way) => way + companion), outside, pathToFileURL(outside).href, 'link']) {
+    for (const uri of [
+      ...ways.map((way) => way + companion),
+      outside,
+      pathToFileURL(outside).href,
+      `link/${companion}`,
+    ]) {
       await capped.refuses(naming(uri), 'uri-forbidden', /./);
     }
   });

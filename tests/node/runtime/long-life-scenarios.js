@@ -1,5 +1,5 @@
 // Runs one scenario of long-life.test.js, and prints what it saw. Nothing here ends the process or its workers.
-import { mkdirSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { fstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,21 +38,28 @@ async function makeFiles(folder) {
   return files;
 }
 
-function filesOpenIn(folder) {
-  const targetOf = (descriptor) => {
+/** A new descriptor takes the lowest free number, and no scenario has this many files. */
+const DESCRIPTORS = 400;
+
+/** Gives a function that counts how many of the files now in a folder are open. */
+function openFileCounter(folder) {
+  const identity = ({ dev, ino }) => `${dev} ${ino}`;
+  const names = readdirSync(folder, { recursive: true });
+  const files = new Set(names.map((name) => identity(statSync(join(folder, name), { bigint: true }))));
+  const isOneOfThem = (_, descriptor) => {
     try {
-      return readlinkSync(`/proc/self/fd/${descriptor}`);
+      return files.has(identity(fstatSync(descriptor, { bigint: true })));
     } catch {
-      return '';
+      return false;
     }
   };
-  return readdirSync('/proc/self/fd').filter((descriptor) => targetOf(descriptor).startsWith(folder)).length;
+  return () => Array.from({ length: DESCRIPTORS }).filter(isOneOfThem).length;
 }
 
 async function measure(folder) {
   // Before any collection, which would close a forgotten file.
   await sleep(50);
-  const openFiles = filesOpenIn(folder);
+  const openFiles = openFileCounter(folder)();
   // Buffers are freed some time after the collection that finds them.
   for (let round = 0; round < 3; round++) await sleep(20, gc());
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -60,7 +67,7 @@ async function measure(folder) {
 }
 
 async function thousandLoads() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'splatpack-long-life-')));
+  const folder = mkdtempSync(join(tmpdir(), 'splatpack-long-life-'));
   const files = await makeFiles(folder);
   const outcomes = {};
   // 19 files, and choices by 3, 7 and 11: each file meets each choice.
@@ -128,15 +135,16 @@ async function dyingWorkers() {
 }
 
 async function manyFiles() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'splatpack-many-files-')));
+  const folder = mkdtempSync(join(tmpdir(), 'splatpack-many-files-'));
   for await (const { path, bytes } of writeStreamedSog([randomGaussians(40 * 16)], { fileSplats: 16 })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), bytes);
   }
   const index = join(folder, 'lod-meta.json');
   const mostOpen = [0, 0];
+  const countOpen = openFileCounter(folder);
   for (const worker of [false, true]) {
-    const onProgress = () => (mostOpen[+worker] = Math.max(mostOpen[+worker], filesOpenIn(folder)));
+    const onProgress = () => (mostOpen[+worker] = Math.max(mostOpen[+worker], countOpen()));
     await loadSplats(index, { worker, onProgress });
   }
   const controller = new AbortController();

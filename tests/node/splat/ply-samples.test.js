@@ -8,6 +8,7 @@ import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, assertSameGaussians, splatAt } from '../../support/gaussians.js';
 import { gaussiansOfElement, inChunks, parsePly, writePly } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
+import { sampleBytes } from '../../support/samples.js';
 import { splatTransform } from '../../support/splat-transform.js';
 
 const sample = (name) => new Uint8Array(readFileSync(dataPath(`splats/${name}`)));
@@ -60,8 +61,8 @@ describe('real PLY files', needsData(), () => {
   });
 });
 
-describe('compressed PLY', needsData(), () => {
-  const original = () => sample('converted/playbot5.compressed.ply');
+describe('compressed PLY', () => {
+  const original = () => sampleBytes('toy.compressed.ply');
   const tables = () => Object.fromEntries(parsePly(original()).map((element) => [element.name, element]));
   const arrays = async (source, options) => ({
     ...(await readGaussians(source, { strict: true, ...options })),

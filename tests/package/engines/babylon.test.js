@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
+import { sampleUrl } from '../../support/samples.js';
 import { assertMatches, assertShowsSh, usePage } from './harness.js';
 
-/** These 3,000 splats glow, with colours far above the 1 at which Babylon's rows end. So ours are cut there too. */
-const converted = (file) => ({ url: `/data/splats/converted/${file}`, clamp: true });
+const converted = (file) => ({ url: sampleUrl(file) });
 
-describe('splatpack/babylon', { ...needsBrowser(), ...needsData() }, () => {
+describe('splatpack/babylon', needsBrowser(), () => {
   const run = usePage('babylon');
 
-  test('Babylon draws guitar as we do', async (t) => {
+  test('Babylon draws guitar as we do', needsData(), async (t) => {
     const result = await run('compareScene', 'guitar');
     assertMatches(t, result);
     const facts = { name: 'guitar.compressed.ply', className: 'GaussianSplattingMesh', compensation: false };
@@ -18,8 +18,8 @@ describe('splatpack/babylon', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   for (const rightHanded of [false, true]) {
-    test(`Babylon draws playbot with its SH in a ${rightHanded ? 'right' : 'left'}-handed scene`, async (t) => {
-      const result = await run('compareScene', 'playbot', { rightHanded });
+    test(`Babylon draws the toy with its SH in a ${rightHanded ? 'right' : 'left'}-handed scene`, async (t) => {
+      const result = await run('compareScene', 'fine', { rightHanded });
       assertMatches(t, result);
       assertShowsSh(t, result);
     });
@@ -32,20 +32,25 @@ describe('splatpack/babylon', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   // Babylon's own loader fetches a decoder from a CDN for each of these. The harness fails a test that does.
-  for (const file of ['playbot5.sog', 'playbot5.st-v4.spz']) {
+  for (const file of ['toy.sog', 'toy.spz']) {
     test(`Babylon draws ${file} with nothing from another host`, async (t) => {
-      assertMatches(t, await run('compareScene', 'small', { ...converted(file), options: { sourceAxes: 'RDF' } }));
+      assertMatches(t, await run('compareScene', 'small', converted(file)));
     });
   }
 
   test('Babylon compensates an antialiased scene', async (t) => {
-    const result = await run('compareScene', 'small', converted('playbot5.v3-rub-aa.spz'));
+    const result = await run('compareScene', 'small', converted('toy.v3-aa.spz'));
     assertMatches(t, result);
     assert.equal(result.facts.compensation, true);
   });
 
   test("a right-handed Babylon scene leaves glTF's axes unturned", async (t) => {
-    assertMatches(t, await run('compareScene', 'small', { rightHanded: true, ...converted('playbot5.glb') }));
+    assertMatches(t, await run('compareScene', 'small', { rightHanded: true, ...converted('toy.glb') }));
+  });
+
+  // These 3,000 splats glow, with colours far above the 1 at which Babylon's rows end. So ours are cut there too.
+  test('Babylon draws a capture that glows', needsData(), async (t) => {
+    assertMatches(t, await run('compareScene', 'small', { url: '/data/splats/converted/playbot5.sog', clamp: true }));
   });
 
   test('a load that fails says why, and leaves no mesh', async () => {

@@ -2,19 +2,20 @@ import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
-import { dataPath, needsData } from '../../support/data.js';
+import { needsData } from '../../support/data.js';
+import { samplePath, sampleUrl } from '../../support/samples.js';
 import { assertMatches, assertShowsSh, usePage } from './harness.js';
 
-describe('splatpack/playcanvas', { ...needsBrowser(), ...needsData() }, () => {
+describe('splatpack/playcanvas', needsBrowser(), () => {
   const run = usePage('playcanvas');
 
   for (const device of ['webgl2', 'webgpu']) {
-    test(`PlayCanvas on ${device} draws guitar as we do`, async (t) => {
+    test(`PlayCanvas on ${device} draws guitar as we do`, needsData(), async (t) => {
       assertMatches(t, await run('compareScene', 'guitar', device));
     });
 
-    test(`PlayCanvas on ${device} draws playbot with its SH`, async (t) => {
-      const result = await run('compareScene', 'playbot', device);
+    test(`PlayCanvas on ${device} draws the toy with its SH`, async (t) => {
+      const result = await run('compareScene', 'fine', device);
       assertMatches(t, result);
       assertShowsSh(t, result);
     });
@@ -39,11 +40,11 @@ describe('splatpack/playcanvas', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   test('PlayCanvas loads a gsplat asset of a type that only our parser reads', async (t) => {
-    const file = 'splats/converted/playbot5.level1.ksplat';
-    const result = await run('throughAssets', `/data/${file}`);
+    const file = 'toy.ksplat';
+    const result = await run('throughAssets', sampleUrl(file));
     assertMatches(t, result);
     assert.deepEqual([result.isOurs, result.missing.code], [true, 'read-failed']);
-    assert.equal(result.loaded, statSync(dataPath(file)).size);
+    assert.equal(result.loaded, statSync(samplePath(file)).size);
   });
 
   test('what a resource cannot hold is refused by name', async () => {

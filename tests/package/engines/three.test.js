@@ -1,37 +1,38 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
+import { edgeCase } from '../../node/gltf/builder.js';
 import { needsBrowser } from '../../support/browser.js';
-import { dataPath, needsData } from '../../support/data.js';
+import { needsData } from '../../support/data.js';
+import { sampleBytes, sampleJson, sampleUrl, TOY_SPLATS } from '../../support/samples.js';
 import { assertMatches, assertNear, assertShowsSh, usePage } from './harness.js';
 
-const readJson = (path) => JSON.parse(readFileSync(dataPath(path), 'utf8'));
 const [RED, GREEN, BLUE] = [
   [1, 0, 0, 1],
   [0, 1, 0, 1],
   [0, 0, 1, 1],
 ];
 
-describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
+describe('splatpack/three', needsBrowser(), () => {
   const withToken = [];
   const run = usePage('three', {
     intercept: ({ url, headers }) => void (headers['x-token'] === 'open' && withToken.push(url.replace(/.*\//, ''))),
   });
 
-  test('three draws guitar as we do', async (t) => {
+  test('three draws guitar as we do', needsData(), async (t) => {
     assertMatches(t, await run('compareScene', 'guitar'), { leastPsnr: 50, mostMeanError: 0.002 });
   });
 
-  test('three draws playbot with its SH', async (t) => {
-    const result = await run('compareScene', 'playbot');
+  test('three draws the toy with its SH', async (t) => {
+    const result = await run('compareScene', 'fine');
     assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
     assertShowsSh(t, result);
   });
 
   test('three streams a lod-meta.json', async (t) => {
-    const result = await run('stream', '/data/splats/playbot/lod-meta.json', 4);
+    const result = await run('stream', sampleUrl('streamed/lod-meta.json'), 0);
     assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
-    assert.ok(result.count >= readJson('splats/playbot/4_0/meta.json').count);
+    assert.ok(result.count >= TOY_SPLATS);
     assertNear(result.box, result.bounds, 1e-4);
     assert.ok(result.countAfter < result.count, 'an option that is taken out of mesh.lod no longer holds');
   });
@@ -63,7 +64,7 @@ describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
 
   for (const keepSplats of [true, false]) {
     test(`a loaded mesh takes five bits a coefficient, and can be drawn again with keepSplats: ${keepSplats}`, async () => {
-      const { steps, splats } = await run('reloaded', '/data/splats/converted/playbot5.ply', { keepSplats });
+      const { steps, splats } = await run('reloaded', sampleUrl('toy.ply'), { keepSplats });
       assert.equal(splats, keepSplats || null, 'mesh.splats is what loadSplats gives, or null');
       assert.deepEqual(
         steps.map(({ requests }) => requests),
@@ -122,12 +123,12 @@ describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
   });
 
   test("the loader obeys three's manager, path and headers, for companion files too", async () => {
-    const { events, progress } = await run('conventions', '/data/splats/playbot/5_0/');
+    const { events, progress } = await run('conventions', sampleUrl('loose/'));
     assert.deepEqual(events, ['start virtual/meta.json', 'loaded at degree 1']);
-    const parts = Object.values(readJson('splats/playbot/5_0/meta.json'));
+    const parts = Object.values(sampleJson('loose/meta.json'));
     const files = ['meta.json', ...parts.flatMap((part) => part.files ?? [])];
     assert.deepEqual(withToken.toSorted(), files.toSorted());
-    const sizes = files.map((file) => readFileSync(dataPath(`splats/playbot/5_0/${file}`)).length);
+    const sizes = files.map((file) => sampleBytes(`loose/${file}`).length);
     assert.deepEqual(progress, { isEvent: true, loaded: sizes.reduce((sum, size) => sum + size) });
   });
 
@@ -136,13 +137,13 @@ describe('splatpack/three', { ...needsBrowser(), ...needsData() }, () => {
     assert.deepEqual([missing.code, missingStream.code], ['read-failed', 'read-failed']);
     assert.deepEqual([byLoader.name, byManager.name, notWebGL.name], ['AbortError', 'AbortError', 'TypeError']);
     assert.equal(failed.length, 4);
-    assert.equal(parsed, readFileSync(dataPath('splats/converted/playbot5.splat')).length / 32);
+    assert.equal(parsed, TOY_SPLATS);
   });
 
   for (const name of ['strided-base', 'sparse-ibm-mat4', 'dense-short-last-stride']) {
     test(`GLTFLoader reads ${name} with our plugin, and not without it`, async (t) => {
-      const { accessor, floats } = readJson('gltf/edge-cases/expected.json')[`${name}.glb`];
-      const url = `/data/gltf/edge-cases/${name}.glb`;
+      const { accessor, floats } = JSON.parse(readFileSync(edgeCase('expected.json'), 'utf8'))[`${name}.glb`];
+      const url = `/tests/fixtures/gltf/edge-cases/${name}.glb`;
       assert.deepEqual(await run('gltfAccessor', url, accessor, true), floats);
       const alone = await run('gltfAccessor', url, accessor, false);
       t.diagnostic(`three alone: ${alone}`);

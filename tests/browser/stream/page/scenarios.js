@@ -5,7 +5,8 @@ import { compare, ink, toPng } from '../../render/page/pictures.js';
 import { withStage } from '../../render/page/stage.js';
 
 const PLAYBOT = '/data/splats/playbot';
-const SMALL = '/data/splats/converted/lod-with-env/lod-meta.json';
+const SMALL = '/build/samples/streamed/lod-meta.json';
+const ONE_FILE = '/build/samples/loose/meta.json';
 const SIZE = { width: 128 };
 const EYE = [1.2, 1.3, -1.6];
 const TARGET = [0, 0.4, 0];
@@ -35,7 +36,7 @@ const finestAsOne = (format) => loadSplats(SMALL, { lod: 0, format });
 
 export const whole = (backEnd) =>
   withStage(backEnd, SIZE, async (stage) => {
-    stage.renderer.add(`${PLAYBOT}/6_0/meta.json`);
+    stage.renderer.add(ONE_FILE);
     await stage.final(stage.camera(EYE, TARGET));
     return {};
   });
@@ -87,7 +88,7 @@ export const beside = (backEnd) =>
   withStage(backEnd, SIZE, async (stage) => {
     const { renderer } = stage;
     const camera = stage.camera(EYE, TARGET);
-    const other = [`${PLAYBOT}/5_0/meta.json`, shifted(0.3)];
+    const other = [ONE_FILE, shifted(0.3)];
     const first = renderer.add(SMALL, { lod: { level: 0 } });
     const whole = renderer.add(...other);
     await renderer.settled(camera);
@@ -161,7 +162,7 @@ export const contextLoss = (backEnd) =>
 
 export const mistakes = (backEnd) =>
   withStage(backEnd, SIZE, async ({ renderer }) => ({
-    missing: await renderer.add('/data/nowhere/lod-meta.json').loaded.catch(({ code }) => code),
+    missing: await renderer.add('/nowhere/lod-meta.json').loaded.catch(({ code }) => code),
     thrown: [{ level: -1 }, { level: 0.5 }, { cacheBytes: '1' }, { detail: Number.NaN }].map((lod) => {
       try {
         return renderer.add(SMALL, { lod }) && 'nothing';

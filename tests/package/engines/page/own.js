@@ -10,13 +10,13 @@ export const LENS = { fov: 40, near: 0.05, far: 100 };
 /** Eye and target are in the upright, right-handed world. */
 export const SCENES = {
   guitar: { url: '/data/splats/playcanvas-engine/guitar.compressed.ply', eye: [3.6, 2, 2.2], target: [0.1, 1.5, -0.2] },
-  playbot: {
-    url: '/data/splats/converted/playbot3.compressed.ply',
+  fine: {
+    url: '/build/samples/fine.compressed.ply',
     checksSh: true,
     eye: [1, 1.5, 2.4],
     target: [0, 0.25, 0],
   },
-  small: { url: '/data/splats/converted/playbot5.ply', eye: [1, 1.5, 2.4], target: [0, 0.25, 0] },
+  small: { url: '/build/samples/toy.ply', eye: [1, 1.5, 2.4], target: [0, 0.25, 0] },
 };
 
 export const newCanvas = (size = SIZE) =>
