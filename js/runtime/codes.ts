@@ -52,4 +52,7 @@ export type ProblemCode =
   | 'misaligned'
   | 'bounds-mismatch'
   | 'non-finite-value'
-  | 'rule-broken';
+  | 'rule-broken'
+  | 'point-cloud'
+  | 'suspect-values'
+  | 'unknown-option';
