@@ -4,7 +4,7 @@ import { AssetError, type Problem } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
 import { openSource } from '../runtime/source.js';
-import { jsonKind } from '../splat/formats/json-kind.js';
+import { jsonKind } from '../splat/containers/json-kind.js';
 import { kindOf } from '../splat/readers.js';
 import { floatTarget } from '../splat/target.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';

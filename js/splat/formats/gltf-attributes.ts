@@ -2,7 +2,7 @@
 import { FLOAT } from '../../gltf/components.js';
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import { asBytes } from '../../runtime/channel.js';
-import { badProperty } from './json.js';
+import { badProperty } from '../containers/json.js';
 
 const BYTES = { SCALAR: 4, VEC3: 12, VEC4: 16 };
 type Type = keyof typeof BYTES;

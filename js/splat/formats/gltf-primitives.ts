@@ -3,7 +3,7 @@ import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
-import { isCount, isObject, type JsonObject } from './json.js';
+import { isCount, isObject, type JsonObject } from '../containers/json.js';
 
 const EXTENSION = 'KHR_gaussian_splatting';
 /** Drafts that keep a whole SPZ file in a buffer view. The second came before it was nested in the main extension. */

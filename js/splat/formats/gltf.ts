@@ -19,8 +19,8 @@ import {
   type SplatAttributes,
   type SplatPrimitive,
 } from './gltf-primitives.js';
-import { innerInput } from './inner-input.js';
-import { isObject } from './json.js';
+import { innerInput } from '../containers/inner-input.js';
+import { isObject } from '../containers/json.js';
 import { ANTIALIASED } from './spz-header.js';
 import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
 

@@ -2,7 +2,7 @@
 import { AssetError, allocate } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import type { Bounds, Vec3 } from '../types.js';
-import { badProperty, isCount, isObject, type JsonObject, parseObject, takeJson } from './json.js';
+import { badProperty, isCount, isObject, type JsonObject, parseObject, takeJson } from '../containers/json.js';
 
 /** Each level about halves a scene, so real files have a dozen at most. */
 export const MAX_LEVELS = 64;

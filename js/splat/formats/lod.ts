@@ -3,7 +3,7 @@ import { AssetError, expectArgument, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { readersModule } from '../modules.js';
 import type { Range, ReaderOptions, SplatReader } from '../reader.js';
-import { isCount } from './json.js';
+import { isCount } from '../containers/json.js';
 import { type LodIndex, readLodIndex } from './lod-index.js';
 import { readSog, sogTraits } from './sog.js';
 import { decodeImages, openSog, type SogFile } from './sog-file.js';

@@ -1,10 +1,10 @@
 // A .sog file: a ZIP archive of a meta.json and its images.
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import { verifyChecksum } from './crc32.js';
-import { checkJsonSize } from './json.js';
+import { verifyChecksum } from '../containers/crc32.js';
+import { checkJsonSize } from '../containers/json.js';
 import type { SogFiles } from './sog-file.js';
-import { listEntries, readEntry, type ZipEntry } from './zip.js';
+import { listEntries, readEntry, type ZipEntry } from '../containers/zip.js';
 
 const META = 'meta.json';
 /** Real ones have 20 KB. Parsed, JSON can take 20 times its size, so a small archive must not inflate to much of it. */

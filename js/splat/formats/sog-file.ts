@@ -5,10 +5,10 @@ import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
 import type { Piece, ReaderOptions, Stored } from '../reader.js';
-import { takeJson } from './json.js';
-import { decodePiece } from './pieces.js';
+import { takeJson } from '../containers/json.js';
+import { decodePiece } from '../containers/pieces.js';
 import { type ImageName, paletteLimits, parseSogMeta, type SogMeta } from './sog-meta.js';
-import { findWebpImage, type WebpImage } from './webp-container.js';
+import { findWebpImage, type WebpImage } from '../containers/webp-container.js';
 
 const ENTRIES_PER_ROW = 64;
 /** Pixels that an entry of the palette takes, by SH degree. */

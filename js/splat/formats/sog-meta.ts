@@ -2,7 +2,7 @@
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { SplatMetadata } from '../types.js';
-import { badProperty, isCount, isObject, type JsonObject, parseObject } from './json.js';
+import { badProperty, isCount, isObject, type JsonObject, parseObject } from '../containers/json.js';
 
 const SH_C0 = 0.28209479177387814;
 const CODES = 256;

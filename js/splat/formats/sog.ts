@@ -5,7 +5,7 @@ import type { SogReader, SplatSink } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
 import type { Dealer, PaletteSection, Piece, Range, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { SceneTraits } from '../types.js';
-import { decodePiece, prefetchCodec } from './pieces.js';
+import { decodePiece, prefetchCodec } from '../containers/pieces.js';
 import { traitsFromComments } from './ply-comments.js';
 import { decodeImages, ENTRY_PIXELS, fetchImages, openSog, type SogFile, type SogPixels } from './sog-file.js';
 import { type SogMeta, shTableAlone } from './sog-meta.js';

@@ -7,7 +7,7 @@ import { Input } from '../../runtime/input.js';
 import { Link, portOf } from '../../runtime/link.js';
 import { startJob, type WasmJob, withWasm } from '../../runtime/wasm.js';
 import { slicer as compressedPlySlicer } from '../formats/compressed-ply.js';
-import type { OpenImage } from '../formats/pieces.js';
+import type { OpenImage } from '../containers/pieces.js';
 import { slicer as plySlicer } from '../formats/ply.js';
 import type { Piece, ReadSlice, Recipe, SinkApi, Slicer } from '../reader.js';
 import { Sink, type SinkPlan, type Tally } from '../sink.js';
@@ -29,7 +29,7 @@ export type SlicedType = keyof typeof SLICERS;
 const slicerOf = async (type: SlicedType): Promise<Slicer> =>
   (await importFeature<{ slicer: unknown }>(SLICERS[type]())).slicer as Slicer;
 
-const pieces = () => importFeature(import('../formats/pieces.js'));
+const pieces = () => importFeature(import('../containers/pieces.js'));
 
 /** Fetches and starts what a type needs, ahead of its bytes. */
 export async function prepare(type: SlicedType): Promise<void> {
