@@ -1,6 +1,8 @@
 import { importFeature } from '../runtime/compile.js';
 import { withInput } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { GLTF_KEYS } from './option-keys.js';
 import type { Gltf, GltfOptions } from './types.js';
 
 export type {
@@ -21,7 +23,8 @@ export type * from './types.js';
  * const gltf = await loadGltf('face.glb');
  * const positions = gltf.meshes[0].primitives[0].attributes.POSITION.array;
  */
-export function loadGltf(source: Source, options: GltfOptions = {}): Promise<Gltf> {
+export async function loadGltf(source: Source, options: GltfOptions = {}): Promise<Gltf> {
+  if (options?.onWarning) await warnOfUnknownOptions(options, GLTF_KEYS, options.onWarning);
   return withInput(source, options, async (input) => {
     // A page that loads only splats never downloads the loader, even without a bundler.
     const { readGltf } = await importFeature(import('./load.js'));

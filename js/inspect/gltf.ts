@@ -3,8 +3,8 @@ import { bytesChannel } from '../runtime/channel.js';
 import { importFeature } from '../runtime/compile.js';
 import { AssetError, type Problem } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
-import { SPLAT_EXTENSIONS } from '../splat/formats/gltf-primitives.js';
 import { innerInput } from '../splat/containers/inner-input.js';
+import { SPLAT_EXTENSIONS } from '../splat/formats/gltf-primitives.js';
 import type { Inspection, InspectOptions } from './types.js';
 
 /** A glTF with splats is read twice, and a stream cannot be, so its files are kept. */

@@ -4,7 +4,9 @@ import { AssetError, type Problem } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
 import { openSource } from '../runtime/source.js';
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
+import { READ_KEYS } from '../splat/option-keys.js';
 import { kindOf } from '../splat/readers.js';
 import { floatTarget } from '../splat/target.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';
@@ -52,6 +54,7 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
       options.onProgress?.(progress);
     },
   };
+  await warnOfUnknownOptions(options, [...READ_KEYS, 'measureLoss'], watching.onWarning);
   const context = new LoadContext(watching);
   // A strict load would stop at the first broken rule. Here each is listed.
   context.warn = (problem) => report(problem, options.strict ? 'error' : 'warning');
@@ -60,6 +63,8 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
     await inspectInput(input, options, inspection, report).finally(() => input.close());
   } catch (error) {
     if (!(error instanceof AssetError) || error === options.signal?.reason) throw error;
+    // A tileset passes for glTF until it is read.
+    if (error.code === 'unknown-type' && inspection.type === 'gltf') inspection.type = null;
     report(error, 'error');
   }
   return inspection;

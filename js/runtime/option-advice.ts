@@ -14,11 +14,11 @@ function editDistance(from: string, to: string): number {
   return above[to.length];
 }
 
-/** The known key that is spelt most like `key`, if they share more than half their letters. */
+/** The known key that is spelt most like `key`, unless it differs in more than half its letters. */
 function nearestKey(key: string, knownKeys: readonly string[]): string | undefined {
   const unlikeness = (known: string): number =>
     editDistance(key.toLowerCase(), known.toLowerCase()) / Math.max(key.length, known.length);
-  return knownKeys.filter((known) => unlikeness(known) < 0.5).sort((a, b) => unlikeness(a) - unlikeness(b))[0];
+  return knownKeys.filter((known) => unlikeness(known) <= 0.5).sort((a, b) => unlikeness(a) - unlikeness(b))[0];
 }
 
 function describeKey(key: string, knownKeys: readonly string[], path: string): string {

@@ -1,10 +1,7 @@
 import type { Problem } from './errors.js';
 
-/** Compiles only if `Keys` names every key of `Options`, so that a new option cannot be reported as unknown. */
-export type ListsEveryKey<
-  Options,
-  Keys extends readonly string[] & ([keyof Options] extends [Keys[number]] ? unknown : never),
-> = Keys;
+/** Given the keys that a list lacks, compiles only if there are none: a new option must not be reported as unknown. */
+export type NoneUnlisted<Keys extends never> = Keys;
 
 /**
  * Gives `warn` an `unknown-option` for each key that would be ignored, and for `limits` that are no object. It is never

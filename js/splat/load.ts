@@ -1,7 +1,9 @@
 import { importFeature } from '../runtime/compile.js';
 import { openInput, withInput } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import type { Decoder } from './decoder.js';
+import { LOAD_SPLATS_KEYS, READ_KEYS } from './option-keys.js';
 import { toGaussians } from './planes.js';
 import { decodeWhole, openDecoder } from './read.js';
 import { floatTarget, packedTarget, type Target } from './target.js';
@@ -10,7 +12,13 @@ import type { Gaussians, LoadSplatsOptions, ReadOptions, Splats } from './types.
 /** Splats in each block that `streamGaussians` yields. */
 const STREAM_BLOCK_SPLATS = 16384;
 
-async function load(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
+async function load(
+  source: Source,
+  target: Target,
+  options: ReadOptions,
+  keys: readonly string[],
+): Promise<Splats | Gaussians> {
+  if (options.onWarning) await warnOfUnknownOptions(options, keys, options.onWarning);
   if (options.worker) return (await importFeature(import('./workers/load.js'))).loadWhole(source, target, options);
   return withInput(source, options, (input) => decodeWhole(openDecoder(input, target, options)));
 }
@@ -22,7 +30,7 @@ async function load(source: Source, target: Target, options: ReadOptions): Promi
  * const { count, color, transformA, transformB, sh } = await loadSplats('scene.ply');
  */
 export async function loadSplats(source: Source, options: LoadSplatsOptions = {}): Promise<Splats> {
-  return load(source, packedTarget(options), options) as Promise<Splats>;
+  return load(source, packedTarget(options), options, LOAD_SPLATS_KEYS) as Promise<Splats>;
 }
 
 /**
@@ -32,7 +40,7 @@ export async function loadSplats(source: Source, options: LoadSplatsOptions = {}
  * const { positions, opacities } = await readGaussians('scene.ply', { axes: 'RUB' });
  */
 export async function readGaussians(source: Source, options: ReadOptions = {}): Promise<Gaussians> {
-  return load(source, floatTarget(options), options) as Promise<Gaussians>;
+  return load(source, floatTarget(options), options, [...READ_KEYS, 'worker']) as Promise<Gaussians>;
 }
 
 /**
@@ -46,6 +54,7 @@ export async function* streamGaussians(
   options: Omit<ReadOptions, 'worker'> = {},
 ): AsyncGenerator<Gaussians> {
   const target = floatTarget(options);
+  await warnOfUnknownOptions(options, READ_KEYS, options.onWarning);
   const input = await openInput(source, options);
   let decoder: Decoder | undefined;
   try {
