@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
 import { writeSplats } from 'splatpack';
+import { awkwardBytes } from '../support/awkward.js';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
 import { vertexElement, writePly } from '../support/ply.js';
@@ -22,6 +23,7 @@ export const seeds = {
     ...(await written({ type: 'ply' })),
     ...(await written({ type: 'compressed-ply' })),
     ...['ascii', 'binary_big_endian'].map((format) => writePly([faces, vertexElement(scenes[1])], { format })),
+    awkwardBytes('activated.ply'),
   ],
   spz: async () => [
     ...(await written({ type: 'spz', version: 3 })).map((file) => gunzipSync(file)),
@@ -49,6 +51,7 @@ export const seeds = {
     const jsonOf = (glb) => glb.subarray(20, 20 + glb.readUInt32LE(12));
     return [
       ...files.map((name) => jsonOf(readFileSync(join(folder, name)))),
+      jsonOf(Buffer.from(awkwardBytes('understated-buffer.glb'))),
       readFileSync(join(root, 'web-demo/public/generated/crystal.gltf')),
     ];
   },

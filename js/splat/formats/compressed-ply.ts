@@ -12,6 +12,7 @@ const WHAT = 'the rows that the header declares';
 
 export interface PlyRecipe extends Recipe {
   header: Uint8Array;
+  isLinear?: boolean;
 }
 
 interface Table {

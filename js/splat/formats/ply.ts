@@ -1,15 +1,23 @@
-import { AssetError } from '../../runtime/errors.js';
+import { importFeature } from '../../runtime/compile.js';
+import { AssetError, expectArgument } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
 import { splatModule } from '../modules.js';
-import type { Dealer, Slicer, SplatReader } from '../reader.js';
+import type { Dealer, OpenScene, Slicer, SplatReader } from '../reader.js';
+import type { ReadOptions } from '../types.js';
 import { compressedBody, openPly, type PlyRecipe } from './compressed-ply.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
 
 /** Rounding positions to f32 by more than this is worth a warning: a millimetre, in a scene measured in metres. */
 const NOTICEABLE_ERROR = 0.001;
+
+const variants = () => importFeature(import('./ply-variants.js'));
+
+/** Whether a header declares floats under their usual names, for plain or compressed splats. */
+const isUsual = (header: string): boolean =>
+  /float (rot_0|min_x)/.test(header) && !/scal(ar)?_|short|int16/i.test(header);
 
 /** Consumes the header, up to the one line end after `end_header`: the first byte of data may look like another. */
 async function takeHeader(input: Input): Promise<Uint8Array> {
@@ -27,7 +35,10 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
       length,
       `The size of the PLY header${match ? '' : ', which has no end_header so far,'}`,
     );
-    if (match) return input.take(length, 'the header');
+    if (match) {
+      const header = await input.take(length, 'the header');
+      return isUsual(text.slice(0, length)) ? header : (await variants()).normalHeader(header, context);
+    }
     if (atEnd)
       throw new AssetError('truncated', `byte ${length}`, 'The file ends before the end_header line of its header.');
   }
@@ -42,12 +53,22 @@ async function* readRows(input: Input, job: WasmJob<MainModule>, file: PlyFile, 
   }
 }
 
-const plainBody: typeof compressedBody = (input, job, file, header) => {
+async function plainBody(
+  input: Input,
+  job: WasmJob<MainModule>,
+  file: PlyFile,
+  header: Uint8Array,
+  { plyValues }: ReadOptions,
+): Promise<Pick<OpenScene, 'batches' | 'deal'>> {
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
+  const isLinear = plyValues === 'linear';
+  expectArgument(isLinear || (plyValues ?? 'standard') === 'standard', "plyValues must be 'standard' or 'linear'.");
+  if (isLinear) file.readAsLinear();
   input.expect(file.leastBodyBytes(), `the ${count} splats that the header declares`);
   const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
   async function* batches(sink: SplatSink): ReturnType<typeof readRows> {
     yield* readRows(input, job, file, sink);
+    if (!plyValues && count > 0 && file.seemsLinear()) (await variants()).warnOfActivated(input.context);
     const error = file.positionError();
     if (error > NOTICEABLE_ERROR) {
       const message = `Positions are too far from zero for 32-bit floats, and moved by up to ${error.toPrecision(2)}. Shift the scene toward its origin when you export it.`;
@@ -56,17 +77,20 @@ const plainBody: typeof compressedBody = (input, job, file, header) => {
     await finish(new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes())));
   }
   async function deal(dealer: Dealer): Promise<void> {
-    const recipe: PlyRecipe = { type: 'ply', header };
+    const recipe: PlyRecipe = { type: 'ply', header, isLinear };
     await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes }] });
     await finish();
   }
-  return { batches, deal: rowBytes > 0 ? deal : undefined };
-};
+  // Only a reader that sees every row can tell that all seem linear. The first row nearly always shows that they are not.
+  const canDeal = rowBytes > 0 && (plyValues || !file.rowSeemsLinear(await input.peek(rowBytes)));
+  return { batches, deal: canDeal ? deal : undefined };
+}
 
 export const slicer: Slicer<MainModule, PlyRecipe> = {
   module: splatModule,
-  open(job, { header }) {
+  open(job, { header, isLinear }) {
     const file = openPly(job, header);
+    if (isLinear) file.readAsLinear();
     return ([rows], { count }, sink) => {
       file.startRun(count);
       return readRows(rows, job, file, sink);
@@ -77,7 +101,7 @@ export const slicer: Slicer<MainModule, PlyRecipe> = {
 /** Plain and compressed PLY, which only their headers tell apart. */
 export const plyReader: SplatReader<MainModule> = {
   module: splatModule,
-  async open(input, job) {
+  async open(input, job, options) {
     const header = await takeHeader(input);
     const file = openPly(job, header);
     input.context.limit('splats', file.count(), 'The splat count');
@@ -90,7 +114,7 @@ export const plyReader: SplatReader<MainModule> = {
         ...traitsFromComments(file.comments().split('\n').slice(0, -1)),
         ...(file.isFlat() && { antialiased: false }),
       },
-      ...(compressed ? compressedBody : plainBody)(input, job, file, header),
+      ...(await (compressed ? compressedBody : plainBody)(input, job, file, header, options)),
     };
   },
 };

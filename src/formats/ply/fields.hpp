@@ -26,6 +26,7 @@ struct Fields {
   /// Base colour is `stored·color_scale + color_offset`.
   float color_scale = 1;
   float color_offset = 0;
+  bool scale_is_log = true;
   bool opacity_is_logit = false;
   /// Of an opacity that is not a logit.
   float opacity_scale = 1;

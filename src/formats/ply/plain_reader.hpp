@@ -36,6 +36,13 @@ class PlainReader {
   /// What the window holds past the last splat, once done.
   Bytes leftover() const { return window_.span().first(filled_); }
 
+  /// For a file that has sizes and opacities themselves, in place of their logarithms and logits.
+  void readAsLinear() { fields_.scale_is_log = fields_.opacity_is_logit = false; }
+  /// Whether all splats so far could be of such a file.
+  bool seemsLinear() const { return decoder_.allSeemLinear(); }
+  /// The same, of one row of a file that has `separateRowBytes`.
+  bool rowSeemsLinear(Bytes row) const { return row.size() == vertex_->row_bytes && decoder_.seemsLinear(row.data()); }
+
   /// The most that rounding a position to f32 has moved it.
   double positionError() const { return position_error_; }
 

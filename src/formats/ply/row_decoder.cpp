@@ -12,6 +12,15 @@ namespace {
 /// ln 0.01: the size of each point of a point cloud.
 constexpr float kPointLogScale = -4.60517019F;
 
+/// For the rare paths, which share one copy of its code.
+[[gnu::noinline]] Float4 rareLog(Float4 value) { return log(value); }
+
+void takeLogOfScales(Block& block) {
+  for (Column& scale : block.log_scale) {
+    for (size_t i = 0; i < block.count; i += 4) scale.store(i, rareLog(scale.load(i)));
+  }
+}
+
 void activate(const Fields& fields, Block& block) {
   const size_t count = block.count;
   const Float4 scale = fields.color_scale;
@@ -36,7 +45,7 @@ void applyFilter(const Column& filter, Block& block) {
       const Float4 widened = sqrt(scale * scale + width * width);
       const Int4 unchanged = width == 0.0F;
       block.opacity.store(i, block.opacity.load(i) * select(unchanged, Float4(1.0F), scale / widened));
-      log_scale.store(i, select(unchanged, log_scale.load(i), log(widened)));
+      log_scale.store(i, select(unchanged, log_scale.load(i), rareLog(widened)));
     }
   }
 }
@@ -102,6 +111,14 @@ void RowDecoder::decodeSh(uint8_t* rows, Block& block) const {
   }
 }
 
+[[gnu::cold, gnu::noinline]] bool RowDecoder::seemsLinear(const uint8_t* row) const {
+  if (fields_->is_point_cloud || !fields_->opacity_is_logit) return false;
+  const auto value = [&](int field) { return offsets_[field] == kAbsent ? 0 : load<float>(row + offsets_[field]); };
+  // A disc has no thickness.
+  return value(kScale) > 0 && value(kScale + 1) > 0 && value(kScale + 2) >= 0 && value(kOpacity) >= 0 &&
+         value(kOpacity) <= 1;
+}
+
 void RowDecoder::decode(uint8_t* rows, Block& block) {
   const size_t count = block.count;
   const size_t stride = stride_;
@@ -114,6 +131,8 @@ void RowDecoder::decode(uint8_t* rows, Block& block) {
       for (size_t lane = 0; lane < 4; ++lane) columns[lane]->store(i, lanes[lane]);
     }
   }
+  for (size_t i = 0; all_seem_linear_ && i < count; ++i) all_seem_linear_ = seemsLinear(rows + i * stride);
+  if (!fields_->scale_is_log) takeLogOfScales(block);
   fillAbsentFields(block);
   activate(*fields_, block);
   if (offsets_[kFilter] != kAbsent) applyFilter(filter_, block);

@@ -21,6 +21,11 @@ class RowDecoder {
   /// the rows, and a sink may change it there.
   void decode(uint8_t* rows, Block& block);
 
+  /// Whether a row would make sense with a size and an opacity in place of their logarithm and logit.
+  bool seemsLinear(const uint8_t* row) const;
+  /// The same, of all rows that have been decoded.
+  bool allSeemLinear() const { return all_seem_linear_; }
+
  private:
   /// Four neighbouring floats of a row, which one load takes, and the field that each is.
   struct Quad {
@@ -38,6 +43,7 @@ class RowDecoder {
   std::array<Quad, kFirstSh> quads_{};
   size_t quad_count_ = 0;
   bool sh_is_in_order_ = true;
+  bool all_seem_linear_ = true;
   Column filter_;
   Column unused_;
 };

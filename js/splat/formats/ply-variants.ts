@@ -1,0 +1,122 @@
+// PLY files that are not as a trainer writes them. A header that has one clear meaning is rewritten to say it.
+import type { LoadContext } from '../../runtime/context.js';
+
+const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
+/** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
+const EDITOR_PREFIXES = /^(?:scal(?:ar)?_)+/;
+/** What makes splats of points. Flat ones have no `scale_2`. */
+const SHAPE_PROPERTIES = ['rot_0', 'rot_1', 'rot_2', 'rot_3', 'scale_0', 'scale_1'];
+const POSITION_PROPERTIES = ['x', 'y', 'z'];
+/** Properties that are negative as often as not, and small. Whole numbers make no sense for all of such a family. */
+const FAMILIES = ['f_dc_', 'f_rest_', 'scale_', 'rot_'];
+
+/** Names and types are in lower case. */
+interface Property {
+  line: number;
+  type: string;
+  name: string;
+}
+
+interface Outline {
+  isAscii: boolean;
+  /** The properties of `vertex` that are no lists. */
+  vertex: Property[];
+  /** By element. */
+  rows: Map<string, number>;
+}
+
+/** Faults are left for the C++ parser to report. */
+function outlineOf(lines: readonly string[]): Outline {
+  const outline: Outline = { isAscii: false, vertex: [], rows: new Map() };
+  let element = '';
+  for (const [line, text] of lines.entries()) {
+    const [keyword, first, second, ...more] = text
+      .trim()
+      .toLowerCase()
+      .split(/[ \t]+/);
+    if (keyword === 'format') outline.isAscii = first === 'ascii';
+    if (keyword === 'element') {
+      element = first;
+      outline.rows.set(element, Number(second));
+    }
+    if (keyword === 'property' && element === 'vertex' && second && more.length === 0) {
+      outline.vertex.push({ line, type: first, name: second });
+    }
+  }
+  return outline;
+}
+
+/** The splat properties under their own names, if that makes splats. Of two for one name, the shorter is the older. */
+function withoutPrefixes(vertex: readonly Property[]): Property[] {
+  const originals = new Map<string, Property>();
+  for (const property of vertex.toSorted((a, b) => a.name.length - b.name.length)) {
+    const name = property.name.replace(EDITOR_PREFIXES, '');
+    if (SPLAT_PROPERTY.test(name) && !originals.has(name)) originals.set(name, property);
+  }
+  if (!SHAPE_PROPERTIES.every((name) => originals.has(name))) return [...vertex];
+  const names = new Map([...originals].map(([name, property]) => [property, name]));
+  return vertex.map((property) => ({ ...property, name: names.get(property) ?? property.name }));
+}
+
+/** The first family that has nothing but the given types. */
+function familyOfType(vertex: readonly Property[], types: RegExp): Property[] | undefined {
+  return FAMILIES.map((start) => vertex.filter(({ name }) => name.startsWith(start) && SPLAT_PROPERTY.test(name))).find(
+    (family) => family.length > 0 && family.every(({ type }) => types.test(type)),
+  );
+}
+
+const UNSIGNED_16 = /^(ushort|uint16)$/;
+const INTEGER = /^u?(char|short|int\d*)$/;
+
+/** PLY has no 16-bit float, so tools that write those declare them as `ushort`. */
+function withHalves(vertex: Property[], context: LoadContext): Property[] {
+  const family = familyOfType(vertex, UNSIGNED_16);
+  if (!family) return vertex;
+  const message = 'Splat properties are declared as ushort, which cannot hold them. They were read as 16-bit floats.';
+  context.warn({ code: 'rule-broken', path: `line ${family[0].line + 1}`, message });
+  const holdsHalf = ({ type, name }: Property): boolean =>
+    UNSIGNED_16.test(type) && (SPLAT_PROPERTY.test(name) || POSITION_PROPERTIES.includes(name));
+  return vertex.map((property) => (holdsHalf(property) ? { ...property, type: 'half' } : property));
+}
+
+function warnOfIntegers(vertex: readonly Property[], context: LoadContext): void {
+  const [first] = familyOfType(vertex, INTEGER) ?? [];
+  if (!first) return;
+  const message = `${first.name} and its like are whole numbers (${first.type}), and were read as they are. If they are quantized, export the scene with floats.`;
+  context.notify({ code: 'suspect-values', path: `line ${first.line + 1}`, message });
+}
+
+function warnOfPoints(vertex: readonly Property[], rows: Outline['rows'], context: LoadContext): void {
+  const has = (wanted: string): boolean => vertex.some(({ name }) => name === wanted);
+  if (!POSITION_PROPERTIES.every(has) || [...SHAPE_PROPERTIES, 'scale_2'].some(has)) return;
+  const faces = rows.get('face') || rows.get('tristrips');
+  const kind = faces
+    ? 'a mesh, not splats: its faces were ignored, and each vertex'
+    : 'a point cloud, not splats: each point';
+  const madeUp = ['opacity', 'opacity_linear', 'alpha'].some(has) ? 'size' : 'size and opacity';
+  const message = `The PLY is ${kind} became a round splat whose ${madeUp} we made up. For splats, export the trained scene.`;
+  context.notify({ code: 'point-cloud', path: '', message });
+}
+
+/** The header that the file should have had, line for line. Warns of all that is guessed or made up. */
+export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Array {
+  // One character for each byte, and each line with its end, so that comments keep their bytes.
+  const text = Array.from(header, (byte) => String.fromCharCode(byte)).join('');
+  const lines = text.match(/[^\r\n]*(?:\r\n?|\n|$)/g) ?? [];
+  const { isAscii, vertex: declared, rows } = outlineOf(lines);
+  const renamed = withoutPrefixes(declared);
+  const vertex = isAscii ? renamed : withHalves(renamed, context);
+  warnOfIntegers(vertex, context);
+  warnOfPoints(vertex, rows, context);
+  for (const [i, { line, type, name }] of vertex.entries()) {
+    if (type === declared[i].type && name === declared[i].name) continue;
+    lines[line] = lines[line].replace(/.*/, `property ${type} ${name}`);
+  }
+  return Uint8Array.from(lines.join(''), (character) => character.charCodeAt(0));
+}
+
+export function warnOfActivated(context: LoadContext): void {
+  const message =
+    "Every scale is positive and every opacity lies within 0 to 1, but a PLY holds their logarithms and logits. If the splats are huge, pass { plyValues: 'linear' }.";
+  context.notify({ code: 'suspect-values', path: '', message });
+}
