@@ -55,6 +55,16 @@ export class Input {
     }
   }
 
+  /** See `Channel.range`. */
+  get range(): string | undefined {
+    return this.#channel.range;
+  }
+
+  /** True once the load has ended. What is still being read then stops short, through no fault of its file. */
+  get isClosed(): boolean {
+    return this.#closed;
+  }
+
   /** Replaces what is pending by the next chunk. False at the end of the file. */
   async #pull(): Promise<boolean> {
     if (this.#ended) return false;

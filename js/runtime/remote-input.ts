@@ -9,7 +9,7 @@ import type { Limits, LoadOptions, Progress } from './options.js';
 import { type Outbox, openOutbox } from './outbox.js';
 import { Moved, type TaskScope } from './tasks.js';
 
-interface RemoteFile extends Pick<Channel, 'name' | 'length' | 'roughLength'> {
+interface RemoteFile extends Pick<Channel, 'name' | 'length' | 'roughLength' | 'range'> {
   id: number;
 }
 
@@ -40,8 +40,8 @@ export function shareInput(
   let closed = false;
   const register = (channel: Channel): RemoteFile => {
     if (closed) channel.close();
-    const { name, length, roughLength } = channel;
-    return { id: files.push({ channel, outbox: openOutbox(channel) }) - 1, name, length, roughLength };
+    const { name, length, roughLength, range } = channel;
+    return { id: files.push({ channel, outbox: openOutbox(channel) }) - 1, name, length, roughLength, range };
   };
   const host: InputHost = {
     async nextChunks(file) {

@@ -31,13 +31,16 @@ const LAZY: Partial<Record<Kind, () => Promise<{ reader: SplatReader }>>> = {
   zip: () => import('./formats/sog.js'),
 };
 
-/** What a file is. `type`, and then a name that ends in .splat or .ksplat, outrank its first bytes. */
+/** What a file is. `type` outranks its first bytes, and so does a name that ends in .splat or .ksplat, if it can be true. */
 export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind | undefined> {
   const isType = type === undefined || Object.hasOwn(KINDS_OF_TYPE, type);
   expectArgument(isType, `type must be one of ${Object.keys(KINDS_OF_TYPE).join(', ')}.`);
   const signature = sniff(await input.peek(SNIFF_BYTES));
   const named = type ?? /\.(k?splat)$/i.exec(input.name ?? '')?.[1].toLowerCase();
-  if (named === 'splat' || named === 'ksplat') return named;
+  if (named === 'splat' || named === 'ksplat') {
+    if (type || !signature) return named;
+    return (await importFeature(import('./formats/misnamed.js'))).settleKind(input, named, signature);
+  }
   if (!type || KINDS_OF_TYPE[type].includes(signature as Kind)) return signature;
   throw new AssetError('wrong-type', '', `The file does not start as the type '${type}' does. Leave type out.`);
 }
@@ -52,7 +55,5 @@ export async function chooseReader(input: Input, options: ReadOptions): Promise<
     return reader;
   }
   const reader = kind && (await (await importFeature(import('./formats/by-json.js'))).jsonReader(input));
-  if (reader) return reader;
-  const cure = "A .splat or .ksplat without that name needs { type: 'splat' } or { type: 'ksplat' }.";
-  throw new AssetError('unknown-type', '', `The file is not a splat file of a known type. ${cure}`);
+  return reader ?? (await importFeature(import('./formats/unknown.js'))).refuseUnknown(input);
 }

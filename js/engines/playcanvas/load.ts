@@ -1,5 +1,6 @@
 import { type Asset, type GraphicsDevice, http, type ResourceHandler } from 'playcanvas';
 import type { Source } from '../../runtime/options.js';
+import { nameOf } from '../../runtime/source.js';
 import { loadSplats } from '../../splat/load.js';
 import { decodeSplats, encodeSplats } from '../../splat/pack.js';
 import type { ReadOptions, SplatFileType } from '../../splat/types.js';
@@ -29,6 +30,9 @@ export async function loadSplatResource(
   return new SplatResource(device, await encodeSplats(mirrored, { format: splats.format }));
 }
 
+const typeByName = (source: unknown) =>
+  /\.(k?splat)$/i.exec(nameOf(source))?.[1].toLowerCase() as SplatFileType | undefined;
+
 /**
  * Makes splatpack the reader of `gsplat` assets. A `meta.json` or `lod-meta.json` stays PlayCanvas's own to stream.
  *
@@ -46,7 +50,7 @@ export class SplatParser {
   }
 
   canParse({ ext }: { ext: string }): boolean {
-    return /^(ply|spz|splat|ksplat|sog|glb)$/.test(ext);
+    return /^(ply|spz|splat|ksplat|s?sog|glb)$/.test(ext);
   }
 
   load(
@@ -55,8 +59,9 @@ export class SplatParser {
     asset?: Asset,
   ): void {
     const { load, original } = typeof url === 'string' ? { load: url, original: url } : url;
-    // What is loaded may be a blob: URL or bytes, with no name to tell these two types by.
-    const type = /\.(k?splat)(\?|$)/i.exec(original)?.[1].toLowerCase() as SplatFileType | undefined;
+    const source = (asset?.file as { contents?: Source } | null)?.contents ?? load;
+    // A blob: URL or bytes have no name to tell these two types by. A name is better, since content can overrule it.
+    const type = typeByName(source) ? undefined : typeByName(original);
     const options: SplatResourceOptions = {
       fetch: (from, init) => fetch(from, { ...init, credentials: http.withCredentials ? 'include' : 'same-origin' }),
       ...(type && { type }),
@@ -66,8 +71,8 @@ export class SplatParser {
         asset?.fire('progress', progress.loaded, progress.total ?? 0);
       },
     };
-    Promise.resolve((asset?.file as { contents?: Source } | null)?.contents ?? load)
-      .then((source) => loadSplatResource(source, this.handler.app.graphicsDevice, options))
+    Promise.resolve(source)
+      .then((arrived) => loadSplatResource(arrived, this.handler.app.graphicsDevice, options))
       .then((resource) => callback(null, resource), callback);
   }
 }

@@ -4,6 +4,7 @@ import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, describe } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { type Inflater, platform } from '../../runtime/platform.js';
+import { allowingPadding } from './gzip-padding.js';
 import { innerInput } from './inner-input.js';
 
 /** Deflate cannot shrink data by more than this. */
@@ -15,7 +16,7 @@ const WEB_CHUNK_BYTES = 1 << 16;
 function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
   const { readable, writable } = new DecompressionStream(format);
   const [reader, writer] = [readable.getReader(), writable.getWriter()];
-  return {
+  const inflater: Inflater = {
     chunkBytes: WEB_CHUNK_BYTES,
     // It refuses views of shared memory.
     write: (bytes) => writer.write(bytes.slice()),
@@ -23,6 +24,7 @@ function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
     read: async () => (await reader.read()).value ?? null,
     close: () => void reader.cancel().catch(() => {}),
   };
+  return format === 'gzip' ? allowingPadding(inflater) : inflater;
 }
 
 /** The rest of `packed`, inflated, as an input. Its owner closes it. */

@@ -12,6 +12,10 @@ export const isObject = (value: unknown): value is JsonObject =>
 export const isCount = (value: unknown, most = 2 ** 32 - 1): value is number =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
 
+/** The strings of a list. Anything else has none. */
+export const stringsOf = (list: unknown): string[] =>
+  Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
+
 /** The error for the value at a JSON pointer, which is missing or is not `expected` ("a list of 3 numbers"). */
 export function badProperty(value: unknown, path: string, expected: string): AssetError {
   if (value === undefined) return new AssetError('missing-property', path, `${path} is missing. It is ${expected}.`);

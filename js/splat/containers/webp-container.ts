@@ -9,20 +9,24 @@ export interface WebpImage {
   bytes: Uint8Array;
 }
 
+const tagAt = (bytes: Uint8Array, at: number): string => String.fromCharCode(...bytes.subarray(at, at + 4));
+
+export const isWebp = (bytes: Uint8Array): boolean => tagAt(bytes, 0) === 'RIFF' && tagAt(bytes, 8) === 'WEBP';
+
 /** Finds the image in a lossless WebP, so that its size can be checked before anything is decoded. */
 export function findWebpImage(bytes: Uint8Array, name: string, path: string): WebpImage {
   const view = viewOf(bytes);
-  const tag = (at: number): string => String.fromCharCode(...bytes.subarray(at, at + 4));
   const impostor = describeImpostor(bytes);
   if (impostor) throw new AssetError('not-an-asset', path, `${quote(name)} is ${impostor}`);
-  if (tag(0) !== 'RIFF' || tag(8) !== 'WEBP') throw new AssetError('wrong-type', path, `${quote(name)} is not a WebP.`);
+  if (!isWebp(bytes)) throw new AssetError('wrong-type', path, `${quote(name)} is not a WebP.`);
   for (let at = 12; at + 13 <= bytes.length; ) {
     const length = view.getUint32(at + 4, true);
-    if (tag(at) === 'VP8 ' || tag(at) === 'ANMF') {
+    const tag = tagAt(bytes, at);
+    if (tag === 'VP8 ' || tag === 'ANMF') {
       const message = `${quote(name)} is a lossy or animated WebP, which cannot hold splats. A CDN may have re-encoded it.`;
       throw new AssetError('unsupported-feature', path, message);
     }
-    if (tag(at) === 'VP8L' && at + 8 + length <= bytes.length) {
+    if (tag === 'VP8L' && at + 8 + length <= bytes.length) {
       const sides = view.getUint32(at + 9, true);
       const [width, height] = [(sides & 0x3fff) + 1, ((sides >>> 14) & 0x3fff) + 1];
       return { width, height, bytes: bytes.subarray(at + 8, at + 8 + length) };

@@ -1,7 +1,7 @@
 import { importFeature } from '../../runtime/compile.js';
 import type { Input } from '../../runtime/input.js';
-import type { SplatReader } from '../reader.js';
 import { jsonKind } from '../containers/json-kind.js';
+import type { SplatReader } from '../reader.js';
 
 /** The reader for a JSON file, which only its keys tell. */
 export async function jsonReader(input: Input): Promise<SplatReader | undefined> {

@@ -1,14 +1,17 @@
 // The splat primitives of a glTF, in any draft of KHR_gaussian_splatting, brought to one form.
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import type { LoadContext } from '../../runtime/context.js';
-import { AssetError, quote } from '../../runtime/errors.js';
-import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
+import { AssetError, type Problem, quote } from '../../runtime/errors.js';
 import { isCount, isObject, type JsonObject } from '../containers/json.js';
+import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
 
 const EXTENSION = 'KHR_gaussian_splatting';
 /** Drafts that keep a whole SPZ file in a buffer view. The second came before it was nested in the main extension. */
 const SPZ_EXTENSIONS = [`${EXTENSION}_compression_spz_2`, 'KHR_spz_gaussian_splats_compression'];
 export const SPLAT_EXTENSIONS = [EXTENSION, ...SPZ_EXTENSIONS];
+
+/** The one value that the extension defines for each. Others change how splats are drawn, but not what they are. */
+const DRAWING_HINTS = { projection: 'perspective', sortingMethod: 'cameraDistance' };
 
 const MAX_SH_DEGREE = 4;
 const SIGNED_TYPES = [5120, 5122];
@@ -104,13 +107,17 @@ export function readPrimitive(
     throw refuse('Indices that pick or reorder splats are');
   }
   if (primitive.mode !== 0) context.warn({ code: 'rule-broken', path, message: 'The mode of splats must be POINTS.' });
-  const fallBack = (key: string, value: unknown, fallback: string): void => {
+  const unknown = (key: string, fallback: string): Problem => {
+    const value = extension[key];
     const message = `The ${key} ${quote(typeof value === 'string' ? value : typeof value)} is not known, and was read as ${fallback}.`;
-    context.warn({ code: 'unsupported-feature', path: `${path}/extensions/${EXTENSION}/${key}`, message });
+    return { code: 'unsupported-feature', path: `${path}/extensions/${EXTENSION}/${key}`, message };
   };
-  if (kernel !== 'ellipse') fallBack('kernel', kernel, 'ellipse');
+  if (kernel !== 'ellipse') context.warn(unknown('kernel', 'ellipse'));
+  for (const [key, usual] of Object.entries(DRAWING_HINTS)) {
+    if ((extension[key] ?? usual) !== usual) context.notify(unknown(key, usual));
+  }
   const isLinear = colorSpace === 'lin_rec709_display';
-  if (!isLinear && colorSpace !== 'srgb_rec709_display') fallBack('colorSpace', colorSpace, 'sRGB');
+  if (!isLinear && colorSpace !== 'srgb_rec709_display') context.warn(unknown('colorSpace', 'sRGB'));
 
   const spz = findSpz(gltf, primitive, { ...extensions, ...extensionsOf(extension) }, path);
   const data = spz ?? readAttributes(gltf, primitive, path, context);

@@ -9,6 +9,8 @@ import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
+import { innerInput } from '../containers/inner-input.js';
+import { isObject, stringsOf } from '../containers/json.js';
 import { readersModule } from '../modules.js';
 import type { Dealer, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { SplatMetadata } from '../types.js';
@@ -19,8 +21,6 @@ import {
   type SplatAttributes,
   type SplatPrimitive,
 } from './gltf-primitives.js';
-import { innerInput } from '../containers/inner-input.js';
-import { isObject } from '../containers/json.js';
 import { ANTIALIASED } from './spz-header.js';
 import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
 
@@ -44,7 +44,7 @@ function readMesh(gltf: Gltf, mesh: number, context: LoadContext): SplatMesh {
 }
 
 function findShown(gltf: Gltf, context: LoadContext): Shown[] {
-  const inScene = gltf.scene.nodes.map((index) => gltf.nodes[index]);
+  const inScene = gltf.scene.nodes.map((index) => gltf.nodes[index]).filter(({ visible }) => visible);
   // A file of nothing but meshes has one clear meaning too.
   const nodes =
     gltf.nodes.length > 0 ? inScene : gltf.meshes.map((_, mesh) => ({ mesh, worldMatrix: IDENTITY, instances: null }));
@@ -52,6 +52,18 @@ function findShown(gltf: Gltf, context: LoadContext): Shown[] {
   return nodes
     .flatMap(({ mesh, worldMatrix, instances }) => (mesh === null ? [] : { ...meshAt(mesh), worldMatrix, instances }))
     .filter(({ primitives }) => primitives.length > 0);
+}
+
+/** For a scene that shows no splats. It is empty if it hides some, and otherwise no splat file. */
+function expectHiddenSplats({ scene, nodes, json }: Gltf, context: LoadContext): void {
+  const hasSplats = (node: number) => json.meshes?.[nodes[node].mesh ?? -1]?.primitives.some(hasSplatExtension);
+  const hidden = scene.nodes.find(hasSplats);
+  if (hidden === undefined) {
+    const message = "The glTF's scene has no KHR_gaussian_splatting primitives. Load its meshes with loadGltf().";
+    throw new AssetError('wrong-type', '', message);
+  }
+  const message = "KHR_node_visibility hides all of the glTF's splats, so the result has none.";
+  context.notify({ code: 'unsupported-feature', path: `/nodes/${hidden}`, message });
 }
 
 function* matricesOf({ worldMatrix, instances }: Shown): Generator<readonly number[]> {
@@ -110,8 +122,7 @@ async function compressedReader(job: ReadersJob, context: LoadContext, options: 
 
 /** From the places where our writer leaves it. */
 function readMetadata({ json: { asset, extras } }: Gltf): SplatMetadata {
-  const lines = isObject(asset.extras) && asset.extras.comments;
-  const comments = Array.isArray(lines) ? lines.filter((line) => typeof line === 'string') : [];
+  const comments = stringsOf(isObject(asset.extras) && asset.extras.comments);
   return { comments, ...(extras !== undefined && { extras }) };
 }
 
@@ -157,15 +168,12 @@ export const reader: SplatReader<ReadersApi> = {
       extensions: SPLAT_EXTENSIONS,
     });
     const shown = findShown(gltf, context);
-    if (shown.length === 0) {
-      const message = "The glTF's scene has no KHR_gaussian_splatting primitives. Load its meshes with loadGltf().";
-      throw new AssetError('wrong-type', '', message);
-    }
+    if (shown.length === 0) expectHiddenSplats(gltf, context);
     const count = shown.reduce((sum, { count, instances }) => sum + count * (instances?.count ?? 1), 0);
     context.limit('splats', count, 'The splat count');
 
     const primitives = [...new Set(shown.map((mesh) => mesh.primitives))].flat();
-    const { colorSpace } = primitives[0];
+    const colorSpace = primitives[0]?.colorSpace ?? 'srgb';
     const odd = primitives.find((primitive) => primitive.colorSpace !== colorSpace);
     if (odd) {
       const message = `The primitives differ in colour space. All are reported as the first is: ${colorSpace}.`;

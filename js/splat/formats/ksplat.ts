@@ -5,6 +5,7 @@ import { check } from '../../runtime/wasm.js';
 import type { KsplatReader, KsplatSection } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
 import type { ReadSlice, Recipe, Slicer, SplatReader } from '../reader.js';
+import { refuseMisnamed } from './misnamed.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
 import { type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
@@ -80,7 +81,8 @@ export const slicer: Slicer<ReadersApi, KsplatRecipe> = {
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
-  async open(input, job) {
+  async open(input, job, { type }) {
+    if (!type) await refuseMisnamed(input, 'ksplat');
     const file = job.own(new job.api.KsplatReader());
     const headers = [await input.take(FILE_HEADER_BYTES, 'the header')];
     check(file.open(headers[0]));

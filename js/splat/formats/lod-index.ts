@@ -1,8 +1,17 @@
 // lod-meta.json, the index of a streamed SOG, as flat arrays.
 import { AssetError, allocate } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import type { Bounds, Vec3 } from '../types.js';
-import { badProperty, isCount, isObject, type JsonObject, parseObject, takeJson } from '../containers/json.js';
+import {
+  badProperty,
+  isCount,
+  isObject,
+  type JsonObject,
+  parseObject,
+  stringsOf,
+  takeJson,
+} from '../containers/json.js';
+import type { Bounds, SceneTraits, SplatMetadata, Vec3 } from '../types.js';
+import { traitOfComment } from './ply-comments.js';
 
 /** Each level about halves a scene, so real files have a dozen at most. */
 export const MAX_LEVELS = 64;
@@ -27,6 +36,9 @@ export interface LodIndex {
   counts: Uint32Array;
   /** Splats at each level, without the environment. */
   levelSplats: number[];
+  /** What the index says of the whole scene, in `model` and in its comments. It outranks what the files say. */
+  traits: Partial<Omit<SceneTraits, 'metadata'>>;
+  metadata: Partial<SplatMetadata>;
 }
 
 /** A node and the way to it. A pointer is built only for an error: in a deep tree, all of them would be quadratic. */
@@ -105,6 +117,19 @@ function readRuns(visit: Visit, leaf: number, index: LodIndex): void {
   }
 }
 
+function readStatements({ model, comments: lines, extras }: JsonObject): Pick<LodIndex, 'traits' | 'metadata'> {
+  const comments = stringsOf(lines);
+  const traits: LodIndex['traits'] = {};
+  for (const comment of comments) Object.assign(traits, traitOfComment(comment));
+  if (typeof model === 'string') traits.antialiased = model === 'antialiased';
+  return { traits, metadata: { ...(comments.length > 0 && { comments }), ...(extras !== undefined && { extras }) } };
+}
+
+/** The traits of a streamed scene, given those of one of its files. */
+export function sceneTraits({ traits, metadata }: LodIndex, ofFile: SceneTraits): SceneTraits {
+  return { ...ofFile, ...traits, metadata: { ...ofFile.metadata, ...metadata } };
+}
+
 /** Checks and flattens a parsed lod-meta.json. Nothing recurses, so a tree may be of any depth. */
 export function parseLodIndex(json: JsonObject): LodIndex {
   const { version = 1, lodLevels: levelCount, filenames, environment = null, tree } = json;
@@ -136,6 +161,7 @@ export function parseLodIndex(json: JsonObject): LodIndex {
     offsets: allocate(Uint32Array, slots),
     counts: allocate(Uint32Array, slots),
     levelSplats: new Array(levelCount).fill(0),
+    ...readStatements(json),
   };
   leaves.forEach((visit, leaf) => {
     readBound(visit, leaf, index);

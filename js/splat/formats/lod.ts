@@ -1,12 +1,12 @@
 // One level of a streamed SOG, read as one scene.
 import { AssetError, expectArgument, quote } from '../../runtime/errors.js';
-import type { Input } from '../../runtime/input.js';
+import { Input } from '../../runtime/input.js';
+import { isCount } from '../containers/json.js';
 import { readersModule } from '../modules.js';
 import type { Range, ReaderOptions, SplatReader } from '../reader.js';
-import { isCount } from '../containers/json.js';
-import { type LodIndex, readLodIndex } from './lod-index.js';
+import { type LodIndex, readLodIndex, sceneTraits } from './lod-index.js';
 import { readSog, sogTraits } from './sog.js';
-import { decodeImages, openSog, type SogFile } from './sog-file.js';
+import { decodeImages, openFiles, openSog, type SogFile } from './sog-file.js';
 import type { ReadersApi } from './windows.js';
 
 /** How many files are opened at once. */
@@ -46,8 +46,14 @@ function within<T>({ name }: Part, work: Promise<T>): Promise<T> {
   });
 }
 
+async function openFile(input: Input, options: ReaderOptions): Promise<SogFile> {
+  const files = await openFiles(input);
+  if (files instanceof Input) throw new AssetError('wrong-type', '', 'It is a streamed SOG, inside another.');
+  return openSog(files, input.context, options);
+}
+
 async function openPart(input: Input, part: Part, options: ReaderOptions): Promise<OpenPart> {
-  const file = await within(part, openSog(await input.companion(part.name, part.path), options));
+  const file = await within(part, openFile(await input.companion(part.name, part.path), options));
   const { runs = [{ offset: 0, count: file.meta.count }] } = part;
   const beyond = runs.find(({ offset, count }) => offset + count > file.meta.count);
   if (!beyond) return { ...part, runs, file };
@@ -80,7 +86,7 @@ export const reader: SplatReader<ReadersApi> = {
     const shDegree = parts.reduce((most, { file }) => Math.max(most, file.shDegree), 0);
     const { levelSplats, leafCount, filenames } = index;
     return {
-      header: { type: 'sog', count, shDegree, ...sogTraits(parts[0]?.file.meta) },
+      header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(parts[0]?.file.meta)) },
       facts: {
         version: parts[0]?.file.meta.version,
         lod: { level: lod, levelSplats, leafCount, fileCount: filenames.length, environment: index.environment },

@@ -1,54 +1,50 @@
-// A .sog file: a ZIP archive of a meta.json and its images.
+// A ZIP archive of a meta.json and its images (.sog), or of a whole streamed SOG (.ssog).
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import { verifyChecksum } from '../containers/crc32.js';
+import { Archive } from '../containers/archive.js';
 import { checkJsonSize } from '../containers/json.js';
 import type { SogFiles } from './sog-file.js';
-import { listEntries, readEntry, type ZipEntry } from '../containers/zip.js';
 
-const META = 'meta.json';
-/** Real ones have 20 KB. Parsed, JSON can take 20 times its size, so a small archive must not inflate to much of it. */
-const MOST_INFLATED_META_BYTES = 4 << 20;
+/** The index of a large scene is megabytes of JSON, which deflates to about a fifth. */
+const MOST_INDEX_RATIO = 32;
 
-/** The file systems that most archives are made on ignore letter case. */
-const isSameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+/** What other archives of splats are known by, and the way on for each. */
+const OTHER_CONTENTS: readonly (readonly [file: RegExp, advice: string])[] = [
+  [/^tileset\.json$/i, 'a 3D Tiles tileset, which splatpack does not read. Unpack it, and load one of its GLB tiles'],
+  [/\.lcc2?$/i, 'an LCC index, which splatpack does not read. Convert it to PLY or SOG, as splat-transform can'],
+  [/\.(ply|spz|k?splat|sog|glb|gltf)$/i, 'which can be loaded once you unpack it'],
+];
 
-/** The outermost meta.json: an archive made from a folder has that folder at its root. */
-function findMeta(entries: ZipEntry[]): ZipEntry {
-  const named = (file: string): ZipEntry[] =>
-    entries.filter(({ name }) => isSameName(name.slice(name.lastIndexOf('/') + 1), file));
-  if (named('lod-meta.json').length > 0) {
-    const message = 'The ZIP archive holds a streamed SOG. Unpack it, and load its lod-meta.json.';
-    throw new AssetError('unsupported-feature', '', message);
+function describeContents(archive: Archive): string {
+  for (const [file, advice] of OTHER_CONTENTS) {
+    const entry = archive.outermost(file);
+    if (entry) return `It holds ${quote(entry.name)}, ${advice}.`;
   }
-  const [meta] = named(META).sort((a, b) => a.name.split('/').length - b.name.split('/').length);
-  if (meta) return meta;
-  throw new AssetError('unknown-type', '', 'The file is a ZIP archive without a meta.json, so not a SOG. Unpack it.');
+  return 'Unpack it.';
 }
 
-export async function openBundle(input: Input): Promise<SogFiles> {
+/** Gives the files of a SOG, or the index of a streamed one. */
+export async function openBundle(input: Input): Promise<SogFiles | Input> {
   const { context } = input;
-  const archive = await input.rest();
-  const entries = listEntries(archive);
-  const meta = findMeta(entries);
-  checkJsonSize(meta.size, context);
-  if (meta.size > Math.max(meta.packedSize, MOST_INFLATED_META_BYTES)) {
-    const message = `${quote(meta.name)} would inflate to ${meta.size} bytes, far more than it needs.`;
-    throw new AssetError('invalid-data', '', message);
+  const archive = new Archive(await input.rest(), context);
+  const index = archive.outermost(/^lod-meta\.json$/i);
+  if (index) {
+    checkJsonSize(index.size, context);
+    return archive.open(index, MOST_INDEX_RATIO);
   }
-  const stored = await readEntry(archive, meta, context);
-  verifyChecksum(stored, quote(meta.name), `byte ${meta.offset}`);
+  const meta = archive.outermost(/^meta\.json$/i);
+  if (!meta) {
+    const message = `The file is a ZIP archive without a meta.json, so not a SOG. ${describeContents(archive)}`;
+    throw new AssetError('unknown-type', '', message);
+  }
+  checkJsonSize(meta.size, context);
   return {
-    meta: stored.bytes,
-    archive,
+    meta: await archive.readVerified(meta, 1),
+    archive: archive.bytes,
     async read({ name, path }, checkSize) {
-      const wanted = meta.name.slice(0, -META.length) + name.replace(/^\.\//, '');
-      const alike = entries.filter((entry) => isSameName(entry.name, wanted));
-      // An archive that was appended to has the newer file last.
-      const entry = alike.findLast((entry) => entry.name === wanted) ?? alike.at(-1);
-      if (!entry) throw new AssetError('companion-unavailable', path, `The archive lacks the file ${quote(name)}.`);
+      const entry = archive.find(meta, name, path);
       checkSize(entry.size);
-      const stored = await readEntry(archive, entry, context);
+      const stored = await archive.read(entry);
       return { bytes: stored.bytes, stored };
     },
   };

@@ -4,11 +4,11 @@ import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
-import type { Piece, ReaderOptions, Stored } from '../reader.js';
 import { takeJson } from '../containers/json.js';
 import { decodePiece } from '../containers/pieces.js';
+import { findWebpImage, isWebp, type WebpImage } from '../containers/webp-container.js';
+import type { Piece, ReaderOptions, Stored } from '../reader.js';
 import { type ImageName, paletteLimits, parseSogMeta, type SogMeta } from './sog-meta.js';
-import { findWebpImage, type WebpImage } from '../containers/webp-container.js';
 
 const ENTRIES_PER_ROW = 64;
 /** Pixels that an entry of the palette takes, by SH degree. */
@@ -50,7 +50,8 @@ function wrongSize({ name, path, width, height }: Image, expected: string): Asse
   return new AssetError('invalid-data', path, `${quote(name)} is ${width} × ${height} pixels, but ${expected}.`);
 }
 
-async function openFiles(input: Input): Promise<SogFiles> {
+/** An archive may turn out to hold a streamed SOG, and then gives its index. */
+export async function openFiles(input: Input): Promise<SogFiles | Input> {
   if (sniff(await input.peek(SNIFF_BYTES)) === 'zip') {
     return (await importFeature(import('./sog-bundle.js'))).openBundle(input);
   }
@@ -63,11 +64,22 @@ async function openFiles(input: Input): Promise<SogFiles> {
   };
 }
 
+async function refuseOtherImage(bytes: Uint8Array, { name, path }: ImageName): Promise<void> {
+  const type = (await importFeature(import('../../runtime/foreign-types.js'))).foreignType(bytes)?.name;
+  if (!type?.endsWith(' image')) return;
+  const cure = type.includes('PNG')
+    ? 'Convert each image with "cwebp -lossless -exact", and name the new files in meta.json.'
+    : 'A CDN may have re-encoded it.';
+  const message = `${quote(name)} is ${type}, and splatpack reads only SOGs of lossless WebP. ${cure}`;
+  throw new AssetError('unsupported-feature', path, message);
+}
+
 async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: number): Promise<Image> {
   const { bytes, stored } = await files.read({ name, path }, (size) => {
     if (size <= mostBytes(pixels)) return;
     throw new AssetError('invalid-data', path, `${quote(name)} has ${size} bytes or more, far more than it needs.`);
   });
+  if (!isWebp(bytes)) await refuseOtherImage(bytes, { name, path });
   return { name, path, stored, ...findWebpImage(bytes, name, path) };
 }
 
@@ -83,9 +95,7 @@ async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palet
   return image;
 }
 
-export async function openSog(input: Input, options: ReaderOptions): Promise<SogFile> {
-  const { context } = input;
-  const files = await openFiles(input);
+export async function openSog(files: SogFiles, context: LoadContext, options: ReaderOptions): Promise<SogFile> {
   const meta = parseSogMeta(files.meta, context);
   const file: SogFile = { meta, context, files, shDegree: 0 };
   if (!meta.palette || options.maxShDegree === 0) return file;

@@ -1,8 +1,8 @@
 // A SOG's meta.json, of any version, brought to one form.
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
+import { badProperty, isCount, isObject, type JsonObject, parseObject, stringsOf } from '../containers/json.js';
 import type { SplatMetadata } from '../types.js';
-import { badProperty, isCount, isObject, type JsonObject, parseObject } from '../containers/json.js';
 
 const SH_C0 = 0.28209479177387814;
 const CODES = 256;
@@ -128,7 +128,7 @@ export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
     shN?.tables(version, 1)[0] ?? byCode(() => 0),
   ];
 
-  const comments = Array.isArray(json.comments) ? json.comments.filter((line) => typeof line === 'string') : [];
+  const comments = stringsOf(json.comments);
   const meta: SogMeta = {
     version,
     count,

@@ -1,13 +1,23 @@
 // SOG: the pixels of its images, read as splats.
 import { discard } from '../../runtime/buffers.js';
+import { importFeature } from '../../runtime/compile.js';
+import { Input } from '../../runtime/input.js';
 import { check } from '../../runtime/wasm.js';
 import type { SogReader, SplatSink } from '../../wasm/splat_readers.js';
+import { decodePiece, prefetchCodec } from '../containers/pieces.js';
 import { readersModule } from '../modules.js';
 import type { Dealer, PaletteSection, Piece, Range, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { SceneTraits } from '../types.js';
-import { decodePiece, prefetchCodec } from '../containers/pieces.js';
 import { traitsFromComments } from './ply-comments.js';
-import { decodeImages, ENTRY_PIXELS, fetchImages, openSog, type SogFile, type SogPixels } from './sog-file.js';
+import {
+  decodeImages,
+  ENTRY_PIXELS,
+  fetchImages,
+  openFiles,
+  openSog,
+  type SogFile,
+  type SogPixels,
+} from './sog-file.js';
 import { type SogMeta, shTableAlone } from './sog-meta.js';
 import { type ReadersApi, type ReadersJob, readWindows } from './windows.js';
 
@@ -110,7 +120,9 @@ export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   prefetch,
   async open(input, job, options) {
-    const file = await openSog(input, options);
+    const files = await openFiles(input);
+    if (files instanceof Input) return (await importFeature(import('./lod.js'))).reader.open(files, job, options);
+    const file = await openSog(files, input.context, options);
     const { count, version } = file.meta;
     return {
       header: { type: 'sog', count, shDegree: file.shDegree, ...sogTraits(file.meta) },

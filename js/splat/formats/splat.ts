@@ -1,9 +1,10 @@
 // .splat: records of 32 bytes, and no header.
-import { AssetError } from '../../runtime/errors.js';
+import { AssetError, quote } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { DotSplatReader } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
 import type { Slicer, SplatReader } from '../reader.js';
+import { refuseMisnamed } from './misnamed.js';
 import { traitsFromComments } from './ply-comments.js';
 import { columnsOf, type ReadersApi, type ReadersJob, readWindows } from './windows.js';
 
@@ -11,6 +12,16 @@ function openRecords(job: ReadersJob): DotSplatReader {
   const file = job.own(new job.api.DotSplatReader());
   check(file.open());
   return file;
+}
+
+/** Nothing in a .splat says how long it is, so only the response can show that it is a part. */
+function refusePart(range: string | undefined): void {
+  if (range === undefined) return;
+  const [, last, total] = /^bytes 0-(\d+)\/(\d+)$/i.exec(range) ?? [];
+  if (Number(last) + 1 === Number(total)) return;
+  const part = range ? quote(range) : 'an unknown range';
+  const message = `The server sent only a part of the .splat (status 206, ${part}). Ask for it without a Range header or, to read just that part, pass the response's body.`;
+  throw new AssetError('truncated', '', message);
 }
 
 export const slicer: Slicer<ReadersApi> = {
@@ -23,7 +34,9 @@ export const slicer: Slicer<ReadersApi> = {
 
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
-  async open(input, job) {
+  async open(input, job, { type }) {
+    if (!type) await refuseMisnamed(input, 'splat');
+    refusePart(input.range);
     const file = openRecords(job);
     const recordBytes = file.stride(0);
     const limit = (size: number): void =>

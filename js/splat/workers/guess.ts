@@ -18,7 +18,7 @@ const MEBIBYTE = 1 << 20;
 const GUESSES: [RegExp, Guess][] = [
   [/compressed.ply$/, { type: 'compressed-ply', modules: [splatModule], bytesForWorker: 8 * MEBIBYTE }],
   [/\bply$/, { type: 'ply', modules: [splatModule], bytesForWorker: 32 * MEBIBYTE }],
-  [/\b(sog|meta\.json)$/, { type: 'sog', modules: [readersModule, webpModule], bytesForWorker: MEBIBYTE }],
+  [/\b(s?sog|meta\.json)$/, { type: 'sog', modules: [readersModule, webpModule], bytesForWorker: MEBIBYTE }],
   [/\bspz$/, { type: 'spz', modules: [readersModule], bytesForWorker: 4 * MEBIBYTE }],
   [/\bsplat$/, { type: 'splat', modules: [readersModule], bytesForWorker: 8 * MEBIBYTE }],
   [/\bksplat$/, { type: 'ksplat', modules: [readersModule], bytesForWorker: 8 * MEBIBYTE }],
