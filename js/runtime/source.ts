@@ -10,6 +10,7 @@ import {
   responseChannel,
   streamChannel,
 } from './channel.js';
+import { importFeature } from './compile.js';
 import { AssetError, quote } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { platform } from './platform.js';
@@ -32,17 +33,14 @@ export function nameOf(source: unknown): string {
   return String(location).replace(/[?#][^/]*$/, '');
 }
 
-function remoteCompanions(base: string, options: LoadOptions): CompanionOpener {
+const importCompanions = () => importFeature(import('./remote-companions.js'));
+
+function lazyCompanions(requested: string, answered: string, options: LoadOptions): CompanionOpener {
+  let open: CompanionOpener | undefined;
   return async (uri, signal) => {
-    const from = URL.canParse(base) ? base : new URL(base, globalThis.location?.href).href;
-    const url = URL.canParse(uri, from) ? new URL(uri, from) : undefined;
-    if (!url) {
-      throw new AssetError('companion-unavailable', '', `${quote(uri)} has no URL from here. Pass resolve(uri).`);
-    }
-    if (!/^https?:$/.test(url.protocol) && !from.startsWith(url.protocol)) {
-      throw new AssetError('uri-forbidden', '', `A file from the network may not refer to ${quote(uri)}.`);
-    }
-    return (await fetchChannel(url.href, { ...options, signal })).channel;
+    const { remoteCompanions } = await importCompanions();
+    open ??= remoteCompanions(requested, answered, options);
+    return open(uri, signal);
   };
 }
 
@@ -53,8 +51,10 @@ async function openItself(source: Source, options: LoadOptions): Promise<Opened>
     case 'URL': {
       const local = platform.openLocal?.(String(source), options);
       if (local) return local;
+      // Such a file will need others, and the code for that can travel beside it.
+      if (/\.(json|gltf)$/.test(nameOf(source))) importCompanions().catch(() => {});
       const { channel, url } = await fetchChannel(String(source), options);
-      return { channel, openCompanion: remoteCompanions(url, options) };
+      return { channel, openCompanion: lazyCompanions(String(source), url, options) };
     }
     case 'ArrayBuffer':
     case 'SharedArrayBuffer':
@@ -68,7 +68,7 @@ async function openItself(source: Source, options: LoadOptions): Promise<Opened>
     }
     case 'Response': {
       const response = source as Response;
-      const openCompanion = response.url ? remoteCompanions(response.url, options) : undefined;
+      const openCompanion = response.url ? lazyCompanions(response.url, response.url, options) : undefined;
       return { channel: responseChannel(response), openCompanion };
     }
   }

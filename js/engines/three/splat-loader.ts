@@ -1,6 +1,9 @@
 import { Loader, LoaderUtils } from 'three';
 import { isStreamed } from '../../render/load/identity.js';
+import { onAbort } from '../../runtime/abort.js';
 import type { Source } from '../../runtime/options.js';
+import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
+import { LOAD_SPLATS_KEYS } from '../../splat/option-keys.js';
 import type { LoadSplatsOptions, PackOptions, ReadOptions } from '../../splat/types.js';
 import { type Content, loadedContent, streamedContent } from './content.js';
 import { fill, SplatMesh } from './splat-mesh.js';
@@ -14,7 +17,7 @@ export interface SplatLoaderOptions extends ReadOptions, PackOptions {
   keepSplats?: boolean;
 }
 
-const meshOf = (content: Content): SplatMesh => fill(new SplatMesh(), content);
+type ReadContent = (options: LoadSplatsOptions) => Promise<Content>;
 
 /**
  * Loads any splat file that splatpack reads, or streams a `lod-meta.json`.
@@ -40,15 +43,11 @@ export class SplatLoader extends Loader<SplatMesh> {
   ): void {
     const { manager } = this;
     const location = this.path + url;
-    const options = this.#optionsFor(this.resourcePath || LoaderUtils.extractUrlBase(location), onProgress);
+    const options = this.#optionsFor(this.resourcePath || LoaderUtils.extractUrlBase(location), location, onProgress);
     manager.itemStart(location);
     // With the option `lod`, the caller asks for one level, whole.
-    const loading =
-      isStreamed(location) && options.lod === undefined
-        ? streamedContent(location, options)
-        : this.#read(location, options);
-    loading
-      .then(meshOf)
+    const streams = isStreamed(location) && options.lod === undefined;
+    this.#read(options, streams ? (all) => streamedContent(location, all) : this.#whole(location))
       .then(onLoad)
       .catch((error) => {
         onError(error);
@@ -64,7 +63,7 @@ export class SplatLoader extends Loader<SplatMesh> {
    * scene.add(await new SplatLoader().parseAsync(input.files[0]));
    */
   async parseAsync(data: Source, path = this.resourcePath): Promise<SplatMesh> {
-    return meshOf(await this.#read(data, this.#optionsFor(path)));
+    return this.#read(this.#optionsFor(path), this.#whole(data));
   }
 
   /** `parseAsync` with callbacks, as `GLTFLoader` has it. */
@@ -83,24 +82,43 @@ export class SplatLoader extends Loader<SplatMesh> {
     return this;
   }
 
-  #read(source: Source, options: LoadSplatsOptions): Promise<Content> {
-    return loadedContent(source, options, this.options.keepSplats ?? true);
+  #whole(source: Source): ReadContent {
+    const { keepSplats = true } = this.options;
+    return (options) => loadedContent(source, options, keepSplats);
   }
 
-  #optionsFor(folder: string, onProgress?: (event: ProgressEvent) => void): LoadSplatsOptions {
-    const { manager, priority, cache } = this;
-    const { keepSplats, ...options } = this.options;
+  /** The loader, its manager and the caller can each abort a load. They outlive it, so it stops listening at its end. */
+  async #read(options: LoadSplatsOptions, read: ReadContent): Promise<SplatMesh> {
+    const aborting = new AbortController();
+    const signals = [this.#aborting.signal, this.manager.abortController?.signal, options.signal];
+    const releases = signals.map((signal) => signal && onAbort(signal, (reason) => aborting.abort(reason)));
+    try {
+      await warnOfUnknownOptions(this.options, [...LOAD_SPLATS_KEYS, 'keepSplats'], options.onWarning);
+      return fill(new SplatMesh(), await read({ ...options, signal: aborting.signal }));
+    } finally {
+      for (const release of releases) release?.();
+    }
+  }
+
+  /** Companions lie in `folder`, unless that is only where `location` was before a redirect. */
+  #optionsFor(folder: string, location?: string, onProgress?: (event: ProgressEvent) => void): LoadSplatsOptions {
+    const { manager, priority, cache, resourcePath } = this;
+    const known = LOAD_SPLATS_KEYS.filter((key) => key in this.options).map((key) => [key, this.options[key]]);
+    const options: LoadSplatsOptions = Object.fromEntries(known);
     const credentials = this.withCredentials || this.crossOrigin === 'use-credentials' ? 'include' : 'same-origin';
     const request: RequestInit = { headers: { ...this.requestHeader }, credentials, priority, cache };
-    const signals = [this.#aborting.signal, manager.abortController?.signal, options.signal];
     const { fetch: send = fetch } = options;
+    let hasMoved = false;
     return {
       worker: true,
       ...options,
-      signal: AbortSignal.any(signals.filter((signal) => signal !== undefined)),
-      // The manager's URL modifier comes last, so that a file keeps its name and folder when it turns into a blob: URL.
-      fetch: (url, init) => send(manager.resolveURL(url), { ...request, ...init }),
-      resolve: async (uri) => (await options.resolve?.(uri)) ?? LoaderUtils.resolveURL(uri, folder),
+      async fetch(url, init) {
+        // The manager's URL modifier comes last, so that a file keeps its name and folder when it turns into a blob: URL.
+        const response = await send(manager.resolveURL(url), { ...request, ...init });
+        if (url === location) hasMoved = response.redirected && !resourcePath;
+        return response;
+      },
+      resolve: async (uri) => (await options.resolve?.(uri)) ?? (hasMoved ? null : LoaderUtils.resolveURL(uri, folder)),
       onProgress(progress) {
         const { loaded, total } = progress;
         options.onProgress?.(progress);

@@ -1,0 +1,50 @@
+// Fetching the files that an asset from the network refers to.
+import { type CompanionOpener, fetchChannel } from './channel.js';
+import { AssetError, quote } from './errors.js';
+import type { LoadOptions } from './options.js';
+
+function parseUrl(url: string, base: string | URL | undefined): URL | undefined {
+  try {
+    return new URL(url, base);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * What companions may be relative to, the likelier first. A redirect usually moves a whole folder, as from /latest/ to
+ * /v7/. One that adds a query has probably signed a single file, and each of the others needs a redirect of its own.
+ */
+function basesOf(requested: string, answered: string): URL[] {
+  const [from, to] = [requested, answered].map((url) => parseUrl(url, globalThis.location?.href));
+  const isSigned = Boolean(to?.search) && to?.search !== from?.search;
+  return (isSigned ? [from, to] : [to, from]).filter((base) => base !== undefined);
+}
+
+/** `answered` is where redirects led from `requested`. */
+export function remoteCompanions(requested: string, answered: string, options: LoadOptions): CompanionOpener {
+  let bases = basesOf(requested, answered);
+  return async (uri, signal) => {
+    const failures = new Map<string, unknown>();
+    for (const base of bases) {
+      const url = parseUrl(uri, base);
+      if (!url || failures.has(url.href)) continue;
+      if (!/^https?:$/.test(url.protocol) && url.protocol !== base.protocol) {
+        throw new AssetError('uri-forbidden', '', `A file from the network may not refer to ${quote(uri)}.`);
+      }
+      try {
+        const { channel } = await fetchChannel(url.href, { ...options, signal });
+        // An asset's files lie together, so a later failure is no reason to look in the other place.
+        if (!parseUrl(uri, undefined) && !uri.startsWith('/')) bases = [base];
+        return channel;
+      } catch (error) {
+        if (!(error instanceof AssetError)) throw error;
+        failures.set(url.href, error);
+      }
+    }
+    const [first] = failures.values();
+    throw (
+      first ?? new AssetError('companion-unavailable', '', `${quote(uri)} has no URL from here. Pass resolve(uri).`)
+    );
+  };
+}
