@@ -14,6 +14,7 @@ declare module 'draco3dgltf/draco_decoder_gltf_nodejs.js' {
   }
   export interface Decoder {
     DecodeArrayToMesh(bytes: number, length: number, mesh: Mesh): { ok(): boolean; error_msg(): string };
+    DecodeArrayToPointCloud: Decoder['DecodeArrayToMesh'];
     GetAttributeByUniqueId(mesh: Mesh, id: number): Attribute;
     GetAttributeDataArrayForAllPoints(mesh: Mesh, from: Attribute, type: number, bytes: number, to: number): boolean;
     GetTrianglesUInt32Array(mesh: Mesh, bytes: number, to: number): boolean;
@@ -23,10 +24,16 @@ declare module 'draco3dgltf/draco_decoder_gltf_nodejs.js' {
     HEAPU8: Uint8Array;
     Decoder: new () => Decoder;
     Mesh: new () => Mesh;
+    /** Has no `num_faces`. */
+    PointCloud: new () => Mesh;
     DracoInt32Array: new () => IntegerList;
     _malloc(bytes: number): number;
     _free(address: number): void;
     destroy(object: object): void;
   }
   export default function createDraco(options: object): Promise<Draco>;
+}
+
+declare module 'draco3d/draco_decoder_nodejs.js' {
+  export { default } from 'draco3dgltf/draco_decoder_gltf_nodejs.js';
 }

@@ -1,12 +1,26 @@
 import wasm from 'draco3dgltf/draco_decoder_gltf.wasm';
 import createDraco, { type Decoder, type Draco, type Mesh } from 'draco3dgltf/draco_decoder_gltf_nodejs.js';
 import { asBytes } from '../runtime/channel.js';
-import { compile, startEmscripten } from '../runtime/compile.js';
+import { compile, startEmscripten, type WasmFile } from '../runtime/compile.js';
 import { AssetError, allocate, describe } from '../runtime/errors.js';
+
+/** One of Draco's own builds. */
+export interface DracoBuild {
+  wasm: WasmFile;
+  create: typeof createDraco;
+}
+
+export const meshBuild: DracoBuild = { wasm, create: createDraco };
+
+/** The header is "DRACO", two bytes of version, and the kind of geometry. */
+export const isPointCloud = (stream: Uint8Array): boolean =>
+  String.fromCharCode(...stream.subarray(0, 5)) === 'DRACO' && stream[7] === 0;
 
 /** A decoded stream, valid until `withDracoMesh` returns. */
 export interface DracoMesh {
   vertexCount: number;
+  /** False for a point cloud, which has no indices. */
+  hasFaces: boolean;
   indices(asStrip: boolean): Uint32Array;
   /** Fills `target` in its own type. False if the stream has no such attribute, with that many components. */
   attribute(id: number, components: number, target: ArrayBufferView): boolean;
@@ -18,7 +32,7 @@ const RETIRE_BYTES = 64 << 20;
 /** Heap for a stream of any size, and for each of its corners and vertices: several times what Draco takes. */
 const [BASE_BYTES, ELEMENT_BYTES] = [8 << 20, 1024];
 
-let instance: Promise<Draco> | undefined;
+const instances = new Map<DracoBuild, Promise<Draco>>();
 /** Of the stream that is being decoded. Decoding is synchronous, so there is one at most. */
 let allowance: { heapBytes: number; isSpent: boolean } | undefined;
 
@@ -33,10 +47,10 @@ function boundGrowth({ exports }: WebAssembly.Instance): void {
   };
 }
 
-async function instantiate(): Promise<Draco> {
+async function instantiate(build: DracoBuild): Promise<Draco> {
   return startEmscripten(
     ({ instantiateWasm }) =>
-      createDraco({
+      build.create({
         instantiateWasm: (imports: WebAssembly.Imports, receive: (started: WebAssembly.Instance) => void) =>
           instantiateWasm(imports, (started) => {
             boundGrowth(started);
@@ -45,7 +59,7 @@ async function instantiate(): Promise<Draco> {
         print() {},
         printErr() {},
       }),
-    await compile(wasm),
+    await compile(build.wasm),
   );
 }
 
@@ -77,6 +91,7 @@ function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
     });
   return {
     vertexCount: mesh.num_points(),
+    hasFaces: mesh instanceof draco.Mesh,
     indices(asStrip) {
       if (asStrip) {
         const list = new draco.DracoInt32Array();
@@ -106,32 +121,34 @@ function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
  * file that names it.
  */
 export async function withDracoMesh(
+  build: DracoBuild,
   bytes: Uint8Array,
   elements: number,
   path: string,
   read: (mesh: DracoMesh) => void,
 ): Promise<void> {
-  instance ??= instantiate();
-  const used = instance;
+  const used = instances.get(build) ?? instantiate(build);
+  instances.set(build, used);
   try {
     const draco = await used;
     // Another load may have spoiled this instance while this one waited.
-    if (used !== instance) return await withDracoMesh(bytes, elements, path, read);
+    if (used !== instances.get(build)) return await withDracoMesh(build, bytes, elements, path, read);
     const decoder = new draco.Decoder();
-    const mesh = new draco.Mesh();
+    const kind = isPointCloud(bytes) ? 'PointCloud' : 'Mesh';
+    const mesh = new draco[kind]();
     withMemory(draco, bytes.length, (address) => {
       draco.HEAPU8.set(bytes, address);
       const heapBytes = draco.HEAPU8.length + BASE_BYTES + 4 * bytes.length + ELEMENT_BYTES * elements;
-      const status = withAllowance(heapBytes, () => decoder.DecodeArrayToMesh(address, bytes.length, mesh));
+      const status = withAllowance(heapBytes, () => decoder[`DecodeArrayTo${kind}`](address, bytes.length, mesh));
       if (!status.ok()) throw new Error(status.error_msg());
     });
     read(wrapMesh(draco, decoder, mesh));
     draco.destroy(mesh);
     draco.destroy(decoder);
-    if (draco.HEAPU8.length > RETIRE_BYTES) instance = undefined;
+    if (draco.HEAPU8.length > RETIRE_BYTES) instances.delete(build);
   } catch (cause) {
     // A bad stream can trap halfway, so the instance goes, and with it all that was allocated.
-    if (used === instance) instance = undefined;
+    if (used === instances.get(build)) instances.delete(build);
     if (cause instanceof AssetError) throw cause;
     throw new AssetError('decode-failed', path, `${path} cannot be decoded: ${describe(cause)}`, { cause });
   }

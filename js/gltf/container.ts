@@ -1,3 +1,4 @@
+import { importFeature } from '../runtime/compile.js';
 import { AssetError } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
 import { SNIFF_BYTES, sniff } from '../runtime/sniff.js';
@@ -53,6 +54,11 @@ async function readGlb(input: Input, checkJsonSize: (size: number) => void): Pro
   return { type: 'glb', text, ...(bin && { bin }) };
 }
 
+/** For a file that has turned out not to be glTF. Throws if we can say what it is. */
+export async function refuseForeignType(bytes: Uint8Array): Promise<void> {
+  (await importFeature(import('../runtime/foreign-types.js'))).refuseForeign(bytes);
+}
+
 /** Reads the whole file. Where that is in memory already, the result is views of it. */
 export async function readContainer(input: Input): Promise<Container> {
   const checkJsonSize = (size: number): void => input.context.limit('jsonBytes', size, 'The size of the JSON in bytes');
@@ -64,6 +70,7 @@ export async function readContainer(input: Input): Promise<Container> {
     throw new AssetError('wrong-type', '', `This is a ${signature} file, not glTF. ${cure} loadSplats.`);
   }
   if (!/^\s*(\{|$)/.test(new TextDecoder().decode(head.slice()))) {
+    await refuseForeignType(head);
     throw new AssetError('unknown-type', '', 'This is not glTF: it is neither a GLB nor a JSON object in UTF-8.');
   }
   return { type: 'gltf', text: trimJson(await input.rest(checkJsonSize)) };

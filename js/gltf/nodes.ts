@@ -81,6 +81,7 @@ export function createNodes(accessors: Accessors, meshes: readonly GltfMesh[]): 
       worldMatrix: IDENTITY,
       weights: json.weights?.length === weights.length ? json.weights : weights,
       instances: createInstances(accessors, json),
+      visible: (json.extensions?.KHR_node_visibility as { visible?: unknown } | undefined)?.visible !== false,
     };
   });
   nodes.forEach(({ children }, index) => {
@@ -88,7 +89,9 @@ export function createNodes(accessors: Accessors, meshes: readonly GltfMesh[]): 
   });
   for (const index of parentsFirst(nodes)) {
     const node = nodes[index];
-    node.worldMatrix = node.parent === null ? node.matrix : multiply(nodes[node.parent].worldMatrix, node.matrix);
+    const parent = nodes[node.parent ?? -1];
+    node.worldMatrix = parent ? multiply(parent.worldMatrix, node.matrix) : node.matrix;
+    node.visible &&= parent?.visible ?? true;
   }
   return nodes;
 }

@@ -2,7 +2,7 @@ import { compile, importFeature } from '../runtime/compile.js';
 import { AssetError, expectArgument, type Problem } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
 import { Asset } from './asset.js';
-import { readContainer } from './container.js';
+import { readContainer, refuseForeignType } from './container.js';
 import { checkRequiredExtensions } from './extensions.js';
 import { dense, gltfModule, largestIndex } from './kernels.js';
 import { type BufferLoader, bufferLoader, loadImages, loadViews } from './resources.js';
@@ -49,7 +49,10 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   // The module downloads beside the file. A failure is reported when it is needed.
   compile(gltfModule).catch(() => {});
   const container = await readContainer(input);
-  const tables = await parseTables(container.text, context.limits.jsonDepth);
+  const tables = await parseTables(container.text, context.limits.jsonDepth).catch(async (error) => {
+    if (container.type === 'gltf') await refuseForeignType(container.text);
+    throw error;
+  });
   await dense.open();
 
   const asset = new Asset(context, container, tables, collect);
@@ -63,7 +66,11 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   }
   if (tables.features & Feature.requiresExtensions) checkRequiredExtensions(asset, options.extensions);
   for (const { code, path, message } of tables.errors) asset.fail(new AssetError(code, path, message));
-  for (const warning of tables.warnings) context.warn(warning);
+  for (const warning of tables.warnings) {
+    // What we leave out is no fault of the file.
+    if (warning.code === 'unsupported-feature') context.notify(warning);
+    else context.warn(warning);
+  }
   asset.forEachAccessor((row, index) => {
     const matrixBytes = 64 * row.count * row.instancedNodes;
     asset.reserve(asset.denseBytes(row, asset.wantsFloats(row)) + matrixBytes, `/accessors/${index}`);

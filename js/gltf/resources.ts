@@ -1,6 +1,6 @@
-import { AssetError } from '../runtime/errors.js';
+import { AssetError, quote } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
-import { refuseImpostor, SNIFF_BYTES } from '../runtime/sniff.js';
+import { describeImpostor, SNIFF_BYTES } from '../runtime/sniff.js';
 import { AlreadyReported, type Asset } from './asset.js';
 
 /** Enough to fill a connection, and few enough for any limit on open files. */
@@ -28,7 +28,8 @@ async function readCompanion(input: Input, uri: string, path: string, least = 1)
   try {
     const bytes = await file.rest();
     // A buffer may start with any bytes, so it is taken for an error page only if it also has the wrong length.
-    if (bytes.length !== least) refuseImpostor(bytes.slice(0, SNIFF_BYTES));
+    const impostor = bytes.length !== least && describeImpostor(bytes.slice(0, SNIFF_BYTES));
+    if (impostor) throw new AssetError('not-an-asset', path, `${quote(uri)} is ${impostor}`);
     return bytes;
   } catch (cause) {
     throw cause instanceof AssetError ? new AssetError(cause.code, path, cause.message, { cause }) : cause;
@@ -47,7 +48,8 @@ async function loadBuffer({ tables, container }: Asset, input: Input, index: num
     throw new AssetError('missing-property', `${path}/uri`, `${path} has no data: no uri, and no GLB binary chunk.`);
   }
   if (bytes.length < byteLength) {
-    throw new AssetError('buffer-too-short', path, `${path} declares ${byteLength} bytes, but has ${bytes.length}.`);
+    const message = `${path} declares ${byteLength} bytes, but ${uri ? `${quote(uri)} ` : ''}has ${bytes.length}.`;
+    throw new AssetError('buffer-too-short', path, message);
   }
   return bytes;
 }
@@ -63,6 +65,28 @@ export function bufferLoader(asset: Asset, input: Input): BufferLoader {
   };
 }
 
+/** The part of a buffer's `bytes` that the object at `path` names. Real files have more than their `byteLength` says. */
+export function sliceBuffer(
+  { tables, context }: Asset,
+  bytes: Uint8Array,
+  { buffer, offset, length }: { buffer: number; offset: number; length: number },
+  path: string,
+): Uint8Array {
+  const end = offset + length;
+  if (end > bytes.length) {
+    throw new AssetError('buffer-too-short', path, `${path} reaches byte ${end} of a buffer that has ${bytes.length}.`);
+  }
+  const row = tables.buffers[buffer];
+  if (end > row.byteLength) {
+    const at = `/buffers/${buffer}/byteLength`;
+    const message = `${at} is ${row.byteLength}, but the buffer has ${bytes.length} bytes, and ${path} reaches byte ${end}.`;
+    // One warning is enough for a buffer.
+    row.byteLength = bytes.length;
+    context.warn({ code: 'rule-broken', path: at, message });
+  }
+  return bytes.subarray(offset, end);
+}
+
 /** Fills in every view that is stored plainly. A buffer that only compressed views name, a fallback, is not read. */
 export async function loadViews(asset: Asset, load: BufferLoader): Promise<void> {
   const { views } = asset.tables;
@@ -74,7 +98,12 @@ export async function loadViews(asset: Asset, load: BufferLoader): Promise<void>
     }, asset.fail),
   );
   views.forEach((view, index) => {
-    if (isPlain(view)) asset.views[index] = buffers[view.buffer]?.subarray(view.offset, view.offset + view.length);
+    const bytes = isPlain(view) && buffers[view.buffer];
+    try {
+      if (bytes) asset.views[index] = sliceBuffer(asset, bytes, view, `/bufferViews/${index}`);
+    } catch (thrown) {
+      asset.fail(thrown);
+    }
   });
 }
 
@@ -85,7 +114,7 @@ export function loadImages(asset: Asset, input: Input): Promise<void> {
     try {
       asset.images[index] = await readCompanion(input, uri, `/images/${index}/uri`);
     } catch (thrown) {
-      if (!(thrown instanceof AssetError) || thrown.code === 'limit-exceeded') throw thrown;
+      if (!(thrown instanceof AssetError) || thrown.code === 'limit-exceeded' || input.isClosed) throw thrown;
       asset.context.warn(thrown);
     }
   });

@@ -106,6 +106,8 @@ export interface GltfNode {
   /** The node's own morph weights, or else its mesh's. */
   readonly weights: readonly number[];
   readonly instances: GltfInstances | null;
+  /** False where KHR_node_visibility hides the node, or one above it. */
+  readonly visible: boolean;
 }
 
 export interface GltfScene {

@@ -203,6 +203,9 @@ class ConsumerChecker {
     json["skin"].reference(skins_);
     checkTransform(json);
     checkInstancing(json["extensions"]["EXT_mesh_gpu_instancing"]);
+    if (const Json asset = json["externalAsset"]) {
+      asset.warn(code::kUnsupportedFeature, "places another glTF file here, which was left out. Load it by itself");
+    }
   }
 
   /// Walks up until it meets an earlier walk, so that all walks together visit each node once.

@@ -82,11 +82,15 @@ class DocumentReader {
     view.buffer = json.required("buffer").reference(document_.buffers.size());
     view.offset = json["byteOffset"].integer(0);
     view.length = json.required("byteLength").integer(0);
+    return view;
+  }
+
+  /// For a buffer whose bytes are never read. The others may have more than they declare, which shows when they are.
+  void checkDeclaredLength(const Json& json, const View& view) {
     const int64_t available = view.buffer == kNone ? kNone : document_.buffers[view.buffer].byte_length;
     if (available != kNone && view.offset + view.length > available) {
       json.error(code::kBufferTooShort, "reaches byte % of a buffer that has %", view.offset + view.length, available);
     }
-    return view;
   }
 
   void readView(const Json& json) {
@@ -110,6 +114,7 @@ class DocumentReader {
       meshopt.required("mode").string();
       meshopt["filter"].string();
     }
+    if (view.compressed != 0) checkDeclaredLength(json, view);
     view.valid = json.errorCount() == errors;
   }
 

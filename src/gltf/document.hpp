@@ -26,6 +26,7 @@ struct Resource {
   int64_t view = kNone;     ///< Of an image.
 };
 
+/// Whether a plain view lies inside its buffer is for whoever reads that buffer to check.
 struct View {
   int64_t buffer = kNone;
   int64_t offset = 0;

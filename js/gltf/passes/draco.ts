@@ -1,11 +1,13 @@
-import { type DracoMesh, withDracoMesh } from '../../codecs/draco.js';
+import { type DracoBuild, type DracoMesh, isPointCloud, meshBuild, withDracoMesh } from '../../codecs/draco.js';
+import { importFeature } from '../../runtime/compile.js';
 import { AssetError, quote } from '../../runtime/errors.js';
+import { readAccessor } from '../../wasm/gltf/document.js';
 import { AlreadyReported, type Asset } from '../asset.js';
-import { componentsOf, zeros } from '../components.js';
+import { componentsOf, UINT32, zeros } from '../components.js';
 import { DRACO } from '../extensions.js';
 import type { PrimitiveJson } from '../json-types.js';
 import type { Pass } from '../open.js';
-import { type AccessorRow, Feature } from '../tables.js';
+import { type AccessorRow, Feature, Usage } from '../tables.js';
 import type { ComponentArray } from '../types.js';
 
 interface DracoJson {
@@ -13,8 +15,16 @@ interface DracoJson {
   attributes: Record<string, number>;
 }
 
+const POINTS = 0;
 const TRIANGLES = 4;
 const TRIANGLE_STRIP = 5;
+
+/** 16-bit indices that lie in no view. */
+const INDEX_ROW: AccessorRow = {
+  ...(readAccessor(() => 0) as AccessorRow),
+  ...{ view: -1, indexView: -1, valueView: -1, indexed: -1 },
+  ...{ componentType: 5123, rows: 1, columns: 1, usage: Usage.indices, valid: 1 },
+};
 
 /** Encoders split vertices, and some writers leave the old count in the JSON. The stream is right. */
 function adoptCount(asset: Asset, index: number, count: number): AccessorRow {
@@ -37,22 +47,50 @@ function fill(asset: Asset, index: number, array: ComponentArray, path: string):
   asset.decoded.set(index, array);
 }
 
-function readIndices(asset: Asset, mesh: DracoMesh, { indices, mode }: PrimitiveJson, path: string): AccessorRow {
-  if (indices == null || ![TRIANGLES, TRIANGLE_STRIP].includes(mode ?? TRIANGLES)) {
-    throw new AssetError('unsupported-feature', path, `${path} needs a primitive of indexed triangles.`);
-  }
-  const decoded = mesh.indices(mode === TRIANGLE_STRIP);
-  const row = adoptCount(asset, indices, decoded.length);
+/** Gives a primitive the accessor of indices that it should have declared. */
+function declareIndices(asset: Asset, primitive: PrimitiveJson, count: number, path: string): number {
+  const message = `${path} has triangles, but its primitive declares no indices. An accessor was added for them.`;
+  asset.context.warn({ code: 'rule-broken', path, message });
+  const row: AccessorRow = { ...INDEX_ROW, count };
+  asset.reserve(asset.denseBytes(row, false), path);
+  asset.json.accessors ??= [];
+  asset.json.accessors.push({ type: 'SCALAR', componentType: row.componentType, count });
+  primitive.indices = asset.tables.accessors.push(row) - 1;
+  return primitive.indices;
+}
+
+function readIndices(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, path: string): void {
+  const decoded = mesh.indices(primitive.mode === TRIANGLE_STRIP);
+  const index = primitive.indices ?? declareIndices(asset, primitive, decoded.length, path);
+  const row = adoptCount(asset, index, decoded.length);
   // Split vertices can also outgrow the declared type.
-  if (mesh.vertexCount >= 256 ** zeros(row, 0).BYTES_PER_ELEMENT) row.componentType = 5125;
+  if (mesh.vertexCount >= 256 ** zeros(row, 0).BYTES_PER_ELEMENT) row.componentType = UINT32;
   const array = zeros(row, row.count);
   array.set(decoded);
-  fill(asset, indices, array, path);
-  return row;
+  fill(asset, index, array, path);
+}
+
+/** The extension allows only triangles, but encoders write points too. */
+function checkMode(asset: Asset, { mode, indices }: PrimitiveJson, stream: Uint8Array, path: string): void {
+  const needsFaces = mode !== POINTS || asset.tables.accessors[indices ?? -1]?.view < 0;
+  if (needsFaces && isPointCloud(stream)) {
+    throw new AssetError('invalid-data', path, `${path} holds a point cloud, but its primitive needs indices from it.`);
+  }
+  if (mode === POINTS) {
+    const message = `${path} is for triangles, but its primitive is points. They were decoded all the same.`;
+    asset.context.warn({ code: 'rule-broken', path, message });
+  } else if (![TRIANGLES, TRIANGLE_STRIP].includes(mode ?? TRIANGLES)) {
+    throw new AssetError('unsupported-feature', path, `${path} needs a primitive of triangles or points.`);
+  }
+}
+
+async function buildFor(stream: Uint8Array): Promise<DracoBuild> {
+  return isPointCloud(stream) ? (await importFeature(import('../../codecs/draco-clouds.js'))).wholeBuild : meshBuild;
 }
 
 function readPrimitive(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, draco: DracoJson, path: string): void {
-  const indices = readIndices(asset, mesh, primitive, path);
+  if (mesh.hasFaces && (primitive.mode !== POINTS || primitive.indices != null))
+    readIndices(asset, mesh, primitive, path);
   for (const [name, id] of Object.entries(draco.attributes)) {
     if (!Object.hasOwn(primitive.attributes, name)) continue;
     const index = primitive.attributes[name];
@@ -66,15 +104,17 @@ function readPrimitive(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, 
   }
   // Counts may have changed, and with them the attribute that is shortest.
   const rows = asset.tables.accessors;
-  for (const index of Object.values(primitive.attributes)) {
-    if (rows[index].count < rows[indices.indexed]?.count) indices.indexed = index;
+  const indices = rows[primitive.indices ?? -1];
+  for (const index of indices ? Object.values(primitive.attributes) : []) {
+    if (indices.indexed < 0 || rows[index].count < rows[indices.indexed].count) indices.indexed = index;
   }
 }
 
 /** Fills the base of each accessor that a stream holds. The primitive's other accessors are left to themselves. */
 export const run: Pass = async (asset) => {
   if (asset.tables.features & Feature.brokenMeshes) return;
-  const done = new Set<string>();
+  const declared = asset.tables.accessors.length;
+  const done = new Map<string, PrimitiveJson>();
   for (const [m, { primitives }] of (asset.json.meshes ?? []).entries()) {
     for (const [p, primitive] of primitives.entries()) {
       const draco = primitive.extensions?.[DRACO] as DracoJson | undefined;
@@ -85,12 +125,16 @@ export const run: Pass = async (asset) => {
       ];
       // Primitives that differ only in their material share a stream.
       const work = JSON.stringify([draco, primitive.mode, filled]);
-      if (done.has(work)) continue;
-      done.add(work);
+      const twin = done.get(work);
+      if (twin?.indices !== undefined) primitive.indices = twin.indices;
+      if (twin) continue;
+      done.set(work, primitive);
       const path = `/meshes/${m}/primitives/${p}/extensions/${DRACO}`;
       const elements = filled.reduce((sum, index) => sum + (asset.tables.accessors[index]?.count ?? 0), 0);
       try {
-        await withDracoMesh(asset.view(draco.bufferView), elements, path, (mesh) =>
+        const stream = asset.view(draco.bufferView);
+        checkMode(asset, primitive, stream, path);
+        await withDracoMesh(await buildFor(stream), stream, elements, path, (mesh) =>
           readPrimitive(asset, mesh, primitive, draco, path),
         );
       } catch (thrown) {
@@ -100,4 +144,7 @@ export const run: Pass = async (asset) => {
       asset.context.signal?.throwIfAborted();
     }
   }
+  // `toGlb` starts again from the text.
+  if (asset.tables.accessors.length > declared)
+    asset.container.text = new TextEncoder().encode(JSON.stringify(asset.json));
 };

@@ -3,7 +3,7 @@ import { AssetError, allocate, describe, quote } from '../../runtime/errors.js';
 import { AlreadyReported, type Asset } from '../asset.js';
 import { MESHOPT } from '../extensions.js';
 import type { Pass } from '../open.js';
-import { type BufferLoader, forEachPooled } from '../resources.js';
+import { type BufferLoader, forEachPooled, sliceBuffer } from '../resources.js';
 
 interface MeshoptJson {
   buffer: number;
@@ -54,7 +54,12 @@ async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number)
   // The views' own lengths have been checked; a stream may decode to more.
   asset.reserve(size - view.length, path);
 
-  const source = (await loadBuffer(buffer)).subarray(byteOffset ?? 0).subarray(0, byteLength);
+  const source = sliceBuffer(
+    asset,
+    await loadBuffer(buffer),
+    { buffer, offset: byteOffset ?? 0, length: byteLength },
+    path,
+  );
   const bytes = allocate(Uint8Array, size);
   await decodeMeshopt(bytes, count, byteStride, source, mode, filter ?? 'NONE').catch((cause) => {
     throw malformed(describe(cause));

@@ -1,0 +1,6 @@
+// Draco's build for glTF leaves out point clouds, so those take its whole decoder, which is half as large again.
+import wasm from 'draco3d/draco_decoder.wasm';
+import create from 'draco3d/draco_decoder_nodejs.js';
+import type { DracoBuild } from './draco.js';
+
+export const wholeBuild: DracoBuild = { wasm, create };
