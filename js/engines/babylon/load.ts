@@ -2,16 +2,18 @@ import type { GaussianSplattingMaterial } from '@babylonjs/core/Materials/Gaussi
 import { GaussianSplattingMesh } from '@babylonjs/core/Meshes/GaussianSplatting/gaussianSplattingMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import { untilAborted } from '../../runtime/abort.js';
+import { compile } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { type Input, withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
+import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import { Decoder, withDecoder } from '../../splat/decoder.js';
-import { shValues, toGaussians } from '../../splat/planes.js';
+import { READ_KEYS } from '../../splat/option-keys.js';
 import { chooseReader } from '../../splat/readers.js';
 import { floatTarget } from '../../splat/target.js';
 import type { Axes, ReadOptions } from '../../splat/types.js';
-import { ROW_BYTES, Rows } from './rows.js';
+import { decodeRows, rowsModule } from './rows.js';
 
 /** Those of `readGaussians`, without `worker`, and these. */
 export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
@@ -21,7 +23,6 @@ export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
   keepInRam?: boolean;
 }
 
-const BLOCK_SPLATS = 16384;
 /** The highest degree that Babylon's shaders evaluate. */
 const MAX_SH_DEGREE = 4;
 
@@ -59,10 +60,7 @@ function texelsFor(count: number, scene: Scene): number {
 function readRows(input: Input, scene: Scene, options: SplatMeshOptions) {
   return withDecoder(openUpright(input, scene, options), async (decoder) => {
     const { header } = decoder;
-    const { count, shDegree } = header;
-    input.context.limit('outputBytes', count * (ROW_BYTES + shValues(shDegree)), 'The size of the result in bytes');
-    const rows = new Rows(count, shDegree, texelsFor(count, scene));
-    for await (const planes of decoder.parts(BLOCK_SPLATS)) rows.append(toGaussians(header, planes));
+    const rows = await decodeRows(decoder, texelsFor(header.count, scene), input.context);
     return { header, rows, fileName: input.name };
   });
 }
@@ -80,12 +78,15 @@ export async function loadSplatMesh(
   options: SplatMeshOptions = {},
 ): Promise<GaussianSplattingMesh> {
   expectArgument(typeof scene?.getEngine === 'function', 'loadSplatMesh() takes a source and a Babylon scene.');
+  await warnOfUnknownOptions(options ?? {}, [...READ_KEYS, 'name', 'keepInRam'], options?.onWarning);
+  // The module downloads beside the file. A failure is reported when it is needed.
+  Promise.all([compile(rowsModule), rowsModule.glue()]).catch(() => {});
   const { header, rows, fileName } = await withInput(source, options, (input) => readRows(input, scene, options));
   if (scene.isDisposed) throw new DOMException('The scene was disposed before the splats had loaded.', 'AbortError');
   const mesh = new GaussianSplattingMesh(options.name ?? fileName ?? 'splats', null, scene, options.keepInRam);
   (mesh.material as GaussianSplattingMaterial).compensation = header.antialiased;
   if (header.count === 0) return mesh;
-  const sh = header.shDegree > 0 ? rows.shTextures.map(({ buffer }) => new Uint8Array(buffer)) : undefined;
+  const sh = header.shDegree > 0 ? rows.shTextures : undefined;
   const updating = mesh.updateDataAsync(rows.bytes.buffer, sh, undefined, header.shDegree);
   try {
     await untilAborted(updating, options.signal);

@@ -1,87 +1,45 @@
-// Gaussians in the form that `GaussianSplattingMesh.updateDataAsync` takes.
+// Gaussians in the form that `GaussianSplattingMesh.updateDataAsync` takes: see src/engines/babylon_rows.hpp.
+import type { LoadContext } from '../../runtime/context.js';
 import { allocate } from '../../runtime/errors.js';
-import { shValues } from '../../splat/planes.js';
-import type { Gaussians } from '../../splat/types.js';
+import { check, type WasmModule, withWasm } from '../../runtime/wasm.js';
+import type { Decoder } from '../../splat/decoder.js';
+import { PLANE_INDICES, shValues } from '../../splat/planes.js';
+import type { MainModule } from '../../wasm/babylon_rows.js';
 
-/** Position and scale as floats; then r, g, b, α and the quaternion's w, x, y, z as bytes. */
-export const ROW_BYTES = 32;
-/** The SH values of a splat are dealt out to RGBA32U textures, this many to each. */
-const TEXEL_BYTES = 16;
-/** Babylon reads a byte `v` of a quaternion or of SH as `v / 127.5 - 1`. */
-const HALF = 127.5;
+export const rowsModule: WasmModule<MainModule> = {
+  file: 'babylon_rows.wasm',
+  url: () => new URL('../../wasm/babylon_rows.wasm', import.meta.url),
+  glue: () => import('../../wasm/babylon_rows.js'),
+};
 
-const toSrgb = (c: number): number => (c <= 0.0031308 ? 12.92 * c : 1.055 * c ** (1 / 2.4) - 0.055);
-
-/** Babylon draws colours as sRGB. SH becomes the change that it makes there, to first order. */
-function encodeColors({ count, colors, sh, shDegree }: Gaussians): void {
-  const values = shValues(shDegree);
-  for (let i = 0; i < 3 * count; i++) {
-    const linear = colors[i];
-    colors[i] = toSrgb(linear);
-    if (!sh) continue;
-    const slope = (toSrgb(linear + 0.05) - toSrgb(linear - 0.05)) / 0.1;
-    const first = Math.floor(i / 3) * values;
-    for (let k = i % 3; k < values; k += 3) sh[first + k] *= slope;
-  }
+export interface Rows {
+  bytes: Uint8Array<ArrayBuffer>;
+  shTextures: Uint8Array<ArrayBuffer>[];
 }
 
-/** A scene's rows and SH textures, filled block by block. Bytes are stored through arrays that round and clamp. */
-export class Rows {
-  readonly bytes: Uint8ClampedArray<ArrayBuffer>;
-  readonly shTextures: Uint8ClampedArray<ArrayBuffer>[];
-  readonly #floats: Float32Array;
-  #count = 0;
+const allocateBytes = (length: number) => allocate<Uint8Array<ArrayBuffer>>(Uint8Array, length);
 
-  /** `texels` is the size of Babylon's textures, which it fills straight from the SH arrays. */
-  constructor(count: number, shDegree: number, texels: number) {
-    const bytes = (length: number) => allocate<Uint8ClampedArray<ArrayBuffer>>(Uint8ClampedArray, length);
-    this.bytes = bytes(count * ROW_BYTES);
-    this.#floats = new Float32Array(this.bytes.buffer);
-    const textures = Math.ceil(shValues(shDegree) / TEXEL_BYTES);
-    this.shTextures = Array.from({ length: textures }, () => bytes(texels * TEXEL_BYTES));
-  }
-
-  /** It may change the block. */
-  append(block: Gaussians): void {
-    if (block.colorSpace === 'linear') encodeColors(block);
-    this.#appendRows(block);
-    if (block.sh) this.#appendSh(block.sh, block.count, shValues(block.shDegree));
-    this.#count += block.count;
-  }
-
-  #appendRows({ count, positions, scales, colors, opacities, rotations }: Gaussians): void {
-    const { bytes } = this;
-    const floats = this.#floats;
-    for (let i = 0, at = this.#count * ROW_BYTES; i < count; i++, at += ROW_BYTES) {
-      const q = 4 * i;
-      // Babylon normalises a quaternion, so its largest component can take the whole range, for finer steps.
-      const stretch =
-        HALF /
-        Math.max(
-          Math.abs(rotations[q]),
-          Math.abs(rotations[q + 1]),
-          Math.abs(rotations[q + 2]),
-          Math.abs(rotations[q + 3]),
-        );
-      for (let axis = 0; axis < 3; axis++) {
-        floats[at / 4 + axis] = positions[3 * i + axis];
-        floats[at / 4 + 3 + axis] = scales[3 * i + axis];
-        bytes[at + 24 + axis] = 255 * colors[3 * i + axis];
-        bytes[at + 29 + axis] = HALF + stretch * rotations[q + axis];
+/** Reads a decoder of floats to its end. `texels` is the size of Babylon's textures, which it fills straight from ours. */
+export function decodeRows(decoder: Decoder, texels: number, context: LoadContext): Promise<Rows> {
+  const { count, shDegree, colorSpace } = decoder.header;
+  return withWasm(rowsModule, async (job) => {
+    const { batchSplats, rowBytes, texelBytes } = job.api;
+    context.limit('outputBytes', count * (rowBytes + shValues(shDegree)), 'The size of the result in bytes');
+    const converter = job.own(new job.api.BabylonRows());
+    check(converter.open(shDegree, colorSpace === 'linear'));
+    const bytes = allocateBytes(count * rowBytes);
+    const shTextures = Array.from({ length: converter.textureCount() }, () => allocateBytes(texels * texelBytes));
+    let first = 0;
+    for await (const planes of decoder.parts(batchSplats, { reuse: true })) {
+      const splats = Math.min(batchSplats, count - first);
+      for (const i of PLANE_INDICES) job.write(converter.planeAddress(i), new Uint8Array(planes[i]));
+      converter.convert(splats);
+      job.read(converter.rowsAddress(), bytes, first * rowBytes, splats * rowBytes);
+      for (const [i, texture] of shTextures.entries()) {
+        job.read(converter.texelsAddress(i), texture, first * texelBytes, splats * texelBytes);
       }
-      bytes[at + 27] = 255 * opacities[i];
-      bytes[at + 28] = HALF + stretch * rotations[q + 3];
+      first += splats;
     }
-  }
-
-  #appendSh(sh: Float32Array, count: number, values: number): void {
-    for (const [index, texture] of this.shTextures.entries()) {
-      const first = index * TEXEL_BYTES;
-      const used = Math.min(TEXEL_BYTES, values - first);
-      for (let i = 0, at = this.#count * TEXEL_BYTES; i < count; i++, at += TEXEL_BYTES) {
-        const from = i * values + first;
-        for (let k = 0; k < used; k++) texture[at + k] = HALF + HALF * sh[from + k];
-      }
-    }
-  }
+    return { bytes, shTextures };
+  });
 }
