@@ -32,6 +32,11 @@ class PlyFile {
   bool done() const { return plain_.done(); }
   size_t leftoverBytes() const { return plain_.leftover().size(); }
   double positionError() const { return plain_.positionError(); }
+  void readAsLinear() { plain_.readAsLinear(); }
+  bool seemsLinear() const { return plain_.seemsLinear(); }
+  bool rowSeemsLinear(const std::string& row) const {
+    return plain_.rowSeemsLinear({reinterpret_cast<const uint8_t*>(row.data()), row.size()});
+  }
 
   size_t elementCount() const { return header_.elements.size(); }
   double elementRows(size_t index) const { return static_cast<double>(header_.elements[index].count); }
@@ -96,6 +101,9 @@ EMSCRIPTEN_BINDINGS(splat) {
       .function("done", &PlyFile::done)
       .function("leftoverBytes", &PlyFile::leftoverBytes)
       .function("positionError", &PlyFile::positionError)
+      .function("readAsLinear", &PlyFile::readAsLinear)
+      .function("seemsLinear", &PlyFile::seemsLinear)
+      .function("rowSeemsLinear", &PlyFile::rowSeemsLinear)
       .function("elementCount", &PlyFile::elementCount)
       .function("elementRows", &PlyFile::elementRows)
       .function("elementRowBytes", &PlyFile::elementRowBytes)

@@ -58,7 +58,7 @@ const FLAGS = {
 
 type Flag = keyof typeof FLAGS;
 
-const SPLAT_FLAGS = [...Object.keys(EDIT_FLAGS), 'source-type', 'source-axes', 'gltf-scale'] as Flag[];
+const SPLAT_FLAGS = [...Object.keys(EDIT_FLAGS), 'source-type', 'source-axes', 'gltf-scale', 'ply-values'] as Flag[];
 
 function kindOfName(path: string): Kind {
   const name = basename(path).toLowerCase();

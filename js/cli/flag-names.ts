@@ -9,6 +9,7 @@ const FLAG_OF_OPTION: Record<string, string> = {
   linearOpacity: '--linear-opacity',
   maxShDegree: '--max-sh-degree',
   paletteSize: '--palette-size',
+  plyValues: '--ply-values',
   shBits: '--sh-bits',
   sourceAxes: '--source-axes',
   sourceType: '--source-type',
@@ -16,6 +17,7 @@ const FLAG_OF_OPTION: Record<string, string> = {
 
 const REWRITES: [RegExp, string][] = [
   [/\{ (?:type|sourceType): '([\w-]+)' \}/g, '--source-type $1'],
+  [/\{ plyValues: '(\w+)' \}/g, '--ply-values $1'],
   [/^type(?= must)|(?<=Leave )type(?= out)/g, '--source-type'],
   [/^(axes|lod|scale|translate)(?= must)/, '--$1'],
   [/^crop must be .*/, '--crop takes the least corner first, then the greatest.'],

@@ -15,6 +15,7 @@ const READING = `Reading:
   --source-type TYPE     The input's type, for a .splat or .ksplat under another name
   --source-axes XYZ      The axes that the input really has, such as RDF or RUB
   --gltf-scale KIND      linear or log: how a glTF stores its splats' scales; default: a guess
+  --ply-values KIND      linear for a PLY that has sizes and opacities themselves; default: standard
   --lod N                The level of a lod-meta.json; default 0, the finest
   --no-environment       Leave out the environment of a lod-meta.json
   --root FOLDER          Where a file's companions may lie; default: its own folder

@@ -29,6 +29,7 @@ export async function isModel(source: Source): Promise<boolean> {
 /** True too for a file that cannot be read, which is then the fault to report. */
 async function mayHaveLevels(path: string): Promise<boolean> {
   if (isPipe(path)) return false;
+  if (/\.ssog$/i.test(path)) return true;
   try {
     return (await withInput(path, {}, (await assetJson()).assetKind)) === 'lod';
   } catch (error) {

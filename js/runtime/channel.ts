@@ -9,6 +9,8 @@ export interface Channel {
   length?: number | undefined;
   /** A length that is good enough for progress, though not for checking sizes. */
   roughLength?: number | undefined;
+  /** Of a response with status 206: its Content-Range, or `''` where another origin hides that. */
+  range?: string | undefined;
   /** The whole file, where it is in memory already. */
   bytes?: Uint8Array;
   /** Whether nothing else holds a chunk's buffer, so that whoever reads it may keep it, or move it to another thread. */
@@ -106,6 +108,7 @@ export function responseChannel(response: Response, url: string = response.url):
   channel.name = url.replace(/[?#].*/s, '').replace(/.*\//s, '');
   // One that a script has made may have a body of that script's own arrays.
   channel.givesChunksAway = response.type === 'basic' || response.type === 'cors';
+  if (response.status === 206) channel.range = response.headers.get('content-range') ?? '';
   // Content-Length counts encoded bytes, and another origin may hide its Content-Encoding from us.
   if (!response.headers.has('content-encoding')) {
     channel.roughLength = Number(response.headers.get('content-length')) || undefined;

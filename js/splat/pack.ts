@@ -1,7 +1,10 @@
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { type ArrayOptions, openGaussians, openSplats } from './arrays.js';
 import { decodeWhole } from './read.js';
 import { floatTarget, packedTarget } from './target.js';
 import type { ConvertOptions, Gaussians, GaussiansInput, PackOptions, Splats } from './types.js';
+
+const DECODE_KEYS = ['signal', 'limits', 'strict', 'onWarning', 'maxShDegree', 'axes', 'sourceAxes'];
 
 /**
  * Packs Gaussians for a GPU.
@@ -13,7 +16,9 @@ export async function encodeSplats(
   gaussians: GaussiansInput,
   options: PackOptions & ArrayOptions = {},
 ): Promise<Splats> {
-  return decodeWhole(openGaussians(gaussians, packedTarget(options), options)) as Promise<Splats>;
+  const target = packedTarget(options);
+  if (options.onWarning) await warnOfUnknownOptions(options, [...DECODE_KEYS, 'format', 'origin'], options.onWarning);
+  return decodeWhole(openGaussians(gaussians, target, options)) as Promise<Splats>;
 }
 
 /**
@@ -23,5 +28,7 @@ export async function encodeSplats(
  * const { positions } = await decodeSplats(await loadSplats('scene.ply'));
  */
 export async function decodeSplats(splats: Splats, options: ConvertOptions & ArrayOptions = {}): Promise<Gaussians> {
-  return decodeWhole(openSplats(splats, floatTarget(options), options)) as Promise<Gaussians>;
+  const target = floatTarget(options);
+  if (options.onWarning) await warnOfUnknownOptions(options, DECODE_KEYS, options.onWarning);
+  return decodeWhole(openSplats(splats, target, options)) as Promise<Gaussians>;
 }

@@ -117,6 +117,11 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
    * a logarithm only in a file that has a negative scale or a signed type for it.
    */
   gltfScale?: 'linear' | 'log';
+  /**
+   * For PLY: `'linear'` for a file whose exporter stored sizes and opacities themselves, in place of their logarithms and
+   * logits. By default such a file is read as `'standard'`, with a warning.
+   */
+  plyValues?: 'standard' | 'linear';
   /** Decodes off the main thread, on all cores. */
   worker?: boolean;
 }

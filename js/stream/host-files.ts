@@ -38,7 +38,7 @@ async function* chunksOf(input: Input): AsyncGenerator<Uint8Array> {
   for (let bytes = await input.some(); bytes.length > 0; bytes = await input.some()) yield bytes;
 }
 
-function loader(openCompanion: CompanionOpener | undefined): HostedScene['load'] {
+function loader({ traits }: LodIndex, openCompanion: CompanionOpener | undefined): HostedScene['load'] {
   return async (name, path, options, meter) => {
     // Stands in for the index, which is closed by now, as the file that names are relative to.
     const root = new Input({ channel: bytesChannel(new Uint8Array()), openCompanion }, meteredContext(options, meter));
@@ -49,7 +49,9 @@ function loader(openCompanion: CompanionOpener | undefined): HostedScene['load']
     try {
       const file = await open(root, name);
       const resolve = async (uri: string): Promise<Source> => chunksOf(await open(file, uri));
-      return await loadParts(chunksOf(file), { ...options, type: 'sog', resolve });
+      const { sourceAxes = traits.axes } = options;
+      const parts = await loadParts(chunksOf(file), { ...options, sourceAxes, type: 'sog', resolve });
+      return { ...parts, ...traits, axes: parts.axes };
     } finally {
       root.close();
     }
@@ -62,5 +64,5 @@ export const openHostedScene: SceneOpener = async (source, options, meter) => {
   const opened = await openSource(source, options);
   const input = new Input(opened, context);
   const index = await readLodIndex(input).finally(() => input.close());
-  return { index, load: loader(opened.openCompanion) };
+  return { index, load: loader(index, opened.openCompanion) };
 };

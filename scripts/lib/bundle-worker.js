@@ -10,8 +10,7 @@ import { root } from './shell.js';
  * needs is in its first file, and all that a SOG needs in one more.
  */
 const FIRST = ['worker/serve.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
-const FOR_SOG =
-  /^(splat\/formats\/(sog|webp|zip|crc32|pieces|windows|inflate|inner|json|by-json|data-view)|wasm\/(splat_readers|webp))/;
+const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 
 /** @type {import('rolldown').Plugin} */
 const firstFile = {

@@ -5,6 +5,7 @@ import { toolchain } from './toolchain.js';
 
 /** Packages that state a licence but ship no text of it: whose work they hold, and another package's copy of that text. */
 const WITHOUT_TEXT = new Map([
+  ['draco3d', { credit: 'Copyright The Draco Authors.', text: '@nozbe/simdjson/LICENSE' }],
   ['draco3dgltf', { credit: 'Copyright The Draco Authors.', text: '@nozbe/simdjson/LICENSE' }],
   [
     '@bokuweb/zstd-wasm',

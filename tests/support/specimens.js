@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { unzipSync, zipSync } from 'fflate';
 import { writeSplats } from 'splatpack';
 import { Builder, edgeCase } from '../node/gltf/builder.js';
+import { awkwardBytes } from './awkward.js';
 import { join8, jsonBytes, parseJson, words } from './bytes.js';
 import { dracoGlb } from './draco.js';
 import { randomGaussians } from './gaussians.js';
@@ -81,6 +82,7 @@ export const splatSpecimens = {
   'unbundled SOG': { file: meta, companions: images },
   'unbundled SOG 1': { file: sogVersion1(), companions: images },
   'streamed SOG': streamedSog(),
+  'zipped streamed SOG': { file: zipSync({ ...streamedSog().companions, 'lod-meta.json': streamedSog().file }) },
   'GLB with splats': { file: glb },
   '.gltf with splats': asGltf(glb),
 };
@@ -91,6 +93,7 @@ export const modelSpecimens = {
   '.gltf': { ...asGltf(mesh.glb()), isModel: true },
   'GLB with meshopt': { file: readFileSync(edgeCase('meshopt-KHR-sparse.glb')), isModel: true },
   'GLB with Draco': { file: dracoGlb(), isModel: true },
+  'GLB with Draco points': { file: awkwardBytes('draco-points.glb'), isModel: true },
 };
 
 export const specimens = { ...splatSpecimens, ...modelSpecimens };

@@ -80,13 +80,13 @@ export async function streamedContent(url: string, options: LoadSplatsOptions): 
     Promise.all([import('../../splat/formats/lod-index.js'), import('../../stream/measures.js')]),
   );
   const index = await withInput(url, options, readLodIndex);
-  const { sourceAxes = 'RDF' } = options;
+  const { sourceAxes = index.traits.axes ?? 'RDF' } = options;
   const { lod, ...lasting } = lastingOf(options);
   return {
     source: url,
     options: lasting,
     splats: null,
-    isLinear: false,
+    isLinear: index.traits.colorSpace === 'linear',
     box: uprightBox(index.bounds, sourceAxes),
     core: uprightBox(coreOf(index), sourceAxes),
   };

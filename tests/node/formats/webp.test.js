@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { peakHeapBytes } from '../../../dist/runtime/wasm.js';
-import { findWebpImage } from '../../../dist/splat/formats/webp-container.js';
-import { decode } from '../../../dist/splat/formats/webp-decode.js';
+import { findWebpImage } from '../../../dist/splat/containers/webp-container.js';
+import { decode } from '../../../dist/splat/containers/webp-decode.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { seededRandom } from '../../support/random.js';
 import { flatWebp, Vp8lWriter } from '../../support/vp8l.js';
