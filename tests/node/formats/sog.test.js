@@ -135,7 +135,7 @@ describe('SOG', () => {
     await assertRefused(bundle({ quats: undefined }), 'missing-property', /quats/);
     await assertRefused(bundle({ quats: { files: ['gone.webp'] } }), 'companion-unavailable', /gone.webp/);
     await assertRefused(zipSync(images), 'unknown-type', /without a meta.json/);
-    await assertRefused(zipSync({ 'lod-meta.json': new Uint8Array(2), a: filesOf() }), 'unsupported-feature', /Unpack/);
+    await assertRefused(zipSync({ 'lod-meta.json': new Uint8Array(2), a: filesOf() }), 'invalid-json', /LOD index/);
   });
 
   test('a ZIP64 archive gives the same scene, whichever of its numbers are wide', async () => {

@@ -194,7 +194,8 @@ describe('limits.jsonBytes', () => {
       const claims = edited(file, (_, bytes) => bytes.set(words(size + 20, size), 8));
       await capped.refuses({ ...specimen, file: claims, endless: ZEROS }, ...refusal);
     } else {
-      const entry = Buffer.from(file).lastIndexOf('meta.json') - 46;
+      const archive = Buffer.from(file);
+      const entry = archive.lastIndexOf(archive.includes('lod-meta.json') ? 'lod-meta.json' : 'meta.json') - 46;
       await capped.refusesBoth({ file: edited(file, (view) => view.setUint32(entry + 24, size, true)) }, ...refusal);
     }
   });
