@@ -73,6 +73,8 @@ Serves the viewer and one asset on this computer only, and prints the address.
 Stop it with Ctrl-C.
 
   --port N               Default: any free port
-  --lod N                Show only this level of a lod-meta.json, instead of streaming it
-  --root FOLDER          Where the file's companions may lie; default: its own folder`,
+
+A lod-meta.json is streamed, unless --lod names one level to show.
+
+${READING}`,
 };

@@ -1,13 +1,14 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { AssetError, convertSplats, type LoadOptions } from '../node/index.js';
+import { AssetError, convertSplats, loadGltf, type SourceOptions } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
 import { type Channel, streamChannel } from '../runtime/channel.js';
 import { type Input, withInput } from '../runtime/input.js';
 import { openSource } from '../runtime/source.js';
-import { Arguments, TEXT, UsageError } from './arguments.js';
+import { Arguments, READING_FLAGS, readingOptions, TEXT, UsageError } from './arguments.js';
 import { type AssetJson, readAssetJson } from './asset-json.js';
+import { expectLevels } from './inputs.js';
 import { type Route, routeKey, serve } from './server.js';
 import { printable, warn } from './terminal.js';
 
@@ -20,6 +21,19 @@ const TYPES: Record<string, string | undefined> = {
 };
 /** Of every file of the asset, so that none can run as a page of this origin. */
 const BYTES = 'application/octet-stream';
+
+/** A file that only `--source-type` gives a type. */
+const LONE_FILE: AssetJson = { isModel: false, companions: [], indexes: [] };
+/** Those that say how to read splats, and mean nothing for a model. */
+const SPLAT_FLAGS = [
+  'source-type',
+  'source-axes',
+  'gltf-scale',
+  'ply-values',
+  'no-environment',
+  'max-splats',
+  'lod',
+] as const;
 
 const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURIComponent).join('/'), 'http://localhost');
 
@@ -56,9 +70,14 @@ async function listCompanions(input: Input, { companions, indexes }: AssetJson):
 }
 
 /** Adds an asset's files to `routes`. The loader's own rules keep companions under the root, links included. */
-async function addAsset(routes: Map<string, Route>, path: string, url: URL, options: LoadOptions): Promise<AssetJson> {
+async function addAsset(
+  routes: Map<string, Route>,
+  path: string,
+  url: URL,
+  options: SourceOptions,
+): Promise<AssetJson> {
   const { asset, uris } = await withInput(path, options, async (input) => {
-    const asset = await readAssetJson(input);
+    const asset = (await readAssetJson(input)) ?? (options.sourceType && LONE_FILE);
     if (!asset) throw new AssetError('unknown-type', '', 'The file is neither a splat file nor a glTF.');
     return { asset, uris: await listCompanions(input, asset) };
   });
@@ -73,32 +92,51 @@ async function addAsset(routes: Map<string, Route>, path: string, url: URL, opti
   return asset;
 }
 
+const asPly = (path: string, options: SourceOptions) => convertSplats(path, { ...options, type: 'ply' });
+
+/** Starts to read the scene, so that options which do not suit it are reported here, not in the page. */
+async function tryReading(path: string, options: SourceOptions): Promise<void> {
+  const trial = asPly(path, options).getReader();
+  await trial.read();
+  await trial.cancel();
+}
+
+/** The viewer's address, which tells it how to read the asset: see web-demo/src/viewer/assets.ts. */
+function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...others }: SourceOptions): string {
+  const query = new URLSearchParams({ url: asset.pathname });
+  const reading = JSON.stringify({ ...others, type: sourceType, ...(limits?.splats !== undefined && { limits }) });
+  if (reading !== '{}') query.set('reading', reading);
+  return `/viewer/${isModel ? 'model' : 'index'}.html?${query}`;
+}
+
 export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { port: TEXT, lod: TEXT, root: TEXT });
+  const args = new Arguments(argv, { ...READING_FLAGS, port: TEXT });
   const file = localPath(args.onlyFile());
   if (file === undefined) throw new UsageError('view takes a local file, not a URL.');
-  const [port = 0, lod] = [args.number('port'), args.number('lod')];
+  const port = args.number('port') ?? 0;
   if (!Number.isInteger(port) || port < 0 || port > 65535)
     throw new UsageError('--port takes a number from 0 to 65535.');
   const path = resolve(file);
   const root = resolve(args.text('root') ?? dirname(path));
   if (relative(root, path).split(sep)[0] === '..') throw new UsageError('The file must lie under --root.');
+  await expectLevels(args, [path]);
+  const options = { ...readingOptions(args), root };
 
   const routes = await packageRoutes();
-  let url = urlOf(join('asset', relative(root, path)));
-  const { isModel, indexes } = await addAsset(routes, path, url, { root });
-  if (lod !== undefined) {
-    if (indexes.length === 0) throw new UsageError('--lod applies only to a lod-meta.json.');
-    const level = () => convertSplats(path, { type: 'ply', lod, root });
-    // A level that the scene lacks is reported here, not in the page.
-    const trial = level().getReader();
-    await trial.read();
-    await trial.cancel();
-    url = urlOf(join('level', `level-${lod}.ply`));
-    routes.set(routeKey(url), { type: BYTES, open: () => streamChannel(level()) });
+  const url = urlOf(join('asset', relative(root, path)));
+  const { isModel } = await addAsset(routes, path, url, options);
+  const splatFlag = SPLAT_FLAGS.find((flag) => args.has(flag));
+  if (isModel && splatFlag) throw new UsageError(`--${splatFlag} applies only to splats, and this glTF has none.`);
+  if (isModel && options.strict) await loadGltf(path, { root, strict: true });
+  else if (splatFlag || options.strict) await tryReading(path, options);
+
+  let start = pageOf(url, isModel, options);
+  if (options.lod !== undefined) {
+    const level = urlOf(join('level', `level-${options.lod}.ply`));
+    routes.set(routeKey(level), { type: BYTES, open: () => streamChannel(asPly(path, options)) });
+    start = pageOf(level, false, { limits: options.limits });
   }
-  const start = `/viewer/${isModel ? 'model' : 'index'}.html?url=${encodeURIComponent(url.pathname)}`;
   console.log(`${await serve(routes, start, port)}${start}`);
-  console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
+  if (!args.has('quiet')) console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
   return 0;
 }

@@ -99,6 +99,16 @@ describe('the viewer', needsBrowser(), () => {
     });
   }
 
+  const asRub = `?backend=webgl2&url=${SMALL_SCENE}&reading=${encodeURIComponent('{"sourceAxes":"RUB"}')}`;
+  viewerTest(
+    'the address can say how to read a file: as RUB, the toy stands on its head',
+    asRub,
+    DESKTOP,
+    async (page) => {
+      assert.ok(lowerShare(await picture(page)) < 0.4);
+    },
+  );
+
   viewerTest(
     'the toggles switch the layout, its bytes, the SH degree and the back end',
     `?url=${SMALL_SCENE}`,

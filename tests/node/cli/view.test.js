@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { readGaussians, writeStreamedSog } from 'splatpack';
+import { readGaussians, writeSplats, writeStreamedSog } from 'splatpack';
 import { latticeScene, scratchFolder } from '../write/support.js';
 import { splatpack, startView } from './support.js';
 
@@ -71,4 +71,17 @@ test("view shows a glTF as a model, and serves no companion outside the file's f
 test('view fails at once for a file that is missing or of no known type', async () => {
   assert.equal((await splatpack(folder, 'view', 'missing.ply')).code, 1);
   assert.equal((await splatpack(folder, 'view', save('notes.txt', 'some words'))).code, 1);
+});
+
+test('view passes the reading options to the page, and refuses at once those that do not suit the file', async (t) => {
+  const file = save('scene.bytes', await writeSplats(latticeScene(40, 0), { type: 'splat' }));
+  const page = await startView(t, file, '--source-type', 'splat', '--source-axes', 'rub', '--max-splats', '40');
+  const reading = JSON.parse(page.searchParams.get('reading'));
+  assert.deepEqual(reading, { type: 'splat', sourceAxes: 'RUB', limits: { splats: 40 } });
+  assert.equal((await readGaussians(assetOf(page), reading)).count, 40);
+
+  const exitOf = async (...flags) => (await splatpack(folder, 'view', file, '--source-type', 'splat', ...flags)).code;
+  assert.deepEqual([await exitOf('--source-axes', 'XYZ'), await exitOf('--max-splats', '39')], [2, 1]);
+  const model = save('model.gltf', JSON.stringify({ asset: { version: '2.0' } }));
+  assert.equal((await splatpack(folder, 'view', model, '--source-axes', 'RDF')).code, 2);
 });

@@ -57,7 +57,11 @@ export class Scene {
     showProgress({ loaded: 0, total: null });
     try {
       if (asset.isMesh) return await this.#loadMesh(asset, options);
-      const placement = this.#view.renderer.add(source, { ...options, matrix: this.#matrixOf(asset) });
+      const placement = this.#view.renderer.add(source, {
+        ...asset.reading,
+        ...options,
+        matrix: this.#matrixOf(asset),
+      });
       this.splats.set(asset, placement);
       await placement.loaded.catch((error) => {
         this.splats.delete(asset);
