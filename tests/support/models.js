@@ -51,6 +51,7 @@ export function wavingStrip() {
 }
 
 const POINTS = 0;
+const LINE_MODES = [1, 2, 3];
 const INDEX_ARRAYS = [undefined, Uint8Array, Uint16Array, Uint32Array];
 const COLOR_ARRAYS = [
   [Float32Array, 1],
@@ -58,10 +59,19 @@ const COLOR_ARRAYS = [
   [Uint16Array, 65535],
 ];
 
-/** A star within ±0.5, whose vertices lie on two circles in turn. */
+/** The twelve corners of a cross. WebGL and WebGPU give a slanted line different widths, so its sides are upright. */
+function crossCorner(i) {
+  const [long, short] = [0.57, 0.19];
+  let [x, y] = [i % 3 === 2 ? short : long, i % 3 === 0 ? -short : short];
+  for (let turns = Math.floor(i / 3); turns > 0; turns--) [x, y] = [-y, x];
+  return [x, y, 0];
+}
+
+/** A star within ±0.6, whose vertices lie on two circles in turn. One of lines is a cross. */
 function star(mode, vertices, Indices, colorType, [Colors, white]) {
   const file = new Builder();
   const corner = (i) => {
+    if (LINE_MODES.includes(mode)) return crossCorner(i);
     const [angle, radius] = [(2 * Math.PI * i) / vertices + 0.1, i % 2 ? 0.3 : 0.5];
     return [radius * Math.cos(angle), radius * Math.sin(angle), 0];
   };

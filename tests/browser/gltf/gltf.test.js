@@ -42,7 +42,7 @@ describe('glTF in a browser', needsBrowser(), () => {
     const fetched = harness.server.requests.slice(first).filter((path) => path.startsWith('/dist/'));
     return {
       isView,
-      features: ['sparse', 'meshopt', 'draco', 'wasm/splat'].filter((name) => fetched.join().includes(name)),
+      features: ['sparse', 'meshopt', 'draco', 'splat.wasm'].filter((name) => fetched.join().includes(name)),
     };
   }
 

@@ -10,6 +10,7 @@ const SPLAT_FILES = {
   ply: ['scene', 'room', 'sky', 'full', 'half', 'quarter'],
   spz: ['scene', 'chair'],
   splat: ['scene'],
+  sog: ['scene'],
 };
 
 /** A ball of splats at the origin, where the examples' cameras look. */
