@@ -5,8 +5,12 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { emscriptenCommand } from './lib/toolchain.js';
 
 const [cache, linker, ...args] = process.argv.slice(2);
+/** @param {string[]} given */
+const link = (given) => execFileSync(...emscriptenCommand(basename(linker, '.bat'), given), { stdio: 'inherit' });
+
 const output = args[args.indexOf('-o') + 1];
 const files = ['.js', '.wasm', '.d.ts'].map((ending) => output.replace(/\.js$/, ending));
 
@@ -14,16 +18,14 @@ const bare = `${output}.bare`;
 const bareArgs = args
   .filter((arg) => !/^--(closure|emit-tsd)|\.d\.ts$/.test(arg))
   .map((arg) => (arg === output ? bare : arg));
-execFileSync(linker, [...bareArgs, '--oformat=bare', '-Wno-experimental', '-Wno-unused-command-line-argument'], {
-  stdio: 'inherit',
-});
+link([...bareArgs, '--oformat=bare', '-Wno-experimental', '-Wno-unused-command-line-argument']);
 const entry = join(cache, createHash('sha256').update(readFileSync(bare)).update(args.join('\n')).digest('hex'));
 rmSync(bare);
 
 if (existsSync(entry)) {
   for (const file of files) copyFileSync(join(entry, basename(file)), file);
 } else {
-  execFileSync(linker, args, { stdio: 'inherit' });
+  link(args);
   const unfinished = `${entry}.${process.pid}`;
   mkdirSync(unfinished, { recursive: true });
   for (const file of files) copyFileSync(file, join(unfinished, basename(file)));

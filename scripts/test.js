@@ -1,4 +1,4 @@
-// npm test [-- SUITE...]: builds, then runs the named suites, or all of them.
+// npm test [-- SUITE...]: builds, then runs the named suites, or all but `slow`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
@@ -20,14 +20,50 @@ async function passes(command, args, env) {
 
 /**
  * @param {string} folder
- * @param {string[]} flags
- * @param {NodeJS.ProcessEnv} [env]
+ * @returns {string[]}
  */
-function runNodeTests(folder, flags = [], env = process.env) {
-  const files = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.test.js') && !file.includes('node_modules'))
-    .map((file) => join(folder, file));
-  return passes(process.execPath, ['--test', '--test-reporter=spec', ...flags, ...files.sort()], env);
+function testsIn(folder) {
+  const entries = readdirSync(join(root, folder), { withFileTypes: true });
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : testsIn(path);
+    return path.endsWith('.test.js') ? [path] : [];
+  });
+}
+
+/**
+ * @param {string[]} files
+ * @param {string[]} [flags]
+ * @param {NodeJS.ProcessEnv} [env] beside this process's own
+ */
+function runNodeTests(files, flags = [], env = {}) {
+  const args = ['--test', '--test-reporter=spec', ...flags, ...files.sort()];
+  return passes(process.execPath, args, { ...process.env, ...env });
+}
+
+/** @type {string | undefined} */
+let installed;
+
+/**
+ * Runs tests of the packed tarball, which is installed once for them all.
+ * @param {string} folder
+ */
+function runOnTarball(folder) {
+  installed ??= installTarball();
+  return runNodeTests(testsIn(folder), ON_EVERY_CORE, { SPLATPACK_INSTALLED: installed });
+}
+
+/** The tests of loading, of pictures and of streaming, which tests/support/browser.js can run in any browser. */
+const IN_EVERY_BROWSER = ['formats/formats', 'render/scenes', 'stream/stream'];
+const SLOW_IN_EVERY_BROWSER = ['render/pictures', 'write/write'];
+
+/**
+ * @param {string} browser
+ * @param {string[]} names
+ */
+function runInBrowser(browser, names) {
+  const files = names.map((name) => `tests/browser/${name}.test.js`);
+  return runNodeTests(files, [], { SPLATPACK_BROWSER: browser });
 }
 
 /** Node would leave a core idle. */
@@ -41,17 +77,28 @@ const suites = {
   },
   wasm: () =>
     passes(process.execPath, [join(buildTargets('wasm', ['splatpack_tests']), 'tests/cpp/splatpack_tests.cjs')]),
-  node: () => runNodeTests('tests/node', ON_EVERY_CORE),
+  node: () => runNodeTests(testsIn('tests/node'), ON_EVERY_CORE),
   async browser() {
     await buildDemo();
-    return runNodeTests('tests/browser');
+    return runNodeTests(testsIn('tests/browser'));
   },
-  package: () =>
-    runNodeTests('tests/package', ON_EVERY_CORE, { ...process.env, SPLATPACK_INSTALLED: installTarball() }),
+  package: () => runOnTarball('tests/package'),
+  hosts() {
+    installDependencies('tests/hosts');
+    return runOnTarball('tests/hosts');
+  },
+  firefox: () => runInBrowser('firefox', IN_EVERY_BROWSER),
+  webkit: () => runInBrowser('webkit', IN_EVERY_BROWSER),
+  async slow() {
+    for (const folder of ['tests/hosts', 'tests/slow']) installDependencies(folder);
+    const passed = [await runOnTarball('tests/slow')];
+    for (const browser of ['firefox', 'webkit']) passed.push(await runInBrowser(browser, SLOW_IN_EVERY_BROWSER));
+    return passed.every(Boolean);
+  },
 };
 
-/** The suites of a round run together. The C++ tests take one core each; the browser's need all that there are. */
-const ROUNDS = [['native', 'wasm', 'node'], ['browser'], ['package']];
+/** The suites of a round run together. The C++ tests take one core each; Chromium's need all that there are. */
+const ROUNDS = [['native', 'wasm', 'node'], ['browser'], ['firefox', 'webkit'], ['package'], ['hosts'], ['slow']];
 
 /**
  * Gives a line for the summary.
@@ -65,7 +112,7 @@ async function runSuite(name) {
   return `${name}: ${passed ? 'passed' : 'FAILED'} in ${Math.round((performance.now() - start) / 1000)} s`;
 }
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites).filter((name) => name !== 'slow');
 for (const name of chosen)
   if (!(name in suites)) fail(`No suite "${name}". Choose from: ${Object.keys(suites).join(', ')}`);
 await buildPackage();

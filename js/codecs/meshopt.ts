@@ -1,4 +1,5 @@
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
+import { AssetError, describe } from '../runtime/errors.js';
 
 /**
  * For a stream and its result together. The decoder has one heap for good, and an address past 2³¹ leaves it unable to
@@ -15,6 +16,9 @@ export async function decodeMeshopt(
   mode: string,
   filter: string,
 ): Promise<void> {
-  await MeshoptDecoder.ready;
+  await MeshoptDecoder.ready.catch((cause) => {
+    const cure = 'Where WASM cannot be compiled, as in an edge worker, use a file without meshopt compression.';
+    throw new AssetError('module-unavailable', '', `Could not start meshopt: ${describe(cause)} ${cure}`, { cause });
+  });
   MeshoptDecoder.decodeGltfBuffer(target, count, stride, source, mode, filter);
 }

@@ -1,13 +1,15 @@
-// We take only the module from zstddec. Its own functions share one heap that grows with the data and is never released,
-// do not notice errors, and cannot stop at a size.
-import wasm from 'zstddec/zstd_decoder.wasm';
-import { compile } from '../runtime/compile.js';
+import { compile, type WasmFile } from '../runtime/compile.js';
 import { AssetError, allocate } from '../runtime/errors.js';
+import { type Library, startLibrary } from './c-library.js';
 
-interface Zstd {
-  memory: WebAssembly.Memory;
-  malloc(bytes: number): number;
-  free(address: number): void;
+/** scripts/lib/zstd.js compiles it. */
+const wasm: WasmFile = {
+  file: 'zstd_decoder.wasm',
+  url: () => new URL('../wasm/zstd_decoder.wasm', import.meta.url),
+};
+
+/** As zstd.h declares them. */
+interface Zstd extends Library {
   ZSTD_createDCtx(): number;
   ZSTD_freeDCtx(context: number): void;
   /** Negative for an error, zero at the end of a frame, and otherwise how many bytes it wants next. */
@@ -33,8 +35,7 @@ export function prepare(): Promise<WebAssembly.Module> {
 
 async function start(): Promise<Zstd> {
   try {
-    const imports = { env: { emscripten_notify_memory_growth() {} } };
-    return (await WebAssembly.instantiate(await prepare(), imports)).exports as unknown as Zstd;
+    return await startLibrary<Zstd>(wasm);
   } catch (error) {
     instance = undefined;
     throw error;

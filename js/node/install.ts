@@ -4,21 +4,32 @@ import { availableParallelism } from 'node:os';
 import { type TransferListItem, Worker } from 'node:worker_threads';
 import { createGunzip, createInflateRaw } from 'node:zlib';
 import { compileBytes, fetchAndCompile } from '../runtime/compile.js';
-import { platform } from '../runtime/platform.js';
+import { AssetError } from '../runtime/errors.js';
+import { locations, platform } from '../runtime/platform.js';
+import { installedFile, KEEP_INSTALLED } from './installed.js';
 import { localPath, openLocal } from './local-file.js';
 
 platform.openLocal = openLocal;
 
-platform.compile = async (_file, url) => {
+platform.compile = async (file, url) => {
   const path = localPath(url);
-  return path === undefined ? fetchAndCompile(url) : compileBytes(await readFile(path));
+  if (path === undefined) return fetchAndCompile(url);
+  const bytes = await readFile(path).catch((cause) => {
+    if (locations.wasmBase !== undefined) throw cause;
+    const installed = installedFile('wasm', file);
+    if (installed) return readFile(installed);
+    throw new AssetError('module-unavailable', '', `Could not load ${path}. ${KEEP_INSTALLED}`, { cause });
+  });
+  return compileBytes(bytes);
 };
 
 platform.cores = availableParallelism;
 
 platform.spawnWorker = () => {
+  const script = installedFile('node', 'worker.js');
+  if (!script) throw new Error(`its script was not found. ${KEEP_INSTALLED}`);
   // Inherited flags such as --input-type or --test would stop a worker from starting.
-  const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+  const worker = new Worker(script, { execArgv: [] });
   return {
     post: (message, transfer) => worker.postMessage(message, transfer as TransferListItem[]),
     onMessage: (listener) => worker.on('message', listener),

@@ -1,5 +1,5 @@
 import { AssetError, describe } from './errors.js';
-import { locations, platform } from './platform.js';
+import { inFolder, locations, platform } from './platform.js';
 import { describeImpostor } from './sniff.js';
 
 /** One of our `.wasm` files. `url` is a function so that importing does no work, and a literal for bundlers' sake. */
@@ -23,19 +23,30 @@ export async function fetchAndCompile(url: string): Promise<WebAssembly.Module> 
   return compileBytes(new Uint8Array(await response.arrayBuffer()));
 }
 
+type Locatable = { file: string; url(): URL | string };
+
+async function obtain({ file, url }: Locatable): Promise<WebAssembly.Module> {
+  const { wasmBase, wasmModules } = locations;
+  if (wasmModules?.[file]) return wasmModules[file];
+  let href = file;
+  try {
+    // `url` throws where a module has no URL of its own, as in an edge worker.
+    href = wasmBase === undefined ? String(url()) : inFolder(wasmBase, file);
+    return await (platform.compile?.(file, href) ?? fetchAndCompile(href));
+  } catch (cause) {
+    if (cause instanceof AssetError) throw cause;
+    const cure = "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }). In an edge worker, import wasmModules from splatpack/wasm/modules.js for configure({ wasmModules }).";
+    throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${cure}`, { cause });
+  }
+}
+
 /** Compiles a file once. A failure is not remembered, so the next load tries again. */
-export function compile({ file, url }: { file: string; url(): URL | string }): Promise<WebAssembly.Module> {
-  let module = compiled.get(file);
+export function compile(wasm: Locatable): Promise<WebAssembly.Module> {
+  let module = compiled.get(wasm.file);
   if (!module) {
-    const { wasmBase } = locations;
-    const href = wasmBase === undefined ? String(url()) : String(wasmBase).replace(/\/?$/, '/') + file;
-    module = (platform.compile?.(file, href) ?? fetchAndCompile(href)).catch((cause) => {
-      compiled.delete(file);
-      if (cause instanceof AssetError) throw cause;
-      const cure = "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }).";
-      throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${cure}`, { cause });
-    });
-    compiled.set(file, module);
+    module = obtain(wasm);
+    module.catch(() => compiled.delete(wasm.file));
+    compiled.set(wasm.file, module);
   }
   return module;
 }

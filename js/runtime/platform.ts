@@ -1,4 +1,5 @@
 import type { Opened } from './channel.js';
+import { expectArgument } from './errors.js';
 import type { Port } from './link.js';
 import type { LoadOptions } from './options.js';
 
@@ -8,7 +9,7 @@ export interface WorkerPort extends Port {
   /** Whether the worker should keep the process alive. */
   keepAlive?(needed: boolean): void;
   /** Where a `.wasm` file is, if the worker cannot know. */
-  locate?(file: string): string | undefined;
+  locate?(file: string): URL | undefined;
   terminate(): void;
 }
 
@@ -47,16 +48,25 @@ export interface Locations {
   wasmBase?: string | URL | undefined;
   /** The folder that holds the files of dist/web-worker. Browsers only. */
   workerBase?: string | URL | undefined;
+  /** Compiled modules by their file names, such as `'splat.wasm'`, for hosts that compile no WASM at run time. */
+  wasmModules?: Record<string, WebAssembly.Module> | undefined;
 }
 
 export const locations: Locations = {};
 
+export const inFolder = (base: string | URL, file: string): string => String(base).replace(/\/?$/, '/') + file;
+
 /**
- * Says where splatpack's own files are served. Needed only where a build moves them without rewriting their URLs.
+ * Says where splatpack's own files are. Needed only where a build moves them without rewriting their URLs, and in an
+ * edge worker.
  *
  * @example
  * configure({ wasmBase: '/static/splatpack/wasm/' });
  */
 export function configure(overrides: Locations): void {
+  for (const [file, module] of Object.entries(overrides?.wasmModules ?? {})) {
+    const holds = file.endsWith('.wasm') && module instanceof WebAssembly.Module;
+    expectArgument(holds, `wasmModules maps names such as 'splat.wasm' to a WebAssembly.Module, and '${file}' does not.`);
+  }
   Object.assign(locations, overrides);
 }

@@ -1,6 +1,6 @@
-import { workerFiles } from '../web-worker/files.js';
+import { scripts, wasmFiles } from '../web-worker/files.js';
 import { portOf } from './link.js';
-import { locations, type WorkerPort } from './platform.js';
+import { inFolder, locations, type WorkerPort } from './platform.js';
 
 const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
 
@@ -13,18 +13,29 @@ function scriptFor(url: string): string {
   return stubs[url];
 }
 
-export function spawnWebWorker(): WorkerPort {
+/** The absolute URL of each of the worker's scripts. A bundler may have left only a path, as Next.js does. */
+function locateScripts(): Record<string, string> {
   const { workerBase } = locations;
-  const urls: Record<string, string> = {};
-  for (const [name, url] of Object.entries(workerFiles())) {
-    const moved = workerBase !== undefined && name.endsWith('.js');
-    urls[name] = moved ? new URL(String(workerBase).replace(/\/?$/, '/') + name, location.href).href : url.href;
+  try {
+    return Object.fromEntries(
+      Object.entries(scripts).map(([name, url]) => {
+        const place = workerBase === undefined ? url() : inFolder(workerBase, name);
+        return [name, new URL(place, location.href).href];
+      }),
+    );
+  } catch (cause) {
+    throw new Error(`its script has no URL. ${CURE}`, { cause });
   }
+}
+
+export function spawnWebWorker(): WorkerPort {
+  if (!globalThis.Worker) throw new Error('this host has no workers. Pass worker: false.');
+  const urls = locateScripts();
   const worker = new Worker(scriptFor(urls['start.js']), { type: 'module' });
   const { port1: port, port2 } = new MessageChannel();
   worker.postMessage(urls, [port2]);
   return {
-    locate: (file) => urls[file],
+    locate: (file) => wasmFiles[file]?.(),
     ...portOf(port),
     onFailure(listener) {
       worker.onerror = (event) => {

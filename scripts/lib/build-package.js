@@ -1,14 +1,17 @@
 import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { buildViewer } from './build-demo.js';
+import { bundleCdn } from './bundle-cdn.js';
 import { bundleCli } from './bundle-cli.js';
 import { bundleCodecs } from './bundle-codecs.js';
 import { bundleWorker } from './bundle-worker.js';
 import { buildTargets } from './cmake.js';
 import { installDependencies } from './dependencies.js';
+import { writeWasmModules } from './list-wasm.js';
 import { writeNotices } from './notices.js';
 import { root, runTool } from './shell.js';
 import { stripShaders } from './strip-shaders.js';
+import { compileZstd } from './zstd.js';
 
 /** @param {string} path */
 const at = (path) => join(root, path);
@@ -16,6 +19,8 @@ const at = (path) => join(root, path);
 /** Builds dist/: the WASM modules, then the TypeScript that is checked against their declarations. */
 export async function buildPackage() {
   installDependencies();
+  // It shares no file with our own modules, so the two builds run together.
+  const compilingZstd = compileZstd();
   const modules = readdirSync(at('bindings')).flatMap((file) => file.match(/^(.*)\.cpp$/)?.[1] ?? []);
   const built = join(buildTargets('wasm', modules), 'bindings');
   for (const name of modules) cpSync(join(built, `${name}.d.ts`), at(`build/types/wasm/${name}.d.ts`));
@@ -29,9 +34,12 @@ export async function buildPackage() {
   for (const file of modules.flatMap((name) => [`${name}.js`, `${name}.wasm`, `${name}.d.ts`])) {
     cpSync(join(built, file), at(`dist/wasm/${file}`));
   }
+  for (const file of await compilingZstd) cpSync(file, at(`dist/wasm/${basename(file)}`));
   await stripShaders();
   writeNotices(await bundleCodecs());
+  writeWasmModules();
   await bundleWorker();
+  await bundleCdn();
   await buildViewer();
   await bundleCli();
 }

@@ -1,24 +1,10 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
+import { movedUrls } from './moved-urls.js';
 import { root } from './shell.js';
 
 const folder = join(root, 'dist/cli');
 const CORE = /^(runtime|node|splat|wasm.(splat|write)\.js)/;
-
-/**
- * Keeps each `new URL(…, import.meta.url)` pointing at the same file, from the folder that its module moves to.
- * @type {import('rolldown').Plugin}
- */
-const movedUrls = {
-  name: 'moved-urls',
-  transform(code, id) {
-    const way = relative(folder, dirname(id)).replaceAll(sep, '/') || '.';
-    return code.replace(
-      /(?<=new URL\(["'`])[\w./-]+(?=["'`], ?import\.meta\.url\))/g,
-      (path) => `./${posix.join(way, path)}`,
-    );
-  },
-};
 
 /** Replaces dist/cli with a few chunks. As sixty modules, it takes longer to start than a small file takes to convert. */
 export async function bundleCli() {
@@ -26,7 +12,7 @@ export async function bundleCli() {
   const { output } = await build({
     input: join(folder, 'main.js'),
     platform: 'node',
-    plugins: [movedUrls],
+    plugins: [movedUrls(folder)],
     checks: { ineffectiveDynamicImport: false },
     write: false,
     output: {

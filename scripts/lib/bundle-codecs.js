@@ -1,20 +1,23 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { basename, join } from 'node:path';
-import { fail, root } from './shell.js';
+import { root, slashed } from './shell.js';
 
-/** zstddec has its module only as base64 in a script, which it starts from a data: URL that a strict policy refuses. */
-const ZSTD_DECODER = 'zstddec/zstd_decoder.wasm';
+/** @param {string | undefined} id */
+const isThirdParty = (id) => id?.includes('node_modules');
 
-/** @param {string} path */
-function readWasm(path) {
-  if (!path.endsWith(ZSTD_DECODER)) return readFileSync(path);
-  const script = readFileSync(new URL(import.meta.resolve('zstddec/stream')), 'utf8');
-  return Buffer.from(
-    /AGFzbQ[\w+/=]+/.exec(script)?.[0] ?? fail('zstddec no longer holds its module as base64.'),
-    'base64',
-  );
-}
+/**
+ * Emscripten's glue looks for its `.wasm` by what kind of host it finds itself in, though we hand it the module. These
+ * take the host out of its sight, and with it code that would write to globals.
+ */
+const NO_HOST = {
+  __dirname: '""',
+  __filename: 'undefined',
+  process: 'undefined',
+  importScripts: 'undefined',
+  WorkerGlobalScope: 'undefined',
+  'globalThis.ServiceWorkerGlobalScope': 'undefined',
+};
 
 /**
  * Turns an imported `.wasm` into a file in dist/wasm, and Node's own modules, which codecs name only for a file access
@@ -23,17 +26,17 @@ function readWasm(path) {
  */
 const codecFiles = {
   name: 'codec-files',
-  resolveId(id) {
-    if (id === ZSTD_DECODER) return join(root, 'node_modules', id);
-    return isBuiltin(id) ? '\0builtin' : null;
+  resolveId: (id) => (isBuiltin(id) ? '\0builtin' : null),
+  // A user's bundler would follow a codec's own `import.meta.url`, and refuse an assignment to it.
+  transform(code, id) {
+    if (!isThirdParty(id) || id.endsWith('.wasm') || !code.includes('import.meta.url')) return null;
+    return `let unusedUrl = 'file:///';\n${code.replaceAll('import.meta.url', 'unusedUrl')}`;
   },
-  // A codec names its own `.wasm`, though we hand it the module. A user's bundler would look for that file.
-  transform: (code, id) => (id.endsWith('.wasm') ? null : code.replace(/(new URL\(["'])(\w+\.wasm)/g, '$1../wasm/$2')),
   load(id) {
     if (id === '\0builtin') return 'export default {};';
     if (!id.endsWith('.wasm')) return null;
     const file = basename(id);
-    writeFileSync(join(root, 'dist/wasm', file), readWasm(id));
+    cpSync(id, join(root, 'dist/wasm', file));
     const code = `export default { file: '${file}', url: () => new URL('../wasm/${file}', import.meta.url) };`;
     return { code, moduleType: 'js' };
   },
@@ -51,15 +54,14 @@ export async function bundleCodecs() {
   for (const name of sources.map((source) => source.replace(/\.ts$/, '.js'))) {
     const { output } = await build({
       input: join(root, 'build/js/codecs', name),
-      external: (id, importer) => id.startsWith('../runtime/') && !importer?.includes('node_modules'),
+      external: (id, importer) => id.startsWith('../runtime/') && !isThirdParty(importer),
       makeAbsoluteExternalsRelative: false,
       platform: 'browser',
-      // Emscripten's CommonJS glue reads these in Node, to find a file that we hand it compiled.
-      transform: { define: { __dirname: '""', __filename: 'undefined' } },
+      transform: { define: NO_HOST },
       plugins: [codecFiles],
       output: { file: join(root, 'dist/codecs', name), format: 'esm', minify: true },
     });
     modules.push(...output[0].moduleIds);
   }
-  return modules.flatMap((id) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(id)?.[1] ?? []);
+  return modules.flatMap((id) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(slashed(id))?.[1] ?? []);
 }

@@ -1,16 +1,21 @@
 // Bundlers differ on workers: by default Vite inlines every lazy chunk of one, or refuses to build it. All of them copy
 // a file that `new URL(…, import.meta.url)` names, though under a new name. So the browser's worker ships ready-made, as
 // chunks that never name each other's files: each exports a function that is given a loader (js/web-worker/start.ts).
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
-import { root } from './shell.js';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { wasmFiles } from './list-wasm.js';
+import { root, slashed } from './shell.js';
 
 /**
  * A worker learns what to fetch next only from what it has fetched, and each such step is a round trip. So all that a PLY
- * needs is in its first file, and all that a SOG needs in one more.
+ * needs is in its first file, and all that a SOG or a sort needs in one more.
  */
 const FIRST = ['worker/serve.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
 const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
+const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
+
+/** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
+const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
 
 /** @type {import('rolldown').Plugin} */
 const firstFile = {
@@ -55,6 +60,23 @@ function toLoadable(code, program) {
   return `async ($load) => { ${imports} ${body.join('\n')}\n return { ${getters} }; }`;
 }
 
+/**
+ * Writes the module that js/web-worker/files.d.ts declares.
+ * @param {string[]} scripts
+ * @param {string[]} wasm
+ */
+function writeFileList(scripts, wasm) {
+  /** @type {(name: string, path: string) => string} */
+  const row = (name, path) => `  '${name}': () => new URL('${path}', import.meta.url),\n`;
+  // Vite would turn a small file into a data: URL, which a Content Security Policy refuses to run.
+  const scriptRows = scripts.map((file) => row(file, `./${file}?no-inline`)).join('');
+  const wasmRows = wasm.map((file) => row(file, `../wasm/${file}`)).join('');
+  writeFileSync(
+    join(root, 'dist/web-worker/files.js'),
+    `export const scripts = {\n${scriptRows}};\nexport const wasmFiles = {\n${wasmRows}};\n`,
+  );
+}
+
 /** Writes dist/web-worker from the rest of dist. */
 export async function bundleWorker() {
   const [{ build }, { parseAst }, { minifySync }] = await Promise.all([
@@ -74,7 +96,7 @@ export async function bundleWorker() {
       chunkFileNames: '[name].js',
       codeSplitting: {
         includeDependenciesRecursively: false,
-        groups: [{ name: 'sog', test: (id) => FOR_SOG.test(relative(join(root, 'dist'), id).replaceAll(sep, '/')) }],
+        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT)],
       },
     },
   });
@@ -90,18 +112,6 @@ export async function bundleWorker() {
   const table = inlined.map((chunk) => `'${chunk.fileName}': ${loadable(chunk)}`);
   save('start.js', `const inlined = { ${table} };\n${readFileSync(join(root, 'dist/web-worker/start.js'), 'utf8')}`);
 
-  const used = (/** @type {string} */ file) =>
-    file.endsWith('.wasm') && chunks.some(({ code }) => code.includes(`/${file}`));
-  const paths = [
-    // Vite would turn a small file into a data: URL, which a Content Security Policy refuses to run.
-    ...['start.js', ...lazy.map(({ fileName }) => fileName)].map((file) => [file, `./${file}?no-inline`]),
-    ...readdirSync(join(root, 'dist/wasm'))
-      .filter(used)
-      .map((file) => [file, `../wasm/${file}`]),
-  ];
-  const entries = paths.map(([name, path]) => `  '${name}': new URL('${path}', import.meta.url),\n`);
-  writeFileSync(
-    join(root, 'dist/web-worker/files.js'),
-    `export const workerFiles = () => ({\n${entries.join('')}});\n`,
-  );
+  const wasm = wasmFiles().filter((file) => chunks.some(({ code }) => code.includes(`/${file}`)));
+  writeFileList(['start.js', ...lazy.map(({ fileName }) => fileName)], wasm);
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { root, run } from './shell.js';
-import { toolchain } from './toolchain.js';
+import { root, run, slashed } from './shell.js';
+import { emscriptenCommand, toolchain } from './toolchain.js';
 
 /**
  * Configures a folder under build/, unless it has these settings already.
@@ -12,20 +12,17 @@ export function configure(kind) {
   const folder = join(root, 'build', kind);
   const common = ['-S', root, '-B', folder, '-GNinja', '-DSPLATPACK_TESTS=ON', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
   const native = [
-    'cmake',
     ...common,
     '-DCMAKE_CXX_COMPILER=clang++',
-    `-DCMAKE_PREFIX_PATH=${main}`,
+    `-DCMAKE_PREFIX_PATH=${slashed(main)}`,
     '-DSPLATPACK_SANITIZE=ON',
   ];
-  const [command, ...args] = {
+  const args = {
     wasm: [
-      'emcmake',
-      'cmake',
       ...common,
       '-DCMAKE_BUILD_TYPE=Release',
       '-DCMAKE_CXX_FLAGS=-Wno-version-check',
-      `-DSPLATPACK_CATCH2_HEADER=${join(extra, 'include/catch2/catch.hpp')}`,
+      `-DSPLATPACK_CATCH2_HEADER=${slashed(join(extra, 'include/catch2/catch.hpp'))}`,
     ],
     // Optimising under the sanitizers takes longer than the tests then save.
     native: [...native, '-DCMAKE_CXX_FLAGS=-O0 -gline-tables-only'],
@@ -34,7 +31,8 @@ export function configure(kind) {
   const stamp = join(folder, 'settings.txt');
   if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== args.join('\n')) {
     rmSync(folder, { recursive: true, force: true });
-    run(command, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    const [command, all] = kind === 'wasm' ? emscriptenCommand('emcmake', ['cmake', ...args]) : ['cmake', args];
+    run(command, all, { env, stdio: ['ignore', 'pipe', 'inherit'] });
     writeFileSync(stamp, args.join('\n'));
   }
   return { folder, env };

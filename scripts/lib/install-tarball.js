@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { root } from './shell.js';
+import { npmCommand, root } from './shell.js';
 
 /** The tarball's name in the project that `installTarball` makes. */
 export const TARBALL = 'splatpack.tgz';
@@ -15,7 +15,7 @@ export function temporaryProject() {
 }
 
 /** @type {(cwd: string, ...args: string[]) => Buffer} */
-const npm = (cwd, ...args) => execFileSync('npm', [...args, '--ignore-scripts'], { cwd, stdio: 'pipe' });
+const npm = (cwd, ...args) => execFileSync(...npmCommand([...args, '--ignore-scripts']), { cwd, stdio: 'pipe' });
 
 /** Packs the package, and installs it as a user would. npm 10 builds dist/ again as it packs. */
 export function installTarball() {

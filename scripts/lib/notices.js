@@ -1,19 +1,13 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { root } from './shell.js';
+import { root, slashed } from './shell.js';
 import { toolchain } from './toolchain.js';
+import { zstdSource } from './zstd.js';
 
 /** Packages that state a licence but ship no text of it: whose work they hold, and another package's copy of that text. */
 const WITHOUT_TEXT = new Map([
   ['draco3d', { credit: 'Copyright The Draco Authors.', text: '@nozbe/simdjson/LICENSE' }],
   ['draco3dgltf', { credit: 'Copyright The Draco Authors.', text: '@nozbe/simdjson/LICENSE' }],
-  [
-    '@bokuweb/zstd-wasm',
-    {
-      credit: 'By bokuweb, under the MIT terms below. It holds Zstandard, under the BSD terms below.',
-      text: 'zstddec/LICENSE',
-    },
-  ],
 ]);
 
 /** @param {string[]} path */
@@ -24,7 +18,7 @@ function packageNotice(name) {
   const folder = join(root, 'node_modules', name);
   const { version, license } = JSON.parse(read(folder, 'package.json'));
   const texts = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /(^|\/)licen[cs]e[^/]*$/i.test(file))
+    .filter((file) => /(^|\/)licen[cs]e[^/]*$/i.test(slashed(file)))
     .sort()
     .map((file) => read(folder, file));
   const borrowed = WITHOUT_TEXT.get(name);
@@ -34,14 +28,14 @@ function packageNotice(name) {
 }
 
 /**
- * Writes the licences of all third-party code in dist: the bundled packages, simdjson, and what Emscripten links in.
+ * Writes the licences of all third-party code in dist: the bundled packages, simdjson, zstd, and what Emscripten links in.
  * @param {string[]} bundled
  */
 export function writeNotices(bundled) {
-  const lib = join(toolchain().main, 'lib');
-  const emscripten = join(lib, readdirSync(lib).find((name) => name.startsWith('emscripten-')) ?? 'emscripten');
+  const { emscripten } = toolchain();
   const notices = [
     ...[...new Set(['@nozbe/simdjson', ...bundled])].sort().map(packageNotice),
+    ['Zstandard (zstd)', read(zstdSource, 'LICENSE')],
     ['Emscripten', read(emscripten, 'LICENSE')],
     ['musl', read(emscripten, 'system/lib/libc/musl/COPYRIGHT')],
     ['libc++', read(emscripten, 'system/lib/libcxx/LICENSE.TXT')],

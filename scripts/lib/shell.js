@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -23,19 +23,53 @@ export function run(command, args, options = {}) {
 }
 
 /**
+ * The script behind a command that an installed package provides. Node runs that anywhere, while Windows would need a
+ * shell for what is in node_modules/.bin.
+ * @param {string} name the package
+ * @param {string} command
+ * @param {string} [folder] where it is installed, relative to the project's root
+ */
+export function toolScript(name, command, folder = '.') {
+  const installed = join(root, folder, 'node_modules', name);
+  const { bin } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  return join(installed, typeof bin === 'string' ? bin : bin[command]);
+}
+
+const TOOL_PACKAGES = { biome: '@biomejs/biome', tsc: 'typescript', vite: 'vite' };
+
+/**
  * Runs a command that one of the development dependencies provides.
- * @param {string} name
+ * @param {keyof typeof TOOL_PACKAGES} command
  * @param {string[]} args
  */
-export function runTool(name, args) {
-  run(join(root, 'node_modules/.bin', name), args);
+export function runTool(command, args) {
+  run(process.execPath, [toolScript(TOOL_PACKAGES[command], command), ...args]);
 }
 
 /**
- * The first of `names` that is on PATH.
+ * The first of the programs `names` that is on PATH. On Windows that is an .exe, since a .bat or .cmd needs a shell.
  * @param {string[]} names
  */
-export function findOnPath(names) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+export function findOnPath(names, { platform = process.platform, path = process.env.PATH ?? '' } = {}) {
+  const files = platform === 'win32' ? names.map((name) => `${name}.exe`) : names;
+  const folders = path.split(platform === 'win32' ? ';' : ':');
+  return files.flatMap((file) => folders.map((folder) => join(folder, file))).find((file) => existsSync(file));
 }
+
+/**
+ * The program and the arguments that run npm. On Windows `npm` is a .cmd, so Node is given its script.
+ * @param {string[]} args
+ * @returns {[string, string[]]}
+ */
+export function npmCommand(args, { platform = process.platform, script = process.env.npm_execpath } = {}) {
+  // Other package managers set that variable too.
+  if (script?.endsWith('npm-cli.js')) return [process.execPath, [script, ...args]];
+  if (platform !== 'win32') return ['npm', args];
+  return [process.execPath, [join(dirname(process.execPath), 'node_modules/npm/bin/npm-cli.js'), ...args]];
+}
+
+/**
+ * A path with forward slashes, for patterns and URLs.
+ * @param {string} path
+ */
+export const slashed = (path) => path.replaceAll(sep, '/');

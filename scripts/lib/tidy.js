@@ -2,11 +2,11 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { configure } from './cmake.js';
 import { fail, root, run } from './shell.js';
-import { toolchain } from './toolchain.js';
+import { emscriptenCommand, toolchain } from './toolchain.js';
 
 /** @typedef {{ file: string, command: string }} Entry */
 
@@ -27,7 +27,7 @@ const linesBeforeFile = (index) => [
 /** Each file's native command, or for a file that only Emscripten compiles, that one as clang takes it. */
 function findCommands() {
   const { env } = toolchain();
-  const target = execFileSync('em++', ['--cflags', '-Wno-version-check'], { env, encoding: 'utf8' })
+  const target = execFileSync(...emscriptenCommand('em++', ['--cflags', '-Wno-version-check']), { env, encoding: 'utf8' })
     // Code generation flags, one of which contradicts the tests' own.
     .replace(/-mllvm \S+/g, '')
     .trim();
@@ -42,7 +42,7 @@ function findCommands() {
         kind === 'wasm'
           ? entry.command.replace(/^\S+/, `clang++ ${target} -Wno-unknown-warning-option`)
           : entry.command;
-      entries.set(entry.file, { ...entry, command });
+      entries.set(resolve(entry.file), { ...entry, command });
     }
   }
   return entries;

@@ -4,16 +4,16 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
-import { dataFolder } from '../support/data.js';
+import { camera } from '../support/hosts/app/draw.js';
 import { installedPackage } from '../support/packed.js';
+import { samplePath } from '../support/samples.js';
 import { serve } from '../support/server.js';
-import { camera } from './app/draw.js';
 
-const PLY = "'/data/splats/converted/playbot5.ply'";
+const PLY = "'/samples/toy.ply'";
 const CAMERA = `const camera = ${JSON.stringify(camera)};`;
 const readModel = (path) => `
   import { loadGltf } from 'splatpack';
-  globalThis.done = loadGltf('/data/gltf/khronos/${path}').then((gltf) => gltf.meshes[0].primitives[0].attributes.POSITION.array.length);`;
+  globalThis.done = loadGltf('/samples/${path}').then((gltf) => gltf.meshes[0].primitives[0].attributes.POSITION.array.length);`;
 
 export const PAGES = {
   'load a PLY': `
@@ -46,8 +46,8 @@ export const PAGES = {
       device.queue.submit([encoder.finish()]);
       return renderer.stats.drawn;
     })();`,
-  'load a plain glTF': readModel('Fox/Fox.glb'),
-  'load a sparse glTF': readModel('SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf'),
+  'load a plain glTF': readModel('plain.glb'),
+  'load a sparse glTF': readModel('sparse.gltf'),
 };
 
 /** The gzipped size of each file that a page fetches, by its name without the hash or a bundler's numbering. */
@@ -60,7 +60,7 @@ export async function measureDownload(browser, name) {
   );
   writeFileSync(join(root, 'main.js'), PAGES[name]);
   await build({ root, configFile: false, logLevel: 'error' });
-  const server = await serve({ '/data/': dataFolder, '/': join(root, 'dist') });
+  const server = await serve({ '/samples/': samplePath(''), '/': join(root, 'dist') });
   const page = await browser.newPage();
   try {
     await page.goto(server.url);

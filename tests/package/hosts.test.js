@@ -8,22 +8,18 @@ import { promisify } from 'node:util';
 import * as vite from 'vite';
 import { importPeer } from '../peers/index.js';
 import { launchBrowser, needsBrowser } from '../support/browser.js';
-import { dataFolder, needsData, root } from '../support/data.js';
+import { root } from '../support/data.js';
+import { writeFiles } from '../support/hosts/project.js';
+import { assertShowsScene, serveScene } from '../support/hosts/scene.js';
 import { installedPackage } from '../support/packed.js';
 import { serve } from '../support/server.js';
 
 const STRICT_CSP = { 'content-security-policy': "script-src 'self' 'wasm-unsafe-eval'" };
 const CORS = { 'access-control-allow-origin': '*' };
-const EXPECTED = {
-  loaded: Array(8).fill(3000),
-  inWorker: Array(8).fill(3000),
-  vertices: [14, 24, 24],
-  written: Array(7).fill(64),
-};
 
 const project = installedPackage();
 const dist = join(project, 'node_modules/splatpack/dist');
-cpSync(join(root, 'tests/package/app'), project, { recursive: true });
+cpSync(join(root, 'tests/support/hosts/app'), project, { recursive: true });
 
 const node = (script) =>
   execFileSync(process.execPath, ['--input-type=module', '-e', script], {
@@ -32,11 +28,13 @@ const node = (script) =>
     timeout: 120_000,
   });
 
-test('Node runs every feature, and then exits by itself', needsData(), () => {
-  const output = node(
-    `console.log(JSON.stringify(await (await import('./exercise.js')).exercise(${JSON.stringify(`${dataFolder}/`)})))`,
-  );
-  assert.deepEqual(JSON.parse(output), EXPECTED);
+const scene = await serveScene();
+after(scene.close);
+
+test('Node runs every feature on files from disk, and then exits by itself', () => {
+  writeFiles(project, scene.files);
+  const output = node("console.log(JSON.stringify(await (await import('./convert.js')).convertAll('./')))");
+  assert.deepEqual(JSON.parse(output), scene.all);
 });
 
 test('importing any entry on a server compiles, fetches and starts nothing', () => {
@@ -52,14 +50,12 @@ test('importing any entry on a server compiles, fetches and starts nothing', () 
   assert.deepEqual(JSON.parse(output), []);
 });
 
-describe('in a browser', { ...needsBrowser(), ...needsData() }, () => {
+describe('in a browser', needsBrowser(), () => {
   let browser;
-  let data;
   const servers = [];
   const host = async (mounts, options) => servers[servers.push(await serve(mounts, options)) - 1];
   before(async () => {
     browser = await launchBrowser();
-    data = `${(await host({ '/': dataFolder }, { headers: CORS })).url}/`;
   });
   after(() => Promise.all([browser.close(), ...servers.map((server) => server.close())]));
 
@@ -74,9 +70,9 @@ describe('in a browser', { ...needsBrowser(), ...needsData() }, () => {
   }
 
   async function assertWorks(url, run = (folder) => globalThis.run(folder)) {
-    const { covered, ...counts } = await withPage(url, (page) => page.evaluate(run, data));
-    assert.deepEqual(counts, EXPECTED);
-    assert.ok(covered > 300 && covered < 3000, `the scene covers ${covered} pixels`);
+    const { converted, colors } = await withPage(url, (page) => page.evaluate(run, scene.url));
+    assert.deepEqual(converted, scene.all);
+    assertShowsScene(colors);
   }
 
   function writeImportMapPage(name, folder) {
@@ -119,7 +115,7 @@ describe('in a browser', { ...needsBrowser(), ...needsData() }, () => {
     const stats = await promisify(webpack)({
       mode: 'production',
       context: project,
-      entry: './main.js',
+      entry: './page.js',
       output: { path: join(project, 'webpack') },
     });
     const { errors, warnings } = stats.compilation;
@@ -145,7 +141,7 @@ describe('in a browser', { ...needsBrowser(), ...needsData() }, () => {
 
   test("inside the user's own module worker", async () => {
     const worker =
-      "import './main.js'; onmessage = ({ data }) => run(data).then(postMessage, (error) => postMessage({ error: String(error) }));";
+      "import './page.js'; onmessage = ({ data }) => run(data).then(postMessage, (error) => postMessage({ error: String(error) }));";
     writeFileSync(join(project, 'own-worker.js'), worker);
     writeFileSync(
       join(project, 'own.html'),
@@ -185,10 +181,10 @@ describe('in a browser', { ...needsBrowser(), ...needsData() }, () => {
         const failures = [await attempt(false), await attempt(true)];
         configure({ wasmBase: '/static/wasm', workerBase: 'static/web-worker/' });
         return [...failures, await attempt(true), await attempt(false)];
-      }, `${data}splats/converted/playbot5.ply`),
+      }, `${scene.url}scene.ply`),
     );
     assert.match(outcomes[0], /^module-unavailable: .*splat\.wasm.*HTML.*configure\(\{ wasmBase \}\)/);
     assert.match(outcomes[1], /^worker-failed: .*start\.js.*configure\(\{ workerBase \}\)/);
-    assert.deepEqual(outcomes.slice(2), [3000, 3000]);
+    assert.deepEqual(outcomes.slice(2), Array(2).fill(scene.all.inspected));
   });
 });

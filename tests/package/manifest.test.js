@@ -3,22 +3,21 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { peerPath } from '../peers/index.js';
-import { root } from '../support/data.js';
+import { toolScript } from '../../scripts/lib/shell.js';
 import { installedPackage, TARBALL } from '../support/packed.js';
 
 const project = installedPackage();
 const installed = join(project, 'node_modules/splatpack');
 
-function assertPasses(command, ...args) {
-  const { status, stdout, stderr } = spawnSync(command, args, { cwd: project, encoding: 'utf8' });
+function assertPasses(script, ...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script, ...args], { cwd: project, encoding: 'utf8' });
   assert.equal(status, 0, stdout + stderr);
 }
 
-test('publint finds nothing', () => assertPasses(peerPath('.bin/publint'), 'run', TARBALL, '--strict'));
+test('publint finds nothing', () => assertPasses(toolScript('publint', 'publint', 'tests/peers'), 'run', TARBALL, '--strict'));
 
 test('types resolve for every entry of an ES module package', () =>
-  assertPasses(peerPath('.bin/attw'), TARBALL, '--profile', 'esm-only', '--no-definitely-typed'));
+  assertPasses(toolScript('@arethetypeswrong/cli', 'attw', 'tests/peers'), TARBALL, '--profile', 'esm-only', '--no-definitely-typed'));
 
 test("a user's strict TypeScript checks our declarations with nothing else installed", () => {
   const source = `
@@ -33,7 +32,7 @@ test("a user's strict TypeScript checks our declarations with nothing else insta
     createSplatRenderer(new OffscreenCanvas(1, 1).getContext('webgl2')!, { dataFormat: 'small' });`;
   writeFileSync(join(project, 'typed.ts'), source);
   const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext'];
-  assertPasses(join(root, 'node_modules/.bin/tsc'), ...options, 'typed.ts');
+  assertPasses(toolScript('typescript', 'tsc'), ...options, 'typed.ts');
 });
 
 test('the package installs nothing else, runs nothing on install, and holds only what it needs', () => {

@@ -3,12 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { launchBrowser, needsBrowser } from '../support/browser.js';
-import { needsData } from '../support/data.js';
 import { measureDownload, PAGES } from './downloads.js';
 
 const ceilings = JSON.parse(readFileSync(new URL('size-ceilings.json', import.meta.url), 'utf8'));
 
-describe('download size', { ...needsBrowser(), ...needsData() }, () => {
+describe('download size', needsBrowser(), () => {
   let browser;
   before(async () => {
     browser = await launchBrowser();

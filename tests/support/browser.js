@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { findOnPath } from '../../scripts/lib/shell.js';
 import { dataFolder, requires, root } from './data.js';
+import { OTHER_BROWSERS } from './other-browsers.js';
+import { RemoteBrowser } from './remote-browser.js';
 import { serve } from './server.js';
 
 // WebGL2 and WebGPU in software. With fewer flags, the first WebGPU frame on a canvas loses the device.
@@ -23,9 +25,22 @@ const executablePath =
   findOnPath(['chromium', 'chromium-browser', 'google-chrome']) ??
   [chromium.executablePath()].find((path) => existsSync(path));
 
+/** With SPLATPACK_BROWSER, `openHarness` opens another browser than Chromium. */
+const chosen = process.env.SPLATPACK_BROWSER;
+const other = OTHER_BROWSERS[chosen];
+if (chosen && !other) throw new Error(`SPLATPACK_BROWSER is one of: ${Object.keys(OTHER_BROWSERS).join(', ')}`);
+
+/** The back ends that the browser has. */
+export const BACK_ENDS = other ? other.backEnds : ['webgl2', 'webgpu'];
+
+/** Options for a test that takes more of a page than remote-browser.js has. */
+export const needsPlaywright = other ? { skip: 'it runs in Chromium, which Playwright drives' } : {};
+
 /** `describe('…', needsBrowser(), () => …)` */
 export const needsBrowser = () =>
-  requires(executablePath, 'no Chromium: set CHROME_PATH, or run "npx playwright-core install chromium"');
+  other
+    ? requires(other.isInstalled(), other.cure)
+    : requires(executablePath, 'no Chromium: set CHROME_PATH, or run "npx playwright-core install chromium"');
 
 export const launchBrowser = () => chromium.launch({ executablePath, args: FLAGS });
 
@@ -49,16 +64,17 @@ function packageImports() {
 export async function openHarness({ imports = {}, mounts = {}, intercept } = {}) {
   const importMap = JSON.stringify({ imports: { ...packageImports(), ...imports } });
   const html = `<!doctype html><link rel="icon" href="data:,"><script type="importmap">${importMap}</script>`;
+  const remote = other && new RemoteBrowser(other);
   const server = await serve(
     { ...mounts, '/data/': dataFolder, '/': root },
     {
       intercept: (request, response) =>
         request.url === '/'
           ? response.writeHead(200, { 'content-type': 'text/html' }).end(html)
-          : intercept?.(request, response),
+          : remote?.answer(request, response) || intercept?.(request, response),
     },
   );
-  const browser = await launchBrowser();
+  const browser = await (remote ? remote.launch(server.url) : launchBrowser());
   return {
     server,
     browser,

@@ -7,6 +7,9 @@ export { TARBALL } from '../../scripts/lib/install-tarball.js';
 
 const ENGINES = ['three', 'playcanvas', '@babylonjs', '@types'];
 
+/** On Windows, only a junction can be made without special rights. */
+export const linkFolder = (target, path) => symlinkSync(target, path, 'junction');
+
 let project;
 
 /**
@@ -17,6 +20,6 @@ export function installedPackage() {
   if (project) return project;
   project = temporaryProject();
   cpSync(process.env.SPLATPACK_INSTALLED ?? installTarball(), project, { recursive: true, verbatimSymlinks: true });
-  for (const name of ENGINES) symlinkSync(join(root, 'node_modules', name), join(project, 'node_modules', name));
+  for (const name of ENGINES) linkFolder(join(root, 'node_modules', name), join(project, 'node_modules', name));
   return project;
 }

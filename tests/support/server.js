@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { extname, join, normalize } from 'node:path';
+import { extname, join, posix } from 'node:path';
 
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
@@ -19,7 +19,7 @@ const TYPES = {
 export async function serve(mounts, { intercept, headers = {} } = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const path = normalize(decodeURIComponent(new URL(request.url, 'http://localhost').pathname));
+    const path = posix.normalize(decodeURIComponent(new URL(request.url, 'http://localhost').pathname));
     requests.push(path);
     if (await intercept?.(request, response)) return;
     const prefix = Object.keys(mounts).find((candidate) => path.startsWith(candidate));

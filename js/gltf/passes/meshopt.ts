@@ -62,7 +62,7 @@ async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number)
   );
   const bytes = allocate(Uint8Array, size);
   await decodeMeshopt(bytes, count, byteStride, source, mode, filter ?? 'NONE').catch((cause) => {
-    throw malformed(describe(cause));
+    throw cause instanceof AssetError ? cause : malformed(describe(cause));
   });
   asset.views[index] = bytes.subarray(0, view.length);
 }

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { needsBrowser, screenshotPath } from '../../support/browser.js';
+import { needsBrowser, needsPlaywright, screenshotPath } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
 import { sampleUrl } from '../../support/samples.js';
-import { ALL, usePage } from './suite.js';
+import { ALL, BOTH, usePage } from './suite.js';
 
 const SCENES = {
   guitar: {
@@ -72,11 +72,12 @@ describe('pictures of whole scenes', needsBrowser(), () => {
                 expect('tight at 100 m', await final(camera(...kit.framing(placement, views[0]))), compact, 50);
               });
             }
-            for (const [i, picture] of pictures.webgl2.entries()) {
-              expect('WebGPU in the same order', pictures['webgpu-worker'][i], picture, 60);
-              expect('the GPU sort', pictures.webgpu[i], picture, 55);
+            const { webgl2, webgpu = [] } = pictures;
+            for (const [i, picture] of webgpu.entries()) {
+              expect('WebGPU in the same order', pictures['webgpu-worker'][i], webgl2[i], 60);
+              expect('the GPU sort', picture, webgl2[i], 55);
             }
-            return { scores, png: kit.toPng([...references, ...pictures.webgl2, ...pictures.webgpu]) };
+            return { scores, png: kit.toPng([...references, ...webgl2, ...webgpu]) };
           },
           { ...scene, backEnds: ALL },
         );
@@ -86,13 +87,13 @@ describe('pictures of whole scenes', needsBrowser(), () => {
     );
 
     test(`${name} in 8 bits matches PlayCanvas, and the float rasteriser`, needs, async (t) => {
-      const scores = await inPage(async (kit, { url, views }) => {
+      const scores = await inPage(async (kit, { url, views, backEnds }) => {
         const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
         const size = { width: 512, height: 512 };
         const scores = [];
         let peer;
         let reference;
-        for (const backEnd of ['webgl2', 'webgpu']) {
+        for (const backEnd of backEnds) {
           await kit.withStage(backEnd, size, async ({ renderer, camera, final }) => {
             const placement = renderer.add(url);
             await placement.loaded;
@@ -108,7 +109,7 @@ describe('pictures of whole scenes', needsBrowser(), () => {
           });
         }
         return scores;
-      }, scene);
+      }, { ...scene, backEnds: BOTH });
       t.diagnostic(`dB against PlayCanvas and the reference: ${scores.map((pair) => pair.map(Math.round)).join('; ')}`);
       for (const [peer, reference] of scores) assert.ok(peer >= 37 && reference >= 40, `${peer} and ${reference} dB`);
     });
@@ -119,9 +120,9 @@ describe('pictures of whole scenes', needsBrowser(), () => {
   for (const file of [...real, 'toy.ply']) {
     const [url, needs] = real.includes(file) ? [`/data/splats/${file}`, needsData()] : [sampleUrl(file), {}];
     test(`${file} loses little to the renderer's smaller SH`, needs, async (t) => {
-      const scores = await inPage(async (kit, url) => {
+      const scores = await inPage(async (kit, { url, backEnds }) => {
         const scores = [];
-        for (const backEnd of ['webgl2', 'webgpu']) {
+        for (const backEnd of backEnds) {
           await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
             const picturesOf = async (source) => {
               const placement = renderer.add(source);
@@ -144,13 +145,13 @@ describe('pictures of whole scenes', needsBrowser(), () => {
           });
         }
         return scores;
-      }, url);
+      }, { url, backEnds: BOTH });
       const pairs = scores.map((pair) => pair.map((decibels) => decibels.toFixed(1)));
       t.diagnostic(`dB against sh8 and against large: ${pairs.join('; ')}`);
     });
   }
 
-  test('the example of a renderer of your own draws what the float rasteriser does', async () => {
+  test('the example of a renderer of your own draws what the float rasteriser does', needsPlaywright, async () => {
     const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES['the toy'].url}`);
     await page.waitForSelector('canvas[data-drawn]');
     await page.screenshot({ path: screenshotPath('own-renderer') });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { openHarness } from '../../support/browser.js';
+import { BACK_ENDS, openHarness } from '../../support/browser.js';
 
-export const BOTH = ['webgl2', 'webgpu'];
-export const ALL = [...BOTH, 'webgpu-worker'];
+export const BOTH = BACK_ENDS;
+export const ALL = BOTH.includes('webgpu') ? [...BOTH, 'webgpu-worker'] : BOTH;
 
 /** One browser and one page for a `describe`. Functions run in the page, with page/kit.js, and cannot see this side. */
 export function usePage() {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { faultyReplies } from '../../node/stream/faults.js';
-import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
+import { BACK_ENDS, needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
 import { sampleJson, samplePath } from '../../support/samples.js';
 
@@ -45,7 +45,7 @@ describe('streamed scenes', needsBrowser(), () => {
     );
   });
 
-  for (const backEnd of ['webgl2', 'webgpu']) {
+  for (const backEnd of BACK_ENDS) {
     test(
       `${backEnd}: PLAYBOT starts at its coarsest level, and ends as its finest drawn as one file`,
       needsData(),

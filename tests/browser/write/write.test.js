@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { convert, scratchFolder } from '../../node/write/support.js';
 import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
-import { dataPath, needsData } from '../../support/data.js';
+import { samplePath, sampleUrl, TOY_SPLATS } from '../../support/samples.js';
 
-const SCENE = 'splats/converted/playbot5.ply';
+const SCENE = 'toy.ply';
 const folder = scratchFolder();
 
-describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
+describe('writing, in a browser', needsBrowser(), () => {
   let harness;
   before(async () => {
     const imports = { playcanvas: '/node_modules/playcanvas/build/playcanvas.mjs' };
@@ -20,7 +20,7 @@ describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
 
   test('loading fetches no writer, and each type is the same bytes as in Node', async () => {
     const page = await harness.newPage();
-    await page.evaluate(async (url) => void (await (await import('splatpack')).loadSplats(url)), `/data/${SCENE}`);
+    await page.evaluate(async (url) => void (await (await import('splatpack')).loadSplats(url)), sampleUrl(SCENE));
     assert.deepEqual(
       harness.server.requests.filter((path) => /(write|edit)(?!\/index\.js)|encode/.test(path)),
       [],
@@ -32,13 +32,13 @@ describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
           const bytes = await new Response(convertSplats(url, { type })).arrayBuffer();
           return [...new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))];
         },
-        [`/data/${SCENE}`, type],
+        [sampleUrl(SCENE), type],
       );
       assert.deepEqual(
         hash,
         [
           ...createHash('sha256')
-            .update(await convert(dataPath(SCENE), { type }))
+            .update(await convert(samplePath(SCENE), { type }))
             .digest(),
         ],
         type,
@@ -48,14 +48,14 @@ describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
     const count = await page.evaluate(async (url) => {
       const { convertSplats, readGaussians } = await import('splatpack');
       return (await readGaussians(convertSplats(url, { type: 'spz', version: 3 }))).count;
-    }, `/data/${SCENE}`);
-    assert.deepEqual([count, page.errors], [3000, []]);
+    }, sampleUrl(SCENE));
+    assert.deepEqual([count, page.errors], [TOY_SPLATS, []]);
   });
 
   test('PlayCanvas shows our GLB and our SOG as it shows their source', async () => {
     const page = await harness.newPage();
     for (const type of ['glb', 'sog'])
-      writeFileSync(join(folder, `scene.${type}`), await convert(dataPath(SCENE), { type }));
+      writeFileSync(join(folder, `scene.${type}`), await convert(samplePath(SCENE), { type }));
     const pictures = await page.evaluate(async (source) => {
       const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
       const { compare, toPng } = await import('/tests/browser/render/page/pictures.js');
@@ -70,7 +70,7 @@ describe('writing, in a browser', { ...needsBrowser(), ...needsData() }, () => {
         results[type] = { png: toPng([picture]), ...compare(picture, expected) };
       }
       return results;
-    }, `/data/${SCENE}`);
+    }, sampleUrl(SCENE));
     for (const [type, { png, covered, psnr }] of Object.entries(pictures)) {
       writeFileSync(screenshotPath(`written-${type}-in-playcanvas`), Buffer.from(png, 'base64'));
       assert.ok(covered > 0.1 && psnr > (type === 'glb' ? 45 : 38), `${type}: ${covered} covered, ${psnr} dB`);

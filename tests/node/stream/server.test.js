@@ -1,17 +1,17 @@
-// Real SOG files, from a loopback server and from disk, decoded in workers.
+// A streamed SOG's files, from a loopback server and from disk, decoded in workers.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openHostedScene } from '../../../dist/stream/host-files.js';
-import { dataPath, needsData } from '../../support/data.js';
 import { seededRandom } from '../../support/random.js';
+import { samplePath } from '../../support/samples.js';
 import { serve } from '../../support/server.js';
 import { faultyReplies } from './faults.js';
 import { gridIndex, inView, levelsShown, look, Stage } from './rig.js';
 
-const folder = dataPath('splats/converted/lod-with-env');
+const folder = samplePath('streamed');
 const CAMERA = look([0, 0, 4]);
 const readJson = (path) => JSON.parse(readFileSync(join(folder, path), 'utf8'));
 
@@ -32,12 +32,12 @@ async function start(t, intercept) {
   return { server, stage, add };
 }
 
-describe('streaming real files', needsData(), () => {
+describe('streaming from files', () => {
   test('a flight through a failing server keeps the budget and the cache limit, and leaves no hole', async (t) => {
     const grid = gridIndex({ columns: 8, counts: [256, 96, 32], fileSplats: 768, environment: 'env/meta.json' });
     const cacheBytes = 60_000;
     const environment = readJson('env/meta.json').count;
-    // Every file of the grid is the same real SOG.
+    // Every file of the grid is the same SOG.
     const fileOf = (url) =>
       url !== '/lod-meta.json' && join(folder, url.startsWith('/env') ? 'env' : '0_0', basename(url));
     const faults = faultyReplies(fileOf, { seed: 6, share: 0.06, mostDelayMs: 15 });

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { unzipSync } from 'fflate';
 import { convertSplats, readGaussians, writeSplats } from 'splatpack';
-import { dataPath, needsData } from '../../support/data.js';
 import { assertClose } from '../../support/gaussians.js';
 import { parsePly } from '../../support/ply.js';
 import { seededRandom } from '../../support/random.js';
@@ -93,18 +92,18 @@ test('one warning counts the clamped values of each attribute', async () => {
   assert.deepEqual(warnings, [{ code: 'values-clamped', path: '', message }]);
 });
 
-test('α above 1 is kept by PLY and SOG 3, and clamped with a warning by the rest', needsData(), async () => {
-  const path = dataPath('splats/converted/playbot5-quarter.ply');
-  const { opacities } = await readGaussians(path);
-  const peak = Math.max(...opacities);
-  assert.ok(peak > 1.1);
+test('α above 1 is kept by PLY and SOG 3, and clamped with a warning by the rest', async () => {
+  const scene = latticeScene(5, 0);
+  const peak = 1.75;
+  scene.opacities.set([1.25, peak]);
+  const source = await writeSplats(scene, { type: 'ply' });
   for (const options of [
     ...TYPES.map((type) => ({ type })),
     { type: 'sog', version: 3 },
     { type: 'ply', linearOpacity: false },
   ]) {
     const warnings = [];
-    const bytes = await convert(path, { ...options, onWarning: ({ message }) => warnings.push(message) });
+    const bytes = await convert(source, { ...options, onWarning: ({ message }) => warnings.push(message) });
     const most = options.version === 3 ? 1.5625 : options.type === 'ply' && !('linearOpacity' in options) ? peak : 1;
     assertClose([Math.max(...(await readGaussians(bytes, { type: options.type })).opacities)], [Math.min(most, peak)], {
       absolute: 0.007,

@@ -1,0 +1,91 @@
+// dist/cdn, on another origin than the page, with no bundler.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { assertPageWorks, assertShowsScene, runPage, serveScene } from '../support/hosts/scene.js';
+import { launchBrowser, needsBrowser } from '../support/browser.js';
+import { root } from '../support/data.js';
+import { installedPackage } from '../support/packed.js';
+import { serve } from '../support/server.js';
+
+const modules = join(installedPackage(), 'node_modules');
+const dist = join(modules, 'splatpack/dist');
+const AS_A_CDN = { 'access-control-allow-origin': '*', 'cache-control': 'max-age=3600' };
+
+/** The most files of ours that a page fetches before its first picture of a file on WebGL2. */
+const MOST_REQUESTS = { ply: 7, sog: 9 };
+
+describe('the entries for a CDN', needsBrowser(), () => {
+  let browser;
+  let scene;
+  before(async () => {
+    [browser, scene] = await Promise.all([launchBrowser(), serveScene()]);
+  });
+  after(() => Promise.all([browser.close(), scene.close()]));
+
+  /** Serves a page of `script`, on which each entry's name resolves to the CDN. */
+  async function servePage(t, script) {
+    const cdn = await serve({ '/': dist }, { headers: AS_A_CDN });
+    const imports = {
+      splatpack: `${cdn.url}/cdn/splatpack.js`,
+      ...Object.fromEntries(['webgl2', 'three'].map((name) => [`splatpack/${name}`, `${cdn.url}/cdn/${name}.js`])),
+      three: '/three/build/three.module.js',
+    };
+    const html = `<!doctype html><link rel="icon" href="data:,">
+      <script type="importmap">${JSON.stringify({ imports })}</script><script type="module">${script}</script>`;
+    const site = await serve(
+      { '/three/': join(modules, 'three'), '/': join(root, 'tests/support/hosts/app') },
+      { intercept: ({ url }, response) => url === '/' && response.writeHead(200, { 'content-type': 'text/html' }).end(html) },
+    );
+    t.after(() => Promise.all([cdn.close(), site.close()]));
+    return { url: site.url, cdn };
+  }
+
+  for (const [type, most] of Object.entries(MOST_REQUESTS)) {
+    test(`a first picture of a .${type} takes at most ${most} requests`, async (t) => {
+      const { url, cdn } = await servePage(
+        t,
+        `import { createSplatRenderer } from 'splatpack/webgl2';
+        import { draw } from './draw.js';
+        globalThis.run = (url) => draw(createSplatRenderer, url);`,
+      );
+      assertShowsScene(await runPage(browser, url, `${scene.url}scene.${type}`));
+      const bytes = cdn.requests.reduce((sum, path) => sum + gzipSync(readFileSync(join(dist, path))).length, 0);
+      t.diagnostic(`${bytes} bytes gzipped: ${cdn.requests.join(' ')}`);
+      assert.ok(cdn.requests.length <= most, cdn.requests.join(' '));
+    });
+  }
+
+  test('they read, write and draw as the package does', async (t) => {
+    const { url } = await servePage(t, "import './page.js';");
+    await assertPageWorks(browser, url, scene);
+  });
+
+  test("an engine's entry shares its state and its errors with the others", async (t) => {
+    const { url } = await servePage(
+      t,
+      `import { AssetError, configure } from 'splatpack';
+      import { SplatLoader } from 'splatpack/three';
+      globalThis.run = async (url) => {
+        configure({ wasmBase: 'data:,' });
+        const error = await new SplatLoader().loadAsync(url).catch((thrown) => thrown);
+        configure({ wasmBase: undefined });
+        return [error instanceof AssetError, error.code, (await new SplatLoader().loadAsync(url)).splats.count];
+      };`,
+    );
+    const outcome = await runPage(browser, url, `${scene.url}scene.ply`);
+    assert.deepEqual(outcome, [true, 'module-unavailable', scene.converted.inspected]);
+  });
+});
+
+test('each entry for a CDN exports what its entry of the package does', async () => {
+  const { exports } = JSON.parse(readFileSync(join(dist, '../package.json'), 'utf8'));
+  const namesIn = async (path) => Object.keys(await import(pathToFileURL(join(dist, path))));
+  for (const [subpath, target] of Object.entries(exports).filter(([, target]) => target.default)) {
+    const name = subpath.slice('./'.length) || 'splatpack';
+    assert.deepEqual(await namesIn(`cdn/${name}.js`), await namesIn(`../${target.default}`), name);
+  }
+});
