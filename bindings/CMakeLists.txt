@@ -10,10 +10,13 @@ endfunction()
 
 add_custom_target(mirrored_headers)
 mirror_header(accessor/rules Rule)
+mirror_header(edit/stages Measure)
+mirror_header(formats/ply/header Type)
 mirror_header(gltf/document Table Resource Kind View Accessor Usage Feature)
 mirror_header(lod/sight kRanks)
 mirror_header(lod/tree FileState Urgency kAnyLevel kHidden)
 mirror_header(splat/planes Layout PackedPlane)
+mirror_header(write/quantize Attribute)
 
 # Each .cpp here becomes one module: NAME.js, NAME.wasm and NAME.d.ts. The linker keeps only the core that it calls.
 file(GLOB modules CONFIGURE_DEPENDS *.cpp)

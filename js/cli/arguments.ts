@@ -23,47 +23,56 @@ export const READING_FLAGS = {
   quiet: { ...SWITCH, short: 'q' },
 } as const;
 
-function parse(args: string[], options: Flags) {
+export const toNumber = (text: string): number => Number(text.trim().replace(/inf(inity)?$/i, 'Infinity') || 'NaN');
+
+function tokenize(args: string[], options: Flags): Token[] {
+  // parseArgs would take the value in "--translate -1,0,0" for a flag.
+  const joined: string[] = [];
+  for (const arg of args) {
+    const takesValue = options[joined.at(-1)?.replace(/^--|.*/, '') ?? '']?.type === 'string';
+    joined.push(takesValue && /^-([\d.]|inf)/i.test(arg) ? `${joined.pop()}=${arg}` : arg);
+  }
   try {
-    return parseArgs({ args, options, allowPositionals: true, tokens: true });
+    return parseArgs({ args: joined, options, allowPositionals: true, tokens: true }).tokens.flatMap(
+      (token): Token[] => {
+        if (token.kind === 'option') return [{ flag: token.name, value: token.value }];
+        return token.kind === 'positional' ? [{ file: token.value }] : [];
+      },
+    );
   } catch (cause) {
     throw new UsageError(describe(cause).replace(/\.?(\. To specify|\n).*/s, '.'));
   }
 }
 
-/** A command's arguments. Each getter gives `undefined` for a flag that is absent. */
-export class Arguments<Name extends string> {
-  readonly files: string[];
-  readonly #values: Record<string, unknown>;
+/** A flag or a file, in its place on the line. */
+export type Token = { flag: string; value: string | undefined } | { file: string };
 
-  constructor(args: string[], flags: Record<Name, Flags[string]>) {
-    // parseArgs would take the value in "--translate -1,0,0" for a flag.
-    const joined: string[] = [];
-    for (const arg of args) {
-      const takesValue = flags[joined.at(-1)?.replace(/^--|.*/, '') as Name]?.type === 'string';
-      joined.push(takesValue && /^-([\d.]|inf)/i.test(arg) ? `${joined.pop()}=${arg}` : arg);
+/** Some flags and their values. Each getter gives `undefined` for a flag that is absent. */
+export class FlagValues<Name extends string> {
+  readonly #values = new Map<string, string | undefined>();
+
+  /** `cure` ends the message for a flag that is given twice: to keep only the last would silently do something else. */
+  constructor(tokens: readonly Token[], cure = '') {
+    for (const token of tokens) {
+      if ('file' in token) continue;
+      const isRepeated = token.value !== undefined && this.#values.has(token.flag);
+      if (isRepeated) throw new UsageError(`--${token.flag} can be given only once${cure}.`);
+      this.#values.set(token.flag, token.value);
     }
-    const { values, positionals, tokens } = parse(joined, flags);
-    // Some tools apply each --translate or --rotate in turn. Keeping only the last would silently do something else.
-    const given = tokens.flatMap((token) => (token.kind === 'option' && token.value !== undefined ? token.name : []));
-    const repeated = given.find((name, i) => given.indexOf(name) < i);
-    if (repeated) throw new UsageError(`--${repeated} can be given only once.`);
-    this.files = positionals;
-    this.#values = values;
   }
 
   has(name: Name): true | undefined {
-    return name in this.#values || undefined;
+    return this.#values.has(name) || undefined;
   }
 
   text(name: Name): string | undefined {
-    return this.#values[name] as string | undefined;
+    return this.#values.get(name);
   }
 
   /** Numbers with commas between them, as many as one of `lengths`. */
   numbers(name: Name, ...lengths: number[]): number[] | undefined {
     const text = this.text(name);
-    const numbers = text?.split(',').map((part) => Number(part.trim().replace(/inf(inity)?$/i, 'Infinity') || 'NaN'));
+    const numbers = text?.split(',').map(toNumber);
     if (!numbers || (lengths.includes(numbers.length) && !numbers.some(Number.isNaN))) return numbers;
     const wanted = lengths[0] === 1 ? 'a number' : `${lengths.join(' or ')} numbers with commas between them`;
     throw new UsageError(`--${name} takes ${wanted}, not "${text}".`);
@@ -75,6 +84,20 @@ export class Arguments<Name extends string> {
 
   axes(name: Name): Axes | undefined {
     return this.text(name)?.toUpperCase() as Axes | undefined;
+  }
+}
+
+/** A command's arguments. */
+export class Arguments<Name extends string> extends FlagValues<Name> {
+  readonly files: string[];
+  readonly tokens: Token[];
+
+  /** The flags of `ordered` mean something by their place, and are found only in `tokens`. */
+  constructor(args: string[], flags: Record<Name, Flags[string]>, ordered: Flags = {}) {
+    const tokens = tokenize(args, { ...flags, ...ordered });
+    super(tokens.filter((token) => 'flag' in token && !Object.hasOwn(ordered, token.flag)));
+    this.files = tokens.flatMap((token) => ('file' in token ? token.file : []));
+    this.tokens = tokens;
   }
 
   onlyFile(): string {

@@ -1,33 +1,24 @@
 import { basename, dirname, join, sep } from 'node:path';
 import {
   type ConvertSplatsOptions,
-  type EditOptions,
-  type LoadOptions,
   loadGltf,
   type Source,
   type SplatFileType,
-  type Vec3,
+  type WorkOptions,
   type WrittenFile,
-  writeStreamedSog,
 } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
-import { FILE_TYPES, writeFile } from '../splat/write/file.js';
-import { runWriter } from '../splat/write/writer.js';
+import type { Counts } from '../splat/edit/request.js';
+import { run as runWriter } from '../splat/edit/run.js';
+import { FILE_TYPES } from '../splat/write/file.js';
 import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
-import { expectLevels, isModel, rereadable } from './inputs.js';
+import { EDIT_FLAGS, editAmongInputs, editsOf, isEditToken } from './edit-flags.js';
+import { expectLevels, isAmong, isModel, rereadable } from './inputs.js';
 import { Output } from './output.js';
 import { formatBytes, printable, warn, withProgress } from './terminal.js';
 
-const EDIT_FLAGS = {
-  crop: TEXT,
-  'drop-invisible': SWITCH,
-  'min-opacity': TEXT,
-  scale: TEXT,
-  rotate: TEXT,
-  translate: TEXT,
-  axes: TEXT,
-  'max-sh-degree': TEXT,
-};
+/** These hold for every step. */
+const SCENE_FLAGS = { upright: SWITCH, axes: TEXT, 'max-sh-degree': TEXT };
 
 /** What can be written: a splat file type, a SOG as loose files, a streamed SOG, or a repacked glTF. */
 type Kind = SplatFileType | 'sog-folder' | 'streamed-sog' | 'model';
@@ -39,6 +30,8 @@ const KIND_FLAGS = {
   'format-version': { ...TEXT, kinds: ['spz', ...SOG_KINDS] },
   'compression-level': { ...TEXT, kinds: ['spz', 'ksplat'] },
   'sh-bits': { ...TEXT, kinds: ['spz'] },
+  'ply-axes': { ...SWITCH, kinds: ['spz'] },
+  'inria-layout': { ...SWITCH, kinds: ['ply'] },
   'palette-size': { ...TEXT, kinds: SOG_KINDS },
   'linear-opacity': { ...SWITCH, kinds: ['ply'] },
   'no-linear-opacity': { ...SWITCH, kinds: ['ply'] },
@@ -50,7 +43,7 @@ const KIND_FLAGS = {
 
 const FLAGS = {
   ...READING_FLAGS,
-  ...EDIT_FLAGS,
+  ...SCENE_FLAGS,
   ...KIND_FLAGS,
   force: { ...SWITCH, short: 'f' },
   type: TEXT,
@@ -58,7 +51,7 @@ const FLAGS = {
 
 type Flag = keyof typeof FLAGS;
 
-const SPLAT_FLAGS = [...Object.keys(EDIT_FLAGS), 'source-type', 'source-axes', 'gltf-scale', 'ply-values'] as Flag[];
+const SPLAT_FLAGS = [...Object.keys(SCENE_FLAGS), 'source-type', 'source-axes', 'gltf-scale', 'ply-values'] as Flag[];
 
 function kindOfName(path: string): Kind {
   const name = basename(path).toLowerCase();
@@ -80,7 +73,7 @@ function kindAskedFor(args: Arguments<Flag>, path: string): Kind {
 }
 
 function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
-  const splatFlag = SPLAT_FLAGS.find((flag) => args.has(flag));
+  const splatFlag = args.tokens.find(isEditToken)?.flag ?? SPLAT_FLAGS.find((flag) => args.has(flag));
   if (kind === 'model' && splatFlag) throw new UsageError(`--${splatFlag} is for splats, and this glTF has none.`);
   if (args.has('linear-opacity') && args.has('no-linear-opacity'))
     throw new UsageError('--linear-opacity and --no-linear-opacity contradict each other.');
@@ -91,35 +84,17 @@ function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
   }
 }
 
-/** About X, then Y, then Z, which stay where they are. */
-function quaternionOf(degrees: number[]): EditOptions['rotate'] {
-  const [[sx, cx], [sy, cy], [sz, cz]] = degrees.map((d) => [
-    Math.sin((d * Math.PI) / 360),
-    Math.cos((d * Math.PI) / 360),
-  ]);
-  return [
-    sx * cy * cz - cx * sy * sz,
-    cx * sy * cz + sx * cy * sz,
-    cx * cy * sz - sx * sy * cz,
-    cx * cy * cz + sx * sy * sz,
-  ];
-}
-
 function splatOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'> {
-  const crop = args.numbers('crop', 6);
-  const rotate = args.numbers('rotate', 3, 4);
   return {
     ...readingOptions(args),
-    crop: crop && { min: crop.slice(0, 3) as Vec3, max: crop.slice(3) as Vec3 },
-    dropInvisible: args.number('min-opacity') ?? args.has('drop-invisible'),
-    scale: args.number('scale'),
-    rotate: rotate?.length === 3 ? quaternionOf(rotate) : (rotate as EditOptions['rotate']),
-    translate: args.numbers('translate', 3) as Vec3 | undefined,
+    upright: args.has('upright'),
     axes: args.axes('axes'),
     maxShDegree: args.number('max-sh-degree'),
     version: args.number('format-version') as ConvertSplatsOptions['version'],
     compressionLevel: args.number('compression-level'),
     shBits: args.number('sh-bits'),
+    plyAxes: args.has('ply-axes'),
+    inriaLayout: args.has('inria-layout'),
     paletteSize: args.number('palette-size'),
     linearOpacity: args.has('linear-opacity') ?? (args.has('no-linear-opacity') && false),
   };
@@ -131,27 +106,37 @@ async function* produce(
   inputs: Source[],
   name: string,
   args: Arguments<Flag>,
-  watching: LoadOptions,
+  { onCounts, ...watching }: WorkOptions & { onCounts(counts: Counts): void },
 ): AsyncGenerator<WrittenFile> {
-  const options = { ...splatOptions(args), ...watching };
+  const { own, whole } = editsOf(args.tokens, args.files.slice(0, -1));
+  const edited = inputs.map((source, i) => ({ source, edits: own[i] }));
+  const options = { ...splatOptions(args), ...watching, edits: whole };
+  const extras = { onCounts, allCores: SOG_KINDS.includes(kind) };
   if (kind === 'model') {
     const gltf = await loadGltf(inputs[0], { ...watching, root: options.root, strict: options.strict });
     yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') ?? false }) };
   } else if (kind === 'streamed-sog') {
     const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
     const environment = args.text('environment') ?? (args.has('no-environment') ? false : undefined);
-    yield* writeStreamedSog(inputs, { ...options, environment, leafSplats, fileSplats });
+    yield* runWriter(kind, edited, { ...options, environment, leafSplats, fileSplats }, extras);
   } else if (kind === 'sog-folder') {
-    const { folderWriter } = await import('../splat/write/sog.js');
-    yield* runWriter(inputs, options, folderWriter(options));
+    yield* runWriter(kind, edited, options, extras);
   } else {
     // This is convertSplats without its ReadableStream, whose code Node takes a noticeable time to load.
-    for await (const bytes of writeFile(inputs, { ...options, type: kind })) yield { path: name, bytes };
+    for await (const bytes of runWriter('file', edited, { ...options, type: kind }, extras))
+      yield { path: name, bytes };
   }
 }
 
+function summary(target: string, bytes: number, counts: Counts | undefined): string {
+  // toLocaleString would take longer to start than a small file takes to convert.
+  const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+  const splats = counts ? `; ${grouped(counts.read)} splats in, ${grouped(counts.written)} out` : '';
+  return printable(`Wrote ${target}: ${formatBytes(bytes)}${splats}`);
+}
+
 export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, FLAGS);
+  const args = new Arguments(argv, FLAGS, EDIT_FLAGS);
   if (args.files.length < 2) throw new UsageError('Name at least one input, and then the output.');
   const inputs: Source[] = args.files.slice(0, -1);
   const target = args.files[inputs.length];
@@ -166,20 +151,30 @@ export async function run(argv: string[]): Promise<number> {
   }
   checkFlags(args, kind, target);
   await expectLevels(args, args.files.slice(0, -1));
+  const misplaced = editAmongInputs(args.tokens);
+  if (misplaced)
+    console.error(`warning: --${misplaced} applies to every input. For one alone, put --for INPUT before it.`);
+  let counts: Counts | undefined;
+  const onCounts = (given: Counts): void => {
+    counts = given;
+  };
   const output = new Output(args.has('force') ?? false);
   output.check(target);
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
-      const watching = { onProgress, onWarning: warn };
+      const watching = { onProgress, onWarning: warn, onCounts };
       for await (const { path, bytes } of produce(kind, inputs, basename(target), args, watching)) {
         // The SOG writers name their main file in lower case, whatever was asked for.
         output.write(path === basename(target).toLowerCase() ? target : join(dirname(target), path), bytes);
       }
     });
+    if (counts?.written === 0 && isAmong(target, args.files.slice(0, -1))) {
+      throw new Error(`The result has no splats, so the input "${target}" was left as it is.`);
+    }
     output.commit();
   } finally {
     output.discard();
   }
-  if (!args.has('quiet')) console.error(printable(`Wrote ${target}: ${formatBytes(output.bytes)}`));
+  if (!args.has('quiet')) console.error(summary(target, output.bytes, counts));
   return 0;
 }

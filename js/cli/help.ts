@@ -39,19 +39,31 @@ ${READING}`,
 Converts splats, merging several inputs. The name of OUT gives its type:
 .ply, .compressed.ply, .spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose
 files) or lod-meta.json (a streamed SOG, whose levels are the inputs, finest first).
+A lod-meta.json that is the one input of another keeps its levels and its environment.
 A glTF without splats is repacked as a plain .glb.
 
   -f, --force            Overwrite files that exist
   --type TYPE            ply, compressed-ply, spz, splat, ksplat, sog or glb, whatever OUT's name
   --sparse               glTF: store accessors sparse wherever that is smaller
 
-Edits, in the first input's own numbers, and made in this order:
+Edits, in the first input's own numbers. Within a step they are made in this order:
   --crop x,y,z,X,Y,Z     Keep centres from the least corner to the greatest; "inf" is allowed
+  --crop-sphere X,Y,Z,R  Keep centres within R of a point
+  --erase x,y,z,X,Y,Z    Drop the centres in a box
+  --erase-sphere X,Y,Z,R  Drop those in a sphere
+  --filter COLUMN=A..B   Keep splats with a value in this range: size=..0.5, y=0.., segment_id!=3
   --drop-invisible       Drop invalid splats, and those with an opacity under 1/255
   --min-opacity A        The same, with another threshold
   --scale S              Scale about the origin
   --rotate X,Y,Z         Turn by degrees about X, then Y, then Z; or give a quaternion x,y,z,w
   --translate X,Y,Z      Shift
+
+Steps, made in the order of the line:
+  --for INPUT            Start a step for one input alone, by its name or its place from 1
+  --then                 Start a further step for the whole scene
+  --upright              State every edit as the scene is drawn, with Y up
+
+After the last step:
   --axes XYZ             Write these axes, not the ones that the type is known by
   --max-sh-degree N      Drop SH above this degree
 
@@ -59,8 +71,10 @@ Types:
   --format-version N     SPZ: 4 (default) or 3. SOG: 2 (default) or 3
   --compression-level N  SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2
   --sh-bits N            SPZ: bits kept of each SH value, 1 to 8
+  --ply-axes             SPZ: PLY's numbers and no record of axes, for Babylon and splat-transform
   --palette-size N       SOG: the most entries in the SH palette
   --linear-opacity       PLY: always add opacity_linear; --no-linear-opacity: never
+  --inria-layout         PLY: the original trainer's 62 floats and nothing else
   --environment FILE     Streamed SOG: a scene that is drawn at every level
   --leaf-splats N        Streamed SOG: splats in a leaf (default 8192)
   --file-splats N        Streamed SOG: splats in a file (default 262144)

@@ -2,6 +2,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { AssetError, type Source } from '../node/index.js';
+import { localPath } from '../node/local-file.js';
 import { withInput } from '../runtime/input.js';
 import { type Arguments, type READING_FLAGS, UsageError } from './arguments.js';
 
@@ -14,6 +15,16 @@ function isPipe(path: string): boolean {
     // A URL, or a file that the command will report.
     return false;
   }
+}
+
+/** Whether a file is one of the inputs, by whatever name or link. */
+export function isAmong(path: string, inputs: readonly string[]): boolean {
+  const identityOf = (local: string | undefined): string | undefined => {
+    const stats = local === undefined ? undefined : statSync(local, { bigint: true, throwIfNoEntry: false });
+    return stats && `${stats.dev} ${stats.ino}`;
+  };
+  const identity = identityOf(path);
+  return identity !== undefined && inputs.some((input) => identityOf(localPath(input)) === identity);
 }
 
 /** A pipe can be read only once, so its bytes are kept. */

@@ -1,5 +1,5 @@
 // All that the command line prints of a file's text goes through `printable`.
-import type { Problem, Progress } from '../node/index.js';
+import type { Problem, WriteProgress } from '../node/index.js';
 import { withFlagNames } from './flag-names.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
@@ -32,14 +32,14 @@ export function warn(problem: Problem, severity = 'warning'): void {
 export async function withProgress<T>(
   isQuiet: boolean | undefined,
   afterReading: string,
-  work: (onProgress: (progress: Progress) => void) => Promise<T>,
+  work: (onProgress: (progress: WriteProgress) => void) => Promise<T>,
 ): Promise<T> {
   if (isQuiet || !process.stderr.isTTY) return work(() => {});
   let shown = '';
-  const draw = ({ loaded, total }: Progress): void => {
-    const share = total ? loaded / total : 0;
+  const draw = ({ loaded, total, encoded }: WriteProgress): void => {
+    const share = encoded ?? (total ? loaded / total : 0);
     const bar = '#'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '-');
-    const state = share < 1 ? 'reading' : afterReading;
+    const state = share < 1 && encoded === undefined ? 'reading' : afterReading;
     const line = total ? `[${bar}] ${Math.floor(100 * share)}% ${state}` : `${formatBytes(loaded)} read`;
     if (line !== shown) process.stderr.write(CLEAR_LINE + line);
     shown = line;

@@ -1,11 +1,7 @@
-import { AssetError, allocate } from '../runtime/errors.js';
-import { padTo4 } from './components.js';
-import { BIN_CHUNK, GLB_MAGIC, JSON_CHUNK } from './container.js';
+import { allocate } from '../runtime/errors.js';
+import { frameGlb } from './glb-frame.js';
 import type { BufferViewJson, GltfJson } from './json-types.js';
 
-const HEADER_BYTES = 12;
-const CHUNK_HEADER_BYTES = 8;
-const SPACE = 0x20;
 /** Tables of 64-bit numbers, such as EXT_structural_metadata's, must start on 8 bytes. */
 const VIEW_ALIGNMENT = 8;
 
@@ -54,25 +50,11 @@ export function packGlb(json: GltfJson, views: readonly PackedView[]): Uint8Arra
   });
   const buffers = [{ ...json.buffers?.[0], uri: undefined, byteLength }];
   const tables = views.length > 0 ? { buffers, bufferViews } : { buffers: undefined, bufferViews: undefined };
-  let text: Uint8Array;
-  try {
-    text = new TextEncoder().encode(JSON.stringify({ ...json, ...tables }));
-  } catch (cause) {
-    throw new AssetError('limit-exceeded', '', 'The JSON is too long or too deep to write.', { cause });
-  }
-
-  const textStart = HEADER_BYTES + CHUNK_HEADER_BYTES;
-  const textEnd = textStart + padTo4(text.length);
-  const binStart = textEnd + CHUNK_HEADER_BYTES;
-  const total = views.length > 0 ? binStart + padTo4(byteLength) : textEnd;
-  if (total >= 2 ** 32) throw new AssetError('limit-exceeded', '', `A GLB holds 4 GiB, and this needs ${total} bytes.`);
-  const glb = allocate<Uint8Array<ArrayBuffer>>(Uint8Array, total);
-  const words = new Uint32Array(glb.buffer);
-  words.set([GLB_MAGIC, 2, total, textEnd - textStart, JSON_CHUNK]);
-  glb.fill(SPACE, textStart + text.length, textEnd).set(text, textStart);
-  if (views.length > 0) words.set([total - binStart, BIN_CHUNK], textEnd / 4);
+  const { head, size } = frameGlb({ ...json, ...tables }, byteLength);
+  const glb = allocate<Uint8Array<ArrayBuffer>>(Uint8Array, size);
+  glb.set(head);
   views.forEach(({ parts }, index) => {
-    for (const { offset, bytes } of parts) glb.set(bytes, binStart + bufferViews[index].byteOffset + offset);
+    for (const { offset, bytes } of parts) glb.set(bytes, head.length + bufferViews[index].byteOffset + offset);
   });
   return glb;
 }

@@ -47,6 +47,8 @@ export type ProblemCode =
   | 'values-clamped'
   | 'sh-dropped'
   | 'precision-lost'
+  | 'data-dropped'
+  | 'empty-result'
   | 'legacy-format'
   | 'sparse-unsorted'
   | 'misaligned'

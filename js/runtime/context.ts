@@ -26,6 +26,8 @@ export class LoadContext {
   readonly limits: Limits;
   readonly signal: AbortSignal | undefined;
   readonly strict: boolean;
+  /** For messages: the option that names a file's type. A conversion has another, since its `type` is the output's. */
+  typeOption = 'type';
   readonly #options: LoadOptions;
   #loaded = 0;
   #expected = 0;

@@ -80,6 +80,11 @@ export class WasmJob<Api extends EmscriptenModule> {
     new Uint8Array(target.buffer, target.byteOffset + byteOffset, byteLength).set(bytes);
   }
 
+  /** Copies `byteLength` bytes of the heap into another job's. */
+  copyTo(other: WasmJob<EmscriptenModule>, from: number, to: number, byteLength: number): void {
+    other.write(to, this.api.HEAPU8.subarray(from, from + byteLength));
+  }
+
   /** A copy of `byteLength` bytes of the heap. */
   copy(address: number, byteLength: number): ArrayBuffer {
     // Unlike slice(), the constructor does not zero its memory first.

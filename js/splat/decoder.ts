@@ -2,7 +2,7 @@ import type { LoadContext } from '../runtime/context.js';
 import { startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 import type { DecodedHeader } from './planes.js';
 import type { FileFacts, OpenScene, SinkApi } from './reader.js';
-import { boundsOf, planSink, Sink, type SinkPlan } from './sink.js';
+import { boundsOf, checkPacking, planSink, Sink, type SinkPlan } from './sink.js';
 import type { Target } from './target.js';
 import type { Bounds, SplatFileType } from './types.js';
 
@@ -76,6 +76,7 @@ export class Decoder {
     this.checkOutputSize();
     const planes = await this.sink.drainWhole(this.scene.batches, this.header.count, this.#context);
     warnOfInvalid(this.#context, this.sink.tally.invalid, this.header.count);
+    await checkPacking(this.header, [this.sink.tally], this.#context);
     return planes;
   }
 

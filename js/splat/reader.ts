@@ -29,6 +29,8 @@ export interface FileFacts {
   lod?: LodFacts;
   /** Whether a glTF has primitives that are not splats. */
   hasMeshes?: boolean | undefined;
+  /** A PLY's header as it was read, for a conversion to find further columns in. */
+  plyHeader?: Uint8Array;
 }
 
 /** Compressed bytes that decode without the rest of their file. Plain data, so that it can go to a worker. */

@@ -34,7 +34,7 @@ const LAZY: Partial<Record<Kind, () => Promise<{ reader: SplatReader }>>> = {
 /** What a file is. `type` outranks its first bytes, and so does a name that ends in .splat or .ksplat, if it can be true. */
 export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind | undefined> {
   const isType = type === undefined || Object.hasOwn(KINDS_OF_TYPE, type);
-  expectArgument(isType, `type must be one of ${Object.keys(KINDS_OF_TYPE).join(', ')}.`);
+  expectArgument(isType, `${input.context.typeOption} must be one of ${Object.keys(KINDS_OF_TYPE).join(', ')}.`);
   const signature = sniff(await input.peek(SNIFF_BYTES));
   const named = type ?? /\.(k?splat)$/i.exec(input.name ?? '')?.[1].toLowerCase();
   if (named === 'splat' || named === 'ksplat') {
@@ -42,7 +42,11 @@ export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind 
     return (await importFeature(import('./formats/misnamed.js'))).settleKind(input, named, signature);
   }
   if (!type || KINDS_OF_TYPE[type].includes(signature as Kind)) return signature;
-  throw new AssetError('wrong-type', '', `The file does not start as the type '${type}' does. Leave type out.`);
+  throw new AssetError(
+    'wrong-type',
+    '',
+    `The file does not start as the type '${type}' does. Leave ${input.context.typeOption} out.`,
+  );
 }
 
 export async function chooseReader(input: Input, options: ReadOptions): Promise<SplatReader> {

@@ -1,4 +1,5 @@
 // Where readers leave their splats: src/splat/sink.hpp, and the copies out of its window.
+import { importFeature } from '../runtime/compile.js';
 import type { LoadContext } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
 import { platform } from '../runtime/platform.js';
@@ -36,12 +37,21 @@ export interface Tally {
   /** The least corner of the centres, then the greatest. Infinite while there are none. */
   corners: Float32Array;
   invalid: number;
+  /** Splats that the tight layout can move by more than their size. */
+  coarse: number;
 }
 
 export function boundsOf(tallies: readonly Tally[]): Bounds {
   const [a, b, c] = [0, 1, 2].map((i) => Math.min(...tallies.map(({ corners }) => corners[i])));
   const [d, e, f] = [3, 4, 5].map((i) => Math.max(...tallies.map(({ corners }) => corners[i])));
   return a <= d ? { min: [a, b, c], max: [d, e, f] } : { min: [0, 0, 0], max: [0, 0, 0] };
+}
+
+/** Warns if packing has moved splats far. Only tight can, so only it fetches the code that decides. */
+export async function checkPacking(header: DecodedHeader, tallies: readonly Tally[], context: LoadContext) {
+  const coarse = tallies.reduce((sum, tally) => sum + tally.coarse, 0);
+  if (coarse > 0)
+    (await importFeature(import('./tight-drift.js'))).warnOfCoarse(header, boundsOf(tallies), coarse, context);
 }
 
 export class Sink {
@@ -68,7 +78,7 @@ export class Sink {
 
   get tally(): Tally {
     const corners = new Float32Array(this.#job.copy(this.#sink.boundsAddress(), 24));
-    return { corners, invalid: this.#sink.invalidCount() };
+    return { corners, invalid: this.#sink.invalidCount(), coarse: this.#sink.coarseCount() };
   }
 
   /** Copies splats `from` to `to` of the window into `planes`, from splat `at` on. */

@@ -13,6 +13,8 @@ import { root, slashed } from './shell.js';
 const FIRST = ['worker/serve.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
 const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
+/** Every page that starts a worker gets the name of each chunk, so the writers are one. */
+const FOR_WRITING = /^(splat\/(edit|write)\/|gltf\/glb-frame|codecs\/(zip|\w+-encode)|wasm\/(write|edit|formats))/;
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
@@ -96,7 +98,7 @@ export async function bundleWorker() {
       chunkFileNames: '[name].js',
       codeSplitting: {
         includeDependenciesRecursively: false,
-        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT)],
+        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT), group('writing', FOR_WRITING)],
       },
     },
   });

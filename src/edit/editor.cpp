@@ -1,109 +1,151 @@
 #include "edit/editor.hpp"
 
-#include <cmath>
-#include <cstring>
-
-#include "core/bytes.hpp"
 #include "splat/layouts.hpp"
+#include "splat/rows.hpp"
+#include "splat/sanitize.hpp"
 
 namespace splatpack {
 namespace {
 
-bool isInside(const Bounds& box, const Vec3& point) {
-  for (size_t axis = 0; axis < 3; ++axis) {
-    if (!(point[axis] >= box.min[axis] && point[axis] <= box.max[axis])) return false;
+void fillSpareLanes(Block& block) {
+  for (size_t splat = block.count; splat < roundUp<size_t>(block.count, 4); ++splat) {
+    block.forEachColumn([=](Column& column) { column[splat] = 0; });
+    block.rotation[3][splat] = block.opacity[splat] = 1;
   }
-  return true;
 }
 
-bool allFinite(const uint8_t* floats, size_t bytes) {
-  bool finite = true;
-  for (size_t at = 0; at < bytes; at += sizeof(float)) finite &= std::isfinite(load<float>(floats + at));
-  return finite;
+void measureRounding(const EditBlock& block, Drift& drift) {
+  for (size_t i = 0; i < block.count; i += 4) {
+    Lanes<3> errors;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const auto error = [&](size_t splat) {
+        return splat < block.count ? static_cast<float>(block.exact_position[axis][splat] - block.position[axis][splat])
+                                   : 0;
+      };
+      errors[axis] = {error(i), error(i + 1), error(i + 2), error(i + 3)};
+    }
+    const Int4 is_finite = abs(errors[0] + errors[1] + errors[2]) < kInfinity;
+    drift.add(errors, block.logSize(i), block.isVisible(i) & is_finite);
+  }
 }
 
-bool isKept(const Edits& edits, const PlaneWindow& window, const PlanePointers& splat) {
-  if (edits.crop && !isInside(*edits.crop, load<Vec3>(splat[kPositionsPlane]))) return false;
-  if (!edits.min_opacity) return true;
-  bool visible = load<float>(splat[kOpacitiesPlane]) >= *edits.min_opacity;
-  for (size_t plane = 0; plane < kMaxPlanes; ++plane)
-    visible = visible && allFinite(splat[plane], window.stride(plane));
-  return visible;
-}
+size_t furtherBytes(const EditBlock& block) { return block.count * block.further_count * sizeof(double); }
 
 }  // namespace
 
-Status Editor::open(int sh_degree) {
-  SPLATPACK_TRY(block_.setShDegree(sh_degree));
-  return output_.allocate(Layout::kFloats, sh_degree);
-}
-
-Status Editor::startInput(int sh_degree, const Edits& edits) {
-  if (edits.transform && shDegree() > kMaxRotatedShDegree) {
-    return Problem{code::kUnsupportedFeature, "",
-                   text({"SH above degree ", kMaxRotatedShDegree, " cannot be moved. Lower it with maxShDegree."})};
+Status Editor::open(int sh_degree, size_t further_count) {
+  sh_degree_ = sh_degree;
+  for (EditBlock& block : blocks_) {
+    block.further_count = further_count;
+    SPLATPACK_TRY(block.setShDegree(sh_degree));
+    SPLATPACK_TRY(block.further.allocate(kBlockSplats * further_count));
   }
-  edits_ = edits;
-  selects_ = edits.crop || edits.min_opacity || sh_degree != shDegree();
-  return selects_ ? input_.allocate(Layout::kFloats, sh_degree) : Status{};
+  return packed_.allocate(kWindowBlocks *
+                          (packedBlockBytes(sh_degree) + kBlockSplats * further_count * sizeof(double)));
 }
 
-size_t Editor::apply(size_t count) {
-  const size_t kept = selects_ ? select(count) : count;
-  if (edits_.transform) transform(*edits_.transform, kept);
-  return kept;
+EditBlock& Editor::startBlock(int sh_degree) {
+  EditBlock& block = blocks_[block_count_++];
+  block.sh_degree = sh_degree;
+  block.is_sanitized = true;
+  block.has_exact_position = block.is_wide = block.has_scale = false;
+  std::ranges::fill(block.further.span(), 0.0);
+  return block;
 }
 
-size_t Editor::select(size_t count) {
-  size_t kept = 0;
-  for (size_t splat = 0; splat < count; ++splat) {
-    const PlanePointers from = input_.at(splat);
-    if (!isKept(edits_, input_, from)) continue;
-    const PlanePointers to = output_.at(kept++);
-    for (size_t plane = 0; plane < kMaxPlanes; ++plane) {
-      // SH goes coefficient by coefficient here, so a lower degree is a prefix of a higher one.
-      const size_t shared = std::min(input_.stride(plane), output_.stride(plane));
-      for (size_t at = 0; at < shared; at += 16) Float4::load(from[plane] + at).store(to[plane] + at);
-      for (size_t at = shared; at < output_.stride(plane); at += 16) Float4(0.0F).store(to[plane] + at);
-    }
+size_t Editor::unpack(size_t bytes, int sh_degree) {
+  size_t count = 0;
+  block_count_ = 0;
+  for (size_t at = 0; at < bytes;) {
+    EditBlock& block = startBlock(sh_degree);
+    at += unpackBlock(&packed_[at], block);
+    block.padSh(sh_degree_);
+    count += block.count;
   }
-  return kept;
+  return count;
 }
 
-void Editor::transform(const Similarity& similarity, size_t count) {
-  // Encoding spills past a block's end, into splats that are still to be read, so their first bytes are put back.
-  constexpr size_t kSpillBytes = 64;
-  uint8_t spilled[kMaxPlanes][kSpillBytes];
-  uint8_t unused_scales[kBlockSplats * sizeof(Vec3) + kSpillBytes];
+Status Editor::openArrays(int sh_degree, int kept_degree) {
+  arrays_kept_degree_ = kept_degree;
+  arrays_sh_degree_ = sh_degree;
+  return arrays_.allocate(Layout::kFloats, sh_degree);
+}
+
+void Editor::takeArrays(size_t count) {
+  block_count_ = 0;
   for (size_t first = 0; first < count; first += kBlockSplats) {
-    block_.count = std::min(kBlockSplats, count - first);
-    PlanePointers planes = output_.at(first);
-    const PlanePointers next = output_.at(first + block_.count);
-    decodeFloats(planes, shDegree(), block_);
-    replaceZeroRotations(block_);
-    similarity.apply(block_);
-    planes[kScalesPlane] = unused_scales;
-    for (size_t plane = 0; plane < kMaxPlanes; ++plane) std::memcpy(spilled[plane], next[plane], kSpillBytes);
-    encodeFloats(block_, planes);
-    for (size_t plane = 0; plane < kMaxPlanes; ++plane) std::memcpy(next[plane], spilled[plane], kSpillBytes);
+    const PlanePointers planes = arrays_.at(first);
+    EditBlock& block = startBlock(arrays_sh_degree_);
+    block.count = std::min(kBlockSplats, count - first);
+    // A NaN makes a splat invalid even in a degree that is dropped.
+    block.sh_rows = planes[kShPlane];
+    block.sh_stride = arrays_.stride(kShPlane);
+    measureSh(block);
+
+    block.sh_degree = arrays_kept_degree_;
+    decodeFloats(planes, arrays_sh_degree_, block);
+    block.padSh(sh_degree_);
+    for (size_t i = 0; i < block.count; i += 4) block.scale.store(i, loadTriples(planes[kScalesPlane] + 12 * i));
+    block.has_scale = true;
+    block.is_sanitized = false;
   }
-  uint8_t* scales = output_.at(0)[kScalesPlane];
-  for (size_t at = 0; at < count * sizeof(Vec3); at += 16)
-    (Float4::load(scales + at) * edits_.scale).store(scales + at);
 }
 
-size_t Editor::loadSanitized(size_t first, size_t count) {
-  block_.count = count;
-  decodeFloats(output_.at(first), shDegree(), block_);
-  for (size_t splat = count; splat < roundUp<size_t>(count, 4); ++splat) {
-    for (size_t axis = 0; axis < 3; ++axis) {
-      block_.position[axis][splat] = block_.rotation[axis][splat] = 0;
-      block_.log_scale[axis][splat] = block_.color[axis][splat] = 0;
-    }
-    block_.rotation[3][splat] = block_.opacity[splat] = 1;
+void Editor::apply(Edits& edits) {
+  for (EditBlock& block : blocks()) {
+    for (stages::Stage& stage : edits) stage(block);
   }
-  HiddenSplats hidden;
-  return sanitize(block_, hidden);
+}
+
+size_t Editor::finish(bool sanitizes) {
+  size_t count = 0;
+  for (EditBlock& block : blocks()) {
+    fillSpareLanes(block);
+    if (block.has_exact_position) measureRounding(block, rounding_);
+    HiddenSplats hidden;
+    if (sanitizes && !block.is_sanitized) invalid_count_ += sanitize(block, hidden);
+    count += block.count;
+  }
+  return count;
+}
+
+Status Editor::save() {
+  if (saved_.size() == 0) SPLATPACK_TRY(saved_.allocate(packed_.size()));
+  saved_bytes_ = 0;
+  for (EditBlock& block : blocks()) {
+    saved_bytes_ += packBlock(block, &saved_[saved_bytes_]);
+    std::memcpy(&saved_[saved_bytes_], block.further.data(), furtherBytes(block));
+    saved_bytes_ += furtherBytes(block);
+  }
+  return {};
+}
+
+void Editor::restore(size_t bytes) {
+  block_count_ = 0;
+  for (size_t at = 0; at < bytes;) {
+    EditBlock& block = startBlock(sh_degree_);
+    at += unpackBlock(&packed_[at], block);
+    std::memcpy(block.further.data(), &packed_[at], furtherBytes(block));
+    at += furtherBytes(block);
+    fillSpareLanes(block);
+  }
+}
+
+void Editor::giveArrays() {
+  size_t first = 0;
+  for (const EditBlock& block : blocks()) {
+    const PlanePointers planes = result_.at(first);
+    encodeFloats(block, planes);
+    for (size_t i = 0; block.has_scale && i < block.count; i += 4) {
+      storeTriples(planes[kScalesPlane] + 12 * i, block.scale.load(i));
+    }
+    first += block.count;
+  }
+}
+
+void Editor::startPass() {
+  invalid_count_ = 0;
+  rounding_ = {};
 }
 
 }  // namespace splatpack

@@ -1,62 +1,73 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
+#include <vector>
 
-#include "splat/planes.hpp"
-#include "splat/sanitize.hpp"
-#include "splat/similarity.hpp"
+#include "edit/stages.hpp"
+#include "splat/drift.hpp"
+#include "splat/packed_block.hpp"
 
 namespace splatpack {
 
-/// What to do to the splats of one input, in this order.
-struct Edits {
-  /// Keeps splats whose centres lie in this box, its faces included.
-  std::optional<Bounds> crop;
-  /// Keeps splats that are valid and at least this opaque.
-  std::optional<float> min_opacity;
-  std::optional<Similarity> transform;
-  /// The transform's own. Sizes are multiplied by it directly, since a trip through their logarithms would round them.
-  float scale = 1;
-};
+/// Stages, in the order that blocks pass them.
+using Edits = std::vector<stages::Stage>;
 
-/// Edits batches of float planes on their way from one window to another. Values that no edit touches keep their bits.
+/// Holds one batch of a scene as blocks, between a reader and a writer.
+///
+/// A batch comes from `unpack` or `takeArrays`, passes any number of `apply`, and after `finish` is in `blocks()`.
 class Editor {
  public:
-  /// `sh_degree` is the output's. SH of any other degree is cut, or padded with zeros.
-  Status open(int sh_degree);
-  Status startInput(int sh_degree, const Edits& edits);
+  /// Every block gets this SH degree, and this many further columns.
+  Status open(int sh_degree, size_t further_count);
+  int shDegree() const { return sh_degree_; }
+  size_t furtherCount() const { return blocks_[0].further_count; }
 
-  /// The same window as `output()` when there is nothing to leave out or to pad.
-  PlaneWindow& input() { return selects_ ? input_ : output_; }
-  PlaneWindow& output() { return output_; }
-  int shDegree() const { return block_.sh_degree; }
+  /// Has room for what a sink of blocks gives at once, or what `save` does.
+  uint8_t* packed() { return packed_.data(); }
+  /// Takes a sink's blocks, whose degree is at most the editor's, from `packed()`. Returns how many splats they have.
+  size_t unpack(size_t bytes, int sh_degree);
 
-  /// Takes the first `count` splats of `input()`, and says how many it left at the start of `output()`.
-  size_t apply(size_t count);
+  /// Makes `arrays()` a window for float planes of any degree, of which `kept_degree` is taken: the editor's at most.
+  Status openArrays(int sh_degree, int kept_degree);
+  PlaneWindow& arrays() { return arrays_; }
+  void takeArrays(size_t count);
 
-  /// Hands the first `count` splats of `output()` to `take` as sanitized blocks. Returns how many had to be hidden.
-  /// Lanes past a block's count hold a splat that every file type can store.
-  template <typename Take>
-  size_t readBlocks(size_t count, const Take& take) {
-    size_t hidden = 0;
-    for (size_t first = 0; first < count; first += kBlockSplats) {
-      hidden += loadSanitized(first, std::min(kBlockSplats, count - first));
-      take(std::as_const(block_));
-    }
-    return hidden;
-  }
+  void apply(Edits& edits);
+
+  /// Returns how many splats are left. Lanes past a block's count get a splat that every file type can store.
+  size_t finish(bool sanitizes);
+  std::span<EditBlock> blocks() { return {blocks_.data(), block_count_}; }
+
+  /// Leaves the finished batch in `saved()`, for `restore` to take from `packed()` later.
+  Status save();
+  Bytes saved() const { return saved_.span().first(saved_bytes_); }
+  void restore(size_t bytes);
+
+  /// Makes `result()` a window for float planes, which `giveArrays` fills with the finished batch.
+  Status openResult() { return result_.allocate(Layout::kFloats, sh_degree_); }
+  PlaneWindow& result() { return result_; }
+  void giveArrays();
+
+  /// Forgets the two findings below, which are of the batches that were finished.
+  void startPass();
+  size_t invalidCount() const { return invalid_count_; }
+  /// What rounding exact positions to f32 has done.
+  const Drift& rounding() const { return rounding_; }
 
  private:
-  size_t select(size_t count);
-  void transform(const Similarity& similarity, size_t count);
-  size_t loadSanitized(size_t first, size_t count);
+  EditBlock& startBlock(int sh_degree);
 
-  Edits edits_;
-  bool selects_ = false;
-  PlaneWindow input_;
-  PlaneWindow output_;
-  Block block_;
+  int sh_degree_ = 0;
+  std::array<EditBlock, kWindowBlocks> blocks_;
+  size_t block_count_ = 0;
+  Buffer<uint8_t> packed_;
+  Buffer<uint8_t> saved_;
+  size_t saved_bytes_ = 0;
+  PlaneWindow arrays_;
+  int arrays_sh_degree_ = 0;
+  int arrays_kept_degree_ = 0;
+  PlaneWindow result_;
+  size_t invalid_count_ = 0;
+  Drift rounding_;
 };
 
 }  // namespace splatpack

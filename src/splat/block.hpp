@@ -74,6 +74,27 @@ struct Block {
   /// The largest magnitude in each row. `sanitize` fills it.
   Column sh_peak;
 
+  static constexpr size_t kColumnCount = 15;
+
+  /// Calls `visit` with each of the `kColumnCount` columns, always in the same order.
+  template <typename Visit>
+  void forEachColumn(const Visit& visit) {
+    const std::span<Column> groups[] = {position, rotation, log_scale, color, {&opacity, 1}, {&sh_peak, 1}};
+    for (const std::span<Column> group : groups) {
+      for (Column& column : group) visit(column);
+    }
+  }
+
+  /// The logarithm of the largest scale of four splats.
+  Float4 logSize(size_t splat) const {
+    return max(log_scale[0].load(splat), max(log_scale[1].load(splat), log_scale[2].load(splat)));
+  }
+
+  /// Which of four lanes hold a splat that is not fully transparent.
+  Int4 isVisible(size_t splat) const {
+    return (opacity.load(splat) > 0.0F) & (Int4(0, 1, 2, 3) < static_cast<int32_t>(count - splat));
+  }
+
   uint8_t* shRow(size_t splat) const { return sh_rows + splat * sh_stride; }
 
   Status setShDegree(int degree) {

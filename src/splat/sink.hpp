@@ -15,6 +15,9 @@ class SplatSink {
  public:
   Status open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes = {});
 
+  /// Opens a sink that encodes nothing, and leaves sanitized blocks one after another as `packBlock` has them.
+  Status openForBlocks(int sh_degree);
+
   /// Moves every splat that is committed from now on.
   Status setTransform(const Similarity& transform);
 
@@ -26,13 +29,24 @@ class SplatSink {
   size_t collect() { return std::exchange(waiting_, 0); }
   PlaneWindow& window() { return window_; }
 
+  /// The size in bytes of the blocks that lie at `blocks()`, a window's worth at most. The next commit overwrites them.
+  size_t collectBlocks() {
+    waiting_ = 0;
+    return std::exchange(block_bytes_, 0);
+  }
+  const uint8_t* blocks() const { return blocks_.data(); }
+
   /// Of all valid splats so far.
   const Bounds& bounds() const { return bounds_; }
   size_t invalidCount() const { return invalid_count_; }
+  /// How many splats are so far from the origin that the tight layout can move them by more than their size.
+  size_t coarseCount() const { return coarse_count_; }
 
  private:
   Block block_;
   PlaneWindow window_;
+  Buffer<uint8_t> blocks_;
+  size_t block_bytes_ = 0;
   Layout layout_ = Layout::kCompact;
   ShPlanes sh_planes_;
   Vec3 origin_{};
@@ -40,6 +54,7 @@ class SplatSink {
   size_t waiting_ = 0;
   Bounds bounds_;
   size_t invalid_count_ = 0;
+  size_t coarse_count_ = 0;
 };
 
 /// Commits the first `count` splats of a window to a sink that has room for a whole window.

@@ -1,55 +1,58 @@
 #pragma once
 
-#include "write/centre_index.hpp"
 #include "write/store.hpp"
+#include "write/vectors.hpp"
 
 namespace splatpack {
 
-/// A palette of SH vectors by k-means, in time proportional to the number of splats.
+/// A palette of SH vectors by k-means, in time proportional to the number of splats. Nothing is random.
 ///
-/// Bisecting a sample gives the first centres, and rounds of Lloyd's method through a `CentreIndex` improve them. Then
-/// each splat takes its nearest, and each entry becomes the mean of its splats. Nothing is random.
+/// This is the part that needs the scene. The searches need only `Vectors`, so the caller has them made where it likes:
+/// 1. `bisect` the `sample()`, and give the result to `centres()` and `sampleLabels()`.
+/// 2. For each round of Lloyd's method, improve `sampleLabels()` through a `CentreIndex`, and call `moveCentres`.
+/// 3. Call `startLabels`. Unless the sample is the whole scene, improve `labels()` for what `quantize` gives.
+/// 4. Call `dropUnused`, after which labels are final, and `average` every splat, after which entries are.
 class Palette {
  public:
   /// For the splats `ids`, at least one, of a store that holds f16 SH. Both must outlast the palette.
   Status open(const SplatStore& store, std::span<const uint32_t> ids, size_t most_entries);
 
-  /// Does a part of the work, short enough that the caller can stay responsive. True while more is left.
-  Result<bool> step();
+  Vectors& sample() { return sample_; }
+  std::span<uint32_t> sampleLabels() { return sample_labels_.span(); }
+  Vectors& centres() { return centres_; }
+  Status moveCentres() { return moveToMeans(sample_, sample_labels_.span(), centres_); }
+
+  Status startLabels();
+  /// Writes rows as the sample has them, for `count` of `ids` from `first`.
+  void quantize(size_t first, size_t count, int16_t* rows) const;
+  /// One for each of `ids`.
+  std::span<uint32_t> labels() { return labels_.span(); }
+
+  Status dropUnused();
+  void average(size_t first, size_t count);
 
   /// Less than was asked for if there are fewer different vectors.
-  size_t size() const { return used_.size(); }
+  size_t size() const { return size_; }
   /// In the order of a block's row.
-  std::span<const float> entry(size_t label) const { return {means_.row(used_[label]), values_}; }
-  /// One for each of `ids`.
-  std::span<const uint32_t> labels() const { return labels_.span(); }
+  std::span<const float> entry(size_t label) const { return {means_.row(label), values_}; }
 
  private:
   Float4 loadSh(uint32_t id, size_t column) const;
-  void quantize(uint32_t id, int16_t* row) const;
-  Status seed();
-  Status refine();
-  Status labelOthers();
-  Status finish();
+  /// Which of `ids` a row of the sample is.
+  size_t sampled(size_t row) const { return static_cast<size_t>(uint64_t{row} * ids_.size() / sample_.count()); }
 
   const SplatStore* store_ = nullptr;
   std::span<const uint32_t> ids_;
   size_t values_ = 0;
-  size_t most_entries_ = 0;
   /// From SH values to the integers of `Vectors`.
   float unit_ = 1;
 
   Vectors sample_;
   Buffer<uint32_t> sample_labels_;
   Vectors centres_;
-  CentreIndex index_;
-  int rounds_left_ = 0;
-  /// How many points the current round, or the final labelling, has dealt with.
-  size_t done_ = 0;
-
   Buffer<uint32_t> labels_;
+  size_t size_ = 0;
   Means means_;
-  Buffer<uint32_t> used_;
 };
 
 }  // namespace splatpack

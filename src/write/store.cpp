@@ -88,7 +88,7 @@ void SplatStore::gather(std::span<const uint32_t> ids, Block& block) const {
 
 Status SplatStore::listPoints(Buffer<Point>& points) const {
   SPLATPACK_TRY(points.allocate(count_));
-  for (uint32_t id = 0; id < count_; ++id) points[id] = {load<std::array<float, 3>>(record(id)), id};
+  for (uint32_t id = 0; id < count_; ++id) points[id] = {centre(id), id};
   return {};
 }
 

@@ -37,6 +37,7 @@ class SplatStore {
   /// 16 bytes past the row can be read.
   const uint8_t* shRow(uint32_t id) const { return pages_[id / kPageSplats].sh.data() + id % kPageSplats * sh_bytes_; }
 
+  std::array<float, 3> centre(uint32_t id) const { return load<std::array<float, 3>>(record(id)); }
   /// Every centre, in the order that they were added.
   Status listPoints(Buffer<Point>& points) const;
 

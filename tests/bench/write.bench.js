@@ -1,14 +1,14 @@
 // Whole command lines, from a file on disk to a file on disk, beside splat-transform's.
-//   node tests/bench/write.bench.js [cli] [sog] [--rounds N]
+//   node tests/bench/write.bench.js [cli] [sog] [ply] [--rounds N]
 import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { unzipSync } from 'fflate';
-import { readGaussians, writeSplats } from 'splatpack';
+import { convertSplats, loadSplats, readGaussians, writeSplats } from 'splatpack';
 import { peerPath } from '../peers/index.js';
 import { dataPath, root } from '../support/data.js';
-import { benchPath, report, section } from './measure.js';
+import { benchPath, race, report, section } from './measure.js';
 import { scenePath } from './scene.js';
 
 const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
@@ -98,8 +98,26 @@ async function compareSog(rounds) {
   console.log(`  Palette entries: ${entries.join(' against ')}`);
 }
 
+/** Reads a conversion to its end, and keeps nothing. */
+async function drain(source, options) {
+  for await (const _ of convertSplats(source, options));
+}
+
+async function comparePlyWithLoad(rounds) {
+  section(
+    'PLY to PLY',
+    `From bytes in memory to chunks that are not kept, beside loadSplats of the same bytes. Best of ${rounds}.`,
+  );
+  const bytes = readFileSync(scenePath('ply'));
+  const times = await race(
+    { splatpack: () => drain(bytes, { type: 'ply' }), 'a load': () => loadSplats(bytes) },
+    rounds,
+  );
+  report('PLY to PLY', times, { against: 'a load', target: 0.5 });
+}
+
 const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
-const parts = positionals.length > 0 ? positionals : ['cli', 'sog'];
+const parts = positionals.length > 0 ? positionals : ['cli', 'sog', 'ply'];
 if (parts.includes('cli')) {
   const rounds = Number(values.rounds ?? 5);
   section('Writing', `Whole command lines, disk to disk, best of ${rounds}. splat-transform has --gpu cpu.`);
@@ -107,3 +125,4 @@ if (parts.includes('cli')) {
   compare('PLY to SPZ', scenePath('ply'), 'spz', { rounds });
 }
 if (parts.includes('sog')) await compareSog(Number(values.rounds ?? 3));
+if (parts.includes('ply')) await comparePlyWithLoad(Number(values.rounds ?? 9));

@@ -25,6 +25,14 @@ export const seeds = {
     ...['ascii', 'binary_big_endian'].map((format) => writePly([faces, vertexElement(scenes[1])], { format })),
     awkwardBytes('activated.ply'),
   ],
+  ply_columns() {
+    const vertex = vertexElement(scenes[1]);
+    vertex.properties[0].type = 'double';
+    vertex.properties.push({ name: 'id', type: 'short', values: [1, 2, 3, 4, 5, 6] });
+    return ['ascii', 'binary_little_endian', 'binary_big_endian'].map((format) =>
+      writePly([faces, vertex], { format }),
+    );
+  },
   spz: async () => [
     ...(await written({ type: 'spz', version: 3 })).map((file) => gunzipSync(file)),
     ...(await written({ type: 'spz' })),

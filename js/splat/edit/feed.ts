@@ -1,86 +1,137 @@
-// One input of a scene, as batches of float planes.
+// One input of a scene, as batches of blocks.
 import type { LoadContext } from '../../runtime/context.js';
+import { AssetError } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
-import type { Source } from '../../runtime/options.js';
-import { platform } from '../../runtime/platform.js';
-import { isRereadable, openSource } from '../../runtime/source.js';
-import { openGaussians } from '../arrays.js';
-import { FLOAT_PLANES } from '../planes.js';
+import { check } from '../../runtime/wasm.js';
+import type { Editor } from '../../wasm/write.js';
+import { type Decoder, warnOfInvalid } from '../decoder.js';
+import { PLANE_INDICES, shValues } from '../planes.js';
 import { openDecoder } from '../read.js';
-import type { SceneHeader } from '../reader.js';
+import type { FileFacts, SceneHeader } from '../reader.js';
 import { floatTarget } from '../target.js';
-import type { GaussiansInput } from '../types.js';
-import type { SceneSource, SourceOptions } from './types.js';
+import { PlyRemainder } from './further-columns.js';
+import type { WriteJob } from './module.js';
+import type { ProgressMeter } from './progress.js';
+import type { Caller, SceneInput } from './request.js';
 
-const READERS_TYPE = /^type(?= must)|(?<=\{ )type(?=: ')|(?<=Leave )type(?= out)/g;
-
-/** The arrays of `Gaussians`, in the order of `FLOAT_PLANES`. */
-export type Planes = Float32Array[];
+/** The splats of arrays that are asked for at once. For a worker, each run is a message. */
+const RUN_SPLATS = 32768;
 
 export interface Feed {
   header: SceneHeader;
-  /** Whether the source is a glTF that has meshes too. */
-  hasMeshes?: boolean | undefined;
+  facts: FileFacts;
+  remainder: PlyRemainder | undefined;
   /** Whether a second pass over the source is possible. */
   canReopen: boolean;
-  /** A batch may overwrite the one before it. */
-  batches(size: number): AsyncIterable<Planes> | Iterable<Planes>;
+  /** Leaves each batch in the editor, with SH up to `shDegree` and zeros above. */
+  batches(editor: Editor, shDegree: number): AsyncIterable<unknown>;
   close(): void;
 }
 
-export function isGaussians(source: unknown): source is GaussiansInput {
-  return typeof source === 'object' && source !== null && ('positions' in source || 'count' in source);
+/** What the feeds of one pass share. */
+export interface Surroundings {
+  job: WriteJob;
+  caller: Caller;
+  context: LoadContext;
+  progress: ProgressMeter;
 }
 
-/** A local file without a length is a pipe, which a second reader would find empty, or wait on for ever. */
-function isPipe(source: Source, { length }: Input): boolean {
-  return length === undefined && platform.openLocal !== undefined && !/^https?:/i.test(String(source));
-}
-
-/** The arrays go to the editor as they are, since a decoder would round their scales. It serves only to check them. */
-async function arrayFeed(gaussians: GaussiansInput, { limits, signal }: LoadContext): Promise<Feed> {
-  const decoder = await openGaussians(gaussians, floatTarget({}), { limits, signal });
-  decoder.close();
-  const { count } = decoder.header;
-  const arrays = FLOAT_PLANES.map((name) => gaussians[name] ?? new Float32Array());
+function arrayFeed(source: number, header: SceneHeader, { job, caller, progress }: Surroundings): Feed {
+  const { count, shDegree } = header;
+  const splatBytes = 4 * (14 + shValues(shDegree));
+  progress.arraysOpened(count * splatBytes);
   return {
-    header: decoder.header,
+    header,
+    facts: {},
+    remainder: undefined,
     canReopen: true,
-    *batches(size) {
-      for (let first = 0; first < count; first += size) {
-        yield arrays.map((array) =>
-          array.subarray((array.length / count) * first, (array.length / count) * (first + size)),
-        );
+    async *batches(editor, keptDegree) {
+      check(editor.openArrays(shDegree, Math.min(shDegree, keptDegree)));
+      for (let start = 0; start < count; start += RUN_SPLATS) {
+        const length = Math.min(RUN_SPLATS, count - start);
+        const planes = await caller.readArrays(source, start, length);
+        for (let first = 0; first < length; first += job.api.batchSplats) {
+          const end = Math.min(length, first + job.api.batchSplats);
+          for (const i of PLANE_INDICES) {
+            const width = planes[i].length / length;
+            job.write(editor.arrayAddress(i), planes[i].subarray(width * first, width * end));
+          }
+          yield editor.takeArrays(end - first);
+        }
+        progress.arraysRead(length * splatBytes);
       }
     },
     close() {},
   };
 }
 
-async function fileFeed(source: Source, options: SourceOptions, context: LoadContext): Promise<Feed> {
-  const readOptions = { ...options, type: options.sourceType, axes: undefined };
-  const input = new Input(await openSource(source, readOptions), context);
-  const decoder = await openDecoder(input, floatTarget(readOptions), readOptions).catch((error) => {
-    input.close();
-    // Readers know the option as `type`, which here is the output's.
-    if (error instanceof Error) error.message = error.message.replace(READERS_TYPE, 'sourceType');
-    throw error;
-  });
-  return {
-    header: decoder.header,
-    hasMeshes: decoder.facts.hasMeshes,
-    canReopen: isRereadable(source) && !isPipe(source, input),
-    async *batches(size) {
-      for await (const planes of decoder.parts(size, { reuse: true }))
-        yield planes.map((plane) => new Float32Array(plane));
-    },
-    close() {
-      decoder.close();
-      input.close();
-    },
-  };
+/** An input that shows a PLY's remainder what the reader consumes. */
+class WatchedInput extends Input {
+  remainder: PlyRemainder | undefined;
+
+  override async some(most?: number): Promise<Uint8Array> {
+    const bytes = await super.some(most);
+    this.remainder?.show(bytes, bytes.length === 0 && most !== 0);
+    return bytes;
+  }
 }
 
-export function openFeed(source: SceneSource, options: SourceOptions, context: LoadContext): Promise<Feed> {
-  return isGaussians(source) ? arrayFeed(source, context) : fileFeed(source, options, context);
+/** The reader's blocks go straight from its heap to the editor's. */
+async function* passBlocks(decoder: Decoder, editor: Editor, shDegree: number, { job, context }: Surroundings) {
+  const { count } = decoder.header;
+  const sink = decoder.job.own(new decoder.job.api.SplatSink());
+  check(sink.openForBlocks(shDegree));
+  let done = 0;
+  try {
+    for await (const _ of decoder.scene.batches(sink)) {
+      const bytes = sink.collectBlocks();
+      decoder.job.copyTo(job, sink.blocksAddress(), editor.packedAddress(), bytes);
+      done += editor.unpack(bytes, shDegree);
+      if (done > count) break;
+      yield;
+    }
+  } catch (thrown) {
+    throw decoder.job.explain(thrown);
+  }
+  if (done !== count) {
+    throw new AssetError('invalid-data', '', `The file does not hold the ${count} splats that it declares.`);
+  }
+  warnOfInvalid(context, sink.invalidCount(), count);
+}
+
+async function fileFeed({ source, reading }: SceneInput, around: Surroundings): Promise<Feed> {
+  const options = { ...reading, type: reading.sourceType, axes: undefined };
+  const target = floatTarget(options);
+  const opened = await around.caller.openFile(source);
+  const input = new WatchedInput(opened, around.context);
+  let opening: Decoder | undefined;
+  const close = (): void => {
+    opening?.close();
+    input.close();
+  };
+  try {
+    const decoder = await openDecoder(input, target, options);
+    opening = decoder;
+    const { header, facts, fileType } = decoder;
+    input.remainder = facts.plyHeader && new PlyRemainder(around.job, facts.plyHeader, fileType === 'compressed-ply');
+    return {
+      header,
+      facts,
+      remainder: input.remainder,
+      canReopen: opened.canReopen,
+      async *batches(editor, shDegree) {
+        for await (const _ of passBlocks(decoder, editor, Math.min(shDegree, header.shDegree), around)) {
+          yield input.remainder?.fill(editor);
+        }
+      },
+      close,
+    };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+export async function openFeed(input: SceneInput, around: Surroundings): Promise<Feed> {
+  return input.header ? arrayFeed(input.source, input.header, around) : fileFeed(input, around);
 }

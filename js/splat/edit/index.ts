@@ -1,19 +1,18 @@
 import { importFeature } from '../../runtime/compile.js';
-import type { ArrayOptions } from '../arrays.js';
 import type { Gaussians, GaussiansInput } from '../types.js';
-import type { EditOptions } from './types.js';
+import type { EditedSource, EditOptions, WorkOptions } from './types.js';
 
 /**
  * Joins scenes into new arrays, in the axes of the first and at the highest SH degree among them, then edits the whole.
  *
  * @example
- * const both = await mergeGaussians([room, await editGaussians(chair, { translate: [2, 0, 0] })]);
+ * const both = await mergeGaussians([room, { source: chair, translate: [2, 0, 0] }]);
  */
 export async function mergeGaussians(
-  scenes: readonly GaussiansInput[],
-  options: EditOptions & ArrayOptions = {},
+  scenes: readonly (GaussiansInput | EditedSource<GaussiansInput>)[],
+  options: EditOptions & WorkOptions = {},
 ): Promise<Gaussians> {
-  return (await importFeature(import('./collect.js'))).collect(scenes, options);
+  return (await importFeature(import('./run.js'))).runOnArrays('gaussians', scenes, options);
 }
 
 /**
@@ -22,6 +21,6 @@ export async function mergeGaussians(
  * @example
  * const tidy = await editGaussians(gaussians, { crop: { min: [-5, -5, -5], max: [5, 5, 5] }, dropInvisible: true });
  */
-export function editGaussians(gaussians: GaussiansInput, options: EditOptions & ArrayOptions = {}): Promise<Gaussians> {
+export function editGaussians(gaussians: GaussiansInput, options: EditOptions & WorkOptions = {}): Promise<Gaussians> {
   return mergeGaussians([gaussians], options);
 }

@@ -4,7 +4,7 @@ import type { Bounds } from '../types.js';
 
 export type WriteJob = WasmJob<MainModule>;
 
-const writeModule: WasmModule<MainModule> = {
+export const writeModule: WasmModule<MainModule> = {
   file: 'write.wasm',
   url: () => new URL('../../wasm/write.wasm', import.meta.url),
   glue: () => import('../../wasm/write.js'),

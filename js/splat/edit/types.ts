@@ -1,13 +1,42 @@
-import type { Source } from '../../runtime/options.js';
+import type { Progress, Source } from '../../runtime/options.js';
+import type { ArrayOptions } from '../arrays.js';
 import type { Bounds, ConvertOptions, GaussiansInput, ReadOptions, SplatFileType, Vec3 } from '../types.js';
 
 /** A splat file, or Gaussians in memory. */
 export type SceneSource = Source | GaussiansInput;
 
-/** Edits are stated in the input's own numbers, and made in the order listed here. A change of `axes` comes last. */
-export interface EditOptions extends ConvertOptions {
-  /** Keeps the splats whose centres lie in this box, its faces included. A side may be infinite. */
-  crop?: Readonly<Bounds>;
+export interface Sphere {
+  center: Readonly<Vec3>;
+  radius: number;
+}
+
+/** A box, whose sides may be infinite, or a sphere. Its surface is part of it. */
+export type EditRegion = Readonly<Bounds> | Readonly<Sphere>;
+
+/** Keeps the splats whose value in a column lies from `min` to `max`, both included. */
+export interface ColumnFilter {
+  /**
+   * `x`, `y`, `z`, `size` (the largest scale), `opacity` (0 to 1), `red`, `green` or `blue` (base colour); or the name
+   * of any other property of a PLY, such as `scale_0` or `segment_id`.
+   */
+  column: string;
+  min?: number;
+  max?: number;
+  /** Drops those splats instead. */
+  invert?: boolean;
+}
+
+/** The parts of one edit are made in the order listed here. */
+export interface Edit {
+  /** Keeps these splats, in the scene's order. They are counted from 0, as they reach this edit. */
+  keep?: ArrayLike<number>;
+  /** Drops these splats, which are counted as for `keep`. */
+  drop?: ArrayLike<number>;
+  /** Keeps the splats whose centres lie in this region. */
+  crop?: EditRegion;
+  /** Drops the splats whose centres lie in this region. */
+  erase?: EditRegion;
+  filter?: ColumnFilter | readonly ColumnFilter[];
   /** Drops invalid and fully transparent splats, and those less opaque than this number. `true` stands for 1/255. */
   dropInvisible?: boolean | number;
   /** A uniform scale about the origin; positive. */
@@ -15,10 +44,40 @@ export interface EditOptions extends ConvertOptions {
   /** A quaternion x, y, z, w, of any length but zero. SH turns with the scene. */
   rotate?: Readonly<[x: number, y: number, z: number, w: number]>;
   translate?: Readonly<Vec3>;
+  /**
+   * States regions and moves as the scene is drawn, with Y up, which is the space of a placement's `clipBox`.
+   * By default they are in the input's own numbers. The edits within an edit inherit this.
+   */
+  upright?: boolean;
+  /** Further edits, made in turn after this one. */
+  edits?: readonly Edit[];
+}
+
+/** A change of `axes` comes after every edit. */
+export interface EditOptions extends Edit, ConvertOptions {}
+
+/** One input of a merge, with edits that are made to it alone, before it joins the others. */
+export interface EditedSource<Kind extends SceneSource = SceneSource>
+  extends Edit,
+    Pick<SourceOptions, 'sourceType' | 'sourceAxes' | 'lod'> {
+  source: Kind;
+}
+
+export interface WriteProgress extends Progress {
+  /** From 0 to 1, for a type that has work left when its input has been read. Absent until that work begins. */
+  encoded?: number;
+}
+
+/** Options of every edit and writer. */
+export interface WorkOptions extends ArrayOptions {
+  /** Works off the caller's thread; for a SOG, on all cores. The result is the same. */
+  worker?: boolean;
+  /** Gaussians in memory count with the bytes of their arrays. */
+  onProgress?: (progress: WriteProgress) => void;
 }
 
 /** How to read the files among a function's sources. */
-export interface SourceOptions extends Omit<ReadOptions, 'type' | 'worker'> {
+export interface SourceOptions extends Omit<ReadOptions, 'type' | keyof WorkOptions>, WorkOptions {
   /** Their type, for those that have no magic number. */
   sourceType?: SplatFileType;
 }

@@ -6,6 +6,7 @@ import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
 import { splatModule } from '../modules.js';
 import type { Dealer, OpenScene, Slicer, SplatReader } from '../reader.js';
 import type { ReadOptions } from '../types.js';
+import { unescapeComment } from './comment-escapes.js';
 import { compressedBody, openPly, type PlyRecipe } from './compressed-ply.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
@@ -111,9 +112,10 @@ export const plyReader: SplatReader<MainModule> = {
         type: compressed ? 'compressed-ply' : 'ply',
         count: file.count(),
         shDegree: file.shDegree(),
-        ...traitsFromComments(file.comments().split('\n').slice(0, -1)),
+        ...traitsFromComments(file.comments().split('\n').slice(0, -1).map(unescapeComment)),
         ...(file.isFlat() && { antialiased: false }),
       },
+      facts: { plyHeader: header },
       ...(await (compressed ? compressedBody : plainBody)(input, job, file, header, options)),
     };
   },

@@ -5,6 +5,7 @@ import type { Input } from '../../runtime/input.js';
 /** Says why a file has no reader. */
 export async function refuseUnknown(input: Input): Promise<never> {
   refuseForeign(await input.peek(FOREIGN_BYTES));
-  const cure = "A .splat or .ksplat without that name needs { type: 'splat' } or { type: 'ksplat' }.";
+  const { typeOption } = input.context;
+  const cure = `A .splat or .ksplat without that name needs { ${typeOption}: 'splat' } or { ${typeOption}: 'ksplat' }.`;
   throw new AssetError('unknown-type', '', `The file is not a splat file of a known type. ${cure}`);
 }

@@ -8,7 +8,7 @@ import { type Decoder, warnOfInvalid, withDecoder } from '../decoder.js';
 import type { Palette } from '../parts.js';
 import { openDecoder } from '../read.js';
 import type { ReaderOptions } from '../reader.js';
-import { boundsOf, Sink, type SinkPlan, type Tally } from '../sink.js';
+import { boundsOf, checkPacking, Sink, type SinkPlan, type Tally } from '../sink.js';
 import type { Target } from '../target.js';
 import type { Bounds, ReadOptions } from '../types.js';
 import { Crew, SLICE_SPLATS } from './crew.js';
@@ -74,6 +74,7 @@ export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<
     const [tallies] = await Promise.all([decoding, starting]);
     const invalid = tallies.reduce((sum, tally) => sum + tally.invalid, 0);
     warnOfInvalid(input.context, invalid, header.count);
+    await checkPacking(header, tallies, input.context);
     return boundsOf(tallies);
   };
   try {

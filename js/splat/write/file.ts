@@ -2,11 +2,10 @@ import { importFeature } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { concatenate } from '../../runtime/input.js';
-import { expectGaussians } from '../edit/collect.js';
-import type { SceneSource } from '../edit/types.js';
-import type { GaussiansInput, SplatFileType } from '../types.js';
+import type { Caller, Request } from '../edit/request.js';
+import type { SplatFileType } from '../types.js';
 import type { Chunk } from './bytes.js';
-import type { ConvertSplatsOptions, FileOptions, WriteSplatsOptions } from './types.js';
+import type { FileOptions } from './types.js';
 import { type MakeWriter, runWriter } from './writer.js';
 
 const WRITERS: Record<SplatFileType, () => Promise<MakeWriter>> = {
@@ -15,7 +14,7 @@ const WRITERS: Record<SplatFileType, () => Promise<MakeWriter>> = {
   spz: async () => (await import('./spz.js')).spzWriter,
   splat: async () => (await import('./splat.js')).splatWriter,
   ksplat: async () => (await import('./ksplat.js')).ksplatWriter,
-  sog: async () => (await import('./sog.js')).bundleWriter,
+  sog: async () => (await import('./sog/single.js')).bundleWriter,
   glb: async () => (await import('./glb.js')).glbWriter,
 };
 
@@ -26,33 +25,33 @@ const SETTINGS: Record<Exclude<keyof FileOptions, 'type'>, SplatFileType[]> = {
   version: ['spz', 'sog'],
   paletteSize: ['sog'],
   linearOpacity: ['ply'],
+  inriaLayout: ['ply'],
+  plyAxes: ['spz'],
   shBits: ['spz'],
   compressionLevel: ['spz', 'ksplat'],
 };
 
-export async function* writeFile(
-  sources: readonly SceneSource[],
-  options: ConvertSplatsOptions,
-): AsyncGenerator<Chunk> {
-  const type = options?.type;
+export async function* writeFile(request: Request, caller: Caller): AsyncGenerator<Chunk> {
+  const { settings } = request;
+  const type = settings.type as SplatFileType;
   expectArgument(Object.hasOwn(WRITERS, type), `type must be one of ${FILE_TYPES.join(', ')}, not ${String(type)}.`);
   for (const [name, types] of Object.entries(SETTINGS)) {
-    const isGiven = options[name as keyof FileOptions] !== undefined;
+    const isGiven = settings[name as keyof FileOptions] !== undefined;
     expectArgument(!isGiven || types.includes(type), `${name} is a setting of ${types.join(' and ')}, not of ${type}.`);
   }
   const makeWriter = await importFeature(WRITERS[type]());
-  for await (const chunk of runWriter(sources, options, makeWriter(options))) if (chunk.length > 0) yield chunk;
+  for await (const chunk of runWriter(request, caller, makeWriter(settings))) if (chunk.length > 0) yield chunk;
 }
 
-export async function writeWhole(gaussians: GaussiansInput, options: WriteSplatsOptions): Promise<Chunk> {
-  expectGaussians([gaussians]);
-  const context = new LoadContext(options);
+/** Yields once. */
+export async function* writeWholeFile(request: Request, caller: Caller): AsyncGenerator<Chunk> {
+  const context = new LoadContext({ limits: request.settings.limits });
   const chunks: Chunk[] = [];
   let size = 0;
-  for await (const chunk of writeFile([gaussians], options)) {
+  for await (const chunk of writeFile(request, caller)) {
     size += chunk.length;
     context.limit('outputBytes', size, 'The size of the file in bytes');
     chunks.push(chunk);
   }
-  return concatenate(chunks);
+  yield concatenate(chunks);
 }

@@ -1,14 +1,15 @@
-import { AssetError } from '../../runtime/errors.js';
+import { expectGlbRoom, frameGlb } from '../../gltf/glb-frame.js';
+import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import type { Bounds } from '../types.js';
-import { encodeText, packFields, streamRows } from './bytes.js';
+import { streamRows } from './bytes.js';
 import { freeComments } from './comments.js';
 import { type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = 'GLB';
 const EXTENSION = 'KHR_gaussian_splatting';
 const [UNSIGNED_BYTE, FLOAT, ARRAY_BUFFER, POINTS] = [5121, 5126, 34962, 0];
-const [GLB_MAGIC, JSON_CHUNK, BIN_CHUNK] = [0x46546c67, 0x4e4f534a, 0x004e4942];
+const SIZE_CURE = 'Lower maxShDegree, or crop the scene.';
 
 /** Each attribute and its size in four-byte words, as src/formats/glb/writer.hpp lays out a vertex. */
 function vertexLayout(shDegree: number): [semantic: string, words: number][] {
@@ -61,35 +62,20 @@ function describeScene({ shDegree, traits }: Scene, count: number, bounds: Bound
   return { json, binBytes: byteLength };
 }
 
-function expectRoom(bytes: number): void {
-  if (bytes < 2 ** 32) return;
-  const message = `A GLB holds under 4 GiB, and this one needs ${bytes} bytes. Lower maxShDegree, or crop the scene.`;
-  throw new AssetError('limit-exceeded', '', message);
-}
-
 export const glbWriter: MakeWriter = () => ({
   name,
   axes: 'LUF',
   otherAxes: [],
   maxShDegree: 3,
   forgets: ['antialiased'],
-  async *write(scene) {
-    expectRoom((scene.count ?? 0) * vertexLayout(scene.shDegree).reduce((sum, [, words]) => sum + 4 * words, 0));
-    const { bounds } = await scene.survey();
+  async *write(writing) {
+    const { scene, encoder } = writing;
+    const vertexBytes = vertexLayout(scene.shDegree).reduce((sum, [, words]) => sum + 4 * words, 0);
+    expectGlbRoom((scene.count ?? 0) * vertexBytes, SIZE_CURE);
+    await scene.survey(() => encoder.survey());
+    const bounds = readBounds(scene.job, encoder.boundsAddress());
     const { json, binBytes } = describeScene(scene, nonZeroCount(scene, name), bounds);
-    const text = encodeText(JSON.stringify(json));
-    const padding = encodeText(' '.repeat(-text.length & 3));
-    const jsonBytes = text.length + padding.length;
-    const fileBytes = 28 + jsonBytes + binBytes;
-    expectRoom(fileBytes);
-    const words = (...values: number[]) =>
-      packFields(
-        4 * values.length,
-        values.map((value, i) => [4 * i, value]),
-      );
-    yield* [words(GLB_MAGIC, 2, fileBytes, jsonBytes, JSON_CHUNK), text, padding, words(binBytes, BIN_CHUNK)];
-    yield* streamRows(scene, (count) =>
-      scene.job.api.glbRows(scene.bench, count, scene.traits.colorSpace === 'linear'),
-    );
+    yield frameGlb(json, binBytes, SIZE_CURE).head;
+    yield* streamRows(writing, () => scene.job.api.glbRows(encoder, scene.traits.colorSpace === 'linear'));
   },
 });

@@ -2,9 +2,16 @@
 import { onAbort } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import type { SceneSource } from '../edit/types.js';
+import type { EditedSource, SceneSource } from '../edit/types.js';
 import type { GaussiansInput } from '../types.js';
 import type { ConvertSplatsOptions, StreamedSogOptions, WriteSplatsOptions, WrittenFile } from './types.js';
+
+const importRun = () => importFeature(import('../edit/run.js'));
+
+/** Ends the work behind a stream or an iterator that was dropped half read, and so frees what it holds in a heap. */
+const abandoned = /* @__PURE__ */ new FinalizationRegistry<AsyncGenerator>((work) => {
+  work.return(undefined).catch(() => {});
+});
 
 /**
  * Writes Gaussians as a file, in the axes that its type is known by unless `axes` is given.
@@ -16,7 +23,7 @@ export async function writeSplats(
   gaussians: GaussiansInput,
   options: WriteSplatsOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  return (await importFeature(import('./file.js'))).writeWhole(gaussians, options);
+  return (await importRun()).runOnArrays('whole-file', [gaussians], options);
 }
 
 /**
@@ -26,7 +33,7 @@ export async function writeSplats(
  * const blob = await new Response(convertSplats('scene.ply', { type: 'sog', maxShDegree: 1 })).blob();
  */
 export function convertSplats(
-  sources: SceneSource | readonly SceneSource[],
+  sources: SceneSource | EditedSource | readonly (SceneSource | EditedSource)[],
   options: ConvertSplatsOptions,
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   expectArgument(typeof options?.type === 'string', "Options must name the type to write, as in { type: 'spz' }.");
@@ -36,15 +43,16 @@ export function convertSplats(
   const chunks = (async function* () {
     const stopFollowing = options.signal && onAbort(options.signal, (reason) => cancel.abort(reason));
     try {
-      const { writeFile } = await importFeature(import('./file.js'));
-      yield* writeFile([sources].flat(), { ...options, signal });
+      yield* (await importRun()).run('file', [sources].flat(), { ...options, signal });
     } finally {
       stopFollowing?.();
+      abandoned.unregister(cancel);
     }
   })();
   // A reader that has gone away makes no further call that could notice the abort.
   signal.addEventListener('abort', () => void chunks.return().catch(() => {}));
-  return new ReadableStream(
+  // No closure here may name the stream: `chunks` would then keep it from being collected.
+  const stream = new ReadableStream<Uint8Array<ArrayBuffer>>(
     {
       async pull(controller) {
         const { done, value } = await chunks.next();
@@ -56,17 +64,28 @@ export function convertSplats(
     },
     { highWaterMark: 0 },
   );
+  abandoned.register(stream, chunks, cancel);
+  return stream;
 }
 
 /**
  * Writes levels of detail, finest first, as a streamed SOG. Yields each file as it is ready, and `lod-meta.json` last.
+ * One source that is a streamed SOG itself keeps its levels and its environment.
  *
  * @example
  * for await (const { path, bytes } of writeStreamedSog(['full.ply', 'half.ply', 'quarter.ply'])) await save(path, bytes);
  */
-export async function* writeStreamedSog(
-  levels: readonly SceneSource[],
+export function writeStreamedSog(
+  levels: readonly (SceneSource | EditedSource)[],
   options: StreamedSogOptions = {},
 ): AsyncGenerator<WrittenFile> {
-  yield* (await importFeature(import('./streamed-sog.js'))).writeLevels(levels, options);
+  const work = (async function* () {
+    yield* (await importRun()).run('streamed-sog', levels, options);
+  })();
+  // The caller gets another iterator, which can be collected while `work` is still there to be ended.
+  const files = (async function* () {
+    yield* work;
+  })();
+  abandoned.register(files, work);
+  return files;
 }

@@ -3,7 +3,7 @@ import { check } from '../../runtime/wasm.js';
 import type { Scene } from '../edit/scene.js';
 import { shValues } from '../planes.js';
 import { type Chunk, heldRows, holdScene, packFields, streamRows } from './bytes.js';
-import { expectWhole, type MakeWriter, nonZeroCount } from './writer.js';
+import { ALL_TRAITS, expectWhole, type MakeWriter, nonZeroCount, type Writing, warnOfCoarseBytes } from './writer.js';
 
 const name = '.ksplat';
 const FILE_HEADER_BYTES = 4096;
@@ -42,18 +42,24 @@ function headers(scene: Scene, level: number, tableBytes = 0, shRange = 0, bucke
   ];
 }
 
-async function* writeFloats(scene: Scene): AsyncGenerator<Chunk> {
+async function* writeFloats(writing: Writing): AsyncGenerator<Chunk> {
+  const { scene, encoder } = writing;
   if (scene.count === undefined) await scene.survey();
   yield* headers(scene, 0);
-  yield* streamRows(scene, (count) => scene.job.api.ksplatRows(scene.bench, count));
+  yield* streamRows(writing, () => scene.job.api.ksplatRows(encoder));
 }
 
-async function* writeBuckets(scene: Scene, level: number): AsyncGenerator<Chunk> {
-  const { job, bench } = scene;
-  job.api.holdForKsplat(bench);
-  await holdScene(scene, name);
+async function* writeBuckets(writing: Writing, level: number): AsyncGenerator<Chunk> {
+  const { scene, encoder } = writing;
+  const { job } = scene;
+  job.api.holdForKsplat(encoder);
+  await holdScene(writing, name);
   const writer = job.own(new job.api.KsplatWriter());
-  check(writer.open(bench, level));
+  check(writer.open(encoder, level));
+  if (level === 2) {
+    const what = 'At level 2, .ksplat holds all SH values';
+    warnOfCoarseBytes(scene, 2 * writer.shRange(), what, 'Set compressionLevel to 1.');
+  }
   const [full, partial] = [writer.fullBuckets(), writer.partialBuckets()];
   const tableBytes = 4 * partial + CENTRE_BYTES * (full + partial);
   yield* headers(scene, level, tableBytes, writer.shRange(), [
@@ -66,7 +72,7 @@ async function* writeBuckets(scene: Scene, level: number): AsyncGenerator<Chunk>
     [36, partial],
   ]);
   yield new Uint8Array(job.copy(writer.tablesAddress(), tableBytes));
-  yield* heldRows(scene, (first, count) => writer.write(bench, first, count));
+  yield* heldRows(writing, 1, (first, count) => writer.write(encoder, first, count));
 }
 
 export const ksplatWriter: MakeWriter = ({ compressionLevel = 1 }) => {
@@ -76,7 +82,8 @@ export const ksplatWriter: MakeWriter = ({ compressionLevel = 1 }) => {
     axes: 'RDF',
     otherAxes: [],
     maxShDegree: 2,
-    forgets: ['antialiased', 'linear'],
-    write: (scene) => (compressionLevel === 0 ? writeFloats(scene) : writeBuckets(scene, compressionLevel)),
+    forgets: ALL_TRAITS,
+    driftCure: 'Its steps are the same in any scene. Scale the scene up, or set compressionLevel to 0.',
+    write: (writing) => (compressionLevel === 0 ? writeFloats(writing) : writeBuckets(writing, compressionLevel)),
   };
 };

@@ -1,5 +1,5 @@
 import { streamRows } from './bytes.js';
-import { type MakeWriter, nonZeroCount } from './writer.js';
+import { ALL_TRAITS, type MakeWriter, nonZeroCount } from './writer.js';
 
 const name = '.splat';
 
@@ -8,9 +8,9 @@ export const splatWriter: MakeWriter = () => ({
   axes: 'RDF',
   otherAxes: [],
   maxShDegree: 0,
-  forgets: ['antialiased', 'linear'],
-  async *write(scene) {
-    yield* streamRows(scene, (count) => scene.job.api.splatRows(scene.bench, count));
-    nonZeroCount(scene, name);
+  forgets: ALL_TRAITS,
+  async *write(writing) {
+    yield* streamRows(writing, () => writing.scene.job.api.splatRows(writing.encoder));
+    nonZeroCount(writing.scene, name);
   },
 });

@@ -1,43 +1,44 @@
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
+import { NOTICEABLE_DISTANCE } from '../edit/drift.js';
 import { readBounds } from '../edit/module.js';
 import type { Scene } from '../edit/scene.js';
 import { ANTIALIASED, AXES_EXTENSION, HAS_EXTENSIONS, NAMED_AXES } from '../formats/spz-header.js';
 import { shValues } from '../planes.js';
 import { type Chunk, packFields, takeBytes } from './bytes.js';
-import { expectWhole, type MakeWriter, nonZeroCount } from './writer.js';
+import { expectBoolean, expectWhole, type MakeWriter, nonZeroCount, type Writing } from './writer.js';
 
 const name = 'SPZ';
 const MAGIC = 0x5053474e;
-/** With fewer fractional bits, a position moves by over a millimetre in a scene measured in metres. */
-const PRECISE_BITS = 9;
+/** A position until the scene's bounds are known, and then in the file. */
+const [CENTRE_BYTES, POSITION_BYTES] = [16, 9];
 /** The reference writer's 12 saves a tenth of the bytes, in many times the time. */
 const ZSTD_LEVEL = 3;
 
 /** The file's arrays, each in pieces. They are held outside the heap until the last splat has been seen. */
-async function encodeArrays(scene: Scene, shBits: number | undefined): Promise<{ arrays: Chunk[][]; bits: number }> {
-  const { job, bench } = scene;
-  const strides = [12, 1, 3, 3, 4, shValues(scene.shDegree)].filter((stride) => stride > 0);
+async function encodeArrays(
+  writing: Writing,
+  shBits: number | undefined,
+): Promise<{ arrays: Chunk[][]; bits: number }> {
+  const { scene, encoder } = writing;
+  const { job } = scene;
+  const strides = [CENTRE_BYTES, 1, 3, 3, 4, shValues(scene.shDegree)].filter((stride) => stride > 0);
   const arrays = strides.map((): Chunk[] => []);
   for await (const count of scene.batches()) {
-    job.api.spzArrays(bench, count, shBits ?? 5, shBits ?? 4);
+    job.api.spzArrays(encoder, shBits ?? 5, shBits ?? 4);
     strides.forEach((stride, i) => {
-      arrays[i].push(new Uint8Array(job.copy(job.api.spzArrayAddress(bench, i), count * stride)));
+      arrays[i].push(new Uint8Array(job.copy(job.api.spzArrayAddress(encoder, i), count * stride)));
     });
   }
   nonZeroCount(scene, name);
 
-  const { min, max } = readBounds(job, bench.boundsAddress());
-  const largest = Math.max(...[...min, ...max].map(Math.abs));
-  const bits = job.api.spzFractionalBits(largest);
-  if (bits < PRECISE_BITS) {
-    const message = `The scene reaches ${largest.toPrecision(3)} from its origin, so SPZ holds positions in steps of ${2 ** -bits}. Move or crop it for finer ones.`;
-    scene.context.notify({ code: 'precision-lost', path: '', message });
-  }
-  arrays[0] = arrays[0].map((floats) => {
-    job.write(bench.bytesAddress(), floats);
-    job.api.spzPositions(bench, floats.length / 4, bits);
-    return takeBytes(scene, (floats.length / 4) * 3);
+  const { min, max } = readBounds(job, encoder.boundsAddress());
+  const bits = job.api.spzFractionalBits(Math.max(...[...min, ...max].map(Math.abs)));
+  arrays[0] = arrays[0].map((centres) => {
+    const count = centres.length / CENTRE_BYTES;
+    job.write(encoder.bytesAddress(), centres);
+    job.api.spzPositions(encoder, count, bits);
+    return takeBytes(writing, count * POSITION_BYTES);
   });
   return { arrays, bits };
 }
@@ -70,10 +71,17 @@ function header(scene: Scene, version: number, bits: number, streams: number, re
 const sizeOf = (chunks: Chunk[]): number => chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 
 /** Empties `chunks` as it goes, so that their memory is freed. */
-async function* gzip(chunks: Chunk[]): AsyncGenerator<Chunk> {
+async function* gzip(scene: Scene, chunks: Chunk[]): AsyncGenerator<Chunk> {
+  const total = sizeOf(chunks);
+  let taken = 0;
   chunks.reverse();
   const plain = new ReadableStream<BufferSource>({
-    pull: (controller) => (chunks.length > 0 ? controller.enqueue(chunks.pop() as Chunk) : controller.close()),
+    pull(controller) {
+      const chunk = chunks.pop();
+      taken += chunk?.length ?? 0;
+      if (chunk) controller.enqueue(chunk);
+      else controller.close();
+    },
   });
   const reader = plain.pipeThrough(new CompressionStream('gzip')).getReader();
   try {
@@ -81,39 +89,52 @@ async function* gzip(chunks: Chunk[]): AsyncGenerator<Chunk> {
       const chunk = new Uint8Array(read.value);
       // Byte 9 names the operating system. 255 is "unknown", and the same everywhere.
       if (at <= 9 && at + chunk.length > 9) chunk[9 - at] = 255;
+      scene.progress.advance(taken / total);
+      taken = 0;
       yield chunk;
+      await scene.breathe();
     }
   } finally {
     await reader.cancel();
   }
 }
 
-export const spzWriter: MakeWriter = ({ version = 4, shBits, compressionLevel }) => {
+export const spzWriter: MakeWriter = ({ version = 4, shBits, compressionLevel, plyAxes, axes = 'RDF' }) => {
+  expectBoolean(plyAxes, 'plyAxes');
+  expectArgument(!plyAxes || axes === 'RDF', 'plyAxes writes the axes RDF, and no others.');
   expectWhole(version, 'The version of SPZ', 3, 4);
   expectWhole(shBits, 'shBits', 1, 8);
   expectWhole(compressionLevel, 'compressionLevel', 1, 22);
   expectArgument(version === 4 || compressionLevel === undefined, 'SPZ version 3 has no compressionLevel.');
   return {
     name,
-    axes: 'RUB',
+    axes: plyAxes ? 'RDF' : 'RUB',
     otherAxes: NAMED_AXES,
     maxShDegree: 4,
-    forgets: ['linear'],
-    async *write(scene) {
-      const { arrays, bits } = await encodeArrays(scene, shBits);
-      const records = extensionRecords(scene);
+    forgets: ['linear', 'comments', 'extras'],
+    driftCure:
+      'Its steps grow with the reach of the scene from its origin. Translate or crop the scene, or write SOG or PLY.',
+    noticeableDrift: NOTICEABLE_DISTANCE,
+    async *write(writing) {
+      const { scene } = writing;
+      const { arrays, bits } = await encodeArrays(writing, shBits);
+      const records = plyAxes ? new Uint8Array() : extensionRecords(scene);
+      scene.progress.advance(0);
       if (version === 3) {
-        yield* gzip([header(scene, 3, bits, 0, records), ...arrays.splice(0).flat(), records]);
+        yield* gzip(scene, [header(scene, 3, bits, 0, records), ...arrays.splice(0).flat(), records]);
         return;
       }
       const { compress } = await importFeature(import('../../codecs/zstd-encode.js'));
       const table = new BigUint64Array(2 * arrays.length);
       const streams: Chunk[] = [];
+      const total = sizeOf(arrays.flat());
       for (const [i, array] of arrays.entries()) {
-        table[2 * i + 1] = BigInt(sizeOf(array));
+        const size = sizeOf(array);
+        table[2 * i + 1] = BigInt(size);
         const frames = await compress(array, compressionLevel ?? ZSTD_LEVEL);
         table[2 * i] = BigInt(sizeOf(frames));
         streams.push(...frames);
+        scene.progress.advance(size / total);
         await scene.breathe();
       }
       yield* [header(scene, 4, bits, arrays.length, records), records, new Uint8Array(table.buffer), ...streams];

@@ -1,5 +1,4 @@
-import type { ArrayOptions } from '../arrays.js';
-import type { EditOptions, SceneSource, SourceOptions } from '../edit/types.js';
+import type { EditedSource, EditOptions, SceneSource, SourceOptions, WorkOptions } from '../edit/types.js';
 import type { SplatFileType } from '../types.js';
 
 export interface SogOptions {
@@ -17,6 +16,10 @@ export interface FileOptions extends SogOptions {
   type: SplatFileType;
   /** PLY: whether to add `opacity_linear`, which holds opacities above 1. Default: if the scene is seen to have any. */
   linearOpacity?: boolean;
+  /** PLY: writes the original trainer's 62 floats and nothing else, for programs that take no other layout. */
+  inriaLayout?: boolean;
+  /** SPZ: writes the numbers in PLY's axes, RDF, with no record of that, for programs that take every SPZ to be so. */
+  plyAxes?: boolean;
   /** SPZ: the bits kept of each SH value, 1 to 8. Default: 5 for degree 1 and 4 above it. */
   shBits?: number;
   /**
@@ -26,7 +29,7 @@ export interface FileOptions extends SogOptions {
   compressionLevel?: number;
 }
 
-export interface WriteSplatsOptions extends FileOptions, EditOptions, ArrayOptions {}
+export interface WriteSplatsOptions extends FileOptions, EditOptions, WorkOptions {}
 
 export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOptions {}
 
@@ -35,7 +38,7 @@ export interface StreamedSogOptions extends SogOptions, EditOptions, Omit<Source
    * A scene that is drawn at every level, outside the tree: a sky, for example. With it, or with `false`, a source that
    * is a streamed SOG is read without its own.
    */
-  environment?: SceneSource | false;
+  environment?: SceneSource | EditedSource | false;
   /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */
   leafSplats?: number;
   /** A file holds whole leaves of one level, up to this many splats, or one larger leaf. Default 262,144. */

@@ -35,15 +35,18 @@ void forEachCube(std::span<const Point> points, const Take& take) {
   }
 }
 
-void writeGeometry(const Block& block, size_t stride, uint8_t* out) {
+void writeGeometry(const Block& block, size_t stride, Drift& drift, uint8_t* out) {
   constexpr int32_t kRange = BucketWriter::kOffsetRange;
   // The store has clamped and counted already.
   Clamps none;
   for (size_t i = 0; i < block.count; i += 4) {
+    Lanes<3> errors;
     const auto offset = [&](size_t axis) {
       const Float4 coordinate = block.position[axis].load(i);
       const Float4 t = (coordinate - cubeCentre(coordinate)) * (2 / BucketWriter::kCubeSide);
-      return roundToInt(clamp(t, -1.0F, 1.0F) * static_cast<float>(kRange)) + kRange;
+      const Int4 steps = roundToInt(clamp(t, -1.0F, 1.0F) * static_cast<float>(kRange));
+      errors[axis] = (toFloat(steps) / static_cast<float>(kRange) - t) * (BucketWriter::kCubeSide / 2);
+      return steps + kRange;
     };
     const auto scale = [&](size_t axis) { return toHalf(exp(block.log_scale[axis].load(i))); };
     const auto [x, y, z, w] = block.rotation.load(i);
@@ -52,6 +55,7 @@ void writeGeometry(const Block& block, size_t stride, uint8_t* out) {
     storeRows<Int4>(out + i * stride, stride, {offset(0) | offset(1) << 16, offset(2) | scale(0) << 16, scale_yz, wx});
     storeRows<Int4>(out + i * stride + 8, stride,
                     {scale_yz, wx, toHalf(y) | toHalf(z) << 16, packColor(block, i, none)});
+    drift.add(errors, block, i);
   }
 }
 
@@ -113,12 +117,13 @@ Status BucketWriter::open(const SplatStore& store, int level) {
   return {};
 }
 
-size_t BucketWriter::write(size_t first, size_t count, uint8_t* out) const {
+size_t BucketWriter::write(size_t first, size_t count, Drift& drift, uint8_t* out) const {
   constexpr size_t kShOffset = 24;
   const int degree = store_->shDegree();
   const size_t stride = kShOffset + shValues(degree) * (level_ == 1 ? 2 : 1);
   const std::span<const uint32_t> ids = order_.span().subspan(first, count);
-  store_->readBlocks(ids, [&](const Block& block, size_t at) { writeGeometry(block, stride, out + at * stride); });
+  store_->readBlocks(ids,
+                     [&](const Block& block, size_t at) { writeGeometry(block, stride, drift, out + at * stride); });
 
   for (size_t i = 0; i < count; ++i) {
     const uint8_t* halves = store_->shRow(ids[i]);

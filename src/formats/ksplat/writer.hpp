@@ -1,5 +1,6 @@
 #pragma once
 
+#include "splat/drift.hpp"
 #include "write/store.hpp"
 
 namespace splatpack::ksplat {
@@ -28,7 +29,7 @@ class BucketWriter {
   float shRange() const { return store_->shPeak() > 0 ? store_->shPeak() : 1; }
 
   /// Writes `count` records from `first`. Returns their size in bytes, and may touch three records more.
-  size_t write(size_t first, size_t count, uint8_t* out) const;
+  size_t write(size_t first, size_t count, Drift& drift, uint8_t* out) const;
 
  private:
   const SplatStore* store_ = nullptr;

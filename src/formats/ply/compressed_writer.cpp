@@ -1,6 +1,7 @@
 #include "formats/ply/compressed_writer.hpp"
 
 #include "splat/rows.hpp"
+#include "write/chunk_order.hpp"
 
 namespace splatpack::ply {
 namespace {
@@ -27,6 +28,14 @@ struct Range {
     // Halving keeps the span finite. An empty span gives a NaN, which `toCode` takes as zero.
     return toCode((value * 0.5F - low[axis] * 0.5F) / (high[axis] * 0.5F - low[axis] * 0.5F), bits);
   }
+
+  /// How far a value lies from what its code stands for.
+  Float4 error(size_t axis, Float4 value, int bits) const {
+    const Float4 t = fromCode(code(axis, value, bits), 0, bits);
+    return (low[axis] * 0.5F - value * 0.5F + (high[axis] * 0.5F - low[axis] * 0.5F) * t) * 2.0F;
+  }
+
+  Lanes<3> errors(const Lanes<3>& v) const { return {error(0, v[0], 11), error(1, v[1], 10), error(2, v[2], 11)}; }
 
   Int4 pack(const Lanes<3>& v) const { return code(0, v[0], 11) << 21 | code(1, v[1], 10) << 11 | code(2, v[2], 11); }
 };
@@ -65,12 +74,12 @@ Status CompressedWriter::open(const SplatStore& store) {
   store_ = &store;
   SPLATPACK_TRY(order_.allocate(store.count()));
   SPLATPACK_TRY(store.listPoints(rows_));
-  orderSpatially(rows_.span(), kBlockSplats);
+  orderInChunks(rows_.span(), kBlockSplats);
   for (size_t i = 0; i < order_.size(); ++i) order_[i] = rows_[i].id;
   return {};
 }
 
-size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t* out) {
+size_t CompressedWriter::write(Table table, size_t first, size_t count, Drift& drift, uint8_t* out) {
   const std::span<const uint32_t> ids = order_.span().subspan(first, count);
   if (table == kSh) {
     const size_t row_bytes = shValues(store_->shDegree());
@@ -89,6 +98,8 @@ size_t CompressedWriter::write(Table table, size_t first, size_t count, uint8_t*
     const Chunk chunk(block);
     store(out + at / kBlockSplats * sizeof(Chunk), chunk);
     writeVertices(block, chunk, vertices + at * kVertexBytes);
+    for (size_t i = 0; i < block.count; i += 4) drift.add(chunk.position.errors(block.position.load(i)), block, i);
+    for (size_t c = 0; c < 3; ++c) color_range_ = std::max(color_range_, chunk.color.high[c] - chunk.color.low[c]);
   });
   return roundUp(count, kBlockSplats) / kBlockSplats * sizeof(Chunk);
 }

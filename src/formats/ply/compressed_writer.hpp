@@ -1,5 +1,6 @@
 #pragma once
 
+#include "splat/drift.hpp"
 #include "write/store.hpp"
 
 namespace splatpack::ply {
@@ -18,10 +19,14 @@ class CompressedWriter {
 
   /// Writes a table's rows for `count` splats from `first`, which starts a chunk. Returns their size in bytes.
   /// May touch 16 bytes more. Tables must be written in their order.
-  size_t write(Table table, size_t first, size_t count, uint8_t* out);
+  size_t write(Table table, size_t first, size_t count, Drift& drift, uint8_t* out);
+
+  /// The widest range of colours that the 8 bits of a chunk have had to cover.
+  float colorRange() const { return color_range_; }
 
  private:
   const SplatStore* store_ = nullptr;
+  float color_range_ = 0;
   Buffer<uint32_t> order_;
   /// First a point for each splat, to be ordered; then its row of vertices, so that it is fetched from the store once.
   Buffer<Point> rows_;

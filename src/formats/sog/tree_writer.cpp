@@ -1,6 +1,6 @@
 #include "formats/sog/tree_writer.hpp"
 
-#include "formats/sog/writer.hpp"
+#include <numeric>
 
 namespace splatpack::sog {
 namespace {
@@ -42,15 +42,16 @@ Status TreeWriter::open(const SplatStore& store, int depth) {
   const size_t in_tree = levels > 0 ? level_ends_.back() : 0;
   Buffer<Point> points;
   Buffer<uint32_t> filled;
-  SPLATPACK_TRY(store.listPoints(points));
   SPLATPACK_TRY(ids_.allocate(store.count()));
+  std::iota(ids_.data(), ids_.data() + ids_.size(), 0U);
+  if (levels == 0) return {};
+  SPLATPACK_TRY(store.listPoints(points));
   SPLATPACK_TRY(counts_.allocate(uint64_t{levels} << depth));
   SPLATPACK_TRY(bounds_.allocate(uint64_t{1} << depth));
   SPLATPACK_TRY(filled.allocate(levels));
   for (size_t level = 1; level < levels; ++level) filled[level] = level_ends_[level - 1];
 
-  const auto order = [&](std::span<Point> run, size_t first) {
-    orderSpatially(run, ImageWriter::kOrderRun);
+  const auto place = [&](std::span<Point> run, size_t first) {
     for (size_t i = 0; i < run.size(); ++i) ids_[first + i] = run[i].id;
     return ids().subspan(first, run.size());
   };
@@ -60,7 +61,7 @@ Status TreeWriter::open(const SplatStore& store, int depth) {
     for (size_t level = 0; level < levels; ++level) {
       const auto is_own = [&](const Point& point) { return point.id < level_ends_[level]; };
       const auto count = static_cast<uint32_t>(std::partition(rest.begin(), rest.end(), is_own) - rest.begin());
-      store.readBlocks(order(rest.first(count), filled[level]),
+      store.readBlocks(place(rest.first(count), filled[level]),
                        [&](const Block& block, size_t) { growByExtents(block, bounds); });
       counts_[leaf * levels + level] = count;
       filled[level] += count;
@@ -68,7 +69,6 @@ Status TreeWriter::open(const SplatStore& store, int depth) {
     }
     ++leaf;
   });
-  order(points.span().subspan(in_tree), in_tree);
   return {};
 }
 

@@ -14,7 +14,7 @@ class TreeWriter {
   /// There will be `2^depth` leaves.
   Status open(const SplatStore& store, int depth);
 
-  /// Every level's splats, where the store has that level, but ordered leaf by leaf.
+  /// Every level's splats, where the store has that level, but leaf by leaf. Within a leaf they are in no order.
   std::span<const uint32_t> ids() const { return ids_.span(); }
   size_t count(size_t leaf, size_t level) const { return counts_[leaf * level_ends_.size() + level]; }
   /// Encloses the box of ±1σ around each splat of the leaf, at every level.

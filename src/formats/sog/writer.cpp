@@ -4,11 +4,11 @@ namespace splatpack::sog {
 namespace {
 
 constexpr uint32_t kOpaque = 0xFF000000;
-constexpr size_t kEntriesPerRow = 64;
+constexpr double kLargestMeanCode = 65535;
 /// In version 3, the alpha byte of α = 1.
 constexpr float kUnitAlphaCode = 204;
 
-Float4 toLogSpace(Float4 p) { return flipSign(log(1.0F + abs(p)), signOf(p)); }
+double toLogSpace(double p) { return std::copysign(std::log(1 + std::fabs(p)), p); }
 
 Float4 dcOf(Float4 color) { return (color - 0.5F) / kShC0; }
 
@@ -45,91 +45,107 @@ SplatStore::Form ImageWriter::storeForm(int version) {
           .largest_opacity = version == 3 ? kLargestRoot * kLargestRoot : 1};
 }
 
-Status ImageWriter::open(const SplatStore& store, std::span<const uint32_t> ids, int version, size_t palette_size) {
+Status ImageWriter::open(const SplatStore& store, std::span<const uint32_t> ids, int version) {
   *this = {};
-  is_ready_ = store.shDegree() == 0;
   store_ = &store;
   ids_ = ids;
   version_ = version;
+  SPLATPACK_TRY(order_.allocate(ids.size()));
   SPLATPACK_TRY(scales_.open());
-  SPLATPACK_TRY(colors_.open());
-  store.readBlocks(ids, [&](Block& block, size_t) {
+  return colors_.open();
+}
+
+void ImageWriter::survey(size_t first, size_t count) {
+  store_->readBlocks(ids_.subspan(first, count), [&](Block& block, size_t) {
     for (size_t i = 0; i < block.count; i += 4) {
-      for (Column& column : block.position) column.store(i, toLogSpace(column.load(i)));
       for (Column& column : block.color) column.store(i, dcOf(column.load(i)));
       peak_opacity_ = std::max(peak_opacity_, greatestLane(block.opacity.load(i)));
     }
-    growBounds(block, nullptr, means_);
+    growBounds(block, nullptr, centres_);
     for (const Column& column : block.log_scale) scales_.add({column.values, block.count});
     for (const Column& column : block.color) colors_.add({column.values, block.count});
   });
-  scales_.fit();
-  colors_.fit();
-  return is_ready_ ? Status{} : palette_.open(store, ids, palette_size);
 }
 
-Status ImageWriter::step() {
-  const Result<bool> more = palette_.step();
-  SPLATPACK_TRY(more);
-  if (*more) return {};
+void ImageWriter::fit() {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    mean_bounds_[axis] = toLogSpace(centres_.min[axis]);
+    mean_bounds_[3 + axis] = toLogSpace(centres_.max[axis]);
+  }
+  scales_.fit();
+  colors_.fit();
+}
+
+void ImageWriter::listPoints(size_t first, size_t count, Point* points) const {
+  for (size_t i = first; i < first + count; ++i) *points++ = {store_->centre(ids_[i]), static_cast<uint32_t>(i)};
+}
+
+Status ImageWriter::fitPalette() {
   SPLATPACK_TRY(sh_.open());
   for (size_t label = 0; label < palette_.size(); ++label) sh_.add(palette_.entry(label));
   sh_.fit();
-  is_ready_ = true;
   return {};
 }
 
-size_t ImageWriter::width(Image image) const {
-  if (image == kCentroids) return kEntriesPerRow * shCoefficients(store_->shDegree());
-  return 4 * static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(ids_.size())) / 4));
+Int4 ImageWriter::meanCodes(size_t axis, const float* coordinates, Float4& errors) const {
+  const double least = mean_bounds_[axis];
+  const double step = (mean_bounds_[3 + axis] - least) / kLargestMeanCode;
+  int32_t codes[4];
+  float offsets[4];
+  for (size_t i = 0; i < 4; ++i) {
+    const double from_least = toLogSpace(coordinates[i]) - least;
+    const double code = step > 0 ? std::clamp(std::nearbyint(from_least / step), 0.0, kLargestMeanCode) : 0;
+    codes[i] = static_cast<int32_t>(code);
+    offsets[i] = static_cast<float>(code * step - from_least);
+  }
+  // Steps are small, so the slope of the exponential gives the distance.
+  errors = Float4::load(offsets) * (1.0F + abs(Float4::load(coordinates)));
+  return Int4::load(codes);
 }
 
-size_t ImageWriter::height(Image image) const {
-  if (image == kCentroids) return roundUp(palette_.size(), kEntriesPerRow) / kEntriesPerRow;
-  return roundUp(ids_.size(), 4 * width(image)) / width(image);
-}
-
-Int4 ImageWriter::splatPixels(Image image, const Block& block, size_t splat) const {
-  if (image == kQuats) return (version_ == 3 ? axisAnglePixels : smallestThreePixels)(block.rotation.load(splat));
-  const auto channel = [&](size_t c) {
-    if (image == kScales) return scales_.codes(block.log_scale[c].load(splat));
-    if (image == kColors) return colors_.codes(dcOf(block.color[c].load(splat)));
-    // An empty range gives a NaN, which `toCode` takes as zero.
-    const Float4 t = (toLogSpace(block.position[c].load(splat)) - means_.min[c]) / (means_.max[c] - means_.min[c]);
-    return image == kMeansLow ? toCode(t, 16) & 0xFF : toCode(t, 16) >> 8;
-  };
+std::array<Int4, ImageWriter::kSplatImageCount> ImageWriter::splatPixels(const Block& block, size_t splat,
+                                                                         Drift& drift) const {
+  Lanes<3> errors;
+  std::array<Int4, 3> means, scales, colors;
+  for (size_t c = 0; c < 3; ++c) {
+    means[c] = meanCodes(c, block.position[c].values + splat, errors[c]);
+    scales[c] = scales_.codes(block.log_scale[c].load(splat));
+    colors[c] = colors_.codes(dcOf(block.color[c].load(splat)));
+  }
+  drift.add(errors, block, splat);
   const Float4 opacity = block.opacity.load(splat);
   const Int4 alpha = version_ == 3 ? roundToInt(sqrt(opacity) * kUnitAlphaCode) : toCode(opacity, 8);
-  return packBytes(channel(0), channel(1), channel(2), image == kColors ? alpha : 255);
+  return {packBytes(means[0] & 0xFF, means[1] & 0xFF, means[2] & 0xFF, 255),
+          packBytes(means[0] >> 8, means[1] >> 8, means[2] >> 8, 255),
+          (version_ == 3 ? axisAnglePixels : smallestThreePixels)(block.rotation.load(splat)),
+          packBytes(scales[0], scales[1], scales[2], 255), packBytes(colors[0], colors[1], colors[2], alpha)};
 }
 
-void ImageWriter::drawCentroids() {
+void ImageWriter::drawSplats(size_t first, size_t count, size_t stride, Drift& drift, uint32_t* pixels) const {
+  std::vector<uint32_t> ids(count);
+  for (size_t i = 0; i < count; ++i) ids[i] = ids_[order_[first + i]];
+  store_->readBlocks(ids, [&](const Block& block, size_t at) {
+    for (size_t i = 0; i < block.count; i += 4) {
+      const auto images = splatPixels(block, i, drift);
+      for (size_t image = 0; image < images.size(); ++image) images[image].store(pixels + image * stride + at + i);
+    }
+  });
+}
+
+void ImageWriter::drawLabels(size_t first, size_t count, uint32_t* pixels) {
+  for (size_t i = 0; i < count; ++i) pixels[i] = palette_.labels()[order_[first + i]] | kOpaque;
+}
+
+void ImageWriter::drawCentroids(size_t first, size_t count, uint32_t* pixels) const {
   const size_t coefficients = shCoefficients(store_->shDegree());
-  for (size_t label = 0; label < palette_.size(); ++label) {
+  for (size_t label = first; label < first + count; ++label) {
     const std::span<const float> entry = palette_.entry(label);
     for (size_t k = 0; k < coefficients; ++k) {
       uint8_t pixel[4];
       storeBytes(pixel, sh_.codes({entry[k], entry[coefficients + k], entry[2 * coefficients + k], 0}));
-      pixels_[label * coefficients + k] = load<uint32_t>(pixel) | kOpaque;
+      *pixels++ = load<uint32_t>(pixel) | kOpaque;
     }
   }
-}
-
-Status ImageWriter::draw(Image image) {
-  SPLATPACK_TRY(pixels_.allocate(width(image) * height(image)));
-  size_t drawn = ids_.size();
-  if (image == kCentroids) {
-    drawCentroids();
-    drawn = palette_.size() * shCoefficients(store_->shDegree());
-  } else if (image == kLabels) {
-    for (size_t i = 0; i < drawn; ++i) pixels_[i] = palette_.labels()[i] | kOpaque;
-  } else {
-    store_->readBlocks(ids_, [&](const Block& block, size_t first) {
-      for (size_t i = 0; i < block.count; i += 4) splatPixels(image, block, i).store(&pixels_[first + i]);
-    });
-  }
-  std::ranges::fill(pixels_.span().subspan(drawn), pixels_[drawn - 1]);
-  return {};
 }
 
 }  // namespace splatpack::sog

@@ -1,15 +1,20 @@
 #pragma once
 
+#include "splat/drift.hpp"
 #include "splat/sanitize.hpp"
 #include "write/codebook.hpp"
 #include "write/palette.hpp"
 
 namespace splatpack::sog {
 
-/// Makes the images and the numbers of one SOG, of version 2 or 3.
+/// Makes the pixels and the numbers of one SOG, of version 2 or 3, a run of splats at a time.
+///
+/// `survey` every splat, then `fit`. Put the points of `listPoints` in order, and give their ids to `order()`.
+/// Then the splats can be drawn. Once the `palette()` is made, so can labels, and after `fitPalette`, centroids.
 class ImageWriter {
  public:
-  enum Image { kMeansLow, kMeansHigh, kQuats, kScales, kColors, kCentroids, kLabels };
+  /// The images that `drawSplats` makes.
+  enum Image { kMeansLow, kMeansHigh, kQuats, kScales, kColors, kSplatImageCount };
 
   /// Splats are ordered down to runs this short, so that neighbouring pixels are alike and compress well.
   static constexpr size_t kOrderRun = 1;
@@ -18,40 +23,49 @@ class ImageWriter {
 
   /// For the splats `ids`, at least one, of a store of `storeForm(version)`. Both must outlast the writer.
   /// Lets go of any SOG before.
-  Status open(const SplatStore& store, std::span<const uint32_t> ids, int version, size_t palette_size);
+  Status open(const SplatStore& store, std::span<const uint32_t> ids, int version);
 
-  /// Works on the SH palette, until it is ready, and with it every image and codebook.
-  Status step();
-  bool isReady() const { return is_ready_; }
+  void survey(size_t first, size_t count);
+  void fit();
 
-  /// Of the centres, in log space.
-  const Bounds& meanBounds() const { return means_; }
+  /// Each point goes by its place among `ids`.
+  void listPoints(size_t first, size_t count, Point* points) const;
+  /// For each pixel, the place of its splat among `ids`.
+  std::span<uint32_t> order() { return order_.span(); }
+
+  Status openPalette(size_t most_entries) { return palette_.open(*store_, ids_, most_entries); }
+  Palette& palette() { return palette_; }
+  Status fitPalette();
+
+  /// Writes `count` pixels of each image from `first`, each image `stride` pixels after the last. May touch three more.
+  void drawSplats(size_t first, size_t count, size_t stride, Drift& drift, uint32_t* pixels) const;
+  void drawLabels(size_t first, size_t count, uint32_t* pixels);
+  /// Writes a pixel for each coefficient of `count` entries from `first`.
+  void drawCentroids(size_t first, size_t count, uint32_t* pixels) const;
+
+  /// Of the centres in log space: the least corner, then the greatest. Far from zero, f32 could not tell them apart.
+  const std::array<double, 6>& meanBounds() const { return mean_bounds_; }
   float peakOpacity() const { return peak_opacity_; }
-  size_t paletteSize() const { return palette_.size(); }
-  /// Of `kScales`, `kColors` or `kCentroids`.
-  const Codebook& codebook(Image image) const { return image == kScales ? scales_ : image == kColors ? colors_ : sh_; }
-
-  size_t width(Image image) const;
-  size_t height(Image image) const;
-  /// Fills `pixels()` with an image's RGBA.
-  Status draw(Image image);
-  std::span<const uint32_t> pixels() const { return pixels_.span(); }
+  const Codebook& scales() const { return scales_; }
+  const Codebook& colors() const { return colors_; }
+  const Codebook& sh() const { return sh_; }
 
  private:
-  Int4 splatPixels(Image image, const Block& block, size_t splat) const;
-  void drawCentroids();
+  /// The 16-bit codes of four coordinates, and how far each moves its own.
+  Int4 meanCodes(size_t axis, const float* coordinates, Float4& errors) const;
+  std::array<Int4, kSplatImageCount> splatPixels(const Block& block, size_t splat, Drift& drift) const;
 
   const SplatStore* store_ = nullptr;
   std::span<const uint32_t> ids_;
   int version_ = 2;
-  bool is_ready_ = false;
-  Bounds means_;
+  Buffer<uint32_t> order_;
+  Bounds centres_;
+  std::array<double, 6> mean_bounds_{};
   float peak_opacity_ = 0;
   Codebook scales_;
   Codebook colors_;
   Codebook sh_;
   Palette palette_;
-  Buffer<uint32_t> pixels_;
 };
 
 }  // namespace splatpack::sog

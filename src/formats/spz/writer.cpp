@@ -9,6 +9,7 @@ namespace {
 
 constexpr float kDcFactor = 0.15F;
 constexpr float kLargestFixed = (1 << 23) - 1;
+constexpr size_t kCentreBytes = 4 * sizeof(float);
 constexpr size_t kMostShValues = shValues(4);
 
 /// Where a block's first splat goes in each array. Writing may touch 48 bytes past the last.
@@ -71,7 +72,9 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
       // A splat that was made invisible has no size, and loses nothing by getting one.
       return clamps.byte(Clamps::kScale, select(opacity > 0.0F, code, max(code, 0.0F)));
     };
-    storeTriples(out.positions + 12 * i, block.position.load(i));
+    const auto [x, y, z] = block.position.load(i);
+    const Float4 log_size = select(opacity > 0.0F, block.logSize(i), Float4(kInfinity));
+    storeRows<Float4>(out.positions + kCentreBytes * i, kCentreBytes, {x, y, z, log_size});
     storeBytes(out.alphas + i, clamps.byte(Clamps::kOpacity, opacity * 255.0F));
     storeThreeBytes(out.colors + 3 * i, packBytes(color(0), color(1), color(2), 0));
     storeThreeBytes(out.scales + 3 * i, packBytes(scale(0), scale(1), scale(2), 0));
@@ -83,17 +86,17 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
 
 }  // namespace
 
-uint8_t* arrayIn(Workbench& bench, size_t array) {
-  constexpr size_t kBytesBefore[] = {0, 12, 13, 16, 19, 23};
-  return bench.bytes() + kBytesBefore[array] * Workbench::kRoomSplats;
+uint8_t* arrayIn(Encoder& encoder, size_t array) {
+  constexpr size_t kBytesBefore[] = {0, 16, 17, 20, 23, 27};
+  return encoder.bytes() + kBytesBefore[array] * Encoder::kRoomSplats;
 }
 
-void writeBatch(Workbench& bench, size_t count, int first_degree_bits, int higher_degree_bits) {
+void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits) {
   size_t first = 0;
-  bench.encode(count, [&](const Block& block, Clamps& clamps, uint8_t*) {
-    const auto at = [&](size_t array, size_t stride) { return arrayIn(bench, array) + first * stride; };
+  encoder.encode([&](const Block& block, Clamps& clamps, uint8_t*) {
+    const auto at = [&](size_t array, size_t stride) { return arrayIn(encoder, array) + first * stride; };
     writeAttributes(block, {first_degree_bits, higher_degree_bits}, clamps,
-                    {at(0, 12), at(1, 1), at(2, 3), at(3, 3), at(4, 4), at(5, shValues(block.sh_degree))});
+                    {at(0, kCentreBytes), at(1, 1), at(2, 3), at(3, 3), at(4, 4), at(5, shValues(block.sh_degree))});
     first += block.count;
     return 0;
   });
@@ -109,14 +112,24 @@ int chooseFractionalBits(float largest) {
   return bits;
 }
 
-void fixPositions(Workbench& bench, size_t count, int fractional_bits) {
+void fixPositions(Encoder& encoder, size_t count, int fractional_bits) {
   const auto unit = static_cast<float>(1 << fractional_bits);
   for (size_t i = 0; i < count; i += 4) {
-    const Int4 real = Int4(0, 1, 2, 3) < static_cast<int32_t>(std::min<size_t>(count - i, 4));
-    const Float4 value = select(real, Float4::load(bench.bytes() + i * sizeof(float)), 0.0F);
-    const Float4 fixed = bench.clamps().limit(Clamps::kPosition, value * unit, -kLargestFixed, kLargestFixed);
-    // These magnitudes are past what `roundToInt` takes.
-    storeThreeBytes(bench.bytes() + 3 * i, Int4(wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_nearest(fixed.v))));
+    const Int4 real = Int4(0, 1, 2, 3) < static_cast<int32_t>(count - i);
+    const Lanes<4> centres = loadRows<Float4>(encoder.bytes() + kCentreBytes * i, kCentreBytes);
+    std::array<Int4, 4> codes{};
+    Lanes<3> errors;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const Float4 steps = select(real, centres[axis], 0.0F) * unit;
+      const Float4 within = encoder.clamps().limit(Clamps::kPosition, steps, -kLargestFixed, kLargestFixed);
+      // These magnitudes are past what `roundToInt` takes.
+      const Float4 fixed(wasm_f32x4_nearest(within.v));
+      codes[axis] = Int4(wasm_i32x4_trunc_sat_f32x4(fixed.v));
+      errors[axis] = (fixed - steps) / unit;
+    }
+    encoder.drift().add(errors, centres[3], real & (centres[3] < kInfinity));
+    transpose(codes[0], codes[1], codes[2], codes[3]);
+    for (size_t k = 0; k < 4; ++k) storeThreeBytes(encoder.bytes() + 9 * (i + k), codes[k]);
   }
 }
 

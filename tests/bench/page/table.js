@@ -1,5 +1,6 @@
 // Who takes part in the page benchmark, on which scenes, and what we aim for.
-import { degreeThreePath, scenePath, sixCopiesPath, sogPath, tinyPath } from '../scene.js';
+import { scenePath, sogPath } from '../scene.js';
+import { degreeThreePath, sixCopiesPath, tinyPath } from '../written-scenes.js';
 
 const OURS = { isOurs: true, page: 'splatpack' };
 const OURS_IN_THREE = { isOurs: true, page: 'splatpack-three' };

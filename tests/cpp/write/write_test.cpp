@@ -5,36 +5,62 @@
 #include "formats/glb/writer.hpp"
 #include "formats/ksplat/writer.hpp"
 #include "formats/ply/compressed_writer.hpp"
+#include "formats/ply/further_reader.hpp"
 #include "formats/ply/plain_writer.hpp"
 #include "formats/sog/tree_writer.hpp"
 #include "formats/sog/writer.hpp"
 #include "formats/splat/writer.hpp"
 #include "formats/spz/writer.hpp"
+#include "write/bisect.hpp"
+#include "write/centre_index.hpp"
+#include "write/chunk_order.hpp"
 
 namespace splatpack {
 namespace {
 
-/// An editor whose output holds `count` splats with every number between 0 and 1.
-void fillRandomly(Editor& editor, int degree, size_t count, std::mt19937& random) {
-  REQUIRE(editor.open(degree));
+/// An editor whose batch is `count` splats with every number between 0 and 1.
+std::unique_ptr<Editor> randomBatch(int degree, size_t count, std::mt19937& random) {
+  auto editor = std::make_unique<Editor>();
+  REQUIRE(editor->open(degree, 1));
+  REQUIRE(editor->openArrays(degree, degree));
   for (size_t plane = 0; plane < kMaxPlanes; ++plane) {
-    for (size_t at = 0; at < count * editor.output().stride(plane); at += sizeof(float)) {
-      store(editor.output().at(0)[plane] + at, static_cast<float>(random() % 10000 + 1) / 10000);
+    for (size_t at = 0; at < count * editor->arrays().stride(plane); at += sizeof(float)) {
+      store(editor->arrays().at(0)[plane] + at, static_cast<float>(random() % 10000 + 1) / 10000);
     }
   }
+  editor->takeArrays(count);
+  editor->finish(true);
+  return editor;
 }
 
 SplatStore randomStore(int degree, size_t count, const SplatStore::Form& form) {
   std::mt19937 random(1);
   SplatStore held(degree, form);
-  Editor editor;
   Clamps clamps;
   while (held.count() < count) {
-    const size_t batch = std::min<size_t>(2001, count - held.count());
-    fillRandomly(editor, degree, batch, random);
-    editor.readBlocks(batch, [&](const Block& block) { REQUIRE(held.add(block, clamps)); });
+    const auto editor = randomBatch(degree, std::min<size_t>(2001, count - held.count()), random);
+    for (const Block& block : editor->blocks()) REQUIRE(held.add(block, clamps));
   }
   return held;
+}
+
+/// The steps that palette.hpp lists, with one round.
+void makePalette(Palette& palette, size_t count, size_t entries) {
+  Buffer<uint32_t> labels;
+  CentreIndex index;
+  REQUIRE(bisect(palette.sample(), entries, SplitOrder::kByError, labels, palette.centres()));
+  std::ranges::copy(labels.span(), palette.sampleLabels().begin());
+  REQUIRE(index.build(palette.centres()));
+  REQUIRE(index.improve(palette.sample(), 0, palette.sampleLabels()));
+  REQUIRE(palette.moveCentres());
+  REQUIRE(palette.startLabels());
+  Vectors all;
+  REQUIRE(all.allocate(count, palette.sample().width()));
+  palette.quantize(0, count, all.row(0));
+  REQUIRE(index.build(palette.centres()));
+  REQUIRE(index.improve(all, 0, palette.labels()));
+  REQUIRE(palette.dropUnused());
+  palette.average(0, count);
 }
 
 bool isPermutation(std::span<const uint32_t> ids) {
@@ -118,8 +144,7 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
   std::iota(ids.begin(), ids.end(), 0);
   Palette palette;
   REQUIRE(palette.open(held, ids, 64));
-  while (*palette.step()) {
-  }
+  makePalette(palette, ids.size(), 64);
   REQUIRE(palette.size() == 64);
   double squares = 0;
   for (const uint32_t id : ids) {
@@ -132,17 +157,17 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
 
 TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
   std::mt19937 random(5);
-  Workbench bench;
-  REQUIRE(bench.open(4));
-  fillRandomly(bench.editor(), 4, PlaneWindow::kCapacity, random);
-  PlaneWindow& planes = bench.editor().output();
-  spz::writeBatch(bench, PlaneWindow::kCapacity, 8, 8);
+  const auto editor = randomBatch(4, PlaneWindow::kCapacity, random);
+  Encoder encoder;
+  REQUIRE(encoder.open(*editor));
+  PlaneWindow& planes = editor->arrays();
+  spz::writeBatch(encoder, 8, 8);
   for (const size_t splat : {size_t{0}, PlaneWindow::kCapacity - 1}) {
     const auto value = [&](size_t plane) { return load<float>(planes.at(splat)[plane]); };
     const auto is_near = [&](size_t array, size_t stride, float code) {
-      return std::fabs(static_cast<float>(spz::arrayIn(bench, array)[splat * stride]) - code) <= 1;
+      return std::fabs(static_cast<float>(spz::arrayIn(encoder, array)[splat * stride]) - code) <= 1;
     };
-    CHECK(load<float>(spz::arrayIn(bench, 0) + 12 * splat) == value(kPositionsPlane));
+    CHECK(load<float>(spz::arrayIn(encoder, 0) + 16 * splat) == value(kPositionsPlane));
     CHECK(is_near(1, 1, 255 * value(kOpacitiesPlane)));
     CHECK(is_near(2, 3, 255 * (0.15F * (value(kColorsPlane) - 0.5F) / kShC0 + 0.5F)));
     CHECK(is_near(3, 3, 16 * (std::log(value(kScalesPlane)) + 10)));
@@ -153,42 +178,123 @@ TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
 TEST_CASE("Writers stay within the room that they ask for") {
   std::mt19937 random(4);
   for (const size_t count : {1, 5, 256}) {
-    Editor editor;
     Clamps clamps;
-    fillRandomly(editor, 2, count, random);
+    Drift drift;
+    const auto editor = randomBatch(2, count, random);
+    ply::RowWriter rows(true);
+    rows.addColumn(ply::Type::kU8);
     // Sized exactly, so that the sanitizers see any overrun.
     const auto room = [&](size_t stride, size_t spill) { return std::vector<uint8_t>(count * stride + spill); };
-    editor.readBlocks(count, [&](const Block& block) {
-      CHECK(ply::writeRows(block, true, clamps, room(168, 3 * 168).data()) == count * 168);
+    for (const EditBlock& block : editor->blocks()) {
+      CHECK(rows.write(block, clamps, room(169, 3 * 169).data()) == count * 169);
       CHECK(glb::writeRows(block, false, clamps, room(156, 3 * 156).data()) == count * 156);
       CHECK(ksplat::writeRows(block, clamps, room(140, 3 * 140).data()) == count * 140);
       CHECK(dot_splat::writeRows(block, clamps, room(32, 3 * 32).data()) == count * 32);
-    });
+    }
     CHECK(clamps.counts == std::array<uint64_t, Clamps::kAttributeCount>{});
 
     const SplatStore bytes = randomStore(2, count, ply::kCompressedForm);
     ply::CompressedWriter compressed;
     REQUIRE(compressed.open(bytes));
-    CHECK(compressed.write(ply::CompressedWriter::kChunks, 0, count, room(0, 72).data()) == 72);
-    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, room(16, 0).data()) == count * 16);
-    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, room(24, 16).data()) == count * 24);
+    CHECK(compressed.write(ply::CompressedWriter::kChunks, 0, count, drift, room(0, 72).data()) == 72);
+    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, drift, room(16, 0).data()) == count * 16);
+    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, drift, room(24, 16).data()) == count * 24);
 
     const SplatStore halves = randomStore(2, count, ksplat::kBucketForm);
     ksplat::BucketWriter buckets;
     REQUIRE(buckets.open(halves, 2));
-    CHECK(buckets.write(0, count, room(48, 3 * 48).data()) == count * 48);
+    CHECK(buckets.write(0, count, drift, room(48, 3 * 48).data()) == count * 48);
 
     sog::TreeWriter tree;
     sog::ImageWriter images;
     for (const size_t end : {count / 2, count}) tree.endLevel(static_cast<uint32_t>(end));
     REQUIRE(tree.open(halves, 2));
     CHECK(isPermutation(tree.ids()));
-    REQUIRE(images.open(halves, tree.ids(), 3, 100));
-    while (!images.isReady()) REQUIRE(images.step());
-    for (int image = 0; image <= sog::ImageWriter::kLabels; ++image) {
-      CHECK(images.draw(static_cast<sog::ImageWriter::Image>(image)));
+    REQUIRE(images.open(halves, tree.ids(), 3));
+    images.survey(0, count);
+    images.fit();
+    std::iota(images.order().begin(), images.order().end(), 0);
+    REQUIRE(images.openPalette(100));
+    makePalette(images.palette(), count, 100);
+    REQUIRE(images.fitPalette());
+    const size_t stride = count + 3;
+    images.drawSplats(0, count, stride, drift,
+                      std::vector<uint32_t>(sog::ImageWriter::kSplatImageCount * stride).data());
+    images.drawLabels(0, count, std::vector<uint32_t>(count).data());
+    images.drawCentroids(0, images.palette().size(), std::vector<uint32_t>(8 * images.palette().size()).data());
+    CHECK(drift.count == 3.0 * static_cast<double>(count));
+  }
+}
+
+TEST_CASE("Groups that lie far apart share one chunk at most, whatever their sizes") {
+  std::mt19937 random(6);
+  const auto between = [&](float half) { return (static_cast<float>(random() % 2001) / 1000 - 1) * half; };
+  for (const auto& [inner, outer] : {std::pair{1024U, 700U}, {1000U, 1U}, {700U, 3000U}, {513U, 255U}}) {
+    std::vector<Point> points(inner + outer);
+    for (uint32_t id = 0; id < points.size(); ++id) {
+      const float half = id < inner ? 0.2F : 100;
+      points[id] = {{between(half), id < inner ? between(half) : half, between(half)}, id};
+    }
+    std::ranges::shuffle(points, random);
+    orderInChunks(points, kBlockSplats);
+    std::vector<uint32_t> ids(points.size());
+    std::ranges::transform(points, ids.begin(), &Point::id);
+    CHECK(isPermutation(ids));
+    size_t shared = 0;
+    for (size_t first = 0; first < ids.size(); first += kBlockSplats) {
+      const auto [least, greatest] =
+          std::ranges::minmax(std::span(ids).subspan(first, std::min(kBlockSplats, ids.size() - first)));
+      shared += least < inner && greatest >= inner ? 1 : 0;
+    }
+    CHECK(shared == (inner % kBlockSplats == 0 ? 0 : 1));
+  }
+}
+
+TEST_CASE("A batch that is thinned, saved and restored has the splats that were kept") {
+  std::mt19937 random(7);
+  const auto editor = randomBatch(1, 700, random);
+  for (EditBlock& block : editor->blocks()) std::copy_n(block.opacity.values, block.count, block.further.data());
+  Edits edits{stages::skip(3), stages::range(stages::Measure::kFurther, 0, 0.5, 1, stages::Keep::kPassing)};
+  editor->apply(edits);
+  editor->finish(true);
+  REQUIRE(editor->save());
+  std::ranges::copy(editor->saved(), editor->packed());
+  editor->restore(editor->saved().size());
+
+  const auto value = [&](size_t splat, size_t plane) { return load<float>(editor->arrays().at(splat)[plane]); };
+  size_t source = 3;
+  for (const EditBlock& block : editor->blocks()) {
+    for (size_t i = 0; i < block.count; ++i, ++source) {
+      while (value(source, kOpacitiesPlane) < 0.5F) ++source;
+      REQUIRE(block.position[0][i] == value(source, kPositionsPlane));
+      REQUIRE(load<float>(block.shRow(i)) == value(source, kShPlane));
+      REQUIRE(block.furtherRow(i)[0] == value(source, kOpacitiesPlane));
     }
   }
+  CHECK(source > 690);
+}
+
+TEST_CASE("Further columns and doubles are found in an ASCII PLY that arrives a byte at a time") {
+  ply::FurtherReader reader;
+  REQUIRE(reader.open(
+      "ply\nformat ascii 1.0\nelement camera 1\nproperty list uchar int at\nelement vertex 2\nproperty double x\n"
+      "property double y\nproperty double z\nproperty short id\nend_header\n"));
+  REQUIRE(reader.unread().size() == 1);
+  reader.carry(0, 0);
+  for (const char letter : std::string_view("2 8 9\n4000000.125 0 0 -7\n1 2 3 12")) {
+    *reader.room(1) = static_cast<uint8_t>(letter);
+    reader.read(false);
+  }
+  reader.read(true);
+  std::mt19937 random(8);
+  const auto editor = randomBatch(0, 2, random);
+  EditBlock& block = editor->blocks()[0];
+  block.position[0][0] = 4000000;
+  REQUIRE(reader.fill(block));
+  CHECK(block.exact_position[0][0] == 4000000.125);
+  CHECK(block.furtherRow(0)[0] == -7);
+  CHECK(block.furtherRow(1)[0] == 12);
+  CHECK_FALSE(reader.fill(block));
 }
 
 }  // namespace splatpack

@@ -67,7 +67,7 @@ test('convert merges and edits, with negative numbers and angles in degrees', as
     '--crop -4,-inf,-4,4,inf,4 --min-opacity 0.5 --scale 2 --rotate 90,0,90 --translate -1,0,0 --max-sh-degree 0';
   const { code, stdout, stderr } = await splatpack(folder, ...`convert in.ply in.ply new/OUT.PLY ${edits}`.split(' '));
   assert.deepEqual([code, stdout], [0, '']);
-  assert.match(stderr, /^Wrote new\/OUT.PLY: [\d.]+ kB\n$/);
+  assert.match(stderr, /^Wrote new\/OUT.PLY: [\d.]+ kB; 6,000 splats in, \d+ out\n$/);
   const kept = await mergeGaussians([scene, scene], {
     crop: { min: [-4, -9, -4], max: [4, 9, 4] },
     dropInvisible: 0.5,
@@ -285,7 +285,7 @@ test('a streamed SOG that is cut again keeps its sky, unless that is left out or
     const { counts, environment } = JSON.parse(readFileSync(join(folder, 'b/lod-meta.json')));
     return [...counts, environment];
   };
-  assert.deepEqual(await written(), [3007, undefined]);
+  assert.deepEqual(await written(), [3000, 'env/meta.json']);
   assert.deepEqual(await written('--no-environment'), [3000, undefined]);
   assert.deepEqual(await written('--environment', 'sky.ply'), [3000, 'env/meta.json']);
 });

@@ -58,9 +58,9 @@ test('every type gives the same bytes from the upper half of the heap', async ()
   // Jobs share an instance, so what this one holds pushes the others' memory up.
   const ballast = await startWriteJob();
   for (let address = 0; address < 2 ** 31; ) {
-    const bench = ballast.own(new ballast.api.Workbench());
-    assert.equal(bench.open(8).code, '');
-    address = bench.bytesAddress();
+    const editor = ballast.own(new ballast.api.Editor());
+    assert.equal(editor.open(8, 1024).code, '');
+    address = editor.packedAddress();
   }
   assert.deepEqual(await writeAll(), expected);
   ballast.end();

@@ -1,7 +1,7 @@
 // What we write, as other tools read it. Each limit is half a step of the type's field, with a little to spare.
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { editGaussians, readGaussians, writeSplats, writeStreamedSog } from 'splatpack';
@@ -9,7 +9,7 @@ import { importPeer } from '../../peers/index.js';
 import { assertClose, covariance, splatAt } from '../../support/gaussians.js';
 import { SH_C0 } from '../../support/ply.js';
 import { splatTransform } from '../../support/splat-transform.js';
-import { assertSameLattice, latticeScene, scratchFolder, writeWithWarnings } from './support.js';
+import { assertSameLattice, latticeScene, saveFiles, scratchFolder, writeWithWarnings } from './support.js';
 
 const folder = scratchFolder();
 
@@ -46,7 +46,7 @@ for (const [name, options, degree, limits] of [
     // More than one batch, and a ragged last block.
     const scene = latticeScene(4093, 3);
     // splat-transform takes the numbers of an SPZ as they are.
-    const settings = { ...options, ...(options.type === 'spz' && { axes: 'RDF' }) };
+    const settings = { ...options, ...(options.type === 'spz' && { plyAxes: true }) };
     const { bytes, warnings } = await writeWithWarnings(scene, settings);
     assert.deepEqual(
       warnings.map(({ code }) => code),
@@ -133,12 +133,7 @@ test('the glTF validator finds no fault in the core of a GLB', async () => {
 test('splat-transform reads each level of a streamed SOG, and leaves enclose their splats', async () => {
   const levels = [latticeScene(3000, 1), latticeScene(700, 1), latticeScene(5, 1)];
   const options = { leafSplats: 200, fileSplats: 1000, paletteSize: 1024, environment: latticeScene(40, 0) };
-  let last;
-  for await (const { path, bytes } of writeStreamedSog(levels, options)) {
-    last = join(folder, 'lod', path);
-    mkdirSync(dirname(last), { recursive: true });
-    writeFileSync(last, bytes);
-  }
+  const last = await saveFiles(join(folder, 'lod'), writeStreamedSog(levels, options));
   const index = JSON.parse(readFileSync(last, 'utf8'));
   assert.deepEqual(index.counts, [3000, 700, 5]);
   for (const level of [0, 1]) assertSameLattice(await readByPeer(last, '--select-lod', `${level}`), levels[level], SOG);

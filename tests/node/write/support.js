@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { after } from 'node:test';
 import { convertSplats, writeSplats } from 'splatpack';
 import { angleBetween, assertClose, randomGaussians, splatAt } from '../../support/gaussians.js';
@@ -72,4 +72,61 @@ export async function writeWithWarnings(gaussians, options) {
   const warnings = [];
   const bytes = await writeSplats(gaussians, { ...options, onWarning: (warning) => warnings.push(warning) });
   return { bytes, warnings };
+}
+
+/** What `work(onWarning)` gives, and its warnings. */
+export async function withWarnings(work) {
+  const warnings = [];
+  return { result: await work((warning) => warnings.push(warning)), warnings };
+}
+
+export const codesOf = (warnings) => warnings.map(({ code }) => code);
+
+/** Round, grey splats with centre `place(i)` and size `size(i)`. */
+export function placedScene(count, place, size = () => 0.01) {
+  const filled = (width, value) => new Float32Array(width * count).fill(value);
+  const scene = { count, axes: 'RDF', positions: filled(3, 0), rotations: filled(4, 0.5), scales: filled(3, 0) };
+  for (let i = 0; i < count; i++) {
+    scene.positions.set(place(i), 3 * i);
+    scene.scales.fill(size(i), 3 * i, 3 * i + 3);
+  }
+  return { ...scene, colors: filled(3, 0.5), opacities: filled(1, 0.8) };
+}
+
+const [NUMBER_BASE, COLOR_STEP] = [32, 1 / 31];
+
+/** Writes each splat's number, under 32,768, in its colour, coarsely enough for every type to keep it. */
+export function numbered(scene) {
+  const digit = (i) => Math.floor(Math.floor(i / 3) / NUMBER_BASE ** (i % 3)) % NUMBER_BASE;
+  return { ...scene, colors: scene.colors.map((_, i) => digit(i) * COLOR_STEP) };
+}
+
+/** How far each splat of a numbered scene lies from its place in `read`, whatever order that has. */
+export function distancesMoved(scene, read) {
+  const distances = new Array(scene.count).fill(Number.NaN);
+  for (let at = 0; at < read.count; at++) {
+    const digits = [0, 1, 2].map((c) => Math.round(read.colors[3 * at + c] / COLOR_STEP) * NUMBER_BASE ** c);
+    const i = digits[0] + digits[1] + digits[2];
+    distances[i] = Math.hypot(...[0, 1, 2].map((c) => read.positions[3 * at + c] - scene.positions[3 * i + c]));
+  }
+  assert.ok(read.count === scene.count && !distances.some(Number.isNaN), 'a splat is missing');
+  return distances;
+}
+
+/** A random direction. */
+export function onSphere(random) {
+  const [height, angle] = [2 * random() - 1, 2 * Math.PI * random()];
+  const radius = Math.sqrt(1 - height ** 2);
+  return [radius * Math.cos(angle), height, radius * Math.sin(angle)];
+}
+
+/** Saves what `writeStreamedSog` yields, and gives the path of the last file. */
+export async function saveFiles(folder, files) {
+  let last;
+  for await (const { path, bytes } of files) {
+    last = join(folder, path);
+    mkdirSync(dirname(last), { recursive: true });
+    writeFileSync(last, bytes);
+  }
+  return last;
 }

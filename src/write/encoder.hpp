@@ -1,39 +1,40 @@
 #pragma once
 
 #include "edit/editor.hpp"
+#include "splat/sanitize.hpp"
 #include "write/store.hpp"
 
 namespace splatpack {
 
-/// One scene on its way to a file: the editor's windows, a window for the bytes that a batch becomes, and what has been
-/// learnt of the scene so far. A method that takes a `count` works on that many splats of the editor's output.
-class Workbench {
+/// Takes an editor's finished batches toward a file: into a window of bytes, or into a store of the whole scene.
+/// It keeps what has been learnt of the scene, and what has been lost of it, so far.
+class Encoder {
  public:
   /// Rows in the window of bytes, with those that a writer may spill into.
   static constexpr size_t kRoomSplats = PlaneWindow::kCapacity + 16;
 
-  Status open(int sh_degree);
+  /// `editor` is open, and must outlast the encoder.
+  Status open(Editor& editor);
 
-  Editor& editor() { return editor_; }
   uint8_t* bytes() { return bytes_.data(); }
 
-  /// Only looks at a batch, for a header that depends on the content.
-  void survey(size_t count);
+  /// Only looks at the batch, for a header that depends on the content.
+  void survey();
 
   /// Has `write(block, clamps, out)`, which returns a size, fill the window block by block. Returns the sum.
   template <typename Write>
-  size_t encode(size_t count, const Write& write) {
+  size_t encode(const Write& write) {
     size_t size = 0;
-    invalid_ += editor_.readBlocks(count, [&](const Block& block) {
+    for (const EditBlock& block : editor_->blocks()) {
       growBounds(block, nullptr, bounds_);
       size += write(block, clamps_, bytes() + size);
-    });
+    }
     return size;
   }
 
-  /// Starts the store that `hold` adds to.
-  void holdAs(const SplatStore::Form& form) { store_ = {editor_.shDegree(), form}; }
-  Status hold(size_t count);
+  /// Starts the store that `hold` adds the batch to.
+  void holdAs(const SplatStore::Form& form) { store_ = {editor_->shDegree(), form}; }
+  Status hold();
   const SplatStore& store() const { return store_; }
 
   /// Of the centres that were surveyed or encoded, with invalid splats at the origin.
@@ -42,16 +43,17 @@ class Workbench {
   float peakOpacity() const { return peak_opacity_; }
   /// Of the batches that were encoded or held.
   Clamps& clamps() { return clamps_; }
-  size_t invalidCount() const { return invalid_; }
+  /// For a writer that rounds centres to fill.
+  Drift& drift() { return drift_; }
 
  private:
-  Editor editor_;
+  Editor* editor_ = nullptr;
   Buffer<uint8_t> bytes_;
   SplatStore store_{0, {}};
   Bounds bounds_;
   float peak_opacity_ = 0;
   Clamps clamps_;
-  size_t invalid_ = 0;
+  Drift drift_;
 };
 
 }  // namespace splatpack

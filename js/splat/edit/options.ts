@@ -1,0 +1,122 @@
+// From the arguments of a public function to a request. This runs on the caller's thread.
+import { LoadContext } from '../../runtime/context.js';
+import { expectArgument } from '../../runtime/errors.js';
+import { type NoneUnlisted, warnOfUnknownOptions } from '../../runtime/unknown-options.js';
+import { openGaussians } from '../arrays.js';
+import { MAX_LEVELS } from '../formats/lod-index.js';
+import type { SceneHeader } from '../reader.js';
+import { floatTarget } from '../target.js';
+import type { GaussiansInput } from '../types.js';
+import type { ConvertSplatsOptions, StreamedSogOptions } from '../write/types.js';
+import type { Product, Request, SceneInput, Settings } from './request.js';
+import { EDIT_KEYS, isObject, type NoteKeys, stepsOf } from './steps.js';
+import type { EditedSource, SceneSource } from './types.js';
+
+/** Those of any of the public functions. */
+export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOptions, 'environment'>, 'environment'>> & {
+  environment?: boolean | StreamedSogOptions['environment'];
+};
+
+/** These stay with the caller. */
+const CALLER_KEYS = ['signal', 'onProgress', 'onWarning', 'worker', ...EDIT_KEYS] as const;
+const OPENING_KEYS = ['fetch', 'resolve', 'root'] as const;
+
+const COMMON_KEYS = [...CALLER_KEYS, 'limits', 'strict', 'axes', 'maxShDegree'] as const;
+const OWN_READING_KEYS = ['sourceType', 'sourceAxes', 'lod'] as const;
+const READING_KEYS = [...OPENING_KEYS, ...OWN_READING_KEYS, 'environment', 'gltfScale', 'plyValues'] as const;
+const SOG_KEYS = ['version', 'paletteSize'] as const;
+const FILE_KEYS = [
+  'type',
+  ...SOG_KEYS,
+  'linearOpacity',
+  'inriaLayout',
+  'plyAxes',
+  'shBits',
+  'compressionLevel',
+] as const;
+
+const KEYS = {
+  gaussians: COMMON_KEYS,
+  'whole-file': [...COMMON_KEYS, ...FILE_KEYS],
+  file: [...COMMON_KEYS, ...READING_KEYS, ...FILE_KEYS],
+  'sog-folder': [...COMMON_KEYS, ...READING_KEYS, ...SOG_KEYS],
+  'streamed-sog': [...COMMON_KEYS, ...READING_KEYS, ...SOG_KEYS, 'leafSplats', 'fileSplats'],
+} as const;
+
+export type UnlistedConvertKeys = NoneUnlisted<Exclude<keyof ConvertSplatsOptions, (typeof KEYS.file)[number]>>;
+export type UnlistedStreamedKeys = NoneUnlisted<
+  Exclude<keyof StreamedSogOptions, (typeof KEYS)['streamed-sog'][number]>
+>;
+
+export function isGaussians(source: unknown): source is GaussiansInput {
+  return isObject(source) && ('positions' in source || 'count' in source);
+}
+
+/** A stream may have a `source` of its own. */
+const isEdited = (input: unknown): input is EditedSource =>
+  isObject(input) && 'source' in input && !isGaussians(input) && !(Symbol.asyncIterator in input);
+
+export const asEdited = (input: SceneSource | EditedSource): EditedSource =>
+  isEdited(input) ? input : { source: input };
+
+const pick = (options: object, keys: readonly string[]): Settings =>
+  Object.fromEntries(keys.map((key) => [key, Reflect.get(options, key)]).filter(([, value]) => value !== undefined));
+
+/** A decoder checks the arrays against their count. */
+async function headerOf(gaussians: GaussiansInput, { limits, signal }: Options): Promise<SceneHeader> {
+  const decoder = await openGaussians(gaussians, floatTarget({}), { limits, signal });
+  decoder.close();
+  return decoder.header;
+}
+
+/** The environment of a streamed SOG follows its levels, and takes the place of any that they have. */
+function withEnvironment<Input>(levels: readonly Input[], { environment }: Options, settings: Settings) {
+  expectArgument(Array.isArray(levels) && levels.length > 0, 'levels must be an array of scenes, finest first.');
+  expectArgument(levels.length <= MAX_LEVELS, `A streamed SOG has at most ${MAX_LEVELS} levels.`);
+  settings.environment = environment === undefined;
+  return environment === undefined || environment === false ? levels : [...levels, environment as Input];
+}
+
+/** Checks the edits and the options that all products share. Gives the source of each number in the request too. */
+export async function makeRequest<Wanted extends Product>(
+  product: Wanted,
+  given: readonly (SceneSource | EditedSource)[],
+  options: Options,
+): Promise<{ request: Request<Wanted>; sources: SceneSource[] }> {
+  const context = new LoadContext(options);
+  floatTarget(options);
+  const notes: Parameters<NoteKeys>[] = [[options, KEYS[product], '']];
+  const note: NoteKeys = (...noted) => void notes.push(noted);
+
+  const staying: readonly string[] = [...CALLER_KEYS, ...OPENING_KEYS];
+  const plainKeys = KEYS[product].filter((key) => !staying.includes(key));
+  const settings = { ...pick(options, plainKeys), limits: context.limits };
+  const all = product === 'streamed-sog' ? withEnvironment(given, options, settings) : given;
+  expectArgument(Array.isArray(all) && all.length > 0, 'There must be an array of at least one scene.');
+  const steps = stepsOf(options, note);
+
+  const edited = all.map(asEdited);
+  const inputs: SceneInput[] = [];
+  for (const [source, own] of edited.entries()) {
+    note(own, ['source', ...EDIT_KEYS, ...(isGaussians(own.source) ? [] : OWN_READING_KEYS)], '');
+    inputs.push({
+      source,
+      header: isGaussians(own.source) ? await headerOf(own.source, options) : undefined,
+      reading: { ...settings, ...pick(own, OWN_READING_KEYS) },
+      steps: stepsOf(own, note, options.upright),
+      skip: 0,
+      isEnvironment: source >= given.length,
+    });
+  }
+  for (const [object, keys, path] of notes) {
+    const hint =
+      path === 'crop' && 'invert' in object ? ' To drop what lies inside, use "erase" in place of "crop".' : '';
+    await warnOfUnknownOptions(
+      object,
+      keys,
+      (warning) => context.notify({ ...warning, message: warning.message + hint }),
+      path,
+    );
+  }
+  return { request: { product, inputs, steps, settings }, sources: edited.map(({ source }) => source) };
+}

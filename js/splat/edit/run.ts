@@ -1,0 +1,70 @@
+// Runs an edit or a writer, here or in a worker. All of its I/O stays on this thread, the caller's.
+import { importFeature } from '../../runtime/compile.js';
+import { expectArgument } from '../../runtime/errors.js';
+import type { Source } from '../../runtime/options.js';
+import { platform } from '../../runtime/platform.js';
+import { isRereadable, openSource } from '../../runtime/source.js';
+import { FLOAT_PLANES } from '../planes.js';
+import type { GaussiansInput } from '../types.js';
+import { asEdited, isGaussians, makeRequest, type Options } from './options.js';
+import type { Caller, OpenedFile, Planes, Product, Products } from './request.js';
+import type { EditedSource, SceneSource } from './types.js';
+
+type Inputs = readonly (SceneSource | EditedSource)[];
+
+/** For the command line. */
+export interface Extras extends Partial<Pick<Caller, 'onCounts'>> {
+  /** Shares a SOG's work among all cores, though the rest stays on this thread. */
+  allCores?: boolean;
+}
+
+async function openFile(source: Source, options: Options): Promise<OpenedFile> {
+  const opened = await openSource(source, options);
+  // A local file without a length is a pipe, which a second reader would find empty, or wait on for ever.
+  const isPipe = opened.channel.length === undefined && platform.openLocal && !/^https?:/i.test(String(source));
+  return { ...opened, canReopen: isRereadable(source) && !isPipe };
+}
+
+function readArrays(gaussians: GaussiansInput, first: number, count: number): Planes {
+  return FLOAT_PLANES.map((name) => {
+    const array = gaussians[name] ?? new Float32Array();
+    const width = array.length / gaussians.count;
+    return array.subarray(width * first, width * (first + count));
+  });
+}
+
+export async function* run<Wanted extends Product>(
+  product: Wanted,
+  inputs: Inputs,
+  options: Options,
+  { onCounts = () => {}, allCores = false }: Extras = {},
+): AsyncGenerator<Products[Wanted]> {
+  const { request, sources } = await makeRequest(product, inputs, options);
+  const workers = options.worker || allCores ? await importFeature(import('../write/workers/client.js')) : undefined;
+  const caller: Caller = {
+    signal: options.signal,
+    openFile: (source) => openFile(sources[source] as Source, options),
+    readArrays: (source, first, count) => readArrays(sources[source] as GaussiansInput, first, count),
+    onProgress: (progress) => options.onProgress?.(progress),
+    onWarning: (warning) => options.onWarning?.(warning),
+    onCounts,
+    helpers: workers?.helpers(),
+  };
+  if (workers && options.worker) yield* workers.produceInWorker(request, caller);
+  else yield* (await importFeature(import('./produce.js'))).produce(request, caller);
+}
+
+/** For the functions that take Gaussians, and give one result. */
+export async function runOnArrays<Wanted extends 'gaussians' | 'whole-file'>(
+  product: Wanted,
+  scenes: Inputs,
+  options: Options,
+): Promise<Products[Wanted]> {
+  expectArgument(
+    !Array.isArray(scenes) || scenes.every((scene) => isGaussians(asEdited(scene).source)),
+    'Gaussians are an object with count, positions, rotations, scales, colors and opacities.',
+  );
+  const results: Products[Wanted][] = [];
+  for await (const result of run(product, scenes, options)) results.push(result);
+  return results[0];
+}

@@ -1,0 +1,81 @@
+// Writing in a page's workers, and the loaders of Babylon that need a page.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { writeSplats } from 'splatpack';
+import { generatedPly } from '../../bench/generated.js';
+import { assertReadRight, splatsOfRecords } from '../../node/write/read-back.js';
+import { convert, latticeScene, scratchFolder } from '../../node/write/support.js';
+import { needsBrowser, openHarness } from '../../support/browser.js';
+
+const folder = scratchFolder();
+
+describe('written files, in a browser', needsBrowser(), () => {
+  let harness;
+  before(async () => {
+    const imports = { '@babylonjs/': '/node_modules/@babylonjs/', fflate: '/node_modules/fflate/esm/browser.js' };
+    harness = await openHarness({ imports, mounts: { '/written/': folder } });
+  });
+  after(() => harness.close());
+
+  test('workers write the same bytes as Node does alone', async () => {
+    // Enough splats for a SOG's work to be shared out.
+    const source = await convert(generatedPly(21000), { type: 'ply', maxShDegree: 1 });
+    writeFileSync(join(folder, 'source.ply'), source);
+    const page = await harness.newPage();
+    for (const options of [{ type: 'sog', paletteSize: 64 }, { type: 'spz' }, { type: 'glb' }]) {
+      const hash = await page.evaluate(async (options) => {
+        const { convertSplats } = await import('splatpack');
+        const bytes = await new Response(
+          convertSplats('/written/source.ply', { ...options, worker: true }),
+        ).arrayBuffer();
+        return [...new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))];
+      }, options);
+      assert.deepEqual(
+        hash,
+        [
+          ...createHash('sha256')
+            .update(await convert(source, options))
+            .digest(),
+        ],
+        options.type,
+      );
+    }
+    assert.deepEqual(page.errors, []);
+  });
+
+  test('Babylon reads our SOG, and through its library our SPZ', async () => {
+    const scene = latticeScene(700, 1);
+    const files = {
+      'a.sog': { type: 'sog' },
+      'v3.spz': { type: 'spz', version: 3, plyAxes: true },
+      'v4.spz': { type: 'spz', plyAxes: true },
+    };
+    for (const [name, options] of Object.entries(files))
+      writeFileSync(join(folder, name), await writeSplats(scene, options));
+    const page = await harness.newPage();
+    const read = await page.evaluate(async (names) => {
+      const [{ Engine }, { Scene }, { LoadAssetContainerAsync }, fflate] = await Promise.all([
+        ...['Engines/engine', 'scene', 'Loading/sceneLoader'].map((path) => import(`@babylonjs/core/${path}.js`)),
+        import('fflate'),
+        import('@babylonjs/loaders/SPLAT/splatFileLoader.js'),
+      ]);
+      const engine = new Engine(document.createElement('canvas'));
+      const spzLibraryUrl = `${location.origin}/tests/peers/node_modules/@adobe/spz/dist/spz.js`;
+      const pluginOptions = { splat: { fflate, spzLibraryUrl, keepInRam: true } };
+      const results = [];
+      for (const name of names) {
+        const [mesh] = (await LoadAssetContainerAsync(`/written/${name}`, new Scene(engine), { pluginOptions })).meshes;
+        results.push({ records: [...new Uint8Array(mesh.splatsData)], scaling: mesh.scaling.asArray() });
+      }
+      return results;
+    }, Object.keys(files));
+    for (const [i, name] of Object.keys(files).entries()) {
+      assertReadRight(splatsOfRecords(Uint8Array.from(read[i].records).buffer), scene, name);
+      // It stands upright in a left-handed world only if its numbers are RDF.
+      assert.deepEqual(read[i].scaling, [1, -1, 1]);
+    }
+  });
+});
