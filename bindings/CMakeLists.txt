@@ -27,19 +27,25 @@ foreach(source ${modules})
   # The cache lies beside Emscripten's own, so it ends with the toolchain that filled it.
   set_property(TARGET ${name} PROPERTY CXX_LINKER_LAUNCHER
     node "${PROJECT_SOURCE_DIR}/scripts/cached-link.js" "${EMSCRIPTEN_ROOT_PATH}/cache/splatpack-links")
-  target_link_libraries(${name} PRIVATE splatpack::core embind)
+  target_link_libraries(${name} PRIVATE splatpack::core)
   target_compile_options(${name} PRIVATE -Oz -fno-exceptions -Wall -Wextra)
   target_link_options(${name} PRIVATE
     -fno-exceptions --closure=1 "SHELL:--emit-tsd ${name}.d.ts"
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
-    -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sTEXTDECODER=2
+    -sINCOMING_MODULE_JS_API=instantiateWasm -sTEXTDECODER=2
     # No eval, so that a strict Content Security Policy allows it.
-    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+    -sDYNAMIC_EXECUTION=0
     -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=2MB -sMALLOC=emmalloc
     # V8 optimises whole functions, and only when they are next called: small ones get fast sooner on a first load.
     -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=64
     # With the stack first in memory, an overflow traps instead of overwriting data.
     -Wl,--stack-first)
+  if(name STREQUAL "sort")
+    target_link_options(${name} PRIVATE --no-entry -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString)
+  else()
+    target_link_libraries(${name} PRIVATE embind)
+    target_link_options(${name} PRIVATE -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8)
+  endif()
 endforeach()
 
 # The writers that reorder a scene hold all of it. Their heap doubles, since each growth brings on a garbage collection.

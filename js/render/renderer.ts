@@ -1,7 +1,9 @@
 // The members that the renderers of both back ends have.
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { bytesOf } from './gpu/planes.js';
 import type { Scheduler } from './scheduler.js';
-import type { RendererStats, SplatRenderer } from './types.js';
+import { rendererRules } from './settings.js';
+import type { RendererOptions, RendererStats, SplatRenderer } from './types.js';
 
 function statsOf({ backend, world, workBuffer, shading, views, registry, stage, drawn }: Scheduler): RendererStats {
   const total = backend.bytes;
@@ -20,6 +22,10 @@ function statsOf({ backend, world, workBuffer, shading, views, registry, stage, 
     streaming: stage.streamStats && { ...stage.streamStats },
   };
 }
+
+/** Warns of each key that is neither a setting nor one of the back end's `own`. */
+export const checkKeys = <O extends RendererOptions>(options: O, ...own: (keyof O & string)[]): Promise<void> =>
+  warnOfUnknownOptions(options, [...Object.keys(rendererRules()), ...own], options.onWarning ?? undefined);
 
 type Shared = Omit<SplatRenderer, 'settled' | 'pick' | 'dispose'>;
 

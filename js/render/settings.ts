@@ -2,6 +2,7 @@ import { IDENTITY } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
+import type { LodOptions } from '../stream/types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 
 /** A copy of an argument that must be `length` finite numbers. */
@@ -66,6 +67,8 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   onWarning: [null, callback],
   onError: [null, callback],
 });
+
+export const LOD_KEYS = ['level', 'detail', 'colorByLevel', 'cacheBytes'] satisfies (keyof LodOptions)[];
 
 export const placementRules = (): Rules<PlacementSettings> => ({
   matrix: [IDENTITY, (matrix, name) => numbers(matrix, 16, name)],

@@ -7,7 +7,7 @@ interface EmscriptenModule {
   HEAPU8: Uint8Array;
 }
 
-/** One of our Embind modules, not yet fetched. `Api` is the `MainModule` that the build declares for it. */
+/** One of our modules, not yet fetched. `Api` is the `MainModule` that the build declares for it. */
 export interface WasmModule<Api extends EmscriptenModule> extends WasmFile {
   glue(): Promise<{ default: (options?: unknown) => Promise<Api> }>;
 }

@@ -1,26 +1,28 @@
 import { untilAborted } from '../runtime/abort.js';
-import type { ProblemCode } from '../runtime/codes.js';
-import { AssetError } from '../runtime/errors.js';
+import { isLasting } from './requests.js';
 
 /** A SOG is up to eight requests, so this many files fill a connection, and the most needed still arrives soon. */
 const AT_ONCE = 3;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
 /** After this many failures in a row, about eight seconds, nothing waits for a file any more. */
-const BROKEN_AFTER = 6;
-/** A request that brings nothing for this long would otherwise keep its turn for ever. */
-const STALL_MS = 30_000;
-/** Failures that asking again is unlikely to cure. */
-const LASTING: readonly ProblemCode[] = ['limit-exceeded', 'uri-forbidden', 'companion-unavailable', 'device-limit'];
+export const BROKEN_AFTER = 6;
+/** The same for a file that the server denies. */
+const DENIED_AFTER = 2;
+
+export const retryDelay = (failures: number): number =>
+  Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (failures - 1));
 
 export interface Fetchable {
-  /** `alive` is to be called whenever bytes arrive. */
-  load(signal: AbortSignal, alive: () => void): Promise<void>;
+  /** Whether the server denied its last try, as with a 404. */
+  readonly isDenied?: boolean;
+  load(signal: AbortSignal): Promise<void>;
   failed(error: unknown): void;
 }
 
 interface Trouble {
   failures: number;
+  broken: boolean;
   /** Set while it waits for its next try. */
   timer: ReturnType<typeof setTimeout> | undefined;
   /** Broken, but waited for until its next try has ended. */
@@ -53,8 +55,8 @@ export class FetchQueue {
   }
 
   health(item: Fetchable): 'absent' | 'failing' | 'broken' {
-    const failures = this.#troubles.get(item)?.failures ?? 0;
-    return failures === 0 ? 'absent' : failures < BROKEN_AFTER ? 'failing' : 'broken';
+    const trouble = this.#troubles.get(item);
+    return !trouble ? 'absent' : trouble.broken ? 'broken' : 'failing';
   }
 
   /** Whether it is wanted, and worth waiting for. */
@@ -75,7 +77,7 @@ export class FetchQueue {
   /** Gives each broken item one more try, as soon as it is wanted. */
   retryBroken(): void {
     for (const trouble of this.#troubles.values()) {
-      if (trouble.failures < BROKEN_AFTER) continue;
+      if (!trouble.broken) continue;
       clearTimeout(trouble.timer);
       trouble.timer = undefined;
       trouble.reprieved = true;
@@ -102,18 +104,10 @@ export class FetchQueue {
   async #run(item: Fetchable): Promise<void> {
     const controller = new AbortController();
     this.#running.set(item, controller);
-    const stall = (): void =>
-      controller.abort(new AssetError('read-failed', '', `Nothing arrived for ${STALL_MS / 1000} seconds.`));
-    let watchdog = setTimeout(stall, STALL_MS);
-    const alive = (): void => {
-      clearTimeout(watchdog);
-      if (!controller.signal.aborted) watchdog = setTimeout(stall, STALL_MS);
-    };
-    const failure = await untilAborted(item.load(controller.signal, alive), controller.signal).then(
+    const failure = await untilAborted(item.load(controller.signal), controller.signal).then(
       () => null,
       (error: unknown) => ({ error }),
     );
-    clearTimeout(watchdog);
     if (this.#running.get(item) !== controller) return;
     this.#running.delete(item);
     if (failure) {
@@ -133,14 +127,14 @@ export class FetchQueue {
   }
 
   #backOff(item: Fetchable, error: unknown): void {
-    const lasting = error instanceof AssetError && LASTING.includes(error.code);
-    const failures = Math.max((this.#troubles.get(item)?.failures ?? 0) + 1, lasting ? BROKEN_AFTER : 0);
+    const failures = Math.max((this.#troubles.get(item)?.failures ?? 0) + 1, isLasting(error) ? BROKEN_AFTER : 0);
     const retry = (): void => {
       trouble.timer = undefined;
       this.#startMore();
     };
-    const timer = setTimeout(retry, Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (failures - 1)));
-    const trouble: Trouble = { failures, timer, reprieved: false };
+    const timer = setTimeout(retry, retryDelay(failures));
+    const broken = failures >= (item.isDenied ? DENIED_AFTER : BROKEN_AFTER);
+    const trouble: Trouble = { failures, broken, timer, reprieved: false };
     this.#troubles.set(item, trouble);
   }
 }

@@ -1,13 +1,17 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
+import { onAbort, untilAborted } from '../runtime/abort.js';
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
+import { AssetError } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
-import { openSource } from '../runtime/source.js';
+import { isRereadable, openSource } from '../runtime/source.js';
 import { type LodIndex, readLodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
 import type { LoadSplatsOptions } from '../splat/types.js';
 import { loadParts } from '../splat/workers/load.js';
+import { BROKEN_AFTER, retryDelay } from './fetch-queue.js';
+import { isLasting, Requests, Watchdog } from './requests.js';
 
 /** Hears of network use. */
 export interface Meter {
@@ -34,23 +38,29 @@ function meteredContext(options: LoadSplatsOptions, meter: Meter): LoadContext {
   });
 }
 
-async function* chunksOf(input: Input): AsyncGenerator<Uint8Array> {
-  for (let bytes = await input.some(); bytes.length > 0; bytes = await input.some()) yield bytes;
+async function* chunksOf(input: Input, watchdog: Watchdog): AsyncGenerator<Uint8Array> {
+  const next = (): Promise<Uint8Array> => watchdog.watch(input.some());
+  for (let bytes = await next(); bytes.length > 0; bytes = await next()) yield bytes;
 }
+
+/** Companions are opened with the `fetch` of their index. It knows each file's own by the signal of its requests. */
+const fetchBySignal = new WeakMap<AbortSignal, LoadSplatsOptions['fetch']>();
 
 function loader({ traits }: LodIndex, openCompanion: CompanionOpener | undefined): HostedScene['load'] {
   return async (name, path, options, meter) => {
+    if (options.signal) fetchBySignal.set(options.signal, options.fetch);
+    const watchdog = new Watchdog();
     // Stands in for the index, which is closed by now, as the file that names are relative to.
     const root = new Input({ channel: bytesChannel(new Uint8Array()), openCompanion }, meteredContext(options, meter));
     const open = (from: Input, uri: string): Promise<Input> => {
       meter.requested();
-      return from.companion(uri, path);
+      return watchdog.watch(from.companion(uri, path));
     };
     try {
       const file = await open(root, name);
-      const resolve = async (uri: string): Promise<Source> => chunksOf(await open(file, uri));
+      const resolve = async (uri: string): Promise<Source> => chunksOf(await open(file, uri), watchdog);
       const { sourceAxes = traits.axes } = options;
-      const parts = await loadParts(chunksOf(file), { ...options, sourceAxes, type: 'sog', resolve });
+      const parts = await loadParts(chunksOf(file, watchdog), { ...options, sourceAxes, type: 'sog', resolve });
       return { ...parts, ...traits, axes: parts.axes };
     } finally {
       root.close();
@@ -58,11 +68,49 @@ function loader({ traits }: LodIndex, openCompanion: CompanionOpener | undefined
   };
 }
 
-export const openHostedScene: SceneOpener = async (source, options, meter) => {
-  const context = meteredContext(options, meter);
+async function readIndex(source: Source, options: LoadSplatsOptions, meter: Meter): Promise<HostedScene> {
+  const watchdog = new Watchdog();
+  const received = (bytes: number): void => {
+    watchdog.restart();
+    meter.received(bytes);
+  };
+  const context = meteredContext(options, { ...meter, received });
+  const routed: LoadSplatsOptions['fetch'] = (url, init) =>
+    (fetchBySignal.get(init.signal) ?? options.fetch ?? fetch)(url, init);
   meter.requested();
-  const opened = await openSource(source, options);
+  const opened = await watchdog.watch(openSource(source, { ...options, fetch: routed }));
   const input = new Input(opened, context);
-  const index = await readLodIndex(input).finally(() => input.close());
+  const index = await watchdog.watch(readLodIndex(input)).finally(() => input.close());
   return { index, load: loader(index, opened.openCompanion) };
+}
+
+function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  const waiting = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  });
+  return untilAborted(waiting, signal).finally(() => clearTimeout(timer));
+}
+
+/** A server's failure is retried as for any file. Damage gets one more try, past the cache, and a wrong URL none. */
+export const openHostedScene: SceneOpener = async (source, options, meter) => {
+  const requests = new Requests();
+  for (let failures = 1; ; failures++) {
+    const attempt = new AbortController();
+    const stopFollowing = options.signal && onAbort(options.signal, (reason) => attempt.abort(reason));
+    const passedCache = requests.wasDamaged;
+    try {
+      return await requests.attempt(options, (own) =>
+        readIndex(source, { ...options, ...own, signal: attempt.signal }, meter),
+      );
+    } catch (error) {
+      attempt.abort();
+      const canAskAgain = requests.isRemote && isRereadable(source) && !requests.isDenied && failures < BROKEN_AFTER;
+      const mayPass = error instanceof AssetError && !isLasting(error) && (error.code === 'read-failed' || !passedCache);
+      if (!canAskAgain || !mayPass) throw error;
+    } finally {
+      stopFollowing?.();
+    }
+    await pause(retryDelay(failures), options.signal);
+  }
 };

@@ -1,7 +1,7 @@
 // What a streamed scene needs of a renderer, and gives it. The renderer imports this; nothing here knows the renderer.
 import type { Matrix, Point } from '../math/matrix.js';
 import type { Problem } from '../runtime/errors.js';
-import type { Source } from '../runtime/options.js';
+import type { Progress, Source } from '../runtime/options.js';
 import type { Parts } from '../splat/parts.js';
 import type { Axes, Bounds, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
 import type { LodOptions, StreamStats } from './types.js';
@@ -54,8 +54,8 @@ export interface StreamStage {
 export interface StreamHost {
   readonly stage: StreamStage;
   readonly source: Source;
-  /** The placement's own signal and listeners. */
-  readonly options: Readonly<Pick<LoadSplatsOptions, 'signal' | 'onProgress' | 'onWarning'>>;
+  /** The placement's own signal and listener. */
+  readonly options: Readonly<Pick<LoadSplatsOptions, 'signal' | 'onWarning'>>;
   /** What decides which splats a load gives: `fetch`, `resolve`, `limits`, `sourceAxes` and so on. */
   readonly loadOptions: Readonly<LoadSplatsOptions>;
   /** Two placements show the same scene if these lists have the same items. */
@@ -73,6 +73,8 @@ export interface StreamHost {
    * left the screen, and never rejects. It throws `device-limit`, and changes nothing, if there is no room.
    */
   show(ranges: readonly ShownRange[]): Promise<void>;
+  /** Neither throws: a listener that does fails its own placement. */
+  progress(progress: Progress): void;
   warn(warning: Problem): void;
   /** Asks for a frame, and so for an `update()`. Call it whenever `busy` may have changed: `settled()` waits on it. */
   changed(): void;

@@ -1,36 +1,89 @@
-import { vec3 } from '../math/matrix.js';
+import { CORE_SAMPLES, coreOf, jitter } from '../math/core.js';
+import { add, type Point, vec3 } from '../math/matrix.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
-import type { Bounds } from '../splat/types.js';
+import { centresOf } from '../splat/layouts.js';
+import type { Parts } from '../splat/parts.js';
+import type { Bounds, Vec3 } from '../splat/types.js';
 
-const SAMPLES = 2048;
-/** The share of splats at each end of an axis whose leaves may be outliers. */
-const TAIL = 0.05;
-
-/** The box of the leaves, without those that lie further from the bulk than half its longest side. */
-export function coreOf({ leafCount, levelCount, leafBounds, counts, bounds }: LodIndex): Bounds {
-  const length = Math.min(leafCount, SAMPLES);
-  const leaves = Array.from({ length }, (_, i) => Math.floor((i * leafCount) / length)).map((leaf) => ({
-    box: leafBounds.subarray(6 * leaf, 6 * leaf + 6),
-    splats: Math.max(...counts.subarray(leaf * levelCount, (leaf + 1) * levelCount)),
-  }));
-  const tail = TAIL * leaves.reduce((sum, { splats }) => sum + splats, 0);
-  if (tail === 0) return bounds;
-  // Six sides, each measured outwards, with the outermost leaf first.
-  const sides = [0, 1, 2, 3, 4, 5].map((side) =>
-    leaves.map(({ box, splats }) => ({ at: side < 3 ? -box[side] : box[side], splats })).sort((a, b) => b.at - a.at),
-  );
-  const bulk = sides.map((ends) => {
-    let passed = 0;
-    for (const { at, splats } of ends) {
-      passed += splats;
-      if (passed > tail) return at;
-    }
-    return 0;
+/**
+ * A point in the thick of a scene, from its index alone: the median of the leaves' sides. Strays push the outer sides
+ * away, but not those between leaves. It is zero along an axis on which that will do.
+ */
+export function middleOf({ leafCount, leafBounds }: LodIndex): Vec3 {
+  return vec3((axis) => {
+    const sides = leafBounds.filter((_, i) => i % 3 === axis).sort();
+    const [low, high] = [sides[leafCount - 1], sides[leafCount]];
+    return low > 0 || high < 0 ? Math.fround((low + high) / 2) : 0;
   });
-  const margin = Math.max(...vec3((axis) => bulk[axis] + bulk[3 + axis])) / 2;
-  const reach = (side: number, whole: number): number =>
-    whole <= bulk[side] + margin ? whole : (sides[side].find(({ at }) => at <= bulk[side] + margin)?.at ?? whole);
-  return { min: vec3((i) => -reach(i, -bounds.min[i])), max: vec3((i) => reach(3 + i, bounds.max[i])) };
+}
+
+/** A splat of a leaf's coarsest level. */
+interface Sample {
+  leafBox: Float32Array;
+  file: number;
+  splat: number;
+  /** `null` until its file has arrived. */
+  centre: Point | null;
+}
+
+/** Each leaf has samples in proportion to its splats at its finest. */
+function chooseSamples({ leafCount, levelCount, leafBounds, files, offsets, counts }: LodIndex): Sample[] {
+  const countsOf = (leaf: number): Uint32Array => counts.subarray(leaf * levelCount, (leaf + 1) * levelCount);
+  const weights = Float64Array.from({ length: leafCount }, (_, leaf) => Math.max(...countsOf(leaf)));
+  const stride = weights.reduce((sum, weight) => sum + weight, 0) / CORE_SAMPLES;
+  const samples: Sample[] = [];
+  let passed = 0;
+  for (const [leaf, weight] of weights.entries()) {
+    passed += weight;
+    while ((samples.length + 0.5) * stride < passed) {
+      const run = leaf * levelCount + countsOf(leaf).findLastIndex((count) => count > 0);
+      const splat = offsets[run] + Math.floor(jitter(samples.length) * counts[run]);
+      samples.push({ leafBox: leafBounds.subarray(6 * leaf, 6 * leaf + 6), file: files[run], splat, centre: null });
+    }
+  }
+  return samples;
+}
+
+/** Finds a scene's core from the centres in its coarsest files. The index cannot tell: one stray makes a leaf huge. */
+export class CoreFinder {
+  /** A new object whenever it has changed. */
+  core: Bounds;
+  /** Whether any file has had a say in it. */
+  isMeasured = false;
+  readonly #bounds: Bounds;
+  readonly #middle: Point;
+  readonly #samples: Sample[];
+
+  constructor(index: LodIndex, middle: Point) {
+    this.#bounds = index.bounds;
+    this.#middle = middle;
+    this.#samples = chooseSamples(index);
+    const corners = this.#samples.map(({ leafBox }, n) => vec3((axis) => leafBox[3 * (n % 2) + axis]));
+    this.core = coreOf(corners, index.bounds);
+  }
+
+  /** The files that have samples, from the one that has most. */
+  get files(): number[] {
+    const tally = new Map<number, number>();
+    for (const { file } of this.#samples) tally.set(file, (tally.get(file) ?? 0) + 1);
+    return [...tally].sort((a, b) => b[1] - a[1]).map(([file]) => file);
+  }
+
+  add(file: number, { parts, format, origin }: Parts): void {
+    const wanted = this.#samples.filter((sample) => sample.file === file && !sample.centre);
+    if (wanted.length === 0) return;
+    for (const { first, count, transformA } of parts) {
+      const centreAt = centresOf(format, transformA);
+      for (const sample of wanted) {
+        const index = sample.splat - first;
+        if (index >= 0 && index < count) sample.centre = add(origin, centreAt(index));
+      }
+    }
+    const innermost = (box: Float32Array): Point => vec3((i) => Math.max(box[i], Math.min(box[3 + i], this.#middle[i])));
+    const centres = this.#samples.map(({ centre, leafBox }) => centre ?? innermost(leafBox));
+    this.core = coreOf(centres, this.#bounds);
+    this.isMeasured = true;
+  }
 }
 
 /** For each file, the splats that it must have for the index's runs to lie inside it. */

@@ -1,12 +1,10 @@
 import { same } from '../math/matrix.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
-import type { Axes, Bounds } from '../splat/types.js';
 import { Display } from './display.js';
 import { eyeOf } from './eye.js';
 import type { FetchQueue } from './fetch-queue.js';
 import type { StreamCamera, StreamHost } from './host.js';
-import { ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
-import { coreOf } from './measures.js';
+import { ADDS_DETAIL, ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
 import type { Scene, SceneFile, SceneUser } from './scene.js';
 
 /** The environment goes with the coarsest level, after the leaves of that. */
@@ -23,9 +21,9 @@ export class PlacedStream implements SceneUser {
   /** `null` once `loaded` has settled. */
   #loading: { resolve(): void; reject(reason: unknown): void; bytes: number } | null = null;
   #index!: LodIndex;
-  #core!: Bounds;
   #states!: Uint8Array;
-  #axes: Axes | undefined;
+  /** What the host was last told of the scene. */
+  #described: unknown[] = [];
   /** What the display was made from, besides the runs. */
   #shownWith: unknown[] = [];
 
@@ -40,7 +38,6 @@ export class PlacedStream implements SceneUser {
   start(index: LodIndex, tree: LevelTree): void {
     this.tree = tree;
     this.#index = index;
-    this.#core = coreOf(index);
     this.#states = new Uint8Array(index.filenames.length);
   }
 
@@ -52,7 +49,7 @@ export class PlacedStream implements SceneUser {
   received(bytes: number): void {
     if (!this.#loading) return;
     this.#loading.bytes += bytes;
-    this.host.options.onProgress?.({ loaded: this.#loading.bytes, total: null });
+    this.host.progress({ loaded: this.#loading.bytes, total: null });
   }
 
   /** The splats that it draws outside its tree. */
@@ -63,9 +60,10 @@ export class PlacedStream implements SceneUser {
   /** Comes before a choice. */
   look(tree: LevelTree, cameras: readonly StreamCamera[], queue: FetchQueue): void {
     const { host, scene } = this;
-    if (this.#axes !== scene.axes) {
-      this.#axes = scene.axes;
-      host.describe(scene.axes, { ...this.#index.bounds, core: this.#core });
+    const { core } = scene.coreFinder;
+    if (!same(this.#described, [scene.axes, core])) {
+      this.#described = [scene.axes, core];
+      host.describe(scene.axes, { ...this.#index.bounds, core });
     }
     for (let i = 0; i < this.#states.length; i++) {
       this.#states[i] = FILE_STATES[scene.files[i].set ? 'ready' : queue.health(scene.files[i])];
@@ -104,9 +102,12 @@ export class PlacedStream implements SceneUser {
   /** Settles `loaded` once there is a first picture, or no hope of one. */
   checkLoaded(queue: FetchQueue, hasCamera: boolean): void {
     if (!this.#loading) return;
-    const { files, environment } = this.scene;
+    const { files, environment, coreFinder } = this.scene;
     const missing = files.filter((file) => file.need > 0 && !file.set);
-    if (missing.some((file) => !file.error && (file.need >= FILLS_HOLE || !hasCamera))) return;
+    // A camera that looks away needs nothing, but the page may be waiting for the core to turn it.
+    const isAwaited = ({ need }: SceneFile): boolean =>
+      need >= FILLS_HOLE || !hasCamera || (need < ADDS_DETAIL && !coreFinder.isMeasured);
+    if (missing.some((file) => !file.error && isAwaited(file))) return;
     const leaves = missing.filter((file) => file !== environment);
     if (leaves.length === 0 || files.some((file) => file.set && file !== environment)) {
       this.#loading.resolve();

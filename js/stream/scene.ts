@@ -1,12 +1,15 @@
+import { ZERO, type Point } from '../math/matrix.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
+import type { Parts } from '../splat/parts.js';
 import { packedTarget } from '../splat/target.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
 import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
 import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
-import { leastCounts } from './measures.js';
+import { CoreFinder, leastCounts, middleOf } from './measures.js';
+import { Requests } from './requests.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
@@ -27,6 +30,7 @@ export class SceneFile implements Fetchable, Cacheable {
   readonly #name: string;
   readonly #path: string;
   readonly #leastCount: number;
+  readonly #requests = new Requests();
 
   constructor(scene: Scene, name: string, path: string, leastCount: number) {
     this.#scene = scene;
@@ -44,15 +48,24 @@ export class SceneFile implements Fetchable, Cacheable {
     return this.set !== null && this.format !== this.#scene.stage.settings.dataFormat;
   }
 
-  async load(signal: AbortSignal, alive: () => void): Promise<void> {
+  get isDenied(): boolean {
+    return this.#requests.isDenied;
+  }
+
+  load(signal: AbortSignal): Promise<void> {
+    return this.#requests.attempt(this.#scene.options, (own) => this.#read({ ...own, signal }));
+  }
+
+  async #read(options: LoadSplatsOptions & { signal: AbortSignal }): Promise<void> {
     const scene = this.#scene;
     const warnings: Problem[] = [];
-    const splats = await scene.load(this.#name, this.#path, { signal, onWarning: (w) => warnings.push(w) }, alive);
-    signal.throwIfAborted();
+    const splats = await scene.load(this.#name, this.#path, { ...options, onWarning: (w) => warnings.push(w) });
+    options.signal.throwIfAborted();
     const expected = this.set?.count ?? Math.max(splats.count, this.#leastCount);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
+    scene.coreFinder.add(scene.files.indexOf(this), splats);
     if (this.set) this.set.replace(splats);
     else this.set = scene.stage.upload(splats);
     const first = this.format === null;
@@ -92,10 +105,14 @@ export class Scene {
   /** The index does not say, so until a file has, they are the usual ones of a SOG. */
   axes: Axes;
   readonly identity: readonly unknown[];
-  readonly #options: LoadSplatsOptions;
+  readonly options: LoadSplatsOptions;
+  /** Once it has opened. */
+  coreFinder!: CoreFinder;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
   #hosted!: HostedScene;
+  /** Tight's origin, unless the caller has given one. */
+  #middle: Point = ZERO;
 
   constructor(host: StreamHost, open: SceneOpener, meter: Meter) {
     this.stage = host.stage;
@@ -103,16 +120,24 @@ export class Scene {
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
     const { axes: _axes, ...options } = host.loadOptions;
     packedTarget(options);
-    this.#options = options;
+    this.options = options;
     this.axes = options.sourceAxes ?? 'RDF';
-    this.#meter = meter;
-    this.opened = this.#open(open(host.source, { ...options, signal: this.#closing.signal }, this.#metered()));
+    this.#meter = {
+      requested: () => meter.requested(),
+      received: (bytes) => {
+        meter.received(bytes);
+        for (const user of this.users) user.received(bytes);
+      },
+    };
+    this.opened = this.#open(open(host.source, { ...options, signal: this.#closing.signal }, this.#meter));
   }
 
   async #open(opening: Promise<HostedScene>): Promise<LodIndex> {
     this.#hosted = await opening;
     const { index } = this.#hosted;
     const least = leastCounts(index);
+    this.#middle = middleOf(index);
+    this.coreFinder = new CoreFinder(index, this.#middle);
     this.files = index.filenames.map((name, i) => new SceneFile(this, name, `/filenames/${i}`, least[i]));
     if (index.environment) {
       this.environment = new SceneFile(this, index.environment, '/environment', 0);
@@ -121,20 +146,9 @@ export class Scene {
     return index;
   }
 
-  #metered(alive?: () => void): Meter {
-    return {
-      requested: () => this.#meter.requested(),
-      received: (bytes) => {
-        alive?.();
-        this.#meter.received(bytes);
-        for (const user of this.users) user.received(bytes);
-      },
-    };
-  }
-
-  load(name: string, path: string, own: LoadSplatsOptions, alive: () => void): ReturnType<HostedScene['load']> {
-    const options = { ...this.#options, ...own, format: this.stage.settings.dataFormat };
-    return this.#hosted.load(name, path, options, this.#metered(alive));
+  load(name: string, path: string, own: LoadSplatsOptions): Promise<Parts> {
+    const options = { origin: this.#middle, ...this.options, ...own, format: this.stage.settings.dataFormat };
+    return this.#hosted.load(name, path, options, this.#meter);
   }
 
   /** Placements that share a listener tell it once between them. */

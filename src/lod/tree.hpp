@@ -108,6 +108,13 @@ class Tree {
   bool canShow(uint32_t leaf, int rung) const { return rung == 0 || stateAt(leaf, rung) == FileState::kReady; }
   /// The rung that a leaf gets whatever the budget.
   int floorOf(uint32_t leaf) const { return leaves_[leaf].top > 0 && leaves_[leaf].grounded && sights_[leaf].visible; }
+  /// The lowest rung that can keep a leaf with a floor from being a hole: the first, unless files are broken.
+  int standInOf(uint32_t leaf) const {
+    for (int rung = 1; rung <= leaves_[leaf].height; ++rung) {
+      if (stateAt(leaf, rung) != FileState::kBroken) return rung;
+    }
+    return 1;
+  }
 
   /// Calls `visit(rank, leaf, rung)` for each step above the floor that is worth taking. A leaf's ranks never rise.
   /// It covers one of `slices` equal shares of the leaves.
@@ -117,7 +124,9 @@ class Tree {
     for (uint32_t i = edge(slice), end = edge(slice + 1); i < end; ++i) {
       const Leaf leaf = leaves_[i];
       const Sight sight = sights_[i];
-      for (int rung = floorOf(i) + 1; rung <= leaf.top; ++rung) {
+      const int stand_in = floorOf(i) == 0 ? 0 : standInOf(i);
+      for (int rung = 2; rung <= stand_in; ++rung) visit(kRanks - 1, i, rung);
+      for (int rung = stand_in + 1; rung <= leaf.top; ++rung) {
         const bool fills = rung == 1 && leaf.grounded;
         int rank = fills ? sight.presence : sight.rank - (rung == 1 ? 0 : rungAt(i, rung - 1).fineness);
         if (rung <= leaf.last_target) rank += kHysteresis;

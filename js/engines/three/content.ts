@@ -1,10 +1,9 @@
 import { Box3, Matrix4, Vector3 } from 'three';
 import { CoreSampler } from '../../render/load/core-sampler.js';
-import type { Preloaded } from '../../render/load/supply.js';
+import { fromFile, fromSplats } from '../../render/load/supply.js';
 import type { AddOptions } from '../../render/types.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
 import { isRereadable } from '../../runtime/source.js';
 import { uprightMatrix } from '../../splat/axes.js';
@@ -12,6 +11,7 @@ import { loadSplats } from '../../splat/load.js';
 import { type Parts, partsOf } from '../../splat/parts.js';
 import type { Axes, Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
 import { loadBoth, loadParts } from '../../splat/workers/load.js';
+import { Preloaded } from './preloaded.js';
 
 /** What a mesh and its clones draw. A three.js loader knows no renderer, so this waits until one meets the mesh. */
 export interface Content {
@@ -64,30 +64,27 @@ export async function loadedContent(source: Source, options: LoadSplatsOptions, 
   if (keepSplats && !options.worker) return splatsContent(await loadSplats(source, options));
   if (keepSplats) {
     const [parts, splats] = await loadBoth(source, options);
-    const content = { source: { parts, fallback: splats }, options: {}, splats, ...factsOf(parts) };
+    const content = { source: new Preloaded(parts, fromSplats(splats)), options: {}, splats, ...factsOf(parts) };
     loaded.set(splats, content);
     return content;
   }
   const parts = await loadParts(source, options);
   const { onWarning, ...again } = lastingOf(options);
-  const fallback = isRereadable(source) ? { source, options: again } : null;
-  return { source: { parts, fallback }, options: {}, splats: null, ...factsOf(parts) };
+  const fallback = isRereadable(source) ? fromFile(source, again) : null;
+  return { source: new Preloaded(parts, fallback), options: {}, splats: null, ...factsOf(parts) };
 }
 
-/** Reads the index alone, for its bounds and so that a wrong URL fails the load, not a later frame. */
+/** Reads enough for its bounds, and so that a wrong URL fails the load, not a later frame. */
 export async function streamedContent(url: string, options: LoadSplatsOptions): Promise<Content> {
-  const [{ readLodIndex }, { coreOf }] = await importFeature(
-    Promise.all([import('../../splat/formats/lod-index.js'), import('../../stream/measures.js')]),
-  );
-  const index = await withInput(url, options, readLodIndex);
-  const { sourceAxes = index.traits.axes ?? 'RDF' } = options;
+  const { survey } = await importFeature(import('../../stream/survey.js'));
+  const { axes, colorSpace, bounds, core } = await survey(url, options);
   const { lod, ...lasting } = lastingOf(options);
   return {
     source: url,
     options: lasting,
     splats: null,
-    isLinear: index.traits.colorSpace === 'linear',
-    box: uprightBox(index.bounds, sourceAxes),
-    core: uprightBox(coreOf(index), sourceAxes),
+    isLinear: colorSpace === 'linear',
+    box: uprightBox(bounds, axes),
+    core: uprightBox(core, axes),
   };
 }

@@ -61,6 +61,19 @@ function membersOf(scene: Object3D, camera: Camera): SplatMesh[] {
   return members;
 }
 
+/**
+ * From 0.179 on, three reverses a camera's own projection, though only when it first draws a mesh for it. Earlier
+ * versions never do, and reverse a copy on the way to their shaders.
+ */
+function depthOf({ state }: WebGLRenderer, camera: Camera): Pick<SplatCamera, 'projection' | 'depthRange'> {
+  const { elements } = camera.projectionMatrix;
+  if (camera.reversedDepth) return { projection: elements, depthRange: [1, 0] };
+  if (!state.buffers.depth.getReversed()) return { projection: elements, depthRange: [-1, 1] };
+  // From -1..1 to 1..0: the row of depths becomes half of what it lacks of the row of w.
+  const projection = elements.map((value, i) => (i % 4 === 2 ? (elements[i + 1] - value) / 2 : value));
+  return { projection, depthRange: [1, 0] };
+}
+
 function viewOf(renderer: WebGLRenderer, camera: Camera) {
   const gl = renderer.getContext();
   // three's own record of the viewport is empty until a size or a target has been set.
@@ -75,12 +88,11 @@ function viewOf(renderer: WebGLRenderer, camera: Camera) {
   return {
     id: camera.id,
     view: camera.matrixWorldInverse.elements,
-    projection: camera.projectionMatrix.elements,
+    ...depthOf(renderer, camera),
     x,
     y,
     width,
     height,
-    depthRange: camera.reversedDepth ? [1, 0] : [-1, 1],
     colorSpace: transfer === SRGBTransfer ? 'srgb' : 'linear',
   } satisfies SplatCamera;
 }

@@ -33,7 +33,7 @@ export const COPY_RUN = /* @__PURE__ */ new RecordType('CopyRun', FIELDS);
 
 /** What a copy does to splats, besides changing their layout. */
 export interface Treatment {
-  look?: ArrayLike<number> | undefined;
+  look?: readonly number[] | undefined;
   tint?: Point | undefined;
   shDegree?: number;
   shift?: Point;
@@ -78,6 +78,8 @@ export class CopyBatch {
     geometry = storage.geometry,
   ) {
     const { header, shading, palette } = storage;
+    // Stored centres are relative to the origin. A direction is relative to nothing.
+    const look = treatment.look?.map((value, i, [, , , isPosition]) => value - isPosition * (header.origin[i] ?? 0));
     const end = transfer.offset + transfer.count;
     // A set that is larger than the device's planes lies in several, and each kind of plane may end elsewhere.
     for (let at = transfer.offset; geometry && at < end; ) {
@@ -95,7 +97,7 @@ export class CopyBatch {
         paletteAt: palette?.run.slot ?? 0,
         paletteEntries: palette?.entries ?? 0,
         labelMask: palette?.labelMask ?? 0,
-        look: treatment.look ?? NO_LOOK,
+        look: look ?? NO_LOOK,
         tint: treatment.tint ?? WHITE,
         shDegree: treatment.shDegree ?? 0,
         shift: treatment.shift ?? ZERO,

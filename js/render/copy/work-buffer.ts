@@ -13,7 +13,7 @@ import { CopyBatch } from './batch.js';
 type PlacedSet = SplatSet<PlacedRun>;
 
 /** Gives the camera, as `look` in batch.ts, that an instance's new splats are to be coloured for. */
-export type LookFor = (instance: Instance, isWhole: boolean) => ArrayLike<number> | undefined;
+export type LookFor = (instance: Instance, isWhole: boolean) => readonly number[] | undefined;
 
 /** The runs of a set if they are all of it, shown by one placement, and there are no others. */
 function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
@@ -119,7 +119,7 @@ export class WorkBuffer {
   /** Tight keeps 18 bits of a position's distance from the origin, so that should lie in the scene. */
   #originFor({ runs, centre, origin }: Instance): Point {
     const [first] = runs;
-    const header = first.set.storage?.header;
+    const header = first?.set.storage?.header;
     if (!header) return origin;
     if (layoutOf(header.format).sharesExponent) return header.origin;
     return layoutOf(this.format).sharesExponent ? centre : ZERO;
@@ -129,15 +129,17 @@ export class WorkBuffer {
   update(lookFor: LookFor): void {
     const world = this.#world;
     this.#fit();
+    for (const { instance } of world.pending) world.described.add(instance);
+    for (const instance of world.described) {
+      const origin = this.#originFor(instance);
+      if (!same(origin, instance.origin)) world.touch(instance.runs);
+      instance.origin = origin;
+    }
+    world.described.clear();
     if (this.planes && world.pending.size > 0) {
-      const pending = [...world.pending];
       // A set cannot be copied from the buffer into itself.
-      this.evacuate(pending.map(({ set }) => set).filter((set) => set.runs.size !== set.storage?.geometry?.length));
-      for (const instance of new Set(pending.map((run) => run.instance))) {
-        const origin = this.#originFor(instance);
-        if (!same(origin, instance.origin)) world.touch(instance.runs);
-        instance.origin = origin;
-      }
+      const sets = [...world.pending].map(({ set }) => set);
+      this.evacuate(sets.filter((set) => set.runs.size !== set.storage?.geometry?.length));
       this.#copyPending(this.planes, lookFor);
     }
     this.dropCopies();

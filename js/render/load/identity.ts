@@ -1,5 +1,6 @@
 // What the arguments of `add` ask to be loaded.
 import { nameOf } from '../../runtime/source.js';
+import { READ_KEYS } from '../../splat/option-keys.js';
 import { placementRules } from '../settings.js';
 import type { AddOptions } from '../types.js';
 import { type Addable, isSplats } from './supply.js';
@@ -8,11 +9,16 @@ export type LoadingOptions = Omit<AddOptions, 'lod'>;
 
 export const isStreamed = (source: Addable): boolean => /(^|[/\\])lod-meta\.json$/i.test(nameOf(source));
 
+const LOADING_KEYS: readonly string[] = [...READ_KEYS, 'origin'];
+
+/** All that `add` takes. */
+export const addKeys = (): string[] => [...new Set([...Object.keys(placementRules()), ...LOADING_KEYS])];
+
 /** Leaves of `options` what decides which splats a load gives. */
 export function loadOptionsOf(options: AddOptions): LoadingOptions {
-  const others = [...Object.keys(placementRules()), 'signal', 'onProgress', 'onWarning'];
+  const { lod, signal, onProgress, onWarning, ...others } = options;
   return Object.fromEntries(
-    Object.entries(options).filter(([name, value]) => value !== undefined && !others.includes(name)),
+    Object.entries(others).filter(([name, value]) => value !== undefined && LOADING_KEYS.includes(name)),
   );
 }
 

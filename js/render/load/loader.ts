@@ -1,3 +1,4 @@
+import { onAbort } from '../../runtime/abort.js';
 import { AssetError, describe, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import { layoutOf } from '../../splat/layouts.js';
@@ -36,12 +37,16 @@ export interface LoaderOwner {
 
 /** Each time that more of a scene shows, it is all sorted again, on the cores that are decoding the rest. */
 const PUBLISH_MS = 200;
+/** A scene that the GPU has lost is read this often, over about eight seconds, before that is reported. */
+const TRIES = 6;
+const FIRST_RETRY_MS = 250;
 
 /** Keeps a whole scene on the GPU for any number of placements, and reads it again when it has to. */
 export class Loader {
   readonly users = new Set<LoaderUser>();
   readonly identity: unknown[];
-  readonly loaded: Promise<void>;
+  /** Settles when the scene is on the GPU, or will not be. A new one after the GPU has lost it. */
+  loaded!: Promise<void>;
   set: SplatSet | null = null;
   axes: Axes = 'RUB';
   /** In its own axes. */
@@ -50,7 +55,7 @@ export class Loader {
   readonly #supply: Supply;
   readonly #options: LoadingOptions;
   readonly #lifetime = new AbortController();
-  #settle!: { resolve(): void; reject(reason: unknown): void };
+  #settle: { resolve(): void; reject(reason: unknown): void } | undefined;
   #reading: AbortController | null = null;
   /** The format that was last asked for. */
   #format: SplatFormat;
@@ -61,22 +66,32 @@ export class Loader {
     this.#options = options;
     this.#format = owner.dataFormat;
     this.identity = identity;
-    this.loaded = new Promise((resolve, reject) => {
-      this.#settle = { resolve, reject };
-    });
-    // Each placement passes a failure on through a promise of its own.
-    this.loaded.catch(() => {});
   }
 
   get busy(): boolean {
     return this.#reading !== null;
   }
 
-  /** The first user starts the load, so that its slots are there for the first splats. */
+  get #isWhole(): boolean {
+    return this.set?.storage?.ready === (this.set?.count ?? -1);
+  }
+
+  /** The first user starts the load, so that its slots are there for the first splats. A later one revives it. */
   join(user: LoaderUser): void {
     this.users.add(user);
-    if (this.users.size === 1) void this.read();
-    else user.loaderChanged();
+    user.loaderChanged();
+    if (!this.busy && !this.#isWhole) this.load();
+  }
+
+  /** Reads a scene that is not on the GPU. Those who wait for an earlier reading then wait for this one. */
+  load(): void {
+    const earlier = this.#settle;
+    this.loaded = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    // This also keeps a failure from being unhandled: each placement passes it on through a promise of its own.
+    this.loaded.then(earlier?.resolve, earlier?.reject ?? (() => {}));
+    void this.#read();
   }
 
   leave(user: LoaderUser): void {
@@ -95,6 +110,7 @@ export class Loader {
   /** New storage for a reading. It is the set's at once if there is nothing else to show. */
   #startStorage(header: PartsHeader): Storage {
     if (this.set && header.count !== this.set.count) {
+      this.#owner.forget(this);
       throw new AssetError('invalid-data', '', 'The file has changed since it was first read. Add it again.');
     }
     this.#owner.world.expectRoom(header.count);
@@ -155,7 +171,7 @@ export class Loader {
   }
 
   /** Reads the scene in the renderer's format: at first, after a change of that, and after a lost context. */
-  async read(): Promise<void> {
+  async #read(tries = 1): Promise<void> {
     const first = this.bounds === null;
     const reading = new AbortController();
     const began = performance.now();
@@ -175,18 +191,23 @@ export class Loader {
       // Splats that were decoded beforehand may be in another.
       if (first) this.#format = this.set?.storage?.header.format ?? this.#format;
       this.#tell((user) => user.loaderChanged());
-      this.#settle.resolve();
+      this.#settle?.resolve();
     } catch (error) {
       if (reading.signal.aborted) return;
-      if (first) {
-        this.#owner.forget(this);
-        this.#settle.reject(error);
-      } else if (this.set?.storage?.ready !== this.set?.count) this.#owner.report(error);
-      else this.#warnWidened(`it could not be read again. ${describe(error)}`);
+      if (first) this.#owner.forget(this);
+      else if (this.#isWhole) this.#warnWidened(`it could not be read again. ${describe(error)}`);
+      else if (tries < TRIES && Object(error).code !== 'invalid-data') return this.#retry(tries, reading.signal);
+      else this.#owner.report(error);
+      this.#settle?.reject(error);
     }
     if (this.#reading === reading) this.#reading = null;
     this.#owner.finished(milliseconds);
     if (!this.#lifetime.signal.aborted && !this.busy) this.followFormat();
+  }
+
+  #retry(tries: number, signal: AbortSignal): void {
+    const timer = setTimeout(() => this.#read(tries + 1), FIRST_RETRY_MS * 2 ** (tries - 1));
+    onAbort(signal, () => clearTimeout(timer));
   }
 
   #warnWidened(reason: string): void {
@@ -208,7 +229,7 @@ export class Loader {
       this.#reading?.abort();
       this.#reading = null;
     } else {
-      void this.read();
+      void this.#read();
     }
   }
 }

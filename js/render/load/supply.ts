@@ -1,22 +1,17 @@
 // Where a whole scene's splats come from, the first time and whenever they are needed again.
+import { importFeature } from '../../runtime/compile.js';
 import type { Source } from '../../runtime/options.js';
 import { isRereadable } from '../../runtime/source.js';
-import { nextTask } from '../../runtime/turns.js';
-import { type Palette, type Part, type Parts, type PartsHeader, partsOf } from '../../splat/parts.js';
+import { layoutOf } from '../../splat/layouts.js';
+import { type Palette, type Part, type PartsHeader, type PartsReceiver, partsOf } from '../../splat/parts.js';
 import type { Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
 import { loadInto } from '../../splat/workers/load.js';
 
-/** A scene that was decoded before there was a renderer for it. */
-export interface Preloaded {
-  /** The first renderer takes them, unless there is nothing to fall back on. */
-  parts: Parts | null;
-  readonly fallback: Splats | { source: Source; options: LoadSplatsOptions } | null;
-}
-
-export type Addable = Source | Splats | Preloaded;
+/** An engine's integration, which decodes scenes before there is a renderer for them, brings a supply of its own. */
+export type Addable = Source | Splats | Supply;
 
 export const isSplats = (value: unknown): value is Splats => 'transformA' in Object(value);
-const isPreloaded = (value: unknown): value is Preloaded => 'fallback' in Object(value);
+const isSupply = (value: unknown): value is Supply => 'deliver' in Object(value);
 
 export interface Receiver {
   start(header: PartsHeader): void;
@@ -32,29 +27,16 @@ export interface Supply {
   deliver(receiver: Receiver, options: LoadSplatsOptions): Promise<Bounds>;
 }
 
-/** Uploading so many splats takes a few milliseconds. */
-const SPLATS_A_TASK = 1 << 17;
-
-/** The first part, which for `Splats` is all, has been uploaded by the time that this returns. */
-async function deliverParts(file: Parts, receiver: Receiver, consume: boolean): Promise<Bounds> {
-  receiver.start(file);
-  if (file.palette) receiver.palette(file.palette);
-  let inThisTask = 0;
-  for (const part of file.parts) {
-    if (inThisTask >= SPLATS_A_TASK) {
-      await nextTask();
-      inThisTask = 0;
-    }
-    receiver.part(part, consume);
-    inThisTask += part.count;
-  }
-  return file.bounds;
+async function load(source: Source, options: LoadSplatsOptions, receiver: PartsReceiver): Promise<Bounds> {
+  const needsOrigin = layoutOf(options.format ?? 'compact').sharesExponent && !options.origin;
+  const read = needsOrigin ? (await importFeature(import('./tight.js'))).loadTight : loadInto;
+  return read(source, options, receiver);
 }
 
-const fromFile = (source: Source, own: LoadSplatsOptions = {}): Supply => ({
+export const fromFile = (source: Source, own: LoadSplatsOptions = {}): Supply => ({
   formats: 'any',
   deliver: (receiver, options) =>
-    loadInto(source, { ...own, ...options }, { ...receiver, part: (part) => receiver.part(part, true) }),
+    load(source, { ...own, ...options }, { ...receiver, part: (part) => receiver.part(part, true) }),
 });
 
 /** A stream is read once, to its end, whoever is receiving it by then. What it gave is kept for the next receiver. */
@@ -71,7 +53,7 @@ function fromStream(source: Source, lifetime: AbortSignal): Supply {
     async deliver(receiver, options) {
       current = receiver;
       for (const call of calls) call(receiver);
-      loading ??= loadInto(
+      loading ??= load(
         source,
         { ...options, signal: lifetime },
         {
@@ -85,28 +67,21 @@ function fromStream(source: Source, lifetime: AbortSignal): Supply {
   };
 }
 
-const fromSplats = (splats: Splats): Supply => ({
+/** They have been uploaded by the time that `deliver` returns. */
+export const fromSplats = (splats: Splats): Supply => ({
   formats: 'chosen by the caller',
-  deliver: (receiver) => deliverParts(partsOf(splats), receiver, false),
+  async deliver(receiver) {
+    const file = partsOf(splats);
+    receiver.start(file);
+    receiver.part(file.parts[0], false);
+    return file.bounds;
+  },
 });
-
-function fromPreloaded(preloaded: Preloaded): Supply {
-  const given = preloaded.fallback;
-  const fallback = given && (isSplats(given) ? fromSplats(given) : fromFile(given.source, given.options));
-  return {
-    formats: fallback?.formats ?? 'first',
-    deliver(receiver, options) {
-      const { parts } = preloaded;
-      if (fallback) preloaded.parts = null;
-      return parts ? deliverParts(parts, receiver, fallback !== null) : (fallback as Supply).deliver(receiver, options);
-    },
-  };
-}
 
 /** `lifetime` aborts when the scene is no longer wanted. Without `mayBeLost`, GPU memory never has to be filled again. */
 export function supplyOf(source: Addable, lifetime: AbortSignal, mayBeLost: boolean): Supply {
   if (isSplats(source)) return fromSplats(source);
-  if (isPreloaded(source)) return fromPreloaded(source);
+  if (isSupply(source)) return source;
   if (isRereadable(source)) return fromFile(source);
   return mayBeLost ? fromStream(source, lifetime) : { ...fromFile(source), formats: 'first' };
 }

@@ -2,23 +2,49 @@
 import { discard } from '../../runtime/buffers.js';
 import type { TaskScope } from '../../runtime/tasks.js';
 import { check, startJob, type WasmJob } from '../../runtime/wasm.js';
-import type { MainModule, Sorter } from '../../wasm/sort.js';
+import type { MainModule } from '../../wasm/sort.js';
 import { sortModule } from './sort-module.js';
 
 /** Centres pass through the heap in runs of this many, so that it never holds a whole plane. */
 const WINDOW_SPLATS = 1 << 15;
 
-let starting: Promise<[WasmJob<MainModule>, Sorter]> | undefined;
+/** The module's one sorter. `at` is its address, which each export takes first. */
+interface Sorter {
+  job: WasmJob<MainModule>;
+  api: MainModule;
+  at: number;
+}
+
+let starting: Promise<Sorter> | undefined;
 let lastRuns: Uint32Array = new Uint32Array();
 
 /** Every task waits for the same promise, so tasks run in the order they were sent. */
-async function withSorter<T>(work: (sorter: Sorter, job: WasmJob<MainModule>) => T): Promise<T> {
-  starting ??= startJob(sortModule).then((job) => [job, job.own(new job.api.Sorter())]);
-  const [job, sorter] = await starting;
+async function withSorter<T>(work: (sorter: Sorter) => T): Promise<T> {
+  starting ??= startJob(sortModule).then((job) => ({ job, api: job.api, at: job.api._createSorter() }));
+  const sorter = await starting;
   try {
-    return work(sorter, job);
+    return work(sorter);
   } catch (error) {
-    throw job.explain(error);
+    throw sorter.job.explain(error);
+  }
+}
+
+/** Throws the sorter's problem, unless a call has succeeded. */
+function expectSuccess({ api, at }: Sorter, succeeded: number): void {
+  if (succeeded) return;
+  const [code, message] = [api._problemCode(at), api._problemMessage(at)].map((text) => api.UTF8ToString(text));
+  check({ code, path: '', message });
+}
+
+/** Puts arrays of words into the window, one after another. */
+function fillWindow(sorter: Sorter, ...arrays: (Uint32Array | Float32Array)[]): void {
+  const { job, api, at } = sorter;
+  const words = arrays.reduce((sum, { length }) => sum + length, 0);
+  expectSuccess(sorter, api._reserveWindow(at, words));
+  let address = api._windowAddress(at);
+  for (const array of arrays) {
+    job.write(address, array);
+    address += array.byteLength;
   }
 }
 
@@ -27,16 +53,16 @@ export function start(): Promise<void> {
 }
 
 export function resizeCentres({ id, count }: { id: number; count: number }): Promise<void> {
-  return withSorter((sorter) => check(sorter.resizeSource(id, count)));
+  return withSorter((sorter) => expectSuccess(sorter, sorter.api._resizeSource(sorter.at, id, count)));
 }
 
 export function setCentres(args: { id: number; first: number; plane: Uint32Array; tight: boolean }): Promise<void> {
-  return withSorter((sorter, job) => {
-    check(sorter.reserveWindow(WINDOW_SPLATS * 4));
+  return withSorter((sorter) => {
+    const { api, at } = sorter;
     for (let done = 0; done * 4 < args.plane.length; done += WINDOW_SPLATS) {
       const words = args.plane.subarray(done * 4, (done + WINDOW_SPLATS) * 4);
-      job.write(sorter.window(), words);
-      check(sorter.setCentres(args.id, args.first + done, words.length / 4, args.tight));
+      fillWindow(sorter, words);
+      expectSuccess(sorter, api._setCentres(at, args.id, args.first + done, words.length / 4, +args.tight));
     }
     discard(args.plane);
   });
@@ -58,19 +84,18 @@ export interface SortResult {
 }
 
 export function sort(request: SortRequest, scope: Pick<TaskScope, 'transfer'>): Promise<SortResult> {
-  return withSorter((sorter, job) => {
+  return withSorter((sorter) => {
+    const { job, api, at } = sorter;
     const began = performance.now();
     const { runs = lastRuns, transforms, radial, spare } = request;
     lastRuns = runs;
-    check(sorter.reserveWindow(runs.length + transforms.length));
-    job.write(sorter.window(), runs);
-    job.write(sorter.window() + runs.byteLength, transforms);
-    check(sorter.sort(runs.length / 5, transforms.length / 12, radial));
-    const count = sorter.count();
+    fillWindow(sorter, runs, transforms);
+    expectSuccess(sorter, api._sortRuns(at, runs.length / 5, transforms.length / 12, +radial));
+    const count = api._orderLength(at);
     const fits = spare && spare.byteLength >= count * 4;
     if (spare && !fits) discard(new Uint8Array(spare));
     const slots = fits ? new Uint32Array(spare, 0, count) : new Uint32Array(count);
-    job.read(sorter.order(), slots);
+    job.read(api._orderAddress(at), slots);
     scope.transfer.push(slots.buffer);
     return { slots, milliseconds: performance.now() - began };
   });

@@ -34,7 +34,7 @@ export class Instance {
   factor = [1, 1, 1, 1];
   /** In its own space. */
   clip: Box | null = null;
-  /** A sphere round most of it, in its own space. */
+  /** A sphere round most of it, in its own space. A shader can subtract its centre exactly. */
   centre: Point = ZERO;
   radius = 0;
   /** The point of its own space that the positions in its slots are relative to. */
@@ -73,7 +73,7 @@ export class Instance {
     if (!bounds) return;
     const { min, max } = bounds.core;
     this.#bounds = bounds;
-    this.centre = vec3((i) => (min[i] + max[i]) / 2);
+    this.centre = vec3((i) => Math.fround((min[i] + max[i]) / 2));
     this.radius = distance(min, max) / 2;
   }
 

@@ -3,11 +3,12 @@ import { untilAborted } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress, Source } from '../../runtime/options.js';
+import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
-import { identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
+import { addKeys, identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
 import type { Loader, LoaderUser } from '../load/loader.js';
 import type { Addable } from '../load/supply.js';
-import { defineSettings, placementRules } from '../settings.js';
+import { defineSettings, LOD_KEYS, placementRules } from '../settings.js';
 import type { AddOptions, Placement, PlacementSettings } from '../types.js';
 import { Instance } from './instance.js';
 import type { World } from './world.js';
@@ -88,7 +89,7 @@ export class Placer implements LoaderUser, StreamHost {
       const work = (async () => {
         signal?.throwIfAborted();
         if (failure) throw failure;
-        await (isStreamed(this.source) ? this.#startStream() : this.#joinLoader());
+        await Promise.all([isStreamed(this.source) ? this.#startStream() : this.#joinLoader(), this.#checkKeys()]);
         await this.#waiting;
         await world.memory.sorter?.started;
       })();
@@ -100,6 +101,12 @@ export class Placer implements LoaderUser, StreamHost {
       this.#loading = false;
       this.changed();
     }
+  }
+
+  async #checkKeys(): Promise<void> {
+    const warn = (warning: Problem): void => this.warn(warning);
+    await warnOfUnknownOptions(this.options, addKeys(), warn);
+    await warnOfUnknownOptions(this.lod, LOD_KEYS, warn, 'lod');
   }
 
   #joinLoader(): Promise<void> {
@@ -144,6 +151,7 @@ export class Placer implements LoaderUser, StreamHost {
 
   describe(...scene: Parameters<Instance['describe']>): void {
     this.instance.describe(...scene);
+    this.#owner.world.described.add(this.instance);
     this.#follow('all');
   }
 
@@ -184,23 +192,27 @@ export class Placer implements LoaderUser, StreamHost {
     await Promise.resolve();
     if (!this.#showing) await this.#owner.world.show(this.instance, []);
     this.#waiting = null;
-    try {
-      this.#followVisible();
-    } catch (error) {
-      // The scene may have room for its other placements, so this one fails alone.
-      if (this.#loading) this.remove(error);
-      else this.#owner.report(error);
-    }
+    this.#failingAlone(() => this.#followVisible());
     this.changed();
   }
 
+  /** For what may throw for this placement, and not for the others of its scene: a listener, or a want of room. */
+  #failingAlone(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (this.#loading) this.remove(error);
+      else this.#owner.report(error);
+    }
+  }
+
   progress(progress: Progress): void {
-    this.options.onProgress?.(progress);
+    this.#failingAlone(() => this.options.onProgress?.(progress));
   }
 
   warn(warning: Problem): void {
-    if (this.options.onWarning) this.options.onWarning(warning);
-    else this.#owner.warn(warning);
+    const { onWarning } = this.options;
+    this.#failingAlone(() => (onWarning ? onWarning(warning) : this.#owner.warn(warning)));
   }
 
   changed(): void {

@@ -104,7 +104,7 @@ export class Registry implements PlacerOwner, LoaderOwner {
   reload(reason: 'format' | 'context'): void {
     for (const loader of this.loaders) {
       if (reason === 'format') loader.followFormat();
-      else void loader.read();
+      else loader.load();
     }
     for (const stream of this.streams) stream.reload(reason);
   }

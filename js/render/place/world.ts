@@ -46,6 +46,8 @@ export class World implements SetOwner {
   readonly pending = new Set<PlacedRun>();
   /** Sets whose runs or storage have changed since the work buffer last looked. */
   readonly changedSets = new Set<SplatSet<PlacedRun>>();
+  /** Instances whose bounds have changed since then. */
+  readonly described = new Set<Instance>();
   version = 0;
   /** An order of an earlier version names slots that now hold something else. */
   validFrom = 0;

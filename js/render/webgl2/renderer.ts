@@ -4,7 +4,7 @@ import { nextTask } from '../../runtime/turns.js';
 import type { Vec3 } from '../../splat/types.js';
 import { pixelRay, type Ray } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
-import { publish } from '../renderer.js';
+import { checkKeys, publish } from '../renderer.js';
 import { Scheduler } from '../scheduler.js';
 import { numbers } from '../settings.js';
 import type { Camera, PickResult, Placement, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
@@ -43,6 +43,7 @@ export async function createSplatRenderer(
   gl: WebGL2RenderingContext,
   options: WebGL2RendererOptions = {},
 ): Promise<WebGL2SplatRenderer> {
+  await checkKeys(options, 'queryState');
   const { queryState = true } = options;
   expectArgument(typeof queryState === 'boolean', 'queryState must be true or false.');
   // A failure removes placements, which must not happen in the midst of a frame or an upload.

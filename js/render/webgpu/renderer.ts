@@ -2,7 +2,7 @@ import { importFeature } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { pixelRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
-import { publish } from '../renderer.js';
+import { checkKeys, publish } from '../renderer.js';
 import { type Frame, Scheduler } from '../scheduler.js';
 import type { Camera, PickResult, RendererOptions, SplatRenderer } from '../types.js';
 import { GpuBackend } from './backend.js';
@@ -43,6 +43,7 @@ export async function createSplatRenderer(
   device: GPUDevice,
   options: WebGPURendererOptions = {},
 ): Promise<WebGPUSplatRenderer> {
+  await checkKeys(options, 'colorFormat', 'depthFormat', 'sampleCount', 'sort');
   const { depthFormat, sampleCount = 1, sort = 'gpu' } = options;
   const { colorFormat = globalThis.navigator?.gpu?.getPreferredCanvasFormat() ?? 'rgba8unorm' } = options;
   expectArgument(sort === 'gpu' || sort === 'worker', "sort must be 'gpu' or 'worker'.");

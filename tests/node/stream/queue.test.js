@@ -36,30 +36,6 @@ test('the wait before each new try doubles, up to half a minute, and after six n
   queue.forget(item);
 });
 
-test('a reply that stalls is given up, and one that trickles is not', async (t) => {
-  const clock = mockClock(t);
-  const [stalled, slow] = [0, 1].map(() => ({
-    errors: [],
-    load(signal, alive) {
-      Object.assign(this, { signal, alive });
-      return new Promise(() => {});
-    },
-    failed(error) {
-      this.errors.push(error.code);
-    },
-  }));
-  const queue = new FetchQueue(() => {});
-  queue.want([stalled, slow]);
-  const { signal } = stalled;
-  for (let i = 0; i < 2; i++) {
-    await clock.pass(20_000);
-    slow.alive();
-  }
-  assert.deepEqual([stalled.errors, slow.errors], [['read-failed'], []]);
-  assert.deepEqual([signal.aborted, slow.signal.aborted], [true, false]);
-  queue.want([]);
-});
-
 test('a file that keeps failing is reported once, the next coarser one stands in, and settling tries it again', async (t) => {
   const one = gridIndex({ columns: 1, counts: [400, 200, 100], fileSplats: 400 });
   let down = true;

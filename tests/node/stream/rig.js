@@ -44,7 +44,7 @@ export function mockFiles({ json, sizes }, gate) {
     async load(name, _path, { format, signal }) {
       open.loads.push(name);
       await gate?.(name, signal);
-      return { name, format, axes: 'RUB', count: sizes[json.filenames.indexOf(name)] ?? 100 };
+      return { name, format, axes: 'RUB', parts: [], count: sizes[json.filenames.indexOf(name)] ?? 100 };
     },
   });
   open.loads = [];
@@ -105,6 +105,7 @@ export class Stage {
         if (ranges.reduce((sum, { count }) => sum + count, 0) > this.room) throw full;
         host.ranges = ranges;
       },
+      progress: (progress) => options.onProgress?.(progress),
       warn: (warning) => host.warnings.push(warning),
       changed: () => {
         this.watch?.();

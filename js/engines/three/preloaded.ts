@@ -1,0 +1,39 @@
+import type { Receiver, Supply } from '../../render/load/supply.js';
+import { nextTask } from '../../runtime/turns.js';
+import type { Parts } from '../../splat/parts.js';
+import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
+
+/** Uploading so many splats takes a few milliseconds. */
+const SPLATS_A_TASK = 1 << 17;
+
+/** A scene that was decoded before there was a renderer for it. */
+export class Preloaded implements Supply {
+  readonly formats: Supply['formats'];
+  /** The first renderer takes them, unless there is nothing to fall back on. */
+  #parts: Parts | null;
+  readonly #fallback: Supply | null;
+
+  constructor(parts: Parts, fallback: Supply | null) {
+    this.#parts = parts;
+    this.#fallback = fallback;
+    this.formats = fallback?.formats ?? 'first';
+  }
+
+  async deliver(receiver: Receiver, options: LoadSplatsOptions): Promise<Bounds> {
+    const [file, fallback] = [this.#parts, this.#fallback];
+    if (!file) return (fallback as Supply).deliver(receiver, options);
+    if (fallback) this.#parts = null;
+    receiver.start(file);
+    if (file.palette) receiver.palette(file.palette);
+    let inThisTask = 0;
+    for (const part of file.parts) {
+      if (inThisTask >= SPLATS_A_TASK) {
+        await nextTask();
+        inThisTask = 0;
+      }
+      receiver.part(part, fallback !== null);
+      inThisTask += part.count;
+    }
+    return file.bounds;
+  }
+}
