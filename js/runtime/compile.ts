@@ -35,7 +35,8 @@ async function obtain({ file, url }: Locatable): Promise<WebAssembly.Module> {
     return await (platform.compile?.(file, href) ?? fetchAndCompile(href));
   } catch (cause) {
     if (cause instanceof AssetError) throw cause;
-    const cure = "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }). In an edge worker, import wasmModules from splatpack/wasm/modules.js for configure({ wasmModules }).";
+    const cure =
+      "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }). In an edge worker, import wasmModules from splatpack/wasm/modules.js for configure({ wasmModules }).";
     throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${cure}`, { cause });
   }
 }

@@ -66,7 +66,10 @@ export const inFolder = (base: string | URL, file: string): string => String(bas
 export function configure(overrides: Locations): void {
   for (const [file, module] of Object.entries(overrides?.wasmModules ?? {})) {
     const holds = file.endsWith('.wasm') && module instanceof WebAssembly.Module;
-    expectArgument(holds, `wasmModules maps names such as 'splat.wasm' to a WebAssembly.Module, and '${file}' does not.`);
+    expectArgument(
+      holds,
+      `wasmModules maps names such as 'splat.wasm' to a WebAssembly.Module, and '${file}' does not.`,
+    );
   }
   Object.assign(locations, overrides);
 }

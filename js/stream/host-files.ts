@@ -106,7 +106,8 @@ export const openHostedScene: SceneOpener = async (source, options, meter) => {
     } catch (error) {
       attempt.abort();
       const canAskAgain = requests.isRemote && isRereadable(source) && !requests.isDenied && failures < BROKEN_AFTER;
-      const mayPass = error instanceof AssetError && !isLasting(error) && (error.code === 'read-failed' || !passedCache);
+      const mayPass =
+        error instanceof AssetError && !isLasting(error) && (error.code === 'read-failed' || !passedCache);
       if (!canAskAgain || !mayPass) throw error;
     } finally {
       stopFollowing?.();

@@ -79,7 +79,8 @@ export class CoreFinder {
         if (index >= 0 && index < count) sample.centre = add(origin, centreAt(index));
       }
     }
-    const innermost = (box: Float32Array): Point => vec3((i) => Math.max(box[i], Math.min(box[3 + i], this.#middle[i])));
+    const innermost = (box: Float32Array): Point =>
+      vec3((i) => Math.max(box[i], Math.min(box[3 + i], this.#middle[i])));
     const centres = this.#samples.map(({ centre, leafBox }) => centre ?? innermost(leafBox));
     this.core = coreOf(centres, this.#bounds);
     this.isMeasured = true;

@@ -1,4 +1,4 @@
-import { ZERO, type Point } from '../math/matrix.js';
+import { type Point, ZERO } from '../math/matrix.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';

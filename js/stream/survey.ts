@@ -1,5 +1,5 @@
 // For an engine whose objects have bounds before any renderer has met them.
-import type { LoadSplatsOptions, SceneTraits, Bounds } from '../splat/types.js';
+import type { Bounds, LoadSplatsOptions, SceneTraits } from '../splat/types.js';
 import { type Meter, openHostedScene } from './host-files.js';
 import { CoreFinder, leastCounts, middleOf } from './measures.js';
 

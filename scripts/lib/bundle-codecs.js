@@ -16,6 +16,8 @@ const NO_HOST = {
   process: 'undefined',
   importScripts: 'undefined',
   WorkerGlobalScope: 'undefined',
+  'globalThis.process': 'undefined',
+  'globalThis.WorkerGlobalScope': 'undefined',
   'globalThis.ServiceWorkerGlobalScope': 'undefined',
 };
 

@@ -27,7 +27,10 @@ const linesBeforeFile = (index) => [
 /** Each file's native command, or for a file that only Emscripten compiles, that one as clang takes it. */
 function findCommands() {
   const { env } = toolchain();
-  const target = execFileSync(...emscriptenCommand('em++', ['--cflags', '-Wno-version-check']), { env, encoding: 'utf8' })
+  const target = execFileSync(...emscriptenCommand('em++', ['--cflags', '-Wno-version-check']), {
+    env,
+    encoding: 'utf8',
+  })
     // Code generation flags, one of which contradicts the tests' own.
     .replace(/-mllvm \S+/g, '')
     .trim();

@@ -11,7 +11,11 @@ import { findWebApis } from './web-apis.js';
 const data = createRequire(import.meta.url)('@mdn/browser-compat-data');
 
 /** The manual's name for each browser, and MDN's. */
-const BROWSERS = { 'Chrome, Edge': ['chrome', 'edge'], Firefox: ['firefox'], 'Safari, and any browser on iOS': ['safari', 'safari_ios'] };
+const BROWSERS = {
+  'Chrome, Edge': ['chrome', 'edge'],
+  Firefox: ['firefox'],
+  'Safari, and any browser on iOS': ['safari', 'safari_ios'],
+};
 
 const manual = readFileSync(join(root, 'docs/installing.md'), 'utf8');
 const stated = Object.entries(BROWSERS).flatMap(([title, names]) => {
@@ -35,7 +39,8 @@ const UNNAMED = [
   'html.elements.script.type.importmap',
 ];
 
-const featureAt = (path) => path.split('.').reduce((node, key) => (node && Object.hasOwn(node, key) ? node[key] : undefined), data)?.__compat;
+const featureAt = (path) =>
+  path.split('.').reduce((node, key) => (node && Object.hasOwn(node, key) ? node[key] : undefined), data)?.__compat;
 
 /** MDN's path for a use. The fields of plain dictionaries have none. */
 function pathOf({ name, owners, isStatic }) {
@@ -54,13 +59,16 @@ function pathOf({ name, owners, isStatic }) {
 const isAtMost = (a, b) => a.localeCompare(b, 'en', { numeric: true }) <= 0;
 
 function has(browser, version, path) {
-  return [featureAt(path).support[browser]].flat().some(({ version_added: added, version_removed: removed, flags, prefix, alternative_name }) => {
-    if (!/\d/.test(added) || flags || prefix || alternative_name) return false;
-    return isAtMost(added.replace('≤', ''), version) && !(removed && isAtMost(removed, version));
-  });
+  return [featureAt(path).support[browser]]
+    .flat()
+    .some(({ version_added: added, version_removed: removed, flags, prefix, alternative_name }) => {
+      if (!/\d/.test(added) || flags || prefix || alternative_name) return false;
+      return isAtMost(added.replace('≤', ''), version) && !(removed && isAtMost(removed, version));
+    });
 }
 
-const lacking = (path) => stated.filter(([browser, version]) => !has(browser, version, path)).map((pair) => pair.join(' '));
+const lacking = (path) =>
+  stated.filter(([browser, version]) => !has(browser, version, path)).map((pair) => pair.join(' '));
 
 /** WebGPU is a choice of the caller's, and its own page says who has it. */
 const isWebGpu = (path) => /^api\.(GPU|Navigator\.gpu)/.test(path);
@@ -91,7 +99,9 @@ const isPlanted = ({ place }) => place.includes('too-new.ts');
 test('the source uses no API that a stated browser lacks', () => {
   const ours = uses.filter((use) => !isPlanted(use));
   assert.ok(new Set(ours.map(({ path }) => path)).size > 200);
-  const complaints = ours.flatMap(({ place, path }) => lacking(path).map((browser) => `${place}: ${browser} lacks ${path}`));
+  const complaints = ours.flatMap(({ place, path }) =>
+    lacking(path).map((browser) => `${place}: ${browser} lacks ${path}`),
+  );
   assert.deepEqual(complaints, []);
 });
 

@@ -16,9 +16,10 @@ export function useNextChecks() {
   let browser;
   let scene;
   before(async () => {
-    [browser, scene] = await Promise.all([launchBrowser(), serveScene()]);
+    scene = await serveScene();
+    browser = await launchBrowser();
   });
-  after(() => Promise.all([browser.close(), scene.close()]));
+  after(() => Promise.all([browser?.close(), scene?.close()]));
 
   return async (t, url) => {
     await t.test('a route reads every type and writes a SOG', async () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../support/browser.js';
-import { BUNDLERS, makeNextProject, NEXT, useNextChecks } from './next.js';
 import { runIn, startServer } from '../support/hosts/project.js';
+import { BUNDLERS, makeNextProject, NEXT, useNextChecks } from './next.js';
 
 describe('next build', needsBrowser(), () => {
   const check = useNextChecks();

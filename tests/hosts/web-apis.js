@@ -10,14 +10,18 @@ function ownerOf({ parent }) {
   if (ts.isModuleBlock(holder)) return { owner: holder.parent.name.text, isStatic: true };
   // `declare var URL: { canParse(…) }`
   if (ts.isTypeLiteralNode(holder)) return { owner: holder.parent.name?.text, isStatic: true };
-  return { owner: holder.name?.text?.replace(/Constructor$/, ''), isStatic: holder.name?.text?.endsWith('Constructor') };
+  return {
+    owner: holder.name?.text?.replace(/Constructor$/, ''),
+    isStatic: holder.name?.text?.endsWith('Constructor'),
+  };
 }
 
 /** `a.b?.()` and `a.b ?? c` do without `b`. */
 function isOptional(name) {
   const use = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
   const { parent } = use;
-  if (ts.isBinaryExpression(parent)) return parent.left === use && parent.operatorToken.kind === ts.SyntaxKind.QuestionQuestionToken;
+  if (ts.isBinaryExpression(parent))
+    return parent.left === use && parent.operatorToken.kind === ts.SyntaxKind.QuestionQuestionToken;
   return Boolean(parent.questionDotToken) && parent.expression === use;
 }
 
@@ -31,7 +35,8 @@ export function findWebApis(files) {
   const program = ts.createProgram(files, { ...options, lib: ['lib.esnext.d.ts', 'lib.dom.d.ts'], types: [] });
   const checker = program.getTypeChecker();
   const isBuiltIn = (declaration) => program.isSourceFileDefaultLibrary(declaration.getSourceFile());
-  const typeNameOf = (node) => checker.getApparentType(checker.getNonNullableType(checker.getTypeAtLocation(node))).symbol?.name;
+  const typeNameOf = (node) =>
+    checker.getApparentType(checker.getNonNullableType(checker.getTypeAtLocation(node))).symbol?.name;
   const uses = [];
 
   function describe(name) {

@@ -77,7 +77,10 @@ for (const flags of [[], ['nodejs_compat']]) {
 
     await t.test('names the module that it lacks, and how to pass it', async () => {
       const [{ code, message }] = (await ask('inspect')).problems;
-      assert.match(`${code}: ${message}`, /^module-unavailable: .*splat\w*\.wasm.*modules\.js.*configure\(\{ wasmModules/);
+      assert.match(
+        `${code}: ${message}`,
+        /^module-unavailable: .*splat\w*\.wasm.*modules\.js.*configure\(\{ wasmModules/,
+      );
     });
     await t.test('reads and converts to the bytes that Node gives, in requests at once', async () => {
       assert.equal(await ask('configure'), null);

@@ -11,7 +11,8 @@ import { findOnPath, npmCommand, toolScript } from '../../scripts/lib/shell.js';
 test("on Windows, a program is an .exe in any of a prefix's folders, and never a script for a shell", () => {
   const prefix = temporaryProject();
   mkdirSync(join(prefix, 'Library/bin'), { recursive: true });
-  for (const file of ['python.exe', 'cmake', 'cmake.bat', 'Library/bin/cmake.exe']) writeFileSync(join(prefix, file), '');
+  for (const file of ['python.exe', 'cmake', 'cmake.bat', 'Library/bin/cmake.exe'])
+    writeFileSync(join(prefix, file), '');
   const find = (name) => findOnPath([name], { platform: 'win32', path: programFolders(prefix, 'win32').join(';') });
   assert.equal(find('python'), join(prefix, 'python.exe'));
   assert.equal(find('cmake'), join(libraryFolder(prefix, 'win32'), 'bin/cmake.exe'));

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { assertPageWorks, assertShowsScene, runPage, serveScene } from '../support/hosts/scene.js';
 import { launchBrowser, needsBrowser } from '../support/browser.js';
 import { root } from '../support/data.js';
+import { assertPageWorks, assertShowsScene, runPage, serveScene } from '../support/hosts/scene.js';
 import { installedPackage } from '../support/packed.js';
 import { serve } from '../support/server.js';
 
@@ -22,9 +22,10 @@ describe('the entries for a CDN', needsBrowser(), () => {
   let browser;
   let scene;
   before(async () => {
-    [browser, scene] = await Promise.all([launchBrowser(), serveScene()]);
+    scene = await serveScene();
+    browser = await launchBrowser();
   });
-  after(() => Promise.all([browser.close(), scene.close()]));
+  after(() => Promise.all([browser?.close(), scene?.close()]));
 
   /** Serves a page of `script`, on which each entry's name resolves to the CDN. */
   async function servePage(t, script) {
@@ -38,7 +39,10 @@ describe('the entries for a CDN', needsBrowser(), () => {
       <script type="importmap">${JSON.stringify({ imports })}</script><script type="module">${script}</script>`;
     const site = await serve(
       { '/three/': join(modules, 'three'), '/': join(root, 'tests/support/hosts/app') },
-      { intercept: ({ url }, response) => url === '/' && response.writeHead(200, { 'content-type': 'text/html' }).end(html) },
+      {
+        intercept: ({ url }, response) =>
+          url === '/' && response.writeHead(200, { 'content-type': 'text/html' }).end(html),
+      },
     );
     t.after(() => Promise.all([cdn.close(), site.close()]));
     return { url: site.url, cdn };

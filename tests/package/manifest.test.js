@@ -14,10 +14,17 @@ function assertPasses(script, ...args) {
   assert.equal(status, 0, stdout + stderr);
 }
 
-test('publint finds nothing', () => assertPasses(toolScript('publint', 'publint', 'tests/peers'), 'run', TARBALL, '--strict'));
+test('publint finds nothing', () =>
+  assertPasses(toolScript('publint', 'publint', 'tests/peers'), 'run', TARBALL, '--strict'));
 
 test('types resolve for every entry of an ES module package', () =>
-  assertPasses(toolScript('@arethetypeswrong/cli', 'attw', 'tests/peers'), TARBALL, '--profile', 'esm-only', '--no-definitely-typed'));
+  assertPasses(
+    toolScript('@arethetypeswrong/cli', 'attw', 'tests/peers'),
+    TARBALL,
+    '--profile',
+    'esm-only',
+    '--no-definitely-typed',
+  ));
 
 test("a user's strict TypeScript checks our declarations with nothing else installed", () => {
   const source = `

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { root } from '../support/data.js';
 import { runIn, writeFiles } from '../support/hosts/project.js';
 import { serveScene } from '../support/hosts/scene.js';
-import { root } from '../support/data.js';
 import { installedPackage } from '../support/packed.js';
 
 test('require() gives what import does, and that reads and writes, in workers too', async (t) => {

@@ -10,9 +10,9 @@ import { importMetaAssets } from '@web/rollup-plugin-import-meta-assets';
 import * as esbuild from 'esbuild';
 import { rollup } from 'rollup';
 import { toolScript } from '../../scripts/lib/shell.js';
+import { launchBrowser, needsBrowser } from '../support/browser.js';
 import { makeProject, runIn, writeFiles } from '../support/hosts/project.js';
 import { assertPageWorks, serveScene } from '../support/hosts/scene.js';
-import { launchBrowser, needsBrowser } from '../support/browser.js';
 import { serve } from '../support/server.js';
 
 const ENTRY = `
@@ -32,7 +32,13 @@ async function withRollup(project, plugins) {
 
 async function withEsbuild(project, options, type) {
   const outdir = join(project, 'site/assets');
-  await esbuild.build({ entryPoints: [join(project, 'entry.js')], bundle: true, outdir, logLevel: 'error', ...options });
+  await esbuild.build({
+    entryPoints: [join(project, 'entry.js')],
+    bundle: true,
+    outdir,
+    logLevel: 'error',
+    ...options,
+  });
   writeFiles(project, { 'site/index.html': pageOf('/assets/entry.js', type) });
 }
 
@@ -40,7 +46,13 @@ async function withEsbuild(project, options, type) {
 const AS_THEY_COME = {
   async Rspack(project) {
     const output = { path: join(project, 'site') };
-    const stats = await promisify(rspack)({ mode: 'production', context: project, entry: './entry.js', output, performance: false });
+    const stats = await promisify(rspack)({
+      mode: 'production',
+      context: project,
+      entry: './entry.js',
+      output,
+      performance: false,
+    });
     assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings].map(String), []);
     writeFiles(project, { 'site/index.html': pageOf('/main.js') });
   },
@@ -62,9 +74,10 @@ describe('bundlers', needsBrowser(), () => {
   let browser;
   let scene;
   before(async () => {
-    [browser, scene] = await Promise.all([launchBrowser(), serveScene()]);
+    scene = await serveScene();
+    browser = await launchBrowser();
   });
-  after(() => Promise.all([browser.close(), scene.close()]));
+  after(() => Promise.all([browser?.close(), scene?.close()]));
 
   async function publish(t, build) {
     const project = makeProject('tests/slow');
@@ -95,7 +108,9 @@ describe('bundlers', needsBrowser(), () => {
       assert.match(await failureWith(true), /^worker-failed: .*dist\/web-worker.*configure\(\{ workerBase \}\)/);
 
       for (const folder of ['wasm', 'web-worker'])
-        cpSync(join(project, 'node_modules/splatpack/dist', folder), join(project, 'site/static', folder), { recursive: true });
+        cpSync(join(project, 'node_modules/splatpack/dist', folder), join(project, 'site/static', folder), {
+          recursive: true,
+        });
       await assertPageWorks(browser, `${url}/?configured`, scene);
     });
   }
@@ -105,7 +120,14 @@ describe('bundlers', needsBrowser(), () => {
     const script = `import { convertAll } from './shared/convert.js';
       console.log(JSON.stringify(await convertAll('${scene.url}')));`;
     writeFiles(project, { 'server.js': script });
-    await esbuild.build({ absWorkingDir: project, entryPoints: ['server.js'], bundle: true, platform: 'node', format: 'esm', outdir: 'out' });
+    await esbuild.build({
+      absWorkingDir: project,
+      entryPoints: ['server.js'],
+      bundle: true,
+      platform: 'node',
+      format: 'esm',
+      outdir: 'out',
+    });
     const { stdout } = await runIn(project, process.execPath, ['out/server.js']);
     assert.deepEqual(JSON.parse(stdout), scene.all);
   });

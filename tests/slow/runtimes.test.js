@@ -11,7 +11,14 @@ const [prefix] = installPrefixes([join(root, 'tests/slow/runtimes.yml')], 'Deno 
 
 /** Neither may fetch a package, and Deno may reach only the scene. */
 const ARGUMENTS = {
-  deno: ({ host }) => ['run', '--no-remote', '--no-lock', '--node-modules-dir=manual', '--allow-read', `--allow-net=${host}`],
+  deno: ({ host }) => [
+    'run',
+    '--no-remote',
+    '--no-lock',
+    '--node-modules-dir=manual',
+    '--allow-read',
+    `--allow-net=${host}`,
+  ],
   bun: () => ['--no-install'],
 };
 

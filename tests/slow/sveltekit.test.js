@@ -3,9 +3,9 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { toolScript } from '../../scripts/lib/shell.js';
+import { launchBrowser, needsBrowser } from '../support/browser.js';
 import { fetchJson, makeProject, runIn, startServer, writeFiles } from '../support/hosts/project.js';
 import { assertPageWorks, serveScene } from '../support/hosts/scene.js';
-import { launchBrowser, needsBrowser } from '../support/browser.js';
 
 const VITE = toolScript('vite', 'vite', 'tests/slow');
 
@@ -13,9 +13,10 @@ describe('SvelteKit', needsBrowser(), () => {
   let browser;
   let scene;
   before(async () => {
-    [browser, scene] = await Promise.all([launchBrowser(), serveScene()]);
+    scene = await serveScene();
+    browser = await launchBrowser();
   });
-  after(() => Promise.all([browser.close(), scene.close()]));
+  after(() => Promise.all([browser?.close(), scene?.close()]));
 
   function makeApp() {
     const project = makeProject('tests/slow', 'tests/slow/sveltekit');

@@ -5,8 +5,8 @@ import { describe, test } from 'node:test';
 import { temporaryProject } from '../../scripts/lib/install-tarball.js';
 import { findOnPath } from '../../scripts/lib/shell.js';
 import { ENVIRONMENT_FILES } from '../../scripts/lib/toolchain.js';
-import { runIn } from '../support/hosts/project.js';
 import { requires } from '../support/data.js';
+import { runIn } from '../support/hosts/project.js';
 
 const micromamba = findOnPath(['micromamba']);
 

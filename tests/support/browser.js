@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { test } from 'node:test';
 import { chromium } from 'playwright-core';
 import { findOnPath } from '../../scripts/lib/shell.js';
 import { dataFolder, requires, root } from './data.js';
@@ -33,8 +34,8 @@ if (chosen && !other) throw new Error(`SPLATPACK_BROWSER is one of: ${Object.key
 /** The back ends that the browser has. */
 export const BACK_ENDS = other ? other.backEnds : ['webgl2', 'webgpu'];
 
-/** Options for a test that takes more of a page than remote-browser.js has. */
-export const needsPlaywright = other ? { skip: 'it runs in Chromium, which Playwright drives' } : {};
+/** `test`, in Chromium alone: for one that takes more of a page than remote-browser.js has. */
+export const testWithPlaywright = (...args) => !other && test(...args);
 
 /** `describe('…', needsBrowser(), () => …)` */
 export const needsBrowser = () =>

@@ -64,7 +64,9 @@ export const OTHER_BROWSERS = {
     isInstalled: () => hasDisplay() && findFirefox(),
     cure: 'no Firefox, or no Xvfb to run it in: install xvfb, or set FIREFOX_PATH',
     prepare(profile, url) {
-      const lines = Object.entries(FIREFOX_PREFERENCES).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`);
+      const lines = Object.entries(FIREFOX_PREFERENCES).map(
+        ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`,
+      );
       writeFileSync(join(profile, 'user.js'), lines.join('\n'));
       const env = { MOZ_CRASHREPORTER_DISABLE: '1', ...(existsSync(SWIFTSHADER) && { VK_ICD_FILENAMES: SWIFTSHADER }) };
       return { program: findFirefox(), args: ['--no-remote', '--profile', profile, url], env };

@@ -12,7 +12,7 @@ export interface Run extends Span {
 /** Sorts spans by slot and joins those that touch. */
 export function mergeSpans(spans: readonly Span[]): Span[] {
   const merged: Span[] = [];
-  for (const { slot, count } of spans.toSorted((a, b) => a.slot - b.slot)) {
+  for (const { slot, count } of [...spans].sort((a, b) => a.slot - b.slot)) {
     const last = merged.at(-1);
     if (last && last.slot + last.count === slot) last.count += count;
     else merged.push({ slot, count });

@@ -49,7 +49,7 @@ function outlineOf(lines: readonly string[]): Outline {
 /** The splat properties under their own names, if that makes splats. Of two for one name, the shorter is the older. */
 function withoutPrefixes(vertex: readonly Property[]): Property[] {
   const originals = new Map<string, Property>();
-  for (const property of vertex.toSorted((a, b) => a.name.length - b.name.length)) {
+  for (const property of [...vertex].sort((a, b) => a.name.length - b.name.length)) {
     const name = property.name.replace(EDITOR_PREFIXES, '');
     if (SPLAT_PROPERTY.test(name) && !originals.has(name)) originals.set(name, property);
   }

@@ -80,7 +80,7 @@ class Group {
     const { codebook } = this.json;
     if (!Array.isArray(codebook) || codebook[0] !== null) return this.numbers('codebook', CODES);
     // JSON has no -∞, so some writers left null. PlayCanvas puts one mean step below the next entry there.
-    return this.numbers('codebook', CODES, codebook.with(0, codebook[1] + (codebook[1] - codebook[255]) / 255));
+    return this.numbers('codebook', CODES, [codebook[1] + (codebook[1] - codebook[255]) / 255, ...codebook.slice(1)]);
   }
 }
 

@@ -9,9 +9,7 @@ import type { ConvertSplatsOptions, StreamedSogOptions, WriteSplatsOptions, Writ
 const importRun = () => importFeature(import('../edit/run.js'));
 
 /** Ends the work behind a stream or an iterator that was dropped half read, and so frees what it holds in a heap. */
-const abandoned = /* @__PURE__ */ new FinalizationRegistry<AsyncGenerator>((work) => {
-  work.return(undefined).catch(() => {});
-});
+const abandoned = /* @__PURE__ */ new FinalizationRegistry<() => void>((end) => end());
 
 /**
  * Writes Gaussians as a file, in the axes that its type is known by unless `axes` is given.
@@ -51,21 +49,18 @@ export function convertSplats(
   })();
   // A reader that has gone away makes no further call that could notice the abort.
   signal.addEventListener('abort', () => void chunks.return().catch(() => {}));
-  // No closure here may name the stream: `chunks` would then keep it from being collected.
-  const stream = new ReadableStream<Uint8Array<ArrayBuffer>>(
-    {
-      async pull(controller) {
-        const { done, value } = await chunks.next();
-        signal.throwIfAborted();
-        if (done) controller.close();
-        else controller.enqueue(value);
-      },
-      cancel: (reason) => cancel.abort(reason),
+  // The stream keeps this alive, and no closure here may. Chromium collects a stream's own object while it still reads it.
+  const source: UnderlyingDefaultSource<Uint8Array<ArrayBuffer>> = {
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      signal.throwIfAborted();
+      if (done) controller.close();
+      else controller.enqueue(value);
     },
-    { highWaterMark: 0 },
-  );
-  abandoned.register(stream, chunks, cancel);
-  return stream;
+    cancel: (reason) => cancel.abort(reason),
+  };
+  abandoned.register(source, () => cancel.abort(), cancel);
+  return new ReadableStream(source, { highWaterMark: 0 });
 }
 
 /**
@@ -86,6 +81,6 @@ export function writeStreamedSog(
   const files = (async function* () {
     yield* work;
   })();
-  abandoned.register(files, work);
+  abandoned.register(files, () => void work.return(undefined).catch(() => {}));
   return files;
 }

@@ -75,15 +75,18 @@ async function* gzip(scene: Scene, chunks: Chunk[]): AsyncGenerator<Chunk> {
   const total = sizeOf(chunks);
   let taken = 0;
   chunks.reverse();
-  const plain = new ReadableStream<BufferSource>({
-    pull(controller) {
-      const chunk = chunks.pop();
-      taken += chunk?.length ?? 0;
-      if (chunk) controller.enqueue(chunk);
-      else controller.close();
-    },
-  });
-  const reader = plain.pipeThrough(new CompressionStream('gzip')).getReader();
+  const { readable, writable } = new CompressionStream('gzip');
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  // Node's stream would take all that is piped to it at once, and so hide its progress.
+  const feed = async (): Promise<void> => {
+    for (let chunk = chunks.pop(); chunk; chunk = chunks.pop()) {
+      await writer.write(chunk);
+      taken += chunk.length;
+    }
+    await writer.close();
+  };
+  // The reader hears of any failure.
+  feed().catch(() => {});
   try {
     for (let read = await reader.read(), at = 0; !read.done; at += read.value.length, read = await reader.read()) {
       const chunk = new Uint8Array(read.value);

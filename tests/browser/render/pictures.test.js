@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
-import { needsBrowser, needsPlaywright, screenshotPath } from '../../support/browser.js';
+import { needsBrowser, screenshotPath, testWithPlaywright } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
 import { sampleUrl } from '../../support/samples.js';
 import { ALL, BOTH, usePage } from './suite.js';
@@ -87,29 +87,32 @@ describe('pictures of whole scenes', needsBrowser(), () => {
     );
 
     test(`${name} in 8 bits matches PlayCanvas, and the float rasteriser`, needs, async (t) => {
-      const scores = await inPage(async (kit, { url, views, backEnds }) => {
-        const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
-        const size = { width: 512, height: 512 };
-        const scores = [];
-        let peer;
-        let reference;
-        for (const backEnd of backEnds) {
-          await kit.withStage(backEnd, size, async ({ renderer, camera, final }) => {
-            const placement = renderer.add(url);
-            await placement.loaded;
-            const pose = kit.framing(placement, views[0]);
-            if (!peer) {
-              const engine = await openPlayCanvas('webgl2', url, size);
-              peer = await engine.picture(...pose);
-              engine.close();
-              reference = kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera(...pose));
-            }
-            const ours = await final(camera(...pose));
-            scores.push([peer, reference].map((other) => kit.compare(ours, other).psnr));
-          });
-        }
-        return scores;
-      }, { ...scene, backEnds: BOTH });
+      const scores = await inPage(
+        async (kit, { url, views, backEnds }) => {
+          const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
+          const size = { width: 512, height: 512 };
+          const scores = [];
+          let peer;
+          let reference;
+          for (const backEnd of backEnds) {
+            await kit.withStage(backEnd, size, async ({ renderer, camera, final }) => {
+              const placement = renderer.add(url);
+              await placement.loaded;
+              const pose = kit.framing(placement, views[0]);
+              if (!peer) {
+                const engine = await openPlayCanvas('webgl2', url, size);
+                peer = await engine.picture(...pose);
+                engine.close();
+                reference = kit.rasterise([{ gaussians: await kit.readGaussians(url) }], camera(...pose));
+              }
+              const ours = await final(camera(...pose));
+              scores.push([peer, reference].map((other) => kit.compare(ours, other).psnr));
+            });
+          }
+          return scores;
+        },
+        { ...scene, backEnds: BOTH },
+      );
       t.diagnostic(`dB against PlayCanvas and the reference: ${scores.map((pair) => pair.map(Math.round)).join('; ')}`);
       for (const [peer, reference] of scores) assert.ok(peer >= 37 && reference >= 40, `${peer} and ${reference} dB`);
     });
@@ -120,38 +123,41 @@ describe('pictures of whole scenes', needsBrowser(), () => {
   for (const file of [...real, 'toy.ply']) {
     const [url, needs] = real.includes(file) ? [`/data/splats/${file}`, needsData()] : [sampleUrl(file), {}];
     test(`${file} loses little to the renderer's smaller SH`, needs, async (t) => {
-      const scores = await inPage(async (kit, { url, backEnds }) => {
-        const scores = [];
-        for (const backEnd of backEnds) {
-          await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
-            const picturesOf = async (source) => {
-              const placement = renderer.add(source);
-              await placement.loaded;
-              const pictures = [];
-              for (const reach of [0.35, 1.3])
-                pictures.push(await final(camera(...kit.framing(placement, [0.5, 0.3, 1], reach))));
-              placement.remove();
-              return pictures;
-            };
-            const [small, sh8] = [await picturesOf(url), await picturesOf(await kit.loadSplats(url))];
-            renderer.dataFormat = 'large';
-            const large = await picturesOf(url);
-            kit.alike(small[0], large[0], 46, 'against large');
-            // From further out, a few huge splats of yashica's fill the picture, and their 8-bit scales cost more than SH.
-            const ofSh8 = kit.compare(sh8[1], large[1]).psnr;
-            kit.alike(small[1], large[1], Math.min(46, ofSh8 - 0.5), 'against large, from further out');
-            for (const [i, picture] of small.entries())
-              scores.push([kit.alike(picture, sh8[i], 50, 'against sh8'), kit.compare(picture, large[i]).psnr]);
-          });
-        }
-        return scores;
-      }, { url, backEnds: BOTH });
+      const scores = await inPage(
+        async (kit, { url, backEnds }) => {
+          const scores = [];
+          for (const backEnd of backEnds) {
+            await kit.withStage(backEnd, { width: 192, float: true }, async ({ renderer, camera, final }) => {
+              const picturesOf = async (source) => {
+                const placement = renderer.add(source);
+                await placement.loaded;
+                const pictures = [];
+                for (const reach of [0.35, 1.3])
+                  pictures.push(await final(camera(...kit.framing(placement, [0.5, 0.3, 1], reach))));
+                placement.remove();
+                return pictures;
+              };
+              const [small, sh8] = [await picturesOf(url), await picturesOf(await kit.loadSplats(url))];
+              renderer.dataFormat = 'large';
+              const large = await picturesOf(url);
+              kit.alike(small[0], large[0], 46, 'against large');
+              // From further out, a few huge splats of yashica's fill the picture, and their 8-bit scales cost more than SH.
+              const ofSh8 = kit.compare(sh8[1], large[1]).psnr;
+              kit.alike(small[1], large[1], Math.min(46, ofSh8 - 0.5), 'against large, from further out');
+              for (const [i, picture] of small.entries())
+                scores.push([kit.alike(picture, sh8[i], 50, 'against sh8'), kit.compare(picture, large[i]).psnr]);
+            });
+          }
+          return scores;
+        },
+        { url, backEnds: BOTH },
+      );
       const pairs = scores.map((pair) => pair.map((decibels) => decibels.toFixed(1)));
       t.diagnostic(`dB against sh8 and against large: ${pairs.join('; ')}`);
     });
   }
 
-  test('the example of a renderer of your own draws what the float rasteriser does', needsPlaywright, async () => {
+  testWithPlaywright('the example of a renderer of your own draws what the float rasteriser does', async () => {
     const page = await shared.harness.newPage(`/examples/own-renderer/?url=${SCENES['the toy'].url}`);
     await page.waitForSelector('canvas[data-drawn]');
     await page.screenshot({ path: screenshotPath('own-renderer') });

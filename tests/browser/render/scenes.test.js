@@ -1,6 +1,6 @@
-import { describe, test } from 'node:test';
+import { describe } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
-import { ALL, usePage } from './suite.js';
+import { ALL, testWithWebGPU, usePage } from './suite.js';
 
 // An odd size puts a pixel's centre on the camera's axis.
 const SMALL = { width: 65, float: true };
@@ -333,36 +333,39 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
     },
   );
 
-  test('from a million splats on, the GPU sort leaves depths within one part in 32,768 in the order of their slots', () =>
-    inPage((kit) =>
-      kit.withStage('webgpu', { width: 9 }, async ({ renderer, camera, device }) => {
-        const filler = await kit.encodeSplats(kit.plainGaussians({ count: 2 ** 19 }));
-        const view = camera([0, 0, 0], [0, 0, -1]);
-        // Keys count from the farthest splat, at 64. Between 32 and 64, a part in 32,768 is 2⁻¹⁰.
-        const depths = [64, 40 - 2 ** -10 * 0.75, 40 - 2 ** -10 * 0.25, 39.99];
-        renderer.add(await kit.splatsOf(depths.map((depth) => ({ at: [0, 0, -depth] }))));
-        let order;
-        const { createBindGroup } = device;
-        device.createBindGroup = (group) => {
-          // The draw's own group has two entries: the order, and the count.
-          if (group.entries.length === 2) order = group.entries[0].resource.buffer;
-          return createBindGroup.call(device, group);
-        };
-        /** The places of those four splats among themselves, with more splats behind and before them. */
-        const orderWith = async (z) => {
-          renderer.add(filler, { matrix: kit.matrixOf(`translateZ(${z}px)`) });
-          await renderer.settled(view);
-          const { drawn } = renderer.stats;
-          const bytes = await kit.readFromDevice(device, 4 * drawn, (encoder, buffer) => {
-            renderer.prepare(view, encoder);
-            encoder.copyBufferToBuffer(order, 0, buffer, 0, 4 * drawn);
-          });
-          const slots = new Uint32Array(bytes);
-          kit.equal(new Set(slots).size, drawn, 'each slot once');
-          return [drawn, slots.indexOf(0), [...slots.filter((slot) => slot < 4)]];
-        };
-        kit.equal(await orderWith(-50), [2 ** 19 + 4, 0, [0, 2, 1, 3]]);
-        kit.equal(await orderWith(-20), [2 ** 20 + 4, 0, [0, 1, 2, 3]]);
-      }),
-    ));
+  testWithWebGPU(
+    'from a million splats on, the GPU sort leaves depths within one part in 32,768 in the order of their slots',
+    () =>
+      inPage((kit) =>
+        kit.withStage('webgpu', { width: 9 }, async ({ renderer, camera, device }) => {
+          const filler = await kit.encodeSplats(kit.plainGaussians({ count: 2 ** 19 }));
+          const view = camera([0, 0, 0], [0, 0, -1]);
+          // Keys count from the farthest splat, at 64. Between 32 and 64, a part in 32,768 is 2⁻¹⁰.
+          const depths = [64, 40 - 2 ** -10 * 0.75, 40 - 2 ** -10 * 0.25, 39.99];
+          renderer.add(await kit.splatsOf(depths.map((depth) => ({ at: [0, 0, -depth] }))));
+          let order;
+          const { createBindGroup } = device;
+          device.createBindGroup = (group) => {
+            // The draw's own group has two entries: the order, and the count.
+            if (group.entries.length === 2) order = group.entries[0].resource.buffer;
+            return createBindGroup.call(device, group);
+          };
+          /** The places of those four splats among themselves, with more splats behind and before them. */
+          const orderWith = async (z) => {
+            renderer.add(filler, { matrix: kit.matrixOf(`translateZ(${z}px)`) });
+            await renderer.settled(view);
+            const { drawn } = renderer.stats;
+            const bytes = await kit.readFromDevice(device, 4 * drawn, (encoder, buffer) => {
+              renderer.prepare(view, encoder);
+              encoder.copyBufferToBuffer(order, 0, buffer, 0, 4 * drawn);
+            });
+            const slots = new Uint32Array(bytes);
+            kit.equal(new Set(slots).size, drawn, 'each slot once');
+            return [drawn, slots.indexOf(0), [...slots.filter((slot) => slot < 4)]];
+          };
+          kit.equal(await orderWith(-50), [2 ** 19 + 4, 0, [0, 2, 1, 3]]);
+          kit.equal(await orderWith(-20), [2 ** 20 + 4, 0, [0, 1, 2, 3]]);
+        }),
+      ),
+  );
 });

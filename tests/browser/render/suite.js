@@ -5,6 +5,9 @@ import { BACK_ENDS, openHarness } from '../../support/browser.js';
 export const BOTH = BACK_ENDS;
 export const ALL = BOTH.includes('webgpu') ? [...BOTH, 'webgpu-worker'] : BOTH;
 
+/** `test`, in a browser that has WebGPU. */
+export const testWithWebGPU = (...args) => BOTH.includes('webgpu') && test(...args);
+
 /** One browser and one page for a `describe`. Functions run in the page, with page/kit.js, and cannot see this side. */
 export function usePage() {
   const shared = {};

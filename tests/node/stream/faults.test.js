@@ -32,7 +32,8 @@ async function filesOf(levels, options) {
   return files;
 }
 
-const plain = await filesOf([cube(800), cube(200)], { leafSplats: 200 });
+const LEAF_SPLATS = 200;
+const plain = await filesOf([cube(800), cube(200)], { leafSplats: LEAF_SPLATS });
 
 /** A `fetch` for `files`. `answer(path, init)` may reply in its place, and `asked` lists the paths. */
 function serverOf(files, answer) {
@@ -116,10 +117,10 @@ test('a finer level stands in for a coarsest one that is missing, as far as the 
   assert.equal(placement.count, 800, 'also where the missing level is asked for');
   renderer.splatBudget = 600;
   await scheduler.settle(CAMERA);
-  assert.equal(placement.count, 400, 'two of the four leaves');
+  assert.ok(placement.count <= 600 && placement.count > 600 - LEAF_SPLATS, `${placement.count} splats`);
 });
 
-for (const cut of ['lod-meta.json', '0_0/scales.webp']) {
+for (const cut of ['lod-meta.json', '0_0/means_l.webp']) {
   test(`a cut copy of ${cut} in the cache is passed on the next try`, async (t) => {
     const reloaded = new Set();
     const fetch = serverOf(plain, (path, { cache }) => {

@@ -10,6 +10,9 @@ import { assertReadRight, splatsOfRecords } from './read-back.js';
 import { convert, latticeScene } from './support.js';
 
 const scene = { ...latticeScene(700, 2), metadata: { comments: ['Café, element vertex 9'] } };
+// Spark takes a .splat's angle from w alone, whose byte cannot tell turns of under 14° apart.
+for (let at = 0; at < scene.rotations.length; at += 4)
+  if (Math.abs(scene.rotations[at + 3]) > 0.98) scene.rotations.subarray(at, at + 4).reverse();
 const tagged = vertexElement(scene);
 tagged.properties.push({ name: 'segment_id', type: 'uchar', values: [...scene.opacities.keys()].map((i) => i % 9) });
 
@@ -87,7 +90,9 @@ test('PlayCanvas reads both kinds of PLY, and takes an antialiased streamed SOG 
     const splats = gsplatData.createIter(position, rotation, scale, color);
     return listOf(gsplatData.numSplats, (i) => {
       splats.read(i);
-      const shape = covariance({ rotation: rotation.normalize().toArray(), scale: scale.toArray() });
+      // Its iterator for a compressed PLY leaves the scales as logarithms.
+      const sizes = scale.toArray().map(name.includes('compressed') ? Math.exp : Number);
+      const shape = covariance({ rotation: rotation.normalize().toArray(), scale: sizes });
       return { position: position.toArray(), covariance: shape, color: color.toArray().slice(0, 3), opacity: color.w };
     });
   });
@@ -121,7 +126,8 @@ test('Babylon reads both kinds of PLY, SPZ, .splat and GLB', async (t) => {
   // Without its library for SPZ, which needs a page, it has a reader of its own for version 3.
   const pluginOptions = { splat: { spzLibraryUrl: undefined } };
   await assertReads(/\.(ply|splat|glb)$|v3/, async (bytes, name) => {
-    await LoadAssetContainerAsync(bytes, new Scene(engine), { pluginExtension: /\.\w+$/.exec(name)[0], pluginOptions });
+    const url = `data:;base64,${Buffer.from(bytes).toString('base64')}`;
+    await LoadAssetContainerAsync(url, new Scene(engine), { pluginExtension: /\.\w+$/.exec(name)[0], pluginOptions });
     return splatsOfRecords(records);
   });
 });

@@ -101,7 +101,7 @@ for (const worker of [false, true]) {
       await work({ worker, onProgress: (progress) => seen.push(progress) });
       const sums = seen.map(({ loaded, total, encoded = 0 }) => loaded / total + encoded);
       assert.deepEqual([seen.at(-1), sums], [last, sums.toSorted((a, b) => a - b)]);
-      assert.ok(new Set(sums).size > 5);
+      assert.ok(new Set(sums).size > 5, `${sums}`);
     }
   });
 
@@ -142,12 +142,16 @@ test('a stream or an iterator that is dropped half read is ended when it is coll
     async function* source(count) {
       try { yield* generatedPly(count); } finally { closed++; }
     }
-    async function dropAll() {
-      for (const worker of [false, true]) await convertSplats(source(1e6), { type: 'splat', worker }).getReader().read();
-      await writeStreamedSog([generatedPly(100)]).next();
+    async function readHalf() {
+      const readers = [false, true].map((worker) => convertSplats(source(1e6), { type: 'splat', worker }).getReader());
+      for (const reader of readers) await reader.read();
+      const files = writeStreamedSog([generatedPly(100)]);
+      await files.next();
+      globalThis.held = [readers, files];
       return [open.size, closed];
     }
-    const before = await dropAll();
+    const before = await readHalf();
+    globalThis.held = undefined;
     for (let round = 0; round < 200 && (open.size > 0 || closed < 2); round++) await sleep(10, gc());
     console.log(JSON.stringify([before, [open.size, closed]]));
     globalThis.kept = convertSplats(source(1e6), { type: 'splat', worker: true }).getReader();

@@ -79,7 +79,8 @@ describe('splatpack/three', needsBrowser(), () => {
     assertNear(await run('interleaved'), [0.5, 0.25, 0.125, 0.875]);
   });
 
-  for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true }]) {
+  // The option was renamed in three 0.179.
+  for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true, reverseDepthBuffer: true }]) {
     test(`a wall hides the splats behind it, and not those before it, with ${JSON.stringify(parameters)}`, async () => {
       const { color, reversed } = await run('withWall', parameters);
       assertNear(color, [0.5, 0.5, 0, 1]);

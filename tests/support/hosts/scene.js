@@ -54,7 +54,7 @@ export async function serveScene() {
     files[url.slice(1)] && response.writeHead(200, { 'access-control-allow-origin': '*' }).end(files[url.slice(1)]);
   const server = await serve({}, { intercept });
   const url = `${server.url}/`;
-  const all = await convertAll(url);
+  const all = await convertAll(url).catch((error) => server.close().then(() => Promise.reject(error)));
   const { inWorker, meshopt, ...converted } = all;
   assert.deepEqual(inWorker, converted.loaded);
   assert.deepEqual([all.inspected, ...Object.values(inWorker).map(([count]) => count)], Array(8).fill(COUNT));

@@ -138,10 +138,10 @@ export const interleaved = () =>
   });
 
 export const withWall = (parameters) =>
-  staged(async ({ scene, middle, camera }) => {
+  staged(async ({ scene, middle, renderer }) => {
     scene.add(await meshOf([[0, 0, 1], RED, 0.5], [[0, 0, -1], BLUE]), wall('#00ff00', 0));
     await middle();
-    return { color: await middle(), reversed: camera.reversedDepth };
+    return { color: await middle(), reversed: renderer.state.buffers.depth.getReversed() };
   }, parameters);
 
 /** Two scenes and two layers, each drawn straight after the other with no wait for a sort. */
@@ -297,7 +297,8 @@ export async function failures() {
     missing: await failureOf(loader.loadAsync('/missing.ply')),
     missingStream: await failureOf(loader.loadAsync('/missing/lod-meta.json')),
     byLoader: await aborted(loader),
-    byManager: await aborted(manager),
+    // Older releases of three cannot abort through a manager.
+    byManager: await aborted(manager.abort ? manager : loader),
     notWebGL: await failureOf(getSplatRenderer({ isWebGPURenderer: true })),
     parsed: (await loader.parseAsync(await (await fetch(SCENES.small.url)).arrayBuffer())).splats.count,
     failed,

@@ -24,7 +24,9 @@ const read = (files, options) =>
   });
 
 const write = (files) =>
-  forEach(TYPES, async (type) => digest(await new Response(convertSplats(`${files}scene.ply`, { type })).arrayBuffer()));
+  forEach(TYPES, async (type) =>
+    digest(await new Response(convertSplats(`${files}scene.ply`, { type })).arrayBuffer()),
+  );
 
 async function positionsOf(url) {
   const { meshes } = await loadGltf(url);
