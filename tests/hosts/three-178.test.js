@@ -1,8 +1,9 @@
 // three 0.177 and 0.178 reverse depth without telling the camera.
+
+import assert from 'node:assert/strict';
 import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import assert from 'node:assert/strict';
 import { assertNear, usePage } from '../package/engines/harness.js';
 import { needsBrowser } from '../support/browser.js';
 import { root } from '../support/data.js';

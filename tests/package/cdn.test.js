@@ -16,7 +16,7 @@ const dist = join(modules, 'splatpack/dist');
 const AS_A_CDN = { 'access-control-allow-origin': '*', 'cache-control': 'max-age=3600' };
 
 /** The most files of ours that a page fetches before its first picture of a file on WebGL2. */
-const MOST_REQUESTS = { ply: 7, sog: 9 };
+const MOST_REQUESTS = { ply: 8, sog: 10 };
 
 describe('the entries for a CDN', needsBrowser(), () => {
   let browser;

@@ -52,26 +52,29 @@ describe('writing, in a browser', needsBrowser(), () => {
     assert.deepEqual([count, page.errors], [TOY_SPLATS, []]);
   });
 
-  testWithPlaywright('a stream that only a Response holds is read to its end, whatever is collected meanwhile', async () => {
-    const page = await harness.newPage();
-    const collecting = await page.context().newCDPSession(page);
-    await page.exposeFunction('collect', () => collecting.send('HeapProfiler.collectGarbage'));
-    const length = await page.evaluate(async (url) => {
-      const { convertSplats } = await import('splatpack');
-      const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
-      async function* slowly() {
-        for (let at = 0; at < bytes.length; at += 1 << 16) {
-          // Only a minor collection, which garbage brings on, takes an object that the browser still uses.
-          for (let i = 0; i < 1000; i++) globalThis.garbage = new Array(10_000).fill(i);
-          await globalThis.collect();
-          yield bytes.slice(at, at + (1 << 16));
+  testWithPlaywright(
+    'a stream that only a Response holds is read to its end, whatever is collected meanwhile',
+    async () => {
+      const page = await harness.newPage();
+      const collecting = await page.context().newCDPSession(page);
+      await page.exposeFunction('collect', () => collecting.send('HeapProfiler.collectGarbage'));
+      const length = await page.evaluate(async (url) => {
+        const { convertSplats } = await import('splatpack');
+        const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+        async function* slowly() {
+          for (let at = 0; at < bytes.length; at += 1 << 16) {
+            // Only a minor collection, which garbage brings on, takes an object that the browser still uses.
+            for (let i = 0; i < 1000; i++) globalThis.garbage = new Array(10_000).fill(i);
+            await globalThis.collect();
+            yield bytes.slice(at, at + (1 << 16));
+          }
         }
-      }
-      const reading = new Response(convertSplats(slowly(), { type: 'splat' })).arrayBuffer();
-      return (await reading).byteLength;
-    }, sampleUrl(SCENE));
-    assert.equal(length, 32 * TOY_SPLATS);
-  });
+        const reading = new Response(convertSplats(slowly(), { type: 'splat' })).arrayBuffer();
+        return (await reading).byteLength;
+      }, sampleUrl(SCENE));
+      assert.equal(length, 32 * TOY_SPLATS);
+    },
+  );
 
   test('PlayCanvas shows our GLB and our SOG as it shows their source', async () => {
     const page = await harness.newPage();

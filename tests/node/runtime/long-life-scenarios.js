@@ -56,12 +56,16 @@ function openFileCounter(folder) {
   return () => Array.from({ length: DESCRIPTORS }).filter(isOneOfThem).length;
 }
 
+/** Buffers are freed some time after the collection that finds them. */
+async function collectGarbage() {
+  for (let round = 0; round < 3; round++) await sleep(20, gc());
+}
+
 async function measure(folder) {
   // Before any collection, which would close a forgotten file.
   await sleep(50);
   const openFiles = openFileCounter(folder)();
-  // Buffers are freed some time after the collection that finds them.
-  for (let round = 0; round < 3; round++) await sleep(20, gc());
+  await collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return { bytes: heapUsed + arrayBuffers, heap: peakHeapBytes(), openFiles };
 }
@@ -165,7 +169,8 @@ async function conversions() {
   };
   const sources = [await convertOne({}), await convertOne({ signal })];
   await convertOne({});
-  await measure(tmpdir());
+  await sleep(50);
+  await collectGarbage();
   return { kept: sources.filter((source) => source.deref()).length, aborted: signal.aborted };
 }
 

@@ -79,12 +79,12 @@ describe('splatpack/three', needsBrowser(), () => {
     assertNear(await run('interleaved'), [0.5, 0.25, 0.125, 0.875]);
   });
 
-  // The option was renamed in three 0.179.
-  for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true, reverseDepthBuffer: true }]) {
+  for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true }]) {
     test(`a wall hides the splats behind it, and not those before it, with ${JSON.stringify(parameters)}`, async () => {
-      const { color, reversed } = await run('withWall', parameters);
+      const { color, reversed, revision } = await run('withWall', parameters);
       assertNear(color, [0.5, 0.5, 0, 1]);
-      assert.equal(reversed, 'reversedDepthBuffer' in parameters);
+      // Before 0.179 the option has another name: tests/hosts/three-178.test.js.
+      assert.equal(reversed, 'reversedDepthBuffer' in parameters && revision >= 179);
     });
   }
 
