@@ -41,13 +41,24 @@ function listed(rows: Row[]): Row[] {
   return rest > 0 ? [...rows.slice(0, MOST_LISTED), ['', `and ${whole(rest)} more`]] : rows;
 }
 
-function splatRows({ count, shDegree, axes, antialiased, colorSpace, bounds, lod, metadata }: SplatsReport): Row[] {
+function splatRows({
+  count,
+  shDegree,
+  axes,
+  antialiased,
+  colorSpace,
+  bounds,
+  core,
+  lod,
+  metadata,
+}: SplatsReport): Row[] {
   return [
     ['Splats', whole(count)],
     ['SH degree', String(shDegree)],
     ['Axes', axes],
     ['Colour', `${colorSpace}${antialiased ? ', antialiased' : ''}`],
     ...(bounds ? [['Bounds', formatBounds(bounds)]] : []),
+    ...(core ? [['Core', formatBounds(core)]] : []),
     ...(lod
       ? [
           ['Levels', `${lod.levelSplats.map(whole).join(' / ')} splats; this is level ${lod.level}`],

@@ -1,4 +1,6 @@
-// Reads a splat file part by part, keeping only its bounds and what each layout loses.
+// Reads a splat file part by part, keeping only its bounds, a sample of its centres and what each layout loses.
+import { coreOf, sampledAmong } from '../math/core.js';
+import type { Point } from '../math/matrix.js';
 import type { Input } from '../runtime/input.js';
 import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
 import { type Decoder, withDecoder } from '../splat/decoder.js';
@@ -25,7 +27,8 @@ function toLoss(totals: Float64Array, count: number): LayoutLoss {
   return { position, rotation, scale, color, opacity, sh };
 }
 
-function measureLayouts(decoder: Decoder, measureLoss: boolean): Promise<SplatsReport['layouts']> {
+/** Reads every splat, and leaves some of their centres in `samples`. */
+function measureLayouts(decoder: Decoder, measureLoss: boolean, samples: Point[]): Promise<SplatsReport['layouts']> {
   const { count, shDegree } = decoder.header;
   return withWasm(lossModule, async (job) => {
     const meter = job.own(new job.api.LossMeter());
@@ -33,6 +36,9 @@ function measureLayouts(decoder: Decoder, measureLoss: boolean): Promise<SplatsR
     let left = count;
     for await (const planes of decoder.parts(job.api.batchSplats)) {
       const splats = Math.min(left, job.api.batchSplats);
+      const positions = new Float32Array(planes[0]);
+      for (const i of sampledAmong(count - left, splats, count))
+        samples.push([positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]]);
       left -= splats;
       if (!measureLoss) continue;
       for (const i of PLANE_INDICES) job.write(meter.planeAddress(i), new Uint8Array(planes[i]));
@@ -54,9 +60,11 @@ export function inspectSplats(input: Input, options: InspectOptions, inspection:
   return withDecoder(openDecoder(input, floatTarget(options), options), async (decoder) => {
     const { format, origin, ...header } = decoder.header;
     const { version = null, lod = null } = decoder.facts;
-    const splats: SplatsReport = { ...header, bounds: null, layouts: null, lod };
+    const splats: SplatsReport = { ...header, bounds: null, core: null, layouts: null, lod };
     Object.assign(inspection, { type: decoder.fileType, version, splats });
-    splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true);
+    const samples: Point[] = [];
+    splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true, samples);
     splats.bounds = decoder.bounds;
+    splats.core = coreOf(samples, decoder.bounds);
   });
 }

@@ -46,8 +46,10 @@ export interface LayoutReport {
 export interface SplatsReport extends SceneTraits {
   count: number;
   shDegree: number;
-  /** Of the centres. `null`, as is `layouts`, where an error kept some splats from being read. */
+  /** Of the centres. `null`, as are `core` and `layouts`, where an error kept some splats from being read. */
   bounds: Bounds | null;
+  /** The same without far outliers, as a placement has it. */
+  core: Bounds | null;
   layouts: Record<SplatFormat, LayoutReport> | null;
   /** Only for a `lod-meta.json`. */
   lod: LodFacts | null;

@@ -10,6 +10,16 @@ const TAIL = 0.05;
 /** A fraction that keeps sample `n` from falling in step with a scene that was made on a grid. */
 export const jitter = (n: number): number => (n * 0.618034) % 1;
 
+/** Which of the `count` splats from `first` on are samples of a scene of `total`, counted from `first`. */
+export function* sampledAmong(first: number, count: number, total: number): Generator<number> {
+  const stride = Math.max(1, total / CORE_SAMPLES);
+  for (let n = Math.max(0, Math.floor(first / stride) - 1); ; n++) {
+    const index = Math.floor(n * stride + jitter(n) * (stride - 1)) - first;
+    if (index >= count) return;
+    if (index >= 0) yield index;
+  }
+}
+
 /** A scene's box without outliers, which lie further from the bulk of its centres than half the bulk's longest side. */
 export function coreOf(samples: readonly Point[], { min, max }: Box): { min: Corner; max: Corner } {
   const core: { min: Corner; max: Corner } = { min: [...min], max: [...max] };

@@ -1,4 +1,4 @@
-import { CORE_SAMPLES, coreOf, jitter } from '../../math/core.js';
+import { coreOf, sampledAmong } from '../../math/core.js';
 import { add } from '../../math/matrix.js';
 import { centresOf } from '../../splat/layouts.js';
 import type { Part, PartsHeader } from '../../splat/parts.js';
@@ -17,12 +17,8 @@ export class CoreSampler {
   add({ first, count, transformA }: Part): void {
     const { format, origin } = this.#header;
     const centreAt = centresOf(format, transformA);
-    const stride = Math.max(1, this.#header.count / CORE_SAMPLES);
-    for (let n = Math.max(0, Math.floor(first / stride) - 1); ; n++) {
-      const index = Math.floor(n * stride + jitter(n) * (stride - 1)) - first;
-      if (index >= count) return;
-      if (index >= 0) this.#samples.push(add(origin, centreAt(index)));
-    }
+    for (const index of sampledAmong(first, count, this.#header.count))
+      this.#samples.push(add(origin, centreAt(index)));
   }
 
   finish(bounds: Bounds): SceneBounds {

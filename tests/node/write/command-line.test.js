@@ -91,3 +91,14 @@ test('a streamed scene becomes a streamed scene with every level and the environ
       { absolute: 1e-3 },
     );
 });
+
+test('info gives the core of a scene with outliers, beside its bounds', async () => {
+  const scene = latticeScene(20_000, 0);
+  const bulk = Math.max(...scene.positions.map(Math.abs));
+  for (let i = 0; i < 20; i++) scene.positions[3000 * i + (i % 3)] = i % 2 ? 5000 : -5000;
+  writeFileSync(join(folder, 'outliers.ply'), await writeSplats(scene, { type: 'ply' }));
+  const { bounds, core } = JSON.parse((await splatpack(folder, 'info', 'outliers.ply', '--json')).stdout).splats;
+  assert.deepEqual(bounds, { min: [-5000, -5000, -5000], max: [5000, 5000, 5000] });
+  assertClose([...core.min, ...core.max].map(Math.abs), Array(6).fill(bulk), { absolute: 0.1 }, 'core');
+  assert.match((await splatpack(folder, 'info', 'outliers.ply')).stdout, /^Core +\(-\d\d?\./m);
+});

@@ -141,7 +141,11 @@ export const withWall = (parameters) =>
   staged(async ({ scene, middle, renderer }) => {
     scene.add(await meshOf([[0, 0, 1], RED, 0.5], [[0, 0, -1], BLUE]), wall('#00ff00', 0));
     await middle();
-    return { color: await middle(), reversed: renderer.state.buffers.depth.getReversed(), revision: Number(THREE.REVISION) };
+    return {
+      color: await middle(),
+      reversed: renderer.state.buffers.depth.getReversed(),
+      revision: Number(THREE.REVISION),
+    };
   }, parameters);
 
 /** Two scenes and two layers, each drawn straight after the other with no wait for a sort. */
