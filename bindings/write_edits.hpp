@@ -82,6 +82,7 @@ inline void bindFurtherReader() {
       .function("open", optional_override([](FurtherReader& reader, const std::string& header) {
                   return marshal(reader.open(header));
                 }))
+      .function("hasLogits", &FurtherReader::hasLogits)
       .function("unreadCount", optional_override([](FurtherReader& reader) { return reader.unread().size(); }))
       .function("unreadLine",
                 optional_override([](FurtherReader& reader, size_t index) { return reader.unread()[index]->line; }))

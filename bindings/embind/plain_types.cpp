@@ -1,6 +1,6 @@
-// Tells Embind of the types that our bindings pass: numbers, booleans, strings and `val`. Embind's own archive would add
-// wide strings, BigInt and typed arrays, with their glue, to every module. The linker leaves that archive out because
-// its three functions are defined here. A binding that passes any other built-in type fails the build.
+// Tells Embind of the types that our bindings pass: numbers, booleans, strings and `val`. Embind's own archive would
+// add wide strings, BigInt and typed arrays, with their glue, to every module. The linker leaves that archive out
+// because its three functions are defined here. A binding that passes any other built-in type fails the build.
 #include <emscripten/bind.h>
 
 #include <cstring>

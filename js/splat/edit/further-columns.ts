@@ -38,6 +38,8 @@ export class PlyRemainder {
   readonly otherElements: string[];
   /** Whether its positions have more digits than f32. */
   readonly isWide: boolean;
+  /** Whether it stores opacities as logits. */
+  readonly hasLogits: boolean;
   readonly #job: WriteJob;
   readonly #reader: FurtherReader;
 
@@ -47,6 +49,7 @@ export class PlyRemainder {
     this.#job = job;
     this.#reader = reader;
     this.isWide = reader.isWide();
+    this.hasLogits = reader.hasLogits();
 
     // C++ has names only in lower case.
     const lines = new TextDecoder().decode(header).split(/\r\n?|\n/);

@@ -101,6 +101,13 @@ export class Scene {
     this.#warned.add(key);
   }
 
+  /** Whether the headers alone show that no opacity is above 1. */
+  get hasOnlyLogits(): boolean {
+    return this.#feeds.every(
+      ({ remainder }, i) => remainder?.hasLogits && this.inputs[i].reading.plyValues !== 'linear',
+    );
+  }
+
   get #isWide(): boolean {
     return this.#feeds.some(({ remainder }) => remainder?.isWide);
   }

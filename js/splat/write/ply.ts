@@ -60,10 +60,11 @@ interface PlainLayout {
 
 async function* writePlain(writing: Writing, layout: PlainLayout): AsyncGenerator<Chunk> {
   const { scene, encoder } = writing;
-  if (scene.count === undefined || layout.linearOpacity === undefined) {
+  const linearOpacity = layout.linearOpacity ?? (scene.hasOnlyLogits ? false : undefined);
+  if (scene.count === undefined || linearOpacity === undefined) {
     await scene.survey(() => encoder.survey(), SURVEYED_SPLATS);
   }
-  const isLinear = layout.linearOpacity ?? encoder.peakOpacity() > 1;
+  const isLinear = linearOpacity ?? encoder.peakOpacity() > 1;
   const columns = layout.keepsColumns ? scene.columns : [];
   const floats = [
     ...['x', 'y', 'z', 'nx', 'ny', 'nz', ...numbered('f_dc', 3), ...numbered('f_rest', shValues(scene.shDegree))],

@@ -34,6 +34,7 @@ Status FurtherReader::open(std::string_view header) {
 
   const Result<Fields> fields = findFields(*vertex_);
   SPLATPACK_TRY(fields);
+  has_logits_ = fields->opacity_is_logit;
   for (const Property& property : vertex_->properties) {
     if (std::ranges::find(fields->sources, &property) != fields->sources.end()) continue;
     (isNormal(property) ? normals_ : unread_).push_back(&property);

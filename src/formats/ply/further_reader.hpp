@@ -21,6 +21,8 @@ class FurtherReader {
   void carry(size_t unread, size_t column) { carried_.push_back({unread_[unread], column}); }
 
   bool isWide() const { return is_wide_; }
+  /// Whether its opacities are stored as logits, none of which stands for more than 1.
+  bool hasLogits() const { return has_logits_; }
   /// Whether any of the first rows has a normal that is not zero.
   bool hasNormals() const { return has_normals_; }
 
@@ -52,6 +54,7 @@ class FurtherReader {
   std::vector<const Property*> unread_;
   std::vector<Carried> carried_;
   bool is_wide_ = false;
+  bool has_logits_ = false;
   bool has_normals_ = false;
 
   RowWalker walker_;
