@@ -5,12 +5,17 @@ type Load = (name: string) => Promise<unknown>;
 
 type Chunk = (load: Load) => Promise<unknown>;
 
-/** The chunks that every worker needs, by name. The build puts them at the head of this file. */
-declare const inlined: Record<string, Chunk | undefined>;
+/**
+ * A global of the worker, with the chunks by name. The build puts those that every worker needs at the head of this file,
+ * and each other adds itself. Parcel would drop an export.
+ */
+declare const splatpackChunks: Record<string, Chunk>;
 
 addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<string, string>>) => {
-  const find = async (name: string): Promise<Chunk> =>
-    inlined[name] ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ data[name])).default;
+  const find = async (name: string): Promise<Chunk> => {
+    if (!(name in splatpackChunks)) await import(/* @vite-ignore */ /* webpackIgnore: true */ data[name]);
+    return splatpackChunks[name];
+  };
   const chunks = new Map<string, Promise<unknown>>();
   const load: Load = (name) => {
     const loading = chunks.get(name) ?? find(name).then((chunk) => chunk(load));

@@ -1,6 +1,6 @@
 // Bundlers differ on workers: by default Vite inlines every lazy chunk of one, or refuses to build it. All of them copy
 // a file that `new URL(…, import.meta.url)` names, though under a new name. So the browser's worker ships ready-made, as
-// chunks that never name each other's files: each exports a function that is given a loader (js/web-worker/start.ts).
+// chunks that never name each other's files: each is a function that is given a loader (js/web-worker/start.ts).
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { wasmFiles } from './list-wasm.js';
@@ -92,6 +92,8 @@ export async function bundleWorker() {
     plugins: [firstFile],
     preserveEntrySignatures: 'allow-extension',
     checks: { ineffectiveDynamicImport: false },
+    // A worker asks its caller for each module. Parcel would follow the URLs that the chunks have for them.
+    transform: { define: { 'import.meta.url': "'file:///'" } },
     write: false,
     output: {
       format: 'esm',
@@ -110,9 +112,12 @@ export async function bundleWorker() {
   const entry = chunks.find(({ isEntry }) => isEntry);
   const inlined = chunks.filter((chunk) => chunk === entry || entry?.imports.includes(chunk.fileName));
   const lazy = chunks.filter((chunk) => !inlined.includes(chunk));
-  for (const chunk of lazy) save(chunk.fileName, `export default ${loadable(chunk)};`);
+  for (const chunk of lazy) save(chunk.fileName, `splatpackChunks['${chunk.fileName}'] = ${loadable(chunk)};`);
   const table = inlined.map((chunk) => `'${chunk.fileName}': ${loadable(chunk)}`);
-  save('start.js', `const inlined = { ${table} };\n${readFileSync(join(root, 'dist/web-worker/start.js'), 'utf8')}`);
+  save(
+    'start.js',
+    `globalThis.splatpackChunks = { ${table} };\n${readFileSync(join(root, 'dist/web-worker/start.js'), 'utf8')}`,
+  );
 
   const wasm = wasmFiles().filter((file) => chunks.some(({ code }) => code.includes(`/${file}`)));
   writeFileList(['start.js', ...lazy.map(({ fileName }) => fileName)], wasm);

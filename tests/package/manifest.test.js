@@ -42,6 +42,12 @@ test("a user's strict TypeScript checks our declarations with nothing else insta
   assertPasses(toolScript('typescript', 'tsc'), ...options, 'typed.ts');
 });
 
+test('the fields that Parcel reads name the same entries as exports', () => {
+  const { exports, module, alias } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  const entries = Object.entries(exports).flatMap(([path, target]) => (target.default ? [[path, target.default]] : []));
+  assert.deepEqual({ '.': module, ...alias }, Object.fromEntries(entries));
+});
+
 test('the package installs nothing else, runs nothing on install, and holds only what it needs', () => {
   const { dependencies, scripts } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
   assert.deepEqual([dependencies, scripts.preinstall, scripts.install, scripts.postinstall], Array(4).fill(undefined));

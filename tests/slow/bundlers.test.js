@@ -61,11 +61,12 @@ const AS_THEY_COME = {
     const parcel = toolScript('parcel', 'parcel', 'tests/slow');
     await runIn(project, process.execPath, [parcel, 'build', 'index.html', '--dist-dir', 'site', '--no-autoinstall']);
   },
-  'Rollup with a plugin for assets': (project) => withRollup(project, [importMetaAssets()]),
 };
 
 const LEAVING_FILES_BEHIND = {
   Rollup: (project) => withRollup(project, []),
+  'Rollup with a plugin for assets': (project) =>
+    withRollup(project, [importMetaAssets({ exclude: '**/splatpack/**' })]),
   'esbuild, as modules': (project) => withEsbuild(project, { format: 'esm', splitting: true }),
   'esbuild, as a classic script': (project) => withEsbuild(project, { format: 'iife' }, 'text/javascript'),
 };

@@ -24,9 +24,11 @@ async function openWebGL2(size, { float, prepareContext, ...options }) {
   prepareContext?.(gl);
   if (float) {
     gl.getExtension('EXT_color_buffer_float');
+    // Mesa, under Firefox and WebKit, darkens each blend of half floats a little, and a deep scene by 1%.
+    const blendsFloats = !/Chrome/.test(navigator.userAgent) && gl.getExtension('EXT_float_blend');
     gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
     for (const [format, point] of [
-      [gl.RGBA16F, gl.COLOR_ATTACHMENT0],
+      [blendsFloats ? gl.RGBA32F : gl.RGBA16F, gl.COLOR_ATTACHMENT0],
       [gl.DEPTH_COMPONENT24, gl.DEPTH_ATTACHMENT],
     ]) {
       const buffer = gl.createRenderbuffer();
