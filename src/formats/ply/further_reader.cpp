@@ -91,7 +91,10 @@ bool FurtherReader::readRow(Bytes& input, bool is_last) {
 }
 
 void FurtherReader::read(bool is_last) {
-  Bytes input = pending_;
+  // `readBinaryValue` loads eight bytes, whatever the type.
+  const size_t size = pending_.size();
+  pending_.resize(size + sizeof(uint64_t));
+  Bytes input(pending_.data(), size);
   while (wantsBytes()) {
     if (row_ == element_->count || element_->properties.empty()) {
       ++element_;
@@ -102,6 +105,7 @@ void FurtherReader::read(bool is_last) {
       break;
     }
   }
+  pending_.resize(size);
   pending_.erase(pending_.begin(), pending_.end() - static_cast<ptrdiff_t>(input.size()));
 }
 

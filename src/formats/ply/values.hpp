@@ -7,7 +7,7 @@
 
 namespace splatpack::ply {
 
-/// One value of a binary body.
+/// One value of a binary body. Eight bytes must be there to read, whatever its type.
 double readBinaryValue(const uint8_t* bytes, Type type, Encoding encoding);
 
 /// One value of an ASCII body: a decimal number, `inf`, `infinity` or `nan`. Accurate to a few units in the last place
