@@ -83,11 +83,15 @@ export async function* produceInWorker<Wanted extends Product>(
   const ending = new AbortController();
   const options = { signal: caller.signal, host: hostFor(request, caller, ending.signal) };
   const { worker, release } = await borrowLead();
+  let isWhole = false;
   try {
     let piece = await worker.run('begin', { session, request, helperCount: helperPool.size }, options);
     for (; piece; piece = await worker.run('next', session, options)) yield piece as Products[Wanted];
+    isWhole = true;
   } finally {
     ending.abort();
-    worker.run('end', session).then(release, release);
+    const ended = worker.run('end', session).then(release, release);
+    // The caller's next job then finds this worker idle. After an abort, it may be busy for a long time yet.
+    if (isWhole) await ended;
   }
 }
