@@ -54,3 +54,7 @@ endforeach()
 
 # The writers that reorder a scene hold all of it. Their heap doubles, since each growth brings on a garbage collection.
 target_link_options(write PRIVATE -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_STEP=1)
+# So do the rasteriser and the simplifier.
+foreach(name picture simplify)
+  target_link_options(${name} PRIVATE -sMAXIMUM_MEMORY=4GB)
+endforeach()

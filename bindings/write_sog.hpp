@@ -28,6 +28,9 @@ inline void bindSogTree() {
       .function("open", optional_override([](TreeWriter& tree, const Encoder& encoder, int depth) {
                   return marshal(tree.open(encoder.store(), depth));
                 }))
+      .function("measure", optional_override([](TreeWriter& tree, const Encoder& encoder, size_t first, size_t count) {
+                  return addressOf(&tree.measure(encoder.store(), first, count));
+                }))
       .function("leafCount", &TreeWriter::count)
       .function("leafBoundsAddress",
                 optional_override([](TreeWriter& tree, size_t leaf) { return addressOf(&tree.bounds(leaf)); }));

@@ -5,3 +5,5 @@ export { AssetError, type Problem } from './runtime/errors.js';
 export type { Limits, LoadOptions, Progress, Source } from './runtime/options.js';
 export { configure, type Locations } from './runtime/platform.js';
 export * from './splat/index.js';
+export * from './splat/picture/index.js';
+export type * from './splat/simplify/types.js';

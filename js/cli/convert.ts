@@ -15,10 +15,11 @@ import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } fr
 import { EDIT_FLAGS, editAmongInputs, editsOf, isEditToken } from './edit-flags.js';
 import { expectLevels, isAmong, isModel, rereadable } from './inputs.js';
 import { Output } from './output.js';
+import { levelOptions, SIMPLIFY_FLAGS, simplifyOptions } from './simplify-flags.js';
 import { formatBytes, printable, warn, withProgress } from './terminal.js';
 
-/** These hold for every step. */
-const SCENE_FLAGS = { upright: SWITCH, axes: TEXT, 'max-sh-degree': TEXT };
+/** These belong to no one step. */
+const SCENE_FLAGS = { upright: SWITCH, axes: TEXT, 'max-sh-degree': TEXT, ...SIMPLIFY_FLAGS };
 
 /** What can be written: a splat file type, a SOG as loose files, a streamed SOG, or a repacked glTF. */
 type Kind = SplatFileType | 'sog-folder' | 'streamed-sog' | 'model';
@@ -36,6 +37,7 @@ const KIND_FLAGS = {
   'linear-opacity': { ...SWITCH, kinds: ['ply'] },
   'no-linear-opacity': { ...SWITCH, kinds: ['ply'] },
   environment: { ...TEXT, kinds: ['streamed-sog'] },
+  levels: { ...TEXT, kinds: ['streamed-sog'] },
   'leaf-splats': { ...TEXT, kinds: ['streamed-sog'] },
   'file-splats': { ...TEXT, kinds: ['streamed-sog'] },
   sparse: { ...SWITCH, kinds: ['model'] },
@@ -87,6 +89,7 @@ function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
 function splatOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'> {
   return {
     ...readingOptions(args),
+    ...simplifyOptions(args),
     upright: args.has('upright'),
     axes: args.axes('axes'),
     maxShDegree: args.number('max-sh-degree'),
@@ -118,7 +121,7 @@ async function* produce(
   } else if (kind === 'streamed-sog') {
     const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
     const environment = args.text('environment') ?? (args.has('no-environment') ? false : undefined);
-    yield* runWriter(kind, edited, { ...options, environment, leafSplats, fileSplats }, extras);
+    yield* runWriter(kind, edited, { ...options, ...levelOptions(args), environment, leafSplats, fileSplats }, extras);
   } else if (kind === 'sog-folder') {
     yield* runWriter(kind, edited, options, extras);
   } else {

@@ -1,8 +1,12 @@
+import { COMPARE_HELP, RENDER_HELP } from './picture-help.js';
+
 export const HELP = `Inspects, converts and shows Gaussian-splat and glTF files.
 
 Usage:
   splatpack info FILE           Say what a file holds, and what is wrong with it
   splatpack convert IN... OUT   Convert, merge and edit splats, or repack a glTF
+  splatpack render IN OUT       Draw splats as a PNG or a WebP, with no GPU
+  splatpack compare A B         Score pictures of B against pictures of A
   splatpack view FILE           Show a file in the browser
 
   splatpack COMMAND --help      List a command's options
@@ -63,7 +67,12 @@ Steps, made in the order of the line:
   --then                 Start a further step for the whole scene
   --upright              State every edit as the scene is drawn, with Y up
 
-After the last step:
+After the last step, in this order:
+  --drop-floaters        Drop splats that hang in the air, alone or in small clumps
+  --floater-strength S   The same; 2 drops those at half the usual distance, 0.5 at twice
+  --simplify 25% | N     Merge the splats down to a share or a count
+  --quality fast|best    best then refits them to pictures of the original; default: fast
+  --max-opacity A        Of a merged splat: 1 (default) to 1.5625, which PLY and SOG 3 hold
   --axes XYZ             Write these axes, not the ones that the type is known by
   --max-sh-degree N      Drop SH above this degree
 
@@ -75,11 +84,16 @@ Types:
   --palette-size N       SOG: the most entries in the SH palette
   --linear-opacity       PLY: always add opacity_linear; --no-linear-opacity: never
   --inria-layout         PLY: the original trainer's 62 floats and nothing else
+  --levels auto          Streamed SOG: make the levels from the inputs, at --quality
   --environment FILE     Streamed SOG: a scene that is drawn at every level
   --leaf-splats N        Streamed SOG: splats in a leaf (default 8192)
   --file-splats N        Streamed SOG: splats in a file (default 262144)
 
 ${READING}`,
+
+  render: `${RENDER_HELP}\n\n${READING}`,
+
+  compare: `${COMPARE_HELP}\n\n${READING}`,
 
   view: `Usage: splatpack view FILE [options]
 

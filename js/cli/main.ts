@@ -12,6 +12,8 @@ const [FAILED, MISUSED] = [1, 2];
 const COMMANDS: Record<keyof typeof COMMAND_HELP, () => Promise<{ run(args: string[]): Promise<number> }>> = {
   info: () => import('./info.js'),
   convert: () => import('./convert.js'),
+  render: () => import('./render.js'),
+  compare: () => import('./compare.js'),
   view: () => import('./view.js'),
 };
 
@@ -33,7 +35,8 @@ async function main(all: string[]): Promise<number> {
     console.error(HELP);
     return MISUSED;
   }
-  if (!isCommand(name)) throw new UsageError(`"${name}" is not a command. They are info, convert and view.`);
+  if (!isCommand(name))
+    throw new UsageError(`"${name}" is not a command. They are info, convert, render, compare and view.`);
   return (await COMMANDS[name]()).run(args);
 }
 

@@ -8,8 +8,10 @@ import { AssetError } from '../runtime/errors.js';
 import { locations, platform } from '../runtime/platform.js';
 import { installedFile, KEEP_INSTALLED } from './installed.js';
 import { localPath, openLocal } from './local-file.js';
+import { openScratchFile } from './scratch-file.js';
 
 platform.openLocal = openLocal;
+platform.openScratch = openScratchFile;
 
 platform.compile = async (file, url) => {
   const path = localPath(url);

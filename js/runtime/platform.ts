@@ -2,6 +2,7 @@ import type { Opened } from './channel.js';
 import { expectArgument } from './errors.js';
 import type { Port } from './link.js';
 import type { LoadOptions } from './options.js';
+import type { Scratch } from './scratch.js';
 
 /** A running worker. */
 export interface WorkerPort extends Port {
@@ -31,6 +32,8 @@ export interface Platform {
   openLocal?(location: string, options: LoadOptions): Promise<Opened> | undefined;
   /** Compiles one of our `.wasm` files, in place of fetching it here. */
   compile?(file: string, url: string): Promise<WebAssembly.Module>;
+  /** A temporary file. */
+  openScratch?(): Scratch;
   spawnWorker?(): WorkerPort;
   /** Stands in for `navigator.hardwareConcurrency`. */
   cores?(): number;

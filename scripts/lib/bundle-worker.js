@@ -15,6 +15,7 @@ const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(s
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
 const FOR_WRITING = /^(splat\/(edit|write)\/|gltf\/glb-frame|codecs\/(zip|\w+-encode)|wasm\/(write|edit|formats))/;
+const FOR_RASTER = /^(splat\/(raster|picture|simplify)\/|wasm\/(picture|simplify))/;
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
@@ -100,7 +101,12 @@ export async function bundleWorker() {
       chunkFileNames: '[name].js',
       codeSplitting: {
         includeDependenciesRecursively: false,
-        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT), group('writing', FOR_WRITING)],
+        groups: [
+          group('sog', FOR_SOG),
+          group('sort', FOR_SORT),
+          group('writing', FOR_WRITING),
+          group('raster', FOR_RASTER),
+        ],
       },
     },
   });

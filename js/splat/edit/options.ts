@@ -15,10 +15,11 @@ import type { EditedSource, SceneSource } from './types.js';
 /** Those of any of the public functions. */
 export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOptions, 'environment'>, 'environment'>> & {
   environment?: boolean | StreamedSogOptions['environment'];
+  runs?: number[];
 };
 
 /** These stay with the caller. */
-const CALLER_KEYS = ['signal', 'onProgress', 'onWarning', 'worker', ...EDIT_KEYS] as const;
+const CALLER_KEYS = ['signal', 'onProgress', 'onWarning', 'worker', 'dropFloaters', 'simplify', ...EDIT_KEYS] as const;
 const OPENING_KEYS = ['fetch', 'resolve', 'root'] as const;
 
 const COMMON_KEYS = [...CALLER_KEYS, 'limits', 'strict', 'axes', 'maxShDegree'] as const;
@@ -37,10 +38,22 @@ const FILE_KEYS = [
 
 const KEYS = {
   gaussians: COMMON_KEYS,
+  scene: [...COMMON_KEYS, ...READING_KEYS],
   'whole-file': [...COMMON_KEYS, ...FILE_KEYS],
   file: [...COMMON_KEYS, ...READING_KEYS, ...FILE_KEYS],
   'sog-folder': [...COMMON_KEYS, ...READING_KEYS, ...SOG_KEYS],
-  'streamed-sog': [...COMMON_KEYS, ...READING_KEYS, ...SOG_KEYS, 'leafSplats', 'fileSplats'],
+  'streamed-sog': [
+    ...COMMON_KEYS,
+    ...READING_KEYS,
+    ...SOG_KEYS,
+    'leafSplats',
+    'fileSplats',
+    'levels',
+    'quality',
+    'maxOpacity',
+  ],
+  'sog-runs': [...COMMON_KEYS, ...READING_KEYS, 'version'],
+  'sog-part': [...COMMON_KEYS, ...SOG_KEYS, 'runs'],
 } as const;
 
 export type UnlistedConvertKeys = NoneUnlisted<Exclude<keyof ConvertSplatsOptions, (typeof KEYS.file)[number]>>;
@@ -61,6 +74,17 @@ export const asEdited = (input: SceneSource | EditedSource): EditedSource =>
 
 const pick = (options: object, keys: readonly string[]): Settings =>
   Object.fromEntries(keys.map((key) => [key, Reflect.get(options, key)]).filter(([, value]) => value !== undefined));
+
+/** Those of a call's options that one of its steps takes. */
+export const optionsFor = (product: Product, options: Options): Options => pick(options, KEYS[product]) as Options;
+
+/** For the step that follows the one that has made the edits. */
+export const withoutEdits = (options: Options): Options =>
+  Object.fromEntries(Object.entries(options).filter(([key]) => !(EDIT_KEYS as readonly string[]).includes(key)));
+
+/** For a call of several steps, none of which sees all of its options. */
+export const warnOfUnknownKeys = (product: Product, options: Options): Promise<void> =>
+  warnOfUnknownOptions(options, KEYS[product], options.onWarning);
 
 /** A decoder checks the arrays against their count. */
 async function headerOf(gaussians: GaussiansInput, { limits, signal }: Options): Promise<SceneHeader> {

@@ -6,10 +6,13 @@ type Producer<Piece> = (request: Request, caller: Caller) => AsyncIterable<Piece
 
 const PRODUCERS: { [Wanted in Product]: () => Promise<Producer<Products[Wanted]>> } = {
   gaussians: async () => (await import('./collect.js')).writeGaussians,
+  scene: async () => (await import('./collect.js')).writeGaussians,
   file: async () => (await import('../write/file.js')).writeFile,
   'whole-file': async () => (await import('../write/file.js')).writeWholeFile,
   'sog-folder': async () => (await import('../write/sog/single.js')).writeFolder,
   'streamed-sog': async () => (await import('../write/sog/streamed.js')).writeLevels,
+  'sog-runs': async () => (await import('../write/sog/parts.js')).readRuns,
+  'sog-part': async () => (await import('../write/sog/parts.js')).writePart,
 };
 
 export async function* produce<Wanted extends Product>(

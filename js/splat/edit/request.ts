@@ -3,27 +3,39 @@ import type { Opened } from '../../runtime/channel.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
 import type { SceneHeader } from '../reader.js';
-import type { Gaussians } from '../types.js';
+import type { Bounds, Gaussians } from '../types.js';
 import type { Chunk } from '../write/bytes.js';
 import type { Helpers } from '../write/sog/crew.js';
 import type { FileOptions, StreamedSogOptions, WrittenFile } from '../write/types.js';
 import type { Step } from './steps.js';
 import type { Edit, SourceOptions, WriteProgress } from './types.js';
 
+/** A file of a SOG, with the box of each run of that SOG's splats. */
+export interface WrittenPart extends WrittenFile {
+  runBounds: Bounds[];
+}
+
 /** What can be asked for, and the pieces that it comes in. */
 export interface Products {
   gaussians: Gaussians;
+  /** The same, from files too. */
+  scene: Gaussians;
   file: Chunk;
   'whole-file': Chunk;
   'sog-folder': WrittenFile;
   'streamed-sog': WrittenFile;
+  'sog-runs': Gaussians;
+  'sog-part': WrittenPart;
 }
 export type Product = keyof Products;
 
 /** The options that are plain data, without the edits. */
 export type Settings = Omit<SourceOptions, Exclude<keyof LoadOptions, 'limits' | 'strict'>> &
   Partial<FileOptions> &
-  Omit<StreamedSogOptions, keyof SourceOptions | keyof Edit>;
+  Omit<StreamedSogOptions, keyof SourceOptions | keyof Edit> & {
+    /** Of a 'sog-part': the lengths of the runs that splats must stay within. */
+    runs?: number[];
+  };
 
 export interface SceneInput {
   /** The caller's number for its source. */

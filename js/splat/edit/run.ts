@@ -5,17 +5,19 @@ import type { Source } from '../../runtime/options.js';
 import { platform } from '../../runtime/platform.js';
 import { isRereadable, openSource } from '../../runtime/source.js';
 import { FLOAT_PLANES } from '../planes.js';
+import { expectWholeSceneOptions } from '../simplify/options.js';
 import type { GaussiansInput } from '../types.js';
-import { asEdited, isGaussians, makeRequest, type Options } from './options.js';
+import { asEdited, isGaussians, makeRequest, type Options, optionsFor, warnOfUnknownKeys } from './options.js';
 import type { Caller, OpenedFile, Planes, Product, Products } from './request.js';
 import type { EditedSource, SceneSource } from './types.js';
 
-type Inputs = readonly (SceneSource | EditedSource)[];
+export type Inputs = readonly (SceneSource | EditedSource)[];
 
-/** For the command line. */
+/** For the command line, and for calls of several steps. */
 export interface Extras extends Partial<Pick<Caller, 'onCounts'>> {
   /** Shares a SOG's work among all cores, though the rest stays on this thread. */
   allCores?: boolean;
+  onOpened?(file: OpenedFile): void;
 }
 
 async function openFile(source: Source, options: Options): Promise<OpenedFile> {
@@ -33,17 +35,22 @@ function readArrays(gaussians: GaussiansInput, first: number, count: number): Pl
   });
 }
 
-export async function* run<Wanted extends Product>(
+/** One pass from the inputs to the product. */
+export async function* runRequest<Wanted extends Product>(
   product: Wanted,
   inputs: Inputs,
   options: Options,
-  { onCounts = () => {}, allCores = false }: Extras = {},
+  { onCounts = () => {}, allCores = false, onOpened }: Extras = {},
 ): AsyncGenerator<Products[Wanted]> {
   const { request, sources } = await makeRequest(product, inputs, options);
   const workers = options.worker || allCores ? await importFeature(import('../write/workers/client.js')) : undefined;
   const caller: Caller = {
     signal: options.signal,
-    openFile: (source) => openFile(sources[source] as Source, options),
+    async openFile(source) {
+      const file = await openFile(sources[source] as Source, options);
+      onOpened?.(file);
+      return file;
+    },
     readArrays: (source, first, count) => readArrays(sources[source] as GaussiansInput, first, count),
     onProgress: (progress) => options.onProgress?.(progress),
     onWarning: (warning) => options.onWarning?.(warning),
@@ -52,6 +59,28 @@ export async function* run<Wanted extends Product>(
   };
   if (workers && options.worker) yield* workers.produceInWorker(request, caller);
   else yield* (await importFeature(import('./produce.js'))).produce(request, caller);
+}
+
+/** Does all that the options ask, which for simplifying and for making levels takes several requests. */
+export async function* run<Wanted extends Product>(
+  product: Wanted,
+  inputs: Inputs,
+  options: Options,
+  extras: Extras = {},
+): AsyncGenerator<Products[Wanted]> {
+  expectWholeSceneOptions(product, options ?? {});
+  const needsWhole = options?.dropFloaters || options?.simplify !== undefined;
+  const makesLevels = product === 'streamed-sog' && options.levels === 'auto';
+  if (!needsWhole && !makesLevels) return yield* runRequest(product, inputs, options, extras);
+  await warnOfUnknownKeys(product, options);
+  const known = optionsFor(product, options);
+  if (needsWhole) {
+    const { runOnWholeScene } = await importFeature(import('../simplify/whole-scene.js'));
+    yield* runOnWholeScene(product, inputs, known, extras);
+  } else {
+    const { writeAutoLevels } = await importFeature(import('../levels/write.js'));
+    yield* writeAutoLevels(inputs, known, extras) as AsyncGenerator<Products[Wanted]>;
+  }
 }
 
 /** For the functions that take Gaussians, and give one result. */

@@ -1,5 +1,6 @@
 import type { Progress, Source } from '../../runtime/options.js';
 import type { ArrayOptions } from '../arrays.js';
+import type { DropFloatersOptions, SimplifyOptions } from '../simplify/types.js';
 import type { Bounds, ConvertOptions, GaussiansInput, ReadOptions, SplatFileType, Vec3 } from '../types.js';
 
 /** A splat file, or Gaussians in memory. */
@@ -53,8 +54,13 @@ export interface Edit {
   edits?: readonly Edit[];
 }
 
-/** A change of `axes` comes after every edit. */
-export interface EditOptions extends Edit, ConvertOptions {}
+/** These two follow every other edit, in this order, and hold the whole scene in memory. A change of `axes` is last. */
+export interface EditOptions extends Edit, ConvertOptions {
+  /** Drops splats that hang in the air, alone or in small clumps. A warning says how many. */
+  dropFloaters?: boolean | DropFloatersOptions;
+  /** Replaces the splats with fewer that look like them. */
+  simplify?: SimplifyOptions;
+}
 
 /** One input of a merge, with edits that are made to it alone, before it joins the others. */
 export interface EditedSource<Kind extends SceneSource = SceneSource>
@@ -70,7 +76,7 @@ export interface WriteProgress extends Progress {
 
 /** Options of every edit and writer. */
 export interface WorkOptions extends ArrayOptions {
-  /** Works off the caller's thread; for a SOG, on all cores. The result is the same. */
+  /** Works off the caller's thread; for a SOG, on all cores. The result is the same. Simplifying a large scene does so by default. */
   worker?: boolean;
   /** Gaussians in memory count with the bytes of their arrays. */
   onProgress?: (progress: WriteProgress) => void;

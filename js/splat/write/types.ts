@@ -1,4 +1,5 @@
 import type { EditedSource, EditOptions, SceneSource, SourceOptions, WorkOptions } from '../edit/types.js';
+import type { MergeOptions } from '../simplify/types.js';
 import type { SplatFileType } from '../types.js';
 
 export interface SogOptions {
@@ -33,12 +34,14 @@ export interface WriteSplatsOptions extends FileOptions, EditOptions, WorkOption
 
 export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOptions {}
 
-export interface StreamedSogOptions extends SogOptions, EditOptions, Omit<SourceOptions, 'environment'> {
+export interface StreamedSogOptions extends SogOptions, EditOptions, MergeOptions, Omit<SourceOptions, 'environment'> {
   /**
    * A scene that is drawn at every level, outside the tree: a sky, for example. With it, or with `false`, a source that
    * is a streamed SOG is read without its own.
    */
   environment?: SceneSource | EditedSource | false;
+  /** Makes the levels: the sources are one scene, which is halved again and again. */
+  levels?: 'auto';
   /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */
   leafSplats?: number;
   /** A file holds whole leaves of one level, up to this many splats, or one larger leaf. Default 262,144. */

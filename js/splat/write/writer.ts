@@ -9,13 +9,11 @@ import { listNames } from '../edit/further-columns.js';
 import { warnOfDropped } from '../edit/merge.js';
 import type { Caller, Request, Settings } from '../edit/request.js';
 import { type Needs, Scene, withScene } from '../edit/scene.js';
-import type { Axes } from '../types.js';
 import type { Chunk } from './bytes.js';
 import { freeComments } from './comments.js';
 
 /** What a file type holds, with the settings that the caller chose. */
 export interface Form extends Needs {
-  axes: Axes;
   /** The other axes that it can record. Default: all. */
   otherAxes?: readonly string[];
   maxShDegree: number;

@@ -72,4 +72,10 @@ Status TreeWriter::open(const SplatStore& store, int depth) {
   return {};
 }
 
+const Bounds& TreeWriter::measure(const SplatStore& store, size_t first, size_t count) {
+  measured_ = {};
+  store.readBlocks(ids().subspan(first, count), [&](const Block& block, size_t) { growByExtents(block, measured_); });
+  return measured_;
+}
+
 }  // namespace splatpack::sog

@@ -19,12 +19,15 @@ class TreeWriter {
   size_t count(size_t leaf, size_t level) const { return counts_[leaf * level_ends_.size() + level]; }
   /// Encloses the box of ±1σ around each splat of the leaf, at every level.
   const Bounds& bounds(size_t leaf) const { return bounds_[leaf]; }
+  /// The same for `count` splats of `ids()`, from `first` on. The next call overwrites it.
+  const Bounds& measure(const SplatStore& store, size_t first, size_t count);
 
  private:
   std::vector<uint32_t> level_ends_;
   Buffer<uint32_t> ids_;
   Buffer<uint32_t> counts_;
   Buffer<Bounds> bounds_;
+  Bounds measured_;
 };
 
 }  // namespace splatpack::sog

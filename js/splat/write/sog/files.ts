@@ -14,7 +14,7 @@ import { type Image, makeImages } from './images.js';
 
 const MOST_ENTRIES = { 2: 65536, 3: 262144 };
 
-export function sogForm({ version = 2, paletteSize }: Settings): Form {
+export function sogForm({ version = 2, paletteSize }: Pick<Settings, 'version' | 'paletteSize'>): Form {
   expectWhole(version, 'The version of SOG', 2, 3);
   expectWhole(paletteSize, 'paletteSize', 1, MOST_ENTRIES[version as 2 | 3]);
   return {

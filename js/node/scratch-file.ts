@@ -1,0 +1,55 @@
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { discard } from '../runtime/buffers.js';
+import { AssetError, describe } from '../runtime/errors.js';
+import type { Scratch } from '../runtime/scratch.js';
+
+function onDisk<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    const message = `Could not keep the scene in the temporary folder ${tmpdir()}: ${describe(cause)}. Make room there, or name another folder in TMPDIR.`;
+    throw new AssetError('scratch-failed', '', message, { cause });
+  }
+}
+
+/** The file loses its name as soon as it is open, so the system frees it however the process ends. */
+function openNameless(): number {
+  const folder = mkdtempSync(join(tmpdir(), 'splatpack-'));
+  try {
+    return openSync(join(folder, 'scratch'), 'w+');
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Calls `readSync` or `writeSync` until all of `bytes` have been moved. */
+function moveAll(move: typeof readSync | typeof writeSync, descriptor: number, bytes: Uint8Array, position: number) {
+  for (let done = 0; done < bytes.length; ) {
+    const moved = onDisk(() =>
+      (move as typeof readSync)(descriptor, bytes, done, bytes.length - done, position + done),
+    );
+    if (moved === 0) throw new AssetError('scratch-failed', '', 'A temporary file is shorter than it was written.');
+    done += moved;
+  }
+}
+
+export function openScratchFile(): Scratch {
+  // Once closed, its number could come to stand for another file.
+  let descriptor = onDisk(openNameless);
+  let size = 0;
+  return {
+    keep(bytes) {
+      const start = size;
+      size += bytes.length;
+      moveAll(writeSync, descriptor, bytes, start);
+      discard(bytes);
+      return (target, offset) => moveAll(readSync, descriptor, target, start + offset);
+    },
+    close() {
+      if (descriptor >= 0) closeSync(descriptor);
+      descriptor = -1;
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import { platform } from './platform.js';
+
+/** Fills `target` with the bytes that were kept, from `offset` on. */
+export type Recall = (target: Uint8Array, offset: number) => void;
+
+/** Room for more bytes than memory has. Its owner closes it. */
+export interface Scratch {
+  /** Takes `bytes`, and the buffer behind them, for itself. */
+  keep(bytes: Uint8Array): Recall;
+  close(): void;
+}
+
+/** Where there is no disk to use, it is memory after all. */
+const inMemory: Scratch = {
+  keep: (bytes) => (target, offset) => target.set(bytes.subarray(offset, offset + target.length)),
+  close() {},
+};
+
+export const openScratch = (): Scratch => platform.openScratch?.() ?? inMemory;

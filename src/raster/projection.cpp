@@ -1,0 +1,102 @@
+#include "raster/projection.hpp"
+
+#include "core/simd_math.hpp"
+#include "raster/sh_basis.hpp"
+
+namespace splatpack::raster {
+namespace {
+
+constexpr float kLog2E = 1.44269504F;
+/// As in 3DGS, the Jacobian is taken no further out than this many times the frustum.
+constexpr float kMostLean = 1.3F;
+/// What the GPU's halves hold.
+constexpr float kBrightest = kLargestHalf;
+
+Float4 valueAt(const View::Row& row, const Vector3& point) { return dot(Vector3::broadcast(row), point) + row[3]; }
+
+/// The pixels that a step along each axis of the scene moves a point by, along one side of the picture.
+Vector3 jacobianRow(const View& view, const View::Row& row, Float4 pixel, float half_side, Float4 inverse_divisor) {
+  const Float4 lean = clamp(pixel, -kMostLean * half_side, kMostLean * half_side);
+  return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * lean) * inverse_divisor;
+}
+
+Float4 toSrgb(Float4 linear) {
+  return select(linear < 0.0031308F, linear * 12.92F, 1.055F * exp(log(linear) * (1 / 2.4F)) - 0.055F);
+}
+
+Vector3 shade(const Float4* group, int sh_degree, const View& view, const Vector3& point) {
+  const Vector3 sight = Vector3::broadcast(view.sight) + point * view.sight[3];
+  const Vector3 color = ShBasis(sh_degree, sight * (1.0F / sqrt(dot(sight, sight)))).colorOf(group);
+  const auto shown = [&](Float4 value) {
+    const Float4 clamped = clamp(value, 0.0F, kBrightest);
+    return view.encodes_srgb ? toSrgb(clamped) : clamped;
+  };
+  return {shown(color.x), shown(color.y), shown(color.z)};
+}
+
+/// Stores four consecutive members of four consecutive footprints.
+void storeMembers(Footprint* four, size_t offset, Float4 a, Float4 b, Float4 c, Float4 d) {
+  transpose(a, b, c, d);
+  for (const Float4 members : {a, b, c, d}) members.store(reinterpret_cast<uint8_t*>(four++) + offset);
+}
+
+}  // namespace
+
+std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<const uint8_t> shown,
+                         std::span<Footprint> footprints, std::span<Keyed> seen) {
+  const float half_width = 0.5F * static_cast<float>(view.width);
+  const float half_height = 0.5F * static_cast<float>(view.height);
+  const Float4 least_log_alpha = log(Float4(view.least_alpha)) * kLog2E;
+  size_t first_seen = seen.size();
+
+  for (size_t index = 0; index < splats.groups(); ++index) {
+    const Float4* group = splats.group(index);
+    const Vector3 point = Vector3::load(group + field::kPosition) - Vector3::broadcast(view.origin);
+    const Float4 depth = valueAt(view.depth, point);
+    const Float4 divisor = valueAt(view.divisor, point);
+    Float4 alpha = group[field::kOpacity];
+    Int4 drawn = (depth >= view.nearest) & (depth <= view.farthest) & (divisor > 0.0F) & (alpha > view.least_alpha);
+    if (!shown.empty()) drawn = drawn & (Int4::loadBytes(&shown[4 * index]) > 0);
+    if (!any(drawn)) continue;
+
+    const Float4 inverse_divisor = 1.0F / divisor;
+    const Float4 x = valueAt(view.right, point) * inverse_divisor;
+    const Float4 y = valueAt(view.down, point) * inverse_divisor;
+    const LocalAxes axes = LocalAxes::of(group + field::kRotation);
+    const Vector3 scale = Vector3::load(group + field::kScale);
+    const ScreenCovariance covariance(
+        axes.toLocal(jacobianRow(view, view.right, x, half_width, inverse_divisor)) * scale,
+        axes.toLocal(jacobianRow(view, view.down, y, half_height, inverse_divisor)) * scale);
+    if (view.antialiased) alpha = alpha * sqrt(dot(covariance.normal, covariance.normal) / covariance.determinant);
+
+    // The falloff is the squared number of standard deviations, times this.
+    constexpr float kFalloff = 0.5F * kLog2E;
+    const Float4 log_alpha = log(alpha) * kLog2E;
+    const Float4 room = min(log_alpha - least_log_alpha, view.squared_reach * kFalloff);
+    const Float4 reach_x = sqrt(room * covariance.xx * (1 / kFalloff));
+    const Float4 reach_y = sqrt(room * covariance.yy * (1 / kFalloff));
+    drawn = drawn & (room > 0.0F) & (abs(x) - reach_x < half_width) & (abs(y) - reach_y < half_height) &
+            (covariance.determinant < kInfinity);
+    if (!any(drawn)) continue;
+
+    const Vector3 color = shade(group, std::min(splats.shDegree(), view.sh_degree), view, point);
+    const Float4 inverse_yy = 1.0F / covariance.yy;
+    Footprint* four = &footprints[4 * index];
+    storeMembers(four, offsetof(Footprint, x), x + (half_width - 0.5F), y + (half_height - 0.5F), reach_x, reach_y);
+    storeMembers(four, offsetof(Footprint, across), sqrt(kFalloff * covariance.yy / covariance.determinant),
+                 covariance.xy * inverse_yy, sqrt(kFalloff * inverse_yy), log_alpha);
+    storeMembers(four, offsetof(Footprint, red), color.x, color.y, color.z, room);
+
+    // Of two splats at one depth, the later is in front, as it is when a GPU draws them in order.
+    std::array<uint32_t, 4> keys;
+    keyOf(depth).store(keys.data());
+    const uint32_t lanes = laneBits(drawn);
+    for (uint32_t lane = 0; lane < 4; ++lane) {
+      seen[first_seen - 1] = {keys[lane], static_cast<uint32_t>(4 * index + lane)};
+      first_seen -= (lanes >> lane) & 1;
+    }
+  }
+  return seen.subspan(first_seen);
+}
+
+}  // namespace splatpack::raster

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace splatpack::raster {
+
+/// A camera, in the scene's own numbers. Each row is a function `row · (p - origin, 1)` of a point p.
+struct View {
+  using Row = std::array<float, 4>;
+
+  /// Near the camera, so that a scene far from zero loses nothing. The fourth value is not used.
+  Row origin{};
+  /// Over `divisor`, these are pixels to the right of the picture's middle, and below it.
+  Row right{};
+  Row down{};
+  Row divisor{0, 0, 0, 1};
+  /// Splats are ordered by this, and drawn from `nearest` to `farthest`.
+  Row depth{};
+  float nearest = -__builtin_inff();
+  float farthest = __builtin_inff();
+  /// SH is evaluated along `(x, y, z) + w·(p - origin)`: w is 1 in perspective, and 0 in an orthographic view.
+  Row sight{0, 0, 1, 0};
+  uint32_t width = 0;
+  uint32_t height = 0;
+
+  /// The highest that is drawn.
+  int sh_degree = 3;
+  /// Whether opacity falls as the blur widens a splat.
+  bool antialiased = false;
+  /// Whether colours are linear, and are to be drawn as sRGB.
+  bool encodes_srgb = false;
+  /// A splat ends at this squared number of standard deviations, or where its alpha falls under `least_alpha`.
+  float squared_reach = 9;
+  float least_alpha = 1.0F / 255;
+  /// A pixel that lets less light through than this counts as opaque.
+  float least_light = 1.0F / 1024;
+};
+
+/// Added to the diagonal of each covariance on screen, in px², as in training.
+inline constexpr float kBlur = 0.3F;
+
+}  // namespace splatpack::raster

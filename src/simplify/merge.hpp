@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "simplify/merge_plan.hpp"
+
+namespace splatpack::simplify {
+
+/// A cell after some of its merges.
+struct MergedCell {
+  SplatTable splats;
+  /// For each splat of the cell, the one that it became.
+  Buffer<uint32_t> owners;
+};
+
+/// Makes the merges, which are the first of a `MergePlanner`'s. Each new splat has the mean, covariance, colour and SH
+/// of its members, and at most `most_opacity`. A splat that is merged with none keeps its bits, and flat splats give
+/// flat ones.
+Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, std::span<const Merge> merges, float unit,
+                   float most_opacity, MergedCell& merged);
+
+}  // namespace splatpack::simplify

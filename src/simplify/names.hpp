@@ -1,0 +1,8 @@
+#pragma once
+
+#include "raster/table.hpp"
+
+/// The simplifier is built on the rasteriser, and speaks in its terms.
+namespace splatpack::simplify {
+using namespace raster;
+}

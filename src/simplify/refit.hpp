@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "simplify/gradient.hpp"
+#include "simplify/merge.hpp"
+#include "simplify/studio.hpp"
+
+namespace splatpack::simplify {
+
+/// Moves, turns, scales and recolours a cell's merged splats until their pictures are like those of the original.
+/// Each step takes a view that no other has, and one step of Adam. The last steps only measure, on further views.
+class Refit {
+ public:
+  /// Both must outlive the refit.
+  Status begin(const SplatTable& original, const MergedCell& merged, bool antialiased, float most_opacity);
+  uint32_t stepCount() const;
+  Status step();
+  /// After the last step: the refitted splats or, if those came out worse, the merged ones.
+  const SplatTable& result() const { return fitted_error_ < merged_error_ ? fitted_ : merged_->splats; }
+
+ private:
+  /// Adam's running means for a group: of the gradient, and of its square.
+  struct Moments {
+    Gradient mean, square;
+  };
+
+  View setUpView(uint32_t number);
+  Result<double> errorOf(const SplatTable& splats, const View& view, std::span<PixelSums> sums);
+  void descend(const View& view);
+
+  const SplatTable* original_ = nullptr;
+  const MergedCell* merged_ = nullptr;
+  SplatTable fitted_;
+  std::optional<Studio> studio_;
+  PictureError error_;
+  Buffer<PixelSums> sums_;
+  Buffer<Moments> moments_;
+  Buffer<uint8_t> original_shown_, merged_shown_;
+  float most_opacity_ = 1;
+  /// Of the merged splats to the original ones.
+  float ratio_ = 1;
+  uint32_t fitting_steps_ = 0;
+  uint32_t steps_done_ = 0;
+  double merged_error_ = 0;
+  double fitted_error_ = 0;
+};
+
+}  // namespace splatpack::simplify
