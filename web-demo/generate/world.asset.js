@@ -1,4 +1,4 @@
-// The streaming page's scene: an archipelago of floating islands, in four levels of detail.
+// The streaming page's scene: an archipelago of floating islands, whose levels of detail the library makes.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeStreamedSog } from 'splatpack';
@@ -6,7 +6,7 @@ import { island } from './island.js';
 import { dice } from './sculpt.js';
 import { sky } from './sky.js';
 
-const DETAILS = [0.4, 0.13, 0.04, 0.012];
+const DETAIL = 0.4;
 const KINDS = 4;
 const ISLANDS = 22;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
@@ -25,15 +25,9 @@ function sites() {
   });
 }
 
-/** Every island at one detail. Their light is baked into their colours, so SH is left out. @param {number} detail */
-function level(detail) {
-  const kinds = Array.from({ length: KINDS }, (_, seed) => island({ detail, seed }));
-  // A coarse waterfall's few strokes are so wide that they would swell it into a cloud.
-  const widest = Math.max(0.04, 0.008 / Math.sqrt(detail));
-  for (const { scales, opacities } of kinds) {
-    for (let i = 0; i < scales.length; i++)
-      if (opacities[Math.floor(i / 3)] < 1) scales[i] = Math.min(scales[i], widest);
-  }
+/** Every island. Their light is baked into their colours, so SH is left out. */
+function archipelago() {
+  const kinds = Array.from({ length: KINDS }, (_, seed) => island({ detail: DETAIL, seed }));
   const count = sites().reduce((sum, { kind }) => sum + kinds[kind].count, 0);
   const [positions, rotations, scales, colors, opacities] = [3, 4, 3, 3, 1].map(
     (width) => new Float32Array(width * count),
@@ -66,7 +60,7 @@ function level(detail) {
 export async function generate(folder) {
   // Small files, so that the page has something to stream wherever the camera goes.
   const options = { environment: sky(-10), leafSplats: 12_000, fileSplats: 80_000 };
-  for await (const { path, bytes } of writeStreamedSog(DETAILS.map(level), options)) {
+  for await (const { path, bytes } of writeStreamedSog([archipelago()], { ...options, levels: 'auto' })) {
     const file = join(folder, 'world', path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, bytes);
