@@ -61,8 +61,7 @@ async function compareScene(name, percents) {
   const gains = [];
   for (const percent of percents) {
     const peer = await peerResult(name, percent, judge);
-    const describe = (result) =>
-      `${result.psnr.toFixed(2)} dB, SSIM ${result.ssim.toFixed(4)}, ${result.memory.toFixed(0)} MiB`;
+    const describe = (result) => `${result.psnr.toFixed(2)} dB, SSIM ${result.ssim.toFixed(4)}`;
     const flagSets = THIN_SCENES.includes(name) ? [[], ['--max-opacity', '1.5625']] : [[]];
     for (const [{ quality, least, speed }, flags] of TARGETS.flatMap((one) => flagSets.map((set) => [one, set]))) {
       const run = await runOurs(name, percent, quality, flags);

@@ -1,10 +1,8 @@
 // Next.js with no configuration: a page that is rendered on the server, and a route.
 import assert from 'node:assert/strict';
-import { after, before } from 'node:test';
 import { toolScript } from '../../scripts/lib/shell.js';
-import { launchBrowser } from '../support/browser.js';
 import { fetchJson, makeProject } from '../support/hosts/project.js';
-import { assertPageWorks, assertShowsScene, serveScene } from '../support/hosts/scene.js';
+import { assertPageWorks, assertShowsScene, useBrowserAndScene } from '../support/hosts/scene.js';
 
 export const NEXT = toolScript('next', 'next', 'tests/hosts');
 export const BUNDLERS = ['turbopack', 'webpack'];
@@ -13,21 +11,15 @@ export const makeNextProject = () => makeProject('tests/hosts', 'tests/hosts/nex
 
 /** For the suite that calls it: a function that checks the app at a URL. */
 export function useNextChecks() {
-  let browser;
-  let scene;
-  before(async () => {
-    scene = await serveScene();
-    browser = await launchBrowser();
-  });
-  after(() => Promise.all([browser?.close(), scene?.close()]));
+  const shared = useBrowserAndScene();
 
   return async (t, url) => {
     await t.test('a route reads every type and writes a SOG', async () => {
-      assert.deepEqual(await fetchJson(`${url}/api/convert?files=${scene.url}`), scene.all);
+      assert.deepEqual(await fetchJson(`${url}/api/convert?files=${shared.scene.url}`), shared.scene.all);
     });
     await t.test('a page does so too, and draws, by itself and through useLoader', async () => {
       assert.match(await (await fetch(url)).text(), /<h1>Rendered on the server/);
-      assertShowsScene((await assertPageWorks(browser, url, scene)).inThree);
+      assertShowsScene((await assertPageWorks(shared.browser, url, shared.scene)).inThree);
     });
   };
 }

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { launchBrowser, needsBrowser } from '../support/browser.js';
+import { needsBrowser } from '../support/browser.js';
 import { root } from '../support/data.js';
-import { assertPageWorks, assertShowsScene, runPage, serveScene } from '../support/hosts/scene.js';
+import { assertPageWorks, assertShowsScene, runPage, useBrowserAndScene } from '../support/hosts/scene.js';
 import { installedPackage } from '../support/packed.js';
 import { serve } from '../support/server.js';
 
@@ -19,13 +19,7 @@ const AS_A_CDN = { 'access-control-allow-origin': '*', 'cache-control': 'max-age
 const MOST_REQUESTS = { ply: 8, sog: 10 };
 
 describe('the entries for a CDN', needsBrowser(), () => {
-  let browser;
-  let scene;
-  before(async () => {
-    scene = await serveScene();
-    browser = await launchBrowser();
-  });
-  after(() => Promise.all([browser?.close(), scene?.close()]));
+  const shared = useBrowserAndScene();
 
   /** Serves a page of `script`, on which each entry's name resolves to the CDN. */
   async function servePage(t, script) {
@@ -56,7 +50,7 @@ describe('the entries for a CDN', needsBrowser(), () => {
         import { draw } from './draw.js';
         globalThis.run = (url) => draw(createSplatRenderer, url);`,
       );
-      assertShowsScene(await runPage(browser, url, `${scene.url}scene.${type}`));
+      assertShowsScene(await runPage(shared.browser, url, `${shared.scene.url}scene.${type}`));
       const bytes = cdn.requests.reduce((sum, path) => sum + gzipSync(readFileSync(join(dist, path))).length, 0);
       t.diagnostic(`${bytes} bytes gzipped: ${cdn.requests.join(' ')}`);
       assert.ok(cdn.requests.length <= most, cdn.requests.join(' '));
@@ -65,7 +59,7 @@ describe('the entries for a CDN', needsBrowser(), () => {
 
   test('they read, write and draw as the package does', async (t) => {
     const { url } = await servePage(t, "import './page.js';");
-    await assertPageWorks(browser, url, scene);
+    await assertPageWorks(shared.browser, url, shared.scene);
   });
 
   test("an engine's entry shares its state and its errors with the others", async (t) => {
@@ -80,8 +74,8 @@ describe('the entries for a CDN', needsBrowser(), () => {
         return [error instanceof AssetError, error.code, (await new SplatLoader().loadAsync(url)).splats.count];
       };`,
     );
-    const outcome = await runPage(browser, url, `${scene.url}scene.ply`);
-    assert.deepEqual(outcome, [true, 'module-unavailable', scene.converted.inspected]);
+    const outcome = await runPage(shared.browser, url, `${shared.scene.url}scene.ply`);
+    assert.deepEqual(outcome, [true, 'module-unavailable', shared.scene.converted.inspected]);
   });
 });
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { nodeResolve } from '@rollup/plugin-node-resolve';
 import { rspack } from '@rspack/core';
@@ -10,9 +10,9 @@ import { importMetaAssets } from '@web/rollup-plugin-import-meta-assets';
 import * as esbuild from 'esbuild';
 import { rollup } from 'rollup';
 import { toolScript } from '../../scripts/lib/shell.js';
-import { launchBrowser, needsBrowser } from '../support/browser.js';
+import { needsBrowser } from '../support/browser.js';
 import { makeProject, runIn, writeFiles } from '../support/hosts/project.js';
-import { assertPageWorks, serveScene } from '../support/hosts/scene.js';
+import { assertPageWorks, useBrowserAndScene } from '../support/hosts/scene.js';
 import { serve } from '../support/server.js';
 
 const ENTRY = `
@@ -72,13 +72,7 @@ const LEAVING_FILES_BEHIND = {
 };
 
 describe('bundlers', needsBrowser(), () => {
-  let browser;
-  let scene;
-  before(async () => {
-    scene = await serveScene();
-    browser = await launchBrowser();
-  });
-  after(() => Promise.all([browser?.close(), scene?.close()]));
+  const shared = useBrowserAndScene();
 
   async function publish(t, build) {
     const project = makeProject('tests/slow');
@@ -91,19 +85,19 @@ describe('bundlers', needsBrowser(), () => {
 
   for (const [name, build] of Object.entries(AS_THEY_COME)) {
     test(`${name} needs nothing more`, async (t) => {
-      await assertPageWorks(browser, (await publish(t, build)).url, scene);
+      await assertPageWorks(shared.browser, (await publish(t, build)).url, shared.scene);
     });
   }
 
   for (const [name, build] of Object.entries(LEAVING_FILES_BEHIND)) {
     test(`${name} gives errors that name configure(), which then works`, async (t) => {
       const { project, url } = await publish(t, build);
-      const page = await browser.newPage();
+      const page = await shared.browser.newPage();
       await page.goto(url);
       const failureWith = (worker) =>
         page.evaluate(
           ([url, worker]) => loadSplats(url, { worker }).catch(({ code, message }) => `${code}: ${message}`),
-          [`${scene.url}scene.ply`, worker],
+          [`${shared.scene.url}scene.ply`, worker],
         );
       assert.match(await failureWith(false), /^module-unavailable: .*dist\/wasm.*configure\(\{ wasmBase \}\)/);
       assert.match(await failureWith(true), /^worker-failed: .*dist\/web-worker.*configure\(\{ workerBase \}\)/);
@@ -112,14 +106,14 @@ describe('bundlers', needsBrowser(), () => {
         cpSync(join(project, 'node_modules/splatpack/dist', folder), join(project, 'site/static', folder), {
           recursive: true,
         });
-      await assertPageWorks(browser, `${url}/?configured`, scene);
+      await assertPageWorks(shared.browser, `${url}/?configured`, shared.scene);
     });
   }
 
   test('esbuild, for Node', async () => {
     const project = makeProject('tests/slow');
     const script = `import { convertAll } from './shared/convert.js';
-      console.log(JSON.stringify(await convertAll('${scene.url}')));`;
+      console.log(JSON.stringify(await convertAll('${shared.scene.url}')));`;
     writeFiles(project, { 'server.js': script });
     await esbuild.build({
       absWorkingDir: project,
@@ -130,6 +124,6 @@ describe('bundlers', needsBrowser(), () => {
       outdir: 'out',
     });
     const { stdout } = await runIn(project, process.execPath, ['out/server.js']);
-    assert.deepEqual(JSON.parse(stdout), scene.all);
+    assert.deepEqual(JSON.parse(stdout), shared.scene.all);
   });
 });

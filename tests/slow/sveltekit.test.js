@@ -1,22 +1,16 @@
 import assert from 'node:assert/strict';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 import { toolScript } from '../../scripts/lib/shell.js';
-import { launchBrowser, needsBrowser } from '../support/browser.js';
+import { needsBrowser } from '../support/browser.js';
 import { fetchJson, makeProject, runIn, startServer, writeFiles } from '../support/hosts/project.js';
-import { assertPageWorks, serveScene } from '../support/hosts/scene.js';
+import { assertPageWorks, useBrowserAndScene } from '../support/hosts/scene.js';
 
 const VITE = toolScript('vite', 'vite', 'tests/slow');
 
 describe('SvelteKit', needsBrowser(), () => {
-  let browser;
-  let scene;
-  before(async () => {
-    scene = await serveScene();
-    browser = await launchBrowser();
-  });
-  after(() => Promise.all([browser?.close(), scene?.close()]));
+  const shared = useBrowserAndScene();
 
   function makeApp() {
     const project = makeProject('tests/slow', 'tests/slow/sveltekit');
@@ -25,9 +19,9 @@ describe('SvelteKit', needsBrowser(), () => {
   }
 
   async function assertWorks(url) {
-    assert.deepEqual(await fetchJson(`${url}/convert?files=${scene.url}`), scene.all);
+    assert.deepEqual(await fetchJson(`${url}/convert?files=${shared.scene.url}`), shared.scene.all);
     assert.match(await (await fetch(url)).text(), /<h1>Rendered on the server/);
-    await assertPageWorks(browser, url, scene);
+    await assertPageWorks(shared.browser, url, shared.scene);
   }
 
   test('in development', async (t) => {

@@ -11,7 +11,7 @@ const REPORT_USAGE = `data:text/javascript,import{isMainThread}from'node:worker_
   if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
 const PEER_VERSION = JSON.parse(readFileSync(peerPath('@playcanvas/splat-transform/package.json'), 'utf8')).version;
 
-/** Processor time in seconds, all threads summed, and peak memory in MiB. */
+/** Processor time in seconds, all threads summed. */
 function run(...args) {
   const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...args], {
     encoding: 'utf8',
@@ -19,8 +19,8 @@ function run(...args) {
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
   });
   if (status !== 0) throw new Error(stderr);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stdout.trim().split('\n').at(-1));
-  return { seconds: (userCPUTime + systemCPUTime) / 1e6, memory: maxRSS / 1024 };
+  const { userCPUTime, systemCPUTime } = JSON.parse(stdout.trim().split('\n').at(-1));
+  return { seconds: (userCPUTime + systemCPUTime) / 1e6 };
 }
 
 /** What `make` gives, which is kept as JSON for later runs. It is for the peer's results alone. */

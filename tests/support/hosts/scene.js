@@ -1,8 +1,10 @@
 // Generated files for app/, and what any host must make of them.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { after, before } from 'node:test';
 import { writeSplats } from 'splatpack';
 import { edgeCase } from '../../node/gltf/builder.js';
+import { launchBrowser } from '../browser.js';
 import { dracoGlb } from '../draco.js';
 import { peakedStrip } from '../models.js';
 import { seededRandom } from '../random.js';
@@ -63,6 +65,17 @@ export async function serveScene() {
     [14, 4, 4, 6],
   );
   return { url, files, close: server.close, converted, all };
+}
+
+/** For the suite that calls it: once its tests begin, the result has a `browser` and a served `scene`. */
+export function useBrowserAndScene() {
+  const shared = {};
+  before(async () => {
+    shared.scene = await serveScene();
+    shared.browser = await launchBrowser();
+  });
+  after(() => Promise.all([shared.browser?.close(), shared.scene?.close()]));
+  return shared;
 }
 
 /** Opens a page that sets `globalThis.run`, and gives what that makes of `argument`. The page may log no error. */
