@@ -48,6 +48,8 @@ describe('written files, in a browser', needsBrowser(), () => {
 
   test('Babylon reads our SOG, and through its library our SPZ', async () => {
     const scene = latticeScene(700, 1);
+    // It reads a SOG's images through a 2D canvas, whose premultiplying coarsens the colours of faint splats.
+    scene.opacities = scene.opacities.map((opacity) => 0.8 + 0.2 * opacity);
     const files = {
       'a.sog': { type: 'sog' },
       'v3.spz': { type: 'spz', version: 3, plyAxes: true },

@@ -33,7 +33,7 @@ export function assertReadRight(splats, scene, what) {
     assertClose(
       [...found.color, found.opacity],
       [...wanted.color, wanted.opacity],
-      { absolute: 0.012 },
+      { absolute: 0.01 },
       `${what}: colour`,
     );
   }
