@@ -1,37 +1,18 @@
 // Whole command lines, from a file on disk to a file on disk, beside splat-transform's.
 //   node tests/bench/write.bench.js [cli] [sog] [ply] [--rounds N]
-import { spawnSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { unzipSync } from 'fflate';
 import { convertSplats, loadSplats, readGaussians, writeSplats } from 'splatpack';
-import { peerPath } from '../peers/index.js';
-import { dataPath, root } from '../support/data.js';
+import { dataPath } from '../support/data.js';
+import { OURS, run, THEIRS } from './command-line.js';
 import { benchPath, race, report, section } from './measure.js';
 import { scenePath } from './scene.js';
 
-const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
-const THEIRS = [peerPath('@playcanvas/splat-transform/bin/cli.mjs'), '--overwrite', '--quiet', '--gpu', 'cpu'];
-const REPORT_USAGE = `data:text/javascript,import{isMainThread}from'node:worker_threads';
-  if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
 const SOG_SPLATS = 8000;
 
 const reportPair = (work, [ours, theirs], unit) =>
   report(work, { splatpack: ours, 'splat-transform': theirs }, { unit, against: 'splat-transform' });
-
-/** Wall and processor time in milliseconds, and peak memory in MiB. */
-function run(...args) {
-  const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...args], {
-    encoding: 'utf8',
-    // Node would parse these certificates as it starts, and neither program makes a request.
-    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-  });
-  if (status !== 0) throw new Error(stderr);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stdout.trim().split('\n').at(-1));
-  return { wall: performance.now() - start, cpu: (userCPUTime + systemCPUTime) / 1000, memory: maxRSS / 1024 };
-}
 
 /** Both write `input` to a file with this ending, taking turns. Gives the paths. */
 function compare(work, input, ending, { ours = [], rounds }) {

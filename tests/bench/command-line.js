@@ -1,0 +1,24 @@
+// Whole command lines, ours and splat-transform's, as the benchmarks time them.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { peerPath } from '../peers/index.js';
+import { root } from '../support/data.js';
+
+export const OURS = [join(root, 'dist/cli/main.js'), 'convert', '--force', '--quiet'];
+export const THEIRS = [peerPath('@playcanvas/splat-transform/bin/cli.mjs'), '--overwrite', '--quiet', '--gpu', 'cpu'];
+
+const REPORT_USAGE = `data:text/javascript,import{isMainThread}from'node:worker_threads';
+  if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
+
+/** Wall and processor time in milliseconds, and peak memory in MiB, which is never less than this process's own. */
+export function run(...args) {
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...args], {
+    encoding: 'utf8',
+    // Node would parse these certificates as it starts, and neither program makes a request.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+  });
+  if (status !== 0) throw new Error(stderr);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stdout.trim().split('\n').at(-1));
+  return { wall: performance.now() - start, cpu: (userCPUTime + systemCPUTime) / 1000, memory: maxRSS / 1024 };
+}
