@@ -19,6 +19,10 @@ export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void
   return () => waiters.delete(listener);
 }
 
+/** Has `controller` abort when `signal` does, for the same reason. Gives a function that stops that. */
+export const forwardAbort = (signal: AbortSignal | undefined, controller: AbortController): (() => void) =>
+  signal ? onAbort(signal, (reason) => controller.abort(reason)) : () => {};
+
 /** Settles as `work` does, or with the signal's reason as soon as it aborts. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return work;

@@ -5,6 +5,10 @@ export const buffersBehind = (arrays: Arrays): ArrayBuffer[] => [
   ...new Set(arrays.flatMap((array) => (array ? [array.buffer as ArrayBuffer] : []))),
 ];
 
+/** The buffers of an array, or of the arrays among an object's values. */
+export const buffersOf = (value: object): ArrayBuffer[] =>
+  buffersBehind(ArrayBuffer.isView(value) ? [value] : Object.values(value).filter(ArrayBuffer.isView));
+
 /**
  * Frees the memory of arrays that nothing will read again, by sending it nowhere. Left to the garbage collector, hundreds
  * of megabytes can wait in each thread. `transfer(0)` is no use: Chromium keeps a buffer that came in a message all the same.

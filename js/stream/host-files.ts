@@ -1,5 +1,5 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
-import { onAbort, untilAborted } from '../runtime/abort.js';
+import { forwardAbort, untilAborted } from '../runtime/abort.js';
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
 import { AssetError } from '../runtime/errors.js';
@@ -97,7 +97,7 @@ export const openHostedScene: SceneOpener = async (source, options, meter) => {
   const requests = new Requests();
   for (let failures = 1; ; failures++) {
     const attempt = new AbortController();
-    const stopFollowing = options.signal && onAbort(options.signal, (reason) => attempt.abort(reason));
+    const stopFollowing = forwardAbort(options.signal, attempt);
     const passedCache = requests.wasDamaged;
     try {
       return await requests.attempt(options, (own) =>
@@ -110,7 +110,7 @@ export const openHostedScene: SceneOpener = async (source, options, meter) => {
         error instanceof AssetError && !isLasting(error) && (error.code === 'read-failed' || !passedCache);
       if (!canAskAgain || !mayPass) throw error;
     } finally {
-      stopFollowing?.();
+      stopFollowing();
     }
     await pause(retryDelay(failures), options.signal);
   }

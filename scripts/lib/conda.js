@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { fail, findOnPath, run } from './shell.js';
 
-export function findConda() {
+function findConda() {
   const conda = findOnPath(['micromamba', 'mamba', 'conda']) ?? process.env.MAMBA_EXE ?? process.env.CONDA_EXE;
   return conda ?? fail('This needs micromamba (or mamba or conda) on PATH. See docs/contributing.md.');
 }

@@ -1,6 +1,6 @@
 import { Loader, LoaderUtils } from 'three';
 import { isStreamed } from '../../render/load/identity.js';
-import { onAbort } from '../../runtime/abort.js';
+import { forwardAbort } from '../../runtime/abort.js';
 import type { Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import { LOAD_SPLATS_KEYS } from '../../splat/option-keys.js';
@@ -91,12 +91,12 @@ export class SplatLoader extends Loader<SplatMesh> {
   async #read(options: LoadSplatsOptions, read: ReadContent): Promise<SplatMesh> {
     const aborting = new AbortController();
     const signals = [this.#aborting.signal, this.manager.abortController?.signal, options.signal];
-    const releases = signals.map((signal) => signal && onAbort(signal, (reason) => aborting.abort(reason)));
+    const releases = signals.map((signal) => forwardAbort(signal, aborting));
     try {
       await warnOfUnknownOptions(this.options, [...LOAD_SPLATS_KEYS, 'keepSplats'], options.onWarning);
       return fill(new SplatMesh(), await read({ ...options, signal: aborting.signal }));
     } finally {
-      for (const release of releases) release?.();
+      for (const release of releases) release();
     }
   }
 

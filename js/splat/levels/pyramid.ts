@@ -1,10 +1,12 @@
 // A scene's levels of detail, leaf by leaf. Only a few runs or regions of it are in memory at a time.
+import { buffersOf } from '../../runtime/buffers.js';
 import { AssetError } from '../../runtime/errors.js';
 import { shareThread } from '../../runtime/turns.js';
 import type { Work } from '../raster/work.js';
-import { buffersOf, discardSplats, pickSplats } from '../simplify/rows.js';
+import { discardSplats, pickSplats } from '../simplify/rows.js';
 import type { Manner } from '../simplify/tasks.js';
 import type { Gaussians, SceneTraits } from '../types.js';
+import { LEAF_SPLATS } from '../write/sog/tree.js';
 import { type Ball, isOutside, Partition, Sampler } from './partition.js';
 import { countIn, Shelf, type Stretch } from './shelf.js';
 
@@ -12,8 +14,7 @@ import { countIn, Shelf, type Stretch } from './shelf.js';
 const FIRST_PICTURE_SPLATS = 3000;
 /** The leaves that are simplified together have about this many splats. It must not depend on the machine. */
 const REGION_SPLATS = 131_072;
-const LEAF_SPLATS = 8192;
-/** Leaves grow beyond that size to stay this few, since the first picture needs the index and a splat for each. */
+/** Leaves grow beyond their usual size to stay this few, since the first picture needs the index and a splat for each. */
 const USUAL_MOST_LEAVES = 1024;
 /** The sample has a few splats for each of so many. */
 const MOST_LEAVES = 2 ** 14;

@@ -1,5 +1,5 @@
 // One scene in, and a streamed SOG out whose levels we make. This runs on the caller's thread, and gives out the work.
-import { onAbort } from '../../runtime/abort.js';
+import { forwardAbort } from '../../runtime/abort.js';
 import type { Problem } from '../../runtime/errors.js';
 import { type Options, optionsFor } from '../edit/options.js';
 import type { Counts, WrittenPart } from '../edit/request.js';
@@ -72,7 +72,7 @@ class PartWriter {
     const total = countIn(parts.flatMap(({ runs }) => runs.flat()));
     const ending = new AbortController();
     const { signal } = this.#options;
-    const stopFollowing = signal && onAbort(signal, (reason) => ending.abort(reason));
+    const stopFollowing = forwardAbort(signal, ending);
     const { lanes } = this.#work;
     const making: Promise<WrittenPart[]>[] = [];
     let [started, busy] = [0, 0];
@@ -97,7 +97,7 @@ class PartWriter {
         this.#work.meter((share * countIn(part.runs.flat())) / total)(1);
       }
     } finally {
-      stopFollowing?.();
+      stopFollowing();
       ending.abort();
     }
   }

@@ -1,5 +1,5 @@
 // Runs the tasks of one call, in workers or on the caller's thread, and adds up their progress.
-import { onAbort } from '../../runtime/abort.js';
+import { forwardAbort } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { LoadOptions } from '../../runtime/options.js';
 import { shareThread } from '../../runtime/turns.js';
@@ -94,7 +94,7 @@ export class Work {
   ): Promise<Kept[]> {
     const ending = new AbortController();
     const { signal } = this.#options;
-    const stopFollowing = signal && onAbort(signal, (reason) => ending.abort(reason));
+    const stopFollowing = forwardAbort(signal, ending);
     const results: Kept[] = [];
     let next = 0;
     const lane = async (): Promise<void> => {
@@ -109,7 +109,7 @@ export class Work {
       await Promise.all(Array.from({ length: this.lanes }, lane));
       return results;
     } finally {
-      stopFollowing?.();
+      stopFollowing();
       ending.abort();
     }
   }

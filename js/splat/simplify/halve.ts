@@ -1,7 +1,8 @@
 // The levels of detail of one region of a streamed scene.
+import { buffersOf } from '../../runtime/buffers.js';
 import type { Scope } from '../raster/scope.js';
 import { countCheaper, MERGE_WORDS } from './budget.js';
-import { buffersOf, discardSplats, outlineOf } from './rows.js';
+import { discardSplats, outlineOf } from './rows.js';
 import { cut, type Manner, type Merged, merge, plan } from './tasks.js';
 
 /** The bits of the least cost of a merge across leaves, `kCostAcrossLeaves` of src/simplify/cluster.hpp. */

@@ -1,5 +1,5 @@
 // Picking splats out of a scene, and putting scenes end to end.
-import { buffersBehind, discard } from '../../runtime/buffers.js';
+import { discard } from '../../runtime/buffers.js';
 import { FLOAT_PLANES } from '../planes.js';
 import { allocateArrays, arraysOf, type SplatArrays } from '../raster/table.js';
 
@@ -9,9 +9,6 @@ export type Outline = Pick<SplatArrays, 'count' | 'positions' | 'scales' | 'opac
 export function outlineOf({ count, positions, scales, opacities }: SplatArrays): Outline {
   return { count, shDegree: 0, positions, scales, opacities };
 }
-
-export const buffersOf = (splats: SplatArrays): ArrayBuffer[] =>
-  buffersBehind(FLOAT_PLANES.map((name) => splats[name]));
 
 /** Frees arrays at once. The collector would let hundreds of megabytes of them gather. */
 export const discardSplats = (splats: SplatArrays): void => discard(...FLOAT_PLANES.map((name) => splats[name]));

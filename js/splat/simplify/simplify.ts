@@ -1,9 +1,10 @@
+import { buffersOf } from '../../runtime/buffers.js';
 import type { SplatArrays } from '../raster/table.js';
 import type { Work } from '../raster/work.js';
 import type { Gaussians } from '../types.js';
 import { MERGE_WORDS, shareMerges } from './budget.js';
 import { mannerOf } from './options.js';
-import { buffersOf, joinSplats, outlineOf, pickSplats } from './rows.js';
+import { joinSplats, outlineOf, pickSplats } from './rows.js';
 import type { Cell, Manner } from './tasks.js';
 import type { SimplifyOptions } from './types.js';
 

@@ -1,10 +1,11 @@
 // The steps of simplifying, wherever they run. Those on a cell know nothing of the rest of the scene.
+import { buffersOf } from '../../runtime/buffers.js';
 import { check, type WasmModule, withWasm } from '../../runtime/wasm.js';
 import type { MainModule } from '../../wasm/simplify.js';
 import { pause, type Scope } from '../raster/scope.js';
 import { fromTable, reserve, type SplatArrays, toTable } from '../raster/table.js';
 import { MERGE_WORDS } from './budget.js';
-import { buffersOf, type Outline } from './rows.js';
+import type { Outline } from './rows.js';
 
 const simplifyModule: WasmModule<MainModule> = {
   file: 'simplify.wasm',

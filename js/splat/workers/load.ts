@@ -1,6 +1,6 @@
 // Loading off the caller's thread. One worker leads: it reads the file, and deals it out to hands (crew.ts) through
 // ports. Each hand sends what it has decoded straight here.
-import { onAbort } from '../../runtime/abort.js';
+import { forwardAbort } from '../../runtime/abort.js';
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';
@@ -70,7 +70,7 @@ async function load(
     ...shareInput(opened, context, options),
   }));
   for (const module of guess?.modules ?? []) compile(module).catch(ignore);
-  const stopFollowing = options.signal && onAbort(options.signal, (reason) => ending.abort(reason));
+  const stopFollowing = forwardAbort(options.signal, ending);
   try {
     return await splatWorkers.use(async (lead) => {
       void prepare(lead);
@@ -83,7 +83,7 @@ async function load(
       return lead.run('lead', args, { signal: ending.signal, host: leadHost });
     });
   } finally {
-    stopFollowing?.();
+    stopFollowing();
     ending.abort();
     sharing.then(({ close }) => close(), ignore);
   }

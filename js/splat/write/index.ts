@@ -1,5 +1,5 @@
 // The public functions, which are all that a program that never writes has to download.
-import { onAbort } from '../../runtime/abort.js';
+import { forwardAbort } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { EditedSource, SceneSource } from '../edit/types.js';
@@ -39,11 +39,11 @@ export function convertSplats(
   // Node never frees a signal from `AbortSignal.any` that has a listener, nor the sources that this one holds.
   const { signal } = cancel;
   const chunks = (async function* () {
-    const stopFollowing = options.signal && onAbort(options.signal, (reason) => cancel.abort(reason));
+    const stopFollowing = forwardAbort(options.signal, cancel);
     try {
       yield* (await importRun()).run('file', [sources].flat(), { ...options, signal });
     } finally {
-      stopFollowing?.();
+      stopFollowing();
       abandoned.unregister(cancel);
     }
   })();

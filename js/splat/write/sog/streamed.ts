@@ -8,7 +8,7 @@ import type { Scene } from '../../edit/scene.js';
 import type { WrittenFile } from '../types.js';
 import { nonZeroCount, runWriter, type Writing } from '../writer.js';
 import { countOf, SogFiles, sogForm } from './files.js';
-import { expectTreeSettings, FILE_SPLATS, indexFile, planFiles } from './tree.js';
+import { expectTreeSettings, FILE_SPLATS, indexFile, LEAF_SPLATS, planFiles } from './tree.js';
 
 /** A streamed SOG that is the only level given stands for each of its own, and for its environment. */
 function unfoldLevels(
@@ -42,7 +42,7 @@ function levelEnds(scene: Scene): number[] {
 
 async function* writeTree(writing: Writing, settings: Settings): AsyncGenerator<WrittenFile> {
   const { scene } = writing;
-  const { leafSplats = 8192, fileSplats = FILE_SPLATS } = settings;
+  const { leafSplats = LEAF_SPLATS, fileSplats = FILE_SPLATS } = settings;
   const files = await SogFiles.hold(writing, settings);
   const ends = levelEnds(scene);
   const counts = ends.map((end, level) => end - (ends[level - 1] ?? 0));

@@ -6,6 +6,7 @@ import type { WrittenFile } from '../types.js';
 import { expectWhole } from '../writer.js';
 import { countOf, type FilePlan, metadataJson, modelOf, shortest } from './files.js';
 
+export const LEAF_SPLATS = 8192;
 export const FILE_SPLATS = 262144;
 
 /** By level. */

@@ -1,6 +1,8 @@
 // Editing and writing off the caller's thread. One worker leads: it holds the scene, and asks this thread for input and
 // for chores to be done, since a worker cannot start workers everywhere. tasks.ts is the workers' side.
+
 import { onAbort } from '../../../runtime/abort.js';
+import { buffersOf } from '../../../runtime/buffers.js';
 import { LoadContext } from '../../../runtime/context.js';
 import { platform } from '../../../runtime/platform.js';
 import { type InputHost, shareInput } from '../../../runtime/remote-input.js';
@@ -9,7 +11,7 @@ import { Moved } from '../../../runtime/tasks.js';
 import { WorkerPool } from '../../../runtime/worker-pool.js';
 import type { Caller, Product, Products, Request } from '../../edit/request.js';
 import type { Helpers } from '../sog/crew.js';
-import { buffersOf, type LeadHost } from './protocol.js';
+import type { LeadHost } from './protocol.js';
 import type * as Tasks from './tasks.js';
 
 type Worker = TaskWorker<typeof Tasks>;

@@ -1,5 +1,4 @@
 // What a worker that leads an edit or a writer, and the caller's thread, both know.
-import { buffersBehind } from '../../../runtime/buffers.js';
 import type { InputHost, RemoteInput } from '../../../runtime/remote-input.js';
 import type { Moved } from '../../../runtime/tasks.js';
 import type { Caller, Planes } from '../../edit/request.js';
@@ -13,7 +12,3 @@ export type LeadHost = Pick<Caller, 'onProgress' | 'onWarning' | 'onCounts'> & {
   prepareHelpers(): void;
   help(chore: Chore): Promise<Moved<object>>;
 };
-
-/** The buffers of an array, or of the arrays among an object's values. */
-export const buffersOf = (value: object): ArrayBuffer[] =>
-  buffersBehind(ArrayBuffer.isView(value) ? [value] : Object.values(value).filter(ArrayBuffer.isView));

@@ -1,4 +1,5 @@
 // The tasks of the 'write' area. This file runs in workers; client.ts is the caller's side.
+import { buffersOf } from '../../../runtime/buffers.js';
 import type { Channel } from '../../../runtime/channel.js';
 import type { Input } from '../../../runtime/input.js';
 import { type InputHost, receiveInput } from '../../../runtime/remote-input.js';
@@ -7,7 +8,7 @@ import { startWriteJob } from '../../edit/module.js';
 import { produce } from '../../edit/produce.js';
 import type { Caller, OpenedFile, Request } from '../../edit/request.js';
 import { type Chore, doChore } from '../sog/chores.js';
-import { buffersOf, type LeadHost } from './protocol.js';
+import type { LeadHost } from './protocol.js';
 
 type Scope = TaskScope<LeadHost>;
 
