@@ -21,8 +21,11 @@ const ICON =
 const BACK_END = `<label class="row">Back end
   <select id="backend"><option value="webgpu">WebGPU</option><option value="webgl2">WebGL2</option></select></label>`;
 
+const OPEN = `<button id="open" class="primary" type="button">Open files</button>
+  <button id="open-folder" type="button" aria-label="Open a folder">Folder</button>`;
+
 /**
- * Gives each page the head that they share, and fills in `<!-- header -->` and `<!-- back end -->`.
+ * Gives each page the head that they share, and fills in `<!-- header -->`, `<!-- open -->` and `<!-- back end -->`.
  * @param {string[]} linked
  * @returns {import('vite').Plugin}
  */
@@ -41,6 +44,7 @@ function pageFrame(linked) {
         return html
           .replace('</head>', `${head}</head>`)
           .replace('<!-- header -->', header)
+          .replace('<!-- open -->', OPEN)
           .replace('<!-- back end -->', BACK_END);
       },
     },
@@ -50,6 +54,8 @@ function pageFrame(linked) {
 /** Where the viewer that ships in the package finds the library, from dist/viewer/assets. */
 const LIBRARY = {
   splatpack: '../../index.js',
+  'splatpack/viewer': '../../element/index.js',
+  'splatpack/publish': '../../publish/index.js',
   'splatpack/webgl2': '../../render/webgl2/index.js',
   'splatpack/webgpu': '../../render/webgpu/index.js',
 };

@@ -10,6 +10,8 @@ type Flags = NonNullable<ParseArgsConfig['options']>;
 export const TEXT = { type: 'string' } as const;
 export const SWITCH = { type: 'boolean' } as const;
 
+export const FORCE_FLAG = { force: { ...SWITCH, short: 'f' } } as const;
+
 export const READING_FLAGS = {
   'source-type': TEXT,
   'source-axes': TEXT,

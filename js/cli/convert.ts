@@ -11,15 +11,13 @@ import { localPath } from '../node/local-file.js';
 import type { Counts } from '../splat/edit/request.js';
 import { run as runWriter } from '../splat/edit/run.js';
 import { FILE_TYPES } from '../splat/write/file.js';
-import { Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
-import { EDIT_FLAGS, editAmongInputs, editsOf, isEditToken } from './edit-flags.js';
+import { Arguments, FORCE_FLAG, READING_FLAGS, SWITCH, TEXT, UsageError } from './arguments.js';
+import { EDIT_FLAGS, isEditToken } from './edit-flags.js';
 import { expectLevels, isAmong, isModel, rereadable } from './inputs.js';
 import { Output } from './output.js';
-import { levelOptions, SIMPLIFY_FLAGS, simplifyOptions } from './simplify-flags.js';
-import { formatBytes, printable, warn, withProgress } from './terminal.js';
-
-/** These belong to no one step. */
-const SCENE_FLAGS = { upright: SWITCH, axes: TEXT, 'max-sh-degree': TEXT, ...SIMPLIFY_FLAGS };
+import { SCENE_FLAGS, sceneOf, treeOptions, warnOfMisplacedEdit } from './scene-flags.js';
+import { levelOptions } from './simplify-flags.js';
+import { formatBytes, formatCounts, printable, warn, withProgress } from './terminal.js';
 
 /** What can be written: a splat file type, a SOG as loose files, a streamed SOG, or a repacked glTF. */
 type Kind = SplatFileType | 'sog-folder' | 'streamed-sog' | 'model';
@@ -47,13 +45,21 @@ const FLAGS = {
   ...READING_FLAGS,
   ...SCENE_FLAGS,
   ...KIND_FLAGS,
-  force: { ...SWITCH, short: 'f' },
+  ...FORCE_FLAG,
+  axes: TEXT,
   type: TEXT,
 };
 
 type Flag = keyof typeof FLAGS;
 
-const SPLAT_FLAGS = [...Object.keys(SCENE_FLAGS), 'source-type', 'source-axes', 'gltf-scale', 'ply-values'] as Flag[];
+const SPLAT_FLAGS = [
+  ...Object.keys(SCENE_FLAGS),
+  'axes',
+  'source-type',
+  'source-axes',
+  'gltf-scale',
+  'ply-values',
+] as Flag[];
 
 function kindOfName(path: string): Kind {
   const name = basename(path).toLowerCase();
@@ -86,13 +92,9 @@ function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
   }
 }
 
-function splatOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'> {
+function typeOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'> {
   return {
-    ...readingOptions(args),
-    ...simplifyOptions(args),
-    upright: args.has('upright'),
     axes: args.axes('axes'),
-    maxShDegree: args.number('max-sh-degree'),
     version: args.number('format-version') as ConvertSplatsOptions['version'],
     compressionLevel: args.number('compression-level'),
     shBits: args.number('sh-bits'),
@@ -111,17 +113,14 @@ async function* produce(
   args: Arguments<Flag>,
   { onCounts, ...watching }: WorkOptions & { onCounts(counts: Counts): void },
 ): AsyncGenerator<WrittenFile> {
-  const { own, whole } = editsOf(args.tokens, args.files.slice(0, -1));
-  const edited = inputs.map((source, i) => ({ source, edits: own[i] }));
-  const options = { ...splatOptions(args), ...watching, edits: whole };
+  const { sources: edited, options: ofScene } = sceneOf(args, inputs, args.has('levels') ?? false);
+  const options = { ...ofScene, ...typeOptions(args), ...watching };
   const extras = { onCounts, allCores: SOG_KINDS.includes(kind) };
   if (kind === 'model') {
     const gltf = await loadGltf(inputs[0], { ...watching, root: options.root, strict: options.strict });
     yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') ?? false }) };
   } else if (kind === 'streamed-sog') {
-    const [leafSplats, fileSplats] = [args.number('leaf-splats'), args.number('file-splats')];
-    const environment = args.text('environment') ?? (args.has('no-environment') ? false : undefined);
-    yield* runWriter(kind, edited, { ...options, ...levelOptions(args), environment, leafSplats, fileSplats }, extras);
+    yield* runWriter(kind, edited, { ...options, ...levelOptions(args), ...treeOptions(args) }, extras);
   } else if (kind === 'sog-folder') {
     yield* runWriter(kind, edited, options, extras);
   } else {
@@ -129,13 +128,6 @@ async function* produce(
     for await (const bytes of runWriter('file', edited, { ...options, type: kind }, extras))
       yield { path: name, bytes };
   }
-}
-
-function summary(target: string, bytes: number, counts: Counts | undefined): string {
-  // toLocaleString would take longer to start than a small file takes to convert.
-  const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
-  const splats = counts ? `; ${grouped(counts.read)} splats in, ${grouped(counts.written)} out` : '';
-  return printable(`Wrote ${target}: ${formatBytes(bytes)}${splats}`);
 }
 
 export async function run(argv: string[]): Promise<number> {
@@ -154,9 +146,7 @@ export async function run(argv: string[]): Promise<number> {
   }
   checkFlags(args, kind, target);
   await expectLevels(args, args.files.slice(0, -1));
-  const misplaced = editAmongInputs(args.tokens);
-  if (misplaced)
-    console.error(`warning: --${misplaced} applies to every input. For one alone, put --for INPUT before it.`);
+  warnOfMisplacedEdit(args);
   let counts: Counts | undefined;
   const onCounts = (given: Counts): void => {
     counts = given;
@@ -178,6 +168,7 @@ export async function run(argv: string[]): Promise<number> {
   } finally {
     output.discard();
   }
-  if (!args.has('quiet')) console.error(summary(target, output.bytes, counts));
+  if (!args.has('quiet'))
+    console.error(printable(`Wrote ${target}: ${formatBytes(output.bytes)}${formatCounts(counts)}`));
   return 0;
 }

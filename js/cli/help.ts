@@ -1,13 +1,14 @@
 import { COMPARE_HELP, RENDER_HELP } from './picture-help.js';
 
-export const HELP = `Inspects, converts and shows Gaussian-splat and glTF files.
+export const HELP = `Inspects, converts, publishes and shows Gaussian-splat and glTF files.
 
 Usage:
   splatpack info FILE           Say what a file holds, and what is wrong with it
   splatpack convert IN... OUT   Convert, merge and edit splats, or repack a glTF
+  splatpack publish IN FOLDER   Make a web site of a scene, for any static host
   splatpack render IN OUT       Draw splats as a PNG or a WebP, with no GPU
   splatpack compare A B         Score pictures of B against pictures of A
-  splatpack view FILE           Show a file in the browser
+  splatpack view FILE           Show a file, or a published folder, in the browser
 
   splatpack COMMAND --help      List a command's options
   splatpack --version
@@ -26,6 +27,30 @@ const READING = `Reading:
   --max-splats N         Raise the limit of 67,108,864 splats
   --strict               A broken rule is an error, even if the file can be read
   -q, --quiet            No progress bar and no summary`;
+
+const EDITS = `Edits, in the first input's own numbers. Within a step they are made in this order:
+  --crop x,y,z,X,Y,Z     Keep centres from the least corner to the greatest; "inf" is allowed
+  --crop-sphere X,Y,Z,R  Keep centres within R of a point
+  --erase x,y,z,X,Y,Z    Drop the centres in a box
+  --erase-sphere X,Y,Z,R  Drop those in a sphere
+  --filter COLUMN=A..B   Keep splats with a value in this range: size=..0.5, y=0.., segment_id!=3
+  --drop-invisible       Drop invalid splats, and those with an opacity under 1/255
+  --min-opacity A        The same, with another threshold
+  --scale S              Scale about the origin
+  --rotate X,Y,Z         Turn by degrees about X, then Y, then Z; or give a quaternion x,y,z,w
+  --translate X,Y,Z      Shift
+
+Steps, made in the order of the line:
+  --for INPUT            Start a step for one input alone, by its name or its place from 1
+  --then                 Start a further step for the whole scene
+  --upright              State every edit as the scene is drawn, with Y up
+
+After the last step, in this order:
+  --drop-floaters        Drop splats that hang in the air, alone or in small clumps
+  --floater-strength S   The same; 2 drops those at half the usual distance, 0.5 at twice
+  --simplify 25% | N     Merge the splats down to a share or a count
+  --quality fast|best    best then refits them to pictures of the original; default: fast
+  --max-opacity A        Of a merged splat: 1 (default) to 1.5625, which PLY and SOG 3 hold`;
 
 export const COMMAND_HELP = {
   info: `Usage: splatpack info FILE [options]
@@ -50,29 +75,7 @@ A glTF without splats is repacked as a plain .glb.
   --type TYPE            ply, compressed-ply, spz, splat, ksplat, sog or glb, whatever OUT's name
   --sparse               glTF: store accessors sparse wherever that is smaller
 
-Edits, in the first input's own numbers. Within a step they are made in this order:
-  --crop x,y,z,X,Y,Z     Keep centres from the least corner to the greatest; "inf" is allowed
-  --crop-sphere X,Y,Z,R  Keep centres within R of a point
-  --erase x,y,z,X,Y,Z    Drop the centres in a box
-  --erase-sphere X,Y,Z,R  Drop those in a sphere
-  --filter COLUMN=A..B   Keep splats with a value in this range: size=..0.5, y=0.., segment_id!=3
-  --drop-invisible       Drop invalid splats, and those with an opacity under 1/255
-  --min-opacity A        The same, with another threshold
-  --scale S              Scale about the origin
-  --rotate X,Y,Z         Turn by degrees about X, then Y, then Z; or give a quaternion x,y,z,w
-  --translate X,Y,Z      Shift
-
-Steps, made in the order of the line:
-  --for INPUT            Start a step for one input alone, by its name or its place from 1
-  --then                 Start a further step for the whole scene
-  --upright              State every edit as the scene is drawn, with Y up
-
-After the last step, in this order:
-  --drop-floaters        Drop splats that hang in the air, alone or in small clumps
-  --floater-strength S   The same; 2 drops those at half the usual distance, 0.5 at twice
-  --simplify 25% | N     Merge the splats down to a share or a count
-  --quality fast|best    best then refits them to pictures of the original; default: fast
-  --max-opacity A        Of a merged splat: 1 (default) to 1.5625, which PLY and SOG 3 hold
+${EDITS}
   --axes XYZ             Write these axes, not the ones that the type is known by
   --max-sh-degree N      Drop SH above this degree
 
@@ -91,6 +94,33 @@ Types:
 
 ${READING}`,
 
+  publish: `Usage: splatpack publish IN... FOLDER [options]
+
+Makes a site that any static host can serve, from any path: a page, a poster, the scene
+in levels of detail, and the viewer. Prints the tag that shows it on another page.
+
+  -f, --force            Overwrite a site that exists
+  --title TEXT           Default: the name of the first input
+  --background rrggbb    Of the page and the poster; default: 14161f
+  --auto-rotate          Turn the scene while nobody steers
+  --inside               For a room: the visitor starts in its middle, and flies
+
+Start camera, with the scene upright and Y up. Default: framed from the front.
+  --camera-position X,Y,Z
+  --camera-target X,Y,Z  Default: the middle of the scene
+  --fov DEGREES          Across the screen's shorter side; default: 45
+
+${EDITS}
+  --max-sh-degree N      Drop SH above this degree
+
+Levels, which are made at --quality:
+  --environment FILE     A scene that is drawn at every level
+  --palette-size N       The most entries in each file's SH palette
+  --leaf-splats N        Splats in a leaf (default 8192)
+  --file-splats N        Splats in a file (default 262144)
+
+${READING}`,
+
   render: `${RENDER_HELP}\n\n${READING}`,
 
   compare: `${COMPARE_HELP}\n\n${READING}`,
@@ -98,6 +128,7 @@ ${READING}`,
   view: `Usage: splatpack view FILE [options]
 
 Serves the viewer and one asset on this computer only, and prints the address.
+FILE may be a folder that publish wrote, which is then served as it is.
 Stop it with Ctrl-C.
 
   --port N               Default: any free port

@@ -12,6 +12,7 @@ const [FAILED, MISUSED] = [1, 2];
 const COMMANDS: Record<keyof typeof COMMAND_HELP, () => Promise<{ run(args: string[]): Promise<number> }>> = {
   info: () => import('./info.js'),
   convert: () => import('./convert.js'),
+  publish: () => import('./publish.js'),
   render: () => import('./render.js'),
   compare: () => import('./compare.js'),
   view: () => import('./view.js'),
@@ -36,7 +37,7 @@ async function main(all: string[]): Promise<number> {
     return MISUSED;
   }
   if (!isCommand(name))
-    throw new UsageError(`"${name}" is not a command. They are info, convert, render, compare and view.`);
+    throw new UsageError(`"${name}" is not a command. They are info, convert, publish, render, compare and view.`);
   return (await COMMANDS[name]()).run(args);
 }
 

@@ -21,7 +21,7 @@ const nearestFolder = (path: string): string =>
 const isTaken = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 
 /**
- * What a command writes: one file, or a scene's files and last of all its index. They take their names together, once
+ * What a command writes: one file, or a scene's files and then its index. They take their names together, once
  * all are whole. Every step is synchronous, so a signal never finds one half done.
  */
 export class Output {
@@ -79,12 +79,14 @@ export class Output {
     this.bytes += bytes.length;
   }
 
-  /** Gives the files their names. */
-  commit(): void {
-    const [main, companions] = [this.#files.at(-1), this.#files.slice(0, -1)];
+  /** Gives the files their names. `index` is the scene's last; files that were written after it follow it one by one. */
+  commit(index = this.#files.at(-1)?.path): void {
+    const at = this.#files.findIndex(({ path }) => path === index);
+    const [companions, main, followers] = [this.#files.slice(0, at), this.#files[at], this.#files.slice(at + 1)];
     if (!main) return;
     for (const { path } of this.#files) this.check(path);
     forPath(main.path, () => (companions.length > 0 ? commitScene(main, companions) : main.commit()));
+    for (const file of followers) forPath(file.path, () => file.commit());
     this.#files.length = 0;
     this.#madeFolders.length = 0;
   }

@@ -7,32 +7,42 @@ import {
   type Vec3,
 } from '../node/index.js';
 import type { PlacedCamera } from '../splat/picture/types.js';
-import { type Arguments, READING_FLAGS, readingOptions, SWITCH, TEXT, UsageError } from './arguments.js';
+import {
+  type Arguments,
+  type FlagValues,
+  READING_FLAGS,
+  readingOptions,
+  SWITCH,
+  TEXT,
+  UsageError,
+} from './arguments.js';
 import { warn } from './terminal.js';
+
+/** Those that `publish` takes too. */
+export const PLACE_FLAGS = { inside: SWITCH, 'camera-position': TEXT, 'camera-target': TEXT, fov: TEXT };
 
 export const PICTURE_FLAGS = {
   ...READING_FLAGS,
+  ...PLACE_FLAGS,
   width: TEXT,
   height: TEXT,
   background: TEXT,
-  inside: SWITCH,
-  'camera-position': TEXT,
-  'camera-target': TEXT,
   'camera-up': TEXT,
-  fov: TEXT,
   orthographic: TEXT,
 };
 
 type PictureArguments = Arguments<keyof typeof PICTURE_FLAGS>;
 
-export function cameraOf(args: PictureArguments): PlacedCamera | undefined {
+/** A shell takes a bare # for a comment, so it may be left out. */
+export const colorOf = (text: string | undefined): string | undefined => text?.replace(/^(?=[\da-f]+$)/i, '#');
+
+export function cameraOf(args: Pick<FlagValues<string>, 'has' | 'number' | 'numbers'>): PlacedCamera | undefined {
   const position = args.numbers('camera-position', 3) as Vec3 | undefined;
   if (!position) {
     const flag = (['camera-target', 'camera-up', 'fov', 'orthographic'] as const).find((name) => args.has(name));
     if (flag) throw new UsageError(`--${flag} needs --camera-position.`);
     return undefined;
   }
-  if (args.has('inside')) throw new UsageError('--inside and --camera-position contradict each other.');
   if (args.has('fov') && args.has('orthographic'))
     throw new UsageError('--fov and --orthographic contradict each other.');
   return {
@@ -46,13 +56,12 @@ export function cameraOf(args: PictureArguments): PlacedCamera | undefined {
 
 export function pictureOptions(args: PictureArguments): CompareSplatsOptions {
   const background = args.text('background');
+  if (args.has('inside') && args.has('camera-position'))
+    throw new UsageError('--inside and --camera-position contradict each other.');
   return {
     width: args.number('width'),
     height: args.number('height'),
-    // A shell takes a bare # for a comment, so it may be left out.
-    background: background?.includes(',')
-      ? args.numbers('background', 3, 4)
-      : background?.replace(/^(?=[\da-f]+$)/i, '#'),
+    background: background?.includes(',') ? args.numbers('background', 3, 4) : colorOf(background),
     inside: args.has('inside'),
     limits: readingOptions(args).limits,
   };

@@ -1,22 +1,20 @@
 import { extname } from 'node:path';
 import { type Picture, renderSplats } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
-import { Arguments, SWITCH, UsageError } from './arguments.js';
+import { Arguments, FORCE_FLAG, UsageError } from './arguments.js';
 import { expectLevels } from './inputs.js';
 import { Output } from './output.js';
 import { cameraOf, PICTURE_FLAGS, pictureOptions, readScene } from './picture-flags.js';
 import { encodePng } from './png.js';
 import { formatBytes, printable, withProgress } from './terminal.js';
 
-/** A poster is fetched before anything else, so it is lossy. */
-const POSTER_WEBP = { lossless: 0, exact: 0, method: 4, quality: 85 };
 const LARGEST_WEBP_SIDE = 16383;
 
 async function encodeWebp({ width, height, data }: Picture): Promise<Uint8Array> {
   if (Math.max(width, height) > LARGEST_WEBP_SIDE)
     throw new UsageError(`A WebP has at most ${LARGEST_WEBP_SIDE} pixels on a side. Write a .png instead.`);
-  const { encode } = await import('../codecs/webp-encode.js');
-  return encode(new Uint8Array(data.buffer), width, height, POSTER_WEBP);
+  const { encode, POSTER_SETTINGS } = await import('../codecs/webp-encode.js');
+  return encode(new Uint8Array(data.buffer), width, height, POSTER_SETTINGS);
 }
 
 const ENCODERS: Record<string, ((picture: Picture) => Uint8Array | Promise<Uint8Array>) | undefined> = {
@@ -25,7 +23,7 @@ const ENCODERS: Record<string, ((picture: Picture) => Uint8Array | Promise<Uint8
 };
 
 export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { ...PICTURE_FLAGS, force: { ...SWITCH, short: 'f' } });
+  const args = new Arguments(argv, { ...PICTURE_FLAGS, ...FORCE_FLAG });
   if (args.files.length !== 2) throw new UsageError('Name a splat file, and then the picture.');
   const [input, target] = args.files;
   const encode = ENCODERS[extname(target).toLowerCase()];

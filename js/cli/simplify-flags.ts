@@ -1,4 +1,4 @@
-// The flags of `convert` that thin a scene, or make its levels.
+// The flags that thin a scene, or make its levels.
 import type { EditOptions, MergeOptions, SimplifyOptions, StreamedSogOptions } from '../node/index.js';
 import { type Arguments, SWITCH, TEXT, UsageError } from './arguments.js';
 
@@ -10,11 +10,11 @@ export const SIMPLIFY_FLAGS = {
   'max-opacity': TEXT,
 };
 
-type Flags = Pick<Arguments<keyof typeof SIMPLIFY_FLAGS | 'levels'>, 'has' | 'text' | 'number'>;
+type Flags = Pick<Arguments<keyof typeof SIMPLIFY_FLAGS>, 'has' | 'text' | 'number'>;
 
-function mergeOptions(args: Flags): MergeOptions {
+export function mergeOptions(args: Flags, makesLevels: boolean): MergeOptions {
   const given = (['quality', 'max-opacity'] as const).find((flag) => args.has(flag));
-  if (given && !args.has('simplify') && !args.has('levels'))
+  if (given && !args.has('simplify') && !makesLevels)
     throw new UsageError(`--${given} applies only with --simplify or --levels auto.`);
   const quality = args.text('quality')?.toLowerCase() ?? 'fast';
   if (quality === 'fast' || quality === 'best') return { quality, maxOpacity: args.number('max-opacity') };
@@ -29,16 +29,19 @@ function amountOf(text: string): SimplifyOptions {
   throw new UsageError(`--simplify takes a percentage such as 25%, or a count such as 50000, not "${text}".`);
 }
 
-export function simplifyOptions(args: Flags): Pick<EditOptions, 'dropFloaters' | 'simplify'> {
-  const [amount, strength, merging] = [args.text('simplify'), args.number('floater-strength'), mergeOptions(args)];
+export function simplifyOptions(args: Flags, makesLevels: boolean): Pick<EditOptions, 'dropFloaters' | 'simplify'> {
+  const [amount, strength] = [args.text('simplify'), args.number('floater-strength')];
+  const merging = mergeOptions(args, makesLevels);
   return {
     dropFloaters: strength === undefined ? args.has('drop-floaters') : { strength },
     simplify: amount === undefined ? undefined : { ...amountOf(amount), ...merging },
   };
 }
 
-export function levelOptions(args: Flags): Pick<StreamedSogOptions, 'levels'> & MergeOptions {
+export function levelOptions(
+  args: Flags & Pick<Arguments<'levels'>, 'text'>,
+): Pick<StreamedSogOptions, 'levels'> & MergeOptions {
   const levels = args.text('levels')?.toLowerCase();
   if (levels !== undefined && levels !== 'auto') throw new UsageError(`--levels takes auto, not "${levels}".`);
-  return { levels, ...mergeOptions(args) };
+  return { levels, ...mergeOptions(args, levels === 'auto') };
 }

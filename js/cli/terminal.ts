@@ -1,5 +1,6 @@
 // All that the command line prints of a file's text goes through `printable`.
 import type { Problem, WriteProgress } from '../node/index.js';
+import type { Counts } from '../splat/edit/request.js';
 import { withFlagNames } from './flag-names.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
@@ -18,6 +19,13 @@ export const printableJson = (value: unknown): string =>
 export function formatBytes(bytes: number): string {
   const unit = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${Number((bytes / 1000 ** unit).toPrecision(3))} ${['bytes', 'kB', 'MB', 'GB'][unit]}`;
+}
+
+/** What a summary ends with. */
+export function formatCounts(counts: Counts | undefined): string {
+  // toLocaleString would take longer to start than a small file takes to convert.
+  const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+  return counts ? `; ${grouped(counts.read)} splats in, ${grouped(counts.written)} out` : '';
 }
 
 export function formatProblem({ code, path, message }: Problem, severity: string): string {

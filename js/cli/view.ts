@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -17,6 +18,7 @@ const TYPES: Record<string, string | undefined> = {
   '.js': 'text/javascript',
   '.css': 'text/css',
   '.svg': 'image/svg+xml',
+  '.webp': 'image/webp',
   '.wasm': 'application/wasm',
 };
 /** Of every file of the asset, so that none can run as a page of this origin. */
@@ -39,16 +41,16 @@ const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURICompon
 
 const openFile = async (path: string): Promise<Channel> => (await openSource(path, {})).channel;
 
-/** The viewer, and the rest of the package, which it imports. */
-async function packageRoutes(): Promise<Map<string, Route>> {
-  const folder = fileURLToPath(new URL('..', import.meta.url));
-  const files = (await readdir(folder, { recursive: true })).filter((file) => extname(file) !== '');
-  return new Map(
-    files.map((file) => [
-      routeKey(urlOf(file)),
-      { type: TYPES[extname(file)] ?? BYTES, open: () => openFile(join(folder, file)) },
-    ]),
-  );
+/** The files under a folder, but for hidden ones and those that a link leads to. */
+async function folderRoutes(folder: string, routes = new Map<string, Route>(), way = ''): Promise<Map<string, Route>> {
+  for (const entry of await readdir(join(folder, way), { withFileTypes: true })) {
+    const file = join(way, entry.name);
+    const route = { type: TYPES[extname(file)] ?? BYTES, open: () => openFile(join(folder, file)) };
+    if (entry.name.startsWith('.')) continue;
+    if (entry.isDirectory()) await folderRoutes(folder, routes, file);
+    if (entry.isFile()) routes.set(routeKey(urlOf(file)), route);
+  }
+  return routes;
 }
 
 /** The URIs of all of an asset's companions, relative to its main file. */
@@ -109,20 +111,27 @@ function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...oth
   return `/viewer/${isModel ? 'model' : 'index'}.html?${query}`;
 }
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { ...READING_FLAGS, port: TEXT });
-  const file = localPath(args.onlyFile());
-  if (file === undefined) throw new UsageError('view takes a local file, not a URL.');
-  const port = args.number('port') ?? 0;
-  if (!Number.isInteger(port) || port < 0 || port > 65535)
-    throw new UsageError('--port takes a number from 0 to 65535.');
-  const path = resolve(file);
+type ViewArguments = Arguments<keyof typeof READING_FLAGS>;
+
+/** What is served, and the path of the page to open. */
+type Served = [routes: Map<string, Route>, start: string];
+
+async function siteAt(folder: string, args: ViewArguments): Promise<Served> {
+  const flag = [...SPLAT_FLAGS, 'root' as const, 'strict' as const].find((name) => args.has(name));
+  if (flag) throw new UsageError(`--${flag} applies only to a file, and this is a folder.`);
+  if (!existsSync(join(folder, 'index.html')))
+    throw new Error(`"${folder}" has no index.html. Name a file in it, or a folder that publish wrote.`);
+  return [await folderRoutes(folder), '/index.html'];
+}
+
+async function assetAt(path: string, args: ViewArguments): Promise<Served> {
   const root = resolve(args.text('root') ?? dirname(path));
   if (relative(root, path).split(sep)[0] === '..') throw new UsageError('The file must lie under --root.');
   await expectLevels(args, [path]);
   const options = { ...readingOptions(args), root };
 
-  const routes = await packageRoutes();
+  // The viewer, and the rest of the package, which it imports.
+  const routes = await folderRoutes(fileURLToPath(new URL('..', import.meta.url)));
   const url = urlOf(join('asset', relative(root, path)));
   const { isModel } = await addAsset(routes, path, url, options);
   const splatFlag = SPLAT_FLAGS.find((flag) => args.has(flag));
@@ -130,12 +139,21 @@ export async function run(argv: string[]): Promise<number> {
   if (isModel && options.strict) await loadGltf(path, { root, strict: true });
   else if (splatFlag || options.strict) await tryReading(path, options);
 
-  let start = pageOf(url, isModel, options);
-  if (options.lod !== undefined) {
-    const level = urlOf(join('level', `level-${options.lod}.ply`));
-    routes.set(routeKey(level), { type: BYTES, open: () => streamChannel(asPly(path, options)) });
-    start = pageOf(level, false, { limits: options.limits });
-  }
+  if (options.lod === undefined) return [routes, pageOf(url, isModel, options)];
+  const level = urlOf(join('level', `level-${options.lod}.ply`));
+  routes.set(routeKey(level), { type: BYTES, open: () => streamChannel(asPly(path, options)) });
+  return [routes, pageOf(level, false, { limits: options.limits })];
+}
+
+export async function run(argv: string[]): Promise<number> {
+  const args = new Arguments(argv, { ...READING_FLAGS, port: TEXT });
+  const file = localPath(args.onlyFile());
+  if (file === undefined) throw new UsageError('view takes a local file, not a URL.');
+  const port = args.number('port') ?? 0;
+  if (!Number.isInteger(port) || port < 0 || port > 65535)
+    throw new UsageError('--port takes a number from 0 to 65535.');
+  const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory();
+  const [routes, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
   console.log(`${await serve(routes, start, port)}${start}`);
   if (!args.has('quiet')) console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
   return 0;

@@ -11,6 +11,9 @@ interface Codec {
 /** Without `exact`, RGB is discarded where A is 0. In lossless mode, `method` and `quality` only set the effort. */
 const OPTIONS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 25 };
 
+/** A poster is fetched before anything else, so it is lossy. */
+export const POSTER_SETTINGS = { lossless: 0, exact: 0, method: 4, quality: 85 };
+
 /** RGBA as lossless WebP, unless libwebp's `settings` say otherwise. Each image gets an instance of its own, since a heap never shrinks. */
 export async function encode(
   pixels: Uint8Array,

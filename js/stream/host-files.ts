@@ -1,5 +1,5 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
-import { forwardAbort, untilAborted } from '../runtime/abort.js';
+import { forwardAbort, pause } from '../runtime/abort.js';
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
 import { AssetError } from '../runtime/errors.js';
@@ -82,14 +82,6 @@ async function readIndex(source: Source, options: LoadSplatsOptions, meter: Mete
   const input = new Input(opened, context);
   const index = await watchdog.watch(readLodIndex(input)).finally(() => input.close());
   return { index, load: loader(index, opened.openCompanion) };
-}
-
-function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
-  let timer: ReturnType<typeof setTimeout>;
-  const waiting = new Promise<void>((resolve) => {
-    timer = setTimeout(resolve, milliseconds);
-  });
-  return untilAborted(waiting, signal).finally(() => clearTimeout(timer));
 }
 
 /** A server's failure is retried as for any file. Damage gets one more try, past the cache, and a wrong URL none. */

@@ -4,6 +4,7 @@ import { buildViewer } from './build-demo.js';
 import { bundleCdn } from './bundle-cdn.js';
 import { bundleCli } from './bundle-cli.js';
 import { bundleCodecs } from './bundle-codecs.js';
+import { bundleViewer } from './bundle-viewer.js';
 import { bundleWorker } from './bundle-worker.js';
 import { buildTargets } from './cmake.js';
 import { installDependencies } from './dependencies.js';
@@ -40,6 +41,7 @@ export async function buildPackage() {
   writeWasmModules();
   await bundleWorker();
   await bundleCdn();
+  await bundleViewer();
   await buildViewer();
   await bundleCli();
 }

@@ -10,7 +10,7 @@ const folder = join(root, 'dist/cdn');
  * so a page that uses two entries still has one `AssetError`, one set of workers and one `configure`.
  */
 const SHARED = {
-  core: /^(?!render\/|mesh\/|engines\/)/,
+  core: /^(?!render\/|mesh\/|engines\/|element\/|publish\/)/,
   render: /^(render\/(?!webgpu\/)|mesh\/)/,
 };
 

@@ -16,7 +16,7 @@ function references(folder, pattern) {
   return found;
 }
 
-const IMPORT = /(?:\bfrom |\bimport\(|^import )'([^']+)'/gm;
+const IMPORT = /(?:(?<!import type \{\} )\bfrom |\bimport\(|^import )'([^']+)'/gm;
 const assertNone = (edges) =>
   assert.deepEqual(
     edges.map(({ from, to }) => `${from} → ${to}`),
@@ -33,7 +33,7 @@ test('TypeScript imports only from its own layer or one below', () => {
   const layers = [
     ['cli'],
     ['node'],
-    ['engines', 'index', 'worker'],
+    ['engines', 'element', 'publish', 'index', 'worker'],
     ['render', 'inspect'],
     ['stream', 'mesh'],
     ['gltf', 'splat'],

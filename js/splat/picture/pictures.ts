@@ -9,7 +9,7 @@ import { floatTarget } from '../target.js';
 import type { GaussiansInput } from '../types.js';
 import { readCamera, readCanvas } from './options.js';
 import type { DrawnScene, Shot } from './tasks.js';
-import type { CompareSplatsOptions, Comparison, Picture, RenderSplatsOptions } from './types.js';
+import type { CompareSplatsOptions, Comparison, Picture, PlacedCamera, RenderSplatsOptions } from './types.js';
 
 const POSTER = { width: 1280, height: 720, smallest: 1 };
 /** SSIM's window must fit. */
@@ -60,6 +60,14 @@ export async function render(source: Source | GaussiansInput, options: RenderSpl
   const data = await work.run('paint', { args: { scene, shot, canvas }, share: 0.5 });
   work.finish();
   return { width: canvas.width, height: canvas.height, data };
+}
+
+/** Fills in what `render` would of a camera, for a square picture. */
+export async function placeCamera(source: GaussiansInput, camera: PlacedCamera | undefined, inside: boolean) {
+  const canvas = readCanvas({ width: 1, height: 1 }, undefined, POSTER);
+  const scene = await readScene(source, {}, () => {});
+  const shot = camera ?? { inside, index: 0, of: 1 };
+  return startWork({}, () => false).run('place', { args: { scene, shot, canvas }, share: 1 });
 }
 
 function shotsOf({ cameras, inside = false }: CompareSplatsOptions): Shot[] {

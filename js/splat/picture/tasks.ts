@@ -1,14 +1,15 @@
 // Drawing, wherever it runs.
+import type { Point } from '../../math/matrix.js';
 import { allocate } from '../../runtime/errors.js';
 import { check, type WasmJob, type WasmModule, withWasm } from '../../runtime/wasm.js';
 import type { MainModule, Painter, SplatTable } from '../../wasm/picture.js';
 import { pause, type Scope } from '../raster/scope.js';
 import { type SplatArrays, toTable } from '../raster/table.js';
 import type { SceneTraits } from '../types.js';
-import { matricesOf, viewOf } from './camera.js';
+import { matricesOf, USUAL_FOV, viewOf } from './camera.js';
 import { type FramedShot, Framing } from './framing.js';
 import type { Canvas } from './options.js';
-import type { MatrixCamera, PictureCamera } from './types.js';
+import type { MatrixCamera, PictureCamera, PlacedCamera } from './types.js';
 
 type Job = WasmJob<MainModule>;
 
@@ -49,11 +50,17 @@ class Easel {
     return this.#framing;
   }
 
+  get #aspect(): number {
+    return this.#canvas.width / this.#canvas.height;
+  }
+
+  place(shot: PlacedCamera | FramedShot): PlacedCamera & { target: Point; fov: number } {
+    const placed = 'position' in shot ? shot : this.#frame().camera(shot, this.#aspect);
+    return { ...placed, target: placed.target ?? this.#frame().middle, fov: placed.fov ?? USUAL_FOV };
+  }
+
   cameraFor(shot: Shot): MatrixCamera {
-    if ('view' in shot) return shot;
-    const aspect = this.#canvas.width / this.#canvas.height;
-    const placed = 'position' in shot ? shot : this.#frame().camera(shot, aspect);
-    return matricesOf({ ...placed, target: placed.target ?? this.#frame().middle }, aspect);
+    return 'view' in shot ? shot : matricesOf(this.place(shot), this.#aspect);
   }
 
   /** Awaits `between` after each row of tiles but the last. */
@@ -66,6 +73,11 @@ class Easel {
       paused = performance.now();
     }
   }
+}
+
+/** The camera that `paint` would use. */
+export function place({ scene, shot, canvas }: { scene: DrawnScene; shot: PlacedCamera | FramedShot; canvas: Canvas }) {
+  return withWasm(pictureModule, async (job) => new Easel(job, scene, canvas).place(shot));
 }
 
 export function paint(

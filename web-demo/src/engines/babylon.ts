@@ -28,5 +28,7 @@ ring.rotation.z = 0.25;
 addEventListener('resize', () => engine.resize());
 engine.runRenderLoop(() => {
   ring.rotation.y += engine.getDeltaTime() / 4000;
+  const isUpright = engine.getAspectRatio(camera) < 1;
+  camera.fovMode = isUpright ? ArcRotateCamera.FOVMODE_HORIZONTAL_FIXED : ArcRotateCamera.FOVMODE_VERTICAL_FIXED;
   scene.render();
 });

@@ -36,6 +36,7 @@ canvas.addEventListener('pointermove', ({ buttons, movementX }) => {
   if (buttons) angle -= movementX / 200;
 });
 app.on('update', (seconds: number) => {
+  if (camera.camera) camera.camera.horizontalFov = canvas.width < canvas.height;
   angle -= 0.06 * seconds;
   camera.setPosition(9.2 * Math.sin(angle), 3, 9.2 * Math.cos(angle));
   camera.lookAt(0, 0.55, 0);

@@ -35,7 +35,11 @@ scene.add(crystal, sun, new THREE.HemisphereLight('#ffffff', '#445588', 1.5));
 const mixer = new THREE.AnimationMixer(crystal);
 mixer.clipAction(model.animations[0]).play();
 
+// A drag ends in a click too.
+const pressed = new THREE.Vector2();
+canvas.addEventListener('pointerdown', ({ offsetX, offsetY }) => pressed.set(offsetX, offsetY));
 canvas.addEventListener('click', ({ offsetX, offsetY }) => {
+  if (pressed.distanceTo({ x: offsetX, y: offsetY }) > 4) return;
   const pointer = new THREE.Vector2((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
   const raycaster = new THREE.Raycaster();
   raycaster.setFromCamera(pointer, camera);
@@ -46,6 +50,7 @@ canvas.addEventListener('click', ({ offsetX, offsetY }) => {
 new ResizeObserver(() => {
   renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, Math.min(devicePixelRatio, 2));
   camera.aspect = canvas.clientWidth / canvas.clientHeight;
+  camera.zoom = Math.min(1, camera.aspect);
   camera.updateProjectionMatrix();
 }).observe(canvas);
 

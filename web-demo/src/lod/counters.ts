@@ -6,7 +6,7 @@ const LEVEL_COLORS = ['#ff6b6b', '#ffa94d', '#ffe066', '#69db7c', '#66d9e8', '#7
 
 export const formatCount = (count: number): string => count.toLocaleString('en');
 
-export function showCounters({ stats: { streaming, bytes }, splatBudget }: SplatRenderer): void {
+export function showCounters({ stats: { streaming, bytes }, splatBudget }: SplatRenderer, isLoaded: boolean): void {
   if (!streaming) return;
   const { splats, levelSplats, loading, queued, failing } = streaming;
   const bars = levelSplats.map((count, level) => {
@@ -21,7 +21,7 @@ export function showCounters({ stats: { streaming, bytes }, splatBudget }: Splat
     Splats: formatCount(splats),
     Downloaded: formatBytes(streaming.fetchedBytes),
     Requests: formatCount(streaming.requests),
-    Files: loading + queued === 0 ? 'up to date' : `${loading} loading, ${queued} waiting`,
+    Files: loading + queued > 0 ? `${loading} loading, ${queued} waiting` : isLoaded ? 'up to date' : 'none yet',
     ...(failing > 0 && { Failing: formatCount(failing) }),
     'Work buffer': formatBytes(bytes.workBuffer),
     'In use': formatBytes(streaming.pinnedBytes),

@@ -1,5 +1,5 @@
+import type { GlSurface } from 'splatpack/viewer';
 import { uploadPrimitive } from 'splatpack/webgl2';
-import type { GlSurface } from '../shared/surface.js';
 import type { Picture } from './materials.js';
 import { cached, LOCATIONS, type Painter, type Part, type Preview, UNIFORM_VECTORS } from './preview.js';
 
@@ -102,7 +102,8 @@ export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
       gl.deleteShader(shader);
     }
     gl.linkProgram(program);
-    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(`${gl.getProgramInfoLog(program)}`);
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS) && !gl.isContextLost())
+      throw new Error(`${gl.getProgramInfoLog(program)}`);
     gl.useProgram(program);
     gl.uniform1i(gl.getUniformLocation(program, 'matrices'), 1);
     return { program, uniforms: gl.getUniformLocation(program, 'draw') };

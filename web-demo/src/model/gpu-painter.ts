@@ -1,5 +1,5 @@
+import type { GpuSurface } from 'splatpack/viewer';
 import { uploadPrimitive, type WebGpuPrimitive } from 'splatpack/webgpu';
-import type { GpuSurface } from '../shared/surface.js';
 import type { Picture } from './materials.js';
 import { cached, LOCATIONS, type Painter, type Part, type Preview, UNIFORM_VECTORS } from './preview.js';
 
@@ -100,7 +100,7 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
         vertex: { module, buffers: mesh.layouts },
         fragment: { module, targets: [{ format: colorFormat }] },
         primitive: mesh.primitive,
-        depthStencil: { format: depthFormat, depthWriteEnabled: true, depthCompare: 'less' },
+        depthStencil: depthFormat && { format: depthFormat, depthWriteEnabled: true, depthCompare: 'less' },
       });
       pipelines.set(key, pipeline);
     }

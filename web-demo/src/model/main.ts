@@ -1,18 +1,20 @@
+// The model page. Its viewer has no splats: it gives the surface, the camera and the frames.
 import { type Gltf, type GltfOptions, loadGltf } from 'splatpack';
-import { byId, foldPanelOnPhones, showStats } from '../shared/dom.js';
-import { fileNameOf, offerDownload, onFiles, resolveAmong } from '../shared/files.js';
-import { add, multiply, scale, subtract, type Vec3 } from '../shared/math.js';
-import { Orbit } from '../shared/orbit.js';
+import type { ViewerEvents } from 'splatpack/viewer';
+import { byId, showStats } from '../shared/dom.js';
+import { fileNameOf, type GivenFile, offerDownload, onFiles, resolveAmong } from '../shared/files.js';
+import { add, scale, subtract, type Vec3 } from '../shared/math.js';
+import { change, query, viewer } from '../shared/page.js';
 import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
-import { drawFrame, fitCanvas, onDemand, openSurface, type Surface } from '../shared/surface.js';
-import { glPainter } from './gl-painter.js';
-import { gpuPainter } from './gpu-painter.js';
 import { type Material, readMaterials } from './materials.js';
 import './model.css';
 import { PoseControls } from './pose-controls.js';
-import { type Painter, Preview } from './preview.js';
+import { Preview } from './preview.js';
+import { PreviewPainter } from './preview-painter.js';
 
 const SAMPLE = './generated/crystal.gltf';
+/** An animation reaches beyond the model at rest. */
+const ROOM = 1.15;
 
 interface Model {
   name: string;
@@ -24,54 +26,31 @@ interface Model {
   loadAgain(options: GltfOptions): Promise<Gltf>;
 }
 
-const stage = byId('stage', HTMLElement);
-const backend = byId('backend', HTMLSelectElement);
 const sparse = byId('sparse', HTMLInputElement);
-const save = byId('save', HTMLSelectElement);
-const query = new URLSearchParams(location.search);
+const save = byId('save', HTMLButtonElement);
+const controls = new PoseControls(() => viewer.requestFrame());
+const painter = new PreviewPainter();
 
-let surface: Surface | undefined;
 let model: Model | undefined;
-let shown: { preview: Preview; painter: Painter } | undefined;
 let loading: AbortController | undefined;
 
-const redraw = onDemand(stage, draw);
-const orbit = new Orbit(stage, redraw);
-const controls = new PoseControls(redraw);
-
-/** Tells assistive software, and tests, whether the picture is the one that was last asked for. */
-function setBusy(busy: boolean): void {
-  stage.ariaBusy = String(busy);
-}
-
-function draw(milliseconds: number): void {
-  if (!surface || !model) return;
-  const preview = sparse.checked ? model.withOverrides : model.without;
-  if (!preview) return;
+function draw(frame: ViewerEvents['draw']): void {
+  if (!model) return;
+  const preview = (!sparse.checked && model.without) || model.withOverrides;
   try {
-    if (shown?.preview !== preview) {
-      shown?.painter.dispose();
-      const painter = surface.backend === 'webgpu' ? gpuPainter(surface, preview) : glPainter(surface, preview);
-      shown = { preview, painter };
-    }
-    const { width, height } = fitCanvas(surface.canvas);
-    preview.setPose(controls.pose(preview.gltf, milliseconds));
-    preview.update(multiply(orbit.projection(width / height, surface.backend === 'webgpu'), orbit.view()), orbit.eye);
-    drawFrame(surface, shown.painter.paint);
-    if (controls.playing) redraw();
+    preview.setPose(controls.pose(preview.gltf, performance.now()));
+    painter.paint(preview, frame);
+    if (controls.playing) viewer.requestFrame();
   } catch (error) {
     showError(error, model.name);
     model = undefined;
   }
-  if (!loading) setBusy(false);
 }
 
-function frame(): void {
-  const bounds = model?.gltf.bounds;
-  if (!model || !bounds) return;
-  // A little room, for animation and for the panel.
-  const reach = scale(subtract(bounds.max, model.centre), 1.1);
-  orbit.frame({ min: scale(reach, -1), max: reach });
+function frameModel({ gltf: { bounds }, centre }: Model): void {
+  const reach = bounds && scale(subtract(bounds.max, centre), ROOM);
+  viewer.meshBounds = reach && { min: scale(reach, -1), max: reach };
+  viewer.resetCamera();
 }
 
 function describe({ name, gltf }: Model, milliseconds: number): void {
@@ -95,7 +74,6 @@ async function open(source: string | File, name: string, companions: GltfOptions
   loading?.abort();
   loading = new AbortController();
   const { signal } = loading;
-  setBusy(true);
   clearMessages();
   try {
     const start = performance.now();
@@ -110,60 +88,43 @@ async function open(source: string | File, name: string, companions: GltfOptions
     if (!gltf.bounds) showError('It has nothing to draw.', name);
     describe(model, milliseconds);
     controls.reset(gltf);
-    frame();
+    frameModel(model);
   } catch (error) {
     if (signal.aborted) return;
     showError(error, name);
-    setBusy(false);
   }
-  loading = undefined;
   showProgress(null);
-  redraw();
 }
 
-async function useBackend(wanted: string | null): Promise<void> {
-  setBusy(true);
-  backend.disabled = true;
-  surface?.dispose();
-  surface = shown = undefined;
-  surface = await openSurface(stage, wanted);
-  backend.value = surface.backend;
-  backend.disabled = false;
-  if (!model && !loading) setBusy(false);
-  redraw();
+function openFiles(files: GivenFile[]): Promise<void> {
+  const main = files.find(({ path }) => /\.(gltf|glb|vrm)$/i.test(path)) ?? files[0];
+  if (!main) throw new Error('The folder is empty.');
+  return open(main.file, main.file.name, { resolve: resolveAmong(files, main) });
 }
 
-async function toggleOverrides(current: Model): Promise<void> {
-  setBusy(true);
+async function loadWithoutOverrides(current: Model): Promise<void> {
   try {
-    current.without ??= new Preview(
-      await current.loadAgain({ ignoreSparse: true, images: false }),
-      current.materials,
-      current.centre,
-    );
+    current.without ??= new Preview(await current.loadAgain({ ignoreSparse: true }), current.materials, current.centre);
   } catch (error) {
     sparse.checked = true;
     showError(error, current.name);
   }
-  redraw();
 }
 
-async function download({ gltf, name }: Model): Promise<void> {
-  const kind = save.value;
-  save.value = '';
-  offerDownload([await gltf.toGlb({ sparse: kind === 'sparse' })], `${name.replace(/\.\w+$/, '')}.${kind}.glb`);
+/** The model as it is shown: with its overrides, or without. */
+async function download(current: Model): Promise<void> {
+  const kind = byId('save-type', HTMLSelectElement).value;
+  if (!sparse.checked) await loadWithoutOverrides(current);
+  const { gltf } = (!sparse.checked && current.without) || current;
+  offerDownload([await gltf.toGlb({ sparse: kind === 'sparse' })], `${current.name.replace(/\.\w+$/, '')}.${kind}.glb`);
 }
 
-foldPanelOnPhones();
-backend.addEventListener('change', () => useBackend(backend.value).catch(showError));
-sparse.addEventListener('change', () => model && toggleOverrides(model));
-save.addEventListener('change', () => model && download(model).catch(showError));
-stage.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => /^f$/i.test(key) && !ctrlKey && !metaKey && frame());
-onFiles(byId('open', HTMLElement), (files) => {
-  const main = files.find(({ name }) => /\.(gltf|glb|vrm)$/i.test(name)) ?? files[0];
-  open(main, main.name, { resolve: resolveAmong(files) });
-});
+viewer.addEventListener('draw', ({ detail }) => draw(detail));
+sparse.addEventListener('change', () => change(() => model && loadWithoutOverrides(model)));
+save.addEventListener('click', () => change(() => model && download(model)));
+onFiles((files) => change(async () => openFiles(await files)));
 
 const url = query.get('url') ?? SAMPLE;
-open(url, fileNameOf(url));
-useBackend(query.get('backend')).catch(showError);
+// Its failure is told as an event.
+viewer.show([]).catch(() => {});
+void change(() => open(url, fileNameOf(url)));

@@ -1,15 +1,15 @@
-// The animation's controls and the morph sliders. A slider that has been moved outranks the animation.
+// The animation's controls and the morph sliders. A slider that has been moved outranks the animation until it is let go.
 import type { Gltf, GltfPose } from 'splatpack';
-import { byId } from '../shared/dom.js';
-
-/** A crowd of characters can have thousands of targets. */
-const MOST_SLIDERS = 128;
+import { byId, make } from '../shared/dom.js';
 
 const picker = byId('animation', HTMLSelectElement);
 const play = byId('play', HTMLButtonElement);
 const scrubber = byId('time', HTMLInputElement);
+const find = byId('find', HTMLInputElement);
+const release = byId('release', HTMLButtonElement);
 
 interface Slider {
+  row: HTMLElement;
   input: HTMLInputElement;
   mesh: number;
   target: number;
@@ -26,7 +26,15 @@ export class PoseControls {
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
-    play.addEventListener('click', () => this.#setPlaying(!this.#playing));
+    play.addEventListener('click', () => {
+      if (!this.#playing) this.#release();
+      this.#setPlaying(!this.#playing);
+    });
+    release.addEventListener('click', () => this.#release());
+    find.addEventListener('input', () => {
+      const wanted = find.value.trim().toLowerCase();
+      for (const { row } of this.#sliders) row.hidden = !row.textContent.toLowerCase().includes(wanted);
+    });
     scrubber.addEventListener('input', () => this.#setPlaying(false));
     picker.addEventListener('change', () => this.#restart(true));
   }
@@ -43,8 +51,26 @@ export class PoseControls {
     this.#onChange();
   }
 
-  #restart(playing: boolean): void {
+  #release(): void {
     for (const slider of this.#sliders) slider.moved = false;
+    release.disabled = true;
+    this.#onChange();
+  }
+
+  #makeSlider(name: string, place: Pick<Slider, 'mesh' | 'target' | 'node'>): Slider {
+    const input = make('input', { type: 'range', min: '0', max: '1', step: 'any' });
+    const row = make('label', {}, make('span', {}, name || `Target ${place.target}`), input);
+    const slider = { ...place, row, input, moved: false };
+    input.addEventListener('input', () => {
+      slider.moved = true;
+      release.disabled = false;
+      this.#onChange();
+    });
+    return slider;
+  }
+
+  #restart(playing: boolean): void {
+    this.#release();
     scrubber.value = '0';
     this.#setPlaying(playing);
   }
@@ -60,23 +86,10 @@ export class PoseControls {
       const node = shownBy.get(mesh);
       return node === undefined ? [] : targetNames.map((name, target) => ({ name, mesh, target, node }));
     });
-    this.#sliders = [];
-    const rows = targets.slice(0, MOST_SLIDERS).map(({ name, ...place }) => {
-      const input = Object.assign(document.createElement('input'), { type: 'range', min: 0, max: 1, step: 'any' });
-      const slider = { ...place, input, moved: false };
-      this.#sliders.push(slider);
-      input.addEventListener('input', () => {
-        slider.moved = true;
-        this.#onChange();
-      });
-      const row = Object.assign(document.createElement('label'), { className: 'row' });
-      row.append(
-        Object.assign(document.createElement('span'), { textContent: name || `Target ${place.target}` }),
-        input,
-      );
-      return row;
-    });
-    byId('morphs', HTMLElement).replaceChildren(...rows);
+    this.#sliders = targets.map(({ name, ...place }) => this.#makeSlider(name, place));
+    byId('morphs', HTMLElement).replaceChildren(...this.#sliders.map(({ row }) => row));
+    byId('morph-controls', HTMLElement).hidden = targets.length === 0;
+    find.value = '';
     this.#restart(!matchMedia('(prefers-reduced-motion: reduce)').matches);
   }
 
@@ -90,7 +103,8 @@ export class PoseControls {
     }
     const pose = animation?.sample(scrubber.valueAsNumber * animation.duration) ?? gltf.nodes;
     for (const { input, node, target, moved } of this.#sliders) {
-      if (!moved) input.value = String(pose[node].weights[target]);
+      const weight = pose[node].weights[target];
+      if (!moved && input.valueAsNumber !== weight) input.valueAsNumber = weight;
     }
     const moved = this.#sliders.filter((slider) => slider.moved);
     return pose.map(({ worldMatrix, weights: own }, node) => {

@@ -150,7 +150,7 @@ export class Preview {
   }
 
   /** Uniforms are the camera's matrix, the colour, two rows for texture coordinates, the eye, and three settings. */
-  update(viewProjection: Float32Array, eye: Vec3): void {
+  update(viewProjection: Float32Array, eye: Readonly<Vec3>): void {
     for (const { first, parts } of this.#placements) {
       for (const { primitive, draw } of parts) {
         const { color, uvTransform, cutoff, lit } = draw.part.material;

@@ -5,6 +5,16 @@ export function byId<T extends HTMLElement>(id: string, type: new () => T): T {
   return element;
 }
 
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
 export function formatBytes(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(0)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
@@ -14,11 +24,7 @@ export const formatBytesEach = (bytes: number, count: number): string =>
 
 /** Fills a `<dl class="stats">`. */
 export function showStats(list: HTMLElement, stats: Record<string, string>): void {
-  const cell = (tag: string, textContent: string): Node => Object.assign(document.createElement(tag), { textContent });
-  list.replaceChildren(...Object.entries(stats).flatMap(([name, value]) => [cell('dt', name), cell('dd', value)]));
-}
-
-/** On a phone the panel would cover the picture, so it starts folded. */
-export function foldPanelOnPhones(): void {
-  if (matchMedia('(max-width: 700px)').matches) document.querySelector('.panel')?.removeAttribute('open');
+  list.replaceChildren(
+    ...Object.entries(stats).flatMap(([name, value]) => [make('dt', {}, name), make('dd', {}, value)]),
+  );
 }

@@ -1,13 +1,49 @@
-/** Calls `open` with the files that are dropped on the page, or picked after a click on `button`. */
-export function onFiles(button: HTMLElement, open: (files: File[]) => void): void {
-  const picker = Object.assign(document.createElement('input'), { type: 'file', multiple: true, hidden: true });
-  button.after(picker);
-  button.addEventListener('click', () => picker.click());
-  picker.addEventListener('change', () => {
-    if (picker.files?.length) open([...picker.files]);
-    picker.value = '';
-  });
+// Files that a visitor gives the page, and files that the page gives back.
+import { byId, make } from './dom.js';
+import { showError } from './status.js';
 
+/** A file, and its path within what was picked or dropped. */
+export interface GivenFile {
+  path: string;
+  file: File;
+}
+
+async function filesIn(entry: FileSystemEntry): Promise<GivenFile[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    return [{ path: entry.fullPath.slice(1), file }];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const next = () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+  const entries: FileSystemEntry[] = [];
+  // A folder is listed a hundred entries at a time.
+  for (let some = await next(); some.length > 0; some = await next()) entries.push(...some);
+  return (await Promise.all(entries.filter(({ name }) => !name.startsWith('.')).map(filesIn))).flat();
+}
+
+/** The items are gone once the event is over, so they are all taken before anything is awaited. */
+async function filesOfDrop({ items }: DataTransfer): Promise<GivenFile[]> {
+  const lists = [...items].map((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return filesIn(entry);
+    return file ? [{ path: file.name, file }] : [];
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** Calls `open` with the files or folders that are dropped on the page, or picked after a click on one of its two buttons. */
+export function onFiles(open: (files: Promise<GivenFile[]>) => void): void {
+  for (const id of ['open', 'open-folder']) {
+    const picker = make('input', { id: `${id}-picker`, type: 'file', multiple: true, hidden: true });
+    picker.webkitdirectory = id === 'open-folder';
+    document.body.append(picker);
+    byId(id, HTMLElement).addEventListener('click', () => picker.click());
+    picker.addEventListener('change', () => {
+      const files = [...(picker.files ?? [])].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+      picker.value = '';
+      if (files.length > 0) open(Promise.resolve(files));
+    });
+  }
   addEventListener('dragover', (event) => {
     event.preventDefault();
     document.body.classList.add('dropping');
@@ -16,29 +52,61 @@ export function onFiles(button: HTMLElement, open: (files: File[]) => void): voi
   addEventListener('drop', (event) => {
     event.preventDefault();
     document.body.classList.remove('dropping');
-    if (event.dataTransfer?.files.length) open([...event.dataTransfer.files]);
+    if (event.dataTransfer?.files.length) open(filesOfDrop(event.dataTransfer));
   });
 }
 
-/** The last part of a URL or a relative URI, decoded. */
-export function fileNameOf(uri: string): string {
-  const name = uri.replace(/[?#].*/s, '').replace(/.*[/\\]/s, '');
+function decoded(uri: string): string {
   try {
-    return decodeURIComponent(name);
+    return decodeURIComponent(uri);
   } catch {
-    return name;
+    return uri;
   }
 }
 
-/** A `resolve` option that finds an asset's companions among the files that came with it. */
-export function resolveAmong(files: readonly File[]): (uri: string) => File | undefined {
-  return (uri) => files.find((file) => file.name === fileNameOf(uri));
+/** The last part of a URL or a relative URI, decoded. */
+export const fileNameOf = (uri: string): string => decoded(uri.replace(/[?#].*/s, '').replace(/.*[/\\]/s, ''));
+
+/** Ends in a slash, unless it is empty. */
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+
+/** Where a URI leads from the file at `from`. */
+function pathOf(uri: string, from: string): string {
+  const steps = folderOf(from).split('/').slice(0, -1);
+  for (const step of decoded(uri).split(/[/\\]/)) {
+    if (step === '..') steps.pop();
+    else if (step !== '.') steps.push(step);
+  }
+  return steps.join('/');
+}
+
+const alike = (a: string, b: string): boolean => a.normalize().toLowerCase() === b.normalize().toLowerCase();
+
+/**
+ * A `resolve` option that finds the companions of `main` among the files that came with it: by their paths, or else by
+ * their names. Picked files have no folders, so a name must leave no doubt.
+ */
+export function resolveAmong(files: readonly GivenFile[], main: GivenFile): (uri: string) => File | undefined {
+  const askedAs = new Map<string, string>();
+  return (uri) => {
+    const [path, name] = [pathOf(uri, main.path), fileNameOf(uri)];
+    const atPath = files.find((one) => one.path === path) ?? files.find((one) => alike(one.path, path));
+    if (atPath) return atPath.file;
+    const named = files.filter((one) => alike(one.path, folderOf(main.path) + name));
+    if (named.length === 1 && (askedAs.get(name) ?? path) === path) {
+      askedAs.set(name, path);
+      return named[0].file;
+    }
+    if (named.length > 0)
+      showError(`It names several files "${name}". Open its folder, so that each has its path.`, main.file.name);
+    return undefined;
+  };
 }
 
 /** Has the browser save `parts` as one file. */
 export function offerDownload(parts: BlobPart[], name: string): void {
   const href = URL.createObjectURL(new Blob(parts));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
+  make('a', { href, download: name }).click();
   // The download starts some time after the click.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

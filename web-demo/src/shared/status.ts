@@ -1,33 +1,66 @@
 // The progress bar and the messages. Whatever a file says is only ever shown as text.
 import type { Problem, Progress } from 'splatpack';
+import { explain } from 'splatpack/viewer';
+import { make } from './dom.js';
 
-const MOST_MESSAGES = 4;
+/** What a message is about. It goes when that is over, or is done again. */
+export type Topic = 'opening' | 'saving' | 'network';
 
-const bar = Object.assign(document.createElement('progress'), { id: 'progress', hidden: true, ariaLabel: 'Loading' });
-const messages = Object.assign(document.createElement('div'), { id: 'messages', role: 'alert' });
-document.body.append(bar, messages);
+/** In the order in which they are listed. */
+const KINDS = ['error', 'missing', 'warning'] as const;
 
-function show(className: string, textContent: string): void {
-  messages.append(Object.assign(document.createElement('p'), { className, textContent }));
-  if (messages.childElementCount > MOST_MESSAGES) (messages.querySelector('.warning') ?? messages.firstChild)?.remove();
+interface Message {
+  kind: (typeof KINDS)[number];
+  topic: Topic;
+  text: string;
+}
+
+let messages: Message[] = [];
+
+const bar = make('progress', { id: 'progress', hidden: true, ariaLabel: 'Working' });
+const [first, count, others] = [make('div'), make('summary'), make('div')];
+const folded = make('details', {}, count, others);
+const dismiss = make('button', { type: 'button', ariaLabel: 'Dismiss', onclick: () => clearMessages() });
+const box = make('div', { id: 'messages', role: 'alert', hidden: true }, first, folded, dismiss);
+document.body.append(bar, box);
+
+/** The gravest stands alone, and the others fold into a count. */
+function list(): void {
+  const lines = KINDS.flatMap((kind) => messages.filter((message) => message.kind === kind)).map(({ kind, text }) =>
+    make('p', { className: kind, textContent: text }),
+  );
+  box.hidden = lines.length === 0;
+  folded.hidden = lines.length < 2;
+  folded.open &&= !folded.hidden;
+  count.textContent = folded.hidden ? '' : `${lines.length - 1} more`;
+  first.replaceChildren(...lines.slice(0, 1));
+  others.replaceChildren(...lines.slice(1));
+}
+
+function show(message: Message): void {
+  if (!messages.some(({ text }) => text === message.text)) messages.push(message);
+  list();
 }
 
 /** Shows the bar; `null` hides it. */
-export function showProgress(progress: Progress | null): void {
+export function showProgress(progress: (Progress & { encoded?: number }) | null): void {
   bar.hidden = !progress;
-  if (progress?.total) bar.value = progress.loaded / progress.total;
+  if (progress?.total) bar.value = progress.encoded ?? progress.loaded / progress.total;
   else bar.removeAttribute('value');
 }
 
 /** `subject` is the name of the file that it concerns. */
-export function showError(error: unknown, subject?: string): void {
-  show('error', (subject ? `${subject}: ` : '') + (error instanceof Error ? error.message : String(error)));
+export function showError(error: unknown, subject?: string, topic: Topic = 'opening'): void {
+  show({ kind: 'error', topic, text: (subject ? `${subject}: ` : '') + explain(error) });
 }
 
-export function showWarning(warning: Problem): void {
-  show('warning', warning.message);
+export function showWarning(warning: Problem, topic: Topic = 'opening'): void {
+  const isMissing = ['companion-unavailable', 'read-failed', 'uri-forbidden'].includes(warning.code);
+  show({ kind: isMissing ? 'missing' : 'warning', topic, text: explain(warning) });
 }
 
-export function clearMessages(): void {
-  messages.replaceChildren();
+/** Those of one topic, or all. */
+export function clearMessages(topic?: Topic): void {
+  messages = messages.filter((message) => topic && message.topic !== topic);
+  list();
 }

@@ -1,6 +1,6 @@
 // What the viewer can be asked to open.
 import type { LoadOptions, ReadOptions } from 'splatpack';
-import { fileNameOf, resolveAmong } from '../shared/files.js';
+import { fileNameOf, folderOf, type GivenFile, resolveAmong } from '../shared/files.js';
 import { showError } from '../shared/status.js';
 
 const READING_KEYS = ['type', 'sourceAxes', 'gltfScale', 'plyValues', 'environment', 'strict', 'limits'] as const;
@@ -18,14 +18,30 @@ export interface Asset {
   isMesh?: boolean;
 }
 
+const ASSET = /(\.(ply|spz|k?splat|s?sog|glb|gltf|vrm|gz|zip)|(^|\/)(lod-)?meta\.json)$/i;
 const COMPANION = /\.(bin|webp|png|jpe?g|ktx2)$/i;
+const INDEX = /(^|\/)lod-meta\.json$/i;
 
-export function assetsOfFiles(files: File[]): Asset[] {
-  const main = files.filter(({ name }) => !COMPANION.test(name));
-  return (main.length > 0 ? main : files).map((file) => ({
-    name: file.name,
-    source: file,
-    resolve: resolveAmong(files),
+/** Those that are assets in their own right. The SOGs under a streamed scene's index are its parts. */
+function mainFilesOf(files: GivenFile[]): GivenFile[] {
+  const streamed = files.filter(({ path }) => INDEX.test(path)).map(({ path }) => folderOf(path));
+  const isPart = (path: string): boolean =>
+    /(\.sog|(^|\/)meta\.json)$/i.test(path) && streamed.some((folder) => path.startsWith(folder));
+  // A folder may hold anything. A file that was given by itself is tried, whatever its name.
+  const isMain = (path: string): boolean => (folderOf(path) ? ASSET.test(path) : !COMPANION.test(path));
+  return files.filter(({ path }) => isMain(path) && !isPart(path));
+}
+
+/** A scene that is a folder goes by the folder's name. */
+const nameOf = (path: string): string => fileNameOf(path.replace(/\/(lod-)?meta\.json([?#].*)?$/i, '')) || path;
+
+export function assetsOfFiles(files: GivenFile[]): Asset[] {
+  const main = mainFilesOf(files);
+  if (main.length === 0 && files.length !== 1) throw new Error('There is no splat file and no glTF among these files.');
+  return (main.length > 0 ? main : files).map((given) => ({
+    name: folderOf(given.path) ? nameOf(given.path) : given.path,
+    source: given.file,
+    resolve: resolveAmong(files, given),
   }));
 }
 
@@ -45,7 +61,7 @@ export function assetsOfAddress(query: URLSearchParams): Asset[] {
   const urls = query.getAll('url');
   const reading = readingOfAddress(query);
   if (urls.length > 0 || import.meta.env.MODE === 'viewer')
-    return urls.map((url) => ({ name: fileNameOf(url), source: url, reading }));
+    return urls.map((url) => ({ name: nameOf(url), source: url, reading }));
   return [
     { name: 'Blossom island', source: './generated/island.compressed.ply' },
     {

@@ -1,4 +1,4 @@
-import type { Surface } from '../shared/surface.js';
+import type { Surface } from 'splatpack/viewer';
 
 /** Resolves when the GPU has done all that it has been given. */
 async function gpuFinished(surface: Surface): Promise<void> {
@@ -15,18 +15,25 @@ async function gpuFinished(surface: Surface): Promise<void> {
 export class FrameTimer {
   /** `null` before the first frame. */
   milliseconds: number | null = null;
+  readonly #onNews: () => void;
   #waiting = false;
 
-  /** Draws, and calls `onTimed` later unless an earlier frame is still being timed. */
-  measure(surface: Surface, draw: () => void, onTimed: () => void): void {
+  /** `onNews` is called after each frame, and again when it has been timed. */
+  constructor(onNews: () => void) {
+    this.#onNews = onNews;
+  }
+
+  /** Call it as a frame begins. One that begins while another is being timed is not timed. */
+  async measure(surface: Surface): Promise<void> {
     const start = performance.now();
-    draw();
+    // By then the rest of the frame has been sent.
+    await Promise.resolve();
+    this.#onNews();
     if (this.#waiting) return;
     this.#waiting = true;
-    void gpuFinished(surface).then(() => {
-      this.#waiting = false;
-      this.milliseconds = performance.now() - start;
-      onTimed();
-    });
+    await gpuFinished(surface);
+    this.#waiting = false;
+    this.milliseconds = performance.now() - start;
+    this.#onNews();
   }
 }

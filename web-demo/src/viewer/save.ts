@@ -1,18 +1,76 @@
-import { convertSplats, type SplatFileType } from 'splatpack';
+// Saving reads an asset's own file again, so it has the file's precision, not the screen's.
+import { type ConvertSplatsOptions, convertSplats, type Problem, type SplatFileType } from 'splatpack';
+import type { Pose } from 'splatpack/viewer';
 import { offerDownload } from '../shared/files.js';
-import { showProgress, showWarning } from '../shared/status.js';
+import type { Box } from '../shared/math.js';
+import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
 import type { Asset } from './assets.js';
 
-/** Converts an asset from its own file, at full precision, and offers the result as a download. */
-export async function saveAs({ name, source, resolve, reading = {} }: Asset, type: SplatFileType): Promise<void> {
-  const { type: sourceType, ...options } = reading;
-  const listeners = { onProgress: showProgress, onWarning: showWarning };
-  try {
-    const stream = convertSplats(source, { ...options, ...listeners, sourceType, type, resolve });
-    const chunks: Uint8Array<ArrayBuffer>[] = [];
-    await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk as Uint8Array<ArrayBuffer>) }));
-    offerDownload(chunks, `${name.replace(/(\.compressed)?\.\w+$/i, '')}.${type.replace('-', '.')}`);
-  } finally {
-    showProgress(null);
+/** What the panel says of the scene. */
+export interface Choices {
+  type: SplatFileType | 'site';
+  isFlipped: boolean;
+  shDegree: number;
+  crop: Box | null;
+  /** The share of the splats to keep. */
+  ratio: number;
+  /** Where a site starts. */
+  camera: Pose | undefined;
+}
+
+type Options = Omit<ConvertSplatsOptions, 'type' | 'environment'>;
+
+const HALF_TURN_ABOUT_X = [1, 0, 0, 0] as const;
+
+const warn = (warning: Problem): void => showWarning(warning, 'saving');
+
+function optionsFor({ resolve, reading = {} }: Asset, { isFlipped, shDegree, crop, ratio }: Choices): Options {
+  const { type: sourceType, ...others } = reading;
+  return {
+    ...others,
+    sourceType,
+    resolve,
+    upright: true,
+    crop: crop ?? undefined,
+    rotate: isFlipped ? HALF_TURN_ABOUT_X : undefined,
+    // The screen's highest is 3. A file with more keeps it.
+    maxShDegree: shDegree < 3 ? shDegree : undefined,
+    simplify: ratio < 1 ? { ratio } : undefined,
+    worker: true,
+    onProgress: showProgress,
+    onWarning: warn,
+  };
+}
+
+async function siteArchive(asset: Asset, title: string, choices: Choices): Promise<BlobPart> {
+  const [{ publishSplats }, { zipSync }] = await Promise.all([import('splatpack/publish'), import('fflate')]);
+  const files: Record<string, Uint8Array> = {};
+  const options = { ...optionsFor(asset, choices), title, camera: choices.camera };
+  for await (const { path, bytes } of publishSplats(asset.source, options)) files[path] = bytes;
+  // Nearly all of it is compressed already.
+  return zipSync(files, { level: 0 }) as Uint8Array<ArrayBuffer>;
+}
+
+async function saveOne(asset: Asset, choices: Choices): Promise<void> {
+  const { type } = choices;
+  const stem = asset.name.replace(/(\.compressed)?\.\w+$/i, '');
+  if (type === 'site') return offerDownload([await siteArchive(asset, stem, choices)], `${stem}-site.zip`);
+  const chunks: BlobPart[] = [];
+  const stream = convertSplats(asset.source, { ...optionsFor(asset, choices), type });
+  await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
+  offerDownload(chunks, `${stem}.${type.replace('-', '.')}`);
+}
+
+/** Offers each splat file as a download, as the panel has edited it. */
+export async function saveAll(splats: Asset[], models: Asset[], choices: Choices): Promise<void> {
+  clearMessages('saving');
+  for (const { name } of models) {
+    warn({
+      code: 'data-dropped',
+      path: '',
+      message: `"${name}" is a mesh, and was not saved: these files hold only splats.`,
+    });
   }
+  for (const asset of splats) await saveOne(asset, choices).catch((error) => showError(error, asset.name, 'saving'));
+  showProgress(null);
 }

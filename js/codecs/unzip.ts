@@ -1,0 +1,1 @@
+export { unzipSync as unzip } from 'fflate';

@@ -1,0 +1,48 @@
+// An attribute that does not parse counts as absent, as HTML's own do.
+import type { Vec3 } from '../splat/types.js';
+
+/** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
+export function parsePoint(text: string | null | undefined): Vec3 | undefined {
+  const words = text?.trim().split(/[\s,]+/) ?? [];
+  const numbers = words.map((word) => Number(word.replace(/m$/, '') || Number.NaN));
+  return numbers.length === 3 && numbers.every(Number.isFinite) ? (numbers as Vec3) : undefined;
+}
+
+/** A number above zero and under `end`, which may be followed by "deg". */
+export function parsePositive(text: string | null, end = Number.POSITIVE_INFINITY): number | undefined {
+  const value = Number(text?.replace(/deg\s*$/, ''));
+  return value > 0 && value < end ? value : undefined;
+}
+
+/** The first of `words` is the default. */
+export function parseKeyword<Word extends string>(text: string | null, words: readonly Word[]): Word {
+  return words.find((word) => word === text?.trim().toLowerCase()) ?? words[0];
+}
+
+/** Gives a class a property for each attribute. Those of `switches` are booleans, and the others text. */
+export function reflect(prototype: HTMLElement, texts: readonly string[], switches: readonly string[]): void {
+  for (const name of [...texts, ...switches]) {
+    const isSwitch = switches.includes(name);
+    Object.defineProperty(prototype, propertyOf(name), {
+      get(this: HTMLElement) {
+        return isSwitch ? this.hasAttribute(name) : (this.getAttribute(name) ?? '');
+      },
+      set(this: HTMLElement, value: unknown) {
+        if (isSwitch) this.toggleAttribute(name, Boolean(value));
+        else if (value === null || value === undefined) this.removeAttribute(name);
+        else this.setAttribute(name, String(value));
+      },
+    });
+  }
+}
+
+const propertyOf = (name: string): string => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+
+/** What a script assigned before the element was defined hides the class's own property. */
+export function upgradeProperties(element: HTMLElement, names: readonly string[]): void {
+  for (const property of names.map(propertyOf).filter((name) => Object.hasOwn(element, name))) {
+    const value = Reflect.get(element, property);
+    Reflect.deleteProperty(element, property);
+    Reflect.set(element, property, value);
+  }
+}

@@ -1,0 +1,49 @@
+// The library's messages are for programmers. Here they come to say what a visitor can do.
+import type { ProblemCode } from '../runtime/codes.js';
+import { describe } from '../runtime/errors.js';
+
+const FILE_TYPES = 'Open a PLY, SPZ, SOG, .splat, .ksplat or glTF file.';
+const TOO_LARGE = 'The scene is too large for this device. Try a smaller one, or close other tabs.';
+const PART_MISSING = 'Part of the viewer could not be loaded. Check the connection, and reload the page.';
+
+/** A browser does not say which of the two it was. */
+const UNREACHABLE =
+  'its server is out of reach, or does not let other sites read it. Download the file, and open that.';
+
+/** These take the place of the message. */
+const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
+  'device-limit': TOO_LARGE,
+  'out-of-memory': TOO_LARGE,
+  'device-lost': 'The graphics device keeps failing. Reload the page, or try another browser.',
+  'module-unavailable': PART_MISSING,
+  'worker-failed': PART_MISSING,
+};
+
+/** These follow it. */
+const CURES: Partial<Record<ProblemCode, string>> = {
+  'not-an-asset': FILE_TYPES,
+  'unknown-type': FILE_TYPES,
+  'companion-unavailable': 'Open them together, or open their folder.',
+  truncated: 'Copy or download it again.',
+};
+
+/** A call, an object of options, or the name of a limit. */
+const CODE = /\w\((uri)?\)|\{ \w+:|\blimits\.\w|\bPass \w/;
+
+/** Full stops in quotes belong to the file's own text. */
+const sentencesOf = (text: string): string[] => text.match(/("[^"]*"|.)+?(\.(\s+|$)|$)/gs) ?? [];
+
+/**
+ * An error or a warning of splatpack as text for a visitor: what happened, and what to do.
+ *
+ * @example
+ * loadGltf(file).catch((error) => { status.textContent = explain(error); });
+ */
+export function explain(problem: unknown): string {
+  const { code, message = describe(problem) } = Object(problem) as { code?: ProblemCode; message?: string };
+  if (typeof code !== 'string') return message;
+  const plain = sentencesOf(message).filter((sentence) => !CODE.test(sentence.replace(/"[^"]*"/g, '')));
+  const what = plain.join('').replace(/(Failed to fetch|Load failed|NetworkError.*)$/, UNREACHABLE);
+  const cure = /status 40[134]/.test(what) ? 'Check the address.' : CURES[code];
+  return REPLACEMENTS[code] ?? `${what.trim() || message} ${cure ?? ''}`.trim();
+}

@@ -1,0 +1,55 @@
+import { createSplatRenderer } from '../render/webgpu/renderer.js';
+import { AssetError } from '../runtime/errors.js';
+import type { Painter, PainterOptions } from './painter.js';
+
+async function paintWith(device: GPUDevice, { canvas, hasDepth, settings, broken }: PainterOptions): Promise<Painter> {
+  device.onuncapturederror = ({ error }) => broken(new AssetError('device-lost', '', error.message));
+  const context = canvas.getContext('webgpu') as GPUCanvasContext;
+  const colorFormat = navigator.gpu.getPreferredCanvasFormat();
+  const depthFormat = hasDepth ? 'depth24plus' : undefined;
+  context.configure({ device, format: colorFormat, alphaMode: 'premultiplied' });
+  const renderer = await createSplatRenderer(device, { ...settings, colorFormat, depthFormat });
+
+  let depth: GPUTexture | undefined;
+  function depthAttachment(width: number, height: number): GPURenderPassDepthStencilAttachment | undefined {
+    if (!depthFormat) return undefined;
+    if (depth?.width !== width || depth.height !== height) {
+      depth?.destroy();
+      const usage = GPUTextureUsage.RENDER_ATTACHMENT;
+      depth = device.createTexture({ size: [width, height], format: depthFormat, usage });
+    }
+    return { view: depth.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'discard' };
+  }
+
+  return {
+    surface: { backend: 'webgpu', canvas, device, colorFormat, depthFormat },
+    renderer,
+    paint(camera, drawOpaque) {
+      const encoder = device.createCommandEncoder();
+      renderer.prepare(camera, encoder);
+      const pass = encoder.beginRenderPass({
+        colorAttachments: [{ view: context.getCurrentTexture().createView(), loadOp: 'clear', storeOp: 'store' }],
+        depthStencilAttachment: depthAttachment(camera.width, camera.height),
+      });
+      drawOpaque(pass);
+      renderer.draw(pass);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+    },
+    dispose() {
+      renderer.dispose();
+      device.destroy();
+    },
+  };
+}
+
+export async function openPainter(adapter: GPUAdapter, options: PainterOptions): Promise<Painter> {
+  // The default limits stop at eight million splats.
+  const { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D } = adapter.limits;
+  const requiredLimits = { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D };
+  const device = await adapter.requestDevice({ requiredLimits });
+  return paintWith(device, options).catch((error) => {
+    device.destroy();
+    throw error;
+  });
+}

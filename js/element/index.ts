@@ -1,0 +1,20 @@
+// Importing this defines <splat-viewer>. Where there is no DOM, it does nothing.
+import './jsx.js';
+import { SplatViewer } from './splat-viewer.js';
+
+export { explain } from './explain.js';
+export type {
+  Backend,
+  GlSurface,
+  GpuSurface,
+  Pose,
+  SplatViewerAttributes,
+  Surface,
+  ViewerEvents,
+  ViewerFailure,
+  ViewerSource,
+} from './types.js';
+export { SplatViewer };
+
+// A page may hold two copies, such as those of two published sites.
+if (!globalThis.customElements?.get('splat-viewer')) globalThis.customElements?.define('splat-viewer', SplatViewer);

@@ -1,0 +1,135 @@
+import { add, type Box, distance, dot, type Point, subtract, vec3, ZERO } from '../math/matrix.js';
+import type { Camera } from '../render/types.js';
+import type { Pose } from './types.js';
+
+export const USUAL_FOV = 45;
+/** Radians above the horizon, for a scene that comes with no camera. */
+const FRONT_PITCH = 0.25;
+const STEEPEST = Math.PI / 2 - 0.01;
+/** The part of the picture's width or height that a framed box fills. */
+const FILL = 0.94;
+/** The near plane, as a part of the distance to the target or of the scene's radius. There is no far one. */
+const NEAR = 0.01;
+const TURNS_TO_FIT = 16;
+
+const times = (point: Point, factor: number): Point => vec3((i) => point[i] * factor);
+const middleOf = ({ min, max }: Box): Point => times(add(min, max), 0.5);
+
+/** Right, up and back. Yaw 0 looks down -Z; a positive pitch looks down on the scene. */
+function axesOf(yaw: number, pitch: number): [right: Point, up: Point, back: Point] {
+  const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
+  return [
+    [cosYaw, 0, -sinYaw],
+    [-sinYaw * sinPitch, cosPitch, -cosYaw * sinPitch],
+    [sinYaw * cosPitch, sinPitch, cosYaw * cosPitch],
+  ];
+}
+
+/** A camera with Y up, and the moves that it can make. */
+export class Rig {
+  /** In degrees across the picture's shorter side, so that a phone shows the same subject whichever way it is held. */
+  fov = USUAL_FOV;
+  /** Of the scene. Speeds and the limits of zooming follow it. */
+  radius = 1;
+  #target: Point = ZERO;
+  #distance = 4;
+  #yaw = 0;
+  #pitch = FRONT_PITCH;
+
+  get #axes(): ReturnType<typeof axesOf> {
+    return axesOf(this.#yaw, this.#pitch);
+  }
+
+  get pose(): Pose {
+    return { position: add(this.#target, times(this.#axes[2], this.#distance)), target: [...this.#target] };
+  }
+
+  set pose({ position, target }: Pose) {
+    const [x, y, z] = subtract(position, target);
+    this.#target = [...target];
+    this.#distance = distance(position, target) || this.radius;
+    this.#yaw = Math.atan2(x, z);
+    this.#pitch = Math.atan2(y, Math.hypot(x, z));
+  }
+
+  /** How far the picture reaches across and up, at a distance of 1. */
+  #slopes(aspect: number): [number, number] {
+    const shorter = Math.tan((this.fov * Math.PI) / 360);
+    return [shorter * Math.max(1, aspect), shorter * Math.max(1, 1 / aspect)];
+  }
+
+  /** Takes what the attributes give of a pose, and the rest from the box. Gives whether `fit` is still to come. */
+  start(box: Box | null, position: Point | undefined, target: Point | undefined): boolean {
+    if (box) this.radius = distance(box.min, box.max) / 2 || 1;
+    this.#target = target ?? (box ? middleOf(box) : ZERO);
+    [this.#yaw, this.#pitch] = [0, FRONT_PITCH];
+    if (position) this.pose = { position, target: this.#target };
+    return !position;
+  }
+
+  /** Backs off until all of a box is in view: from here or, for a camera that will circle it, from any side. */
+  fit({ min, max }: Box, aspect: number, fromAnySide: boolean): void {
+    const corners = Array.from({ length: 8 }, (_, corner) => vec3((i) => (corner & (1 << i) ? max : min)[i]));
+    const [across, high] = this.#slopes(aspect).map((slope) => FILL * slope);
+    const distances = Array.from({ length: fromAnySide ? TURNS_TO_FIT : 1 }, (_, turn) => {
+      const axes = axesOf(this.#yaw + (2 * Math.PI * turn) / TURNS_TO_FIT, this.#pitch);
+      return corners.map((corner) => {
+        const [x, y, z] = axes.map((axis) => dot(axis, subtract(corner, this.#target)));
+        return z + Math.max(Math.abs(x) / across, Math.abs(y) / high);
+      });
+    });
+    this.#distance = Math.max(...distances.flat()) || this.radius;
+  }
+
+  /** Goes round the target. */
+  orbit(yaw: number, pitch: number): void {
+    this.#yaw += yaw;
+    this.#pitch = Math.max(-STEEPEST, Math.min(STEEPEST, this.#pitch + pitch));
+  }
+
+  /** Turns on the spot. */
+  look(yaw: number, pitch: number): void {
+    const { position } = this.pose;
+    this.orbit(yaw, pitch);
+    this.#target = subtract(position, times(this.#axes[2], this.#distance));
+  }
+
+  /** Slides, so that the target moves by these shares of the picture's shorter side. */
+  pan(right: number, up: number): void {
+    const side = 2 * this.#distance * this.#slopes(1)[0];
+    const [toRight, toUp] = this.#axes;
+    this.#target = add(this.#target, add(times(toRight, right * side), times(toUp, up * side)));
+  }
+
+  /** In radii of the scene. `rise` is along Y. */
+  fly(right: number, rise: number, forward: number): void {
+    const [toRight, , toBack] = this.#axes;
+    const way = add(subtract(times(toRight, right), times(toBack, forward)), [0, rise, 0]);
+    this.#target = add(this.#target, times(way, this.radius));
+  }
+
+  zoom(factor: number): void {
+    const [least, most] = [Math.min(this.#distance, this.radius / 1000), Math.max(this.#distance, this.radius * 100)];
+    this.#distance = Math.max(least, Math.min(most, this.#distance * factor));
+  }
+
+  /** `lowestDepth` is the back end's: -1 or 0. */
+  camera(width: number, height: number, lowestDepth: number): Camera {
+    const [axes, { position }] = [this.#axes, this.pose];
+    const view = [0, 1, 2].flatMap((i) => [...axes.map((axis) => axis[i]), 0]);
+    view.push(...axes.map((axis) => -dot(axis, position)), 1);
+    const [across, high] = this.#slopes(width / height);
+    const near = NEAR * Math.min(this.#distance, this.radius);
+    const projection = [1 / across, 0, 0, 0, 0, 1 / high, 0, 0, 0, 0, -1, -1, 0, 0, (lowestDepth - 1) * near, 0];
+    return { view, projection, width, height };
+  }
+
+  /** Where a point is in the picture, as shares of it from the top left. `null` if it is not in it. */
+  locate(point: Point, aspect: number): { x: number; y: number; distance: number } | null {
+    const offset = subtract(point, this.pose.position);
+    const [right, up, back] = this.#axes.map((axis) => dot(axis, offset));
+    const [across, high] = this.#slopes(aspect);
+    const [x, y] = [0.5 - right / back / across / 2, 0.5 + up / back / high / 2];
+    return back < 0 && Math.min(x, y) >= 0 && Math.max(x, y) <= 1 ? { x, y, distance: Math.hypot(...offset) } : null;
+  }
+}

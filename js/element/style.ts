@@ -1,0 +1,32 @@
+export const STYLE = /* css */ `
+:host { display: block; position: relative; aspect-ratio: 4 / 3; max-height: 100vh; overflow: hidden; contain: paint; }
+:host([hidden]), [hidden] { display: none !important; }
+:host(:fullscreen) { background: #111318; }
+#stage, #poster, canvas, img, ::slotted([slot=poster]) { position: absolute; inset: 0; width: 100%; height: 100%; }
+img, ::slotted([slot=poster]) { object-fit: contain; }
+#stage { outline: none; touch-action: pan-y; user-select: none; -webkit-user-select: none; }
+#stage[data-mode=none] { touch-action: auto; }
+#stage:not([data-mode=none]) { cursor: grab; }
+:host([whole-page]) #stage, :host(:fullscreen) #stage { touch-action: none; }
+#stage:focus-visible::after { content: ''; position: absolute; inset: 0; box-shadow: inset 0 0 0 2px #fff, inset 0 0 0 4px #16181f; }
+#poster { display: block; pointer-events: none; }
+#poster.gone { opacity: 0; visibility: hidden; }
+progress { position: absolute; inset: 0 0 auto; width: 100%; height: 4px; accent-color: var(--accent-color, #6fb4ff); }
+#message, button { color: #fff; background: #16181fcc; border-radius: 10px; }
+#message { position: absolute; top: 12px; left: 50%; transform: translateX(-50%); box-sizing: border-box; width: max-content;
+  max-width: min(32em, 100% - 24px); padding: 10px 14px; font: 14px / 1.4 system-ui, sans-serif; overflow-wrap: anywhere; }
+#message:empty { padding: 0; }
+#buttons { position: absolute; right: 8px; bottom: 8px; display: flex; gap: 6px; }
+button { width: 40px; height: 40px; padding: 9px; border: 0; cursor: pointer; }
+button[aria-pressed=true] { color: #16181f; background: #fffd; }
+button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #16181f; }
+svg { display: block; fill: none; stroke: currentColor; stroke-width: 2; stroke-linecap: round; stroke-linejoin: round; }
+#stick { display: none; position: absolute; left: 16px; bottom: 16px; width: 112px; height: 112px; place-content: center;
+  border-radius: 50%; background: #16181f66; touch-action: none; }
+#stick::after { content: ''; width: 44px; height: 44px; border-radius: 50%; background: #fffc; transform: translate(var(--tilt, 0)); }
+::slotted([slot=hotspot]) { position: absolute; transform: translate(-50%, -50%); white-space: nowrap; }
+::slotted([slot=hotspot]:not([data-visible])) { opacity: 0; visibility: hidden; }
+@media (pointer: coarse) { [data-mode=fly] ~ #stick { display: grid; } }
+@media (prefers-reduced-motion: no-preference) {
+  #poster, ::slotted([slot=hotspot]) { transition: opacity 0.4s, visibility 0.4s; }
+}`;

@@ -1,0 +1,87 @@
+import type { AddOptions, Camera } from '../render/types.js';
+import type { Problem } from '../runtime/errors.js';
+import type { Progress } from '../runtime/options.js';
+import type { Splats, Vec3 } from '../splat/types.js';
+
+export type Backend = 'webgpu' | 'webgl2';
+
+export interface GlSurface {
+  backend: 'webgl2';
+  canvas: HTMLCanvasElement;
+  gl: WebGL2RenderingContext;
+}
+
+export interface GpuSurface {
+  backend: 'webgpu';
+  canvas: HTMLCanvasElement;
+  device: GPUDevice;
+  colorFormat: GPUTextureFormat;
+  /** `undefined` without the attribute `depth-buffer`. */
+  depthFormat: GPUTextureFormat | undefined;
+}
+
+/** What a viewer draws on. */
+export type Surface = GlSurface | GpuSurface;
+
+/** Where a camera stands and what it looks at, in the upright scene. */
+export interface Pose {
+  position: Readonly<Vec3>;
+  target: Readonly<Vec3>;
+}
+
+/** A source that can be read again, as it is after a lost device, with the options of `renderer.add`. */
+export interface ViewerSource extends AddOptions {
+  source: string | URL | Blob | ArrayBufferLike | ArrayBufferView | Splats;
+}
+
+export interface ViewerFailure {
+  error: unknown;
+  /** What happened and what to do, in a visitor's words. */
+  message: string;
+  /** `undefined` if the failure is of the viewer as a whole. */
+  source: ViewerSource | undefined;
+}
+
+/** The `detail` of each of the viewer's events. None bubbles. */
+export interface ViewerEvents {
+  /** The first picture of a scene is on screen. */
+  load: null;
+  progress: Progress;
+  /** With `preventDefault()`, the viewer shows no message of its own. */
+  error: ViewerFailure;
+  warning: Problem;
+  /** The files that could not be fetched have arrived, or are no longer needed. */
+  recover: null;
+  /** There is a new `renderer` and a new `surface`: at the start, and after a change or a loss of the back end. */
+  ready: null;
+  /** A frame has been cleared, and its splats come next. On WebGPU it has the render pass. */
+  draw: { camera: Camera; pass: GPURenderPassEncoder | undefined };
+  'camera-change': { source: 'user-interaction' | 'none' };
+}
+
+export type Emit = <Type extends keyof ViewerEvents>(type: Type, detail: ViewerEvents[Type]) => boolean;
+
+/** The attributes of `<splat-viewer>`, for JSX. */
+export interface SplatViewerAttributes {
+  src?: string | undefined;
+  poster?: string | undefined;
+  alt?: string | undefined;
+  loading?: 'lazy' | 'eager' | undefined;
+  backend?: Backend | undefined;
+  controls?: 'orbit' | 'fly' | 'none' | undefined;
+  'camera-position'?: string | undefined;
+  'camera-target'?: string | undefined;
+  'field-of-view'?: number | string | undefined;
+  'splat-budget'?: number | string | undefined;
+  'auto-rotate'?: boolean | undefined;
+  'whole-page'?: boolean | undefined;
+  'depth-buffer'?: boolean | undefined;
+  id?: string | undefined;
+  class?: string | undefined;
+  className?: string | undefined;
+  style?: object | string | undefined;
+  children?: unknown;
+  key?: unknown;
+  ref?: unknown;
+  [listener: `on${string}`]: ((event: never) => unknown) | undefined;
+}

@@ -1,0 +1,3 @@
+import './install.js';
+
+export * from '../publish/index.js';
