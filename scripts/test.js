@@ -53,8 +53,8 @@ function runOnTarball(folder) {
   return runNodeTests(testsIn(folder), ON_EVERY_CORE, { SPLATPACK_INSTALLED: installed });
 }
 
-/** The tests of loading, of pictures and of streaming, which tests/support/browser.js can run in any browser. */
-const IN_EVERY_BROWSER = ['formats/formats', 'render/scenes', 'stream/stream'];
+/** The tests of loading, of pictures, of streaming and of a published site, which tests/support/browser.js can run in any browser. */
+const IN_EVERY_BROWSER = ['formats/formats', 'render/scenes', 'stream/stream', 'viewer/site'];
 const SLOW_IN_EVERY_BROWSER = ['render/pictures', 'write/write'];
 
 /**

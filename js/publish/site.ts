@@ -1,6 +1,6 @@
 import { unzip } from '../codecs/unzip.js';
 import { encode, POSTER_SETTINGS } from '../codecs/webp-encode.js';
-import { AssetError, expectArgument } from '../runtime/errors.js';
+import { expectArgument } from '../runtime/errors.js';
 import { withInput } from '../runtime/input.js';
 import { type Extras, type Inputs, run } from '../splat/edit/run.js';
 import { readCamera } from '../splat/picture/options.js';
@@ -50,13 +50,9 @@ export async function* writeSite(
   expectPageOptions(options);
   const { title, camera, inside, background, autoRotate, ...writing } = options;
   const code = await viewerFiles(options.signal);
-  const onCounts: Extras['onCounts'] = (counts) => {
-    if (counts.written === 0) throw new AssetError('empty-result', '', 'There are no splats to publish.');
-    extras.onCounts?.(counts);
-  };
 
   const files = new SceneFiles();
-  const levels = run('streamed-sog', inputs, { ...writing, levels: 'auto' }, { ...extras, onCounts });
+  const levels = run('streamed-sog', inputs, { ...writing, lod: writing.lod ?? 0, levels: 'auto' }, extras);
   for await (const { path, bytes } of files.bundle(levels)) yield { path: PATHS.scene + path, bytes };
   yield* code;
 

@@ -3,6 +3,7 @@
 // chunks that never name each other's files: each is a function that is given a loader (js/web-worker/start.ts).
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import { eagerEntry } from './eager-entry.js';
 import { wasmFiles } from './list-wasm.js';
 import { root, slashed } from './shell.js';
 
@@ -19,18 +20,6 @@ const FOR_RASTER = /^(splat\/(raster|picture|simplify)\/|wasm\/(picture|simplify
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
-
-/** @type {import('rolldown').Plugin} */
-const firstFile = {
-  name: 'first-file',
-  resolveId: (id) => (id === 'start' ? '\0start' : null),
-  load(id) {
-    const exports = FIRST.map(
-      (path, i) => `export * ${i > 0 ? `as eager${i} ` : ''}from ${JSON.stringify(join(root, 'dist', path))};`,
-    );
-    return id === '\0start' ? exports.join('\n') : null;
-  },
-};
 
 /** @param {{ name: string } | { value: string }} node */
 const nameOf = (node) => JSON.stringify('name' in node ? node.name : node.value);
@@ -90,7 +79,7 @@ export async function bundleWorker() {
   const { output } = await build({
     input: { start: 'start' },
     platform: 'browser',
-    plugins: [firstFile],
+    plugins: [eagerEntry('start', FIRST)],
     preserveEntrySignatures: 'allow-extension',
     checks: { ineffectiveDynamicImport: false },
     // A worker asks its caller for each module. Parcel would follow the URLs that the chunks have for them.

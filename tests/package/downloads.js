@@ -46,6 +46,12 @@ export const PAGES = {
       device.queue.submit([encoder.finish()]);
       return renderer.stats.drawn;
     })();`,
+  'the viewer element with a streamed SOG': `
+    import 'splatpack/viewer';
+    // Of the two back ends, this one needs more: the sort worker.
+    document.body.innerHTML = '<splat-viewer backend="webgl2" src="/samples/streamed/lod-meta.json"></splat-viewer>';
+    const viewer = document.querySelector('splat-viewer');
+    globalThis.done = viewer.loaded.then(() => viewer.renderer.stats.drawn);`,
   'load a plain glTF': readModel('plain.glb'),
   'load a sparse glTF': readModel('sparse.gltf'),
 };

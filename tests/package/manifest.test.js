@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { toolScript } from '../../scripts/lib/shell.js';
+import { root, toolScript } from '../../scripts/lib/shell.js';
 import { installedPackage, TARBALL } from '../support/packed.js';
 
 const project = installedPackage();
@@ -59,4 +59,20 @@ test('the licence of each bundled library ships with it', () => {
   for (const name of ['simdjson', 'meshoptimizer', 'draco', 'webp', 'zstd', 'fflate', 'Emscripten']) {
     assert.match(notices, new RegExp(`^=+\\n.*${name}.*\\n=+$`, 'm'));
   }
+});
+
+test('the tag has types in JSX: with nothing else installed, and with React', () => {
+  const source = `
+    import 'splatpack/viewer';
+    export const tag = <splat-viewer src="a.sog" auto-rotate><button slot="hotspot" /></splat-viewer>;
+    // @ts-expect-error: not a kind of controls
+    export const wrong = <splat-viewer controls="walk" />;
+    document.querySelector('splat-viewer')?.addEventListener('progress', ({ detail }) => detail.loaded + 1);`;
+  const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext', '--jsx'];
+  writeFileSync(join(project, 'plain.tsx'), source.replace('<button slot="hotspot" />', ''));
+  assertPasses(toolScript('typescript', 'tsc'), ...options, 'preserve', 'plain.tsx');
+  // The repository has React's types, and resolves the package by its own name.
+  const withReact = join(root, 'build/with-react.tsx');
+  writeFileSync(withReact, source);
+  assertPasses(toolScript('typescript', 'tsc'), ...options, 'react-jsx', '--skipLibCheck', withReact);
 });

@@ -9,6 +9,7 @@ const TYPES = {
   '.css': 'text/css',
   '.json': 'application/json',
   '.wasm': 'application/wasm',
+  '.webp': 'image/webp',
   '.svg': 'image/svg+xml',
 };
 

@@ -3,49 +3,13 @@ import { readdirSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { readGaussians } from 'splatpack';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
-import { openDemo, picture, settled } from '../../support/demo.js';
+import { covered, drop, lowerShare, openDemo, picture, settled, stats } from '../../support/demo.js';
 import { sampleBytes, samplePath, sampleUrl } from '../../support/samples.js';
 
 const DESKTOP = { viewport: { width: 900, height: 520 } };
 const SMALL_SCENE = sampleUrl('toy.ply');
 
-// In one step, since the page replaces the list after each frame.
-const stats = (page) =>
-  page.$eval('#stats', (list) =>
-    Object.fromEntries(
-      [...list.querySelectorAll('dt')].map((name) => [name.textContent, name.nextSibling.textContent]),
-    ),
-  );
-
-/** The pixels that pass `test(r, g, b)` among those that are covered, as [x, y]. */
-function covered({ data, width }, passes = () => true) {
-  const points = [];
-  for (let i = 0; i < data.length; i += 4) {
-    if (data[i + 3] > 128 && passes(data[i], data[i + 1], data[i + 2]))
-      points.push([(i / 4) % width, Math.floor(i / 4 / width)]);
-  }
-  return points;
-}
-
 const mean = (points, axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
-
-/** How much of what is covered lies in the lower half of its own extent. */
-function lowerShare(image) {
-  const rows = covered(image).map(([, y]) => y);
-  return rows.filter((y) => y > (rows[0] + rows.at(-1)) / 2).length / rows.length;
-}
-
-function drop(page, files) {
-  return page.evaluate(
-    (named) => {
-      const dataTransfer = new DataTransfer();
-      for (const [name, bytes] of named)
-        dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], name));
-      dispatchEvent(new DragEvent('drop', { dataTransfer, cancelable: true }));
-    },
-    Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString('base64')]),
-  );
-}
 
 describe('the viewer', needsBrowser(), () => {
   let harness;
@@ -155,9 +119,11 @@ describe('the viewer', needsBrowser(), () => {
       await page.mouse.up({ button: 'right' });
       const panned = await points();
       assert.ok(Math.abs(mean(panned, 0) - (mean(framed, 0) - 100)) < 25);
-      await page.mouse.dblclick(mean(panned, 0), mean(panned, 1));
-      await settled(page);
-      assert.ok(Math.abs(mean(await points(), 0) - 450) < 25);
+      const stage = await page.locator('main').boundingBox();
+      const { target } = await page.$eval('#viewer', (viewer) => viewer.pose);
+      await page.mouse.dblclick(mean(panned, 0), stage.y + mean(panned, 1));
+      await page.waitForFunction((x) => document.querySelector('#viewer').pose.target[0] !== x, target[0]);
+      assert.ok(Math.abs(mean(await points(), 0) - stage.width / 2) < 25);
 
       const frames = await page.evaluate(async () => {
         let asked = 0;
@@ -185,7 +151,7 @@ describe('the viewer', needsBrowser(), () => {
       await settled(page);
       assert.equal((await stats(page)).Splats, '9,000');
       assert.match(await page.textContent('#messages'), /^<img src=x>\.ply: Line 3 .*<b>bold<\/b>/);
-      assert.equal(await page.locator('img, b').count(), 0);
+      assert.equal(await page.locator('#messages :is(img, b)').count(), 0);
     },
   );
 
@@ -208,10 +174,8 @@ describe('the viewer', needsBrowser(), () => {
     `?backend=webgl2&url=${SMALL_SCENE}`,
     DESKTOP,
     async (page) => {
-      const [download] = await Promise.all([
-        page.waitForEvent('download'),
-        page.selectOption('#save', 'compressed-ply'),
-      ]);
+      await page.selectOption('#save-type', 'compressed-ply');
+      const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
       assert.equal(download.suggestedFilename(), 'toy.compressed.ply');
       const { count, shDegree } = await readGaussians(await download.path(), { strict: true });
       assert.deepEqual([count, shDegree], [3000, 2]);
@@ -236,9 +200,9 @@ describe('the viewer', needsBrowser(), () => {
       await touch('touchMove', 130, 230);
       await touch('touchEnd');
       assert.ok(covered(await picture(page)).length < before * 0.4);
-      await page.tap('summary');
+      await page.tap('#title');
       await page.screenshot({ path: screenshotPath('viewer-phone') });
-      assert.ok(await page.isVisible('#open'));
+      assert.ok(await page.isVisible('#flip'));
     },
   );
 });

@@ -74,8 +74,8 @@ describe('the model page', needsBrowser(), () => {
     for (const [name, files, isAnimated] of models) {
       const pictures = [];
       for (const page of pages) {
-        await page.setInputFiles('input[type=file]', files);
-        await page.focus('#stage');
+        await page.setInputFiles('#open-picker', files);
+        await settled(page);
         if (name === 'fox') for (let i = 0; i < 6; i++) await page.keyboard.press('ArrowLeft');
         const atStart = await picture(page);
         if (isAnimated) await page.fill('#time', '0.4');
@@ -114,7 +114,7 @@ describe('the model page', needsBrowser(), () => {
     assert.ok(countDifferent(atRest, await picture(page)) > 500);
     await page.screenshot({ path: screenshotPath('model-phone') });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
-    await page.setInputFiles('input[type=file]', samplePath('sparse.gltf'));
+    await page.setInputFiles('#open-picker', samplePath('sparse.gltf'));
     assert.match(await page.textContent('#messages .error'), /needs the file "sparse.bin"/);
     assert.deepEqual(page.errors, []);
   });

@@ -77,7 +77,7 @@ describe('the streaming page', needsBrowser(), () => {
   test('flies by touch on a phone', async (t) => {
     const phone = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
     const page = await open(t, `backend=webgl2&url=${SMALL}`, phone);
-    assert.equal(await page.locator('.panel').getAttribute('open'), null);
+    assert.equal(await page.locator('.panel details').getAttribute('open'), null);
     await page.screenshot({ path: screenshotPath('demo-streaming-phone') });
     const session = await page.context().newCDPSession(page);
     const touch = (type, ...touchPoints) => session.send('Input.dispatchTouchEvent', { type, touchPoints });

@@ -38,7 +38,7 @@ export const todaysCode = {
     .flatMap(({ page, line, code }) =>
       code.split('\n').map((text, offset) => ({ page, line: line + offset, code: text })),
     )
-    .filter(({ code }) => /^npx splatpack (info|convert|render|compare) /.test(code)),
+    .filter(({ code }) => /^npx splatpack (info|convert|publish|render|compare) /.test(code)),
 };
 
 /** Today's code of a kind, then whatever a release had that differs. A release's pages are named `COMMIT/PAGE`. */

@@ -50,7 +50,7 @@ canvas.addEventListener('click', ({ offsetX, offsetY }) => {
 new ResizeObserver(() => {
   renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, Math.min(devicePixelRatio, 2));
   camera.aspect = canvas.clientWidth / canvas.clientHeight;
-  camera.zoom = Math.min(1, camera.aspect);
+  camera.zoom = Math.min(1, 0.75 * camera.aspect);
   camera.updateProjectionMatrix();
 }).observe(canvas);
 

@@ -26,6 +26,6 @@ export function showCounters({ stats: { streaming, bytes }, splatBudget }: Splat
     'Work buffer': formatBytes(bytes.workBuffer),
     'In use': formatBytes(streaming.pinnedBytes),
     Cached: formatBytes(streaming.cachedBytes),
-    'For each splat shown': formatBytesEach(bytes.total, splats),
+    'For each splat': formatBytesEach(bytes.total, splats),
   });
 }

@@ -61,6 +61,7 @@ viewer.addEventListener('ready', () => {
   applySettings();
 });
 viewer.addEventListener('load', planRoute);
+viewer.addEventListener('warning', updateCounters);
 viewer.addEventListener('draw', () => queueMicrotask(updateCounters));
 // Bytes arrive between frames, and a still camera draws none.
 setInterval(() => viewer.renderer?.stats.streaming?.loading && updateCounters(), COUNTERS_MS);
