@@ -26,6 +26,7 @@ export interface Viewpoint {
   /** The camera's position and unit direction in the world. */
   readonly eye: Readonly<Vec3>;
   readonly forward: Readonly<Vec3>;
+  readonly head: Viewpoint | undefined;
 }
 
 export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
@@ -56,6 +57,7 @@ export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
     orthographic: projection[11] === 0,
     eye: column(toWorld, 3),
     forward: normalize(negate(column(toWorld, 2))),
+    head: camera.head && readCamera(camera.head, usual),
   };
 }
 

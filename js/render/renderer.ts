@@ -1,9 +1,10 @@
 // The members that the renderers of both back ends have.
 import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { bytesOf } from './gpu/planes.js';
+import { pixelRay, type Ray, worldRay } from './pick/rays.js';
 import type { Scheduler } from './scheduler.js';
 import { rendererRules } from './settings.js';
-import type { RendererOptions, RendererStats, SplatRenderer } from './types.js';
+import type { PickResult, RendererOptions, RendererStats, SplatRenderer } from './types.js';
 
 function statsOf({ backend, world, workBuffer, shading, views, registry, stage, drawn }: Scheduler): RendererStats {
   const total = backend.bytes;
@@ -27,16 +28,21 @@ function statsOf({ backend, world, workBuffer, shading, views, registry, stage, 
 export const checkKeys = <O extends RendererOptions>(options: O, ...own: (keyof O & string)[]): Promise<void> =>
   warnOfUnknownOptions(options, [...Object.keys(rendererRules()), ...own], options.onWarning ?? undefined);
 
-type Shared = Omit<SplatRenderer, 'settled' | 'pick' | 'dispose'>;
+type Shared = Omit<SplatRenderer, 'settled' | 'dispose'>;
+
+/** Meets a ray with the splats, without holding up the thread. */
+type Picker = (ray: Ray) => Promise<PickResult | null>;
 
 /** The public renderer: the settings, these members, and `own`, which is what only the back end can do. */
-export function publish<Own extends object>(scheduler: Scheduler, own: Own): Shared & Own {
+export function publish<Own extends object>(scheduler: Scheduler, pick: Picker, own: Own): Shared & Own {
   const { registry } = scheduler;
-  const shared: Pick<Shared, 'add' | 'releaseCamera' | 'placements' | 'stats'> = {
+  const shared: Pick<Shared, 'add' | 'pick' | 'pickRay' | 'releaseCamera' | 'placements' | 'stats'> = {
     add(source, options) {
       scheduler.expectAlive();
       return registry.add(source, options);
     },
+    pick: async (camera, x, y) => pick(pixelRay(scheduler.viewpoint(camera), x, y, scheduler.settings.blur)),
+    pickRay: async (...ray) => pick(worldRay(...ray)),
     releaseCamera: (id) => scheduler.releaseCamera(id),
     get placements() {
       return [...registry.placers].map(({ placement }) => placement);

@@ -7,6 +7,8 @@ import { readCamera, type Viewpoint } from './camera.js';
 import { Shading } from './copy/shading.js';
 import { WorkBuffer } from './copy/work-buffer.js';
 import { viewUniforms } from './draw/uniforms.js';
+import type { EditorMaker } from './edit/editor.js';
+import { Feature } from './feature.js';
 import type { Backend } from './gpu/backend.js';
 import type { Plane, Planes } from './gpu/planes.js';
 import { SplatSet } from './load/splat-set.js';
@@ -20,7 +22,10 @@ import type { Camera, RendererOptions, RendererSettings } from './types.js';
 
 /** What a back end draws for one camera. */
 export interface Frame<P extends Plane = Plane> {
+  /** Has the order. */
   view: View;
+  /** Has the camera and the table. It is `view`, unless that is a head. */
+  eye: View;
   format: SplatFormat;
   /** The work buffer, with the view's colours. */
   planes: Planes<P>;
@@ -30,8 +35,14 @@ export interface Frame<P extends Plane = Plane> {
   count: number;
 }
 
+/** The back end's code for what most pages never use. */
+export interface Importers<Drawer> {
+  editing(): Promise<EditorMaker>;
+  effects(): Promise<Drawer>;
+}
+
 /** Owns the stages of a frame, takes them in turn, and says when a frame is needed. It needs no GPU of its own. */
-export class Scheduler implements RegistryOwner {
+export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> implements RegistryOwner {
   readonly backend: Backend;
   /** The object that the caller gets, with a checked property for each setting. */
   readonly facade: object = {};
@@ -42,6 +53,8 @@ export class Scheduler implements RegistryOwner {
   readonly shading: Shading;
   readonly views: Views;
   readonly stage: StreamStage;
+  readonly editing: Feature<EditorMaker>;
+  readonly effects: Feature<Drawer>;
   /** The splats of the last frame. */
   drawn = 0;
   /** While the context is lost. */
@@ -54,7 +67,7 @@ export class Scheduler implements RegistryOwner {
   #tidying = false;
   #waiters: (() => void)[] = [];
 
-  constructor(backend: Backend, options: RendererOptions, sortInWorker: boolean) {
+  constructor(backend: Backend, options: RendererOptions, sortInWorker: boolean, importers: Importers<Drawer>) {
     const failed = (error: Error): void => this.fail(error);
     this.backend = backend;
     this.settings = defineSettings(this.facade, rendererRules(), options, (name) => this.#settingChanged(name));
@@ -63,6 +76,8 @@ export class Scheduler implements RegistryOwner {
     this.shading = new Shading(backend, this.world, this.workBuffer, this.settings);
     this.views = new Views(this.world, this.settings, { sorted: () => this.changed(), failed });
     this.stage = this.#makeStage();
+    this.editing = new Feature(importers.editing, this);
+    this.effects = new Feature(importers.effects, this);
   }
 
   #makeStage(): StreamStage {
@@ -90,6 +105,7 @@ export class Scheduler implements RegistryOwner {
   #settingChanged(name: keyof RendererSettings): void {
     if (name === 'dataFormat') this.registry.reload('format');
     if (name === 'shDegree') for (const { runs } of this.world.instances) this.world.touch(runs);
+    if (name === 'depthWrite') this.effects.value?.idle();
     if (!name.startsWith('on')) this.changed();
   }
 
@@ -113,8 +129,12 @@ export class Scheduler implements RegistryOwner {
   /** Does all that comes before drawing for a camera, or as much of it as can be done without waiting. */
   frame(camera: Viewpoint, drawing = true): Frame | null {
     if (this.failure || this.suspended || camera.width * camera.height === 0) return null;
-    const { world, views, backend } = this;
-    const { view, moved } = views.use(camera, drawing);
+    const { world, views } = this;
+    const { view, moved: headMoved } = views.use(camera.head ?? camera, drawing);
+    const eye = camera.head ? view.eyeFor(camera) : view;
+    // By the second eye, the head is no news.
+    const moved = eye.follow(camera) || headMoved;
+    if (this.settings.depthWrite) this.effects.request();
     this.#round++;
     if (drawing) this.#frameNeeded = false;
 
@@ -127,9 +147,14 @@ export class Scheduler implements RegistryOwner {
     if (!shaded.exact) this.changed();
     const count = views.uploadOrder(view);
     if (world.memory.sorter) this.drawn = count;
-    const table = view.table.update(world, view.camera);
-    const uniforms = viewUniforms(view.camera, this.settings, backend.depthRange[0], { ...table, count });
-    return { view, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
+    const uniforms = this.uniformsFor(eye, count);
+    return { view, eye, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
+  }
+
+  /** Brings a view's table up to date too. */
+  uniformsFor({ table, camera }: View, count: number): Uint32Array {
+    const values = { ...table.update(this.world, camera), count };
+    return viewUniforms(camera, this.settings, this.backend.depthRange[0], values);
   }
 
   /** Waits until the frame for a camera is final, and hands that to `finish`. */
@@ -143,8 +168,9 @@ export class Scheduler implements RegistryOwner {
       if (!this.suspended) {
         if (viewpoint.width * viewpoint.height === 0) return;
         const frame = this.frame(viewpoint, false);
-        const view = this.views.all.find((candidate) => candidate.camera.id === viewpoint.id);
-        if (!this.registry.busy && view && this.views.isSorted(view)) return frame ? finish?.(frame) : undefined;
+        const view = this.views.all.find((candidate) => candidate.camera.id === (viewpoint.head ?? viewpoint).id);
+        const isBusy = this.registry.busy || this.effects.busy;
+        if (!isBusy && view && this.views.isSorted(view)) return frame ? finish?.(frame) : undefined;
       }
       await new Promise<void>((wake) => this.#waiters.push(wake));
     }
@@ -178,6 +204,7 @@ export class Scheduler implements RegistryOwner {
     this.workBuffer.free();
     for (const view of this.views.all) view.freePlanes();
     this.backend.idle();
+    this.effects.value?.idle();
     this.drawn = 0;
   }
 

@@ -3,6 +3,7 @@ import { expectArgument } from '../runtime/errors.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
 import type { LodOptions } from '../stream/types.js';
+import type { Modifier, Region, UniformValue } from './edit/types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 
 /** A copy of an argument that must be `length` finite numbers. */
@@ -48,6 +49,41 @@ function corner(given: ArrayLike<number>): Readonly<Vec3> {
   return Object.freeze(values as Vec3);
 }
 
+export const MOST_REGIONS = 64;
+export const SHAPES = ['sphere', 'box', 'plane'];
+
+export function readRegion(region: Region): Required<Region> {
+  expectArgument(SHAPES.includes(region?.shape), "shape must be 'sphere', 'box' or 'plane'.");
+  const { shape, matrix = IDENTITY, invert = false, softness = 0, tint = [1, 1, 1], opacity = 1 } = region;
+  return Object.freeze({
+    shape,
+    matrix: numbers(matrix, 16, 'matrix'),
+    invert: flag(invert, 'invert'),
+    softness: within(0)(softness, 'softness'),
+    tint: numbers(tint, 3, 'tint') as Vec3,
+    opacity: within(0, 1)(opacity, 'opacity'),
+  });
+}
+
+/** How many numbers a uniform has: none for a texture. */
+export const lengthOf = (value: UniformValue): number =>
+  typeof value === 'number' ? 1 : ((value as ArrayLike<number>)?.length ?? 0);
+
+export function readUniform(value: UniformValue, name: string, length = lengthOf(value)): UniformValue {
+  if ([2, 3, 4, 16].includes(length)) return Object.freeze(numbers(value as ArrayLike<number>, length, name));
+  const isValid = length === 1 ? Number.isFinite(value) : /Texture/.test(String(value));
+  expectArgument(isValid, `${name} must be, and stay, a number, or 2, 3, 4 or 16 numbers, or a texture.`);
+  return value;
+}
+
+function readModifier(modifier: Modifier | null): Modifier | null {
+  if (modifier === null) return null;
+  const { uniforms = {}, glsl, wgsl } = Object(modifier) as Modifier;
+  expectArgument(typeof (glsl ?? wgsl) === 'string', 'modifier must be null, or { uniforms, glsl, wgsl }.');
+  const values = Object.entries(uniforms).map(([name, value]) => [name, readUniform(value, name)]);
+  return { uniforms: Object.freeze(Object.fromEntries(values)), glsl, wgsl };
+}
+
 export const rendererRules = (): Rules<RendererSettings> => ({
   dataFormat: [
     'compact',
@@ -62,6 +98,7 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   minPixelSize: [0, within(0)],
   alphaCutoff: [1 / 255, within(0, 1)],
   radialSort: [false, flag],
+  depthWrite: [false, flag],
   splatBudget: [3_000_000, within(0)],
   onFrameNeeded: [null, callback],
   onWarning: [null, callback],
@@ -76,6 +113,15 @@ export const placementRules = (): Rules<PlacementSettings> => ({
   opacity: [1, within(0, 1)],
   tint: [[1, 1, 1], (tint, name) => numbers(tint, 3, name) as Vec3],
   clipBox: [null, (box) => (box === null ? null : { min: corner(box?.min), max: corner(box?.max) })],
+  modifier: [null, readModifier],
+  regions: [
+    [],
+    (regions) => {
+      expectArgument(regions?.length <= MOST_REGIONS, `regions must be an array of at most ${MOST_REGIONS}.`);
+      return Array.from(regions, readRegion);
+    },
+  ],
+  highlight: [[1, 0.8, 0, 0.6], (color, name) => numbers(color, 4, name) as [...Vec3, number]],
   lod: [
     {},
     (options, name, old) => {
@@ -91,12 +137,13 @@ export const placementRules = (): Rules<PlacementSettings> => ({
   ],
 });
 
-/** For what the rules keep: numbers and the like, and arrays of one length and plain objects of them. */
-function sameValue(a: unknown, b: unknown): boolean {
-  if (a === b || typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
-  if (Array.isArray(a)) return a.every((item, i) => item === (b as unknown[])[i]);
+/** Arrays and plain objects are the same if their parts are. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => sameValue(item, b[i]));
   const [left, right] = [a, b] as Record<string, unknown>[];
-  return Object.keys({ ...a, ...b }).every((key) => sameValue(left[key], right[key]));
+  if (left?.constructor !== Object || right?.constructor !== Object) return false;
+  return Object.keys({ ...left, ...right }).every((key) => sameValue(left[key], right[key]));
 }
 
 /**

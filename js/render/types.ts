@@ -2,6 +2,7 @@ import type { Problem } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';
 import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../splat/types.js';
 import type { LodOptions, StreamStats } from '../stream/types.js';
+import type { Editable, EditSettings } from './edit/types.js';
 
 /**
  * One view of the world. Matrices are column-major.
@@ -32,6 +33,8 @@ export interface Camera {
   colorSpace?: 'srgb' | 'linear' | undefined;
   /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
   id?: string | number | undefined;
+  /** For one eye of several: the camera that they share an order, colours and levels by. `joinEyes` sets it. */
+  head?: Camera | undefined;
 }
 
 /** What can be given to `createSplatRenderer`, and set on the renderer at any time. */
@@ -50,6 +53,8 @@ export interface RendererSettings {
   alphaCutoff: number;
   /** Orders splats by distance instead of view depth, so that turning on the spot changes no order. Default false. */
   radialSort: boolean;
+  /** Writes to the target's depth where the splats' opacity passes a half. Default false. */
+  depthWrite: boolean;
   /** The most splats that streamed scenes show together. Default 3,000,000. */
   splatBudget: number;
   /** Called when the picture would change if it were drawn again. A page that draws only then is idle otherwise. */
@@ -68,7 +73,7 @@ export interface ReadonlyBounds {
 }
 
 /** What can be given to `add`, and set on the placement at any time. */
-export interface PlacementSettings {
+export interface PlacementSettings extends EditSettings {
   /** From the upright scene to the world: any affine transform, column-major. Assign it again after changing it. */
   matrix: ArrayLike<number>;
   /** A hidden placement gives up its slots, and costs nothing to sort or draw. */
@@ -98,7 +103,7 @@ export interface SceneBounds extends Bounds {
  * await placement.loaded;
  * frame(placement.bounds.core);
  */
-export interface Placement extends PlacementSettings {
+export interface Placement extends PlacementSettings, Editable {
   readonly source: Source | Splats;
   /** Rejects if the load fails or is aborted, or if the placement is removed first. */
   readonly loaded: Promise<void>;
@@ -117,6 +122,8 @@ export interface PickResult {
   point: Vec3;
   /** From the camera, or from the ray's origin. */
   distance: number;
+  /** The splat's place in its file. `null` for a streamed scene. */
+  index: number | null;
 }
 
 export interface RaycastOptions {
@@ -160,6 +167,12 @@ export interface SplatRenderer extends RendererSettings {
   settled(camera: Camera): Promise<void>;
   /** The surface under a point, given in pixels from the top left of the viewport. */
   pick(camera: Camera, x: number, y: number): Promise<PickResult | null>;
+  /** The surface that a ray in the world meets. Like `pick`, it does not hold up the thread. */
+  pickRay(
+    origin: ArrayLike<number>,
+    direction: ArrayLike<number>,
+    options?: RaycastOptions,
+  ): Promise<PickResult | null>;
   /** Frees the order and colours of a camera id that will not be drawn again. */
   releaseCamera(id: string | number): void;
   readonly stats: RendererStats;

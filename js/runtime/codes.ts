@@ -41,6 +41,7 @@ export type ProblemCode =
   | 'scratch-failed'
   | 'device-limit'
   | 'device-lost'
+  | 'invalid-shader'
   | 'internal'
   // Warnings
   | 'invalid-splats'

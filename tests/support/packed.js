@@ -5,7 +5,7 @@ import { root } from './data.js';
 
 export { TARBALL } from '../../scripts/lib/install-tarball.js';
 
-const ENGINES = ['three', 'playcanvas', '@babylonjs', '@types'];
+const ENGINES = ['three', 'playcanvas', '@babylonjs', '@types', '@react-three', 'react'];
 
 /** On Windows, only a junction can be made without special rights. */
 export const linkFolder = (target, path) => symlinkSync(target, path, 'junction');

@@ -19,6 +19,8 @@ export interface Content {
   readonly source: Splats | Preloaded | string;
   readonly options: AddOptions;
   readonly splats: Splats | null;
+  /** What indices count. A streamed scene has none. */
+  readonly scene?: { count: number; axes: Axes };
   readonly isLinear: boolean;
   /** Upright, in the mesh's own space. */
   readonly box: Box3;
@@ -29,12 +31,12 @@ function uprightBox({ min, max }: Bounds, axes: Axes): Box3 {
   return new Box3(new Vector3(...min), new Vector3(...max)).applyMatrix4(new Matrix4().fromArray(uprightMatrix(axes)));
 }
 
-function factsOf(file: Parts): Pick<Content, 'isLinear' | 'box' | 'core'> {
+function factsOf(file: Parts): Pick<Content, 'scene' | 'isLinear' | 'box' | 'core'> {
   const sampler = new CoreSampler(file);
   for (const part of file.parts) sampler.add(part);
   const bounds = sampler.finish(file.bounds);
   const [box, core] = [bounds, bounds.core].map((each) => uprightBox(each, file.axes));
-  return { isLinear: file.colorSpace === 'linear', box, core };
+  return { scene: { count: file.count, axes: file.axes }, isLinear: file.colorSpace === 'linear', box, core };
 }
 
 /** What outlives the load. The renderer reads in its own format. */

@@ -9,6 +9,8 @@ const SPLATS_A_TASK = 1 << 17;
 /** A scene that was decoded before there was a renderer for it. */
 export class Preloaded implements Supply {
   readonly formats: Supply['formats'];
+  /** Whether the next delivery is made in one go, so that the frame that is under way has all of it. */
+  isUrgent = false;
   /** The first renderer takes them, unless there is nothing to fall back on. */
   #parts: Parts | null;
   readonly #fallback: Supply | null;
@@ -27,7 +29,7 @@ export class Preloaded implements Supply {
     if (file.palette) receiver.palette(file.palette);
     let inThisTask = 0;
     for (const part of file.parts) {
-      if (inThisTask >= SPLATS_A_TASK) {
+      if (inThisTask >= SPLATS_A_TASK && !this.isUrgent) {
         await nextTask();
         inThisTask = 0;
       }

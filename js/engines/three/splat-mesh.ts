@@ -1,36 +1,26 @@
 import {
   Box3,
-  BufferGeometry,
+  type BufferGeometry,
   type Camera,
-  Float32BufferAttribute,
   type Intersection,
   type Material,
   Mesh,
   MeshBasicMaterial,
   type Raycaster,
   type Scene,
-  Vector3,
   type WebGLRenderer,
 } from 'three';
+import type { SplatState } from '../../render/edit/types.js';
+import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';
 import type { LodOptions } from '../../stream/types.js';
 import { type Content, splatsContent } from './content.js';
-import { contents, lastStages, stageOf } from './stage.js';
-
-/** The corners of a box, of which nothing is drawn. From them three.js finds the bounds, as for any mesh. */
-function corners({ min, max }: Box3): BufferGeometry {
-  const points = [min.x, max.x].flatMap((x) => [min.y, max.y].flatMap((y) => [x, y, min.z, x, y, max.z]));
-  const geometry = new BufferGeometry().setAttribute('position', new Float32BufferAttribute(points, 3));
-  geometry.setDrawRange(0, 0);
-  geometry.computeBoundingBox();
-  geometry.computeBoundingSphere();
-  return geometry;
-}
+import { contentOf, SplatGeometry } from './geometry.js';
+import { editsOf, type MeshModifier, type MeshQuery, type MeshRegion, type MeshUniform } from './mesh-edits.js';
+import { lastStages, stageOf } from './stage.js';
 
 export function fill(mesh: SplatMesh, content: Content): SplatMesh {
-  contents.set(mesh, content);
-  mesh.geometry = corners(content.box);
-  mesh.coreBox.copy(content.core);
+  mesh.geometry = new SplatGeometry(content);
   return mesh;
 }
 
@@ -45,23 +35,65 @@ export function fill(mesh: SplatMesh, content: Content): SplatMesh {
 export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
   readonly isSplatMesh = true;
   override readonly type: string = 'SplatMesh';
-  /** Like `geometry.boundingBox`, but without outliers: the box to frame a camera on. */
-  readonly coreBox = new Box3();
   /** Hides the splats whose centres lie outside it. It is in the mesh's own space. */
   clipBox: Box3 | null = null;
   /** For a streamed scene. */
   lod: LodOptions = {};
+  /** The values of the modifier's uniforms. They are read at each render. */
+  uniforms: Record<string, MeshUniform> = {};
+  /** They are in the mesh's own space, and are read at each render. */
+  regions: MeshRegion[] = [];
+  /** Red, green and blue, and how far the colour of a selected splat goes towards them. */
+  highlight: [red: number, green: number, blue: number, strength: number] = [1, 0.8, 0, 0.6];
+  /** No private field, so that a mesh works behind a framework's proxy. */
+  private givenModifier: MeshModifier | null = null;
 
   /** The mesh keeps `splats`, so that any renderer can draw them. Do not change them afterwards. */
   constructor(splats?: Splats) {
-    super(new BufferGeometry(), new MeshBasicMaterial({ transparent: true, depthWrite: false }));
-    if (splats !== undefined) fill(this, splatsContent(splats));
+    const geometry = new SplatGeometry(splats === undefined ? undefined : splatsContent(splats));
+    super(geometry, new MeshBasicMaterial({ transparent: true, depthWrite: false }));
     this.frustumCulled = false;
+  }
+
+  /** Like `geometry.boundingBox`, but without outliers: the box to frame a camera on. */
+  get coreBox(): Box3 {
+    return (this.geometry as SplatGeometry).coreBox ?? new Box3();
   }
 
   /** What it draws; `null` for a streamed scene, and after a load without `keepSplats`. */
   get splats(): Splats | null {
-    return contents.get(this)?.splats ?? null;
+    return contentOf(this)?.splats ?? null;
+  }
+
+  /** Shader code that changes each splat, in the mesh's own space. Assigning one sets `uniforms`. */
+  get modifier(): MeshModifier | null {
+    return this.givenModifier;
+  }
+
+  set modifier(modifier: MeshModifier | null) {
+    const hasCode = typeof (modifier?.glsl ?? modifier?.wgsl) === 'string';
+    expectArgument(!modifier || hasCode, 'modifier must be null, or { uniforms, glsl, wgsl }.');
+    this.givenModifier = modifier ?? null;
+    this.uniforms = { ...modifier?.uniforms };
+  }
+
+  /** The indices of the shown splats in a volume or a polygon, once the mesh has been rendered; or of all in a state. */
+  async select(query: MeshQuery): Promise<Uint32Array> {
+    if ('state' in Object(query))
+      return editsOf(this).indicesOf(contentOf(this), (query as { state: SplatState }).state);
+    const stage = lastStages.get(this);
+    expectArgument(stage !== undefined, 'The GPU finds the splats, so render the mesh first, or wait for settled().');
+    return stage.select(this, query);
+  }
+
+  /** Hides, highlights or restores splats, in this mesh alone. */
+  setState(indices: ArrayLike<number>, state: SplatState): Promise<void> {
+    return editsOf(this).setState(contentOf(this), indices, state);
+  }
+
+  /** Replaces the splats from index `first` on, in this mesh alone. It keeps `splats`, so do not change them. */
+  update(first: number, splats: Splats): Promise<void> {
+    return editsOf(this).update(contentOf(this), first, splats);
   }
 
   /** Splats reach past the box of their centres, and any one mesh may be drawing for all the others. */
@@ -75,20 +107,25 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
     if (material === this.material) stageOf(renderer).takeTurn(this, scene, camera);
   }
 
+  override onAfterShadow(renderer: WebGLRenderer, _mesh: unknown, _camera: Camera, shadowCamera: Camera): void {
+    if (this.castShadow) stageOf(renderer).castShadow(this, shadowCamera);
+  }
+
   /** Finds the surface on the GPU, so only once the mesh has been rendered. */
   override raycast(raycaster: Raycaster, intersections: Intersection[]): void {
     const hit = lastStages.get(this)?.raycast(this, raycaster);
-    if (hit) intersections.push({ distance: hit.distance, point: new Vector3(...hit.point), object: this });
+    if (hit) intersections.push(hit);
   }
 
   override copy(source: SplatMesh, recursive?: boolean): this {
     super.copy(source, recursive);
-    const content = contents.get(source);
-    if (content) contents.set(this, content);
-    else contents.delete(this);
-    this.coreBox.copy(source.coreBox);
     this.clipBox = source.clipBox?.clone() ?? null;
     this.lod = { ...source.lod };
+    this.modifier = source.modifier;
+    this.uniforms = { ...source.uniforms };
+    this.regions = [...source.regions];
+    this.highlight = [...source.highlight];
+    editsOf(this).copy(editsOf(source), contentOf(this));
     return this;
   }
 

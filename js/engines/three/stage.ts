@@ -1,235 +1,272 @@
-// One splat renderer for each WebGLRenderer, kept in step with the splat meshes of whatever that renders.
+// One splat renderer for each of three's, kept in step with the splat meshes of whatever that renders.
 import {
-  type ArrayCamera,
   type Camera,
-  ColorManagement,
+  type Intersection,
   type Object3D,
   type Raycaster,
-  SRGBColorSpace,
-  SRGBTransfer,
+  Vector2,
+  Vector3,
   type WebGLRenderer,
 } from 'three';
-import { EMPTY_BOX } from '../../math/matrix.js';
+import type { Lasso } from '../../render/edit/types.js';
 import { rendererRules } from '../../render/settings.js';
-import type {
-  PickResult,
-  Placement,
-  RendererSettings,
-  RendererStats,
-  Camera as SplatCamera,
-} from '../../render/types.js';
-import { createSplatRenderer, type WebGL2SplatRenderer } from '../../render/webgl2/renderer.js';
+import type { PickResult, RendererSettings, RendererStats } from '../../render/types.js';
+import type { Cast } from '../../render/webgl2/order-now.js';
+import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
+import { type Bridge, depthRangeOf, type Shot, type ThreeRenderer } from './bridge.js';
 import type { Content } from './content.js';
+import { Entry } from './entry.js';
+import { contentOf } from './geometry.js';
+import { type MeshQuery, type MeshVolume, plainRegion, plainValue } from './mesh-edits.js';
+import type { NodeRenderer } from './node-bridge.js';
+import { shotsOf } from './scene-effects.js';
 import type { SplatMesh } from './splat-mesh.js';
+import { openWebGlBridge } from './webgl-bridge.js';
 
-/** The settings and counters that all the splat meshes of one `WebGLRenderer` share. */
-export interface ThreeSplatRenderer extends RendererSettings {
+/** The settings and counters that all the splat meshes of one of three's renderers share. */
+export interface ThreeSplatRenderer extends Omit<RendererSettings, 'depthWrite'> {
   /** Resolves once the next `renderer.render(scene, camera)` is final: uploads, streaming and the sort are done. */
   settled(scene: Object3D, camera: Camera): Promise<void>;
+  /** What a ray meets among the splats of the last render. Unlike a `Raycaster` alone, it does not wait for the GPU. */
+  pick(raycaster: Raycaster): Promise<Intersection<SplatMesh> | null>;
   readonly stats: RendererStats;
   /** Frees GPU memory and workers. Call it beside `renderer.dispose()`, which tells no one. */
   dispose(): void;
 }
 
-/**
- * A mesh that is missing from a pass may be back in the next: another scene, other layers, a mirror. To give up its
- * slots would leave it waiting for a sort each time, so for this many passes it is only clipped away.
- */
-const MASKED_PASSES = 32;
 /** Cameras are never disposed, so one's order is freed when it has sat out this many passes. */
 const CAMERA_PASSES = 600;
 
-export const contents = new WeakMap<Object3D, Content>();
 export const lastStages = new WeakMap<SplatMesh, Stage>();
-const stages = new WeakMap<WebGLRenderer, Stage>();
-
-interface Entry {
-  content: Content;
-  placement: Placement;
-  lastPass: number;
-  remove(): void;
-}
+const stages = new WeakMap<ThreeRenderer, Stage>();
 
 /** The splat meshes that three.js gives a turn when it renders `scene` for `camera`. */
-function membersOf(scene: Object3D, camera: Camera): SplatMesh[] {
-  const members: SplatMesh[] = [];
+function meshesOf(scene: Object3D, camera: Camera): SplatMesh[] {
+  const meshes: SplatMesh[] = [];
   scene.traverseVisible((object) => {
     const mesh = object as SplatMesh;
-    if (contents.has(mesh) && mesh.material.visible && mesh.layers.test(camera.layers)) members.push(mesh);
+    if (mesh.isSplatMesh && contentOf(mesh) && mesh.material.visible && mesh.layers.test(camera.layers))
+      meshes.push(mesh);
   });
-  return members;
+  return meshes;
 }
 
-/**
- * From 0.179 on, three reverses a camera's own projection, though only when it first draws a mesh for it. Earlier
- * versions never do, and reverse a copy on the way to their shaders.
- */
-function depthOf({ state }: WebGLRenderer, camera: Camera): Pick<SplatCamera, 'projection' | 'depthRange'> {
-  const { elements } = camera.projectionMatrix;
-  if (camera.reversedDepth) return { projection: elements, depthRange: [1, 0] };
-  if (!state.buffers.depth.getReversed()) return { projection: elements, depthRange: [-1, 1] };
-  // From -1..1 to 1..0: the row of depths becomes half of what it lacks of the row of w.
-  const projection = elements.map((value, i) => (i % 4 === 2 ? (elements[i + 1] - value) / 2 : value));
-  return { projection, depthRange: [1, 0] };
+/** React Three Fiber may render only on demand, and marks each object of its scenes with the way to ask. */
+function wakeFiber(mesh: SplatMesh): void {
+  const { __r3f: instance } = mesh as { __r3f?: { root?: { getState(): { invalidate(): void } } } };
+  instance?.root?.getState().invalidate();
 }
 
-function viewOf(renderer: WebGLRenderer, camera: Camera) {
-  const gl = renderer.getContext();
-  // three's own record of the viewport is empty until a size or a target has been set.
-  const [x, y, width, height] = gl.getParameter(gl.VIEWPORT) ?? [0, 0, 0, 0];
-  const target = renderer.getRenderTarget();
-  // As for three's own shaders: only the canvas and an XR layer take encoded colour.
-  const offscreenSpace =
-    target && 'isXRRenderTarget' in target && target.isXRRenderTarget
-      ? target.texture.colorSpace
-      : ColorManagement.workingColorSpace;
-  const transfer = ColorManagement.getTransfer(target ? offscreenSpace : renderer.outputColorSpace);
-  return {
-    id: camera.id,
-    view: camera.matrixWorldInverse.elements,
-    ...depthOf(renderer, camera),
-    x,
-    y,
-    width,
-    height,
-    colorSpace: transfer === SRGBTransfer ? 'srgb' : 'linear',
-  } satisfies SplatCamera;
+async function openBridge(renderer: ThreeRenderer): Promise<Bridge> {
+  if ('isWebGLRenderer' in renderer) return openWebGlBridge(renderer as WebGLRenderer);
+  const nodes = renderer as unknown as NodeRenderer<never>;
+  await nodes.init();
+  const importing =
+    'isWebGPUBackend' in (nodes.backend as object) ? import('./node-gpu-bridge.js') : import('./node-gl-bridge.js');
+  return (await importFeature<Awaited<typeof importing>>(importing)).openBridge(nodes);
 }
 
 class Stage {
   readonly published: Promise<ThreeSplatRenderer>;
-  readonly #renderer: WebGLRenderer;
+  readonly #renderer: ThreeRenderer;
   readonly #entries = new Map<SplatMesh, Entry>();
   /** The last pass of each camera id. */
-  readonly #cameras = new Map<number, number>();
-  #splats: WebGL2SplatRenderer | null = null;
+  readonly #cameras = new Map<string | number, number>();
+  #bridge: Bridge | null = null;
   #passes = 0;
-  #current: { key: string; members: SplatMesh[] } | null = null;
+  #current: { key: string; meshes: SplatMesh[] } | null = null;
+  /** Whether a mesh of the last pass has been disposed since. */
+  #hasLost = false;
+  /** Until then, the page has no picture that could blink, and nothing is hurried. */
+  #hasDrawn = false;
+  /** A mesh that has had its turn. */
+  #lastMesh: SplatMesh | undefined;
 
-  constructor(renderer: WebGLRenderer) {
+  constructor(renderer: ThreeRenderer) {
     this.#renderer = renderer;
-    this.published = createSplatRenderer(renderer.getContext() as WebGL2RenderingContext).then((splats) => {
-      this.#splats = splats;
-      const members = Object.getOwnPropertyDescriptors(splats);
-      const shared = Object.fromEntries(
-        [...Object.keys(rendererRules()), 'stats'].map((name) => [name, members[name]]),
-      );
-      return Object.assign(Object.create(Object.prototype, shared), {
-        settled: (scene: Object3D, camera: Camera) => this.#settle(splats, scene, camera),
-        dispose: () => this.#dispose(),
-      });
+    this.published = openBridge(renderer).then((bridge) => this.#publish(bridge));
+  }
+
+  #publish(bridge: Bridge): ThreeSplatRenderer {
+    const members = Object.getOwnPropertyDescriptors(bridge.splats);
+    const names = [...Object.keys(rendererRules()), 'stats'].filter(
+      (name) => !/^(depthWrite|onFrameNeeded)$/.test(name),
+    );
+    const shared = Object.fromEntries(names.map((name) => [name, members[name]]));
+    const published: ThreeSplatRenderer = Object.assign(Object.create(Object.prototype, shared), {
+      onFrameNeeded: null,
+      settled: (scene: Object3D, camera: Camera) => this.#settle(bridge, scene, camera),
+      pick: (raycaster: Raycaster) => this.#pick(bridge, raycaster),
+      dispose: () => this.#dispose(),
     });
+    bridge.splats.onFrameNeeded = () => {
+      if (this.#lastMesh) wakeFiber(this.#lastMesh);
+      published.onFrameNeeded?.();
+    };
+    this.#bridge = bridge;
+    // A render has come too early.
+    if (this.#lastMesh) bridge.scheduler.changed();
+    return published;
   }
 
   /** All the splats of a pass are one draw, made in the turn of the first mesh in the scene graph. */
   takeTurn(mesh: SplatMesh, scene: Object3D, camera: Camera): void {
-    const splats = this.#splats;
-    if (!splats) return;
-    const key = `${this.#renderer.info.render.frame} ${camera.id}`;
-    if (this.#current?.key !== key) this.#current = { key, members: membersOf(scene, camera) };
-    const { members } = this.#current;
-    if (mesh !== members[0]) return;
-    this.#beginPass(splats, members, camera);
-    splats.render(viewOf(this.#renderer, camera));
+    const bridge = this.#bridge;
+    this.#lastMesh = mesh;
+    if (!bridge) return;
+    const key = `${bridge.renders} ${camera.id}`;
+    if (this.#current?.key !== key) this.#current = { key, meshes: meshesOf(scene, camera) };
+    const { meshes } = this.#current;
+    if (mesh !== meshes[0]) return;
+    const { entries, shots } = this.#beginPass(bridge, meshes, scene, camera);
+    bridge.draw(shots, this.#hasDrawn ? castOf(entries) : null);
+    this.#hasDrawn ||= bridge.scheduler.drawn > 0;
   }
 
-  async #settle(splats: WebGL2SplatRenderer, scene: Object3D, camera: Camera): Promise<void> {
+  castShadow(mesh: SplatMesh, camera: Camera): void {
+    const bridge = this.#bridge;
+    if (!bridge || !contentOf(mesh)) return;
+    // Shadows come before the pass that would tell whether it replaces another.
+    const entry = this.#show(bridge, mesh, this.#hasDrawn);
+    for (const shot of shotsOf(bridge, [entry], null, camera)) bridge.castShadow(entry.instance, shot);
+  }
+
+  async #settle(bridge: Bridge, scene: Object3D, camera: Camera): Promise<void> {
     expectArgument(scene?.isObject3D && camera?.isCamera, 'settled() takes a scene and a camera.');
     scene.updateMatrixWorld();
     camera.updateWorldMatrix(true, true);
-    for (const one of (camera as ArrayCamera).cameras ?? [camera]) {
-      this.#beginPass(splats, membersOf(scene, one), one);
-      const size = one.viewport && { width: one.viewport.z, height: one.viewport.w };
-      await splats.settled({ ...viewOf(this.#renderer, one), ...size });
+    for (const one of (camera as { cameras?: Camera[] }).cameras ?? [camera]) {
+      const meshes = meshesOf(scene, one);
+      const [{ view, effects }] = this.#beginPass(bridge, meshes, scene, one).shots;
+      if (effects || meshes.some(({ castShadow }) => castShadow)) bridge.scheduler.effects.request();
+      await bridge.splats.settled({ ...view, ...(one.viewport && { width: one.viewport.z, height: one.viewport.w }) });
     }
   }
 
-  #beginPass(splats: WebGL2SplatRenderer, members: readonly SplatMesh[], camera: Camera): void {
+  #beginPass(
+    bridge: Bridge,
+    meshes: readonly SplatMesh[],
+    scene: Object3D,
+    camera: Camera,
+  ): { entries: Entry[]; shots: Shot[] } {
     const pass = ++this.#passes;
-    for (const mesh of members) this.#show(splats, mesh);
-    for (const { placement, lastPass } of this.#entries.values()) {
-      if (pass - lastPass > MASKED_PASSES) placement.visible = false;
-      else if (lastPass < pass) placement.clipBox = EMPTY_BOX;
-    }
-    this.#cameras.set(camera.id, pass);
+    const present = new Set(meshes);
+    const absent = [...this.#entries.values()].filter(({ mesh }) => !present.has(mesh));
+    const isReplacing = this.#hasDrawn && (this.#hasLost || absent.some(({ lastPass }) => lastPass === pass - 1));
+    this.#hasLost = false;
+    const entries = meshes.map((mesh) => this.#show(bridge, mesh, isReplacing));
+    for (const entry of absent) entry.sitOut(pass);
+
+    const shots = shotsOf(bridge, entries, scene, camera);
+    for (const { view } of shots) this.#cameras.set((view.head ?? view).id ?? 0, pass);
     for (const [id, lastPass] of this.#cameras) {
       if (pass - lastPass <= CAMERA_PASSES) continue;
       this.#cameras.delete(id);
-      splats.releaseCamera(id);
+      bridge.splats.releaseCamera(id);
     }
+    return { entries, shots };
   }
 
-  #show(splats: WebGL2SplatRenderer, mesh: SplatMesh): Placement {
-    const content = contents.get(mesh) as Content;
-    const known = this.#entries.get(mesh);
-    if (known?.content !== content) known?.remove();
-    const entry = this.#entries.get(mesh) ?? this.#place(splats, mesh, content);
-    const { material, clipBox } = mesh;
-    // A tint multiplies stored colours. One that is given as sRGB then looks as it would on a texture.
-    const { isLinear } = content;
-    const { r, g, b } = material.color?.getRGB({ r: 1, g: 1, b: 1 }, isLinear ? undefined : SRGBColorSpace) ?? {};
-    // A placement merges the LOD options that it is given with those that it had.
-    const unset = Object.fromEntries(Object.keys(entry.placement.lod).map((name) => [name, undefined]));
-    entry.lastPass = this.#passes;
-    lastStages.set(mesh, this);
-    return Object.assign(entry.placement, {
-      matrix: mesh.matrixWorld.elements,
-      opacity: Math.max(0, Math.min(1, material.opacity)),
-      tint: [r ?? 1, g ?? 1, b ?? 1],
-      clipBox: clipBox && { min: clipBox.min.toArray(), max: clipBox.max.toArray() },
-      lod: { ...unset, ...mesh.lod },
-      visible: true,
-    });
-  }
-
-  #place(splats: WebGL2SplatRenderer, mesh: SplatMesh, content: Content): Entry {
-    const { geometry } = mesh;
-    // What was decoded beforehand is no part of the public type.
-    const source = content.source as Placement['source'];
-    const placement = splats.add(source, { ...content.options, matrix: mesh.matrixWorld.elements });
-    const remove = (): void => {
-      mesh.removeEventListener('dispose', remove);
-      geometry.removeEventListener('dispose', remove);
-      this.#entries.delete(mesh);
-      this.#current = null;
-      placement.remove();
-    };
-    const entry = { content, placement, lastPass: 0, remove };
+  /** A mesh that is urgent is uploaded and sorted for the very next frame. */
+  #show(bridge: Bridge, mesh: SplatMesh, isUrgent: boolean): Entry {
+    const content = contentOf(mesh) as Content;
+    const isRefilled = this.#entries.has(mesh) && this.#entries.get(mesh)?.content !== content;
+    if (isRefilled) this.#remove(mesh);
+    const entry =
+      this.#entries.get(mesh) ?? new Entry(bridge, mesh, content, isUrgent || isRefilled, () => this.#remove(mesh));
     this.#entries.set(mesh, entry);
-    mesh.addEventListener('dispose', remove);
-    // Most code clears a scene by disposing each mesh's geometry.
-    geometry.addEventListener('dispose', remove);
-    // A failed entry stays, or every frame would try again.
-    placement.loaded.catch((error) => this.#entries.get(mesh) === entry && (splats.onError ?? console.error)(error));
+    lastStages.set(mesh, this);
+    entry.show(this.#passes);
     return entry;
   }
 
-  raycast(mesh: SplatMesh, { ray, near, far }: Raycaster): PickResult | null {
-    const splats = this.#splats;
-    if (!splats || !this.#entries.has(mesh) || !contents.has(mesh)) return null;
-    const placement = this.#show(splats, mesh);
-    return splats.raycast(ray.origin.toArray(), ray.direction.toArray(), { placement, near, far });
+  #remove(mesh: SplatMesh): void {
+    const entry = this.#entries.get(mesh);
+    this.#hasLost ||= entry?.lastPass === this.#passes;
+    this.#entries.delete(mesh);
+    this.#current = null;
+    if (this.#lastMesh === mesh) [this.#lastMesh] = this.#entries.keys();
+    if (lastStages.get(mesh) === this) lastStages.delete(mesh);
+    entry?.remove();
+    if (this.#entries.size === 0) this.#bridge?.idle();
+  }
+
+  /** Has a mesh answer rays before its first render. */
+  admit(mesh: SplatMesh): void {
+    lastStages.set(mesh, this);
+  }
+
+  #intersectionOf(hit: PickResult | null | undefined): Intersection<SplatMesh> | null {
+    const entry = [...this.#entries.values()].find(({ placement }) => placement === hit?.placement);
+    if (!hit || !entry) return null;
+    return {
+      distance: hit.distance,
+      point: new Vector3(...hit.point),
+      object: entry.mesh,
+      index: hit.index ?? undefined,
+    };
+  }
+
+  raycast(mesh: SplatMesh, { ray, near, far }: Raycaster): Intersection<SplatMesh> | null {
+    const bridge = this.#bridge;
+    if (!bridge?.splats.raycast || !contentOf(mesh)) return null;
+    const { placement } = this.#show(bridge, mesh, true);
+    return this.#intersectionOf(
+      bridge.splats.raycast(ray.origin.toArray(), ray.direction.toArray(), { placement, near, far }),
+    );
+  }
+
+  async #pick({ splats }: Bridge, { ray, near, far }: Raycaster): Promise<Intersection<SplatMesh> | null> {
+    return this.#intersectionOf(await splats.pickRay(ray.origin.toArray(), ray.direction.toArray(), { near, far }));
+  }
+
+  async select(mesh: SplatMesh, query: MeshQuery): Promise<Uint32Array> {
+    await this.published;
+    expectArgument(this.#bridge !== null, 'The renderer has been disposed.');
+    mesh.updateWorldMatrix(true, false);
+    const { placement } = this.#show(this.#bridge, mesh, true);
+    if (!('camera' in Object(query))) return placement.select(plainRegion(query as MeshVolume));
+    const { camera, polygon } = query as Extract<MeshQuery, { camera: Camera }>;
+    expectArgument(camera?.isCamera, "select() takes one of three's cameras.");
+    camera.updateWorldMatrix(true, false);
+    const { width, height } = this.#renderer.getSize(new Vector2());
+    const matrices = { view: camera.matrixWorldInverse.elements, projection: camera.projectionMatrix.elements };
+    const corners = Array.from((polygon ?? []) as ArrayLike<unknown>, plainValue) as Lasso['polygon'];
+    return placement.select({
+      camera: { ...matrices, width, height, depthRange: depthRangeOf(camera) },
+      polygon: corners,
+    });
   }
 
   #dispose(): void {
     if (stages.get(this.#renderer) === this) stages.delete(this.#renderer);
-    for (const entry of this.#entries.values()) entry.remove();
-    this.#splats?.dispose();
-    this.#splats = null;
+    for (const mesh of this.#entries.keys()) this.#remove(mesh);
+    this.#bridge?.splats.dispose();
+    this.#bridge = null;
   }
 }
 
-export function stageOf(renderer: WebGLRenderer): Stage {
-  const isWebGL = Object(renderer).isWebGLRenderer === true;
-  expectArgument(isWebGL, "splatpack/three draws with three's WebGLRenderer, and with no other renderer.");
+function castOf(entries: readonly Entry[]): Cast {
+  const urgent = entries.flatMap(({ instance, urgentSince }) =>
+    urgentSince === null ? [] : [[instance, urgentSince] as const],
+  );
+  return { urgent: new Map(urgent), seen: entries.map(({ instance }) => instance) };
+}
+
+export function stageOf(renderer: ThreeRenderer): Stage {
+  const { isWebGLRenderer, isWebGPURenderer } = Object(renderer);
+  expectArgument(
+    isWebGLRenderer || isWebGPURenderer,
+    "splatpack/three draws with three's WebGLRenderer or its WebGPURenderer.",
+  );
   const stage = stages.get(renderer) ?? new Stage(renderer);
   stages.set(renderer, stage);
   return stage;
 }
 
 /**
- * The splat renderer behind a `WebGLRenderer`. Meshes are drawn without this call: it is for settings and waiting.
+ * The splat renderer behind one of three's. Meshes are drawn without this call: it is for settings, picks and waiting.
  *
  * @example
  * const splats = await getSplatRenderer(renderer);
@@ -237,6 +274,6 @@ export function stageOf(renderer: WebGLRenderer): Stage {
  * await splats.settled(scene, camera);
  * renderer.render(scene, camera);
  */
-export async function getSplatRenderer(renderer: WebGLRenderer): Promise<ThreeSplatRenderer> {
+export async function getSplatRenderer(renderer: ThreeRenderer): Promise<ThreeSplatRenderer> {
   return stageOf(renderer).published;
 }

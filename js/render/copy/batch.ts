@@ -27,6 +27,8 @@ const FIELDS = {
   shDegree: 'uint',
   /** Added to each centre. */
   shift: 'vec3',
+  /** Of its first splat, in its scene. */
+  index: 'uint',
 } as const;
 
 export const COPY_RUN = /* @__PURE__ */ new RecordType('CopyRun', FIELDS);
@@ -37,6 +39,8 @@ export interface Treatment {
   tint?: Point | undefined;
   shDegree?: number;
   shift?: Point;
+  /** Of the storage's first splat, in its scene. */
+  index?: number;
 }
 
 /** Splats of a storage, from splat `offset` on, and where they are to go. */
@@ -101,6 +105,7 @@ export class CopyBatch {
         tint: treatment.tint ?? WHITE,
         shDegree: treatment.shDegree ?? 0,
         shift: treatment.shift ?? ZERO,
+        index: at + (treatment.index ?? 0),
       });
       at += count;
     }

@@ -92,10 +92,11 @@ export class Shading {
         continue;
       }
       for (const { set, offset, slot, copied: count, tint } of instance.runs) {
-        if (set.storage)
+        if (set.storage && !instance.editor)
           batch.add('color', set.storage, { offset, slot, count, target, format }, { look, tint, shDegree });
         this.recolored += count;
       }
+      instance.editor?.recolor(target, look);
       view.shaded.set(instance, { look, mixed: false });
     }
     const { jobs } = batch;

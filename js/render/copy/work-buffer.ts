@@ -18,7 +18,7 @@ export type LookFor = (instance: Instance, isWhole: boolean) => readonly number[
 /** The runs of a set if they are all of it, shown by one placement, and there are no others. */
 function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
   const [first] = set.runs;
-  if (!first || set.isStreamed) return null;
+  if (!first || set.isStreamed || first.instance.editor) return null;
   const [runs] = first.instance.shown.values();
   return runs?.length === set.runs.size ? runs : null;
 }
@@ -26,7 +26,7 @@ function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
 /**
  * The splats that are shown, in one layout, each in its placement's own space. Sorting, drawing and picking see only this.
  *
- * A set that one placement shows is *resident*: its geometry lies in that placement's slots and nowhere else. Any other
+ * A set that one placement shows, unedited, is *resident*: its geometry lies in that placement's slots and nowhere else. Any other
  * has planes of its own, from which it is copied.
  */
 export class WorkBuffer {
@@ -136,6 +136,7 @@ export class WorkBuffer {
       instance.origin = origin;
     }
     world.described.clear();
+    if (this.planes) for (const editor of world.editors) editor.update(this.planes, lookFor);
     if (this.planes && world.pending.size > 0) {
       // A set cannot be copied from the buffer into itself.
       const sets = [...world.pending].map(({ set }) => set);

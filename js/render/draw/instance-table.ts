@@ -13,6 +13,7 @@ export const INSTANCE_FIELDS = {
   factor: 'vec4',
   /** A point near the camera. Subtracting it first keeps centres that are far from zero from trembling as that turns. */
   pivot: 'vec3',
+  effects: 'uint',
   clipMin: 'vec3',
   clipMax: 'vec3',
 } as const;
@@ -52,13 +53,14 @@ function pivotOf(instance: Instance, eye: Point): Point {
   return pivot;
 }
 
-function valuesOf(instance: Instance, { view, eye }: Observer): Values<typeof INSTANCE_FIELDS> {
-  const { toWorld, factor, origin, clip } = instance;
+export function valuesOf(instance: Instance, { view, eye }: Observer): Values<typeof INSTANCE_FIELDS> {
+  const { toWorld, factor, origin, clip, effects } = instance;
   const pivot = pivotOf(instance, eye);
   return {
     toView: affineRows(view, toWorld, add(origin, pivot)),
     factor,
     pivot,
+    effects,
     clipMin: clip ? clipSide(clip.min, origin) : OPEN.min,
     clipMax: clip ? clipSide(clip.max, origin) : OPEN.max,
   };

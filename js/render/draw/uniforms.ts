@@ -3,8 +3,7 @@ import { RecordType, type Values } from '../gpu/record.js';
 import type { RendererSettings } from '../types.js';
 import { TABLE_FIELDS } from './instance-table.js';
 
-/** For drawing, and for the GPU sort. */
-export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+export const VIEW_FIELDS = {
   projection: 'mat4',
   /** The viewport in pixels. */
   size: 'vec2',
@@ -18,7 +17,10 @@ export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   /** The length of the order, unless the GPU sorts. */
   count: 'uint',
   ...TABLE_FIELDS,
-});
+} as const;
+
+/** For drawing, and for the GPU sort. */
+export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', VIEW_FIELDS);
 
 /** A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters. */
 const LEAST_CUTOFF = 1e-6;

@@ -14,6 +14,8 @@ const TYPES = {
 /** Each field's type, as GLSL names it. */
 export type Fields = Record<string, keyof typeof TYPES>;
 
+export const wgslTypeOf = (type: Fields[string]): string => TYPES[type].wgsl;
+
 export type Values<F extends Fields> = {
   [Name in keyof F]: F[Name] extends 'uint' | 'float' ? number : ArrayLike<number>;
 };

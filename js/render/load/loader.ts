@@ -143,6 +143,7 @@ export class Loader {
       signal.throwIfAborted();
       upload(storage as Storage);
       if (timer === undefined) publishRegularly();
+      else if (storage?.hasArrived) this.#publish(storage);
     };
     const receiver: Receiver = {
       start: (header) => {

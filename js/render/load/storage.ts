@@ -109,6 +109,10 @@ export class Storage {
     if (run.planes.sh) store.write(run.planes.sh, run.slot, words);
   }
 
+  get hasArrived(): boolean {
+    return this.#arrived === this.header.count;
+  }
+
   /** Lets what has arrived be drawn, and says whether that is more than before. */
   publish(): boolean {
     const before = this.ready;

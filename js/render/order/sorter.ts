@@ -49,7 +49,12 @@ export class Sorter {
   }
 
   /** With `consume`, the part's plane moves to the worker. */
-  setCentres(id: number, format: SplatFormat, { first, transformA }: Part, consume: boolean): void {
+  setCentres(
+    id: number,
+    format: SplatFormat,
+    { first, transformA }: Pick<Part, 'first' | 'transformA'>,
+    consume: boolean,
+  ): void {
     const plane = consume ? transformA : transformA.slice();
     const args = { id, first, plane, tight: layoutOf(format).sharesExponent };
     this.#run('setCentres', args, { transfer: [plane.buffer as ArrayBuffer] }).catch(this.#fail);

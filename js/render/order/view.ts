@@ -1,4 +1,4 @@
-import type { Viewpoint } from '../camera.js';
+import { sameViewpoint, type Viewpoint } from '../camera.js';
 import type { Look } from '../copy/shading.js';
 import { InstanceTable } from '../draw/instance-table.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
@@ -19,6 +19,8 @@ export class View {
   lastFrame = 0;
   /** The newest order from the worker. */
   order: Order | null = null;
+  /** An order of an earlier version lacks splats that have been drawn, so it is not taken. */
+  leastVersion = 0;
   orderPlane: Plane | null = null;
   orderSlots = 0;
   /** Its own colour plane, where SH makes its colours differ from those of the first view. */
@@ -28,6 +30,8 @@ export class View {
   readonly table: InstanceTable;
   /** Whatever else the back end keeps for it. */
   extras: Plane[] = [];
+  /** Of a head. They have only a camera, a table and extras of their own. */
+  readonly eyes = new Map<string | number, View>();
   readonly #store: PlaneStore;
   #colorSlots = 0;
 
@@ -35,6 +39,19 @@ export class View {
     this.#store = store;
     this.camera = camera;
     this.table = new InstanceTable(store);
+  }
+
+  /** Takes a frame's camera, and says whether that has moved. */
+  follow(camera: Viewpoint): boolean {
+    const moved = !sameViewpoint(this.camera, camera);
+    if (moved) this.camera = camera;
+    return moved;
+  }
+
+  eyeFor(camera: Viewpoint): View {
+    const eye = this.eyes.get(camera.id) ?? new View(this.#store, camera);
+    this.eyes.set(camera.id, eye);
+    return eye;
   }
 
   freeColors(): void {
@@ -63,6 +80,7 @@ export class View {
     this.freeColors();
     this.resizeOrder(0);
     this.table.free();
+    for (const eye of this.eyes.values()) eye.freePlanes();
     for (const plane of this.extras.splice(0)) this.#store.destroy(plane);
   }
 

@@ -1,5 +1,5 @@
 import { affineRows, type Point, row, same } from '../../math/matrix.js';
-import { sameViewpoint, type Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../camera.js';
 import type { Instance } from '../place/instance.js';
 import type { World } from '../place/world.js';
 import type { RendererSettings } from '../types.js';
@@ -19,12 +19,12 @@ interface SortTable {
 function sortTableOf(world: World): SortTable {
   const words: number[] = [];
   const spaces: SortTable['spaces'] = [];
-  world.eachDrawn(world.instances, ({ instance, set: { storage }, offset, slot }, count) => {
+  world.eachDrawn(world.instances, ({ instance, set: { storage }, offset, slot, moved }, count) => {
     if (!storage) return;
-    const { origin } = storage.header;
+    const { origin } = moved ?? storage.header;
     const last = spaces.at(-1);
     if (last?.instance !== instance || !same(last.origin, origin)) spaces.push({ instance, origin });
-    words.push(storage.sorterId, offset, count, slot, spaces.length - 1);
+    words.push((moved ?? storage).sorterId, moved ? 0 : offset, count, slot, spaces.length - 1);
   });
   return { version: world.version, runs: new Uint32Array(words), spaces };
 }
@@ -63,8 +63,7 @@ export class Views {
       view = new View(this.#world.memory.store, camera);
       this.all.push(view);
     }
-    const moved = !sameViewpoint(view.camera, camera);
-    if (moved) view.camera = camera;
+    const moved = view.follow(camera);
     if (drawing) this.#frame++;
     view.lastFrame = this.#frame;
     // What was copied for a camera that has gone idle would only have to be shaded again for the others.
@@ -126,6 +125,7 @@ export class Views {
       this.#sorting = null;
       this.sorts++;
       this.sortMs = milliseconds;
+      if (version < view.leastVersion) return this.#events.sorted();
       // One that no frame has come for.
       if (view.order?.slots) memory.sorter?.recycle(view.order.slots);
       view.order = { version, inputs, count: slots.length, slots };

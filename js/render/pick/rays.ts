@@ -1,6 +1,9 @@
 import { cross, dot, invert, type Matrix, normalize, type Point, transform } from '../../math/matrix.js';
+import { expectArgument } from '../../runtime/errors.js';
+import type { Vec3 } from '../../splat/types.js';
 import type { Viewpoint } from '../camera.js';
 import { numbers } from '../settings.js';
+import type { Placement, RaycastOptions } from '../types.js';
 
 /** A ray that may stand for a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen. */
 export interface Ray {
@@ -11,6 +14,15 @@ export interface Ray {
   far: number;
   width: number;
   spread: number;
+  /** The only one that it may meet. */
+  placement?: Placement | undefined;
+}
+
+export function worldRay(origin: ArrayLike<number>, direction: ArrayLike<number>, options: RaycastOptions = {}): Ray {
+  const { placement, near = 0, far = Number.POSITIVE_INFINITY } = options;
+  const toward = normalize(numbers(direction, 3, 'direction') as Vec3);
+  expectArgument(toward.some(Boolean), 'direction must not be zero.');
+  return { origin: numbers(origin, 3, 'origin') as Vec3, direction: toward, near, far, width: 0, spread: 0, placement };
 }
 
 export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number): Ray {

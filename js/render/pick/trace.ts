@@ -6,7 +6,7 @@ import type { Plane, Planes } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
 import type { Span } from '../gpu/slots.js';
 import type { Scheduler } from '../scheduler.js';
-import type { PickResult, Placement } from '../types.js';
+import type { PickResult } from '../types.js';
 import { type Ray, toRaySpace } from './rays.js';
 
 /** The instances' `toView` leads to the ray's space. */
@@ -39,10 +39,10 @@ export interface Trace<P extends Plane = Plane> {
 export function traceRay<P extends Plane, Cells>(
   scheduler: Scheduler,
   ray: Ray,
-  only: Placement | undefined,
   trace: (job: Trace<P>) => Cells,
 ): Cells | null {
   const { world, workBuffer, registry, backend } = scheduler;
+  const only = ray.placement;
   const planes = scheduler.update() as Planes<P> | null;
   const chosen = only && registry.instanceOf(only);
   const spans = only ? world.spansOf(chosen ? [chosen] : []) : world.live;
@@ -79,8 +79,10 @@ export function resolveHits({ world, registry }: Scheduler, ray: Ray, cells: Uin
   const hit = covered >= LEAST_COVERAGE && hits.find((candidate) => candidate.covered >= covered / 2);
   if (!hit) return null;
   const holdsHit = ({ slot, count }: Span): boolean => hit.slot >= slot && hit.slot < slot + count;
-  const instance = [...world.instances].find(({ runs }) => [...runs].some(holdsHit));
-  const placement = instance && registry.placementOf(instance);
-  if (!placement) return null;
-  return { placement, point: vec3((i) => ray.origin[i] + ray.direction[i] * hit.distance), distance: hit.distance };
+  const run = [...world.instances].flatMap(({ runs }) => [...runs]).find(holdsHit);
+  const placement = run && registry.placementOf(run.instance);
+  if (!run || !placement) return null;
+  const { distance, slot } = hit;
+  const point = vec3((i) => ray.origin[i] + ray.direction[i] * distance);
+  return { placement, point, distance, index: run.set.isStreamed ? null : run.offset + slot - run.slot };
 }

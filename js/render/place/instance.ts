@@ -14,6 +14,7 @@ import {
 import { uprightMatrix } from '../../splat/axes.js';
 import type { Axes } from '../../splat/types.js';
 import type { ShownRange } from '../../stream/host.js';
+import type { Editor } from '../edit/editor.js';
 import type { PlacementSettings, SceneBounds } from '../types.js';
 import type { PlacedRun } from './world.js';
 
@@ -39,7 +40,12 @@ export class Instance {
   radius = 0;
   /** The point of its own space that the positions in its slots are relative to. */
   origin: Point = ZERO;
-  #upright = IDENTITY;
+  /** From its own space to that of `localBounds`. */
+  upright = IDENTITY;
+  /** While it has edits, this copies its splats. */
+  editor: Editor | null = null;
+  /** Which of a pass's effects apply to it: see ../effects/effects.ts. */
+  effects = 0;
   #bounds: SceneBounds | null = null;
   #toOwn: Matrix | null = null;
 
@@ -64,12 +70,12 @@ export class Instance {
   }
 
   get uprightBounds(): SceneBounds | null {
-    return moveBounds(this.#upright, this.#bounds);
+    return moveBounds(this.upright, this.#bounds);
   }
 
   /** Takes what is known of the scene. `move` and `dress` must follow. */
   describe(axes: Axes, bounds: SceneBounds | null): void {
-    this.#upright = uprightMatrix(axes);
+    this.upright = uprightMatrix(axes);
     if (!bounds) return;
     const { min, max } = bounds.core;
     this.#bounds = bounds;
@@ -78,7 +84,7 @@ export class Instance {
   }
 
   move(matrix: ArrayLike<number>): void {
-    this.toWorld = multiply(matrix, this.#upright);
+    this.toWorld = multiply(matrix, this.upright);
     this.#toOwn = null;
   }
 
@@ -86,6 +92,6 @@ export class Instance {
   dress({ tint, opacity, clipBox }: PlacementSettings, visible: boolean): void {
     const isEmpty = clipBox?.min.some((least, i) => least > clipBox.max[i]);
     this.factor = [...tint, visible ? opacity : 0];
-    this.clip = isEmpty ? EMPTY_BOX : clipBox && transformBox(invert(this.#upright), clipBox);
+    this.clip = isEmpty ? EMPTY_BOX : clipBox && transformBox(invert(this.upright), clipBox);
   }
 }

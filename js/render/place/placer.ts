@@ -10,11 +10,12 @@ import type { Loader, LoaderUser } from '../load/loader.js';
 import type { Addable } from '../load/supply.js';
 import { defineSettings, LOD_KEYS, placementRules } from '../settings.js';
 import type { AddOptions, Placement, PlacementSettings } from '../types.js';
+import { Edits, type EditsOwner } from './edits.js';
 import { Instance } from './instance.js';
 import type { World } from './world.js';
 
 /** The renderer, as its placers see it. */
-export interface PlacerOwner {
+export interface PlacerOwner extends EditsOwner {
   readonly world: World;
   readonly stage: StreamStage;
   readonly failure: Error | null;
@@ -24,7 +25,6 @@ export interface PlacerOwner {
   remove(placer: Placer): boolean;
   changed(): void;
   warn(warning: Problem): void;
-  report(error: unknown): void;
 }
 
 /** Keeps an instance in step with its `Placement`, and with the loader or the stream that gives it splats. */
@@ -40,7 +40,8 @@ export class Placer implements LoaderUser, StreamHost {
   readonly #owner: PlacerOwner;
   readonly #settings: PlacementSettings;
   readonly #removal = new AbortController();
-  #loader: Loader | null = null;
+  readonly #edits: Edits;
+  loader: Loader | null = null;
   #removed = false;
   #loading = true;
   #ranges: readonly ShownRange[] = [];
@@ -52,7 +53,12 @@ export class Placer implements LoaderUser, StreamHost {
   constructor(owner: PlacerOwner, source: Addable, options: AddOptions) {
     const placer = this;
     const { instance } = this;
+    const edits = new Edits(owner, this);
     const members = {
+      ...edits.methods,
+      get uniforms() {
+        return edits.uniforms;
+      },
       source: source as Source,
       get loaded() {
         return placer.#loaded;
@@ -69,6 +75,7 @@ export class Placer implements LoaderUser, StreamHost {
       remove: () => this.remove(),
     };
     this.#owner = owner;
+    this.#edits = edits;
     this.#settings = defineSettings(members, placementRules(), options, (name) => this.#follow(name));
     this.placement = members as Placement;
     this.source = members.source;
@@ -78,6 +85,7 @@ export class Placer implements LoaderUser, StreamHost {
   }
 
   start(): void {
+    this.#edits.follow('modifier');
     this.#follow('all');
     this.#loaded = this.#load();
   }
@@ -91,6 +99,7 @@ export class Placer implements LoaderUser, StreamHost {
         if (failure) throw failure;
         await Promise.all([isStreamed(this.source) ? this.#startStream() : this.#joinLoader(), this.#checkKeys()]);
         await this.#waiting;
+        await this.#edits.ready();
         await world.memory.sorter?.started;
       })();
       await untilAborted(untilAborted(work, signal), this.#removal.signal);
@@ -110,9 +119,9 @@ export class Placer implements LoaderUser, StreamHost {
   }
 
   #joinLoader(): Promise<void> {
-    this.#loader = this.#owner.loaderFor(this.source, this.loadOptions, this.identity);
-    this.#loader.join(this);
-    return this.#loader.loaded;
+    this.loader = this.#owner.loaderFor(this.source, this.loadOptions, this.identity);
+    this.loader.join(this);
+    return this.loader.loaded;
   }
 
   async #startStream(): Promise<void> {
@@ -124,7 +133,7 @@ export class Placer implements LoaderUser, StreamHost {
   }
 
   get busy(): boolean {
-    return this.#loading || this.#waiting !== null || (this.stream?.busy ?? false);
+    return this.#loading || this.#waiting !== null || this.#edits.busy || (this.stream?.busy ?? false);
   }
 
   get stage(): StreamStage {
@@ -140,8 +149,8 @@ export class Placer implements LoaderUser, StreamHost {
   }
 
   loaderChanged(): void {
-    if (!this.#loader?.set) return;
-    const { set, axes, bounds } = this.#loader;
+    if (!this.loader?.set) return;
+    const { set, axes, bounds } = this.loader;
     if (this.#ranges.length === 0) {
       this.#ranges = [{ set, offset: 0, count: set.count }];
       this.#showing = false;
@@ -167,18 +176,28 @@ export class Placer implements LoaderUser, StreamHost {
     const { instance } = this;
     const { world } = this.#owner;
     const settings = this.#settings;
+    this.#edits.follow(name);
     if (name === 'matrix' || name === 'all') {
       const before = instance.toWorld;
       instance.move(settings.matrix);
       if (instance.runs.size > 0 && (name === 'matrix' || !same(before, instance.toWorld))) world.moves++;
     }
     const visible = settings.visible && settings.opacity > 0 && instance.hasSize && !this.#removed;
-    if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible);
+    if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible && !this.#awaitsEdits);
     this.visible = visible;
     world.edits++;
     if (!visible || this.#showing || world.hasRoom(this.#ranges)) this.#followVisible();
     else this.#waiting ??= this.#waitForRoom();
     this.changed();
+  }
+
+  /** A scene that comes with edits is not seen without them. */
+  get #awaitsEdits(): boolean {
+    return this.#loading && !this.#edits.isReady;
+  }
+
+  editsChanged(): void {
+    this.#follow('all');
   }
 
   #followVisible(): void {
@@ -227,7 +246,8 @@ export class Placer implements LoaderUser, StreamHost {
     this.#removal.abort(reason ?? new DOMException('The placement was removed before it had loaded.', 'AbortError'));
     this.#follow('visible');
     this.#ranges = [];
-    this.#loader?.leave(this);
+    this.loader?.leave(this);
     this.stream?.dispose();
+    this.#edits.end();
   }
 }

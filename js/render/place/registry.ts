@@ -22,6 +22,7 @@ export interface RegistryOwner {
   readonly settings: RendererSettings;
   readonly stage: StreamStage;
   readonly failure: Error | null;
+  readonly editing: PlacerOwner['editing'];
   changed(): void;
   report(error: unknown): void;
 }
@@ -128,6 +129,10 @@ export class Registry implements PlacerOwner, LoaderOwner {
 
   get stage(): StreamStage {
     return this.#owner.stage;
+  }
+
+  get editing(): PlacerOwner['editing'] {
+    return this.#owner.editing;
   }
 
   get failure(): Error | null {

@@ -1,6 +1,7 @@
 import type { Point } from '../../math/matrix.js';
 import { splatLayouts } from '../../splat/layouts.js';
 import type { ShownRange } from '../../stream/host.js';
+import type { Editor } from '../edit/editor.js';
 import { expectRoom, type PlaneStore, wholeRows } from '../gpu/planes.js';
 import { mergeSpans, type Run, SlotAllocator, type Span } from '../gpu/slots.js';
 import { PlanePool } from '../load/plane-pool.js';
@@ -17,6 +18,8 @@ export interface PlacedRun extends Run {
   readonly tint: Point | undefined;
   /** How many of its splats the work buffer has. */
   copied: number;
+  /** Where the sorter has its centres, if an edit has moved them. */
+  moved?: { sorterId: number; origin: Point } | undefined;
 }
 
 /** The splats of a run that may be drawn. */
@@ -42,6 +45,8 @@ export class World implements SetOwner {
   readonly sets = new Set<SplatSet>();
   /** Those that have runs. */
   readonly instances = new Set<Instance>();
+  /** Those of the instances that have edits. */
+  readonly editors = new Set<Editor>();
   /** Runs that the work buffer does not have in full. */
   readonly pending = new Set<PlacedRun>();
   /** Sets whose runs or storage have changed since the work buffer last looked. */

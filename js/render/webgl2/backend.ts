@@ -1,4 +1,5 @@
 import type { SplatFormat } from '../../splat/types.js';
+import type { Viewpoint } from '../camera.js';
 import { COPY_RUN } from '../copy/batch.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
 import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
@@ -13,12 +14,18 @@ import { SlowState } from './slow-state.js';
 import type { StateChanges } from './state.js';
 import { type TexturePlane, TextureStore } from './textures.js';
 
-type Samplers = Partial<Record<keyof typeof UNITS, Plane | null>>;
+export type Samplers = Partial<Record<keyof typeof UNITS, Plane | null>>;
 
-const samplersOf = ({ color, transformA, transformB }: Planes): Samplers => ({
+export const samplersOf = ({ color, transformA, transformB }: Planes): Samplers => ({
   splatColor: color,
   splatTransformA: transformA,
   splatTransformB: transformB,
+});
+
+export const samplersOfFrame = ({ planes, view, eye }: Frame): Samplers => ({
+  ...samplersOf(planes),
+  splatOrder: view.orderPlane,
+  instanceTable: eye.table.plane,
 });
 
 /** A vertex array, and its one buffer. */
@@ -33,7 +40,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   readonly colorSpace = 'srgb';
   readonly recovers = true;
   override readonly slowState: SlowState;
-  readonly #programs = new Map<string, Program>();
+  readonly programs = new Map<string, Program>();
   readonly #vertices = new Map<string, Vertices>();
   #framebuffer: WebGLFramebuffer | null = null;
 
@@ -57,29 +64,29 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   /** Deletes what it has made or, for a context that was lost, only forgets it. */
   reset(lost: boolean): void {
     if (!lost) {
-      for (const program of this.#programs.values()) program.delete();
+      for (const program of this.programs.values()) program.delete();
       this.gl.deleteFramebuffer(this.#framebuffer);
       this.idle();
     }
-    this.#programs.clear();
+    this.programs.clear();
     this.#vertices.clear();
     this.#framebuffer = null;
     this.planes.clear();
     this.slowState.stop();
   }
 
-  #program(label: string, sources: () => Sources): Program {
-    const program = this.#programs.get(label) ?? new Program(this.gl, sources());
-    this.#programs.set(label, program);
+  program(label: string, sources: () => Sources): Program {
+    const program = this.programs.get(label) ?? new Program(this.gl, sources());
+    this.programs.set(label, program);
     return program;
   }
 
   #drawProgram(format: SplatFormat): Program {
-    return this.#program(`draw ${format}`, () => drawProgram(format));
+    return this.program(`draw ${format}`, () => drawProgram(format));
   }
 
   #copyProgram(kind: CopyKind): Program {
-    return this.#program(copyLabel(kind), () => copyProgram(kind));
+    return this.program(copyLabel(kind), () => copyProgram(kind));
   }
 
   #startCompiling(start: () => Program): void {
@@ -98,7 +105,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     this.#startCompiling(() => this.#copyProgram(kind));
   }
 
-  #use(state: StateChanges, program: Program, uniforms: Uint32Array, samplers: Samplers): void {
+  use(state: StateChanges, program: Program, uniforms: Uint32Array, samplers: Samplers): void {
     const { gl } = this;
     program.finish();
     state.set([gl.CURRENT_PROGRAM], gl.useProgram, program.handle);
@@ -119,7 +126,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     return vertices;
   }
 
-  #bindQuads(state: StateChanges): void {
+  bindQuads(state: StateChanges): void {
     const { gl } = this;
     this.#bindVertices(state, 'quads', (vertices) => {
       const indices = quadIndices();
@@ -145,7 +152,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     bind(this.#bindVertices(state, 'runs', setUp));
   }
 
-  #rasterize(state: StateChanges, x: number, y: number, width: number, height: number): void {
+  rasterize(state: StateChanges, x: number, y: number, width: number, height: number): void {
     const { gl } = this;
     state.set([gl.VIEWPORT], gl.viewport, x, y, width, height);
     state.set([gl.COLOR_WRITEMASK], gl.colorMask, true, true, true, true);
@@ -161,7 +168,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   }
 
   /** Draws into planes of one size. They are detached afterwards, or deleting them would not free them. */
-  #drawInto(state: StateChanges, planes: readonly TexturePlane[], work: () => void): void {
+  drawInto(state: StateChanges, planes: readonly TexturePlane[], work: () => void): void {
     const { gl } = this;
     const attachments = planes.map((_, i) => gl.COLOR_ATTACHMENT0 + i);
     const attach = (textures: readonly TexturePlane[]): void => {
@@ -173,13 +180,18 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     state.bind(gl.DRAW_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.DRAW_FRAMEBUFFER, this.#framebuffer);
     attach(planes);
     gl.drawBuffers(attachments);
-    this.#rasterize(state, 0, 0, planes[0].width, planes[0].height);
+    this.rasterize(state, 0, 0, planes[0].width, planes[0].height);
     state.enable(false, gl.BLEND, gl.SCISSOR_TEST, gl.STENCIL_TEST);
     work();
     attach([]);
   }
 
-  copy(jobs: CopyJob<TexturePlane>[]): void {
+  /** `use` sets the program of a job, whose targets have the size of `target`. */
+  copy(
+    jobs: CopyJob<TexturePlane>[],
+    use = (state: StateChanges, job: CopyJob, target: TexturePlane, samplers: Samplers): void =>
+      this.use(state, this.#copyProgram(job), COPY_UNIFORMS.pack(target), samplers),
+  ): void {
     const { gl } = this;
     this.keepingState((state) => {
       this.#bindRuns(state);
@@ -187,10 +199,9 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
         const { source, target, runs } = job;
         const written = job.writes === 'color' ? [target.color] : [target.transformA, target.transformB];
         const planes = written.filter((plane) => plane !== undefined);
-        const samplers = { ...samplersOf(source), splatSh: source.sh, splatPalette: source.palette };
-        this.#use(state, this.#copyProgram(job), COPY_UNIFORMS.pack(planes[0]), samplers);
+        use(state, job, planes[0], { ...samplersOf(source), splatSh: source.sh, splatPalette: source.palette });
         gl.bufferData(gl.ARRAY_BUFFER, runs, gl.STREAM_DRAW);
-        this.#drawInto(state, planes, () =>
+        this.drawInto(state, planes, () =>
           gl.drawArraysInstanced(gl.TRIANGLES, 0, COPY_VERTICES, runs.length / COPY_RUN.words),
         );
       }
@@ -198,59 +209,86 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     });
   }
 
-  /** The caller's scissor and stencil tests stay in force. */
-  draw({ view, format, planes, uniforms, count }: Frame): void {
+  /** Sets up a camera's viewport of the caller's target, and the test of its depth. Their scissor and stencil stay in force. */
+  aim(state: StateChanges, { x, y, width, height, depthRange }: Viewpoint, writesDepth: boolean): void {
     const { gl } = this;
-    const { x, y, width, height, depthRange } = view.camera;
+    this.rasterize(state, x, y, width, height);
+    state.enable(true, gl.DEPTH_TEST);
+    state.set([gl.DEPTH_FUNC], gl.depthFunc, depthRange[0] < depthRange[1] ? gl.LEQUAL : gl.GEQUAL);
+    state.set([gl.DEPTH_WRITEMASK], gl.depthMask, writesDepth);
+  }
+
+  blend(state: StateChanges, source: number, target: number): void {
+    const { gl } = this;
+    state.enable(true, gl.BLEND);
+    state.set([gl.BLEND_EQUATION_RGB, gl.BLEND_EQUATION_ALPHA], gl.blendEquationSeparate, gl.FUNC_ADD, gl.FUNC_ADD);
+    const factors = [gl.BLEND_SRC_RGB, gl.BLEND_DST_RGB, gl.BLEND_SRC_ALPHA, gl.BLEND_DST_ALPHA];
+    state.set(factors, gl.blendFuncSeparate, source, target, source, target);
+  }
+
+  drawQuads(state: StateChanges, count: number): void {
+    const { gl } = this;
+    this.bindQuads(state);
+    const instances = Math.ceil(count / QUADS_AN_INSTANCE);
+    gl.drawElementsInstanced(gl.TRIANGLES, QUADS_AN_INSTANCE * 6, gl.UNSIGNED_SHORT, 0, instances);
+  }
+
+  draw(frame: Frame, program = this.#drawProgram(frame.format)): void {
+    const { gl } = this;
     this.keepingState((state) => {
-      const samplers = { ...samplersOf(planes), splatOrder: view.orderPlane, instanceTable: view.table.plane };
-      this.#use(state, this.#drawProgram(format), uniforms, samplers);
-      this.#bindQuads(state);
-      this.#rasterize(state, x, y, width, height);
-      state.enable(true, gl.BLEND, gl.DEPTH_TEST);
-      state.set([gl.DEPTH_FUNC], gl.depthFunc, depthRange[0] < depthRange[1] ? gl.LEQUAL : gl.GEQUAL);
-      state.set([gl.DEPTH_WRITEMASK], gl.depthMask, false);
-      state.set([gl.BLEND_EQUATION_RGB, gl.BLEND_EQUATION_ALPHA], gl.blendEquationSeparate, gl.FUNC_ADD, gl.FUNC_ADD);
-      const factors = [gl.BLEND_SRC_RGB, gl.BLEND_DST_RGB, gl.BLEND_SRC_ALPHA, gl.BLEND_DST_ALPHA];
-      state.set(factors, gl.blendFuncSeparate, gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-      gl.drawElementsInstanced(
-        gl.TRIANGLES,
-        QUADS_AN_INSTANCE * 6,
-        gl.UNSIGNED_SHORT,
-        0,
-        Math.ceil(count / QUADS_AN_INSTANCE),
-      );
+      this.use(state, program, frame.uniforms, samplersOfFrame(frame));
+      this.aim(state, frame.eye.camera, false);
+      this.blend(state, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+      this.drawQuads(state, frame.count);
     });
   }
 
-  /** The cells of ../pick/trace.ts. It waits for the GPU. */
-  trace({ format, planes, table, spans, uniforms }: Trace): Uint32Array {
+  /** Makes a plane the source of `readPixels`, and `buffer` its target, while `read` runs. */
+  reading(plane: TexturePlane, buffer: WebGLBuffer | null, read: () => void): void {
     const { gl } = this;
-    const cells = new Uint32Array(HIT_CELLS * 4);
+    this.keepingState((state) =>
+      this.drawInto(state, [plane], () => {
+        state.bind(gl.READ_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.READ_FRAMEBUFFER, this.#framebuffer);
+        state.bind(gl.PIXEL_PACK_BUFFER_BINDING, gl.bindBuffer, gl.PIXEL_PACK_BUFFER, buffer);
+        state.pixelStore(0, gl.PACK_ROW_LENGTH, gl.PACK_SKIP_ROWS, gl.PACK_SKIP_PIXELS);
+        read();
+      }),
+    );
+  }
+
+  /** All of a plane of four words an item. It waits for the GPU. */
+  readNow(plane: TexturePlane): Uint32Array {
+    const { gl } = this;
+    const { width, height, bytes } = plane;
+    const words = new Uint32Array(bytes / 4);
+    this.reading(plane, null, () => gl.readPixels(0, 0, width, height, gl.RGBA_INTEGER, gl.UNSIGNED_INT, words));
+    return words;
+  }
+
+  /** Gives what `read` makes of the cells of ../pick/trace.ts. */
+  trace<Cells>({ format, planes, table, spans, uniforms }: Trace, read: (cells: TexturePlane) => Cells): Cells {
+    const { gl } = this;
     const target = this.create(HIT_CELLS, 4);
     const { width, height } = target;
     this.keepingState((state) => {
       const depth = gl.createRenderbuffer();
       state.bind(gl.RENDERBUFFER_BINDING, gl.bindRenderbuffer, gl.RENDERBUFFER, depth);
       gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT24, width, height);
-      this.#drawInto(state, [target], () => {
+      this.drawInto(state, [target], () => {
         gl.framebufferRenderbuffer(gl.DRAW_FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, depth);
         state.enable(true, gl.DEPTH_TEST);
         state.set([gl.DEPTH_FUNC], gl.depthFunc, gl.LESS);
         state.set([gl.DEPTH_WRITEMASK], gl.depthMask, true);
         gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
         gl.clearBufferfv(gl.DEPTH, 0, [1]);
-        const program = this.#program(`pick ${format}`, () => pickProgram(format, [width, height]));
-        this.#use(state, program, uniforms, { ...samplersOf(planes), instanceTable: table });
-        this.#bindQuads(state);
+        const program = this.program(`pick ${format}`, () => pickProgram(format, [width, height]));
+        this.use(state, program, uniforms, { ...samplersOf(planes), instanceTable: table });
+        this.bindQuads(state);
         for (const { slot, count } of spans) gl.drawArrays(gl.POINTS, slot, count);
-        state.bind(gl.READ_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.READ_FRAMEBUFFER, this.#framebuffer);
-        state.bind(gl.PIXEL_PACK_BUFFER_BINDING, gl.bindBuffer, gl.PIXEL_PACK_BUFFER, null);
-        state.pixelStore(0, gl.PACK_ROW_LENGTH, gl.PACK_SKIP_ROWS, gl.PACK_SKIP_PIXELS);
-        gl.readPixels(0, 0, width, height, gl.RGBA_INTEGER, gl.UNSIGNED_INT, cells);
         gl.deleteRenderbuffer(depth);
       });
     });
+    const cells = read(target);
     this.destroy(target);
     return cells;
   }

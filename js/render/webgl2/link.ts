@@ -35,16 +35,22 @@ export class Program {
     gl.linkProgram(this.handle);
   }
 
-  /** Waits for the compiler, and throws if that has refused. */
-  finish(): void {
+  /** Waits for the compiler, and gives its messages if it has refused. */
+  refusal(): string | null {
     const gl = this.#gl;
-    if (this.#shaders.length === 0) return;
-    if (gl.getProgramParameter(this.handle, gl.LINK_STATUS) || gl.isContextLost()) {
+    if (this.#shaders.length === 0 || gl.getProgramParameter(this.handle, gl.LINK_STATUS) || gl.isContextLost()) {
       this.#deleteShaders();
-      return;
+      return null;
     }
-    const logs = [gl.getProgramInfoLog(this.handle), ...this.#shaders.map((shader) => gl.getShaderInfoLog(shader))];
-    throw new AssetError('internal', '', `This driver refused one of splatpack's shaders: ${logs.join(' ')}`);
+    return [...this.#shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(this.handle)].join(
+      '\n',
+    );
+  }
+
+  finish(): void {
+    const refusal = this.refusal();
+    if (refusal !== null)
+      throw new AssetError('internal', '', `This driver refused one of splatpack's shaders: ${refusal}`);
   }
 
   /** For the program in use. */

@@ -1,14 +1,14 @@
-import { normalize } from '../../math/matrix.js';
+import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { nextTask } from '../../runtime/turns.js';
-import type { Vec3 } from '../../splat/types.js';
-import { pixelRay, type Ray } from '../pick/rays.js';
+import type { Effects } from '../effects/effects.js';
+import { type Ray, worldRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { Scheduler } from '../scheduler.js';
-import { numbers } from '../settings.js';
-import type { Camera, PickResult, Placement, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
+import type { Camera, PickResult, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
 import { GlBackend } from './backend.js';
+import type { GlEffects } from './effects.js';
 
 export interface WebGL2RendererOptions extends RendererOptions {
   /**
@@ -43,12 +43,21 @@ export async function createSplatRenderer(
   gl: WebGL2RenderingContext,
   options: WebGL2RendererOptions = {},
 ): Promise<WebGL2SplatRenderer> {
+  return (await openRenderer(gl, options)).renderer;
+}
+
+/** The renderer, and what an engine's integration needs of its insides. */
+export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2RendererOptions) {
   await checkKeys(options, 'queryState');
   const { queryState = true } = options;
   expectArgument(typeof queryState === 'boolean', 'queryState must be true or false.');
   // A failure removes placements, which must not happen in the midst of a frame or an upload.
   const backend = new GlBackend(gl, queryState, (error) => queueMicrotask(() => scheduler.fail(error)));
-  const scheduler: Scheduler = new Scheduler(backend, options, true);
+  const importers = {
+    editing: async () => (await import('./edit.js')).editing(scheduler, backend),
+    effects: async (): Promise<GlEffects> => new (await import('./effects.js')).GlEffects(scheduler, backend),
+  };
+  const scheduler: Scheduler<GlEffects> = new Scheduler(backend, options, true, importers);
   scheduler.suspended = gl.isContextLost();
   // After the request for the caller's first file.
   void nextTask().then(() => scheduler.failure || backend.expectDraw(scheduler.settings.dataFormat));
@@ -64,38 +73,32 @@ export async function createSplatRenderer(
   });
   listen('webglcontextrestored', () => scheduler.recover());
 
-  const trace = (ray: Ray, only?: Placement): PickResult | null =>
-    resolveHits(
-      scheduler,
-      ray,
-      traceRay(scheduler, ray, only, (job) => backend.trace(job)),
-    );
+  async function pick(ray: Ray): Promise<PickResult | null> {
+    const { readSoon } = await importFeature(import('./passes.js'));
+    const reading = traceRay(scheduler, ray, (job) => backend.trace(job, (cells) => readSoon(backend, cells)));
+    return resolveHits(scheduler, ray, (await reading)?.[0] ?? null);
+  }
 
-  return publish(scheduler, {
-    render(camera: Camera): void {
-      const viewpoint = scheduler.viewpoint(camera);
-      const draw = (): void => {
-        const frame = scheduler.frame(viewpoint);
-        if (frame && frame.count > 0) backend.draw(frame);
-      };
-      if (scheduler.world.capacity > 0) backend.slowState.during(draw);
-      else draw();
-    },
+  function render(camera: Camera, effects?: Effects): void {
+    const viewpoint = scheduler.viewpoint(camera);
+    const draw = (): void => {
+      const frame = scheduler.frame(viewpoint);
+      if (!frame?.count) return;
+      const drawer = (effects || scheduler.settings.depthWrite) && scheduler.effects.request();
+      if (drawer) drawer.draw(frame, effects);
+      else backend.draw(frame);
+    };
+    if (scheduler.world.capacity > 0) backend.slowState.during(draw);
+    else draw();
+  }
+
+  const renderer: WebGL2SplatRenderer = publish(scheduler, pick, {
+    render: (camera: Camera) => render(camera),
     settled: (camera: Camera) => scheduler.settle(camera),
-    async pick(camera: Camera, x: number, y: number): Promise<PickResult | null> {
-      return trace(pixelRay(scheduler.viewpoint(camera), x, y, scheduler.settings.blur));
-    },
-    raycast(
-      origin: ArrayLike<number>,
-      direction: ArrayLike<number>,
-      { placement, near = 0, far = Number.POSITIVE_INFINITY }: RaycastOptions = {},
-    ) {
-      const toward = normalize(numbers(direction, 3, 'direction') as Vec3);
-      expectArgument(toward.some(Boolean), 'direction must not be zero.');
-      return trace(
-        { origin: numbers(origin, 3, 'origin') as Vec3, direction: toward, near, far, width: 0, spread: 0 },
-        placement,
-      );
+    raycast(...given: Parameters<typeof worldRay>) {
+      const ray = worldRay(...given);
+      const cells = traceRay(scheduler, ray, (job) => backend.trace(job, (plane) => backend.readNow(plane)));
+      return resolveHits(scheduler, ray, cells);
     },
     dispose(): void {
       listening.abort();
@@ -103,4 +106,5 @@ export async function createSplatRenderer(
       backend.reset(gl.isContextLost());
     },
   });
+  return { renderer, scheduler, backend, render };
 }

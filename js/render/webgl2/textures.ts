@@ -10,6 +10,8 @@ export interface TexturePlane extends Plane {
 }
 
 const NARROWEST = 1024;
+/** To ask whether a plane got its memory waits for the GPU. A pick, which must not, makes planes up to this size. */
+const MOST_UNCHECKED_BYTES = 1 << 18;
 
 /** Planes as integer textures, filled row by row. Widths are powers of two, which the shaders rely on. */
 export class TextureStore implements PlaneStore<TexturePlane> {
@@ -19,7 +21,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
   readonly #side: number;
   readonly #fail: (error: Error) => void;
   /** Those that belong to the context as it is now: a restored one refuses to delete what it had before. */
-  protected readonly planes = new Set<TexturePlane>();
+  readonly planes = new Set<TexturePlane>();
 
   /** `fail` hears of a plane that the GPU had no memory for. */
   constructor(gl: WebGL2RenderingContext, fail: (error: Error) => void) {
@@ -36,7 +38,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
     return [...this.planes].reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
-  protected keepingState(work: (state: StateChanges) => void): void {
+  keepingState(work: (state: StateChanges) => void): void {
     keepingState(this.gl, this.slowState, work);
   }
 
@@ -63,6 +65,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
       this.planes.add(plane);
+      if (plane.bytes <= MOST_UNCHECKED_BYTES) return;
       // `getError` would tell too, but would take the caller's own errors from them.
       if (gl.getTexParameter(gl.TEXTURE_2D, gl.TEXTURE_IMMUTABLE_FORMAT) === false) this.#fail(outOfMemory(plane));
     });

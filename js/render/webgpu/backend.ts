@@ -1,5 +1,6 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { SplatFormat } from '../../splat/types.js';
+import type { DepthRange } from '../camera.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
 import { VIEW_UNIFORMS } from '../draw/uniforms.js';
 import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
@@ -20,8 +21,28 @@ export interface PassFormats {
   sampleCount: number;
 }
 
-/** What a bind group holds at each binding: a whole plane, part of a buffer, or nothing. */
-type Bindings = readonly (Plane | GPUBufferBinding | null | undefined)[];
+export type Draw = (pass: GPURenderPassEncoder) => void;
+
+/** All of a render pipeline that is not its code. */
+export interface Output extends Pick<GPURenderPipelineDescriptor, 'multisample' | 'depthStencil'> {
+  targets: (GPUColorTargetState | null)[];
+}
+
+/** Tests against the pass's depth, if it has any. */
+export function depthOutput({ depthFormat, sampleCount }: PassFormats, [near, far]: DepthRange, writes: boolean) {
+  const depthCompare = near < far ? ('less-equal' as const) : ('greater-equal' as const);
+  const depthStencil = depthFormat && { format: depthFormat, depthCompare, depthWriteEnabled: writes };
+  return { multisample: { count: sampleCount }, depthStencil };
+}
+
+export function blendedOutput(formats: PassFormats, depthRange: DepthRange): Output {
+  const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
+  const target = { format: formats.colorFormat, blend: { color: over, alpha: over } };
+  return { targets: [target], ...depthOutput(formats, depthRange, false) };
+}
+
+/** What a bind group holds at each binding: a whole plane, any other resource, or nothing. */
+export type Bindings = readonly (Plane | GPUBindingResource | null | undefined)[];
 
 /** Group 0 of programs/placed.ts. */
 export const placedBindings = (
@@ -51,9 +72,9 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   readonly depthRange = [0, 1] as const;
   readonly colorSpace: 'srgb' | 'linear';
   readonly recovers = false;
-  readonly #formats: PassFormats;
+  readonly formats: PassFormats;
   readonly #fail: (error: Error) => void;
-  readonly #computePipelines = new Map<string, GPUComputePipeline>();
+  readonly computePipelines = new Map<string, GPUComputePipeline>();
   readonly #renderPipelines = new Map<string, GPURenderPipeline>();
   /** Buffers that last from frame to frame, and serve every camera. */
   readonly #scratch = new Map<string, BufferPlane>();
@@ -64,7 +85,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
       const message = `Splats need requestDevice({ requiredLimits: ${JSON.stringify(NEEDS)} }), or splatpack/webgl2.`;
       throw new AssetError('device-limit', '', message);
     }
-    this.#formats = formats;
+    this.formats = formats;
     this.#fail = fail;
     this.colorSpace = formats.colorFormat.endsWith('-srgb') ? 'linear' : 'srgb';
   }
@@ -86,9 +107,9 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     return plane;
   }
 
-  /** Waits, because commands that the caller has recorded but not yet submitted may use the buffer. */
-  protected override release(buffer: GPUBuffer): void {
-    const destroy = (): void => buffer.destroy();
+  /** Waits, because commands that the caller has recorded but not yet submitted may use it. */
+  override release(resource: GPUBuffer | GPUTexture): void {
+    const destroy = (): void => resource.destroy();
     this.device.queue.onSubmittedWorkDone().then(destroy, destroy);
   }
 
@@ -113,7 +134,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     for (const name of this.#scratch.keys()) this.dropScratch(name);
   }
 
-  #bindGroups(pipeline: GPUPipelineBase, groups: Bindings[]): GPUBindGroup[] {
+  bindGroups(pipeline: GPUPipelineBase, groups: Bindings[]): GPUBindGroup[] {
     return groups.map((bindings, index) => {
       const entries = bindings.flatMap((bound, binding) => {
         if (!bound) return [];
@@ -127,26 +148,27 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   computePipeline(label: string, code: () => string): GPUComputePipeline {
     const { device } = this;
     const pipeline =
-      this.#computePipelines.get(label) ??
+      this.computePipelines.get(label) ??
       device.createComputePipeline({
         label,
         layout: 'auto',
         compute: { module: device.createShaderModule({ label, code: code() }) },
       });
-    this.#computePipelines.set(label, pipeline);
+    this.computePipelines.set(label, pipeline);
     return pipeline;
   }
 
   dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, groups: Bindings[], workgroups: number): void {
     pass.setPipeline(pipeline);
-    for (const [index, group] of this.#bindGroups(pipeline, groups).entries()) pass.setBindGroup(index, group);
+    for (const [index, group] of this.bindGroups(pipeline, groups).entries()) pass.setBindGroup(index, group);
     pass.dispatchWorkgroups(workgroups);
   }
 
-  async readBack({ buffer, bytes }: BufferPlane): Promise<Uint32Array> {
+  /** `bytes` of a plane from `offset` on, as they are now. */
+  async readBack({ buffer, bytes: all }: BufferPlane, offset = 0, bytes = all): Promise<Uint32Array> {
     const staging = this.device.createBuffer({ size: bytes, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     try {
-      this.submit((encoder) => encoder.copyBufferToBuffer(buffer, 0, staging, 0, bytes));
+      this.submit((encoder) => encoder.copyBufferToBuffer(buffer, offset, staging, 0, bytes));
       await staging.mapAsync(GPUMapMode.READ);
       return new Uint32Array(staging.getMappedRange().slice(0));
     } catch (cause) {
@@ -161,7 +183,10 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   }
 
   /** Copies are submitted at once, and so come before whatever the caller has recorded but not yet submitted. */
-  copy(jobs: CopyJob<BufferPlane>[]): void {
+  copy(
+    jobs: CopyJob<BufferPlane>[],
+    edit?: { pipelineOf(job: CopyJob): GPUComputePipeline; bindings: Bindings },
+  ): void {
     const records = jobs.map(({ runs }) => this.createWith(runs));
     this.submit((encoder) => {
       const isColor = jobs.every(({ writes }) => writes === 'color');
@@ -173,7 +198,13 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
           job.writes === 'color'
             ? [[...read, source.sh, source.palette], [target.color]]
             : [read, [target.transformA, target.transformB]];
-        this.dispatch(pass, this.expectCopy(job), [...groups, [records[i]]], Math.ceil(job.splats / TILE));
+        const pipeline = edit?.pipelineOf(job) ?? this.expectCopy(job);
+        this.dispatch(
+          pass,
+          pipeline,
+          [...groups, [records[i], ...(edit?.bindings ?? [])]],
+          Math.ceil(job.splats / TILE),
+        );
       }
       pass.end();
     });
@@ -205,45 +236,41 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     this.write(this.buffersOf(view).drawn, 0, drawn);
   }
 
-  /** A new one compiles in the background, and the first draw waits for it. */
-  drawPipeline(format: SplatFormat, [near, far]: readonly number[] = this.depthRange): GPURenderPipeline {
-    const depthCompare = near < far ? 'less-equal' : 'greater-equal';
-    const label = `draw ${format} ${depthCompare}`;
-    let pipeline = this.#renderPipelines.get(label);
+  /** A new one compiles in the background, and the first draw waits for it. `label` says all that `code` depends on. */
+  renderPipeline(label: string, code: () => string, { targets, ...rest }: Output): GPURenderPipeline {
+    const key = label + JSON.stringify([targets, rest]);
+    let pipeline = this.#renderPipelines.get(key);
     if (pipeline) return pipeline;
-    const { colorFormat, depthFormat, sampleCount } = this.#formats;
-    const module = this.device.createShaderModule({ label, code: drawProgram(format) });
-    const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
-    pipeline = this.device.createRenderPipeline({
-      label,
-      layout: 'auto',
-      vertex: { module },
-      fragment: { module, targets: [{ format: colorFormat, blend: { color: over, alpha: over } }] },
-      multisample: { count: sampleCount },
-      ...(depthFormat && { depthStencil: { format: depthFormat, depthCompare, depthWriteEnabled: false } }),
-    });
-    this.#renderPipelines.set(label, pipeline);
+    const module = this.device.createShaderModule({ label, code: code() });
+    const stages = { vertex: { module }, fragment: { module, targets } };
+    pipeline = this.device.createRenderPipeline({ label, layout: 'auto', ...stages, ...rest });
+    this.#renderPipelines.set(key, pipeline);
     return pipeline;
   }
 
-  /** Gives the function that draws a frame with the buffers as they are now. */
-  recordDraw({ view, format, planes }: Frame): (pass: GPURenderPassEncoder) => void {
-    const { x, y, width, height, depthRange } = view.camera;
-    const { uniforms, drawn } = this.buffersOf(view);
-    const pipeline = this.drawPipeline(format, depthRange);
-    const placed = placedBindings(planes, view.table.plane, uniforms);
-    const groups = this.#bindGroups(pipeline, [placed, [view.orderPlane, drawn]]);
-    const indices = this.scratch(
-      'indices',
-      QUADS_AN_INSTANCE * 3,
-      GPUBufferUsage.INDEX,
-      () => new Uint32Array(quadIndices().buffer),
-    );
+  drawPipeline(format: SplatFormat, depthRange: DepthRange = this.depthRange, formats = this.formats) {
+    return this.renderPipeline(`draw ${format}`, () => drawProgram(format), blendedOutput(formats, depthRange));
+  }
+
+  /** Gives the function that readies a pass to draw quads with these. */
+  quadsWith(pipeline: GPURenderPipeline, bindings: Bindings[]): Draw {
+    const groups = this.bindGroups(pipeline, bindings);
+    const fill = () => new Uint32Array(quadIndices().buffer);
+    const indices = this.scratch('indices', QUADS_AN_INSTANCE * 3, GPUBufferUsage.INDEX, fill);
     return (pass) => {
-      pass.setViewport(x, y, width, height, 0, 1);
       pass.setPipeline(pipeline);
       for (const [index, group] of groups.entries()) pass.setBindGroup(index, group);
       pass.setIndexBuffer(indices.buffer, 'uint16');
+    };
+  }
+
+  /** Gives the function that draws a frame's splats with the buffers as they are now, wherever the viewport is. */
+  recordDraw({ view, eye, planes }: Frame, pipeline: GPURenderPipeline, uniforms: Plane, ...more: Bindings): Draw {
+    const { drawn } = this.buffersOf(view);
+    const placed = placedBindings(planes, eye.table.plane, uniforms);
+    const ready = this.quadsWith(pipeline, [placed, [view.orderPlane, drawn, ...more]]);
+    return (pass) => {
+      ready(pass);
       pass.drawIndexedIndirect(drawn.buffer, 0);
     };
   }

@@ -1,11 +1,13 @@
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
-import { pixelRay } from '../pick/rays.js';
+import type { Effects } from '../effects/effects.js';
+import type { Ray } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { type Frame, Scheduler } from '../scheduler.js';
 import type { Camera, PickResult, RendererOptions, SplatRenderer } from '../types.js';
-import { GpuBackend } from './backend.js';
+import { type Draw, GpuBackend, type PassFormats } from './backend.js';
+import type { GpuEffects } from './effects.js';
 import { GpuSort } from './gpu-sort.js';
 
 export interface WebGPURendererOptions extends RendererOptions {
@@ -43,12 +45,21 @@ export async function createSplatRenderer(
   device: GPUDevice,
   options: WebGPURendererOptions = {},
 ): Promise<WebGPUSplatRenderer> {
+  return (await openRenderer(device, options)).renderer;
+}
+
+/** The renderer, and what an engine's integration needs of its insides. */
+export async function openRenderer(device: GPUDevice, options: WebGPURendererOptions) {
   await checkKeys(options, 'colorFormat', 'depthFormat', 'sampleCount', 'sort');
   const { depthFormat, sampleCount = 1, sort = 'gpu' } = options;
   const { colorFormat = globalThis.navigator?.gpu?.getPreferredCanvasFormat() ?? 'rgba8unorm' } = options;
   expectArgument(sort === 'gpu' || sort === 'worker', "sort must be 'gpu' or 'worker'.");
   const backend = new GpuBackend(device, { colorFormat, depthFormat, sampleCount }, (error) => scheduler.fail(error));
-  const scheduler: Scheduler = new Scheduler(backend, options, sort === 'worker');
+  const importers = {
+    editing: async () => (await import('./edit.js')).editing(scheduler, backend),
+    effects: async (): Promise<GpuEffects> => new (await import('./effects.js')).GpuEffects(scheduler, backend),
+  };
+  const scheduler: Scheduler<GpuEffects> = new Scheduler(backend, options, sort === 'worker', importers);
   const gpuSort = sort === 'gpu' ? new GpuSort(backend, scheduler) : null;
   backend.drawPipeline(scheduler.settings.dataFormat);
   void device.lost.then(({ message }) => {
@@ -56,27 +67,53 @@ export async function createSplatRenderer(
     scheduler.fail(new AssetError('device-lost', '', `The WebGPU device was lost: ${message} ${cure}`));
   });
 
-  const draws = new Map<string | number, ((pass: GPURenderPassEncoder) => void) | null>();
+  const draws = new Map<string | number, Draw | null>();
   let lastId: string | number | undefined;
 
   /** Makes the frame's order ready, and says whether there is anything to draw. */
   function order(frame: Frame, encoder: GPUCommandEncoder): boolean {
-    backend.write(backend.buffersOf(frame.view).uniforms, 0, frame.uniforms);
-    if (gpuSort) return gpuSort.order(frame, encoder);
-    backend.setCount(frame.view, frame.count);
-    return frame.count > 0;
+    const { view, eye, count } = frame;
+    const uniforms = eye === view ? frame.uniforms : scheduler.uniformsFor(view, count);
+    backend.write(backend.buffersOf(view).uniforms, 0, uniforms);
+    if (eye !== view) backend.write(backend.buffersOf(eye).uniforms, 0, frame.uniforms);
+    if (gpuSort) return gpuSort.order({ ...frame, uniforms }, encoder);
+    backend.setCount(view, count);
+    return count > 0;
   }
 
-  return publish(scheduler, {
+  /** Records what comes before a pass of these formats, and gives what draws in it. */
+  function prepare(camera: Camera, encoder: GPUCommandEncoder, formats: PassFormats, effects?: Effects): Draw | null {
+    const frame = scheduler.frame(scheduler.viewpoint(camera));
+    if (!frame || !order(frame, encoder)) return null;
+    const { x, y, width, height, depthRange } = frame.eye.camera;
+    const drawer = (effects || scheduler.settings.depthWrite) && scheduler.effects.request();
+    const draw = drawer
+      ? drawer.record(frame, encoder, formats, effects)
+      : backend.recordDraw(
+          frame,
+          backend.drawPipeline(frame.format, depthRange, formats),
+          backend.buffersOf(frame.eye).uniforms,
+        );
+    return (pass) => {
+      pass.setViewport(x, y, width, height, 0, 1);
+      draw(pass);
+    };
+  }
+
+  async function pick(ray: Ray): Promise<PickResult | null> {
+    const { trace } = await importFeature(import('./trace.js'));
+    return resolveHits(scheduler, ray, await traceRay(scheduler, ray, (job) => trace(backend, job)));
+  }
+
+  const renderer: WebGPUSplatRenderer = publish(scheduler, pick, {
     prepare(camera: Camera, encoder: GPUCommandEncoder): void {
       expectArgument(
         typeof encoder?.beginComputePass === 'function',
         'prepare() takes a camera and a GPUCommandEncoder.',
       );
-      const viewpoint = scheduler.viewpoint(camera);
-      const frame = scheduler.frame(viewpoint);
-      lastId = viewpoint.id;
-      draws.set(lastId, frame && order(frame, encoder) ? backend.recordDraw(frame) : null);
+      const draw = prepare(camera, encoder, backend.formats);
+      lastId = camera.id ?? 0;
+      draws.set(lastId, draw);
     },
     draw(pass: GPURenderPassEncoder, camera?: Pick<Camera, 'id'>): void {
       const draw = draws.get((camera ? (camera.id ?? 0) : lastId) ?? 0);
@@ -87,11 +124,6 @@ export async function createSplatRenderer(
       await scheduler.settle(camera, (frame) => backend.submit((encoder) => order(frame, encoder)));
       await gpuSort?.counting;
     },
-    async pick(camera: Camera, x: number, y: number): Promise<PickResult | null> {
-      const ray = pixelRay(scheduler.viewpoint(camera), x, y, scheduler.settings.blur);
-      const { trace } = await importFeature(import('./trace.js'));
-      return resolveHits(scheduler, ray, await traceRay(scheduler, ray, undefined, (job) => trace(backend, job)));
-    },
     releaseCamera(id: string | number): void {
       scheduler.releaseCamera(id);
       draws.delete(id);
@@ -101,4 +133,5 @@ export async function createSplatRenderer(
       draws.clear();
     },
   });
+  return { renderer, scheduler, backend, prepare };
 }

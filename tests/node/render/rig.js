@@ -78,7 +78,7 @@ function arrayBackend(slots) {
 
 export function open(t, options = {}, slots = 2 ** 20) {
   const backend = arrayBackend(slots);
-  const scheduler = new Scheduler(backend, options, true);
+  const scheduler = new Scheduler(backend, options, true, {});
   t.after(() => {
     scheduler.dispose();
     assert.equal(backend.bytes, 0);
@@ -86,7 +86,7 @@ export function open(t, options = {}, slots = 2 ** 20) {
   return {
     backend,
     scheduler,
-    renderer: publish(scheduler, {}),
+    renderer: publish(scheduler, null, {}),
     /** The numbers of the splats that the next frame draws, in its order. */
     drawn(camera = FRONT) {
       const frame = scheduler.frame(scheduler.viewpoint(camera));

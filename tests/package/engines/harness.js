@@ -7,6 +7,7 @@ import { installedPackage } from '../../support/packed.js';
 
 const ENGINES = {
   three: '/modules/three/build/three.module.js',
+  'three/webgpu': '/modules/three/build/three.webgpu.js',
   'three/addons/': '/modules/three/examples/jsm/',
   playcanvas: '/modules/playcanvas/build/playcanvas.mjs',
   '@babylonjs/core/': '/modules/@babylonjs/core/',

@@ -1,8 +1,8 @@
 import { layoutOf } from '../../../splat/layouts.js';
-import { coefficientWords, hasWideColor } from '../../../splat/parts.js';
+import { coefficientWords, hasWideColor, type Shape } from '../../../splat/parts.js';
 import { COPY_RUN } from '../../copy/batch.js';
 import type { CopyKind } from '../../gpu/backend.js';
-import { RecordType } from '../../gpu/record.js';
+import { type Fields, RecordType } from '../../gpu/record.js';
 import { decode, encode } from '../../shaders/glsl.js';
 import { NO_SH_READER, plane, shReader } from '../../shaders/glsl-parts.js';
 import { shCodeOf } from '../../shaders/sh.js';
@@ -19,8 +19,8 @@ const eachTexel = (line: (index: number) => string): string =>
   Array.from({ length: COPY_RUN.texels }, (_, i) => line(i)).join('\n');
 
 /** One instance copies one run, whose record is its attributes. */
-const vertex = (): string => /* glsl */ `
-${uniformsOf(COPY_UNIFORMS)}${COPY_RUN.glslStruct}
+const vertex = (record: RecordType<Fields>): string => /* glsl */ `
+${uniformsOf(record)}${COPY_RUN.glslStruct}
 ${eachTexel((i) => `layout(location = ${i}) in uvec4 given${i}; flat out uvec4 run${i};`)}
 
 void main() {
@@ -59,37 +59,42 @@ const WIDE_COLOR = /* glsl */ `
   float reach = range == 0u ? 1.0 : float(1u << (2u * range - 1u));
   splat.color.rgb = 0.5 + reach / 511.0 * vec3(ivec3(c.x << 22, c.x << 12, c.x << 2) >> 22);`;
 
-const OWN_SH = 'splat.color.rgb += readSh(run.colorAt + i, direction, int(run.shDegree));';
+const OWN_SH = 'color.rgb += readSh(run.colorAt + i, direction, int(run.shDegree));';
 
 const PALETTE_SH = /* glsl */ `
   uint label = splatShAt(run.colorAt + i).x & run.labelMask;
-  if (label < run.paletteEntries) splat.color.rgb += readSh(run.paletteAt + label, direction, int(run.shDegree));`;
+  if (label < run.paletteEntries) color.rgb += readSh(run.paletteAt + label, direction, int(run.shDegree));`;
 
-function color({ from }: CopyKind): string {
+/** `vec4 spShaded(run, i, center, color)`: a base colour as the run's camera sees it. */
+export function shading(from: Shape): string {
   const hasLabels = from.shForm === 'labels';
   const sampler = hasLabels ? 'splatPalette' : 'splatSh';
   return /* glsl */ `
 ${from.shDegree > 0 ? shReader(shCodeOf(from), coefficientWords(from), sampler) : NO_SH_READER}
 ${hasLabels ? plane('splatSh') : ''}
-layout(location = 0) out uvec2 outColor;
 
-void copy(CopyRun run, uint i, SpSplat splat, uvec2 c, uvec4 a, uvec2 b) {
-  ${hasWideColor(from) ? WIDE_COLOR : ''}
-  vec3 toSplat = splat.center * run.look.w - run.look.xyz;
+vec4 spShaded(CopyRun run, uint i, vec3 center, vec4 color) {
+  vec3 toSplat = center * run.look.w - run.look.xyz;
   vec3 direction = toSplat / max(length(toSplat), 1e-18);
   ${hasLabels ? PALETTE_SH : OWN_SH}
-  vec4 color = max(splat.color, 0.0) * vec4(run.tint, 1);
-  spEncode(splat.center, splat.rotation, splat.scale, color, outColor, a, b);
+  return max(color, 0.0) * vec4(run.tint, 1);
 }`;
 }
 
-function fragment(kind: CopyKind): string {
-  const hasB = layoutOf(kind.from.format).words.transformB > 0;
+const color = ({ from }: CopyKind): string => /* glsl */ `${shading(from)}
+layout(location = 0) out uvec2 outColor;
+
+void copy(CopyRun run, uint i, SpSplat splat, uvec2 c, uvec4 a, uvec2 b) {
+  spEncode(splat.center, splat.rotation, splat.scale, spShaded(run, i, splat.center, splat.color), outColor, a, b);
+}`;
+
+function fragment({ from, to }: CopyKind, record: RecordType<Fields>, code: string): string {
+  const hasB = layoutOf(from.format).words.transformB > 0;
   return /* glsl */ `
-${uniformsOf(COPY_UNIFORMS)}${COPY_RUN.glslStruct}${decode(kind.from.format)}${encode(kind.to)}
+${uniformsOf(record)}${COPY_RUN.glslStruct}${decode(from.format)}${encode(to)}
 ${plane('splatColor')}${plane('splatTransformA')}${hasB ? plane('splatTransformB') : ''}
 ${eachTexel((i) => `flat in uvec4 run${i};`)}
-${kind.writes === 'geometry' ? geometry(kind) : color(kind)}
+${code}
 
 void main() {
   CopyRun run = ${COPY_RUN.glslFrom((i) => `run${i}`)};
@@ -97,8 +102,15 @@ void main() {
   uvec2 c = splatColorAt(run.colorAt + i).xy;
   uvec4 a = splatTransformAAt(run.geometryAt + i);
   uvec2 b = ${hasB ? 'splatTransformBAt(run.geometryAt + i).xy' : 'uvec2(0)'};
-  copy(run, i, spDecode(c, a, b), c, a, b);
+  SpSplat splat = spDecode(c, a, b);
+  ${hasWideColor(from) ? WIDE_COLOR : ''}
+  copy(run, i, splat, c, a, b);
 }`;
 }
 
-export const copyProgram = (kind: CopyKind): Sources => [vertex(), fragment(kind)];
+/** An edit brings its own `code`, which defines `copy`, and a `record` with more than `COPY_UNIFORMS`. */
+export const copyProgram = (
+  kind: CopyKind,
+  record: RecordType<Fields> = COPY_UNIFORMS,
+  code = kind.writes === 'geometry' ? geometry(kind) : color(kind),
+): Sources => [vertex(record), fragment(kind, record, code)];

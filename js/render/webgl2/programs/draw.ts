@@ -1,13 +1,17 @@
 import type { SplatFormat } from '../../../splat/types.js';
 import { QUADS_AN_INSTANCE, SMALL_SPLAT, TRIANGLE_REACH } from '../../draw/quads.js';
 import { VIEW_UNIFORMS } from '../../draw/uniforms.js';
+import type { Fields, RecordType } from '../../gpu/record.js';
 import { project } from '../../shaders/glsl.js';
 import { plane } from '../../shaders/glsl-parts.js';
 import type { Sources } from '../link.js';
 import { placed, uniformsOf } from './placed.js';
 
-const vertex = (format: SplatFormat): string => /* glsl */ `
-${placed(format, VIEW_UNIFORMS)}${project}${plane('splatOrder')}
+type Uniforms = RecordType<Fields>;
+
+/** For effects.ts: `slot` is an expression of `index`, and `ending` can change what `main` has made. */
+export const drawVertex = (format: SplatFormat, record: Uniforms, slot: string, ending = ''): string => /* glsl */ `
+${placed(format, record)}${project}${plane('splatOrder')}
 
 // A small splat's cost grows with each word that its vertices hand on, so those are four:
 // the offset in standard deviations, and the colour as halves.
@@ -43,7 +47,7 @@ void main() {
   uint index = uint(gl_InstanceID * ${QUADS_AN_INSTANCE} + (gl_VertexID >> 2));
   if (index >= u.count) return;
 
-  Placed placed = readPlaced(splatOrderAt(index).x, u);
+  Placed placed = readPlaced(${slot}, u);
   mat4 toView = transpose(mat4(placed.toView[0], placed.toView[1], placed.toView[2], vec4(0, 0, 0, 1)));
   SpEllipse e = spProject(placed.splat, u.projection * toView, u.size, u.blur);
   float alpha = placed.splat.color.a * (placed.antialiased ? e.fade : 1.0);
@@ -56,13 +60,15 @@ void main() {
   offset = corner;
   vec3 color = min(convert(placed.splat.color.rgb, placed.linear, u.linearTarget != 0u), 65504.0);
   halves = uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, alpha)));
+  ${ending}
 }`;
 
-const fragment = (): string => /* glsl */ `
-${uniformsOf(VIEW_UNIFORMS)}
+/** `ending` has the fragment's `color` and `alpha`, and writes `outputs`. */
+export const drawFragment = (record: Uniforms, outputs: string, ending: string): string => /* glsl */ `
+${uniformsOf(record)}
 in mediump vec2 offset;
 flat in uvec2 halves;
-out mediump vec4 result;
+${outputs}
 
 void main() {
   mediump vec4 color = vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
@@ -70,7 +76,12 @@ void main() {
   // exp(-d² / 2)
   mediump float alpha = color.a * exp2(-0.72134752 * squaredDistance);
   if (squaredDistance > 9.0 || alpha < readUniforms().alphaCutoff) discard;
-  result = vec4(color.rgb, 1) * min(1.0, alpha);
+  ${ending}
 }`;
 
-export const drawProgram = (format: SplatFormat): Sources => [vertex(format), fragment()];
+export const IN_ORDER = 'splatOrderAt(index).x';
+
+export const drawProgram = (format: SplatFormat, record: Uniforms = VIEW_UNIFORMS, ending = ''): Sources => [
+  drawVertex(format, record, IN_ORDER, ending),
+  drawFragment(record, 'out mediump vec4 result;', 'result = vec4(color.rgb, 1) * min(1.0, alpha);'),
+];

@@ -21,7 +21,7 @@ export const placed = (format: SplatFormat, record: RecordType<Fields>): string 
 ${uniformsOf(record)}${read(format)}${plane('instanceTable')}${INSTANCE.glslStruct}
 
 // A splat in its own space, with its placement's colour, and the three rows that take it to the view.
-struct Placed { SpSplat splat; mat3x4 toView; bool antialiased; bool linear; };
+struct Placed { SpSplat splat; mat3x4 toView; bool antialiased; bool linear; uint effects; };
 
 Placed readPlaced(uint slot, Uniforms u) {
   uint owner = u.soleOwner;
@@ -40,6 +40,6 @@ Placed readPlaced(uint slot, Uniforms u) {
   bool clipped = any(lessThan(splat.center, instance.clipMin)) || any(greaterThan(splat.center, instance.clipMax));
   splat.color = clipped ? vec4(0) : max(max(splat.color, 0.0) * instance.factor, 0.0);
   splat.center -= instance.pivot;
-  return Placed(splat, instance.toView, (owner & ${ANTIALIASED}u) != 0u, (owner & ${LINEAR}u) != 0u);
+  return Placed(splat, instance.toView, (owner & ${ANTIALIASED}u) != 0u, (owner & ${LINEAR}u) != 0u, instance.effects);
 }
 `;

@@ -1,6 +1,6 @@
 // Group 0 has the source's planes and its palette, group 1 the planes that are written, and group 2 the runs.
-import { layoutOf } from '../../../splat/layouts.js';
-import { coefficientWords, hasWideColor } from '../../../splat/parts.js';
+import { LAYOUT_PLANES, layoutOf } from '../../../splat/layouts.js';
+import { coefficientWords, hasWideColor, type Shape } from '../../../splat/parts.js';
 import { COPY_RUN } from '../../copy/batch.js';
 import type { CopyKind } from '../../gpu/backend.js';
 import { shCodeOf } from '../../shaders/sh.js';
@@ -8,30 +8,18 @@ import { encode, read } from '../../shaders/wgsl.js';
 import { lanesOf, NO_SH_READER, plane, shReader } from '../../shaders/wgsl-parts.js';
 import { eachOfTile, recordSearch } from './tiles.js';
 
-const output = (binding: number, name: string, words: number): string =>
-  plane({ group: 1, binding, name }, words, 'read_write');
-
-function geometry({ from, to }: CopyKind): string {
-  const { transformA, transformB } = layoutOf(to).words;
-  return /* wgsl */ `
-${output(0, 'outTransformA', transformA)}${output(1, 'outTransformB', transformB)}
-
-fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) {
-  var words = given;
+const geometry = ({ from, to }: CopyKind): string => /* wgsl */ `
+fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
   // Words that need no change lose nothing, however often they move.
-  if (${from.format !== to} || any(run.shift != vec3f())) {
-    words = spEncode(splat.center + run.shift, splat.rotation, splat.scale, splat.color);
-  }
-  outTransformA[run.slot + i] = words.transformA;
-  ${transformB > 0 ? `outTransformB[run.slot + i] = words.transformB${lanesOf(transformB)};` : ''}
+  if (${from.format === to} && all(run.shift == vec3f())) { return given; }
+  return spEncode(splat.center + run.shift, splat.rotation, splat.scale, splat.color);
 }`;
-}
 
 const WIDE_COLOR = /* wgsl */ `
-  let word = given.color.x;
-  let range = word >> 30;
+  let range = c.x >> 30;
   let reach = select(f32(1u << (2 * range - 1)), 1.0, range == 0);
-  rgb = 0.5 + reach / 511.0 * vec3f(bitcast<vec3i>(vec3u(word << 22, word << 12, word << 2)) >> vec3u(22));`;
+  let codes = bitcast<vec3i>(vec3u(c.x << 22, c.x << 12, c.x << 2)) >> vec3u(22);
+  splat.color = vec4f(0.5 + reach / 511.0 * vec3f(codes), splat.color.a);`;
 
 const OWN_SH = 'rgb += readSh(run.colorAt + i, direction, i32(run.shDegree));';
 
@@ -42,30 +30,40 @@ const PALETTE_SH = /* wgsl */ `
 const SH = { group: 0, binding: 3, name: 'splatSh' };
 const PALETTE = { group: 0, binding: 4, name: 'splatPalette' };
 
-function color({ from, to }: CopyKind): string {
+/** `spShaded(run, i, center, color)`: a base colour as the run's camera sees it. */
+export function shading(from: Shape): string {
   const hasLabels = from.shForm === 'labels';
-  const words = layoutOf(to).words.color;
   return /* wgsl */ `
 ${from.shDegree > 0 ? shReader(shCodeOf(from), coefficientWords(from), hasLabels ? PALETTE : SH) : NO_SH_READER}
-${hasLabels ? plane(SH, 1) : ''}${output(0, 'outColor', words)}
+${hasLabels ? plane(SH, 1) : ''}
 
-fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) {
-  var rgb = splat.color.rgb;
-  ${hasWideColor(from) ? WIDE_COLOR : ''}
-  let toSplat = splat.center * run.look.w - run.look.xyz;
+fn spShaded(run: CopyRun, i: u32, center: vec3f, color: vec4f) -> vec4f {
+  var rgb = color.rgb;
+  let toSplat = center * run.look.w - run.look.xyz;
   let direction = toSplat / max(length(toSplat), 1e-18);
   ${hasLabels ? PALETTE_SH : OWN_SH}
-  let color = max(vec4f(rgb, splat.color.a), vec4f()) * vec4f(run.tint, 1);
-  outColor[run.slot + i] = spEncode(splat.center, splat.rotation, splat.scale, color).color${lanesOf(words)};
+  return max(vec4f(rgb, color.a), vec4f()) * vec4f(run.tint, 1);
 }`;
 }
 
-/** The runs are laid end to end, and a thread finds the one that its splat lies in. */
-export function copyProgram(kind: CopyKind): string {
-  const hasB = layoutOf(kind.from.format).words.transformB > 0;
+const color = ({ from }: CopyKind): string => /* wgsl */ `${shading(from)}
+fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
+  return spEncode(splat.center, splat.rotation, splat.scale, spShaded(run, i, splat.center, splat.color));
+}`;
+
+/**
+ * The runs are laid end to end, and a thread finds the one that its splat lies in. An edit brings its own `code`, which
+ * defines `copy`.
+ */
+export function copyProgram(kind: CopyKind, code = kind.writes === 'geometry' ? geometry(kind) : color(kind)): string {
+  const { from, to, writes } = kind;
+  const hasB = layoutOf(from.format).words.transformB > 0;
+  const { words } = layoutOf(to);
+  const written = LAYOUT_PLANES.filter((name) => words[name] > 0 && (name === 'color') === (writes === 'color'));
   return /* wgsl */ `
-${read(kind.from.format)}${encode(kind.to)}${recordSearch(COPY_RUN, 2, 0)}
-${kind.writes === 'geometry' ? geometry(kind) : color(kind)}
+${read(from.format)}${encode(to)}${recordSearch(COPY_RUN, 2, 0)}
+${written.map((name, binding) => plane({ group: 1, binding, name: `out_${name}` }, words[name], 'read_write')).join('')}
+${code}
 
 fn visit(inJob: u32) {
   let run = recordAt(inJob);
@@ -73,7 +71,10 @@ fn visit(inJob: u32) {
   let c = vec2u(splatColor[run.colorAt + i]);
   let a = splatTransformA[run.geometryAt + i];
   let b = vec2u(${hasB ? 'splatTransformB[run.geometryAt + i]' : ''});
-  copy(run, i, spDecode(c, a, b), SpWords(c, a, b));
+  var splat = spDecode(c, a, b);
+  ${hasWideColor(from) ? WIDE_COLOR : ''}
+  let words = copy(run, i, splat, SpWords(c, a, b));
+  ${written.map((name) => `out_${name}[run.slot + i] = words.${name}${lanesOf(words[name])};`).join(' ')}
 }
 ${eachOfTile('endOfRecords()')}`;
 }

@@ -1,7 +1,7 @@
 import type { SplatFormat } from '../../../splat/types.js';
 import { QUADS_AN_INSTANCE, SMALL_SPLAT, TRIANGLE_REACH } from '../../draw/quads.js';
 import { VIEW_UNIFORMS } from '../../draw/uniforms.js';
-import { RecordType } from '../../gpu/record.js';
+import { type Fields, RecordType } from '../../gpu/record.js';
 import { project } from '../../shaders/wgsl.js';
 import { placed } from './placed.js';
 
@@ -20,8 +20,8 @@ export const DRAWN = /* @__PURE__ */ new RecordType('Drawn', {
 });
 
 /** `footprintOf(slot, uniforms)`: what a splat covers. Its `squaredReach` is zero if it is not drawn. */
-export const footprints = (format: SplatFormat): string => /* wgsl */ `
-${placed(format, VIEW_UNIFORMS)}${project}
+export const footprints = (format: SplatFormat, record: RecordType<Fields> = VIEW_UNIFORMS): string => /* wgsl */ `
+${placed(format, record)}${project}
 
 // The splat ends so many standard deviations out, squared.
 struct Footprint { placed: Placed, ellipse: SpEllipse, alpha: f32, squaredReach: f32 }
@@ -42,8 +42,20 @@ fn footprintOf(slot: u32, u: Uniforms) -> Footprint {
   return Footprint(placed, e, alpha, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
 }`;
 
-export const drawProgram = (format: SplatFormat): string => /* wgsl */ `
-${footprints(format)}${DRAWN.wgslStruct}
+/** The parts of the program that effects.ts has others for. */
+export const PLAIN_DRAW = {
+  record: VIEW_UNIFORMS as RecordType<Fields>,
+  /** Gives the `slot` of `index`, or returns. */
+  findSlot: /* wgsl */ `if (index >= drawn.splats) { return beyondFarPlane; } let slot = order[index];`,
+  /** Can change the corner that has been `made`. */
+  ending: '',
+  /** What the fragment returns, and how it makes that of its `color` and `alpha`. */
+  result: '-> @location(0) vec4f',
+  shade: 'return vec4f(color.rgb, 1) * min(1.0, alpha);',
+};
+
+export const drawProgram = (format: SplatFormat, parts = PLAIN_DRAW): string => /* wgsl */ `
+${footprints(format, parts.record)}${DRAWN.wgslStruct}
 @group(1) @binding(0) var<storage, read> order: array<u32>;
 @group(1) @binding(1) var<uniform> drawn: Drawn;
 
@@ -74,8 +86,8 @@ fn convert(c: vec3f, fromLinear: bool, toLinear: bool) -> vec3f {
   let u = readUniforms();
   let beyondFarPlane = Corner(vec4f(0, 0, 2, 1), vec2f(), vec2u());
   let index = instance * ${QUADS_AN_INSTANCE} + (id >> 2);
-  if (index >= drawn.splats) { return beyondFarPlane; }
-  let f = footprintOf(order[index], u);
+  ${parts.findSlot}
+  let f = footprintOf(slot, u);
   if (f.squaredReach <= 0.0) { return beyondFarPlane; }
 
   let e = f.ellipse;
@@ -85,14 +97,16 @@ fn convert(c: vec3f, fromLinear: bool, toLinear: bool) -> vec3f {
   let rgb = convert(f.placed.splat.color.rgb, f.placed.linear, u.linearTarget != 0);
   let color = min(vec4f(rgb, f.alpha), vec4f(65504));
   let halves = vec2u(pack2x16float(color.rg), pack2x16float(color.ba));
-  return Corner(vec4f(ndc.xy + pixels * 2.0 / u.size, saturate(ndc.z), 1), corner, halves);
+  var made = Corner(vec4f(ndc.xy + pixels * 2.0 / u.size, saturate(ndc.z), 1), corner, halves);
+  ${parts.ending}
+  return made;
 }
 
-@fragment fn fragment(corner: Corner) -> @location(0) vec4f {
+@fragment fn fragment(corner: Corner) ${parts.result} {
   let color = vec4f(unpack2x16float(corner.halves.x), unpack2x16float(corner.halves.y));
   let squaredDistance = dot(corner.offset, corner.offset);
   // exp(-d² / 2)
   let alpha = color.a * exp2(-0.72134752 * squaredDistance);
   if (squaredDistance > 9.0 || alpha < readUniforms().alphaCutoff) { discard; }
-  return vec4f(color.rgb, 1) * min(1.0, alpha);
+  ${parts.shade}
 }`;

@@ -74,6 +74,7 @@ function projectScene({ gaussians, matrix = new DOMMatrix().toFloat64Array() }, 
     const toward = apply(toScene, flat ? [0, 0, -1] : [x, y, z], 0);
     const direction = toward.map((value) => value / Math.hypot(...toward));
     out.push({
+      depth: -z,
       key: radialSort ? Math.hypot(x, y, z) : -z,
       center: [width / 2 + (fx * x) / depth, height / 2 - (fy * y) / depth],
       extent: [3 * Math.sqrt(xx + blur), 3 * Math.sqrt(yy + blur)],
@@ -85,25 +86,48 @@ function projectScene({ gaussians, matrix = new DOMMatrix().toFloat64Array() }, 
   }
 }
 
-/** Draws scenes, each `{ gaussians, matrix }`, through a camera of tests/support/camera.js. */
-export function rasterise(scenes, camera, options = {}) {
+/** Calls `visit(pixel, weight, splat)` for each fragment of scenes, each `{ gaussians, matrix }`, from back to front. */
+function eachFragment(scenes, camera, options, visit) {
   const { width, height } = camera;
   const { alphaCutoff = 1 / 255 } = options;
   const splats = [];
   for (const scene of scenes) projectScene(scene, camera, options, splats);
-  const data = new Float32Array(width * height * 4);
-  for (const { center, extent, conic, alpha, color } of splats.sort((a, b) => b.key - a.key)) {
+  for (const splat of splats.sort((a, b) => b.key - a.key)) {
+    const { center, extent, conic, alpha } = splat;
     for (let y = Math.max(0, Math.floor(center[1] - extent[1])); y < Math.min(height, center[1] + extent[1]); y++) {
       for (let x = Math.max(0, Math.floor(center[0] - extent[0])); x < Math.min(width, center[0] + extent[0]); x++) {
         const dx = x + 0.5 - center[0];
         const dy = y + 0.5 - center[1];
         const r2 = conic[0] * dx * dx + conic[1] * dx * dy + conic[2] * dy * dy;
         const weight = Math.min(1, alpha * Math.exp(-r2 / 2));
-        if (r2 > 9 || weight < alphaCutoff) continue;
-        const at = (y * width + x) * 4;
-        for (let c = 0; c < 4; c++) data[at + c] += weight * (color[c] - data[at + c]);
+        if (r2 <= 9 && weight >= alphaCutoff) visit(y * width + x, weight, splat);
       }
     }
   }
+}
+
+/** Draws scenes through a camera of tests/support/camera.js. */
+export function rasterise(scenes, camera, options = {}) {
+  const { width, height } = camera;
+  const data = new Float32Array(width * height * 4);
+  eachFragment(scenes, camera, options, (pixel, weight, { color }) => {
+    for (let c = 0; c < 4; c++) data[4 * pixel + c] += weight * (color[c] - data[4 * pixel + c]);
+  });
   return { width, height, data };
+}
+
+/** For each of `opacities`, each pixel's distance along the camera's axis at which its opacity passes that. */
+export function crossings(scenes, camera, opacities) {
+  const fragments = Array.from({ length: camera.width * camera.height }, () => []);
+  eachFragment(scenes, camera, {}, (pixel, weight, { depth }) => fragments[pixel].push([weight, depth]));
+  return opacities.map((opacity) =>
+    fragments.map((list) => {
+      let light = 1;
+      for (const [weight, depth] of list.toReversed()) {
+        light *= 1 - weight;
+        if (1 - light > opacity) return depth;
+      }
+      return Number.POSITIVE_INFINITY;
+    }),
+  );
 }

@@ -303,7 +303,7 @@ export async function failures() {
     byLoader: await aborted(loader),
     // Older releases of three cannot abort through a manager.
     byManager: await aborted(manager.abort ? manager : loader),
-    notWebGL: await failureOf(getSplatRenderer({ isWebGPURenderer: true })),
+    notWebGL: await failureOf(getSplatRenderer({ isSVGRenderer: true })),
     parsed: (await loader.parseAsync(await (await fetch(SCENES.small.url)).arrayBuffer())).splats.count,
     failed,
   };

@@ -1,0 +1,69 @@
+// Select with a lasso, hide, undo, and save what is left.
+import { convertSplats } from 'splatpack';
+import 'splatpack/viewer';
+
+const url = new URLSearchParams(location.search).get('url') ?? '../../web-demo/public/generated/island.compressed.ply';
+const [viewer, overlay, outline, output] = ['splat-viewer', 'svg', 'polygon', 'output'].map((tag) =>
+  document.querySelector(tag),
+);
+
+/** Each step is some splats, and the state that they had before it. */
+const history = [];
+let camera;
+let corners = [];
+
+async function change(indices, from, to) {
+  await viewer.placement.setState(indices, to);
+  if (indices.length > 0) history.push([indices, from]);
+  await showCounts();
+}
+
+async function showCounts() {
+  const [selected, hidden] = await Promise.all(
+    ['selected', 'hidden'].map((state) => viewer.placement.select({ state })),
+  );
+  output.value = `${selected.length} selected, ${hidden.length} hidden`;
+}
+
+async function selectInLasso() {
+  // The camera counts the canvas's pixels, and the pointer those of CSS.
+  const density = camera.width / viewer.clientWidth;
+  const polygon = corners.flat().map((value) => value * density);
+  const already = new Set(await viewer.placement.select({ state: 'selected' }));
+  const indices = await viewer.placement.select({ camera, polygon });
+  await change(
+    indices.filter((index) => !already.has(index)),
+    'normal',
+    'selected',
+  );
+}
+
+/** From the file, not from the GPU, so that nothing is lost to its layout. */
+async function save() {
+  const drop = await viewer.placement.select({ state: 'hidden' });
+  const href = URL.createObjectURL(await new Response(convertSplats(url, { type: 'ply', drop })).blob());
+  Object.assign(document.createElement('a'), { href, download: 'edited.ply' }).click();
+}
+
+viewer.addEventListener('draw', ({ detail }) => {
+  camera = detail.camera;
+});
+viewer.src = url;
+await viewer.loaded;
+await showCounts();
+
+overlay.onpointerdown = ({ pointerId }) => overlay.setPointerCapture(pointerId);
+overlay.onpointermove = ({ pointerId, offsetX, offsetY }) => {
+  if (overlay.hasPointerCapture(pointerId)) corners.push([offsetX, offsetY]);
+  outline.setAttribute('points', corners.join(' '));
+};
+overlay.onpointerup = () => {
+  if (corners.length >= 3) void selectInLasso();
+  corners = [];
+  outline.removeAttribute('points');
+};
+document.querySelector('#hide').onclick = async () =>
+  change(await viewer.placement.select({ state: 'selected' }), 'selected', 'hidden');
+document.querySelector('#undo').onclick = () =>
+  history.length > 0 && viewer.placement.setState(...history.pop()).then(showCounts);
+document.querySelector('#save').onclick = save;

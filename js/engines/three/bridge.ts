@@ -1,0 +1,46 @@
+// All that a stage asks of one of three's renderers. There is a bridge for WebGLRenderer, and one for each back end of WebGPURenderer.
+import type { Camera, Plane, Texture, Vector2, WebGLRenderer } from 'three';
+import type { Effects } from '../../render/effects/effects.js';
+import type { Instance } from '../../render/place/instance.js';
+import type { Scheduler } from '../../render/scheduler.js';
+import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/types.js';
+import type { Cast } from '../../render/webgl2/order-now.js';
+import type { SplatMesh } from './splat-mesh.js';
+
+/** A `WebGLRenderer` or a `WebGPURenderer`. The second is named by its shape, so that these types need no more than `three`. */
+export type ThreeRenderer = WebGLRenderer | { readonly isWebGPURenderer: boolean; getSize(target: Vector2): Vector2 };
+
+/** In the world. A splat behind any of the first is clipped, and so is one behind all of the second. */
+export type Clipping = [alone: readonly Plane[], together: readonly Plane[]];
+
+/** One viewport of a pass. */
+export interface Shot {
+  view: SplatCamera;
+  effects: Effects | undefined;
+}
+
+export interface Bridge {
+  readonly splats: SplatRenderer & {
+    raycast?(origin: ArrayLike<number>, direction: ArrayLike<number>, options?: RaycastOptions): PickResult | null;
+  };
+  readonly scheduler: Scheduler;
+  /** Changes from one render to the next. */
+  readonly renders: number;
+  /** What the pass that is under way draws for a camera, or else what the next would. */
+  viewsOf(camera: Camera): SplatCamera[];
+  clippingOf(mesh: SplatMesh, forShadow: boolean): Clipping;
+  logDepthOf(camera: Camera): Effects['logDepth'];
+  /** The back end's own object. */
+  textureOf(texture: Texture): object;
+  /** `cast` is for a back end whose order comes from a worker. */
+  draw(shots: Shot[], cast: Cast | null): void;
+  castShadow(instance: Instance, shot: Shot): void;
+  /** Frees what it holds beside the renderer's own memory. */
+  idle(): void;
+}
+
+/** As the camera itself says. three sets that to its renderer's when it first draws for the camera. */
+export function depthRangeOf({ reversedDepth, coordinateSystem }: Camera): [near: number, far: number] {
+  const WEBGPU_COORDINATES = 2001;
+  return reversedDepth ? [1, 0] : [coordinateSystem === WEBGPU_COORDINATES ? 0 : -1, 1];
+}

@@ -1,0 +1,97 @@
+// What the bridges to WebGPURenderer's two back ends share. three has no hook for commands of another's, so they use its insides.
+import {
+  type Camera,
+  ColorManagement,
+  HalfFloatType,
+  type Object3D,
+  type PerspectiveCamera,
+  type Plane,
+  type RenderTarget,
+  SRGBTransfer,
+  type Texture,
+  Vector2,
+  Vector4,
+} from 'three';
+import type { Camera as SplatCamera } from '../../render/types.js';
+import { type Bridge, type Clipping, depthRangeOf } from './bridge.js';
+
+/** Of the pass that is under way. Rectangles count from the top left. */
+export interface RenderContext {
+  renderTarget: (RenderTarget & { isPostProcessingRenderTarget?: boolean }) | null;
+  textures: Texture[] | null;
+  height: number;
+  depth: boolean;
+  stencil: boolean;
+  viewportValue: Vector4;
+  scissor: boolean;
+  scissorValue: Vector4;
+}
+
+export interface NodeRenderer<Backend = unknown> {
+  backend: Backend;
+  _currentRenderContext: RenderContext | null;
+  info: { calls: number };
+  outputColorSpace: string;
+  logarithmicDepthBuffer: boolean;
+  xr: { isPresenting: boolean };
+  init(): Promise<unknown>;
+  initTexture(texture: Texture): void;
+  getPixelRatio(): number;
+  getRenderTarget(): RenderTarget | null;
+  getDrawingBufferSize(target: Vector2): Vector2;
+}
+
+interface ClippingGroup extends Object3D {
+  isClippingGroup?: boolean;
+  enabled: boolean;
+  clipShadows: boolean;
+  clipIntersection: boolean;
+  clippingPlanes: Plane[];
+}
+
+/** Whether the pass is drawn in linear colour only so that a last step can encode it for the screen. */
+export function isBoundForScreen({ _currentRenderContext: context, outputColorSpace }: NodeRenderer): boolean {
+  const target = context?.renderTarget;
+  const isInternal = target?.isPostProcessingRenderTarget && target.texture.type === HalfFloatType && target.depth <= 1;
+  return Boolean(isInternal) && ColorManagement.getTransfer(outputColorSpace) === SRGBTransfer;
+}
+
+function viewportOf(renderer: NodeRenderer): Vector4 {
+  const given = renderer._currentRenderContext?.viewportValue ?? renderer.getRenderTarget()?.viewport;
+  return given ?? new Vector4(0, 0, ...renderer.getDrawingBufferSize(new Vector2()));
+}
+
+function clippingOf(mesh: Object3D, forShadow: boolean): Clipping {
+  const [alone, together]: Plane[][] = [[], []];
+  mesh.traverseAncestors((object) => {
+    const group = object as ClippingGroup;
+    if (group.isClippingGroup && group.enabled && (!forShadow || group.clipShadows))
+      (group.clipIntersection ? together : alone).push(...group.clippingPlanes);
+  });
+  return [alone, together];
+}
+
+/** `countsFromBottom` for WebGL2. */
+export function nodeBridge(renderer: NodeRenderer, countsFromBottom: boolean) {
+  function viewOf(camera: Camera, [x, top, width, height]: Vector4): SplatCamera {
+    const y = countsFromBottom ? (renderer._currentRenderContext?.height ?? top + height) - top - height : top;
+    const colorSpace = isBoundForScreen(renderer) ? 'srgb' : 'linear';
+    const matrices = { view: camera.matrixWorldInverse.elements, projection: camera.projectionMatrix.elements };
+    return { id: camera.id, ...matrices, depthRange: depthRangeOf(camera), x, y, width, height, colorSpace };
+  }
+  return {
+    // This renderer draws the cameras of an ArrayCamera together.
+    viewsOf(camera) {
+      const { cameras } = camera as { cameras?: Camera[] };
+      const inPixels = ({ viewport }: Camera) => viewport?.clone().multiplyScalar(renderer.getPixelRatio()).floor();
+      return (cameras ?? [camera]).map((one) => viewOf(one, (cameras && inPixels(one)) ?? viewportOf(renderer)));
+    },
+    clippingOf,
+    logDepthOf(camera) {
+      const { isPerspectiveCamera, near, far } = camera as PerspectiveCamera;
+      return renderer.logarithmicDepthBuffer && isPerspectiveCamera
+        ? [0, 1 / near, 1 / Math.log2(far / near)]
+        : undefined;
+    },
+  } satisfies Partial<Bridge>;
+}

@@ -1,0 +1,67 @@
+// All that editing asks of a GPU, beyond what drawing does.
+import type { SplatFormat } from '../../splat/types.js';
+import { TABLE_FIELDS } from '../draw/instance-table.js';
+import { type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import type { Plane, Planes } from '../gpu/planes.js';
+import { RecordType } from '../gpu/record.js';
+import type { Span } from '../gpu/slots.js';
+import type { Fault, Shader } from './shader.js';
+
+/** Names one of a shader's programs. */
+export const editLabel = (shader: Shader, { from, to, writes }: CopyKind): string =>
+  `edit ${writes} ${copyLabel({ from, to, writes: 'color' })} ${shader.key}`;
+
+/** One placement's edited copy. */
+export interface Edit {
+  shader: Shader;
+  jobs: CopyJob[];
+  /** The shader's record, for a target whose textures have this size. */
+  uniforms(width: number, height: number): Uint32Array;
+  /** In the order of the shader's. */
+  textures: object[];
+  /** The regions, and then the states. */
+  marks: Plane;
+}
+
+/** The instances' `toView` leads to the camera's space, or to the one in which the volume is a unit shape. */
+export const QUERY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+  projection: 'mat4',
+  width: 'uint',
+  firstSlot: 'uint',
+  endSlot: 'uint',
+  /** An index into `SHAPES`. It counts if there are no corners. */
+  shape: 'uint',
+  invert: 'uint',
+  corners: 'uint',
+  /** As for drawing. */
+  lowestDepth: 'float',
+  ...TABLE_FIELDS,
+});
+
+/** The first word of each texel of an answer has a bit for so many slots. */
+export const SLOTS_A_TEXEL = 32;
+
+export interface Query {
+  format: SplatFormat;
+  planes: Planes;
+  table: Plane;
+  /** A texel for each corner of the polygon: its x and y on the screen, from -1 to 1. */
+  corners: Plane;
+  uniforms(width: number): Uint32Array;
+  answer: Plane;
+  texels: number;
+}
+
+export interface EditDevice {
+  readonly language: 'glsl' | 'wgsl';
+  /** False for a plane that was lost with its context. */
+  holds(plane: Plane): boolean;
+  /** Compiles a program, and gives what is wrong with it. */
+  check(shader: Shader, kind: CopyKind): Fault | null | Promise<Fault | null>;
+  /** Frees the programs of a shader. */
+  forget(shader: Shader): void;
+  edit(edit: Edit): void;
+  query(query: Query): void;
+  /** Spans of a plane of four words an item, as it is now. */
+  read(plane: Plane, spans: readonly Span[]): Promise<Uint32Array[]>;
+}

@@ -1,0 +1,31 @@
+import { partsOf } from '../../splat/parts.js';
+import { type Memory, Storage } from '../load/storage.js';
+import type { Patch } from './patch-list.js';
+
+/** Patches on the GPU. */
+export class PatchStorages {
+  readonly #memory: Memory;
+  readonly #storages = new Map<Patch, Storage>();
+
+  constructor(memory: Memory) {
+    // Their centres reach the sorter from the work buffer, with those of their neighbours.
+    this.#memory = { ...memory, sorter: null };
+  }
+
+  /** Uploads it, the first time. */
+  of(patch: Patch): Storage {
+    const known = this.#storages.get(patch);
+    if (known) return known;
+    const file = partsOf(patch.splats);
+    const storage = new Storage(this.#memory, file, true);
+    storage.write(file.parts[0], false);
+    this.#storages.set(patch, storage);
+    return storage;
+  }
+
+  keepOnly(patches: ReadonlySet<Patch> = new Set()): void {
+    for (const [patch, storage] of this.#storages) {
+      if (!patches.has(patch) && this.#storages.delete(patch)) storage.destroy();
+    }
+  }
+}

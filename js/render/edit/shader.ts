@@ -1,0 +1,72 @@
+// A modifier as a back end needs it: its code, and the record that brings it its uniforms.
+import { AssetError } from '../../runtime/errors.js';
+import { type Fields, RecordType } from '../gpu/record.js';
+import { lengthOf } from '../settings.js';
+import type { Modifier } from './types.js';
+
+/** What every edit has among its uniforms. */
+const EDIT_FIELDS = {
+  /** Three rows, from a centre in the work buffer to the space of `localBounds`, and their rotation as a quaternion. */
+  toUpright: 'mat3x4',
+  turn: 'vec4',
+  highlight: 'vec4',
+  /** The size of the target's textures. */
+  width: 'uint',
+  height: 'uint',
+  regions: 'uint',
+  hasStates: 'uint',
+} as const;
+
+const TYPES: Record<number, Fields[string]> = { 1: 'float', 2: 'vec2', 3: 'vec3', 4: 'vec4', 16: 'mat4' };
+
+/** The ways in which code can change a centre. To take it for moving when it does not costs only time. */
+const MAY_MOVE = [
+  // By its name.
+  /\bcenter\b[\w.[\])\s]*([-+*/%]?=(?!=)|\+\+|--)|(\+\+|--)[\s(]*\w+\.center/,
+  // In a function that is given its place, or in a macro.
+  /\b(inout|out|ptr|modf)\b|&[\s(]*\w+[).]|#/,
+  // With a splat that is made anew.
+  /\bSpSplat\s*(\(|\[|\w+\s*[;[]|;)/,
+];
+
+export interface Shader {
+  /** `null` without a modifier. */
+  readonly code: string | null;
+  /** The modifier's numbers, each with its field of `record`. A name of the caller's might clash with one of ours there. */
+  readonly values: readonly { name: string; type: Fields[string]; field: string }[];
+  readonly textures: readonly string[];
+  readonly record: RecordType<Fields>;
+  /** False if centres are sure to stay where they are. */
+  readonly mayMove: boolean;
+  /** The same for shaders that have the same programs. */
+  readonly key: string;
+}
+
+export function shaderOf(code: string | null, uniforms: Modifier['uniforms'] = {}): Shader {
+  const lengths = Object.entries(uniforms).map(([name, value]) => ({ name, length: lengthOf(value) }));
+  const values = lengths
+    .filter(({ length }) => length > 0)
+    .map(({ name, length }, i) => ({ name, type: TYPES[length], field: `value${i}` }));
+  const fields = Object.fromEntries(values.map(({ field, type }) => [field, type]));
+  return {
+    code,
+    values,
+    textures: lengths.filter(({ length }) => length === 0).map(({ name }) => name),
+    record: new RecordType('Uniforms', { ...EDIT_FIELDS, ...fields }),
+    mayMove: code !== null && MAY_MOVE.some((pattern) => pattern.test(code)),
+    key: JSON.stringify([code, lengths]),
+  };
+}
+
+/** A compiler's messages. `line` is in the modifier's own code, and `null` for any other place. */
+export type Fault = { line: number | null; message: string }[];
+
+export function errorOf(fault: Fault, { code }: Shader): AssetError {
+  const lines = code?.split(/\r?\n/) ?? [];
+  const texts = fault.map(({ line, message }) =>
+    line === null ? message : `Line ${line}: ${message}\n    ${lines[line - 1]?.trim() ?? ''}`,
+  );
+  const first = fault.find(({ line }) => line !== null);
+  const message = `The modifier does not compile, so the scene is drawn without it.\n${texts.join('\n')}`;
+  return new AssetError('invalid-shader', first ? `line ${first.line}` : '', message);
+}

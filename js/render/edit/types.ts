@@ -1,0 +1,80 @@
+import type { Splats, Vec3 } from '../../splat/types.js';
+import type { Camera } from '../types.js';
+
+/** A float; a vector of 2, 3 or 4 numbers; a matrix of 16; or a `WebGLTexture`, `GPUTexture` or `GPUTextureView`. */
+export type UniformValue = number | ArrayLike<number> | object;
+
+/**
+ * Shader code that changes each splat, in the space of `localBounds`. Only the language of the back end is needed.
+ *
+ * @example
+ * placement.modifier = {
+ *   uniforms: { time: 0 },
+ *   glsl: 'SpSplat modifySplat(SpSplat splat, uint index) { splat.center.y += sin(time); return splat; }',
+ * };
+ * placement.uniforms.time = 1.5;
+ */
+export interface Modifier {
+  /** Each is declared for the code by its name, with the type of its value. */
+  uniforms?: Readonly<Record<string, UniformValue>>;
+  /** Defines `SpSplat modifySplat(SpSplat splat, uint index)`. */
+  glsl?: string;
+  /** Defines `fn modifySplat(splat: SpSplat, index: u32) -> SpSplat`. */
+  wgsl?: string;
+}
+
+/** A part of the space of `localBounds`. */
+export interface Volume {
+  /** Before `matrix`: the sphere of radius 1, the box from -1 to 1, or all that lies behind the plane z = 0. */
+  shape: 'sphere' | 'box' | 'plane';
+  /** Affine and column-major. Default: the identity. */
+  matrix?: ArrayLike<number>;
+  /** Means all that lies outside it. */
+  invert?: boolean;
+}
+
+/**
+ * Tints, fades or cuts the splats whose centres lie in a volume.
+ *
+ * @example
+ * placement.regions = [{ shape: 'sphere', softness: 0.1, tint: [1, 0.2, 0.2] }];
+ */
+export interface Region extends Volume {
+  /** The width of the band across its surface in which its effect fades, in the units of `localBounds`. Default 0. */
+  softness?: number;
+  /** Multiplies red, green and blue. */
+  tint?: Readonly<Vec3>;
+  /** Multiplies opacity: 0 cuts. */
+  opacity?: number;
+}
+
+export type SplatState = 'normal' | 'selected' | 'hidden';
+
+export interface Lasso {
+  camera: Camera;
+  /** Its corners in pixels from the top left of the viewport: pairs, or x and y in turn. */
+  polygon: readonly ArrayLike<number>[] | ArrayLike<number>;
+}
+
+export type SplatQuery = Volume | Lasso | { state: SplatState };
+
+/** Settings of a placement whose code is fetched when one is first used. */
+export interface EditSettings {
+  modifier: Readonly<Modifier> | null;
+  /** They apply after the modifier. At most 64. */
+  regions: readonly Readonly<Region>[];
+  /** Red, green and blue, and how far the colour of a selected splat goes towards them. */
+  highlight: readonly [red: number, green: number, blue: number, strength: number];
+}
+
+/** An index is a splat's place in its file, so a streamed scene has none, and these methods reject for it. */
+export interface Editable {
+  /** The values of the modifier's uniforms. Assigning one copies the splats again, and compiles nothing. */
+  readonly uniforms: Record<string, UniformValue>;
+  /** The indices, ascending, of the shown splats whose centres lie in a volume or a polygon, or of all in a state. */
+  select(query: SplatQuery): Promise<Uint32Array>;
+  /** Hides, highlights or restores splats. Calls take effect in the order that they were made. */
+  setState(indices: ArrayLike<number>, state: SplatState): Promise<void>;
+  /** Replaces the splats from index `first` on, in this placement alone. It keeps `splats`, so do not change them. */
+  update(first: number, splats: Splats): Promise<void>;
+}

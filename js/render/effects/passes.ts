@@ -1,0 +1,96 @@
+// What the passes of effects, depth and shadows are given, on either back end.
+import { row, transformBox } from '../../math/matrix.js';
+import type { Viewpoint } from '../camera.js';
+import { valuesOf } from '../draw/instance-table.js';
+import { VIEW_FIELDS, VIEW_UNIFORMS, viewUniforms } from '../draw/uniforms.js';
+import { RecordType, type Values } from '../gpu/record.js';
+import type { Instance } from '../place/instance.js';
+import type { World } from '../place/world.js';
+import type { Scheduler } from '../scheduler.js';
+import type { Effects } from './effects.js';
+
+/**
+ * Blending cannot stop where a pixel's opacity passes a half, but it can tell in one draw how much light passes the
+ * splats in front of each of sixteen depths: four targets of four channels. Each round finds one such digit of the depth.
+ */
+export const [DEPTH_ROUNDS, DIGIT_BITS, DEPTH_TARGETS] = [3, 4, 4];
+export const DEPTH_STEPS = 2 ** (DEPTH_ROUNDS * DIGIT_BITS);
+/** In place of a pixel's digits, where the splats never hide half. */
+export const NO_CROSSING = 0xffffffff;
+
+const EFFECT_FIELDS = {
+  /** A plane in each column. */
+  firstPlanes: 'mat4',
+  lastPlanes: 'mat4',
+  /** Its alpha is 0 without fog. */
+  fogColor: 'vec4',
+  /** Near, far and density. */
+  fogReach: 'vec3',
+  round: 'uint',
+  /** Its scale is 0 for the projection's own depth. */
+  logDepth: 'vec3',
+  /** Of the span that a shadow's draw is for. */
+  firstSlot: 'uint',
+  /** The distances of the first step of depth and of the last. They are even in the logarithm, unless the camera is flat. */
+  depthReach: 'vec2',
+  /** Of the viewport, in the target. */
+  corner: 'vec2',
+} as const;
+
+/** Its first field starts a texel, so these are a frame's uniforms and then the effects'. */
+export const EFFECT_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', { ...VIEW_FIELDS, ...EFFECT_FIELDS });
+const OWN_UNIFORMS = /* @__PURE__ */ new RecordType('Effects', EFFECT_FIELDS);
+
+type OfPass = Partial<Pick<Values<typeof EFFECT_FIELDS>, 'round' | 'firstSlot' | 'depthReach' | 'corner'>>;
+
+export function effectUniforms(ofView: Uint32Array, { planes = [], fog, logDepth }: Effects, ofPass: OfPass = {}) {
+  const uniforms = new Uint32Array(EFFECT_UNIFORMS.words);
+  const own = OWN_UNIFORMS.pack({
+    firstPlanes: planes.slice(0, 4).flat(),
+    lastPlanes: planes.slice(4).flat(),
+    fogColor: fog ? [...fog.color, 1] : [],
+    fogReach: fog ? [fog.near, fog.far, fog.density] : [],
+    logDepth: logDepth ?? [],
+    round: 0,
+    firstSlot: 0,
+    depthReach: [],
+    corner: [],
+    ...ofPass,
+  });
+  uniforms.set(ofView);
+  uniforms.set(own, VIEW_UNIFORMS.words);
+  return uniforms;
+}
+
+/** The distances between which a camera can see centres. An edit may move them, so it is given room. */
+export function depthReachOf(
+  { instances }: World,
+  { view, projection, depthRange, orthographic }: Viewpoint,
+): number[] {
+  let [nearest, farthest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const { box, toWorld, editor } of instances) {
+    if (!box) continue;
+    const { min, max } = transformBox(view, transformBox(toWorld, box));
+    const room = editor ? 2 * Math.max(...max.map((value, i) => value - min[i])) : 0;
+    nearest = Math.min(nearest, -max[2] - room);
+    farthest = Math.max(farthest, -min[2] + room);
+  }
+  const [z, w] = [row(projection, 2), row(projection, 3)];
+  const near = (z[3] - depthRange[0] * w[3]) / (z[2] - depthRange[0] * w[2]);
+  // A scene that is still loading has no box.
+  if (nearest > farthest) return [near, near + 1e4 * Math.max(1, Math.abs(near))];
+  const least = Math.max(nearest, orthographic ? near : Math.max(near, 1e-6));
+  return [least, Math.max(farthest, least + 1e-3 * Math.max(Math.abs(least), 1e-3))];
+}
+
+/** What a shadow's draw needs. It takes no order, and no view: a light has no say in colours or in levels. */
+export function casterOf(scheduler: Scheduler, instance: Instance, light: Viewpoint) {
+  const { world, workBuffer, settings, backend } = scheduler;
+  const planes = scheduler.update();
+  const spans = world.spansOf([instance]);
+  const [run] = instance.runs;
+  if (!planes || spans.length === 0) return null;
+  const values = { ...valuesOf(instance, light), soleOwner: run.set.flags, instancesAt: 0 };
+  const uniformsFor = (count: number) => viewUniforms(light, settings, backend.depthRange[0], { ...values, count });
+  return { format: workBuffer.format, planes, spans, uniformsFor };
+}

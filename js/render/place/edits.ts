@@ -1,0 +1,90 @@
+// All of editing that a page has before it uses any: the members of a placement, and the fetching of the rest.
+import { expectArgument } from '../../runtime/errors.js';
+import type { Editor, EditorMaker } from '../edit/editor.js';
+import type { Editable, UniformValue } from '../edit/types.js';
+import type { Feature } from '../feature.js';
+import { lengthOf, readUniform, sameValue } from '../settings.js';
+import type { Placer } from './placer.js';
+
+export interface EditsOwner {
+  readonly editing: Feature<EditorMaker>;
+  report(error: unknown): void;
+}
+
+export class Edits {
+  /** The modifier's. A new object with each modifier. */
+  uniforms: Editable['uniforms'] = {};
+  readonly methods: Omit<Editable, 'uniforms'> = {
+    select: (query) => this.#use((editor) => editor.select(query)),
+    setState: (indices, state) => this.#use((editor) => editor.setState(indices, state)),
+    update: (first, splats) => this.#use((editor) => editor.replace(first, splats)),
+  };
+  readonly #owner: EditsOwner;
+  readonly #placer: Placer;
+  #editor: Editor | null = null;
+  /** The calls that wait for the code. */
+  #waiting = 0;
+  #hasEnded = false;
+
+  constructor(owner: EditsOwner, placer: Placer) {
+    this.#owner = owner;
+    this.#placer = placer;
+  }
+
+  /** Whether splats would be drawn as the settings say. */
+  get isReady(): boolean {
+    return this.#waiting === 0 && !this.#editor?.compiling;
+  }
+
+  get busy(): boolean {
+    return !this.isReady || Boolean(this.#editor?.busy);
+  }
+
+  async ready(): Promise<void> {
+    if (!this.isReady) await this.#use((editor) => editor.compiling);
+  }
+
+  /** `name` is a setting that has changed. */
+  follow(name: string): void {
+    if (name !== 'modifier' && name !== 'regions' && name !== 'highlight') return;
+    const { modifier, regions } = this.#placer.placement;
+    if (name === 'modifier') this.uniforms = this.#watched({ ...modifier?.uniforms });
+    // The feature reports its own failure.
+    if (this.#editor || modifier || regions.length > 0) this.#use((editor) => editor.follow()).catch(() => {});
+  }
+
+  #watched(values: Record<string, UniformValue>): typeof values {
+    const set = (_: unknown, name: string, value: UniformValue): boolean => {
+      const old = values[name];
+      expectArgument(old !== undefined, `The modifier has no uniform ${name}.`);
+      values[name] = readUniform(value, name, lengthOf(old));
+      // A texture that is assigned again may have new content.
+      if (lengthOf(old) === 0 || !sameValue(old, values[name])) this.#editor?.copyAgain();
+      return true;
+    };
+    return new Proxy<typeof values>(values, { set });
+  }
+
+  /** Calls `work` at once if the code is there, and otherwise in its turn. */
+  async #use<T>(work: (editor: Editor) => T | Promise<T>): Promise<T> {
+    const { editing } = this.#owner;
+    let make = this.#waiting === 0 ? editing.request() : null;
+    if (!make) {
+      this.#waiting++;
+      try {
+        make = await editing.arrival;
+      } finally {
+        this.#waiting--;
+        queueMicrotask(() => this.#placer.editsChanged());
+      }
+    }
+    expectArgument(!this.#hasEnded, 'The placement has been removed.');
+    this.#editor ??= make(this.#placer);
+    return work(this.#editor);
+  }
+
+  end(): void {
+    this.#hasEnded = true;
+    this.#editor?.dispose();
+  }
+}

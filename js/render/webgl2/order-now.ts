@@ -1,0 +1,106 @@
+// An order for the very next frame, made on this thread, for a host that cannot have splats wait for the worker's.
+import type { Viewpoint } from '../camera.js';
+import { TABLE_FIELDS } from '../draw/instance-table.js';
+import { RecordType } from '../gpu/record.js';
+import type { Span } from '../gpu/slots.js';
+import type { Instance } from '../place/instance.js';
+import type { Frame, Scheduler } from '../scheduler.js';
+import { type GlBackend, samplersOf } from './backend.js';
+import { fill } from './passes.js';
+import { placed } from './programs/placed.js';
+
+/** So many splats are worth sorting again, in about a frame's time, to blend newcomers with them rightly. */
+const MOST_SORTED_AGAIN = 1 << 19;
+
+const KEY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+  width: 'uint',
+  firstSlot: 'uint',
+  radialSort: 'uint',
+  ...TABLE_FIELDS,
+});
+
+/** The keys of four slots. They are the bits of floats, made to order as integers. */
+const KEYS = /* glsl */ `
+uint keyOf(uint slot, Uniforms u) {
+  Placed placed = readPlaced(slot, u);
+  vec3 inView = vec4(placed.splat.center, 1) * placed.toView;
+  float z = u.radialSort != 0u ? -length(inView) : inView.z;
+  return floatBitsToUint(z) ^ (uint(floatBitsToInt(z) >> 31) | 0x80000000u);
+}
+uvec4 texelAt(uint index, Uniforms u) {
+  uint slot = u.firstSlot + 4u * index;
+  return uvec4(keyOf(slot, u), keyOf(slot + 1u, u), keyOf(slot + 2u, u), keyOf(slot + 3u, u));
+}`;
+
+const splatsIn = (spans: readonly Span[]): number => spans.reduce((sum, { count }) => sum + count, 0);
+
+/** One round of a stable radix sort, on the sixteen bits of each slot's key from `shift` up. */
+function byDigit(slots: Uint32Array, keys: Uint32Array, firstSlot: number, shift: number): Uint32Array<ArrayBuffer> {
+  const starts = new Uint32Array(0x10001);
+  for (let i = 0; i < slots.length; i++) starts[((keys[slots[i] - firstSlot] >>> shift) & 0xffff) + 1]++;
+  for (let digit = 1; digit < starts.length; digit++) starts[digit] += starts[digit - 1];
+  const sorted = new Uint32Array(slots.length);
+  for (let i = 0; i < slots.length; i++) sorted[starts[(keys[slots[i] - firstSlot] >>> shift) & 0xffff]++] = slots[i];
+  return sorted;
+}
+
+/** The slots of spans in ascending order, from back to front. */
+function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, planes }: Frame, spans: readonly Span[]) {
+  const slots = new Uint32Array(splatsIn(spans));
+  let filled = 0;
+  for (const { slot, count } of spans) for (let i = 0; i < count; i++) slots[filled++] = slot + i;
+
+  const firstSlot = slots[0];
+  const target = backend.create(Math.ceil((slots[filled - 1] + 1 - firstSlot) / 4), 4);
+  const radialSort = +(scheduler.settings.radialSort && !view.camera.orthographic);
+  const table = view.table.update(scheduler.world, view.camera);
+  fill(backend, target, {
+    label: `keys ${format}`,
+    code: () => placed(format, KEY_UNIFORMS) + KEYS,
+    uniforms: KEY_UNIFORMS.pack({ width: target.width, firstSlot, radialSort, ...table }),
+    samplers: { ...samplersOf(planes), instanceTable: view.table.plane },
+  });
+  const keys = backend.readNow(target);
+  backend.destroy(target);
+  return byDigit(byDigit(slots, keys, firstSlot, 0), keys, firstSlot, 16);
+}
+
+export interface Cast {
+  /** Those that must be drawn, each with the version of the world that first had it. */
+  urgent: ReadonlyMap<Instance, number>;
+  /** All that can be seen, the urgent among them. */
+  seen: readonly Instance[];
+}
+
+/**
+ * Sees to it that a camera has an order, and one with the urgent instances in it. Beside a large scene, they are sorted
+ * alone, and drawn over it until the worker has caught up.
+ */
+export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewpoint, { urgent, seen }: Cast): void {
+  const { world, views } = scheduler;
+  const view = views.all.find((candidate) => candidate.camera.id === (camera.head ?? camera).id);
+  const hasOrder = Boolean(view?.order?.count && view.order.version >= world.validFrom);
+  const covered = Math.max(view?.order?.version ?? 0, view?.leastVersion ?? 0);
+  const newcomers = [...urgent].flatMap(([instance, version]) => (version > covered ? instance : []));
+  if (hasOrder && newcomers.length === 0) return;
+  const frame = scheduler.frame(camera, false);
+  const arrived = world.spansOf(newcomers);
+  if (!frame || (hasOrder ? arrived : world.live).length === 0) return;
+
+  const { order, orderPlane } = frame.view;
+  const others = splatsIn(world.spansOf(seen)) - splatsIn(arrived);
+  if (hasOrder && order && orderPlane && (others === 0 || others > MOST_SORTED_AGAIN)) {
+    const slots = sortSpans(scheduler, backend, frame, arrived);
+    const { store } = world.memory;
+    const plane = frame.view.orderSlots < world.capacity ? store.resize(orderPlane, world.capacity) : orderPlane;
+    store.write(plane, order.count, slots);
+    frame.view.orderPlane = plane;
+    frame.view.orderSlots = Math.max(frame.view.orderSlots, world.capacity);
+    frame.view.order = { ...order, count: order.count + slots.length };
+  } else {
+    const slots = sortSpans(scheduler, backend, frame, world.live);
+    // With no inputs, it is never taken for the final order.
+    frame.view.order = { version: world.version, inputs: [], count: slots.length, slots };
+  }
+  frame.view.leastVersion = world.version;
+}

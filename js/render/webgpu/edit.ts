@@ -1,0 +1,99 @@
+// Editing on WebGPU. A renderer imports this when a placement first needs it.
+import { describe } from '../../runtime/errors.js';
+import { type Edit, type EditDevice, editLabel, type Query, SLOTS_A_TEXEL } from '../edit/device.js';
+import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
+import type { Fault, Shader } from '../edit/shader.js';
+import type { CopyJob, CopyKind } from '../gpu/backend.js';
+import type { Plane } from '../gpu/planes.js';
+import type { Span } from '../gpu/slots.js';
+import type { Scheduler } from '../scheduler.js';
+import { type GpuBackend, placedBindings } from './backend.js';
+import type { BufferPlane } from './buffers.js';
+import { editProgram, queryProgram } from './programs/edit.js';
+import { TILE } from './programs/tiles.js';
+
+const linesIn = (text: string): number => text.split('\n').length;
+
+class GpuEditDevice implements EditDevice {
+  readonly language = 'wgsl';
+  readonly #backend: GpuBackend;
+  readonly #sampler: GPUSampler;
+
+  constructor(backend: GpuBackend) {
+    this.#backend = backend;
+    const repeating = { addressModeU: 'repeat', addressModeV: 'repeat' } as const;
+    this.#sampler = backend.device.createSampler({ ...repeating, magFilter: 'linear', minFilter: 'linear' });
+  }
+
+  holds(): boolean {
+    return true;
+  }
+
+  /** Keeps the pipeline, and leaves the device with no error of the user's. */
+  async #compile(shader: Shader, kind: CopyKind): Promise<Fault | null> {
+    const { device, computePipelines } = this.#backend;
+    const code = editProgram(shader, kind);
+    device.pushErrorScope('validation');
+    const module = device.createShaderModule({ code });
+    device.popErrorScope().catch(() => {});
+    const errors = (await module.getCompilationInfo()).messages.filter(({ type }) => type === 'error');
+    const before = linesIn(code) - linesIn(shader.code ?? '');
+    if (errors.length > 0)
+      return errors.map(({ lineNum, message }) => ({ line: lineNum > before ? lineNum - before : null, message }));
+    computePipelines.set(
+      editLabel(shader, kind),
+      await device.createComputePipelineAsync({ layout: 'auto', compute: { module } }),
+    );
+    return null;
+  }
+
+  async check(shader: Shader, kind: CopyKind): Promise<Fault | null> {
+    try {
+      return (await this.#compile(shader, kind)) ?? (await this.#compile(shader, { ...kind, writes: 'geometry' }));
+    } catch (error) {
+      return [{ line: null, message: describe(error) }];
+    }
+  }
+
+  forget({ key }: Shader): void {
+    const { computePipelines } = this.#backend;
+    for (const label of computePipelines.keys()) if (label.endsWith(key)) computePipelines.delete(label);
+  }
+
+  edit({ shader, jobs, uniforms, textures, marks }: Edit): void {
+    const backend = this.#backend;
+    const values = backend.createWith(uniforms(0, 0), GPUBufferUsage.UNIFORM);
+    const sampled = (textures as (GPUTexture | GPUTextureView)[]).flatMap((texture) => [
+      'createView' in texture ? texture.createView() : texture,
+      this.#sampler,
+    ]);
+    backend.copy(jobs as CopyJob<BufferPlane>[], {
+      pipelineOf: (job) => backend.computePipeline(editLabel(shader, job), () => editProgram(shader, job)),
+      bindings: [marks, values, ...sampled],
+    });
+    backend.destroy(values);
+  }
+
+  query({ format, planes, table, corners, uniforms, answer, texels }: Query): void {
+    const backend = this.#backend;
+    const values = backend.createWith(uniforms(0), GPUBufferUsage.UNIFORM);
+    const pipeline = backend.computePipeline(`query ${format}`, () => queryProgram(format));
+    backend.submit((encoder) => {
+      const pass = encoder.beginComputePass({ label: 'splatpack select' });
+      const groups = [placedBindings(planes, table, values), [corners, answer]];
+      backend.dispatch(pass, pipeline, groups, Math.ceil((texels * SLOTS_A_TEXEL) / TILE));
+      pass.end();
+    });
+    backend.destroy(values);
+  }
+
+  read(plane: Plane, spans: readonly Span[]): Promise<Uint32Array[]> {
+    const itemBytes = 4 * plane.words;
+    const read = ({ slot, count }: Span) =>
+      this.#backend.readBack(plane as BufferPlane, slot * itemBytes, count * itemBytes);
+    return Promise.all(spans.map(read));
+  }
+}
+
+export const editing = (scheduler: Scheduler, backend: GpuBackend): EditorMaker =>
+  editorMakerFor(scheduler, new GpuEditDevice(backend));

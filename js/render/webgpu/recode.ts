@@ -1,0 +1,46 @@
+// Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
+import type { Draw, GpuBackend, PassFormats } from './backend.js';
+import { drawWhole, Image } from './passes.js';
+import { WHOLE_VIEWPORT } from './programs/effects.js';
+
+const recoding = (toSrgb: boolean): string => /* wgsl */ `${WHOLE_VIEWPORT}
+@group(0) @binding(0) var picture: texture_2d<f32>;
+
+@fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
+  let pixel = textureLoad(picture, vec2u(at.xy), 0);
+  let alpha = min(pixel.a, 1.0);
+  let c = select(vec3f(), pixel.rgb / alpha, alpha > 0.0);
+  let encoded = select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308));
+  let decoded = select(c / 12.92, pow((c + 0.055) / 1.055, vec3f(2.4)), c >= vec3f(0.04045));
+  return vec4f(${toSrgb ? 'encoded' : 'decoded'} * alpha, alpha);
+}`;
+
+export class GpuRecoder {
+  readonly #backend: GpuBackend;
+  #copy: Image | undefined;
+
+  constructor(backend: GpuBackend) {
+    this.#backend = backend;
+  }
+
+  /** Records a copy of a picture of half floats, and gives what rewrites it in the next pass. */
+  record(encoder: GPUCommandEncoder, picture: GPUTexture, formats: PassFormats, toSrgb: boolean): Draw {
+    const backend = this.#backend;
+    const { width, height, format } = picture;
+    if (this.#copy?.texture.width !== width || this.#copy.texture.height !== height) this.free();
+    this.#copy ??= new Image(backend, format, 8, width, height);
+    encoder.copyTextureToTexture({ texture: picture }, { texture: this.#copy.texture }, [width, height]);
+    const { depthFormat, sampleCount } = formats;
+    const pipeline = backend.renderPipeline(`recode ${toSrgb}`, () => recoding(toSrgb), {
+      targets: [{ format }],
+      multisample: { count: sampleCount },
+      depthStencil: depthFormat && { format: depthFormat, depthCompare: 'always', depthWriteEnabled: false },
+    });
+    return drawWhole(backend, pipeline, [[this.#copy.view]]);
+  }
+
+  free(): void {
+    this.#copy?.destroy();
+    this.#copy = undefined;
+  }
+}
