@@ -52,7 +52,10 @@ viewer.src = url;
 await viewer.loaded;
 await showCounts();
 
-overlay.onpointerdown = ({ pointerId }) => overlay.setPointerCapture(pointerId);
+overlay.onpointerdown = ({ pointerId, offsetX, offsetY }) => {
+  overlay.setPointerCapture(pointerId);
+  corners = [[offsetX, offsetY]];
+};
 overlay.onpointermove = ({ pointerId, offsetX, offsetY }) => {
   if (overlay.hasPointerCapture(pointerId)) corners.push([offsetX, offsetY]);
   outline.setAttribute('points', corners.join(' '));

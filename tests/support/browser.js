@@ -81,7 +81,7 @@ export async function openHarness({ imports = {}, mounts = {}, intercept } = {})
     browser,
     async newPage(path = '/', options = {}) {
       const page = await browser.newPage(options);
-      page.setDefaultTimeout(Number(process.env.TMO ?? 120_000));
+      page.setDefaultTimeout(120_000);
       page.errors = [];
       page.on('pageerror', (error) => page.errors.push(error.message));
       page.on('console', (message) => message.type() === 'error' && page.errors.push(message.text()));

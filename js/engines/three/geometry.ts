@@ -12,7 +12,8 @@ export class SplatGeometry extends BufferGeometry {
     if (!content) return;
     const { min, max } = content.box;
     const points = [min.x, max.x].flatMap((x) => [min.y, max.y].flatMap((y) => [x, y, min.z, x, y, max.z]));
-    this.setAttribute('position', new Float32BufferAttribute(points, 3)).setDrawRange(0, 0);
+    // One triangle without an area, since a browser warns of a WebGPU draw of none.
+    this.setAttribute('position', new Float32BufferAttribute(points, 3)).setIndex([0, 0, 0]);
     this.computeBoundingBox();
     this.computeBoundingSphere();
     this.content = content;

@@ -132,9 +132,9 @@ export class GpuEffects {
     const uniforms = this.#passing(effectUniforms(uniformsFor(0), effects));
     backend.quadsWith(pipeline, [placedBindings(planes, planes.transformA ?? null, uniforms)])(pass);
     for (const { slot, count } of spans) {
-      const rest = count % QUADS_AN_INSTANCE;
-      pass.drawIndexed(6 * QUADS_AN_INSTANCE, Math.floor(count / QUADS_AN_INSTANCE), 0, 4 * slot);
-      pass.drawIndexed(6 * rest, 1, 0, 4 * (slot + count - rest));
+      const [whole, rest] = [Math.floor(count / QUADS_AN_INSTANCE), count % QUADS_AN_INSTANCE];
+      if (whole > 0) pass.drawIndexed(6 * QUADS_AN_INSTANCE, whole, 0, 4 * slot);
+      if (rest > 0) pass.drawIndexed(6 * rest, 1, 0, 4 * (slot + count - rest));
     }
   }
 }

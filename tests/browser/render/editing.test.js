@@ -341,7 +341,7 @@ describe('splats that are changed on screen', needsBrowser(), () => {
       await expect(await kit.editGaussians(scene, { erase: { center: [0, 0, 0], radius: 0.6 } }), 'cut');
       placement.regions = [];
       const drop = await placement.select({ camera: view, polygon: [0, 0, 110, 0, 80, 192] });
-      kit.ok(drop.length > 1000, `${drop.length} of ${scene.count}`);
+      kit.ok(drop.length > scene.count / 5, `${drop.length} of ${scene.count}`);
       await placement.setState(drop, 'hidden');
       await expect(await kit.editGaussians(scene, { drop }), 'hidden');
     },
