@@ -1,5 +1,7 @@
 import { asBytes } from '../runtime/channel.js';
+import { importFeature } from '../runtime/compile.js';
 import { AssetError, expectArgument, quote } from '../runtime/errors.js';
+import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { type Accessors, nameOf } from './accessors.js';
 import type { SparseTerm } from './asset.js';
 import { boundsOrNull } from './bounds.js';
@@ -69,7 +71,7 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
 
   function createPrimitive(json: PrimitiveJson, path: string): GltfPrimitive {
     const counts = Object.values(json.attributes).map((index) => rows[index].count);
-    return {
+    const primitive: GltfPrimitive = {
       json,
       mode: json.mode ?? 4,
       material: json.material ?? null,
@@ -83,7 +85,12 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
         return json.attributes.POSITION === undefined ? null : boundsOf(json.attributes.POSITION);
       },
       morph: createMorph(accessors, deltas, json, path),
+      async packMorphs(options = {}) {
+        await warnOfUnknownOptions(options, ['attributes', 'maxDensity'], (warning) => asset.context.notify(warning));
+        return (await importFeature(import('./pack-morphs.js'))).packMorphs(asset, primitive, path, options);
+      },
     };
+    return primitive;
   }
 
   return (asset.json.meshes ?? []).map(({ name, primitives, weights, extras }, m) => {

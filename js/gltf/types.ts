@@ -75,6 +75,37 @@ export interface GltfPrimitive {
    * primitive.morph([0, 1], 'POSITION', positions); // again, into the same array
    */
   morph(weights: ArrayLike<number>, attribute?: string, out?: Float32Array): Float32Array;
+  /**
+   * The morph targets for a vertex shader, without their zeros; `null` if none moves any of the attributes.
+   *
+   * @example
+   * const mesh = uploadPrimitive(gl, primitive, { morphs: await primitive.packMorphs() });
+   */
+  packMorphs(options?: MorphOptions): Promise<PackedMorphs | null>;
+}
+
+export interface MorphOptions {
+  /** At most three. Default: POSITION, NORMAL and TANGENT. */
+  attributes?: readonly string[];
+  /** Gives `null` if more than this share of the deltas are not zero. Default 1. */
+  maxDensity?: number;
+}
+
+/** Morph targets turned round: for each vertex, the deltas that move it. */
+export interface PackedMorphs {
+  /** A shader names each by its place in this list. */
+  attributes: string[];
+  vertexCount: number;
+  targetCount: number;
+  deltaCount: number;
+  /**
+   * Texels of four floats. Texel `v` has the first texel of vertex `v`'s deltas for each attribute, and the end of the
+   * last. A delta is x, y, z and its target.
+   */
+  data: Float32Array;
+  /** Of `data` as a texture. */
+  width: number;
+  height: number;
 }
 
 export interface GltfMesh {

@@ -1,5 +1,5 @@
 // Lays a primitive out as both APIs can draw it. No GPU is needed here.
-import type { Accessor, ComponentArray, GltfPrimitive, IndexArray } from '../gltf/types.js';
+import type { Accessor, ComponentArray, GltfPrimitive, IndexArray, PackedMorphs } from '../gltf/types.js';
 import { allocate, expectArgument } from '../runtime/errors.js';
 
 /** A primitive from `loadGltf`, or one made by hand. */
@@ -11,6 +11,8 @@ export interface PrimitiveUploadOptions {
    * Default: all but matrices, numbered in the primitive's order with POSITION first.
    */
   locations?: Readonly<Record<string, number>>;
+  /** What `primitive.packMorphs()` gave. */
+  morphs?: PackedMorphs | null;
 }
 
 export interface PlannedAttribute extends Pick<Accessor, 'componentType' | 'normalized'> {
@@ -43,9 +45,10 @@ function padVertices({ array, componentType, normalized }: Accessor, size: numbe
   return padded;
 }
 
-export function planAttributes(mesh: MeshData, { locations }: PrimitiveUploadOptions) {
+export function planAttributes(mesh: MeshData, { locations, morphs }: PrimitiveUploadOptions) {
   const attributes = mesh?.attributes;
   expectArgument(typeof attributes === 'object', 'uploadPrimitive takes a primitive: gltf.meshes[0].primitives[0].');
+  expectArgument(!morphs || morphs.data instanceof Float32Array, 'morphs must be what packMorphs() resolves to.');
   const names = Object.keys(attributes)
     .filter((name) => (locations ? Object.hasOwn(locations, name) : SIZES[attributes[name].type]))
     .sort((a, b) => Number(b === 'POSITION') - Number(a === 'POSITION'));

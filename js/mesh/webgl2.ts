@@ -1,3 +1,4 @@
+import type { PackedMorphs } from '../gltf/types.js';
 import { AssetError } from '../runtime/errors.js';
 import { type MeshData, type PrimitiveUploadOptions, planAttributes, planIndices } from './plan.js';
 
@@ -20,12 +21,40 @@ export interface WebGlPrimitive {
   vertexArray: WebGLVertexArrayObject;
   attributes: Record<string, WebGlAttribute>;
   indices: { buffer: WebGLBuffer; type: GLenum } | null;
+  /** The texture for `glsl.morph`, if the options had `morphs`. */
+  morphs: WebGLTexture | null;
   mode: GLenum;
   /** Indices to draw, or vertices where there are none. */
   count: number;
   /** Draws with the current program. Leaves `vertexArray` bound. */
   draw(instances?: number): void;
   dispose(): void;
+}
+
+/** What changes how an array is read into a texture, unless it is 0. */
+const UNPACKING = [
+  'UNPACK_FLIP_Y_WEBGL',
+  'UNPACK_PREMULTIPLY_ALPHA_WEBGL',
+  'UNPACK_ROW_LENGTH',
+  'UNPACK_SKIP_ROWS',
+  'UNPACK_SKIP_PIXELS',
+] as const;
+
+function uploadMorphs(gl: WebGL2RenderingContext, { data, width, height }: PackedMorphs): WebGLTexture {
+  const most: number = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+  if (height > most)
+    throw new AssetError('device-limit', '', `The morph targets need ${height} rows of a texture, past ${most}.`);
+  const bound = gl.getParameter(gl.TEXTURE_BINDING_2D);
+  const unpacking = UNPACKING.map((name) => [gl[name], gl.getParameter(gl[name])]);
+  const texture = gl.createTexture();
+  for (const [name] of unpacking) gl.pixelStorei(name, 0);
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, width, height, 0, gl.RGBA, gl.FLOAT, data);
+  for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER])
+    gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+  gl.bindTexture(gl.TEXTURE_2D, bound);
+  for (const [name, value] of unpacking) gl.pixelStorei(name, value);
+  return texture;
 }
 
 /**
@@ -49,6 +78,7 @@ export function uploadPrimitive(
     throw new AssetError('device-limit', '', `This device has ${slots} attribute locations. Choose with locations.`);
   }
 
+  const morphs = options.morphs ? uploadMorphs(gl, options.morphs) : null;
   const boundArray = gl.getParameter(gl.VERTEX_ARRAY_BINDING);
   const boundBuffer = gl.getParameter(gl.ARRAY_BUFFER_BINDING);
   const buffers: WebGLBuffer[] = [];
@@ -83,6 +113,7 @@ export function uploadPrimitive(
     vertexArray,
     attributes: Object.fromEntries(attributes),
     indices,
+    morphs,
     mode,
     count,
     draw(instances = 1) {
@@ -92,6 +123,7 @@ export function uploadPrimitive(
     },
     dispose() {
       gl.deleteVertexArray(vertexArray);
+      gl.deleteTexture(morphs);
       for (const buffer of buffers) gl.deleteBuffer(buffer);
     },
   };

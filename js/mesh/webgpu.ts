@@ -25,6 +25,8 @@ export interface WebGpuAttribute {
 export interface WebGpuPrimitive {
   attributes: Record<string, WebGpuAttribute>;
   indices: { buffer: GPUBuffer; format: GPUIndexFormat } | null;
+  /** The storage buffer for `wgsl.morph`, if the options had `morphs`. */
+  morphs: GPUBuffer | null;
   /** For a pipeline's `vertex.buffers`. */
   layouts: GPUVertexBufferLayout[];
   /** For a pipeline's `primitive`. */
@@ -40,6 +42,7 @@ export interface WebGpuPrimitive {
 const COPY_DST = 0x08;
 const INDEX = 0x10;
 const VERTEX = 0x20;
+const STORAGE = 0x80;
 
 /** By glTF's mode. A loop becomes a strip, and a fan a list. */
 const TOPOLOGIES: readonly GPUPrimitiveTopology[] = [
@@ -69,11 +72,17 @@ function upload(device: GPUDevice, label: string, data: ArrayBufferView, usage: 
   return buffer;
 }
 
-function checkLimits({ limits }: GPUDevice, attributes: readonly PlannedAttribute[], indexBytes: number): void {
+function checkLimits(
+  { limits }: GPUDevice,
+  attributes: readonly PlannedAttribute[],
+  indexBytes: number,
+  morphBytes: number,
+): void {
   const needs = {
     maxVertexBuffers: attributes.length,
     maxVertexAttributes: Math.max(0, ...attributes.map(({ location }) => location + 1)),
-    maxBufferSize: Math.max(indexBytes, ...attributes.map(({ data }) => data.byteLength)),
+    maxStorageBufferBindingSize: morphBytes,
+    maxBufferSize: Math.max(indexBytes, morphBytes, ...attributes.map(({ data }) => data.byteLength)),
   };
   for (const [name, needed] of Object.entries(needs)) {
     const limit = limits[name as keyof typeof needs];
@@ -102,7 +111,7 @@ export function uploadPrimitive(
   const mode = primitive.mode ?? Mode.triangles;
   let indexData = planIndices(primitive, vertexCount, 2);
   if (mode === Mode.lineLoop || mode === Mode.triangleFan) indexData = unrollIndices(mode, indexData, vertexCount);
-  checkLimits(device, planned, indexData?.byteLength ?? 0);
+  checkLimits(device, planned, indexData?.byteLength ?? 0, options.morphs?.data.byteLength ?? 0);
 
   const attributes = planned.map((attribute, slot): WebGpuAttribute => {
     const { name, data, location } = attribute;
@@ -112,11 +121,13 @@ export function uploadPrimitive(
     buffer: upload(device, 'indices', indexData, INDEX),
     format: `uint${8 * indexData.BYTES_PER_ELEMENT}` as GPUIndexFormat,
   };
+  const morphs = options.morphs ? upload(device, 'morphs', options.morphs.data, STORAGE) : null;
   const topology = TOPOLOGIES[mode];
   const count = indexData?.length ?? vertexCount;
   return {
     attributes: Object.fromEntries(planned.map(({ name }, slot) => [name, attributes[slot]])),
     indices,
+    morphs,
     layouts: attributes.map(({ location, format, slot }) => ({
       arrayStride: planned[slot].stride,
       attributes: [{ shaderLocation: location, offset: 0, format }],
@@ -132,6 +143,7 @@ export function uploadPrimitive(
     dispose() {
       for (const { buffer } of attributes) buffer.destroy();
       indices?.buffer.destroy();
+      morphs?.destroy();
     },
   };
 }

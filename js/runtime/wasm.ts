@@ -55,12 +55,13 @@ async function instantiate<Api extends EmscriptenModule>(module: WasmModule<Api>
  */
 export class WasmJob<Api extends EmscriptenModule> {
   readonly api: Api;
-  readonly #retire: () => void;
+  /** Has later jobs start an instance of their own. */
+  readonly retire: () => void;
   #owned: { delete(): void }[] = [];
 
   constructor(api: Api, retire: () => void) {
     this.api = api;
-    this.#retire = retire;
+    this.retire = retire;
   }
 
   /** Makes an Embind object last until the job ends. */
@@ -95,7 +96,7 @@ export class WasmJob<Api extends EmscriptenModule> {
   explain(thrown: unknown): unknown {
     if (!(thrown instanceof WebAssembly.RuntimeError)) return thrown;
     this.#owned = [];
-    this.#retire();
+    this.retire();
     const message = `splatpack ran out of memory or hit a bug of its own: ${thrown.message}`;
     return new AssetError('internal', '', message, { cause: thrown });
   }
@@ -103,7 +104,7 @@ export class WasmJob<Api extends EmscriptenModule> {
   end(): void {
     for (const object of this.#owned.splice(0).reverse()) object.delete();
     largestHeap = Math.max(largestHeap, this.api.HEAPU8.length);
-    if (this.api.HEAPU8.length > RETIRE_BYTES) this.#retire();
+    if (this.api.HEAPU8.length > RETIRE_BYTES) this.retire();
   }
 }
 

@@ -1,5 +1,6 @@
 // Chooses Chromium and its flags for the benchmarks that draw, and finds out whether it has a GPU.
 import { fail, findOnPath } from '../../scripts/lib/shell.js';
+import { compare } from '../browser/render/page/pictures.js';
 import { Page } from './devtools.js';
 
 /** For `parseArgs`. */
@@ -51,3 +52,7 @@ export async function chooseBrowser({ flag, headed, adapter: wanted }, serverUrl
     open: (url) => Page.open(launch, url),
   };
 }
+
+/** Compares two pictures that pages have sent as base-64 bytes. */
+export const likenessOf = (...pictures) =>
+  compare(...pictures.map((text) => ({ data: Float32Array.from(Buffer.from(text, 'base64'), (byte) => byte / 255) })));

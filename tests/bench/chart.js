@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { benchPath, formatValue } from './measure.js';
 
 /** What a user of a page feels comes first. The other benchmarks follow by name. */
-const LEADING = ['page', 'frame', 'placements', 'size'];
+const LEADING = ['page', 'frame', 'modifier', 'placements', 'morphs', 'size'];
 
 const [MARGIN, COLUMN, GUTTER, LONGEST_BAR] = [16, 440, 28, 170];
 const [LINE, BAR] = [13, 10];

@@ -2,7 +2,7 @@
 // new worker until it has attached, and has the page keep copies of responses: both would be part of the results.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -120,8 +120,15 @@ export class Page {
     await this.#send('HeapProfiler.collectGarbage');
   }
 
+  /** The resident size of the page's process, now and at its peak. Only Linux tells. */
+  async processBytes() {
+    const status = readFileSync(`/proc/${await this.#processId()}/status`, 'utf8');
+    const field = (name) => 1024 * new RegExp(`^${name}:\\s*(\\d+) kB`, 'm').exec(status)[1];
+    return { held: field('VmRSS'), peak: field('VmHWM') };
+  }
+
   /** The process of the page and its workers. Chromium keeps spare ones too, which have done next to no work. */
-  async processId() {
+  async #processId() {
     const { processInfo } = await this.#connection.send('SystemInfo.getProcessInfo');
     return processInfo.filter(({ type }) => type === 'renderer').sort((a, b) => b.cpuTime - a.cpuTime)[0].id;
   }

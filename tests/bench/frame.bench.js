@@ -12,9 +12,8 @@ import { writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { fail } from '../../scripts/lib/shell.js';
-import { compare } from '../browser/render/page/pictures.js';
 import { root } from '../support/data.js';
-import { BROWSER_OPTIONS, chooseBrowser } from './browser.js';
+import { BROWSER_OPTIONS, chooseBrowser, likenessOf } from './browser.js';
 import { benchPath, report, section } from './measure.js';
 import { scenePath } from './scene.js';
 import { serveSite } from './site.js';
@@ -81,8 +80,7 @@ async function measure(mode) {
 }
 
 function printLikeness(ours, theirs) {
-  const picture = ({ pixels }) => ({ data: Float32Array.from(Buffer.from(pixels, 'base64'), (byte) => byte / 255) });
-  const { psnr, meanError, covered } = compare(picture(ours), picture(theirs));
+  const { psnr, meanError, covered } = likenessOf(ours.pixels, theirs.pixels);
   const percent = (share) => `${(100 * share).toFixed(1)}%`;
   console.log(
     `  The pictures agree to ${psnr.toFixed(1)} dB, their mean colours to ${percent(meanError)}; splats cover ${percent(covered)}`,

@@ -21,6 +21,34 @@ export async function finished({ gl, device }) {
   gl.deleteSync(fence);
 }
 
+/** Draws as fast as the GPU allows, with two frames in flight as under a browser's own frame loop. */
+async function run(api, frames, draw) {
+  const began = performance.now();
+  let busy = 0;
+  let previous;
+  for (let frame = 0; frame < frames; frame++) {
+    const start = performance.now();
+    draw(frame);
+    busy += performance.now() - start;
+    const current = finished(api);
+    await previous;
+    previous = current;
+  }
+  await previous;
+  return { frameMs: (performance.now() - began) / frames, mainMs: busy / frames };
+}
+
+const RUNS = 5;
+
+/** Mean milliseconds in the best of five runs, after one that warms up: from frame to frame, and on the main thread. */
+export async function bestRun(api, frames, draw) {
+  await run(api, frames, draw);
+  const runs = [];
+  while (runs.length < RUNS) runs.push(await run(api, frames, draw));
+  runs.sort((a, b) => a.frameMs - b.frameMs);
+  return { ...runs[0], slowestMs: runs.at(-1).frameMs };
+}
+
 /** Counts the page's draws and dispatches from now on. With `skip` they do nothing else. */
 export function interceptDraws({ skip }) {
   const counts = { draws: 0, dispatches: 0 };

@@ -17,4 +17,6 @@ test('the oldest three that is installed is the oldest that we accept', () => {
 });
 
 // Its tests find `installedPackage()` as it is now.
+process.env.SPLATPACK_OLDEST_THREE = '1';
 await import('../package/engines/three.test.js');
+await import('../package/engines/three-morphs.test.js');

@@ -96,8 +96,10 @@ class Describer {
     const checker = this.#checker;
     const bases = (type.isIntersection() ? type.types : (type.getBaseTypes() ?? [])).filter(isForeignClass);
     if (bases.length > 0) yield ['is', bases.map(({ symbol }) => symbol.name).join(OR)];
+    // What is wholly another library's inherits nothing, and its generics may unfold without end.
+    const withInherited = this.#withInherited && (type.isIntersection() || !(type.symbol && isForeign(type.symbol)));
     for (const member of checker.getPropertiesOfType(type)) {
-      if (isPrivate(member) || (isForeign(member) && !this.#withInherited)) continue;
+      if (isPrivate(member) || (isForeign(member) && !withInherited)) continue;
       const marks = [member.flags & SymbolFlags.Optional && ABSENT, isWritable(member) && WRITABLE];
       // The name of a member such as [Symbol.iterator] ends in a number that changes from run to run.
       const part = `.${member.name.replace(/@\d+$/, '')}`;

@@ -1,8 +1,7 @@
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
-import { loadGltf } from '../../gltf/index.js';
 import type { AccessorJson, BufferViewJson, GltfJson } from '../../gltf/json-types.js';
 import type { Gltf } from '../../gltf/types.js';
-import type { LoadOptions } from '../../runtime/options.js';
+import { loadTables, type TableOptions } from './gltf-tables.js';
 
 const COMPONENT_BYTES = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 };
 const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 };
@@ -33,12 +32,12 @@ function threeReads({ type, componentType, count, byteOffset = 0 }: AccessorJson
 export class GLTFAccessorPlugin implements GLTFLoaderPlugin {
   readonly name = 'splatpack_accessors';
   readonly #parser: GLTFParser;
-  readonly #options: Pick<LoadOptions, 'limits' | 'strict' | 'onWarning'>;
+  readonly #options: TableOptions;
   /** The accessor behind each buffer view that was added. */
   readonly #served = new Map<number, number>();
   #gltf: Gltf | null = null;
 
-  constructor(parser: GLTFParser, options: Pick<LoadOptions, 'limits' | 'strict' | 'onWarning'> = {}) {
+  constructor(parser: GLTFParser, options: TableOptions = {}) {
     this.#parser = parser;
     this.#options = options;
   }
@@ -56,7 +55,12 @@ export class GLTFAccessorPlugin implements GLTFLoaderPlugin {
       return { ...rest, bufferView: bufferViews.push({ buffer: -1, byteLength }) - 1 };
     });
     if (this.#served.size === 0) return;
-    this.#gltf = await this.#load(json);
+    this.#gltf = await loadTables(
+      parser,
+      json,
+      { accessors: json.accessors, bufferViews: json.bufferViews },
+      this.#options,
+    );
     // A copy, because `GLTFLoader.parse` may have been given the caller's own object.
     parser.json = { ...json, accessors, bufferViews };
   }
@@ -67,18 +71,6 @@ export class GLTFAccessorPlugin implements GLTFLoaderPlugin {
     if (accessor.bufferView === undefined) return false;
     const view = bufferViews?.[accessor.bufferView];
     return !threeReads(accessor, view) || (isCompressed(view) && !this.#parser.options.meshoptDecoder);
-  }
-
-  /** Loads the file's data tables alone, from the buffers that three fetches. The rest stays three's business. */
-  #load({ asset, accessors, bufferViews, buffers, extensionsUsed }: GltfJson): Promise<Gltf> {
-    const parser = this.#parser;
-    const isGlb = Boolean(parser.extensions.KHR_binary_glTF?.body);
-    const named = buffers?.map((buffer, i) => (buffer.uri || (isGlb && i === 0) ? { ...buffer, uri: `${i}` } : buffer));
-    const tables = JSON.stringify({ asset, accessors, bufferViews, buffers: named, extensionsUsed });
-    return loadGltf(new TextEncoder().encode(tables), {
-      ...this.#options,
-      resolve: (uri) => parser.getDependency('buffer', Number(uri)),
-    });
   }
 
   loadBufferView(index: number): Promise<ArrayBuffer> | null {

@@ -2,6 +2,7 @@
 import { layoutOf, type ShShape, shWords } from '../../splat/layouts.js';
 import type { SplatFormat } from '../../splat/types.js';
 import { NO_SH_READER, plane, shDecoder, shReader } from './glsl-parts.js';
+import { MORPH_GLSL } from './morph.js';
 
 const DECODE_FIELDS = /* glsl */ `
 vec3 spDecodeUnorm(uint word) {
@@ -201,3 +202,9 @@ SpEllipse spProject(SpSplat splat, mat4 toClip, vec2 size, float blur) {
   return SpEllipse(clip, along * sqrt(major), vec2(-along.y, along.x) * sqrt(blurred / major), sqrt(sharp / blurred));
 }
 `;
+
+/**
+ * `vec3 spMorphDelta(int vertex, int which)`: what the morph targets add to attribute `which` of `PackedMorphs`, from the
+ * texture `spMorphs`. Define `float spMorphWeight(int target)` after it.
+ */
+export const morph: string = MORPH_GLSL;

@@ -1,6 +1,8 @@
 // WGSL for the layouts of docs/layouts.md. glsl.ts mirrors this file.
+
 import { LAYOUT_PLANES, layoutOf, type ShShape, shWords } from '../../splat/layouts.js';
 import type { SplatFormat } from '../../splat/types.js';
+import { morphWgsl } from './morph.js';
 import { lanesOf, NO_SH_READER, plane, shDecoder, shReader } from './wgsl-parts.js';
 
 const DECODE_FIELDS = /* wgsl */ `
@@ -219,3 +221,11 @@ fn spProject(splat: SpSplat, toClip: mat4x4f, size: vec2f, blur: f32) -> SpEllip
   return SpEllipse(clip, along * sqrt(major), vec2f(-along.y, along.x) * sqrt(blurred / major), sqrt(sharp / blurred));
 }
 `;
+
+/**
+ * `fn spMorphDelta(vertex: u32, which: u32) -> vec3f`: what the morph targets add to attribute `which` of `PackedMorphs`,
+ * from a storage buffer. Define `fn spMorphWeight(index: u32) -> f32` beside it.
+ */
+export function morph(group = 0, binding = 0): string {
+  return morphWgsl(group, binding);
+}

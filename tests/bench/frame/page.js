@@ -4,7 +4,7 @@ import { toPng } from '../../browser/render/page/pictures.js';
 import { openPlayCanvas } from '../../browser/render/page/playcanvas.js';
 import { readFramebuffer, readTexture } from '../../browser/render/page/stage.js';
 import { makeCamera } from '../../support/camera.js';
-import { adapterName, finished } from '../gpu.js';
+import { adapterName, bestRun } from '../gpu.js';
 import { openRenderer } from '../renderers.js';
 import { timePasses } from './pass-timer.js';
 
@@ -12,7 +12,6 @@ import { timePasses } from './pass-timer.js';
 const GRID = [-3, -1, 1, 3].flatMap((x) => [-1, 1].map((z) => [x, 0, z]));
 const TARGET = [0, 0, 0.1];
 const FOV = 50;
-const ORBITS = 5;
 const PEER_RENDERERS = { GSPLAT_RENDERER_RASTER_CPU_SORT };
 
 /** From above, so that the grid fills the picture. Half a degree a frame is 30° a second at 60 Hz. */
@@ -48,23 +47,6 @@ function openPeer(backEnd, url, { settings, ...scene }) {
   return openPlayCanvas(backEnd, url, { ...scene, settings: { ...peerDefaults(), ...settings, ...renderer } });
 }
 
-/** Draws as fast as the GPU allows, with two frames in flight as under a browser's own frame loop. */
-async function orbit(engine, frames) {
-  const began = performance.now();
-  let busy = 0;
-  let previous;
-  for (let frame = 0; frame < frames; frame++) {
-    const start = performance.now();
-    engine.frame(eyeAt(frame, frames), TARGET);
-    busy += performance.now() - start;
-    const current = finished(engine);
-    await previous;
-    previous = current;
-  }
-  await previous;
-  return { frameMs: (performance.now() - began) / frames, mainMs: busy / frames };
-}
-
 /** Mean milliseconds of the best orbit: from one frame to the next, on the main thread, and in each pass. */
 export async function measure({ engine: name, backEnd, url, copies, frames, width, height, settings }) {
   const open = name === 'PlayCanvas' ? openPeer : openSplatpack;
@@ -79,12 +61,7 @@ export async function measure({ engine: name, backEnd, url, copies, frames, widt
 
   const pixels = new Uint8Array(new Uint8ClampedArray(picture.data.map((value) => 255 * value))).toBase64();
   const result = { adapter: adapterName(engine), png: toPng([picture]), pixels, passes: {} };
-  // The first orbit warms up shaders and clocks.
-  await orbit(engine, frames);
-  const orbits = [];
-  while (orbits.length < ORBITS) orbits.push(await orbit(engine, frames));
-  orbits.sort((a, b) => a.frameMs - b.frameMs);
-  Object.assign(result, orbits[0], { slowestMs: orbits.at(-1).frameMs });
+  Object.assign(result, await bestRun(engine, frames, (frame) => engine.frame(eyeAt(frame, frames), TARGET)));
   const timed = device && timePasses(device);
   for (let frame = 0; timed && frame < frames; frame++) {
     const times = await timed(() => engine.frame(eyeAt(frame, frames), TARGET));

@@ -1,5 +1,4 @@
 // The memory pass of the page benchmark. Nothing is timed in it.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atMost, leanestPeer, report, section, verdict } from '../measure.js';
 import { DRIVER } from './stage.js';
@@ -16,9 +15,7 @@ async function processBytes(page) {
   await sleep(REST_MS);
   await page.collectGarbage();
   await sleep(MOMENT_MS);
-  const status = readFileSync(`/proc/${await page.processId()}/status`, 'utf8');
-  const field = (name) => 1024 * new RegExp(`^${name}:\\s*(\\d+) kB`, 'm').exec(status)[1];
-  return { held: field('VmRSS'), peak: field('VmHWM') };
+  return page.processBytes();
 }
 
 async function weigh({ page, excuse }, withProcess) {

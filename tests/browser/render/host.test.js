@@ -313,7 +313,7 @@ describe('living with a host', needsBrowser(), () => {
     { backEnds: ['webgl2'] },
     async ({ gl, renderer, camera, release }, kit) => {
       const { uploadSplats } = await import('splatpack/webgl2');
-      const splats = await kit.splatsOf([{}]);
+      const splats = await kit.encodeSplats(kit.plainGaussians({ count: 20_000 }));
       const upload = () => kit.rejection((async () => uploadSplats(gl, splats))());
       const errors = [];
       renderer.onError = (error) => errors.push(error);

@@ -207,7 +207,9 @@ describe('<splat-viewer>', needsBrowser(), () => {
     assert.ok(!harness.server.requests.includes(TOY));
     await first(page).scrollIntoViewIfNeeded();
     await inViewer(page, (viewer) => viewer.loaded);
-    assert.ok((await framesDrawn(page)) > 1);
+    await inViewer(page, async (viewer) => {
+      for (let frame = 0; frame < 3; frame++) await new Promise((drawn) => viewer.addEventListener('draw', drawn));
+    });
     await page.evaluate(() => scrollTo(0, 0));
     await page.waitForTimeout(300);
     assert.equal(await framesDrawn(page), 0);

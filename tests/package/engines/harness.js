@@ -13,6 +13,8 @@ const ENGINES = {
   '@babylonjs/core/': '/modules/@babylonjs/core/',
 };
 
+export const THREE_RENDERERS = ['WebGLRenderer', 'WebGPURenderer on WebGPU', 'WebGPURenderer on WebGL2'];
+
 /**
  * For the suite that calls it: a page on which splatpack is the installed tarball. `run(name, ...args)` calls a function
  * of page/<engine>.js there. A test fails if the page logged an error or asked another host for anything.

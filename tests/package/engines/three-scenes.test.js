@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
 import '../../support/samples.js';
-import { assertMatches, assertNear, usePage } from './harness.js';
+import { assertMatches, assertNear, THREE_RENDERERS, usePage } from './harness.js';
 
 const [RED, GREEN, BLUE] = [
   [1, 0, 0],
@@ -14,7 +14,7 @@ const assertColors = (actual, expected) => {
   for (const [name, color] of Object.entries(expected)) assertNear(actual[name], color, 0.02, name);
 };
 
-for (const kind of ['WebGLRenderer', 'WebGPURenderer on WebGPU', 'WebGPURenderer on WebGL2']) {
+for (const kind of THREE_RENDERERS) {
   describe(`splats in a scene of ${kind}`, needsBrowser(), () => {
     const inPage = usePage('three-scenes');
     const run = (name, ...args) => inPage(name, kind, ...args);

@@ -1,3 +1,4 @@
+import { glsl } from 'splatpack/shaders';
 import type { GlSurface } from 'splatpack/viewer';
 import { uploadPrimitive } from 'splatpack/webgl2';
 import type { Picture } from './materials.js';
@@ -29,13 +30,25 @@ out vec3 vPosition, vNormal;
 out vec2 vUv;
 out vec4 vColor;
 
-mat4 matrixAt(uint offset) {
-  int index = int(draw[8].x) + int(offset);
-  ivec2 at = ivec2(index % ${MATRICES_A_ROW} * 4, index / ${MATRICES_A_ROW});
-  mat4 matrix;
-  for (int column = 0; column < 4; column++) matrix[column] = texelFetch(matrices, at + ivec2(column, 0), 0);
-  return matrix;
+vec4 columnAt(int index) {
+  return texelFetch(matrices, ivec2(index % ${4 * MATRICES_A_ROW}, index / ${4 * MATRICES_A_ROW}), 0);
 }
+
+mat4 matrixAt(uint offset) {
+  int first = 4 * (int(draw[8].x) + int(offset));
+  return mat4(columnAt(first), columnAt(first + 1), columnAt(first + 2), columnAt(first + 3));
+}
+
+#ifdef MORPHS
+${glsl.morph}
+float spMorphWeight(int target) {
+  int index = int(draw[8].w) + target;
+  return columnAt(index / 4)[index % 4];
+}
+vec4 morphed(vec4 base, int which) { return base + vec4(spMorphDelta(gl_VertexID, which), 0.0); }
+#else
+vec4 morphed(vec4 base, int which) { return base; }
+#endif
 
 mat4 blend(uvec4 j, vec4 w) {
   return w.x * matrixAt(j.x) + w.y * matrixAt(j.y) + w.z * matrixAt(j.z) + w.w * matrixAt(j.w);
@@ -50,16 +63,16 @@ void main() {
 #ifdef JOINTS_1
   m += blend(joints1, weights1);
 #endif
-  vec4 world = m * vec4(position.xyz, 1.0);
+  vec4 world = m * vec4(morphed(position, 0).xyz, 1.0);
   vPosition = world.xyz / world.w;
   vNormal = vec3(0.0);
   vUv = vec2(dot(draw[5].xyz, vec3(texcoord.xy, 1.0)), dot(draw[6].xyz, vec3(texcoord.xy, 1.0)));
   vColor = draw[4];
 #ifdef NORMAL
-  vNormal = mat3(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz)) * normal.xyz;
+  vNormal = mat3(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz)) * morphed(normal, 1).xyz;
 #endif
 #ifdef COLOR_0
-  vColor *= color;
+  vColor *= morphed(color, 2);
 #endif
   gl_Position = mat4(draw[0], draw[1], draw[2], draw[3]) * vec4(vPosition, 1.0);
   gl_PointSize = 1.0;
@@ -87,7 +100,7 @@ void main() {
 }`;
 
 export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
-  const meshes = cached((part: Part) => uploadPrimitive(gl, part.mesh, { locations: LOCATIONS }));
+  const meshes = cached((part: Part) => uploadPrimitive(gl, part.mesh, { locations: LOCATIONS, morphs: part.morphs }));
 
   const programs = cached((defines: string) => {
     const program = gl.createProgram();
@@ -106,6 +119,7 @@ export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
       throw new Error(`${gl.getProgramInfoLog(program)}`);
     gl.useProgram(program);
     gl.uniform1i(gl.getUniformLocation(program, 'matrices'), 1);
+    gl.uniform1i(gl.getUniformLocation(program, 'spMorphs'), 2);
     return { program, uniforms: gl.getUniformLocation(program, 'draw') };
   });
 
@@ -136,18 +150,17 @@ export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
       for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) {
         gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
       }
-      gl.activeTexture(gl.TEXTURE0);
       for (const { part, instances, uniforms } of preview.draws) {
         const mesh = meshes.get(part);
-        for (const name of part.stale) {
-          gl.bindBuffer(gl.ARRAY_BUFFER, mesh.attributes[name].buffer);
-          gl.bufferData(gl.ARRAY_BUFFER, part.mesh.attributes[name].array, gl.DYNAMIC_DRAW);
-        }
-        part.stale.clear();
-        const defines = Object.keys(mesh.attributes).map((name) => `#define ${name}\n`);
+        const defines = [...Object.keys(mesh.attributes), ...(mesh.morphs ? ['MORPHS'] : [])].map(
+          (name) => `#define ${name}\n`,
+        );
         const shader = programs.get(defines.join(''));
         gl.useProgram(shader.program);
         gl.uniform4fv(shader.uniforms, uniforms);
+        gl.activeTexture(gl.TEXTURE2);
+        gl.bindTexture(gl.TEXTURE_2D, mesh.morphs);
+        gl.activeTexture(gl.TEXTURE0);
         if (part.material.picture) gl.bindTexture(gl.TEXTURE_2D, textures.get(part.material.picture));
         mesh.draw(instances);
       }

@@ -1,3 +1,4 @@
+import { wgsl } from 'splatpack/shaders';
 import type { GpuSurface } from 'splatpack/viewer';
 import { uploadPrimitive, type WebGpuPrimitive } from 'splatpack/webgpu';
 import type { Picture } from './materials.js';
@@ -9,11 +10,15 @@ const UNIFORM_STRIDE = 256;
 const ADDRESS_MODES: Record<number, GPUAddressMode | undefined> = { 33071: 'clamp-to-edge', 33648: 'mirror-repeat' };
 
 /** gl-painter.ts has the same shaders in GLSL. Quantized attributes arrive as integers, and are converted here. */
-function shaderFor({ attributes }: WebGpuPrimitive): string {
+function shaderFor({ attributes, morphs }: WebGpuPrimitive): string {
   const inputs = Object.entries(attributes).map(
     ([name, { location, scalar }]) => `@location(${location}) ${name}: vec4<${scalar}>,`,
   );
   const read = (name: string, fallback: string): string => `vec4f(${name in attributes ? `v.${name}` : fallback})`;
+  const morphed = (name: string, fallback: string, which: number): string =>
+    morphs && name in attributes
+      ? `(${read(name, fallback)} + vec4f(spMorphDelta(v.index, ${which}), 0))`
+      : read(name, fallback);
   const blends = [0, 1]
     .filter((set) => `JOINTS_${set}` in attributes)
     .map((set) => `blend(vec4u(v.JOINTS_${set}), ${read(`WEIGHTS_${set}`, '0')})`);
@@ -22,8 +27,8 @@ function shaderFor({ attributes }: WebGpuPrimitive): string {
 @group(0) @binding(1) var<storage> matrices: array<mat4x4f>;
 ${'TEXCOORD' in attributes ? '@group(1) @binding(0) var picture: texture_2d<f32>;' : ''}
 ${'TEXCOORD' in attributes ? '@group(1) @binding(1) var smoothing: sampler;' : ''}
-
-struct Vertex { ${inputs.join(' ')} @builtin(instance_index) instance: u32 }
+${wgsl.morph(0, 2)}
+struct Vertex { ${inputs.join(' ')} @builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32 }
 struct Fragment {
   @builtin(position) clip: vec4f,
   @location(0) position: vec3f,
@@ -34,22 +39,27 @@ struct Fragment {
 
 fn matrixAt(offset: u32) -> mat4x4f { return matrices[u32(draw[8].x) + offset]; }
 
+fn spMorphWeight(index: u32) -> f32 {
+  let at = u32(draw[8].w) + index;
+  return matrices[at / 16][at / 4 % 4][at % 4];
+}
+
 fn blend(j: vec4u, w: vec4f) -> mat4x4f {
   return w.x * matrixAt(j.x) + w.y * matrixAt(j.y) + w.z * matrixAt(j.z) + w.w * matrixAt(j.w);
 }
 
 @vertex fn place(v: Vertex) -> Fragment {
   let m = ${blends.join(' + ') || 'matrixAt(v.instance)'};
-  let world = m * vec4f(${read('POSITION', '0')}.xyz, 1);
+  let world = m * vec4f(${morphed('POSITION', '0', 0)}.xyz, 1);
   let position = world.xyz / world.w;
   let cofactors = mat3x3f(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz));
   let uv = vec3f(${read('TEXCOORD', '0')}.xy, 1);
   return Fragment(
     mat4x4f(draw[0], draw[1], draw[2], draw[3]) * vec4f(position, 1),
     position,
-    cofactors * ${read('NORMAL', '0')}.xyz,
+    cofactors * ${morphed('NORMAL', '0', 1)}.xyz,
     vec2f(dot(draw[5].xyz, uv), dot(draw[6].xyz, uv)),
-    draw[4] * ${read('COLOR_0', '1')},
+    draw[4] * ${morphed('COLOR_0', '1', 2)},
   );
 }
 
@@ -75,6 +85,7 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
     entries: [
       { binding: 0, visibility: VERTEX | FRAGMENT, buffer: { hasDynamicOffset: true } },
       { binding: 1, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+      { binding: 2, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
     ],
   });
   const pictureLayout = device.createBindGroupLayout({
@@ -85,12 +96,20 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
   });
   const group = (layout: GPUBindGroupLayout, ...resources: GPUBindingResource[]): GPUBindGroup =>
     device.createBindGroup({ layout, entries: resources.map((resource, binding) => ({ binding, resource })) });
-  const drawGroup = group(drawLayout, { buffer: uniforms, size: 16 * UNIFORM_VECTORS }, { buffer: matrices });
+  // A shader without morphs reads no third buffer, so any will do.
+  const drawGroups = cached((morphs: GPUBuffer | null) =>
+    group(
+      drawLayout,
+      { buffer: uniforms, size: 16 * UNIFORM_VECTORS },
+      { buffer: matrices },
+      { buffer: morphs ?? matrices },
+    ),
+  );
 
   const pipelines = new Map<string, GPURenderPipeline>();
   const meshes = cached((part: Part) => {
-    const mesh = uploadPrimitive(device, part.mesh, { locations: LOCATIONS });
-    const key = JSON.stringify([mesh.layouts, mesh.primitive]);
+    const mesh = uploadPrimitive(device, part.mesh, { locations: LOCATIONS, morphs: part.morphs });
+    const key = JSON.stringify([mesh.layouts, mesh.primitive, Boolean(mesh.morphs)]);
     let pipeline = pipelines.get(key);
     if (!pipeline) {
       const module = device.createShaderModule({ code: shaderFor(mesh) });
@@ -132,14 +151,9 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
       if (!pass) return;
       preview.draws.forEach(({ part, instances, uniforms: values }, index) => {
         const { mesh, pipeline } = meshes.get(part);
-        for (const name of part.stale) {
-          const { buffer } = mesh.attributes[name];
-          device.queue.writeBuffer(buffer, 0, part.mesh.attributes[name].array.buffer, 0, buffer.size);
-        }
-        part.stale.clear();
         staging.set(values, (index * UNIFORM_STRIDE) / 4);
         pass.setPipeline(pipeline);
-        pass.setBindGroup(0, drawGroup, [index * UNIFORM_STRIDE]);
+        pass.setBindGroup(0, drawGroups.get(mesh.morphs), [index * UNIFORM_STRIDE]);
         if (part.material.picture) pass.setBindGroup(1, textures.get(part.material.picture).group);
         mesh.draw(pass, instances);
       });

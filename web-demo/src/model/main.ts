@@ -80,9 +80,9 @@ async function open(source: string | File, name: string, companions: GltfOptions
     const gltf = await loadGltf(source, { ...companions, signal, onProgress: showProgress, onWarning: showWarning });
     const milliseconds = performance.now() - start;
     const materials = await readMaterials(gltf, showWarning);
-    signal.throwIfAborted();
     const centre: Vec3 = gltf.bounds ? scale(add(gltf.bounds.min, gltf.bounds.max), 0.5) : [0, 0, 0];
-    const withOverrides = new Preview(gltf, materials, centre);
+    const withOverrides = await Preview.of(gltf, materials, centre);
+    signal.throwIfAborted();
     const loadAgain = (options: GltfOptions) => loadGltf(source, { ...companions, ...options });
     model = { name, gltf, materials, centre, withOverrides, loadAgain };
     if (!gltf.bounds) showError('It has nothing to draw.', name);
@@ -104,7 +104,11 @@ function openFiles(files: GivenFile[]): Promise<void> {
 
 async function loadWithoutOverrides(current: Model): Promise<void> {
   try {
-    current.without ??= new Preview(await current.loadAgain({ ignoreSparse: true }), current.materials, current.centre);
+    current.without ??= await Preview.of(
+      await current.loadAgain({ ignoreSparse: true }),
+      current.materials,
+      current.centre,
+    );
   } catch (error) {
     sparse.checked = true;
     showError(error, current.name);

@@ -1,5 +1,5 @@
 // What to draw for a model in a pose. The two painters turn it into GPU calls.
-import type { Accessor, Gltf, GltfPose, GltfPrimitive } from 'splatpack';
+import type { Accessor, Gltf, GltfPose, GltfPrimitive, PackedMorphs } from 'splatpack';
 import type { MeshData } from 'splatpack/webgl2';
 import { multiply, type Vec3 } from '../shared/math.js';
 import type { Material } from './materials.js';
@@ -16,6 +16,9 @@ export const LOCATIONS = {
   WEIGHTS_1: 7,
 };
 
+/** The attributes that both shaders morph, in the order in which they ask for them. */
+const MORPHED = ['POSITION', 'NORMAL', 'COLOR_0'];
+
 /** Vectors in the uniforms of one draw; see `Preview.update`. */
 export const UNIFORM_VECTORS = 9;
 
@@ -23,8 +26,7 @@ export const UNIFORM_VECTORS = 9;
 export interface Part {
   mesh: MeshData;
   material: Material;
-  /** Attributes that morphing has changed since they were uploaded. */
-  stale: Set<string>;
+  morphs: PackedMorphs | null;
 }
 
 export interface Draw {
@@ -44,9 +46,9 @@ interface Placement {
   /** Where its joints' or instances' matrices start. */
   first: number;
   skin: number | null;
-  /** The weights that its parts were last morphed with. */
-  weights: string;
-  parts: { primitive: GltfPrimitive; draw: Draw; morphed: string[] }[];
+  /** Where its morph weights start, in floats. They lie among the matrices, 16 in the place of one. */
+  firstWeight: number;
+  draws: Draw[];
 }
 
 /** A node's primitives, by what places them: its skin moves only those that have joints. */
@@ -76,6 +78,11 @@ function shownAttributes({ attributes }: GltfPrimitive, material: Material, isSk
   return shown;
 }
 
+function partOf(primitive: GltfPrimitive, material: Material, isSkinned: boolean, morphs: PackedMorphs | null): Part {
+  const { indices, mode } = primitive;
+  return { mesh: { attributes: shownAttributes(primitive, material, isSkinned), indices, mode }, material, morphs };
+}
+
 export class Preview {
   readonly gltf: Gltf;
   readonly draws: Draw[] = [];
@@ -84,35 +91,40 @@ export class Preview {
   readonly #centre: Vec3;
   readonly #placements: Placement[] = [];
 
-  constructor(gltf: Gltf, materials: readonly Material[], centre: Vec3) {
+  static async of(gltf: Gltf, materials: readonly Material[], centre: Vec3): Promise<Preview> {
+    const primitives = gltf.meshes.flatMap((mesh) => mesh.primitives).filter(({ targets }) => targets.length > 0);
+    const packed = await Promise.all(primitives.map((primitive) => primitive.packMorphs({ attributes: MORPHED })));
+    return new Preview(gltf, materials, centre, new Map(primitives.map((primitive, i) => [primitive, packed[i]])));
+  }
+
+  private constructor(
+    gltf: Gltf,
+    materials: readonly Material[],
+    centre: Vec3,
+    morphs: Map<GltfPrimitive, PackedMorphs | null>,
+  ) {
     this.gltf = gltf;
     this.#centre = centre;
-    const shared = new Map<GltfPrimitive, Part>();
+    // One upload serves every node with a skin, and another every node without.
+    const [rigid, skinned] = [false, true].map((isSkinned) =>
+      cached((primitive: GltfPrimitive) => {
+        const material = materials[primitive.material ?? materials.length - 1];
+        return partOf(primitive, material, isSkinned, morphs.get(primitive) ?? null);
+      }),
+    );
     let first = 0;
     for (const { node, skin, primitives } of gltf.scene.nodes.flatMap((node) => groupsOf(gltf, node))) {
-      const isSkinned = skin !== null;
-      const copies = isSkinned ? 1 : (gltf.nodes[node].instances?.count ?? 1);
-      const parts = primitives.map((primitive) => {
-        const material = materials[primitive.material ?? materials.length - 1];
-        const attributes = shownAttributes(primitive, material, isSkinned);
-        const isMorphed = (name: string): boolean => primitive.targets.some((target) => name in target);
-        const morphed = ['POSITION', 'NORMAL', 'COLOR_0'].filter((name) => name in attributes && isMorphed(name));
-        for (const name of morphed) {
-          const array = primitive.morph([], name);
-          attributes[name] = { ...attributes[name], array, componentType: 5126, normalized: false };
-        }
-        const { indices, mode } = primitive;
-        const own: Part = { mesh: { attributes, indices, mode }, material, stale: new Set() };
-        // Each node morphs and skins a mesh in its own way; otherwise one upload serves them all.
-        const isShared = morphed.length === 0 && !isSkinned;
-        if (isShared && !shared.has(primitive)) shared.set(primitive, own);
-        const part = (isShared && shared.get(primitive)) || own;
-        const draw = { part, instances: copies, uniforms: new Float32Array(4 * UNIFORM_VECTORS) };
-        this.draws.push(draw);
-        return { primitive, draw, morphed };
-      });
-      this.#placements.push({ node, first, skin, weights: '', parts });
-      first += isSkinned ? gltf.skins[skin].joints.length : copies;
+      const { instances, mesh } = gltf.nodes[node];
+      const copies = skin === null ? (instances?.count ?? 1) : 1;
+      const draws = primitives.map((primitive) => ({
+        part: (skin === null ? rigid : skinned).get(primitive),
+        instances: copies,
+        uniforms: new Float32Array(4 * UNIFORM_VECTORS),
+      }));
+      const end = first + (skin === null ? copies : gltf.skins[skin].joints.length);
+      this.draws.push(...draws);
+      this.#placements.push({ node, first, skin, firstWeight: 16 * end, draws });
+      first = end + Math.ceil(gltf.meshes[mesh as number].weights.length / 16);
     }
     this.matrices = new Float32Array(16 * Math.max(1, first));
   }
@@ -137,27 +149,21 @@ export class Preview {
     }));
     for (const placement of this.#placements) {
       this.#place(placement, centred);
-      const { weights } = pose[placement.node];
-      if (placement.weights === String(weights)) continue;
-      placement.weights = String(weights);
-      for (const { primitive, draw, morphed } of placement.parts) {
-        for (const name of morphed) {
-          primitive.morph(weights, name, draw.part.mesh.attributes[name].array as Float32Array);
-          draw.part.stale.add(name);
-        }
-      }
+      const { node, firstWeight } = placement;
+      const { length } = this.gltf.meshes[this.gltf.nodes[node].mesh as number].weights;
+      this.matrices.set(pose[node].weights.slice(0, length), firstWeight);
     }
   }
 
-  /** Uniforms are the camera's matrix, the colour, two rows for texture coordinates, the eye, and three settings. */
+  /** Uniforms are the camera's matrix, the colour, two rows for texture coordinates, the eye, and four settings. */
   update(viewProjection: Float32Array, eye: Readonly<Vec3>): void {
-    for (const { first, parts } of this.#placements) {
-      for (const { primitive, draw } of parts) {
-        const { color, uvTransform, cutoff, lit } = draw.part.material;
+    for (const { first, firstWeight, draws } of this.#placements) {
+      for (const { part, uniforms } of draws) {
+        const { color, uvTransform, cutoff, lit } = part.material;
         // Points and lines have no surface to find a normal from.
-        const isLit = lit && (primitive.mode >= 4 || 'NORMAL' in draw.part.mesh.attributes);
-        draw.uniforms.set(viewProjection);
-        draw.uniforms.set([...color, ...uvTransform, ...eye, 0, first, cutoff, Number(isLit)], 16);
+        const isLit = lit && ((part.mesh.mode ?? 4) >= 4 || 'NORMAL' in part.mesh.attributes);
+        uniforms.set(viewProjection);
+        uniforms.set([...color, ...uvTransform, ...eye, 0, first, cutoff, Number(isLit), firstWeight], 16);
       }
     }
   }

@@ -19,7 +19,7 @@ export async function loadMesh({ source, resolve }: Asset): Promise<Mesh> {
   const gltf = await loadGltf(source, { resolve, onWarning: showWarning });
   const { bounds } = gltf;
   if (!bounds) throw new Error('It has neither splats nor meshes to draw.');
-  const preview = new Preview(gltf, await readMaterials(gltf, showWarning), [0, 0, 0]);
+  const preview = await Preview.of(gltf, await readMaterials(gltf, showWarning), [0, 0, 0]);
   const painter = new PreviewPainter();
   const corner = (index: number): Vec3 =>
     [0, 1, 2].map((axis) => (index & (1 << axis) ? bounds.max : bounds.min)[axis]) as Vec3;

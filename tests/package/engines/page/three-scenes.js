@@ -4,34 +4,13 @@ import { getSplatRenderer, SplatLoader, SplatMesh } from 'splatpack/three';
 import * as THREE from 'three';
 import { compare, pixel, toPng } from '../../../browser/render/page/pictures.js';
 import { balls, LENS, newCanvas, pause, SCENES } from './own.js';
+import { rendererOf, shownOn } from './three-renderers.js';
 
 const [RED, GREEN, BLUE] = [
   [1, 0, 0],
   [0, 1, 0],
   [0, 0, 1],
 ];
-
-async function rendererOf(kind, parameters) {
-  if (kind === 'WebGLRenderer') return new THREE.WebGLRenderer(parameters);
-  const { WebGPURenderer } = await import('three/webgpu');
-  const renderer = await new WebGPURenderer({ ...parameters, forceWebGL: kind.endsWith('WebGL2') }).init();
-  if (Boolean(renderer.backend.isWebGPUBackend) !== kind.endsWith('on WebGPU'))
-    throw new Error('three has fallen back.');
-  return renderer;
-}
-
-/** What the canvas shows over black. Call it in the task that drew it. */
-function shownOn(canvas) {
-  const { width, height } = canvas;
-  const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
-  context.fillRect(0, 0, width, height);
-  context.drawImage(canvas, 0, 0);
-  return {
-    width,
-    height,
-    data: Float32Array.from(context.getImageData(0, 0, width, height).data, (byte) => byte / 255),
-  };
-}
 
 /** Runs `work` with a renderer of a kind, an empty scene and a camera that looks at the origin from +Z. */
 export async function staged(kind, work, { size = 33, eye = [0, 0, 5], target = [0, 0, 0], ...parameters } = {}) {

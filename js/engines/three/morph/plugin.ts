@@ -1,0 +1,125 @@
+import type { BufferGeometry, Group, Mesh } from 'three';
+import type { GLTFLoaderPlugin, GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
+import type { GltfJson, PrimitiveJson } from '../../../gltf/json-types.js';
+import { morphModule } from '../../../gltf/pack-morphs.js';
+import { compile } from '../../../runtime/compile.js';
+import type { ThreeRenderer } from '../bridge.js';
+import { loadTables, type TableOptions } from '../gltf-tables.js';
+import { MORPHED, Morphs, morphsOf, SparseMorphGeometry } from './geometry.js';
+import { adopt, serve } from './objects.js';
+
+export interface SparseMorphOptions extends TableOptions {
+  /** Without it, a renderer is found when it first draws one of the meshes. WebGPURenderer shows that at rest for a moment. */
+  renderer?: ThreeRenderer;
+}
+
+/** Denser targets are left to three, whose shader skips a target of weight 0 without reading it. */
+const MOST_DENSITY = 0.5;
+
+/** three morphs colours, and each instance by itself. */
+function candidatesOf({ meshes = [], nodes = [] }: GltfJson): Set<PrimitiveJson> {
+  const instanced = new Set(nodes.flatMap(({ mesh, extensions }) => (extensions?.EXT_mesh_gpu_instancing ? mesh : [])));
+  const isCandidate = ({ targets }: PrimitiveJson) =>
+    targets?.length && targets.every((target) => !('COLOR_0' in target));
+  return new Set(meshes.flatMap(({ primitives }, m) => (instanced.has(m) ? [] : primitives.filter(isCandidate))));
+}
+
+/** The file's tables with all but the candidates' targets blanked, so that nothing else is fetched or decoded. */
+function tablesOf({ accessors = [], bufferViews = [], meshes = [] }: GltfJson, candidates: Set<PrimitiveJson>) {
+  const used = new Set([...candidates].flatMap(({ targets = [] }) => targets.flatMap(Object.values)));
+  const usedViews = new Set(
+    accessors.flatMap(({ bufferView, sparse }, i) =>
+      used.has(i) ? [bufferView, sparse?.indices?.bufferView, sparse?.values?.bufferView] : [],
+    ),
+  );
+  // A view must name a buffer. That of a compressed view is in its extension.
+  const view = bufferViews.find((_, i) => usedViews.has(i));
+  const places = [...Object.values(view?.extensions ?? {}), view] as ({ buffer?: number } | undefined)[];
+  const buffer = places.find((place) => place?.buffer !== undefined)?.buffer ?? 0;
+  return {
+    accessors: accessors.map((accessor, i) => {
+      const { componentType, type, count } = accessor;
+      return used.has(i) ? accessor : { componentType, type, count };
+    }),
+    bufferViews: view && bufferViews.map((one, i) => (usedViews.has(i) ? one : { buffer, byteLength: 1 })),
+    meshes: meshes.map(({ primitives }) => ({
+      primitives: primitives.map((one) => ({
+        attributes: one.attributes,
+        ...(candidates.has(one) && { targets: one.targets }),
+      })),
+    })),
+  };
+}
+
+/**
+ * Keeps morph targets sparse, on the page and on the GPU. Meshes are used as ever.
+ *
+ * @example
+ * const loader = new GLTFLoader().register((parser) => new GLTFSparseMorphPlugin(parser));
+ */
+export class GLTFSparseMorphPlugin implements GLTFLoaderPlugin {
+  readonly name = 'splatpack_sparse_morphs';
+  readonly #parser: GLTFParser;
+  /** As it was before any plugin rewrote it. */
+  readonly #json: GltfJson;
+  readonly #options: SparseMorphOptions;
+  readonly #morphs = new Map<PrimitiveJson, Morphs>();
+
+  constructor(parser: GLTFParser, options: SparseMorphOptions = {}) {
+    this.#parser = parser;
+    this.#json = parser.json;
+    this.#options = options;
+  }
+
+  async beforeRoot(): Promise<void> {
+    const candidates = candidatesOf(this.#json);
+    if (candidates.size === 0) return;
+    const { renderer } = this.#options;
+    await Promise.all([this.#pack(candidates), renderer && serve(renderer)]);
+    const parser = this.#parser;
+    const { loadGeometries } = parser;
+    parser.loadGeometries = async (primitives) => {
+      const given = primitives as unknown as PrimitiveJson[];
+      const geometries = await loadGeometries.call(parser, given.map((one) => this.#withoutTargets(one)) as never);
+      return geometries.map((geometry, i) => this.#withMorphs(geometry, given[i]));
+    };
+  }
+
+  async #pack(candidates: Set<PrimitiveJson>): Promise<void> {
+    const { renderer, ...options } = this.#options;
+    const json = this.#json;
+    // The module downloads beside the loader's. A failure is reported when it is needed.
+    compile(morphModule).catch(() => {});
+    const { meshes } = await loadTables(this.#parser, json, tablesOf(json, candidates), {
+      ...options,
+      checkValues: false,
+    });
+    const packing = (json.meshes ?? []).flatMap(({ primitives }, m) =>
+      primitives.map(async (primitive, p) => {
+        const settings = { attributes: Object.values(MORPHED), maxDensity: MOST_DENSITY };
+        const packed = await meshes[m].primitives[p].packMorphs(settings);
+        if (packed) this.#morphs.set(primitive, new Morphs(packed));
+      }),
+    );
+    await Promise.all(packing);
+  }
+
+  /** three reads no target of this name, but does tell geometries apart by it. */
+  #withoutTargets(primitive: PrimitiveJson): PrimitiveJson {
+    const morphs = this.#morphs.get(primitive);
+    return morphs ? { ...primitive, targets: [{ _SPARSE: morphs.texture.id }] } : primitive;
+  }
+
+  #withMorphs(geometry: BufferGeometry, primitive: PrimitiveJson): BufferGeometry {
+    const morphs = this.#morphs.get(primitive);
+    return morphs && !morphsOf(geometry) ? SparseMorphGeometry.from(geometry, morphs) : geometry;
+  }
+
+  loadMesh(index: number): Promise<Group | Mesh> | null {
+    if (!this.#json.meshes?.[index].primitives.some((primitive) => this.#morphs.has(primitive))) return null;
+    return this.#parser.loadMesh(index).then((loaded) => {
+      loaded.traverse((object) => adopt(object as never));
+      return loaded;
+    });
+  }
+}

@@ -1,0 +1,87 @@
+// A primitive's morph targets, turned round by src/accessor/morph_table.hpp.
+import { AssetError, expectArgument, quote } from '../runtime/errors.js';
+import { check, type WasmJob, type WasmModule, withWasm } from '../runtime/wasm.js';
+import type { MainModule, MorphPacker } from '../wasm/morph.js';
+import type { Asset } from './asset.js';
+import { allocateFloats } from './components.js';
+import { toFloats } from './kernels.js';
+import type { GltfPrimitive, MorphOptions, PackedMorphs } from './types.js';
+
+export const morphModule: WasmModule<MainModule> = {
+  file: 'morph.wasm',
+  url: () => new URL('../wasm/morph.wasm', import.meta.url),
+  glue: () => import('../wasm/morph.js'),
+};
+
+const MOST_ATTRIBUTES = 3;
+/** The width that every WebGL2 device allows. */
+const ROW_TEXELS = 2048;
+
+/** The accessor with what one target adds to one attribute, which is given by its place in the list. */
+interface Source {
+  target: number;
+  attribute: number;
+  accessor: number;
+}
+
+function sourcesOf(asset: Asset, { json, vertexCount }: GltfPrimitive, names: readonly string[], path: string) {
+  return (json.targets ?? []).flatMap((accessors, target) =>
+    names.flatMap((name, attribute): Source[] => {
+      if (!Object.hasOwn(accessors, name)) return [];
+      const { count, columns } = asset.tables.accessors[accessors[name]];
+      if (count >= vertexCount && columns === 1) return [{ target, attribute, accessor: accessors[name] }];
+      const message = `Morph target ${target} does not have the shape of its attribute, ${quote(name)}.`;
+      throw new AssetError('invalid-property', `${path}/targets/${target}`, message);
+    }),
+  );
+}
+
+/** Passes one accessor through the packer's windows. One that is sparse over zeros goes as its overrides alone. */
+function feed(job: WasmJob<MainModule>, packer: MorphPacker, asset: Asset, { target, attribute, accessor }: Source) {
+  const row = asset.tables.accessors[accessor];
+  const stored = asset.isZeroBased(accessor)
+    ? asset.overrides.get(accessor)
+    : { values: asset.dense(accessor), indices: null };
+  if (!stored) return;
+  const { values, indices } = stored;
+  const count = values.length / row.rows;
+  for (let first = 0; first < count; first += job.api.windowDeltas) {
+    const end = Math.min(count, first + job.api.windowDeltas);
+    job.write(packer.valuesAddress(), toFloats(values.subarray(first * row.rows, end * row.rows), row));
+    if (indices) job.write(packer.verticesAddress(), indices.subarray(first, end));
+    packer.take(target, attribute, end - first, row.rows, indices?.BYTES_PER_ELEMENT ?? 0, first);
+  }
+}
+
+export async function packMorphs(
+  asset: Asset,
+  primitive: GltfPrimitive,
+  path: string,
+  { attributes = ['POSITION', 'NORMAL', 'TANGENT'], maxDensity = 1 }: MorphOptions,
+): Promise<PackedMorphs | null> {
+  const areNames = Array.isArray(attributes) && attributes.every((name) => typeof name === 'string');
+  expectArgument(areNames && attributes.length <= MOST_ATTRIBUTES, 'attributes must be at most three names.');
+  expectArgument(typeof maxDensity === 'number' && maxDensity >= 0, 'maxDensity must be a number from 0 to 1.');
+  const { vertexCount, targets } = primitive;
+  const sources = sourcesOf(asset, primitive, attributes, path);
+  if (sources.length === 0 || vertexCount === 0) return null;
+  const denseCount = vertexCount * targets.length * new Set(sources.map(({ attribute }) => attribute)).size;
+
+  return withWasm(morphModule, (job) => {
+    // Its heap will have held a whole table, and would not shrink.
+    job.retire();
+    const packer = job.own(new job.api.MorphPacker());
+    check(packer.open(vertexCount));
+    for (const source of sources) feed(job, packer, asset, source);
+    const deltaCount = packer.deltaCount();
+    if (deltaCount > maxDensity * denseCount) return null;
+    check(packer.layOut());
+    for (const source of sources) feed(job, packer, asset, source);
+
+    const texels = vertexCount + deltaCount;
+    const [width, height] = [Math.min(texels, ROW_TEXELS), Math.ceil(texels / ROW_TEXELS)];
+    const data = allocateFloats(4 * width * height);
+    job.read(packer.texelsAddress(), data, 0, 16 * texels);
+    return { attributes: [...attributes], vertexCount, targetCount: targets.length, deltaCount, data, width, height };
+  });
+}
