@@ -16,6 +16,9 @@ import type { Emit, ViewerSource } from './types.js';
 const WAITING: Problem = { code: 'read-failed', path: '', message: 'The server does not answer. Trying again…' };
 const SETTLE_POLL_MS = 30;
 
+const isSameView = (a: Camera, b: Camera): boolean =>
+  a.width === b.width && a.height === b.height && Array.from(a.view).every((value, i) => value === b.view[i]);
+
 export interface PresenterOwner
   extends Pick<KeeperOwner, 'wanted'>,
     Pick<FramesOwner, 'splatBudget' | 'isHeld' | 'advance'> {
@@ -42,6 +45,8 @@ export class Presenter {
   #isDead = false;
   /** Whether a server has failed, and `recover` is still to come. */
   #isWaiting = false;
+  /** Each wait for a camera, which a frame from elsewhere ends. */
+  readonly #waits = new Map<Camera, AbortController>();
   readonly #shell: Shell;
   readonly #hotspots: Hotspots;
   readonly #owner: PresenterOwner;
@@ -130,6 +135,7 @@ export class Presenter {
 
   #paint(painter: Painter, camera: Camera): void {
     const { emit } = this.#owner;
+    for (const [awaited, wait] of this.#waits) if (!isSameView(awaited, camera)) wait.abort();
     try {
       painter.paint(camera, (pass) => emit('draw', { camera, pass }));
     } catch (error) {
@@ -191,11 +197,16 @@ export class Presenter {
       if (this.#isBusy) continue;
       const { painter } = keeper;
       if (!painter || !this.scenes.shown) return;
-      // It fails only with its renderer, whose successor is then waited for.
-      await painter.renderer.settled(frames.prepare(painter)).catch(() => {});
+      const [camera, wait] = [frames.prepare(painter), new AbortController()];
+      this.#waits.set(camera, wait);
+      // It fails when the camera moves, or with its renderer, whose successor is then waited for.
+      await painter.renderer.settled(camera, wait).catch(() => {});
       await frames.next();
       await this.#hotspots.checking;
-      if (painter === keeper.painter && !this.#isBusy) return;
+      this.#waits.delete(camera);
+      // A camera that turns by itself is never the same twice.
+      const isFinal = !wait.signal.aborted || (this.#owner.isTurning() && !painter.renderer.stats.streaming?.loading);
+      if (painter === keeper.painter && isFinal && !this.#isBusy) return;
     }
   }
 }

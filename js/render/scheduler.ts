@@ -158,12 +158,14 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   }
 
   /** Waits until the frame for a camera is final, and hands that to `finish`. */
-  async settle(camera: Camera, finish?: (frame: Frame) => void): Promise<void> {
+  async settle(camera: Camera, signal?: AbortSignal, finish?: (frame: Frame) => void): Promise<void> {
     const viewpoint = this.viewpoint(camera);
     for (const stream of this.registry.streams) stream.retry();
+    signal?.addEventListener('abort', () => this.#wakeWaiters());
     for (;;) {
       // Changes come in bursts, and this gathers each into one round.
       await nextTask();
+      signal?.throwIfAborted();
       if (this.failure) throw this.failure;
       if (!this.suspended) {
         if (viewpoint.width * viewpoint.height === 0) return;
@@ -174,6 +176,10 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
       }
       await new Promise<void>((wake) => this.#waiters.push(wake));
     }
+  }
+
+  #wakeWaiters(): void {
+    for (const wake of this.#waiters.splice(0)) wake();
   }
 
   /** Notes that the picture has changed. However often it is called in one task, the caller hears of it once. */
@@ -188,7 +194,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#tidying = true;
     queueMicrotask(() => {
       this.#tidying = false;
-      for (const wake of this.#waiters.splice(0)) wake();
+      this.#wakeWaiters();
       if (this.failure) return;
       this.views.sortNext();
       this.world.retire(this.views.horizon, (sets) => this.workBuffer.evacuate(sets));

@@ -155,6 +155,11 @@ export interface RendererStats {
   streaming: StreamStats | null;
 }
 
+export interface SettleOptions {
+  /** Ends the wait. Until then it keeps asking for the camera's levels, though another of its id be drawn. */
+  signal?: AbortSignal;
+}
+
 /** What the renderers of both back ends have. */
 export interface SplatRenderer extends RendererSettings {
   /**
@@ -164,7 +169,7 @@ export interface SplatRenderer extends RendererSettings {
   add(source: Source | Splats | Placement, options?: AddOptions): Placement;
   readonly placements: readonly Placement[];
   /** Resolves once the next frame from `camera` is final: loads, a change of format and the sort are done. */
-  settled(camera: Camera): Promise<void>;
+  settled(camera: Camera, options?: SettleOptions): Promise<void>;
   /** The surface under a point, given in pixels from the top left of the viewport. */
   pick(camera: Camera, x: number, y: number): Promise<PickResult | null>;
   /** The surface that a ray in the world meets. Like `pick`, it does not hold up the thread. */

@@ -6,7 +6,7 @@ import { type Ray, worldRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { Scheduler } from '../scheduler.js';
-import type { Camera, PickResult, RaycastOptions, RendererOptions, SplatRenderer } from '../types.js';
+import type { Camera, PickResult, RaycastOptions, RendererOptions, SettleOptions, SplatRenderer } from '../types.js';
 import { GlBackend } from './backend.js';
 import type { GlEffects } from './effects.js';
 
@@ -94,7 +94,7 @@ export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2Re
 
   const renderer: WebGL2SplatRenderer = publish(scheduler, pick, {
     render: (camera: Camera) => render(camera),
-    settled: (camera: Camera) => scheduler.settle(camera),
+    settled: (camera: Camera, options?: SettleOptions) => scheduler.settle(camera, options?.signal),
     raycast(...given: Parameters<typeof worldRay>) {
       const ray = worldRay(...given);
       const cells = traceRay(scheduler, ray, (job) => backend.trace(job, (plane) => backend.readNow(plane)));

@@ -5,7 +5,7 @@ import type { Ray } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { type Frame, Scheduler } from '../scheduler.js';
-import type { Camera, PickResult, RendererOptions, SplatRenderer } from '../types.js';
+import type { Camera, PickResult, RendererOptions, SettleOptions, SplatRenderer } from '../types.js';
 import { type Draw, GpuBackend, type PassFormats } from './backend.js';
 import type { GpuEffects } from './effects.js';
 import { GpuSort } from './gpu-sort.js';
@@ -120,8 +120,8 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
       expectArgument(draw !== undefined, 'Call prepare(camera, encoder) before draw(pass).');
       draw?.(pass);
     },
-    async settled(camera: Camera): Promise<void> {
-      await scheduler.settle(camera, (frame) => backend.submit((encoder) => order(frame, encoder)));
+    async settled(camera: Camera, options?: SettleOptions): Promise<void> {
+      await scheduler.settle(camera, options?.signal, (frame) => backend.submit((encoder) => order(frame, encoder)));
       await gpuSort?.counting;
     },
     releaseCamera(id: string | number): void {

@@ -91,8 +91,7 @@ describe('sparse morphs on the page', needsBrowser(), () => {
       assert.deepEqual({ ...ours.loaded, radius: 0 }, { ...theirs.loaded, radius: 0 });
       for (const what of ['boxes', 'hits']) assertNear(ours[what], theirs[what], 1e-4, what);
       assertNear([ours.loaded.radius], [theirs.loaded.radius], 1e-4);
-      const apart = Math.hypot(...[0, 1, 2].map((i) => ours.sphere[i] - theirs.sphere[i]));
-      assert.ok(ours.sphere[3] >= theirs.sphere[3] - apart && ours.sphere[3] < 1.5 * theirs.sphere[3]);
+      assert.ok(ours.holds && ours.size <= theirs.size, 'bounds that are computed again');
     });
   }
 

@@ -1,25 +1,43 @@
-import { Box3, BufferAttribute, BufferGeometry, DataTexture, FloatType, RGBAFormat, Vector3 } from 'three';
+import { Box3, BufferAttribute, BufferGeometry, DataTexture, FloatType, RGBAFormat, Sphere, Vector3 } from 'three';
 import type { PackedMorphs } from '../../../gltf/types.js';
 
 /** What is packed, by three's names and by glTF's. three morphs no tangents. */
 export const MORPHED = { position: 'POSITION', normal: 'NORMAL' };
 
+const ZERO = /* @__PURE__ */ new Vector3();
+const delta = /* @__PURE__ */ new Vector3();
+
 /** One primitive's targets, which its geometry and all clones of that share. */
 export class Morphs {
   readonly packed: PackedMorphs;
   readonly texture: DataTexture;
-  /** A box round zero and every delta of a position. */
-  readonly reach = new Box3(new Vector3(), new Vector3());
 
   constructor(packed: PackedMorphs) {
-    const { data, width, height, vertexCount } = packed;
     this.packed = packed;
-    this.texture = new DataTexture(data, width, height, RGBAFormat, FloatType);
+    this.texture = new DataTexture(packed.data, packed.width, packed.height, RGBAFormat, FloatType);
     this.texture.needsUpdate = true;
-    const delta = new Vector3();
+  }
+
+  /** The furthest that any one target moves any vertex, along each axis. */
+  get reach(): Vector3 {
+    const { data, vertexCount } = this.packed;
+    const reach = [0, 0, 0];
     for (let header = 0; header < 4 * vertexCount; header += 4) {
-      for (let i = data[header]; i < data[header + 1]; i++) this.reach.expandByPoint(delta.fromArray(data, 4 * i));
+      for (let i = 4 * data[header]; i < 4 * data[header + 1]; i += 4)
+        for (let axis = 0; axis < 3; axis++) reach[axis] = Math.max(reach[axis], Math.abs(data[i + axis]));
     }
+    return new Vector3(...reach);
+  }
+
+  /** How far the targets together can move a vertex at weights from 0 to 1, into `range`. */
+  rangeOf(vertex: number, range: Box3): Box3 {
+    const { data } = this.packed;
+    range.set(ZERO, ZERO);
+    for (let i = data[4 * vertex]; i < data[4 * vertex + 1]; i++) {
+      range.min.add(delta.fromArray(data, 4 * i).min(ZERO));
+      range.max.add(delta.fromArray(data, 4 * i).max(ZERO));
+    }
+    return range;
   }
 
   /** What the targets add to one of a vertex's attributes, into `sum`. */
@@ -42,11 +60,10 @@ export class SparseMorphGeometry extends BufferGeometry {
   static from(plain: BufferGeometry, morphs: Morphs): SparseMorphGeometry {
     const geometry: SparseMorphGeometry = Object.setPrototypeOf(plain, SparseMorphGeometry.prototype);
     const { boundingBox, boundingSphere } = geometry;
-    const { min, max } = morphs.reach;
     geometry.morphs = morphs;
     geometry.morphTargetsRelative = true;
     geometry.renewStandIns();
-    if (boundingSphere) boundingBox?.expandByVector(min.clone().negate().max(max)).getBoundingSphere(boundingSphere);
+    if (boundingSphere) boundingBox?.expandByVector(morphs.reach).getBoundingSphere(boundingSphere);
     return geometry;
   }
 
@@ -65,18 +82,17 @@ export class SparseMorphGeometry extends BufferGeometry {
     return super.copy(source);
   }
 
+  /** It holds the mesh at any weights from 0 to 1. */
   override computeBoundingBox(): void {
     super.computeBoundingBox();
-    if (!this.morphs) return;
-    this.boundingBox?.min.add(this.morphs.reach.min);
-    this.boundingBox?.max.add(this.morphs.reach.max);
+    const [{ morphs, boundingBox, attributes }, range, vertex] = [this, new Box3(), new Vector3()];
+    for (let v = 0; morphs && v < morphs.packed.vertexCount; v++)
+      boundingBox?.union(morphs.rangeOf(v, range).translate(vertex.fromBufferAttribute(attributes.position, v)));
   }
 
   override computeBoundingSphere(): void {
-    super.computeBoundingSphere();
-    if (!this.morphs || !this.boundingSphere) return;
-    const { min, max } = this.morphs.reach;
-    this.boundingSphere.radius += min.clone().negate().max(max).length();
+    this.computeBoundingBox();
+    this.boundingSphere = (this.boundingBox as Box3).getBoundingSphere(this.boundingSphere ?? new Sphere());
   }
 
   /** A clone that is still drawn uploads the texture again. */

@@ -2,9 +2,9 @@
 import { type Mesh, type Node, NodeMaterial, TSL } from 'three/webgpu';
 import { type Morphs, morphsOf } from './geometry.js';
 
-/** spMorphDelta of render/shaders/morph.ts, as nodes. */
-function deltasOf({ texture, packed }: Morphs): (which: 0 | 1) => Node<'vec3'> {
-  const { int, ivec2, Loop, textureLoad, uniformArray, vec3, vertexIndex } = TSL;
+/** spMorphDelta of render/shaders/morph.ts, as nodes. It adds one attribute's deltas to some variables. */
+function adderOf({ texture, packed }: Morphs): (which: 0 | 1, sums: Node<'vec3'>[]) => void {
+  const { int, ivec2, Loop, textureLoad, uniformArray, vertexIndex } = TSL;
   const values = Array<number>(packed.targetCount).fill(0);
   const weights = uniformArray<'float'>(values, 'float').onObjectUpdate(({ object }) => {
     for (let i = 0; i < values.length; i++) values[i] = (object as Mesh).morphTargetInfluences?.[i] ?? 0;
@@ -12,13 +12,13 @@ function deltasOf({ texture, packed }: Morphs): (which: 0 | 1) => Node<'vec3'> {
   const texelAt = (i: Node<'int'>) => textureLoad(texture, ivec2(i.mod(packed.width), i.div(packed.width)));
   const header = texelAt(int(vertexIndex)).toVar();
   const starts = [header.x, header.y, header.z];
-  return (which) => {
-    const sum = vec3(0).toVar();
+  return (which, sums) => {
+    // A variable gets its first value where it is first used, which must not be in the loop.
+    for (const sum of sums) sum.addAssign(0);
     Loop({ start: int(starts[which]), end: int(starts[which + 1]), type: 'int' }, ({ i }) => {
       const delta = texelAt(i).toVar();
-      sum.addAssign(delta.xyz.mul(weights.element(int(delta.w))));
+      for (const sum of sums) sum.addAssign(delta.xyz.mul(weights.element(int(delta.w))));
     });
-    return sum;
   };
 }
 
@@ -29,12 +29,11 @@ export function serveNodes(): void {
     const { geometry } = builder;
     const morphs = geometry && morphsOf(geometry);
     if (morphs) {
-      const deltaOf = deltasOf(morphs);
-      const moved = deltaOf(0);
-      TSL.positionLocal.addAssign(moved);
-      // Or a face that holds still would blur as if it were moving.
-      if ((builder as { needsPreviousData?(): boolean }).needsPreviousData?.()) TSL.positionPrevious.addAssign(moved);
-      if (geometry.hasAttribute('normal') && !('isShadowPassMaterial' in this)) TSL.normalLocal.addAssign(deltaOf(1));
+      const add = adderOf(morphs);
+      // Unless the last frame's place is morphed too, a face that holds still blurs as if it were moving.
+      const needsPrevious = (builder as { needsPreviousData?(): boolean }).needsPreviousData?.();
+      add(0, needsPrevious ? [TSL.positionLocal, TSL.positionPrevious] : [TSL.positionLocal]);
+      if (geometry.hasAttribute('normal') && !('isShadowPassMaterial' in this)) add(1, [TSL.normalLocal]);
     }
     return setupPosition.call(this, builder);
   };

@@ -32,7 +32,8 @@ async function rebuildOnceServed(renderer: ThreeRenderer, mesh: Mesh): Promise<v
   for (const material of [mesh.material].flat()) material.needsUpdate = true;
 }
 
-const [delta, origin] = [new Vector3(), new Vector3()];
+const delta = /* @__PURE__ */ new Vector3();
+const origin = /* @__PURE__ */ new Vector3();
 
 function addDelta(mesh: Mesh, name: string, vertex: number, target: Vector3): Vector3 {
   const morphs = morphsOf(mesh.geometry);

@@ -52,7 +52,8 @@ class Patch {
       morphtarget_vertex: 'if (spIsMorphed) transformed += spMorphDelta(gl_VertexID, 0);',
       morphnormal_vertex: 'if (spIsMorphed) objectNormal += spMorphDelta(gl_VertexID, 1);',
     };
-    return source.replace(/#include <(morph\w+)>/g, (line, chunk) => `${line}\n${additions[chunk] ?? ''}\n`);
+    // Before three's line, since the user's hook may put code after it, or in its place.
+    return source.replace(/#include <(morph\w+)>/g, (line, chunk) => `\n${additions[chunk] ?? ''}\n${line}`);
   }
 
   /** Says whether the material's uniforms must be sent again. */

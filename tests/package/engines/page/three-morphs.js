@@ -198,9 +198,7 @@ export async function measured(url) {
     const boxes = corners(geometry.boundingBox);
     setWeights(scene, 1);
     scene.updateMatrixWorld();
-    geometry.computeBoundingBox();
-    geometry.computeBoundingSphere();
-    boxes.push(...corners(geometry.boundingBox), ...corners(new THREE.Box3().setFromObject(scene, true)));
+    boxes.push(...corners(new THREE.Box3().setFromObject(scene, true)));
     const [twin] = morphedIn(clone(scene));
     twin.parent.updateMatrixWorld();
     const hits = [-0.7, -0.3, 0.1, 0.5].flatMap((x) =>
@@ -212,7 +210,13 @@ export async function measured(url) {
         return [...point, ...normal];
       }),
     );
-    return { loaded, boxes, hits, sphere: [...geometry.boundingSphere.center, geometry.boundingSphere.radius] };
+    geometry.computeBoundingSphere();
+    geometry.computeBoundingBox();
+    const rigid = new THREE.Mesh(geometry);
+    rigid.morphTargetInfluences.fill(1);
+    const fullest = new THREE.Box3().setFromObject(rigid, true).expandByScalar(-1e-6);
+    const holds = geometry.boundingBox.containsBox(fullest) && geometry.boundingSphere.containsPoint(fullest.max);
+    return { loaded, boxes, hits, holds, size: geometry.boundingBox.getSize(new THREE.Vector3()).length() };
   });
 }
 
