@@ -127,10 +127,13 @@ export class Page {
     return { held: field('VmRSS'), peak: field('VmHWM') };
   }
 
-  /** The process of the page and its workers. Chromium keeps spare ones too, which have done next to no work. */
+  /** The process of the page and its workers. Chromium has others of its type, so it is told by making it work. */
   async #processId() {
-    const { processInfo } = await this.#connection.send('SystemInfo.getProcessInfo');
-    return processInfo.filter(({ type }) => type === 'renderer').sort((a, b) => b.cpuTime - a.cpuTime)[0].id;
+    const processes = async () => (await this.#connection.send('SystemInfo.getProcessInfo')).processInfo;
+    const before = new Map((await processes()).map(({ id, cpuTime }) => [id, cpuTime]));
+    await this.#send('Runtime.evaluate', { expression: 'for (const end = Date.now() + 200; Date.now() < end; );' });
+    const worked = ({ id, cpuTime }) => cpuTime - (before.get(id) ?? cpuTime);
+    return (await processes()).filter(({ type }) => type === 'renderer').sort((a, b) => worked(b) - worked(a))[0].id;
   }
 
   async version() {

@@ -5,19 +5,20 @@ import { openThree, thumbnailOf } from '../three.js';
 
 const wave = (center, time) => `0.08 * sin(6.0 * ${center}.x + ${time})`;
 
-/** Each gives a function that sets the wave's time. */
+/** Each resolves when it is ready to draw every splat, to a function that sets the wave's time. */
 const LIBRARIES = {
-  async splatpack(scene, url) {
-    const mesh = await new (await import('splatpack/three')).SplatLoader().loadAsync(url);
+  async splatpack(url, renderer, scene, camera) {
+    const { getSplatRenderer, SplatLoader } = await import('splatpack/three');
+    const mesh = await new SplatLoader().loadAsync(url);
     mesh.modifier = {
       uniforms: { time: 0 },
       glsl: `SpSplat modifySplat(SpSplat s, uint i) { s.center.z += ${wave('s.center', 'time')}; return s; }`,
       wgsl: `fn modifySplat(given: SpSplat, i: u32) -> SpSplat { var s = given; s.center.z += ${wave('s.center', 'time')}; return s; }`,
     };
-    scene.add(mesh);
+    await (await getSplatRenderer(renderer)).settled(scene.add(mesh), camera);
     return (time) => Object.assign(mesh.uniforms, { time });
   },
-  async Spark(scene, url, renderer) {
+  async Spark(url, renderer, scene, camera) {
     const { dyno, SparkRenderer, SplatMesh } = await import('@sparkjsdev/spark');
     const clock = dyno.dynoFloat(0);
     // The file is upside down, and so is Spark's space for a modifier.
@@ -33,7 +34,12 @@ const LIBRARIES = {
     const objectModifier = dyno.dynoBlock(types, types, ({ gsplat }) => shader.apply({ gsplat, time: clock }));
     const mesh = await new SplatMesh({ url, objectModifier }).initialized;
     mesh.rotation.x = Math.PI;
-    scene.add(new SparkRenderer({ renderer }), mesh);
+    const spark = new SparkRenderer({ renderer });
+    scene.add(spark, mesh);
+    while (!spark.activeSplats) {
+      renderer.render(scene, camera);
+      await finished({ gl: renderer.getContext() });
+    }
     return (time) => {
       clock.value = time;
       mesh.updateVersion();
@@ -47,7 +53,7 @@ export async function measure({ library, kind, url, width, height, frames }) {
   const [scene, camera] = [new Scene(), new PerspectiveCamera(50, width / height)];
   camera.position.set(0.9, 1, 1.9);
   camera.lookAt(0, 0.3, 0);
-  const setTime = await LIBRARIES[library](scene, url, renderer);
+  const setTime = await LIBRARIES[library](url, renderer, scene, camera);
   const draw = () => renderer.render(scene, camera);
   const still = await bestRun(api, frames, draw);
   let time = 0;
