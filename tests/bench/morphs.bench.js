@@ -1,5 +1,5 @@
 // Morph targets in three.js, with GLTFSparseMorphPlugin and without: load, memory and frames.
-//   node tests/bench/morphs.bench.js [--frames 60] [--kind WebGLRenderer|WebGPURenderer]
+//   node tests/bench/morphs.bench.js [--frames 200] [--kind WebGLRenderer|WebGPURenderer]
 // It takes the options of frame.bench.js that concern the browser. Without a GPU it times no frames.
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,7 +14,7 @@ import { serveSite } from './site.js';
 
 const { values } = parseArgs({
   options: {
-    frames: { type: 'string', default: '60' },
+    frames: { type: 'string', default: '200' },
     kind: { type: 'string', multiple: true, default: ['WebGLRenderer', 'WebGPURenderer'] },
     ...BROWSER_OPTIONS,
   },

@@ -1,5 +1,6 @@
 // The sort worker knows a file's centres. Those that an edit has moved are read back from the work buffer for it.
 import { same } from '../../math/matrix.js';
+import { pause } from '../../runtime/abort.js';
 import type { Planes } from '../gpu/planes.js';
 import type { Sorter } from '../order/sorter.js';
 import type { Instance } from '../place/instance.js';
@@ -7,6 +8,9 @@ import type { PlacedRun } from '../place/world.js';
 import type { Scheduler } from '../scheduler.js';
 import type { EditDevice } from './device.js';
 import { joinRanges, type Range } from './ranges.js';
+
+/** A reading takes the main thread and the bus, so large ones begin no more than twenty times a second. */
+const [SPLATS_A_MILLISECOND, LONGEST_TURN_MS] = [10_000, 50];
 
 /** One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. */
 export class MovedCentres {
@@ -65,12 +69,16 @@ export class MovedCentres {
         this.#sorter.setCentres(sorterId, format, { first, transformA: arrays[i] }, true);
       }
       world.moves++;
+      this.#scheduler.changed();
     };
+    const count = spans.reduce((sum, span) => sum + span.count, 0);
+    const turn = pause(Math.min(LONGEST_TURN_MS, count / SPLATS_A_MILLISECOND));
     this.#reading = reading;
     // The only failure is a lost context or device, after which all is copied again or has ended.
     void this.#device
       .read(transformA, spans)
       .then(handOver, () => {})
+      .then(() => turn)
       .finally(() => {
         if (this.#reading === reading) this.#reading = null;
         this.#scheduler.changed();

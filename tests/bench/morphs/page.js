@@ -8,6 +8,8 @@ import { openThree, thumbnailOf } from '../three.js';
 
 const [WIDTH, HEIGHT] = [1280, 720];
 const CLONES = 10;
+/** One frame is quicker than a page can poll the GPU, so each turn draws several. */
+const FRAMES_A_TURN = 20;
 
 const scene = new Scene();
 const camera = new PerspectiveCamera(50, WIDTH / HEIGHT);
@@ -52,7 +54,9 @@ export async function animate({ active, frames }) {
     });
     renderer.render(scene, camera);
   };
-  const times = await bestRun(api, frames, draw);
+  const { frameMs, mainMs } = await bestRun(api, Math.ceil(frames / FRAMES_A_TURN), (turn) => {
+    for (let i = 0; i < FRAMES_A_TURN; i++) draw(turn * FRAMES_A_TURN + i);
+  });
   draw(0);
-  return { ...times, thumbnail: thumbnailOf(renderer) };
+  return { frameMs: frameMs / FRAMES_A_TURN, mainMs: mainMs / FRAMES_A_TURN, thumbnail: thumbnailOf(renderer) };
 }
