@@ -63,7 +63,7 @@ describe('the manual', { concurrency: 2 }, () => {
   for (const { page, line, code: command } of commands) {
     test(`${page}:${line} runs`, async () => {
       const folder = freshFolder(page, line);
-      const args = command.split(' ').slice(2);
+      const args = [...command.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(2);
       const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
       if (args[0] === 'convert') rmSync(lastFile, { force: true });
       await node(folder, join(root, 'dist/cli/main.js'), ...args);

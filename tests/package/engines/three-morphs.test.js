@@ -33,6 +33,7 @@ const USES = [
   ['cast shadows', 'skinned'],
   ['have clones with weights of their own, beside a plain mesh of their material', 'sparse'],
   ['take another material, with a hook of its own', 'skinned'],
+  ['take a material that only their renderer knows', 'skinned'],
   ["take a scene's override material", 'sparse'],
   ['are built by hand from the geometry and the material', 'sparse'],
 ];

@@ -27,7 +27,7 @@ test('importing an engine subpath on a server does nothing', () => {
     console.log(JSON.stringify({ names, calls, globals: Reflect.ownKeys(globalThis).filter((key) => !before.has(key)) }));`;
   assert.deepEqual(JSON.parse(node('--input-type=module', '--eval', script)), {
     names: [
-      ['GLTFAccessorPlugin', 'SplatLoader', 'SplatMesh', 'getSplatRenderer'],
+      ['GLTFAccessorPlugin', 'GLTFSparseMorphPlugin', 'SplatLoader', 'SplatMesh', 'getSplatRenderer'],
       ['SplatParser', 'SplatResource', 'loadSplatResource'],
       ['loadSplatMesh'],
     ],

@@ -154,6 +154,10 @@ const USES = {
     morphedIn(scene)[0].material = material;
     return [scene];
   },
+  'take a material that only their renderer knows': ({ scene }, { ownMaterial }) => {
+    morphedIn(scene)[0].material = ownMaterial;
+    return [scene];
+  },
   "take a scene's override material": ({ scene }, stage) => {
     stage.scene.overrideMaterial ??= new THREE.MeshNormalMaterial();
     return [scene];
@@ -166,11 +170,17 @@ const USES = {
   },
 };
 
+async function ownMaterialOf(kind) {
+  if (kind !== 'WebGLRenderer') return new (await import('three/webgpu')).MeshNormalNodeMaterial();
+  return new THREE.ShaderMaterial({ ...THREE.ShaderLib.normal, uniforms: { opacity: { value: 1 } } });
+}
+
 export async function used(kind, url, use) {
   const renderer = await sharedRenderer(kind);
   const both = await loadBoth(url, { renderer });
   const stage = stageFor(renderer, both[1].scene, { shadows: use === 'cast shadows' });
   for (const { scene } of both) setWeights(scene, 1);
+  stage.ownMaterial = await ownMaterialOf(kind);
   const [ours, theirs] = both.map((gltf) => USES[use](gltf, stage));
   const pair = [await stage.draw(...ours), await stage.draw(...theirs)];
   return verdictOn([pair], await stage.draw(...theirs.map(rest)));
