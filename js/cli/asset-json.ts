@@ -1,7 +1,9 @@
 // What the command line needs to know of an asset's JSON before any loader sees it.
+
 import { readContainer } from '../gltf/container.js';
 import type { Input } from '../runtime/input.js';
-import { isObject, type JsonObject, parseObject, takeJson } from '../splat/containers/json.js';
+import { isObject } from '../runtime/values.js';
+import { type JsonObject, parseObject, takeJson } from '../splat/containers/json.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
 import { hasSplatExtension } from '../splat/formats/gltf-primitives.js';
 import { kindOf } from '../splat/readers.js';

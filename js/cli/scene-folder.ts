@@ -1,7 +1,8 @@
 // Replaces a scene that is several files, so that at every step its index names a whole one: the old or the new.
+
 import { constants, copyFileSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { isObject } from '../splat/containers/json.js';
+import { isObject } from '../runtime/values.js';
 import { describeSog } from './asset-json.js';
 import { StagedFile, uniqueName } from './staged-file.js';
 

@@ -1,6 +1,6 @@
-import { numbers } from '../render/settings.js';
 import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
 import { expectArgument } from '../runtime/errors.js';
+import { finiteNumbers } from '../runtime/values.js';
 import type { Vec3 } from '../splat/types.js';
 import { parseKeyword, parsePoint, parsePositive, reflect, upgradeProperties } from './attributes.js';
 import { Controls, MODES } from './controls.js';
@@ -141,7 +141,9 @@ export class SplatViewer extends ElementOrNothing {
   }
 
   set pose(pose: Pose) {
-    const [position, target] = (['position', 'target'] as const).map((name) => numbers(pose?.[name], 3, name) as Vec3);
+    const [position, target] = (['position', 'target'] as const).map(
+      (name) => finiteNumbers(pose?.[name], 3, name) as Vec3,
+    );
     this.#rig.pose = { position, target };
     this.#steered('none');
   }

@@ -1,7 +1,7 @@
 import { column, invert, type Matrix, negate, normalize, same } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
+import { finiteNumbers } from '../runtime/values.js';
 import type { Vec3 } from '../splat/types.js';
-import { numbers } from './settings.js';
 import type { Camera } from './types.js';
 
 export type DepthRange = readonly [near: number, far: number];
@@ -32,12 +32,12 @@ export interface Viewpoint {
 export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
   expectArgument(typeof camera === 'object' && camera !== null, 'A camera is { view, projection, width, height }.');
   const { id = 0, depthRange = usual.depthRange, colorSpace = usual.colorSpace } = camera;
-  const view = numbers(camera.view, 16, 'camera.view');
-  const projection = numbers(camera.projection, 16, 'camera.projection');
+  const view = finiteNumbers(camera.view, 16, 'camera.view');
+  const projection = finiteNumbers(camera.projection, 16, 'camera.projection');
   const viewport = [camera.x ?? 0, camera.y ?? 0, camera.width, camera.height];
-  const [x, y, width, height] = numbers(viewport, 4, "The camera's x, y, width and height");
+  const [x, y, width, height] = finiteNumbers(viewport, 4, "The camera's x, y, width and height");
   expectArgument(width >= 0 && height >= 0, "The camera's width and height must not be negative.");
-  const [near, far] = numbers(depthRange, 2, 'camera.depthRange');
+  const [near, far] = finiteNumbers(depthRange, 2, 'camera.depthRange');
   expectArgument(
     Math.max(near, far) === 1 && [-1, 0].includes(Math.min(near, far)),
     'camera.depthRange is [-1, 1], [0, 1], or either reversed.',

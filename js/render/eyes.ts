@@ -1,6 +1,6 @@
 import { add, column, invert, type Matrix, multiply, subtract, transform, vec3 } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
-import { numbers } from './settings.js';
+import { finiteNumbers } from '../runtime/values.js';
 import type { Camera } from './types.js';
 
 /** Of the head's frustum, as a part of the distance to the eyes. */
@@ -27,7 +27,7 @@ function slopesOf(projection: Matrix, toHead: Matrix): [x: number, y: number][] 
 export function joinEyes(eyes: readonly Camera[]): Camera[] {
   expectArgument(Array.isArray(eyes) && eyes.length > 0, 'joinEyes() takes an array of cameras.');
   const [views, projections] = (['view', 'projection'] as const).map((name) =>
-    eyes.map((eye) => numbers(eye?.[name], 16, `camera.${name}`)),
+    eyes.map((eye) => finiteNumbers(eye?.[name], 16, `camera.${name}`)),
   );
   expectArgument(!projections.some((projection) => projection[11] === 0), 'An eye must have perspective.');
   // The head faces as its first eye does.

@@ -1,20 +1,11 @@
 import { IDENTITY } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
+import { finiteNumbers } from '../runtime/values.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
 import type { LodOptions } from '../stream/types.js';
 import type { Modifier, Region, UniformValue } from './edit/types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
-
-/** A copy of an argument that must be `length` finite numbers. */
-export function numbers(given: ArrayLike<number>, length: number, name: string): number[] {
-  const values = new Array<number>(length);
-  for (let i = 0; i < length; i++) {
-    values[i] = given?.length === length ? given[i] : Number.NaN;
-    if (!Number.isFinite(values[i])) throw new TypeError(`${name} must be ${length} finite numbers.`);
-  }
-  return values;
-}
 
 /** For each setting: its default, and a function that checks a value and gives what to keep. */
 type Rules<S> = {
@@ -57,10 +48,10 @@ export function readRegion(region: Region): Required<Region> {
   const { shape, matrix = IDENTITY, invert = false, softness = 0, tint = [1, 1, 1], opacity = 1 } = region;
   return Object.freeze({
     shape,
-    matrix: numbers(matrix, 16, 'matrix'),
+    matrix: finiteNumbers(matrix, 16, 'matrix'),
     invert: flag(invert, 'invert'),
     softness: within(0)(softness, 'softness'),
-    tint: numbers(tint, 3, 'tint') as Vec3,
+    tint: finiteNumbers(tint, 3, 'tint') as Vec3,
     opacity: within(0, 1)(opacity, 'opacity'),
   });
 }
@@ -70,7 +61,7 @@ export const lengthOf = (value: UniformValue): number =>
   typeof value === 'number' ? 1 : ((value as ArrayLike<number>)?.length ?? 0);
 
 export function readUniform(value: UniformValue, name: string, length = lengthOf(value)): UniformValue {
-  if ([2, 3, 4, 16].includes(length)) return Object.freeze(numbers(value as ArrayLike<number>, length, name));
+  if ([2, 3, 4, 16].includes(length)) return Object.freeze(finiteNumbers(value as ArrayLike<number>, length, name));
   const isValid = length === 1 ? Number.isFinite(value) : /Texture/.test(String(value));
   expectArgument(isValid, `${name} must be, and stay, a number, or 2, 3, 4 or 16 numbers, or a texture.`);
   return value;
@@ -108,10 +99,10 @@ export const rendererRules = (): Rules<RendererSettings> => ({
 export const LOD_KEYS = ['level', 'detail', 'colorByLevel', 'cacheBytes'] satisfies (keyof LodOptions)[];
 
 export const placementRules = (): Rules<PlacementSettings> => ({
-  matrix: [IDENTITY, (matrix, name) => numbers(matrix, 16, name)],
+  matrix: [IDENTITY, (matrix, name) => finiteNumbers(matrix, 16, name)],
   visible: [true, flag],
   opacity: [1, within(0, 1)],
-  tint: [[1, 1, 1], (tint, name) => numbers(tint, 3, name) as Vec3],
+  tint: [[1, 1, 1], (tint, name) => finiteNumbers(tint, 3, name) as Vec3],
   clipBox: [null, (box) => (box === null ? null : { min: corner(box?.min), max: corner(box?.max) })],
   modifier: [null, readModifier],
   regions: [
@@ -121,7 +112,7 @@ export const placementRules = (): Rules<PlacementSettings> => ({
       return Array.from(regions, readRegion);
     },
   ],
-  highlight: [[1, 0.8, 0, 0.6], (color, name) => numbers(color, 4, name) as [...Vec3, number]],
+  highlight: [[1, 0.8, 0, 0.6], (color, name) => finiteNumbers(color, 4, name) as [...Vec3, number]],
   lod: [
     {},
     (options, name, old) => {

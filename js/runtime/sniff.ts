@@ -24,7 +24,7 @@ export function describeImpostor(head: Uint8Array): string | undefined {
   return head.length === 0 ? 'empty.' : undefined;
 }
 
-export function refuseImpostor(head: Uint8Array): void {
+function refuseImpostor(head: Uint8Array): void {
   const impostor = describeImpostor(head);
   if (impostor) throw new AssetError('not-an-asset', '', `The file is ${impostor}`);
 }

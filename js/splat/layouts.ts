@@ -85,3 +85,6 @@ export function shWords({ shEncoding, shDegree }: ShShape): number {
   const values = 3 * shCoefficients(shDegree);
   return Math.ceil((shEncoding === 'sh8' ? SH8_HEADER_BYTES + values : 2 * values) / 4);
 }
+
+/** The base colour that a coefficient of SH's degree 0 stands for. */
+export const colorOfDc = (dc: number): number => 0.5 + 0.28209479177387814 * dc;

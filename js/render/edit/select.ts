@@ -1,13 +1,15 @@
 // Selection runs on the GPU, where the splats are as the viewer sees them. One bit for each comes back.
+
 import { column, IDENTITY, invert, type Matrix, multiply, transform } from '../../math/matrix.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { finiteNumbers } from '../../runtime/values.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
 import type { Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
 import type { Run } from '../gpu/slots.js';
 import type { Instance } from '../place/instance.js';
 import type { Scheduler } from '../scheduler.js';
-import { numbers, readRegion, SHAPES } from '../settings.js';
+import { readRegion, SHAPES } from '../settings.js';
 import { type EditDevice, QUERY_UNIFORMS, SLOTS_A_TEXEL } from './device.js';
 import { toShapeOf } from './marks.js';
 import type { Lasso, Volume } from './types.js';
@@ -40,7 +42,9 @@ export function lassoTest(scheduler: Scheduler, { camera, polygon }: Lasso): Tes
   const viewpoint = scheduler.viewpoint(camera);
   const { projection, width, height, depthRange } = viewpoint;
   const given = Array.from((polygon ?? []) as ArrayLike<number | ArrayLike<number>>);
-  const flat = given.flatMap((item) => (typeof item === 'number' ? item : numbers(item, 2, 'A corner of a polygon')));
+  const flat = given.flatMap((item) =>
+    typeof item === 'number' ? item : finiteNumbers(item, 2, 'A corner of a polygon'),
+  );
   const isValid = flat.length % 2 === 0 && flat.length >= 6 && flat.length <= 2 * MOST_CORNERS;
   expectArgument(
     isValid && flat.every(Number.isFinite),

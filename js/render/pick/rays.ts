@@ -1,8 +1,8 @@
 import { cross, dot, invert, type Matrix, normalize, type Point, transform } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
+import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../../splat/types.js';
 import type { Viewpoint } from '../camera.js';
-import { numbers } from '../settings.js';
 import type { Placement, RaycastOptions } from '../types.js';
 
 /** A ray that may stand for a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen. */
@@ -20,14 +20,22 @@ export interface Ray {
 
 export function worldRay(origin: ArrayLike<number>, direction: ArrayLike<number>, options: RaycastOptions = {}): Ray {
   const { placement, near = 0, far = Number.POSITIVE_INFINITY } = options;
-  const toward = normalize(numbers(direction, 3, 'direction') as Vec3);
+  const toward = normalize(finiteNumbers(direction, 3, 'direction') as Vec3);
   expectArgument(toward.some(Boolean), 'direction must not be zero.');
-  return { origin: numbers(origin, 3, 'origin') as Vec3, direction: toward, near, far, width: 0, spread: 0, placement };
+  return {
+    origin: finiteNumbers(origin, 3, 'origin') as Vec3,
+    direction: toward,
+    near,
+    far,
+    width: 0,
+    spread: 0,
+    placement,
+  };
 }
 
 export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number): Ray {
   const { projection: p, orthographic, depthRange } = camera;
-  numbers([x, y], 2, 'x and y');
+  finiteNumbers([x, y], 2, 'x and y');
   const ndc = [(2 * x) / camera.width - 1, 1 - (2 * y) / camera.height];
   const toWorld = invert(camera.view);
   const origin = orthographic ? transform(toWorld, [(ndc[0] - p[12]) / p[0], (ndc[1] - p[13]) / p[5], 0]) : camera.eye;

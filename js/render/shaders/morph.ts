@@ -1,4 +1,4 @@
-// What a vertex shader needs to read `PackedMorphs`, in both languages.
+// What a vertex shader needs to read `PackedMorphs`, in both languages. A row of the texture has 2,048 texels.
 
 export const MORPH_GLSL = /* glsl */ `
 uniform highp sampler2D spMorphs;

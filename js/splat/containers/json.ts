@@ -1,13 +1,12 @@
 // Parsing the JSON files that splats come in, and checking their values.
+
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, describe, quote } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
+import { isObject } from '../../runtime/values.js';
 import { jsonDepth, refuseUtf16 } from './json-kind.js';
 
 export type JsonObject = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const isCount = (value: unknown, most = 2 ** 32 - 1): value is number =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;

@@ -1,7 +1,9 @@
 // From the arguments of a public function to a request. This runs on the caller's thread.
+
 import { LoadContext } from '../../runtime/context.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { type NoneUnlisted, warnOfUnknownOptions } from '../../runtime/unknown-options.js';
+import { isObject } from '../../runtime/values.js';
 import { openGaussians } from '../arrays.js';
 import { MAX_LEVELS } from '../formats/lod-index.js';
 import type { SceneHeader } from '../reader.js';
@@ -9,7 +11,7 @@ import { floatTarget } from '../target.js';
 import type { GaussiansInput } from '../types.js';
 import type { ConvertSplatsOptions, StreamedSogOptions } from '../write/types.js';
 import type { Product, Request, SceneInput, Settings } from './request.js';
-import { EDIT_KEYS, isObject, type NoteKeys, stepsOf } from './steps.js';
+import { EDIT_KEYS, type NoteKeys, stepsOf } from './steps.js';
 import type { EditedSource, SceneSource } from './types.js';
 
 /** Those of any of the public functions. */

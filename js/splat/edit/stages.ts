@@ -1,4 +1,5 @@
 // From steps to the stages of src/edit/stages.hpp.
+
 import {
   column,
   IDENTITY,
@@ -16,6 +17,7 @@ import { Measure } from '../../wasm/edit/stages.js';
 import { Type } from '../../wasm/formats/ply/header.js';
 import type { Edits } from '../../wasm/write.js';
 import { axesMatrix, uprightMatrix } from '../axes.js';
+import { colorOfDc } from '../layouts.js';
 import { shValues } from '../planes.js';
 import type { Axes } from '../types.js';
 import type { FurtherColumn } from './further-columns.js';
@@ -35,7 +37,6 @@ export interface Course {
   count: number;
 }
 
-const SH_C0 = 0.28209479177387814;
 const POSITION_COLUMNS = ['x', 'y', 'z'];
 
 /** Where a column is in a block, and what a limit on it is there. */
@@ -48,7 +49,7 @@ function placesOf({ shDegree, columns }: Course): Map<string, Place> {
     ['size', [Measure.size, 0]],
     ['opacity', [Measure.opacity, 0]],
     ...['red', 'green', 'blue'].map((name, i): [string, Place] => [name, [Measure.color, i]]),
-    ...numbered('f_dc', 3, (i) => [Measure.color, i, (dc) => 0.5 + SH_C0 * dc]),
+    ...numbered('f_dc', 3, (i) => [Measure.color, i, colorOfDc]),
     ...numbered('f_rest', shValues(shDegree), (i) => [Measure.sh, i]),
     ...numbered('scale', 3, (i) => [Measure.logScale, i]),
     // A PLY has w first, and a block has it last.

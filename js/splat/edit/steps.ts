@@ -1,7 +1,9 @@
 // From the caller's edits to a checked list of steps, in order.
+
 import { type Box, type Point, ZERO } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { NoneUnlisted } from '../../runtime/unknown-options.js';
+import { isObject } from '../../runtime/values.js';
 import type { Vec3 } from '../types.js';
 import type { ColumnFilter, Edit, EditRegion, Sphere } from './types.js';
 
@@ -22,9 +24,6 @@ export const EDIT_KEYS = [
   ...(['scale', 'rotate', 'translate', 'upright', 'edits'] as const),
 ] as const;
 export type UnlistedEditKeys = NoneUnlisted<Exclude<keyof Edit, (typeof EDIT_KEYS)[number]>>;
-
-export const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Whether any of the steps can leave splats out. */
 export const selects = (steps: readonly Step[]): boolean => steps.some(({ kind }) => kind !== 'move');

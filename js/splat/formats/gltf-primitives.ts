@@ -1,8 +1,10 @@
 // The splat primitives of a glTF, in any draft of KHR_gaussian_splatting, brought to one form.
+
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, type Problem, quote } from '../../runtime/errors.js';
-import { isCount, isObject, type JsonObject } from '../containers/json.js';
+import { isObject } from '../../runtime/values.js';
+import { isCount, type JsonObject } from '../containers/json.js';
 import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
 
 const EXTENSION = 'KHR_gaussian_splatting';

@@ -1,4 +1,5 @@
 // The splats of a glTF's scene, as one scene with the nodes' transforms applied.
+
 import { lazyList } from '../../gltf/lazy.js';
 import { readGltf } from '../../gltf/load.js';
 import type { Gltf, GltfNode } from '../../gltf/types.js';
@@ -7,10 +8,11 @@ import { asBytes, bytesChannel } from '../../runtime/channel.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { isObject } from '../../runtime/values.js';
 import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
 import { innerInput } from '../containers/inner-input.js';
-import { isObject, stringsOf } from '../containers/json.js';
+import { stringsOf } from '../containers/json.js';
 import { readersModule } from '../modules.js';
 import type { Dealer, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
 import type { SplatMetadata } from '../types.js';

@@ -1,15 +1,9 @@
 // lod-meta.json, the index of a streamed SOG, as flat arrays.
+
 import { AssetError, allocate } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import {
-  badProperty,
-  isCount,
-  isObject,
-  type JsonObject,
-  parseObject,
-  stringsOf,
-  takeJson,
-} from '../containers/json.js';
+import { isObject } from '../../runtime/values.js';
+import { badProperty, isCount, type JsonObject, parseObject, stringsOf, takeJson } from '../containers/json.js';
 import type { Bounds, SceneTraits, SplatMetadata, Vec3 } from '../types.js';
 import { traitOfComment } from './ply-comments.js';
 

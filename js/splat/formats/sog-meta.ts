@@ -1,10 +1,12 @@
 // A SOG's meta.json, of any version, brought to one form.
+
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
-import { badProperty, isCount, isObject, type JsonObject, parseObject, stringsOf } from '../containers/json.js';
+import { isObject } from '../../runtime/values.js';
+import { badProperty, isCount, type JsonObject, parseObject, stringsOf } from '../containers/json.js';
+import { colorOfDc } from '../layouts.js';
 import type { SplatMetadata } from '../types.js';
 
-const SH_C0 = 0.28209479177387814;
 const CODES = 256;
 
 /** An image's file name, and the place that gives it. */
@@ -120,7 +122,7 @@ export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
     (code: number) => code / 255,
     (code: number) => (code / 204) ** 2,
   ][version - 1];
-  const colors = [red, green, blue].map((table) => table.map((dc) => 0.5 + SH_C0 * dc));
+  const colors = [red, green, blue].map((table) => table.map(colorOfDc));
   const tables = [
     ...scales.tables(version, 3),
     ...colors,

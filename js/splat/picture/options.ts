@@ -1,6 +1,8 @@
 // Checks a caller's options, and copies them as plain data that can go to a worker.
+
 import { cross, distance, length, normalize, subtract } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
+import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../types.js';
 import type { CompareSplatsOptions, PictureCamera, PlacedCamera } from './types.js';
 
@@ -10,15 +12,6 @@ export interface Canvas {
   width: number;
   height: number;
   background: [number, number, number, number];
-}
-
-function finiteNumbers(values: ArrayLike<number> | undefined, count: number, name: string): number[] {
-  const numbers = Array.from(values ?? []);
-  expectArgument(
-    numbers.length === count && numbers.every(Number.isFinite),
-    `${name} must be ${count} finite numbers.`,
-  );
-  return numbers;
 }
 
 function readPlaced(camera: PlacedCamera): PlacedCamera {

@@ -240,7 +240,8 @@ export async function weighed(url) {
     const renderer = new THREE.WebGLRenderer({ canvas, context });
     const camera = new THREE.PerspectiveCamera();
     const [mesh] = morphedIn(scene);
-    const { geometry } = mesh;
+    // The oldest three does not copy the influences of points.
+    const { geometry, morphTargetInfluences } = mesh;
     const bytesAfter = (...objects) => {
       for (const object of objects) object.frustumCulled = false;
       renderer.render(new THREE.Scene().add(...objects), camera);
@@ -249,7 +250,10 @@ export async function weighed(url) {
     const unmorphed = new THREE.BufferGeometry().setAttribute('position', geometry.attributes.position);
     const before = bytesAfter(new THREE.Points(unmorphed, mesh.material));
     const onGpu = bytesAfter(mesh) - before;
-    const forClones = bytesAfter(...Array.from({ length: 10 }, () => mesh.clone())) - before - onGpu;
+    const forClones =
+      bytesAfter(...Array.from({ length: 10 }, () => Object.assign(mesh.clone(), { morphTargetInfluences }))) -
+      before -
+      onGpu;
     const arrays = [
       ...Object.values(geometry.morphAttributes)
         .flat()
