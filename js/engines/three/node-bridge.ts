@@ -12,6 +12,7 @@ import {
   Vector2,
   Vector4,
 } from 'three';
+import { joinEyes } from '../../render/eyes.js';
 import type { Camera as SplatCamera } from '../../render/types.js';
 import { type Bridge, type Clipping, depthRangeOf } from './bridge.js';
 
@@ -84,7 +85,8 @@ export function nodeBridge(renderer: NodeRenderer, countsFromBottom: boolean) {
     viewsOf(camera) {
       const { cameras } = camera as { cameras?: Camera[] };
       const inPixels = ({ viewport }: Camera) => viewport?.clone().multiplyScalar(renderer.getPixelRatio()).floor();
-      return (cameras ?? [camera]).map((one) => viewOf(one, (cameras && inPixels(one)) ?? viewportOf(renderer)));
+      const views = (cameras ?? [camera]).map((one) => viewOf(one, (cameras && inPixels(one)) ?? viewportOf(renderer)));
+      return cameras?.length && renderer.xr.isPresenting ? joinEyes(views) : views;
     },
     clippingOf,
     logDepthOf(camera) {

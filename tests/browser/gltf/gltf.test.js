@@ -5,6 +5,7 @@ import { after, before, describe, test } from 'node:test';
 import { build } from 'rolldown';
 import { needsBrowser, openHarness } from '../../support/browser.js';
 import { needsData, root } from '../../support/data.js';
+import { sheetRig } from '../../support/rigs.js';
 import { samplePath, sampleUrl } from '../../support/samples.js';
 
 const SIMPLE = sampleUrl('sparse.gltf');
@@ -132,6 +133,30 @@ describe('glTF in a browser', needsBrowser(), () => {
   test("so it does for Khronos's assets of each mode and colour format", needsData(), () =>
     assertBackEndsAgree([...assetSet('Mesh_PrimitiveMode', 16), ...assetSet('Mesh_PrimitiveVertexColor', 6)]),
   );
+
+  test('packed morphs draw as their blend on the CPU does, on both back ends', async () => {
+    const results = await page.evaluate(
+      async (bytes) => {
+        const [{ loadGltf }, { draw, countDifferent }] = await Promise.all([import('splatpack'), import('draw')]);
+        const [primitive] = (await loadGltf(Uint8Array.from(bytes))).meshes[0].primitives;
+        const array = primitive.morph(primitive.targets.map((_, t) => 1 / (t + 1)));
+        const blended = { ...primitive, attributes: { POSITION: { ...primitive.attributes.POSITION, array } } };
+        const camera = [0.8, 0, 0, 0, 0, 0.5, 0, 0, 0, 0.9, 0, 0, 0, 0, 0, 1];
+        const results = [];
+        for (const paint of Object.values(draw)) {
+          const { pixels } = await paint(primitive, camera, await primitive.packMorphs());
+          for (const other of [blended, primitive])
+            results.push(countDifferent(pixels, (await paint(other, camera)).pixels));
+        }
+        return results;
+      },
+      [...sheetRig({ mode: 0, density: 0.3 })],
+    );
+    assert.ok(
+      results.every((different, i) => (i % 2 === 0 ? different <= 2 : different > 500)),
+      `${results}`,
+    );
+  });
 
   test('quantized attributes stay quantized, and draw as their floats do', async () => {
     const results = await page.evaluate(async () => {

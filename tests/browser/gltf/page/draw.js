@@ -1,4 +1,6 @@
 // The least that draws an uploaded primitive: unlit, in its vertex colours or white, on black. Bottom row first.
+// With `morphs`, target t has the weight 1 / (t + 1).
+import { glsl, wgsl } from 'splatpack/shaders';
 import { uploadPrimitive as uploadToGl } from 'splatpack/webgl2';
 import { uploadPrimitive as uploadToGpu } from 'splatpack/webgpu';
 
@@ -10,8 +12,13 @@ const program = gl.createProgram();
 for (const [type, source] of [
   [
     gl.VERTEX_SHADER,
-    `uniform mat4 camera; layout(location = 0) in vec3 position; layout(location = 1) in vec4 color; out vec4 tint;
-     void main() { gl_Position = camera * vec4(position, 1.0); gl_PointSize = 1.0; tint = color; }`,
+    `${glsl.morph} uniform bool isMorphed; float spMorphWeight(int target) { return 1.0 / float(target + 1); }
+     uniform mat4 camera; layout(location = 0) in vec3 position; layout(location = 1) in vec4 color; out vec4 tint;
+     void main() {
+       gl_Position = camera * vec4(isMorphed ? position + spMorphDelta(gl_VertexID, 0) : position, 1.0);
+       gl_PointSize = 1.0;
+       tint = color;
+     }`,
   ],
   [gl.FRAGMENT_SHADER, 'precision highp float; in vec4 tint; out vec4 result; void main() { result = tint; }'],
 ]) {
@@ -22,12 +29,14 @@ for (const [type, source] of [
 }
 gl.linkProgram(program);
 
-function webgl2(primitive, camera) {
-  const mesh = uploadToGl(gl, primitive, { locations });
+function webgl2(primitive, camera, morphs) {
+  const mesh = uploadToGl(gl, primitive, { locations, morphs });
+  gl.bindTexture(gl.TEXTURE_2D, mesh.morphs);
   gl.clearColor(0, 0, 0, 1);
   gl.clear(gl.COLOR_BUFFER_BIT);
   gl.useProgram(program);
   gl.uniformMatrix4fv(gl.getUniformLocation(program, 'camera'), false, camera);
+  gl.uniform1i(gl.getUniformLocation(program, 'isMorphed'), Number(Boolean(morphs)));
   gl.vertexAttrib4f(1, 1, 1, 1, 1);
   mesh.draw();
   const pixels = new Uint8Array(4 * SIZE * SIZE);
@@ -39,15 +48,17 @@ function webgl2(primitive, camera) {
 
 const device = await (await navigator.gpu.requestAdapter()).requestDevice();
 
-async function webgpu(primitive, camera) {
+async function webgpu(primitive, camera, morphs) {
   device.pushErrorScope('validation');
-  const mesh = uploadToGpu(device, primitive, { locations });
+  const mesh = uploadToGpu(device, primitive, { locations, morphs });
   const { POSITION, COLOR_0 } = mesh.attributes;
   // Y is turned over, so that rows come in WebGL's order, and depth is moved to WebGPU's range.
   const code = `
+    ${wgsl.morph()}
+    fn spMorphWeight(index: u32) -> f32 { return 1 / f32(index + 1); }
     struct Out { @builtin(position) clip: vec4f, @location(0) tint: vec4f }
-    @vertex fn place(@location(0) position: vec3<${POSITION.scalar}>, ${COLOR_0 ? '@location(1) color: vec4f' : ''}) -> Out {
-      let clip = mat4x4f(${camera}) * vec4f(vec3f(position), 1);
+    @vertex fn place(@builtin(vertex_index) index: u32, @location(0) position: vec3<${POSITION.scalar}>, ${COLOR_0 ? '@location(1) color: vec4f' : ''}) -> Out {
+      let clip = mat4x4f(${camera}) * vec4f(vec3f(position) ${morphs ? '+ spMorphDelta(index, 0)' : ''}, 1);
       return Out(vec4f(clip.x, -clip.y, (clip.z + clip.w) / 2, clip.w), ${COLOR_0 ? 'color' : 'vec4f(1)'});
     }
     @fragment fn shade(in: Out) -> @location(0) vec4f { return in.tint; }`;
@@ -61,7 +72,12 @@ async function webgpu(primitive, camera) {
   ];
   const pass = encoder.beginRenderPass({ colorAttachments });
   const stages = { vertex: { module, buffers: mesh.layouts }, fragment: { module, targets: [{ format }] } };
-  pass.setPipeline(device.createRenderPipeline({ layout: 'auto', ...stages, primitive: mesh.primitive }));
+  const pipeline = device.createRenderPipeline({ layout: 'auto', ...stages, primitive: mesh.primitive });
+  pass.setPipeline(pipeline);
+  if (morphs) {
+    const entries = [{ binding: 0, resource: { buffer: mesh.morphs } }];
+    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+  }
   mesh.draw(pass);
   pass.end();
   const buffer = device.createBuffer({

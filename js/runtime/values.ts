@@ -1,0 +1,14 @@
+// Checks of plain values, from a caller or from JSON.
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** A copy of an argument that must be `length` finite numbers. */
+export function finiteNumbers(given: ArrayLike<number> | undefined, length: number, name: string): number[] {
+  const values = new Array<number>(length);
+  for (let i = 0; i < length; i++) {
+    values[i] = given?.length === length ? given[i] : Number.NaN;
+    if (!Number.isFinite(values[i])) throw new TypeError(`${name} must be ${length} finite numbers.`);
+  }
+  return values;
+}
