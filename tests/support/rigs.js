@@ -51,7 +51,7 @@ function addSkin(file, attributes, places) {
 
 /**
  * A GLB of `side` × `side` vertices, from -1 to 1 in X and Y. Every target moves the vertex `hub`, if there is one.
- * Those in `empty` move nothing, and have neither a buffer view nor overrides.
+ * Those in `empty` move nothing, and have neither a buffer view nor overrides. Its `parts` share their vertices.
  */
 export function sheetRig({
   side = 33,
@@ -62,6 +62,7 @@ export function sheetRig({
   hub,
   empty = [],
   mode,
+  parts = 1,
 }) {
   const random = seededRandom(1);
   const file = new Builder();
@@ -78,11 +79,16 @@ export function sheetRig({
       empty.includes(t) ? file.json.accessors.push(zeros) - 1 : STORAGE[storage](file, deltas, extra);
     return { POSITION: store(positions, { bounds: true }), NORMAL: store(normals, {}) };
   });
-  const indices = file.dense('SCALAR', Uint32Array.from(corners));
-  file.show({ attributes, indices, mode, material: 0, ...(targets > 0 && { targets: list }) }, { name: 'sheet' });
+  const primitives = Array.from({ length: parts }, (_, part) => {
+    const own = corners.filter((_, i) => Math.floor(i / 6) % parts === part);
+    const indices = file.dense('SCALAR', Uint32Array.from(own));
+    return { attributes, indices, mode, material: 0, ...(targets > 0 && { targets: list }) };
+  });
+  file.show(primitives[0], { name: 'sheet' }).json.meshes[0].primitives = primitives;
   file.json.materials = [
     { pbrMetallicRoughness: { baseColorFactor: [0.9, 0.5, 0.2, 1], metallicFactor: 0 }, doubleSided: true },
   ];
+  if (storage === 'quantized') file.json.extensionsUsed = file.json.extensionsRequired = ['KHR_mesh_quantization'];
   if (skinned) addSkin(file, attributes, places);
   if (targets === 0) return file.glb();
 

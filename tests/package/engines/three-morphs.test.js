@@ -1,11 +1,19 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { faceRig } from '../../node/gltf/builder.js';
+import { importPeer } from '../../peers/index.js';
 import { needsBrowser } from '../../support/browser.js';
 import { needsData } from '../../support/data.js';
 import { seededRandom } from '../../support/random.js';
 import { sheetRig } from '../../support/rigs.js';
 import { assertMatches, assertNear, THREE_RENDERERS, usePage } from './harness.js';
+
+async function throughGltfpack(bytes) {
+  let packed;
+  const files = { read: () => bytes, write: (_, data) => (packed = data.slice()) };
+  await (await importPeer('gltfpack')).pack(['-i', 'in.glb', '-o', 'out.glb', '-cc'], files);
+  return packed;
+}
 
 const RIGS = {
   sparse: {},
@@ -15,10 +23,12 @@ const RIGS = {
   'with targets that have no entries': { empty: [0, 5, 11] },
   'with a vertex that every target moves': { targets: 82, density: 0.02, hub: 544 },
   'of lines': { mode: 1 },
+  'in three parts': { parts: 3 },
 };
 const FILES = {
   ...Object.fromEntries(Object.entries(RIGS).map(([name, options]) => [name, sheetRig(options)])),
   full: sheetRig({ storage: 'dense', density: 0.7 }),
+  'in meshopt': await throughGltfpack(sheetRig({})),
   500: sheetRig({ targets: 500, density: 0.02, hub: 544 }),
   face: faceRig({ vertices: 50_000, targets: 52, density: 0.05, random: seededRandom(1) }),
 };
@@ -59,11 +69,11 @@ for (const kind of process.env.SPLATPACK_OLDEST_THREE ? ['WebGLRenderer'] : THRE
       if (kind === 'WebGLRenderer') assert.equal(seen.frames, 1);
     });
 
-    for (const name of [...Object.keys(RIGS), 'full']) {
+    for (const name of [...Object.keys(RIGS), 'in meshopt', 'full']) {
       test(`${kind} draws a rig as three does: ${name}`, async (t) => {
         const seen = await run('posed', urlOf(name));
         assertMorphsAlike(t, seen);
-        assert.deepEqual(seen.sparse, [name !== 'full']);
+        assert.deepEqual([...new Set(seen.sparse)], [name !== 'full']);
       });
     }
 
@@ -95,6 +105,9 @@ describe('sparse morphs on the page', needsBrowser(), () => {
       assert.ok(ours.holds && ours.size <= theirs.size, 'bounds that are computed again');
     });
   }
+
+  test('parts that have the same targets share them', async () =>
+    assert.equal(await run('texturesOf', urlOf('in three parts')), 1));
 
   test("a face rig takes under an eighth of three's memory, clones add none, and dispose frees it", async (t) => {
     const [ours, theirs] = await run('weighed', urlOf('face'));

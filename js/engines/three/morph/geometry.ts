@@ -7,7 +7,7 @@ export const MORPHED = { position: 'POSITION', normal: 'NORMAL' };
 const ZERO = /* @__PURE__ */ new Vector3();
 const delta = /* @__PURE__ */ new Vector3();
 
-/** One primitive's targets, which its geometry and all clones of that share. */
+/** A set of targets, which every geometry that has them shares. */
 export class Morphs {
   readonly packed: PackedMorphs;
   readonly texture: DataTexture;

@@ -2,6 +2,7 @@ import type { BufferGeometry, Group, Mesh } from 'three';
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
 import type { GltfJson, PrimitiveJson } from '../../../gltf/json-types.js';
 import { morphModule } from '../../../gltf/pack-morphs.js';
+import type { GltfPrimitive } from '../../../gltf/types.js';
 import { compile } from '../../../runtime/compile.js';
 import type { ThreeRenderer } from '../bridge.js';
 import { loadTables, type TableOptions } from '../gltf-tables.js';
@@ -15,6 +16,8 @@ export interface SparseMorphOptions extends TableOptions {
 
 /** Denser targets are left to three, whose shader skips a target of weight 0 without reading it. */
 const MOST_DENSITY = 0.5;
+/** The mode that suits any number of vertices without indices. */
+const POINTS = 0 as const;
 
 /** three morphs colours, and each instance by itself. */
 function candidatesOf({ meshes = [], nodes = [] }: GltfJson): Set<PrimitiveJson> {
@@ -38,17 +41,19 @@ function tablesOf({ accessors = [], bufferViews = [], meshes = [] }: GltfJson, c
   const buffer = places.find((place) => place?.buffer !== undefined)?.buffer ?? 0;
   return {
     accessors: accessors.map((accessor, i) => {
-      const { componentType, type, count } = accessor;
-      return used.has(i) ? accessor : { componentType, type, count };
+      const { bufferView, byteOffset, sparse, ...zeros } = accessor;
+      return used.has(i) ? accessor : zeros;
     }),
     bufferViews: view && bufferViews.map((one, i) => (usedViews.has(i) ? one : { buffer, byteLength: 1 })),
     meshes: meshes.map(({ primitives }) => ({
-      primitives: primitives.map((one) => ({
-        attributes: one.attributes,
-        ...(candidates.has(one) && { targets: one.targets }),
-      })),
+      primitives: primitives.map(({ attributes, targets }) => ({ attributes, targets, mode: POINTS })),
     })),
   };
+}
+
+async function morphsFor(primitive: GltfPrimitive): Promise<Morphs | null> {
+  const packed = await primitive.packMorphs({ attributes: Object.values(MORPHED), maxDensity: MOST_DENSITY });
+  return packed && new Morphs(packed);
 }
 
 /**
@@ -94,11 +99,16 @@ export class GLTFSparseMorphPlugin implements GLTFLoaderPlugin {
       ...options,
       checkValues: false,
     });
+    // The parts of an avatar often have the same vertices, and differ only in their indices.
+    const shared = new Map<string, Promise<Morphs | null>>();
     const packing = (json.meshes ?? []).flatMap(({ primitives }, m) =>
       primitives.map(async (primitive, p) => {
-        const settings = { attributes: Object.values(MORPHED), maxDensity: MOST_DENSITY };
-        const packed = await meshes[m].primitives[p].packMorphs(settings);
-        if (packed) this.#morphs.set(primitive, new Morphs(packed));
+        if (!candidates.has(primitive)) return;
+        const loaded = meshes[m].primitives[p];
+        const key = JSON.stringify([loaded.vertexCount, primitive.targets]);
+        if (!shared.has(key)) shared.set(key, morphsFor(loaded));
+        const morphs = await shared.get(key);
+        if (morphs) this.#morphs.set(primitive, morphs);
       }),
     );
     await Promise.all(packing);

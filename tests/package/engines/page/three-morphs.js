@@ -1,6 +1,7 @@
 // Runs in the page: a rig loaded with GLTFSparseMorphPlugin, beside the same rig as three alone loads it.
 import { GLTFAccessorPlugin, GLTFSparseMorphPlugin } from 'splatpack/three';
 import * as THREE from 'three';
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { countGpuBytes } from '../../../browser/render/page/gpu-bytes.js';
@@ -21,10 +22,11 @@ async function sharedRenderer(kind) {
 const loadOurs = (url, options) =>
   new GLTFLoader()
     .register((parser) => new GLTFAccessorPlugin(parser))
-    .register((parser) => new GLTFSparseMorphPlugin(parser, options))
+    .register((parser) => new GLTFSparseMorphPlugin(parser, { ...options, strict: url.startsWith('/rigs/') }))
     .loadAsync(url);
 
-const loadBoth = (url, options) => Promise.all([loadOurs(url, options), new GLTFLoader().loadAsync(url)]);
+const loadBoth = (url, options) =>
+  Promise.all([loadOurs(url, options), new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(url)]);
 
 function morphedIn(root) {
   const found = [];
@@ -228,6 +230,10 @@ export async function measured(url) {
     const holds = geometry.boundingBox.containsBox(fullest) && geometry.boundingSphere.containsPoint(fullest.max);
     return { loaded, boxes, hits, holds, size: geometry.boundingBox.getSize(new THREE.Vector3()).length() };
   });
+}
+
+export async function texturesOf(url) {
+  return new Set(morphedIn((await loadOurs(url)).scene).map(({ geometry }) => geometry.morphs.texture)).size;
 }
 
 /** The bytes that morphing adds to the page's arrays and to the GPU, for one mesh and for ten clones of it. */
