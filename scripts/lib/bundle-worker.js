@@ -11,7 +11,7 @@ import { root, slashed } from './shell.js';
  * A worker learns what to fetch next only from what it has fetched, and each such step is a round trip. So all that a PLY
  * needs is in its first file, and all that a SOG or a sort needs in one more.
  */
-const FIRST = ['worker/serve.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
+const FIRST = ['worker/serve.js', 'runtime/values.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
 const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
