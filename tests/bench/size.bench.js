@@ -21,6 +21,7 @@ const ROWS = {
   'load a PLY': { most: 52, against: 'Spark' },
   'draw a PLY on WebGL2': { most: 105, against: 'Spark' },
   'draw a PLY on WebGPU': { most: 105, against: 'Spark' },
+  'the viewer element with a streamed SOG': { most: 170 },
   'load a plain glTF': { most: 70 },
   'extra for a sparse glTF': { most: 22 },
 };
