@@ -41,6 +41,9 @@ export function same(a: readonly unknown[], b: readonly unknown[]): boolean {
 export const column = (m: Matrix, i: number): Vec3 => [m[4 * i], m[4 * i + 1], m[4 * i + 2]];
 export const row = (m: Matrix, i: number): number[] => [m[i], m[4 + i], m[8 + i], m[12 + i]];
 
+/** Of an affine matrix. */
+export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));
+
 /** `a` times the matrix that starts at `offset` in `b`. */
 export function multiply(a: ArrayLike<number>, b: ArrayLike<number>, offset = 0): number[] {
   const product = new Array<number>(16);

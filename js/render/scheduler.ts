@@ -1,3 +1,4 @@
+import { untilAborted } from '../runtime/abort.js';
 import { expectArgument } from '../runtime/errors.js';
 import { nextTask } from '../runtime/turns.js';
 import type { SplatFormat } from '../splat/types.js';
@@ -8,6 +9,7 @@ import { Shading } from './copy/shading.js';
 import { WorkBuffer } from './copy/work-buffer.js';
 import { viewUniforms } from './draw/uniforms.js';
 import type { EditorMaker } from './edit/editor.js';
+import type { Effects } from './effects/effects.js';
 import { Feature } from './feature.js';
 import type { Backend } from './gpu/backend.js';
 import type { Plane, Planes } from './gpu/planes.js';
@@ -151,6 +153,11 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     return { view, eye, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
   }
 
+  /** What draws a frame that has effects or writes depth, once its code has come. `null` means the plain draw. */
+  drawerFor(effects: Effects | undefined): Drawer | null {
+    return effects || this.settings.depthWrite ? this.effects.request() : null;
+  }
+
   /** Brings a view's table up to date too. */
   uniformsFor({ table, camera }: View, count: number): Uint32Array {
     const values = { ...table.update(this.world, camera), count };
@@ -161,7 +168,6 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   async settle(camera: Camera, signal?: AbortSignal, finish?: (frame: Frame) => void): Promise<void> {
     const viewpoint = this.viewpoint(camera);
     for (const stream of this.registry.streams) stream.retry();
-    signal?.addEventListener('abort', () => this.#wakeWaiters());
     for (;;) {
       // Changes come in bursts, and this gathers each into one round.
       await nextTask();
@@ -170,16 +176,12 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
       if (!this.suspended) {
         if (viewpoint.width * viewpoint.height === 0) return;
         const frame = this.frame(viewpoint, false);
-        const view = this.views.all.find((candidate) => candidate.camera.id === (viewpoint.head ?? viewpoint).id);
+        const view = this.views.find(viewpoint);
         const isBusy = this.registry.busy || this.effects.busy;
         if (!isBusy && view && this.views.isSorted(view)) return frame ? finish?.(frame) : undefined;
       }
-      await new Promise<void>((wake) => this.#waiters.push(wake));
+      await untilAborted(new Promise<void>((wake) => this.#waiters.push(wake)), signal);
     }
-  }
-
-  #wakeWaiters(): void {
-    for (const wake of this.#waiters.splice(0)) wake();
   }
 
   /** Notes that the picture has changed. However often it is called in one task, the caller hears of it once. */
@@ -194,7 +196,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#tidying = true;
     queueMicrotask(() => {
       this.#tidying = false;
-      this.#wakeWaiters();
+      for (const wake of this.#waiters.splice(0)) wake();
       if (this.failure) return;
       this.views.sortNext();
       this.world.retire(this.views.horizon, (sets) => this.workBuffer.evacuate(sets));

@@ -1,5 +1,7 @@
 // Runs in the page: our renderer on either back end, with a target of its own that is never presented.
+
 import { detachFromScreen } from '../browser/render/page/playcanvas.js';
+import { beginClearedPass } from '../browser/render/page/stage.js';
 
 async function openWebGL2(canvas, settings) {
   const gl = canvas.getContext('webgl2', { antialias: false, powerPreference: 'high-performance' });
@@ -25,15 +27,7 @@ async function openWebGPU(canvas, settings) {
   function draw(camera) {
     const encoder = device.createCommandEncoder();
     renderer.prepare(camera, encoder);
-    const pass = encoder.beginRenderPass({
-      colorAttachments: [{ view: context.getCurrentTexture().createView(), loadOp: 'clear', storeOp: 'store' }],
-      depthStencilAttachment: {
-        view: depth.createView(),
-        depthClearValue: 1,
-        depthLoadOp: 'clear',
-        depthStoreOp: 'store',
-      },
-    });
+    const pass = beginClearedPass(encoder, context.getCurrentTexture(), depth);
     renderer.draw(pass);
     pass.end();
     device.queue.submit([encoder.finish()]);

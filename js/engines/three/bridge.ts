@@ -25,7 +25,7 @@ export interface Bridge {
   };
   readonly scheduler: Scheduler;
   /** Changes from one render to the next. */
-  readonly renders: number;
+  renders(): number;
   /** What the pass that is under way draws for a camera, or else what the next would. */
   viewsOf(camera: Camera): SplatCamera[];
   clippingOf(mesh: SplatMesh, forShadow: boolean): Clipping;

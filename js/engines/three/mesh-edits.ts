@@ -1,7 +1,7 @@
 // A mesh's edits in three's types, and those that it must keep: a placement lasts only from a render to `dispose()`.
 import type { Camera, Color, Matrix4, Texture, Vector2, Vector3, Vector4 } from 'three';
 import { PatchList } from '../../render/edit/patch-list.js';
-import { States } from '../../render/edit/states.js';
+import { STATES, States } from '../../render/edit/states.js';
 import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/edit/types.js';
 import type { Placement } from '../../render/types.js';
 import { expectArgument } from '../../runtime/errors.js';
@@ -30,6 +30,11 @@ export const plainValue = (value: unknown): UniformValue =>
 export const plainRegion = (region: MeshRegion): Region =>
   region?.matrix ? { ...region, matrix: plainValue(region.matrix) as number[] } : (region as Region);
 
+function indexedScene(content: Content | undefined): NonNullable<Content['scene']> {
+  expectArgument(content?.scene !== undefined, 'The splats of a streamed scene have no indices.');
+  return content.scene;
+}
+
 export class MeshEdits {
   #states: States | null = null;
   readonly #patches = new PatchList();
@@ -41,13 +46,14 @@ export class MeshEdits {
     signal.addEventListener('abort', () => this.#placements.delete(placement));
     // These fail only with the placement, which is reported.
     for (const { first, splats } of this.#patches.patches) placement.update(first, splats).catch(() => {});
-    for (const state of this.#states ? (['selected', 'hidden'] as const) : [])
-      placement.setState((this.#states as States).indicesOf(state), state).catch(() => {});
+    if (!this.#states) return;
+    for (const state of ['selected', 'hidden'] as const)
+      placement.setState(this.#states.indicesOf(state), state).catch(() => {});
   }
 
   #statesOf(content: Content | undefined): States {
-    expectArgument(content?.scene !== undefined, 'The splats of a streamed scene have no indices.');
-    this.#states ??= new States(content.scene.count);
+    const { count } = indexedScene(content);
+    this.#states ??= new States(count);
     return this.#states;
   }
 
@@ -61,16 +67,15 @@ export class MeshEdits {
   }
 
   async update(content: Content | undefined, first: number, splats: Splats): Promise<void> {
-    expectArgument(content?.scene !== undefined, 'The splats of a streamed scene have no indices.');
-    this.#patches.add(first, splats, content.scene);
+    this.#patches.add(first, splats, indexedScene(content));
     await Promise.all([...this.#placements].map((placement) => placement.update(first, splats)));
   }
 
   /** For a clone. */
   copy(source: MeshEdits, content: Content | undefined): void {
     for (const { first, splats } of source.#patches.patches) void this.update(content, first, splats);
-    for (const state of source.#states ? (['normal', 'selected', 'hidden'] as const) : [])
-      void this.setState(content, source.indicesOf(content, state), state);
+    if (!source.#states) return;
+    for (const state of STATES) void this.setState(content, source.indicesOf(content, state), state);
   }
 }
 

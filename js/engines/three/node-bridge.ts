@@ -81,6 +81,7 @@ export function nodeBridge(renderer: NodeRenderer, countsFromBottom: boolean) {
     return { id: camera.id, ...matrices, depthRange: depthRangeOf(camera), x, y, width, height, colorSpace };
   }
   return {
+    renders: () => renderer.info.calls,
     // This renderer draws the cameras of an ArrayCamera together.
     viewsOf(camera) {
       const { cameras } = camera as { cameras?: Camera[] };

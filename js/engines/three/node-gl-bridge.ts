@@ -15,9 +15,6 @@ export async function openBridge(renderer: NodeRenderer<WebGLBackend>): Promise<
   return {
     ...drawing,
     ...nodeBridge(renderer, true),
-    get renders() {
-      return renderer.info.calls;
-    },
     textureOf(texture) {
       renderer.initTexture(texture);
       return renderer.backend.get(texture).textureGPU;

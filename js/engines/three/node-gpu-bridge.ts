@@ -96,9 +96,6 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
     splats,
     scheduler,
     ...nodeBridge(renderer, false),
-    get renders() {
-      return renderer.info.calls;
-    },
     textureOf(texture) {
       renderer.initTexture(texture);
       return three.get(texture).texture;

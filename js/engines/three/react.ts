@@ -1,7 +1,9 @@
 // splatpack/react: splats in React Three Fiber.
+
 import { extend, type ThreeElement, type ThreeElements, useFrame, useLoader, useThree } from '@react-three/fiber';
 import { createElement, type ReactNode, use, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { type Camera, type Group, Raycaster, Vector2, Vector3 } from 'three';
+import { pause } from '../../runtime/abort.js';
 import { SplatLoader, type SplatLoaderOptions } from './splat-loader.js';
 import { SplatMesh } from './splat-mesh.js';
 import { stageOf, type ThreeSplatRenderer } from './stage.js';
@@ -89,7 +91,7 @@ export function SplatHotspot({ slack = 0.02, children, ...props }: SplatHotspotP
       checks.isDue = false;
       // A pick fails only with its renderer, which reports that.
       setShown(!(await isCovered(splats, group.current, camera, slack).catch(() => true)));
-      await new Promise((wake) => setTimeout(wake, BETWEEN_CHECKS_MS));
+      await pause(BETWEEN_CHECKS_MS);
     }
     checks.isRunning = false;
   });

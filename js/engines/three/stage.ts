@@ -115,7 +115,7 @@ class Stage {
     const bridge = this.#bridge;
     this.#lastMesh = mesh;
     if (!bridge) return;
-    const key = `${bridge.renders} ${camera.id}`;
+    const key = `${bridge.renders()} ${camera.id}`;
     if (this.#current?.key !== key) this.#current = { key, meshes: meshesOf(scene, camera) };
     const { meshes } = this.#current;
     if (mesh !== meshes[0]) return;
@@ -198,7 +198,7 @@ class Stage {
   }
 
   #intersectionOf(hit: PickResult | null | undefined): Intersection<SplatMesh> | null {
-    const entry = [...this.#entries.values()].find(({ placement }) => placement === hit?.placement);
+    const entry = hit && [...this.#entries.values()].find(({ placement }) => placement === hit.placement);
     if (!hit || !entry) return null;
     return {
       distance: hit.distance,

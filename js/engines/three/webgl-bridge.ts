@@ -48,9 +48,7 @@ export async function openWebGlBridge(renderer: WebGLRenderer): Promise<Bridge> 
   const drawing = await openGlDrawing(renderer.getContext() as WebGL2RenderingContext);
   return {
     ...drawing,
-    get renders() {
-      return renderer.info.render.frame;
-    },
+    renders: () => renderer.info.render.frame,
     // This renderer draws the cameras of an ArrayCamera one by one, and so the eyes of a headset.
     viewsOf(camera) {
       const eyes: Camera[] = renderer.xr.isPresenting ? renderer.xr.getCamera().cameras : [];

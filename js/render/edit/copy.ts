@@ -1,5 +1,5 @@
 // The copy of an edited placement is the usual two jobs, geometry and colour, with the edit's own programs.
-import { affineRows, column, cross, dot, IDENTITY, type Matrix, subtract } from '../../math/matrix.js';
+import { affineRows, determinant, IDENTITY, type Matrix, subtract } from '../../math/matrix.js';
 import { CopyBatch } from '../copy/batch.js';
 import type { Planes } from '../gpu/planes.js';
 import type { Storage } from '../load/storage.js';
@@ -28,7 +28,7 @@ export interface Changes extends Omit<EditSettings, 'modifier'> {
 
 /** The quaternion of a matrix that only turns and mirrors. An ellipsoid is the same when all its axes are reversed. */
 function turnOf(matrix: Matrix): number[] {
-  const sign = dot(column(matrix, 0), cross(column(matrix, 1), column(matrix, 2)));
+  const sign = determinant(matrix);
   const m = (row: number, col: number): number => sign * matrix[4 * col + row];
   const trace = m(0, 0) + m(1, 1) + m(2, 2);
   const [xw, yw, zw] = [m(2, 1) - m(1, 2), m(0, 2) - m(2, 0), m(1, 0) - m(0, 1)];

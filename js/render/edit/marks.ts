@@ -1,5 +1,5 @@
 // What an edit reads beside the splats, in one plane: the regions, and then two bits of state for each splat.
-import { affineRows, column, cross, dot, invert, type Matrix, type Point } from '../../math/matrix.js';
+import { affineRows, determinant, invert, type Matrix, type Point } from '../../math/matrix.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import { RecordType, Words } from '../gpu/record.js';
 import { MOST_REGIONS, SHAPES } from '../settings.js';
@@ -26,7 +26,7 @@ const NOWHERE: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1e15, 1];
 /** From the space of `localBounds` to that in which a volume is a unit shape. */
 export function toShapeOf(region: Required<Region>): Matrix {
   const matrix = region.matrix as Matrix;
-  return dot(column(matrix, 0), cross(column(matrix, 1), column(matrix, 2))) === 0 ? NOWHERE : invert(matrix);
+  return determinant(matrix) === 0 ? NOWHERE : invert(matrix);
 }
 
 export class Marks {

@@ -1,7 +1,9 @@
 // The sort worker knows a file's centres. Those that an edit has moved are read back from the work buffer for it.
+
 import { same } from '../../math/matrix.js';
 import { pause } from '../../runtime/abort.js';
 import type { Planes } from '../gpu/planes.js';
+import { splatsIn } from '../gpu/slots.js';
 import type { Sorter } from '../order/sorter.js';
 import type { Instance } from '../place/instance.js';
 import type { PlacedRun } from '../place/world.js';
@@ -71,8 +73,7 @@ export class MovedCentres {
       world.moves++;
       this.#scheduler.changed();
     };
-    const count = spans.reduce((sum, span) => sum + span.count, 0);
-    const turn = pause(Math.min(LONGEST_TURN_MS, count / SPLATS_A_MILLISECOND));
+    const turn = pause(Math.min(LONGEST_TURN_MS, splatsIn(spans) / SPLATS_A_MILLISECOND));
     this.#reading = reading;
     // The only failure is a lost context or device, after which all is copied again or has ended.
     void this.#device

@@ -6,7 +6,7 @@ import { finiteNumbers } from '../../runtime/values.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
 import type { Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
-import type { Run } from '../gpu/slots.js';
+import { type Run, splatsIn } from '../gpu/slots.js';
 import type { Instance } from '../place/instance.js';
 import type { Scheduler } from '../scheduler.js';
 import { readRegion, SHAPES } from '../settings.js';
@@ -59,7 +59,7 @@ export function lassoTest(scheduler: Scheduler, { camera, polygon }: Lasso): Tes
 
 /** The indices of the splats of `runs` whose bits are set. */
 function indicesIn(answer: Uint32Array, firstSlot: number, runs: readonly Run[]): Uint32Array {
-  const indices = new Uint32Array(runs.reduce((sum, { count }) => sum + count, 0));
+  const indices = new Uint32Array(splatsIn(runs));
   let found = 0;
   for (const { offset, slot, count } of [...runs].sort((a, b) => a.offset - b.offset)) {
     for (let i = 0, bit = slot - firstSlot; i < count; i++, bit++) {

@@ -18,6 +18,14 @@ export const DEPTH_STEPS = 2 ** (DEPTH_ROUNDS * DIGIT_BITS);
 /** In place of a pixel's digits, where the splats never hide half. */
 export const NO_CROSSING = 0xffffffff;
 
+/** A line of shader code for each target of a round. */
+export const eachTarget = (line: (index: number) => string): string =>
+  Array.from({ length: DEPTH_TARGETS }, (_, i) => line(i)).join('\n');
+
+/** Whether the draw itself needs the effects' program. Depth is written by passes of its own. */
+export const changesPicture = ({ planes, fog, logDepth }: Effects): boolean =>
+  Boolean(planes?.length || fog || logDepth);
+
 const EFFECT_FIELDS = {
   /** A plane in each column. */
   firstPlanes: 'mat4',

@@ -9,6 +9,9 @@ export interface Run extends Span {
   readonly offset: number;
 }
 
+export const splatsIn = (parts: readonly { count: number }[]): number =>
+  parts.reduce((sum, { count }) => sum + count, 0);
+
 /** Sorts spans by slot and joins those that touch. */
 export function mergeSpans(spans: readonly Span[]): Span[] {
   const merged: Span[] = [];

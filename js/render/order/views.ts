@@ -56,9 +56,15 @@ export class Views {
     return this.all.filter((view) => this.#frame - view.lastFrame <= IDLE_FRAMES + this.all.length);
   }
 
+  /** The view that has a camera's order, if it has been drawn. An eye's is its head's. */
+  find(camera: Viewpoint): View | undefined {
+    const { id } = camera.head ?? camera;
+    return this.all.find((view) => view.camera.id === id);
+  }
+
   /** The view of a camera's id, brought up to date with it. */
   use(camera: Viewpoint, drawing: boolean): { view: View; moved: boolean } {
-    let view = this.all.find((candidate) => candidate.camera.id === camera.id);
+    let view = this.find(camera);
     if (!view) {
       view = new View(this.#world.memory.store, camera);
       this.all.push(view);
@@ -81,13 +87,13 @@ export class Views {
     this.all = views;
   }
 
-  #radial({ camera }: View): boolean {
+  isRadial({ camera }: View): boolean {
     return this.#settings.radialSort && !camera.orthographic;
   }
 
   /** All that a view's order depends on, but for the version. */
   #inputsOf(view: View): number[] {
-    return [this.#world.moves, ...(this.#radial(view) ? view.camera.eye : row(view.camera.view, 2))];
+    return [this.#world.moves, ...(this.isRadial(view) ? view.camera.eye : row(view.camera.view, 2))];
   }
 
   isSorted(view: View): boolean {
@@ -121,7 +127,7 @@ export class Views {
       transforms.set(affineRows(view.camera.view, spaces[i].instance.toWorld, spaces[i].origin), i * ROWS_WORDS);
     }
     this.#sorting = version;
-    memory.sorter.sort(runs, transforms, this.#radial(view)).then(({ slots, milliseconds }) => {
+    memory.sorter.sort(runs, transforms, this.isRadial(view)).then(({ slots, milliseconds }) => {
       this.#sorting = null;
       this.sorts++;
       this.sortMs = milliseconds;

@@ -8,7 +8,6 @@ import type { Placer } from './placer.js';
 
 export interface EditsOwner {
   readonly editing: Feature<EditorMaker>;
-  report(error: unknown): void;
 }
 
 export class Edits {

@@ -5,6 +5,7 @@ import type { Problem } from '../../runtime/errors.js';
 import type { Progress, Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
+import { splatsIn } from '../gpu/slots.js';
 import { addKeys, identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
 import type { Loader, LoaderUser } from '../load/loader.js';
 import type { Addable } from '../load/supply.js';
@@ -25,6 +26,7 @@ export interface PlacerOwner extends EditsOwner {
   remove(placer: Placer): boolean;
   changed(): void;
   warn(warning: Problem): void;
+  report(error: unknown): void;
 }
 
 /** Keeps an instance in step with its `Placement`, and with the loader or the stream that gives it splats. */
@@ -70,7 +72,7 @@ export class Placer implements LoaderUser, StreamHost {
         return instance.uprightBounds;
       },
       get count() {
-        return owner.world.spansOf([instance]).reduce((sum, { count }) => sum + count, 0);
+        return splatsIn(owner.world.spansOf([instance]));
       },
       remove: () => this.remove(),
     };

@@ -3,7 +3,7 @@ import { splatLayouts } from '../../splat/layouts.js';
 import type { ShownRange } from '../../stream/host.js';
 import type { Editor } from '../edit/editor.js';
 import { expectRoom, type PlaneStore, wholeRows } from '../gpu/planes.js';
-import { mergeSpans, type Run, SlotAllocator, type Span } from '../gpu/slots.js';
+import { mergeSpans, type Run, SlotAllocator, type Span, splatsIn } from '../gpu/slots.js';
 import { PlanePool } from '../load/plane-pool.js';
 import { FLAG_BITS, type SetOwner, type SplatSet } from '../load/splat-set.js';
 import type { Memory } from '../load/storage.js';
@@ -28,8 +28,6 @@ export const readyIn = ({ set, offset, count }: PlacedRun): number =>
 
 /** What a shader learns of a slot from its block. */
 const ownerOf = (instance: Instance, set: SplatSet): number => (instance.index << FLAG_BITS) | set.flags;
-
-const splatsIn = (ranges: readonly ShownRange[]): number => ranges.reduce((sum, { count }) => sum + count, 0);
 
 /** As many as one WebGPU dispatch can reach. */
 const MAX_SLOTS = 65535 * 4096;

@@ -1,7 +1,14 @@
 // Effects, depth and shadows on WebGL2. A renderer imports this when it first needs one of them.
 import type { Viewpoint } from '../camera.js';
 import type { Effects } from '../effects/effects.js';
-import { casterOf, DEPTH_ROUNDS, DEPTH_TARGETS, depthReachOf, effectUniforms } from '../effects/passes.js';
+import {
+  casterOf,
+  changesPicture,
+  DEPTH_ROUNDS,
+  DEPTH_TARGETS,
+  depthReachOf,
+  effectUniforms,
+} from '../effects/passes.js';
 import type { Instance } from '../place/instance.js';
 import type { Frame, Scheduler } from '../scheduler.js';
 import { type GlBackend, samplersOf, samplersOfFrame } from './backend.js';
@@ -34,14 +41,13 @@ export class GlEffects {
   draw(frame: Frame, effects: Effects = {}): void {
     const backend = this.#backend;
     const { format, uniforms } = frame;
-    const { planes, fog, logDepth, writesDepth } = effects;
-    if (planes?.length || fog || logDepth) {
+    if (changesPicture(effects)) {
       const program = backend.program(`effects ${format}`, () => colorProgram(format));
       backend.draw({ ...frame, uniforms: effectUniforms(uniforms, effects) }, program);
     } else {
       backend.draw(frame);
     }
-    if (writesDepth || this.#scheduler.settings.depthWrite) this.#writeDepth(frame, effects);
+    if (effects.writesDepth || this.#scheduler.settings.depthWrite) this.#writeDepth(frame, effects);
   }
 
   /** Large enough for every viewport so far, so that views of several sizes can share them. */

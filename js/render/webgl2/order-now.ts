@@ -2,7 +2,7 @@
 import type { Viewpoint } from '../camera.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
 import { RecordType } from '../gpu/record.js';
-import type { Span } from '../gpu/slots.js';
+import { type Span, splatsIn } from '../gpu/slots.js';
 import type { Instance } from '../place/instance.js';
 import type { Frame, Scheduler } from '../scheduler.js';
 import { type GlBackend, samplersOf } from './backend.js';
@@ -32,8 +32,6 @@ uvec4 texelAt(uint index, Uniforms u) {
   return uvec4(keyOf(slot, u), keyOf(slot + 1u, u), keyOf(slot + 2u, u), keyOf(slot + 3u, u));
 }`;
 
-const splatsIn = (spans: readonly Span[]): number => spans.reduce((sum, { count }) => sum + count, 0);
-
 /** One round of a stable radix sort, on the sixteen bits of each slot's key from `shift` up. */
 function byDigit(slots: Uint32Array, keys: Uint32Array, firstSlot: number, shift: number): Uint32Array<ArrayBuffer> {
   const starts = new Uint32Array(0x10001);
@@ -52,7 +50,7 @@ function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, pla
 
   const firstSlot = slots[0];
   const target = backend.create(Math.ceil((slots[filled - 1] + 1 - firstSlot) / 4), 4);
-  const radialSort = +(scheduler.settings.radialSort && !view.camera.orthographic);
+  const radialSort = +scheduler.views.isRadial(view);
   const table = view.table.update(scheduler.world, view.camera);
   fill(backend, target, {
     label: `keys ${format}`,
@@ -78,7 +76,7 @@ export interface Cast {
  */
 export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewpoint, { urgent, seen }: Cast): void {
   const { world, views } = scheduler;
-  const view = views.all.find((candidate) => candidate.camera.id === (camera.head ?? camera).id);
+  const view = views.find(camera);
   const hasOrder = Boolean(view?.order?.count && view.order.version >= world.validFrom);
   const covered = Math.max(view?.order?.version ?? 0, view?.leastVersion ?? 0);
   const newcomers = [...urgent].flatMap(([instance, version]) => (version > covered ? instance : []));

@@ -1,4 +1,5 @@
 // What the passes that drawing does not need share: filling a plane, further textures, and reading without a wait.
+import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { Span } from '../gpu/slots.js';
 import type { GlBackend, Samplers } from './backend.js';
@@ -84,7 +85,7 @@ async function finished(gl: WebGL2RenderingContext): Promise<void> {
   const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
   gl.flush();
   for (;;) {
-    await new Promise((wake) => setTimeout(wake, 1));
+    await pause(1);
     const status = fence && !gl.isContextLost() ? gl.clientWaitSync(fence, 0, 0) : gl.WAIT_FAILED;
     if (status === gl.WAIT_FAILED)
       throw new AssetError('device-lost', '', 'The WebGL context was lost while it was being read.');

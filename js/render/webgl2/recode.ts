@@ -1,10 +1,12 @@
 // Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
+
 import type { Viewpoint } from '../camera.js';
 import type { GlBackend } from './backend.js';
 import { bindTextures, createImage, drawWhole, WHOLE_VIEWPORT } from './passes.js';
+import { CONVERT } from './programs/draw.js';
 import type { TexturePlane } from './textures.js';
 
-const recoding = (toSrgb: boolean): string => /* glsl */ `
+const recoding = (toSrgb: boolean): string => /* glsl */ `${CONVERT}
 uniform highp sampler2D picture;
 out vec4 result;
 
@@ -12,9 +14,7 @@ void main() {
   vec4 pixel = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
   float alpha = min(pixel.a, 1.0);
   vec3 c = alpha > 0.0 ? pixel.rgb / alpha : vec3(0);
-  vec3 encoded = mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c));
-  vec3 decoded = mix(c / 12.92, pow((max(c, 0.0) + 0.055) / 1.055, vec3(2.4)), step(0.04045, c));
-  result = vec4(${toSrgb ? 'encoded' : 'decoded'} * alpha, alpha);
+  result = vec4(convert(c, ${toSrgb}, ${!toSrgb}) * alpha, alpha);
 }`;
 
 export class GlRecoder {

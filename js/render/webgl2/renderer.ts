@@ -84,7 +84,7 @@ export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2Re
     const draw = (): void => {
       const frame = scheduler.frame(viewpoint);
       if (!frame?.count) return;
-      const drawer = (effects || scheduler.settings.depthWrite) && scheduler.effects.request();
+      const drawer = scheduler.drawerFor(effects);
       if (drawer) drawer.draw(frame, effects);
       else backend.draw(frame);
     };

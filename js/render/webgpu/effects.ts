@@ -2,7 +2,14 @@
 import type { Viewpoint } from '../camera.js';
 import { QUADS_AN_INSTANCE } from '../draw/quads.js';
 import type { Effects } from '../effects/effects.js';
-import { casterOf, DEPTH_ROUNDS, DEPTH_TARGETS, depthReachOf, effectUniforms } from '../effects/passes.js';
+import {
+  casterOf,
+  changesPicture,
+  DEPTH_ROUNDS,
+  DEPTH_TARGETS,
+  depthReachOf,
+  effectUniforms,
+} from '../effects/passes.js';
 import type { Plane } from '../gpu/planes.js';
 import type { View } from '../order/view.js';
 import type { Instance } from '../place/instance.js';
@@ -59,14 +66,12 @@ export class GpuEffects {
   record(frame: Frame, encoder: GPUCommandEncoder, formats: PassFormats, effects: Effects = {}): Draw {
     const backend = this.#backend;
     const { format, eye } = frame;
-    const { planes, fog, logDepth, writesDepth } = effects;
     const { depthRange } = eye.camera;
-    const pipeline =
-      planes?.length || fog || logDepth
-        ? backend.renderPipeline(`effects ${format}`, () => colorProgram(format), blendedOutput(formats, depthRange))
-        : backend.drawPipeline(format, depthRange, formats);
+    const pipeline = changesPicture(effects)
+      ? backend.renderPipeline(`effects ${format}`, () => colorProgram(format), blendedOutput(formats, depthRange))
+      : backend.drawPipeline(format, depthRange, formats);
     const draws = [backend.recordDraw(frame, pipeline, this.#passing(effectUniforms(frame.uniforms, effects)))];
-    if (formats.depthFormat && (writesDepth || this.#scheduler.settings.depthWrite))
+    if (formats.depthFormat && (effects.writesDepth || this.#scheduler.settings.depthWrite))
       draws.push(this.#recordDepth(frame, encoder, formats, effects));
     return (pass) => {
       for (const draw of draws) draw(pass);

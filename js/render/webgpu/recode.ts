@@ -1,18 +1,17 @@
 // Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
-import type { Draw, GpuBackend, PassFormats } from './backend.js';
-import { drawWhole, Image } from './passes.js';
-import { WHOLE_VIEWPORT } from './programs/effects.js';
 
-const recoding = (toSrgb: boolean): string => /* wgsl */ `${WHOLE_VIEWPORT}
+import type { Draw, GpuBackend, PassFormats } from './backend.js';
+import { drawWhole, Image, WHOLE_VIEWPORT } from './passes.js';
+import { CONVERT } from './programs/draw.js';
+
+const recoding = (toSrgb: boolean): string => /* wgsl */ `${WHOLE_VIEWPORT}${CONVERT}
 @group(0) @binding(0) var picture: texture_2d<f32>;
 
 @fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
   let pixel = textureLoad(picture, vec2u(at.xy), 0);
   let alpha = min(pixel.a, 1.0);
   let c = select(vec3f(), pixel.rgb / alpha, alpha > 0.0);
-  let encoded = select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308));
-  let decoded = select(c / 12.92, pow((c + 0.055) / 1.055, vec3f(2.4)), c >= vec3f(0.04045));
-  return vec4f(${toSrgb ? 'encoded' : 'decoded'} * alpha, alpha);
+  return vec4f(convert(c, ${toSrgb}, ${!toSrgb}) * alpha, alpha);
 }`;
 
 export class GpuRecoder {

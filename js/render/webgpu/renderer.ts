@@ -86,7 +86,7 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
     const frame = scheduler.frame(scheduler.viewpoint(camera));
     if (!frame || !order(frame, encoder)) return null;
     const { x, y, width, height, depthRange } = frame.eye.camera;
-    const drawer = (effects || scheduler.settings.depthWrite) && scheduler.effects.request();
+    const drawer = scheduler.drawerFor(effects);
     const draw = drawer
       ? drawer.record(frame, encoder, formats, effects)
       : backend.recordDraw(

@@ -9,6 +9,14 @@ import { placed, uniformsOf } from './placed.js';
 
 type Uniforms = RecordType<Fields>;
 
+/** `convert(c, fromLinear, toLinear)`: a colour, between linear and sRGB. */
+export const CONVERT = /* glsl */ `
+vec3 convert(vec3 c, bool fromLinear, bool toLinear) {
+  if (fromLinear == toLinear) return c;
+  if (toLinear) return mix(c / 12.92, pow((max(c, 0.0) + 0.055) / 1.055, vec3(2.4)), step(0.04045, c));
+  return mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c));
+}`;
+
 /** For effects.ts: `slot` is an expression of `index`, and `ending` can change what `main` has made. */
 export const drawVertex = (format: SplatFormat, record: Uniforms, slot: string, ending = ''): string => /* glsl */ `
 ${placed(format, record)}${project}${plane('splatOrder')}
@@ -34,11 +42,7 @@ vec2 cornerOf(SpEllipse e, float squaredReach) {
   return corner.x > 0.0 ? 2.0 * down : corner.y * sqrt(3.0) * vec2(-down.y, down.x) - down;
 }
 
-vec3 convert(vec3 c, bool fromLinear, bool toLinear) {
-  if (fromLinear == toLinear) return c;
-  if (toLinear) return mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c));
-  return mix(c * 12.92, 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c));
-}
+${CONVERT}
 
 void main() {
   Uniforms u = readUniforms();

@@ -4,18 +4,15 @@ import { MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/eff
 import {
   DEPTH_ROUNDS,
   DEPTH_STEPS,
-  DEPTH_TARGETS,
   DIGIT_BITS,
   EFFECT_UNIFORMS,
+  eachTarget,
   NO_CROSSING,
 } from '../../effects/passes.js';
 import type { Sources } from '../link.js';
 import { WHOLE_VIEWPORT } from '../passes.js';
 import { drawFragment, drawProgram, drawVertex, IN_ORDER } from './draw.js';
 import { uniformsOf } from './placed.js';
-
-const eachTarget = (line: (index: number) => string): string =>
-  Array.from({ length: DEPTH_TARGETS }, (_, i) => line(i)).join('\n');
 
 /** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
 const placing = (): string => /* glsl */ `

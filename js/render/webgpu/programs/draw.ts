@@ -42,6 +42,14 @@ fn footprintOf(slot: u32, u: Uniforms) -> Footprint {
   return Footprint(placed, e, alpha, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
 }`;
 
+/** `convert(c, fromLinear, toLinear)`: a colour, between linear and sRGB. */
+export const CONVERT = /* wgsl */ `
+fn convert(c: vec3f, fromLinear: bool, toLinear: bool) -> vec3f {
+  if (fromLinear == toLinear) { return c; }
+  if (toLinear) { return select(c / 12.92, pow((c + 0.055) / 1.055, vec3f(2.4)), c >= vec3f(0.04045)); }
+  return select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308));
+}`;
+
 /** The parts of the program that effects.ts has others for. */
 export const PLAIN_DRAW = {
   record: VIEW_UNIFORMS as RecordType<Fields>,
@@ -76,11 +84,7 @@ fn cornerOf(id: u32, e: SpEllipse, squaredReach: f32) -> vec2f {
   return select(corner.y * sqrt(3.0) * vec2f(-down.y, down.x) - down, 2.0 * down, corner.x > 0.0);
 }
 
-fn convert(c: vec3f, fromLinear: bool, toLinear: bool) -> vec3f {
-  if (fromLinear == toLinear) { return c; }
-  if (toLinear) { return select(c / 12.92, pow((c + 0.055) / 1.055, vec3f(2.4)), c >= vec3f(0.04045)); }
-  return select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308));
-}
+${CONVERT}
 
 @vertex fn vertex(@builtin(vertex_index) id: u32, @builtin(instance_index) instance: u32) -> Corner {
   let u = readUniforms();

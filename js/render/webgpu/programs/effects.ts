@@ -1,24 +1,18 @@
 // The draw with a host's effects, and the programs of depth and of shadows. ../../webgl2/programs/effects.ts mirrors this file.
+
 import type { SplatFormat } from '../../../splat/types.js';
 import { MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/effects.js';
 import {
   DEPTH_ROUNDS,
   DEPTH_STEPS,
-  DEPTH_TARGETS,
   DIGIT_BITS,
   EFFECT_UNIFORMS,
+  eachTarget,
   NO_CROSSING,
 } from '../../effects/passes.js';
+import { WHOLE_VIEWPORT } from '../passes.js';
 import { drawProgram, PLAIN_DRAW } from './draw.js';
 import { uniformsOf } from './placed.js';
-
-export const WHOLE_VIEWPORT = /* wgsl */ `
-@vertex fn vertex(@builtin(vertex_index) id: u32) -> @builtin(position) vec4f {
-  return vec4f(f32(id & 1) * 4.0 - 1.0, f32(id & 2) * 2.0 - 1.0, 0, 1);
-}`;
-
-const eachTarget = (line: (index: number) => string): string =>
-  Array.from({ length: DEPTH_TARGETS }, (_, i) => line(i)).join('\n');
 
 /** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
 const placing = (): string => /* wgsl */ `

@@ -1,5 +1,5 @@
 // Runs in the page: reads the depth that a renderer has written, by means that share no code with it.
-import { readFromDevice } from './stage.js';
+import { beginClearedPass, readFromDevice } from './stage.js';
 
 function readWebGL2({ gl, renderer }, camera) {
   const { width, height } = camera;
@@ -56,15 +56,7 @@ async function readWebGPU({ device, renderer }, camera) {
   );
   const bytes = await readFromDevice(device, 4 * width * height, (encoder, buffer) => {
     renderer.prepare(camera, encoder);
-    const pass = encoder.beginRenderPass({
-      colorAttachments: [{ view: color.createView(), loadOp: 'clear', storeOp: 'store' }],
-      depthStencilAttachment: {
-        view: depth.createView(),
-        depthClearValue: 1,
-        depthLoadOp: 'clear',
-        depthStoreOp: 'store',
-      },
-    });
+    const pass = beginClearedPass(encoder, color, depth);
     renderer.draw(pass);
     pass.end();
     encoder.copyTextureToBuffer({ texture: depth }, { buffer, bytesPerRow: 4 * width }, [width, height]);

@@ -85,6 +85,12 @@ export async function readTexture(device, texture, record) {
   return toPicture(values, texture, { stride: bytesPerRow / Values.BYTES_PER_ELEMENT, scale: float ? 1 : 1 / 255 });
 }
 
+export const beginClearedPass = (encoder, color, depth, depthClearValue = 1) =>
+  encoder.beginRenderPass({
+    colorAttachments: [{ view: color.createView(), loadOp: 'clear', storeOp: 'store' }],
+    depthStencilAttachment: { view: depth.createView(), depthClearValue, depthLoadOp: 'clear', depthStoreOp: 'store' },
+  });
+
 async function openWebGPU(size, { float, prepareContext, device, ...options }) {
   device ??= await requestDevice();
   prepareContext?.(device);
@@ -99,15 +105,7 @@ async function openWebGPU(size, { float, prepareContext, device, ...options }) {
     draw: (cameras, { depth = 1 } = {}) =>
       readTexture(device, color, (encoder) => {
         for (const camera of [cameras].flat()) renderer.prepare(camera, encoder);
-        const pass = encoder.beginRenderPass({
-          colorAttachments: [{ view: color.createView(), loadOp: 'clear', storeOp: 'store' }],
-          depthStencilAttachment: {
-            view: depthTexture.createView(),
-            depthClearValue: depth,
-            depthLoadOp: 'clear',
-            depthStoreOp: 'store',
-          },
-        });
+        const pass = beginClearedPass(encoder, color, depthTexture, depth);
         if (Array.isArray(cameras)) for (const camera of cameras) renderer.draw(pass, camera);
         else renderer.draw(pass);
         pass.end();
