@@ -4,7 +4,7 @@ import { column, IDENTITY, invert, type Matrix, multiply, transform } from '../.
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { finiteNumbers } from '../../runtime/values.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
-import type { Plane } from '../gpu/planes.js';
+import { createBrief, type Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
 import { type Run, splatsIn } from '../gpu/slots.js';
 import type { Instance } from '../place/instance.js';
@@ -88,8 +88,8 @@ export async function select(
   const cornerCount = test.corners.length / 2;
   const words = new Words(4 * Math.max(1, cornerCount));
   for (let i = 0; i < cornerCount; i++) words.floats.set(test.corners.slice(2 * i, 2 * i + 2), 4 * i);
-  const [corners, answer] = [backend.create(words.uints.length / 4, 4), backend.create(texels, 4)];
-  const table = new InstanceTable(backend);
+  const [corners, answer] = [words.uints.length / 4, texels].map((count) => createBrief(backend, count, 4));
+  const table = new InstanceTable(backend, { isBrief: true });
   let reading: Promise<Uint32Array[]>;
   try {
     backend.write(corners, 0, words.uints);

@@ -22,11 +22,17 @@ export interface PlaneStore<P extends Plane = Plane> {
   /** Names the limit behind `capacity`, and any cure. */
   readonly limit: string;
   create(count: number, words: number): P;
+  /** For a store whose `create` waits for the GPU, to ask if the plane got its memory: the same without that. */
+  createUnchecked?(count: number, words: number): P;
   write(plane: P, first: number, data: Uint32Array): void;
   /** Destroys a plane, and gives one of `count` items that starts as it did. */
   resize(plane: P, count: number): P;
   destroy(plane: P): void;
 }
+
+/** A plane for one pick or selection, which must not wait for the GPU. */
+export const createBrief = <P extends Plane>(store: PlaneStore<P>, count: number, words: number): P =>
+  store.createUnchecked?.(count, words) ?? store.create(count, words);
 
 /** The words in one texel of a plane: a whole vector where they divide so. */
 export function texelWords(words: number): 1 | 2 | 4 {

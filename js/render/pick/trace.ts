@@ -47,7 +47,7 @@ export function traceRay<P extends Plane, Cells>(
   const chosen = only && registry.instanceOf(only);
   const spans = only ? world.spansOf(chosen ? [chosen] : []) : world.live;
   if (!planes || spans.length === 0) return null;
-  const table = new InstanceTable(backend);
+  const table = new InstanceTable(backend, { isBrief: true });
   const uniforms = RAY_UNIFORMS.pack({
     ...ray,
     far: Math.min(ray.far, FARTHEST),

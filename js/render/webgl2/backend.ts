@@ -268,7 +268,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
   /** Gives what `read` makes of the cells of ../pick/trace.ts. */
   trace<Cells>({ format, planes, table, spans, uniforms }: Trace, read: (cells: TexturePlane) => Cells): Cells {
     const { gl } = this;
-    const target = this.create(HIT_CELLS, 4);
+    const target = this.createUnchecked(HIT_CELLS, 4);
     const { width, height } = target;
     this.keepingState((state) => {
       const depth = gl.createRenderbuffer();

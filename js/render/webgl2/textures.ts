@@ -10,8 +10,6 @@ export interface TexturePlane extends Plane {
 }
 
 const NARROWEST = 1024;
-/** To ask whether a plane got its memory waits for the GPU. A pick, which must not, makes planes up to this size. */
-const MOST_UNCHECKED_BYTES = 1 << 18;
 
 /** Planes as integer textures, filled row by row. Widths are powers of two, which the shaders rely on. */
 export class TextureStore implements PlaneStore<TexturePlane> {
@@ -53,6 +51,14 @@ export class TextureStore implements PlaneStore<TexturePlane> {
   }
 
   create(count: number, words: number): TexturePlane {
+    return this.#allocate(count, words, true);
+  }
+
+  createUnchecked(count: number, words: number): TexturePlane {
+    return this.#allocate(count, words, false);
+  }
+
+  #allocate(count: number, words: number, isChecked: boolean): TexturePlane {
     const { gl } = this;
     const texels = Math.max(1, (count * words) / texelWords(words));
     let width = Math.min(NARROWEST, this.#side);
@@ -65,7 +71,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
       this.planes.add(plane);
-      if (plane.bytes <= MOST_UNCHECKED_BYTES) return;
+      if (!isChecked) return;
       // `getError` would tell too, but would take the caller's own errors from them.
       if (gl.getTexParameter(gl.TEXTURE_2D, gl.TEXTURE_IMMUTABLE_FORMAT) === false) this.#fail(outOfMemory(plane));
     });

@@ -313,7 +313,7 @@ describe('living with a host', needsBrowser(), () => {
     { backEnds: ['webgl2'] },
     async ({ gl, renderer, camera, release }, kit) => {
       const { uploadSplats } = await import('splatpack/webgl2');
-      const splats = await kit.encodeSplats(kit.plainGaussians({ count: 20_000 }));
+      const splats = await kit.splatsOf([{}]);
       const upload = () => kit.rejection((async () => uploadSplats(gl, splats))());
       const errors = [];
       renderer.onError = (error) => errors.push(error);
@@ -327,6 +327,20 @@ describe('living with a host', needsBrowser(), () => {
         errors.map(({ code }) => code),
         [...Array(4).fill('out-of-memory'), 'device-lost'],
       );
+    },
+  );
+
+  onStage(
+    'a pick and a selection do not wait to hear whether their textures got memory',
+    { backEnds: ['webgl2'] },
+    async ({ gl, renderer, camera, final }, kit) => {
+      const view = camera([0, 0, 3]);
+      const placement = renderer.add(await kit.splatsOf([{}]));
+      await final(view);
+      let asked = 0;
+      gl.getTexParameter = () => asked++;
+      const [hit, chosen] = [await renderer.pick(view, 32, 32), await placement.select({ shape: 'sphere' })];
+      kit.equal([hit.index, [...chosen], asked], [0, [0], 0]);
     },
   );
 
