@@ -1,24 +1,45 @@
 // Today's renderers draw each release's files as that release drew them.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { callInPage } from '../releases/in-page.js';
 import { releases } from '../releases/index.js';
 import { recordedPart } from '../releases/readings.js';
+import { VIEWER_FOLDER } from '../releases/site.js';
 import { needsBrowser, openHarness } from '../support/browser.js';
+import { root } from '../support/data.js';
 
 const LEAST_PSNR = 50;
+
+const urlIn = (release, path) => `/tests/fixtures/releases/${release}/${path}`;
 
 describe('releases', needsBrowser(), () => {
   let harness;
   let page;
   before(async () => {
-    harness = await openHarness();
+    const viewers = releases.map(({ name }) => [urlIn(name, `files/site/${VIEWER_FOLDER}`), join(root, 'dist')]);
+    harness = await openHarness({ mounts: Object.fromEntries(viewers) });
     page = await harness.newPage();
   });
   after(() => harness.close());
 
-  for (const { name, record } of releases) {
-    const url = (path) => `/tests/fixtures/releases/${name}/${path}`;
+  for (const { name, record, site } of releases) {
+    const url = (path) => urlIn(name, path);
+
+    if (site) {
+      test(`the page that ${name} published shows every splat with today's viewer`, async () => {
+        const visitor = await harness.newPage(url('files/site/'), { viewport: { width: 96, height: 96 } });
+        const shown = await visitor.evaluate(async () => {
+          await customElements.whenDefined('splat-viewer');
+          const viewer = document.querySelector('splat-viewer');
+          await viewer.loaded;
+          await viewer.settled();
+          return viewer.renderer.stats.splats;
+        });
+        await visitor.close();
+        assert.equal(shown, site.count);
+      });
+    }
 
     for (const backEnd of ['webgl2', 'webgpu']) {
       for (const [file, picture] of Object.entries(record('pictures'))) {

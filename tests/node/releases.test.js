@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { decodeSplats, loadSplats } from 'splatpack';
+import { decodeSplats, loadSplats, readGaussians } from 'splatpack';
 import { findBreaks } from '../releases/breaks.js';
 import { describeDeclarations } from '../releases/declarations.js';
 import { releases } from '../releases/index.js';
@@ -14,12 +14,15 @@ import {
   recordedPart,
   restorePlanes,
 } from '../releases/readings.js';
+import { readLevels } from '../releases/site.js';
 import { splatpack } from './cli/support.js';
+import { scratchFolder } from './write/support.js';
 
 const assertKept = (actual, recorded) => assert.deepEqual(recordedPart(actual, recorded), recorded);
+const scratch = scratchFolder();
 const declared = describeDeclarations({ withInherited: true });
 
-for (const { name, folder, record } of releases) {
+for (const { name, folder, record, site } of releases) {
   const inFiles = (path) => join(folder, 'files', path);
 
   describe(`release ${name}`, () => {
@@ -35,6 +38,27 @@ for (const { name, folder, record } of releases) {
         assertKept(digest(await decodeSplats(stored)), decoded);
         const { format, origin } = stored;
         assertKept(digest(await loadSplats(inFiles(file), { format, origin })), digest(stored));
+      });
+    }
+
+    if (site) {
+      const scene = inFiles(join('site', site.scene));
+
+      test("the site's scene loads whole, and each of its levels reads the same", async () => {
+        assert.equal((await loadSplats(scene)).count, site.count);
+        assertKept(await readLevels(scene, site.levels.length), site.levels);
+      });
+
+      test("the site's scene converts whole", async () => {
+        const { code, stderr } = await splatpack(scratch, 'convert', scene, `${name}.ply`);
+        assert.equal(code, 0, stderr);
+        const [stored, converted] = [await readGaussians(scene), await readGaussians(join(scratch, `${name}.ply`))];
+        assert.equal(converted.count, site.count);
+        for (const array of ['positions', 'rotations', 'scales', 'colors', 'opacities', 'sh']) {
+          // A PLY holds logarithms and logits, which round.
+          const isSame = stored[array].every((value, i) => Math.abs(value - converted[array][i]) < 1e-5);
+          assert.ok(isSame, `The ${array} differ.`);
+        }
       });
     }
 

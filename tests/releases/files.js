@@ -11,7 +11,7 @@ import { seededRandom } from '../support/random.js';
 const SH_SIZES = [0.1, 0.06, 0.04, 0.02];
 
 /** Splats that fill a cube from -`reach` to `reach`. */
-function cloud(count, shDegree, seed, reach = 1) {
+export function cloud(count, shDegree, seed, reach = 1) {
   const scene = randomGaussians(count, shDegree, seed);
   const random = seededRandom(seed + 100);
   const between = (low, high) => () => low + (high - low) * random();
@@ -74,12 +74,14 @@ function model() {
   return file.show({ attributes: { POSITION }, indices, targets: [{ POSITION: moved }] }).glb();
 }
 
+export function saveFile(path, bytes) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, bytes);
+}
+
 /** Writes them all, and gives the paths within `folder` of those that can be opened. */
 export async function writeFiles(folder) {
-  const save = (path, bytes) => {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), bytes);
-  };
+  const save = (path, bytes) => saveFile(join(folder, path), bytes);
   for (const [name, [scene, options]] of Object.entries(SPLAT_FILES)) save(name, await writeSplats(scene, options));
 
   const loose = unzipSync(await writeSplats(few, { type: 'sog' }));

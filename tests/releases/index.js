@@ -1,12 +1,13 @@
 // The releases that `npm run freeze` has recorded.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../support/data.js';
 
 export const releasesFolder = join(root, 'tests/fixtures/releases');
 
-/** Each is named by its commit. `record(name)` reads one of its JSON files. */
+/** Each is named by its commit. `record(name)` reads one of its JSON files. One that could publish has a `site`. */
 export const releases = readdirSync(releasesFolder).map((name) => {
   const folder = join(releasesFolder, name);
-  return { name, folder, record: (record) => JSON.parse(readFileSync(join(folder, `${record}.json`), 'utf8')) };
+  const record = (file) => JSON.parse(readFileSync(join(folder, `${file}.json`), 'utf8'));
+  return { name, folder, record, site: existsSync(join(folder, 'site.json')) ? record('site') : null };
 });
