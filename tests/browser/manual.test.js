@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { makeScratch } from '../node/manual/files.js';
-import { examples } from '../node/manual/pages.js';
+import { checkExample, examples } from '../node/manual/pages.js';
 import { needsBrowser, openHarness } from '../support/browser.js';
 
 /** In the page: what tests/node/manual/given.d.ts declares. */
@@ -55,9 +55,9 @@ describe("the manual's examples", needsBrowser(), () => {
     rmSync(scratch, { recursive: true });
   });
 
-  for (const { page: name, line, code, host } of examples.filter(({ host }) => host.startsWith('web'))) {
-    test(`${name}:${line} draws`, { timeout: 120_000 }, async () => {
-      const page = await harness.newPage('/', { viewport: { width: 96, height: 64 } });
+  async function draw({ code, host }) {
+    const page = await harness.newPage('/', { viewport: { width: 96, height: 64 } });
+    try {
       await page.evaluate(() => {
         document.head.append(Object.assign(document.createElement('base'), { href: '/files/' }));
         // Black, as an opaque canvas is when it has been cleared.
@@ -67,9 +67,17 @@ describe("the manual's examples", needsBrowser(), () => {
       const blank = await page.screenshot();
       if (host === 'webgl2') await page.evaluate(provideWebGL2);
       await page.evaluate(runExample, code);
-      while (page.errors.length === 0 && blank.equals(await page.screenshot())) await page.waitForTimeout(50);
+      const patience = AbortSignal.timeout(100_000);
+      while (page.errors.length === 0 && blank.equals(await page.screenshot())) {
+        assert.ok(!patience.aborted, 'It drew nothing.');
+        await page.waitForTimeout(50);
+      }
       assert.deepEqual(page.errors, []);
+    } finally {
       await page.close();
-    });
+    }
   }
+
+  for (const example of examples.filter(({ host }) => host.startsWith('web')))
+    test(`${example.id} draws`, { timeout: 120_000 }, () => checkExample(example, () => draw(example)));
 });

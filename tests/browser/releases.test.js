@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { findChangedValues } from '../releases/breaks.js';
+import { changelog } from '../releases/changelog.js';
 import { callInPage } from '../releases/in-page.js';
-import { releases } from '../releases/index.js';
+import { findInReleases, releases } from '../releases/index.js';
 import { recordedPart } from '../releases/readings.js';
 import { VIEWER_FOLDER } from '../releases/site.js';
 import { needsBrowser, openHarness } from '../support/browser.js';
@@ -44,19 +46,29 @@ describe('releases', needsBrowser(), () => {
     for (const backEnd of ['webgl2', 'webgpu']) {
       for (const [file, picture] of Object.entries(record('pictures'))) {
         test(`${file} looks as it did in ${name} (${backEnd})`, async (t) => {
-          const psnr = await callInPage(page, 'scorePicture', backEnd, url(`files/${file}`), url(picture));
+          const { renderer } = record('defaults').settings;
+          const psnr = await callInPage(page, 'scorePicture', backEnd, url(`files/${file}`), url(picture), renderer);
           t.diagnostic(`${psnr.toFixed(1)} dB`);
           assert.ok(psnr >= LEAST_PSNR, `${psnr} dB`);
           assert.deepEqual(page.errors.splice(0), []);
         });
       }
-
-      test(`settings start as they did in ${name} (${backEnd})`, async () => {
-        const { file, settings } = record('defaults');
-        const names = { renderer: Object.keys(settings.renderer), placement: Object.keys(settings.placement) };
-        const today = await callInPage(page, 'readDefaults', backEnd, url(`files/${file}`), names);
-        assert.deepEqual(recordedPart(today, settings), settings);
-      });
     }
+  }
+
+  for (const backEnd of ['webgl2', 'webgpu']) {
+    test(`documented settings start as they did, unless CHANGELOG.md records the change (${backEnd})`, async () => {
+      const found = await findInReleases(async function* ({ name, record }) {
+        const [{ file, settings }, { names }] = [record('defaults'), record('documented')];
+        const shown = (owner) => Object.keys(settings[owner]).filter((setting) => names.includes(setting));
+        const asked = { renderer: shown('renderer'), placement: shown('placement') };
+        const today = await callInPage(page, 'readDefaults', backEnd, urlIn(name, `files/${file}`), asked);
+        for (const [owner, own] of Object.entries(asked)) {
+          const recorded = Object.fromEntries(own.map((setting) => [setting, settings[owner][setting]]));
+          yield* findChangedValues(recorded, recordedPart(today[owner], recorded), `${owner}.`);
+        }
+      });
+      changelog.assertBreaks('setting', found);
+    });
   }
 });

@@ -6,9 +6,10 @@ import { dirname, join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import * as splatpack from 'splatpack';
+import { changelog } from '../releases/changelog.js';
 import { root } from '../support/data.js';
 import { makeScratch } from './manual/files.js';
-import { commands, examples, pages, prose } from './manual/pages.js';
+import { checkExample, commands, examples, pages, prose } from './manual/pages.js';
 
 const { scratch, files } = await makeScratch();
 after(() => rmSync(scratch, { recursive: true }));
@@ -23,14 +24,31 @@ function freshFolder(page, line) {
   return folder;
 }
 
+async function runProgram({ page, line, code }) {
+  const folder = freshFolder(page, line);
+  writeFileSync(join(folder, 'example.js'), code);
+  const { stdout } = await node(folder, 'example.js');
+  assert.doesNotMatch(stdout, /\b(undefined|NaN)\b/);
+  // A comment after a call of console.log says what it prints.
+  for (const [, printed] of code.matchAll(/console\.log\(.*\); \/\/ (.*)/g)) {
+    assert.ok(stdout.split('\n').includes(printed), `It printed "${stdout}", not "${printed}".`);
+  }
+}
+
+async function runCommand({ page, line, code: command }) {
+  const folder = freshFolder(page, line);
+  const args = [...command.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(2);
+  const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
+  if (args[0] === 'convert') rmSync(lastFile, { force: true });
+  await node(folder, join(root, 'dist/cli/main.js'), ...args);
+  assert.ok(existsSync(lastFile));
+}
+
 describe('the manual', { concurrency: 2 }, () => {
   test("every example agrees with the package's declarations", async () => {
-    const sources = examples.map(({ page, line, code }) => {
-      const name = `${page.replaceAll('/', '-')}.${line}.ts`;
-      // Padded, so that an error's line is the page's.
-      writeFileSync(join(scratch, name), '\n'.repeat(line - 1) + code);
-      return name;
-    });
+    const sources = new Map(examples.map((example) => [`${example.id.replaceAll(/[/:]/g, '-')}.ts`, example]));
+    // Padded, so that an error's line is the page's.
+    for (const [name, { line, code }] of sources) writeFileSync(join(scratch, name), '\n'.repeat(line - 1) + code);
     const compilerOptions = {
       noEmit: true,
       skipLibCheck: true,
@@ -43,33 +61,33 @@ describe('the manual', { concurrency: 2 }, () => {
       strictNullChecks: false,
     };
     const given = join(root, 'tests/node/manual/given.d.ts');
-    writeFileSync(join(scratch, 'tsconfig.json'), JSON.stringify({ compilerOptions, files: [given, ...sources] }));
-    await node(scratch, join(root, 'node_modules/typescript/bin/tsc'));
+    writeFileSync(
+      join(scratch, 'tsconfig.json'),
+      JSON.stringify({ compilerOptions, files: [given, ...sources.keys()] }),
+    );
+    const errors = await node(scratch, join(root, 'node_modules/typescript/bin/tsc')).then(
+      () => [],
+      ({ message }) => message.split(/\n(?=\S)/).map((detail) => ({ ...sources.get(detail.split('(')[0]), detail })),
+    );
+    assert.deepEqual(
+      errors.filter(({ isReleased }) => !isReleased).map(({ detail }) => detail),
+      [],
+    );
+    changelog.assertBreaks('example-types', errors);
   });
 
-  for (const { page, line, code } of examples.filter(({ host }) => host === 'node')) {
-    test(`${page}:${line} runs`, async () => {
-      const folder = freshFolder(page, line);
-      writeFileSync(join(folder, 'example.js'), code);
-      const { stdout } = await node(folder, 'example.js');
-      assert.doesNotMatch(stdout, /\b(undefined|NaN)\b/);
-      // A comment after a call of console.log says what it prints.
-      for (const [, printed] of code.matchAll(/console\.log\(.*\); \/\/ (.*)/g)) {
-        assert.ok(stdout.split('\n').includes(printed), `It printed "${stdout}", not "${printed}".`);
-      }
-    });
-  }
+  for (const example of examples.filter(({ host }) => host === 'node'))
+    test(`${example.id} runs`, () => checkExample(example, () => runProgram(example)));
 
-  for (const { page, line, code: command } of commands) {
-    test(`${page}:${line} runs`, async () => {
-      const folder = freshFolder(page, line);
-      const args = [...command.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(2);
-      const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
-      if (args[0] === 'convert') rmSync(lastFile, { force: true });
-      await node(folder, join(root, 'dist/cli/main.js'), ...args);
-      assert.ok(existsSync(lastFile));
-    });
-  }
+  for (const command of commands) test(`${command.id} runs`, () => checkExample(command, () => runCommand(command)));
+
+  test("each example that CHANGELOG.md excuses is a release's, and is run", () => {
+    const run = [...examples, ...commands].filter(({ isReleased, host }) => isReleased && host !== 'engine');
+    changelog.assertBreaks(
+      'example',
+      run.filter(({ id }) => changelog.records('example', id)),
+    );
+  });
 
   test('examples are found for each host', () => {
     assert.deepEqual(new Set(examples.map(({ host }) => host)), new Set(['node', 'webgl2', 'webgpu', 'engine']));
@@ -92,7 +110,7 @@ describe('the manual', { concurrency: 2 }, () => {
           .replace(/[^\p{L}\p{N}_ -]/gu, '')
           .replaceAll(' ', '-'),
       );
-    const links = pages.flatMap((page) =>
+    const links = [...pages, 'CHANGELOG.md'].flatMap((page) =>
       [...prose(page).matchAll(/\]\((?!\w+:)(.*?)\)/g)].map(([, link]) => ({ page, link })),
     );
     const broken = links.filter(({ page, link }) => {

@@ -1,36 +1,63 @@
-// What worked with a release works today. The manual's tests run its examples, and tests/browser draws its files.
+// What a release stored opens whole today, and what its manual showed still works unless CHANGELOG.md records the
+// break. The manual's tests run its examples, and tests/browser draws its files.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { decodeSplats, loadSplats, readGaussians } from 'splatpack';
-import { findBreaks } from '../releases/breaks.js';
+import {
+  findChangedValues,
+  findDeclarationBreaks,
+  findMissingExports,
+  findNarrowedVersions,
+} from '../releases/breaks.js';
+import { changelog } from '../releases/changelog.js';
 import { describeDeclarations } from '../releases/declarations.js';
-import { releases } from '../releases/index.js';
+import { acceptedVersions } from '../releases/documented.js';
+import { refusedFlags } from '../releases/flags.js';
+import { findInReleases, releases, releasesFolder } from '../releases/index.js';
 import {
   digest,
   findWriterDefaults,
+  readModelCodes,
   readModelFile,
+  readSplatCodes,
   readSplatFile,
   recordedPart,
   restorePlanes,
+  splitRecord,
 } from '../releases/readings.js';
 import { readLevels } from '../releases/site.js';
+import { root } from '../support/data.js';
 import { splatpack } from './cli/support.js';
 import { scratchFolder } from './write/support.js';
 
 const assertKept = (actual, recorded) => assert.deepEqual(recordedPart(actual, recorded), recorded);
 const scratch = scratchFolder();
-const declared = describeDeclarations({ withInherited: true });
+const READERS = {
+  splats: { readContents: readSplatFile, readCodes: readSplatCodes },
+  models: { readContents: readModelFile, readCodes: readModelCodes },
+};
 
-for (const { name, folder, record, site } of releases) {
+/** Each file of a release that can be opened, with its readers and what was recorded of it. */
+const filesOf = ({ folder, record }) =>
+  Object.entries(record('files')).flatMap(([kind, records]) =>
+    Object.entries(records).map(([file, recorded]) => ({
+      file,
+      path: join(folder, 'files', file),
+      ...READERS[kind],
+      ...splitRecord(recorded),
+    })),
+  );
+
+for (const release of releases) {
+  const { name, folder, record, site } = release;
   const inFiles = (path) => join(folder, 'files', path);
 
-  describe(`release ${name}`, () => {
-    for (const [file, reading] of Object.entries(record('files').splats))
-      test(`${file} reads the same`, async () => assertKept(await readSplatFile(inFiles(file)), reading));
-
-    for (const [file, reading] of Object.entries(record('files').models))
-      test(`${file} reads the same`, async () => assertKept(await readModelFile(inFiles(file)), reading));
+  describe(`what ${name} stored`, () => {
+    for (const { file, path, readContents, contents } of filesOf(release))
+      test(`${file} reads the same`, async () => assertKept(await readContents(path), contents));
 
     for (const { file, path, header, decoded } of record('planes')) {
       test(`${path} decodes the same, and its file still gives those bits`, async () => {
@@ -61,74 +88,62 @@ for (const { name, folder, record, site } of releases) {
         }
       });
     }
-
-    test('no declared name, option or code is dropped or narrowed', () => {
-      assert.deepEqual(findBreaks(record('declarations'), declared), []);
-    });
-
-    test("Node's own entries export every value", async () => {
-      const { entries, shapes } = record('declarations');
-      for (const entry of entries.filter((path) => !/three|playcanvas|babylon/.test(path))) {
-        const exported = await import(entry);
-        const values = Object.keys(shapes[entry]).flatMap((part) => /^value (.*)/.exec(part)?.[1] ?? []);
-        assert.deepEqual(
-          values.filter((value) => !(value in exported)),
-          [],
-        );
-      }
-    });
-
-    test('the writers have the same defaults', async () => {
-      const { file, writers } = record('defaults');
-      assertKept(await findWriterDefaults(inFiles(file)), writers);
-    });
-
-    for (const [command, flags] of Object.entries(record('flags'))) {
-      // A command names the first flag that it cannot take.
-      test(`${command} takes every flag`, async () => {
-        const { stderr } = await splatpack(folder, command, ...flags, '--never-a-flag');
-        assert.match(stderr, /^error: Unknown option '--never-a-flag'/);
-      });
-    }
   });
 }
 
-describe('a change to the declarations', () => {
-  const { record } = releases[0];
-  /** The breaks that `change(shapes)` makes. */
-  function breaksOf(change) {
-    const changed = record('declarations');
-    change(changed.shapes);
-    return findBreaks(record('declarations'), changed).join('\n');
-  }
-  const set = (key, part, type) => (shapes) => Object.assign(shapes[key], { [part]: type });
-  const edit = (key, part, from, to) => (shapes) => set(key, part, shapes[key][part].replace(from, to))(shapes);
-  const drop = (key, part) => (shapes) => delete shapes[key][part];
+test("no release's record has been edited", { skip: !existsSync(join(root, '.git')) && 'not a clone' }, () => {
+  const edited = (...command) =>
+    execFileSync('git', [...command, '--name-only', '--no-renames', '--diff-filter=MD', '--', releasesFolder], {
+      cwd: root,
+      encoding: 'utf8',
+    });
+  assert.equal(edited('log', '--format=') + edited('diff', 'HEAD'), '');
+});
 
-  const BREAKING = [
-    [drop('splatpack', 'value inspect'), /value inspect: is gone/],
-    [drop('LoadSplatsOptions', '.worker'), /loadSplats call\(1\) \.worker: is gone/],
-    [edit('LoadSplatsOptions', '.format', "'tight' | ", ''), /\.format: lost 'tight'/],
-    [edit('AssetError', '.code', "'truncated' | ", ''), /\.code: lost 'truncated'/],
-    [edit('loadSplats', 'call(1)', ' | (absent)', ''), /call\(1\): lost \(absent\)/],
-    [edit('Placement', '.opacity', ' | (writable)', ''), /\.opacity: lost \(writable\)/],
-    [edit('Splats', '.count', 'number', 'null | number'), /\.count: may be null/],
-    [set('Splats', '.palette', 'number'), /decodeSplats call\(0\) \.palette: is now required/],
-    [set('loadSplats', 'call(2)', 'number'), /call\(2\): is now required/],
-  ];
-  test('is found if it drops, narrows or requires something', () => {
-    for (const [change, expected] of BREAKING) assert.match(breaksOf(change), expected);
+describe('CHANGELOG.md records exactly the changes to', () => {
+  const assertRecorded = async (kind, find) => changelog.assertBreaks(kind, await findInReleases(find));
+
+  test("the documented names, in the declarations and in Node's own entries", async () => {
+    const declared = describeDeclarations({ withInherited: true });
+    await assertRecorded('name', async function* ({ record }) {
+      const [released, { names }] = [record('declarations'), record('documented')];
+      yield* findDeclarationBreaks(released, declared, names);
+      for (const entry of released.entries.filter((path) => !/three|playcanvas|babylon/.test(path))) {
+        const exported = declared.entries.includes(entry) ? await import(entry) : {};
+        yield* findMissingExports(entry, released, exported, names);
+      }
+    });
   });
 
-  const HARMLESS = [
-    set('splatpack', 'value added', 'number'),
-    set('LoadSplatsOptions', '.added', 'number | (absent)'),
-    set('RendererStats', '.added', 'number'),
-    set('Placement', '.added', 'number'),
-    edit('AssetError', '.code', "'truncated'", "'added' | 'truncated'"),
-    edit('LoadSplatsOptions', '.worker', 'true', 'number | true'),
-  ];
-  test('passes if it only adds', () => {
-    for (const change of HARMLESS) assert.equal(breaksOf(change), '');
+  test('the flags of each command', () =>
+    assertRecorded('flag', async function* ({ record }) {
+      for (const [command, flags] of Object.entries(record('flags')))
+        for (const flag of await refusedFlags(command, flags)) yield { id: `${command} ${flag.split('=')[0]}` };
+    }));
+
+  test('the defaults of the writers and of loadSplats', () =>
+    assertRecorded('default', async function* ({ folder, record }) {
+      const { file, writers } = record('defaults');
+      const path = join(folder, 'files', file);
+      yield* findChangedValues(writers, await findWriterDefaults(path));
+      // A load gives the layout that a renderer starts with.
+      const { dataFormat } = record('defaults').settings.renderer;
+      yield* findChangedValues({ format: dataFormat }, await loadSplats(path), 'loadSplats ');
+    }));
+
+  test('the codes that are reported of whole and truncated files', () =>
+    assertRecorded('code', async function* (release) {
+      for (const { file, path, readCodes, codes } of filesOf(release))
+        yield* findChangedValues(codes, await readCodes(path), `${file} `);
+    }));
+
+  test('the accepted versions of Node and the engines', () => {
+    const today = acceptedVersions(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')));
+    return assertRecorded('version', ({ record }) => findNarrowedVersions(record('documented').versions, today));
   });
+});
+
+test('CHANGELOG.md has a section for each release', () => {
+  const text = readFileSync(join(root, 'CHANGELOG.md'), 'utf8');
+  for (const { name } of releases) assert.match(text, new RegExp(`^## ${name}$`, 'm'));
 });

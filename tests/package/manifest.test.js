@@ -51,7 +51,7 @@ test('the fields that Parcel reads name the same entries as exports', () => {
 test('the package installs nothing else, runs nothing on install, and holds only what it needs', () => {
   const { dependencies, scripts } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
   assert.deepEqual([dependencies, scripts.preinstall, scripts.install, scripts.postinstall], Array(4).fill(undefined));
-  assert.deepEqual(readdirSync(installed).sort(), ['LICENSE', 'README.md', 'dist', 'package.json']);
+  assert.deepEqual(readdirSync(installed).sort(), ['CHANGELOG.md', 'LICENSE', 'README.md', 'dist', 'package.json']);
 });
 
 test('the licence of each bundled library ships with it', () => {

@@ -11,3 +11,10 @@ export const releases = readdirSync(releasesFolder).map((name) => {
   const record = (file) => JSON.parse(readFileSync(join(folder, `${file}.json`), 'utf8'));
   return { name, folder, record, site: existsSync(join(folder, 'site.json')) ? record('site') : null };
 });
+
+/** Gathers all that `find(release)` gives or yields, for each release in turn. */
+export async function findInReleases(find) {
+  const found = [];
+  for (const release of releases) for await (const one of find(release)) found.push(one);
+  return found;
+}

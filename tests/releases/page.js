@@ -1,4 +1,4 @@
-// Runs in the page: what a renderer at its default settings makes of a release's files.
+// Runs in the page: what a renderer makes of a release's files.
 import { compare, toPng } from '../browser/render/page/pictures.js';
 import { withStage } from '../browser/render/page/stage.js';
 
@@ -6,8 +6,9 @@ const SIZE = 96;
 /** Off every axis, so that each SH coefficient counts, and near enough for the scene to fill the picture. */
 const EYE = [0.9, 0.7, 1.9];
 
-const draw = (backEnd, url) =>
+const draw = (backEnd, url, settings = {}) =>
   withStage(backEnd, { width: SIZE }, async (stage) => {
+    for (const [name, value] of Object.entries(settings)) if (name in stage.renderer) stage.renderer[name] = value;
     await stage.renderer.add(url).loaded;
     return stage.final(stage.camera(EYE));
   });
@@ -21,9 +22,9 @@ async function fetchPicture(url) {
 /** As a base-64 PNG. */
 export const takePicture = async (url) => toPng([await draw('webgl2', url)]);
 
-/** In dB. */
-export const scorePicture = async (backEnd, url, pictureUrl) =>
-  compare(await draw(backEnd, url), await fetchPicture(pictureUrl)).psnr;
+/** In dB. It is drawn with the `settings` that the release started with, since a default may have changed. */
+export const scorePicture = async (backEnd, url, pictureUrl, settings) =>
+  compare(await draw(backEnd, url, settings), await fetchPicture(pictureUrl)).psnr;
 
 const pick = (object, names) => Object.fromEntries(names.map((name) => [name, object[name]]));
 

@@ -26,28 +26,33 @@ function codeWhenCut(path, load) {
   );
 }
 
+/** What a splat file holds. */
 export async function readSplatFile(path) {
-  const { type, version, problems } = await inspect(path, { measureLoss: false });
-  return digest({
-    type,
-    version,
-    problems: problems.map(({ code }) => code),
-    codeWhenCut: await codeWhenCut(path, loadSplats),
-    gaussians: await readGaussians(path),
-    // Without a format, so that the default is held too.
-    compact: await loadSplats(path),
-    tight: await loadSplats(path, { format: 'tight' }),
-    large: await loadSplats(path, { format: 'large' }),
-  });
+  const { type, version } = await inspect(path, { measureLoss: false });
+  const reading = { type, version, gaussians: await readGaussians(path) };
+  for (const format of FORMATS) reading[format] = await loadSplats(path, { format });
+  return digest(reading);
 }
 
 export async function readModelFile(path) {
   const gltf = await loadGltf(path);
   return digest({
-    codeWhenCut: await codeWhenCut(path, loadGltf),
     bounds: gltf.bounds,
     accessors: gltf.json.accessors.map((_, index) => ({ ...gltf.accessor(index), sparse: gltf.sparse(index) })),
   });
+}
+
+/** The codes that are reported of a splat file, and of its first half. */
+export async function readSplatCodes(path) {
+  const { problems } = await inspect(path, { measureLoss: false });
+  return { problems: problems.map(({ code }) => code), codeWhenCut: await codeWhenCut(path, loadSplats) };
+}
+
+export const readModelCodes = async (path) => ({ codeWhenCut: await codeWhenCut(path, loadGltf) });
+
+/** Parts a file's record into what the file holds, which can never change, and the codes that were reported of it. */
+export function splitRecord({ problems, codeWhenCut, ...contents }) {
+  return { contents, codes: { ...(problems && { problems }), codeWhenCut } };
 }
 
 /** Stores `Splats` as a user might: the planes one after another in a file. Gives what else is needed to use them. */

@@ -10,7 +10,16 @@ import { DRAWN_FILES, PACKED_FILES, writeFiles } from './files.js';
 import { listFlags } from './flags.js';
 import { callInPage } from './in-page.js';
 import { releasesFolder } from './index.js';
-import { digest, FORMATS, findWriterDefaults, readModelFile, readSplatFile, storePlanes } from './readings.js';
+import {
+  digest,
+  FORMATS,
+  findWriterDefaults,
+  readModelCodes,
+  readModelFile,
+  readSplatCodes,
+  readSplatFile,
+  storePlanes,
+} from './readings.js';
 import { writeSite } from './site.js';
 
 const commit = process.argv[2];
@@ -21,8 +30,10 @@ const save = (name, record) => writeFileSync(join(folder, `${name}.json`), `${JS
 async function recordFiles(siteScene) {
   const { splats, models } = await writeFiles(inFiles(''));
   const readings = { splats: {}, models: {} };
-  for (const file of [...splats, siteScene]) readings.splats[file] = await readSplatFile(inFiles(file));
-  for (const file of models) readings.models[file] = await readModelFile(inFiles(file));
+  for (const file of [...splats, siteScene])
+    readings.splats[file] = { ...(await readSplatFile(inFiles(file))), ...(await readSplatCodes(inFiles(file))) };
+  for (const file of models)
+    readings.models[file] = { ...(await readModelFile(inFiles(file))), ...(await readModelCodes(inFiles(file))) };
   save('files', readings);
 }
 

@@ -1,6 +1,7 @@
 // The manual's pages, and the code in them: today's, and that of earlier releases.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { changelog } from '../../releases/changelog.js';
 import { releases } from '../../releases/index.js';
 import { root } from '../../support/data.js';
 
@@ -44,11 +45,14 @@ export const todaysCode = {
 /** Today's code of a kind, then whatever a release had that differs. A release's pages are named `COMMIT/PAGE`. */
 function withReleased(kind) {
   const released = releases.flatMap(({ name, record }) =>
-    record('manual')[kind].map((block) => ({ ...block, page: `${name}/${block.page}` })),
+    record('manual')[kind].map((block) => ({ ...block, page: `${name}/${block.page}`, isReleased: true })),
   );
-  const all = [...todaysCode[kind], ...released];
+  const all = [...todaysCode[kind], ...released].map((block) => ({ ...block, id: `${block.page}:${block.line}` }));
   return all.filter((block) => block === all.find(({ code }) => code === block.code));
 }
 
 export const examples = withReleased('examples').map((block) => ({ ...block, host: hostOf(block.code) }));
 export const commands = withReleased('commands');
+
+/** Today's examples must pass `run`. So must a release's, unless CHANGELOG.md records its break. */
+export const checkExample = ({ id, isReleased }, run) => (isReleased ? changelog.assertExample(id, run) : run());
