@@ -71,7 +71,8 @@ describe('the entries for a CDN', needsBrowser(), () => {
         configure({ wasmBase: 'data:,' });
         const error = await new SplatLoader().loadAsync(url).catch((thrown) => thrown);
         configure({ wasmBase: undefined });
-        return [error instanceof AssetError, error.code, (await new SplatLoader().loadAsync(url)).splats.count];
+        const mesh = await new SplatLoader().loadAsync(url);
+        return [error instanceof AssetError, error.code, (await mesh.select({ state: 'normal' })).length];
       };`,
     );
     const outcome = await runPage(shared.browser, url, `${shared.scene.url}scene.ply`);

@@ -1,16 +1,15 @@
 import { Box3, Matrix4, Vector3 } from 'three';
 import { CoreSampler } from '../../render/load/core-sampler.js';
-import { fromFile, fromSplats } from '../../render/load/supply.js';
+import { fromFile } from '../../render/load/supply.js';
 import type { AddOptions } from '../../render/types.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Source } from '../../runtime/options.js';
 import { isRereadable } from '../../runtime/source.js';
 import { uprightMatrix } from '../../splat/axes.js';
-import { loadSplats } from '../../splat/load.js';
 import { type Parts, partsOf } from '../../splat/parts.js';
 import type { Axes, Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
-import { loadBoth, loadParts } from '../../splat/workers/load.js';
+import { loadParts } from '../../splat/workers/load.js';
 import { Preloaded } from './preloaded.js';
 
 /** What a mesh and its clones draw. A three.js loader knows no renderer, so this waits until one meets the mesh. */
@@ -18,7 +17,6 @@ export interface Content {
   /** A string is the URL of a `lod-meta.json`. */
   readonly source: Splats | Preloaded | string;
   readonly options: AddOptions;
-  readonly splats: Splats | null;
   /** What indices count. A streamed scene has none. */
   readonly scene?: { count: number; axes: Axes };
   readonly isLinear: boolean;
@@ -40,40 +38,40 @@ function factsOf(file: Parts): Pick<Content, 'scene' | 'isLinear' | 'box' | 'cor
 }
 
 /** What outlives the load. The renderer reads in its own format. */
-function lastingOf({
-  signal,
-  onProgress,
-  format,
-  worker,
-  ...lasting
-}: LoadSplatsOptions): Omit<LoadSplatsOptions, 'format'> {
+function lastingOf({ signal, onProgress, format, ...lasting }: LoadSplatsOptions): Omit<LoadSplatsOptions, 'format'> {
   return lasting;
 }
-
-/** So that `new SplatMesh(mesh.splats)` shares the mesh's copy on the GPU. */
-const loaded = new WeakMap<Splats, Content>();
 
 export function splatsContent(splats: Splats): Content {
   expectArgument(
     ArrayBuffer.isView(splats?.transformA),
     'A SplatMesh takes what loadSplats() or encodeSplats() gives.',
   );
-  return loaded.get(splats) ?? { source: splats, options: {}, splats, ...factsOf(partsOf(splats)) };
+  return { source: splats, options: {}, ...factsOf(partsOf(splats)) };
 }
 
-/** The first renderer gets the scene in its smallest form, and any later need is met by the splats or by the file. */
-export async function loadedContent(source: Source, options: LoadSplatsOptions, keepSplats: boolean): Promise<Content> {
-  if (keepSplats && !options.worker) return splatsContent(await loadSplats(source, options));
-  if (keepSplats) {
-    const [parts, splats] = await loadBoth(source, options);
-    const content = { source: new Preloaded(parts, fromSplats(splats)), options: {}, splats, ...factsOf(parts) };
-    loaded.set(splats, content);
-    return content;
-  }
-  const parts = await loadParts(source, options);
+/**
+ * Whether to read a source again in place of keeping its scene. Bytes in memory are not kept for that: they are often
+ * larger than the scene, and their owner may reuse them.
+ */
+const isStored = (source: Source): boolean => isRereadable(source) && !('byteLength' in Object(source));
+
+/** The first renderer takes the decoded scene, and any later need is met by reading the file again. */
+export async function loadedContent(source: Source, options: LoadSplatsOptions): Promise<Content> {
+  const { fetch: send = fetch } = options;
+  let canReadAgain = isStored(source);
+  const parts = await loadParts(source, {
+    ...options,
+    async fetch(url, init) {
+      const response = await send(url, init);
+      // Programs revoke such a URL once its file has loaded.
+      if (response.url.startsWith('blob:')) canReadAgain = false;
+      return response;
+    },
+  });
   const { onWarning, ...again } = lastingOf(options);
-  const fallback = isRereadable(source) ? fromFile(source, again) : null;
-  return { source: new Preloaded(parts, fallback), options: {}, splats: null, ...factsOf(parts) };
+  const fallback = canReadAgain ? fromFile(source, again) : null;
+  return { source: new Preloaded(parts, fallback), options: {}, ...factsOf(parts) };
 }
 
 /** Reads enough for its bounds, and so that a wrong URL fails the load, not a later frame. */
@@ -84,7 +82,6 @@ export async function streamedContent(url: string, options: LoadSplatsOptions): 
   return {
     source: url,
     options: lasting,
-    splats: null,
     isLinear: colorSpace === 'linear',
     box: uprightBox(bounds, axes),
     core: uprightBox(core, axes),

@@ -8,14 +8,10 @@ import type { LoadSplatsOptions, PackOptions, ReadOptions } from '../../splat/ty
 import { type Content, loadedContent, streamedContent } from './content.js';
 import { fill, SplatMesh } from './splat-mesh.js';
 
-/** Those of `loadSplats`. `worker` is true unless it is given. */
-export interface SplatLoaderOptions extends ReadOptions, PackOptions {
-  /**
-   * With `false`, the page keeps no copy of a scene once it is on the GPU, and `mesh.splats` is `null`. The file is read
-   * again for a second renderer, or after a lost context. Default `true`.
-   */
-  keepSplats?: boolean;
-}
+/** Those of `loadSplats` but `worker`, since workers always decode. */
+export interface SplatLoaderOptions extends Omit<ReadOptions, 'worker'>, PackOptions {}
+
+const OPTION_KEYS = LOAD_SPLATS_KEYS.filter((key) => key !== 'worker');
 
 type ReadContent = (options: LoadSplatsOptions) => Promise<Content>;
 
@@ -47,7 +43,7 @@ export class SplatLoader extends Loader<SplatMesh> {
     manager.itemStart(location);
     // With the option `lod`, the caller asks for one level, whole.
     const streams = isStreamed(location) && options.lod === undefined;
-    this.#read(options, streams ? (all) => streamedContent(location, all) : this.#whole(location))
+    this.#read(options, (all) => (streams ? streamedContent : loadedContent)(location, all))
       .then(onLoad)
       .catch((error) => {
         onError(error);
@@ -63,7 +59,7 @@ export class SplatLoader extends Loader<SplatMesh> {
    * scene.add(await new SplatLoader().parseAsync(input.files[0]));
    */
   async parseAsync(data: Source, path = this.resourcePath): Promise<SplatMesh> {
-    return this.#read(this.#optionsFor(path), this.#whole(data));
+    return this.#read(this.#optionsFor(path), (all) => loadedContent(data, all));
   }
 
   /** `parseAsync` with callbacks, as `GLTFLoader` has it. */
@@ -82,18 +78,13 @@ export class SplatLoader extends Loader<SplatMesh> {
     return this;
   }
 
-  #whole(source: Source): ReadContent {
-    const { keepSplats = true } = this.options;
-    return (options) => loadedContent(source, options, keepSplats);
-  }
-
   /** The loader, its manager and the caller can each abort a load. They outlive it, so it stops listening at its end. */
   async #read(options: LoadSplatsOptions, read: ReadContent): Promise<SplatMesh> {
     const aborting = new AbortController();
     const signals = [this.#aborting.signal, this.manager.abortController?.signal, options.signal];
     const releases = signals.map((signal) => forwardAbort(signal, aborting));
     try {
-      await warnOfUnknownOptions(this.options, [...LOAD_SPLATS_KEYS, 'keepSplats'], options.onWarning);
+      await warnOfUnknownOptions(this.options, OPTION_KEYS, options.onWarning);
       return fill(new SplatMesh(), await read({ ...options, signal: aborting.signal }));
     } finally {
       for (const release of releases) release();
@@ -103,14 +94,13 @@ export class SplatLoader extends Loader<SplatMesh> {
   /** Companions lie in `folder`, unless that is only where `location` was before a redirect. */
   #optionsFor(folder: string, location?: string, onProgress?: (event: ProgressEvent) => void): LoadSplatsOptions {
     const { manager, priority, cache, resourcePath } = this;
-    const known = LOAD_SPLATS_KEYS.filter((key) => key in this.options).map((key) => [key, this.options[key]]);
+    const known = OPTION_KEYS.filter((key) => key in this.options).map((key) => [key, this.options[key]]);
     const options: LoadSplatsOptions = Object.fromEntries(known);
     const credentials = this.withCredentials || this.crossOrigin === 'use-credentials' ? 'include' : 'same-origin';
     const request: RequestInit = { headers: { ...this.requestHeader }, credentials, priority, cache };
     const { fetch: send = fetch } = options;
     let hasMoved = false;
     return {
-      worker: true,
       ...options,
       async fetch(url, init) {
         // The manager's URL modifier comes last, so that a file keeps its name and folder when it turns into a blob: URL.

@@ -11,6 +11,7 @@ import {
   type WebGLRenderer,
 } from 'three';
 import type { SplatState } from '../../render/edit/types.js';
+import { isSplats } from '../../render/load/supply.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';
 import type { LodOptions } from '../../stream/types.js';
@@ -60,9 +61,10 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
     return (this.geometry as SplatGeometry).coreBox ?? new Box3();
   }
 
-  /** What it draws; `null` for a streamed scene, and after a load without `keepSplats`. */
+  /** The `Splats` that it was made from. A mesh from `SplatLoader` has none. */
   get splats(): Splats | null {
-    return contentOf(this)?.splats ?? null;
+    const source = contentOf(this)?.source;
+    return isSplats(source) ? source : null;
   }
 
   /** Shader code that changes each splat, in the mesh's own space. Assigning one sets `uniforms`. */
@@ -129,7 +131,7 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
     return this;
   }
 
-  /** Frees its GPU memory, but for what its clones still use. If it is rendered again, it is uploaded again. */
+  /** Frees its GPU memory, but for what its clones still use. If it is rendered again, it is loaded again. */
   override dispose(): void {
     this.dispatchEvent({ type: 'dispose' });
   }

@@ -16,7 +16,7 @@ import { allocatePlanes } from '../sink.js';
 import { packedTarget, type Target } from '../target.js';
 import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
 import { guessType } from './guess.js';
-import { type Decoded, type Outputs, partOf, partsHeaderOf, type Started } from './outputs.js';
+import { type Decoded, type Output, partOf, partsHeaderOf, type Started } from './outputs.js';
 import type * as Tasks from './tasks.js';
 
 export const splatWorkers = /* @__PURE__ */ new WorkerPool<typeof Tasks>('splat');
@@ -54,7 +54,7 @@ function inOrder(receiver: Receiver): Receiver {
 async function load(
   source: Source,
   target: Target,
-  outputs: Outputs,
+  output: Output,
   options: ReadOptions,
   receiver: Receiver,
 ): Promise<Bounds> {
@@ -77,7 +77,7 @@ async function load(
       const { channel, input, host } = await sharing;
       const length = channel.length ?? channel.roughLength ?? 0;
       if (guess) splatWorkers.grow(Math.floor(length / guess.bytesForWorker)).forEach(prepare);
-      const args = { input, target, outputs, options: Object.fromEntries(plain) };
+      const args = { input, target, output, options: Object.fromEntries(plain) };
       const ordered = inOrder(receiver);
       const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };
       return lead.run('lead', args, { signal: ending.signal, host: leadHost });
@@ -103,6 +103,7 @@ function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
       whole ??= allocatePlanes(strides, header.count);
       for (const [i, stride] of strides.entries())
         if (stride > 0) new Uint8Array(whole[i]).set(planes[i], first * stride);
+      discard(...planes);
     },
     palette() {},
     finish(bounds) {
@@ -133,37 +134,15 @@ function asParts(receiver: PartsReceiver): Receiver {
 /** What `loadSplats` and `readGaussians` give. */
 export async function loadWhole(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
   const whole = assemble();
-  const decoded = (run: Decoded): void => {
-    whole.decoded(run);
-    discard(...run.planes);
-  };
-  return whole.finish(await load(source, target, { whole: true, parts: false }, options, { ...whole, decoded }));
+  return whole.finish(await load(source, target, 'whole', options, whole));
 }
 
 /** Loads for the renderer, and keeps nothing. */
 export async function loadInto(source: Source, options: LoadSplatsOptions, receiver: PartsReceiver): Promise<Bounds> {
-  return load(source, packedTarget(options), { whole: false, parts: true }, options, asParts(receiver));
+  return load(source, packedTarget(options), 'parts', options, asParts(receiver));
 }
 
 export async function loadParts(source: Source, options: LoadSplatsOptions): Promise<Parts> {
   const collector = collectParts();
   return collector.finish(await loadInto(source, options, collector));
-}
-
-/** What `loadParts` and `loadSplats` give, from one reading. */
-export async function loadBoth(source: Source, options: LoadSplatsOptions): Promise<[Parts, Splats]> {
-  const [collector, whole] = [collectParts(), assemble()];
-  const parts = asParts(collector);
-  const bounds = await load(source, packedTarget(options), { whole: true, parts: true }, options, {
-    start(started) {
-      whole.start(started);
-      parts.start(started);
-    },
-    decoded(decoded) {
-      whole.decoded(decoded);
-      parts.decoded(decoded);
-    },
-    palette: parts.palette,
-  });
-  return [collector.finish(bounds), whole.finish(bounds) as Splats];
 }

@@ -7,12 +7,8 @@ import type { DecodedHeader } from '../planes.js';
 import type { ShPlanes } from '../sink.js';
 import type { SplatFormat } from '../types.js';
 
-export interface Outputs {
-  /** `Splats` or `Gaussians`. */
-  whole: boolean;
-  /** The renderer's `Parts`. */
-  parts: boolean;
-}
+/** What a load gives: whole `Splats` or `Gaussians`, or the renderer's `Parts`. */
+export type Output = 'whole' | 'parts';
 
 export interface Started {
   header: DecodedHeader;
@@ -29,16 +25,15 @@ export interface Decoded {
   labels?: Uint8Array | undefined;
 }
 
-export function chooseShForm({ format, shDegree }: DecodedHeader, outputs: Outputs, hasPalette: boolean): ShForm {
-  if (!outputs.parts || shDegree === 0) return 'layout';
+export function chooseShForm({ format, shDegree }: DecodedHeader, output: Output, hasPalette: boolean): ShForm {
+  if (output === 'whole' || shDegree === 0) return 'layout';
   if (hasPalette) return 'labels';
   return layoutOf(format as SplatFormat).shEncoding === 'sh8' ? 'sh5' : 'layout';
 }
 
-export function shPlanesFor(started: Started, outputs: Outputs): ShPlanes {
+export function shPlanesFor(started: Started): ShPlanes {
   const { shForm } = started;
-  const baseColor = outputs.parts && hasWideColor(partsHeaderOf(started));
-  return { layout: outputs.whole || shForm === 'layout', baseColor, sh5: shForm === 'sh5' };
+  return { layout: shForm === 'layout', baseColor: hasWideColor(partsHeaderOf(started)), sh5: shForm === 'sh5' };
 }
 
 export function partsHeaderOf({ header: { metadata, format, ...header }, shForm }: Started): PartsHeader {

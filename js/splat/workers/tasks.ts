@@ -13,14 +13,14 @@ import type { Target } from '../target.js';
 import type { Bounds, ReadOptions } from '../types.js';
 import { Crew, SLICE_SPLATS } from './crew.js';
 import { Hand } from './hand.js';
-import { chooseShForm, type Decoded, type Outputs, type Started, shPlanesFor } from './outputs.js';
+import { chooseShForm, type Decoded, type Output, type Started, shPlanesFor } from './outputs.js';
 
 export { prepare } from './hand.js';
 
 export interface LeadArgs {
   input: RemoteInput;
   target: Target;
-  outputs: Outputs;
+  output: Output;
   /** The options that choose and steer a reader. */
   options: ReadOptions;
 }
@@ -52,7 +52,7 @@ async function decodeAlone(decoder: Decoder, plan: SinkPlan, context: LoadContex
 }
 
 export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<Bounds> {
-  const { target, outputs } = args;
+  const { target, output } = args;
   const input = receiveInput(args.input, scope);
   const crew = new Crew((count) => scope.call('hire', [count]), scope.signal);
   const options: ReaderOptions = { ...args.options, delegate: (piece) => crew.decodePiece(piece) };
@@ -60,9 +60,9 @@ export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<
   const decode = async (decoder: Decoder): Promise<Bounds> => {
     const { header, scene } = decoder;
     decoder.checkOutputSize();
-    const shForm = chooseShForm(header, outputs, scene.hasPalette ?? false);
+    const shForm = chooseShForm(header, output, scene.hasPalette ?? false);
     const started = { header, strides: decoder.sink.strides, shForm };
-    const plan = { ...decoder.plan, shPlanes: shPlanesFor(started, outputs) };
+    const plan = { ...decoder.plan, shPlanes: shPlanesFor(started) };
     const onPalette = (palette: Palette) => scope.call('palette', [palette], buffersBehind([palette.words]));
     crew.takeOn(plan, { heavy: decoder.fileType === 'sog' });
     // Making room on a GPU takes the caller's thread a while, so the hands are asked for first.

@@ -116,7 +116,7 @@ export async function load({ url, count, options, idleMs, skipDraws, countBytes 
 
 /** GPU bytes now and at their peak, and the contender's own figure if it has one. */
 export function gpuBytes() {
-  return { held: gpu.memory.bytes, peak: gpu.memory.peak, stated: contender?.statedBytes(), note: contender?.note };
+  return { held: gpu.memory.bytes, peak: gpu.memory.peak, stated: contender?.statedBytes() };
 }
 
 /** Slows the page's frame loop, so that pages at rest leave the processor to the one that is loading. */

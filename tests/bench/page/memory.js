@@ -70,7 +70,7 @@ function reportProcess({ scene, contenders, results, tiny }) {
     const [peak, bound] = [inProcess.peak, inProcess.held + allowedRise(scene.count)].map((b) => beyondTiny(b, name));
     const peakGoal = isOurs ? ` ${verdict(`at most ${bound.toFixed(1)}`, peak <= bound)}` : '';
     const heldPart = `held ${held[name].toFixed(1)}${atMost(held[name], mostInProcess)}`;
-    console.log(`    ${name}: ${heldPart}, peak ${peak.toFixed(1)}${peakGoal}${onGpu.note ? `; ${onGpu.note}` : ''}`);
+    console.log(`    ${name}: ${heldPart}, peak ${peak.toFixed(1)}${peakGoal}`);
   }
 }
 

@@ -13,13 +13,6 @@ const OURS_IN_THREE = { isOurs: true, page: 'splatpack-three' };
 export const CONTENDERS = {
   splatpack: { ...OURS, name: 'splatpack', mostInProcess: 24 },
   'splatpack-three': { ...OURS_IN_THREE, name: 'splatpack in three.js' },
-  'splatpack-three-lean': {
-    ...OURS_IN_THREE,
-    name: 'splatpack in three.js with keepSplats: false',
-    options: { loaderOptions: { keepSplats: false } },
-    isUntimed: true,
-    onlyLarge: true,
-  },
   'splatpack-response': {
     ...OURS,
     name: 'splatpack from a Response',

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
 import { unzipSync } from 'fflate';
 import { loadGltf, loadSplats, writeSplats } from 'splatpack';
-import { SplatLoader } from 'splatpack/three';
+import { SplatLoader, SplatMesh } from 'splatpack/three';
 import { LoadingManager } from 'three';
 import { randomGaussians } from '../../support/gaussians.js';
 import { serve } from '../../support/server.js';
@@ -47,10 +47,9 @@ describe('companions after a redirect', () => {
     test(`are found where a host redirects ${how}`, async () => {
       const url = `${server.url}/${folder}/meta.json`;
       const expected = await loadSplats(sog);
-      for (const worker of [false, true]) {
-        assert.deepEqual(await loadSplats(url, { worker }), expected);
-        assert.deepEqual((await new SplatLoader().setOptions({ worker }).loadAsync(url)).splats, expected);
-      }
+      for (const worker of [false, true]) assert.deepEqual(await loadSplats(url, { worker }), expected);
+      const boxOf = (mesh) => mesh.geometry.boundingBox;
+      assert.deepEqual(boxOf(await new SplatLoader().loadAsync(url)), boxOf(new SplatMesh(expected)));
       const gltf = await loadGltf(`${server.url}/${folder}/model.gltf`);
       assert.deepEqual([...gltf.accessor(0).array], [1, 2, 3]);
     });

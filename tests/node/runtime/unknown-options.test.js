@@ -22,10 +22,7 @@ const ENTRIES = {
   decodeSplats: [decodeSplats, await encodeSplats(gaussians)],
   inspect: [inspect, ply],
   loadGltf: [loadGltf, glb],
-  SplatLoader: [
-    (source, options) => new SplatLoader().setOptions({ ...options, worker: false }).parseAsync(source),
-    ply,
-  ],
+  SplatLoader: [(source, options) => new SplatLoader().setOptions(options).parseAsync(source), ply],
 };
 
 for (const [name, [load, source]] of Object.entries(ENTRIES)) {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { loadSplats, readGaussians, writeSplats } from 'splatpack';
 import { TaskWorker } from '../../../dist/runtime/task-worker.js';
-import { loadBoth, loadParts } from '../../../dist/splat/workers/load.js';
+import { loadParts } from '../../../dist/splat/workers/load.js';
 import { randomGaussians, shValues } from '../../support/gaussians.js';
 import { fieldsOf } from '../../support/reference-layouts.js';
 import { serve } from '../../support/server.js';
@@ -140,8 +140,7 @@ describe("the renderer's forms of SH", () => {
     test(`a SOG's palette has the SH that loadSplats gives each splat: version ${version}, ${format}`, async () => {
       const bytes = await writeSplats(randomGaussians(40_000, 2), { type: 'sog', version, paletteSize: 128 });
       const options = { format, axes: 'FUR' };
-      const [{ parts, palette }, splats] = await loadBoth(bytes, options);
-      assert.deepEqual(splats, await loadSplats(bytes, options));
+      const [{ parts, palette }, splats] = [await loadParts(bytes, options), await loadSplats(bytes, options)];
       const each = splats.sh.length / splats.count;
       // The first six bytes of sh8 are a splat's own cut-off colour.
       const shOf = (words, i) => Buffer.from(words.buffer, i * each * 4, each * 4).subarray(format === 'large' ? 0 : 6);

@@ -62,18 +62,31 @@ describe('splatpack/three', needsBrowser(), () => {
     assert.equal(bytes.disposed, 0);
   });
 
-  for (const keepSplats of [true, false]) {
-    test(`a loaded mesh takes five bits a coefficient, and can be drawn again with keepSplats: ${keepSplats}`, async () => {
-      const { steps, splats } = await run('reloaded', sampleUrl('toy.ply'), { keepSplats });
-      assert.equal(splats, keepSplats || null, 'mesh.splats is what loadSplats gives, or null');
+  for (const [from, reads] of Object.entries({
+    'a URL': [1, 2, 3, 4],
+    'a File': [1, 2, 3, 4],
+    'a blob: URL that is revoked': [1, 1, 1, 1],
+    'bytes that are then reused': [0, 0, 0, 0],
+    'a stream': [0, 0, 0, 0],
+  })) {
+    const how = reads[1] > reads[0] ? 'by reading it again' : 'from what it kept';
+    test(`a mesh from ${from} has no Splats, and outlasts a lost context, dispose() and its renderer ${how}`, async () => {
+      const { steps, splats } = await run('reloaded', sampleUrl('toy.ply'), from);
+      assert.equal(splats, null);
       assert.deepEqual(
-        steps.map(({ requests }) => requests),
-        keepSplats ? [1, 1, 1] : [1, 2, 3],
+        steps.map((step) => step.reads),
+        reads,
       );
-      assert.ok(steps[0].sh < 17, `${steps[0].sh} bytes of SH`);
+      assert.ok(steps[0].sh < 17, `${steps[0].sh} bytes of SH, at five bits a coefficient`);
       for (const { psnr, covered } of steps) assert.ok(covered > 0.05 && psnr >= 50, `${psnr} dB`);
     });
   }
+
+  test('a loaded mesh follows dataFormat with no option of the loader', async () => {
+    const { loaded, large, compact } = await run('followsFormat');
+    assert.equal(loaded, large);
+    assert.ok(large > compact);
+  });
 
   test('the splats of two meshes are sorted together, and drawn once', async () => {
     assertNear(await run('interleaved'), [0.5, 0.25, 0.125, 0.875]);
@@ -124,8 +137,9 @@ describe('splatpack/three', needsBrowser(), () => {
   });
 
   test("the loader obeys three's manager, path and headers, for companion files too", async () => {
-    const { events, progress } = await run('conventions', sampleUrl('loose/'));
-    assert.deepEqual(events, ['start virtual/meta.json', 'loaded at degree 1']);
+    const { events, progress, shBytes } = await run('conventions', sampleUrl('loose/'));
+    assert.deepEqual(events, ['start virtual/meta.json', 'loaded']);
+    assert.ok(shBytes.limited < shBytes.whole, 'maxShDegree applies');
     const parts = Object.values(sampleJson('loose/meta.json'));
     const files = ['meta.json', ...parts.flatMap((part) => part.files ?? [])];
     assert.deepEqual(withToken.toSorted(), files.toSorted());

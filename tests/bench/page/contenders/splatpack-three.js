@@ -1,7 +1,7 @@
 import { getSplatRenderer, SplatLoader } from 'splatpack/three';
 import { PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 
-export async function show({ canvas, url, view, afterFrame, loaderOptions = {} }) {
+export async function show({ canvas, url, view, afterFrame }) {
   const renderer = new WebGLRenderer({ canvas });
   const scene = new Scene();
   const camera = new PerspectiveCamera(view.fov);
@@ -12,11 +12,10 @@ export async function show({ canvas, url, view, afterFrame, loaderOptions = {} }
     renderer.render(scene, camera);
     afterFrame(count);
   });
-  const mesh = await new SplatLoader().setOptions(loaderOptions).loadAsync(url);
+  const mesh = await new SplatLoader().loadAsync(url);
   scene.add(mesh);
   const splats = await getSplatRenderer(renderer);
   await splats.settled(scene, camera);
   count = splats.stats.splats;
-  const isIgnored = loaderOptions.keepSplats === false && mesh.splats;
-  return { statedBytes: () => splats.stats.bytes.total, note: isIgnored ? 'this build ignores keepSplats' : undefined };
+  return { statedBytes: () => splats.stats.bytes.total };
 }

@@ -1,4 +1,4 @@
-import { encodeSplats, loadSplats } from 'splatpack';
+import { encodeSplats } from 'splatpack';
 import { getSplatRenderer, SplatLoader, SplatMesh } from 'splatpack/three';
 import * as THREE from 'three';
 import { compare, pixel } from '../../../browser/render/page/pictures.js';
@@ -178,25 +178,63 @@ export const contextLoss = () =>
     return middle();
   });
 
-/** What a loaded mesh draws: at first, after a lost context, and in a second renderer. */
-export async function reloaded(url, options) {
-  let requests = 0;
-  const counting = (...request) => ++requests && fetch(...request);
-  const mesh = await new SplatLoader().setOptions({ ...options, fetch: counting }).loadAsync(url);
+/** Each gives a mesh of the file at `url`, and calls `onRead` when the loader reads a file that it could read again. */
+const LOADS = {
+  'a URL': (url, onRead) =>
+    new SplatLoader().setOptions({ fetch: (...request) => onRead() && fetch(...request) }).loadAsync(url),
+  async 'a File'(url, onRead) {
+    const file = new File([await (await fetch(url)).blob()], 'toy.ply');
+    file.stream = () => onRead() && Blob.prototype.stream.call(file);
+    return new SplatLoader().parseAsync(file);
+  },
+  async 'a blob: URL that is revoked'(url, onRead) {
+    const blobUrl = URL.createObjectURL(await (await fetch(url)).blob());
+    return LOADS['a URL'](blobUrl, onRead).finally(() => URL.revokeObjectURL(blobUrl));
+  },
+  async 'bytes that are then reused'(url) {
+    const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+    return new SplatLoader().parseAsync(bytes).finally(() => bytes.fill(0));
+  },
+  'a stream': async (url) => new SplatLoader().parseAsync((await fetch(url)).body),
+};
+
+/** What a loaded mesh draws: at first, after a lost context, after `dispose()`, and in a second renderer. */
+export async function reloaded(url, from) {
+  let reads = 0;
+  const mesh = await LOADS[from](url, () => ++reads);
   const view = { size: 64, ...SCENES.small };
   const seen = [];
   const note = async ({ picture, splats }) =>
-    seen.push({ picture: await picture(), requests, sh: splats.stats.bytes.sh / splats.stats.splats });
+    seen.push({ picture: await picture(), reads, sh: splats.stats.bytes.sh / splats.stats.splats });
   await staged(async (stage) => {
     stage.scene.add(mesh);
     await note(stage);
     await loseAndRestore(stage.renderer);
     await note(stage);
+    mesh.dispose();
+    await note(stage);
   }, view);
   await staged((stage) => stage.scene.add(mesh) && note(stage), view);
   const steps = seen.map(({ picture, ...rest }) => ({ ...rest, ...compare(picture, seen[0].picture) }));
-  const sameBits = ({ sh }) => mesh.splats.sh.every((word, i) => word === sh[i]);
-  return { steps, splats: mesh.splats && sameBits(await loadSplats(url)) };
+  return { steps, splats: mesh.splats && 'kept' };
+}
+
+/** The bytes of SH that a mesh takes on the GPU. */
+const shBytesOf = (mesh, settings) =>
+  staged(async ({ scene, splats, picture }) => {
+    Object.assign(splats, settings);
+    scene.add(mesh);
+    await picture();
+    return splats.stats.bytes.sh;
+  });
+
+export async function followsFormat() {
+  const load = (options) => new SplatLoader().setOptions(options).loadAsync(SCENES.small.url);
+  return {
+    loaded: await shBytesOf(await load({}), { dataFormat: 'large' }),
+    large: await shBytesOf(await load({ format: 'large' }), { dataFormat: 'large' }),
+    compact: await shBytesOf(await load({})),
+  };
 }
 
 export const splitScreen = () =>
@@ -275,18 +313,26 @@ export async function conventions(folder) {
   manager.onStart = (url) => events.push(`start ${url}`);
   manager.setURLModifier((url) => url.replace(/^virtual\//, folder));
   let progress;
+  let mesh;
   const loader = new SplatLoader(manager).setPath('virtual/').setRequestHeader({ 'x-token': 'open' });
   loader.setOptions({ maxShDegree: 1 }).load(
     'meta.json',
-    ({ splats }) => events.push(`loaded at degree ${splats.shDegree}`),
+    (loaded) => {
+      mesh = loaded;
+      events.push('loaded');
+    },
     (event) => {
       progress = event;
     },
     (error) => events.push(error.message),
   );
   await done;
-  return { events, progress: { isEvent: progress instanceof ProgressEvent, loaded: progress.loaded } };
+  const whole = await new SplatLoader().loadAsync(`${folder}meta.json`);
+  const shBytes = { limited: await shBytesOf(mesh), whole: await shBytesOf(whole) };
+  return { events, shBytes, progress: { isEvent: progress instanceof ProgressEvent, loaded: progress.loaded } };
 }
+
+const countOf = async (mesh) => (await mesh.select({ state: 'normal' })).length;
 
 export async function failures() {
   const failed = [];
@@ -304,7 +350,7 @@ export async function failures() {
     // Older releases of three cannot abort through a manager.
     byManager: await aborted(manager.abort ? manager : loader),
     notWebGL: await failureOf(getSplatRenderer({ isSVGRenderer: true })),
-    parsed: (await loader.parseAsync(await (await fetch(SCENES.small.url)).arrayBuffer())).splats.count,
+    parsed: await countOf(await loader.parseAsync(await (await fetch(SCENES.small.url)).arrayBuffer())),
     failed,
   };
 }
