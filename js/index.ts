@@ -1,7 +1,7 @@
 export * from './gltf/index.js';
 export * from './inspect/index.js';
 export type { ProblemCode } from './runtime/codes.js';
-export { AssetError, type Problem } from './runtime/errors.js';
+export { ArgumentError, AssetError, type Problem } from './runtime/errors.js';
 export type { Limits, LoadOptions, Progress, Source } from './runtime/options.js';
 export { configure, type Locations } from './runtime/platform.js';
 export * from './splat/index.js';

@@ -1,123 +1,155 @@
-import { type ParseArgsConfig, parseArgs } from 'node:util';
-import type { Axes, SourceOptions, SplatFileType } from '../node/index.js';
-import { describe } from '../runtime/errors.js';
+// Parses a command's line by its flags. flags.ts lists them.
+import { parseArgs } from 'node:util';
+import { ArgumentError, describe, expectArgument } from '../runtime/errors.js';
+import type { Rule } from '../runtime/schema.js';
 
-/** The command was wrong, as opposed to its files. */
-export class UsageError extends Error {}
+export interface Flag {
+  name: string;
+  short?: string;
+  /** What stands for its value in the help. A switch has none. */
+  placeholder?: string;
+  help: string;
+  /** The library's option that it sets, such as `'camera.fov'`. A switch sets it to true, or to false if it is `--no-…`. */
+  option?: string;
+  /** Checks its value. Unless there is a `parse`, the rule's kind also says how to read the text. */
+  rule?: Rule;
+  parse?(text: string): unknown;
+  /** Completes "--crop takes …", for a flag whose text does not look like the option's value. */
+  takes?: string;
+  /** Whether it may be given several times, which makes a list. */
+  repeats?: boolean;
+  /** The name of a flag that must be given with it, and of one that must not. */
+  needs?: string;
+  excludes?: string;
+}
 
-type Flags = NonNullable<ParseArgsConfig['options']>;
+/** Flags that the help lists under one title. */
+export interface FlagGroup {
+  title: string;
+  flags: Flag[];
+}
 
-export const TEXT = { type: 'string' } as const;
-export const SWITCH = { type: 'boolean' } as const;
-
-export const FORCE_FLAG = { force: { ...SWITCH, short: 'f' } } as const;
-
-export const READING_FLAGS = {
-  'source-type': TEXT,
-  'source-axes': TEXT,
-  'gltf-scale': TEXT,
-  'ply-values': TEXT,
-  lod: TEXT,
-  'no-environment': SWITCH,
-  root: TEXT,
-  'max-splats': TEXT,
-  strict: SWITCH,
-  quiet: { ...SWITCH, short: 'q' },
-} as const;
+/** A flag as it was given. `position` counts flags and files from the start of the line. */
+export interface GivenFlag {
+  flag: Flag;
+  value: unknown;
+  position: number;
+}
 
 export const toNumber = (text: string): number => Number(text.trim().replace(/inf(inity)?$/i, 'Infinity') || 'NaN');
+export const toNumbers = (text: string): number[] => text.split(',').map(toNumber);
 
-function tokenize(args: string[], options: Flags): Token[] {
-  // parseArgs would take the value in "--translate -1,0,0" for a flag.
-  const joined: string[] = [];
-  for (const arg of args) {
-    const takesValue = options[joined.at(-1)?.replace(/^--|.*/, '') ?? '']?.type === 'string';
-    joined.push(takesValue && /^-([\d.]|inf)/i.test(arg) ? `${joined.pop()}=${arg}` : arg);
+/** What a flag's text may stand for, the likeliest first. A name is accepted in any letter case. */
+function candidatesFor({ parse, rule }: Flag, text: string): unknown[] {
+  if (parse) return [parse(text)];
+  if (rule?.kind === 'number') return [toNumber(text)];
+  return rule?.kind === 'object' ? [toNumbers(text)] : [text, text.toLowerCase(), text.toUpperCase()];
+}
+
+function parseValue(flag: Flag, text: string | undefined): unknown {
+  if (text === undefined) return !flag.name.startsWith('no-');
+  let problem = '';
+  for (const value of candidatesFor(flag, text)) {
+    try {
+      flag.rule?.check(value, `--${flag.name}`, []);
+      return value;
+    } catch (error) {
+      if (!(error instanceof ArgumentError)) throw error;
+      problem = flag.takes ? `--${flag.name} takes ${flag.takes}` : error.message.slice(0, -1);
+    }
   }
+  throw new ArgumentError(`${problem}, not "${text}".`, flag.option);
+}
+
+function tokenize(line: string[], flags: Flag[]) {
+  // parseArgs would take the value in "--translate -1,0,0" for a flag.
+  const args: string[] = [];
+  for (const arg of line) {
+    const takesValue = flags.some(({ name, placeholder }) => placeholder && args.at(-1) === `--${name}`);
+    args.push(takesValue && /^-([\d.]|inf)/i.test(arg) ? `${args.pop()}=${arg}` : arg);
+  }
+  const options = Object.fromEntries(
+    flags.map(({ name, short, placeholder }) => [
+      name,
+      { type: placeholder ? 'string' : 'boolean', ...(short && { short }) } as const,
+    ]),
+  );
   try {
-    return parseArgs({ args: joined, options, allowPositionals: true, tokens: true }).tokens.flatMap(
-      (token): Token[] => {
-        if (token.kind === 'option') return [{ flag: token.name, value: token.value }];
-        return token.kind === 'positional' ? [{ file: token.value }] : [];
-      },
-    );
+    return parseArgs({ args, options, allowPositionals: true, tokens: true }).tokens;
   } catch (cause) {
-    throw new UsageError(describe(cause).replace(/\.?(\. To specify|\n).*/s, '.'));
+    throw new ArgumentError(describe(cause).replace(/\.?(\. To specify|\n).*/s, '.'));
   }
 }
 
-/** A flag or a file, in its place on the line. */
-export type Token = { flag: string; value: string | undefined } | { file: string };
+/**
+ * The library's options that some flags set. A flag with a value outranks a switch for the same option, as --min-opacity
+ * does --drop-invisible. Any other two for one option are refused, and `advice` ends that message.
+ */
+export function optionsOf<Options>(given: readonly GivenFlag[], advice = ''): Options {
+  const options: Record<string, unknown> = {};
+  const isSwitch = ({ flag }: GivenFlag): boolean => !flag.placeholder;
+  for (const one of [...given.filter(isSwitch), ...given.filter((other) => !isSwitch(other))]) {
+    const { flag, value } = one;
+    const rivals = given.filter((other) => other !== one && isSwitch(other) === isSwitch(one));
+    const rival = rivals.find((other) => other.flag !== flag && flag.option && other.flag.option === flag.option);
+    expectArgument(!rival, `--${flag.name} and --${rival?.flag.name} contradict each other${advice}.`);
+    const isRepeated = !isSwitch(one) && !flag.repeats && rivals.some((other) => other.flag === flag);
+    expectArgument(!isRepeated, `--${flag.name} can be given only once${advice}.`);
+    if (!flag.option) continue;
+    const [key, inner] = flag.option.split('.');
+    if (inner) options[key] = { ...Object(options[key]), [inner]: value };
+    else options[key] = flag.repeats ? [...((options[key] ?? []) as unknown[]), value] : value;
+  }
+  return options as Options;
+}
 
-/** Some flags and their values. Each getter gives `undefined` for a flag that is absent. */
-export class FlagValues<Name extends string> {
-  readonly #values = new Map<string, string | undefined>();
+/** A command's line. Each flag's value has been checked by itself. */
+export class Arguments {
+  /** All that the command takes. */
+  readonly flags: Flag[];
+  readonly given: GivenFlag[] = [];
+  readonly files: string[] = [];
+  readonly filePositions: number[] = [];
 
-  /** `cure` ends the message for a flag that is given twice: to keep only the last would silently do something else. */
-  constructor(tokens: readonly Token[], cure = '') {
-    for (const token of tokens) {
-      if ('file' in token) continue;
-      const isRepeated = token.value !== undefined && this.#values.has(token.flag);
-      if (isRepeated) throw new UsageError(`--${token.flag} can be given only once${cure}.`);
-      this.#values.set(token.flag, token.value);
+  constructor(line: string[], groups: readonly FlagGroup[]) {
+    this.flags = groups.flatMap(({ flags }) => flags);
+    for (const [position, token] of tokenize(line, this.flags).entries()) {
+      if (token.kind === 'positional') {
+        this.files.push(token.value);
+        this.filePositions.push(position);
+      } else if (token.kind === 'option') {
+        const flag = this.flags.find(({ name }) => name === token.name) as Flag;
+        this.given.push({ flag, value: parseValue(flag, token.value), position });
+      }
+    }
+    for (const { name, needs, excludes } of this.given.map(({ flag }) => flag)) {
+      expectArgument(!needs || this.has(needs), `--${name} needs --${needs}.`);
+      expectArgument(!excludes || !this.has(excludes), `--${name} and --${excludes} contradict each other.`);
     }
   }
 
-  has(name: Name): true | undefined {
-    return this.#values.has(name) || undefined;
+  has(name: string): boolean {
+    return this.given.some(({ flag }) => flag.name === name);
   }
 
-  text(name: Name): string | undefined {
-    return this.#values.get(name);
+  /** For a flag that sets no option of the library. */
+  value<Value>(name: string): Value | undefined {
+    const given = this.given.filter(({ flag }) => flag.name === name);
+    expectArgument(given.length <= 1, `--${name} can be given only once.`);
+    return given[0]?.value as Value | undefined;
   }
 
-  /** Numbers with commas between them, as many as one of `lengths`. */
-  numbers(name: Name, ...lengths: number[]): number[] | undefined {
-    const text = this.text(name);
-    const numbers = text?.split(',').map(toNumber);
-    if (!numbers || (lengths.includes(numbers.length) && !numbers.some(Number.isNaN))) return numbers;
-    const wanted = lengths[0] === 1 ? 'a number' : `${lengths.join(' or ')} numbers with commas between them`;
-    throw new UsageError(`--${name} takes ${wanted}, not "${text}".`);
+  /** The flags of these groups that were given, in the order of the line. */
+  givenIn(...groups: FlagGroup[]): GivenFlag[] {
+    return this.given.filter(({ flag }) => groups.some(({ flags }) => flags.includes(flag)));
   }
 
-  number(name: Name): number | undefined {
-    return this.numbers(name, 1)?.[0];
-  }
-
-  axes(name: Name): Axes | undefined {
-    return this.text(name)?.toUpperCase() as Axes | undefined;
-  }
-}
-
-/** A command's arguments. */
-export class Arguments<Name extends string> extends FlagValues<Name> {
-  readonly files: string[];
-  readonly tokens: Token[];
-
-  /** The flags of `ordered` mean something by their place, and are found only in `tokens`. */
-  constructor(args: string[], flags: Record<Name, Flags[string]>, ordered: Flags = {}) {
-    const tokens = tokenize(args, { ...flags, ...ordered });
-    super(tokens.filter((token) => 'flag' in token && !Object.hasOwn(ordered, token.flag)));
-    this.files = tokens.flatMap((token) => ('file' in token ? token.file : []));
-    this.tokens = tokens;
+  options<Options>(...groups: FlagGroup[]): Options {
+    return optionsOf(this.givenIn(...groups));
   }
 
   onlyFile(): string {
-    if (this.files.length === 1) return this.files[0];
-    throw new UsageError(`Name one file, not ${this.files.length}.`);
+    expectArgument(this.files.length === 1, `Name one file, not ${this.files.length}.`);
+    return this.files[0];
   }
-}
-
-export function readingOptions(args: Arguments<keyof typeof READING_FLAGS>): SourceOptions {
-  return {
-    sourceType: args.text('source-type') as SplatFileType | undefined,
-    sourceAxes: args.axes('source-axes'),
-    gltfScale: args.text('gltf-scale') as SourceOptions['gltfScale'],
-    plyValues: args.text('ply-values') as SourceOptions['plyValues'],
-    lod: args.number('lod'),
-    environment: args.has('no-environment') && false,
-    strict: args.has('strict'),
-    root: args.text('root'),
-    limits: { splats: args.number('max-splats') },
-  };
 }

@@ -1,21 +1,22 @@
+import { CAMERA as CAMERA_RULE, checkCompareOptions } from '../convert/picture-schema.js';
 import { compareSplats } from '../node/index.js';
-import { Arguments, SWITCH, UsageError } from './arguments.js';
+import { expectArgument } from '../runtime/errors.js';
+import type { Arguments } from './arguments.js';
 import { expectLevels } from './inputs.js';
-import { cameraOf, PICTURE_FLAGS, pictureOptions, readScene } from './picture-flags.js';
-import { withProgress } from './terminal.js';
+import { pictureOptions, withPictureProgress } from './pictures.js';
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { ...PICTURE_FLAGS, json: SWITCH });
-  if (args.files.length !== 2) throw new UsageError('Name two splat files: the original, and then the other.');
-  const camera = cameraOf(args);
-  const options = { ...pictureOptions(args), cameras: camera && [camera] };
+export async function run(args: Arguments): Promise<number> {
+  expectArgument(args.files.length === 2, 'Name two splat files: the original, and then the other.');
+  const { camera, ...picture } = pictureOptions(args);
+  // As one of `cameras`, it would be named by an option that has no flag.
+  if (camera) CAMERA_RULE.check(camera, 'camera', []);
+  const options = { ...picture, cameras: camera && [camera] };
+  checkCompareOptions(options);
   await expectLevels(args, args.files);
 
-  const { psnr, ssim } = await withProgress(args.has('quiet'), 'comparing', async (onProgress) => {
-    const a = await readScene(args, args.files[0], onProgress);
-    const b = await readScene(args, args.files[1], onProgress);
-    return compareSplats(a, b, options);
-  });
+  const { psnr, ssim } = await withPictureProgress(args, 'comparing', (onProgress) =>
+    compareSplats(args.files[0], args.files[1], { ...options, onProgress }),
+  );
   const decibels = Number.isFinite(psnr) ? `${psnr.toFixed(2)} dB` : 'infinite: the pictures are the same';
   console.log(args.has('json') ? JSON.stringify({ psnr, ssim }) : `PSNR  ${decibels}\nSSIM  ${ssim.toFixed(4)}`);
   return 0;

@@ -1,174 +1,199 @@
 import { basename, dirname, join, sep } from 'node:path';
+import { checkConvertOptions } from '../convert/schema.js';
 import {
   type ConvertSplatsOptions,
+  type EditedSource,
   loadGltf,
+  type Problem,
   type Source,
   type SplatFileType,
-  type WorkOptions,
   type WrittenFile,
 } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
+import { expectArgument } from '../runtime/errors.js';
+import { LOAD_SCHEMA } from '../runtime/schema.js';
+import { nameOf } from '../runtime/source.js';
 import type { Counts } from '../splat/edit/request.js';
 import { run as runWriter } from '../splat/edit/run.js';
-import { FILE_TYPES } from '../splat/write/file.js';
-import { Arguments, FORCE_FLAG, READING_FLAGS, SWITCH, TEXT, UsageError } from './arguments.js';
-import { EDIT_FLAGS, isEditToken } from './edit-flags.js';
-import { expectLevels, isAmong, isModel, rereadable } from './inputs.js';
+import { FILE_TYPES, typeOfName } from '../splat/file-types.js';
+import type { Arguments } from './arguments.js';
+import { CONVERT, LEVELS, READING, SETTINGS } from './flags.js';
+import { expectLevels, isAmong, isModel, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
-import { SCENE_FLAGS, sceneOf, treeOptions, warnOfMisplacedEdit } from './scene-flags.js';
-import { levelOptions } from './simplify-flags.js';
-import { formatBytes, formatCounts, printable, warn, withProgress } from './terminal.js';
+import { type Failure, failureOf, formatProblem, WriteError, warn } from './problems.js';
+import { sceneOf } from './steps.js';
+import { formatBytes, formatCounts, printable, printableJson, withProgress } from './terminal.js';
 
-/** What can be written: a splat file type, a SOG as loose files, a streamed SOG, or a repacked glTF. */
-type Kind = SplatFileType | 'sog-folder' | 'streamed-sog' | 'model';
+/** What is to be written. */
+interface Target {
+  product: 'file' | 'sog-folder' | 'streamed-sog';
+  type: SplatFileType;
+}
 
-const SOG_KINDS: Kind[] = ['sog', 'sog-folder', 'streamed-sog'];
+type Options = Partial<ConvertSplatsOptions>;
 
-/** Flags that only some kinds of output take. */
-const KIND_FLAGS = {
-  'format-version': { ...TEXT, kinds: ['spz', ...SOG_KINDS] },
-  'compression-level': { ...TEXT, kinds: ['spz', 'ksplat'] },
-  'sh-bits': { ...TEXT, kinds: ['spz'] },
-  'ply-axes': { ...SWITCH, kinds: ['spz'] },
-  'inria-layout': { ...SWITCH, kinds: ['ply'] },
-  'palette-size': { ...TEXT, kinds: SOG_KINDS },
-  'linear-opacity': { ...SWITCH, kinds: ['ply'] },
-  'no-linear-opacity': { ...SWITCH, kinds: ['ply'] },
-  environment: { ...TEXT, kinds: ['streamed-sog'] },
-  levels: { ...TEXT, kinds: ['streamed-sog'] },
-  'leaf-splats': { ...TEXT, kinds: ['streamed-sog'] },
-  'file-splats': { ...TEXT, kinds: ['streamed-sog'] },
-  sparse: { ...SWITCH, kinds: ['model'] },
-};
+/** One conversion, as --json prints it. One that failed has `error` in place of the files, bytes and counts. */
+interface Result {
+  inputs: string[];
+  output: string;
+  files?: { path: string; bytes: number }[];
+  bytes?: number;
+  /** `null` for a glTF without splats. */
+  counts?: Counts | null;
+  warnings: Problem[];
+  error?: Failure;
+}
 
-const FLAGS = {
-  ...READING_FLAGS,
-  ...SCENE_FLAGS,
-  ...KIND_FLAGS,
-  ...FORCE_FLAG,
-  axes: TEXT,
-  type: TEXT,
-};
+const endingOf = (type: SplatFileType): string => `.${FILE_TYPES[type].endings[0]}`;
 
-type Flag = keyof typeof FLAGS;
-
-const SPLAT_FLAGS = [
-  ...Object.keys(SCENE_FLAGS),
-  'axes',
-  'source-type',
-  'source-axes',
-  'gltf-scale',
-  'ply-values',
-] as Flag[];
-
-function kindOfName(path: string): Kind {
+function targetOf(path: string, given: SplatFileType | undefined): Target {
+  const isFile = path !== '-' && localPath(path) === path && !path.endsWith('/') && !path.endsWith(sep);
+  expectArgument(isFile, `The output must name a file, not "${path}".`);
+  if (given) return { product: 'file', type: given };
   const name = basename(path).toLowerCase();
-  if (name === 'meta.json') return 'sog-folder';
-  if (name === 'lod-meta.json') return 'streamed-sog';
-  const ending = /\.(compressed\.ply|ply|spz|splat|ksplat|sog|glb)$/.exec(name)?.[1];
-  if (ending) return ending.replace('.', '-') as SplatFileType;
-  const endings = '.ply, .compressed.ply, .spz, .splat, .ksplat, .sog or .glb';
-  throw new UsageError(`The name "${path}" does not give a type. End it in ${endings}, or add --type.`);
+  if (name === 'meta.json') return { product: 'sog-folder', type: 'sog' };
+  if (name === 'lod-meta.json') return { product: 'streamed-sog', type: 'sog' };
+  const type = typeOfName(name);
+  const endings = (Object.keys(FILE_TYPES) as SplatFileType[]).map(endingOf).join(', ');
+  expectArgument(
+    type !== undefined && name.endsWith(endingOf(type)),
+    `The name "${path}" does not give a type. End it in one of ${endings}, or add --type.`,
+  );
+  return { product: 'file', type };
 }
 
-function kindAskedFor(args: Arguments<Flag>, path: string): Kind {
-  if (path === '-' || localPath(path) !== path || path.endsWith('/') || path.endsWith(sep))
-    throw new UsageError(`The output must name a file, not "${path}".`);
-  const type = args.text('type')?.toLowerCase() as SplatFileType | undefined;
-  if (type === undefined) return kindOfName(path);
-  if (FILE_TYPES.includes(type)) return type;
-  throw new UsageError(`--type takes one of ${FILE_TYPES.join(', ')}, not "${type}".`);
+/** Refuses the flags of other kinds of output. */
+function expectFlagsToApply(args: Arguments, { product, type }: Target, path: string): void {
+  const [misplaced] = [
+    ...args.givenIn(SETTINGS).filter(({ flag }) => !(String(flag.option) in FILE_TYPES[type].settings)),
+    ...(product === 'streamed-sog' ? [] : args.givenIn(LEVELS)),
+  ];
+  expectArgument(!misplaced, `--${misplaced?.flag.name} does not apply to "${path}".`);
 }
 
-function checkFlags(args: Arguments<Flag>, kind: Kind, path: string): void {
-  const splatFlag = args.tokens.find(isEditToken)?.flag ?? SPLAT_FLAGS.find((flag) => args.has(flag));
-  if (kind === 'model' && splatFlag) throw new UsageError(`--${splatFlag} is for splats, and this glTF has none.`);
-  if (args.has('linear-opacity') && args.has('no-linear-opacity'))
-    throw new UsageError('--linear-opacity and --no-linear-opacity contradict each other.');
-  for (const [flag, { kinds }] of Object.entries(KIND_FLAGS)) {
-    if (!args.has(flag as Flag) || (kinds as string[]).includes(kind)) continue;
-    const what = flag === 'sparse' ? 'is for one glTF without splats, written as .glb' : `does not apply to "${path}"`;
-    throw new UsageError(`--${flag} ${what}.`);
+/** Whether the input is a glTF without splats, which is repacked. To look into a pipe, it replaces that by its bytes. */
+async function isRepacked(args: Arguments, type: SplatFileType, inputs: EditedSource[]): Promise<boolean> {
+  let repacks = false;
+  if (type === 'glb' && inputs.length === 1) {
+    const source = await rereadable(inputs[0].source as string);
+    inputs[0].source = source;
+    repacks = await isModel(source).catch((error) => {
+      // Without the flag, the conversion itself reports a file that cannot be read.
+      if (args.has('sparse')) throw error;
+      return false;
+    });
   }
-}
-
-function typeOptions(args: Arguments<Flag>): Omit<ConvertSplatsOptions, 'type'> {
-  return {
-    axes: args.axes('axes'),
-    version: args.number('format-version') as ConvertSplatsOptions['version'],
-    compressionLevel: args.number('compression-level'),
-    shBits: args.number('sh-bits'),
-    plyAxes: args.has('ply-axes'),
-    inriaLayout: args.has('inria-layout'),
-    paletteSize: args.number('palette-size'),
-    linearOpacity: args.has('linear-opacity') ?? (args.has('no-linear-opacity') && false),
-  };
+  expectArgument(repacks || !args.has('sparse'), '--sparse is for one glTF without splats, written as .glb.');
+  const forSplats = args.given.find(
+    ({ flag: { option } }) => option && option !== 'type' && !(option.split('.')[0] in LOAD_SCHEMA),
+  );
+  expectArgument(!repacks || !forSplats, `--${forSplats?.flag.name} is for splats, and this glTF has none.`);
+  return repacks;
 }
 
 /** The pieces of the output. A path is relative to the folder of the main file, which is named `name`. */
 async function* produce(
-  kind: Kind,
-  inputs: Source[],
+  args: Arguments,
+  { product, type }: Target,
+  inputs: EditedSource[],
   name: string,
-  args: Arguments<Flag>,
-  { onCounts, ...watching }: WorkOptions & { onCounts(counts: Counts): void },
+  { onCounts, ...options }: Options & { onCounts(counts: Counts): void },
 ): AsyncGenerator<WrittenFile> {
-  const { sources: edited, options: ofScene } = sceneOf(args, inputs, args.has('levels') ?? false);
-  const options = { ...ofScene, ...typeOptions(args), ...watching };
-  const extras = { onCounts, allCores: SOG_KINDS.includes(kind) };
-  if (kind === 'model') {
-    const gltf = await loadGltf(inputs[0], { ...watching, root: options.root, strict: options.strict });
-    yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') ?? false }) };
-  } else if (kind === 'streamed-sog') {
-    yield* runWriter(kind, edited, { ...options, ...levelOptions(args), ...treeOptions(args) }, extras);
-  } else if (kind === 'sog-folder') {
-    yield* runWriter(kind, edited, options, extras);
-  } else {
+  const extras = { onCounts, allCores: type === 'sog' };
+  if (await isRepacked(args, type, inputs)) {
+    const { root, strict, onProgress, onWarning } = options;
+    const gltf = await loadGltf(inputs[0].source as Source, { root, strict, onProgress, onWarning });
+    yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') }) };
+  } else if (product === 'file') {
     // This is convertSplats without its ReadableStream, whose code Node takes a noticeable time to load.
-    for await (const bytes of runWriter('file', edited, { ...options, type: kind }, extras))
-      yield { path: name, bytes };
+    for await (const bytes of runWriter(product, inputs, options, extras)) yield { path: name, bytes };
+  } else {
+    yield* runWriter(product, inputs, options, extras);
   }
 }
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, FLAGS, EDIT_FLAGS);
-  if (args.files.length < 2) throw new UsageError('Name at least one input, and then the output.');
-  const inputs: Source[] = args.files.slice(0, -1);
-  const target = args.files[inputs.length];
-  let kind = kindAskedFor(args, target);
-  if (kind === 'glb' && inputs.length === 1) {
-    inputs[0] = await rereadable(args.files[0]);
-    const repacks = await isModel(inputs[0]).catch((error) => {
-      // Without the flag, the conversion itself reports a file that cannot be read.
-      if (args.has('sparse')) throw error;
-    });
-    if (repacks) kind = 'model';
-  }
-  checkFlags(args, kind, target);
-  await expectLevels(args, args.files.slice(0, -1));
-  warnOfMisplacedEdit(args);
-  let counts: Counts | undefined;
-  const onCounts = (given: Counts): void => {
-    counts = given;
-  };
-  const output = new Output(args.has('force') ?? false);
-  output.check(target);
+/** Makes one output, and fills in `result`. */
+async function convert(args: Arguments, target: Target, inputs: EditedSource[], options: Options, result: Result) {
+  const name = basename(result.output);
+  const output = new Output(args.has('force'));
+  const found: Pick<Result, 'counts'> = { counts: null };
+  const onCounts = ({ read, written }: Counts): void => void Object.assign(found, { counts: { read, written } });
+  // In a batch, even a warning about the result must say which input it is for.
+  const file = args.has('each') ? nameOf(result.inputs[0]) : undefined;
+  const onWarning = (warning: Problem): void => void result.warnings.push(warn({ file, ...warning }, args.flags));
+  output.check(result.output);
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
-      const watching = { onProgress, onWarning: warn, onCounts };
-      for await (const { path, bytes } of produce(kind, inputs, basename(target), args, watching)) {
+      for await (const { path, bytes } of produce(args, target, inputs, name, {
+        ...options,
+        onProgress,
+        onWarning,
+        onCounts,
+      })) {
         // The SOG writers name their main file in lower case, whatever was asked for.
-        output.write(path === basename(target).toLowerCase() ? target : join(dirname(target), path), bytes);
+        output.write(
+          path.toLowerCase() === name.toLowerCase() ? result.output : join(dirname(result.output), path),
+          bytes,
+        );
       }
     });
-    if (counts?.written === 0 && isAmong(target, args.files.slice(0, -1))) {
-      throw new Error(`The result has no splats, so the input "${target}" was left as it is.`);
-    }
+    if (found.counts?.written === 0 && isAmong(result.output, result.inputs))
+      throw new WriteError(`The result has no splats, so the input "${result.output}" was left as it is.`);
     output.commit();
   } finally {
     output.discard();
   }
+  const files = [...output.sizes].map(([path, bytes]) => ({ path, bytes }));
+  Object.assign(result, { files, bytes: output.bytes, ...found });
   if (!args.has('quiet'))
-    console.error(printable(`Wrote ${target}: ${formatBytes(output.bytes)}${formatCounts(counts)}`));
-  return 0;
+    console.error(printable(`Wrote ${result.output}: ${formatBytes(output.bytes)}${formatCounts(found.counts)}`));
+}
+
+/** One output for each input, named after it. */
+function batchOf(paths: string[], folder: string, type: SplatFileType): Result[] {
+  expectArgument(localPath(folder) === folder, `--each takes a local folder, not "${folder}".`);
+  const takenBy = new Map<string, string>();
+  return paths.map((path) => {
+    const output = join(folder, stemOf(path) + endingOf(type));
+    // Some file systems take names that differ only in letter case, or in how accents are encoded, for one.
+    const key = output.normalize().toLowerCase();
+    expectArgument(!takenBy.has(key), `"${takenBy.get(key)}" and "${path}" would both be written as "${output}".`);
+    takenBy.set(key, path);
+    return { inputs: [path], output, warnings: [] };
+  });
+}
+
+export async function run(args: Arguments): Promise<number> {
+  const folder = args.value<string>('each');
+  const isBatch = folder !== undefined;
+  const paths = isBatch ? args.files : args.files.slice(0, -1);
+  expectArgument(paths.length > 0, `Name at least one input${isBatch ? '' : ', and then the output'}.`);
+  const given = args.options<Options>(CONVERT, SETTINGS, LEVELS, READING);
+  const results: Result[] = isBatch
+    ? batchOf(paths, folder, given.type as SplatFileType)
+    : [{ inputs: paths, output: args.files[paths.length], warnings: [] }];
+  const target = targetOf(results[0].output, given.type);
+  expectFlagsToApply(args, target, results[0].output);
+  const scene = sceneOf(args, paths, args.has('levels'));
+  const options = { ...given, ...scene.options, ...(target.product === 'file' && { type: target.type }) } as Options;
+  const inputs: EditedSource[] = paths.map((source, i) => ({ source, edits: scene.own[i] }));
+  checkConvertOptions(target.product, inputs, options);
+  await expectLevels(args, paths);
+
+  for (const [i, result] of results.entries()) {
+    await convert(args, target, isBatch ? [inputs[i]] : inputs, options, result).catch((thrown) => {
+      const error = failureOf(thrown, args.flags);
+      // In a batch, a flag that does not suit one input is that input's failure.
+      if (error.code === 'invalid-option' && !isBatch) throw thrown;
+      result.error = isBatch ? { file: nameOf(paths[i]), ...error } : error;
+      console.error(formatProblem(result.error, 'error'));
+    });
+  }
+  const failed = results.filter(({ error }) => error).length;
+  if (args.has('json')) console.log(printableJson(isBatch ? results : results[0]));
+  if (isBatch && !args.has('quiet'))
+    console.error(
+      `Converted ${results.length - failed} of ${results.length} files${failed ? `; ${failed} failed` : ''}.`,
+    );
+  return failed > 0 ? 1 : 0;
 }

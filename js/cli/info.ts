@@ -5,11 +5,14 @@ import {
   type Inspection,
   inspect,
   type LayoutLoss,
+  type SourceOptions,
   type SplatsReport,
 } from '../node/index.js';
-import { Arguments, READING_FLAGS, readingOptions, SWITCH } from './arguments.js';
+import type { Arguments, Flag } from './arguments.js';
+import { READING } from './flags.js';
 import { expectLevels } from './inputs.js';
-import { formatBytes, formatProblem, printable, printableJson, withProgress } from './terminal.js';
+import { forCommandLine, formatProblem } from './problems.js';
+import { formatBytes, printable, printableJson, withProgress } from './terminal.js';
 
 type Row = string[];
 
@@ -112,7 +115,11 @@ function gltfRows({ generator, extensionsUsed, counts, bounds, sparse }: GltfRep
   ];
 }
 
-function describeFile(file: string, { type, version, bytes, splats, gltf, problems }: Inspection): string {
+function describeFile(
+  file: string,
+  { type, version, bytes, splats, gltf, problems }: Inspection,
+  flags: Flag[],
+): string {
   const variant = version === null ? '' : `, ${type === 'ksplat' ? 'level' : 'version'} ${version}`;
   const facts = [
     ['File', file],
@@ -121,19 +128,20 @@ function describeFile(file: string, { type, version, bytes, splats, gltf, proble
     ...(splats ? splatRows(splats) : []),
     ...(gltf ? gltfRows(gltf) : []),
   ];
-  const findings = problems.map((problem) => formatProblem(problem, problem.severity)).join('\n');
+  const findings = problems
+    .map((problem) => formatProblem(forCommandLine(problem, flags), problem.severity))
+    .join('\n');
   const layouts = splats?.layouts ? [table(layoutRows(splats.layouts))] : [];
   return [table(facts), ...layouts, findings || 'No problems found.'].join('\n\n');
 }
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { ...READING_FLAGS, json: SWITCH, 'no-loss': SWITCH });
+export async function run(args: Arguments): Promise<number> {
   const file = args.onlyFile();
-  const { sourceType: type, ...options } = readingOptions(args);
+  const { sourceType: type, ...options } = args.options<SourceOptions>(READING);
   await expectLevels(args, [file]);
   const inspection = await withProgress(args.has('quiet'), 'measuring', (onProgress) =>
     inspect(file, { ...options, type, onProgress, measureLoss: !args.has('no-loss') }),
   );
-  console.log(args.has('json') ? printableJson(inspection) : describeFile(file, inspection));
+  console.log(args.has('json') ? printableJson(inspection) : describeFile(file, inspection, args.flags));
   return inspection.problems.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

@@ -1,10 +1,12 @@
 // What a command must know of its inputs before it starts on them.
 import { createReadStream, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { AssetError, type Source } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
+import { expectArgument } from '../runtime/errors.js';
 import { withInput } from '../runtime/input.js';
-import { type Arguments, type READING_FLAGS, UsageError } from './arguments.js';
+import { nameOf } from '../runtime/source.js';
+import type { Arguments } from './arguments.js';
 
 const assetJson = () => import('./asset-json.js');
 
@@ -25,6 +27,14 @@ export function isAmong(path: string, inputs: readonly string[]): boolean {
   };
   const identity = identityOf(path);
   return identity !== undefined && inputs.some((input) => identityOf(localPath(input)) === identity);
+}
+
+/** An input's name without its ending or, for a scene that is a folder, the folder's name. */
+export function stemOf(input: string): string {
+  const path = localPath(input);
+  const whole = path === undefined ? nameOf(input) : resolve(path);
+  const folder = whole.replace(/[/\\](lod-)?meta\.json$/i, '');
+  return folder === whole ? basename(whole).replace(/(\.compressed)?\.\w+$/i, '') : basename(folder);
 }
 
 /** A pipe can be read only once, so its bytes are kept. */
@@ -50,8 +60,10 @@ async function mayHaveLevels(path: string): Promise<boolean> {
 }
 
 /** Refuses the flags that choose among levels, unless one of the files has some. */
-export async function expectLevels(args: Arguments<keyof typeof READING_FLAGS>, paths: string[]): Promise<void> {
+export async function expectLevels(args: Arguments, paths: string[]): Promise<void> {
   const flag = (['lod', 'no-environment'] as const).find((name) => args.has(name));
-  if (flag && !(await Promise.all(paths.map(mayHaveLevels))).includes(true))
-    throw new UsageError(`--${flag} applies only to a lod-meta.json.`);
+  expectArgument(
+    !flag || (await Promise.all(paths.map(mayHaveLevels))).includes(true),
+    `--${flag} applies only to a lod-meta.json.`,
+  );
 }

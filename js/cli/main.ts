@@ -1,31 +1,24 @@
 #!/usr/bin/env node
 import { readFile } from 'node:fs/promises';
-import { AssetError, describe } from '../runtime/errors.js';
-import { UsageError } from './arguments.js';
-import { withFlagNames } from './flag-names.js';
-import { COMMAND_HELP, HELP } from './help.js';
-import { printable, warn } from './terminal.js';
+import { expectArgument } from '../runtime/errors.js';
+import { Arguments } from './arguments.js';
+import { COMMANDS, commandHelp, mainHelp } from './commands.js';
+import { failureOf, formatProblem } from './problems.js';
+import { printableJson } from './terminal.js';
 
 const [FAILED, MISUSED] = [1, 2];
 
-/** Each gives the exit code. */
-const COMMANDS: Record<keyof typeof COMMAND_HELP, () => Promise<{ run(args: string[]): Promise<number> }>> = {
-  info: () => import('./info.js'),
-  convert: () => import('./convert.js'),
-  publish: () => import('./publish.js'),
-  render: () => import('./render.js'),
-  compare: () => import('./compare.js'),
-  view: () => import('./view.js'),
-};
+const isCommand = (word: string | undefined): boolean => Object.hasOwn(COMMANDS, word ?? '');
 
-const isCommand = (name: string | undefined): name is keyof typeof COMMANDS => Object.hasOwn(COMMANDS, name ?? '');
+const words = process.argv.slice(2);
+const [name, ...line] = words;
+/** After "--", every word is a file. */
+const leadingWords = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
 
-async function main(all: string[]): Promise<number> {
-  const [name, ...args] = all;
-  const flags = all.slice(0, all.includes('--') ? all.indexOf('--') : undefined);
-  if (name === 'help' || flags.includes('--help') || flags.includes('-h')) {
-    const topic = flags.find(isCommand);
-    console.log(topic ? COMMAND_HELP[topic] : HELP);
+async function main(): Promise<number> {
+  if (name === 'help' || leadingWords.includes('--help') || leadingWords.includes('-h')) {
+    const topic = leadingWords.find(isCommand);
+    console.log(topic ? commandHelp(topic) : mainHelp());
     return 0;
   }
   if (name === '--version' || name === '-v') {
@@ -33,12 +26,12 @@ async function main(all: string[]): Promise<number> {
     return 0;
   }
   if (name === undefined) {
-    console.error(HELP);
+    console.error(mainHelp());
     return MISUSED;
   }
-  if (!isCommand(name))
-    throw new UsageError(`"${name}" is not a command. They are info, convert, publish, render, compare and view.`);
-  return (await COMMANDS[name]()).run(args);
+  expectArgument(isCommand(name), `"${name}" is not a command. They are ${Object.keys(COMMANDS).join(', ')}.`);
+  const args = new Arguments(line, COMMANDS[name].groups);
+  return (await COMMANDS[name].load()).run(args);
 }
 
 // A reader such as `head` may close the pipe early, which changes nothing about how the command went.
@@ -46,13 +39,11 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.exit(FAILED);
 });
 
-const args = process.argv.slice(2);
-process.exitCode = await main(args).catch((error) => {
-  // The library gives a TypeError for a wrong option.
-  const isMisuse = error instanceof UsageError || error instanceof TypeError;
-  if (error instanceof AssetError) warn(error, 'error');
-  else
-    console.error(`error: ${printable(error instanceof TypeError ? withFlagNames(error.message) : describe(error))}`);
-  if (isMisuse) console.error(`See "splatpack ${isCommand(args[0]) ? `${args[0]} ` : ''}--help".`);
-  return isMisuse ? MISUSED : FAILED;
+process.exitCode = await main().catch((thrown) => {
+  const error = failureOf(thrown, isCommand(name) ? COMMANDS[name].groups.flatMap(({ flags }) => flags) : []);
+  console.error(formatProblem(error, 'error'));
+  if (name === 'convert' && leadingWords.includes('--json')) console.log(printableJson({ error }));
+  if (error.code !== 'invalid-option') return FAILED;
+  console.error(`See "splatpack ${isCommand(name) ? `${name} ` : ''}--help".`);
+  return MISUSED;
 });

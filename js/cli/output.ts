@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { describe } from '../runtime/errors.js';
+import { WriteError } from './problems.js';
 import { commitScene, removeIfEmpty } from './scene-folder.js';
 import { StagedFile } from './staged-file.js';
 
@@ -11,7 +12,7 @@ function forPath<T>(path: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
-    throw new Error(`Could not write "${path}": ${describe(cause).replace(/, \w+( '.*)?$/s, '')}`, { cause });
+    throw new WriteError(`Could not write "${path}": ${describe(cause).replace(/, \w+( '.*)?$/s, '')}`, { cause });
   }
 }
 
@@ -26,6 +27,8 @@ const isTaken = (path: string): boolean => lstatSync(path, { throwIfNoEntry: fal
  */
 export class Output {
   bytes = 0;
+  /** The bytes written to each path. */
+  readonly sizes = new Map<string, number>();
   readonly #force: boolean;
   readonly #files: StagedFile[] = [];
   readonly #madeFolders: string[] = [];
@@ -41,8 +44,8 @@ export class Output {
       accessSync(`${nearestFolder(resolve(path))}/`, constants.W_OK);
       return statSync(path, { throwIfNoEntry: false });
     });
-    if (stats && !stats.isFile()) throw new Error(`"${path}" exists, and is not a file.`);
-    if (isTaken(path) && !this.#force) throw new Error(`"${path}" exists. Add --force to overwrite it.`);
+    if (stats && !stats.isFile()) throw new WriteError(`"${path}" exists, and is not a file.`);
+    if (isTaken(path) && !this.#force) throw new WriteError(`"${path}" exists. Add --force to overwrite it.`);
   }
 
   readonly #onSignal = (signal: NodeJS.Signals): void => {
@@ -77,6 +80,7 @@ export class Output {
     const file = last?.path === path ? last : this.#start(path);
     forPath(path, () => file.append(bytes));
     this.bytes += bytes.length;
+    this.sizes.set(path, (this.sizes.get(path) ?? 0) + bytes.length);
   }
 
   /** Gives the files their names. `index` is the scene's last; files that were written after it follow it one by one. */

@@ -1,48 +1,20 @@
 import { basename, join, resolve } from 'node:path';
 import { localPath } from '../node/local-file.js';
 import { embedSnippet, PATHS, type Page } from '../publish/page.js';
+import { checkPublishOptions } from '../publish/schema.js';
 import { writeSite } from '../publish/site.js';
-import type { PageOptions } from '../publish/types.js';
+import type { PublishOptions } from '../publish/types.js';
+import { expectArgument, type Problem } from '../runtime/errors.js';
 import type { Counts } from '../splat/edit/request.js';
-import { Arguments, FORCE_FLAG, READING_FLAGS, SWITCH, TEXT, UsageError } from './arguments.js';
-import { EDIT_FLAGS } from './edit-flags.js';
-import { expectLevels } from './inputs.js';
+import type { Arguments } from './arguments.js';
+import { PUBLISH, READING, START_CAMERA } from './flags.js';
+import { expectLevels, stemOf } from './inputs.js';
 import { Output } from './output.js';
-import { cameraOf, colorOf, PLACE_FLAGS } from './picture-flags.js';
-import { SCENE_FLAGS, sceneOf, TREE_FLAGS, treeOptions, warnOfMisplacedEdit } from './scene-flags.js';
-import { mergeOptions } from './simplify-flags.js';
-import { formatBytes, formatCounts, printable, warn, withProgress } from './terminal.js';
-
-const FLAGS = {
-  ...READING_FLAGS,
-  ...SCENE_FLAGS,
-  ...TREE_FLAGS,
-  ...PLACE_FLAGS,
-  ...FORCE_FLAG,
-  'palette-size': TEXT,
-  title: TEXT,
-  background: TEXT,
-  'auto-rotate': SWITCH,
-};
+import { warn } from './problems.js';
+import { sceneOf } from './steps.js';
+import { formatBytes, formatCounts, printable, withProgress } from './terminal.js';
 
 const PARTS = { Scene: PATHS.scene, Viewer: PATHS.code, Poster: PATHS.poster, Page: PATHS.page };
-
-/** A file's name without its ending or, for a scene that is a folder, the folder's. */
-function titleOf(input: string): string {
-  const name = basename(input.replace(/[?#][^/]*$/, '').replace(/[/\\](lod-)?meta\.json$/i, ''));
-  return name.replace(/(\.compressed)?\.\w+$/i, '');
-}
-
-function pageOptions(args: Arguments<keyof typeof FLAGS>): PageOptions {
-  const [input] = args.files;
-  return {
-    title: args.text('title') ?? titleOf(localPath(input) === input ? resolve(input) : input),
-    camera: cameraOf(args),
-    inside: args.has('inside'),
-    background: colorOf(args.text('background')),
-    autoRotate: args.has('auto-rotate'),
-  };
-}
 
 function summary(folder: string, sizes: Map<string, number>, counts: Counts | undefined): string {
   const sizeOf = (start: string): string =>
@@ -54,18 +26,22 @@ function summary(folder: string, sizes: Map<string, number>, counts: Counts | un
   ].join('\n');
 }
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, FLAGS, EDIT_FLAGS);
-  if (args.files.length < 2) throw new UsageError('Name at least one input, and then the folder of the site.');
+export async function run(args: Arguments): Promise<number> {
+  expectArgument(args.files.length >= 2, 'Name at least one input, and then the folder of the site.');
   const inputs = args.files.slice(0, -1);
   const folder = args.files[inputs.length];
-  if (localPath(folder) !== folder) throw new UsageError(`The site must be a local folder, not "${folder}".`);
-  const { sources, options } = sceneOf(args, inputs, true);
-  const all = { ...options, ...mergeOptions(args, true), ...treeOptions(args), ...pageOptions(args) };
+  expectArgument(localPath(folder) === folder, `The site must be a local folder, not "${folder}".`);
+  const scene = sceneOf(args, inputs, true);
+  const sources = inputs.map((source, i) => ({ source, edits: scene.own[i] }));
+  const options = {
+    title: stemOf(inputs[0]),
+    ...args.options<PublishOptions>(PUBLISH, START_CAMERA, READING),
+    ...scene.options,
+  };
+  checkPublishOptions(sources, options);
   await expectLevels(args, inputs);
-  warnOfMisplacedEdit(args);
 
-  const output = new Output(args.has('force') ?? false);
+  const output = new Output(args.has('force'));
   for (const path of [PATHS.page, PATHS.poster, PATHS.index]) output.check(join(folder, path));
   const sizes = new Map<string, number>();
   const found: { counts?: Counts; page?: Page } = {};
@@ -76,8 +52,8 @@ export async function run(argv: string[]): Promise<number> {
   };
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
-      const own = { paletteSize: args.number('palette-size'), onProgress, onWarning: warn };
-      for await (const { path, bytes } of writeSite(sources, { ...all, ...own }, extras)) {
+      const onWarning = (warning: Problem) => warn(warning, args.flags);
+      for await (const { path, bytes } of writeSite(sources, { ...options, onProgress, onWarning }, extras)) {
         output.write(join(folder, path), bytes);
         sizes.set(path, bytes.length);
       }

@@ -1,7 +1,6 @@
 // All that the command line prints of a file's text goes through `printable`.
-import type { Problem, WriteProgress } from '../node/index.js';
+import type { WriteProgress } from '../node/index.js';
 import type { Counts } from '../splat/edit/request.js';
-import { withFlagNames } from './flag-names.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
 const CLEAR_LINE = '\r\x1b[K';
@@ -22,33 +21,28 @@ export function formatBytes(bytes: number): string {
 }
 
 /** What a summary ends with. */
-export function formatCounts(counts: Counts | undefined): string {
+export function formatCounts(counts: Counts | null | undefined): string {
   // toLocaleString would take longer to start than a small file takes to convert.
   const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
   return counts ? `; ${grouped(counts.read)} splats in, ${grouped(counts.written)} out` : '';
 }
 
-export function formatProblem({ code, path, message }: Problem, severity: string): string {
-  return printable(`${severity}: ${withFlagNames(message)} (${code}${path && ` at ${path}`})`);
-}
-
-export function warn(problem: Problem, severity = 'warning'): void {
-  console.error(`${process.stderr.isTTY ? CLEAR_LINE : ''}${formatProblem(problem, severity)}`);
-}
+/** Prints a line on stderr, in place of the progress bar if there is one. */
+export const printLine = (line: string): void => console.error(`${process.stderr.isTTY ? CLEAR_LINE : ''}${line}`);
 
 /** Runs `work` with a bar on stderr, if that is a terminal, and erases it afterwards. */
 export async function withProgress<T>(
-  isQuiet: boolean | undefined,
-  afterReading: string,
+  isQuiet: boolean,
+  activity: string,
   work: (onProgress: (progress: WriteProgress) => void) => Promise<T>,
 ): Promise<T> {
   if (isQuiet || !process.stderr.isTTY) return work(() => {});
   let shown = '';
-  const draw = ({ loaded, total, encoded }: WriteProgress): void => {
-    const share = encoded ?? (total ? loaded / total : 0);
+  const draw = ({ loaded, total, encoded, fraction = encoded }: WriteProgress): void => {
+    const share = fraction ?? (total ? loaded / total : 0);
     const bar = '#'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '-');
-    const state = share < 1 && encoded === undefined ? 'reading' : afterReading;
-    const line = total ? `[${bar}] ${Math.floor(100 * share)}% ${state}` : `${formatBytes(loaded)} read`;
+    const state = share < 1 && fraction === undefined ? 'reading' : activity;
+    const line = total || fraction ? `[${bar}] ${Math.floor(100 * share)}% ${state}` : `${formatBytes(loaded)} read`;
     if (line !== shown) process.stderr.write(CLEAR_LINE + line);
     shown = line;
   };

@@ -5,13 +5,17 @@ import { fileURLToPath } from 'node:url';
 import { AssetError, convertSplats, loadGltf, type SourceOptions } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
 import { type Channel, streamChannel } from '../runtime/channel.js';
+import { expectArgument } from '../runtime/errors.js';
 import { type Input, withInput } from '../runtime/input.js';
+import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { openSource } from '../runtime/source.js';
-import { Arguments, READING_FLAGS, readingOptions, TEXT, UsageError } from './arguments.js';
+import type { Arguments, Flag } from './arguments.js';
 import { type AssetJson, readAssetJson } from './asset-json.js';
+import { READING } from './flags.js';
 import { expectLevels } from './inputs.js';
+import { warn } from './problems.js';
 import { type Route, routeKey, serve } from './server.js';
-import { printable, warn } from './terminal.js';
+import { printable } from './terminal.js';
 
 const TYPES: Record<string, string | undefined> = {
   '.html': 'text/html; charset=utf-8',
@@ -26,16 +30,6 @@ const BYTES = 'application/octet-stream';
 
 /** A file that only `--source-type` gives a type. */
 const LONE_FILE: AssetJson = { isModel: false, companions: [], indexes: [] };
-/** Those that say how to read splats, and mean nothing for a model. */
-const SPLAT_FLAGS = [
-  'source-type',
-  'source-axes',
-  'gltf-scale',
-  'ply-values',
-  'no-environment',
-  'max-splats',
-  'lod',
-] as const;
 
 const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURIComponent).join('/'), 'http://localhost');
 
@@ -54,7 +48,7 @@ async function folderRoutes(folder: string, routes = new Map<string, Route>(), w
 }
 
 /** The URIs of all of an asset's companions, relative to its main file. */
-async function listCompanions(input: Input, { companions, indexes }: AssetJson): Promise<string[]> {
+async function listCompanions(input: Input, { companions, indexes }: AssetJson, flags: Flag[]): Promise<string[]> {
   const uris = [...companions];
   for (const index of indexes) {
     const folder = index.slice(0, index.lastIndexOf('/') + 1);
@@ -65,7 +59,7 @@ async function listCompanions(input: Input, { companions, indexes }: AssetJson):
     } catch (error) {
       // The rest of a streamed scene can be shown without this file.
       if (!(error instanceof AssetError)) throw error;
-      warn(error);
+      warn(error, flags);
     }
   }
   return uris;
@@ -77,11 +71,12 @@ async function addAsset(
   path: string,
   url: URL,
   options: SourceOptions,
+  flags: Flag[],
 ): Promise<AssetJson> {
   const { asset, uris } = await withInput(path, options, async (input) => {
     const asset = (await readAssetJson(input)) ?? (options.sourceType && LONE_FILE);
     if (!asset) throw new AssetError('unknown-type', '', 'The file is neither a splat file nor a glTF.');
-    return { asset, uris: await listCompanions(input, asset) };
+    return { asset, uris: await listCompanions(input, asset, flags) };
   });
   const { channel, openCompanion } = await openSource(path, options);
   channel.close();
@@ -111,31 +106,34 @@ function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...oth
   return `/viewer/${isModel ? 'model' : 'index'}.html?${query}`;
 }
 
-type ViewArguments = Arguments<keyof typeof READING_FLAGS>;
-
 /** What is served, and the path of the page to open. */
 type Served = [routes: Map<string, Route>, start: string];
 
-async function siteAt(folder: string, args: ViewArguments): Promise<Served> {
-  const flag = [...SPLAT_FLAGS, 'root' as const, 'strict' as const].find((name) => args.has(name));
-  if (flag) throw new UsageError(`--${flag} applies only to a file, and this is a folder.`);
+async function siteAt(folder: string, args: Arguments): Promise<Served> {
+  const flag = args.givenIn(READING).find(({ flag }) => flag.option)?.flag.name;
+  expectArgument(!flag, `--${flag} applies only to a file, and this is a folder.`);
   if (!existsSync(join(folder, 'index.html')))
-    throw new Error(`"${folder}" has no index.html. Name a file in it, or a folder that publish wrote.`);
+    throw new AssetError(
+      'unknown-type',
+      '',
+      `"${folder}" has no index.html. Name a file in it, or a folder that publish wrote.`,
+    );
   return [await folderRoutes(folder), '/index.html'];
 }
 
-async function assetAt(path: string, args: ViewArguments): Promise<Served> {
-  const root = resolve(args.text('root') ?? dirname(path));
-  if (relative(root, path).split(sep)[0] === '..') throw new UsageError('The file must lie under --root.');
+async function assetAt(path: string, args: Arguments): Promise<Served> {
+  const given = args.options<SourceOptions>(READING);
+  const root = resolve(given.root ?? dirname(path));
+  expectArgument(relative(root, path).split(sep)[0] !== '..', 'The file must lie under --root.');
   await expectLevels(args, [path]);
-  const options = { ...readingOptions(args), root };
+  const options = { ...given, root };
 
   // The viewer, and the rest of the package, which it imports.
   const routes = await folderRoutes(fileURLToPath(new URL('..', import.meta.url)));
   const url = urlOf(join('asset', relative(root, path)));
-  const { isModel } = await addAsset(routes, path, url, options);
-  const splatFlag = SPLAT_FLAGS.find((flag) => args.has(flag));
-  if (isModel && splatFlag) throw new UsageError(`--${splatFlag} applies only to splats, and this glTF has none.`);
+  const { isModel } = await addAsset(routes, path, url, options, args.flags);
+  const splatFlag = args.givenIn(READING).find(({ flag }) => flag.option && !(flag.option in LOAD_SCHEMA))?.flag.name;
+  expectArgument(!isModel || !splatFlag, `--${splatFlag} applies only to splats, and this glTF has none.`);
   if (isModel && options.strict) await loadGltf(path, { root, strict: true });
   else if (splatFlag || options.strict) await tryReading(path, options);
 
@@ -145,13 +143,10 @@ async function assetAt(path: string, args: ViewArguments): Promise<Served> {
   return [routes, pageOf(level, false, { limits: options.limits })];
 }
 
-export async function run(argv: string[]): Promise<number> {
-  const args = new Arguments(argv, { ...READING_FLAGS, port: TEXT });
+export async function run(args: Arguments): Promise<number> {
   const file = localPath(args.onlyFile());
-  if (file === undefined) throw new UsageError('view takes a local file, not a URL.');
-  const port = args.number('port') ?? 0;
-  if (!Number.isInteger(port) || port < 0 || port > 65535)
-    throw new UsageError('--port takes a number from 0 to 65535.');
+  expectArgument(file !== undefined, 'view takes a local file, not a URL.');
+  const port = args.value<number>('port') ?? 0;
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory();
   const [routes, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
   console.log(`${await serve(routes, start, port)}${start}`);

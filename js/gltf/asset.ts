@@ -1,5 +1,5 @@
 import type { LoadContext } from '../runtime/context.js';
-import { AssetError, type Problem } from '../runtime/errors.js';
+import { AssetError, type Problem, plainProblem } from '../runtime/errors.js';
 import { componentsOf, elementBytes, type Format, zeros } from './components.js';
 import type { Container } from './container.js';
 import type { GltfJson } from './json-types.js';
@@ -60,7 +60,7 @@ export class Asset {
   readonly fail = (thrown: unknown): void => {
     if (thrown instanceof AlreadyReported) return;
     if (!this.#collect || !(thrown instanceof AssetError)) throw thrown;
-    this.#collect({ code: thrown.code, path: thrown.path, message: thrown.message });
+    this.#collect(plainProblem(thrown));
   };
 
   /** Runs `check` on each accessor that can be read. */

@@ -1,6 +1,5 @@
 import { importFeature } from '../runtime/compile.js';
 import type { Input } from '../runtime/input.js';
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { createAccessors, nameOf } from './accessors.js';
 import { createAnimations } from './animations.js';
 import type { Asset } from './asset.js';
@@ -20,7 +19,6 @@ export function createGltf(asset: Asset): Gltf {
       sparse: accessors.sparse,
       bufferView: lazyList('buffer view', asset.tables.views.length, (index) => asset.view(index)),
       async toGlb(options = {}) {
-        await warnOfUnknownOptions(options ?? {}, ['sparse'], (warning) => asset.context.notify(warning));
         return (await importFeature(import('./write-glb.js'))).writeGlb(asset, options);
       },
     },

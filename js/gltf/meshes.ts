@@ -1,7 +1,6 @@
 import { asBytes } from '../runtime/channel.js';
 import { importFeature } from '../runtime/compile.js';
 import { AssetError, expectArgument, quote } from '../runtime/errors.js';
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { type Accessors, nameOf } from './accessors.js';
 import type { SparseTerm } from './asset.js';
 import { boundsOrNull } from './bounds.js';
@@ -86,7 +85,6 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
       },
       morph: createMorph(accessors, deltas, json, path),
       async packMorphs(options = {}) {
-        await warnOfUnknownOptions(options, ['attributes', 'maxDensity'], (warning) => asset.context.notify(warning));
         return (await importFeature(import('./pack-morphs.js'))).packMorphs(asset, primitive, path, options);
       },
     };

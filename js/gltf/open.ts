@@ -1,5 +1,5 @@
 import { compile, importFeature } from '../runtime/compile.js';
-import { AssetError, expectArgument, type Problem } from '../runtime/errors.js';
+import { AssetError, errorOf, type Problem } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
 import { Asset } from './asset.js';
 import { readContainer, refuseForeignType } from './container.js';
@@ -45,7 +45,6 @@ function checkVertexIndices(asset: Asset): void {
 /** Reads a file and runs its passes. With `collect`, it goes on past errors that spoil only part of the asset. */
 export async function openAsset(input: Input, options: GltfOptions, collect?: (error: Problem) => void) {
   const { context } = input;
-  expectArgument(Array.isArray(options.extensions ?? []), 'extensions must be an array of names.');
   // The module downloads beside the file. A failure is reported when it is needed.
   compile(gltfModule).catch(() => {});
   const container = await readContainer(input);
@@ -65,7 +64,7 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
     throw new AssetError('wrong-type', '', 'This is a SOG file, not glTF. Use loadSplats.');
   }
   if (tables.features & Feature.requiresExtensions) checkRequiredExtensions(asset, options.extensions);
-  for (const { code, path, message } of tables.errors) asset.fail(new AssetError(code, path, message));
+  for (const problem of tables.errors) asset.fail(errorOf(problem));
   for (const warning of tables.warnings) {
     // What we leave out is no fault of the file.
     if (warning.code === 'unsupported-feature') context.notify(warning);

@@ -1,5 +1,7 @@
 // A primitive's morph targets, turned round by src/accessor/morph_table.hpp.
-import { AssetError, expectArgument, quote } from '../runtime/errors.js';
+
+import { AssetError, quote } from '../runtime/errors.js';
+import { checkFields, rule, type Schema, warnOfIgnored } from '../runtime/schema.js';
 import { check, type WasmJob, type WasmModule, withWasm } from '../runtime/wasm.js';
 import type { MainModule, MorphPacker } from '../wasm/morph.js';
 import type { Asset } from './asset.js';
@@ -53,15 +55,24 @@ function feed(job: WasmJob<MainModule>, packer: MorphPacker, asset: Asset, { tar
   }
 }
 
+const MORPH_SCHEMA: Schema<MorphOptions> = {
+  attributes: rule(
+    'object',
+    'at most three names',
+    (names) =>
+      Array.isArray(names) && names.length <= MOST_ATTRIBUTES && names.every((name) => typeof name === 'string'),
+  ),
+  maxDensity: rule('number', 'a number from 0 to 1', (density: number) => density >= 0),
+};
+
 export async function packMorphs(
   asset: Asset,
   primitive: GltfPrimitive,
   path: string,
-  { attributes = ['POSITION', 'NORMAL', 'TANGENT'], maxDensity = 1 }: MorphOptions,
+  options: MorphOptions,
 ): Promise<PackedMorphs | null> {
-  const areNames = Array.isArray(attributes) && attributes.every((name) => typeof name === 'string');
-  expectArgument(areNames && attributes.length <= MOST_ATTRIBUTES, 'attributes must be at most three names.');
-  expectArgument(typeof maxDensity === 'number' && maxDensity >= 0, 'maxDensity must be a number from 0 to 1.');
+  await warnOfIgnored(checkFields(options, MORPH_SCHEMA), (warning) => asset.context.notify(warning));
+  const { attributes = ['POSITION', 'NORMAL', 'TANGENT'], maxDensity = 1 } = options;
   const { vertexCount, targets } = primitive;
   const sources = sourcesOf(asset, primitive, attributes, path);
   if (sources.length === 0 || vertexCount === 0) return null;

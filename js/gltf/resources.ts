@@ -32,7 +32,7 @@ async function readCompanion(input: Input, uri: string, path: string, least = 1)
     if (impostor) throw new AssetError('not-an-asset', path, `${quote(uri)} is ${impostor}`);
     return bytes;
   } catch (cause) {
-    throw cause instanceof AssetError ? new AssetError(cause.code, path, cause.message, { cause }) : cause;
+    throw cause instanceof AssetError ? new AssetError(cause.code, path, cause.message, { ...cause, cause }) : cause;
   } finally {
     file.close();
   }

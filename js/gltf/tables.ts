@@ -1,5 +1,5 @@
 // The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
-import { AssetError, describe, type Problem } from '../runtime/errors.js';
+import { AssetError, describe, errorOf, type Problem } from '../runtime/errors.js';
 import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
 import { Kind, readAccessor, readResource, readView, Table } from '../wasm/gltf/document.js';
 import type { MainModule } from '../wasm/gltf.js';
@@ -89,10 +89,10 @@ export function parseTables(text: Uint8Array, maxDepth: number): Promise<Tables>
     const address = text.length < 2 ** 31 && api.input(parser, text.length);
     if (!address) throw new AssetError('out-of-memory', '', `There is no memory for ${text.length} bytes of JSON.`);
     job.write(address, text);
-    const { code, path, message } = toProblem(api.parse(parser, Math.min(maxDepth, text.length)));
+    const problem = toProblem(api.parse(parser, Math.min(maxDepth, text.length)));
     // simdjson does not say where the fault lies; JSON.parse does.
-    if (code === 'invalid-json' && !message.includes('UTF-8')) parseJson(text);
-    if (code) throw new AssetError(code, path, message);
+    if (problem.code === 'invalid-json' && !problem.message.includes('UTF-8')) parseJson(text);
+    if (problem.code) throw errorOf(problem);
     return readTables(job, parser);
   });
 }

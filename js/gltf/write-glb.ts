@@ -1,6 +1,6 @@
 import { asBytes } from '../runtime/channel.js';
 import { importFeature } from '../runtime/compile.js';
-import { expectArgument } from '../runtime/errors.js';
+import { BOOLEAN, checkFields, type Schema, warnOfIgnored } from '../runtime/schema.js';
 import type { Asset, Overrides } from './asset.js';
 import { ARRAY_TYPES } from './components.js';
 import { DRACO, MESHOPT } from './extensions.js';
@@ -176,7 +176,8 @@ class GlbWriter {
 }
 
 export async function writeGlb(asset: Asset, options: GlbOptions): Promise<Uint8Array<ArrayBuffer>> {
-  expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
+  const schema: Schema<GlbOptions> = { sparse: BOOLEAN };
+  await warnOfIgnored(checkFields(options, schema), (warning) => asset.context.notify(warning));
   const kernels = options.sparse ? await importFeature(import('./sparse-kernels.js')) : undefined;
   await kernels?.scratch.open();
   const writer = new GlbWriter(asset);

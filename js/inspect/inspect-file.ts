@@ -1,17 +1,18 @@
 import { importFeature } from '../runtime/compile.js';
 import { LoadContext } from '../runtime/context.js';
-import { AssetError, type Problem } from '../runtime/errors.js';
+import { AssetError, type Problem, plainProblem } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
-import { openSource } from '../runtime/source.js';
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { BOOLEAN, checkFields, type Schema, warnOfIgnored } from '../runtime/schema.js';
+import { nameOf, openSource } from '../runtime/source.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
-import { READ_KEYS } from '../splat/option-keys.js';
 import { kindOf } from '../splat/readers.js';
-import { floatTarget } from '../splat/target.js';
+import { READ_SCHEMA } from '../splat/schema.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';
 
 type Report = (problem: Problem, severity: InspectedProblem['severity']) => void;
+
+const INSPECT_SCHEMA: Schema<InspectOptions> = { ...READ_SCHEMA, measureLoss: BOOLEAN };
 
 /** What a file is taken for until its header has been read. */
 const TYPE_OF_KIND: Record<string, Inspection['type']> = { zip: 'sog', lod: 'sog', gzip: null, json: null };
@@ -33,18 +34,16 @@ async function inspectInput(
 }
 
 export async function inspectFile(source: Source, options: InspectOptions): Promise<Inspection> {
-  // These throw for wrong options, which must not pass for a fault of the file.
-  floatTarget(options);
-  new LoadContext(options);
-
+  const ignored = checkFields(options, INSPECT_SCHEMA);
   const inspection: Inspection = { type: null, version: null, bytes: 0, splats: null, gltf: null, problems: [] };
   const seen = new Set<string>();
-  const report: Report = ({ code, path, message }, severity) => {
-    const key = JSON.stringify([code, path, message]);
+  const report: Report = (given, severity) => {
+    const problem = plainProblem(given);
+    const key = JSON.stringify(problem);
     if (seen.has(key)) return;
     seen.add(key);
-    inspection.problems.push({ severity, code, path, message });
-    if (severity === 'warning') options.onWarning?.({ code, path, message });
+    inspection.problems.push({ severity, ...problem });
+    if (severity === 'warning') options.onWarning?.(plainProblem({ ...problem, file: nameOf(source) }));
   };
   const watching: LoadOptions = {
     ...options,
@@ -54,7 +53,7 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
       options.onProgress?.(progress);
     },
   };
-  await warnOfUnknownOptions(options, [...READ_KEYS, 'measureLoss'], watching.onWarning);
+  await warnOfIgnored(ignored, watching.onWarning);
   const context = new LoadContext(watching);
   // A strict load would stop at the first broken rule. Here each is listed.
   context.warn = (problem) => report(problem, options.strict ? 'error' : 'warning');

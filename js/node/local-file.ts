@@ -2,7 +2,7 @@ import { open, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Channel, type Opened, readFailure } from '../runtime/channel.js';
-import { AssetError, quote } from '../runtime/errors.js';
+import { ArgumentError, AssetError, describe, quote } from '../runtime/errors.js';
 import type { LoadOptions } from '../runtime/options.js';
 
 const CHUNK_BYTES = 1 << 20;
@@ -12,7 +12,11 @@ const SCHEME = /^[a-z][a-z\d+.-]+:/i;
 
 /** The path that a location names; `undefined` for a URL that `fetch` serves. */
 export function localPath(location: string): string | undefined {
-  if (/^file:/i.test(location)) return fileURLToPath(location);
+  try {
+    if (/^file:/i.test(location)) return fileURLToPath(location);
+  } catch (cause) {
+    throw new ArgumentError(`${quote(location)} names no local file: ${describe(cause)}`);
+  }
   return /^([a-z][a-z\d+.-]+:\/\/|data:|blob:)/i.test(location) ? undefined : location;
 }
 
@@ -56,16 +60,21 @@ function decodeUri(uri: string): string {
 }
 
 async function companionPath(uri: string, folder: string, root: string): Promise<string> {
-  const forbidden = (why: string): AssetError => new AssetError('uri-forbidden', '', `${quote(uri)} ${why}`);
+  const forbidden = (why: string, option: string, hint: string): AssetError =>
+    new AssetError('uri-forbidden', '', `${quote(uri)} ${why}`, { option, hint });
   if (SCHEME.test(uri) || uri.startsWith('//')) {
-    throw forbidden('is not a relative path, and a local file makes no requests. Pass resolve(uri) to supply it.');
+    throw forbidden(
+      'is not a relative path, and a local file makes no requests.',
+      'resolve',
+      'Pass resolve(uri) to supply it.',
+    );
   }
-  const outside = "lies outside the asset's folder. Widen that with the root option.";
+  const outside = (): AssetError => forbidden("lies outside the asset's folder.", 'root', 'Widen that with root.');
   const path = resolve(folder, decodeUri(uri).replaceAll('\\', '/'));
-  if (!isInside(root, path)) throw forbidden(outside);
+  if (!isInside(root, path)) throw outside();
   // A link inside the folder may lead out of it. A missing file is reported when it is opened.
   const real = await Promise.all([realpath(root), realpath(path)]).catch(() => undefined);
-  if (real && !isInside(...real)) throw forbidden(outside);
+  if (real && !isInside(...real)) throw outside();
   return path;
 }
 

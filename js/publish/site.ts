@@ -1,14 +1,13 @@
 import { unzip } from '../codecs/unzip.js';
 import { encode, POSTER_SETTINGS } from '../codecs/webp-encode.js';
-import { expectArgument } from '../runtime/errors.js';
 import { withInput } from '../runtime/input.js';
-import { type Extras, type Inputs, run } from '../splat/edit/run.js';
-import { readCamera } from '../splat/picture/options.js';
+import { type Extras, type Inputs, runChecked } from '../splat/edit/run.js';
 import { placeCamera, render } from '../splat/picture/pictures.js';
 import type { Gaussians } from '../splat/types.js';
 import type { WrittenFile } from '../splat/write/types.js';
 import { PATHS, type Page, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
+import { checkPublishOptions } from './schema.js';
 import type { PageOptions, PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
@@ -20,12 +19,6 @@ const FIRST_MODULES = ['lod', 'splat_readers', 'webp_reader'].map((name) => `${P
 async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile[]> {
   const archive = await withInput(new URL('./viewer.zip', import.meta.url), { signal }, (input) => input.rest());
   return Object.entries(unzip(archive)).map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
-}
-
-function expectPageOptions({ title = '', background = '#000000', camera }: PageOptions): void {
-  expectArgument(typeof title === 'string', 'title must be text.');
-  expectArgument(/^#[\da-f]{6}$/i.test(background), "background must be a colour such as '#14161f'.");
-  if (camera !== undefined) readCamera({ position: camera?.position, target: camera?.target, fov: camera?.fov });
 }
 
 async function describePage(scene: Gaussians, options: PageOptions): Promise<Page> {
@@ -46,13 +39,12 @@ export async function* writeSite(
   options: PublishOptions,
   extras: Extras & { onPage?(page: Page): void } = {},
 ): AsyncGenerator<WrittenFile> {
-  expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
-  expectPageOptions(options);
+  checkPublishOptions(inputs, options);
   const { title, camera, inside, background, autoRotate, ...writing } = options;
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
-  const levels = run('streamed-sog', inputs, { ...writing, lod: writing.lod ?? 0, levels: 'auto' }, extras);
+  const levels = runChecked('streamed-sog', inputs, { ...writing, lod: writing.lod ?? 0, levels: 'auto' }, extras);
   for await (const { path, bytes } of files.bundle(levels)) yield { path: PATHS.scene + path, bytes };
   yield* code;
 

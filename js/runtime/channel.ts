@@ -37,9 +37,9 @@ export function asBytes(data: ArrayBufferLike | ArrayBufferView): Uint8Array {
     : new Uint8Array(data);
 }
 
-export function readFailure(what: string, cause: unknown, reason = describe(cause)): AssetError {
+export function readFailure(what: string, cause: unknown, reason = describe(cause), status?: number): AssetError {
   if (cause instanceof AssetError) return cause;
-  return new AssetError('read-failed', '', `Could not read ${what}: ${reason}`, { cause });
+  return new AssetError('read-failed', '', `Could not read ${what}: ${reason}`, { cause, status });
 }
 
 /** Small enough for smooth progress and a prompt abort, large enough to cost nothing. */
@@ -93,19 +93,18 @@ export function iterableChannel(iterable: AsyncIterable<Uint8Array>): Channel {
   );
 }
 
-/** Names a URL in a message, without the credentials and signatures that it may carry. */
-function nameUrl(url: string): string {
-  return quote(url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//'));
-}
+/** A URL without the credentials, signatures or data that it may carry, to name it in a problem. */
+export const publicUrl = (url: string): string => url.replace(/^data:.*|[?#].*/s, '').replace(/\/\/[^/]*@/, '//');
 
 export function responseChannel(response: Response, url: string = response.url): Channel {
   if (!response.ok) {
     response.body?.cancel().catch(() => {});
-    throw readFailure(url ? nameUrl(url) : 'the response', `the server answered with status ${response.status}.`);
+    const reason = `the server answered with status ${response.status}.`;
+    throw readFailure(url ? quote(publicUrl(url)) : 'the response', reason, reason, response.status);
   }
   expectArgument(!response.bodyUsed, 'The Response has been read already.');
   const channel = response.body ? streamChannel(response.body) : bytesChannel(new Uint8Array());
-  channel.name = url.replace(/[?#].*/s, '').replace(/.*\//s, '');
+  channel.name = publicUrl(url).replace(/.*\//s, '');
   // One that a script has made may have a body of that script's own arrays.
   channel.givesChunksAway = response.type === 'basic' || response.type === 'cors';
   if (response.status === 206) channel.range = response.headers.get('content-range') ?? '';
@@ -127,7 +126,7 @@ export async function fetchChannel(
     response = await request(url, { signal: signal ?? new AbortController().signal });
   } catch (cause) {
     signal?.throwIfAborted();
-    throw readFailure(nameUrl(url), cause);
+    throw readFailure(quote(publicUrl(url)), cause);
   }
   return { channel: responseChannel(response, url), url: response.url || url };
 }

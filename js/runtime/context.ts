@@ -1,7 +1,7 @@
-import { AssetError, expectArgument, type Problem } from './errors.js';
+import { AssetError, errorOf, type Problem, plainProblem } from './errors.js';
 import type { Limits, LoadOptions } from './options.js';
 
-const DEFAULT_LIMITS: Limits = {
+export const DEFAULT_LIMITS: Limits = {
   splats: 2 ** 26,
   inputBytes: 2 ** 35,
   outputBytes: 2 ** 33,
@@ -10,35 +10,25 @@ const DEFAULT_LIMITS: Limits = {
   jsonDepth: 256,
 };
 
-function resolveLimits(given: Partial<Limits> = {}): Limits {
-  const limits = { ...DEFAULT_LIMITS };
-  for (const [name, value] of Object.entries(given)) {
-    expectArgument(name in limits, `limits.${name} is not a limit; they are ${Object.keys(limits).join(', ')}.`);
-    if (value === undefined) continue;
-    expectArgument(typeof value === 'number' && value >= 0, `limits.${name} must be a number, zero or more.`);
-    limits[name as keyof Limits] = value;
-  }
-  return limits;
-}
-
 /** What one load shares among its files: limits, warnings, progress and the abort signal. */
 export class LoadContext {
-  readonly limits: Limits;
+  readonly limits = { ...DEFAULT_LIMITS };
   readonly signal: AbortSignal | undefined;
   readonly strict: boolean;
   /** For messages: the option that names a file's type. A conversion has another, since its `type` is the output's. */
   typeOption = 'type';
+  /** The name of the input that is being read, which its warnings get as their `file`. */
+  file: string | undefined;
   readonly #options: LoadOptions;
   #loaded = 0;
   #expected = 0;
   #unsized = 0;
 
-  constructor(options: LoadOptions) {
-    expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
-    for (const name of ['onProgress', 'onWarning', 'fetch', 'resolve'] as const) {
-      expectArgument(options[name] === undefined || typeof options[name] === 'function', `${name} must be a function.`);
-    }
-    this.limits = resolveLimits(options.limits);
+  /** The options have been checked by the function that was given them. */
+  constructor(options: LoadOptions, file?: string) {
+    for (const name of Object.keys(this.limits) as (keyof Limits)[])
+      this.limits[name] = options.limits?.[name] ?? this.limits[name];
+    this.file = file;
     this.signal = options.signal;
     this.strict = options.strict ?? false;
     this.#options = options;
@@ -47,21 +37,22 @@ export class LoadContext {
 
   /** Reports a broken rule that has one clear meaning. Throws under `strict`. */
   warn(problem: Problem): void {
-    if (this.strict) throw new AssetError(problem.code, problem.path, problem.message);
+    if (this.strict) throw errorOf(problem);
     this.notify(problem);
   }
 
   /** Reports something that is not the file's fault, such as lost precision. Never throws. */
-  notify({ code, path, message }: Problem): void {
-    this.#options.onWarning?.({ code, path, message });
+  notify(problem: Problem): void {
+    this.#options.onWarning?.(plainProblem({ file: this.file, ...problem }));
   }
 
   /** Refuses `value` if it is past the named limit. `what` completes "… is 123": "The splat count". */
   limit(name: keyof Limits, value: number, what: string, path = ''): void {
     const limit = this.limits[name];
     if (value <= limit) return;
-    const message = `${what} is ${value}, past the limit of ${limit}. Raise limits.${name} if you trust the file.`;
-    throw new AssetError('limit-exceeded', path, message);
+    const option = `limits.${name}`;
+    const hint = `Raise ${option} if you trust the file.`;
+    throw new AssetError('limit-exceeded', path, `${what} is ${value}, past the limit of ${limit}.`, { option, hint });
   }
 
   /** Counts a file that was opened; `size` is what it should hold, if known. */

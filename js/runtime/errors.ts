@@ -1,11 +1,34 @@
 import type { ProblemCode } from './codes.js';
 
+/** What a program may want to know of a problem without reading its message. Each is absent where it does not apply. */
+export interface ProblemFacts {
+  /** The input that it is about, if that has a name: a path, a `File`'s name, or a URL without its query and credentials. */
+  file?: string | undefined;
+  /** The HTTP status with which a server refused a request. */
+  status?: number | undefined;
+  /** The option, or else the function, that `hint` advises using. */
+  option?: string | undefined;
+  /** A sentence of advice, with which `message` ends. It holds no text of the user's or the file's. */
+  hint?: string | undefined;
+}
+
 /** Something wrong with an input, and where. Warnings have this shape, and so does `AssetError`. */
-export interface Problem {
+export interface Problem extends ProblemFacts {
   code: ProblemCode;
   /** A JSON pointer (`/accessors/7/sparse`), `line 4`, `byte 1024`, or `''` for the asset as a whole. */
   path: string;
   message: string;
+}
+
+/** A problem as plain data, with only the facts that it has. The hint is added to a message that does not end with it. */
+export function plainProblem({ code, path, message, file, status, option, hint }: Problem): Problem {
+  const facts = Object.entries({ file, status, option, hint }).filter(([, value]) => value);
+  return {
+    code,
+    path,
+    message: !hint || message.endsWith(hint) ? message : `${message} ${hint}`,
+    ...Object.fromEntries(facts),
+  };
 }
 
 /**
@@ -16,13 +39,40 @@ export interface Problem {
  */
 export class AssetError extends Error implements Problem {
   override readonly name = 'AssetError';
-  readonly code: ProblemCode;
-  readonly path: string;
+  declare readonly code: ProblemCode;
+  declare readonly path: string;
+  declare file?: string;
+  declare readonly status?: number;
+  declare readonly option?: string;
+  declare readonly hint?: string;
 
-  constructor(code: ProblemCode, path: string, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.code = code;
-    this.path = path;
+  /** Another problem may be given as `options`, and passes on its facts and its cause. */
+  constructor(code: ProblemCode, path: string, message: string, options?: ErrorOptions | ProblemFacts) {
+    const problem = plainProblem({ ...options, code, path, message });
+    super(problem.message, options as ErrorOptions);
+    Object.assign(this, problem);
+  }
+}
+
+export const errorOf = (problem: Problem): AssetError =>
+  new AssetError(problem.code, problem.path, problem.message, problem);
+
+/** Throws again what was caught while an input was read. An `AssetError` gets that input's name as its `file`. */
+export function rethrowFor(file: string | undefined, thrown: unknown): never {
+  if (file && thrown instanceof AssetError) thrown.file = file;
+  throw thrown;
+}
+
+/** The `TypeError` of a wrong argument, as opposed to one that a bug of ours causes. */
+export class ArgumentError extends TypeError {
+  /** The wrong option, such as `'simplify.ratio'`. */
+  declare readonly option: string | undefined;
+  /** A second option, which does not go with the first. */
+  declare conflict?: string;
+
+  constructor(message: string, option?: string) {
+    super(message);
+    this.option = option;
   }
 }
 
@@ -37,9 +87,8 @@ export function quote(text: string): string {
   return `"${short.replace(/[\p{Cc}\p{Bidi_C}]/gu, '\ufffd')}"`;
 }
 
-/** Throws the `TypeError` that a wrong argument gets. */
-export function expectArgument(holds: boolean, message: string): asserts holds {
-  if (!holds) throw new TypeError(message);
+export function expectArgument(holds: boolean, message: string, option?: string): asserts holds {
+  if (!holds) throw new ArgumentError(message, option);
 }
 
 /** A zeroed typed array, or an `AssetError` where the engine would throw a `RangeError`. */

@@ -1,9 +1,9 @@
 import { untilAborted } from './abort.js';
 import type { Channel, CompanionOpener, Opened } from './channel.js';
 import { LoadContext } from './context.js';
-import { AssetError, allocate, quote } from './errors.js';
+import { AssetError, allocate, quote, rethrowFor } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
-import { openSource } from './source.js';
+import { nameOf, openSource } from './source.js';
 import { shareThread } from './turns.js';
 
 /** Joins chunks into one new array. */
@@ -186,9 +186,7 @@ export class Input {
     const opening = openCompanion(full, this.context.signal);
     const channel = await untilAborted(opening, this.context.signal).catch((error) => {
       opening.then((late) => late.close()).catch(() => {});
-      throw error instanceof AssetError
-        ? new AssetError(error.code, path, error.message, { cause: error.cause })
-        : error;
+      throw error instanceof AssetError ? new AssetError(error.code, path, error.message, error) : error;
     });
     const input = new Input({ channel, openCompanion }, this.context, full.slice(0, full.lastIndexOf('/') + 1));
     this.#companions.add(input);
@@ -213,7 +211,7 @@ export class Input {
 }
 
 export async function openInput(source: Source, options: LoadOptions): Promise<Input> {
-  const context = new LoadContext(options);
+  const context = new LoadContext(options, nameOf(source));
   return new Input(await openSource(source, options), context);
 }
 
@@ -223,10 +221,13 @@ export async function withInput<T>(
   options: LoadOptions,
   read: (input: Input) => Promise<T>,
 ): Promise<T> {
-  const input = await openInput(source, options);
+  let input: Input | undefined;
   try {
+    input = await openInput(source, options);
     return await read(input);
+  } catch (error) {
+    return rethrowFor(nameOf(source), error);
   } finally {
-    input.close();
+    input?.close();
   }
 }

@@ -1,4 +1,4 @@
-import { AssetError, describe, type Problem } from './errors.js';
+import { ArgumentError, AssetError, describe, errorOf, type Problem, plainProblem } from './errors.js';
 
 /** One end of a message channel, in a page, a web worker or Node. */
 export interface Port {
@@ -16,13 +16,13 @@ export const portOf = (port: MessagePort): Port => ({
 /** Answers a request. What it pushes to `transfer` moves with the answer instead of being copied. */
 export type Responder<Request> = (request: Request, transfer: Transferable[]) => unknown;
 
-// Structured cloning keeps a TypeError, but would strip an AssetError of its class and fields.
-type Failure = { problem: Problem } | { thrown: Error };
+// Structured cloning keeps a TypeError, but would strip our own errors of their class and fields.
+type Failure = { problem: Problem } | { argument: ConstructorParameters<typeof ArgumentError> } | { thrown: Error };
 type Message<Request> = { id: number } & ({ request: Request } | { value: unknown } | Failure);
 
 function toFailure(thrown: unknown): Failure {
-  if (thrown instanceof AssetError)
-    return { problem: { code: thrown.code, path: thrown.path, message: thrown.message } };
+  if (thrown instanceof AssetError) return { problem: plainProblem(thrown) };
+  if (thrown instanceof ArgumentError) return { argument: [thrown.message, thrown.option] };
   return { thrown: thrown instanceof TypeError ? new TypeError(thrown.message) : new Error(describe(thrown)) };
 }
 
@@ -52,7 +52,7 @@ export class Link<Outgoing, Incoming> {
     this.#waiting.delete(answer.id);
     if ('value' in answer) waiting?.resolve(answer.value);
     else if ('thrown' in answer) waiting?.reject(answer.thrown);
-    else waiting?.reject(new AssetError(answer.problem.code, answer.problem.path, answer.problem.message));
+    else waiting?.reject('problem' in answer ? errorOf(answer.problem) : new ArgumentError(...answer.argument));
   }
 
   ask(request: Outgoing, transfer: Transferable[] = []): Promise<unknown> {

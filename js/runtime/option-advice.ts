@@ -1,5 +1,6 @@
 // What to tell a caller about an option that is ignored.
 import { type Problem, quote } from './errors.js';
+import type { IgnoredKey } from './schema.js';
 
 /** The fewest letters to insert, delete or replace to make one word of the other. */
 function editDistance(from: string, to: string): number {
@@ -26,11 +27,16 @@ function describeKey(key: string, knownKeys: readonly string[], path: string): s
   if (knownKeys.includes(key)) {
     return `The option ${named(key)} was ignored: it must be an object, such as { splats: 1000000 }.`;
   }
+  if (key === 'invert' && /(^|\.)crop$/.test(path)) {
+    return `The option ${named(key)} is not known, and was ignored. To drop what lies inside, use "erase" in place of "crop".`;
+  }
   const nearest = nearestKey(key, knownKeys);
   const cure = nearest ? `Did you mean ${named(nearest)}?` : `Those that apply here are ${knownKeys.join(', ')}.`;
   return `The option ${named(key)} is not known, and was ignored. ${cure}`;
 }
 
-export function adviseOn(key: string, knownKeys: readonly string[], path: string): Problem {
-  return { code: 'unknown-option', path: '', message: describeKey(key, knownKeys, path) };
+/** Gives `warn` one warning for each key, however many items of a list have that key. */
+export function adviseOn(ignored: IgnoredKey[], warn: ((warning: Problem) => void) | undefined): void {
+  for (const message of new Set(ignored.map((key) => describeKey(...key))))
+    warn?.({ code: 'unknown-option', path: '', message });
 }

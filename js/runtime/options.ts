@@ -52,6 +52,3 @@ export interface LoadOptions {
   /** In Node: the folder that a local file's companions must lie under. Default: the file's own. */
   root?: string;
 }
-
-/** The keys of `LoadOptions`. */
-export const LOAD_KEYS = ['signal', 'limits', 'strict', 'onProgress', 'onWarning', 'fetch', 'resolve', 'root'] as const;

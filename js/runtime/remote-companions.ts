@@ -44,7 +44,20 @@ export function remoteCompanions(requested: string, answered: string, options: L
     }
     const [first] = failures.values();
     throw (
-      first ?? new AssetError('companion-unavailable', '', `${quote(uri)} has no URL from here. Pass resolve(uri).`)
+      first ??
+      new AssetError('companion-unavailable', '', `${quote(uri)} has no URL from here.`, {
+        option: 'resolve',
+        hint: 'Pass resolve(uri).',
+      })
     );
   };
+}
+
+/** The error for a file that neither the source nor the caller's `resolve` can supply. */
+export function missingCompanion(uri: string, { resolve }: LoadOptions): AssetError {
+  const hint = resolve ? 'resolve(uri) gave nothing for it.' : 'Load it by URL, or pass resolve(uri).';
+  return new AssetError('companion-unavailable', '', `The asset needs the file ${quote(uri)}.`, {
+    option: 'resolve',
+    hint,
+  });
 }

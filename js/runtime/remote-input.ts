@@ -33,7 +33,7 @@ export type InputHost = {
 /** On the caller's thread. Call `close` when the task has ended. */
 export function shareInput(
   opened: Opened,
-  { limits, strict }: LoadContext,
+  { limits, strict, file }: LoadContext,
   options: LoadOptions,
 ): { input: RemoteInput; host: InputHost; close(): void } {
   const files: ({ channel: Channel; outbox: Outbox } | undefined)[] = [];
@@ -57,7 +57,7 @@ export function shareInput(
       files[file] = undefined;
     },
     onProgress: (progress) => options.onProgress?.(progress),
-    onWarning: (warning) => options.onWarning?.(warning),
+    onWarning: (warning) => options.onWarning?.(file ? { file, ...warning } : warning),
   };
   const close = (): void => {
     closed = true;

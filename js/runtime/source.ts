@@ -6,12 +6,13 @@ import {
   fetchChannel,
   iterableChannel,
   type Opened,
+  publicUrl,
   readFailure,
   responseChannel,
   streamChannel,
 } from './channel.js';
 import { importFeature } from './compile.js';
-import { AssetError, quote } from './errors.js';
+import { ArgumentError, quote } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { platform } from './platform.js';
 
@@ -26,11 +27,13 @@ export function isRereadable(source: Source): boolean {
   return ArrayBuffer.isView(source) || kinds.includes(tagOf(source));
 }
 
-/** The URL, path or name of a source that has one, without a query or a fragment. */
+/** The path, the `File`'s name or the URL of a source, without a URL's query and credentials; `''` if it has none. */
 export function nameOf(source: unknown): string {
-  const { url, name } = Object(source) as { url?: unknown; name?: unknown };
-  const location = typeof source === 'string' || source instanceof URL ? source : (url ?? name ?? '');
-  return String(location).replace(/[?#][^/]*$/, '');
+  const { url, name = '' } = Object(source) as { url?: unknown; name?: unknown };
+  const location = String(typeof source === 'string' || source instanceof URL ? source : (url ?? ''));
+  // A path may have a # or a ? in it. One letter before the colon is a Windows drive.
+  const isPath = platform.openLocal && !/^\w\w+:/.test(location);
+  return (isPath ? location : publicUrl(location)) || String(name);
 }
 
 const importCompanions = () => importFeature(import('./remote-companions.js'));
@@ -76,7 +79,9 @@ async function openItself(source: Source, options: LoadOptions): Promise<Opened>
     if ('getReader' in source) return { channel: streamChannel(source) };
     if (Symbol.asyncIterator in source) return { channel: iterableChannel(source) };
   }
-  throw new TypeError('A source is a URL, a path, bytes, a Blob, a Response, a stream or an async iterable of bytes.');
+  throw new ArgumentError(
+    'A source is a URL, a path, bytes, a Blob, a Response, a stream or an async iterable of bytes.',
+  );
 }
 
 /** Opens any source. The caller's `resolve` is asked for each companion first. */
@@ -95,8 +100,7 @@ export async function openSource(source: Source, options: LoadOptions): Promise<
       const resolved = await untilAborted(resolving, signal);
       if (resolved) return (await openSource(resolved, { ...options, ...(signal && { signal }) })).channel;
       if (openCompanion) return openCompanion(uri, signal);
-      const cure = options.resolve ? 'resolve(uri) gave nothing for it.' : 'Load it by URL, or pass resolve(uri).';
-      throw new AssetError('companion-unavailable', '', `The asset needs the file ${quote(uri)}. ${cure}`);
+      throw (await importCompanions()).missingCompanion(uri, options);
     },
   };
 }

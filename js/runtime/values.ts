@@ -1,4 +1,5 @@
 // Checks of plain values, from a caller or from JSON.
+import { ArgumentError } from './errors.js';
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -8,7 +9,7 @@ export function finiteNumbers(given: ArrayLike<number> | undefined, length: numb
   const values = new Array<number>(length);
   for (let i = 0; i < length; i++) {
     values[i] = given?.length === length ? given[i] : Number.NaN;
-    if (!Number.isFinite(values[i])) throw new TypeError(`${name} must be ${length} finite numbers.`);
+    if (!Number.isFinite(values[i])) throw new ArgumentError(`${name} must be ${length} finite numbers.`, name);
   }
   return values;
 }

@@ -1,7 +1,6 @@
 import { asBytes } from './channel.js';
-import type { ProblemCode } from './codes.js';
 import { compile, importFeature, startEmscripten, type WasmFile } from './compile.js';
-import { AssetError, describe, type Problem } from './errors.js';
+import { AssetError, describe, errorOf, expectArgument, type Problem, plainProblem } from './errors.js';
 
 interface EmscriptenModule {
   HEAPU8: Uint8Array;
@@ -12,22 +11,24 @@ export interface WasmModule<Api extends EmscriptenModule> extends WasmFile {
   glue(): Promise<{ default: (options?: unknown) => Promise<Api> }>;
 }
 
-/** A `Problem` as C++ returns it. An empty code means success. */
+/** A `Problem` as C++ returns it. An empty code means success. Its message does not include its hint. */
 export interface RawProblem {
   code: unknown;
   path: unknown;
   message: unknown;
+  option?: unknown;
+  hint?: unknown;
 }
 
-export function toProblem({ code, path, message }: RawProblem): Problem {
-  return { code: code as ProblemCode, path: String(path), message: String(message) };
-}
+/** Embind declares strings more loosely than it returns them. */
+export const toProblem = plainProblem as (raw: RawProblem) => Problem;
 
 /** Throws what a fallible binding returned, unless that is success. */
 export function check(result: RawProblem): void {
   if (!result.code) return;
-  const { code, path, message } = toProblem(result);
-  throw new AssetError(code, path, message);
+  const problem = toProblem(result);
+  expectArgument(result.code !== 'invalid-option', problem.message, problem.option);
+  throw errorOf(problem);
 }
 
 /** A heap never shrinks, so an instance that has grown past this serves no further job. */

@@ -1,15 +1,16 @@
 // Arrays in memory as a scene to decode, with the checks that a caller's own arrays need.
 import { LoadContext } from '../runtime/context.js';
-import { expectArgument } from '../runtime/errors.js';
+import { ArgumentError, expectArgument } from '../runtime/errors.js';
 import type { LoadOptions } from '../runtime/options.js';
+import { checkFields } from '../runtime/schema.js';
 import { check, type WasmJob } from '../runtime/wasm.js';
 import type { MainModule } from '../wasm/splat.js';
-import { expectAxes } from './axes.js';
 import { Decoder } from './decoder.js';
 import { layoutOf } from './layouts.js';
-import { splatModule } from './modules.js';
 import { type DecodedHeader, FLOAT_PLANES, LAYOUTS, PACKED_PLANES, shValues } from './planes.js';
 import type { OpenScene } from './reader.js';
+import { LOAD_SPLATS_SCHEMA } from './schema.js';
+import { splatModule } from './splat-module.js';
 import { type Target, toOrigin } from './target.js';
 import type { GaussiansInput, SceneTraits, Splats } from './types.js';
 
@@ -23,8 +24,8 @@ const MAX_SH_DEGREE = 8;
 function copyOf<Metadata>(metadata: Metadata): Metadata {
   try {
     return structuredClone(metadata);
-  } catch (cause) {
-    throw new TypeError('metadata must be plain data.', { cause });
+  } catch {
+    throw new ArgumentError('metadata must be plain data.');
   }
 }
 
@@ -33,7 +34,7 @@ function traitsOf(scene: Partial<SceneTraits> & { count: number }, what: string)
     Number.isInteger(scene?.count) && scene.count >= 0,
     `${what} need a count: a whole number, zero or more.`,
   );
-  expectAxes(scene.axes, 'axes');
+  checkFields({ axes: scene.axes }, LOAD_SPLATS_SCHEMA);
   const { count, axes = 'RUB', antialiased = false, colorSpace = 'srgb', metadata } = scene;
   expectArgument(colorSpace === 'srgb' || colorSpace === 'linear', "colorSpace must be 'srgb' or 'linear'.");
   const { comments = [], ...rest } = copyOf(metadata) ?? {};
@@ -92,6 +93,7 @@ export function openSplats(splats: Splats, target: Target, options: ArrayOptions
   const encoding = layoutOf(format).shEncoding;
   expectArgument([0, 1, 2, 3].includes(shDegree), 'shDegree must be 0, 1, 2 or 3.');
   expectArgument(shDegree === 0 || shEncoding === encoding, `shEncoding must be '${encoding}' beside ${format}.`);
+  checkFields({ origin: splats.origin }, LOAD_SPLATS_SCHEMA);
   const planes = PACKED_PLANES.map((name) => ({ name, array: name && splats[name] }));
   return open({ ...traits, shDegree, format, origin: toOrigin(splats.origin) }, planes, target, options);
 }

@@ -1,4 +1,3 @@
-import { expectArgument } from '../runtime/errors.js';
 import type { Axes } from './types.js';
 
 /** For each letter, the axis of RUB that it lies along; the first three point its way. */
@@ -7,11 +6,6 @@ const LETTERS = 'RUBLDF';
 export function isAxes(value: unknown): value is Axes {
   if (typeof value !== 'string' || !/^[RUBLDF]{3}$/.test(value)) return false;
   return new Set([...value].map((letter) => LETTERS.indexOf(letter) % 3)).size === 3;
-}
-
-export function expectAxes(value: unknown, name: string): void {
-  const message = `${name} must name where +X, +Y and +Z point, such as 'RDF', 'RUB' or 'LUF'.`;
-  expectArgument(value === undefined || isAxes(value), message);
 }
 
 /** The 3×3 matrix, row by row, that takes coordinates in `from` to coordinates in `to`. */

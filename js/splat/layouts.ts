@@ -41,8 +41,8 @@ const DESCRIPTORS: Record<SplatFormat, LayoutDescriptor> = {
 };
 
 export function layoutOf(format: SplatFormat): LayoutDescriptor {
-  if (Object.hasOwn(DESCRIPTORS, format)) return DESCRIPTORS[format];
-  throw new TypeError(`format must be 'compact', 'tight' or 'large', not ${String(format)}.`);
+  expectArgument(Object.hasOwn(DESCRIPTORS, format), "format must be 'compact', 'tight' or 'large'.", 'format');
+  return DESCRIPTORS[format];
 }
 
 /** Gives the centre of any splat of a `transformA` plane, relative to the plane's origin. */
@@ -85,6 +85,3 @@ export function shWords({ shEncoding, shDegree }: ShShape): number {
   const values = 3 * shCoefficients(shDegree);
   return Math.ceil((shEncoding === 'sh8' ? SH8_HEADER_BYTES + values : 2 * values) / 4);
 }
-
-/** The base colour that a coefficient of SH's degree 0 stands for. */
-export const colorOfDc = (dc: number): number => 0.5 + 0.28209479177387814 * dc;

@@ -1,11 +1,13 @@
 import { importFeature } from '../runtime/compile.js';
-import { openInput, withInput } from '../runtime/input.js';
+import { rethrowFor } from '../runtime/errors.js';
+import { type Input, openInput, withInput } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { BOOLEAN, checkFields, checkOptions, type Schema, warnOfIgnored } from '../runtime/schema.js';
+import { nameOf } from '../runtime/source.js';
 import type { Decoder } from './decoder.js';
-import { LOAD_SPLATS_KEYS, READ_KEYS } from './option-keys.js';
 import { toGaussians } from './planes.js';
 import { decodeWhole, openDecoder } from './read.js';
+import { LOAD_SPLATS_SCHEMA, READ_SCHEMA } from './schema.js';
 import { floatTarget, packedTarget, type Target } from './target.js';
 import type { Gaussians, LoadSplatsOptions, ReadOptions, Splats } from './types.js';
 
@@ -14,11 +16,14 @@ const STREAM_BLOCK_SPLATS = 16384;
 
 async function load(
   source: Source,
-  target: Target,
-  options: ReadOptions,
-  keys: readonly string[],
+  options: LoadSplatsOptions,
+  schema: Schema<ReadOptions>,
+  targetOf: (options: LoadSplatsOptions) => Target,
 ): Promise<Splats | Gaussians> {
-  if (options.onWarning) await warnOfUnknownOptions(options, keys, options.onWarning);
+  const ignored = checkFields(options, schema);
+  const target = targetOf(options);
+  // Usually nothing is awaited here, so the request leaves before the caller's next statement.
+  if (ignored.length > 0) await warnOfIgnored(ignored, options.onWarning);
   if (options.worker) return (await importFeature(import('./workers/load.js'))).loadWhole(source, target, options);
   return withInput(source, options, (input) => decodeWhole(openDecoder(input, target, options)));
 }
@@ -30,7 +35,7 @@ async function load(
  * const { count, color, transformA, transformB, sh } = await loadSplats('scene.ply');
  */
 export async function loadSplats(source: Source, options: LoadSplatsOptions = {}): Promise<Splats> {
-  return load(source, packedTarget(options), options, LOAD_SPLATS_KEYS) as Promise<Splats>;
+  return load(source, options, LOAD_SPLATS_SCHEMA, packedTarget) as Promise<Splats>;
 }
 
 /**
@@ -40,7 +45,7 @@ export async function loadSplats(source: Source, options: LoadSplatsOptions = {}
  * const { positions, opacities } = await readGaussians('scene.ply', { axes: 'RUB' });
  */
 export async function readGaussians(source: Source, options: ReadOptions = {}): Promise<Gaussians> {
-  return load(source, floatTarget(options), options, [...READ_KEYS, 'worker']) as Promise<Gaussians>;
+  return load(source, options, { ...READ_SCHEMA, worker: BOOLEAN }, floatTarget) as Promise<Gaussians>;
 }
 
 /**
@@ -53,15 +58,17 @@ export async function* streamGaussians(
   source: Source,
   options: Omit<ReadOptions, 'worker'> = {},
 ): AsyncGenerator<Gaussians> {
-  const target = floatTarget(options);
-  await warnOfUnknownOptions(options, READ_KEYS, options.onWarning);
-  const input = await openInput(source, options);
+  await checkOptions(options, READ_SCHEMA);
+  let input: Input | undefined;
   let decoder: Decoder | undefined;
   try {
-    decoder = await openDecoder(input, target, options);
+    input = await openInput(source, options);
+    decoder = await openDecoder(input, floatTarget(options), options);
     for await (const planes of decoder.parts(STREAM_BLOCK_SPLATS)) yield toGaussians(decoder.header, planes);
+  } catch (error) {
+    rethrowFor(nameOf(source), error);
   } finally {
     decoder?.close();
-    input.close();
+    input?.close();
   }
 }

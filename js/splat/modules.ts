@@ -1,16 +1,8 @@
-// The WASM modules that read splats.
+// The WASM modules that read every type but PLY.
 import type { WasmModule } from '../runtime/wasm.js';
-import type { MainModule as SplatApi } from '../wasm/splat.js';
 import type { MainModule as ReadersApi } from '../wasm/splat_readers.js';
 import type { MainModule as WebpApi } from '../wasm/webp_reader.js';
 
-export const splatModule: WasmModule<SplatApi> = {
-  file: 'splat.wasm',
-  url: () => new URL('../wasm/splat.wasm', import.meta.url),
-  glue: () => import('../wasm/splat.js'),
-};
-
-/** Every type but PLY. */
 export const readersModule: WasmModule<ReadersApi> = {
   file: 'splat_readers.wasm',
   url: () => new URL('../wasm/splat_readers.wasm', import.meta.url),

@@ -1,21 +1,5 @@
-// The keys that each function takes, for `warnOfUnknownOptions`.
-import { LOAD_KEYS } from '../runtime/options.js';
-import type { NoneUnlisted } from '../runtime/unknown-options.js';
-import type { LoadSplatsOptions } from './types.js';
+// For the renderer and the engines, which pass some of their options on to a load.
+import { LOAD_SPLATS_SCHEMA, READ_SCHEMA } from './schema.js';
 
-/** Those of `ReadOptions`, without `worker`. */
-export const READ_KEYS = [
-  ...LOAD_KEYS,
-  'maxShDegree',
-  'axes',
-  'type',
-  'sourceAxes',
-  'lod',
-  'environment',
-  'gltfScale',
-  'plyValues',
-] as const;
-
-export const LOAD_SPLATS_KEYS = [...READ_KEYS, 'worker', 'format', 'origin'] as const;
-
-export type Unlisted = NoneUnlisted<Exclude<keyof LoadSplatsOptions, (typeof LOAD_SPLATS_KEYS)[number]>>;
+export const READ_KEYS = /* @__PURE__ */ Object.keys(READ_SCHEMA) as (keyof typeof READ_SCHEMA)[];
+export const LOAD_SPLATS_KEYS = /* @__PURE__ */ Object.keys(LOAD_SPLATS_SCHEMA) as (keyof typeof LOAD_SPLATS_SCHEMA)[];

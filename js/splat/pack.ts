@@ -1,10 +1,21 @@
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { checkOptions, type Schema } from '../runtime/schema.js';
 import { type ArrayOptions, openGaussians, openSplats } from './arrays.js';
 import { decodeWhole } from './read.js';
+import { LOAD_SPLATS_SCHEMA } from './schema.js';
 import { floatTarget, packedTarget } from './target.js';
 import type { ConvertOptions, Gaussians, GaussiansInput, PackOptions, Splats } from './types.js';
 
-const DECODE_KEYS = ['signal', 'limits', 'strict', 'onWarning', 'maxShDegree', 'axes', 'sourceAxes'];
+const { signal, limits, strict, onWarning, maxShDegree, axes, sourceAxes, format, origin } = LOAD_SPLATS_SCHEMA;
+const DECODE_SCHEMA: Schema<ConvertOptions & ArrayOptions & { sourceAxes?: unknown }> = {
+  signal,
+  limits,
+  strict,
+  onWarning,
+  maxShDegree,
+  axes,
+  sourceAxes,
+};
+const ENCODE_SCHEMA: Schema<PackOptions & ArrayOptions> = { ...DECODE_SCHEMA, format, origin };
 
 /**
  * Packs Gaussians for a GPU.
@@ -16,9 +27,8 @@ export async function encodeSplats(
   gaussians: GaussiansInput,
   options: PackOptions & ArrayOptions = {},
 ): Promise<Splats> {
-  const target = packedTarget(options);
-  if (options.onWarning) await warnOfUnknownOptions(options, [...DECODE_KEYS, 'format', 'origin'], options.onWarning);
-  return decodeWhole(openGaussians(gaussians, target, options)) as Promise<Splats>;
+  await checkOptions(options, ENCODE_SCHEMA);
+  return decodeWhole(openGaussians(gaussians, packedTarget(options), options)) as Promise<Splats>;
 }
 
 /**
@@ -28,7 +38,6 @@ export async function encodeSplats(
  * const { positions } = await decodeSplats(await loadSplats('scene.ply'));
  */
 export async function decodeSplats(splats: Splats, options: ConvertOptions & ArrayOptions = {}): Promise<Gaussians> {
-  const target = floatTarget(options);
-  if (options.onWarning) await warnOfUnknownOptions(options, DECODE_KEYS, options.onWarning);
-  return decodeWhole(openSplats(splats, target, options)) as Promise<Gaussians>;
+  await checkOptions(options, DECODE_SCHEMA);
+  return decodeWhole(openSplats(splats, floatTarget(options), options)) as Promise<Gaussians>;
 }

@@ -1,8 +1,9 @@
 import { type Point, ZERO } from '../math/matrix.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
+import { checkFields } from '../runtime/schema.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
-import { packedTarget } from '../splat/target.js';
+import { LOAD_SPLATS_SCHEMA } from '../splat/schema.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
 import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
@@ -119,7 +120,7 @@ export class Scene {
     this.identity = host.identity;
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
     const { axes: _axes, ...options } = host.loadOptions;
-    packedTarget(options);
+    checkFields(options, LOAD_SPLATS_SCHEMA);
     this.options = options;
     this.axes = options.sourceAxes ?? 'RDF';
     this.#meter = {

@@ -36,7 +36,7 @@ test('TypeScript imports only from its own layer or one below', () => {
     ['engines', 'element', 'publish', 'index', 'worker'],
     ['render', 'inspect'],
     ['stream', 'mesh'],
-    ['gltf', 'splat'],
+    ['gltf', 'splat', 'convert'],
     ['codecs'],
     ['runtime', 'math'],
     ['wasm'],

@@ -6,11 +6,11 @@ import { compile } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { type Input, withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
-import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
+import { BOOLEAN, checkOptions, STRING } from '../../runtime/schema.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import { Decoder, withDecoder } from '../../splat/decoder.js';
-import { READ_KEYS } from '../../splat/option-keys.js';
 import { chooseReader } from '../../splat/readers.js';
+import { READ_SCHEMA } from '../../splat/schema.js';
 import { floatTarget } from '../../splat/target.js';
 import type { Axes, ReadOptions } from '../../splat/types.js';
 import { decodeRows, rowsModule } from './rows.js';
@@ -78,7 +78,7 @@ export async function loadSplatMesh(
   options: SplatMeshOptions = {},
 ): Promise<GaussianSplattingMesh> {
   expectArgument(typeof scene?.getEngine === 'function', 'loadSplatMesh() takes a source and a Babylon scene.');
-  await warnOfUnknownOptions(options ?? {}, [...READ_KEYS, 'name', 'keepInRam'], options?.onWarning);
+  await checkOptions(options, { ...READ_SCHEMA, name: STRING, keepInRam: BOOLEAN });
   // The module downloads beside the file. A failure is reported when it is needed.
   Promise.all([compile(rowsModule), rowsModule.glue()]).catch(() => {});
   const { header, rows, fileName } = await withInput(source, options, (input) => readRows(input, scene, options));

@@ -28,7 +28,7 @@ export async function prefetchCodec(name: Piece['codec']): Promise<void> {
 
 function failIn({ what, path }: Piece, error: unknown): never {
   if (!(error instanceof AssetError)) throw error;
-  throw new AssetError(error.code, path, `${what} could not be decoded. ${error.message}`, { cause: error.cause });
+  throw new AssetError(error.code, path, `${what} could not be decoded. ${error.message}`, error);
 }
 
 export async function decodeHere(piece: Piece, signal?: AbortSignal): Promise<Uint8Array> {

@@ -1,6 +1,6 @@
 // One input of a scene, as batches of blocks.
 import type { LoadContext } from '../../runtime/context.js';
-import { AssetError } from '../../runtime/errors.js';
+import { AssetError, rethrowFor } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
 import { check } from '../../runtime/wasm.js';
 import type { Editor } from '../../wasm/write.js';
@@ -99,9 +99,10 @@ async function* passBlocks(decoder: Decoder, editor: Editor, shDegree: number, {
   warnOfInvalid(context, sink.invalidCount(), count);
 }
 
-async function fileFeed({ source, reading }: SceneInput, around: Surroundings): Promise<Feed> {
+async function fileFeed({ source, file, reading }: SceneInput, around: Surroundings): Promise<Feed> {
   const options = { ...reading, type: reading.sourceType, axes: undefined };
   const target = floatTarget(options);
+  around.context.file = file;
   const opened = await around.caller.openFile(source);
   const input = new WatchedInput(opened, around.context);
   let opening: Decoder | undefined;
@@ -120,8 +121,13 @@ async function fileFeed({ source, reading }: SceneInput, around: Surroundings): 
       remainder: input.remainder,
       canReopen: opened.canReopen,
       async *batches(editor, shDegree) {
-        for await (const _ of passBlocks(decoder, editor, Math.min(shDegree, header.shDegree), around)) {
-          yield input.remainder?.fill(editor);
+        around.context.file = file;
+        try {
+          for await (const _ of passBlocks(decoder, editor, Math.min(shDegree, header.shDegree), around)) {
+            yield input.remainder?.fill(editor);
+          }
+        } catch (error) {
+          rethrowFor(file, error);
         }
       },
       close,
@@ -133,5 +139,6 @@ async function fileFeed({ source, reading }: SceneInput, around: Surroundings): 
 }
 
 export async function openFeed(input: SceneInput, around: Surroundings): Promise<Feed> {
-  return input.header ? arrayFeed(input.source, input.header, around) : fileFeed(input, around);
+  if (input.header) return arrayFeed(input.source, input.header, around);
+  return fileFeed(input, around).catch((error) => rethrowFor(input.file, error));
 }

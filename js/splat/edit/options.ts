@@ -1,9 +1,9 @@
 // From the arguments of a public function to a request. This runs on the caller's thread.
 
+import { asEdited, isGaussians } from '../../convert/schema.js';
 import { LoadContext } from '../../runtime/context.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { type NoneUnlisted, warnOfUnknownOptions } from '../../runtime/unknown-options.js';
-import { isObject } from '../../runtime/values.js';
+import { nameOf } from '../../runtime/source.js';
 import { openGaussians } from '../arrays.js';
 import { MAX_LEVELS } from '../formats/lod-index.js';
 import type { SceneHeader } from '../reader.js';
@@ -58,22 +58,6 @@ const KEYS = {
   'sog-part': [...COMMON_KEYS, ...SOG_KEYS, 'runs'],
 } as const;
 
-export type UnlistedConvertKeys = NoneUnlisted<Exclude<keyof ConvertSplatsOptions, (typeof KEYS.file)[number]>>;
-export type UnlistedStreamedKeys = NoneUnlisted<
-  Exclude<keyof StreamedSogOptions, (typeof KEYS)['streamed-sog'][number]>
->;
-
-export function isGaussians(source: unknown): source is GaussiansInput {
-  return isObject(source) && ('positions' in source || 'count' in source);
-}
-
-/** A stream may have a `source` of its own. */
-const isEdited = (input: unknown): input is EditedSource =>
-  isObject(input) && 'source' in input && !isGaussians(input) && !(Symbol.asyncIterator in input);
-
-export const asEdited = (input: SceneSource | EditedSource): EditedSource =>
-  isEdited(input) ? input : { source: input };
-
 const pick = (options: object, keys: readonly string[]): Settings =>
   Object.fromEntries(keys.map((key) => [key, Reflect.get(options, key)]).filter(([, value]) => value !== undefined));
 
@@ -83,10 +67,6 @@ export const optionsFor = (product: Product, options: Options): Options => pick(
 /** For the step that follows the one that has made the edits. */
 export const withoutEdits = (options: Options): Options =>
   Object.fromEntries(Object.entries(options).filter(([key]) => !(EDIT_KEYS as readonly string[]).includes(key)));
-
-/** For a call of several steps, none of which sees all of its options. */
-export const warnOfUnknownKeys = (product: Product, options: Options): Promise<void> =>
-  warnOfUnknownOptions(options, KEYS[product], options.onWarning);
 
 /** A decoder checks the arrays against their count. */
 async function headerOf(gaussians: GaussiansInput, { limits, signal }: Options): Promise<SceneHeader> {
@@ -110,9 +90,7 @@ export async function makeRequest<Wanted extends Product>(
   options: Options,
 ): Promise<{ request: Request<Wanted>; sources: SceneSource[] }> {
   const context = new LoadContext(options);
-  floatTarget(options);
-  const notes: Parameters<NoteKeys>[] = [[options, KEYS[product], '']];
-  const note: NoteKeys = (...noted) => void notes.push(noted);
+  const note: NoteKeys = () => {};
 
   const staying: readonly string[] = [...CALLER_KEYS, ...OPENING_KEYS];
   const plainKeys = KEYS[product].filter((key) => !staying.includes(key));
@@ -127,22 +105,13 @@ export async function makeRequest<Wanted extends Product>(
     note(own, ['source', ...EDIT_KEYS, ...(isGaussians(own.source) ? [] : OWN_READING_KEYS)], '');
     inputs.push({
       source,
+      file: nameOf(own.source),
       header: isGaussians(own.source) ? await headerOf(own.source, options) : undefined,
       reading: { ...settings, ...pick(own, OWN_READING_KEYS) },
       steps: stepsOf(own, note, options.upright),
       skip: 0,
       isEnvironment: source >= given.length,
     });
-  }
-  for (const [object, keys, path] of notes) {
-    const hint =
-      path === 'crop' && 'invert' in object ? ' To drop what lies inside, use "erase" in place of "crop".' : '';
-    await warnOfUnknownOptions(
-      object,
-      keys,
-      (warning) => context.notify({ ...warning, message: warning.message + hint }),
-      path,
-    );
   }
   return { request: { product, inputs, steps, settings }, sources: edited.map(({ source }) => source) };
 }

@@ -40,6 +40,8 @@ export type Settings = Omit<SourceOptions, Exclude<keyof LoadOptions, 'limits' |
 export interface SceneInput {
   /** The caller's number for its source. */
   source: number;
+  /** Its name, for problems. */
+  file: string;
   /** Of Gaussians in memory; a file has none until it is opened. */
   header: SceneHeader | undefined;
   /** The settings that a file is read with. */

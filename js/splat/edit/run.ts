@@ -1,13 +1,13 @@
 // Runs an edit or a writer, here or in a worker. All of its I/O stays on this thread, the caller's.
+
+import { type ConvertProduct, checkConvertOptions } from '../../convert/schema.js';
 import { importFeature } from '../../runtime/compile.js';
-import { expectArgument } from '../../runtime/errors.js';
 import type { Source } from '../../runtime/options.js';
 import { platform } from '../../runtime/platform.js';
 import { isRereadable, openSource } from '../../runtime/source.js';
 import { FLOAT_PLANES } from '../planes.js';
-import { expectWholeSceneOptions } from '../simplify/options.js';
 import type { GaussiansInput } from '../types.js';
-import { asEdited, isGaussians, makeRequest, type Options, optionsFor, warnOfUnknownKeys } from './options.js';
+import { makeRequest, type Options, optionsFor } from './options.js';
 import type { Caller, OpenedFile, Planes, Product, Products } from './request.js';
 import type { EditedSource, SceneSource } from './types.js';
 
@@ -61,18 +61,26 @@ export async function* runRequest<Wanted extends Product>(
   else yield* (await importFeature(import('./produce.js'))).produce(request, caller);
 }
 
-/** Does all that the options ask, which for simplifying and for making levels takes several requests. */
-export async function* run<Wanted extends Product>(
+export async function* run<Wanted extends ConvertProduct>(
   product: Wanted,
   inputs: Inputs,
   options: Options,
   extras: Extras = {},
 ): AsyncGenerator<Products[Wanted]> {
-  expectWholeSceneOptions(product, options ?? {});
+  checkConvertOptions(product, inputs, options);
+  yield* runChecked(product, inputs, options, extras);
+}
+
+/** Does all that the options ask, which for simplifying and for making levels takes several requests. */
+export async function* runChecked<Wanted extends Product>(
+  product: Wanted,
+  inputs: Inputs,
+  options: Options,
+  extras: Extras = {},
+): AsyncGenerator<Products[Wanted]> {
   const needsWhole = options?.dropFloaters || options?.simplify !== undefined;
   const makesLevels = product === 'streamed-sog' && options.levels === 'auto';
   if (!needsWhole && !makesLevels) return yield* runRequest(product, inputs, options, extras);
-  await warnOfUnknownKeys(product, options);
   const known = optionsFor(product, options);
   if (needsWhole) {
     const { runOnWholeScene } = await importFeature(import('../simplify/whole-scene.js'));
@@ -89,10 +97,6 @@ export async function runOnArrays<Wanted extends 'gaussians' | 'whole-file'>(
   scenes: Inputs,
   options: Options,
 ): Promise<Products[Wanted]> {
-  expectArgument(
-    !Array.isArray(scenes) || scenes.every((scene) => isGaussians(asEdited(scene).source)),
-    'Gaussians are an object with count, positions, rotations, scales, colors and opacities.',
-  );
   const results: Products[Wanted][] = [];
   for await (const result of run(product, scenes, options)) results.push(result);
   return results[0];

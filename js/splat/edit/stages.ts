@@ -17,7 +17,7 @@ import { Measure } from '../../wasm/edit/stages.js';
 import { Type } from '../../wasm/formats/ply/header.js';
 import type { Edits } from '../../wasm/write.js';
 import { axesMatrix, uprightMatrix } from '../axes.js';
-import { colorOfDc } from '../layouts.js';
+import { colorOfDc } from '../formats/sog-meta.js';
 import { shValues } from '../planes.js';
 import type { Axes } from '../types.js';
 import type { FurtherColumn } from './further-columns.js';

@@ -2,7 +2,6 @@
 
 import { type Box, type Point, ZERO } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
-import type { NoneUnlisted } from '../../runtime/unknown-options.js';
 import { isObject } from '../../runtime/values.js';
 import type { Vec3 } from '../types.js';
 import type { ColumnFilter, Edit, EditRegion, Sphere } from './types.js';
@@ -23,7 +22,6 @@ export const EDIT_KEYS = [
   ...(['keep', 'drop', 'crop', 'erase', 'filter', 'dropInvisible'] as const),
   ...(['scale', 'rotate', 'translate', 'upright', 'edits'] as const),
 ] as const;
-export type UnlistedEditKeys = NoneUnlisted<Exclude<keyof Edit, (typeof EDIT_KEYS)[number]>>;
 
 /** Whether any of the steps can leave splats out. */
 export const selects = (steps: readonly Step[]): boolean => steps.some(({ kind }) => kind !== 'move');

@@ -45,6 +45,10 @@ export interface Edit {
   /** A quaternion x, y, z, w, of any length but zero. SH turns with the scene. */
   rotate?: Readonly<[x: number, y: number, z: number, w: number]>;
   translate?: Readonly<Vec3>;
+  /** Drops splats that hang in the air, alone or in small clumps. A warning says how many. */
+  dropFloaters?: boolean | DropFloatersOptions;
+  /** Replaces the splats with fewer that look like them. */
+  simplify?: SimplifyOptions;
   /**
    * States regions and moves as the scene is drawn, with Y up, which is the space of a placement's `clipBox`.
    * By default they are in the input's own numbers. The edits within an edit inherit this.
@@ -54,13 +58,8 @@ export interface Edit {
   edits?: readonly Edit[];
 }
 
-/** These two follow every other edit, in this order, and hold the whole scene in memory. A change of `axes` is last. */
-export interface EditOptions extends Edit, ConvertOptions {
-  /** Drops splats that hang in the air, alone or in small clumps. A warning says how many. */
-  dropFloaters?: boolean | DropFloatersOptions;
-  /** Replaces the splats with fewer that look like them. */
-  simplify?: SimplifyOptions;
-}
+/** Here `dropFloaters` and `simplify` follow every other edit, those in `edits` too. A change of `axes` is last. */
+export interface EditOptions extends Edit, ConvertOptions {}
 
 /** One input of a merge, with edits that are made to it alone, before it joins the others. */
 export interface EditedSource<Kind extends SceneSource = SceneSource>
@@ -72,6 +71,8 @@ export interface EditedSource<Kind extends SceneSource = SceneSource>
 export interface WriteProgress extends Progress {
   /** From 0 to 1, for a type that has work left when its input has been read. Absent until that work begins. */
   encoded?: number;
+  /** From 0 to 1 over the whole job. */
+  fraction?: number;
 }
 
 /** Options of every edit and writer. */

@@ -1,8 +1,8 @@
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
-import { splatModule } from '../modules.js';
 import type { OpenScene, Recipe, Slicer } from '../reader.js';
+import { splatModule } from '../splat-module.js';
 import { checkEnd } from './trailing-data.js';
 
 /** Splats in a row of each of the reader's tables: chunks, vertices and SH. */

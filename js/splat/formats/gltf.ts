@@ -7,7 +7,7 @@ import { IDENTITY, multiply } from '../../math/matrix.js';
 import { asBytes, bytesChannel } from '../../runtime/channel.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { LoadContext } from '../../runtime/context.js';
-import { AssetError, expectArgument } from '../../runtime/errors.js';
+import { AssetError } from '../../runtime/errors.js';
 import { isObject } from '../../runtime/values.js';
 import { check } from '../../runtime/wasm.js';
 import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../../wasm/splat_readers.js';
@@ -61,8 +61,8 @@ function expectHiddenSplats({ scene, nodes, json }: Gltf, context: LoadContext):
   const hasSplats = (node: number) => json.meshes?.[nodes[node].mesh ?? -1]?.primitives.some(hasSplatExtension);
   const hidden = scene.nodes.find(hasSplats);
   if (hidden === undefined) {
-    const message = "The glTF's scene has no KHR_gaussian_splatting primitives. Load its meshes with loadGltf().";
-    throw new AssetError('wrong-type', '', message);
+    const facts = { option: 'loadGltf', hint: 'Load its meshes with loadGltf().' };
+    throw new AssetError('wrong-type', '', "The glTF's scene has no KHR_gaussian_splatting primitives.", facts);
   }
   const message = "KHR_node_visibility hides all of the glTF's splats, so the result has none.";
   context.notify({ code: 'unsupported-feature', path: `/nodes/${hidden}`, message });
@@ -162,7 +162,6 @@ export const reader: SplatReader<ReadersApi> = {
   async open(input, job, options) {
     const { context } = input;
     const { gltfScale } = options;
-    expectArgument([undefined, 'linear', 'log'].includes(gltfScale), "gltfScale must be 'linear' or 'log'.");
     const gltf = await readGltf(input, {
       dequantize: true,
       images: false,
@@ -185,8 +184,9 @@ export const reader: SplatReader<ReadersApi> = {
     const logarithmic = gltfScale ? undefined : findLogScale(job, plain, primitives);
     if (logarithmic) {
       const message =
-        'Scales are negative or signed, so they were read as logarithms, as drafts before April 2026 had them. Pass gltfScale to decide.';
-      context.warn({ code: 'legacy-format', path: logarithmic.path, message });
+        'Scales are negative or signed, so they were read as logarithms, as drafts before April 2026 had them.';
+      const facts = { option: 'gltfScale', hint: 'Pass gltfScale to decide.' };
+      context.warn({ code: 'legacy-format', path: logarithmic.path, message, ...facts });
     }
     const hasLogScale = gltfScale === 'log' || logarithmic !== undefined;
 

@@ -1,7 +1,6 @@
 // One level of a streamed SOG, read as one scene.
-import { AssetError, expectArgument, quote } from '../../runtime/errors.js';
+import { AssetError, quote } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
-import { isCount } from '../containers/json.js';
 import { readersModule } from '../modules.js';
 import type { Range, ReaderOptions, SplatReader } from '../reader.js';
 import { type LodIndex, readLodIndex, sceneTraits } from './lod-index.js';
@@ -42,7 +41,7 @@ function partsOf(index: LodIndex, level: number): Part[] {
 function within<T>({ name }: Part, work: Promise<T>): Promise<T> {
   return work.catch((error) => {
     if (!(error instanceof AssetError)) throw error;
-    throw new AssetError(error.code, error.path, `In ${quote(name)}: ${error.message}`, { cause: error.cause });
+    throw new AssetError(error.code, error.path, `In ${quote(name)}: ${error.message}`, error);
   });
 }
 
@@ -65,7 +64,6 @@ export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
     const { lod = 0, environment = true } = options;
-    expectArgument(isCount(lod), 'lod must be a whole number, zero or more.');
     const index = await readLodIndex(input);
     if (lod >= index.levelCount) {
       const message = `There is no level ${lod}: the scene has the levels 0 (finest) to ${index.levelCount - 1}.`;

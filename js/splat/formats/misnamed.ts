@@ -26,11 +26,16 @@ function fitsName(head: Uint8Array, named: Named): boolean {
   return named === 'splat' && records.length > 0 && records.every(isLikelyRecord);
 }
 
+const adviseType = ({ context }: Input, named: Named) => ({
+  option: context.typeOption,
+  hint: `Pass ${context.typeOption} as '${named}' if the name is right.`,
+});
+
 /** What a file is whose name says one thing, and whose first bytes say another. */
 export async function settleKind(input: Input, named: Named, signature: Signature): Promise<Named | Signature> {
   if (fitsName(await input.peek(SNIFF_BYTES), named)) return named;
-  const message = `The file is named as a .${named}, but starts as ${signature.toUpperCase()} does, and was read as that. Rename it, or pass { type: '${named}' } if the name is right.`;
-  input.context.warn({ code: 'wrong-type', path: '', message });
+  const message = `The file is named as a .${named}, but starts as ${signature.toUpperCase()} does, and was read as that.`;
+  input.context.warn({ code: 'wrong-type', path: '', message, ...adviseType(input, named) });
   return signature;
 }
 
@@ -46,6 +51,6 @@ export async function refuseMisnamed(input: Input, named: Named): Promise<void> 
   const head = await input.peek(SNIFF_BYTES);
   const actual = foreignType(head)?.name ?? (isText(head) ? 'text' : undefined);
   if (!actual || fitsName(head, named)) return;
-  const message = `The file is named as a .${named}, but it is ${actual}. Pass { type: '${named}' } if the name is right.`;
-  throw new AssetError('wrong-type', '', message);
+  const message = `The file is named as a .${named}, but it is ${actual}.`;
+  throw new AssetError('wrong-type', '', message, adviseType(input, named));
 }

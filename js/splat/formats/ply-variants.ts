@@ -1,5 +1,7 @@
 // PLY files that are not as a trainer writes them. A header that has one clear meaning is rewritten to say it.
+// The messages about such files are here too, so that the load of a usual PLY does not download them.
 import type { LoadContext } from '../../runtime/context.js';
+import { AssetError } from '../../runtime/errors.js';
 
 const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
 /** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
@@ -117,6 +119,15 @@ export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Arr
 
 export function warnOfActivated(context: LoadContext): void {
   const message =
-    "Every scale is positive and every opacity lies within 0 to 1, but a PLY holds their logarithms and logits. If the splats are huge, pass { plyValues: 'linear' }.";
-  context.notify({ code: 'suspect-values', path: '', message });
+    'Every scale is positive and every opacity lies within 0 to 1, but a PLY holds their logarithms and logits.';
+  const hint = "If the splats are huge, pass plyValues as 'linear'.";
+  context.notify({ code: 'suspect-values', path: '', message, option: 'plyValues', hint });
 }
+
+export function warnOfRounding(context: LoadContext, error: number): void {
+  const message = `Positions are too far from zero for 32-bit floats, and moved by up to ${error.toPrecision(2)}. Shift the scene toward its origin when you export it.`;
+  context.notify({ code: 'precision-lost', path: '', message });
+}
+
+export const unendedHeader = (length: number): AssetError =>
+  new AssetError('truncated', `byte ${length}`, 'The file ends before the end_header line of its header.');

@@ -1,10 +1,9 @@
 import { importFeature } from '../../runtime/compile.js';
-import { AssetError, expectArgument } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
-import { splatModule } from '../modules.js';
 import type { Dealer, OpenScene, Slicer, SplatReader } from '../reader.js';
+import { splatModule } from '../splat-module.js';
 import type { ReadOptions } from '../types.js';
 import { unescapeComment } from './comment-escapes.js';
 import { compressedBody, openPly, type PlyRecipe } from './compressed-ply.js';
@@ -40,8 +39,7 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
       const header = await input.take(length, 'the header');
       return isUsual(text.slice(0, length)) ? header : (await variants()).normalHeader(header, context);
     }
-    if (atEnd)
-      throw new AssetError('truncated', `byte ${length}`, 'The file ends before the end_header line of its header.');
+    if (atEnd) throw (await variants()).unendedHeader(length);
   }
 }
 
@@ -63,7 +61,6 @@ async function plainBody(
 ): Promise<Pick<OpenScene, 'batches' | 'deal'>> {
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
   const isLinear = plyValues === 'linear';
-  expectArgument(isLinear || (plyValues ?? 'standard') === 'standard', "plyValues must be 'standard' or 'linear'.");
   if (isLinear) file.readAsLinear();
   input.expect(file.leastBodyBytes(), `the ${count} splats that the header declares`);
   const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
@@ -71,10 +68,7 @@ async function plainBody(
     yield* readRows(input, job, file, sink);
     if (!plyValues && count > 0 && file.seemsLinear()) (await variants()).warnOfActivated(input.context);
     const error = file.positionError();
-    if (error > NOTICEABLE_ERROR) {
-      const message = `Positions are too far from zero for 32-bit floats, and moved by up to ${error.toPrecision(2)}. Shift the scene toward its origin when you export it.`;
-      input.context.notify({ code: 'precision-lost', path: '', message });
-    }
+    if (error > NOTICEABLE_ERROR) (await variants()).warnOfRounding(input.context, error);
     await finish(new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes())));
   }
   async function deal(dealer: Dealer): Promise<void> {

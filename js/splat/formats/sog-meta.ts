@@ -4,8 +4,10 @@ import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
 import { isObject } from '../../runtime/values.js';
 import { badProperty, isCount, type JsonObject, parseObject, stringsOf } from '../containers/json.js';
-import { colorOfDc } from '../layouts.js';
 import type { SplatMetadata } from '../types.js';
+
+/** The base colour that a coefficient of SH's degree 0 stands for. */
+export const colorOfDc = (dc: number): number => 0.5 + 0.28209479177387814 * dc;
 
 const CODES = 256;
 

@@ -1,11 +1,18 @@
+// Files whose first bytes do not lead to a reader.
 import { AssetError } from '../../runtime/errors.js';
 import { FOREIGN_BYTES, refuseForeign } from '../../runtime/foreign-types.js';
 import type { Input } from '../../runtime/input.js';
 
-/** Says why a file has no reader. */
-export async function refuseUnknown(input: Input): Promise<never> {
+export { settleKind } from './misnamed.js';
+
+/** Says why a file has no reader, or none of the type that the caller has named. */
+export async function refuseFile(input: Input, type?: string): Promise<never> {
+  const option = input.context.typeOption;
+  if (type) {
+    const facts = { option, hint: `Leave ${option} out.` };
+    throw new AssetError('wrong-type', '', `The file does not start as the type '${type}' does.`, facts);
+  }
   refuseForeign(await input.peek(FOREIGN_BYTES));
-  const { typeOption } = input.context;
-  const cure = `A .splat or .ksplat without that name needs { ${typeOption}: 'splat' } or { ${typeOption}: 'ksplat' }.`;
-  throw new AssetError('unknown-type', '', `The file is not a splat file of a known type. ${cure}`);
+  const hint = `Pass ${option} as 'splat' or 'ksplat' for such a file under another name.`;
+  throw new AssetError('unknown-type', '', 'The file is not a splat file of a known type.', { option, hint });
 }

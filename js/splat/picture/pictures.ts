@@ -1,9 +1,12 @@
 // renderSplats and compareSplats, on the caller's thread.
+
+import { checkCompareOptions, checkRenderOptions } from '../../convert/picture-schema.js';
+import { isGaussians } from '../../convert/schema.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Progress, Source } from '../../runtime/options.js';
 import { openGaussians } from '../arrays.js';
-import { isGaussians } from '../edit/options.js';
 import { readGaussians } from '../load.js';
+import { READ_KEYS } from '../option-keys.js';
 import { Work } from '../raster/work.js';
 import { floatTarget } from '../target.js';
 import type { GaussiansInput } from '../types.js';
@@ -37,9 +40,10 @@ async function readScene(
 ): Promise<DrawnScene> {
   const maxShDegree = Math.min(floatTarget(options).maxShDegree, MAX_DRAWN_SH_DEGREE);
   const onProgress = ({ loaded, total }: Progress): void => report(total ? loaded / total : 0);
+  const reading = Object.fromEntries([...READ_KEYS, 'worker' as const].map((key) => [key, Reflect.get(options, key)]));
   const given = isGaussians(source)
     ? source
-    : await readGaussians(source, { ...options, axes: undefined, maxShDegree, onProgress });
+    : await readGaussians(source, { ...reading, axes: undefined, maxShDegree, onProgress });
   // The decoder checks the arrays, and fills in the traits.
   const decoder = await openGaussians(given, floatTarget({}), { limits: options.limits, signal: options.signal });
   decoder.close();
@@ -51,7 +55,7 @@ async function readScene(
 }
 
 export async function render(source: Source | GaussiansInput, options: RenderSplatsOptions): Promise<Picture> {
-  expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
+  checkRenderOptions(options);
   const camera = options.camera === undefined ? undefined : readCamera(options.camera);
   const canvas = readCanvas(options, camera, POSTER);
   const work = startWork(options, () => false);
@@ -82,7 +86,7 @@ export async function compare(
   second: Source | GaussiansInput,
   options: CompareSplatsOptions,
 ): Promise<Comparison> {
-  expectArgument(typeof options === 'object' && options !== null, 'Options must be an object.');
+  checkCompareOptions(options);
   const shots = shotsOf(options);
   const canvas = readCanvas(options, options.cameras?.[0], COMPARED);
   const work = startWork(options, () => a.count + b.count >= LEAST_FOR_WORKERS);

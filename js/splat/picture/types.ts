@@ -42,6 +42,8 @@ interface PictureOptions extends Omit<ReadOptions, 'axes'> {
 export interface RenderSplatsOptions extends PictureOptions {
   /** Default: one that frames the scene's subject from the front. */
   camera?: PictureCamera | undefined;
+  /** Gives the bytes of an image file in place of a `Picture`. A WebP has at most 16,383 pixels on a side. */
+  encoding?: 'png' | 'webp' | undefined;
 }
 
 /** The size is 768 × 768 by default. `worker` is true by default for large scenes. */

@@ -2,7 +2,7 @@
 import type { Problem } from '../../runtime/errors.js';
 import { type Options, optionsFor, withoutEdits } from '../edit/options.js';
 import type { Product, Products } from '../edit/request.js';
-import { type Extras, type Inputs, run, runRequest } from '../edit/run.js';
+import { type Extras, type Inputs, runChecked as run, runRequest } from '../edit/run.js';
 import type { WriteProgress } from '../edit/types.js';
 import { Work } from '../raster/work.js';
 import type { Gaussians } from '../types.js';

@@ -10,29 +10,21 @@ import type { OpenImage } from '../containers/pieces.js';
 import { slicer as compressedPlySlicer } from '../formats/compressed-ply.js';
 import { slicer as plySlicer } from '../formats/ply.js';
 import type { Piece, ReadSlice, Recipe, SinkApi, Slicer } from '../reader.js';
+import { READERS } from '../readers.js';
 import { Sink, type SinkPlan, type Tally } from '../sink.js';
+import type { SplatFileType } from '../types.js';
 import type { Decoded } from './outputs.js';
 
-const SLICERS = {
-  ply: async () => ({ slicer: plySlicer }),
-  'compressed-ply': async () => ({ slicer: compressedPlySlicer }),
-  spz: () => import('../formats/spz.js'),
-  splat: () => import('../formats/splat.js'),
-  ksplat: () => import('../formats/ksplat.js'),
-  sog: () => import('../formats/sog.js'),
-  glb: () => import('../formats/gltf.js'),
-};
-
-export type SlicedType = keyof typeof SLICERS;
-
 /** Each slicer gets back only the recipes that its own reader made. */
-const slicerOf = async (type: SlicedType): Promise<Slicer> =>
-  (await importFeature<{ slicer: unknown }>(SLICERS[type]())).slicer as Slicer;
+async function slicerOf(type: SplatFileType): Promise<Slicer> {
+  const { load } = READERS[type];
+  return (load ? (await importFeature(load())).slicer : type === 'ply' ? plySlicer : compressedPlySlicer) as Slicer;
+}
 
 const pieces = () => importFeature(import('../containers/pieces.js'));
 
 /** Fetches and starts what a type needs, ahead of its bytes. */
-export async function prepare(type: SlicedType): Promise<void> {
+export async function prepare(type: SplatFileType): Promise<void> {
   const { module, prefetch } = await slicerOf(type);
   await Promise.all([withWasm(module, () => {}), prefetch?.()]);
 }

@@ -4,18 +4,21 @@ import { forwardAbort } from '../../runtime/abort.js';
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';
+import { rethrowFor } from '../../runtime/errors.js';
 import type { Source } from '../../runtime/options.js';
 import { shareInput } from '../../runtime/remote-input.js';
-import { openSource } from '../../runtime/source.js';
+import { checkFields } from '../../runtime/schema.js';
+import { nameOf, openSource } from '../../runtime/source.js';
 import type { TaskWorker } from '../../runtime/task-worker.js';
 import { Moved } from '../../runtime/tasks.js';
 import { WorkerPool } from '../../runtime/worker-pool.js';
+import { FILE_TYPES, typeOfName } from '../file-types.js';
 import { collectParts, PART_PLANES, type Parts, type PartsReceiver } from '../parts.js';
 import { toGaussians, toSplats } from '../planes.js';
+import { LOAD_SPLATS_SCHEMA } from '../schema.js';
 import { allocatePlanes } from '../sink.js';
 import { packedTarget, type Target } from '../target.js';
 import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
-import { guessType } from './guess.js';
 import { type Decoded, type Output, partOf, partsHeaderOf, type Started } from './outputs.js';
 import type * as Tasks from './tasks.js';
 
@@ -58,9 +61,14 @@ async function load(
   options: ReadOptions,
   receiver: Receiver,
 ): Promise<Bounds> {
-  const context = new LoadContext(options);
-  const guess = guessType(source, options);
-  const prepare = (worker: TaskWorker<typeof Tasks>) => guess && worker.run('prepare', guess.type).catch(ignore);
+  // The renderer and the engines start their loads here, and warn of unknown keys themselves.
+  checkFields(options, LOAD_SPLATS_SCHEMA);
+  const file = nameOf(source);
+  const context = new LoadContext(options, file);
+  // The name tells what the load will probably need before any byte has arrived. A wrong guess costs only time.
+  const type = options.type ?? typeOfName(file);
+  const guess = type && FILE_TYPES[type];
+  const prepare = (worker: TaskWorker<typeof Tasks>) => type && worker.run('prepare', type).catch(ignore);
   const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
   const ending = new AbortController();
 
@@ -76,12 +84,14 @@ async function load(
       void prepare(lead);
       const { channel, input, host } = await sharing;
       const length = channel.length ?? channel.roughLength ?? 0;
-      if (guess) splatWorkers.grow(Math.floor(length / guess.bytesForWorker)).forEach(prepare);
+      if (guess) splatWorkers.grow(Math.floor(length / 2 ** 20 / guess.mebibytesPerWorker)).forEach(prepare);
       const args = { input, target, output, options: Object.fromEntries(plain) };
       const ordered = inOrder(receiver);
       const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };
       return lead.run('lead', args, { signal: ending.signal, host: leadHost });
     });
+  } catch (error) {
+    return rethrowFor(file, error);
   } finally {
     stopFollowing();
     ending.abort();

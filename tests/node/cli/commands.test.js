@@ -249,7 +249,7 @@ test("a fault of a file names the flag that cures it, and leaves the file's name
   );
   for (const [line, message] of [
     ['convert in.ply out.ply --max-splats 5', /Raise --max-splats if/],
-    ['convert nameless out.ply', /needs --source-type splat or --source-type ksplat/],
+    ['convert nameless out.ply', /Pass --source-type as 'splat' or 'ksplat'/],
     ['info in.ply --source-type spz', /Leave --source-type out/],
     ['convert up.gltf out.glb', /"..\/maxShDegree" lies outside .* with --root/],
     ['convert in.ply in.ply/a/out.ply', /^error: Could not write "in.ply\/a\/out.ply": ENOTDIR: not a directory\n$/],

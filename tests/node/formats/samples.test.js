@@ -151,7 +151,7 @@ describe('generated files', () => {
     assert.equal((await loadSplats(new File([looksLikePly], 'Scene.SPLAT'))).count, 4);
     assert.equal((await loadSplats(new File([looksLikePly], 'scene.ksplat'), { type: 'splat' })).count, 4);
     assert.equal((await inspect(new File([sampleBytes('toy.sog')], 'scene.ply'))).type, 'sog');
-    await assertRefused(sampleBytes('toy.splat'), 'unknown-type', /type: 'splat'/);
+    await assertRefused(sampleBytes('toy.splat'), 'unknown-type', /Pass type as 'splat'/);
     await assertRefused(sampleBytes('toy.sog'), 'wrong-type', /'spz'/, { type: 'spz' });
     await assertRefused(Buffer.from('{"error": "denied"}'), 'unknown-type', /not a splat file/);
     for (const type of ['obj', 'toString', 3]) await assert.rejects(loadSplats(looksLikePly, { type }), TypeError);

@@ -98,7 +98,7 @@ describe('sizes and opacities in place of their logarithms and logits', () => {
     test(`are read as the format defines, with a warning, unless plyValues decides${worker ? ', in a worker' : ''}`, async () => {
       const { result, warnings } = await read(awkward('activated.ply'), { worker, strict: true });
       assertSameSplats(result, gaussiansOfElement(stored));
-      assert.match(String(warnings), /^suspect-values: .*plyValues: 'linear'/);
+      assert.match(String(warnings), /^suspect-values: .*plyValues as 'linear'/);
       assert.deepEqual(await read(awkward('activated.ply'), { worker, plyValues: 'standard' }), {
         result,
         warnings: [],

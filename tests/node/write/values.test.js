@@ -182,7 +182,7 @@ test('axes that a file will not be read in are warned of', async () => {
 
 test("a fault in the input's type names sourceType, since type is the output's", async () => {
   const file = await writeSplats(latticeScene(4, 0), { type: 'splat' });
-  await assert.rejects(convert(file, { type: 'ply' }), /needs \{ sourceType: 'splat' \}/);
+  await assert.rejects(convert(file, { type: 'ply' }), /Pass sourceType as 'splat'/);
   await assert.rejects(convert(file, { type: 'ply', sourceType: 'obj' }), /^TypeError: sourceType must be/);
   await assert.rejects(convert(file, { type: 'ply', sourceType: 'spz' }), /Leave sourceType out/);
 });

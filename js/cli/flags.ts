@@ -1,0 +1,249 @@
+// Every flag. Parsing, checking, the help and the names in messages all come from these tables.
+import { PLACED_CAMERA_SCHEMA, RENDER_SCHEMA } from '../convert/picture-schema.js';
+import { EDIT_SCHEMA, FLOATERS_SCHEMA, MIN_OPACITY, SOURCE_SCHEMA, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
+import type { ColumnFilter, SimplifyOptions } from '../node/index.js';
+import { PUBLISH_SCHEMA } from '../publish/schema.js';
+import { wholeRange } from '../runtime/rules.js';
+import { LIMIT, type Rule, rule, STRING } from '../runtime/schema.js';
+import { FILE_TYPES } from '../splat/file-types.js';
+import { type Flag, type FlagGroup, toNumber, toNumbers } from './arguments.js';
+
+type Entry = string | [help: string, details: Partial<Flag>];
+
+/**
+ * Each key is a flag's name, followed by the placeholder of its value. Unless its entry says otherwise, a flag sets the
+ * option of the same name if `schema` has one, and takes that option's rule. `within` names the object that holds those.
+ */
+function group(title: string, schema: Record<string, Rule>, entries: Record<string, Entry>, within = ''): FlagGroup {
+  const flags = Object.entries(entries).map(([usage, entry]): Flag => {
+    const [name, placeholder] = usage.split(' ');
+    const [help, details] = typeof entry === 'string' ? [entry] : entry;
+    const key = details?.option ?? name.replace(/^no-/, '').replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+    const fromSchema = key in schema && { option: within + key, rule: details?.rule ?? schema[key] };
+    return { name, placeholder, help, ...details, ...fromSchema };
+  });
+  return { title, flags };
+}
+
+const box = (option: string): Partial<Flag> => ({
+  option,
+  takes: 'the least corner first, then the greatest, as six numbers',
+  parse: (text) => ({ min: toNumbers(text).slice(0, 3), max: toNumbers(text).slice(3) }),
+});
+
+const sphere = (option: string): Partial<Flag> => ({
+  option,
+  takes: 'a centre, then a radius of zero or more, as four numbers',
+  parse: (text) => ({ center: toNumbers(text).slice(0, -1), radius: toNumbers(text).at(-1) }),
+});
+
+/** Three numbers are degrees about X, then Y, then Z, which stay where they are. */
+function parseRotation(text: string): number[] {
+  const numbers = toNumbers(text);
+  if (numbers.length !== 3) return numbers;
+  const [[sx, cx], [sy, cy], [sz, cz]] = numbers.map((d) => [
+    Math.sin((d * Math.PI) / 360),
+    Math.cos((d * Math.PI) / 360),
+  ]);
+  return [
+    sx * cy * cz - cx * sy * sz,
+    cx * sy * cz + sx * cy * sz,
+    cx * cy * sz - sx * sy * cz,
+    cx * cy * cz + sx * sy * sz,
+  ];
+}
+
+/** `size=..0.5`, `opacity=0.1..0.9`, `segment_id=3` or `segment_id!=3`. */
+function parseFilter(text: string): ColumnFilter | undefined {
+  const [, column, not, range = ''] = /^(.+?)(!?)=(.+)$/.exec(text) ?? [];
+  const [min, max = min, ...more] = range.split('..');
+  if (more.length > 0) return undefined;
+  return { column, min: toNumber(min || '-inf'), max: toNumber(max || 'inf'), invert: not === '!' };
+}
+
+const parseAmount = (text: string): SimplifyOptions =>
+  text.endsWith('%') ? { ratio: toNumber(text.slice(0, -1)) / 100 } : { count: toNumber(text) };
+
+/** A shell takes a bare # for a comment, so it may be left out. */
+const parseColor = (text: string): unknown =>
+  text.includes(',') ? toNumbers(text) : text.replace(/^(?=[\da-f]+$)/i, '#');
+
+const TYPE_NAMES = Object.keys(FILE_TYPES).sort().join(', ');
+const FORCE: Entry = ['Overwrite files that exist', { short: 'f' }];
+
+export const READING = group('Reading', SOURCE_SCHEMA, {
+  'source-type TYPE': "The input's type, for a .splat or .ksplat under another name",
+  'source-axes XYZ': 'The axes that the input really has, such as RDF or RUB',
+  'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: a guess",
+  'ply-values KIND': 'linear for a PLY that has sizes and opacities themselves; default: standard',
+  'lod N': 'The level of a lod-meta.json; default 0, the finest',
+  'no-environment': 'Leave out the environment of a lod-meta.json',
+  'root FOLDER': "Where a file's companions may lie; default: its own folder",
+  'max-splats N': ['Raise the limit of 67,108,864 splats', { option: 'limits.splats', rule: LIMIT }],
+  strict: 'A broken rule is an error, even if the file can be read',
+  quiet: ['No progress bar and no summary', { short: 'q' }],
+});
+
+export const EDITS = group(
+  "Edits, in the first input's own numbers. Within a step they are made in this order",
+  EDIT_SCHEMA,
+  {
+    'crop x,y,z,X,Y,Z': ['Keep centres from the least corner to the greatest; "inf" is allowed', box('crop')],
+    'crop-sphere X,Y,Z,R': ['Keep centres within R of a point', sphere('crop')],
+    'erase x,y,z,X,Y,Z': ['Drop the centres in a box', box('erase')],
+    'erase-sphere X,Y,Z,R': ['Drop those in a sphere', sphere('erase')],
+    'filter COLUMN=A..B': [
+      'Keep splats with a value in this range: size=..0.5, y=0.., segment_id!=3',
+      { parse: parseFilter, repeats: true, takes: 'COLUMN=MIN..MAX, COLUMN=VALUE or COLUMN!=VALUE, as in size=..0.5' },
+    ],
+    'drop-invisible': 'Drop invalid splats, and those with an opacity under 1/255',
+    'min-opacity A': ['The same, with another threshold', { option: 'dropInvisible', rule: MIN_OPACITY }],
+    'scale S': 'Scale about the origin',
+    'rotate X,Y,Z': [
+      'Rotate by degrees about X, then Y, then Z; or give a quaternion x,y,z,w',
+      { parse: parseRotation, takes: 'three angles, or a quaternion that is not zero' },
+    ],
+    'translate X,Y,Z': 'Shift',
+  },
+);
+
+export const THINNING = group(
+  'After the last step, or at the end of their own if a further step is started later',
+  STREAMED_SOG_SCHEMA,
+  {
+    'drop-floaters': 'Drop splats that hang in the air, alone or in small clumps',
+    'floater-strength S': [
+      'The same; 2 drops those at half the usual distance, 0.5 at twice',
+      { option: 'dropFloaters.strength', rule: FLOATERS_SCHEMA.strength },
+    ],
+    'simplify AMOUNT': [
+      'Merge the splats down to a share such as 25%, or to a count',
+      { parse: parseAmount, takes: 'a percentage such as 25%, or a count such as 50000' },
+    ],
+    'quality KIND': 'fast (default), or best to refit merged splats to pictures of the original',
+    'max-opacity A': 'Of a merged splat: 1 (default) to 1.5625, which PLY and SOG 3 hold',
+  },
+);
+
+export const STEPS = group(
+  'Steps, made in the order of the line',
+  {},
+  {
+    'for INPUT': 'Start a step for one input alone, by its name or its place from 1',
+    // biome-ignore lint/suspicious/noThenProperty: it is the name of a flag, and no function
+    then: 'Start a further step for the whole scene',
+  },
+);
+
+export const SCENE = group('For the whole scene', STREAMED_SOG_SCHEMA, {
+  upright: 'State every edit as the scene is drawn, with Y up',
+  'max-sh-degree N': 'Drop SH above this degree',
+});
+
+const TREE = {
+  'environment FILE': ['A scene that is drawn at every level', { rule: STRING }],
+  'leaf-splats N': 'Splats in a leaf (default 8192)',
+  'file-splats N': 'Splats in a file (default 262144)',
+} satisfies Record<string, Entry>;
+
+/** The range of a setting depends on the type, so it is checked once that is known. */
+const SETTING = rule('number', 'a whole number', Number.isInteger);
+const SETTINGS_SCHEMA = Object.fromEntries(
+  Object.values(FILE_TYPES).flatMap(({ settings }) => Object.keys(settings).map((name) => [name, SETTING])),
+);
+
+export const CONVERT = group(
+  'Options',
+  { type: SOURCE_SCHEMA.sourceType, axes: SOURCE_SCHEMA.axes },
+  {
+    force: FORCE,
+    'type TYPE': [`${TYPE_NAMES}; whatever OUT's name`, { takes: `one of ${TYPE_NAMES}` }],
+    'each FOLDER': ['Convert each input on its own, into this folder', { needs: 'type', excludes: 'for' }],
+    json: 'Print the result, or the error, as JSON',
+    sparse: 'glTF: store accessors sparse wherever that is smaller',
+    'axes XYZ': 'Write these axes, not the ones that the type is known by',
+  },
+);
+
+export const SETTINGS = group('Types', SETTINGS_SCHEMA, {
+  'format-version N': ['SPZ: 4 (default) or 3. SOG: 2 (default) or 3', { option: 'version' }],
+  'compression-level N': 'SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2',
+  'sh-bits N': 'SPZ: bits kept of each SH value, 1 to 8',
+  'ply-axes': "SPZ: PLY's numbers and no record of axes, for Babylon and splat-transform",
+  'palette-size N': 'SOG: the most entries in the SH palette',
+  'linear-opacity': 'PLY: always add opacity_linear',
+  'no-linear-opacity': 'PLY: never add it',
+  'inria-layout': "PLY: the original trainer's 62 floats and nothing else",
+});
+
+export const LEVELS = group('Streamed SOG', STREAMED_SOG_SCHEMA, {
+  'levels KIND': 'auto: make the levels from the inputs, by merging splats',
+  ...TREE,
+});
+
+export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
+  force: FORCE,
+  'title TEXT': 'Default: the name of the first input',
+  'background COLOUR': ['rrggbb, of the page and the poster; default: 14161f', { parse: parseColor }],
+  'auto-rotate': 'Turn the scene while nobody steers',
+  inside: 'For a room: the visitor starts in its middle, and flies',
+  'palette-size N': ["The most entries in each file's SH palette", { rule: SETTING }],
+  ...TREE,
+});
+
+const needs = 'camera-position';
+const PLACE = {
+  'camera-position X,Y,Z': ['Default: framed from the front', { option: 'position' }],
+  'camera-target X,Y,Z': ['Default: the middle of the scene', { option: 'target', needs }],
+} satisfies Record<string, Entry>;
+
+export const START_CAMERA = group(
+  'Start camera, with the scene upright and Y up',
+  PLACED_CAMERA_SCHEMA,
+  {
+    ...PLACE,
+    'fov DEGREES': ["Across the screen's shorter side; default: 45", { needs }],
+  },
+  'camera.',
+);
+
+export const CAMERA = group(
+  'Camera, with the scene upright and Y up',
+  PLACED_CAMERA_SCHEMA,
+  {
+    ...PLACE,
+    'camera-up X,Y,Z': ['Default: 0,1,0', { option: 'up', needs }],
+    'fov DEGREES': ['The vertical field of view; default: 45', { needs, excludes: 'orthographic' }],
+    'orthographic HEIGHT': [
+      "No perspective; the picture is this high, in the scene's units",
+      { option: 'orthographicHeight', needs },
+    ],
+  },
+  'camera.',
+);
+
+export const PICTURE = group('Picture', RENDER_SCHEMA, {
+  'width N': 'In pixels',
+  'height N': 'In pixels. One side alone keeps the proportions',
+  'background COLOUR': ['rrggbb, rrggbbaa, transparent, or r,g,b,a from 0 to 1; default: black', { parse: parseColor }],
+  inside: ['For a room: look outward from the middle of the scene', { excludes: 'camera-position' }],
+});
+
+export const RENDER = group('Options', {}, { force: FORCE });
+
+export const COMPARE = group(
+  'Options',
+  {},
+  { json: 'Print { psnr, ssim }; psnr is null if the pictures are the same' },
+);
+
+export const INFO = group(
+  'Options',
+  {},
+  {
+    json: 'Print the report as JSON',
+    'no-loss': "Skip measuring the layouts' errors, which takes most of the time",
+  },
+);
+
+export const VIEW = group('Options', {}, { 'port N': ['Default: any free port', { rule: wholeRange(0, 65535) }] });

@@ -1,0 +1,22 @@
+// What `render` and `compare` share.
+import type { Progress, RenderSplatsOptions, SourceOptions } from '../node/index.js';
+import type { Arguments } from './arguments.js';
+import { CAMERA, PICTURE, READING } from './flags.js';
+import { warn } from './problems.js';
+import { withProgress } from './terminal.js';
+
+export function pictureOptions(args: Arguments): Omit<RenderSplatsOptions, 'encoding'> {
+  const { sourceType, ...options } = args.options<SourceOptions>(READING, PICTURE, CAMERA);
+  return { ...options, type: sourceType, onWarning: (warning) => warn(warning, args.flags) };
+}
+
+/** A picture's progress counts parts of the whole work, and not bytes. */
+export function withPictureProgress<T>(
+  args: Arguments,
+  activity: string,
+  work: (onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  return withProgress(args.has('quiet'), activity, (draw) =>
+    work((progress) => draw({ fraction: progress.loaded / Number(progress.total), ...progress })),
+  );
+}

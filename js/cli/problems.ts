@@ -1,0 +1,65 @@
+// Errors and warnings as the command line reports them: with flags where the library names options.
+import { ArgumentError, AssetError, describe, type Problem, plainProblem } from '../runtime/errors.js';
+import type { Flag } from './arguments.js';
+import { printable, printLine } from './terminal.js';
+
+/** An output could not be written. */
+export class WriteError extends Error {}
+
+/** Why a command failed. A `Problem`, with two more codes and perhaps no path. */
+export type Failure = Omit<Problem, 'code' | 'path'> & {
+  code: Problem['code'] | 'invalid-option' | 'write-failed';
+  path?: string;
+};
+
+function flagFor(option: string, flags: Flag[]): Flag | undefined {
+  // A function that only reads calls the input's type `type`. One flag sets `quality` and `simplify.quality`.
+  const aliases = [option, option === 'type' ? 'sourceType' : option.replace('simplify.', '')];
+  return aliases.flatMap((alias) => flags.filter((flag) => flag.option === alias))[0];
+}
+
+/** Swaps the first use of an option's name as a word. `undefined` if the command has no flag for it. */
+function withFlag(text: string, option: string, flags: Flag[]): string | undefined {
+  const flag = flagFor(option, flags);
+  return flag && text.replace(new RegExp(`(?<=^| )${option}(?![\\w-])`), `--${flag.name}`);
+}
+
+/** The problem with its hint in terms of flags, or without a hint that no flag can follow. */
+export function forCommandLine(problem: Problem, flags: Flag[]): Problem {
+  const { message, option, hint } = problem;
+  if (!option || !hint) return plainProblem(problem);
+  const own = withFlag(hint, option, flags);
+  return plainProblem({
+    ...plainProblem(problem),
+    message: message.slice(0, -hint.length).trimEnd(),
+    hint: own,
+    option: own && option,
+  });
+}
+
+export function failureOf(error: unknown, flags: Flag[]): Failure {
+  if (error instanceof AssetError) return forCommandLine(error, flags);
+  // What the system refuses, such as a port that is in use, is no bug of ours.
+  if (error instanceof WriteError || 'syscall' in Object(error))
+    return { code: 'write-failed', message: describe(error) };
+  if (!(error instanceof ArgumentError))
+    return { code: 'internal', message: `splatpack hit a bug of its own: ${describe(error)}` };
+  let { message } = error;
+  // The message of a flag's own check starts with that flag, and quotes the user's text.
+  for (const name of message.startsWith('--') ? [] : [error.option, error.conflict])
+    message = (name && withFlag(message, name, flags)) ?? message;
+  return { code: 'invalid-option', message, option: error.option };
+}
+
+export function formatProblem({ code, path, message, file }: Failure, severity: string): string {
+  const where = file && !message.includes(`"${file}"`) ? `"${file}": ` : '';
+  const detail = code === 'invalid-option' || code === 'write-failed' ? '' : ` (${code}${path ? ` at ${path}` : ''})`;
+  return printable(`${severity}: ${where}${message}${detail}`);
+}
+
+/** Prints a warning, and returns it as it was printed. */
+export function warn(warning: Problem, flags: Flag[]): Problem {
+  const own = forCommandLine(warning, flags);
+  printLine(formatProblem(own, 'warning'));
+  return own;
+}

@@ -1,0 +1,30 @@
+// The options of publishSplats.
+import { checkLineOfSight, PLACED_CAMERA_SCHEMA } from '../convert/picture-schema.js';
+import { checkConvertOptions, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
+import { expectArgument } from '../runtime/errors.js';
+import { fields } from '../runtime/rules.js';
+import { BOOLEAN, rule, type Schema, STRING } from '../runtime/schema.js';
+import { isObject } from '../runtime/values.js';
+import type { EditedSource, SceneSource } from '../splat/edit/types.js';
+import type { PageOptions, PublishOptions } from './types.js';
+
+type StartCamera = NonNullable<PageOptions['camera']>;
+
+const { position, target, fov } = PLACED_CAMERA_SCHEMA;
+
+export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
+  ...STREAMED_SOG_SCHEMA,
+  title: STRING,
+  camera: fields<StartCamera>({ position, target, fov }, ['position'], (camera, path) =>
+    checkLineOfSight({ ...camera, up: undefined }, path),
+  ),
+  inside: BOOLEAN,
+  background: rule('string', "a colour such as '#14161f'", (color: string) => /^#[\da-f]{6}$/i.test(color)),
+  autoRotate: BOOLEAN,
+};
+
+/** Checks the options of the page and all that `checkConvertOptions` does, so the conversion needs no second check. */
+export function checkPublishOptions(inputs: readonly (SceneSource | EditedSource)[], options: PublishOptions): void {
+  expectArgument(isObject(options as unknown), 'Options must be an object.');
+  checkConvertOptions('streamed-sog', inputs, { ...options, levels: 'auto' }, PUBLISH_SCHEMA);
+}

@@ -1,0 +1,56 @@
+// What is known of each file type without its code. readers.ts has the part that every load needs: the signatures, and
+// the import of each reader. They are apart so that a PLY load does not download this table, nor a page that reads only
+// in workers that one.
+import type { WasmFile } from '../runtime/compile.js';
+import { readersModule, webpModule } from './modules.js';
+import { splatModule } from './splat-module.js';
+import type { SplatFileType } from './types.js';
+
+export interface FileType {
+  /** How its files' names end, after a dot or as the whole name. We write the first. */
+  endings: readonly string[];
+  /** What reading it needs, so that these can be fetched beside the file. */
+  modules: readonly WasmFile[];
+  /** Each time a file has this many MiB more, another worker is worth starting. */
+  mebibytesPerWorker: number;
+  /** The options that its writer takes. A whole number has its least and greatest value, and a boolean has `true`. */
+  settings: Record<string, readonly [min: number, max: number] | true>;
+}
+
+export const FILE_TYPES: Record<SplatFileType, FileType> = {
+  // It comes before PLY, whose ending it shares.
+  'compressed-ply': { endings: ['compressed.ply'], modules: [splatModule], mebibytesPerWorker: 8, settings: {} },
+  ply: {
+    endings: ['ply'],
+    modules: [splatModule],
+    mebibytesPerWorker: 32,
+    settings: { linearOpacity: true, inriaLayout: true },
+  },
+  spz: {
+    endings: ['spz'],
+    modules: [readersModule],
+    mebibytesPerWorker: 4,
+    settings: { version: [3, 4], compressionLevel: [1, 22], shBits: [1, 8], plyAxes: true },
+  },
+  splat: { endings: ['splat'], modules: [readersModule], mebibytesPerWorker: 8, settings: {} },
+  ksplat: {
+    endings: ['ksplat'],
+    modules: [readersModule],
+    mebibytesPerWorker: 8,
+    settings: { compressionLevel: [0, 2] },
+  },
+  sog: {
+    endings: ['sog', 'ssog', 'meta.json', 'lod-meta.json'],
+    modules: [readersModule, webpModule],
+    mebibytesPerWorker: 1,
+    settings: { version: [2, 3], paletteSize: [1, 2 ** 18] },
+  },
+  glb: { endings: ['glb', 'gltf'], modules: [readersModule], mebibytesPerWorker: 32, settings: {} },
+};
+
+/** The type that a path or a URL suggests. */
+export function typeOfName(name: string): SplatFileType | undefined {
+  const dotted = `.${name.toLowerCase().replace(/[/\\]/g, '.')}`;
+  const types = Object.keys(FILE_TYPES) as SplatFileType[];
+  return types.find((type) => FILE_TYPES[type].endings.some((ending) => dotted.endsWith(`.${ending}`)));
+}
