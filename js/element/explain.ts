@@ -1,6 +1,6 @@
 // The library's messages are for programmers. Here they come to say what a visitor can do.
 import type { ProblemCode } from '../runtime/codes.js';
-import { describe } from '../runtime/errors.js';
+import { describe, type Problem } from '../runtime/errors.js';
 
 const FILE_TYPES = 'Open a PLY, SPZ, SOG, .splat, .ksplat or glTF file.';
 const TOO_LARGE = 'The scene is too large for this device. Try a smaller one, or close other tabs.';
@@ -40,10 +40,10 @@ const sentencesOf = (text: string): string[] => text.match(/("[^"]*"|.)+?(\.(\s+
  * loadGltf(file).catch((error) => { status.textContent = explain(error); });
  */
 export function explain(problem: unknown): string {
-  const { code, message = describe(problem) } = Object(problem) as { code?: ProblemCode; message?: string };
+  const { code, status = 0, message = describe(problem) } = Object(problem) as Partial<Problem>;
   if (typeof code !== 'string') return message;
   const plain = sentencesOf(message).filter((sentence) => !CODE.test(sentence.replace(/"[^"]*"/g, '')));
   const what = plain.join('').replace(/(Failed to fetch|Load failed|NetworkError.*)$/, UNREACHABLE);
-  const cure = /status 40[134]/.test(what) ? 'Check the address.' : CURES[code];
+  const cure = [401, 403, 404].includes(status) ? 'Check the address.' : CURES[code];
   return REPLACEMENTS[code] ?? `${what.trim() || message} ${cure ?? ''}`.trim();
 }

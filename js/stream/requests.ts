@@ -54,11 +54,9 @@ export class Requests {
   /** Runs one try, which is to make its requests with the `fetch` that it is given. */
   async attempt<T>({ fetch: send = fetch }: LoadOptions, work: (options: LoadOptions) => Promise<T>): Promise<T> {
     const caching: RequestInit = this.wasDamaged ? { cache: 'reload' } : {};
-    const noting: LoadOptions['fetch'] = async (url, init) => {
+    const noting: LoadOptions['fetch'] = (url, init) => {
       this.isRemote = true;
-      const response = await send(url, { ...caching, ...init });
-      if (!response.ok) this.refusal = response.status;
-      return response;
+      return send(url, { ...caching, ...init });
     };
     this.refusal = 0;
     try {
@@ -66,6 +64,7 @@ export class Requests {
       this.wasDamaged = false;
       return result;
     } catch (error) {
+      this.refusal = (error instanceof AssetError && error.status) || 0;
       this.wasDamaged ||= error instanceof AssetError && error.code !== 'read-failed' && !isLasting(error);
       throw error;
     }

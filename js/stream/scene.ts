@@ -1,5 +1,5 @@
 import { type Point, ZERO } from '../math/matrix.js';
-import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
+import { AssetError, describe, type Problem, plainProblem, quote } from '../runtime/errors.js';
 import { checkFields } from '../runtime/schema.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
@@ -76,15 +76,16 @@ export class SceneFile implements Fetchable, Cacheable {
     if (first) for (const warning of warnings) scene.warn(this.#locate(warning));
   }
 
-  #locate({ code, message }: Problem): Problem {
-    return { code, path: this.#path, message: `In ${quote(this.#name)}: ${message}` };
+  #locate(problem: Problem): Problem {
+    return { ...problem, path: this.#path, message: `In ${quote(this.#name)}: ${problem.message}` };
   }
 
   failed(cause: unknown): void {
     const first = this.error === null;
-    const code = cause instanceof AssetError ? cause.code : 'read-failed';
-    const problem = this.#locate({ code, path: '', message: describe(cause) });
-    this.error = new AssetError(code, problem.path, problem.message, { cause });
+    const problem = this.#locate(
+      cause instanceof AssetError ? plainProblem(cause) : { code: 'read-failed', path: '', message: describe(cause) },
+    );
+    this.error = new AssetError(problem.code, problem.path, problem.message, { ...problem, cause });
     if (first) this.#scene.warn(problem);
   }
 
