@@ -12,7 +12,7 @@ import { root, slashed } from './shell.js';
  * needs is in its first file, and all that a SOG or a sort needs in one more.
  */
 const FIRST = ['worker/serve.js', 'runtime/values.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
-const FOR_SOG = /^(splat\/(containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
+const FOR_SOG = /^(splat\/(modules|containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
 const FOR_WRITING = /^(splat\/(edit|write)\/|gltf\/glb-frame|codecs\/(zip|\w+-encode)|wasm\/(write|edit|formats))/;
