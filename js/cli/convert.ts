@@ -10,7 +10,7 @@ import {
   type WrittenFile,
 } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
-import { expectArgument } from '../runtime/errors.js';
+import { expectArgument, plainProblem } from '../runtime/errors.js';
 import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { nameOf } from '../runtime/source.js';
 import type { Counts } from '../splat/edit/request.js';
@@ -120,7 +120,8 @@ async function convert(args: Arguments, target: Target, inputs: EditedSource[], 
   const onCounts = ({ read, written }: Counts): void => void Object.assign(found, { counts: { read, written } });
   // In a batch, even a warning about the result must say which input it is for.
   const file = args.has('each') ? nameOf(result.inputs[0]) : undefined;
-  const onWarning = (warning: Problem): void => void result.warnings.push(warn({ file, ...warning }, args.flags));
+  const onWarning = (warning: Problem): void =>
+    void result.warnings.push(warn(plainProblem(warning, file), args.flags));
   output.check(result.output);
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {

@@ -43,7 +43,7 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
     if (seen.has(key)) return;
     seen.add(key);
     inspection.problems.push({ severity, ...problem });
-    if (severity === 'warning') options.onWarning?.(plainProblem({ ...problem, file: nameOf(source) }));
+    if (severity === 'warning') options.onWarning?.(plainProblem(problem, nameOf(source)));
   };
   const watching: LoadOptions = {
     ...options,

@@ -43,7 +43,7 @@ export class LoadContext {
 
   /** Reports something that is not the file's fault, such as lost precision. Never throws. */
   notify(problem: Problem): void {
-    this.#options.onWarning?.(plainProblem({ file: this.file, ...problem }));
+    this.#options.onWarning?.(plainProblem(problem, this.file));
   }
 
   /** Refuses `value` if it is past the named limit. `what` completes "… is 123": "The splat count". */

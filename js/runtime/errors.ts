@@ -20,9 +20,12 @@ export interface Problem extends ProblemFacts {
   message: string;
 }
 
-/** A problem as plain data, with only the facts that it has. The hint is added to a message that does not end with it. */
-export function plainProblem({ code, path, message, file, status, option, hint }: Problem): Problem {
-  const facts = Object.entries({ file, status, option, hint }).filter(([, value]) => value);
+/**
+ * A problem as plain data, with only the facts that it has. The hint is added to a message that does not end with it.
+ * `input` is the `file` of a problem that has none.
+ */
+export function plainProblem({ code, path, message, file, status, option, hint }: Problem, input?: string): Problem {
+  const facts = Object.entries({ file: file ?? input, status, option, hint }).filter(([, value]) => value);
   return {
     code,
     path,

@@ -3,7 +3,7 @@
 import { buffersBehind, discard } from './buffers.js';
 import type { Channel, Opened } from './channel.js';
 import { LoadContext } from './context.js';
-import type { Problem } from './errors.js';
+import { type Problem, plainProblem } from './errors.js';
 import { Input } from './input.js';
 import type { Limits, LoadOptions, Progress } from './options.js';
 import { type Outbox, openOutbox } from './outbox.js';
@@ -57,7 +57,7 @@ export function shareInput(
       files[file] = undefined;
     },
     onProgress: (progress) => options.onProgress?.(progress),
-    onWarning: (warning) => options.onWarning?.(file ? { file, ...warning } : warning),
+    onWarning: (warning) => options.onWarning?.(plainProblem(warning, file)),
   };
   const close = (): void => {
     closed = true;

@@ -21,12 +21,12 @@ export interface RawProblem {
 }
 
 /** Embind declares strings more loosely than it returns them. */
-export const toProblem = plainProblem as (raw: RawProblem) => Problem;
+export const toProblem = (raw: RawProblem): Problem => plainProblem(raw as Problem);
 
 /** Throws what a fallible binding returned, unless that is success. */
 export function check(result: RawProblem): void {
   if (!result.code) return;
-  const problem = toProblem(result);
+  const problem = plainProblem(result as Problem);
   expectArgument(result.code !== 'invalid-option', problem.message, problem.option);
   throw errorOf(problem);
 }

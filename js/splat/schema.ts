@@ -6,7 +6,7 @@ import type { LoadSplatsOptions, ReadOptions } from './types.js';
 
 /** Infinity counts as whole: as `maxShDegree` it keeps every degree. */
 const WHOLE = rule('number', 'a whole number, zero or more', (n: number) => n >= 0 && Math.floor(n) === n);
-const AXES = rule('string', 'the directions of +X, +Y and +Z, such as RDF or RUB', isAxes);
+const AXES = rule('string', 'three axes, such as RDF or RUB', isAxes);
 
 /** The options of `streamGaussians`, and of everything else that reads a splat file. */
 export const READ_SCHEMA: Schema<Omit<ReadOptions, 'worker'>> = {

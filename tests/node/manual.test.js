@@ -38,7 +38,7 @@ async function runProgram({ page, line, code }) {
 async function runCommand({ page, line, code: command }) {
   const folder = freshFolder(page, line);
   const args = [...command.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(2);
-  const lastFile = join(folder, command.split(' -')[0].split(' ').at(-1));
+  const lastFile = join(folder, /--each (\S+)/.exec(command)?.[1] ?? command.split(' -')[0].split(' ').at(-1));
   if (args[0] === 'convert') rmSync(lastFile, { force: true });
   await node(folder, join(root, 'dist/cli/main.js'), ...args);
   assert.ok(existsSync(lastFile));
