@@ -1,7 +1,7 @@
-# TypeScript imports these definitions of src/PATH.hpp from js/wasm/PATH.ts, which is made before any module.
-function(mirror_header path)
+# TypeScript imports these definitions of FOLDER/PATH.hpp from js/wasm/PATH.ts, which is made before any module.
+function(mirror_header folder path)
   set(script "${PROJECT_SOURCE_DIR}/scripts/mirror-header.js")
-  set(header "${PROJECT_SOURCE_DIR}/src/${path}.hpp")
+  set(header "${PROJECT_SOURCE_DIR}/${folder}/${path}.hpp")
   set(output "${PROJECT_SOURCE_DIR}/js/wasm/${path}.ts")
   add_custom_command(OUTPUT "${output}" COMMAND node "${script}" "${header}" "${output}" ${ARGN}
     DEPENDS "${script}" "${header}" VERBATIM)
@@ -9,14 +9,14 @@ function(mirror_header path)
 endfunction()
 
 add_custom_target(mirrored_headers)
-mirror_header(accessor/rules Rule)
-mirror_header(edit/stages Measure)
-mirror_header(formats/ply/header Type)
-mirror_header(gltf/document Table Resource Kind View Accessor Usage Feature)
-mirror_header(lod/sight kRanks)
-mirror_header(lod/tree FileState Urgency kAnyLevel kHidden)
-mirror_header(splat/planes Layout PackedPlane)
-mirror_header(write/quantize Attribute)
+mirror_header(src accessor/rules Rule)
+mirror_header(src gltf/document Table Resource Kind View Accessor Usage Feature)
+mirror_header(src lod/sight kRanks)
+mirror_header(src lod/tree FileState Urgency kAnyLevel kHidden)
+mirror_header(src scene/host Kind)
+mirror_header(include splatpack/picture PictureEncoding)
+mirror_header(include splatpack/write_options FileType)
+mirror_header(src splat/planes Layout PackedPlane)
 
 add_library(plain_types OBJECT embind/plain_types.cpp)
 target_compile_features(plain_types PRIVATE cxx_std_20)
@@ -53,7 +53,7 @@ foreach(source ${modules})
 endforeach()
 
 # The writers that reorder a scene hold all of it. Their heap doubles, since each growth brings on a garbage collection.
-target_link_options(write PRIVATE -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_STEP=1)
+target_link_options(convert PRIVATE -sMAXIMUM_MEMORY=4GB -sMEMORY_GROWTH_GEOMETRIC_STEP=1)
 # So do the rasteriser and the simplifier.
 foreach(name picture simplify)
   target_link_options(${name} PRIVATE -sMAXIMUM_MEMORY=4GB)

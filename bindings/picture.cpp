@@ -1,59 +1,58 @@
 // Pictures of a scene, and their likeness.
-#include "raster/likeness.hpp"
-#include "table.hpp"
+#include "pipeline/job.hpp"
+#include "pipeline/pictures.hpp"
+#include "pipeline/requests.hpp"
 
+namespace splatpack::bindings {
 namespace {
 
-using namespace splatpack;
-using namespace splatpack::raster;
-using bindings::marshal;
-using bindings::RawProblem;
+AnyCamera toCamera(const val& given) {
+  if (!given["view"].isUndefined()) {
+    MatrixCamera camera;
+    read(given["view"], camera.view);
+    read(given["projection"], camera.projection);
+    read(given["depthRange"], camera.depth_range);
+    return camera;
+  }
+  if (given["position"].isUndefined()) {
+    return AutoCamera{as<bool>(given["inside"]), as<uint32_t>(given["index"]), as<uint32_t>(given["count"])};
+  }
+  Camera camera;
+  read(given["position"], camera.position);
+  read(given["target"], camera.target);
+  read(given["up"], camera.up);
+  read(given["fov"], camera.fov);
+  read(given["orthographicHeight"], camera.orthographic_height);
+  return camera;
+}
 
-struct Likeness {
-  RawProblem problem;
-  double squared_error = 0;
-  double ssim = 0;
-};
-
-Likeness likenessOf(const Painter& a, const Painter& b) {
-  const Result<double> ssim = structuralSimilarity(a.picture(), b.picture());
-  return {marshal(ssim), meanSquaredError(a.picture(), b.picture()), *ssim};
+Task<val> startWork(Job& job, val given) {
+  const auto kind = as<std::string>(given["job"]);
+  if (kind == "task") co_return co_await runJsTask(pictureTasks(), job, given);
+  Canvas canvas{as<uint32_t>(given["width"]), as<uint32_t>(given["height"])};
+  read(given["background"], canvas.background);
+  const std::vector<SceneRequest> scenes = mapItems(given["scenes"], toSceneRequest);
+  const std::vector<AnyCamera> cameras = mapItems(given["cameras"], toCamera);
+  val result = val::object();
+  if (kind == "compare") {
+    const CompareRequest request{{scenes[0], scenes[1]}, cameras, canvas};
+    const Comparison comparison = co_await compareScenes(job.context, request);
+    result.set("psnr", comparison.psnr);
+    result.set("ssim", comparison.ssim);
+    co_return result;
+  }
+  const RenderRequest request{scenes[0], cameras[0], canvas, as<PictureEncoding>(given["encoding"])};
+  const AnyCamera used = co_await renderScene(job.context, request);
+  if (const auto* camera = std::get_if<Camera>(&used)) {
+    result.set("position", toArray(camera->position));
+    result.set("target", toArray(*camera->target));
+    result.set("fov", camera->fov);
+  }
+  co_return result;
 }
 
 }  // namespace
 
-EMSCRIPTEN_BINDINGS(picture) {
-  using emscripten::optional_override;
-  bindings::bindProblem();
-  bindings::bindTable();
-  bindings::bindSubject();
-  bindings::bindArray<float, 4>("Four");
-  emscripten::value_object<View>("View")
-      .field("origin", &View::origin)
-      .field("right", &View::right)
-      .field("down", &View::down)
-      .field("divisor", &View::divisor)
-      .field("depth", &View::depth)
-      .field("nearest", &View::nearest)
-      .field("farthest", &View::farthest)
-      .field("sight", &View::sight)
-      .field("width", &View::width)
-      .field("height", &View::height)
-      .field("shDegree", &View::sh_degree)
-      .field("antialiased", &View::antialiased)
-      .field("encodesSrgb", &View::encodes_srgb);
-  emscripten::class_<Painter>("Painter")
-      .constructor<>()
-      .function("begin", optional_override([](Painter& painter, const SplatTable& splats, const View& view,
-                                              const std::array<float, 4>& background) {
-                  return marshal(painter.begin(splats, view, background));
-                }))
-      .function("paintRow", &Painter::paintRow)
-      .function("pixels", optional_override(
-                              [](Painter& painter) { return bindings::addressOf(painter.picture().pixels.data()); }));
-  emscripten::value_object<Likeness>("Likeness")
-      .field("problem", &Likeness::problem)
-      .field("squaredError", &Likeness::squared_error)
-      .field("ssim", &Likeness::ssim);
-  emscripten::function("likenessOf", &likenessOf);
-}
+EMSCRIPTEN_BINDINGS(picture) { bindJob<startWork>(); }
+
+}  // namespace splatpack::bindings

@@ -1,5 +1,5 @@
 // Every splat file type but PLY, to any layout. They share a module because each is far smaller than the sink.
-#include "formats/gltf_splats/reader.hpp"
+#include "formats/glb/reader.hpp"
 #include "formats/ksplat/reader.hpp"
 #include "formats/sog/reader.hpp"
 #include "formats/splat/reader.hpp"
@@ -112,7 +112,7 @@ void bindKsplat() {
 }
 
 void bindGltfSplats() {
-  using gltf_splats::Reader;
+  using glb::Reader;
   class_<Reader, base<WindowedReader>>("GltfSplatsReader")
       .constructor<>()
       .function("open", optional_override([](Reader& reader, int sh_degree, bool has_log_scale, bool has_dc,

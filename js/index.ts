@@ -1,3 +1,4 @@
+export * from './convert/index.js';
 export * from './gltf/index.js';
 export * from './inspect/index.js';
 export type { ProblemCode } from './runtime/codes.js';
@@ -5,5 +6,3 @@ export { ArgumentError, AssetError, type Problem } from './runtime/errors.js';
 export type { Limits, LoadOptions, Progress, Source } from './runtime/options.js';
 export { configure, type Locations } from './runtime/platform.js';
 export * from './splat/index.js';
-export * from './splat/picture/index.js';
-export type * from './splat/simplify/types.js';

@@ -1,4 +1,6 @@
 import { basename, dirname, join, sep } from 'node:path';
+import type { Counts } from '../convert/request.js';
+import { run as runWriter } from '../convert/run.js';
 import { checkConvertOptions } from '../convert/schema.js';
 import {
   type ConvertSplatsOptions,
@@ -13,8 +15,6 @@ import { localPath } from '../node/local-file.js';
 import { expectArgument, plainProblem } from '../runtime/errors.js';
 import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { nameOf } from '../runtime/source.js';
-import type { Counts } from '../splat/edit/request.js';
-import { run as runWriter } from '../splat/edit/run.js';
 import { FILE_TYPES, typeOfName } from '../splat/file-types.js';
 import type { Arguments } from './arguments.js';
 import { CONVERT, LEVELS, READING, SETTINGS } from './flags.js';

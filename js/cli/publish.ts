@@ -1,11 +1,11 @@
 import { basename, join, resolve } from 'node:path';
+import type { Counts } from '../convert/request.js';
 import { localPath } from '../node/local-file.js';
 import { embedSnippet, PATHS, type Page } from '../publish/page.js';
 import { checkPublishOptions } from '../publish/schema.js';
 import { writeSite } from '../publish/site.js';
 import type { PublishOptions } from '../publish/types.js';
 import { expectArgument, type Problem } from '../runtime/errors.js';
-import type { Counts } from '../splat/edit/request.js';
 import type { Arguments } from './arguments.js';
 import { PUBLISH, READING, START_CAMERA } from './flags.js';
 import { expectLevels, stemOf } from './inputs.js';

@@ -1,6 +1,7 @@
 // All that the command line prints of a file's text goes through `printable`.
+
+import type { Counts } from '../convert/request.js';
 import type { WriteProgress } from '../node/index.js';
-import type { Counts } from '../splat/edit/request.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
 const CLEAR_LINE = '\r\x1b[K';

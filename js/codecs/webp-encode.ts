@@ -9,22 +9,16 @@ interface Codec {
 }
 
 /** Without `exact`, RGB is discarded where A is 0. In lossless mode, `method` and `quality` only set the effort. */
-const OPTIONS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 25 };
+const LOSSLESS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 25 };
+const LOSSY = { ...defaultOptions, lossless: 0, exact: 0, method: 4, quality: 85 };
 
-/** A poster is fetched before anything else, so it is lossy. */
-export const POSTER_SETTINGS = { lossless: 0, exact: 0, method: 4, quality: 85 };
-
-/** RGBA as lossless WebP, unless libwebp's `settings` say otherwise. Each image gets an instance of its own, since a heap never shrinks. */
-export async function encode(
-  pixels: Uint8Array,
-  width: number,
-  height: number,
-  settings: object = {},
-): Promise<Uint8Array<ArrayBuffer>> {
+/** Rows of RGBA as WebP. Each image gets an instance of its own, since a heap never shrinks. */
+export async function encode(pixels: Uint8Array, width: number, isLossless: boolean): Promise<Uint8Array<ArrayBuffer>> {
+  const height = pixels.length / 4 / width;
   const module = await compile(wasm);
   // With its heap full, the codec fails to start, aborts or gives null, by where that happens.
   const bytes = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, module)
-    .then((codec) => codec.encode(pixels, width, height, { ...OPTIONS, ...settings }))
+    .then((codec) => codec.encode(pixels, width, height, isLossless ? LOSSLESS : LOSSY))
     .catch(() => null);
   if (bytes) return bytes;
   throw new AssetError('out-of-memory', '', `There is no memory to compress an image of ${width} × ${height} pixels.`);

@@ -4,14 +4,14 @@ import { expectArgument } from '../runtime/errors.js';
 import { adviseOn } from '../runtime/option-advice.js';
 import { areNumbers, either, fields, listOf, numbers, positive, wholeRange } from '../runtime/rules.js';
 import { BOOLEAN, checkFields, oneOf, type Rule, rule, type Schema } from '../runtime/schema.js';
+import { READ_SCHEMA } from '../splat/schema.js';
 import type {
   CompareSplatsOptions,
   MatrixCamera,
   PictureCamera,
   PlacedCamera,
   RenderSplatsOptions,
-} from '../splat/picture/types.js';
-import { READ_SCHEMA } from '../splat/schema.js';
+} from './picture-types.js';
 
 const MAX_SIDE = 16384;
 const MAX_WEBP_SIDE = 16383;

@@ -4,22 +4,24 @@ import { adviseOn } from '../runtime/option-advice.js';
 import { areNumbers, either, fields, listOf, numbers, positive, range, wholeRange } from '../runtime/rules.js';
 import { BOOLEAN, checkFields, type IgnoredKey, type Rule, rule, type Schema, STRING } from '../runtime/schema.js';
 import { isObject } from '../runtime/values.js';
-import type {
-  ColumnFilter,
-  Edit,
-  EditedSource,
-  EditOptions,
-  SceneSource,
-  SourceOptions,
-  Sphere,
-  WorkOptions,
-} from '../splat/edit/types.js';
 import { FILE_TYPES } from '../splat/file-types.js';
 import { MAX_LEVELS } from '../splat/formats/lod-index.js';
 import { READ_SCHEMA } from '../splat/schema.js';
-import type { DropFloatersOptions, MergeOptions, SimplifyOptions } from '../splat/simplify/types.js';
 import type { Bounds, GaussiansInput, SplatFileType } from '../splat/types.js';
-import type { ConvertSplatsOptions, FileOptions, SogOptions, StreamedSogOptions } from '../splat/write/types.js';
+import type {
+  ColumnFilter,
+  DropFloatersOptions,
+  Edit,
+  EditedSource,
+  EditOptions,
+  MergeOptions,
+  SceneSource,
+  SimplifyOptions,
+  SourceOptions,
+  Sphere,
+  WorkOptions,
+} from './edit-types.js';
+import type { ConvertSplatsOptions, FileOptions, SogOptions, StreamedSogOptions } from './write-types.js';
 
 /** The greatest opacity that SOG version 3 and the compact layout hold. */
 const MAX_OPACITY = 1.5625;

@@ -1,4 +1,4 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { discard } from '../runtime/buffers.js';
@@ -9,19 +9,21 @@ function onDisk<T>(work: () => T): T {
   try {
     return work();
   } catch (cause) {
-    const message = `Could not keep the scene in the temporary folder ${tmpdir()}: ${describe(cause)}. Make room there, or name another folder in TMPDIR.`;
-    throw new AssetError('scratch-failed', '', message, { cause });
+    const message = `Could not keep the scene in the temporary folder ${tmpdir()}: ${describe(cause)}.`;
+    const hint = `Make room there, or name another folder in ${process.platform === 'win32' ? 'TEMP' : 'TMPDIR'}.`;
+    throw new AssetError('scratch-failed', '', message, { cause, hint });
   }
 }
 
-/** The file loses its name as soon as it is open, so the system frees it however the process ends. */
+/**
+ * The file loses its name as soon as it is open, so the system frees it however the process ends. It has no folder of
+ * its own, because Windows may keep the name until the file is closed, and then refuses to remove the folder.
+ */
 function openNameless(): number {
-  const folder = mkdtempSync(join(tmpdir(), 'splatpack-'));
-  try {
-    return openSync(join(folder, 'scratch'), 'w+');
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const path = join(tmpdir(), `splatpack-${crypto.randomUUID()}`);
+  const descriptor = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  return descriptor;
 }
 
 /** Calls `readSync` or `writeSync` until all of `bytes` have been moved. */

@@ -1,5 +1,5 @@
-import type { EditedSource, SceneSource } from '../splat/edit/types.js';
-import type { WrittenFile } from '../splat/write/types.js';
+import type { EditedSource, SceneSource } from '../convert/edit-types.js';
+import type { WrittenFile } from '../convert/write-types.js';
 import { writeSite } from './site.js';
 import type { PublishOptions } from './types.js';
 

@@ -1,11 +1,12 @@
 // The options of publishSplats.
+
+import type { EditedSource, SceneSource } from '../convert/edit-types.js';
 import { checkLineOfSight, PLACED_CAMERA_SCHEMA } from '../convert/picture-schema.js';
 import { checkConvertOptions, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
 import { expectArgument } from '../runtime/errors.js';
 import { fields } from '../runtime/rules.js';
 import { BOOLEAN, rule, type Schema, STRING } from '../runtime/schema.js';
 import { isObject } from '../runtime/values.js';
-import type { EditedSource, SceneSource } from '../splat/edit/types.js';
 import type { PageOptions, PublishOptions } from './types.js';
 
 type StartCamera = NonNullable<PageOptions['camera']>;

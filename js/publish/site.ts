@@ -1,10 +1,8 @@
 import { unzip } from '../codecs/unzip.js';
-import { encode, POSTER_SETTINGS } from '../codecs/webp-encode.js';
+import { renderChecked } from '../convert/pictures.js';
+import { type Extras, type Inputs, runChecked } from '../convert/run.js';
+import type { WrittenFile } from '../convert/write-types.js';
 import { withInput } from '../runtime/input.js';
-import { type Extras, type Inputs, runChecked } from '../splat/edit/run.js';
-import { placeCamera, render } from '../splat/picture/pictures.js';
-import type { Gaussians } from '../splat/types.js';
-import type { WrittenFile } from '../splat/write/types.js';
 import { PATHS, type Page, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
 import { checkPublishOptions } from './schema.js';
@@ -21,16 +19,15 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
   return Object.entries(unzip(archive)).map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-async function describePage(scene: Gaussians, options: PageOptions): Promise<Page> {
-  const { title = 'A 3D scene', background = '#14161f', inside = false, autoRotate = false, camera } = options;
-  const given = camera && { position: camera.position, target: camera.target, fov: camera.fov };
-  return { title, background, inside, autoRotate, camera: await placeCamera(scene, given, inside) };
-}
-
-async function drawPoster(scene: Gaussians, { camera, background }: Page, signal: AbortSignal | undefined) {
-  const size = { width: POSTER_SIDE, height: POSTER_SIDE };
-  const { data } = await render(scene, { ...size, camera, background, signal });
-  return encode(new Uint8Array(data.buffer), POSTER_SIDE, POSTER_SIDE, POSTER_SETTINGS);
+/** The poster, and the page that starts at its camera. */
+async function drawPoster(files: SceneFiles, options: PageOptions, signal: AbortSignal | undefined) {
+  const { title = 'A 3D scene', background = '#14161f', inside = false, autoRotate = false, camera: given } = options;
+  const [source, reading] = files.source;
+  const { bytes, camera } = await renderChecked(source, {
+    ...{ ...reading, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
+    camera: given && { position: given.position, target: given.target, fov: given.fov },
+  });
+  return { poster: bytes, page: { title, background, inside, autoRotate, camera } };
 }
 
 /** The scene and its index come first, and the page last. */
@@ -44,14 +41,16 @@ export async function* writeSite(
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
-  const levels = runChecked('streamed-sog', inputs, { ...writing, lod: writing.lod ?? 0, levels: 'auto' }, extras);
-  for await (const { path, bytes } of files.bundle(levels)) yield { path: PATHS.scene + path, bytes };
+  const settings = { ...writing, lod: writing.lod ?? 0, levels: 'auto' } as const;
+  for await (const file of runChecked('streamed-sog', inputs, settings, { ...extras, bundlesFiles: true })) {
+    files.add(file);
+    yield { path: PATHS.scene + file.path, bytes: file.bytes };
+  }
   yield* code;
 
-  const scene = await files.read(options.signal);
-  const page = await describePage(scene, options);
+  const { poster, page } = await drawPoster(files, options, options.signal);
   extras.onPage?.(page);
-  yield { path: PATHS.poster, bytes: await drawPoster(scene, page, options.signal) };
+  yield { path: PATHS.poster, bytes: poster };
   const early = [...files.first.map((path) => PATHS.scene + path), ...FIRST_MODULES];
   yield { path: PATHS.page, bytes: new TextEncoder().encode(pageHtml(page, early)) };
 }

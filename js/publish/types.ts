@@ -1,5 +1,5 @@
-import type { PlacedCamera } from '../splat/picture/types.js';
-import type { StreamedSogOptions } from '../splat/write/types.js';
+import type { PlacedCamera } from '../convert/picture-types.js';
+import type { StreamedSogOptions } from '../convert/write-types.js';
 
 /** What a site has besides its scene. */
 export interface PageOptions {

@@ -1,8 +1,8 @@
 import { untilAborted } from '../runtime/abort.js';
 import { expectArgument } from '../runtime/errors.js';
 import { nextTask } from '../runtime/turns.js';
+import { releaseIdleWorkers } from '../runtime/worker-pool.js';
 import type { SplatFormat } from '../splat/types.js';
-import { splatWorkers } from '../splat/workers/load.js';
 import type { StreamStage } from '../stream/host.js';
 import { readCamera, type Viewpoint } from './camera.js';
 import { Shading } from './copy/shading.js';
@@ -260,6 +260,6 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     memory.sorter?.dispose();
     this.changed();
     // The loads that were just aborted let go of their workers first.
-    setTimeout(() => splatWorkers.releaseIdle());
+    setTimeout(releaseIdleWorkers);
   }
 }

@@ -10,10 +10,5 @@ export interface Scratch {
   close(): void;
 }
 
-/** Where there is no disk to use, it is memory after all. */
-const inMemory: Scratch = {
-  keep: (bytes) => (target, offset) => target.set(bytes.subarray(offset, offset + target.length)),
-  close() {},
-};
-
-export const openScratch = (): Scratch => platform.openScratch?.() ?? inMemory;
+/** `undefined` where there is no disk to use. */
+export const openScratch = (): Scratch | undefined => platform.openScratch?.();

@@ -16,7 +16,12 @@ export interface RunOptions<H> {
   /** Buffers in the arguments that move to the worker. */
   transfer?: Transferable[];
   host?: H;
+  /** In place of the one that the worker was made for. */
+  area?: TaskArea;
 }
+
+/** A worker, as the tasks of one area use it. */
+export type AreaWorker<Tasks> = Pick<TaskWorker<Tasks>, 'run' | 'whileIdle'>;
 
 function workerFailure(cause: unknown): AssetError {
   return new AssetError('worker-failed', '', `A splatpack worker stopped: ${describe(cause)}`, { cause });
@@ -34,6 +39,8 @@ export class TaskWorker<Tasks> {
   readonly #link: Link<ToWorker, FromWorker>;
   readonly #runs = new Map<number, { host: Host | undefined; fail(reason: unknown): void }>();
   #nextRun = 0;
+  /** The runs that should keep a process alive. */
+  #busyRuns = 0;
 
   constructor(area: TaskArea) {
     this.#area = area;
@@ -68,14 +75,14 @@ export class TaskWorker<Tasks> {
   async run<Name extends keyof Tasks & string>(
     name: Name,
     args: ArgsOf<Tasks[Name]>,
-    { signal, transfer, host }: RunOptions<HostOf<Tasks[Name]>> = {},
+    { signal, transfer, host, area = this.#area }: RunOptions<HostOf<Tasks[Name]>> = {},
   ): Promise<ResultOf<Tasks[Name]>> {
     signal?.throwIfAborted();
     const run = this.#nextRun++;
-    this.#port.keepAlive?.(true);
+    this.#countBusy(1);
     const result = new Promise((resolve, fail) => {
       this.#runs.set(run, { host, fail });
-      this.#link.ask({ run, area: this.#area, name, args }, transfer).then(resolve, fail);
+      this.#link.ask({ run, area, name, args }, transfer).then(resolve, fail);
     });
     try {
       return (await untilAborted(result, signal)) as ResultOf<Tasks[Name]>;
@@ -84,8 +91,27 @@ export class TaskWorker<Tasks> {
       throw reason;
     } finally {
       this.#runs.delete(run);
-      this.#port.keepAlive?.(this.#runs.size > 0);
+      this.#countBusy(-1);
     }
+  }
+
+  #countBusy(change: number): void {
+    this.#busyRuns += change;
+    this.#port.keepAlive?.(this.#busyRuns > 0);
+  }
+
+  /** For a run that waits on its caller: until `waiting` settles, it does not keep a process alive. */
+  whileIdle<T>(waiting: Promise<T>): Promise<T> {
+    this.#countBusy(-1);
+    return waiting.finally(() => this.#countBusy(1));
+  }
+
+  inArea<Others>(area: TaskArea): AreaWorker<Others> {
+    const worker = this as unknown as TaskWorker<Others>;
+    return {
+      run: (name, args, options) => worker.run(name, args, { ...options, area }),
+      whileIdle: (waiting) => worker.whileIdle(waiting),
+    };
   }
 
   /** Stops the worker, and rejects the tasks that it was running. */

@@ -1,7 +1,7 @@
 // The protocol between a thread and its worker.
 
 /** The parts of the library that have work for workers. js/worker/serve.ts maps each to its module of tasks. */
-export type TaskArea = 'splat' | 'render' | 'write' | 'raster';
+export type TaskArea = 'splat' | 'render' | 'convert';
 
 /** Functions that stay with the caller, and that a task may call. */
 export type Host = Record<string, (...args: never[]) => unknown>;

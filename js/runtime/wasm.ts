@@ -82,6 +82,11 @@ export class WasmJob<Api extends EmscriptenModule> {
     new Uint8Array(target.buffer, target.byteOffset + byteOffset, byteLength).set(bytes);
   }
 
+  /** Has `produce` fill `byteLength` bytes of the heap. It must not keep its view of them. */
+  fill(address: number, byteLength: number, produce: (target: Uint8Array) => void): void {
+    produce(this.api.HEAPU8.subarray(address, address + byteLength));
+  }
+
   /** Copies `byteLength` bytes of the heap into another job's. */
   copyTo(other: WasmJob<EmscriptenModule>, from: number, to: number, byteLength: number): void {
     other.write(to, this.api.HEAPU8.subarray(from, from + byteLength));

@@ -1,71 +1,66 @@
+// The one pool of workers, which loads and conversions share. Workers start when there is work, and end soon after it.
 import { platform } from './platform.js';
-import { TaskWorker } from './task-worker.js';
+import { type AreaWorker, TaskWorker } from './task-worker.js';
 import type { TaskArea } from './tasks.js';
 
-/** Each costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
-const MOST_WORKERS = 8;
 /** How long an idle worker waits for more work before it ends. */
 const LINGER_MS = 5000;
 
-interface Member<Tasks> {
-  worker: TaskWorker<Tasks>;
+interface Member {
+  worker: TaskWorker<unknown>;
   jobs: number;
   timer?: ReturnType<typeof setTimeout>;
 }
 
-/** Workers that start when there is work, and end soon after it. Jobs beyond their number share one. */
-export class WorkerPool<Tasks> {
-  readonly #area: TaskArea;
-  #members: Member<Tasks>[] = [];
+let members: Member[] = [];
 
-  constructor(area: TaskArea) {
-    this.#area = area;
-  }
+/** How many workers are worth keeping busy: one on each core, up to `max`. */
+export const workerCount = (max = 16): number =>
+  Math.min(max, globalThis.navigator?.hardwareConcurrency ?? platform.cores?.() ?? 8);
 
-  /** The most workers that it runs: one for each core. */
-  get size(): number {
-    return Math.min(MOST_WORKERS, globalThis.navigator?.hardwareConcurrency ?? platform.cores?.() ?? MOST_WORKERS);
-  }
+/** The least busy first. */
+function livingMembers(): Member[] {
+  members = members.filter(({ worker }) => worker.alive).sort((a, b) => a.jobs - b.jobs);
+  return members;
+}
 
-  /** The least busy first. */
-  #living(): Member<Tasks>[] {
-    this.#members = this.#members.filter(({ worker }) => worker.alive).sort((a, b) => a.jobs - b.jobs);
-    return this.#members;
-  }
+function linger(member: Member): void {
+  member.timer = setTimeout(() => member.worker.terminate(), LINGER_MS);
+  // In Node, the wait must not keep the process alive.
+  member.timer.unref?.();
+}
 
-  #spawn(): Member<Tasks> {
-    const member = { worker: new TaskWorker<Tasks>(this.#area), jobs: 0 };
-    this.#members.push(member);
-    this.#linger(member);
-    return member;
-  }
+function spawn(area: TaskArea): Member {
+  const member = { worker: new TaskWorker(area), jobs: 0 };
+  members.push(member);
+  linger(member);
+  return member;
+}
 
-  #linger(member: Member<Tasks>): void {
-    member.timer = setTimeout(() => member.worker.terminate(), LINGER_MS);
-    // In Node, the wait must not keep the process alive.
-    member.timer.unref?.();
-  }
+/** The pool, for the tasks of one area. It starts no worker while the pool has `size`, and then jobs share one. */
+export const workerPool = <Tasks>(area: TaskArea, size: number) => ({
+  size,
 
   /** Starts workers ahead of their jobs, until there are `count`, and gives the new ones. */
-  grow(count: number): TaskWorker<Tasks>[] {
-    const length = Math.min(count, this.size) - this.#living().length;
-    return Array.from({ length }, () => this.#spawn().worker);
-  }
+  grow: (count: number) =>
+    Array.from({ length: Math.min(count, size) - livingMembers().length }, () =>
+      spawn(area).worker.inArea<Tasks>(area),
+    ),
 
-  async use<T>(job: (worker: TaskWorker<Tasks>) => Promise<T>): Promise<T> {
-    const members = this.#living();
-    const member = members[0]?.jobs === 0 || members.length >= this.size ? members[0] : this.#spawn();
+  async use<T>(job: (worker: AreaWorker<Tasks>) => Promise<T>): Promise<T> {
+    const living = livingMembers();
+    const member = living[0]?.jobs === 0 || living.length >= size ? living[0] : spawn(area);
     clearTimeout(member.timer);
     member.jobs++;
     try {
-      return await job(member.worker);
+      return await job(member.worker.inArea(area));
     } finally {
-      if (--member.jobs === 0) this.#linger(member);
+      if (--member.jobs === 0) linger(member);
     }
-  }
+  },
+});
 
-  /** Ends the workers that have nothing to do, without waiting. */
-  releaseIdle(): void {
-    for (const { worker, jobs } of this.#members) if (jobs === 0) worker.terminate();
-  }
+/** Ends the workers that have nothing to do, without waiting. */
+export function releaseIdleWorkers(): void {
+  for (const { worker, jobs } of members) if (jobs === 0) worker.terminate();
 }

@@ -6,8 +6,7 @@ import type { FromWorker, TaskArea, TaskScope, ToWorker } from '../runtime/tasks
 const AREAS: Record<TaskArea, () => Promise<object>> = {
   splat: () => import('../splat/workers/tasks.js'),
   render: () => import('../render/order/sort-tasks.js'),
-  raster: () => import('../splat/raster/tasks.js'),
-  write: () => import('../splat/write/workers/tasks.js'),
+  convert: () => import('../convert/worker-tasks.js'),
 };
 
 type Tasks = Record<string, ((args: unknown, scope: TaskScope) => unknown) | undefined>;

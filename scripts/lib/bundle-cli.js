@@ -4,7 +4,7 @@ import { movedUrls } from './moved-urls.js';
 import { root } from './shell.js';
 
 const folder = join(root, 'dist/cli');
-const CORE = /^(runtime|node|splat|convert|wasm.(splat|write)\.js)/;
+const CORE = /^(runtime|node|splat|convert|wasm.(splat|convert)\.js)/;
 
 /** Replaces dist/cli with a few chunks. As sixty modules, it takes longer to start than a small file takes to convert. */
 export async function bundleCli() {

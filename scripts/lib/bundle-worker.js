@@ -15,8 +15,7 @@ const FIRST = ['worker/serve.js', 'runtime/values.js', 'splat/workers/tasks.js',
 const FOR_SOG = /^(splat\/(modules|containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
-const FOR_WRITING = /^(splat\/(edit|write)\/|gltf\/glb-frame|codecs\/(zip|\w+-encode)|wasm\/(write|edit|formats))/;
-const FOR_RASTER = /^(splat\/(raster|picture|simplify)\/|wasm\/(picture|simplify))/;
+const FOR_CONVERTING = /^(convert\/|wasm\/(convert|scene))/;
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
@@ -90,12 +89,7 @@ export async function bundleWorker() {
       chunkFileNames: '[name].js',
       codeSplitting: {
         includeDependenciesRecursively: false,
-        groups: [
-          group('sog', FOR_SOG),
-          group('sort', FOR_SORT),
-          group('writing', FOR_WRITING),
-          group('raster', FOR_RASTER),
-        ],
+        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT), group('convert', FOR_CONVERTING)],
       },
     },
   });

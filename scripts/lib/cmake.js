@@ -1,33 +1,32 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run, slashed } from './shell.js';
-import { emscriptenCommand, toolchain } from './toolchain.js';
+import { emscriptenCommand, nativePrefixPath, toolchain } from './toolchain.js';
 
 /**
  * Configures a folder under build/, unless it has these settings already.
- * @param {'wasm' | 'native' | 'fuzz'} kind
+ * @param {'wasm' | 'native' | 'fuzz' | 'tools'} kind
  */
 export function configure(kind) {
-  const { main, extra, env } = toolchain();
+  const { extra, env } = toolchain();
   const folder = join(root, 'build', kind);
-  const common = ['-S', root, '-B', folder, '-GNinja', '-DSPLATPACK_TESTS=ON', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
-  const native = [
-    ...common,
-    '-DCMAKE_CXX_COMPILER=clang++',
-    `-DCMAKE_PREFIX_PATH=${slashed(main)}`,
-    '-DSPLATPACK_SANITIZE=ON',
-  ];
+  const common = ['-S', root, '-B', folder, '-GNinja', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
+  const native = () => [...common, '-DCMAKE_CXX_COMPILER=clang++', `-DCMAKE_PREFIX_PATH=${nativePrefixPath()}`];
+  const tested = () => [...native(), '-DSPLATPACK_TESTS=ON', '-DSPLATPACK_SANITIZE=ON'];
   const args = {
-    wasm: [
+    wasm: () => [
       ...common,
+      '-DSPLATPACK_TESTS=ON',
       '-DCMAKE_BUILD_TYPE=Release',
       '-DCMAKE_CXX_FLAGS=-Wno-version-check',
       `-DSPLATPACK_CATCH2_HEADER=${slashed(join(extra, 'include/catch2/catch.hpp'))}`,
     ],
     // Optimising under the sanitizers takes longer than the tests then save.
-    native: [...native, '-DCMAKE_CXX_FLAGS=-O0 -gline-tables-only'],
-    fuzz: [...native, '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fsanitize=fuzzer-no-link'],
-  }[kind];
+    native: () => [...tested(), '-DCMAKE_CXX_FLAGS=-O0 -gline-tables-only'],
+    fuzz: () => [...tested(), '-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fsanitize=fuzzer-no-link'],
+    // As a user without npm builds it: simdjson comes from find_package.
+    tools: () => [...native(), '-DSPLATPACK_SIMDJSON_DIR='],
+  }[kind]();
   const stamp = join(folder, 'settings.txt');
   if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== args.join('\n')) {
     rmSync(folder, { recursive: true, force: true });
@@ -40,7 +39,7 @@ export function configure(kind) {
 
 /**
  * Builds targets, and gives the folder that they are in. Progress goes to stderr: `npm pack --json` owns stdout.
- * @param {'wasm' | 'native' | 'fuzz'} kind
+ * @param {'wasm' | 'native' | 'fuzz' | 'tools'} kind
  * @param {string[]} targets
  */
 export function buildTargets(kind, targets) {

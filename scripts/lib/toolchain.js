@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { installPrefixes, libraryFolder, programFolders } from './conda.js';
-import { fail, findOnPath, root } from './shell.js';
+import { fail, findOnPath, root, slashed } from './shell.js';
 
 export const ENVIRONMENT_FILES = ['main', 'extra'].map((prefix) => join(root, 'scripts/toolchain', `${prefix}.yml`));
 
@@ -20,6 +20,12 @@ export function toolchain() {
   const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
   const PATH = [...programFolders(prefixes[0]), process.env.PATH].join(delimiter);
   return { main, extra, emscripten, env: { ...Object.fromEntries(inherited), PATH, EM_BINARYEN_ROOT: extra } };
+}
+
+/** Where CMake finds the libraries of a native build, which are installed if need be. */
+export function nativePrefixPath() {
+  const [prefix] = installPrefixes([join(root, 'scripts/toolchain/native.yml')], 'zlib, zstd, libwebp and simdjson');
+  return [libraryFolder(prefix), toolchain().main].map(slashed).join(';');
 }
 
 /**

@@ -30,6 +30,9 @@ class Buffer {
     return {};
   }
 
+  /// Forgets the elements from `count` on, and keeps their memory.
+  void shorten(size_t count) { size_ = count; }
+
   T* data() { return data_.get(); }
   const T* data() const { return data_.get(); }
   size_t size() const { return size_; }

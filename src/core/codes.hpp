@@ -25,5 +25,24 @@ inline constexpr const char* kLimitExceeded = "limit-exceeded";
 inline constexpr const char* kOutOfMemory = "out-of-memory";
 inline constexpr const char* kMisaligned = "misaligned";
 inline constexpr const char* kRuleBroken = "rule-broken";
+inline constexpr const char* kReadFailed = "read-failed";
+inline constexpr const char* kCompanionUnavailable = "companion-unavailable";
+inline constexpr const char* kUriForbidden = "uri-forbidden";
+inline constexpr const char* kUnknownType = "unknown-type";
+inline constexpr const char* kUnsupportedExtension = "unsupported-extension";
+inline constexpr const char* kScratchFailed = "scratch-failed";
+inline constexpr const char* kInvalidSplats = "invalid-splats";
+inline constexpr const char* kValuesClamped = "values-clamped";
+inline constexpr const char* kShDropped = "sh-dropped";
+inline constexpr const char* kFloatersDropped = "floaters-dropped";
+inline constexpr const char* kPrecisionLost = "precision-lost";
+inline constexpr const char* kDataDropped = "data-dropped";
+inline constexpr const char* kEmptyResult = "empty-result";
+inline constexpr const char* kLegacyFormat = "legacy-format";
+inline constexpr const char* kPointCloud = "point-cloud";
+inline constexpr const char* kSuspectValues = "suspect-values";
+
+/// A wrong argument, which JavaScript throws as a `TypeError`.
+inline constexpr const char* kInvalidOption = "invalid-option";
 
 }  // namespace splatpack::code

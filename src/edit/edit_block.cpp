@@ -32,7 +32,7 @@ void EditBlock::keepOnly(std::span<const uint8_t> kept) {
     if (kept[i] == i) continue;
     // The copy spills only into the next row, which has been moved or dropped by now.
     copyRow(shRow(kept[i]), shValues(sh_degree) * sizeof(float), shRow(i));
-    std::copy_n(furtherRow(kept[i]), further_count, furtherRow(i));
+    std::copy_n(extraRow(kept[i]), extra_count, extraRow(i));
   }
 }
 

@@ -20,12 +20,12 @@ struct EditBlock : Block {
   Columns<3> scale;
   bool has_scale = false;
 
-  /// A row for each splat, with a value for each further column of a PLY.
-  Buffer<double> further;
-  size_t further_count = 0;
+  /// A row for each splat, with a value for each extra column of a PLY.
+  Buffer<double> extra;
+  size_t extra_count = 0;
 
-  double* furtherRow(size_t splat) { return further.data() + splat * further_count; }
-  const double* furtherRow(size_t splat) const { return further.data() + splat * further_count; }
+  double* extraRow(size_t splat) { return extra.data() + splat * extra_count; }
+  const double* extraRow(size_t splat) const { return extra.data() + splat * extra_count; }
 
   /// Fills `exact_position` from `position`, unless it is there already.
   void widenPositions();

@@ -12,8 +12,6 @@
 namespace splatpack::stages {
 namespace {
 
-constexpr Matrix3 kNoTurn{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-
 /// `passes(block, splat)` is asked of each splat once, in order.
 template <typename Passes>
 Stage selecting(Keep keep, Passes passes) {
@@ -90,7 +88,7 @@ float measureOf(const EditBlock& block, size_t splat, Measure measure, size_t co
 
 Stage move(const Matrix3& turn, double scale, const Point3& shift) {
   std::optional<Similarity> turning;
-  if (turn != kNoTurn) turning.emplace(turn, 1, Vec3{});
+  if (turn != kIdentity) turning.emplace(turn, 1, Vec3{});
   return [=](EditBlock& block) {
     block.widenPositions();
     if (turning) {
@@ -133,20 +131,21 @@ Stage visible(float least_opacity) {
 
 Stage range(Measure measure, size_t component, double min, double max, Keep keep) {
   return selecting(keep, [=](const EditBlock& block, size_t splat) {
-    return measure == Measure::kFurther ? isWithin(block.furtherRow(splat)[component], min, max)
-                                        : isWithin(measureOf(block, splat, measure, component), min, max);
+    return measure == Measure::kExtra ? isWithin(block.extraRow(splat)[component], min, max)
+                                      : isWithin(measureOf(block, splat, measure, component), min, max);
   });
 }
 
-Stage listed(std::string bits, Keep keep) {
+Stage listed(std::vector<uint8_t> bits, Keep keep) {
   return selecting(keep, [bits = std::move(bits), seen = size_t{0}](const EditBlock&, size_t) mutable {
     const size_t n = seen++;
-    return n / 8 < bits.size() && (static_cast<uint8_t>(bits[n / 8]) >> n % 8 & 1) != 0;
+    return n / 8 < bits.size() && (bits[n / 8] >> n % 8 & 1) != 0;
   });
 }
 
-Stage skip(size_t count) {
-  return selecting(Keep::kPassing, [=, seen = size_t{0}](const EditBlock&, size_t) mutable { return seen++ >= count; });
+Stage skip(uint64_t count) {
+  return selecting(Keep::kPassing,
+                   [=, seen = uint64_t{0}](const EditBlock&, size_t) mutable { return seen++ >= count; });
 }
 
 }  // namespace splatpack::stages

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <string>
+#include <vector>
 
 #include "edit/edit_block.hpp"
-#include "splat/sh_rotation.hpp"
+#include "splat/axes.hpp"
+#include "splatpack/steps.hpp"
 
 // Each edit is a stage from block to block. Values that it does not touch keep their bits.
 namespace splatpack::stages {
 
 /// It gets a scene's blocks in their order, and must bear NaNs and rotations of any length.
 using Stage = std::function<void(EditBlock&)>;
-using Point3 = std::array<double, 3>;
 
 /// Which splats a stage that selects leaves: those that pass its test, or the others.
 enum class Keep { kPassing, kFailing };
@@ -28,15 +28,15 @@ Stage sphere(const Point3& centre, double radius, Keep keep);
 Stage visible(float least_opacity);
 
 /// A number that each splat has. `kSize` is the largest scale.
-enum class Measure { kSize, kOpacity, kColor, kLogScale, kRotation, kSh, kFurther };
+enum class Measure { kSize, kOpacity, kColor, kLogScale, kRotation, kSh, kExtra };
 
 /// A splat passes if `component` of its measure lies from `min` to `max`.
 Stage range(Measure measure, size_t component, double min, double max, Keep keep);
 
 /// The nth splat to reach this stage passes if bit `n % 8` of byte `n / 8` is there and is set.
-Stage listed(std::string bits, Keep keep);
+Stage listed(std::vector<uint8_t> bits, Keep keep);
 
 /// Drops the first `count` splats that reach it.
-Stage skip(size_t count);
+Stage skip(uint64_t count);
 
 }  // namespace splatpack::stages

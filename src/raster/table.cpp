@@ -19,17 +19,18 @@ Status SplatTable::copyFrom(const SplatTable& other) {
   return {};
 }
 
-void SplatTable::setRows(size_t first_splat, size_t first_field, size_t width, std::span<const float> rows) {
-  for (size_t row = 0; row * width < rows.size(); ++row) {
-    float* lane = &at(first_splat + row, first_field);
-    for (size_t k = 0; k < width; ++k) lane[4 * k] = rows[row * width + k];
+Result<std::span<SizedPoint>> SplatTable::visiblePoints(Buffer<SizedPoint>& points) const {
+  SPLATPACK_TRY(points.allocate(count_));
+  size_t count = 0;
+  for (uint32_t splat = 0; splat < count_; ++splat) {
+    SizedPoint point{{}, 0, splat};
+    for (size_t axis = 0; axis < 3; ++axis) {
+      point.at[axis] = at(splat, field::kPosition + axis);
+      point.size = std::max(point.size, std::abs(at(splat, field::kScale + axis)));
+    }
+    if (at(splat, field::kOpacity) > 0 && point.isDrawable()) points[count++] = point;
   }
-}
-
-void SplatTable::getRows(size_t first_splat, size_t first_field, size_t width, std::span<float> rows) const {
-  for (size_t row = 0; row * width < rows.size(); ++row) {
-    for (size_t k = 0; k < width; ++k) rows[row * width + k] = at(first_splat + row, first_field + k);
-  }
+  return points.span().first(count);
 }
 
 void SplatTable::hideInvalid() {

@@ -4,6 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/simd.hpp"
+#include "spatial/points.hpp"
 
 namespace splatpack::raster {
 
@@ -36,9 +37,8 @@ class SplatTable {
     return reinterpret_cast<const float*>(group(splat / 4) + field)[splat % 4];
   }
 
-  /// Copies rows of `width` values in or out: those from `first_field` on, of the splats from `first_splat` on.
-  void setRows(size_t first_splat, size_t first_field, size_t width, std::span<const float> rows);
-  void getRows(size_t first_splat, size_t first_field, size_t width, std::span<float> rows) const;
+  /// Fills `points` with the splats that have any opacity, and gives those.
+  Result<std::span<SizedPoint>> visiblePoints(Buffer<SizedPoint>& points) const;
 
   /// Zeroes each splat that has a NaN or an infinity.
   void hideInvalid();

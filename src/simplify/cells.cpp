@@ -3,26 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
-namespace splatpack::simplify {
+#include "spatial/split.hpp"
+
+namespace splatpack::simplifier {
 namespace {
 
 /// Fewer points than this are not worth a region of their own.
 constexpr size_t kLeastToSplit = 256;
 
 struct Part {
-  std::span<Point> points;
+  std::span<SizedPoint> points;
   /// Zero for a new region, until its own subject has been split off.
   float unit = 0;
 };
 
 /// The geometric mean of the sizes that are not zero.
-float typicalSize(std::span<const Point> points) {
+float typicalSize(std::span<const SizedPoint> points) {
   const size_t stride = points.size() / 4096 | 1;
   double sum = 0;
   double count = 0;
   for (size_t i = 0; i < points.size(); i += stride) {
     if (points[i].size < 1e-20F) continue;
-    sum += std::log(points[i].size);
+    sum += std::log(double{points[i].size});
     ++count;
   }
   return count > 0 ? static_cast<float>(std::exp(sum / count)) : 1.0F;
@@ -30,12 +32,12 @@ float typicalSize(std::span<const Point> points) {
 
 }  // namespace
 
-std::vector<Cell> cutIntoCells(std::span<Point> points, size_t most_splats) {
+std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t most_splats) {
   std::vector<Cell> cells;
   // The first part is the last here.
   std::vector<Part> waiting;
   if (!points.empty()) waiting.push_back({points});
-  const auto split = [&](std::span<Point> whole, size_t count, float unit) {
+  const auto split = [&](std::span<SizedPoint> whole, size_t count, float unit) {
     waiting.push_back({whole.subspan(count), unit});
     waiting.push_back({whole.first(count), unit});
   };
@@ -54,15 +56,14 @@ std::vector<Cell> cutIntoCells(std::span<Point> points, size_t most_splats) {
     const size_t pieces = (part.size() + most_splats - 1) / most_splats;
     if (pieces > 1) {
       const auto count = static_cast<size_t>(uint64_t{part.size()} * (pieces / 2) / pieces);
-      const size_t axis = longestAxis(part);
-      std::ranges::nth_element(part, part.begin() + count, {}, [&](const Point& p) { return p.position[axis]; });
+      splitLongestSide(part, count);
       split(part, count, unit);
       continue;
     }
-    std::ranges::sort(part, {}, &Point::splat);
+    std::ranges::sort(part, {}, &SizedPoint::id);
     cells.push_back({static_cast<uint32_t>(part.data() + part.size() - points.data()), unit});
   }
   return cells;
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

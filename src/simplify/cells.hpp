@@ -3,10 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "raster/subject.hpp"
-#include "simplify/names.hpp"
+#include "spatial/subject.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// A compact part of a scene, which is simplified with no knowledge of the rest.
 struct Cell {
@@ -18,6 +17,6 @@ struct Cell {
 };
 
 /// Reorders the points into cells. Those of a cell are in the scene's order.
-std::vector<Cell> cutIntoCells(std::span<Point> points, size_t most_splats);
+std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t most_splats);
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

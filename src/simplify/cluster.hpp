@@ -5,7 +5,7 @@
 #include "core/simd_math.hpp"
 #include "simplify/names.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// One or more splats as the one that would stand for them. Lengths are in the cell's unit. `Value` is `float`, or
 /// `Float4` for four clusters.
@@ -76,4 +76,4 @@ inline Float4 costOfMerging(const Clusters& a, const Clusters& b) {
   return select(a.leaf == b.leaf, cost, Float4(kCostAcrossLeaves));
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

@@ -1,6 +1,6 @@
 #include "simplify/ellipsoid.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// Each sweep squares the error, and after these it is under a float's.
@@ -55,4 +55,4 @@ Ellipsoids ellipsoidsOf(Symmetric3 covariance) {
   return {rotation, {scale(0), scale(1), scale(2)}};
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

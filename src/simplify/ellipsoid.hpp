@@ -5,7 +5,7 @@
 #include "raster/vector3.hpp"
 #include "simplify/names.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Four symmetric matrices, row by row.
 using Symmetric3 = std::array<std::array<Float4, 3>, 3>;
@@ -30,4 +30,4 @@ inline std::array<Float4, 4> turnLocally(const Float4* a, const Vector3& b, Floa
   return {axis.x * inverse, axis.y * inverse, axis.z * inverse, w * inverse};
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

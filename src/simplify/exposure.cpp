@@ -6,7 +6,7 @@
 #include "raster/rasteriser.hpp"
 #include "simplify/studio.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// The last is cut open. Twelve views gain 0.1 dB, and double the time of a plan.
@@ -42,4 +42,4 @@ Status measureExposure(const SplatTable& splats, bool antialiased, std::span<flo
   return {};
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 constexpr size_t kStepPoints = 16384;
@@ -35,7 +35,7 @@ std::array<FloaterFinder::Neighbour, FloaterFinder::kNeighbours> FloaterFinder::
                                                                                              float reach) const {
   std::array<Neighbour, kNeighbours> nearest;
   nearest.fill({reach * reach, index});
-  tree_.search(points_[index].position, reach * reach, [&](uint32_t other, float squared_distance) {
+  tree_.search(points_[index].at, reach * reach, [&](uint32_t other, float squared_distance) {
     if (other != index) {
       size_t place = kNeighbours - 1;
       for (; place > 0 && nearest[place - 1].squared_distance > squared_distance; --place) {
@@ -51,7 +51,7 @@ std::array<FloaterFinder::Neighbour, FloaterFinder::kNeighbours> FloaterFinder::
 float FloaterFinder::measureSpacing() const {
   std::vector<float> distances;
   for (size_t index = 0; index < points_.size(); index += points_.size() / kSpacingSamples + 1) {
-    if (squaredDistance(points_[index].position, subject_.centre) > subject_.radius * subject_.radius) continue;
+    if (squaredDistance(points_[index].at, subject_.centre) > subject_.radius * subject_.radius) continue;
     distances.push_back(neighboursOf(static_cast<uint32_t>(index), INFINITY).back().squared_distance);
   }
   if (distances.empty()) return INFINITY;
@@ -60,8 +60,8 @@ float FloaterFinder::measureSpacing() const {
 }
 
 float FloaterFinder::reachOf(uint32_t index) const {
-  const Point& point = points_[index];
-  const float beyond = std::sqrt(squaredDistance(point.position, subject_.centre)) - kNearRadii * subject_.radius;
+  const SizedPoint& point = points_[index];
+  const float beyond = std::sqrt(squaredDistance(point.at, subject_.centre)) - kNearRadii * subject_.radius;
   return (kReachSpacings * spacing_ + kReachScales * point.size + kReachOfDistance * std::max(beyond, 0.0F)) /
          strength_;
 }
@@ -71,11 +71,8 @@ uint32_t FloaterFinder::clumpOf(uint32_t index) {
   return index;
 }
 
-Status FloaterFinder::begin(const SplatTable& splats, float strength) {
-  const auto points = visiblePoints(splats, storage_);
-  SPLATPACK_TRY(points);
-  points_ = *points;
-  splat_count_ = splats.count();
+Status FloaterFinder::begin(std::span<SizedPoint> points, float strength) {
+  points_ = points;
   strength_ = strength;
   linked_ = 0;
   subject_ = findSubject(points_);
@@ -112,8 +109,7 @@ Status FloaterFinder::markSolidClumps() {
     Clump& clump = clumps[first];
     ++clump.count;
     clump.total_reach += reachOf(index);
-    clump.squared_length =
-        std::max(clump.squared_length, squaredDistance(points_[index].position, points_[first].position));
+    clump.squared_length = std::max(clump.squared_length, squaredDistance(points_[index].at, points_[first].at));
   }
   const size_t many = std::clamp(points_.size() / kSplatsForSolid, kLeastSolid, kMostSolid);
   for (size_t first = 0; first < points_.size(); ++first) {
@@ -130,7 +126,7 @@ bool FloaterFinder::markSupportedClumps() {
     uint8_t& solid = solid_[clumpOf(index)];
     if (solid) continue;
     const float squared_reach = reachOf(index) * reachOf(index);
-    tree_.search(points_[index].position, squared_reach, [&](uint32_t other, float) {
+    tree_.search(points_[index].at, squared_reach, [&](uint32_t other, float) {
       solid = solid_[clumpOf(other)];
       return solid ? 0 : squared_reach;
     });
@@ -139,19 +135,16 @@ bool FloaterFinder::markSupportedClumps() {
   return found;
 }
 
-Result<std::span<const uint32_t>> FloaterFinder::finish() {
+Result<std::span<const SizedPoint>> FloaterFinder::finish() {
   SPLATPACK_TRY(markSolidClumps());
-  SPLATPACK_TRY(kept_.allocate(splat_count_));
-  const auto kept = kept_.span();
-  std::iota(kept.begin(), kept.end(), 0);
   // Where nothing is solid, there is no air either.
-  if (std::ranges::count(solid_.span(), 1) == 0) return std::span<const uint32_t>(kept);
-
+  if (std::ranges::count(solid_.span(), 1) == 0) return std::span<const SizedPoint>();
   for (int pass = 0; pass < kMostSupportPasses && markSupportedClumps();) ++pass;
+  size_t count = 0;
   for (uint32_t index = 0; index < points_.size(); ++index) {
-    if (!solid_[clumpOf(index)]) kept[points_[index].splat] = UINT32_MAX;
+    if (!solid_[clumpOf(index)]) std::swap(points_[count++], points_[index]);
   }
-  return std::span<const uint32_t>(kept.first(kept.size() - std::ranges::remove(kept, UINT32_MAX).size()));
+  return std::span<const SizedPoint>(points_.first(count));
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

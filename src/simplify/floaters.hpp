@@ -1,8 +1,9 @@
 #pragma once
 
-#include "simplify/point_tree.hpp"
+#include "spatial/point_tree.hpp"
+#include "spatial/subject.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Finds splats, alone or in small clumps, that hang in the air.
 ///
@@ -11,12 +12,12 @@ namespace splatpack::simplify {
 /// or a long one such as a wire, is solid; so is one that reaches something solid. The rest are floaters.
 class FloaterFinder {
  public:
-  /// `strength` divides every reach. It reads only positions, scales and opacities.
-  Status begin(const SplatTable& splats, float strength);
+  /// `strength` divides every reach. It reorders the points, which must outlive it.
+  Status begin(std::span<SizedPoint> points, float strength);
   /// Links the next splats to their neighbours. Gives how many are left.
   size_t step();
-  /// After the last step: the splats that are not floaters, in order.
-  Result<std::span<const uint32_t>> finish();
+  /// After the last step: moves the floaters to the front of the points, and gives those.
+  Result<std::span<const SizedPoint>> finish();
 
  private:
   static constexpr size_t kNeighbours = 8;
@@ -34,10 +35,8 @@ class FloaterFinder {
   Status markSolidClumps();
   bool markSupportedClumps();
 
-  size_t splat_count_ = 0;
   float strength_ = 1;
-  Buffer<Point> storage_;
-  std::span<Point> points_;
+  std::span<SizedPoint> points_;
   PointTree tree_;
   Subject subject_;
   float spacing_ = 0;
@@ -45,8 +44,7 @@ class FloaterFinder {
   Buffer<uint32_t> parents_;
   /// By clump.
   Buffer<uint8_t> solid_;
-  Buffer<uint32_t> kept_;
   size_t linked_ = 0;
 };
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

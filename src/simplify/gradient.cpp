@@ -1,6 +1,6 @@
 #include "simplify/gradient.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// The rasteriser's exponential is rough, and gives a little under 1 for an alpha that it has clamped.
@@ -129,4 +129,4 @@ Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view
   };
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

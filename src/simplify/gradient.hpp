@@ -7,7 +7,7 @@
 #include "simplify/names.hpp"
 
 // The rasteriser run backwards: how the error of a picture changes with each value of each splat.
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Sums over a splat's pixels. With h the error's derivative by the logarithm of its alpha at a pixel, and (x, y) that
 /// pixel's offset from its centre, they are of h, h·x and so on, and of the derivatives by its colour.
@@ -67,4 +67,4 @@ class PictureError {
 /// From the sums of a group's four splats in an orthographic view, whose `basis` is the same for all.
 Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view, const ShBasis& basis);
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

@@ -6,7 +6,7 @@
 
 #include "simplify/ellipsoid.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// What is summed over the members of a new splat. Lengths are in the cell's unit, from the first member.
@@ -14,6 +14,7 @@ struct Sums {
   uint32_t first, members;
   /// A member's place and shape count by its `weight`, and its colour by how much of it is `seen`.
   float weight, seen, ink;
+  float max_weight;
   std::array<float, 3> offset;
   /// Of the members' own covariances, and of their offsets' products.
   std::array<std::array<float, 3>, 3> own, between;
@@ -80,6 +81,10 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
       Sums& sums = all_sums[owner];
       if (sums.members++ == 0) sums.first = static_cast<uint32_t>(splat);
       const float weight = inks[lane] * std::sqrt(exposure[splat]);
+      if (sums.members == 1 || weight > sums.max_weight) {
+        sums.max_weight = weight;
+        merged.heaviest[owner] = static_cast<uint32_t>(splat);
+      }
       sums.weight += weight;
       sums.ink += inks[lane];
       std::array<float, 3> offset;
@@ -145,6 +150,7 @@ Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, st
                    float most_opacity, MergedCell& merged) {
   SPLATPACK_TRY(merged.owners.allocate(splats.count()));
   SPLATPACK_TRY(merged.splats.allocate(findOwners(merges, merged.owners.span()), splats.shDegree()));
+  SPLATPACK_TRY(merged.heaviest.allocate(merged.splats.count()));
   Buffer<Sums> sums;
   SPLATPACK_TRY(sums.allocate(4 * merged.splats.groups()));
   sumMembers(splats, exposure, unit, sums.span(), merged);
@@ -161,4 +167,4 @@ Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, st
   return {};
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

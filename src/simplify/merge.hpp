@@ -4,13 +4,15 @@
 
 #include "simplify/merge_plan.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// A cell after some of its merges.
 struct MergedCell {
   SplatTable splats;
   /// For each splat of the cell, the one that it became.
   Buffer<uint32_t> owners;
+  /// For each new splat, the member that had the most weight in it.
+  Buffer<uint32_t> heaviest;
 };
 
 /// Makes the merges, which are the first of a `MergePlanner`'s. Each new splat has the mean, covariance, colour and SH
@@ -19,4 +21,4 @@ struct MergedCell {
 Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, std::span<const Merge> merges, float unit,
                    float most_opacity, MergedCell& merged);
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

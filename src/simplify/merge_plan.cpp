@@ -8,7 +8,7 @@
 #include "raster/vector3.hpp"
 #include "simplify/studio.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// A cluster's partner is among this many on either side of it.
@@ -232,4 +232,4 @@ size_t MergePlanner::step() {
   return live_count_;
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

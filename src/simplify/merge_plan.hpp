@@ -6,7 +6,7 @@
 #include "raster/table.hpp"
 #include "simplify/cluster.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Joins the clusters that two splats are in.
 struct Merge {
@@ -56,4 +56,4 @@ class MergePlanner {
   uint32_t round_ = 0;
 };
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

@@ -3,6 +3,6 @@
 #include "raster/table.hpp"
 
 /// The simplifier is built on the rasteriser, and speaks in its terms.
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 using namespace raster;
 }

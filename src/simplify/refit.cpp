@@ -6,7 +6,7 @@
 
 #include "simplify/ellipsoid.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// A fit takes this many steps, times the share of the splats that it has to do without.
@@ -33,8 +33,8 @@ constexpr float kLastRate = 0.03F;
 class Adam {
  public:
   explicit Adam(uint32_t step)
-      : mean_scale_(-1 / (1 - std::pow(kMeanDecay, static_cast<float>(step + 1)))),
-        square_scale_(1 / (1 - std::pow(kSquareDecay, static_cast<float>(step + 1)))) {}
+      : mean_scale_(static_cast<float>(-1 / (1 - std::pow(kMeanDecay, step + 1.0)))),
+        square_scale_(static_cast<float>(1 / (1 - std::pow(kSquareDecay, step + 1.0)))) {}
 
   Float4 change(Float4 gradient, Float4& mean, Float4& square) const {
     // The tiny terms keep the means of a splat that is never seen from becoming subnormal.
@@ -91,7 +91,7 @@ Status Refit::begin(const SplatTable& original, const MergedCell& merged, bool a
 uint32_t Refit::stepCount() const { return fitting_steps_ + kMeasuringSteps; }
 
 View Refit::setUpView(uint32_t number) {
-  const float zoom = std::exp2(kZoomOctaves * (2 * spread(number, std::numbers::sqrt3) - 1));
+  const auto zoom = static_cast<float>(std::exp2(kZoomOctaves * (2.0 * spread(number, std::numbers::sqrt3) - 1)));
   const View view = studio_->view(number, zoom);
   // Half the views are cut open, as from inside a room or under a sky.
   // A splat is cut away with the one that it was merged into, so that both pictures have the same edge.
@@ -175,4 +175,4 @@ Status Refit::step() {
   return {};
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

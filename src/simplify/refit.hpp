@@ -6,7 +6,7 @@
 #include "simplify/merge.hpp"
 #include "simplify/studio.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Moves, turns, scales and recolours a cell's merged splats until their pictures are like those of the original.
 /// Each step takes a view that no other has, and one step of Adam. The last steps only measure, on further views.
@@ -46,4 +46,4 @@ class Refit {
   double fitted_error_ = 0;
 };
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

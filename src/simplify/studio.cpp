@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "raster/subject.hpp"
 #include "raster/tile.hpp"
+#include "spatial/points.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 namespace {
 
 /// Pixels are made large enough that a splat's typical scale is at most this many, times the sharpness. That bounds the
@@ -53,8 +53,9 @@ View Studio::view(uint32_t number, float zoom) const {
   const float z = 1 - 2 * spread(number, 0.7548776662466927);
   const float angle = 2 * std::numbers::pi_v<float> * spread(number, 0.5698402909980532);
   const float ring = std::sqrt(1 - z * z);
-  const float cosine = std::cos(angle);
-  const float sine = std::sin(angle);
+  // In doubles, since `cosf` and `sinf` differ in their last bit from one C library to another.
+  const auto cosine = static_cast<float>(std::cos(double{angle}));
+  const auto sine = static_cast<float>(std::sin(double{angle}));
   const float scale = zoom / pixel_;
 
   View view;
@@ -84,4 +85,4 @@ float Studio::cutDepth(uint32_t number, const SplatTable& splats) const {
   return depths[static_cast<size_t>((0.25F + 0.5F * spread(number, std::numbers::sqrt2)) * kSamples)];
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

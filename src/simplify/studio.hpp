@@ -6,7 +6,7 @@
 #include "raster/view.hpp"
 #include "simplify/names.hpp"
 
-namespace splatpack::simplify {
+namespace splatpack::simplifier {
 
 /// Orthographic views from all round a cell. Any run of consecutive numbers is spread evenly over the sphere.
 class Studio {
@@ -41,4 +41,4 @@ inline float spread(uint32_t number, double step) {
   return static_cast<float>(turns - static_cast<double>(static_cast<uint64_t>(turns)));
 }
 
-}  // namespace splatpack::simplify
+}  // namespace splatpack::simplifier

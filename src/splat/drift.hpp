@@ -9,7 +9,6 @@
 namespace splatpack {
 
 /// How far some rounding moves centres, beside the size of their splats: the largest of the three scales.
-/// js/splat/edit/drift.ts reads these five numbers, and decides whether they are worth a warning.
 struct Drift {
   /// The visible splats that were measured.
   double count = 0;
@@ -35,6 +34,14 @@ struct Drift {
     if (!any(is_displaced)) return;
     displaced += std::popcount(laneBits(is_displaced));
     farthest_displaced = std::max<double>(farthest_displaced, greatestLane(select(is_displaced, distance, 0.0F)));
+  }
+
+  void add(const Drift& other) {
+    count += other.count;
+    log_size_sum += other.log_size_sum;
+    farthest = std::max(farthest, other.farthest);
+    displaced += other.displaced;
+    farthest_displaced = std::max(farthest_displaced, other.farthest_displaced);
   }
 
   /// Takes four splats of a block.

@@ -34,7 +34,7 @@ class SplatSink {
     waiting_ = 0;
     return std::exchange(block_bytes_, 0);
   }
-  const uint8_t* blocks() const { return blocks_.data(); }
+  uint8_t* blocks() { return blocks_.data(); }
 
   /// Of all valid splats so far.
   const Bounds& bounds() const { return bounds_; }

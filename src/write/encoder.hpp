@@ -1,20 +1,20 @@
 #pragma once
 
-#include "edit/editor.hpp"
+#include "edit/batch.hpp"
 #include "splat/sanitize.hpp"
 #include "write/store.hpp"
 
 namespace splatpack {
 
-/// Takes an editor's finished batches toward a file: into a window of bytes, or into a store of the whole scene.
+/// Takes finished batches toward a file: into a window of bytes, or into a store of the whole scene.
 /// It keeps what has been learnt of the scene, and what has been lost of it, so far.
 class Encoder {
  public:
   /// Rows in the window of bytes, with those that a writer may spill into.
   static constexpr size_t kRoomSplats = PlaneWindow::kCapacity + 16;
 
-  /// `editor` is open, and must outlast the encoder.
-  Status open(Editor& editor);
+  /// `batch` is open, and must outlast the encoder.
+  Status open(Batch& batch);
 
   uint8_t* bytes() { return bytes_.data(); }
 
@@ -25,7 +25,7 @@ class Encoder {
   template <typename Write>
   size_t encode(const Write& write) {
     size_t size = 0;
-    for (const EditBlock& block : editor_->blocks()) {
+    for (const EditBlock& block : batch_->blocks()) {
       growBounds(block, nullptr, bounds_);
       size += write(block, clamps_, bytes() + size);
     }
@@ -33,7 +33,7 @@ class Encoder {
   }
 
   /// Starts the store that `hold` adds the batch to.
-  void holdAs(const SplatStore::Form& form) { store_ = {editor_->shDegree(), form}; }
+  void holdAs(const SplatStore::Form& form) { store_ = {batch_->shDegree(), form}; }
   Status hold();
   const SplatStore& store() const { return store_; }
 
@@ -47,7 +47,7 @@ class Encoder {
   Drift& drift() { return drift_; }
 
  private:
-  Editor* editor_ = nullptr;
+  Batch* batch_ = nullptr;
   Buffer<uint8_t> bytes_;
   SplatStore store_{0, {}};
   Bounds bounds_;

@@ -10,32 +10,31 @@ constexpr float kSearchRange = 8;
 
 }  // namespace
 
-Float4 Palette::loadSh(uint32_t id, size_t column) const {
+Float4 Palette::loadSh(size_t id, size_t column) const {
   const Int4 real = Int4(0, 1, 2, 3) < static_cast<int32_t>(values_ - column);
   return fromHalf(loadShorts(store_->shRow(id) + 2 * column) & real);
 }
 
 void Palette::quantize(size_t first, size_t count, int16_t* rows) const {
-  for (const uint32_t id : ids_.subspan(first, count)) {
+  for (size_t id = first; id < first + count; ++id) {
     for (size_t i = 0; i < values_; i += 4, rows += 4) {
       storeShorts(rows, roundToInt(clamp(loadSh(id, i) * unit_, -Vectors::kLargest, Vectors::kLargest)));
     }
   }
 }
 
-Status Palette::open(const SplatStore& store, std::span<const uint32_t> ids, size_t most_entries) {
+Status Palette::open(const SplatStore& store, size_t most_entries) {
   store_ = &store;
-  ids_ = ids;
   values_ = shValues(store.shDegree());
   unit_ = Vectors::kLargest / std::clamp(store.shPeak(), 1e-6F, kSearchRange);
-  const size_t count = std::min(ids.size(), std::max(kLeastSample, kSamplesPerEntry * most_entries));
+  const size_t count = std::min(store.count(), std::max(kLeastSample, kSamplesPerEntry * most_entries));
   SPLATPACK_TRY(sample_.allocate(count, values_));
   for (size_t row = 0; row < count; ++row) quantize(sampled(row), 1, sample_.row(row));
   return sample_labels_.allocate(count);
 }
 
 Status Palette::startLabels() {
-  SPLATPACK_TRY(labels_.allocate(ids_.size()));
+  SPLATPACK_TRY(labels_.allocate(store_->count()));
   std::ranges::fill(labels_.span(), kNoLabel);
   for (size_t row = 0; row < sample_.count(); ++row) labels_[sampled(row)] = sample_labels_[row];
   return {};
@@ -54,7 +53,7 @@ Status Palette::dropUnused() {
 
 void Palette::average(size_t first, size_t count) {
   for (size_t i = first; i < first + count; ++i) {
-    means_.add(labels_[i], [&](size_t column) { return loadSh(ids_[i], column); });
+    means_.add(labels_[i], [&](size_t column) { return loadSh(i, column); });
   }
 }
 

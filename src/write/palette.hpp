@@ -7,15 +7,15 @@ namespace splatpack {
 
 /// A palette of SH vectors by k-means, in time proportional to the number of splats. Nothing is random.
 ///
-/// This is the part that needs the scene. The searches need only `Vectors`, so the caller has them made where it likes:
+/// This is the part that needs the scene. The searches need only `Vectors`, so `searchPalette` has them made by tasks:
 /// 1. `bisect` the `sample()`, and give the result to `centres()` and `sampleLabels()`.
 /// 2. For each round of Lloyd's method, improve `sampleLabels()` through a `CentreIndex`, and call `moveCentres`.
 /// 3. Call `startLabels`. Unless the sample is the whole scene, improve `labels()` for what `quantize` gives.
 /// 4. Call `dropUnused`, after which labels are final, and `average` every splat, after which entries are.
 class Palette {
  public:
-  /// For the splats `ids`, at least one, of a store that holds f16 SH. Both must outlast the palette.
-  Status open(const SplatStore& store, std::span<const uint32_t> ids, size_t most_entries);
+  /// For a store that holds f16 SH, and at least one splat. It must outlast the palette.
+  Status open(const SplatStore& store, size_t most_entries);
 
   Vectors& sample() { return sample_; }
   std::span<uint32_t> sampleLabels() { return sample_labels_.span(); }
@@ -23,9 +23,9 @@ class Palette {
   Status moveCentres() { return moveToMeans(sample_, sample_labels_.span(), centres_); }
 
   Status startLabels();
-  /// Writes rows as the sample has them, for `count` of `ids` from `first`.
+  /// Writes rows as the sample has them, for `count` splats from `first`.
   void quantize(size_t first, size_t count, int16_t* rows) const;
-  /// One for each of `ids`.
+  /// One for each splat.
   std::span<uint32_t> labels() { return labels_.span(); }
 
   Status dropUnused();
@@ -37,12 +37,11 @@ class Palette {
   std::span<const float> entry(size_t label) const { return {means_.row(label), values_}; }
 
  private:
-  Float4 loadSh(uint32_t id, size_t column) const;
-  /// Which of `ids` a row of the sample is.
-  size_t sampled(size_t row) const { return static_cast<size_t>(uint64_t{row} * ids_.size() / sample_.count()); }
+  Float4 loadSh(size_t id, size_t column) const;
+  /// Which splat a row of the sample is.
+  size_t sampled(size_t row) const { return static_cast<size_t>(uint64_t{row} * store_->count() / sample_.count()); }
 
   const SplatStore* store_ = nullptr;
-  std::span<const uint32_t> ids_;
   size_t values_ = 0;
   /// From SH values to the integers of `Vectors`.
   float unit_ = 1;

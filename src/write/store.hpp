@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <vector>
 
+#include "spatial/spatial_order.hpp"
 #include "write/quantize.hpp"
-#include "write/spatial_order.hpp"
 
 namespace splatpack {
 
@@ -50,6 +51,14 @@ class SplatStore {
       gather(ids.subspan(first, std::min(kBlockSplats, ids.size() - first)), block);
       take(block, first);
     }
+  }
+
+  /// The same, for `count` splats from `first` on.
+  template <typename Take>
+  void readBlocks(size_t first, size_t count, const Take& take) const {
+    std::vector<uint32_t> ids(count);
+    std::iota(ids.begin(), ids.end(), first);
+    readBlocks(ids, take);
   }
 
  private:

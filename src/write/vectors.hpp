@@ -23,6 +23,7 @@ class Vectors {
 
   size_t count() const { return count_; }
   size_t width() const { return width_; }
+  MutableBytes bytes() { return asBytes(numbers_.span()); }
   int16_t* row(size_t index) { return numbers_.data() + index * width_; }
   const int16_t* row(size_t index) const { return numbers_.data() + index * width_; }
   Float4 load(size_t index, size_t column) const { return toFloat(loadShorts(row(index) + column)); }

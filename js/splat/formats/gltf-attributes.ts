@@ -1,4 +1,4 @@
-// A primitive's attributes, as the windows of src/formats/gltf_splats/reader.hpp take them.
+// A primitive's attributes, as the windows of src/formats/glb/reader.hpp take them.
 import { FLOAT } from '../../gltf/components.js';
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import { asBytes } from '../../runtime/channel.js';

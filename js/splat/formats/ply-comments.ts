@@ -27,9 +27,6 @@ export function traitOfComment(comment: string): Partial<SceneTraits> | undefine
   return comment === 'splatpack color-space linear' ? { colorSpace: 'linear' } : undefined;
 }
 
-/** Whether a comment says that the splats are flat discs. */
-export const saysFlat = (comment: string): boolean => /^SplatRenderMode:\s*2dgs$/i.test(comment);
-
 export function traitsFromComments(comments: string[]): SceneTraits {
   const traits: SceneTraits = { axes: 'RDF', antialiased: false, colorSpace: 'srgb', metadata: { comments } };
   for (const comment of comments) Object.assign(traits, traitOfComment(comment));

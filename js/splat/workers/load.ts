@@ -9,9 +9,9 @@ import type { Source } from '../../runtime/options.js';
 import { shareInput } from '../../runtime/remote-input.js';
 import { checkFields } from '../../runtime/schema.js';
 import { nameOf, openSource } from '../../runtime/source.js';
-import type { TaskWorker } from '../../runtime/task-worker.js';
+import type { AreaWorker } from '../../runtime/task-worker.js';
 import { Moved } from '../../runtime/tasks.js';
-import { WorkerPool } from '../../runtime/worker-pool.js';
+import { workerCount, workerPool } from '../../runtime/worker-pool.js';
 import { FILE_TYPES, typeOfName } from '../file-types.js';
 import { collectParts, PART_PLANES, type Parts, type PartsReceiver } from '../parts.js';
 import { toGaussians, toSplats } from '../planes.js';
@@ -22,7 +22,8 @@ import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '
 import { type Decoded, type Output, partOf, partsHeaderOf, type Started } from './outputs.js';
 import type * as Tasks from './tasks.js';
 
-export const splatWorkers = /* @__PURE__ */ new WorkerPool<typeof Tasks>('splat');
+/** Each worker costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
+const splatWorkers = () => workerPool<typeof Tasks>('splat', workerCount(8));
 
 type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
 
@@ -30,11 +31,11 @@ type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
 const ignore = (): void => {};
 
 /** Gives the lead a port to each of `count` hands, of which it is itself the first. They work until `ending` aborts. */
-function hire(lead: TaskWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
-  const ports = Array.from({ length: Math.min(count, splatWorkers.size) }, (_, index) => {
+function hire(lead: AreaWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
+  const ports = Array.from({ length: Math.min(count, splatWorkers().size) }, (_, index) => {
     const { port1, port2 } = new MessageChannel();
     const work = (worker: typeof lead) => worker.run('help', port2, { signal: ending.signal, transfer: [port2], host });
-    (index === 0 ? work(lead) : splatWorkers.use(work)).catch((error) => ending.abort(error));
+    (index === 0 ? work(lead) : splatWorkers().use(work)).catch((error) => ending.abort(error));
     return port1;
   });
   return new Moved(ports, ports);
@@ -68,7 +69,7 @@ async function load(
   // The name tells what the load will probably need before any byte has arrived. A wrong guess costs only time.
   const type = options.type ?? typeOfName(file);
   const guess = type && FILE_TYPES[type];
-  const prepare = (worker: TaskWorker<typeof Tasks>) => type && worker.run('prepare', type).catch(ignore);
+  const prepare = (worker: AreaWorker<typeof Tasks>) => type && worker.run('prepare', type).catch(ignore);
   const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
   const ending = new AbortController();
 
@@ -80,11 +81,14 @@ async function load(
   for (const module of guess?.modules ?? []) compile(module).catch(ignore);
   const stopFollowing = forwardAbort(options.signal, ending);
   try {
-    return await splatWorkers.use(async (lead) => {
+    return await splatWorkers().use(async (lead) => {
       void prepare(lead);
       const { channel, input, host } = await sharing;
       const length = channel.length ?? channel.roughLength ?? 0;
-      if (guess) splatWorkers.grow(Math.floor(length / 2 ** 20 / guess.mebibytesPerWorker)).forEach(prepare);
+      if (guess)
+        splatWorkers()
+          .grow(Math.floor(length / 2 ** 20 / guess.mebibytesPerWorker))
+          .forEach(prepare);
       const args = { input, target, output, options: Object.fromEntries(plain) };
       const ordered = inOrder(receiver);
       const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };

@@ -1,7 +1,7 @@
 #include "formats/ply/compressed_writer.hpp"
 
+#include "spatial/chunk_order.hpp"
 #include "splat/rows.hpp"
-#include "write/chunk_order.hpp"
 
 namespace splatpack::ply {
 namespace {

@@ -21,14 +21,6 @@ std::string takeWord(std::string_view& line) {
   return word;
 }
 
-std::string_view takeLine(std::string_view& rest) {
-  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-  rest.remove_prefix(line.size());
-  if (rest.starts_with('\r')) rest.remove_prefix(1);
-  if (rest.starts_with('\n')) rest.remove_prefix(1);
-  return line;
-}
-
 Type typeNamed(std::string_view name) {
   // In the order of Type. The last three are not in the PLY definition, but point-cloud tools write them.
   static constexpr const char* kNames[][2] = {{"char", "int8"},     {"uchar", "uint8"},    {"short", "int16"},

@@ -6,17 +6,13 @@
 #include <vector>
 
 #include "core/result.hpp"
+#include "core/scalar_type.hpp"
 
 namespace splatpack::ply {
 
 enum class Encoding { kLittleEndian, kBigEndian, kAscii };
 
-enum class Type : uint8_t { kNone, kI8, kU8, kI16, kU16, kI32, kU32, kF32, kF64, kI64, kU64, kF16 };
-
-constexpr size_t sizeOf(Type type) {
-  constexpr uint8_t kSizes[] = {0, 1, 1, 2, 2, 4, 4, 4, 8, 8, 8, 2};
-  return kSizes[static_cast<size_t>(type)];
-}
+using Type = ScalarType;
 
 struct Property {
   /// In lower case.
@@ -57,6 +53,15 @@ inline constexpr size_t kMaxDeclarations = 16384;
 
 /// Parses everything from `ply` to the end of the `end_header` line.
 Result<Header> parseHeader(std::string_view header);
+
+/// Removes the first line from `rest`, and gives it without its end.
+inline std::string_view takeLine(std::string_view& rest) {
+  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  rest.remove_prefix(line.size());
+  if (rest.starts_with('\r')) rest.remove_prefix(1);
+  if (rest.starts_with('\n')) rest.remove_prefix(1);
+  return line;
+}
 
 /// The path of a problem in a header or an ASCII body.
 std::string linePath(uint64_t line);

@@ -52,7 +52,7 @@ size_t RowWriter::write(const EditBlock& block, Clamps& clamps, uint8_t* out) co
   const size_t tail = kShOffset + sh_bytes;
   size_t offset = tail + (linear_opacity_ ? 9 : 8) * sizeof(float);
   size_t stride = offset;
-  for (const Type type : further_) stride += sizeOf(type);
+  for (const Type type : extra_) stride += sizeOf(type);
   const Float4 zero = 0.0F;
 
   // What these copies spill is overwritten below.
@@ -72,9 +72,9 @@ size_t RowWriter::write(const EditBlock& block, Clamps& clamps, uint8_t* out) co
     storeRows(rows + tail + 16, stride, scalarFirst(q));
     if (linear_opacity_) storeRows<Float4>(rows + tail + 20, stride, {q[0], q[1], q[2], alpha});
   }
-  for (size_t column = 0; column < further_.size(); offset += sizeOf(further_[column++])) {
+  for (size_t column = 0; column < extra_.size(); offset += sizeOf(extra_[column++])) {
     for (size_t i = 0; i < block.count; ++i) {
-      storeValue(out + i * stride + offset, further_[column], block.furtherRow(i)[column]);
+      storeValue(out + i * stride + offset, extra_[column], block.extraRow(i)[column]);
     }
   }
   return block.count * stride;

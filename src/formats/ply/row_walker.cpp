@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parse_number.hpp"
 #include "core/text.hpp"
 #include "formats/ply/values.hpp"
 
@@ -33,7 +34,7 @@ Result<bool> RowWalker::readWord(const Element& element, Bytes& input, bool is_l
   if (length == 0 || (length == input.size() && !is_last && length <= kMaxWordBytes)) return false;
 
   const std::string_view word(reinterpret_cast<const char*>(input.data()), length);
-  const std::optional<double> parsed = length <= kMaxWordBytes ? parseAsciiValue(word) : std::nullopt;
+  const std::optional<double> parsed = length <= kMaxWordBytes ? parseNumber(word) : std::nullopt;
   if (!parsed) {
     const char* cure =
         word.find(',') == std::string_view::npos ? "" : " (PLY has decimal points, and spaces between values)";

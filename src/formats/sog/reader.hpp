@@ -7,6 +7,8 @@ namespace splatpack::sog {
 inline constexpr int kMaxDegree = 4;
 inline constexpr size_t kMaxPaletteEntries = 262144;
 inline constexpr size_t kPixelBytes = 4;
+/// Of the image of a palette's centroids.
+inline constexpr size_t kEntriesPerRow = 64;
 /// In versions 1 and 2, a rotation's alpha is this plus the index of its largest component.
 inline constexpr int32_t kFirstRotationMode = 252;
 

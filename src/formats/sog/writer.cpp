@@ -5,8 +5,6 @@ namespace {
 
 constexpr uint32_t kOpaque = 0xFF000000;
 constexpr double kLargestMeanCode = 65535;
-/// In version 3, the alpha byte of α = 1.
-constexpr float kUnitAlphaCode = 204;
 
 double toLogSpace(double p) { return std::copysign(std::log(1 + std::fabs(p)), p); }
 
@@ -22,11 +20,13 @@ Int4 axisAnglePixels(const Lanes<4>& q) {
   float sines[4];
   float cosines[4];
   float stretches[4];
+  // In doubles, since `atan2f` differs in its last bit from one C library to another.
   sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]).store(sines);
   abs(q[3]).store(cosines);
   for (size_t i = 0; i < 4; ++i) {
-    stretches[i] =
-        sines[i] > 1e-12F ? std::atan2(sines[i], cosines[i]) / sines[i] * (254 / std::numbers::pi_v<float>) : 0;
+    stretches[i] = sines[i] > 1e-12F ? static_cast<float>(std::atan2(double{sines[i]}, cosines[i])) / sines[i] *
+                                           (254 / std::numbers::pi_v<float>)
+                                     : 0;
   }
   const Float4 stretch = flipSign(Float4::load(stretches), signOf(q[3]));
   const auto code = [&](size_t axis) { return roundToInt(q[axis] * stretch) + 128; };
@@ -45,18 +45,16 @@ SplatStore::Form ImageWriter::storeForm(int version) {
           .largest_opacity = version == 3 ? kLargestRoot * kLargestRoot : 1};
 }
 
-Status ImageWriter::open(const SplatStore& store, std::span<const uint32_t> ids, int version) {
-  *this = {};
+Status ImageWriter::open(const SplatStore& store, int version) {
   store_ = &store;
-  ids_ = ids;
   version_ = version;
-  SPLATPACK_TRY(order_.allocate(ids.size()));
+  SPLATPACK_TRY(order_.allocate(store.count()));
   SPLATPACK_TRY(scales_.open());
   return colors_.open();
 }
 
 void ImageWriter::survey(size_t first, size_t count) {
-  store_->readBlocks(ids_.subspan(first, count), [&](Block& block, size_t) {
+  store_->readBlocks(first, count, [&](Block& block, size_t) {
     for (size_t i = 0; i < block.count; i += 4) {
       for (Column& column : block.color) column.store(i, dcOf(column.load(i)));
       peak_opacity_ = std::max(peak_opacity_, greatestLane(block.opacity.load(i)));
@@ -77,7 +75,7 @@ void ImageWriter::fit() {
 }
 
 void ImageWriter::listPoints(size_t first, size_t count, Point* points) const {
-  for (size_t i = first; i < first + count; ++i) *points++ = {store_->centre(ids_[i]), static_cast<uint32_t>(i)};
+  for (size_t i = first; i < first + count; ++i) *points++ = {store_->centre(i), static_cast<uint32_t>(i)};
 }
 
 Status ImageWriter::fitPalette() {
@@ -122,9 +120,7 @@ std::array<Int4, ImageWriter::kSplatImageCount> ImageWriter::splatPixels(const B
 }
 
 void ImageWriter::drawSplats(size_t first, size_t count, size_t stride, Drift& drift, uint32_t* pixels) const {
-  std::vector<uint32_t> ids(count);
-  for (size_t i = 0; i < count; ++i) ids[i] = ids_[order_[first + i]];
-  store_->readBlocks(ids, [&](const Block& block, size_t at) {
+  store_->readBlocks(order_.span().subspan(first, count), [&](const Block& block, size_t at) {
     for (size_t i = 0; i < block.count; i += 4) {
       const auto images = splatPixels(block, i, drift);
       for (size_t image = 0; image < images.size(); ++image) images[image].store(pixels + image * stride + at + i);

@@ -7,6 +7,9 @@
 
 namespace splatpack::sog {
 
+/// In version 3, the alpha byte of α = 1.
+inline constexpr float kUnitAlphaCode = 204;
+
 /// Makes the pixels and the numbers of one SOG, of version 2 or 3, a run of splats at a time.
 ///
 /// `survey` every splat, then `fit`. Put the points of `listPoints` in order, and give their ids to `order()`.
@@ -21,19 +24,17 @@ class ImageWriter {
 
   static SplatStore::Form storeForm(int version);
 
-  /// For the splats `ids`, at least one, of a store of `storeForm(version)`. Both must outlast the writer.
-  /// Lets go of any SOG before.
-  Status open(const SplatStore& store, std::span<const uint32_t> ids, int version);
+  /// For a store of `storeForm(version)` with at least one splat, which must outlast the writer.
+  Status open(const SplatStore& store, int version);
 
   void survey(size_t first, size_t count);
   void fit();
 
-  /// Each point goes by its place among `ids`.
   void listPoints(size_t first, size_t count, Point* points) const;
-  /// For each pixel, the place of its splat among `ids`.
+  /// For each pixel, its splat.
   std::span<uint32_t> order() { return order_.span(); }
 
-  Status openPalette(size_t most_entries) { return palette_.open(*store_, ids_, most_entries); }
+  Status openPalette(size_t most_entries) { return palette_.open(*store_, most_entries); }
   Palette& palette() { return palette_; }
   Status fitPalette();
 
@@ -56,7 +57,6 @@ class ImageWriter {
   std::array<Int4, kSplatImageCount> splatPixels(const Block& block, size_t splat, Drift& drift) const;
 
   const SplatStore* store_ = nullptr;
-  std::span<const uint32_t> ids_;
   int version_ = 2;
   Buffer<uint32_t> order_;
   Bounds centres_;

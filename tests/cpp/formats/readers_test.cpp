@@ -1,7 +1,7 @@
 // The readers on plain bytes, where the sanitizers can watch them. Their values are compared with other decoders in
 // tests/node/formats.
 #include "catch.hpp"
-#include "formats/gltf_splats/reader.hpp"
+#include "formats/glb/reader.hpp"
 #include "formats/ksplat/reader.hpp"
 #include "formats/sog/reader.hpp"
 #include "formats/splat/reader.hpp"
@@ -89,7 +89,7 @@ TEST_CASE("SPZ, .splat and glTF readers stay within their windows") {
   REQUIRE(records.open());
   readNoise(records);
   for (const int degree : {1, 3}) {
-    gltf_splats::Reader attributes;
+    glb::Reader attributes;
     REQUIRE(attributes.open({.sh_degree = degree}));
     const Matrix3 linear{{{0, 2, 0}, {-2, 0, 0}, {0, 0, degree + 1.0}}};
     attributes.setEdit(std::make_unique<Affine>(linear, std::array<double, 3>{}));

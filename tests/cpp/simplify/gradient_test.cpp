@@ -4,7 +4,7 @@
 #include "simplify/ellipsoid.hpp"
 
 using namespace splatpack;
-using namespace splatpack::simplify;
+using namespace splatpack::simplifier;
 
 namespace {
 

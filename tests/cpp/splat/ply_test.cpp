@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "catch.hpp"
+#include "core/parse_number.hpp"
 #include "formats/ply/plain_reader.hpp"
 #include "formats/ply/values.hpp"
 
@@ -41,12 +42,12 @@ TEST_CASE("ASCII numbers equal the C library's as f32") {
                            "1e400", "0.000000000000000000000000123456789012345678901234567890",
                            "123456789012345678901234567890", "0e999999999999", "inf", "-Infinity"}) {
     CAPTURE(word);
-    CHECK(static_cast<float>(ply::parseAsciiValue(word).value_or(NAN)) == std::strtof(word, nullptr));
+    CHECK(static_cast<float>(parseNumber(word).value_or(NAN)) == std::strtof(word, nullptr));
   }
-  CHECK(std::isnan(ply::parseAsciiValue("-nan(ind)").value_or(0)));
+  CHECK(std::isnan(parseNumber("-nan(ind)").value_or(0)));
   for (const char* word : {"-", ".", "1e", "1e+", "1.2.3", "1,5", "0x10", "e5", "--1", "infinite"}) {
     CAPTURE(word);
-    CHECK_FALSE(ply::parseAsciiValue(word).has_value());
+    CHECK_FALSE(parseNumber(word).has_value());
   }
 }
 

@@ -1,36 +1,47 @@
 #include <numeric>
 
 #include "catch.hpp"
-#include "edit/editor.hpp"
+#include "edit/batch.hpp"
+#include "edit/stages.hpp"
 #include "formats/glb/writer.hpp"
 #include "formats/ksplat/writer.hpp"
 #include "formats/ply/compressed_writer.hpp"
-#include "formats/ply/further_reader.hpp"
+#include "formats/ply/extra_columns.hpp"
 #include "formats/ply/plain_writer.hpp"
-#include "formats/sog/tree_writer.hpp"
 #include "formats/sog/writer.hpp"
 #include "formats/splat/writer.hpp"
 #include "formats/spz/writer.hpp"
+#include "spatial/chunk_order.hpp"
+#include "spatial/split.hpp"
 #include "write/bisect.hpp"
 #include "write/centre_index.hpp"
-#include "write/chunk_order.hpp"
 
 namespace splatpack {
 namespace {
 
-/// An editor whose batch is `count` splats with every number between 0 and 1.
-std::unique_ptr<Editor> randomBatch(int degree, size_t count, std::mt19937& random) {
-  auto editor = std::make_unique<Editor>();
-  REQUIRE(editor->open(degree, 1));
-  REQUIRE(editor->openArrays(degree, degree));
-  for (size_t plane = 0; plane < kMaxPlanes; ++plane) {
-    for (size_t at = 0; at < count * editor->arrays().stride(plane); at += sizeof(float)) {
-      store(editor->arrays().at(0)[plane] + at, static_cast<float>(random() % 10000 + 1) / 10000);
+/// `count` splats with every number between 0 and 1, as a batch and as the planes that it was made from.
+struct RandomBatch {
+  RandomBatch(int degree, size_t count, std::mt19937& random) {
+    REQUIRE(batch.open(degree, 1));
+    REQUIRE(planes.allocate(Layout::kFloats, degree));
+    for (size_t plane = 0; plane < kMaxPlanes; ++plane) {
+      for (size_t at = 0; at < count * planes.stride(plane); at += sizeof(float)) {
+        store(planes.at(0)[plane] + at, static_cast<float>(random() % 10000 + 1) / 10000);
+      }
     }
+    batch.takePlanes(planes, count, degree, degree);
+    Drift rounding;
+    batch.finish(rounding);
   }
-  editor->takeArrays(count);
-  editor->finish(true);
-  return editor;
+
+  float value(size_t splat, size_t plane) { return load<float>(planes.at(splat)[plane]); }
+
+  Batch batch;
+  PlaneWindow planes;
+};
+
+std::unique_ptr<RandomBatch> randomBatch(int degree, size_t count, std::mt19937& random) {
+  return std::make_unique<RandomBatch>(degree, count, random);
 }
 
 SplatStore randomStore(int degree, size_t count, const SplatStore::Form& form) {
@@ -38,8 +49,8 @@ SplatStore randomStore(int degree, size_t count, const SplatStore::Form& form) {
   SplatStore held(degree, form);
   Clamps clamps;
   while (held.count() < count) {
-    const auto editor = randomBatch(degree, std::min<size_t>(2001, count - held.count()), random);
-    for (const Block& block : editor->blocks()) REQUIRE(held.add(block, clamps));
+    const auto made = randomBatch(degree, std::min<size_t>(2001, count - held.count()), random);
+    for (const Block& block : made->batch.blocks()) REQUIRE(held.add(block, clamps));
   }
   return held;
 }
@@ -76,7 +87,7 @@ TEST_CASE("A split puts the lowest points first, however many are equal") {
   for (const uint32_t distinct : {1U, 2U, 7U, 100000U}) {
     std::vector<Point> points(1001);
     for (uint32_t i = 0; i < points.size(); ++i) points[i] = {{0, static_cast<float>(random() % distinct), 0}, i};
-    splitLongestSide(points, 300);
+    splitLongestSide(std::span(points), 300);
     const auto height = [](const Point& point) { return point.at[1]; };
     CHECK(height(std::ranges::max(std::span(points).first(300), {}, height)) <=
           height(std::ranges::min(std::span(points).subspan(300), {}, height)));
@@ -143,7 +154,7 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
   std::vector<uint32_t> ids(held.count());
   std::iota(ids.begin(), ids.end(), 0);
   Palette palette;
-  REQUIRE(palette.open(held, ids, 64));
+  REQUIRE(palette.open(held, 64));
   makePalette(palette, ids.size(), 64);
   REQUIRE(palette.size() == 64);
   double squares = 0;
@@ -157,13 +168,12 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
 
 TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
   std::mt19937 random(5);
-  const auto editor = randomBatch(4, PlaneWindow::kCapacity, random);
+  const auto made = randomBatch(4, PlaneWindow::kCapacity, random);
   Encoder encoder;
-  REQUIRE(encoder.open(*editor));
-  PlaneWindow& planes = editor->arrays();
+  REQUIRE(encoder.open(made->batch));
   spz::writeBatch(encoder, 8, 8);
   for (const size_t splat : {size_t{0}, PlaneWindow::kCapacity - 1}) {
-    const auto value = [&](size_t plane) { return load<float>(planes.at(splat)[plane]); };
+    const auto value = [&](size_t plane) { return made->value(splat, plane); };
     const auto is_near = [&](size_t array, size_t stride, float code) {
       return std::fabs(static_cast<float>(spz::arrayIn(encoder, array)[splat * stride]) - code) <= 1;
     };
@@ -180,12 +190,12 @@ TEST_CASE("Writers stay within the room that they ask for") {
   for (const size_t count : {1, 5, 256}) {
     Clamps clamps;
     Drift drift;
-    const auto editor = randomBatch(2, count, random);
+    const auto made = randomBatch(2, count, random);
     ply::RowWriter rows(true);
     rows.addColumn(ply::Type::kU8);
     // Sized exactly, so that the sanitizers see any overrun.
     const auto room = [&](size_t stride, size_t spill) { return std::vector<uint8_t>(count * stride + spill); };
-    for (const EditBlock& block : editor->blocks()) {
+    for (const EditBlock& block : made->batch.blocks()) {
       CHECK(rows.write(block, clamps, room(169, 3 * 169).data()) == count * 169);
       CHECK(glb::writeRows(block, false, clamps, room(156, 3 * 156).data()) == count * 156);
       CHECK(ksplat::writeRows(block, clamps, room(140, 3 * 140).data()) == count * 140);
@@ -205,12 +215,8 @@ TEST_CASE("Writers stay within the room that they ask for") {
     REQUIRE(buckets.open(halves, 2));
     CHECK(buckets.write(0, count, drift, room(48, 3 * 48).data()) == count * 48);
 
-    sog::TreeWriter tree;
     sog::ImageWriter images;
-    for (const size_t end : {count / 2, count}) tree.endLevel(static_cast<uint32_t>(end));
-    REQUIRE(tree.open(halves, 2));
-    CHECK(isPermutation(tree.ids()));
-    REQUIRE(images.open(halves, tree.ids(), 3));
+    REQUIRE(images.open(halves, 3));
     images.survey(0, count);
     images.fit();
     std::iota(images.order().begin(), images.order().end(), 0);
@@ -250,51 +256,49 @@ TEST_CASE("Groups that lie far apart share one chunk at most, whatever their siz
   }
 }
 
-TEST_CASE("A batch that is thinned, saved and restored has the splats that were kept") {
+TEST_CASE("A batch that is thinned has the splats that were kept") {
   std::mt19937 random(7);
-  const auto editor = randomBatch(1, 700, random);
-  for (EditBlock& block : editor->blocks()) std::copy_n(block.opacity.values, block.count, block.further.data());
-  Edits edits{stages::skip(3), stages::range(stages::Measure::kFurther, 0, 0.5, 1, stages::Keep::kPassing)};
-  editor->apply(edits);
-  editor->finish(true);
-  REQUIRE(editor->save());
-  std::ranges::copy(editor->saved(), editor->packed());
-  editor->restore(editor->saved().size());
+  const auto made = randomBatch(1, 700, random);
+  for (EditBlock& block : made->batch.blocks()) std::copy_n(block.opacity.values, block.count, block.extra.data());
+  for (const stages::Stage& stage :
+       {stages::skip(3), stages::range(stages::Measure::kExtra, 0, 0.5, 1, stages::Keep::kPassing)}) {
+    for (EditBlock& block : made->batch.blocks()) stage(block);
+  }
 
-  const auto value = [&](size_t splat, size_t plane) { return load<float>(editor->arrays().at(splat)[plane]); };
+  const auto value = [&](size_t splat, size_t plane) { return made->value(splat, plane); };
   size_t source = 3;
-  for (const EditBlock& block : editor->blocks()) {
+  for (const EditBlock& block : made->batch.blocks()) {
     for (size_t i = 0; i < block.count; ++i, ++source) {
       while (value(source, kOpacitiesPlane) < 0.5F) ++source;
       REQUIRE(block.position[0][i] == value(source, kPositionsPlane));
       REQUIRE(load<float>(block.shRow(i)) == value(source, kShPlane));
-      REQUIRE(block.furtherRow(i)[0] == value(source, kOpacitiesPlane));
+      REQUIRE(block.extraRow(i)[0] == value(source, kOpacitiesPlane));
     }
   }
   CHECK(source > 690);
 }
 
-TEST_CASE("Further columns and doubles are found in an ASCII PLY that arrives a byte at a time") {
-  ply::FurtherReader reader;
-  REQUIRE(reader.open(
-      "ply\nformat ascii 1.0\nelement camera 1\nproperty list uchar int at\nelement vertex 2\nproperty double x\n"
-      "property double y\nproperty double z\nproperty short id\nend_header\n"));
-  REQUIRE(reader.unread().size() == 1);
-  reader.carry(0, 0);
+TEST_CASE("Extra columns and doubles are found in an ASCII PLY that arrives a byte at a time") {
+  ply::ExtraColumnReader reader;
+  InputInfo info;
+  const std::string_view header = \1;
+  REQUIRE(reader.open(header, *ply::parseHeader(header), info));
+  REQUIRE(info.columns.size() == 1);
+  reader.carry(info.columns);
   for (const char letter : std::string_view("2 8 9\n4000000.125 0 0 -7\n1 2 3 12")) {
     *reader.room(1) = static_cast<uint8_t>(letter);
     reader.read(false);
   }
   reader.read(true);
   std::mt19937 random(8);
-  const auto editor = randomBatch(0, 2, random);
-  EditBlock& block = editor->blocks()[0];
+  const auto made = randomBatch(0, 2, random);
+  EditBlock& block = made->batch.blocks()[0];
   block.position[0][0] = 4000000;
-  REQUIRE(reader.fill(block));
+  REQUIRE(reader.fill(made->batch));
   CHECK(block.exact_position[0][0] == 4000000.125);
-  CHECK(block.furtherRow(0)[0] == -7);
-  CHECK(block.furtherRow(1)[0] == 12);
-  CHECK_FALSE(reader.fill(block));
+  CHECK(block.extraRow(0)[0] == -7);
+  CHECK(block.extraRow(1)[0] == 12);
+  CHECK_FALSE(reader.fill(made->batch));
 }
 
 }  // namespace splatpack

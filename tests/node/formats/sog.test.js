@@ -3,8 +3,8 @@ import { describe, test } from 'node:test';
 import { unzipSync, zipSync } from 'fflate';
 import { loadSplats, readGaussians, writeSplats } from 'splatpack';
 import { platform } from '../../../dist/runtime/platform.js';
+import { releaseIdleWorkers } from '../../../dist/runtime/worker-pool.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
-import { splatWorkers } from '../../../dist/splat/workers/load.js';
 import { edited, jsonBytes } from '../../support/bytes.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { assertClose, splatAt } from '../../support/gaussians.js';
@@ -181,7 +181,7 @@ describe('SOG', () => {
 
   test('with worker, large images are decoded by further workers', async (t) => {
     const file = await writeSplats(toy(80_000, 0), { type: 'sog' });
-    splatWorkers.releaseIdle();
+    releaseIdleWorkers();
     const spawn = t.mock.method(platform, 'spawnWorker');
     assert.deepEqual(await loadSplats(file, { worker: true }), await loadSplats(file));
     assert.ok(spawn.mock.callCount() > 1);

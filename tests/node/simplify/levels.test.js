@@ -158,7 +158,11 @@ describe("levels: 'auto'", () => {
 });
 
 describe('--levels auto', () => {
-  before(async () => writeFileSync(join(folder, 'in.ply'), await writeSplats(toy(8000), { type: 'ply' })));
+  before(async () => {
+    writeFileSync(join(folder, 'in.ply'), await writeSplats(toy(8000), { type: 'ply' }));
+    // The first 8 MB of a scene stay in memory.
+    writeFileSync(join(folder, 'large.ply'), await writeSplats(toy(200_000), { type: 'ply' }));
+  });
 
   /** Converts with a temporary folder of its own. `preload` may change what `node:fs` does. */
   function convertIn(name, preload = '') {
@@ -166,7 +170,7 @@ describe('--levels auto', () => {
     mkdirSync(temporary);
     const script = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
       const { writeSync } = fs; let writes = 0; ${preload}; syncBuiltinESMExports();`;
-    const line = [join(root, 'dist/cli/main.js'), 'convert', 'in.ply', `${name}-out/lod-meta.json`, '--levels', 'auto'];
+    const line = [join(root, 'dist/cli/main.js'), 'convert', 'large.ply', `${name}-out/lod-meta.json`, '--levels', 'auto'];
     const env = { ...process.env, TMPDIR: temporary, TEMP: temporary };
     const preloading = ['--import', `data:text/javascript,${encodeURIComponent(script)}`];
     const result = spawnSync(process.execPath, [...preloading, ...line], { cwd: folder, env, encoding: 'utf8' });
@@ -179,7 +183,7 @@ describe('--levels auto', () => {
   test('leaves nothing in the temporary folder, even when it is killed', () => {
     const done = convertIn('done');
     assert.deepEqual([done.status, done.left, done.isWritten], [0, [], true]);
-    assert.match(done.stderr, /8,000 splats in, 8,000 out/);
+    assert.match(done.stderr, /200,000 splats in, 200,000 out/);
     const killed = convertIn('killed', atEighthWrite("process.kill(process.pid, 'SIGKILL');"));
     assert.deepEqual([killed.status === 0, killed.left, killed.isWritten], [false, [], false]);
   });

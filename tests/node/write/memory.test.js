@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
-import { writeSplats } from 'splatpack';
-import { startWriteJob } from '../../../dist/splat/edit/module.js';
+import { convertSplats, writeSplats } from 'splatpack';
+import { WasmJob } from '../../../dist/runtime/wasm.js';
 import { root } from '../../support/data.js';
+import { vertexElement, writePly } from '../../support/ply.js';
 import { convert, latticeScene } from './support.js';
 
 /** A PLY at degree 3 that promises `count` splats, and ends after its header. */
@@ -50,18 +51,23 @@ test('a heap that cannot grow gives out-of-memory, and the next conversion works
   assert.equal(printed, 'out-of-memory\nout-of-memory\nwritten\n'.repeat(3));
 });
 
-test('every type gives the same bytes from the upper half of the heap', async () => {
+test('every type gives the same bytes from the upper half of the heap', async (t) => {
   const scene = latticeScene(300, 1);
   const types = ['ply', 'compressed-ply', 'spz', 'splat', 'ksplat', 'sog', 'glb'];
   const writeAll = () => Promise.all(types.map((type) => writeSplats(scene, { type, translate: [1, 2, 3] })));
   const expected = await writeAll();
-  // Jobs share an instance, so what this one holds pushes the others' memory up.
-  const ballast = await startWriteJob();
-  for (let address = 0; address < 2 ** 31; ) {
-    const editor = ballast.own(new ballast.api.Editor());
-    assert.equal(editor.open(8, 1024).code, '');
-    address = editor.packedAddress();
-  }
+  // Jobs share an instance, so those that nobody reads push the others' memory up. Each has room for many columns.
+  const wide = vertexElement(latticeScene(1, 0));
+  for (let i = 0; i < 1000; i++) wide.properties.push({ name: `column_${i}`, type: 'double', values: [0] });
+  const file = writePly([wide]);
+  const read = t.mock.method(WasmJob.prototype, 'read');
+  const lastAddress = () => read.mock.calls.at(-1).arguments[0];
+  const unread = [];
+  do {
+    unread.push(convertSplats(file, { type: 'ply' }).getReader());
+    await unread.at(-1).read();
+  } while (!read.mock.calls.some((call) => call.arguments[0] > 2 ** 31));
   assert.deepEqual(await writeAll(), expected);
-  ballast.end();
+  assert.ok(lastAddress() > 2 ** 31);
+  for (const reader of unread) await reader.cancel();
 });

@@ -163,5 +163,5 @@ test('an unknown key is named with the nearest real one, and changes nothing', a
 test('an empty result warns, and says what may have gone wrong', async () => {
   const { warnings } = await withWarnings((onWarning) => editGaussians(scene, { dropInvisible: 50, onWarning }));
   const message = 'The edits left none of the 4000 splats. Opacities run from 0 to 1.';
-  assert.deepEqual(warnings, [{ code: 'empty-result', path: '', message }]);
+  assert.deepEqual(warnings, [{ code: 'empty-result', path: '', message, hint: 'Opacities run from 0 to 1.' }]);
 });

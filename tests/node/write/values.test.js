@@ -250,5 +250,5 @@ test('an abort and a cut file reject the stream, and the next conversion works',
   await assert.rejects(convert(new Blob([file.subarray(0, -99)]).stream(), { type: 'spz' }), { code: 'truncated' });
   const progress = [];
   await convert(file, { type: 'glb', onProgress: (step) => progress.push(step) });
-  assert.deepEqual(progress.at(-1), { loaded: 2 * file.length, total: 2 * file.length });
+  assert.deepEqual(progress.at(-1), { loaded: 2 * file.length, total: 2 * file.length, fraction: 1 });
 });

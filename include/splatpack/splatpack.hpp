@@ -1,0 +1,113 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <variant>
+
+#include "splatpack/error.hpp"
+#include "splatpack/gaussians.hpp"
+#include "splatpack/picture.hpp"
+#include "splatpack/read_options.hpp"
+#include "splatpack/steps.hpp"
+#include "splatpack/write_options.hpp"
+
+#ifndef SPLATPACK_API
+#ifdef _WIN32
+#define SPLATPACK_API __declspec(dllimport)
+#else
+#define SPLATPACK_API __attribute__((visibility("default")))
+#endif
+#endif
+
+// The C++ API. Each function returns when its work is done, and several may run at once. docs/cpp.md has examples.
+namespace splatpack {
+
+/// A splat file, or Gaussians that outlive the call and do not change during it.
+struct Input {
+  Input(std::filesystem::path file, ReadOptions options = {}) : source(std::move(file)), reading(std::move(options)) {}
+  Input(const char* file) : source(std::filesystem::path(file)) {}
+  Input(const std::string& file) : source(std::filesystem::path(file)) {}
+  Input(const Gaussians& gaussians) : source(&gaussians) {}
+
+  std::variant<std::filesystem::path, const Gaussians*> source;
+  ReadOptions reading{};
+  /// Made to this input alone, in its own axes, before it joins any others.
+  std::vector<Step> steps{};
+};
+
+/// What every function takes.
+struct JobOptions {
+  /// Made to the whole scene, in this order and in the first input's axes.
+  std::vector<Step> steps{};
+  /// Drops SH above this degree.
+  std::optional<int> max_sh_degree{};
+  /// The axes of the result. By default they are those of the type that is written, or else of the first input.
+  std::optional<std::string> axes{};
+  /// A larger scene is refused.
+  uint64_t max_splats = uint64_t{1} << 26;
+  /// How many threads may work at once. 0 stands for one on each core. The result does not depend on it.
+  unsigned threads = 0;
+  /// These two are called on the caller's thread, and must not throw. The fraction is of the whole job, from 0 to 1.
+  std::function<void(double fraction)> on_progress{};
+  std::function<void(const Error& warning)> on_warning{};
+  /// Setting it, on any thread, ends the job with the error "cancelled".
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+struct ConvertOptions {
+  JobOptions job{};
+  /// By default, the output's name gives it.
+  std::optional<FileType> type{};
+  WriteOptions write{};
+  /// Streamed SOG: a scene that is drawn at every level.
+  std::optional<Input> environment{};
+  /// Whether files that exist are replaced. An input never is.
+  bool overwrite = false;
+};
+
+struct Written {
+  uint64_t splats_read = 0;
+  uint64_t splats_written = 0;
+  /// Of all files together.
+  uint64_t bytes = 0;
+};
+
+struct RenderOptions {
+  JobOptions job{};
+  AnyCamera camera{};
+  Canvas canvas{};
+  PictureEncoding encoding = PictureEncoding::kPixels;
+};
+
+struct CompareOptions {
+  JobOptions job{};
+  /// By default, twelve that frame the first scene from all round.
+  std::vector<AnyCamera> cameras{};
+  Canvas canvas{768, 768};
+};
+
+/// The type that a name stands for: an ending such as ".spz", or the name "meta.json" or "lod-meta.json".
+SPLATPACK_API std::optional<FileType> fileTypeOf(const std::filesystem::path& path);
+
+/// Reads inputs into one scene, and makes the steps.
+SPLATPACK_API Expected<Gaussians> read(const std::vector<Input>& inputs, const JobOptions& options = {});
+
+/// The same, and writes the scene. Files take their names only once all are whole, so a failure leaves none.
+SPLATPACK_API Expected<Written> convert(const std::vector<Input>& inputs, const std::filesystem::path& output,
+                                        const ConvertOptions& options = {});
+
+/// Reads a scene, and replaces its splats with fewer that look like them.
+SPLATPACK_API Expected<Gaussians> simplify(const Input& input, const step::Simplify& amount, JobOptions options = {});
+
+/// Makes levels of detail of one scene, and writes them into a folder as a streamed SOG.
+SPLATPACK_API Expected<Written> buildLevels(const std::vector<Input>& inputs, const std::filesystem::path& folder,
+                                            const MergeOptions& merge = {}, ConvertOptions options = {});
+
+/// Draws a scene on the CPU, and gives the pixels or the bytes of a file.
+SPLATPACK_API Expected<std::vector<uint8_t>> render(const Input& input, const RenderOptions& options = {});
+
+/// Scores pictures of `b` against pictures of `a`.
+SPLATPACK_API Expected<Comparison> compare(const Input& a, const Input& b, const CompareOptions& options = {});
+
+}  // namespace splatpack

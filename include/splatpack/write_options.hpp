@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "splatpack/steps.hpp"
+
+namespace splatpack {
+
+enum class FileType {
+  kPly,
+  kCompressedPly,
+  kSpz,
+  kSplat,
+  kKsplat,
+  kSog,
+  kGlb,
+  /// A SOG as loose files, whose main file is `meta.json`.
+  kSogFolder,
+  /// Levels of detail, whose main file is `lod-meta.json`.
+  kStreamedSog,
+};
+
+/// The settings of each type of file. docs/writing.md gives their ranges and defaults.
+struct WriteOptions {
+  /// SPZ: 3 or 4. SOG: 2 or 3.
+  std::optional<int> version{};
+  /// SPZ version 4: zstd's level, 1 to 22. .ksplat: 0, 1 or 2.
+  std::optional<int> compression_level{};
+
+  /// PLY: whether to add `opacity_linear`, which holds opacities above 1. By default, if the scene has any.
+  std::optional<bool> linear_opacity{};
+  /// PLY: the original trainer's 62 floats, and nothing else.
+  bool inria_layout = false;
+
+  /// SPZ: the bits kept of each SH value, 1 to 8.
+  std::optional<int> sh_bits{};
+  /// SPZ: a PLY's numbers, with no record of their axes.
+  bool ply_axes = false;
+
+  /// SOG: the most entries in the SH palette.
+  std::optional<uint32_t> palette_size{};
+
+  /// Streamed SOG: makes the levels from one scene. Without it, each input is a level, finest first.
+  std::optional<MergeOptions> make_levels{};
+  /// Streamed SOG: whether far splats become the environment when levels are made and no environment is given.
+  bool finds_environment = true;
+  /// Streamed SOG: the splats in a leaf of the tree, and in a file.
+  std::optional<uint32_t> leaf_splats{};
+  uint32_t file_splats = 262144;
+  /// Streamed SOG: makes each SOG one ZIP archive, as a published site has them. Other programs do not read that.
+  bool bundles_files = false;
+};
+
+}  // namespace splatpack

@@ -1,0 +1,69 @@
+import type { Progress } from '../runtime/options.js';
+import type { ReadOptions, Vec3 } from '../splat/types.js';
+
+/** A camera by where it stands. As in the renderer, the scene has been stood upright, with Y up. */
+export interface PlacedCamera {
+  position: Readonly<Vec3>;
+  /** What it looks at. Default: the middle of the scene's subject. */
+  target?: Readonly<Vec3> | undefined;
+  /** Default `[0, 1, 0]`. */
+  up?: Readonly<Vec3> | undefined;
+  /** The vertical field of view, in degrees. Default 45. */
+  fov?: number | undefined;
+  /** Makes it orthographic: the height of the picture, in the scene's units. */
+  orthographicHeight?: number | undefined;
+}
+
+/** The camera that the renderer takes. Matrices are column-major. */
+export interface MatrixCamera {
+  /** From the upright scene to the camera, which looks down -Z. */
+  view: ArrayLike<number>;
+  projection: ArrayLike<number>;
+  /** The picture's size, unless the options give one. */
+  width?: number | undefined;
+  height?: number | undefined;
+  /** The depths that `projection` gives at the near and far planes. Default `[-1, 1]`. */
+  depthRange?: readonly [near: number, far: number] | undefined;
+}
+
+export type PictureCamera = PlacedCamera | MatrixCamera;
+
+interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
+  /** `loaded` and `total` count thousandths of the work, reading included. */
+  onProgress?: (progress: Progress & { fraction: number }) => void;
+  /** In pixels, up to 16,384. */
+  width?: number | undefined;
+  height?: number | undefined;
+  /** Red, green, blue and perhaps alpha, each from 0 to 1; or `'#rrggbb'`, `'#rrggbbaa'` or `'transparent'`. Default black. */
+  background?: readonly number[] | string | undefined;
+  /** Cameras that are not given stand in the middle of the scene and look outward, as suits a room. */
+  inside?: boolean | undefined;
+}
+
+/** The size is 1280 × 720 by default. */
+export interface RenderSplatsOptions extends PictureOptions {
+  /** Default: one that frames the scene's subject from the front. */
+  camera?: PictureCamera | undefined;
+  /** Gives the bytes of an image file in place of a `Picture`. A WebP has at most 16,383 pixels on a side. */
+  encoding?: 'png' | 'webp' | undefined;
+}
+
+/** The size is 768 × 768 by default. `worker` is true by default for large scenes. */
+export interface CompareSplatsOptions extends PictureOptions {
+  /** Default: twelve that frame the first scene's subject from all round. */
+  cameras?: readonly PictureCamera[] | undefined;
+}
+
+/** As an `ImageData` has it: rows of RGBA bytes from the top down, in sRGB, not premultiplied. */
+export interface Picture {
+  width: number;
+  height: number;
+  data: Uint8ClampedArray<ArrayBuffer>;
+}
+
+export interface Comparison {
+  /** Of red, green and blue over all the views, in dB. `Infinity` if the pictures are the same. */
+  psnr: number;
+  /** The mean structural similarity of their luma, up to 1. */
+  ssim: number;
+}

@@ -1,0 +1,136 @@
+// From the arguments of an edit or a conversion to a job, and from its output to their results.
+import { LoadContext } from '../runtime/context.js';
+import { concatenate } from '../runtime/input.js';
+import { toGaussians } from '../splat/planes.js';
+import type { Axes, Gaussians, GaussiansInput, SplatFileType } from '../splat/types.js';
+import { FileType } from '../wasm/splatpack/write_options.js';
+import type { Bytes } from './caller.js';
+import type { Edit, EditedSource, SceneSource } from './edit-types.js';
+import { type Counts, mergeSettings, RequestBuilder } from './request.js';
+import { asEdited, type ConvertProduct, checkConvertOptions, PRODUCT_SCHEMAS } from './schema.js';
+import { type JobStart, startJob, streamJob } from './start.js';
+import type { ConvertSplatsOptions, StreamedSogOptions, WrittenFile } from './write-types.js';
+
+export type Inputs = readonly (SceneSource | EditedSource)[];
+
+/** Those of any of the public functions. */
+export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOptions, 'environment'>, 'environment'>> & {
+  environment?: boolean | StreamedSogOptions['environment'];
+};
+
+/** For the command line and for a site. */
+export interface Extras {
+  /** Is called once, when the last splat has been written. */
+  onCounts?(counts: Counts): void;
+  /** Shares a SOG's work among all cores, though the rest stays on this thread. */
+  allCores?: boolean;
+  /** Makes each SOG of a streamed scene one archive. */
+  bundlesFiles?: boolean;
+}
+
+/** What can be written, and the pieces that it comes in. */
+interface Pieces {
+  file: Bytes;
+  'whole-file': Bytes;
+  'sog-folder': WrittenFile;
+  'streamed-sog': WrittenFile;
+}
+
+const FILE_TYPES: Record<SplatFileType | 'sog-folder' | 'streamed-sog', number> = {
+  ...FileType,
+  'compressed-ply': FileType.compressedPly,
+  'sog-folder': FileType.sogFolder,
+  'streamed-sog': FileType.streamedSog,
+};
+
+const thins = ({ simplify, dropFloaters, edits = [] }: Edit): boolean =>
+  Boolean(simplify || dropFloaters) || edits.some(thins);
+
+async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Options, extras: Extras): Promise<JobStart> {
+  // A key that the product does not take has been warned of, and must have no effect.
+  const keys = Object.keys(PRODUCT_SCHEMAS[product](given.type as SplatFileType));
+  const options: Options = Object.fromEntries(keys.map((key) => [key, Reflect.get(given, key)]));
+  options.signal?.throwIfAborted();
+  // An environment that is given takes the place of any that the inputs have.
+  const { environment = true, levels, worker } = options;
+  const builder = new RequestBuilder({ ...options, environment: environment === true });
+  const scene = await builder.scene(inputs, typeof environment === 'boolean' ? undefined : environment);
+
+  const { version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize } = options;
+  const settings = {
+    ...{ version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize },
+    ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, bundlesFiles: extras.bundlesFiles },
+    makeLevels: levels && mergeSettings(options),
+    findsEnvironment: environment === true,
+  };
+  const type = FILE_TYPES[options.type ?? (product as keyof typeof FILE_TYPES)];
+  const sharesSog = worker ?? extras.allCores ?? false;
+  const work = {
+    job: product === 'gaussians' ? 'collect' : 'convert',
+    scene,
+    type,
+    settings,
+    strict: options.strict,
+    sharesSog,
+  };
+  const hasTasks = sharesSog || levels !== undefined || [options, ...inputs.map(asEdited)].some(thins);
+  return { request: builder.request('convert', work), sources: builder.sources, options, hasTasks };
+}
+
+/** `run`, for options that have been checked. */
+export async function* runChecked<Product extends keyof Pieces>(
+  product: Product,
+  inputs: Inputs,
+  options: Options,
+  extras: Extras = {},
+): AsyncGenerator<Pieces[Product]> {
+  const start = await prepareJob(product, inputs, options, extras);
+  for await (const [path, pieces] of streamJob(start, ({ value }) => extras.onCounts?.(value as Counts))) {
+    if (path) yield { path, bytes: pieces.length === 1 ? pieces[0] : concatenate(pieces) } as Pieces[Product];
+    else yield* pieces.filter(({ length }) => length > 0) as Pieces[Product][];
+  }
+}
+
+export async function* run<Product extends keyof Pieces>(
+  product: Product,
+  inputs: Inputs,
+  options: Options,
+  extras: Extras = {},
+): AsyncGenerator<Pieces[Product]> {
+  checkConvertOptions(product, inputs, options);
+  yield* runChecked(product, inputs, options, extras);
+}
+
+export async function writeWholeFile(gaussians: GaussiansInput, options: Options): Promise<Bytes> {
+  checkConvertOptions('whole-file', [gaussians], options);
+  const context = new LoadContext({ limits: options.limits });
+  const chunks: Bytes[] = [];
+  let size = 0;
+  for await (const chunk of runChecked('whole-file', [gaussians], options)) {
+    size += chunk.length;
+    context.limit('outputBytes', size, 'The size of the file in bytes');
+    chunks.push(chunk);
+  }
+  return concatenate(chunks);
+}
+
+/** What `JsPlaneReceiver` in bindings/convert.cpp describes. */
+interface Collected {
+  planes: Float32Array<ArrayBuffer>[];
+  shDegree: number;
+  axes: Axes;
+  antialiased: boolean;
+  linearColor: boolean;
+  comments: string[];
+}
+
+export async function collectGaussians(scenes: Inputs, options: Options): Promise<Gaussians> {
+  checkConvertOptions('gaussians', scenes, options);
+  const { value, extras } = await startJob(await prepareJob('gaussians', scenes, options, {}), async () => {});
+  const { planes, linearColor, comments, ...traits } = value as Collected;
+  const metadata = { comments, ...(extras !== undefined && { extras }) };
+  return toGaussians(
+    { ...traits, colorSpace: linearColor ? 'linear' : 'srgb', metadata, count: 0, format: 'floats', origin: [0, 0, 0] },
+    planes.map(({ buffer }) => buffer),
+  );
+}

@@ -1,0 +1,103 @@
+// Starts a job, here or in a worker, with all of its I/O on this thread, the caller's.
+import { forwardAbort } from '../runtime/abort.js';
+import { importFeature } from '../runtime/compile.js';
+import type { LoadOptions, Source } from '../runtime/options.js';
+import { platform } from '../runtime/platform.js';
+import { isRereadable, openSource } from '../runtime/source.js';
+import { FLOAT_PLANES } from '../splat/planes.js';
+import type { GaussiansInput } from '../splat/types.js';
+import type { Caller, OpenedFile } from './caller.js';
+import type { SceneSource, WorkOptions } from './edit-types.js';
+import type { JobResult } from './job.js';
+import type { JobRequest } from './request.js';
+
+export interface JobStart {
+  request: JobRequest;
+  /** One for each of the request's inputs. */
+  sources: SceneSource[];
+  options: Omit<LoadOptions, 'onProgress'> & WorkOptions;
+  /** Whether it may have tasks for workers, unless `worker` is false. Those that have none fetch no code for them. */
+  hasTasks: boolean;
+}
+
+async function openFile(source: Source, options: Omit<LoadOptions, 'onProgress'>): Promise<OpenedFile> {
+  const opened = await openSource(source, options);
+  // A local file without a length is a pipe, which a second reader would find empty, or wait on for ever.
+  const isPipe = opened.channel.length === undefined && platform.openLocal && !/^https?:/i.test(String(source));
+  return { ...opened, canReopen: isRereadable(source) && !isPipe };
+}
+
+function readArrays(gaussians: GaussiansInput, first: number, count: number): Float32Array[] {
+  return FLOAT_PLANES.map((name) => {
+    const array = gaussians[name] ?? new Float32Array();
+    const width = array.length / gaussians.count;
+    return array.subarray(width * first, width * (first + count));
+  });
+}
+
+/** Aborting `ending` ends the job, as the options' signal does. */
+export async function startJob(
+  { request, sources, options, hasTasks }: JobStart,
+  write: Caller['write'],
+  ending = new AbortController(),
+): Promise<JobResult> {
+  const stopFollowing = forwardAbort(options.signal, ending);
+  const { signal } = ending;
+  try {
+    const pool = (options.worker ?? hasTasks) ? await importFeature(import('./workers.js')) : undefined;
+    const caller: Caller = {
+      signal,
+      openFile: (input) => openFile(sources[input] as Source, { ...options, signal }),
+      readArrays: (input, first, count) => readArrays(sources[input] as GaussiansInput, first, count),
+      write,
+      onProgress: (progress) => options.onProgress?.(progress),
+      onWarning: (warning) => options.onWarning?.(warning),
+      workers: pool?.poolWorkers(options.worker ?? false),
+    };
+    if (pool && options.worker) return await pool.runJobInWorker(request, caller);
+    return await (await importFeature(import('./job.js'))).runJob(request, caller);
+  } finally {
+    stopFollowing();
+    ending.abort();
+  }
+}
+
+/** Yields what a job writes. It works only while the next piece is wanted, and ends when the generator does. */
+export async function* streamJob(
+  start: JobStart,
+  onResult: (result: JobResult) => void,
+): AsyncGenerator<Parameters<Caller['write']>> {
+  const ending = new AbortController();
+  let offered: { written: Parameters<Caller['write']>; resume(): void } | undefined;
+  let hasEnded = false;
+  let wake = (): void => {};
+  const write: Caller['write'] = (...written) =>
+    new Promise((resume) => {
+      offered = { written, resume };
+      wake();
+    });
+  const result = startJob(start, write, ending).finally(() => {
+    hasEnded = true;
+    wake();
+  });
+  // Its failure is thrown when the next piece is wanted.
+  result.catch(() => {});
+  try {
+    while (!hasEnded) {
+      const next = offered;
+      offered = undefined;
+      if (next) {
+        yield next.written;
+        next.resume();
+      } else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
+    onResult(await result);
+  } finally {
+    ending.abort();
+    await result.catch(() => {});
+  }
+}

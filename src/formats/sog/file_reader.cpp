@@ -1,0 +1,197 @@
+#include "formats/sog/file_reader.hpp"
+
+#include "core/unicode.hpp"
+#include "formats/sog/meta_reader.hpp"
+#include "read/decompress.hpp"
+#include "read/zip_archive.hpp"
+
+namespace splatpack::sog {
+namespace {
+
+constexpr uint64_t kMaxJsonBytes = 1 << 29;
+
+/// The JSON of a SOG or of a streamed SOG, and the files beside it: in its folder, or in its archive.
+class Folder {
+ public:
+  static Task<Folder> open(InputFile file) {
+    Folder folder;
+    Buffer<uint8_t> bytes = co_await file.rest();
+    folder.file_ = std::move(file);
+    if (asText(bytes.span()).starts_with("PK")) {
+      folder.archive_ = std::make_shared<ZipArchive>(co_await ZipArchive::open(std::move(bytes)));
+      std::optional<std::string> main = folder.archive_->findOutermost("lod-meta.json");
+      if (!main) main = folder.archive_->findOutermost("meta.json");
+      if (!main) co_await fail(code::kUnknownType, "The file is a ZIP archive without a meta.json, so not a SOG.");
+      bytes = co_await folder.archive_->read(*main, kMaxJsonBytes);
+      folder.prefix_ = main->substr(0, main->rfind('/') + 1);
+    }
+    folder.json = co_await JsonValue::parse(bytes.span());
+    co_return folder;
+  }
+
+  /// A SOG that this one's index names.
+  Task<Folder> openPart(std::string name) const {
+    if (!archive_) co_return co_await open(co_await file_.companion(name));
+    Folder part;
+    const Buffer<uint8_t> bytes = co_await read(name, kMaxJsonBytes);
+    if (asText(bytes.span()).starts_with("PK")) {
+      co_await fail(withHint(makeError(code::kUnsupportedFeature, "The archive holds further archives."), "",
+                             "Unpack it first."));
+    }
+    part.json = co_await JsonValue::parse(bytes.span());
+    part.archive_ = archive_;
+    part.prefix_ = prefix_ + name.substr(0, name.rfind('/') + 1);
+    co_return part;
+  }
+
+  Task<WebpImage> readImage(std::string name, uint64_t max_pixels) const {
+    // Twice its pixels' own bytes, and room for metadata.
+    const Buffer<uint8_t> bytes = co_await read(name, 2 * kPixelBytes * max_pixels + (1 << 20));
+    co_return co_await decodeWebp(bytes.span(), name, max_pixels);
+  }
+
+  JsonValue json;
+
+ private:
+  Task<Buffer<uint8_t>> read(std::string name, uint64_t max_bytes) const {
+    if (archive_) co_return co_await archive_->read(prefix_ + name.substr(name.starts_with("./") ? 2 : 0), max_bytes);
+    InputFile file = co_await file_.companion(name);
+    co_return co_await file.rest();
+  }
+
+  InputFile file_;
+  std::shared_ptr<ZipArchive> archive_;
+  std::string prefix_;
+};
+
+class SogFile final : public SectionedReader {
+ public:
+  using SectionedReader::SectionedReader;
+
+ private:
+  /// One SOG, and what is read of it. It is opened again for its images, so that few files are open at a time.
+  struct Part {
+    /// Empty for the main file.
+    std::string name;
+    Extents extents;
+  };
+
+  Task<> readHeader() override {
+    root_ = co_await Folder::open(co_await InputFile::open(request_.file.path()));
+    if (root_.json["lodLevels"] || root_.json["tree"]) {
+      co_await readLevel();
+    } else if (root_.json["means"]) {
+      co_await addPart("", std::nullopt);
+    } else {
+      const Error error = makeError(code::kUnknownType, "The JSON is not that of a SOG.");
+      co_await fail(withHint(error, "", "If it is a glTF, pack it as a GLB first."));
+    }
+  }
+
+  Task<> readLevel() {
+    const Index index = co_await readIndex(root_.json);
+    const ReadOptions& options = request_.options;
+    const auto level = static_cast<size_t>(options.lod.value_or(0));
+    if (level >= index.extents.size()) {
+      co_await fail(code::kInvalidReference, "There is no level ", level, ": the scene has ", index.extents.size(),
+                    ", from 0.");
+    }
+    for (const std::vector<Extents>& files : index.extents) {
+      uint64_t& count = info_.level_counts.emplace_back();
+      for (const Extents& extents : files) count += countIn(extents);
+    }
+    info_.chosen_level = options.lod;
+    info_.has_environment = options.environment && !index.environment.empty();
+    info_.traits.axes = "RDF";
+    for (size_t file = 0; file < index.files.size(); ++file) {
+      if (!index.extents[level][file].empty()) co_await addPart(index.files[file], index.extents[level][file]);
+    }
+    if (info_.has_environment) co_await addPart(index.environment, std::nullopt);
+    applyIndexTraits(root_.json, info_.traits);
+  }
+
+  /// Without `extents`, all of it is read.
+  Task<> addPart(std::string name, std::optional<Extents> extents) {
+    co_await openPart(name);
+    if (!extents) extents.emplace(1, Extent{0, meta_.count});
+    for (const Extent& extent : *extents) {
+      if (extent.first + extent.count <= meta_.count) continue;
+      co_await fail(code::kInvalidReference, "The index wants more splats of ", quoteName(name), " than its ",
+                    meta_.count, ".");
+    }
+    if (parts_.empty()) info_.traits = meta_.traits;
+    info_.count += countIn(*extents);
+    info_.sh_degree = std::max(info_.sh_degree, *meta_.sh_degree);
+    if (meta_.count > 0) parts_.push_back({std::move(name), std::move(*extents)});
+  }
+
+  const Folder& folder() const { return part_ ? *part_ : root_; }
+
+  Task<> openPart(std::string name) {
+    if (!name.empty()) part_ = co_await root_.openPart(name);
+    meta_ = co_await readMeta(folder().json);
+    co_await limitSplats(meta_.count);
+    if (meta_.sh_degree) co_return;
+    const WebpImage centroids = co_await readCentroids();
+    meta_.sh_degree = std::max(1, shDegreeOf(3 * centroids.width / kEntriesPerRow));
+  }
+
+  Task<WebpImage> readCentroids() const {
+    return folder().readImage(meta_.centroids, meta_.maxPaletteSize() * shCoefficients(meta_.maxShDegree()));
+  }
+
+  Task<> readPalette() {
+    const int degree = *meta_.sh_degree;
+    WebpImage image;
+    if (degree > 0) image = co_await readCentroids();
+    const size_t held = image.height * kEntriesPerRow;
+    const size_t entries = degree > 0 ? meta_.palette_size.value_or(held) : 0;
+    if (image.width != kEntriesPerRow * shCoefficients(degree) || held < entries) {
+      co_await fail(code::kInvalidData, quoteName(meta_.centroids), " does not have the size of the SH palette.");
+    }
+    co_await decoder_.open(meta_.version, degree, entries);
+    decoder_.tables() = meta_.tables;
+    const size_t entry_bytes = kPixelBytes * shCoefficients(degree);
+    for (size_t first = 0; first < entries; first += sog::Reader::kPaletteBatch) {
+      const size_t count = std::min(sog::Reader::kPaletteBatch, entries - first);
+      std::copy_n(&image.pixels[first * entry_bytes], count * entry_bytes, decoder_.paletteWindow().data());
+      decoder_.addToPalette(count);
+    }
+  }
+
+  Task<Section> openSection(size_t index) override {
+    Section section;
+    if (index == parts_.size()) co_return section;
+    co_await openPart(parts_[index].name);
+    co_await readPalette();
+    const Extent& last =
+        *std::ranges::max_element(parts_[index].extents, {}, [](Extent e) { return e.first + e.count; });
+    images_.clear();
+    for (size_t i = 0; i < decoder_.windowCount(); ++i) {
+      // There is room for padding both sides to a power of two.
+      images_.push_back(co_await folder().readImage(meta_.images[i], 4 * meta_.count + (1 << 16)));
+      section.arrays.push_back(images_.back().pixels.span());
+      if (section.arrays.back().size() >= kPixelBytes * (last.first + last.count)) continue;
+      co_await fail(code::kInvalidData, quoteName(meta_.images[i]), " has fewer pixels than the file has splats.");
+    }
+    section.reader = &decoder_;
+    section.extents = parts_[index].extents;
+    co_return section;
+  }
+
+  Folder root_;
+  std::vector<Part> parts_;
+  /// Of the part that was opened last.
+  std::optional<Folder> part_;
+  Meta meta_;
+  std::vector<WebpImage> images_;
+  sog::Reader decoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<FileReader> makeFileReader(FileRequest request) {
+  return std::make_unique<SogFile>(std::move(request));
+}
+
+}  // namespace splatpack::sog

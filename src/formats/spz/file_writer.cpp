@@ -1,0 +1,114 @@
+#include "formats/spz/file_writer.hpp"
+
+#include <algorithm>
+
+#include "core/byte_string.hpp"
+#include "formats/spz/extensions.hpp"
+#include "formats/spz/reader.hpp"
+#include "formats/spz/writer.hpp"
+
+namespace splatpack::spz {
+namespace {
+
+/// The file's arrays, each in pieces, and the fractional bits of its positions.
+struct EncodedArrays {
+  std::vector<Blobs> arrays;
+  int fractional_bits = 0;
+};
+
+/// The host keeps the arrays until the last splat has been seen.
+Task<EncodedArrays> encodeArrays(Writing& writing) {
+  // A position until the scene's bounds are known, and then in the file.
+  constexpr size_t kCentreBytes = 16;
+  constexpr size_t kPositionBytes = 9;
+  Encoder& encoder = writing.encoder;
+  const int degree = writing.scene.format.sh_degree;
+  const std::optional<int> sh_bits = writing.options.sh_bits;
+  const size_t strides[] = {kCentreBytes, 1, 3, 3, 4, shValues(degree)};
+  EncodedArrays encoded;
+  encoded.arrays.resize(degree > 0 ? 6 : 5);
+  while (true) {
+    const bool has_more = co_await writing.scene.next();
+    if (!has_more) break;
+    writeBatch(encoder, sh_bits.value_or(5), sh_bits.value_or(4));
+    for (size_t i = 0; i < encoded.arrays.size(); ++i) {
+      const Bytes bytes(arrayIn(encoder, i), writing.scene.batch().count() * strides[i]);
+      co_await writing.context.append(encoded.arrays[i], bytes);
+    }
+  }
+  co_await writing.nonZeroCount();
+
+  float largest = 0;
+  for (size_t axis = 0; axis < 3; ++axis)
+    largest = std::max({largest, -encoder.bounds().min[axis], encoder.bounds().max[axis]});
+  encoded.fractional_bits = chooseFractionalBits(largest);
+  for (BlobPtr& piece : encoded.arrays[0]) {
+    const size_t count = piece->size() / kCentreBytes;
+    co_await piece->read(0, MutableBytes(encoder.bytes(), piece->size()));
+    fixPositions(encoder, count, encoded.fractional_bits);
+    piece = co_await writing.context.host.keep(Bytes(encoder.bytes(), count * kPositionBytes));
+  }
+  co_return encoded;
+}
+
+/// A file in the default axes has no record, since readers older than the extension may refuse one.
+ByteString extensionRecords(const Writing& writing) {
+  const auto named = std::ranges::find(kNamedAxes, writing.scene.traits.axes);
+  ByteString records;
+  if (writing.options.ply_axes || named == kNamedAxes.end() || *named == "RUB") return records;
+  return records.u32(kAxesExtension).u32(4).u32(named - kNamedAxes.begin() + 1);
+}
+
+Task<> writeSpz(Writing& writing) {
+  // The reference writer's 12 saves a tenth of the bytes, in many times the time.
+  constexpr int kDefaultZstdLevel = 3;
+  Context& context = writing.context;
+  EncodedArrays encoded = co_await encodeArrays(writing);
+  writing.progress.set(0.0);
+  const int version = writing.options.version.value_or(4);
+  const ByteString records = extensionRecords(writing);
+  const int flags = (writing.scene.traits.antialiased ? kAntialiased : 0) | (records.size() > 0 ? kHasExtensions : 0);
+  ByteString header;
+  header.u32(kMagic).u32(version).u32(*writing.scene.count()).u8(writing.scene.format.sh_degree);
+  header.u8(encoded.fractional_bits).u8(flags).u8(version == 3 ? 0 : encoded.arrays.size());
+
+  Blobs file;
+  if (version == 3) {
+    Blobs content;
+    co_await context.append(content, header.bytes());
+    for (Blobs& array : encoded.arrays) moveAll(std::move(array), content);
+    co_await context.append(content, records.bytes());
+    file = co_await context.host.compress(Codec(Codec::kGzip), std::move(content), writing.progress);
+  } else {
+    header.u32(kHeaderBytes + records.size()).padTo(kHeaderBytes).append(records.bytes());
+    const Codec codec(Codec::kZstd, writing.options.compression_level.value_or(kDefaultZstdLevel));
+    uint64_t total = 0;
+    for (const Blobs& array : encoded.arrays) total += totalSize(array);
+    Blobs streams;
+    for (Blobs& array : encoded.arrays) {
+      const uint64_t size = totalSize(array);
+      Blobs frames = co_await context.host.compress(codec, std::move(array), writing.progress.part(size, total));
+      header.u64(totalSize(frames)).u64(size);
+      moveAll(std::move(frames), streams);
+    }
+    co_await context.append(file, header.bytes());
+    moveAll(std::move(streams), file);
+  }
+  co_await context.host.write("", std::move(file));
+}
+
+}  // namespace
+
+FileFormat fileFormat(const WriteOptions& options) {
+  FileFormat format{{.name = "SPZ", .axes = options.ply_axes ? "RDF" : "RUB", .max_sh_degree = kMaxDegree},
+                    writeSpz,
+                    options.version == 3 ? 6.0 : 1.0};
+  format.records_axes = [](std::string_view axes) { return std::ranges::count(kNamedAxes, axes) > 0; };
+  format.records_antialiasing = true;
+  format.drift_hint.text =
+      "Its steps grow with the reach of the scene from its origin. Translate or crop the scene, or write SOG or PLY.";
+  format.noticeable_drift = kNoticeableDistance;
+  return format;
+}
+
+}  // namespace splatpack::spz

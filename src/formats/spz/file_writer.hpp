@@ -1,0 +1,9 @@
+#pragma once
+
+#include "write/writing.hpp"
+
+namespace splatpack::spz {
+
+FileFormat fileFormat(const WriteOptions& options);
+
+}  // namespace splatpack::spz

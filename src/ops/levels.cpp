@@ -1,0 +1,186 @@
+#include "ops/levels.hpp"
+
+#include <algorithm>
+
+#include "ops/simplify_tasks.hpp"
+#include "spatial/partition.hpp"
+#include "spatial/split.hpp"
+
+namespace splatpack {
+namespace {
+
+constexpr uint64_t kMaxBytesInMemory = 8 << 20;
+constexpr double kDefaultLeafSplats = 8192;
+
+// Of levels that are made.
+/// They halve until one has no more than this, which makes a SOG of under 100 KB.
+constexpr double kFirstPictureSplats = 3000;
+/// The leaves that are simplified together have about this many splats. It must not depend on the machine.
+constexpr double kRegionSplats = 131'072;
+/// Leaves grow beyond their default size to stay this few, since the first picture needs the index and a splat for
+/// each.
+constexpr double kDefaultMaxLeaves = 1024;
+constexpr double kMaxLeaves = 16384;
+/// A backdrop lies beyond this many radii of the subject. It is always drawn whole, so it must be small.
+constexpr float kBackdropRadii = 4;
+constexpr double kMaxBackdropSplats = 131'072;
+
+/// The depth of a binary tree whose leaves have at most `max_in_leaf` of `count`.
+int depthFor(double count, double max_in_leaf) {
+  int depth = 0;
+  for (; count > max_in_leaf; count /= 2) ++depth;
+  return depth;
+}
+
+double maxLeafSplats(const WriteOptions& options, double count) {
+  if (!options.make_levels)
+    return std::min<double>(options.leaf_splats.value_or(kDefaultLeafSplats), options.file_splats);
+  const double wanted =
+      options.leaf_splats ? *options.leaf_splats : std::max(kDefaultLeafSplats, count / kDefaultMaxLeaves);
+  return std::max(count / kMaxLeaves,
+                  std::min<double>({wanted, static_cast<double>(options.file_splats), kRegionSplats}));
+}
+
+struct Ball {
+  std::array<float, 3> centre{};
+  float radius = kInfinity;
+
+  bool holds(const SizedPoint& point) const { return squaredDistance(point.at, centre) <= radius * radius; }
+};
+
+/// The ball that the tree fills. What lies outside it is a backdrop.
+Ball findTreeBall(std::span<SizedPoint> sample, double splats_per_point) {
+  const size_t drawable = moveToFront(sample, [](const SizedPoint& point) { return point.isDrawable(); });
+  const Subject subject = findSubject(sample.first(drawable));
+  const Ball ball{subject.centre, kBackdropRadii * subject.radius};
+  const size_t outside = std::ranges::count_if(sample, [&](const SizedPoint& point) { return !ball.holds(point); });
+  const bool is_small =
+      outside <= sample.size() / 2 && static_cast<double>(outside) * splats_per_point <= kMaxBackdropSplats;
+  return is_small ? ball : Ball{};
+}
+
+/// Stores the scene, samples all but its environment, and gives the count of each level.
+Task<std::vector<uint64_t>> readLevels(Scene& scene, bool makes_levels, RowStore& store, PointSampler& sampler) {
+  const RowLayout& layout = store.layout();
+  std::vector<uint64_t> counts(makes_levels ? 1 : scene.inputs.size() - (scene.environment ? 1 : 0));
+  while (true) {
+    const bool has_more = co_await scene.next();
+    if (!has_more) break;
+    for (const EditBlock& block : scene.batch().blocks()) {
+      const auto first = static_cast<uint32_t>(store.count());
+      uint8_t* rows = co_await store.addRows(block.count);
+      writeRows(block, layout, rows);
+      if (scene.isInEnvironment()) continue;
+      counts[makes_levels ? 0 : scene.batch().input] += block.count;
+      for (uint32_t i = 0; i < block.count; ++i) sampler.add(pointOfRow(rows + i * layout.bytes(), layout, first + i));
+    }
+  }
+  co_await store.flush();
+  co_return counts;
+}
+
+/// Only the levels that a streamed SOG brought along may turn out empty.
+Task<> dropEmptyLevels(Scene& scene, std::vector<uint64_t>& counts) {
+  if (scene.count() == 0) co_await fail(scene.cannotBeEmpty("a streamed SOG"));
+  for (size_t level = 0; level < counts.size(); ++level) {
+    if (counts[level] > 0) continue;
+    if (level == 0 || !scene.has_unfolded_levels) co_await fail(code::kInvalidData, "Level ", level, " has no splats.");
+    scene.context.warn(code::kDataDropped, "Level ", level, " has no splats left, and was dropped.");
+  }
+  std::erase(counts, 0);
+}
+
+Task<LevelTree> sortIntoLeaves(Scene& scene, const WriteOptions& options, Progress progress) {
+  // Leaves then differ in size by about a tenth, unless there are very many.
+  constexpr double kSamplesForLeaf = 64;
+  const auto max_count = static_cast<double>(scene.maxCount());
+  const double wanted_samples = kSamplesForLeaf * max_count / maxLeafSplats(options, max_count);
+  PointSampler sampler(static_cast<size_t>(std::clamp<double>(wanted_samples, 1 << 16, 1 << 20)));
+  const RowLayout layout{scene.layout.sh_degree};
+  RowStore unsorted(scene.context, layout, kMaxBytesInMemory);
+  std::vector<uint64_t> counts = co_await readLevels(scene, options.make_levels.has_value(), unsorted, sampler);
+  co_await dropEmptyLevels(scene, counts);
+  std::vector<uint64_t> level_ends;
+  for (const uint64_t count : counts) level_ends.push_back(count + (level_ends.empty() ? 0 : level_ends.back()));
+
+  std::span<SizedPoint> sample = sampler.points();
+  const auto sample_size = static_cast<double>(sample.size());
+  const bool finds_backdrop = options.make_levels && options.finds_environment && !scene.environment;
+  const Ball ball = finds_backdrop ? findTreeBall(sample, static_cast<double>(counts[0]) / sample_size) : Ball{};
+  sample = sample.first(moveToFront(sample, [&](const SizedPoint& point) { return ball.holds(point); }));
+  const double largest =
+      static_cast<double>(std::ranges::max(counts)) * static_cast<double>(sample.size()) / sample_size;
+  const Partition partition(sample, depthFor(largest, maxLeafSplats(options, largest)));
+
+  const size_t leaves = partition.leafCount();
+  const size_t environment_bin = counts.size() * leaves;
+  size_t level = 0;
+  const auto bin_of = [&](uint64_t index, const uint8_t* row) {
+    if (level < counts.size() && index == level_ends[level]) ++level;
+    const SizedPoint point{load<std::array<float, 3>>(row), 0, static_cast<uint32_t>(index)};
+    if (level == counts.size() || !ball.holds(point)) return environment_bin;
+    return level * leaves + partition.leafOf({point.at, point.id});
+  };
+  LevelTree tree{unsorted.emptyCopy()};
+  std::vector<Extents> bins = co_await unsorted.sortIntoBins(environment_bin + 1, bin_of, tree.store, progress);
+  tree.levels.resize(counts.size());
+  for (size_t bin = 0; bin < environment_bin; ++bin) tree.levels[bin / leaves].push_back(std::move(bins[bin]));
+  tree.environment = std::move(bins.back());
+  co_return tree;
+}
+
+/// Makes the coarser levels of a tree that has only its finest, region by region.
+Task<> addCoarserLevels(Context& context, LevelTree& tree, CellArguments halving, Progress progress) {
+  const size_t leaves = tree.levels[0].size();
+  uint64_t count = 0;
+  for (const Extents& leaf : tree.levels[0]) count += countIn(leaf);
+  halving.steps =
+      depthFor(static_cast<double>(count), std::max(kFirstPictureSplats, 2.0 * static_cast<double>(leaves)));
+  if (halving.steps == 0) co_return;
+  tree.levels.resize(1 + halving.steps, std::vector<Extents>(leaves));
+  const size_t region_leaves = std::max<size_t>(1, leaves >> depthFor(static_cast<double>(count), kRegionSplats));
+
+  const auto start = [&](size_t region) -> Task<Blobs> {
+    Extents extents;
+    std::vector<uint32_t> leaf_counts;
+    for (const Extents& leaf : std::span(tree.levels[0]).subspan(region * region_leaves, region_leaves)) {
+      extents.insert(extents.end(), leaf.begin(), leaf.end());
+      leaf_counts.push_back(static_cast<uint32_t>(countIn(leaf)));
+    }
+    if (extents.empty()) co_return Blobs();
+    const auto make_arguments = [&]() -> Task<Blobs> {
+      Blobs arguments = co_await context.message(halving);
+      co_await context.append(arguments, asBytes(std::span(leaf_counts)));
+      moveAll(co_await tree.store.copyPages(extents, halving.layout), arguments);
+      co_return arguments;
+    };
+    Blobs results = co_await context.run("simplify.halve", progress.part(countIn(extents), count), make_arguments);
+    // Stored at once, so that a region that ends before its turn waits on disk. No file depends on where rows lie.
+    Buffer<uint32_t> counts;
+    co_await readAll(takeFirst(results, 1), counts);
+    uint64_t first = tree.store.count();
+    for (size_t i = 0; i < counts.size(); first += counts[i++]) {
+      tree.levels[1 + i / region_leaves][region * region_leaves + i % region_leaves].push_back({first, counts[i]});
+    }
+    co_await tree.store.addPages(std::move(results));
+    co_return Blobs();
+  };
+  const auto finish = [](size_t /*region*/, Blobs /*results*/) -> Task<> { co_return; };
+  co_await context.forEach(leaves / region_leaves, start, finish);
+}
+
+}  // namespace
+
+Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t workers, Progress progress) {
+  const std::optional<MergeOptions>& merging = options.make_levels;
+  if (merging) scene.context.useWorkers("simplify", workers);
+  const double sorting_share = !merging ? 1 : merging->quality == Quality::kBest ? 0.005 : 0.12;
+  LevelTree tree = co_await sortIntoLeaves(scene, options, progress.part(sorting_share));
+  if (merging) {
+    const CellArguments halving{tree.store.layout(), 1, scene.traits.antialiased, *merging};
+    co_await addCoarserLevels(scene.context, tree, halving, progress.part(1 - sorting_share));
+  }
+  co_return tree;
+}
+
+}  // namespace splatpack

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "scene/scene.hpp"
+#include "splatpack/write_options.hpp"
+
+namespace splatpack {
+
+/// A scene's levels of detail, cut into the leaves of one complete binary tree. Only a few runs or regions of it are
+/// in memory at a time, where the host has a disk.
+struct LevelTree {
+  RowStore store;
+  /// By level, finest first, and then by leaf from left to right.
+  std::vector<std::vector<Extents>> levels{};
+  /// The splats that are drawn at every level.
+  Extents environment{};
+};
+
+/// Reads all of a scene. Its inputs are the levels, unless the options have those made. `workers` may make them.
+Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t workers, Progress progress);
+
+}  // namespace splatpack

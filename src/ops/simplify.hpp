@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ops/store_operation.hpp"
+#include "splatpack/steps.hpp"
+
+namespace splatpack {
+
+/// Cuts a scene into cells, plans each cell's merges, and makes the cheapest of them all. A scene that is small enough
+/// stays as it is. A merged splat takes the extra columns of its heaviest member.
+std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, bool antialiased);
+
+}  // namespace splatpack

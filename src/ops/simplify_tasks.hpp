@@ -1,0 +1,35 @@
+#pragma once
+
+#include "scene/row_store.hpp"
+#include "splatpack/steps.hpp"
+
+// The tasks of the `simplify` module, each with its arguments and then its results.
+//
+//   findFloaters   A strength, then `SizedPoint`s                   The ids of the floaters, in rising order
+//   cut            `CutArguments`, then `SizedPoint`s               `Cell`s; the cell of each splat, or `kNoCell`
+//   plan           `CellArguments`, then pages of rows              `Merge`s, cheapest first; each splat's exposure
+//   merge          `CellArguments`; a plan's two results; pages     Pages of the merged splats
+//   halve          `CellArguments`; the count of each leaf; pages   The count of each level's leaves; their pages
+namespace splatpack {
+
+inline constexpr uint32_t kNoCell = UINT32_MAX;
+
+struct CutArguments {
+  uint64_t splat_count = 0;
+  size_t max_cell_splats = 0;
+};
+
+/// A task on a cell knows nothing of the rest of the scene.
+struct CellArguments {
+  RowLayout layout;
+  /// As a `Cell` has it. `halve` finds its own.
+  float unit = 1;
+  bool antialiased = false;
+  MergeOptions options;
+  /// For `merge`, how many of the plan's merges to make. For `halve`, how many levels to make.
+  size_t steps = 0;
+};
+
+TaskTable simplifyTasks();
+
+}  // namespace splatpack

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cmath>
+
+#include "raster/view.hpp"
+#include "splat/axes.hpp"
+#include "splatpack/picture.hpp"
+
+// From a user's camera to the rasteriser's `View`. All is in doubles until then.
+namespace splatpack::picture {
+
+inline Point3 operator+(const Point3& a, const Point3& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Point3 operator-(const Point3& a, const Point3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Point3 operator*(const Point3& a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
+inline double dot(const Point3& a, const Point3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+inline double length(const Point3& a) { return std::sqrt(dot(a, a)); }
+
+double tangentOfHalf(double degrees);
+
+/// Right, up and back. A camera that looks along its `up` has -Z at the top of its picture, or else Y.
+Matrix3 cameraAxes(const Point3& to_camera, const Point3& up = {0, 1, 0});
+
+/// What a scene's traits mean for its pictures.
+struct SceneLook {
+  Matrix3 upright = kIdentity;
+  bool antialiased = false;
+  bool linear_color = false;
+};
+
+/// `camera` is a `MatrixCamera`, or a `Camera` that has a target.
+raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas& canvas);
+
+}  // namespace splatpack::picture

@@ -1,0 +1,175 @@
+#include "pipeline/pictures.hpp"
+
+#include <cmath>
+
+#include "ops/store_operation.hpp"
+#include "picture/framing.hpp"
+#include "picture/png.hpp"
+#include "raster/likeness.hpp"
+
+namespace splatpack {
+namespace {
+
+/// How a scene is drawn, beside its splats.
+struct Appearance {
+  RowLayout layout;
+  picture::SceneLook look;
+};
+
+Task<std::unique_ptr<Scene>> openDrawnScene(Context& context, const SceneRequest& request) {
+  const SceneNeeds needs{.max_sh_degree = 3, .takes_floats = true, .warns_of_losses = false};
+  co_return co_await openScene(context, request, needs);
+}
+
+Appearance appearanceOf(const Scene& scene) {
+  const Traits& traits = scene.traits;
+  return {scene.layout, {uprightMatrix(traits.axes), traits.antialiased, traits.linear_color}};
+}
+
+Task<RowStore> readRowsOf(Scene& scene) {
+  RowStore store(scene.context, scene.layout);
+  co_await scene.start();
+  co_await scene.hold(*scene.main, store);
+  co_return store;
+}
+
+/// A scene in the heap, and its latest picture.
+class DrawnScene {
+ public:
+  DrawnScene(raster::SplatTable splats, const picture::SceneLook& look, const Canvas& canvas)
+      : splats_(std::move(splats)), look_(look), canvas_(canvas), framing_(splats_, look.upright) {}
+
+  /// Fills in what a camera leaves open.
+  Result<AnyCamera> place(const AnyCamera& camera) {
+    return framing_.place(camera, static_cast<double>(canvas_.width) / canvas_.height);
+  }
+
+  Task<> draw(Host& host, const AnyCamera& placed, Progress progress) {
+    co_await painter_.begin(splats_, picture::viewOf(placed, look_, canvas_), canvas_.background);
+    for (uint32_t top = 0; painter_.paintRow(); top += raster::kTileSide) {
+      progress.set(top, canvas_.height);
+      co_await host.pause();
+    }
+    progress.set(1.0);
+  }
+
+  const raster::Picture& picture() const { return painter_.picture(); }
+
+ private:
+  raster::SplatTable splats_;
+  picture::SceneLook look_;
+  Canvas canvas_;
+  picture::Framing framing_;
+  raster::Painter painter_;
+};
+
+struct ScoreArguments {
+  std::array<Appearance, 2> scenes;
+  size_t first_scene_pages = 0;
+  Canvas canvas;
+};
+
+struct Score {
+  double squared_error = 0;
+  double ssim = 0;
+};
+
+/// Arguments: a `ScoreArguments`, cameras, and the pages of both scenes. Results: a `Score` for each camera.
+Task<Blobs> scoreTask(Context& context, Blobs arguments, Progress progress) {
+  const ScoreArguments given = co_await takeValue<ScoreArguments>(arguments);
+  Buffer<AnyCamera> cameras;
+  co_await readAll(takeFirst(arguments, 1), cameras);
+  std::deque<DrawnScene> scenes;
+  for (const Appearance& scene : given.scenes) {
+    RowStore rows(context, scene.layout);
+    co_await rows.addPages(takeFirst(arguments, scenes.empty() ? given.first_scene_pages : arguments.size()));
+    scenes.emplace_back(co_await rows.takeTable(), scene.look, given.canvas);
+  }
+  std::vector<Score> scores;
+  for (const AnyCamera& camera : cameras.span()) {
+    const AnyCamera placed = co_await scenes[0].place(camera);
+    for (DrawnScene& scene : scenes) co_await scene.draw(context.host, placed, progress.part(1, 2 * cameras.size()));
+    const double ssim = co_await raster::structuralSimilarity(scenes[0].picture(), scenes[1].picture());
+    scores.push_back({raster::meanSquaredError(scenes[0].picture(), scenes[1].picture()), ssim});
+  }
+  Blobs results;
+  co_await context.append(results, asBytes(std::span(scores)));
+  co_return results;
+}
+
+Task<Blobs> encodePicture(Context& context, const raster::Picture& drawn, PictureEncoding encoding) {
+  if (encoding == PictureEncoding::kPng) co_return co_await picture::encodePng(context, drawn);
+  Blobs pixels;
+  co_await context.append(pixels, asBytes(drawn.pixels.span()));
+  if (encoding == PictureEncoding::kPixels) co_return pixels;
+  const Codec codec(Codec::kLossyWebp, static_cast<int>(drawn.width));
+  co_return co_await context.host.compress(codec, std::move(pixels), Progress());
+}
+
+}  // namespace
+
+Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
+  const std::unique_ptr<Scene> scene = co_await openDrawnScene(context, request.scene);
+  const Progress drawing = context.progress.addWork(1);
+  RowStore rows = co_await readRowsOf(*scene);
+  DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).look, request.canvas);
+  const AnyCamera placed = co_await drawn.place(request.camera);
+  co_await drawn.draw(context.host, placed, drawing);
+  Blobs bytes = co_await encodePicture(context, drawn.picture(), request.encoding);
+  co_await context.host.write("", std::move(bytes));
+  context.progress.finish();
+  co_return placed;
+}
+
+Task<Comparison> compareScenes(Context& context, CompareRequest request) {
+  // With fewer splats, workers would take longer to start than they save.
+  constexpr uint64_t kMinForWorkers = 100'000;
+  // Each worker holds both scenes, so there are as many as hold this many splats together.
+  constexpr uint64_t kMaxHeldSplats = 4'000'000;
+  const std::unique_ptr<Scene> first = co_await openDrawnScene(context, request.scenes[0]);
+  const std::unique_ptr<Scene> second = co_await openDrawnScene(context, request.scenes[1]);
+  const Progress scoring = context.progress.addWork(8);
+  const uint64_t count = first->maxCount() + second->maxCount();
+  std::vector<RowStore> stores;
+  stores.push_back(co_await readRowsOf(*first));
+  stores.push_back(co_await readRowsOf(*second));
+  const auto workers = static_cast<size_t>(std::clamp<uint64_t>(kMaxHeldSplats / (count + 1), 1, kMaxOperationWorkers));
+  context.useWorkers("picture", count >= kMinForWorkers ? workers : 0);
+
+  const std::span<const AnyCamera> cameras = request.cameras;
+  const size_t size = roundUp(cameras.size(), context.lanes()) / context.lanes();
+  const auto share = [&](size_t i) { return cameras.subspan(i * size, std::min(size, cameras.size() - i * size)); };
+  const auto make_arguments = [&](size_t index) -> Task<Blobs> {
+    std::vector<Blobs> pages;
+    for (const RowStore& store : stores) {
+      const Extents whole(1, Extent{0, store.count()});
+      pages.push_back(co_await store.copyPages(whole, store.layout()));
+    }
+    const ScoreArguments given{{appearanceOf(*first), appearanceOf(*second)}, pages[0].size(), request.canvas};
+    Blobs arguments = co_await context.message(given);
+    co_await context.append(arguments, asBytes(share(index)));
+    for (Blobs& own : pages) moveAll(std::move(own), arguments);
+    co_return arguments;
+  };
+  const auto start = [&](size_t index) {
+    const Progress part = scoring.part(share(index).size(), cameras.size());
+    return context.run("picture.score", part, [&, index] { return make_arguments(index); });
+  };
+  Score sum;
+  const auto add_scores = [&](size_t /*index*/, Blobs results) -> Task<> {
+    Buffer<Score> scores;
+    co_await readAll(std::move(results), scores);
+    for (const Score& score : scores.span()) sum = {sum.squared_error + score.squared_error, sum.ssim + score.ssim};
+  };
+  co_await context.forEach(roundUp(cameras.size(), size) / size, start, add_scores);
+  context.progress.finish();
+  const auto views = static_cast<double>(cameras.size());
+  co_return Comparison{-10 * std::log10(sum.squared_error / views), sum.ssim / views};
+}
+
+TaskTable pictureTasks() {
+  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask}};
+  return kTasks;
+}
+
+}  // namespace splatpack

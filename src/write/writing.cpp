@@ -1,0 +1,120 @@
+#include "write/writing.hpp"
+
+#include "core/decimal.hpp"
+#include "core/unicode.hpp"
+#include "scene/comments.hpp"
+
+namespace splatpack {
+
+Task<> Writing::run(bool strict) {
+  warnOfLostTraits();
+  co_await scene.start();
+  co_await encoder.open(scene.batch());
+  co_await format.write(*this);
+
+  if (scene.invalidCount() > 0) {
+    const Error invalid = invalidSplats(scene.invalidCount(), *scene.count());
+    if (strict) co_await fail(invalid);
+    context.host.warn(invalid);
+  }
+  warnOfClamps();
+  const auto [option, hint] = format.drift_hint;
+  warnOfDrift(context, encoder.drift(), format.needs.name, format.noticeable_drift, option, hint);
+}
+
+void Writing::warnOfLostTraits() {
+  const std::string& name = format.needs.name;
+  const Traits& traits = scene.traits;
+  const auto cannot_record = [&](std::string_view what) {
+    context.warn(code::kPrecisionLost, name, " cannot record ", what, ".");
+  };
+  if (scene.format.sh_degree < scene.source_sh_degree) {
+    context.warn(code::kShDropped, name, " holds SH up to degree ", scene.format.sh_degree,
+                 ", and the scene has degree ", scene.source_sh_degree, ". The rest was dropped.");
+  }
+  if (traits.axes != format.needs.axes && !format.records_axes(traits.axes)) {
+    cannot_record(text({"the axes ", traits.axes, ", so readers will take them for ", *format.needs.axes}));
+  }
+  if (traits.antialiased && !format.records_antialiasing) cannot_record("that the scene was trained with antialiasing");
+  if (traits.linear_color && !format.records_linear_color) cannot_record("that the scene has linear colours");
+  const std::vector<std::string> comments = freeComments(traits);
+  if (!comments.empty() && !format.records_comments) {
+    context.warn(code::kDataDropped, name, " has no place for the comments ", listNames(comments), ".");
+  }
+  if (!traits.extras.empty() && !format.records_extras) {
+    context.warn(code::kDataDropped, name, " has no place for the scene's extras. SOG and GLB keep them.");
+  }
+}
+
+void Writing::warnOfClamps() {
+  constexpr const char* kNames[Clamps::kAttributeCount] = {"position", "scale", "colour", "opacity", "SH"};
+  const auto& counts = encoder.clamps().counts;
+  uint64_t total = 0;
+  std::string list;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) list += text({total > 0 ? ", " : "", counts[i], " ", kNames[i]});
+    total += counts[i];
+  }
+  if (total == 0) return;
+  const auto [option, hint] = counts[Clamps::kOpacity] > 0 ? format.opacity_hint : FileFormat::Hint{};
+  context.host.warn(withHint(makeError(code::kValuesClamped, total, total == 1 ? " value was" : " values were",
+                                       " clamped to fit ", format.needs.name, ": ", list, "."),
+                             option, hint));
+}
+
+Task<> Writing::appendBatches(std::function<size_t(const EditBlock&, Clamps&, uint8_t*)> encode) {
+  while (true) {
+    const bool has_more = co_await scene.next();
+    if (!has_more) break;
+    const Bytes bytes(encoder.bytes(), encoder.encode(encode));
+    co_await append(bytes);
+  }
+}
+
+Task<> Writing::hold(SplatStore::Form form, const char* name) {
+  // Of a WASM heap's 4 GiB, the rest is for what does not grow with the scene. Natively, a splat's id has 32 bits.
+  constexpr uint64_t kWasmHeldBytes = uint64_t{7} << 29;
+  encoder.holdAs(form);
+  const uint64_t max_count = sizeof(void*) == 4 ? kWasmHeldBytes / encoder.store().peakBytesPerSplat() : UINT32_MAX;
+  while (true) {
+    if (scene.count().value_or(encoder.store().count()) > max_count) {
+      const std::string actual = scene.count() ? text({*scene.count()}) : "more";
+      const Error error =
+          makeError(code::kLimitExceeded, name, " is put in order in memory, which holds ", max_count,
+                    " splats at SH degree ", scene.format.sh_degree, ", and the scene has ", actual, ".");
+      co_await fail(withHint(error, "maxShDegree", "Lower maxShDegree, crop the scene, or write PLY or SPZ."));
+    }
+    const bool has_more = co_await scene.next();
+    if (!has_more) break;
+    co_await encoder.hold();
+  }
+  progress.set(0.0);
+}
+
+Task<> Writing::appendHeld(Progress part, std::function<size_t(size_t, size_t, uint8_t*)> encode) {
+  const size_t count = encoder.store().count();
+  for (size_t first = 0; first < count; first += Batch::kCapacity) {
+    const size_t size = std::min(Batch::kCapacity, count - first);
+    const Bytes bytes(encoder.bytes(), encode(first, size, encoder.bytes()));
+    co_await append(bytes);
+    part.set(first + size, count);
+    co_await context.host.pause();
+  }
+}
+
+Expected<uint64_t> Writing::nonZeroCount() const {
+  if (*scene.count() == 0) return scene.cannotBeEmpty(format.needs.name);
+  return *scene.count();
+}
+
+void Writing::warnOfCoarseBytes(double range, const char* what, FileFormat::Hint hint) {
+  // Eight of the 255 levels of a display.
+  constexpr double kNoticeableError = 1.0 / 32;
+  const double error = range / 255 / 2;
+  if (error <= kNoticeableError) return;
+  context.host.warn(withHint(makeError(code::kPrecisionLost, what, " in 8 bits, and these span ", toDecimal(range, 2),
+                                       ", so they are off by up to ", toDecimal(error, 2), "."),
+                             hint.option, hint.text));
+}
+
+}  // namespace splatpack

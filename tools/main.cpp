@@ -1,0 +1,205 @@
+// The native command line: `convert` of the npm package's, with the flags that a batch needs most.
+#include <getopt.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <sstream>
+
+#include "core/unicode.hpp"
+#include "splatpack/splatpack.hpp"
+
+namespace {
+
+using namespace splatpack;
+
+constexpr int kFailed = 1;
+constexpr int kMisused = 2;
+
+/// What the flags say.
+struct Command {
+  ConvertOptions options;
+  ReadOptions reading;
+  std::optional<step::Crop> crop;
+  step::Transform transform;
+  std::optional<step::DropFloaters> floaters;
+  std::optional<step::Simplify> amount;
+  std::optional<Quality> quality;
+  float max_opacity = 1;
+  bool makes_levels = false;
+  bool is_quiet = false;
+};
+
+/// Reads numbers with commas between them, and says whether the text was exactly those.
+template <typename... Numbers>
+bool parse(const std::string& text, Numbers&... numbers) {
+  std::istringstream stream(text + ',');
+  const bool are_signs_right = !(std::is_unsigned_v<Numbers> && ...) || !text.starts_with('-');
+  return are_signs_right && ((stream >> numbers && stream.get() == ',') && ...) && stream.peek() == EOF;
+}
+
+struct Flag {
+  const char* name;
+  /// Null for a flag that takes no value.
+  const char* value;
+  /// The option that errors and hints name it by.
+  std::string_view option;
+  const char* help;
+  /// Says whether the value is of the right form.
+  bool (*apply)(Command& command, const std::string& value);
+};
+
+using Text = const std::string&;
+
+constexpr Flag kFlags[] = {
+    {"crop", "x,y,z,X,Y,Z", "crop", "Keep centres from the least corner to the greatest",
+     [](Command& c, Text text) {
+       auto& [min, max, invert, upright] = c.crop.emplace();
+       return parse(text, min[0], min[1], min[2], max[0], max[1], max[2]);
+     }},
+    {"scale", "S", "scale", "Then scale about the origin",
+     [](Command& c, Text text) { return parse(text, c.transform.scale); }},
+    {"translate", "X,Y,Z", "translate", "Then shift",
+     [](Command& c, Text text) {
+       auto& [x, y, z] = c.transform.translate;
+       return parse(text, x, y, z);
+     }},
+    {"drop-floaters", nullptr, "dropFloaters", "Then drop splats that hang in the air",
+     [](Command& c, Text) { return c.floaters.emplace(), true; }},
+    {"simplify", "25%|N", "simplify", "Then merge the splats down to a share or a count",
+     [](Command& c, Text text) {
+       step::Simplify& amount = c.amount.emplace();
+       if (!text.ends_with('%')) return parse(text, amount.count.emplace());
+       return parse(text.substr(0, text.size() - 1), amount.ratio) && (amount.ratio /= 100, true);
+     }},
+    {"quality", "fast|best", "quality", "best also refits merged splats to pictures of the original",
+     [](Command& c, Text text) {
+       c.quality = lowerCase(text) == "best" ? Quality::kBest : Quality::kFast;
+       return c.quality == Quality::kBest || lowerCase(text) == "fast";
+     }},
+    {"max-opacity", "A", "maxOpacity", "Of a merged splat: 1 (default) to 1.5625",
+     [](Command& c, Text text) { return parse(text, c.max_opacity); }},
+    {"levels", "auto", "levels", "For lod-meta.json: make the levels. Otherwise each input is one",
+     [](Command& c, Text text) { return c.makes_levels = lowerCase(text) == "auto"; }},
+    {"max-sh-degree", "N", "maxShDegree", "Drop SH above this degree",
+     [](Command& c, Text text) { return parse(text, c.options.job.max_sh_degree.emplace()); }},
+    {"format-version", "N", "version", "SPZ: 4 (default) or 3. SOG: 2 (default) or 3",
+     [](Command& c, Text text) { return parse(text, c.options.write.version.emplace()); }},
+    {"compression-level", "N", "compressionLevel", "SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2",
+     [](Command& c, Text text) { return parse(text, c.options.write.compression_level.emplace()); }},
+    {"palette-size", "N", "paletteSize", "SOG: the most entries in the SH palette",
+     [](Command& c, Text text) { return parse(text, c.options.write.palette_size.emplace()); }},
+    {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
+     [](Command& c, Text text) { return c.reading.source_axes = text, true; }},
+    {"ply-values", "linear", "plyValues", "For a PLY that has sizes and opacities themselves",
+     [](Command& c, Text text) { return c.reading.ply_values_are_linear = text == "linear"; }},
+    {"lod", "N", "lod", "The level of a lod-meta.json to read; default 0, the finest",
+     [](Command& c, Text text) { return parse(text, c.reading.lod.emplace()); }},
+    {"max-splats", "N", "limits.splats", "Raise the limit of 67,108,864 splats",
+     [](Command& c, Text text) { return parse(text, c.options.job.max_splats); }},
+    {"threads", "N", "threads", "Default: one on each core",
+     [](Command& c, Text text) { return parse(text, c.options.job.threads); }},
+    {"force", nullptr, "overwrite", "Overwrite files that exist; also -f",
+     [](Command& c, Text) { return c.options.overwrite = true; }},
+    {"quiet", nullptr, "quiet", "No summary; also -q", [](Command& c, Text) { return c.is_quiet = true; }},
+};
+
+void printHelp(std::ostream& out) {
+  out << "Usage: splatpack convert IN... OUT [options]\n\n"
+         "Converts splats, merging several inputs. The name of OUT gives its type: .ply, .compressed.ply,\n"
+         ".spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose files) or lod-meta.json (a streamed SOG).\n\n";
+  for (const Flag& flag : kFlags) {
+    std::string usage = std::string("  --") + flag.name + ' ' + (flag.value ? flag.value : "");
+    usage.resize(std::max<size_t>(usage.size() + 1, 26), ' ');
+    out << usage << flag.help << '\n';
+  }
+  out << "\nExamples:\n"
+         "  splatpack convert scene.ply scene.sog\n"
+         "  splatpack convert scene.ply small.spz --simplify 25% --quality best\n"
+         "  splatpack convert scene.ply streamed/lod-meta.json --levels auto\n";
+}
+
+/// Puts a flag in the place of the option that it stands for. Advice about an option that has no flag is left out.
+void print(const char* severity, Error error) {
+  const auto* flag = std::ranges::find(kFlags, error.option, &Flag::option);
+  std::string& naming = error.hint.empty() ? error.message : error.hint;
+  if (flag != std::end(kFlags)) {
+    naming.replace(naming.find(flag->option), flag->option.size(), std::string("--") + flag->name);
+  } else if (!error.option.empty()) {
+    error.hint.clear();
+  }
+  const std::string file = error.file.empty() ? "" : error.file + ": ";
+  const std::string hint = error.hint.empty() ? "" : ' ' + error.hint;
+  const std::string place = error.path.empty() ? "" : " at " + error.path;
+  std::cerr << severity << ": " << printable(file + error.message + hint + " (" + error.code + place + ")") << '\n';
+}
+
+int misuse(const std::string& message) {
+  if (!message.empty()) std::cerr << "error: " << printable(message) << '\n';
+  std::cerr << "See \"splatpack --help\".\n";
+  return kMisused;
+}
+
+/// The steps are made in the order of `kFlags`, wherever they stand on the line.
+void addSteps(Command& command) {
+  std::vector<Step>& steps = command.options.job.steps;
+  const MergeOptions merge{command.quality.value_or(Quality::kFast), command.max_opacity};
+  if (command.crop) steps.emplace_back(*command.crop);
+  steps.emplace_back(command.transform);
+  if (command.floaters) steps.emplace_back(*command.floaters);
+  if (command.amount) steps.emplace_back(step::Simplify{command.amount->ratio, command.amount->count, merge});
+  if (command.makes_levels) command.options.write.make_levels = merge;
+}
+
+std::atomic<bool> is_interrupted = false;
+
+int runConvert(Command& command, std::span<char*> files) {
+  if (files.size() < 2) return misuse("Name at least one input, and then the output.");
+  if (command.quality && !command.amount && !command.makes_levels)
+    return misuse("--quality applies only with --simplify or --levels auto.");
+  if (!fileTypeOf(files.back())) return misuse("The name " + quoteName(files.back()) + " does not give a type.");
+  addSteps(command);
+  std::vector<Input> inputs;
+  for (const char* file : files.first(files.size() - 1)) inputs.emplace_back(file, command.reading);
+  command.options.job.on_warning = [](const Error& warning) { print("warning", warning); };
+  // The job then ends by itself, and removes what it has written.
+  command.options.job.cancel = &is_interrupted;
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = true; });
+
+  const Expected<Written> written = convert(inputs, files.back(), command.options);
+  if (!written) {
+    print("error", written.error());
+    return written.error().code == "invalid-option" ? misuse("") : kFailed;
+  }
+  if (!command.is_quiet) {
+    std::cerr << "Wrote " << printable(files.back()) << ": " << written->bytes << " bytes; " << written->splats_read
+              << " splats in, " << written->splats_written << " out\n";
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::vector<option> long_options;
+  for (const Flag& flag : kFlags)
+    long_options.push_back({flag.name, flag.value ? required_argument : no_argument, nullptr, 0});
+  long_options.push_back({"help", no_argument, nullptr, 'h'});
+  long_options.push_back({});
+
+  Command command;
+  for (int index = 0, found = 0; (found = getopt_long(argc, argv, "fhq", long_options.data(), &index)) != -1;) {
+    if (found == 'h') return printHelp(std::cout), 0;
+    if (found == '?') return misuse("");
+    command.options.overwrite |= found == 'f';
+    command.is_quiet |= found == 'q';
+    if (found != 0 || kFlags[index].apply(command, optarg ? optarg : "")) continue;
+    return misuse(std::string("--") + kFlags[index].name + " takes " + kFlags[index].value + ", not " +
+                  quoteName(optarg) + ".");
+  }
+  const std::span<char*> words(argv + optind, argv + argc);
+  if (words.empty()) return printHelp(std::cerr), kMisused;
+  if (std::string_view(words[0]) != "convert")
+    return misuse(quoteName(words[0]) + " is not a command. The only one is convert.");
+  return runConvert(command, words.subspan(1));
+}
