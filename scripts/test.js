@@ -92,6 +92,7 @@ const suites = {
   async slow() {
     for (const folder of ['tests/hosts', 'tests/slow']) installDependencies(folder);
     const passed = [await runOnTarball('tests/slow')];
+    passed.push(await runNodeTests(['tests/package/native.test.js'], [], { SPLATPACK_NATIVE: 'tools' }));
     for (const browser of ['firefox', 'webkit']) passed.push(await runInBrowser(browser, SLOW_IN_EVERY_BROWSER));
     return passed.every(Boolean);
   },

@@ -6,7 +6,7 @@ import { isObject } from '../runtime/values.js';
 import { type JsonObject, parseObject, takeJson } from '../splat/containers/json.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
 import { hasSplatExtension } from '../splat/formats/gltf-primitives.js';
-import { kindOf } from '../splat/readers.js';
+import { kindOf } from '../splat/formats/readers.js';
 
 export interface AssetJson {
   /** Whether it is a glTF with no splats. */

@@ -6,25 +6,11 @@ const HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
 const SPACE = 0x20;
 
-/** Refuses a file of this size if its header could not say so. `cure` ends the message. */
-export function expectGlbRoom(bytes: number, cure = ''): void {
-  if (bytes < 2 ** 32) return;
-  throw new AssetError(
-    'limit-exceeded',
-    '',
-    `A GLB holds under 4 GiB, and this one needs ${bytes} bytes. ${cure}`.trim(),
-  );
-}
-
 /**
  * All of a GLB that comes before its `binBytes` of binary data, and the size of the file, which ends with zeros up to a
  * multiple of four. With no such bytes it has no binary chunk.
  */
-export function frameGlb(
-  json: object,
-  binBytes: number,
-  cure?: string,
-): { head: Uint8Array<ArrayBuffer>; size: number } {
+export function frameGlb(json: object, binBytes: number): { head: Uint8Array<ArrayBuffer>; size: number } {
   let text: Uint8Array;
   try {
     text = new TextEncoder().encode(JSON.stringify(json));
@@ -35,7 +21,8 @@ export function frameGlb(
   const textEnd = textStart + padTo4(text.length);
   const head = new Uint8Array(textEnd + (binBytes > 0 ? CHUNK_HEADER_BYTES : 0));
   const size = head.length + padTo4(binBytes);
-  expectGlbRoom(size, cure);
+  if (size >= 2 ** 32)
+    throw new AssetError('limit-exceeded', '', `A GLB holds under 4 GiB, and this one needs ${size} bytes.`);
   const words = new Uint32Array(head.buffer);
   words.set([GLB_MAGIC, 2, size, textEnd - textStart, JSON_CHUNK]);
   head.fill(SPACE, textStart + text.length, textEnd).set(text, textStart);

@@ -1,4 +1,4 @@
-import { inspectGltf } from '../gltf/inspect.js';
+import { inspectGltf } from '../gltf/api/inspect.js';
 import { bytesChannel } from '../runtime/channel.js';
 import { importFeature } from '../runtime/compile.js';
 import { AssetError, type Problem } from '../runtime/errors.js';

@@ -2,7 +2,7 @@ import { importFeature } from '../runtime/compile.js';
 import type { Source } from '../runtime/options.js';
 import type { Inspection, InspectOptions } from './types.js';
 
-export type { SparseSummary } from '../gltf/inspect.js';
+export type { SparseSummary } from '../gltf/api/inspect.js';
 export type * from './types.js';
 
 /**

@@ -6,7 +6,7 @@ import type { LoadOptions, Source } from '../runtime/options.js';
 import { BOOLEAN, checkFields, type Schema, warnOfIgnored } from '../runtime/schema.js';
 import { nameOf, openSource } from '../runtime/source.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
-import { kindOf } from '../splat/readers.js';
+import { kindOf } from '../splat/formats/readers.js';
 import { READ_SCHEMA } from '../splat/schema.js';
 import type { InspectedProblem, Inspection, InspectOptions } from './types.js';
 

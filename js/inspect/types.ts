@@ -1,4 +1,4 @@
-import type { GltfInspection } from '../gltf/inspect.js';
+import type { GltfInspection } from '../gltf/api/inspect.js';
 import type { Problem } from '../runtime/errors.js';
 import type { LodFacts } from '../splat/reader.js';
 import type { Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';

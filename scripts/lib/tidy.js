@@ -11,9 +11,10 @@ import { emscriptenCommand, toolchain } from './toolchain.js';
 /** @typedef {{ file: string, command: string }} Entry */
 
 /** The native commands name them, and clang-tidy is faster with them. */
-const PRECOMPILED_HEADERS = ['CMakeFiles/splatpack_core.dir', 'tests/cpp/CMakeFiles/splatpack_tests.dir'].map(
-  (target) => `${target}/cmake_pch.hxx.pch`,
-);
+const PRECOMPILED_HEADERS = [
+  ...['core', 'coordinating', 'native'].map((part) => `CMakeFiles/splatpack_${part}.dir`),
+  'tests/cpp/CMakeFiles/splatpack_tests.dir',
+].map((target) => `${target}/cmake_pch.hxx.pch`);
 
 /**
  * Gives each fuzzer's entry a name of its own. After a macro, the check for duplicate includes also starts afresh.

@@ -37,7 +37,7 @@ struct TaskState {
   TaskState* waiter_state = nullptr;
 
   /// The task and those that wait for it stay suspended until their owners destroy them.
-  void fail(Error cause) {
+  [[gnu::noinline]] void fail(Error&& cause) {
     TaskState* outermost = this;
     for (; outermost->waiter_state != nullptr; outermost = outermost->waiter_state) outermost->is_done = true;
     outermost->is_done = true;
@@ -53,7 +53,12 @@ struct TaskState {
     }
   };
 
-  std::suspend_never initial_suspend() { return {}; }
+  /// If a task did not suspend at its start, the compiler would emit its body twice: to start it, and to resume it.
+  struct StartAtOnce : std::suspend_always {
+    [[gnu::noinline]] void await_suspend(std::coroutine_handle<> self) { self.resume(); }
+  };
+
+  StartAtOnce initial_suspend() { return {}; }
   ResumeWaiter final_suspend() noexcept { return {}; }
   void unhandled_exception() { std::abort(); }
 };

@@ -37,6 +37,11 @@ export const seeds = {
     ...(await written({ type: 'spz', version: 3 })).map((file) => gunzipSync(file)),
     ...(await written({ type: 'spz' })),
   ],
+  async files() {
+    const types = ['compressed-ply', 'spz', 'ksplat', 'sog', 'glb'].map((type) => ({ type }));
+    const files = await Promise.all([...types, { type: 'spz', version: 3 }].map(written));
+    return [...files.flat(), ...seeds.ply_columns()];
+  },
   splat: () => written({ type: 'splat' }),
   ksplat: async () =>
     (await Promise.all([0, 1, 2].map((level) => written({ type: 'ksplat', compressionLevel: level })))).flat(),

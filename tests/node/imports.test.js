@@ -36,7 +36,9 @@ test('TypeScript imports only from its own layer or one below', () => {
     ['engines', 'element', 'publish', 'index', 'worker'],
     ['render', 'inspect'],
     ['stream', 'mesh'],
-    ['gltf', 'splat', 'convert'],
+    ['convert'],
+    ['splat'],
+    ['gltf'],
     ['codecs'],
     ['runtime', 'math'],
     ['wasm'],
@@ -45,6 +47,28 @@ test('TypeScript imports only from its own layer or one below', () => {
   // The browser's worker script is a program of its own, which the runtime only locates.
   const edges = internal.filter(({ from, to }) => !`${from} ${to}`.includes('js/web-worker/'));
   assertNone(edges.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from)));
+});
+
+/** The edges between two folders of which the second leads back to the first. */
+function inFolderCycles(edges) {
+  const across = edges.filter(({ from, to }) => dirname(from) !== dirname(to));
+  const reachedFrom = (folder) => {
+    const reached = new Set([folder]);
+    for (const next of reached) for (const { from, to } of across) if (dirname(from) === next) reached.add(dirname(to));
+    return reached;
+  };
+  const reached = new Map([...new Set(across.map(({ to }) => dirname(to)))].map((each) => [each, reachedFrom(each)]));
+  return across.filter(({ from, to }) => reached.get(dirname(to)).has(dirname(from)));
+}
+
+test('the folders of the load and conversion code form no cycle', () => {
+  const isLoadOrConversion = (path) => ['gltf', 'splat', 'convert', 'codecs', 'runtime'].includes(part(path, 1));
+  const edges = internal.filter(({ from, to }) => isLoadOrConversion(from) && isLoadOrConversion(to));
+  assertNone(inFolderCycles(edges));
+  assert.notDeepEqual(inFolderCycles([...edges, { from: 'js/splat/sink.ts', to: 'js/splat/formats/ply.js' }]), []);
+
+  const includes = references('src', /^#include "(.*)"/gm);
+  assertNone(inFolderCycles(includes.map(({ from, to }) => ({ from, to: join('src', to) }))));
 });
 
 test('neither back ends nor engines import each other', () => {
@@ -75,11 +99,18 @@ test('the demo uses the package by its public name', () => {
   );
 });
 
-test('C++ knows nothing of Emscripten or of files, and its formats nothing of each other', () => {
+test('C++ knows nothing of Emscripten, its core nothing of files or threads, and its formats nothing of each other', () => {
   const includes = references('src', /^#include [<"](.*)[>"]/gm);
-  assertNone(includes.filter(({ to }) => /^(emscripten|fstream|iostream|cstdio|filesystem)/.test(to)));
+  const isNative = (path) => /^src\/(native|read)\/|\/(file|meta)_reader\./.test(path);
+  assertNone(includes.filter(({ to }) => /^(emscripten|iostream)/.test(to)));
   assertNone(
-    includes.filter(({ from, to }) => to.startsWith('formats/') && !from.startsWith(`src/formats/${part(to, 1)}/`)),
+    includes.filter(
+      ({ from, to }) => !isNative(from) && (/^(fstream|cstdio|filesystem|thread)/.test(to) || isNative(`src/${to}`)),
+    ),
   );
-  assertNone(includes.filter(({ from, to }) => from.startsWith('src/core/') && /^(?!core\/|simde\/)\w+\//.test(to)));
+  const isOtherFormat = ({ from, to }) => to.startsWith('formats/') && !from.startsWith(`src/formats/${part(to, 1)}/`);
+  assertNone(includes.filter((edge) => edge.from.startsWith('src/formats/') && isOtherFormat(edge)));
+  assertNone(
+    includes.filter(({ from, to }) => from.startsWith('src/core/') && /^(?!core\/|simde\/|splatpack\/)\w+\//.test(to)),
+  );
 });

@@ -9,7 +9,7 @@ import type { Source } from '../../runtime/options.js';
 import { BOOLEAN, checkOptions, STRING } from '../../runtime/schema.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import { Decoder, withDecoder } from '../../splat/decoder.js';
-import { chooseReader } from '../../splat/readers.js';
+import { chooseReader } from '../../splat/formats/readers.js';
 import { READ_SCHEMA } from '../../splat/schema.js';
 import { floatTarget } from '../../splat/target.js';
 import type { Axes, ReadOptions } from '../../splat/types.js';

@@ -1,8 +1,8 @@
 import { type Asset, type GraphicsDevice, http, type ResourceHandler } from 'playcanvas';
 import type { Source } from '../../runtime/options.js';
 import { nameOf } from '../../runtime/source.js';
-import { loadSplats } from '../../splat/load.js';
-import { decodeSplats, encodeSplats } from '../../splat/pack.js';
+import { loadSplats } from '../../splat/api/load.js';
+import { decodeSplats, encodeSplats } from '../../splat/api/pack.js';
 import type { ReadOptions, SplatFileType } from '../../splat/types.js';
 import { isLeftHanded, SplatResource } from './resource.js';
 

@@ -1,5 +1,5 @@
 import type { GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
-import { loadGltf } from '../../gltf/index.js';
+import { loadGltf } from '../../gltf/api/index.js';
 import type { GltfJson } from '../../gltf/json-types.js';
 import type { Gltf } from '../../gltf/types.js';
 import type { LoadOptions } from '../../runtime/options.js';

@@ -6,9 +6,9 @@ import { AlreadyReported, type Asset } from '../asset.js';
 import { componentsOf, UINT32, zeros } from '../components.js';
 import { DRACO } from '../extensions.js';
 import type { PrimitiveJson } from '../json-types.js';
-import type { Pass } from '../open.js';
 import { type AccessorRow, Feature, Usage } from '../tables.js';
 import type { ComponentArray } from '../types.js';
+import type { Pass } from './pass.js';
 
 interface DracoJson {
   bufferView: number;

@@ -1,7 +1,7 @@
 // The splats of a glTF's scene, as one scene with the nodes' transforms applied.
 
+import { readGltf } from '../../gltf/api/load.js';
 import { lazyList } from '../../gltf/lazy.js';
-import { readGltf } from '../../gltf/load.js';
 import type { Gltf, GltfNode } from '../../gltf/types.js';
 import { IDENTITY, multiply } from '../../math/matrix.js';
 import { asBytes, bytesChannel } from '../../runtime/channel.js';

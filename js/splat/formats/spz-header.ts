@@ -1,4 +1,4 @@
-// What the reader and the writer of SPZ both know of its header.
+// What the readers of SPZ, and of a glTF that has one inside, know of its header.
 import type { Axes } from '../types.js';
 
 /** Flags. */

@@ -146,9 +146,7 @@ test("each example in a command's help is a valid line", async () => {
   }
 });
 
-test('simplifying follows the last step, unless --then follows it', {
-  todo: 'needs simplify as a part of any edit',
-}, async () => {
+test('simplifying follows the last step, unless --then follows it', async () => {
   const { run } = workFolder();
   const writtenBy = async (flags) =>
     JSON.parse((await run(`convert a.ply sub/A.ply x.ply -f --json ${flags}`)).stdout).counts.written;

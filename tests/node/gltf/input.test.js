@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { AssetError, loadGltf } from 'splatpack';
-import { inspectGltf } from '../../../dist/gltf/inspect.js';
+import { inspectGltf } from '../../../dist/gltf/api/inspect.js';
 import { withInput } from '../../../dist/runtime/input.js';
 import { needsData } from '../../support/data.js';
 import { dracoGlb } from '../../support/draco.js';

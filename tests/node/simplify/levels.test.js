@@ -170,7 +170,14 @@ describe('--levels auto', () => {
     mkdirSync(temporary);
     const script = `import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module';
       const { writeSync } = fs; let writes = 0; ${preload}; syncBuiltinESMExports();`;
-    const line = [join(root, 'dist/cli/main.js'), 'convert', 'large.ply', `${name}-out/lod-meta.json`, '--levels', 'auto'];
+    const line = [
+      join(root, 'dist/cli/main.js'),
+      'convert',
+      'large.ply',
+      `${name}-out/lod-meta.json`,
+      '--levels',
+      'auto',
+    ];
     const env = { ...process.env, TMPDIR: temporary, TEMP: temporary };
     const preloading = ['--import', `data:text/javascript,${encodeURIComponent(script)}`];
     const result = spawnSync(process.execPath, [...preloading, ...line], { cwd: folder, env, encoding: 'utf8' });

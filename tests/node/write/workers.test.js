@@ -102,7 +102,10 @@ for (const worker of [false, true]) {
       const sums = seen.map(({ loaded, total, encoded = 0 }) => loaded / total + encoded);
       assert.deepEqual([seen.at(-1), sums], [{ ...last, fraction: 1 }, sums.toSorted((a, b) => a - b)]);
       const fractions = seen.map(({ fraction }) => fraction);
-      assert.deepEqual(fractions, fractions.toSorted((a, b) => a - b));
+      assert.deepEqual(
+        fractions,
+        fractions.toSorted((a, b) => a - b),
+      );
       assert.ok(new Set(fractions).size > 5 && fractions[0] < 0.3, `${fractions}`);
       assert.ok(new Set(sums).size > 5, `${sums}`);
     }

@@ -1,12 +1,12 @@
-import { AssetError, type Problem } from '../runtime/errors.js';
-import type { Input } from '../runtime/input.js';
-import { nameOf } from './accessors.js';
-import type { Asset } from './asset.js';
-import { checkValues } from './check-values.js';
-import type { ComponentType, ElementType } from './json-types.js';
+import { AssetError, type Problem } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import { nameOf } from '../accessors.js';
+import type { Asset } from '../asset.js';
+import { checkValues } from '../check-values.js';
+import type { ComponentType, ElementType } from '../json-types.js';
+import type { GltfBounds, GltfOptions } from '../types.js';
 import { createGltf } from './load.js';
 import { openAsset } from './open.js';
-import type { GltfBounds, GltfOptions } from './types.js';
 
 const LISTS = ['scenes', 'nodes', 'meshes', 'accessors', 'materials', 'images', 'skins', 'animations'] as const;
 

@@ -1,10 +1,10 @@
 // Reading from an open input. Both the caller's thread and workers run this.
-import type { Input } from '../runtime/input.js';
-import { Decoder, withDecoder } from './decoder.js';
-import { toGaussians, toSplats } from './planes.js';
+import type { Input } from '../../runtime/input.js';
+import { Decoder, withDecoder } from '../decoder.js';
+import { toGaussians, toSplats } from '../planes.js';
+import type { Target } from '../target.js';
+import type { Gaussians, ReadOptions, Splats } from '../types.js';
 import { chooseReader } from './readers.js';
-import type { Target } from './target.js';
-import type { Gaussians, ReadOptions, Splats } from './types.js';
 
 export async function openDecoder(input: Input, target: Target, options: ReadOptions): Promise<Decoder> {
   const reader = await chooseReader(input, options);

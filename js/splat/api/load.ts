@@ -1,15 +1,15 @@
-import { importFeature } from '../runtime/compile.js';
-import { rethrowFor } from '../runtime/errors.js';
-import { type Input, openInput, withInput } from '../runtime/input.js';
-import type { Source } from '../runtime/options.js';
-import { BOOLEAN, checkFields, checkOptions, type Schema, warnOfIgnored } from '../runtime/schema.js';
-import { nameOf } from '../runtime/source.js';
-import type { Decoder } from './decoder.js';
-import { toGaussians } from './planes.js';
-import { decodeWhole, openDecoder } from './read.js';
-import { LOAD_SPLATS_SCHEMA, READ_SCHEMA } from './schema.js';
-import { floatTarget, packedTarget, type Target } from './target.js';
-import type { Gaussians, LoadSplatsOptions, ReadOptions, Splats } from './types.js';
+import { importFeature } from '../../runtime/compile.js';
+import { rethrowFor } from '../../runtime/errors.js';
+import { type Input, openInput, withInput } from '../../runtime/input.js';
+import type { Source } from '../../runtime/options.js';
+import { BOOLEAN, checkFields, checkOptions, type Schema, warnOfIgnored } from '../../runtime/schema.js';
+import { nameOf } from '../../runtime/source.js';
+import type { Decoder } from '../decoder.js';
+import { decodeWhole, openDecoder } from '../formats/read.js';
+import { toGaussians } from '../planes.js';
+import { LOAD_SPLATS_SCHEMA, READ_SCHEMA } from '../schema.js';
+import { floatTarget, packedTarget, type Target } from '../target.js';
+import type { Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
 
 /** Splats in each block that `streamGaussians` yields. */
 const STREAM_BLOCK_SPLATS = 16384;
@@ -24,7 +24,7 @@ async function load(
   const target = targetOf(options);
   // Usually nothing is awaited here, so the request leaves before the caller's next statement.
   if (ignored.length > 0) await warnOfIgnored(ignored, options.onWarning);
-  if (options.worker) return (await importFeature(import('./workers/load.js'))).loadWhole(source, target, options);
+  if (options.worker) return (await importFeature(import('../workers/load.js'))).loadWhole(source, target, options);
   return withInput(source, options, (input) => decodeWhole(openDecoder(input, target, options)));
 }
 

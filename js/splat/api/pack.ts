@@ -1,9 +1,9 @@
-import { checkOptions, type Schema } from '../runtime/schema.js';
-import { type ArrayOptions, openGaussians, openSplats } from './arrays.js';
-import { decodeWhole } from './read.js';
-import { LOAD_SPLATS_SCHEMA } from './schema.js';
-import { floatTarget, packedTarget } from './target.js';
-import type { ConvertOptions, Gaussians, GaussiansInput, PackOptions, Splats } from './types.js';
+import { checkOptions, type Schema } from '../../runtime/schema.js';
+import { type ArrayOptions, openGaussians, openSplats } from '../arrays.js';
+import { decodeWhole } from '../formats/read.js';
+import { LOAD_SPLATS_SCHEMA } from '../schema.js';
+import { floatTarget, packedTarget } from '../target.js';
+import type { ConvertOptions, Gaussians, GaussiansInput, PackOptions, Splats } from '../types.js';
 
 const { signal, limits, strict, onWarning, maxShDegree, axes, sourceAxes, format, origin } = LOAD_SPLATS_SCHEMA;
 const DECODE_SCHEMA: Schema<ConvertOptions & ArrayOptions & { sourceAxes?: unknown }> = {

@@ -1,15 +1,15 @@
-import { importFeature } from '../runtime/compile.js';
-import type { Input } from '../runtime/input.js';
-import { createAccessors, nameOf } from './accessors.js';
-import { createAnimations } from './animations.js';
-import type { Asset } from './asset.js';
-import { sceneBounds } from './bounds.js';
-import { imageOf } from './images.js';
-import { lazyList, withLazyMembers } from './lazy.js';
-import { createMeshes } from './meshes.js';
-import { createNodes, createScenes, createSkins, parentsFirst } from './nodes.js';
+import { importFeature } from '../../runtime/compile.js';
+import type { Input } from '../../runtime/input.js';
+import { createAccessors, nameOf } from '../accessors.js';
+import { createAnimations } from '../animations.js';
+import type { Asset } from '../asset.js';
+import { sceneBounds } from '../bounds.js';
+import { imageOf } from '../images.js';
+import { lazyList, withLazyMembers } from '../lazy.js';
+import { createMeshes } from '../meshes.js';
+import { createNodes, createScenes, createSkins, parentsFirst } from '../nodes.js';
+import type { Gltf, GltfOptions } from '../types.js';
 import { openAsset } from './open.js';
-import type { Gltf, GltfOptions } from './types.js';
 
 export function createGltf(asset: Asset): Gltf {
   const accessors = createAccessors(asset);
@@ -19,7 +19,7 @@ export function createGltf(asset: Asset): Gltf {
       sparse: accessors.sparse,
       bufferView: lazyList('buffer view', asset.tables.views.length, (index) => asset.view(index)),
       async toGlb(options = {}) {
-        return (await importFeature(import('./write-glb.js'))).writeGlb(asset, options);
+        return (await importFeature(import('../write-glb.js'))).writeGlb(asset, options);
       },
     },
     {
@@ -41,7 +41,7 @@ export function createGltf(asset: Asset): Gltf {
 export async function readGltf(input: Input, options: GltfOptions = {}): Promise<Gltf> {
   const asset = await openAsset(input, options);
   if (options.checkValues ?? (input.context.strict || options.onWarning)) {
-    const { checkValues } = await importFeature(import('./check-values.js'));
+    const { checkValues } = await importFeature(import('../check-values.js'));
     await checkValues(asset);
   }
   return createGltf(asset);

@@ -1,8 +1,8 @@
-import { importFeature } from '../runtime/compile.js';
-import { withInput } from '../runtime/input.js';
-import type { Source } from '../runtime/options.js';
-import { BOOLEAN, checkFields, LOAD_SCHEMA, rule, type Schema, warnOfIgnored } from '../runtime/schema.js';
-import type { Gltf, GltfOptions } from './types.js';
+import { importFeature } from '../../runtime/compile.js';
+import { withInput } from '../../runtime/input.js';
+import type { Source } from '../../runtime/options.js';
+import { BOOLEAN, checkFields, LOAD_SCHEMA, rule, type Schema, warnOfIgnored } from '../../runtime/schema.js';
+import type { Gltf, GltfOptions } from '../types.js';
 
 export type {
   ChannelJson,
@@ -12,8 +12,8 @@ export type {
   Interpolation,
   PrimitiveJson,
   PrimitiveMode,
-} from './json-types.js';
-export type * from './types.js';
+} from '../json-types.js';
+export type * from '../types.js';
 
 const GLTF_SCHEMA: Schema<GltfOptions> = {
   ...LOAD_SCHEMA,

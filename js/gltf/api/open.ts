@@ -1,15 +1,14 @@
-import { compile, importFeature } from '../runtime/compile.js';
-import { AssetError, errorOf, type Problem } from '../runtime/errors.js';
-import type { Input } from '../runtime/input.js';
-import { Asset } from './asset.js';
-import { readContainer, refuseForeignType } from './container.js';
-import { checkRequiredExtensions } from './extensions.js';
-import { dense, gltfModule, largestIndex } from './kernels.js';
-import { type BufferLoader, bufferLoader, loadImages, loadViews } from './resources.js';
-import { type AccessorRow, Feature, parseTables, type Tables, Usage } from './tables.js';
-import type { GltfOptions, IndexArray } from './types.js';
-
-export type Pass = (asset: Asset, loadBuffer: BufferLoader) => void | Promise<void>;
+import { compile, importFeature } from '../../runtime/compile.js';
+import { AssetError, errorOf, type Problem } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import { Asset } from '../asset.js';
+import { readContainer, refuseForeignType } from '../container.js';
+import { checkRequiredExtensions } from '../extensions.js';
+import { dense, gltfModule, largestIndex } from '../kernels.js';
+import type { Pass } from '../passes/pass.js';
+import { bufferLoader, loadImages, loadViews } from '../resources.js';
+import { type AccessorRow, Feature, parseTables, type Tables, Usage } from '../tables.js';
+import type { GltfOptions, IndexArray } from '../types.js';
 
 interface LazyPass {
   test(tables: Tables, options: GltfOptions): unknown;
@@ -18,11 +17,11 @@ interface LazyPass {
 
 /** In order: each leaves plain accessors for the next. A file fetches the code of only those that it needs. */
 const PASSES: readonly LazyPass[] = [
-  { test: ({ features }) => features & Feature.meshopt, load: () => import('./passes/meshopt.js') },
-  { test: ({ features }) => features & Feature.draco, load: () => import('./passes/draco.js') },
+  { test: ({ features }) => features & Feature.meshopt, load: () => import('../passes/meshopt.js') },
+  { test: ({ features }) => features & Feature.draco, load: () => import('../passes/draco.js') },
   {
     test: ({ features }, { ignoreSparse }) => features & Feature.sparse && !ignoreSparse,
-    load: () => import('./passes/sparse.js'),
+    load: () => import('../passes/sparse.js'),
   },
 ];
 

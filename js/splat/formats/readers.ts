@@ -1,10 +1,10 @@
 // Which reader a file gets. Every page has this table, so all that is particular to a type stays behind its import.
-import { importFeature } from '../runtime/compile.js';
-import type { Input } from '../runtime/input.js';
-import { type Signature, SNIFF_BYTES, sniff } from '../runtime/sniff.js';
-import { plyReader } from './formats/ply.js';
-import type { SplatReader } from './reader.js';
-import type { ReadOptions, SplatFileType } from './types.js';
+import { importFeature } from '../../runtime/compile.js';
+import type { Input } from '../../runtime/input.js';
+import { type Signature, SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
+import type { SplatReader } from '../reader.js';
+import type { ReadOptions, SplatFileType } from '../types.js';
+import { plyReader } from './ply.js';
 
 /** A type without a magic number is its own signature. */
 type Kind = Signature | 'splat' | 'ksplat';
@@ -20,14 +20,14 @@ interface Readable {
 export const READERS: Record<SplatFileType, Readable> = {
   ply: { signatures: ['ply'] },
   'compressed-ply': { signatures: ['ply'] },
-  spz: { signatures: ['spz', 'gzip'], load: () => import('./formats/spz.js') },
-  splat: { signatures: ['splat'], load: () => import('./formats/splat.js') },
-  ksplat: { signatures: ['ksplat'], load: () => import('./formats/ksplat.js') },
-  sog: { signatures: ['zip', 'json'], load: () => import('./formats/sog.js') },
-  glb: { signatures: ['glb', 'json'], load: () => import('./formats/gltf.js') },
+  spz: { signatures: ['spz', 'gzip'], load: () => import('./spz.js') },
+  splat: { signatures: ['splat'], load: () => import('./splat.js') },
+  ksplat: { signatures: ['ksplat'], load: () => import('./ksplat.js') },
+  sog: { signatures: ['zip', 'json'], load: () => import('./sog.js') },
+  glb: { signatures: ['glb', 'json'], load: () => import('./gltf.js') },
 };
 
-const importUnknown = () => importFeature(import('./formats/unknown.js'));
+const importUnknown = () => importFeature(import('./unknown.js'));
 
 /** What a file is. `type` outranks its first bytes, and so does a name that ends in .splat or .ksplat, if it can be true. */
 export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind | undefined> {
@@ -52,6 +52,6 @@ export async function chooseReader(input: Input, options: ReadOptions): Promise<
     reader.prefetch?.(kind as Kind)?.catch(() => {});
     return reader;
   }
-  const reader = kind && (await (await importFeature(import('./formats/by-json.js'))).jsonReader(input));
+  const reader = kind && (await (await importFeature(import('./by-json.js'))).jsonReader(input));
   return reader ?? (await importUnknown()).refuseFile(input);
 }
