@@ -15,12 +15,12 @@ if(WIN32)
   target_compile_definitions(splatpack_native PUBLIC "SPLATPACK_API=__declspec(dllexport)")
 endif()
 
-add_library(splatpack SHARED)
-add_library(splatpack::splatpack ALIAS splatpack)
-target_link_libraries(splatpack PRIVATE splatpack_native)
-target_compile_features(splatpack PUBLIC cxx_std_20)
-target_include_directories(splatpack PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-set_target_properties(splatpack PROPERTIES
+add_library(splatpack_api SHARED)
+add_library(splatpack::splatpack ALIAS splatpack_api)
+target_link_libraries(splatpack_api PRIVATE splatpack_native)
+target_compile_features(splatpack_api PUBLIC cxx_std_20)
+target_include_directories(splatpack_api PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+set_target_properties(splatpack_api PROPERTIES OUTPUT_NAME splatpack EXPORT_NAME splatpack
   LINKER_LANGUAGE CXX SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_executable(splatpack_tool tools/main.cpp)
@@ -29,7 +29,7 @@ target_compile_options(splatpack_tool PRIVATE -Wall -Wextra)
 set_target_properties(splatpack_tool PROPERTIES OUTPUT_NAME splatpack INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/splatpack")
-install(TARGETS splatpack EXPORT splatpack INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS splatpack_api EXPORT splatpack INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(TARGETS splatpack_tool)
 install(DIRECTORY include/splatpack TYPE INCLUDE)
 install(EXPORT splatpack NAMESPACE splatpack:: FILE splatpackConfig.cmake DESTINATION "${package_folder}")

@@ -7,6 +7,7 @@ import {
   type EditedSource,
   loadGltf,
   type Problem,
+  type Progress,
   type Source,
   type SplatFileType,
   type WrittenFile,
@@ -30,7 +31,7 @@ interface Target {
   type: SplatFileType;
 }
 
-type Options = Partial<ConvertSplatsOptions>;
+type Options = Partial<Omit<ConvertSplatsOptions, 'onProgress'>> & { onProgress?: (progress: Progress) => void };
 
 /** One conversion, as --json prints it. One that failed has `error` in place of the files, bytes and counts. */
 interface Result {

@@ -1,4 +1,5 @@
 // Every flag. Parsing, checking, the help and the names in messages all come from these tables.
+import type { SourceOptions } from '../convert/edit-types.js';
 import { PLACED_CAMERA_SCHEMA, RENDER_SCHEMA } from '../convert/picture-schema.js';
 import { EDIT_SCHEMA, FLOATERS_SCHEMA, MIN_OPACITY, SOURCE_SCHEMA, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
 import type { ColumnFilter, SimplifyOptions } from '../node/index.js';
@@ -247,3 +248,6 @@ export const INFO = group(
 );
 
 export const VIEW = group('Options', {}, { 'port N': ['Default: any free port', { rule: wholeRange(0, 65535) }] });
+
+/** What the flags of `READING` give. */
+export type Reading = Omit<SourceOptions, 'onProgress'>;

@@ -5,11 +5,10 @@ import {
   type Inspection,
   inspect,
   type LayoutLoss,
-  type SourceOptions,
   type SplatsReport,
 } from '../node/index.js';
 import type { Arguments, Flag } from './arguments.js';
-import { READING } from './flags.js';
+import { READING, type Reading } from './flags.js';
 import { expectLevels } from './inputs.js';
 import { forCommandLine, formatProblem } from './problems.js';
 import { formatBytes, printable, printableJson, withProgress } from './terminal.js';
@@ -137,7 +136,7 @@ function describeFile(
 
 export async function run(args: Arguments): Promise<number> {
   const file = args.onlyFile();
-  const { sourceType: type, ...options } = args.options<SourceOptions>(READING);
+  const { sourceType: type, ...options } = args.options<Reading>(READING);
   await expectLevels(args, [file]);
   const inspection = await withProgress(args.has('quiet'), 'measuring', (onProgress) =>
     inspect(file, { ...options, type, onProgress, measureLoss: !args.has('no-loss') }),

@@ -1,12 +1,12 @@
 // What `render` and `compare` share.
-import type { Progress, RenderSplatsOptions, SourceOptions } from '../node/index.js';
+import type { Progress, RenderSplatsOptions } from '../node/index.js';
 import type { Arguments } from './arguments.js';
-import { CAMERA, PICTURE, READING } from './flags.js';
+import { CAMERA, PICTURE, READING, type Reading } from './flags.js';
 import { warn } from './problems.js';
 import { withProgress } from './terminal.js';
 
 export function pictureOptions(args: Arguments): Omit<RenderSplatsOptions, 'encoding'> {
-  const { sourceType, ...options } = args.options<SourceOptions>(READING, PICTURE, CAMERA);
+  const { sourceType, ...options } = args.options<Reading>(READING, PICTURE, CAMERA);
   return { ...options, type: sourceType, onWarning: (warning) => warn(warning, args.flags) };
 }
 

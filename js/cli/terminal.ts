@@ -1,7 +1,7 @@
 // All that the command line prints of a file's text goes through `printable`.
 
 import type { Counts } from '../convert/request.js';
-import type { WriteProgress } from '../node/index.js';
+import type { Progress } from '../node/index.js';
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_C}\u2028\u2029]/gu;
 const CLEAR_LINE = '\r\x1b[K';
@@ -35,11 +35,11 @@ export const printLine = (line: string): void => console.error(`${process.stderr
 export async function withProgress<T>(
   isQuiet: boolean,
   activity: string,
-  work: (onProgress: (progress: WriteProgress) => void) => Promise<T>,
+  work: (onProgress: (progress: Progress & { fraction?: number }) => void) => Promise<T>,
 ): Promise<T> {
   if (isQuiet || !process.stderr.isTTY) return work(() => {});
   let shown = '';
-  const draw = ({ loaded, total, encoded, fraction = encoded }: WriteProgress): void => {
+  const draw = ({ loaded, total, fraction }: Progress & { fraction?: number }): void => {
     const share = fraction ?? (total ? loaded / total : 0);
     const bar = '#'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '-');
     const state = share < 1 && fraction === undefined ? 'reading' : activity;

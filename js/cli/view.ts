@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { AssetError, convertSplats, loadGltf, type SourceOptions } from '../node/index.js';
+import { AssetError, convertSplats, loadGltf } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
 import { type Channel, streamChannel } from '../runtime/channel.js';
 import { expectArgument } from '../runtime/errors.js';
@@ -11,7 +11,7 @@ import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { openSource } from '../runtime/source.js';
 import type { Arguments, Flag } from './arguments.js';
 import { type AssetJson, readAssetJson } from './asset-json.js';
-import { READING } from './flags.js';
+import { READING, type Reading } from './flags.js';
 import { expectLevels } from './inputs.js';
 import { warn } from './problems.js';
 import { type Route, routeKey, serve } from './server.js';
@@ -70,7 +70,7 @@ async function addAsset(
   routes: Map<string, Route>,
   path: string,
   url: URL,
-  options: SourceOptions,
+  options: Reading,
   flags: Flag[],
 ): Promise<AssetJson> {
   const { asset, uris } = await withInput(path, options, async (input) => {
@@ -89,17 +89,17 @@ async function addAsset(
   return asset;
 }
 
-const asPly = (path: string, options: SourceOptions) => convertSplats(path, { ...options, type: 'ply' });
+const asPly = (path: string, options: Reading) => convertSplats(path, { ...options, type: 'ply' });
 
 /** Starts to read the scene, so that options which do not suit it are reported here, not in the page. */
-async function tryReading(path: string, options: SourceOptions): Promise<void> {
+async function tryReading(path: string, options: Reading): Promise<void> {
   const trial = asPly(path, options).getReader();
   await trial.read();
   await trial.cancel();
 }
 
 /** The viewer's address, which tells it how to read the asset: see web-demo/src/viewer/assets.ts. */
-function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...others }: SourceOptions): string {
+function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...others }: Reading): string {
   const query = new URLSearchParams({ url: asset.pathname });
   const reading = JSON.stringify({ ...others, type: sourceType, ...(limits?.splats !== undefined && { limits }) });
   if (reading !== '{}') query.set('reading', reading);
@@ -122,7 +122,7 @@ async function siteAt(folder: string, args: Arguments): Promise<Served> {
 }
 
 async function assetAt(path: string, args: Arguments): Promise<Served> {
-  const given = args.options<SourceOptions>(READING);
+  const given = args.options<Reading>(READING);
   const root = resolve(given.root ?? dirname(path));
   expectArgument(relative(root, path).split(sep)[0] !== '..', 'The file must lie under --root.');
   await expectLevels(args, [path]);

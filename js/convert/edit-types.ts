@@ -71,7 +71,7 @@ export interface WriteProgress extends Progress {
   /** From 0 to 1, for a type that has work left when its input has been read. Absent until that work begins. */
   encoded?: number;
   /** From 0 to 1 over the whole job. It never falls, and is 1 only at the end. */
-  fraction?: number;
+  fraction: number;
 }
 
 /** Options of every edit and writer. */

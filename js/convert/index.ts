@@ -5,7 +5,13 @@ import { expectArgument } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';
 import type { Gaussians, GaussiansInput } from '../splat/types.js';
 import type { EditedSource, EditOptions, SceneSource, WorkOptions } from './edit-types.js';
-import type { CompareSplatsOptions, Comparison, Picture, RenderSplatsOptions } from './picture-types.js';
+import type {
+  CompareSplatsOptions,
+  Comparison,
+  Picture,
+  RenderImageOptions,
+  RenderSplatsOptions,
+} from './picture-types.js';
 import type { ConvertSplatsOptions, StreamedSogOptions, WriteSplatsOptions, WrittenFile } from './write-types.js';
 
 export type * from './edit-types.js';
@@ -122,14 +128,14 @@ export function writeStreamedSog(
  * const { width, height, data } = await renderSplats('scene.ply', { width: 640, height: 360 });
  * const png = await renderSplats('scene.ply', { encoding: 'png' });
  */
+export function renderSplats(source: Source | GaussiansInput, options?: RenderSplatsOptions): Promise<Picture>;
 export function renderSplats(
   source: Source | GaussiansInput,
-  options: RenderSplatsOptions & { encoding: 'png' | 'webp' },
+  options: RenderImageOptions,
 ): Promise<Uint8Array<ArrayBuffer>>;
-export function renderSplats(source: Source | GaussiansInput, options?: RenderSplatsOptions): Promise<Picture>;
 export async function renderSplats(
   source: Source | GaussiansInput,
-  options: RenderSplatsOptions = {},
+  options: RenderSplatsOptions | RenderImageOptions = {},
 ): Promise<Picture | Uint8Array<ArrayBuffer>> {
   return (await importPictures()).render(source, options);
 }

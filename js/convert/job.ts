@@ -250,6 +250,6 @@ export async function runTaskHere({ name, blobs }: TaskRequest, signal: AbortSig
   const work = { job: 'task', name, blobs: blobs.splice(0).map(toBlob) };
   const request = { module: name.split('.')[0] as ModuleName, work, inputs: [], limits: DEFAULT_LIMITS, strict: false };
   // A task has no inputs, outputs, warnings or workers.
-  const caller = { signal, onProgress: ({ fraction = 0 }) => onDone(fraction) } as Caller;
+  const caller = { signal, onProgress: ({ fraction }) => onDone(fraction) } as Caller;
   return bytesOf((await runJob(request, caller)).value as Blob[]);
 }

@@ -10,6 +10,7 @@ import type {
   MatrixCamera,
   PictureCamera,
   PlacedCamera,
+  RenderImageOptions,
   RenderSplatsOptions,
 } from './picture-types.js';
 
@@ -79,7 +80,7 @@ const pictureSchema = ({ minSide }: SizeRules) => ({
   inside: BOOLEAN,
 });
 
-export const RENDER_SCHEMA: Schema<RenderSplatsOptions> = {
+export const RENDER_SCHEMA: Schema<RenderImageOptions> = {
   ...pictureSchema(RENDER_SIZE),
   camera: CAMERA,
   encoding: oneOf('png', 'webp'),
@@ -97,7 +98,7 @@ export function pictureSize(given: Partial<Size>, camera: PictureCamera | undefi
 }
 
 /** Throws an `ArgumentError` for a wrong option, and warns of unknown keys. */
-export function checkRenderOptions(options: RenderSplatsOptions): void {
+export function checkRenderOptions(options: RenderSplatsOptions | RenderImageOptions): void {
   const ignored = checkFields(options, RENDER_SCHEMA);
   const size = pictureSize(options, options.camera, RENDER_SIZE);
   checkFields(size, RENDER_SCHEMA);

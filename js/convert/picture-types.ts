@@ -44,8 +44,13 @@ interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
 export interface RenderSplatsOptions extends PictureOptions {
   /** Default: one that frames the scene's subject from the front. */
   camera?: PictureCamera | undefined;
+  /** A `Picture` is not encoded. `RenderImageOptions` ask for an image file. */
+  encoding?: undefined;
+}
+
+export interface RenderImageOptions extends Omit<RenderSplatsOptions, 'encoding'> {
   /** Gives the bytes of an image file in place of a `Picture`. A WebP has at most 16,383 pixels on a side. */
-  encoding?: 'png' | 'webp' | undefined;
+  encoding: 'png' | 'webp';
 }
 
 /** The size is 768 × 768 by default. `worker` is true by default for large scenes. */

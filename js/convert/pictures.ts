@@ -6,7 +6,14 @@ import { PictureEncoding } from '../wasm/splatpack/picture.js';
 import type { Bytes } from './caller.js';
 import type { WriteProgress } from './edit-types.js';
 import { COMPARE_SIZE, checkCompareOptions, checkRenderOptions, pictureSize, RENDER_SIZE } from './picture-schema.js';
-import type { CompareSplatsOptions, Comparison, Picture, PictureCamera, RenderSplatsOptions } from './picture-types.js';
+import type {
+  CompareSplatsOptions,
+  Comparison,
+  Picture,
+  PictureCamera,
+  RenderImageOptions,
+  RenderSplatsOptions,
+} from './picture-types.js';
 import { RequestBuilder } from './request.js';
 import { startJob } from './start.js';
 
@@ -51,7 +58,7 @@ async function runPictureJob(
   for (const source of sources) scenes.push(await builder.scene([source]));
   const request = builder.request('picture', { ...work, scenes, background: rgbaOf(options.background) });
 
-  const onProgress = ({ fraction = 0 }: WriteProgress): void =>
+  const onProgress = ({ fraction }: WriteProgress): void =>
     options.onProgress?.({ loaded: Math.floor(fraction * PROGRESS_TOTAL), total: PROGRESS_TOTAL, fraction });
   const start = {
     request,
@@ -65,7 +72,10 @@ async function runPictureJob(
 }
 
 /** For options that have been checked. The camera is that of a picture whose own is no pair of matrices. */
-export async function renderChecked(source: Source | GaussiansInput, options: RenderSplatsOptions) {
+export async function renderChecked(
+  source: Source | GaussiansInput,
+  options: RenderSplatsOptions | RenderImageOptions,
+) {
   const { camera, inside, encoding = 'pixels' } = options;
   const size = pictureSize(options, camera, RENDER_SIZE);
   const cameras = [camera ? plainCamera(camera) : { inside, index: 0, count: 1 }];
@@ -74,7 +84,10 @@ export async function renderChecked(source: Source | GaussiansInput, options: Re
   return { ...size, bytes: written.length === 1 ? written[0] : concatenate(written), camera: value as UsedCamera };
 }
 
-export async function render(source: Source | GaussiansInput, options: RenderSplatsOptions): Promise<Picture | Bytes> {
+export async function render(
+  source: Source | GaussiansInput,
+  options: RenderSplatsOptions | RenderImageOptions,
+): Promise<Picture | Bytes> {
   checkRenderOptions(options);
   const { width, height, bytes } = await renderChecked(source, options);
   return options.encoding ? bytes : { width, height, data: new Uint8ClampedArray(bytes.buffer) };

@@ -77,9 +77,13 @@ MakeReader chooseReader(std::string_view start, std::optional<FileType> named) {
 Task<std::unique_ptr<FileReader>> openFile(std::filesystem::path path, FileRequest request) {
   request.file = co_await InputFile::open(path);
   const Buffer<uint8_t> start = co_await request.file.peek(256);
-  const MakeReader make =
-      chooseReader(asText(start.span()), request.options.type ? request.options.type : fileTypeOf(path));
+  const std::optional<FileType> named = request.options.type ? request.options.type : fileTypeOf(path);
+  const MakeReader make = chooseReader(asText(start.span()), named);
   if (make == nullptr) co_await fail(code::kUnknownType, "The file is of no type of splats that splatpack reads.");
+  if (make == ply::makeFileReader && (named == FileType::kSplat || named == FileType::kKsplat)) {
+    request.warn(makeError(code::kWrongType,
+                           "The file is named as another type, but starts as PLY does, and was read as that."));
+  }
   std::unique_ptr<FileReader> reader = make(std::move(request));
   co_await reader->open();
   co_return reader;

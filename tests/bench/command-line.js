@@ -1,6 +1,8 @@
 // Whole command lines, ours and splat-transform's, as the benchmarks time them.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { buildTargets } from '../../scripts/lib/cmake.js';
+import { toolchain } from '../../scripts/lib/toolchain.js';
 import { peerPath } from '../peers/index.js';
 import { root } from '../support/data.js';
 
@@ -21,4 +23,21 @@ export function run(...args) {
   if (status !== 0) throw new Error(stderr);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stdout.trim().split('\n').at(-1));
   return { wall: performance.now() - start, cpu: (userCPUTime + systemCPUTime) / 1000, memory: maxRSS / 1024 };
+}
+
+/** Node cannot ask what a child process has used. */
+const MEASURE_CHILD = `import json, os, sys, time
+start = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
+print(json.dumps({'wall': 1000 * wall, 'cpu': 1000 * cpu, 'memory': used.ru_maxrss / 1024}))
+sys.exit(status != 0)`;
+
+let nativeTool;
+
+/** The same for `convert` of the native tool. */
+export function runNative(...args) {
+  nativeTool ??= join(buildTargets('tools', ['splatpack_tool']), 'splatpack');
+  const line = ['-c', MEASURE_CHILD, nativeTool, ...OURS.slice(1), ...args];
+  return JSON.parse(execFileSync('python3', line, { env: toolchain().env }));
 }

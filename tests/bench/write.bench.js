@@ -1,33 +1,45 @@
 // Whole command lines, from a file on disk to a file on disk, beside splat-transform's.
-//   node tests/bench/write.bench.js [cli] [sog] [ply] [--rounds N]
+//   node tests/bench/write.bench.js [cli] [sog] [steps] [ply] [--rounds N]
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { unzipSync } from 'fflate';
 import { convertSplats, loadSplats, readGaussians, writeSplats } from 'splatpack';
 import { dataPath } from '../support/data.js';
-import { OURS, run, THEIRS } from './command-line.js';
+import { OURS, run, runNative, THEIRS } from './command-line.js';
 import { benchPath, race, report, section } from './measure.js';
 import { scenePath } from './scene.js';
 
 const SOG_SPLATS = 8000;
 
-const reportPair = (work, [ours, theirs], unit) =>
-  report(work, { splatpack: ours, 'splat-transform': theirs }, { unit, against: 'splat-transform' });
+const reportAll = (work, [wasm, native, theirs], unit) =>
+  report(
+    work,
+    { splatpack: wasm, 'splatpack, native': native, ...(theirs && { 'splat-transform': theirs }) },
+    { unit, against: theirs ? 'splat-transform' : 'splatpack, native' },
+  );
 
-/** Both write `input` to a file with this ending, taking turns. Gives the paths. */
-function compare(work, input, ending, { ours = [], rounds }) {
-  const paths = ['ours', 'theirs'].map((whose) => benchPath(`${whose}.${ending}`));
-  const runs = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    runs[0].push(run(...OURS, ...ours, input, paths[0]));
-    runs[1].push(run(...THEIRS, input, paths[1]));
-  }
-  const best = (measure) => runs.map((all) => Math.min(...all.map((one) => one[measure])));
-  const kilobytes = paths.map((path) => statSync(path).size / 1000);
-  reportPair(work, best('wall'), 'ms');
-  reportPair(`${work}: processor time`, best('cpu'), 'ms');
-  reportPair(`${work}: peak memory`, best('memory'), 'MiB');
-  reportPair(`${work}: the file`, kilobytes, 'KB');
+/**
+ * The npm package, the native tool and the peer write `input` to a file with this ending, taking turns. With
+ * `theirs: null` the peer has no such command. Gives the paths.
+ */
+function compare(work, input, ending, { ours = [], theirs = [], rounds }) {
+  const sides = [
+    (path) => run(...OURS, ...ours, input, path),
+    (path) => runNative(...ours, input, path),
+    ...(theirs ? [(path) => run(...THEIRS, input, ...theirs, path)] : []),
+  ];
+  const paths = sides.map((_, i) => benchPath(`written-${i}${ending}`));
+  const runs = Array.from({ length: rounds }, () => sides.map((side, i) => side(paths[i])));
+  const best = (measure) => sides.map((_, i) => Math.min(...runs.map((round) => round[i][measure])));
+  reportAll(work, best('wall'), 'ms');
+  reportAll(`${work}: processor time`, best('cpu'), 'ms');
+  reportAll(`${work}: peak memory`, best('memory'), 'MiB');
+  if (theirs)
+    reportAll(
+      `${work}: the file`,
+      paths.map((path) => statSync(path).size / 1000),
+      'KB',
+    );
   return paths;
 }
 
@@ -72,9 +84,9 @@ async function compareSog(rounds) {
     `A capture of ${scene.count.toLocaleString('en')} splats at SH degree ${scene.shDegree}, best of ${rounds}. splat-transform ` +
       "has --gpu cpu, where by default it would cluster on a GPU. Ours has --format-version 3, which is the peer's default.",
   );
-  const paths = compare('PLY to SOG', input, 'sog', { ours: ['--format-version', '3'], rounds });
+  const paths = compare('PLY to SOG', input, '.sog', { ours: ['--format-version', '3'], rounds });
   const errors = await Promise.all(paths.map(async (path) => 1000 * shError(scene, await readGaussians(path))));
-  reportPair('PLY to SOG: RMS error of SH', errors, 'thousandths');
+  reportAll('PLY to SOG: RMS error of SH', errors, 'thousandths');
   const entries = paths.map((path) => JSON.parse(Buffer.from(unzipSync(readFileSync(path))['meta.json'])).shN.count);
   console.log(`  Palette entries: ${entries.join(' against ')}`);
 }
@@ -98,12 +110,19 @@ async function comparePlyWithLoad(rounds) {
 }
 
 const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
-const parts = positionals.length > 0 ? positionals : ['cli', 'sog', 'ply'];
+const parts = positionals.length > 0 ? positionals : ['cli', 'sog', 'steps', 'ply'];
 if (parts.includes('cli')) {
   const rounds = Number(values.rounds ?? 5);
   section('Writing', `Whole command lines, disk to disk, best of ${rounds}. splat-transform has --gpu cpu.`);
-  compare('PLY to compressed PLY', scenePath('ply'), 'compressed.ply', { rounds });
-  compare('PLY to SPZ', scenePath('ply'), 'spz', { rounds });
+  compare('PLY to compressed PLY', scenePath('ply'), '.compressed.ply', { rounds });
+  compare('PLY to SPZ', scenePath('ply'), '.spz', { rounds });
 }
 if (parts.includes('sog')) await compareSog(Number(values.rounds ?? 3));
+if (parts.includes('steps')) {
+  const rounds = Number(values.rounds ?? 3);
+  section('Simplifying and making levels', `Whole command lines, best of ${rounds}. splat-transform has --gpu cpu.`);
+  const quarter = { ours: ['--simplify', '25%'], theirs: ['--decimate', '25%'], rounds };
+  compare('PLY to a PLY of a quarter', scenePath('ply'), '.ply', quarter);
+  compare('PLY to levels', scenePath('ply'), '/lod-meta.json', { ours: ['--levels', 'auto'], theirs: null, rounds });
+}
 if (parts.includes('ply')) await comparePlyWithLoad(Number(values.rounds ?? 9));

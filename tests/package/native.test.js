@@ -38,7 +38,7 @@ test('the C++ example gives the bits that WASM gives', async () => {
 
 test('a program finds the installed package, and converts a real file as WASM does', needsData(), async () => {
   const [prefix, folder] = [join(scratch, 'installed'), join(scratch, 'shrink')];
-  run('cmake', '--install', buildTargets(nativeKind, ['splatpack', 'splatpack_tool']), '--prefix', prefix);
+  run('cmake', '--install', buildTargets(nativeKind, ['splatpack_api', 'splatpack_tool']), '--prefix', prefix);
   // The program sees nothing of the checkout, and must link the sanitizers if the library has them.
   cpSync(join(root, 'examples/cpp'), folder, { recursive: true });
   const flags = `-DCMAKE_CXX_FLAGS=${nativeKind === 'native' ? '-fsanitize=address,undefined' : ''}`;
@@ -131,7 +131,7 @@ describe('the native tool', () => {
     );
     const cut = await native('convert', 'cut\x1b.spz', 'never.ply');
     assert.equal(cut.code, 1);
-    assert.match(cut.stderr, /^error: cut\\u001b\.spz: .*\(truncated\)/);
+    assert.match(cut.stderr, /^error: cut\uFFFD\.spz: .*\(truncated\)/);
     for (const flags of [
       ['--simplify', '0%'],
       ['--simplify', 'half'],

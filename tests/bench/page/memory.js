@@ -66,7 +66,7 @@ function reportProcess({ scene, contenders, results, tiny }) {
   );
   report(scene.name, held, { unit: 'B', against: leanestPeer(held) });
   for (const { name, isOurs, mostInProcess } of contenders.filter(({ name }) => measured(name))) {
-    const { inProcess, onGpu } = results[name];
+    const { inProcess } = results[name];
     const [peak, bound] = [inProcess.peak, inProcess.held + allowedRise(scene.count)].map((b) => beyondTiny(b, name));
     const peakGoal = isOurs ? ` ${verdict(`at most ${bound.toFixed(1)}`, peak <= bound)}` : '';
     const heldPart = `held ${held[name].toFixed(1)}${atMost(held[name], mostInProcess)}`;

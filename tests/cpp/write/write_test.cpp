@@ -281,7 +281,9 @@ TEST_CASE("A batch that is thinned has the splats that were kept") {
 TEST_CASE("Extra columns and doubles are found in an ASCII PLY that arrives a byte at a time") {
   ply::ExtraColumnReader reader;
   InputInfo info;
-  const std::string_view header = \1;
+  const std::string_view header =
+      "ply\nformat ascii 1.0\nelement camera 1\nproperty list uchar int at\nelement vertex 2\nproperty double x\n"
+      "property double y\nproperty double z\nproperty short id\nend_header\n";
   REQUIRE(reader.open(header, *ply::parseHeader(header), info));
   REQUIRE(info.columns.size() == 1);
   reader.carry(info.columns);

@@ -61,13 +61,14 @@ test('every type gives the same bytes from the upper half of the heap', async (t
   for (let i = 0; i < 1000; i++) wide.properties.push({ name: `column_${i}`, type: 'double', values: [0] });
   const file = writePly([wide]);
   const read = t.mock.method(WasmJob.prototype, 'read');
-  const lastAddress = () => read.mock.calls.at(-1).arguments[0];
+  const hasReadUpperHalf = () => read.mock.calls.some((call) => call.arguments[0] > 2 ** 31);
   const unread = [];
   do {
     unread.push(convertSplats(file, { type: 'ply' }).getReader());
     await unread.at(-1).read();
-  } while (!read.mock.calls.some((call) => call.arguments[0] > 2 ** 31));
+  } while (!hasReadUpperHalf());
+  read.mock.resetCalls();
   assert.deepEqual(await writeAll(), expected);
-  assert.ok(lastAddress() > 2 ** 31);
+  assert.ok(hasReadUpperHalf());
   for (const reader of unread) await reader.cancel();
 });

@@ -105,7 +105,7 @@ test('the scratch file needs nothing that Windows refuses, and advice there name
     bin,
     'publish',
     'large.ply',
-    '-o',
+
     'site',
   ];
   const publish = () =>
