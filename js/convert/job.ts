@@ -2,7 +2,7 @@
 import { forwardAbort, onAbort } from '../runtime/abort.js';
 import { discard } from '../runtime/buffers.js';
 import { DEFAULT_LIMITS } from '../runtime/context.js';
-import { allocate } from '../runtime/errors.js';
+import { AssetError, allocate } from '../runtime/errors.js';
 import { openScratch, type Recall, type Scratch } from '../runtime/scratch.js';
 import { shareThread } from '../runtime/turns.js';
 import { check, type RawProblem, startJob, toProblem, type WasmJob, type WasmModule } from '../runtime/wasm.js';
@@ -182,8 +182,11 @@ class JobHost {
   keep(address: number, size: number): Blob | undefined {
     let blob: Blob | undefined;
     this.#attempt(() => {
-      blob = toBlob(allocate<Bytes>(Uint8Array, size));
-      this.#wasm.read(address, blob.bytes);
+      try {
+        blob = toBlob(new Uint8Array(this.#wasm.copy(address, size)));
+      } catch (cause) {
+        throw new AssetError('out-of-memory', '', `There is no memory to keep ${size} more bytes.`, { cause });
+      }
     });
     return blob;
   }

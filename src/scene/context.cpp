@@ -6,7 +6,7 @@
 namespace splatpack {
 
 Task<Blobs> Context::run(const char* name, Progress part, std::function<Task<Blobs>()> make_arguments) {
-  if (idleLanes() > 0) {
+  if (busy_ < lanes()) {
     ++busy_;
   } else {
     Deferred<bool> turn;

@@ -23,9 +23,8 @@ class Context {
     lanes_ = std::min(workers_, max_workers);
     if (lanes_ > 0) host.prepareWorkers(module, lanes_);
   }
-  /// How many tasks run at once, and how many more could start now.
+  /// How many tasks run at once.
   size_t lanes() const { return std::max<size_t>(1, lanes_); }
-  size_t idleLanes() const { return lanes() - std::min(busy_, lanes()); }
 
   /// Runs a task when a lane is free. Its arguments are made only then, so that tasks that wait take no memory.
   Task<Blobs> run(const char* name, Progress part, std::function<Task<Blobs>()> make_arguments);

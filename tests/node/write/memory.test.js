@@ -60,7 +60,7 @@ test('every type gives the same bytes from the upper half of the heap', async (t
   const wide = vertexElement(latticeScene(1, 0));
   for (let i = 0; i < 1000; i++) wide.properties.push({ name: `column_${i}`, type: 'double', values: [0] });
   const file = writePly([wide]);
-  const read = t.mock.method(WasmJob.prototype, 'read');
+  const read = t.mock.method(WasmJob.prototype, 'copy');
   const hasReadUpperHalf = () => read.mock.calls.some((call) => call.arguments[0] > 2 ** 31);
   const unread = [];
   do {
