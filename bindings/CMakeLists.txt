@@ -10,6 +10,7 @@ endfunction()
 
 add_custom_target(mirrored_headers)
 mirror_header(src accessor/rules Rule)
+mirror_header(src formats/ply/row_decoder Values)
 mirror_header(src gltf/document Table Resource Kind View Accessor Usage Feature)
 mirror_header(src lod/sight kRanks)
 mirror_header(src lod/tree FileState Urgency kAnyLevel kHidden)

@@ -68,10 +68,11 @@ Task<val> startWork(Job& job, val given) {
   }
   const ConvertRequest request{scene, as<FileType>(given["type"]), toWriteOptions(given["settings"]),
                                as<bool>(given["strict"]), as<bool>(given["sharesSog"])};
-  const SplatCounts counts = co_await convertScene(job.context, request);
+  const JobSummary counts = co_await convertScene(job.context, request);
   val result = val::object();
   result.set("read", static_cast<double>(counts.read));
   result.set("written", static_cast<double>(counts.written));
+  result.set("uprightShift", toArray(counts.upright_shift));
   co_return result;
 }
 

@@ -32,8 +32,8 @@ class PlyFile {
   bool done() const { return plain_.done(); }
   size_t leftoverBytes() const { return plain_.leftover().size(); }
   double positionError() const { return plain_.positionError(); }
-  void readAsLinear() { plain_.readAsLinear(); }
-  bool seemsLinear() const { return plain_.seemsLinear(); }
+  void setLinear(bool is_linear) { plain_.setLinear(is_linear); }
+  int judgedValues() const { return static_cast<int>(plain_.judgedValues()); }
   bool rowSeemsLinear(const std::string& row) const {
     return plain_.rowSeemsLinear({reinterpret_cast<const uint8_t*>(row.data()), row.size()});
   }
@@ -101,8 +101,8 @@ EMSCRIPTEN_BINDINGS(splat) {
       .function("done", &PlyFile::done)
       .function("leftoverBytes", &PlyFile::leftoverBytes)
       .function("positionError", &PlyFile::positionError)
-      .function("readAsLinear", &PlyFile::readAsLinear)
-      .function("seemsLinear", &PlyFile::seemsLinear)
+      .function("setLinear", &PlyFile::setLinear)
+      .function("judgedValues", &PlyFile::judgedValues)
       .function("rowSeemsLinear", &PlyFile::rowSeemsLinear)
       .function("elementCount", &PlyFile::elementCount)
       .function("elementRows", &PlyFile::elementRows)

@@ -20,6 +20,7 @@ constexpr int kMisused = 2;
 struct Command {
   ConvertOptions options;
   ReadOptions reading;
+  std::string output;
   std::optional<step::Crop> crop;
   step::Transform transform;
   std::optional<step::DropFloaters> floaters;
@@ -79,11 +80,11 @@ constexpr Flag kFlags[] = {
      }},
     {"max-opacity", "A", "maxOpacity", "Of a merged splat: 1 (default) to 1.5625",
      [](Command& c, Text text) { return parse(text, c.max_opacity); }},
-    {"levels", "auto", "levels", "For lod-meta.json: make the levels. Otherwise each input is one",
+    {"levels", "auto", "levels", "For lod-meta.json: make the levels, even from several inputs",
      [](Command& c, Text text) { return c.makes_levels = lowerCase(text) == "auto"; }},
     {"max-sh-degree", "N", "maxShDegree", "Drop SH above this degree",
      [](Command& c, Text text) { return parse(text, c.options.job.max_sh_degree.emplace()); }},
-    {"format-version", "N", "version", "SPZ: 4 (default) or 3. SOG: 2 (default) or 3",
+    {"format-version", "N", "version", "SPZ: 4 (default) or 3. SOG: 2, or 3 where the scene needs it",
      [](Command& c, Text text) { return parse(text, c.options.write.version.emplace()); }},
     {"compression-level", "N", "compressionLevel", "SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2",
      [](Command& c, Text text) { return parse(text, c.options.write.compression_level.emplace()); }},
@@ -91,12 +92,16 @@ constexpr Flag kFlags[] = {
      [](Command& c, Text text) { return parse(text, c.options.write.palette_size.emplace()); }},
     {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
      [](Command& c, Text text) { return c.reading.source_axes = text, true; }},
-    {"ply-values", "linear", "plyValues", "For a PLY that has sizes and opacities themselves",
-     [](Command& c, Text text) { return c.reading.ply_values_are_linear = text == "linear"; }},
+    {"ply-values", "linear|standard", "plyValues", "Whether a PLY has sizes and opacities themselves",
+     [](Command& c, Text text) { return *(c.reading.ply_values_are_linear = text == "linear") || text == "standard"; }},
+    {"allow-loss", nullptr, "allowLoss", "Write a scene even if the type would visibly change it",
+     [](Command& c, Text) { return c.options.job.allow_loss = true; }},
+    {"output", "OUT", "output", "Name the output apart from the inputs; also -o",
+     [](Command& c, Text text) { return !(c.output = text).empty(); }},
     {"lod", "N", "lod", "The level of a lod-meta.json to read; default 0, the finest",
      [](Command& c, Text text) { return parse(text, c.reading.lod.emplace()); }},
-    {"max-splats", "N", "limits.splats", "Raise the limit of 67,108,864 splats",
-     [](Command& c, Text text) { return parse(text, c.options.job.max_splats); }},
+    {"max-splats", "N", "limits.splats", "Raise the limit of 67,108,864 splats, or a billion for levels",
+     [](Command& c, Text text) { return parse(text, c.options.job.max_splats.emplace()); }},
     {"threads", "N", "threads", "Default: one on each core",
      [](Command& c, Text text) { return parse(text, c.options.job.threads); }},
     {"force", nullptr, "overwrite", "Overwrite files that exist; also -f",
@@ -153,14 +158,29 @@ void addSteps(Command& command) {
 
 std::atomic<bool> is_interrupted = false;
 
-int runConvert(Command& command, std::span<char*> files) {
+/// A shell's pattern makes its last file the output, which is then of the type of the inputs, and exists.
+bool mayBeFromPattern(std::span<const std::string> files) {
+  std::error_code ignored;
+  return files.size() > 2 && fileTypeOf(files.back()) == fileTypeOf(files.end()[-2]) &&
+         std::filesystem::exists(files.back(), ignored);
+}
+
+int runConvert(Command& command, std::vector<std::string> files) {
+  if (!command.output.empty()) {
+    files.push_back(command.output);
+  } else if (mayBeFromPattern(files)) {
+    return misuse(quoteName(files.back()) + " exists, and may be one more input. Name the output with -o.");
+  }
   if (files.size() < 2) return misuse("Name at least one input, and then the output.");
+  const bool is_one_scene =
+      files.size() == 2 && fileTypeOf(files[0]) != FileType::kStreamedSog && !lowerCase(files[0]).ends_with(".ssog");
+  command.makes_levels |= is_one_scene && fileTypeOf(files.back()) == FileType::kStreamedSog;
   if (command.quality && !command.amount && !command.makes_levels)
     return misuse("--quality applies only with --simplify or --levels auto.");
   if (!fileTypeOf(files.back())) return misuse("The name " + quoteName(files.back()) + " does not give a type.");
   addSteps(command);
   std::vector<Input> inputs;
-  for (const char* file : files.first(files.size() - 1)) inputs.emplace_back(file, command.reading);
+  for (const std::string& file : std::span(files).first(files.size() - 1)) inputs.emplace_back(file, command.reading);
   command.options.job.on_warning = [](const Error& warning) { print("warning", warning); };
   // The job then ends by itself, and removes what it has written.
   command.options.job.cancel = &is_interrupted;
@@ -188,10 +208,11 @@ int main(int argc, char** argv) {
   long_options.push_back({});
 
   Command command;
-  for (int index = 0, found = 0; (found = getopt_long(argc, argv, "fhq", long_options.data(), &index)) != -1;) {
+  for (int index = 0, found = 0; (found = getopt_long(argc, argv, "fho:q", long_options.data(), &index)) != -1;) {
     if (found == 'h') return printHelp(std::cout), 0;
     if (found == '?') return misuse("");
     command.options.overwrite |= found == 'f';
+    if (found == 'o') command.output = optarg;
     command.is_quiet |= found == 'q';
     if (found != 0 || kFlags[index].apply(command, optarg ? optarg : "")) continue;
     return misuse(std::string("--") + kFlags[index].name + " takes " + kFlags[index].value + ", not " +
@@ -201,5 +222,5 @@ int main(int argc, char** argv) {
   if (words.empty()) return printHelp(std::cerr), kMisused;
   if (std::string_view(words[0]) != "convert")
     return misuse(quoteName(words[0]) + " is not a command. The only one is convert.");
-  return runConvert(command, words.subspan(1));
+  return runConvert(command, {words.begin() + 1, words.end()});
 }

@@ -6,6 +6,7 @@
 
 #include "../common.hpp"
 #include "formats/ply/extra_columns.hpp"
+#include "formats/sog/blind.hpp"
 #include "scene/context.hpp"
 #include "values.hpp"
 
@@ -140,6 +141,11 @@ class JsHost final : public Host {
       info_.level_counts = mapItems(given["levelCounts"], as<uint64_t>);
       read(given["chosenLevel"], info_.chosen_level);
       read(given["hasEnvironment"], info_.has_environment);
+      read(given["type"], info_.type);
+      read(given["version"], info_.variant);
+      info_.other_gltf_parts = mapItems(given["otherParts"], as<std::string>);
+      info_.unusable_columns = mapItems(given["unusableColumns"], as<std::string>);
+      blind_.open(mapItems(given["blind"], [](const val& fields) { return mapItems(fields, toBlindField); }), info_);
       if (given["plyHeader"].isUndefined()) return {};
       const auto header = as<std::string>(given["plyHeader"]);
       Result<ply::Header> parsed = ply::parseHeader(header);
@@ -153,6 +159,8 @@ class JsHost final : public Host {
       const int degree = std::min(info_.sh_degree, format.read_sh_degree);
       if (!std::exchange(has_started_, true)) {
         columns_.carry(format.columns);
+        blind_.carry(format.columns);
+        if (blind_.isCarried()) blind_images_ = host_.toBlobs(co_await host_.call(Progress(), "readBlind", reader_));
         co_await (info_.is_in_memory ? planes_.allocate(Layout::kFloats, info_.sh_degree)
                                      : packed_.allocate(kWindowBlocks * packedBlockBytes(degree)));
       }
@@ -162,6 +170,12 @@ class JsHost final : public Host {
     bool hasNormals() const override { return columns_.hasNormals(); }
 
    private:
+    static sog::BlindField toBlindField(const val& given) {
+      sog::BlindField field{as<std::string>(given["name"]), as<std::string>(given["type"])};
+      read(given["range"], field.range);
+      return field;
+    }
+
     Task<bool> nextPlanes(int degree, Batch& batch) {
       val addresses = val::array();
       for (const uint8_t* plane : planes_.at(0)) addresses.call<void>("push", addressOf(plane));
@@ -183,6 +197,9 @@ class JsHost final : public Host {
       }
       batch.unpack(packed_.span().first(as<size_t>(given["bytes"])), degree);
       co_await columns_.fill(batch);
+      co_await blind_.fill(batch, [&](size_t image, size_t offset, MutableBytes out) {
+        return blind_images_[image]->read(offset, out);
+      });
       co_return true;
     }
 
@@ -192,6 +209,8 @@ class JsHost final : public Host {
     PlaneWindow planes_;
     Buffer<uint8_t> packed_;
     ply::ExtraColumnReader columns_;
+    sog::BlindReader blind_;
+    Blobs blind_images_;
   };
 
   /// A call that JavaScript has yet to answer.

@@ -70,7 +70,9 @@ inline SceneRequest toSceneRequest(const val& given) {
   if (!given["environment"].isUndefined()) request.environment = toInputRequest(given["environment"]);
   read(given["axes"], request.axes);
   read(given["maxShDegree"], request.max_sh_degree);
+  read(given["allowLoss"], request.allows_loss);
   read(given["maxSplats"], request.max_splats);
+  read(given["keepsOnlyWhatShows"], request.keeps_only_what_shows);
   return request;
 }
 

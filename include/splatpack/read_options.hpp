@@ -17,8 +17,11 @@ struct ReadOptions {
   std::optional<int> lod{};
   /// Streamed SOG: whether its environment follows the level's splats.
   bool environment = true;
-  /// PLY: that its exporter stored sizes and opacities themselves, in place of their logarithms and logits.
-  bool ply_values_are_linear = false;
+  /// PLY: whether its exporter stored sizes and opacities themselves, in place of their logarithms and logits. By
+  /// default its first rows tell.
+  std::optional<bool> ply_values_are_linear{};
+  /// A SOG that declares more splats than this for each byte of its positions is refused.
+  uint64_t max_splats_per_byte = 100;
 };
 
 }  // namespace splatpack

@@ -44,8 +44,10 @@ struct JobOptions {
   std::optional<int> max_sh_degree{};
   /// The axes of the result. By default they are those of the type that is written, or else of the first input.
   std::optional<std::string> axes{};
-  /// A larger scene is refused.
-  uint64_t max_splats = uint64_t{1} << 26;
+  /// A larger scene is refused. By default 2^26, and 2^30 for a streamed SOG, which is made from disk.
+  std::optional<uint64_t> max_splats{};
+  /// Gives a warning in place of the error "visible-loss", for a result that would not look as its inputs do.
+  bool allow_loss = false;
   /// How many threads may work at once. 0 stands for one on each core. The result does not depend on it.
   unsigned threads = 0;
   /// These two are called on the caller's thread, and must not throw. The fraction is of the whole job, from 0 to 1.

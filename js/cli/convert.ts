@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import type { Counts } from '../convert/request.js';
 import { run as runWriter } from '../convert/run.js';
@@ -7,6 +8,7 @@ import {
   type EditedSource,
   loadGltf,
   type Problem,
+  type ProblemCode,
   type Progress,
   type Source,
   type SplatFileType,
@@ -19,7 +21,7 @@ import { nameOf } from '../runtime/source.js';
 import { FILE_TYPES, typeOfName } from '../splat/file-types.js';
 import type { Arguments } from './arguments.js';
 import { CONVERT, LEVELS, READING, SETTINGS } from './flags.js';
-import { expectLevels, isAmong, isModel, rereadable, stemOf } from './inputs.js';
+import { expectLevels, hasLevels, isAmong, isModel, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
 import { type Failure, failureOf, formatProblem, WriteError, warn } from './problems.js';
 import { sceneOf } from './steps.js';
@@ -54,6 +56,8 @@ function targetOf(path: string, given: SplatFileType | undefined): Target {
   const name = basename(path).toLowerCase();
   if (name === 'meta.json') return { product: 'sog-folder', type: 'sog' };
   if (name === 'lod-meta.json') return { product: 'streamed-sog', type: 'sog' };
+  // A VRM is a GLB.
+  if (name.endsWith('.vrm')) return { product: 'file', type: 'glb' };
   const type = typeOfName(name);
   const endings = (Object.keys(FILE_TYPES) as SplatFileType[]).map(endingOf).join(', ');
   expectArgument(
@@ -86,7 +90,8 @@ async function isRepacked(args: Arguments, type: SplatFileType, inputs: EditedSo
   }
   expectArgument(repacks || !args.has('sparse'), '--sparse is for one glTF without splats, written as .glb.');
   const forSplats = args.given.find(
-    ({ flag: { option } }) => option && option !== 'type' && !(option.split('.')[0] in LOAD_SCHEMA),
+    ({ flag: { option } }) =>
+      option && option !== 'type' && option !== 'allowLoss' && !(option.split('.')[0] in LOAD_SCHEMA),
   );
   expectArgument(!repacks || !forSplats, `--${forSplats?.flag.name} is for splats, and this glTF has none.`);
   return repacks;
@@ -113,10 +118,40 @@ async function* produce(
   }
 }
 
+/** The warnings of something that an input has and the output lacks. */
+const LOSSES: ProblemCode[] = [
+  'data-dropped',
+  'precision-lost',
+  'sh-dropped',
+  'trailing-data',
+  'unsupported-feature',
+  'values-clamped',
+];
+
+/** For an output that takes the place of an input, which may be the only copy. */
+function expectNothingLost({ output, warnings }: Result, counts: Result['counts'], { allowLoss }: Options): void {
+  if (counts?.written === 0)
+    throw new WriteError(`The result has no splats, so the input "${output}" was left as it is.`);
+  if (allowLoss || !warnings.some(({ code }) => LOSSES.includes(code))) return;
+  throw new WriteError(
+    `The result lacks what the warnings name, so the input "${output}" was left as it is. Write another file, or add --allow-loss.`,
+  );
+}
+
+/** A shell's pattern makes its last file the output, which is then of the type of the inputs, and exists. */
+function refusePattern(files: string[]): void {
+  const [input, output] = files.slice(-2);
+  const isOfTheirType = () => typeOfName(basename(input).toLowerCase()) === typeOfName(basename(output).toLowerCase());
+  expectArgument(
+    files.length < 3 || !isOfTheirType() || !existsSync(output),
+    `"${output}" exists, and may be one more input. Name the output with -o.`,
+  );
+}
+
 /** Makes one output, and fills in `result`. */
 async function convert(args: Arguments, target: Target, inputs: EditedSource[], options: Options, result: Result) {
   const name = basename(result.output);
-  const output = new Output(args.has('force'));
+  const output = new Output(args.has('force'), target.product === 'file' ? undefined : dirname(result.output));
   const found: Pick<Result, 'counts'> = { counts: null };
   const onCounts = ({ read, written }: Counts): void => void Object.assign(found, { counts: { read, written } });
   // In a batch, even a warning about the result must say which input it is for.
@@ -139,8 +174,7 @@ async function convert(args: Arguments, target: Target, inputs: EditedSource[], 
         );
       }
     });
-    if (found.counts?.written === 0 && isAmong(result.output, result.inputs))
-      throw new WriteError(`The result has no splats, so the input "${result.output}" was left as it is.`);
+    if (isAmong(result.output, result.inputs)) expectNothingLost(result, found.counts, options);
     output.commit();
   } finally {
     output.discard();
@@ -168,15 +202,19 @@ function batchOf(paths: string[], folder: string, type: SplatFileType): Result[]
 export async function run(args: Arguments): Promise<number> {
   const folder = args.value<string>('each');
   const isBatch = folder !== undefined;
-  const paths = isBatch ? args.files : args.files.slice(0, -1);
+  const named = args.value<string>('output');
+  const paths = isBatch || named !== undefined ? args.files : args.files.slice(0, -1);
   expectArgument(paths.length > 0, `Name at least one input${isBatch ? '' : ', and then the output'}.`);
   const given = args.options<Options>(CONVERT, SETTINGS, LEVELS, READING);
   const results: Result[] = isBatch
     ? batchOf(paths, folder, given.type as SplatFileType)
-    : [{ inputs: paths, output: args.files[paths.length], warnings: [] }];
+    : [{ inputs: paths, output: named ?? args.files[paths.length], warnings: [] }];
   const target = targetOf(results[0].output, given.type);
   expectFlagsToApply(args, target, results[0].output);
-  const scene = sceneOf(args, paths, args.has('levels'));
+  if (target.product === 'file' && paths !== args.files) refusePattern(args.files);
+  if (target.product === 'streamed-sog' && paths.length === 1 && !(await hasLevels(paths[0])))
+    Object.assign(given, { levels: 'auto' });
+  const scene = sceneOf(args, paths, 'levels' in given);
   const options = { ...given, ...scene.options, ...(target.product === 'file' && { type: target.type }) } as Options;
   const inputs: EditedSource[] = paths.map((source, i) => ({ source, edits: scene.own[i] }));
   checkConvertOptions(target.product, inputs, options);

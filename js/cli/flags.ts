@@ -76,11 +76,14 @@ export const READING = group('Reading', SOURCE_SCHEMA, {
   'source-type TYPE': "The input's type, for a .splat or .ksplat under another name",
   'source-axes XYZ': 'The axes that the input really has, such as RDF or RUB',
   'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: a guess",
-  'ply-values KIND': 'linear for a PLY that has sizes and opacities themselves; default: standard',
-  'lod N': 'The level of a lod-meta.json; default 0, the finest',
+  'ply-values KIND': 'linear or standard: whether a PLY has sizes and opacities themselves; default: a guess',
+  'lod N': 'The level of a lod-meta.json; default: the finest, which is 0',
   'no-environment': 'Leave out the environment of a lod-meta.json',
   'root FOLDER': "Where a file's companions may lie; default: its own folder",
-  'max-splats N': ['Raise the limit of 67,108,864 splats', { option: 'limits.splats', rule: LIMIT }],
+  'max-splats N': [
+    'Raise the limit of 67,108,864 splats, or of a billion for levels',
+    { option: 'limits.splats', rule: LIMIT },
+  ],
   strict: 'A broken rule is an error, even if the file can be read',
   quiet: ['No progress bar and no summary', { short: 'q' }],
 });
@@ -139,6 +142,7 @@ export const STEPS = group(
 export const SCENE = group('For the whole scene', STREAMED_SOG_SCHEMA, {
   upright: 'State every edit as the scene is drawn, with Y up',
   'max-sh-degree N': 'Drop SH above this degree',
+  'allow-loss': 'Go on where the result would look different, or would replace an input that has more',
 });
 
 const TREE = {
@@ -159,6 +163,7 @@ export const CONVERT = group(
   {
     force: FORCE,
     'type TYPE': [`${TYPE_NAMES}; whatever OUT's name`, { takes: `one of ${TYPE_NAMES}` }],
+    'output OUT': ['Name the output apart from the inputs', { short: 'o', excludes: 'each' }],
     'each FOLDER': ['Convert each input on its own, into this folder', { needs: 'type', excludes: 'for' }],
     json: 'Print the result, or the error, as JSON',
     sparse: 'glTF: store accessors sparse wherever that is smaller',
@@ -167,7 +172,7 @@ export const CONVERT = group(
 );
 
 export const SETTINGS = group('Types', SETTINGS_SCHEMA, {
-  'format-version N': ['SPZ: 4 (default) or 3. SOG: 2 (default) or 3', { option: 'version' }],
+  'format-version N': ['SPZ: 4 (default) or 3. SOG: 2, or 3 where the scene needs it', { option: 'version' }],
   'compression-level N': 'SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2',
   'sh-bits N': 'SPZ: bits kept of each SH value, 1 to 8',
   'ply-axes': "SPZ: PLY's numbers and no record of axes, for Babylon and splat-transform",
@@ -178,13 +183,14 @@ export const SETTINGS = group('Types', SETTINGS_SCHEMA, {
 });
 
 export const LEVELS = group('Streamed SOG', STREAMED_SOG_SCHEMA, {
-  'levels KIND': 'auto: make the levels from the inputs, by merging splats',
+  'levels KIND': 'auto: merge several inputs and make their levels, as is done for one',
   ...TREE,
 });
 
 export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
   force: FORCE,
   'title TEXT': 'Default: the name of the first input',
+  'credit TEXT': 'Shown in a corner of the page, such as an author and a licence',
   'background COLOUR': ['rrggbb, of the page and the poster; default: 14161f', { parse: parseColor }],
   'auto-rotate': 'Turn the scene while nobody steers',
   inside: 'For a room: the visitor starts in its middle, and flies',

@@ -48,7 +48,7 @@ export async function isModel(source: Source): Promise<boolean> {
 }
 
 /** True too for a file that cannot be read, which is then the fault to report. */
-async function mayHaveLevels(path: string): Promise<boolean> {
+export async function hasLevels(path: string): Promise<boolean> {
   if (isPipe(path)) return false;
   if (/\.ssog$/i.test(path)) return true;
   try {
@@ -63,7 +63,7 @@ async function mayHaveLevels(path: string): Promise<boolean> {
 export async function expectLevels(args: Arguments, paths: string[]): Promise<void> {
   const flag = (['lod', 'no-environment'] as const).find((name) => args.has(name));
   expectArgument(
-    !flag || (await Promise.all(paths.map(mayHaveLevels))).includes(true),
+    !flag || (await Promise.all(paths.map(hasLevels))).includes(true),
     `--${flag} applies only to a lod-meta.json.`,
   );
 }

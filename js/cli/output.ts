@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { describe } from '../runtime/errors.js';
+import { expectUnlocked, lockFolder, removeLeftovers } from './folder-lock.js';
 import { WriteError } from './problems.js';
 import { commitScene, removeIfEmpty } from './scene-folder.js';
 import { StagedFile } from './staged-file.js';
@@ -12,6 +13,7 @@ function forPath<T>(path: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
+    if (cause instanceof WriteError) throw cause;
     throw new WriteError(`Could not write "${path}": ${describe(cause).replace(/, \w+( '.*)?$/s, '')}`, { cause });
   }
 }
@@ -32,9 +34,13 @@ export class Output {
   readonly #force: boolean;
   readonly #files: StagedFile[] = [];
   readonly #madeFolders: string[] = [];
+  readonly #sceneFolder: string | undefined;
+  #unlock: (() => void) | undefined;
 
-  constructor(force: boolean) {
+  /** `sceneFolder` is for an output of several files, which all lie under it. */
+  constructor(force: boolean, sceneFolder?: string) {
     this.#force = force;
+    this.#sceneFolder = sceneFolder;
   }
 
   /** Refuses a path that may not be written. Called early too, so that no work is wasted. */
@@ -44,6 +50,7 @@ export class Output {
       accessSync(`${nearestFolder(resolve(path))}/`, constants.W_OK);
       return statSync(path, { throwIfNoEntry: false });
     });
+    if (this.#sceneFolder && !this.#unlock) expectUnlocked(this.#sceneFolder);
     if (stats && !stats.isFile()) throw new WriteError(`"${path}" exists, and is not a file.`);
     if (isTaken(path) && !this.#force) throw new WriteError(`"${path}" exists. Add --force to overwrite it.`);
   }
@@ -68,6 +75,7 @@ export class Output {
     return forPath(path, () => {
       this.#files.at(-1)?.end();
       this.#makeFolder(dirname(resolve(path)));
+      if (this.#sceneFolder) this.#unlock ??= lockFolder(this.#sceneFolder);
       const file = new StagedFile(path);
       this.#files.push(file);
       return file;
@@ -91,6 +99,8 @@ export class Output {
     for (const { path } of this.#files) this.check(path);
     forPath(main.path, () => (companions.length > 0 ? commitScene(main, companions) : main.commit()));
     for (const file of followers) forPath(file.path, () => file.commit());
+    const folders = new Set(this.#sceneFolder ? this.#files.map(({ path }) => dirname(path)) : []);
+    for (const folder of folders) forPath(folder, () => removeLeftovers(folder));
     this.#files.length = 0;
     this.#madeFolders.length = 0;
   }
@@ -99,6 +109,7 @@ export class Output {
   discard(): void {
     for (const signal of SIGNALS) process.off(signal, this.#onSignal);
     for (const file of this.#files.splice(0)) file.discard();
+    this.#unlock?.();
     for (const folder of this.#madeFolders.splice(0)) removeIfEmpty(folder);
   }
 }

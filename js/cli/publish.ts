@@ -41,7 +41,7 @@ export async function run(args: Arguments): Promise<number> {
   checkPublishOptions(sources, options);
   await expectLevels(args, inputs);
 
-  const output = new Output(args.has('force'));
+  const output = new Output(args.has('force'), folder);
   for (const path of [PATHS.page, PATHS.poster, PATHS.index]) output.check(join(folder, path));
   const sizes = new Map<string, number>();
   const found: { counts?: Counts; page?: Page } = {};

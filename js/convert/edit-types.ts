@@ -78,6 +78,8 @@ export interface WriteProgress extends Progress {
 export interface WorkOptions extends ArrayOptions {
   /** Works off the caller's thread; for a SOG, on all cores. The result is the same. Simplifying a large scene does so by default. */
   worker?: boolean;
+  /** Gives a warning in place of the error `visible-loss`, for a result that would not look as its inputs do. */
+  allowLoss?: boolean;
   /** Gaussians in memory count with the bytes of their arrays. */
   onProgress?: (progress: WriteProgress) => void;
 }

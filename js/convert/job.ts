@@ -170,6 +170,10 @@ class JobHost {
     return batch && { ...batch, body: batch.body.map(toBlob) };
   }
 
+  async readBlind(_call: number, reader: FileReader): Promise<Blob[]> {
+    return (await reader.readBlind()).map(toBlob);
+  }
+
   close(reader: Reader): void {
     if (this.#readers.delete(reader)) reader.close();
   }

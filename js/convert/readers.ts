@@ -7,9 +7,10 @@ import { check, type WasmJob } from '../runtime/wasm.js';
 import { type Decoder, warnOfInvalid } from '../splat/decoder.js';
 import { openDecoder } from '../splat/formats/read.js';
 import { shValues } from '../splat/planes.js';
-import type { SceneHeader } from '../splat/reader.js';
+import type { FileFacts, SceneHeader } from '../splat/reader.js';
 import { floatTarget } from '../splat/target.js';
 import type { ReadOptions } from '../splat/types.js';
+import { FileType } from '../wasm/splatpack/write_options.js';
 import type { Bytes, Caller, OpenedFile } from './caller.js';
 
 /** The heap that splats are copied into. */
@@ -88,6 +89,19 @@ class RecordedInput extends Input {
   }
 }
 
+const objectsOf = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.map(Object) : []);
+
+/** The member `blind` of a SOG's meta.json. C++ sets aside the fields that make no sense. */
+function blindImagesOf(sog: FileFacts['sog']) {
+  return objectsOf(sog?.blind).map(({ files, fields }, i) => ({
+    image: { name: String(Object(files)[0]), path: `/blind/${i}/files/0` },
+    fields: objectsOf(fields).map(({ name = '', type, range = [0, 1] }) => ({
+      ...{ name: String(name), type: String(type) },
+      range: [0, 1].map((end) => Number(Object(range)[end])),
+    })),
+  }));
+}
+
 export class FileReader {
   readonly header: SceneHeader;
   /** The members of `InputInfo` that only a file has. */
@@ -112,10 +126,14 @@ export class FileReader {
   }
 
   private constructor(name: string, input: RecordedInput, decoder: Decoder, reading: ReadOptions, canReopen: boolean) {
-    const { lod, hasMeshes, plyHeader } = decoder.facts;
+    const { lod, hasMeshes, otherParts, plyHeader, version, sog } = decoder.facts;
+    const blind = blindImagesOf(sog).map(({ fields }) => fields);
     this.header = decoder.header;
     this.facts = {
       ...{ name, canReopen, hasMeshes, plyHeader, hasLinearValues: reading.plyValues === 'linear' },
+      ...{ otherParts, version, type: lod ? undefined : FileType[decoder.fileType as 'sog'] },
+      // The columns of a streamed SOG would have to follow the runs of each level.
+      ...(lod ? { unusableColumns: blind.flat().map(({ name }) => name) } : { blind }),
       levelCounts: lod?.levelSplats,
       chosenLevel: lod && reading.lod,
       hasEnvironment: Boolean(lod?.environment) && reading.environment !== false,
@@ -138,6 +156,13 @@ export class FileReader {
       yield bytes;
     }
     warnOfInvalid(context, sink.invalidCount(), header.count);
+  }
+
+  /** The pixels of a SOG's blind images. */
+  readBlind(): Promise<Bytes[]> {
+    const { sog } = this.#decoder.facts;
+    const reading = blindImagesOf(sog).map(async ({ image }) => (await sog?.readImage(image)) as Bytes);
+    return Promise.all(reading).catch((thrown) => rethrowFor(this.#name, thrown));
   }
 
   /** `undefined` at the end. With `wantsBody`, it also gives the bytes of the file that the batch took. */

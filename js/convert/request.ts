@@ -33,6 +33,7 @@ export interface SceneRequest {
   axes: Axes | undefined;
   maxShDegree: number;
   maxSplats: number;
+  allowLoss: boolean | undefined;
 }
 
 /** How one input is opened. Gaussians in memory have a header, and a file has the options of its reader. */
@@ -160,7 +161,7 @@ export class RequestBuilder {
     given: readonly (SceneSource | EditedSource)[],
     environment?: SceneSource | EditedSource,
   ): Promise<SceneRequest> {
-    const { axes, maxShDegree = Infinity } = this.#options;
+    const { axes, allowLoss, maxShDegree = Infinity } = this.#options;
     const inputs: InputRequest[] = [];
     for (const input of given) inputs.push(await this.#add(input));
     return {
@@ -168,6 +169,7 @@ export class RequestBuilder {
       environment: environment ? await this.#add(environment) : undefined,
       steps: stepsOf(this.#options, false, true),
       axes,
+      allowLoss,
       maxShDegree: Math.min(maxShDegree, 255),
       // A splat's number has 32 bits.
       maxSplats: Math.min(this.#limits.splats, 2 ** 32 - 1),

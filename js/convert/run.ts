@@ -1,8 +1,10 @@
 // From the arguments of an edit or a conversion to a job, and from its output to their results.
 import { LoadContext } from '../runtime/context.js';
 import { concatenate } from '../runtime/input.js';
+import type { Limits } from '../runtime/options.js';
+import { platform } from '../runtime/platform.js';
 import { toGaussians } from '../splat/planes.js';
-import type { Axes, Gaussians, GaussiansInput, SplatFileType } from '../splat/types.js';
+import type { Axes, Gaussians, GaussiansInput, SplatFileType, Vec3 } from '../splat/types.js';
 import { FileType } from '../wasm/splatpack/write_options.js';
 import type { Bytes } from './caller.js';
 import type { Edit, EditedSource, SceneSource } from './edit-types.js';
@@ -21,11 +23,11 @@ export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOption
 /** For the command line and for a site. */
 export interface Extras {
   /** Is called once, when the last splat has been written. */
-  onCounts?(counts: Counts): void;
+  onCounts?(counts: Counts & { uprightShift: Vec3 }): void;
   /** Shares a SOG's work among all cores, though the rest stays on this thread. */
   allCores?: boolean;
-  /** Makes each SOG of a streamed scene one archive. */
-  bundlesFiles?: boolean;
+  /** For a site: each SOG of the streamed scene is one archive, and nothing is written that a visitor would not see. */
+  isForSite?: boolean;
 }
 
 /** What can be written, and the pieces that it comes in. */
@@ -43,6 +45,9 @@ const FILE_TYPES: Record<SplatFileType | 'sog-folder' | 'streamed-sog', number> 
   'streamed-sog': FileType.streamedSog,
 };
 
+/** A scene that waits on disk may be far larger than one in memory. */
+const limitsOnDisk = ({ splats = 2 ** 30, inputBytes = 2 ** 39 }: Partial<Limits>) => ({ splats, inputBytes });
+
 const thins = ({ simplify, dropFloaters, edits = [] }: Edit): boolean =>
   Boolean(simplify || dropFloaters) || edits.some(thins);
 
@@ -53,13 +58,15 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   options.signal?.throwIfAborted();
   // An environment that is given takes the place of any that the inputs have.
   const { environment = true, levels, worker } = options;
-  const builder = new RequestBuilder({ ...options, environment: environment === true });
+  const limits = { ...options.limits };
+  if (product === 'streamed-sog' && platform.openScratch) Object.assign(limits, limitsOnDisk(limits));
+  const builder = new RequestBuilder({ ...options, limits, environment: environment === true });
   const scene = await builder.scene(inputs, typeof environment === 'boolean' ? undefined : environment);
 
   const { version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize } = options;
   const settings = {
     ...{ version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize },
-    ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, bundlesFiles: extras.bundlesFiles },
+    ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, bundlesFiles: extras.isForSite },
     makeLevels: levels && mergeSettings(options),
     findsEnvironment: environment === true,
   };
@@ -67,7 +74,7 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   const sharesSog = worker ?? extras.allCores ?? false;
   const work = {
     job: product === 'gaussians' ? 'collect' : 'convert',
-    scene,
+    scene: { ...scene, keepsOnlyWhatShows: extras.isForSite },
     type,
     settings,
     strict: options.strict,
@@ -85,7 +92,9 @@ export async function* runChecked<Product extends keyof Pieces>(
   extras: Extras = {},
 ): AsyncGenerator<Pieces[Product]> {
   const start = await prepareJob(product, inputs, options, extras);
-  for await (const [path, pieces] of streamJob(start, ({ value }) => extras.onCounts?.(value as Counts))) {
+  for await (const [path, pieces] of streamJob(start, ({ value }) =>
+    extras.onCounts?.(value as Counts & { uprightShift: Vec3 }),
+  )) {
     if (path) yield { path, bytes: pieces.length === 1 ? pieces[0] : concatenate(pieces) } as Pieces[Product];
     else yield* pieces.filter(({ length }) => length > 0) as Pieces[Product][];
   }

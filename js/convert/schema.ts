@@ -105,11 +105,16 @@ const { signal, limits, strict, onProgress, onWarning, axes, maxShDegree, type, 
 const { type: _type, ...readingSchema } = READ_SCHEMA;
 
 const GAUSSIANS_SCHEMA: Schema<EditOptions & WorkOptions> = {
-  ...{ signal, limits, strict, onProgress, onWarning, worker: BOOLEAN },
+  ...{ signal, limits, strict, onProgress, onWarning, worker: BOOLEAN, allowLoss: BOOLEAN },
   ...{ ...EDIT_SCHEMA, axes, maxShDegree },
 };
 
-export const SOURCE_SCHEMA: Schema<SourceOptions> = { ...readingSchema, worker: BOOLEAN, sourceType: type };
+export const SOURCE_SCHEMA: Schema<SourceOptions> = {
+  ...readingSchema,
+  worker: BOOLEAN,
+  allowLoss: BOOLEAN,
+  sourceType: type,
+};
 
 export function isGaussians(source: unknown): source is GaussiansInput {
   return isObject(source) && ('positions' in source || 'count' in source);

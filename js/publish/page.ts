@@ -12,6 +12,7 @@ export const PATHS = {
 
 export interface Page {
   title: string;
+  credit: string | undefined;
   background: string;
   camera: { position: Point; target: Point; fov: number };
   inside: boolean;
@@ -47,6 +48,12 @@ export function embedSnippet(page: Page, folder: string): string {
   return `${scriptOf(base)}\n<splat-viewer ${attributesOf(page, base)} style="background: ${page.background}"></splat-viewer>`;
 }
 
+const CREDIT_STYLE =
+  'position: fixed; top: 0; left: 0; max-width: 70%; padding: 4px 8px; color: #fff; background: #0009; font: 12px system-ui; overflow-wrap: anywhere';
+
+const creditOf = ({ credit }: Page): string =>
+  credit ? `<footer style="${CREDIT_STYLE}">${escapeHtml(credit)}</footer>\n` : '';
+
 /** `early` has what the first picture needs, which would otherwise be asked for one round trip after another. */
 export function pageHtml(page: Page, early: readonly string[]): string {
   const title = escapeHtml(page.title);
@@ -66,6 +73,6 @@ ${early.map((path) => `<link rel="preload" as="fetch" href="${path}" crossorigin
 <splat-viewer whole-page loading="eager" ${attributesOf(page, '')}>
   <img slot="poster" src="${PATHS.poster}" alt="${title}" fetchpriority="high">
 </splat-viewer>
-</html>
+${creditOf(page)}</html>
 `;
 }

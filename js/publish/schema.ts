@@ -16,6 +16,7 @@ const { position, target, fov } = PLACED_CAMERA_SCHEMA;
 export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
   ...STREAMED_SOG_SCHEMA,
   title: STRING,
+  credit: STRING,
   camera: fields<StartCamera>({ position, target, fov }, ['position'], (camera, path) =>
     checkLineOfSight({ ...camera, up: undefined }, path),
   ),

@@ -3,10 +3,11 @@ import { renderChecked } from '../convert/pictures.js';
 import { type Extras, type Inputs, runChecked } from '../convert/run.js';
 import type { WrittenFile } from '../convert/write-types.js';
 import { withInput } from '../runtime/input.js';
+import type { Vec3 } from '../splat/types.js';
 import { PATHS, type Page, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
 import { checkPublishOptions } from './schema.js';
-import type { PageOptions, PublishOptions } from './types.js';
+import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
 const POSTER_SIDE = 720;
@@ -19,15 +20,21 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
   return Object.entries(unzip(archive)).map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-/** The poster, and the page that starts at its camera. */
-async function drawPoster(files: SceneFiles, options: PageOptions, signal: AbortSignal | undefined) {
+/** The poster, and the page that starts at its camera. `shift` has been subtracted from the scene. */
+async function drawPoster(files: SceneFiles, options: PublishOptions, shift: Vec3) {
   const { title = 'A 3D scene', background = '#14161f', inside = false, autoRotate = false, camera: given } = options;
+  const { credit, limits, signal } = options;
+  const shifted = (point: Readonly<Vec3>): Vec3 => [point[0] - shift[0], point[1] - shift[1], point[2] - shift[2]];
   const [source, reading] = files.source;
   const { bytes, camera } = await renderChecked(source, {
-    ...{ ...reading, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
-    camera: given && { position: given.position, target: given.target, fov: given.fov },
+    ...{ ...reading, limits, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
+    camera: given && {
+      position: shifted(given.position),
+      target: given.target && shifted(given.target),
+      fov: given.fov,
+    },
   });
-  return { poster: bytes, page: { title, background, inside, autoRotate, camera } };
+  return { poster: bytes, page: { title, credit, background, inside, autoRotate, camera } };
 }
 
 /** The scene and its index come first, and the page last. */
@@ -37,18 +44,23 @@ export async function* writeSite(
   extras: Extras & { onPage?(page: Page): void } = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
-  const { title, camera, inside, background, autoRotate, ...writing } = options;
+  const { title, credit, camera, inside, background, autoRotate, ...writing } = options;
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
-  const settings = { ...writing, lod: writing.lod ?? 0, levels: 'auto' } as const;
-  for await (const file of runChecked('streamed-sog', inputs, settings, { ...extras, bundlesFiles: true })) {
+  const settings = { ...writing, levels: 'auto' } as const;
+  let shift: Vec3 = [0, 0, 0];
+  const onCounts: Extras['onCounts'] = (counts) => {
+    shift = counts.uprightShift;
+    extras.onCounts?.(counts);
+  };
+  for await (const file of runChecked('streamed-sog', inputs, settings, { ...extras, onCounts, isForSite: true })) {
     files.add(file);
     yield { path: PATHS.scene + file.path, bytes: file.bytes };
   }
   yield* code;
 
-  const { poster, page } = await drawPoster(files, options, options.signal);
+  const { poster, page } = await drawPoster(files, options, shift);
   extras.onPage?.(page);
   yield { path: PATHS.poster, bytes: poster };
   const early = [...files.first.map((path) => PATHS.scene + path), ...FIRST_MODULES];

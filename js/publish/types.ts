@@ -5,6 +5,8 @@ import type { StreamedSogOptions } from '../convert/write-types.js';
 export interface PageOptions {
   /** The page's title, which also describes the scene to those who cannot see it. Default `'A 3D scene'`. */
   title?: string | undefined;
+  /** Shown in a corner of the page. The scene's own comments and extras are never published. */
+  credit?: string | undefined;
   /** Where the visitor starts, in the upright scene. `fov` is across the shorter side. Default: framed from the front. */
   camera?: Pick<PlacedCamera, 'position' | 'target' | 'fov'> | undefined;
   /** For a room: the visitor flies, and without a `camera` starts in the middle. */

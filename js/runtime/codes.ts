@@ -33,6 +33,8 @@ export type ProblemCode =
   | 'view-too-short'
   | 'buffer-too-short'
   | 'node-cycle'
+  // Writing
+  | 'visible-loss'
   // Resources
   | 'limit-exceeded'
   | 'out-of-memory'
@@ -49,6 +51,7 @@ export type ProblemCode =
   | 'values-clamped'
   | 'sh-dropped'
   | 'floaters-dropped'
+  | 'scene-shifted'
   | 'precision-lost'
   | 'data-dropped'
   | 'empty-result'

@@ -3,6 +3,7 @@ import type { Limits, LoadOptions } from './options.js';
 
 export const DEFAULT_LIMITS: Limits = {
   splats: 2 ** 26,
+  splatsPerByte: 100,
   inputBytes: 2 ** 35,
   outputBytes: 2 ** 33,
   headerBytes: 2 ** 20,

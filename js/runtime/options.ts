@@ -16,8 +16,10 @@ export type Source =
 
 /** Input past a limit is refused with `limit-exceeded` before memory is taken for it. */
 export interface Limits {
-  /** Splats in one asset. Default 67,108,864. */
+  /** Splats in one asset. Default 67,108,864, and 2^30 where Node writes a streamed SOG. */
   splats: number;
+  /** Splats of a SOG for each byte of its image of positions, if it has over a million. Default 100. */
+  splatsPerByte: number;
   /** Bytes read, companion files included. Default 32 GiB. */
   inputBytes: number;
   /** Bytes in all the arrays of one result. Default 8 GiB. */

@@ -110,4 +110,34 @@ size_t Batch::sanitize() {
   return invalid;
 }
 
+void Batch::swapSplats(Batch& other) {
+  for (size_t i = 0; i < blocks_.size(); ++i) std::swap(blocks_[i], other.blocks_[i]);
+  std::swap(block_count_, other.block_count_);
+}
+
+float Batch::peakOpacity() const {
+  Float4 peak = 0.0F;
+  for (const EditBlock& block : std::span(blocks_).first(block_count_)) {
+    for (size_t i = 0; i < block.count; i += 4)
+      peak = max(peak, select(block.isVisible(i), block.opacity.load(i), 0.0F));
+  }
+  return greatestLane(peak);
+}
+
+size_t Batch::limitOpacity(float limit) {
+  size_t count = 0;
+  for (EditBlock& block : blocks()) {
+    for (size_t i = 0; i < block.count; i += 4) {
+      const Float4 opacity = block.opacity.load(i);
+      const Int4 is_over = block.isVisible(i) & (opacity > limit + kFaintestOpacity);
+      count += std::popcount(laneBits(is_over));
+      // A Gaussian of peak α that is cut off at 1 covers 1 + ln α times what one of peak 1 does.
+      const Float4 growth = select(is_over, 0.5F * log((1.0F + log(opacity)) / (1.0F + log(Float4(limit)))), 0.0F);
+      for (Column& column : block.log_scale) column.store(i, column.load(i) + growth);
+      block.opacity.store(i, min(opacity, limit));
+    }
+  }
+  return count;
+}
+
 }  // namespace splatpack

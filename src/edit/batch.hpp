@@ -23,6 +23,8 @@ class Batch {
   /// Which of the inputs of a merge its splats came from.
   size_t input = 0;
 
+  /// With a batch that was opened alike.
+  void swapSplats(Batch& other);
   void clear() { block_count_ = 0; }
   /// Appends a block for the caller to fill. Its extra columns are zero, and it counts as sanitized.
   EditBlock& addBlock(int sh_degree);
@@ -39,6 +41,9 @@ class Batch {
   void finish(Drift& rounding);
   /// Makes invalid splats invisible, and says how many there were.
   size_t sanitize();
+  float peakOpacity() const;
+  /// Brings opacities down to `limit`, and widens those splats so that they cover as much. Says how many they were.
+  size_t limitOpacity(float limit);
 
  private:
   int sh_degree_ = 0;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/bytes.hpp"
-#include "core/simd_math.hpp"
+#include "core/srgb.hpp"
 #include "splat/sanitize.hpp"
 #include "splat/similarity.hpp"
 
@@ -141,6 +141,37 @@ Stage listed(std::vector<uint8_t> bits, Keep keep) {
     const size_t n = seen++;
     return n / 8 < bits.size() && (bits[n / 8] >> n % 8 & 1) != 0;
   });
+}
+
+Stage encodeSrgb() {
+  return [](EditBlock& block) {
+    const size_t coefficients = shCoefficients(block.sh_degree);
+    for (size_t channel = 0; channel < 3; ++channel) {
+      for (size_t i = 0; i < block.count; i += 4) {
+        const Float4 linear = block.color[channel].load(i);
+        block.color[channel].store(i, toSrgb(linear));
+        // Over a step, since the curve is far steeper near black than over the range that SH sweeps.
+        constexpr float kStep = 0.02F;
+        float slopes[4];
+        ((toSrgb(max(linear, kStep) + kStep) - toSrgb(max(linear, kStep) - kStep)) * (0.5F / kStep)).store(slopes);
+        for (size_t splat = i; splat < std::min(i + 4, block.count); ++splat) {
+          uint8_t* values = block.shRow(splat) + channel * coefficients * sizeof(float);
+          for (size_t at = 0; at < coefficients * sizeof(float); at += sizeof(float)) {
+            store(values + at, load<float>(values + at) * slopes[splat - i]);
+          }
+        }
+      }
+    }
+    measureSh(block);
+  };
+}
+
+Stage unshift(const Point3& shift) {
+  return [=](EditBlock& block) {
+    block.widenPositions();
+    moveCentres(kIdentity, 1, shift, block);
+    block.is_wide = true;
+  };
 }
 
 Stage skip(uint64_t count) {

@@ -36,6 +36,12 @@ Stage range(Measure measure, size_t component, double min, double max, Keep keep
 /// The nth splat to reach this stage passes if bit `n % 8` of byte `n / 8` is there and is set.
 Stage listed(std::vector<uint8_t> bits, Keep keep);
 
+/// Turns linear light into sRGB. SH gets the slope of that curve at the base colour.
+Stage encodeSrgb();
+
+/// Moves centres that were shifted toward the origin back. They are then compared as doubles.
+Stage unshift(const Point3& shift);
+
 /// Drops the first `count` splats that reach it.
 Stage skip(uint64_t count);
 

@@ -21,11 +21,12 @@ size_t workersFor(const JobOptions& options) {
 /// One call of the API: its inputs, its host and its context.
 class NativeJob final : private TaskHost::Shared, public ThreadHost {
  public:
-  explicit NativeJob(const JobOptions& options)
+  explicit NativeJob(const JobOptions& options, bool works_from_disk = false)
       : Shared(options.cancel),
         ThreadHost(*this, options.on_progress),
         context(*this, workersFor(options)),
-        options_(options) {
+        options_(options),
+        max_splats_(options.max_splats.value_or(works_from_disk ? 1 << 30 : 1 << 26)) {
     checks.check(options);
   }
 
@@ -41,7 +42,8 @@ class NativeJob final : private TaskHost::Shared, public ThreadHost {
 
   SceneRequest sceneOf(std::span<const Input> inputs) {
     checks.expect(!inputs.empty(), "inputs", "must have at least one scene");
-    SceneRequest scene{.steps = options_.steps, .axes = options_.axes, .max_splats = options_.max_splats};
+    SceneRequest scene{
+        .steps = options_.steps, .axes = options_.axes, .max_splats = max_splats_, .allows_loss = options_.allow_loss};
     scene.max_sh_degree = options_.max_sh_degree.value_or(scene.max_sh_degree);
     for (const Input& input : inputs) scene.inputs.push_back(add(input));
     return scene;
@@ -56,7 +58,7 @@ class NativeJob final : private TaskHost::Shared, public ThreadHost {
   }
 
   Task<std::unique_ptr<Reader>> open(size_t input, LevelChoice level, int /*pass*/) override {
-    return openInput(inputs_[input], level, options_.max_splats, [this](const Error& warning) { warn(warning); });
+    return openInput(inputs_[input], level, max_splats_, [this](const Error& warning) { warn(warning); });
   }
 
   Task<> write(std::string path, Blobs bytes) override { return on_write(std::move(path), std::move(bytes)); }
@@ -69,6 +71,7 @@ class NativeJob final : private TaskHost::Shared, public ThreadHost {
 
  private:
   const JobOptions& options_;
+  uint64_t max_splats_;
   std::deque<Input> inputs_;
   std::set<std::string> warned_;
 };
@@ -100,7 +103,7 @@ bool thinsScene(const Step& step) {
 Task<Written> convertToFiles(Context& context, const ConvertRequest& request, std::filesystem::path main,
                              OutputFiles& files) {
   co_await files.check(main);
-  const SplatCounts counts = co_await convertScene(context, request);
+  const JobSummary counts = co_await convertScene(context, request);
   const uint64_t bytes = co_await files.commit();
   co_return Written{counts.read, counts.written, bytes};
 }
@@ -112,7 +115,7 @@ Expected<Gaussians> read(const std::vector<Input>& inputs, const JobOptions& opt
   const SceneRequest scene = job.sceneOf(inputs);
   if (job.checks.error()) return *job.checks.error();
   VectorReceiver receiver;
-  const Expected<SplatCounts> counts = job.finish(collectScene(job.context, scene, receiver));
+  const Expected<JobSummary> counts = job.finish(collectScene(job.context, scene, receiver));
   if (!counts) return counts.error();
   return std::move(receiver.gaussians);
 }
@@ -120,8 +123,9 @@ Expected<Gaussians> read(const std::vector<Input>& inputs, const JobOptions& opt
 Expected<Written> convert(const std::vector<Input>& inputs, const std::filesystem::path& output,
                           const ConvertOptions& options) {
   constexpr size_t kMaxLevels = 64;
-  NativeJob job(options.job);
   const std::optional<FileType> type = options.type ? options.type : fileTypeOf(output);
+  const bool is_streamed = type == FileType::kStreamedSog;
+  NativeJob job(options.job, is_streamed);
   job.checks.expect(type.has_value(), "type",
                     "must be given, or the output's name must end as that of a splat file does");
   // An environment that is given takes the place of any that the inputs have.
@@ -130,7 +134,6 @@ Expected<Written> convert(const std::vector<Input>& inputs, const std::filesyste
   ConvertRequest request{job.sceneOf(scenes), type.value_or(FileType::kPly), options.write, false, true};
   if (options.environment) request.scene.environment = job.add(*options.environment);
 
-  const bool is_streamed = type == FileType::kStreamedSog;
   const bool takes_levels = is_streamed && !options.write.make_levels;
   job.checks.check(options.write, request.type);
   job.checks.expect(is_streamed || !options.environment, "environment", "is a setting of a streamed SOG");

@@ -79,7 +79,7 @@ OptionChecks& OptionChecks::check(const Input& input) {
 OptionChecks& OptionChecks::check(const JobOptions& job) {
   for (const Step& step : job.steps) check(step);
   expect(job.max_sh_degree.value_or(0) >= 0, "maxShDegree", "must be zero or more");
-  expect(job.max_splats <= UINT32_MAX, "limits.splats", "must be under 2^32");
+  expect(job.max_splats.value_or(0) <= UINT32_MAX, "limits.splats", "must be under 2^32");
   return expect(isAxes(job.axes.value_or("RUB")), "axes", kAxesRule);
 }
 

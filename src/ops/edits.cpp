@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/unicode.hpp"
 #include "edit/stages.hpp"
@@ -23,13 +24,27 @@ struct Move {
   double scale = 1;
   Point3 shift{};
 
-  void append(const Move& next) {
-    turn = multiply(next.turn, turn);
-    scale *= next.scale;
-    shift = multiply(next.turn, shift);
-    for (size_t axis = 0; axis < 3; ++axis) shift[axis] = next.scale * shift[axis] + next.shift[axis];
+  Point3 applyTo(const Point3& point) const {
+    Point3 moved = multiply(turn, point);
+    for (size_t axis = 0; axis < 3; ++axis) moved[axis] = scale * moved[axis] + shift[axis];
+    return moved;
   }
+
+  void append(const Move& next) { *this = {multiply(next.turn, turn), scale * next.scale, next.applyTo(shift)}; }
 };
+
+/// Zero where floats place the splats to a small part of their size. Otherwise round numbers near the scene.
+Point3 shiftFor(const Anchor& anchor) {
+  constexpr double kMaxSizesFromOrigin = 1 << 18;
+  const auto [x, y, z] = anchor.centre;
+  const double distance = std::max({std::abs(x), std::abs(y), std::abs(z)});
+  if (!std::isfinite(distance) || !(anchor.splat_size > 0) || distance <= kMaxSizesFromOrigin * anchor.splat_size)
+    return {};
+  const double unit = std::pow(10.0, std::ceil(std::log10(anchor.splat_size)) + 2);
+  // Adding zero turns -0 into 0.
+  const auto rounded = [&](double value) { return std::round(value / unit) * unit + 0.0; };
+  return {rounded(x), rounded(y), rounded(z)};
+}
 
 /// Where a named column is in a block, and what a limit on it is there.
 struct ColumnPlace {
@@ -77,11 +92,15 @@ class StageList {
  public:
   StageList(const Source& source, const BatchFormat& format, uint64_t skip)
       : format_(format), from_upright_(transposed(uprightMatrix(source.axes))), max_count_(source.max_count - skip) {
+    anchor = source.anchor;
     if (skip > 0) stages.push_back(stages::skip(skip));
+    if (source.shift != Point3{}) stages.push_back(stages::unshift(source.shift));
   }
 
   std::vector<Stage> stages;
   bool selects = false;
+  std::optional<Anchor> anchor;
+  Point3 shift{};
   /// Of the first step that is refused.
   std::optional<Error> error;
 
@@ -139,9 +158,11 @@ class StageList {
   void add(const step::DropFloaters& /*step*/) { std::abort(); }
   void add(const step::Simplify& /*step*/) { std::abort(); }
 
-  void finish(const Matrix3& change_of_axes) {
+  void finish(const Matrix3& change_of_axes, const Ending& ending) {
     pending_.append({change_of_axes});
     addPendingMove();
+    if (ending.shifts && anchor) shift = ending.shift.value_or(shiftFor(*anchor));
+    if (shift != Point3{}) stages.push_back(stages::move(kIdentity, 1, {-shift[0], -shift[1], -shift[2]}));
   }
 
  private:
@@ -158,14 +179,16 @@ class StageList {
   }
 
   void addPendingMove() {
-    const auto [turn, scale, shift] = std::exchange(pending_, {});
-    if (turn == kIdentity && scale == 1 && shift == Point3{}) return;
+    const Move move = std::exchange(pending_, {});
+    const Matrix3& turn = move.turn;
+    if (turn == kIdentity && move.scale == 1 && move.shift == Point3{}) return;
+    if (anchor) anchor = Anchor{move.applyTo(anchor->centre), move.scale * anchor->splat_size};
     if (turn != kIdentity && format_.sh_degree > kMaxRotatedShDegree) {
       refuse(
           withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be turned."),
                    "maxShDegree", "Lower it with maxShDegree."));
     }
-    stages.push_back(stages::move(turn, scale, shift));
+    stages.push_back(stages::move(turn, move.scale, move.shift));
   }
 
   const BatchFormat& format_;
@@ -179,6 +202,8 @@ class EditedSource final : public Source {
   EditedSource(SourcePtr source, StageList list, const std::string& to, uint64_t skip)
       : source_(std::move(source)), unused_stages_(std::move(list.stages)), selects_(list.selects), skip_(skip) {
     axes = to;
+    anchor = list.anchor;
+    shift = list.shift;
     max_count = source_->max_count - skip;
   }
 
@@ -214,13 +239,16 @@ class EditedSource final : public Source {
 
 }  // namespace
 
-Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const std::string& to,
+Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const Ending& ending,
                            const BatchFormat& format, uint64_t skip) {
   StageList list(*source, format, skip);
   for (const Step& step : steps) std::visit([&](const auto& one) { list.add(one); }, step);
-  list.finish(axesMatrix(source->axes, to));
+  if (ending.encodes_srgb) list.stages.push_back(stages::encodeSrgb());
+  // A glTF's axes are drawn as they are, so by their letters it would face the other way from every other type.
+  const Matrix3 keeping_picture = multiply(transposed(uprightMatrix(ending.axes)), uprightMatrix(source->axes));
+  list.finish(ending.keeps_picture ? keeping_picture : axesMatrix(source->axes, ending.axes), ending);
   if (list.error) return *list.error;
-  return SourcePtr(std::make_unique<EditedSource>(std::move(source), std::move(list), to, skip));
+  return SourcePtr(std::make_unique<EditedSource>(std::move(source), std::move(list), ending.axes, skip));
 }
 
 }  // namespace splatpack

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "core/decimal.hpp"
 #include "core/unicode.hpp"
 #include "ops/edits.hpp"
 #include "ops/floaters.hpp"
 #include "ops/simplify.hpp"
+#include "scene/comments.hpp"
+#include "splat/axes.hpp"
 
 namespace splatpack {
 namespace {
@@ -19,6 +22,8 @@ class HeldSource final : public Source {
         operation_(std::move(operation)),
         store_(scene.context, scene.layout, kMaxHeldBytes) {
     axes = source_->axes;
+    anchor = source_->anchor;
+    shift = source_->shift;
     max_count = operation_->maxCountAfter(source_->max_count);
   }
 
@@ -55,14 +60,14 @@ bool needsWholeScene(const Step& step) {
   return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
 }
 
-/// A source after any steps, and then in the axes `to`.
-Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const std::string& to,
+/// A source after any steps, and then their ending.
+Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
                           uint64_t skip = 0) {
   const size_t simple = std::ranges::find_if(steps, needsWholeScene) - steps.begin();
   if (simple == steps.size()) return edited(std::move(source), steps, to, scene.format, skip);
 
-  const std::string own_axes = source->axes;
-  Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), own_axes, scene.format, skip);
+  const Ending stored{.axes = source->axes, .shifts = true};
+  Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
   if (!before) return before;
   const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
   std::unique_ptr<StoreOperation> operation =
@@ -86,6 +91,7 @@ std::vector<PlannedInput> unfoldLevels(const InputRequest& request, const InputI
   std::vector<PlannedInput> plan;
   const int coarsest = static_cast<int>(info.level_counts.size()) - 1;
   for (int lod = info.chosen_level.value_or(0); lod <= info.chosen_level.value_or(coarsest); ++lod) {
+    if (plan.empty() && lod < coarsest && !info.chosen_level && info.level_counts[lod] == 0) continue;
     plan.push_back({&request, false, {lod, false}});
   }
   // An environment is read after a level, and the coarsest costs least to skip.
@@ -137,7 +143,7 @@ void chooseColumns(Scene& scene, std::span<const Step> steps, const SceneNeeds& 
   for (const ExtraColumn& column : columns) names.push_back(column.name);
   const Error dropped =
       makeError(code::kDataDropped, needs.name, " has no place for the columns ", listNames(names), ".");
-  scene.context.host.warn(withHint(dropped, "", "A plain PLY keeps them."));
+  scene.context.host.warn(withHint(dropped, "", "A plain PLY keeps them, and so does a SOG of version 3."));
 }
 
 void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneRequest& request, const SceneNeeds& needs) {
@@ -157,6 +163,14 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
     scene.may_exceed_full_opacity |= simplify && simplify->merge.max_opacity > 1;
   }
   scene.traits = scene.inputs.mergeTraits();
+  scene.traits.linear_color &= needs.keeps_linear_color;
+  if (request.keeps_only_what_shows) {
+    std::erase_if(scene.traits.comments, std::not_fn(saysFlat));
+    scene.traits.extras.clear();
+  }
+  scene.has_two_scales = !scene.inputs.any(std::not_fn(&InputInfo::has_two_scales));
+  scene.keeps_doubles = needs.keeps_doubles && scene.inputs.any(&InputInfo::is_wide);
+  scene.allows_loss = request.allows_loss;
   scene.traits.axes = request.axes.value_or(needs.axes.value_or(scene.traits.axes));
   scene.format.read_sh_degree = std::min(scene.source_sh_degree, needs.max_sh_degree);
   scene.format.sh_degree = std::max(scene.format.read_sh_degree, needs.min_sh_degree);
@@ -167,28 +181,70 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
   scene.layout = {scene.format.sh_degree, static_cast<uint32_t>(scene.format.columns.size()), needs.takes_floats};
 }
 
+/// No change of the splats makes up for a filter that depends on the camera.
+Task<> checkAntialiasing(Scene& scene, const SceneNeeds& needs) {
+  const auto refuse = [&](const std::string& message, const char* hint) {
+    return scene.refuseLoss(withHint(makeError(code::kPrecisionLost, message), "", hint));
+  };
+  if (scene.inputs.any([&](const InputInfo& info) { return info.traits.antialiased != scene.traits.antialiased; })) {
+    co_await refuse(
+        "Only some of the merged scenes were trained with antialiasing, and all would be drawn as the first is.",
+        "Keep them in separate files.");
+  }
+  if (scene.traits.antialiased && !needs.keeps_antialiasing) {
+    co_await refuse(
+        needs.name +
+            " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.",
+        "Write SOG, SPZ or PLY.");
+  }
+}
+
+/// Says how far the scene was shifted: in a warning and, unless it is for the public, in a comment.
+void recordShift(Scene& scene, const SceneRequest& request) {
+  const auto [x, y, z] = scene.shift();
+  const std::string shift =
+      text({toDecimal(x, 15), " ", toDecimal(y, 15), " ", toDecimal(z, 15), " in the axes ", scene.traits.axes});
+  if (!request.keeps_only_what_shows) scene.traits.comments.push_back("splatpack subtracted " + shift);
+  scene.context.warn(
+      code::kSceneShifted,
+      "The scene lies too far from its origin for 32-bit floats, so this was subtracted from its positions: ", shift,
+      ".");
+}
+
 }  // namespace
 
-Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, const SceneNeeds& needs) {
+Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, SceneNeeds needs,
+                                       std::function<SceneNeeds(const InputInfo&)> adapt) {
   auto scene = std::make_unique<Scene>(context);
   const std::vector<PlannedInput> plan = co_await openInputs(*scene, request, needs);
+  if (adapt) needs = adapt(scene->inputs.info(0));
+  needs.warns_of_losses &= !request.keeps_only_what_shows;
   describe(*scene, plan, request, needs);
   if (scene->read_count > request.max_splats) co_await fail(tooManySplats(scene->read_count, request.max_splats));
+  co_await checkAntialiasing(*scene, needs);
 
-  const std::string shared_axes = scene->inputs.info(0).traits.axes;
   std::vector<SourcePtr> parts;
   for (size_t i = 0; i < plan.size(); ++i) {
-    SourcePtr input = scene->inputs.source(i, scene->format);
-    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, shared_axes, plan[i].skip);
+    SourcePtr input = co_await scene->inputs.source(i, scene->format);
+    const Ending joining{.axes = scene->inputs.info(0).traits.axes,
+                         .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
+    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining, plan[i].skip);
     (plan[i].is_environment ? scene->environment : parts.emplace_back()) = std::move(own);
   }
-  scene->main = co_await chain(*scene, concatenate(std::move(parts)), request.steps, scene->traits.axes);
+  std::vector<Step> steps = request.steps;
+  if (request.keeps_only_what_shows) steps.emplace_back(step::DropInvisible{});
+  Ending ending{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
+  if (needs.upright_shift) ending.shift = multiply(transposed(uprightMatrix(ending.axes)), *needs.upright_shift);
+  scene->main = co_await chain(*scene, concatenate(std::move(parts)), steps, ending);
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
-    std::vector<Step> steps = request.steps;
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
-    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, scene->traits.axes);
+    ending.shift = scene->shift();
+    scene->environment->anchor = Anchor{};
+    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending);
   }
+  const bool is_recorded = needs.warns_of_losses || request.keeps_only_what_shows;
+  if (scene->shift() != Point3{} && !scene->keeps_doubles && is_recorded) recordShift(*scene, request);
   co_return scene;
 }
 

@@ -24,6 +24,10 @@ struct SceneRequest {
   std::optional<std::string> axes{};
   int max_sh_degree = kMaxShDegree;
   uint64_t max_splats = UINT64_MAX;
+  /// For a public site: leaves out comments, extras, extra columns and invisible splats, with no warning.
+  bool keeps_only_what_shows = false;
+  /// Whether a loss that would show is a warning. Otherwise it is an error.
+  bool allows_loss = false;
 };
 
 /// What a scene's consumer needs of it.
@@ -36,6 +40,13 @@ struct SceneNeeds {
   /// SH is padded with zeros up to this degree.
   int min_sh_degree = 0;
   bool keeps_columns = false;
+  /// Otherwise linear light is turned into sRGB.
+  bool keeps_linear_color = true;
+  bool keeps_antialiasing = true;
+  /// Whether it adds `Scene::shift` back, and so has no need to record it.
+  bool keeps_doubles = false;
+  /// For a scene of doubles that is compared with another: that one's shift, in the upright space.
+  std::optional<Point3> upright_shift{};
   /// Whether it takes floats as `Gaussians` have them, with linear scales, and with any NaN or infinity.
   bool takes_floats = false;
   /// Whether it stands for its inputs, so that what it lacks of them is worth a warning.
@@ -45,6 +56,8 @@ struct SceneNeeds {
 };
 
 /// Opens the inputs, and chains the steps to them. It refuses a step that does not suit them, before any splat is read.
-Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, const SceneNeeds& needs);
+/// Once the first input is open, `adapt` may replace the needs.
+Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, SceneNeeds needs,
+                                       std::function<SceneNeeds(const InputInfo&)> adapt = nullptr);
 
 }  // namespace splatpack

@@ -15,23 +15,40 @@ constexpr FileFormat (*kFormats[])(const WriteOptions&) = {
     ply::plainFormat,  ply::compressedFormat, spz::fileFormat,   dot_splat::fileFormat, ksplat::fileFormat,
     sog::bundleFormat, glb::fileFormat,       sog::folderFormat, sog::streamedFormat};
 
-SplatCounts finishJob(Scene& scene) {
+JobSummary finishJob(Scene& scene) {
   scene.warnAfterPass();
   scene.context.progress.finish();
-  return {scene.read_count, *scene.count()};
+  return {scene.read_count, *scene.count(), scene.uprightShift()};
+}
+
+/// A file that is written in its own type again keeps its version and its precision, unless the user chose others.
+void keepVariant(const InputInfo& input, FileType type, WriteOptions& options) {
+  const bool is_sog = type == FileType::kSog || type == FileType::kSogFolder;
+  if (input.type != (is_sog ? FileType::kSog : type)) return;
+  if (is_sog && input.variant == 3 && !options.version) options.version = 3;
+  if (type == FileType::kKsplat && input.variant == 0 && !options.compression_level) options.compression_level = 0;
+  if (type != FileType::kSpz) return;
+  if (input.variant < 4 && !options.version && !options.compression_level) options.version = 3;
+  if (!options.sh_bits) options.sh_bits = 8;
 }
 
 }  // namespace
 
-Task<SplatCounts> convertScene(Context& context, ConvertRequest request) {
-  const FileFormat format = kFormats[static_cast<size_t>(request.type)](request.options);
-  const std::unique_ptr<Scene> scene = co_await openScene(context, request.scene, format.needs);
+Task<JobSummary> convertScene(Context& context, ConvertRequest request) {
+  const auto make_format = kFormats[static_cast<size_t>(request.type)];
+  FileFormat format = make_format(request.options);
+  const auto adapt = [&](const InputInfo& first) {
+    keepVariant(first, request.type, request.options);
+    format = make_format(request.options);
+    return format.needs;
+  };
+  const std::unique_ptr<Scene> scene = co_await openScene(context, request.scene, format.needs, adapt);
   Writing writing(*scene, format, request.options, request.shares_sog);
   co_await writing.run(request.strict);
   co_return finishJob(*scene);
 }
 
-Task<SplatCounts> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver) {
+Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver) {
   const SceneNeeds needs{.name = "Gaussians", .takes_floats = true};
   const std::unique_ptr<Scene> scene = co_await openScene(context, request, needs);
   co_await scene->start();

@@ -16,12 +16,14 @@ struct ConvertRequest {
   bool shares_sog = false;
 };
 
-struct SplatCounts {
+struct JobSummary {
   uint64_t read = 0;
   uint64_t written = 0;
+  /// What was subtracted from every position, in the upright space.
+  Point3 upright_shift{};
 };
 
-Task<SplatCounts> convertScene(Context& context, ConvertRequest request);
+Task<JobSummary> convertScene(Context& context, ConvertRequest request);
 
 /// Where `collectScene` leaves splats, as the arrays of `Gaussians`.
 class PlaneReceiver {
@@ -33,6 +35,6 @@ class PlaneReceiver {
 };
 
 /// Values that no step touches keep their bits, even in splats that are invalid.
-Task<SplatCounts> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver);
+Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver);
 
 }  // namespace splatpack

@@ -16,14 +16,28 @@ struct Appearance {
   picture::SceneLook look;
 };
 
-Task<std::unique_ptr<Scene>> openDrawnScene(Context& context, const SceneRequest& request) {
-  const SceneNeeds needs{.max_sh_degree = 3, .takes_floats = true, .warns_of_losses = false};
+Task<std::unique_ptr<Scene>> openDrawnScene(Context& context, const SceneRequest& request,
+                                            std::optional<Point3> shift = {}) {
+  const SceneNeeds needs{.max_sh_degree = 3, .upright_shift = shift, .takes_floats = true, .warns_of_losses = false};
   co_return co_await openScene(context, request, needs);
 }
 
 Appearance appearanceOf(const Scene& scene) {
   const Traits& traits = scene.traits;
   return {scene.layout, {uprightMatrix(traits.axes), traits.antialiased, traits.linear_color}};
+}
+
+/// The camera that shows the same once `shift` has been subtracted from the scene.
+AnyCamera shifted(AnyCamera camera, const Point3& shift) {
+  if (auto* placed = std::get_if<Camera>(&camera)) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      placed->position[axis] -= shift[axis];
+      if (placed->target) (*placed->target)[axis] -= shift[axis];
+    }
+  } else if (auto* matrices = std::get_if<MatrixCamera>(&camera)) {
+    for (size_t i = 0; i < 12; ++i) matrices->view[12 + i % 4] += matrices->view[i] * shift[i / 4];
+  }
+  return camera;
 }
 
 Task<RowStore> readRowsOf(Scene& scene) {
@@ -51,6 +65,13 @@ class DrawnScene {
       co_await host.pause();
     }
     progress.set(1.0);
+  }
+
+  bool hasVisibleSplats() const {
+    for (size_t i = 0; i < splats_.count(); ++i) {
+      if (splats_.at(i, raster::field::kOpacity) > kFaintestOpacity) return true;
+    }
+    return false;
   }
 
   const raster::Picture& picture() const { return painter_.picture(); }
@@ -113,7 +134,9 @@ Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
   const Progress drawing = context.progress.addWork(1);
   RowStore rows = co_await readRowsOf(*scene);
   DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).look, request.canvas);
-  const AnyCamera placed = co_await drawn.place(request.camera);
+  if (!drawn.hasVisibleSplats())
+    co_await fail(code::kEmptyResult, "There is nothing to draw: the scene has no visible splats.");
+  const AnyCamera placed = co_await drawn.place(shifted(request.camera, scene->uprightShift()));
   co_await drawn.draw(context.host, placed, drawing);
   Blobs bytes = co_await encodePicture(context, drawn.picture(), request.encoding);
   co_await context.host.write("", std::move(bytes));
@@ -127,7 +150,9 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   // Each worker holds both scenes, so there are as many as hold this many splats together.
   constexpr uint64_t kMaxHeldSplats = 4'000'000;
   const std::unique_ptr<Scene> first = co_await openDrawnScene(context, request.scenes[0]);
-  const std::unique_ptr<Scene> second = co_await openDrawnScene(context, request.scenes[1]);
+  const std::unique_ptr<Scene> second = co_await openDrawnScene(
+      context, request.scenes[1], first->main->anchor ? std::optional(first->uprightShift()) : std::nullopt);
+  for (AnyCamera& camera : request.cameras) camera = shifted(camera, first->uprightShift());
   const Progress scoring = context.progress.addWork(8);
   const uint64_t count = first->maxCount() + second->maxCount();
   std::vector<RowStore> stores;

@@ -1,5 +1,7 @@
 #include "raster/projection.hpp"
 
+#include "core/srgb.hpp"
+
 #include "core/simd_math.hpp"
 #include "raster/sh_basis.hpp"
 
@@ -18,10 +20,6 @@ Float4 valueAt(const View::Row& row, const Vector3& point) { return dot(Vector3:
 Vector3 jacobianRow(const View& view, const View::Row& row, Float4 pixel, float half_side, Float4 inverse_divisor) {
   const Float4 lean = clamp(pixel, -kMostLean * half_side, kMostLean * half_side);
   return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * lean) * inverse_divisor;
-}
-
-Float4 toSrgb(Float4 linear) {
-  return select(linear < 0.0031308F, linear * 12.92F, 1.055F * exp(log(linear) * (1 / 2.4F)) - 0.055F);
 }
 
 Vector3 shade(const Float4* group, int sh_degree, const View& view, const Vector3& point) {

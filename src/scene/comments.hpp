@@ -9,6 +9,8 @@
 // What trainers, and our own writers, say about a scene in the comments of a PLY or a SOG.
 namespace splatpack {
 
+inline constexpr const char* kAntialiasedMark = "SplatRenderMode: mip";
+
 /// Changes the trait that a comment states, if it states one, and says whether it did.
 bool applyComment(std::string_view comment, Traits& traits);
 
@@ -22,6 +24,6 @@ bool saysFlat(std::string_view comment);
 std::vector<std::string> freeComments(const Traits& traits);
 
 /// Those, then the ones that tell our readers what differs from the habits of PLY.
-std::vector<std::string> markedComments(const Traits& traits);
+std::vector<std::string> markedComments(const Traits& traits, std::string_view usual_axes = "RDF");
 
 }  // namespace splatpack

@@ -1,6 +1,7 @@
 #include "scene/inputs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/unicode.hpp"
@@ -13,6 +14,23 @@ namespace {
 ScalarType writtenType(ScalarType type) {
   if (type == ScalarType::kF16) return ScalarType::kF32;
   return sizeOf(type) == sizeof(double) ? ScalarType::kF64 : type;
+}
+
+/// The medians of the visible splats.
+std::optional<Anchor> anchorOf(Batch& batch) {
+  std::array<std::vector<double>, 4> values;
+  for (const EditBlock& block : batch.blocks()) {
+    for (size_t i = 0; i < block.count; ++i) {
+      if (block.opacity[i] <= kFaintestOpacity) continue;
+      for (size_t axis = 0; axis < 3; ++axis) values[axis].push_back(block.exact_position[axis][i]);
+      values[3].push_back(std::max({block.log_scale[0][i], block.log_scale[1][i], block.log_scale[2][i]}));
+    }
+  }
+  if (values[0].empty()) return std::nullopt;
+  const size_t middle = values[0].size() / 2;
+  for (std::vector<double>& list : values)
+    std::ranges::nth_element(list, list.begin() + static_cast<ptrdiff_t>(middle));
+  return Anchor{{values[0][middle], values[1][middle], values[2][middle]}, std::exp(values[3][middle])};
 }
 
 }  // namespace
@@ -45,7 +63,20 @@ class Inputs::InputSource final : public Source {
     co_await fail(std::move(changed));
   }
 
+  /// Reads the first splats ahead of their turn.
+  Task<> findAnchor() {
+    auto first = std::make_unique<Batch>();
+    co_await first->open(format_.sh_degree, format_.columns.size());
+    while (first->count() == 0) co_await next(*first);
+    anchor = anchorOf(*first);
+    read_ahead_ = std::move(first);
+  }
+
   Task<bool> next(Batch& batch) override {
+    if (read_ahead_) {
+      batch.swapSplats(*std::exchange(read_ahead_, nullptr));
+      co_return true;
+    }
     const bool has_more = co_await entry_.reader->next(format_, batch);
     if (has_more) {
       inputs_.splats_read_ += batch.count();
@@ -61,10 +92,13 @@ class Inputs::InputSource final : public Source {
   Inputs& inputs_;
   Entry& entry_;
   const BatchFormat& format_;
+  std::unique_ptr<Batch> read_ahead_;
 };
 
-SourcePtr Inputs::source(size_t index, const BatchFormat& format) {
-  return std::make_unique<InputSource>(*this, entries_[index], format);
+Task<SourcePtr> Inputs::source(size_t index, const BatchFormat& format) {
+  auto source = std::make_unique<InputSource>(*this, entries_[index], format);
+  if (info(index).is_wide && info(index).count > 0) co_await source->findAnchor();
+  co_return source;
 }
 
 Task<> Inputs::open(size_t number, LevelChoice level) {
@@ -75,12 +109,11 @@ Task<> Inputs::open(size_t number, LevelChoice level) {
 Traits Inputs::mergeTraits() const {
   Traits merged = info(0).traits;
   std::set<std::string> comments(merged.comments.begin(), merged.comments.end());
-  bool differ_in_look = false;
   bool differ_in_extras = false;
   bool are_all_flat = true;
   for (const Entry& entry : entries_) {
     const Traits& own = entry.info.traits;
-    differ_in_look |= own.antialiased != merged.antialiased || own.linear_color != merged.linear_color;
+    merged.linear_color &= own.linear_color;
     if (merged.extras.empty()) merged.extras = own.extras;
     differ_in_extras |= !own.extras.empty() && own.extras != merged.extras;
     are_all_flat &= std::ranges::any_of(own.comments, saysFlat);
@@ -89,10 +122,6 @@ Traits Inputs::mergeTraits() const {
     }
   }
   if (!are_all_flat) std::erase_if(merged.comments, saysFlat);
-  if (differ_in_look) {
-    context_.warn(code::kPrecisionLost,
-                  "The merged scenes differ in antialiasing or colour space. All are marked as the first is.");
-  }
   if (differ_in_extras) {
     context_.warn(code::kDataDropped,
                   "The merged scenes differ in their extras. Only the first that has any keeps them.");
@@ -149,6 +178,10 @@ void Inputs::warnOfLeftBehind() const {
     };
     if (info.has_meshes) {
       warn({code::kUnsupportedFeature, "/meshes", "Only the splats are written, not the meshes beside them."});
+    }
+    if (!info.other_gltf_parts.empty()) {
+      warn(makeError(code::kDataDropped, "Only the splats of the glTF are written, not its ",
+                     listNames(info.other_gltf_parts), "."));
     }
     if (info.level_counts.size() > 1 && !info.chosen_level) {
       warn(withHint(makeError(code::kDataDropped, "Only the finest of the input's ", info.level_counts.size(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "scene/source.hpp"
@@ -18,8 +19,13 @@ class Inputs {
   size_t size() const { return entries_.size(); }
   const InputInfo& info(size_t index) const { return entries_[index].info; }
 
-  /// The first input's axes, antialiasing and colour space, with the comments of all. Warns of what differs.
+  /// The first input's axes and antialiasing, with the comments of all. Colours are linear only if all are.
   Traits mergeTraits() const;
+  /// Whether `test` holds for the `InputInfo` of any.
+  template <typename Test>
+  bool any(const Test& test) const {
+    return std::ranges::any_of(entries_, test, &Entry::info);
+  }
   /// The extra columns of all, each in a type that holds its values in every one.
   std::vector<ExtraColumn> mergeColumns() const;
 
@@ -31,7 +37,7 @@ class Inputs {
   bool hasNormals() const { return has_normals_; }
 
   /// Both this and `format` must outlive the source.
-  SourcePtr source(size_t index, const BatchFormat& format);
+  Task<SourcePtr> source(size_t index, const BatchFormat& format);
 
  private:
   class InputSource;

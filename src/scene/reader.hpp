@@ -8,6 +8,7 @@
 #include "core/task.hpp"
 #include "edit/batch.hpp"
 #include "splatpack/gaussians.hpp"
+#include "splatpack/write_options.hpp"
 
 namespace splatpack {
 
@@ -36,6 +37,9 @@ struct InputInfo {
   /// For messages. Empty if it has none.
   std::string name;
   Traits traits;
+  /// Of a SOG, an SPZ or a .ksplat: that type, and its version or its compression level.
+  std::optional<FileType> type;
+  int variant = 0;
   uint64_t count = 0;
   int sh_degree = 0;
   /// False for a stream or a pipe.
@@ -45,10 +49,14 @@ struct InputInfo {
   bool has_only_logits = false;
   /// Whether its positions have more digits than f32.
   bool is_wide = false;
+  /// Whether it is a PLY of discs, with no third scale.
+  bool has_two_scales = false;
   std::vector<ExtraColumn> columns;
 
   // What it has that cannot follow its splats.
   bool has_meshes = false;
+  /// Such as "cameras".
+  std::vector<std::string> other_gltf_parts;
   std::vector<std::string> unusable_columns;
   std::vector<std::string> other_elements;
 

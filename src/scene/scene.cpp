@@ -6,22 +6,34 @@
 
 namespace splatpack {
 
-void warnOfDrift(Context& context, const Drift& drift, std::string_view cause, double noticeable, const char* option,
-                 const char* hint) {
+std::optional<Error> describeDrift(const Drift& drift, std::string_view cause, double noticeable) {
   // Every capture has a few splats that are smaller than any grid.
   constexpr double kToleratedShare = 0.01;
-  if (drift.count == 0) return;
-  const double typical_size = std::exp(drift.log_size_sum / drift.count);
-  const bool is_far = drift.farthest_displaced > typical_size || drift.farthest > noticeable;
-  if (drift.displaced <= kToleratedShare * drift.count && !is_far) return;
+  if (drift.count == 0) return std::nullopt;
+  const bool is_far = drift.farthest_displaced > drift.typicalSize() || drift.farthest > noticeable;
+  if (drift.displaced <= kToleratedShare * drift.count && !is_far && !isVisibleDrift(drift)) return std::nullopt;
   const auto displaced = static_cast<uint64_t>(drift.displaced);
   const std::string beside =
       displaced > 0
           ? text({", and ", displaced, " of ", static_cast<uint64_t>(drift.count), " by more than their size"})
           : "";
-  const Error warning =
-      makeError(code::kPrecisionLost, cause, " moves splats by up to ", toDecimal(drift.farthest, 2), beside, ".");
-  context.host.warn(withHint(warning, option, hint));
+  return makeError(code::kPrecisionLost, cause, " moves splats by up to ", toDecimal(drift.farthest, 2), beside, ".");
+}
+
+bool isVisibleDrift(const Drift& drift) {
+  // Either most splats have moved by a good part of their size, or some have been thrown far.
+  constexpr double kMaxThrownShare = 0.005;
+  constexpr double kThrownSizes = 16;
+  if (drift.nudged > drift.count / 2) return true;
+  return drift.displaced > kMaxThrownShare * drift.count &&
+         drift.farthest_displaced > kThrownSizes * drift.typicalSize();
+}
+
+Task<> Scene::refuseLoss(Error warning) {
+  if (allows_loss) co_return context.host.warn(warning);
+  warning.code = code::kVisibleLoss;
+  warning.message += ' ' + warning.hint;
+  co_await fail(withHint(std::move(warning), "allowLoss", "To go on all the same, set allowLoss."));
 }
 
 Task<> Scene::start() {
@@ -32,7 +44,7 @@ Task<> Scene::start() {
 }
 
 Task<> Scene::startPass() {
-  passed_ = invalid_count_ = 0;
+  passed_ = invalid_count_ = limited_count_ = 0;
   is_in_environment_ = is_at_end_ = false;
   rounding_ = {};
   co_await main->start();
@@ -51,6 +63,7 @@ Task<bool> Scene::nextFromSources() {
     }
     batch_->finish(rounding_);
     if (!keeps_invalid) invalid_count_ += batch_->sanitize();
+    if (may_exceed_full_opacity) peak_opacity_ = std::max(peak_opacity_, batch_->peakOpacity());
     passed_ += batch_->count();
     if (passed_ > count_.value_or(passed_)) break;
     if (batch_->count() > 0) co_return true;
@@ -61,6 +74,12 @@ Task<bool> Scene::nextFromSources() {
 }
 
 Task<bool> Scene::next() {
+  const bool has_more = co_await nextUnlimited();
+  if (has_more && peak_opacity_ > max_opacity) limited_count_ += batch_->limitOpacity(max_opacity);
+  co_return has_more;
+}
+
+Task<bool> Scene::nextUnlimited() {
   if (replay_) {
     co_await context.host.pause();
     const bool has_more = co_await replay_->next(*batch_);
@@ -111,14 +130,15 @@ Error Scene::cannotBeEmpty(std::string_view type) const {
 }
 
 void Scene::warnOfRounding(const Drift& rounding) {
-  bool is_wide = false;
-  for (size_t i = 0; i < inputs.size(); ++i) is_wide |= inputs.info(i).is_wide;
-  warnOfDrift(context, rounding, "Rounding to 32-bit floats", is_wide ? kNoticeableDistance : INFINITY, "",
-              "Translate the scene toward its origin, or leave it there and place it when it is drawn.");
+  const double noticeable = inputs.any(&InputInfo::is_wide) ? kNoticeableDistance : INFINITY;
+  if (const std::optional<Error> warning = describeDrift(rounding, "Rounding to 32-bit floats", noticeable)) {
+    context.host.warn(withHint(
+        *warning, "", "Translate the scene toward its origin, or leave it there and place it when it is drawn."));
+  }
 }
 
 void Scene::warnAfterPass() {
-  warnOfRounding(rounding_);
+  if (!keeps_doubles) warnOfRounding(rounding_);
   if (inputs.hasNormals()) {
     context.warn(code::kDataDropped, "The normals of the PLY (nx, ny, nz) are no part of a splat, and were dropped.");
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scene/inputs.hpp"
+#include "splat/axes.hpp"
 
 namespace splatpack {
 
@@ -10,10 +11,12 @@ inline constexpr uint64_t kMaxHeldBytes = 512 << 20;
 /// A millimetre, in a scene that is measured in metres.
 inline constexpr double kNoticeableDistance = 0.001;
 
-/// Warns if some rounding has moved splats far. `cause` starts the message. A move beyond `noticeable` is always worth
-/// a warning, however large the splats are.
-void warnOfDrift(Context& context, const Drift& drift, std::string_view cause, double noticeable, const char* option,
-                 const char* hint);
+/// A warning, if some rounding has moved splats far. `cause` starts its message. A move beyond `noticeable` is always
+/// worth one, however large the splats are.
+std::optional<Error> describeDrift(const Drift& drift, std::string_view cause, double noticeable);
+
+/// Whether some rounding has moved splats so far that a picture would show it.
+bool isVisibleDrift(const Drift& drift);
 
 /// The end of a job's chain of sources: the merged and edited splats, as their consumer reads them. `openScene` in
 /// ops/open_scene.hpp makes one.
@@ -37,6 +40,13 @@ class Scene {
   bool may_exceed_full_opacity = false;
   /// Whether its inputs are the levels of one streamed SOG.
   bool has_unfolded_levels = false;
+  /// Whether every input is a PLY of discs.
+  bool has_two_scales = false;
+  /// Whether its consumer writes the doubles of its inputs, with `shift()` added back.
+  bool keeps_doubles = false;
+  bool allows_loss = false;
+  /// Splats of a higher opacity get this one, and are widened to make up for it.
+  float max_opacity = kInfinity;
   /// What to say if no splat is left.
   Error why_empty;
 
@@ -50,6 +60,10 @@ class Scene {
   /// Where edits leave splats out, this is not known until a whole pass has been made.
   std::optional<uint64_t> count() const { return count_; }
   uint64_t maxCount() const { return main->max_count + (environment ? environment->max_count : 0); }
+
+  /// What has been subtracted from its positions, in its own axes and in the upright space.
+  const std::array<double, 3>& shift() const { return main->shift; }
+  std::array<double, 3> uprightShift() const { return multiply(uprightMatrix(traits.axes), shift()); }
 
   /// Leaves the next splats, at least one, in `batch()`. False at the end.
   Task<bool> next();
@@ -66,6 +80,13 @@ class Scene {
   /// The error of a type of file that needs at least one splat.
   Error cannotBeEmpty(std::string_view type) const;
 
+  /// For a loss that a picture would show. It is an error, unless the user allows it, and then it is this warning.
+  Task<> refuseLoss(Error warning);
+
+  /// Of the splats so far, before any was brought down to `max_opacity`.
+  float peakOpacity() const { return peak_opacity_; }
+  /// How many of the last pass were.
+  uint64_t limitedCount() const { return limited_count_; }
   /// How many invalid splats the last pass made invisible.
   uint64_t invalidCount() const { return invalid_count_; }
   /// Warns of what the last pass found.
@@ -74,6 +95,7 @@ class Scene {
  private:
   Task<> startPass();
   Task<bool> nextFromSources();
+  Task<bool> nextUnlimited();
   void warnOfRounding(const Drift& rounding);
 
   std::unique_ptr<Batch> batch_;
@@ -82,6 +104,8 @@ class Scene {
   bool is_in_environment_ = false;
   bool is_at_end_ = false;
   uint64_t invalid_count_ = 0;
+  uint64_t limited_count_ = 0;
+  float peak_opacity_ = 0;
   Drift rounding_;
   /// What a survey took from a pass that cannot be repeated.
   std::optional<RowStore> surveyed_;

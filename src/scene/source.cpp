@@ -9,7 +9,10 @@ class Concatenation final : public Source {
  public:
   explicit Concatenation(std::vector<SourcePtr> sources) : sources_(std::move(sources)) {
     axes = sources_[0]->axes;
-    for (const SourcePtr& source : sources_) max_count += source->max_count;
+    for (const SourcePtr& source : sources_) {
+      max_count += source->max_count;
+      if (!anchor) anchor = source->anchor;
+    }
   }
 
   std::optional<uint64_t> count() const override {

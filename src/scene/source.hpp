@@ -4,6 +4,12 @@
 
 namespace splatpack {
 
+/// Where a scene lies whose positions are doubles, judged by its first splats.
+struct Anchor {
+  std::array<double, 3> centre{};
+  double splat_size = 0;
+};
+
 /// A link of a job's chain: an input, or an operation on other sources. It gives splats a batch at a time.
 class Source {
  public:
@@ -13,6 +19,9 @@ class Source {
   std::string axes;
   /// It has no more splats than this.
   uint64_t max_count = 0;
+  std::optional<Anchor> anchor;
+  /// What has been subtracted from its positions, so that floats can hold them.
+  std::array<double, 3> shift{};
 
   /// The number of its splats, if that is known without a pass. It is asked after `start`.
   virtual std::optional<uint64_t> count() const = 0;

@@ -25,6 +25,9 @@ constexpr float kTurnRate = 0.005F;
 constexpr float kLogScaleRate = 0.01F;
 constexpr float kColorRate = 0.003F;
 constexpr float kShRate = 0.002F;
+/// And at most this part of the cell's mean SH value. A scene that has next to no SH must not gain any: it would take
+/// more bytes in a SOG than the merging saves.
+constexpr float kShRateOfOwn = 0.25F;
 constexpr float kLogitRate = 0.04F;
 /// The rates fall in a line, to this part of themselves.
 constexpr float kLastRate = 0.03F;
@@ -64,6 +67,17 @@ class Adam {
 
 Float4 middleOf(const Vector3& v) { return max(min(v.x, v.y), min(max(v.x, v.y), v.z)); }
 
+float meanShMagnitude(const SplatTable& splats) {
+  double sum = 0;
+  for (size_t index = 0; index < splats.groups(); ++index) {
+    Float4 four = 0.0F;
+    for (size_t i = field::kSh; i < splats.fields(); ++i) four = four + abs(splats.group(index)[i]);
+    sum += (four.lane<0>() + four.lane<1>()) + (four.lane<2>() + four.lane<3>());
+  }
+  return static_cast<float>(sum /
+                            std::max<double>(1, static_cast<double>(splats.count() * (splats.fields() - field::kSh))));
+}
+
 }  // namespace
 
 Status Refit::begin(const SplatTable& original, const MergedCell& merged, bool antialiased, float most_opacity) {
@@ -72,6 +86,7 @@ Status Refit::begin(const SplatTable& original, const MergedCell& merged, bool a
   most_opacity_ = most_opacity;
   ratio_ = static_cast<float>(merged.splats.count()) / static_cast<float>(original.count());
   fitting_steps_ = std::max(kLeastFittingSteps, static_cast<uint32_t>(kMostFittingSteps * (1 - ratio_)));
+  sh_rate_ = std::min(kShRate, kShRateOfOwn * meanShMagnitude(original));
   studio_.emplace(original, kSharpness, antialiased);
   SPLATPACK_TRY(fitted_.copyFrom(merged.splats));
   SPLATPACK_TRY(error_.allocate());
@@ -142,7 +157,7 @@ void Refit::descend(const View& view) {
 
     const Vector3 tint = adam.change(gradient.color, mean.color, square.color) * (rate * kColorRate);
     (Vector3::load(group + field::kColor) + tint).store(group + field::kColor);
-    const Vector3 sheen = adam.plainChange(gradient.color, square.color) * (rate * kShRate);
+    const Vector3 sheen = adam.plainChange(gradient.color, square.color) * (rate * sh_rate_);
     for (size_t k = 0; k < basis.size(); ++k) {
       Float4* coefficient = group + field::kSh + 3 * k;
       (Vector3::load(coefficient) + sheen * basis[k]).store(coefficient);

@@ -39,6 +39,7 @@ class Refit {
   Buffer<uint8_t> original_shown_, merged_shown_;
   float most_opacity_ = 1;
   /// Of the merged splats to the original ones.
+  float sh_rate_ = 0;
   float ratio_ = 1;
   uint32_t fitting_steps_ = 0;
   uint32_t steps_done_ = 0;

@@ -15,6 +15,9 @@ inline constexpr int kMaxShDegree = 8;
 /// Base colour is `0.5 + kShC0·dc`.
 inline constexpr float kShC0 = 0.28209479177387814F;
 
+/// A fainter splat is not drawn, and has an opacity of zero in 8 bits.
+inline constexpr float kFaintestOpacity = 0.5F / 255;
+
 /// Coefficients a channel, beyond degree 0.
 constexpr size_t shCoefficients(int degree) { return static_cast<size_t>(degree) * (degree + 2); }
 constexpr size_t shValues(int degree) { return 3 * shCoefficients(degree); }
@@ -90,9 +93,9 @@ struct Block {
     return max(log_scale[0].load(splat), max(log_scale[1].load(splat), log_scale[2].load(splat)));
   }
 
-  /// Which of four lanes hold a splat that is not fully transparent.
+  /// Which of four lanes hold a splat that can be seen.
   Int4 isVisible(size_t splat) const {
-    return (opacity.load(splat) > 0.0F) & (Int4(0, 1, 2, 3) < static_cast<int32_t>(count - splat));
+    return (opacity.load(splat) > kFaintestOpacity) & (Int4(0, 1, 2, 3) < static_cast<int32_t>(count - splat));
   }
 
   uint8_t* shRow(size_t splat) const { return sh_rows + splat * sh_stride; }

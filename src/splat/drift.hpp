@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/simd_math.hpp"
 #include "splat/block.hpp"
@@ -14,6 +15,8 @@ struct Drift {
   double count = 0;
   double log_size_sum = 0;
   double farthest = 0;
+  /// Those that moved by more than a fifth of their size.
+  double nudged = 0;
   /// Those that moved by more than their size, and the farthest that one of them moved.
   double displaced = 0;
   double farthest_displaced = 0;
@@ -26,7 +29,9 @@ struct Drift {
     const Float4 squared = x * x + y * y + z * z;
     const Float4 length = select(squared < kInfinity, sqrt(squared), max(abs(x), max(abs(y), abs(z))));
     const Float4 distance = select(counted, length, 0.0F);
-    const Int4 is_displaced = distance > exp(log_size);
+    const Float4 size = exp(log_size);
+    const Int4 is_displaced = distance > size;
+    nudged += std::popcount(laneBits(distance > size * 0.2F));
     const Float4 logs = select(counted, max(log_size, kLeastLogSize), 0.0F);
     count += std::popcount(laneBits(counted));
     log_size_sum += (logs.lane<0>() + logs.lane<1>()) + (logs.lane<2>() + logs.lane<3>());
@@ -39,10 +44,14 @@ struct Drift {
   void add(const Drift& other) {
     count += other.count;
     log_size_sum += other.log_size_sum;
+    nudged += other.nudged;
     farthest = std::max(farthest, other.farthest);
     displaced += other.displaced;
     farthest_displaced = std::max(farthest_displaced, other.farthest_displaced);
   }
+
+  /// The geometric mean.
+  double typicalSize() const { return std::exp(log_size_sum / count); }
 
   /// Takes four splats of a block.
   void add(const Lanes<3>& errors, const Block& block, size_t splat) {

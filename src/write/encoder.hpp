@@ -26,7 +26,6 @@ class Encoder {
   size_t encode(const Write& write) {
     size_t size = 0;
     for (const EditBlock& block : batch_->blocks()) {
-      growBounds(block, nullptr, bounds_);
       size += write(block, clamps_, bytes() + size);
     }
     return size;
@@ -37,10 +36,8 @@ class Encoder {
   Status hold();
   const SplatStore& store() const { return store_; }
 
-  /// Of the centres that were surveyed or encoded, with invalid splats at the origin.
+  /// Of the centres that were surveyed, with invalid splats at the origin.
   const Bounds& bounds() const { return bounds_; }
-  /// Of the batches that were surveyed.
-  float peakOpacity() const { return peak_opacity_; }
   /// Of the batches that were encoded or held.
   Clamps& clamps() { return clamps_; }
   /// For a writer that rounds centres to fill.
@@ -51,7 +48,6 @@ class Encoder {
   Buffer<uint8_t> bytes_;
   SplatStore store_{0, {}};
   Bounds bounds_;
-  float peak_opacity_ = 0;
   Clamps clamps_;
   Drift drift_;
 };

@@ -6,7 +6,7 @@
 
 #include "core/bytes.hpp"
 #include "core/simd_math.hpp"
-#include "splat/block.hpp"
+#include "splat/sanitize.hpp"
 
 // Steps that the writers of several file types share.
 namespace splatpack {
@@ -39,6 +39,21 @@ struct Clamps {
     }
   }
 };
+
+/// Widens the bounds of a grid of positions. Splats that cannot be seen do not count, and are clamped to it.
+inline void growVisibleBounds(const Block& block, Bounds& bounds) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    Float4 low = bounds.min[axis];
+    Float4 high = bounds.max[axis];
+    for (size_t i = 0; i < block.count; i += 4) {
+      const Float4 at = block.position[axis].load(i);
+      low = select(block.isVisible(i), min(low, at), low);
+      high = select(block.isVisible(i), max(high, at), high);
+    }
+    bounds.min[axis] = leastLane(low);
+    bounds.max[axis] = greatestLane(high);
+  }
+}
 
 /// The degree-0 SH coefficient of a base colour, kept finite.
 inline Float4 toDc(Float4 color, Clamps& clamps) {

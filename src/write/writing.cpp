@@ -8,6 +8,7 @@ namespace splatpack {
 
 Task<> Writing::run(bool strict) {
   warnOfLostTraits();
+  scene.max_opacity = format.max_opacity;
   co_await scene.start();
   co_await encoder.open(scene.batch());
   co_await format.write(*this);
@@ -17,26 +18,29 @@ Task<> Writing::run(bool strict) {
     if (strict) co_await fail(invalid);
     context.host.warn(invalid);
   }
+  if (const std::optional<Error> drift = describeDrift(encoder.drift(), format.needs.name, format.noticeable_drift)) {
+    const Error warning = withHint(*drift, format.drift_hint.option, format.drift_hint.text);
+    if (isVisibleDrift(encoder.drift())) {
+      co_await scene.refuseLoss(warning);
+    } else {
+      context.host.warn(warning);
+    }
+  }
+  encoder.clamps().counts[Clamps::kOpacity] += scene.limitedCount();
   warnOfClamps();
-  const auto [option, hint] = format.drift_hint;
-  warnOfDrift(context, encoder.drift(), format.needs.name, format.noticeable_drift, option, hint);
 }
 
 void Writing::warnOfLostTraits() {
   const std::string& name = format.needs.name;
   const Traits& traits = scene.traits;
-  const auto cannot_record = [&](std::string_view what) {
-    context.warn(code::kPrecisionLost, name, " cannot record ", what, ".");
-  };
   if (scene.format.sh_degree < scene.source_sh_degree) {
     context.warn(code::kShDropped, name, " holds SH up to degree ", scene.format.sh_degree,
                  ", and the scene has degree ", scene.source_sh_degree, ". The rest was dropped.");
   }
   if (traits.axes != format.needs.axes && !format.records_axes(traits.axes)) {
-    cannot_record(text({"the axes ", traits.axes, ", so readers will take them for ", *format.needs.axes}));
+    context.warn(code::kPrecisionLost, name, " cannot record the axes ", traits.axes,
+                 ", so readers will take them for ", *format.needs.axes, ".");
   }
-  if (traits.antialiased && !format.records_antialiasing) cannot_record("that the scene was trained with antialiasing");
-  if (traits.linear_color && !format.records_linear_color) cannot_record("that the scene has linear colours");
   const std::vector<std::string> comments = freeComments(traits);
   if (!comments.empty() && !format.records_comments) {
     context.warn(code::kDataDropped, name, " has no place for the comments ", listNames(comments), ".");
@@ -71,7 +75,7 @@ Task<> Writing::appendBatches(std::function<size_t(const EditBlock&, Clamps&, ui
   }
 }
 
-Task<> Writing::hold(SplatStore::Form form, const char* name) {
+Task<> Writing::hold(SplatStore::Form form, const char* name, std::function<void(Batch&)> look) {
   // Of a WASM heap's 4 GiB, the rest is for what does not grow with the scene. Natively, a splat's id has 32 bits.
   constexpr uint64_t kWasmHeldBytes = uint64_t{7} << 29;
   encoder.holdAs(form);
@@ -86,6 +90,7 @@ Task<> Writing::hold(SplatStore::Form form, const char* name) {
     }
     const bool has_more = co_await scene.next();
     if (!has_more) break;
+    if (look) look(scene.batch());
     co_await encoder.hold();
   }
   progress.set(0.0);

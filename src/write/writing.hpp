@@ -15,10 +15,10 @@ struct FileFormat {
   /// How long its work takes once the scene has been read, where the reading takes 1.
   double weight = 0;
 
+  float max_opacity = 1;
+
   // The traits that it has a place for, beside the axes of `needs`.
   bool (*records_axes)(std::string_view axes) = [](std::string_view) { return false; };
-  bool records_antialiasing = false;
-  bool records_linear_color = false;
   bool records_comments = false;
   bool records_extras = false;
 
@@ -36,7 +36,7 @@ struct FileFormat {
   /// For a type that keeps our comments, in which every trait but the extras can be stated.
   FileFormat& withMarkedComments() {
     records_axes = [](std::string_view) { return true; };
-    records_antialiasing = records_linear_color = records_comments = true;
+    records_comments = true;
     return *this;
   }
 };
@@ -71,7 +71,8 @@ class Writing {
   Task<> appendBatches(std::function<size_t(const EditBlock&, Clamps&, uint8_t*)> encode);
 
   /// Moves the whole scene into the encoder's store. `name` starts the message for one that is too large.
-  Task<> hold(SplatStore::Form form, const char* name);
+  /// `look` sees each batch.
+  Task<> hold(SplatStore::Form form, const char* name, std::function<void(Batch&)> look = nullptr);
 
   /// Appends the splats that are held, as the bytes that `encode(first, count, out)` makes of each batch of them.
   Task<> appendHeld(Progress part, std::function<size_t(size_t, size_t, uint8_t*)> encode);

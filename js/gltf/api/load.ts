@@ -8,8 +8,8 @@ import { imageOf } from '../images.js';
 import { lazyList, withLazyMembers } from '../lazy.js';
 import { createMeshes } from '../meshes.js';
 import { createNodes, createScenes, createSkins, parentsFirst } from '../nodes.js';
-import type { Gltf, GltfOptions } from '../types.js';
-import { openAsset } from './open.js';
+import type { Gltf } from '../types.js';
+import { type OpenOptions, openAsset } from './open.js';
 
 export function createGltf(asset: Asset): Gltf {
   const accessors = createAccessors(asset);
@@ -38,7 +38,7 @@ export function createGltf(asset: Asset): Gltf {
 }
 
 /** `loadGltf` for a file that is open already, and of which nothing has been consumed. */
-export async function readGltf(input: Input, options: GltfOptions = {}): Promise<Gltf> {
+export async function readGltf(input: Input, options: OpenOptions = {}): Promise<Gltf> {
   const asset = await openAsset(input, options);
   if (options.checkValues ?? (input.context.strict || options.onWarning)) {
     const { checkValues } = await importFeature(import('../check-values.js'));

@@ -41,8 +41,13 @@ function checkVertexIndices(asset: Asset): void {
   });
 }
 
+export interface OpenOptions extends GltfOptions {
+  /** Sees the file before any of its warnings are given, and may refuse it. */
+  screen?(asset: Asset): void;
+}
+
 /** Reads a file and runs its passes. With `collect`, it goes on past errors that spoil only part of the asset. */
-export async function openAsset(input: Input, options: GltfOptions, collect?: (error: Problem) => void) {
+export async function openAsset(input: Input, options: OpenOptions, collect?: (error: Problem) => void) {
   const { context } = input;
   // The module downloads beside the file. A failure is reported when it is needed.
   compile(gltfModule).catch(() => {});
@@ -64,6 +69,7 @@ export async function openAsset(input: Input, options: GltfOptions, collect?: (e
   }
   if (tables.features & Feature.requiresExtensions) checkRequiredExtensions(asset, options.extensions);
   for (const problem of tables.errors) asset.fail(errorOf(problem));
+  options.screen?.(asset);
   for (const warning of tables.warnings) {
     // What we leave out is no fault of the file.
     if (warning.code === 'unsupported-feature') context.notify(warning);

@@ -15,7 +15,7 @@ import { innerInput } from '../containers/inner-input.js';
 import { stringsOf } from '../containers/json.js';
 import { readersModule } from '../modules.js';
 import type { Dealer, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
-import type { SplatMetadata } from '../types.js';
+import type { SceneTraits } from '../types.js';
 import {
   hasSplatExtension,
   readPrimitive,
@@ -23,6 +23,7 @@ import {
   type SplatAttributes,
   type SplatPrimitive,
 } from './gltf-primitives.js';
+import { traitOfComment } from './ply-comments.js';
 import { ANTIALIASED } from './spz-header.js';
 import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
 
@@ -56,14 +57,16 @@ function findShown(gltf: Gltf, context: LoadContext): Shown[] {
     .filter(({ primitives }) => primitives.length > 0);
 }
 
+function refuseModel(): never {
+  const facts = { option: 'loadGltf', hint: 'Load its meshes with loadGltf().' };
+  throw new AssetError('wrong-type', '', "The glTF's scene has no KHR_gaussian_splatting primitives.", facts);
+}
+
 /** For a scene that shows no splats. It is empty if it hides some, and otherwise no splat file. */
 function expectHiddenSplats({ scene, nodes, json }: Gltf, context: LoadContext): void {
   const hasSplats = (node: number) => json.meshes?.[nodes[node].mesh ?? -1]?.primitives.some(hasSplatExtension);
   const hidden = scene.nodes.find(hasSplats);
-  if (hidden === undefined) {
-    const facts = { option: 'loadGltf', hint: 'Load its meshes with loadGltf().' };
-    throw new AssetError('wrong-type', '', "The glTF's scene has no KHR_gaussian_splatting primitives.", facts);
-  }
+  if (hidden === undefined) refuseModel();
   const message = "KHR_node_visibility hides all of the glTF's splats, so the result has none.";
   context.notify({ code: 'unsupported-feature', path: `/nodes/${hidden}`, message });
 }
@@ -122,11 +125,19 @@ async function compressedReader(job: ReadersJob, context: LoadContext, options: 
   };
 }
 
-/** From the places where our writer leaves it. */
-function readMetadata({ json: { asset, extras } }: Gltf): SplatMetadata {
+/** The metadata, and the traits that a glTF has no member for, from the places where our writer leaves them. */
+function readOwnNotes({ json: { asset, extras } }: Gltf): Pick<SceneTraits, 'metadata'> & Partial<SceneTraits> {
   const comments = stringsOf(isObject(asset.extras) && asset.extras.comments);
-  return { comments, ...(extras !== undefined && { extras }) };
+  const traits = comments
+    .filter((comment) => /^(splatpack axes |SplatRenderMode: mip$)/.test(comment))
+    .map(traitOfComment);
+  return Object.assign({ metadata: { comments, ...(extras !== undefined && { extras }) } }, ...traits);
 }
+
+const otherPartsOf = ({ json }: Gltf): string[] => [
+  ...['cameras', 'animations', 'skins'].filter((part) => Reflect.get(json, part)?.length > 0),
+  ...(json.asset.copyright ? ['copyright'] : []),
+];
 
 interface GltfRecipe extends Recipe {
   attributes: Omit<SplatAttributes, 'arrays'>;
@@ -167,6 +178,7 @@ export const reader: SplatReader<ReadersApi> = {
       images: false,
       checkValues: false,
       extensions: SPLAT_EXTENSIONS,
+      screen: ({ json }) => json.meshes?.some(({ primitives }) => primitives.some(hasSplatExtension)) || refuseModel(),
     });
     const shown = findShown(gltf, context);
     if (shown.length === 0) expectHiddenSplats(gltf, context);
@@ -206,8 +218,11 @@ export const reader: SplatReader<ReadersApi> = {
     const sections = shown.reduce((sum, one) => sum + one.primitives.length * (one.instances?.count ?? 1), 0);
     const deal = (dealer: Dealer) => dealPrimitives(dealer, plain, shown, hasLogScale);
     return {
-      header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, metadata: readMetadata(gltf) },
-      facts: { hasMeshes: gltf.json.meshes?.some(({ primitives }) => !primitives.every(hasSplatExtension)) },
+      header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, ...readOwnNotes(gltf) },
+      facts: {
+        hasMeshes: gltf.json.meshes?.some(({ primitives }) => !primitives.every(hasSplatExtension)),
+        otherParts: otherPartsOf(gltf),
+      },
       deal: compressed ? undefined : worthDealing(count, sections, deal),
       async *batches(sink) {
         for (const one of shown) {

@@ -5,7 +5,7 @@ import { readersModule } from '../modules.js';
 import type { Range, ReaderOptions, SplatReader } from '../reader.js';
 import { type LodIndex, readLodIndex, sceneTraits } from './lod-index.js';
 import { readSog, sogTraits } from './sog.js';
-import { decodeImages, openFiles, openSog, type SogFile } from './sog-file.js';
+import { blindFacts, decodeImages, openFiles, openSog, type SogFile } from './sog-file.js';
 import type { ReadersApi } from './windows.js';
 
 /** How many files are opened at once. */
@@ -63,8 +63,8 @@ async function openPart(input: Input, part: Part, options: ReaderOptions): Promi
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
-    const { lod = 0, environment = true } = options;
     const index = await readLodIndex(input);
+    const { lod = Math.max(0, index.levelSplats.findIndex(Boolean)), environment = true } = options;
     if (lod >= index.levelCount) {
       const message = `There is no level ${lod}: the scene has the levels 0 (finest) to ${index.levelCount - 1}.`;
       throw new AssetError('invalid-reference', '/lodLevels', message);
@@ -87,6 +87,7 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(parts[0]?.file.meta)) },
       facts: {
         version: parts[0]?.file.meta.version,
+        sog: parts[0] && blindFacts(parts[0].file, options),
         lod: { level: lod, levelSplats, leafCount, fileCount: filenames.length, environment: index.environment },
       },
       async *batches(sink) {

@@ -1,7 +1,9 @@
 // PLY files that are not as a trainer writes them. A header that has one clear meaning is rewritten to say it.
 // The messages about such files are here too, so that the load of a usual PLY does not download them.
+
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError } from '../../runtime/errors.js';
+import { Values } from '../../wasm/formats/ply/row_decoder.js';
 
 const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
 /** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
@@ -117,11 +119,15 @@ export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Arr
   return Uint8Array.from(lines.join(''), (character) => character.charCodeAt(0));
 }
 
-export function warnOfActivated(context: LoadContext): void {
-  const message =
-    'Every scale is positive and every opacity lies within 0 to 1, but a PLY holds their logarithms and logits.';
-  const hint = "If the splats are huge, pass plyValues as 'linear'.";
-  context.notify({ code: 'suspect-values', path: '', message, option: 'plyValues', hint });
+export function reportValues(judged: number, context: LoadContext): void {
+  const [code, option] = ['suspect-values', 'plyValues'] as const;
+  const values = 'sizes and opacities in place of their logarithms and logits';
+  if (judged === Values.doubtful) {
+    const hint = "Pass plyValues as 'linear' if it has, or else as 'standard'.";
+    throw new AssetError(code, '', `The PLY may have ${values}.`, { option, hint });
+  }
+  const hint = "If that is wrong, pass plyValues as 'standard'.";
+  context.notify({ code, path: '', message: `The PLY has ${values}, and was read so.`, option, hint });
 }
 
 export function warnOfRounding(context: LoadContext, error: number): void {

@@ -61,12 +61,12 @@ async function plainBody(
 ): Promise<Pick<OpenScene, 'batches' | 'deal'>> {
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
   const isLinear = plyValues === 'linear';
-  if (isLinear) file.readAsLinear();
+  if (plyValues) file.setLinear(isLinear);
   input.expect(file.leastBodyBytes(), `the ${count} splats that the header declares`);
   const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
   async function* batches(sink: SplatSink): ReturnType<typeof readRows> {
     yield* readRows(input, job, file, sink);
-    if (!plyValues && count > 0 && file.seemsLinear()) (await variants()).warnOfActivated(input.context);
+    if (file.judgedValues()) (await variants()).reportValues(file.judgedValues(), input.context);
     const error = file.positionError();
     if (error > NOTICEABLE_ERROR) (await variants()).warnOfRounding(input.context, error);
     await finish(new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes())));
@@ -76,7 +76,7 @@ async function plainBody(
     await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes }] });
     await finish();
   }
-  // Only a reader that sees every row can tell that all seem linear. The first row nearly always shows that they are not.
+  // Only a reader that sees the first rows can tell whether they are linear. The very first nearly always shows that they are not.
   const canDeal = rowBytes > 0 && (plyValues || !file.rowSeemsLinear(await input.peek(rowBytes)));
   return { batches, deal: canDeal ? deal : undefined };
 }
@@ -85,7 +85,7 @@ export const slicer: Slicer<MainModule, PlyRecipe> = {
   module: splatModule,
   open(job, { header, isLinear }) {
     const file = openPly(job, header);
-    if (isLinear) file.readAsLinear();
+    file.setLinear(isLinear ?? false);
     return ([rows], { count }, sink) => {
       file.startRun(count);
       return readRows(rows, job, file, sink);

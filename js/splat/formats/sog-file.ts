@@ -7,12 +7,15 @@ import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
 import { takeJson } from '../containers/json.js';
 import { decodePiece } from '../containers/pieces.js';
 import { findWebpImage, isWebp, type WebpImage } from '../containers/webp-container.js';
-import type { Piece, ReaderOptions, Stored } from '../reader.js';
+import type { FileFacts, Piece, ReaderOptions, Stored } from '../reader.js';
 import { type ImageName, paletteLimits, parseSogMeta, type SogMeta } from './sog-meta.js';
 
 const ENTRIES_PER_ROW = 64;
 /** Pixels that an entry of the palette takes, by SH degree. */
 export const ENTRY_PIXELS = [0, 3, 8, 15, 24];
+
+/** A few bytes can declare gigabytes. Up to this count, the images are fetched together, with no look at their sizes. */
+const UNCHECKED_SPLATS = 2 ** 20;
 
 /** The most pixels that an image of `count` splats may have: room for padding both sides to a power of two. */
 const mostPixels = (count: number): number => 4 * count + 2 ** 16;
@@ -30,6 +33,8 @@ export interface SogFile {
   files: SogFiles;
   /** Fetched already, where only its size tells the degree. */
   centroids?: Image;
+  /** The first image, fetched already where its size had to be checked. */
+  positions?: Image;
 }
 
 export interface SogPixels {
@@ -98,11 +103,36 @@ async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palet
 export async function openSog(files: SogFiles, context: LoadContext, options: ReaderOptions): Promise<SogFile> {
   const meta = parseSogMeta(files.meta, context);
   const file: SogFile = { meta, context, files, shDegree: 0 };
+  if (meta.count > UNCHECKED_SPLATS) {
+    file.positions = await fetchImage(files, meta.images[0], mostPixels(meta.count));
+    const density = Math.floor(meta.count / file.positions.bytes.length);
+    context.limit('splatsPerByte', density, 'The number of splats for each byte of their positions');
+  }
   if (!meta.palette || options.maxShDegree === 0) return file;
   if (meta.palette.degree !== undefined) return { ...file, shDegree: meta.palette.degree };
   const centroids = await fetchCentroids(file, meta.palette);
   return { ...file, centroids, shDegree: ENTRY_PIXELS.indexOf(centroids.width / ENTRIES_PER_ROW) };
 }
+
+/** An image with a pixel for each splat. */
+async function fetchSplatImage(
+  { meta: { count, images }, files, positions }: SogFile,
+  name: ImageName,
+): Promise<Image> {
+  const image = (name === images[0] && positions) || (await fetchImage(files, name, mostPixels(count)));
+  const pixels = image.width * image.height;
+  if (pixels < count || pixels > mostPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
+  return image;
+}
+
+function pieceOf({ name, path, bytes, stored, width, height }: Image): Piece {
+  return { codec: 'webp', bytes, stored, size: 4 * width * height, what: quote(name), path };
+}
+
+export const blindFacts = (file: SogFile, options: ReaderOptions): FileFacts['sog'] => ({
+  blind: file.meta.blind,
+  readImage: async (name) => decodePiece(pieceOf(await fetchSplatImage(file, name)), options, file.context.signal),
+});
 
 /**
  * Fetches all images at once. Each has its size checked, and goes to `perSplat` or `centroids`, as soon as it has arrived.
@@ -113,21 +143,17 @@ export function fetchImages<PerSplat, Centroids>(
   perSplat: (piece: Piece) => Promise<PerSplat>,
   centroids: (piece: Piece) => Promise<Centroids>,
 ): { images: Promise<PerSplat[]>; centroids: Promise<Centroids | undefined> } {
-  const { count, images, palette } = file.meta;
+  const { images, palette } = file.meta;
   const failed = new AbortController();
-  const pieceOf = ({ name, path, bytes, stored, width, height }: Image): Piece => {
+  const unlessFailed = (image: Image): Piece => {
     failed.signal.throwIfAborted();
-    return { codec: 'webp', bytes, stored, size: 4 * width * height, what: quote(name), path };
+    return pieceOf(image);
   };
-  const fetchPerSplat = async (name: ImageName): Promise<PerSplat> => {
-    const image = await fetchImage(file.files, name, mostPixels(count));
-    const pixels = image.width * image.height;
-    if (pixels < count || pixels > mostPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
-    return perSplat(pieceOf(image));
-  };
+  const fetchPerSplat = async (name: ImageName): Promise<PerSplat> =>
+    perSplat(unlessFailed(await fetchSplatImage(file, name)));
   const sh = file.shDegree > 0 ? palette : undefined;
   const fetching = {
-    centroids: (async () => sh && centroids(pieceOf(file.centroids ?? (await fetchCentroids(file, sh)))))(),
+    centroids: (async () => sh && centroids(unlessFailed(file.centroids ?? (await fetchCentroids(file, sh)))))(),
     images: Promise.all([...images, ...(sh ? [sh.labels] : [])].map(fetchPerSplat)),
   };
   for (const work of Object.values(fetching)) work.catch((error) => failed.abort(error));

@@ -22,6 +22,8 @@ export interface SogMeta {
   count: number;
   antialiased: boolean;
   metadata: SplatMetadata;
+  /** As the file has it. Only a conversion looks into it. */
+  blind: unknown;
   /** Means (low and high bytes), rotations, scales and colours. */
   images: ImageName[];
   /** Older files leave `degree` and `entries` to the size of the centroid image. */
@@ -34,9 +36,9 @@ export interface SogMeta {
 /** Tables under which every splat is black, and has only its SH. */
 export const shTableAlone = ({ tables }: SogMeta): Float32Array => tables.slice().fill(0, 0, -CODES);
 
-/** The most entries that a palette's labels can name, and its highest SH degree. */
+/** A palette's most entries and highest SH degree. Version 3 allows 2^24 entries, but a WebP has too few rows for those. */
 export const paletteLimits = (version: number): { entries: number; degree: number } =>
-  version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 18, degree: 4 };
+  version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 20, degree: 4 };
 
 /** One of the objects that describe an attribute, such as `means`. */
 class Group {
@@ -138,6 +140,7 @@ export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
     count,
     antialiased: json.model === 'antialiased' || json.antialias === true,
     metadata: { comments, ...(json.extras !== undefined && { extras: json.extras }) },
+    blind: json.blind,
     images: [...means.files(2), ...quats.files(1), ...scales.files(1), ...sh0.files(1)],
     tables: new Float32Array(tables.flat()),
     positionBounds: new Float64Array([...means.numbers('mins', 3), ...means.numbers('maxs', 3)]),

@@ -10,6 +10,7 @@ import type { Dealer, PaletteSection, Piece, Range, ReaderOptions, Recipe, Slice
 import type { SceneTraits } from '../types.js';
 import { traitsFromComments } from './ply-comments.js';
 import {
+  blindFacts,
   decodeImages,
   ENTRY_PIXELS,
   fetchImages,
@@ -126,7 +127,7 @@ export const reader: SplatReader<ReadersApi> = {
     const { count, version } = file.meta;
     return {
       header: { type: 'sog', count, shDegree: file.shDegree, ...sogTraits(file.meta) },
-      facts: { version },
+      facts: { version, sog: blindFacts(file, options) },
       hasPalette: count > 0,
       deal: (dealer) => deal(file, options, dealer),
       async *batches(sink) {

@@ -5,6 +5,7 @@
 #include "formats/glb/container.hpp"
 #include "formats/glb/reader.hpp"
 #include "read/json.hpp"
+#include "scene/comments.hpp"
 #include "splat/affine.hpp"
 #include "splat/axes.hpp"
 
@@ -69,6 +70,13 @@ class GlbFile final : public SectionedReader {
     }
     info_.traits = {
         .axes = "LUF", .comments = json_["asset"]["extras"]["comments"].strings(), .extras = json_["extras"].string};
+    for (const std::string& comment : info_.traits.comments) {
+      if (comment.starts_with("splatpack axes ") || comment == kAntialiasedMark) applyComment(comment, info_.traits);
+    }
+    for (const char* part : {"cameras", "animations", "skins"}) {
+      if (!json_[part].items.empty()) info_.other_gltf_parts.emplace_back(part);
+    }
+    if (json_["asset"]["copyright"]) info_.other_gltf_parts.emplace_back("copyright");
     co_await readScene();
     if (primitives_.empty()) co_await fail(code::kWrongType, "The glTF's scene has no ", kExtension, " primitives.");
   }

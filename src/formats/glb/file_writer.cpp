@@ -57,7 +57,10 @@ std::string describeScene(const Scene& scene, const Bounds& bounds) {
                                    .add("attributes", attributes)
                                    .add("extensions", JsonObject().add(kExtension, extension));
   JsonObject asset = JsonObject().add("version", "2.0").add("generator", "splatpack");
-  const std::vector<std::string> comments = freeComments(traits);
+  Traits unstated = traits;
+  unstated.linear_color = false;
+  std::vector<std::string> comments = markedComments(unstated, "LUF");
+  if (traits.antialiased) comments.emplace_back(kAntialiasedMark);
   if (!comments.empty()) asset.add("extras", JsonObject().add("comments", JsonText::array(comments)));
   const JsonObject view = JsonObject()
                               .add("buffer", 0)
@@ -103,9 +106,11 @@ Task<> writeGlb(Writing& writing) {
 }  // namespace
 
 FileFormat fileFormat(const WriteOptions& /*options*/) {
-  FileFormat format{{.name = "GLB", .axes = "LUF", .max_sh_degree = 3}, writeGlb};
-  format.records_linear_color = format.records_comments = format.records_extras = true;
-  return format;
+  // Viewers draw a glTF's numbers as they are, from +Z, so these axes give the picture that the scene has in other
+  // types.
+  FileFormat format{{.name = "GLB", .axes = "RUB", .max_sh_degree = 3}, writeGlb};
+  format.records_extras = true;
+  return format.withMarkedComments();
 }
 
 }  // namespace splatpack::glb

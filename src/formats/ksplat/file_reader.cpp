@@ -19,6 +19,8 @@ class KsplatFile final : public SectionedReader {
       info_.count += decoder_.sections().back().count;
       info_.sh_degree = std::max(info_.sh_degree, decoder_.sections().back().sh_degree);
     }
+    info_.type = FileType::kKsplat;
+    info_.variant = decoder_.header().level;
     info_.traits.axes = "RDF";
   }
 

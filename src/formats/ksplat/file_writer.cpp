@@ -61,11 +61,14 @@ Task<> writeBuckets(Writing& writing) {
 }  // namespace
 
 FileFormat fileFormat(const WriteOptions& options) {
-  const SceneNeeds needs{.name = ".ksplat", .axes = "RDF", .max_sh_degree = kMaxDegree};
+  const SceneNeeds needs{.name = ".ksplat",
+                         .axes = "RDF",
+                         .max_sh_degree = kMaxDegree,
+                         .keeps_linear_color = false,
+                         .keeps_antialiasing = false};
   if (levelOf(options) == 0) return {needs, writeFloats};
   FileFormat format{needs, writeBuckets, 1};
-  format.drift_hint = {"compressionLevel",
-                       "Its steps are the same in any scene. Scale the scene up, or set compressionLevel to 0."};
+  format.drift_hint = {"", "Its steps are the same in any scene. Scale the scene up, or use compression level 0."};
   return format;
 }
 

@@ -48,7 +48,13 @@ struct Chunk {
   explicit Chunk(const Block& block)
       : position(block.position, block.count),
         log_scale(block.log_scale, block.count),
-        color(block.color, block.count) {}
+        color(block.color, block.count) {
+    Bounds visible;
+    growVisibleBounds(block, visible);
+    if (visible.min[0] > visible.max[0]) return;
+    position.low = visible.min;
+    position.high = visible.max;
+  }
 };
 
 static_assert(sizeof(Chunk) == 18 * sizeof(float), "A chunk is written as it lies in memory");

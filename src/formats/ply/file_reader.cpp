@@ -102,13 +102,13 @@ class PlyFile final : public FileReader {
     info_.traits = traitsFromComments(std::move(comments));
     co_await (isCompressed(header_) ? openCompressed() : openPlain());
     co_await columns_.open(asText(header_text.span()), header_, info_);
-    info_.has_only_logits &= !request_.options.ply_values_are_linear;
+    info_.has_only_logits &= !request_.options.ply_values_are_linear.value_or(false);
   }
 
   Task<> openPlain() {
     co_await plain_.open(header_);
     if (plain_.leastBodyBytes() > request_.file.left()) co_await fail(truncated("its splats"));
-    if (request_.options.ply_values_are_linear) plain_.readAsLinear();
+    if (request_.options.ply_values_are_linear) plain_.setLinear(*request_.options.ply_values_are_linear);
     if (plain_.isFlat()) info_.traits.antialiased = false;
     info_.count = plain_.count();
     info_.sh_degree = plain_.shDegree();
@@ -136,11 +136,11 @@ class PlyFile final : public FileReader {
   Task<bool> commitNext(SplatSink& sink) override {
     if (isCompressed(header_)) co_return commitCompressed(sink);
     if (plain_.done()) {
-      if (info_.count > 0 && plain_.seemsLinear() && !request_.options.ply_values_are_linear) {
-        const Error warning = makeError(code::kSuspectValues,
-                                        "Every scale is positive and every opacity lies within 0 to 1, but a PLY holds "
-                                        "their logarithms and logits.");
-        request_.warn(withHint(warning, "plyValues", "If the splats are huge, set plyValues to linear."));
+      if (plain_.judgedValues() == Values::kLinear) {
+        const Error warning =
+            makeError(code::kSuspectValues,
+                      "The PLY has sizes and opacities in place of their logarithms and logits, and was read so.");
+        request_.warn(withHint(warning, "plyValues", "If that is wrong, set plyValues to standard."));
       }
       co_return false;
     }
@@ -152,6 +152,11 @@ class PlyFile final : public FileReader {
       columns_.read(is_last);
     }
     co_await plain_.read(added, is_last, sink);
+    if (plain_.judgedValues() == Values::kDoubtful) {
+      const Error error = makeError(code::kSuspectValues,
+                                    "The PLY may have sizes and opacities in place of their logarithms and logits.");
+      co_await fail(withHint(error, "plyValues", "Set plyValues to linear if it has, or else to standard."));
+    }
     co_return true;
   }
 

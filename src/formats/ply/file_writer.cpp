@@ -14,7 +14,7 @@ class HeaderText {
   explicit HeaderText(const Traits* traits) {
     if (traits == nullptr) return;
     for (const std::string& comment : markedComments(*traits)) text_ += "comment " + escapeComment(comment) + '\n';
-    if (traits->antialiased) text_ += "comment SplatRenderMode: mip\n";
+    if (traits->antialiased) text_ += text({"comment ", kAntialiasedMark, "\n"});
   }
 
   void addElement(const char* name, uint64_t rows) { text_ += text({"element ", name, " ", rows, "\n"}); }
@@ -45,15 +45,21 @@ Task<> writePlain(Writing& writing) {
   const bool is_inria = writing.options.inria_layout;
   std::optional<bool> linear_opacity = is_inria ? false : writing.options.linear_opacity;
   if (!linear_opacity && !scene.may_exceed_full_opacity) linear_opacity = false;
-  if (!scene.count() || !linear_opacity) co_await scene.survey([&] { writing.encoder.survey(); }, kSurveyedSplats);
-  const bool is_linear = linear_opacity.value_or(writing.encoder.peakOpacity() > 1);
+  if (!scene.count() || !linear_opacity) co_await scene.survey([] {}, kSurveyedSplats);
+  const bool is_linear = linear_opacity.value_or(scene.peakOpacity() > 1);
+  if (is_linear) scene.max_opacity = kInfinity;
+  const bool is_flat = scene.has_two_scales && !is_inria;
 
   HeaderText header(is_inria ? nullptr : &scene.traits);
   RowWriter rows(is_linear);
+  if (scene.keeps_doubles) rows.writeDoubles(scene.shift());
+  if (is_flat) rows.omitThirdScale();
   header.addElement("vertex", *scene.count());
-  header.addProperties(Type::kF32, "x y z nx ny nz f_dc_0 f_dc_1 f_dc_2");
+  header.addProperties(scene.keeps_doubles ? Type::kF64 : Type::kF32, "x y z");
+  header.addProperties(Type::kF32, "nx ny nz f_dc_0 f_dc_1 f_dc_2");
   header.addSh(Type::kF32, scene.format.sh_degree);
-  header.addProperties(Type::kF32, "opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3");
+  header.addProperties(Type::kF32, is_flat ? "opacity scale_0 scale_1" : "opacity scale_0 scale_1 scale_2");
+  header.addProperties(Type::kF32, "rot_0 rot_1 rot_2 rot_3");
   if (is_linear) header.addProperties(Type::kF32, "opacity_linear");
   for (size_t i = 0; !is_inria && i < scene.format.columns.size(); ++i) {
     header.addProperties(scene.format.columns[i].type, scene.format.columns[i].name);
@@ -95,9 +101,15 @@ Task<> writeCompressed(Writing& writing) {
 
 FileFormat plainFormat(const WriteOptions& options) {
   if (options.inria_layout) {
-    return {{.name = "A PLY in the INRIA layout", .axes = "RDF", .max_sh_degree = 3, .min_sh_degree = 3}, writePlain};
+    return {{.name = "A PLY in the INRIA layout",
+             .axes = "RDF",
+             .max_sh_degree = 3,
+             .min_sh_degree = 3,
+             .keeps_linear_color = false,
+             .keeps_antialiasing = false},
+            writePlain};
   }
-  FileFormat format{{.name = "PLY", .axes = "RDF", .keeps_columns = true}, writePlain};
+  FileFormat format{{.name = "PLY", .axes = "RDF", .keeps_columns = true, .keeps_doubles = true}, writePlain};
   format.opacity_hint = {"linearOpacity", "Set linearOpacity to keep opacities above 1."};
   return format.withMarkedComments();
 }

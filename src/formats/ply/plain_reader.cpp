@@ -39,6 +39,8 @@ constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
   walker_ = RowWalker(header);
   element_ = header.elements.data();
 
+  judged_rows_ = static_cast<size_t>(std::min<uint64_t>(count(), std::min<size_t>(32, kWindowBytes / stride)));
+
   // A whole number of blocks, so that a file in memory leaves no partial row behind to be moved.
   const size_t rows = std::min(kWindowBytes / stride, PlaneWindow::kCapacity);
   capacity_ =
@@ -70,6 +72,19 @@ size_t PlainReader::separateRowBytes() const {
   return reads_in_place_ && vertex_ == header_->elements.data() ? vertex_->row_bytes : 0;
 }
 
+void PlainReader::setLinear(bool is_linear) {
+  judged_rows_ = 0;
+  if (is_linear) fields_.scale_is_log = fields_.opacity_is_logit = false;
+}
+
+void PlainReader::decode(uint8_t* rows, Block& block) {
+  if (judged_rows_ > 0) {
+    judged_values_ = decoder_.judge(rows, judged_rows_);
+    setLinear(judged_values_ == Values::kLinear);
+  }
+  decoder_.decode(rows, block);
+}
+
 void PlainReader::startRun(uint64_t rows) {
   element_ = vertex_;
   row_ = count() - rows;
@@ -82,8 +97,8 @@ void PlainReader::readRowsInPlace(Bytes& input, SplatSink& sink) {
   while (sink.hasRoom()) {
     block.count =
         static_cast<size_t>(std::min<uint64_t>(std::min(kBlockSplats, input.size() / stride), count() - row_));
-    if (block.count == 0) return;
-    decoder_.decode(&window_[input.data() - window_.data()], block);
+    if (block.count == 0 || block.count < judged_rows_) return;
+    decode(&window_[input.data() - window_.data()], block);
     sink.commit();
     input = input.subspan(block.count * stride);
     row_ += block.count;
@@ -104,7 +119,7 @@ void PlainReader::stageRow() {
 
 void PlainReader::commitStaged(SplatSink& sink) {
   sink.block().count = std::exchange(staged_, 0);
-  decoder_.decode(reinterpret_cast<uint8_t*>(staged_rows_.data()), sink.block());
+  decode(reinterpret_cast<uint8_t*>(staged_rows_.data()), sink.block());
   sink.commit();
 }
 

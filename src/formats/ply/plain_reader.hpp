@@ -36,11 +36,12 @@ class PlainReader {
   /// What the window holds past the last splat, once done.
   Bytes leftover() const { return window_.span().first(filled_); }
 
-  /// For a file that has sizes and opacities themselves, in place of their logarithms and logits.
-  void readAsLinear() { fields_.scale_is_log = fields_.opacity_is_logit = false; }
-  /// Whether all splats so far could be of such a file.
-  bool seemsLinear() const { return decoder_.allSeemLinear(); }
-  /// The same, of one row of a file that has `separateRowBytes`.
+  /// Says whether the file has sizes and opacities themselves, in place of their logarithms and logits. Without this,
+  /// its first rows decide.
+  void setLinear(bool is_linear);
+  /// What they showed. If that is doubtful, the caller must refuse the file.
+  Values judgedValues() const { return judged_values_; }
+  /// Whether the first row could be of such a file. It is asked of one that has `separateRowBytes`.
   bool rowSeemsLinear(Bytes row) const { return row.size() == vertex_->row_bytes && decoder_.seemsLinear(row.data()); }
 
   /// The most that rounding a position to f32 has moved it.
@@ -51,6 +52,7 @@ class PlainReader {
   void readRowsInPlace(Bytes& input, SplatSink& sink);
   Status walkRows(Bytes& input, bool is_last, SplatSink& sink);
   void stageRow();
+  void decode(uint8_t* rows, Block& block);
   void commitStaged(SplatSink& sink);
 
   const Header* header_ = nullptr;
@@ -58,6 +60,9 @@ class PlainReader {
   Fields fields_;
   RowDecoder decoder_;
   RowWalker walker_;
+  /// How many rows are yet to be judged together.
+  size_t judged_rows_ = 0;
+  Values judged_values_ = Values::kStandard;
   /// Whether every field is a little-endian f32 in rows of one size, so that the decoder can read the window itself.
   bool reads_in_place_ = false;
 

@@ -47,16 +47,18 @@ void storeValue(uint8_t* to, Type type, double value) {
 
 size_t RowWriter::write(const EditBlock& block, Clamps& clamps, uint8_t* out) const {
   // Position, a zero normal and dc; SH; opacity, scale and rotation.
-  constexpr size_t kShOffset = 9 * sizeof(float);
+  const size_t front = shift_ ? 3 * sizeof(float) : 0;
+  const size_t sh_offset = front + 9 * sizeof(float);
   const size_t sh_bytes = shValues(block.sh_degree) * sizeof(float);
-  const size_t tail = kShOffset + sh_bytes;
-  size_t offset = tail + (linear_opacity_ ? 9 : 8) * sizeof(float);
+  const size_t tail = sh_offset + sh_bytes;
+  const size_t rotation = tail + (1 + scale_count_) * sizeof(float);
+  size_t offset = rotation + (linear_opacity_ ? 5 : 4) * sizeof(float);
   size_t stride = offset;
   for (const Type type : extra_) stride += sizeOf(type);
   const Float4 zero = 0.0F;
 
   // What these copies spill is overwritten below.
-  for (size_t i = 0; i < block.count; ++i) copyRow(block.shRow(i), sh_bytes, out + i * stride + kShOffset);
+  for (size_t i = 0; i < block.count; ++i) copyRow(block.shRow(i), sh_bytes, out + i * stride + sh_offset);
   for (size_t i = 0; i < block.count; i += 4) {
     uint8_t* rows = out + i * stride;
     const auto [x, y, z] = block.position.load(i);
@@ -65,12 +67,21 @@ size_t RowWriter::write(const EditBlock& block, Clamps& clamps, uint8_t* out) co
     const Lanes<4> q = block.rotation.load(i);
     const Float4 alpha = clamps.limit(Clamps::kOpacity, block.opacity.load(i), 0, linear_opacity_ ? kInfinity : 1);
     storeRows<Float4>(rows, stride, {x, y, z, zero});
-    storeRows<Float4>(rows + 16, stride, {zero, zero, zero, zero});
-    storeRows<Float4>(rows + 20, stride, {zero, toDc(r, clamps), toDc(g, clamps), toDc(b, clamps)});
+    storeRows<Float4>(rows + front + 12, stride, {zero, zero, zero, zero});
+    storeRows<Float4>(rows + front + 20, stride, {zero, toDc(r, clamps), toDc(g, clamps), toDc(b, clamps)});
     storeRows<Float4>(rows + tail, stride,
                       {logit(min(alpha, 1.0F)), finiteLogScale(sx), finiteLogScale(sy), finiteLogScale(sz)});
-    storeRows(rows + tail + 16, stride, scalarFirst(q));
-    if (linear_opacity_) storeRows<Float4>(rows + tail + 20, stride, {q[0], q[1], q[2], alpha});
+    storeRows(rows + rotation, stride, scalarFirst(q));
+    if (linear_opacity_) storeRows<Float4>(rows + rotation + 4, stride, {q[0], q[1], q[2], alpha});
+  }
+  for (size_t axis = 0; shift_ && axis < 3; ++axis) {
+    for (size_t i = 0; i < block.count; ++i) {
+      // An invalid splat has been given a finite position, but only as a float.
+      const bool is_exact =
+          block.has_exact_position && static_cast<float>(block.exact_position[axis][i]) == block.position[axis][i];
+      store(out + i * stride + axis * sizeof(double),
+            (is_exact ? block.exact_position[axis][i] : block.position[axis][i]) + (*shift_)[axis]);
+    }
   }
   for (size_t column = 0; column < extra_.size(); offset += sizeOf(extra_[column++])) {
     for (size_t i = 0; i < block.count; ++i) {

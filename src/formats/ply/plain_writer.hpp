@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "edit/edit_block.hpp"
@@ -13,6 +14,10 @@ class RowWriter {
  public:
   explicit RowWriter(bool linear_opacity) : linear_opacity_(linear_opacity) {}
 
+  /// Writes positions as doubles, with `shift` added.
+  void writeDoubles(const std::array<double, 3>& shift) { shift_ = shift; }
+  void omitThirdScale() { scale_count_ = 2; }
+
   /// Writes the blocks' next extra column too, in one of the eight types of the PLY definition.
   void addColumn(Type type) { extra_.push_back(type); }
 
@@ -21,6 +26,8 @@ class RowWriter {
 
  private:
   bool linear_opacity_;
+  std::optional<std::array<double, 3>> shift_;
+  size_t scale_count_ = 3;
   std::vector<Type> extra_;
 };
 

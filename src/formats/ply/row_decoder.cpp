@@ -119,6 +119,24 @@ void RowDecoder::decodeSh(uint8_t* rows, Block& block) const {
          value(kOpacity) <= 1;
 }
 
+[[gnu::cold]] Values RowDecoder::judge(const uint8_t* rows, size_t count) const {
+  constexpr size_t kMinRows = 8;
+  float least_opacity = 1;
+  float greatest_opacity = 0;
+  size_t odd_logarithms = 0;
+  for (const uint8_t* row = rows; row < rows + count * stride_; row += stride_) {
+    if (count < kMinRows || !seemsLinear(row)) return Values::kStandard;
+    const auto scale = load<float>(row + offsets_[kScale]);
+    const auto opacity = load<float>(row + offsets_[kOpacity]);
+    least_opacity = std::min(least_opacity, opacity);
+    greatest_opacity = std::max(greatest_opacity, opacity);
+    odd_logarithms += scale < 0.5F || scale > 16 ? 1 : 0;
+  }
+  // Logits that differ this much would not all stay between 0 and 1.
+  if (greatest_opacity - least_opacity > 0.25F) return Values::kLinear;
+  return 2 * odd_logarithms > count ? Values::kDoubtful : Values::kStandard;
+}
+
 void RowDecoder::decode(uint8_t* rows, Block& block) {
   const size_t count = block.count;
   const size_t stride = stride_;
@@ -131,7 +149,6 @@ void RowDecoder::decode(uint8_t* rows, Block& block) {
       for (size_t lane = 0; lane < 4; ++lane) columns[lane]->store(i, lanes[lane]);
     }
   }
-  for (size_t i = 0; all_seem_linear_ && i < count; ++i) all_seem_linear_ = seemsLinear(rows + i * stride);
   if (!fields_->scale_is_log) takeLogOfScales(block);
   fillAbsentFields(block);
   activate(*fields_, block);

@@ -8,6 +8,9 @@
 
 namespace splatpack::ply {
 
+/// Whether a file has logarithms and logits, as a PLY should, or sizes and opacities themselves.
+enum class Values { kStandard, kLinear, kDoubtful };
+
 /// Turns rows of little-endian f32, with their fields in any order, into a block. This is the hot loop of a PLY.
 class RowDecoder {
  public:
@@ -23,8 +26,8 @@ class RowDecoder {
 
   /// Whether a row would make sense with a size and an opacity in place of their logarithm and logit.
   bool seemsLinear(const uint8_t* row) const;
-  /// The same, of all rows that have been decoded.
-  bool allSeemLinear() const { return all_seem_linear_; }
+  /// What some rows say of all.
+  Values judge(const uint8_t* rows, size_t count) const;
 
  private:
   /// Four neighbouring floats of a row, which one load takes, and the field that each is.
@@ -43,7 +46,6 @@ class RowDecoder {
   std::array<Quad, kFirstSh> quads_{};
   size_t quad_count_ = 0;
   bool sh_is_in_order_ = true;
-  bool all_seem_linear_ = true;
   Column filter_;
   Column unused_;
 };

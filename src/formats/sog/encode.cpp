@@ -59,13 +59,14 @@ class SogEncoder {
       compressed.push_back(compress(co_await drawCentroids()));
       compressed.push_back(std::move(labels));
     }
+    for (size_t i = 0; i < blindCount(); ++i) compressed.push_back(compress(co_await drawBlind(i)));
     Blobs files;
     for (const Task<Blobs>& image : compressed) moveAll(co_await image, files);
     co_return files;
   }
 
   std::string describe(const std::string& trait_members) {
-    const std::vector<std::string> names = fileNames(store_.shDegree());
+    const std::vector<std::string> names = fileNames(store_.shDegree(), nullptr);
     const auto files = [&](size_t first, size_t count) {
       return JsonText::array(std::span(names).subspan(first, count));
     };
@@ -87,10 +88,13 @@ class SogEncoder {
       const JsonObject palette = JsonObject().add("count", images_.palette().size()).add("bands", store_.shDegree());
       meta.add("shN", coded(palette, images_.sh(), files(5, 2)));
     }
+    if (blindCount() > 0) meta.add("blind", settings_.blind->describe());
     return JsonText(meta.addMembers(trait_members)).str();
   }
 
  private:
+  size_t blindCount() const { return settings_.blind ? settings_.blind->imageCount() : 0; }
+
   Task<> labelSplats() {
     if (store_.shDegree() == 0) co_return;
     const size_t entries = std::min(settings_.palette_size, store_.count());
@@ -133,6 +137,15 @@ class SogEncoder {
     Image image = Image::forSplats(store_.count());
     const auto draw = [&](size_t first, size_t size, uint8_t* out) {
       images_.drawLabels(first, size, reinterpret_cast<uint32_t*>(out));
+    };
+    image.pixels = co_await context_.keepInSteps(store_.count(), kStepSplats, kPixelBytes, draw);
+    co_return image;
+  }
+
+  Task<Image> drawBlind(size_t index) {
+    Image image = Image::forSplats(store_.count());
+    const auto draw = [&](size_t first, size_t size, uint8_t* out) {
+      settings_.blind->draw(index, images_.order().subspan(first, size), reinterpret_cast<uint32_t*>(out));
     };
     image.pixels = co_await context_.keepInSteps(store_.count(), kStepSplats, kPixelBytes, draw);
     co_return image;
@@ -240,22 +253,24 @@ Task<Blobs> encodePartTask(Context& context, Blobs arguments, Progress progress)
 
 }  // namespace
 
+std::string modelMember(const Traits& traits) {
+  if (traits.antialiased) return JsonObject().add("model", "antialiased").members();
+  return std::ranges::any_of(traits.comments, saysFlat) ? JsonObject().add("model", "2dgs").members() : "";
+}
+
 std::string traitMembers(const Traits& traits) {
   const std::vector<std::string> comments = markedComments(traits);
   JsonObject members;
-  if (traits.antialiased) {
-    members.add("model", "antialiased");
-  } else if (std::ranges::any_of(comments, saysFlat)) {
-    members.add("model", "2dgs");
-  }
+  members.addMembers(modelMember(traits));
   if (!traits.extras.empty()) members.add("extras", JsonText::raw(traits.extras));
   if (!comments.empty()) members.add("comments", JsonText::array(comments));
   return members.members();
 }
 
-std::vector<std::string> fileNames(int sh_degree) {
+std::vector<std::string> fileNames(int sh_degree, const BlindWriter* blind) {
   std::vector<std::string> names{"means_l.webp", "means_u.webp", "quats.webp", "scales.webp", "sh0.webp"};
   if (sh_degree > 0) names.insert(names.end(), {"shN_centroids.webp", "shN_labels.webp"});
+  for (size_t i = 0; blind && i < blind->imageCount(); ++i) names.push_back(blind->fileName(i));
   names.emplace_back("meta.json");
   return names;
 }
@@ -267,7 +282,7 @@ Task<Blobs> encodeSog(Context& context, const SplatStore& store, std::span<const
   const std::string meta = encoder.describe(trait_members);
   co_await context.append(files, asBytes(meta));
   if (!settings.is_bundle) co_return files;
-  const std::vector<std::string> names = fileNames(store.shDegree());
+  const std::vector<std::string> names = fileNames(store.shDegree(), settings.blind);
   co_return co_await zipFiles(context, names, std::move(files));
 }
 

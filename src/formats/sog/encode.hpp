@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/sog/blind.hpp"
 #include "scene/context.hpp"
 #include "splat/drift.hpp"
 #include "splat/sanitize.hpp"
@@ -15,13 +16,18 @@ struct SogSettings {
   size_t palette_size = 1;
   /// Whether the files become one ZIP archive.
   bool is_bundle = false;
+  /// Only for a SOG that is made on the thread which has this.
+  const BlindWriter* blind = nullptr;
 };
 
 /// The members that `meta.json` and `lod-meta.json` have for a scene's traits, as JSON text.
 std::string traitMembers(const Traits& traits);
 
+/// Of those, `model` alone.
+std::string modelMember(const Traits& traits);
+
 /// The images, and `meta.json` last.
-std::vector<std::string> fileNames(int sh_degree);
+std::vector<std::string> fileNames(int sh_degree, const BlindWriter* blind);
 
 /// Gives a blob for each of `fileNames`, or the pieces of their archive. The store is of `ImageWriter::storeForm`, and
 /// has a splat at least. Splats are reordered only within the runs whose lengths are given.

@@ -50,15 +50,15 @@ class Folder {
     co_return co_await decodeWebp(bytes.span(), name, max_pixels);
   }
 
-  JsonValue json;
-
- private:
   Task<Buffer<uint8_t>> read(std::string name, uint64_t max_bytes) const {
     if (archive_) co_return co_await archive_->read(prefix_ + name.substr(name.starts_with("./") ? 2 : 0), max_bytes);
     InputFile file = co_await file_.companion(name);
     co_return co_await file.rest();
   }
 
+  JsonValue json;
+
+ private:
   InputFile file_;
   std::shared_ptr<ZipArchive> archive_;
   std::string prefix_;
@@ -67,6 +67,21 @@ class Folder {
 class SogFile final : public SectionedReader {
  public:
   using SectionedReader::SectionedReader;
+
+  Task<bool> next(const BatchFormat& format, Batch& batch) override {
+    if (!std::exchange(has_started_, true)) {
+      blind_.carry(format.columns);
+      for (size_t i = 0; blind_.isCarried() && i < meta_.blind_images.size(); ++i) {
+        blind_images_.push_back(co_await readPerSplat(meta_.blind_images[i], meta_.count));
+      }
+    }
+    const bool has_more = co_await FileReader::next(format, batch);
+    co_await blind_.fill(batch, [&](size_t image, size_t offset, MutableBytes out) {
+      std::copy_n(&blind_images_[image].pixels[offset], out.size(), out.data());
+      return Status();
+    });
+    co_return has_more;
+  }
 
  private:
   /// One SOG, and what is read of it. It is opened again for its images, so that few files are open at a time.
@@ -82,6 +97,9 @@ class SogFile final : public SectionedReader {
       co_await readLevel();
     } else if (root_.json["means"]) {
       co_await addPart("", std::nullopt);
+      info_.type = FileType::kSog;
+      info_.variant = meta_.version;
+      blind_.open(meta_.blind, info_);
     } else {
       const Error error = makeError(code::kUnknownType, "The JSON is not that of a SOG.");
       co_await fail(withHint(error, "", "If it is a glTF, pack it as a GLB first."));
@@ -91,14 +109,16 @@ class SogFile final : public SectionedReader {
   Task<> readLevel() {
     const Index index = co_await readIndex(root_.json);
     const ReadOptions& options = request_.options;
-    const auto level = static_cast<size_t>(options.lod.value_or(0));
-    if (level >= index.extents.size()) {
-      co_await fail(code::kInvalidReference, "There is no level ", level, ": the scene has ", index.extents.size(),
-                    ", from 0.");
-    }
     for (const std::vector<Extents>& files : index.extents) {
       uint64_t& count = info_.level_counts.emplace_back();
       for (const Extents& extents : files) count += countIn(extents);
+    }
+    const auto finest = std::ranges::find_if(info_.level_counts, [](uint64_t count) { return count > 0; });
+    const size_t level =
+        options.lod.value_or(finest == info_.level_counts.end() ? 0 : finest - info_.level_counts.begin());
+    if (level >= index.extents.size()) {
+      co_await fail(code::kInvalidReference, "There is no level ", level, ": the scene has ", index.extents.size(),
+                    ", from 0.");
     }
     info_.chosen_level = options.lod;
     info_.has_environment = options.environment && !index.environment.empty();
@@ -120,6 +140,10 @@ class SogFile final : public SectionedReader {
                     meta_.count, ".");
     }
     if (parts_.empty()) info_.traits = meta_.traits;
+    for (size_t i = 0; parts_.empty() && !name.empty() && i < meta_.blind.size(); ++i) {
+      for (const BlindField& field : meta_.blind[i]) info_.unusable_columns.push_back(field.name);
+    }
+    co_await checkDensity();
     info_.count += countIn(*extents);
     info_.sh_degree = std::max(info_.sh_degree, *meta_.sh_degree);
     if (meta_.count > 0) parts_.push_back({std::move(name), std::move(*extents)});
@@ -134,6 +158,26 @@ class SogFile final : public SectionedReader {
     if (meta_.sh_degree) co_return;
     const WebpImage centroids = co_await readCentroids();
     meta_.sh_degree = std::max(1, shDegreeOf(3 * centroids.width / kEntriesPerRow));
+  }
+
+  /// A real file takes over a byte for each splat's position alone.
+  Task<> checkDensity() const {
+    constexpr uint64_t kUncheckedSplats = 1 << 20;
+    if (meta_.count <= kUncheckedSplats) co_return;
+    const Buffer<uint8_t> positions = co_await folder().read(meta_.images[0], kMaxJsonBytes * 4);
+    if (meta_.count / std::max<uint64_t>(1, request_.options.max_splats_per_byte) <= positions.size()) co_return;
+    const Error error = makeError(code::kLimitExceeded, "The SOG declares ", meta_.count, " splats in ",
+                                  positions.size(), " bytes of positions.");
+    co_await fail(withHint(error, "limits.splatsPerByte", "Raise limits.splatsPerByte if you trust the file."));
+  }
+
+  /// An image of the part that is open, with at least `needed` pixels.
+  Task<WebpImage> readPerSplat(std::string name, uint64_t needed) const {
+    // There is room for padding both sides to a power of two.
+    WebpImage image = co_await folder().readImage(name, 4 * meta_.count + (1 << 16));
+    if (image.pixels.size() < kPixelBytes * needed)
+      co_await fail(code::kInvalidData, quoteName(name), " has fewer pixels than the file has splats.");
+    co_return image;
   }
 
   Task<WebpImage> readCentroids() const {
@@ -168,11 +212,8 @@ class SogFile final : public SectionedReader {
         *std::ranges::max_element(parts_[index].extents, {}, [](Extent e) { return e.first + e.count; });
     images_.clear();
     for (size_t i = 0; i < decoder_.windowCount(); ++i) {
-      // There is room for padding both sides to a power of two.
-      images_.push_back(co_await folder().readImage(meta_.images[i], 4 * meta_.count + (1 << 16)));
+      images_.push_back(co_await readPerSplat(meta_.images[i], last.first + last.count));
       section.arrays.push_back(images_.back().pixels.span());
-      if (section.arrays.back().size() >= kPixelBytes * (last.first + last.count)) continue;
-      co_await fail(code::kInvalidData, quoteName(meta_.images[i]), " has fewer pixels than the file has splats.");
     }
     section.reader = &decoder_;
     section.extents = parts_[index].extents;
@@ -186,6 +227,9 @@ class SogFile final : public SectionedReader {
   Meta meta_;
   std::vector<WebpImage> images_;
   sog::Reader decoder_;
+  bool has_started_ = false;
+  BlindReader blind_;
+  std::vector<WebpImage> blind_images_;
 };
 
 }  // namespace

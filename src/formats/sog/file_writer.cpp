@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/unicode.hpp"
 #include "formats/sog/encode.hpp"
 #include "formats/sog/index_writer.hpp"
 #include "formats/sog/writer.hpp"
@@ -18,35 +19,60 @@ constexpr size_t kMaxSogWorkers = 16;
 /// What version 2 holds.
 constexpr uint64_t kMaxDefaultEntries = 65536;
 
-int versionOf(const WriteOptions& options) { return options.version.value_or(2); }
+/// More programs read version 2, so 3 is written only for opacities above 1. It is asked once the scene has been read.
+int versionFor(const Writing& writing) {
+  const std::optional<MergeOptions>& merging = writing.options.make_levels;
+  const float peak = std::max(writing.scene.peakOpacity(), merging ? merging->max_opacity : 0);
+  return writing.options.version.value_or(peak > 1 + kFaintestOpacity ? 3 : 2);
+}
 
-SogSettings settingsFor(uint64_t count, const WriteOptions& options, bool is_bundle) {
-  // Where levels are made, an entry for so many splats keeps the palette a small part of each file.
-  constexpr uint64_t kSplatsForEntry = 16;
-  const uint64_t entries =
-      options.make_levels ? roundUp(count, kSplatsForEntry) / kSplatsForEntry : std::bit_floor(count);
-  return {versionOf(options), options.palette_size.value_or(std::min(entries, kMaxDefaultEntries)), is_bundle};
+// Where levels are made, an entry for so many splats keeps the palette a small part of each file. What is seen at full
+// detail gets at least the entries below, though the environment is part of the first picture, and must stay small.
+constexpr uint64_t kSplatsForEntry = 16;
+constexpr uint64_t kMinFinestEntries = 8192;
+constexpr uint64_t kMinEnvironmentEntries = 256;
+
+SogSettings settingsFor(const Writing& writing, uint64_t count, bool is_bundle, uint64_t min_entries = 0) {
+  const uint64_t entries = writing.options.make_levels
+                               ? std::max(roundUp(count, kSplatsForEntry) / kSplatsForEntry, min_entries)
+                               : std::bit_floor(count);
+  return {versionFor(writing), writing.options.palette_size.value_or(std::min(entries, kMaxDefaultEntries)), is_bundle};
 }
 
 /// Writes what `encodeSog` gave for loose files. `folder` is empty, or ends with a slash.
-Task<> writeLooseFiles(Writing& writing, std::string folder, Blobs files) {
-  const std::vector<std::string> names = fileNames(writing.scene.format.sh_degree);
+Task<> writeLooseFiles(Writing& writing, std::string folder, Blobs files, const BlindWriter* blind = nullptr) {
+  const std::vector<std::string> names = fileNames(writing.scene.format.sh_degree, blind);
   for (const std::string& name : names) co_await writing.context.host.write(folder + name, takeFirst(files, 1));
+}
+
+void warnOfBlindLosses(Context& context, const BlindWriter& blind) {
+  if (!blind.clashing().empty()) {
+    context.warn(code::kDataDropped, "The columns ", listNames(blind.clashing()),
+                 " have names that a shader could not tell from others, and were dropped.");
+  }
+  if (!blind.rounded().empty()) {
+    context.warn(code::kPrecisionLost, "A SOG holds the columns ", listNames(blind.rounded()),
+                 " in 32 bits, which rounds some of their values.");
+  }
 }
 
 template <bool kIsBundle>
 Task<> writeOneSog(Writing& writing) {
   const bool shares_work = writing.uses_workers && writing.scene.maxCount() >= kMinSplatsForWorkers;
   writing.context.useWorkers("convert", shares_work ? kMaxSogWorkers : 0);
-  co_await writing.hold(ImageWriter::storeForm(versionOf(writing.options)), "A SOG");
+  BlindWriter blind(writing.format.needs.keeps_columns ? writing.scene.format.columns : std::vector<ExtraColumn>());
+  const SplatStore::Form form = ImageWriter::storeForm(writing.options.version.value_or(3));
+  co_await writing.hold(form, "A SOG", [&](Batch& batch) { blind.add(batch); });
+  warnOfBlindLosses(writing.context, blind);
   const auto count = static_cast<uint32_t>(co_await writing.nonZeroCount());
-  const SogSettings settings = settingsFor(count, writing.options, kIsBundle);
+  SogSettings settings = settingsFor(writing, count, kIsBundle);
+  settings.blind = &blind;
   Blobs files = co_await encodeSog(writing.context, writing.encoder.store(), std::span(&count, 1), settings,
                                    traitMembers(writing.scene.traits), writing.encoder.drift(), writing.progress);
   if (kIsBundle) {
     co_await writing.context.host.write("", std::move(files));
   } else {
-    co_await writeLooseFiles(writing, "", std::move(files));
+    co_await writeLooseFiles(writing, "", std::move(files), &blind);
   }
 }
 
@@ -57,7 +83,7 @@ class PartWriter {
       : writing_(writing),
         tree_(tree),
         index_(countLeaves(tree), writing.options.file_splats),
-        trait_members_(traitMembers(writing.scene.traits)) {}
+        part_members_(modelMember(writing.scene.traits)) {}
 
   Task<> write(Progress progress) {
     const bool has_environment = !tree_.environment.empty();
@@ -69,7 +95,8 @@ class PartWriter {
     const auto finish = [&](size_t part, Blobs results) { return writePart(part, std::move(results)); };
     co_await writing_.context.forEach(index_.files().size() + has_environment, start, finish);
     const char* ending = writing_.options.bundles_files ? ".sog" : "/meta.json";
-    const std::string json = index_.describe(ending, has_environment ? kEnvironmentName : "", trait_members_);
+    const std::string json =
+        index_.describe(ending, has_environment ? kEnvironmentName : "", traitMembers(writing_.scene.traits));
     co_await writing_.context.write("lod-meta.json", asBytes(json));
   }
 
@@ -101,10 +128,14 @@ class PartWriter {
     }
     Context& context = writing_.context;
     const RowLayout& layout = tree_.store.layout();
-    const PartArguments given{layout.sh_degree, settingsFor(count, writing_.options, writing_.options.bundles_files)};
+    const uint64_t min_entries = isEnvironment(part)               ? kMinEnvironmentEntries
+                                 : index_.files()[part].level == 0 ? kMinFinestEntries
+                                                                   : 0;
+    const PartArguments given{layout.sh_degree,
+                              settingsFor(writing_, count, writing_.options.bundles_files, min_entries)};
     Blobs arguments = co_await context.message(given);
     co_await context.append(arguments, asBytes(std::span(runs)));
-    co_await context.append(arguments, asBytes(trait_members_));
+    co_await context.append(arguments, asBytes(part_members_));
     moveAll(co_await tree_.store.copyPages(extents, layout), arguments);
     co_return arguments;
   }
@@ -129,7 +160,8 @@ class PartWriter {
   Writing& writing_;
   const LevelTree& tree_;
   IndexWriter index_;
-  std::string trait_members_;
+  /// Comments and extras stand in the index alone.
+  std::string part_members_;
 };
 
 /// How long the tree of a streamed SOG takes, and how long its files take.
@@ -153,11 +185,13 @@ Task<> writeStreamed(Writing& writing) {
 }
 
 FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), double weight) {
-  const int version = versionOf(options);
+  const int version = options.version.value_or(2);
   FileFormat format{
       {.name = text({"SOG version ", version}), .axes = "RDF", .max_sh_degree = version + 1}, write, weight};
   format.records_extras = true;
-  if (version == 2) format.opacity_hint.text = "Version 3 holds opacities up to 1.56.";
+  format.needs.keeps_columns = version == 3;
+  format.max_opacity = ImageWriter::storeForm(options.version.value_or(3)).largest_opacity;
+  if (options.version == 2) format.opacity_hint.text = "Version 3 holds opacities up to 1.56.";
   format.drift_hint.text =
       "It has 65,536 steps along each axis, finest near the origin. Crop distant splats, translate the dense part to "
       "the origin, or write PLY.";
@@ -173,6 +207,7 @@ FileFormat folderFormat(const WriteOptions& options) { return formatFor(options,
 FileFormat streamedFormat(const WriteOptions& options) {
   const auto [tree, files] = streamedWeights(options);
   FileFormat format = formatFor(options, writeStreamed, tree + files);
+  format.needs.keeps_columns = false;
   format.needs.takes_levels = !options.make_levels;
   return format;
 }

@@ -106,6 +106,14 @@ Task<Meta> readMeta(const JsonValue& json) {
   co_await addFiles(json["quats"], 1, meta.images);
   co_await addFiles(json["scales"], 1, meta.images);
   co_await addFiles(json["sh0"], 1, meta.images);
+  for (const JsonValue& image : json["blind"].items) {
+    meta.blind_images.push_back(image["files"].item(0).string);
+    std::vector<BlindField>& fields = meta.blind.emplace_back();
+    for (const JsonValue& field : image["fields"].items) {
+      fields.push_back({field["name"].string, field["type"].string});
+      if (field["range"]) fields.back().range = {field["range"].item(0).number, field["range"].item(1).number};
+    }
+  }
 
   const JsonValue& palette = json["shN"];
   if (!palette) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/sog/blind.hpp"
 #include "formats/sog/reader.hpp"
 #include "read/json.hpp"
 #include "scene/row_store.hpp"
@@ -15,6 +16,8 @@ struct Meta {
   /// In the order of `Reader::Image`. The labels are there only if it has a palette.
   std::vector<std::string> images;
   std::string centroids;
+  BlindLayout blind;
+  std::vector<std::string> blind_images;
   /// Older files leave these two to the size of the centroids' image.
   std::optional<int> sh_degree;
   std::optional<uint64_t> palette_size;

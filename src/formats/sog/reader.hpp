@@ -5,7 +5,8 @@
 namespace splatpack::sog {
 
 inline constexpr int kMaxDegree = 4;
-inline constexpr size_t kMaxPaletteEntries = 262144;
+/// Version 3 allows 2^24, but a WebP image has too few rows for more than this.
+inline constexpr size_t kMaxPaletteEntries = 1 << 20;
 inline constexpr size_t kPixelBytes = 4;
 /// Of the image of a palette's centroids.
 inline constexpr size_t kEntriesPerRow = 64;

@@ -59,14 +59,14 @@ void ImageWriter::survey(size_t first, size_t count) {
       for (Column& column : block.color) column.store(i, dcOf(column.load(i)));
       peak_opacity_ = std::max(peak_opacity_, greatestLane(block.opacity.load(i)));
     }
-    growBounds(block, nullptr, centres_);
+    growVisibleBounds(block, centres_);
     for (const Column& column : block.log_scale) scales_.add({column.values, block.count});
     for (const Column& column : block.color) colors_.add({column.values, block.count});
   });
 }
 
 void ImageWriter::fit() {
-  for (size_t axis = 0; axis < 3; ++axis) {
+  for (size_t axis = 0; axis < 3 && centres_.min[axis] <= centres_.max[axis]; ++axis) {
     mean_bounds_[axis] = toLogSpace(centres_.min[axis]);
     mean_bounds_[3 + axis] = toLogSpace(centres_.max[axis]);
   }

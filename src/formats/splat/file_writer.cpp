@@ -13,7 +13,9 @@ Task<> writeRecords(Writing& writing) {
 }  // namespace
 
 FileFormat fileFormat(const WriteOptions& /*options*/) {
-  return {{.name = ".splat", .axes = "RDF", .max_sh_degree = 0}, writeRecords};
+  return {
+      {.name = ".splat", .axes = "RDF", .max_sh_degree = 0, .keeps_linear_color = false, .keeps_antialiasing = false},
+      writeRecords};
 }
 
 }  // namespace splatpack::dot_splat

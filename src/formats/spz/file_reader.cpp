@@ -20,6 +20,8 @@ class SpzFile final : public SectionedReader {
     co_await decoder_.open(is_gzip ? inflated_header.span() : file_.span());
     const Header& header = decoder_.header();
     co_await limitSplats(header.count);
+    info_.type = FileType::kSpz;
+    info_.variant = static_cast<int>(header.version);
     info_.count = header.count;
     info_.sh_degree = header.sh_degree;
     info_.traits.antialiased = (header.flags & kAntialiased) != 0;

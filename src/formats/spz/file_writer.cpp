@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/byte_string.hpp"
+#include "core/decimal.hpp"
 #include "formats/spz/extensions.hpp"
 #include "formats/spz/reader.hpp"
 #include "formats/spz/writer.hpp"
@@ -26,11 +27,12 @@ Task<EncodedArrays> encodeArrays(Writing& writing) {
   const std::optional<int> sh_bits = writing.options.sh_bits;
   const size_t strides[] = {kCentreBytes, 1, 3, 3, 4, shValues(degree)};
   EncodedArrays encoded;
+  Bounds visible;
   encoded.arrays.resize(degree > 0 ? 6 : 5);
   while (true) {
     const bool has_more = co_await writing.scene.next();
     if (!has_more) break;
-    writeBatch(encoder, sh_bits.value_or(5), sh_bits.value_or(4));
+    writeBatch(encoder, sh_bits.value_or(5), sh_bits.value_or(4), visible);
     for (size_t i = 0; i < encoded.arrays.size(); ++i) {
       const Bytes bytes(arrayIn(encoder, i), writing.scene.batch().count() * strides[i]);
       co_await writing.context.append(encoded.arrays[i], bytes);
@@ -39,14 +41,21 @@ Task<EncodedArrays> encodeArrays(Writing& writing) {
   co_await writing.nonZeroCount();
 
   float largest = 0;
-  for (size_t axis = 0; axis < 3; ++axis)
-    largest = std::max({largest, -encoder.bounds().min[axis], encoder.bounds().max[axis]});
+  for (size_t axis = 0; axis < 3; ++axis) largest = std::max({largest, -visible.min[axis], visible.max[axis]});
   encoded.fractional_bits = chooseFractionalBits(largest);
   for (BlobPtr& piece : encoded.arrays[0]) {
     const size_t count = piece->size() / kCentreBytes;
     co_await piece->read(0, MutableBytes(encoder.bytes(), piece->size()));
     fixPositions(encoder, count, encoded.fractional_bits);
     piece = co_await writing.context.host.keep(Bytes(encoder.bytes(), count * kPositionBytes));
+  }
+  // Its scales run from e^-10 to 379.
+  const double size = encoder.drift().count > 0 ? encoder.drift().typicalSize() : 1;
+  if (size < 2 * std::exp(-10.0) || size > 100) {
+    const Error error =
+        makeError(code::kPrecisionLost, "SPZ holds sizes from 0.000045 to 379, and this scene's splats measure about ",
+                  toDecimal(size, 2), ".");
+    co_await writing.scene.refuseLoss(withHint(error, "", "Scale the scene to metres, or write SOG or PLY."));
   }
   co_return encoded;
 }
@@ -100,13 +109,16 @@ Task<> writeSpz(Writing& writing) {
 }  // namespace
 
 FileFormat fileFormat(const WriteOptions& options) {
-  FileFormat format{{.name = "SPZ", .axes = options.ply_axes ? "RDF" : "RUB", .max_sh_degree = kMaxDegree},
+  FileFormat format{{.name = "SPZ",
+                     .axes = options.ply_axes ? "RDF" : "RUB",
+                     .max_sh_degree = kMaxDegree,
+                     .keeps_linear_color = false},
                     writeSpz,
                     options.version == 3 ? 6.0 : 1.0};
   format.records_axes = [](std::string_view axes) { return std::ranges::count(kNamedAxes, axes) > 0; };
-  format.records_antialiasing = true;
   format.drift_hint.text =
-      "Its steps grow with the reach of the scene from its origin. Translate or crop the scene, or write SOG or PLY.";
+      "Its steps grow with the reach of the scene from its origin. Crop distant splats, translate the scene, or write "
+      "SOG or PLY.";
   format.noticeable_drift = kNoticeableDistance;
   return format;
 }

@@ -73,7 +73,7 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
       return clamps.byte(Clamps::kScale, select(opacity > 0.0F, code, max(code, 0.0F)));
     };
     const auto [x, y, z] = block.position.load(i);
-    const Float4 log_size = select(opacity > 0.0F, block.logSize(i), Float4(kInfinity));
+    const Float4 log_size = select(opacity > kFaintestOpacity, block.logSize(i), Float4(kInfinity));
     storeRows<Float4>(out.positions + kCentreBytes * i, kCentreBytes, {x, y, z, log_size});
     storeBytes(out.alphas + i, clamps.byte(Clamps::kOpacity, opacity * 255.0F));
     storeThreeBytes(out.colors + 3 * i, packBytes(color(0), color(1), color(2), 0));
@@ -91,13 +91,14 @@ uint8_t* arrayIn(Encoder& encoder, size_t array) {
   return encoder.bytes() + kBytesBefore[array] * Encoder::kRoomSplats;
 }
 
-void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits) {
+void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits, Bounds& visible) {
   size_t first = 0;
   encoder.encode([&](const Block& block, Clamps& clamps, uint8_t*) {
     const auto at = [&](size_t array, size_t stride) { return arrayIn(encoder, array) + first * stride; };
     writeAttributes(block, {first_degree_bits, higher_degree_bits}, clamps,
                     {at(0, kCentreBytes), at(1, 1), at(2, 3), at(3, 3), at(4, 4), at(5, shValues(block.sh_degree))});
     first += block.count;
+    growVisibleBounds(block, visible);
     return 0;
   });
 }
@@ -105,10 +106,12 @@ void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits)
 int chooseFractionalBits(float largest) {
   constexpr int kUsual = 12;
   constexpr int kMost = 23;
+  // What the usual bits give a scene that reaches one unit from its origin.
+  constexpr float kLeastSteps = 1 << kUsual;
   const auto steps = [&](int bits) { return largest * static_cast<float>(1 << bits); };
   int bits = kUsual;
   while (bits > 0 && steps(bits) > kLargestFixed) --bits;
-  while (bits < kMost && largest > 0 && steps(bits) < 1024) ++bits;
+  while (bits < kMost && largest > 0 && steps(bits) < kLeastSteps / 2) ++bits;
   return bits;
 }
 
@@ -121,7 +124,9 @@ void fixPositions(Encoder& encoder, size_t count, int fractional_bits) {
     Lanes<3> errors;
     for (size_t axis = 0; axis < 3; ++axis) {
       const Float4 steps = select(real, centres[axis], 0.0F) * unit;
-      const Float4 within = encoder.clamps().limit(Clamps::kPosition, steps, -kLargestFixed, kLargestFixed);
+      encoder.clamps().limit(Clamps::kPosition, select(centres[3] < kInfinity, steps, 0.0F), -kLargestFixed,
+                             kLargestFixed);
+      const Float4 within = clamp(steps, -kLargestFixed, kLargestFixed);
       // These magnitudes are past what `roundToInt` takes.
       const Float4 fixed(wasm_f32x4_nearest(within.v));
       codes[axis] = Int4(wasm_i32x4_trunc_sat_f32x4(fixed.v));

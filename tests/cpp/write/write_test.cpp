@@ -171,7 +171,8 @@ TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
   const auto made = randomBatch(4, PlaneWindow::kCapacity, random);
   Encoder encoder;
   REQUIRE(encoder.open(made->batch));
-  spz::writeBatch(encoder, 8, 8);
+  Bounds bounds;
+  spz::writeBatch(encoder, 8, 8, bounds);
   for (const size_t splat : {size_t{0}, PlaneWindow::kCapacity - 1}) {
     const auto value = [&](size_t plane) { return made->value(splat, plane); };
     const auto is_near = [&](size_t array, size_t stride, float code) {

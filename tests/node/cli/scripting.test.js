@@ -149,7 +149,7 @@ test("each example in a command's help is a valid line", async () => {
 test('simplifying follows the last step, unless --then follows it', async () => {
   const { run } = workFolder();
   const writtenBy = async (flags) =>
-    JSON.parse((await run(`convert a.ply sub/A.ply x.ply -f --json ${flags}`)).stdout).counts.written;
+    JSON.parse((await run(`convert a.ply sub/A.ply -o x.ply -f --json ${flags}`)).stdout).counts.written;
   assert.equal(await writtenBy('--for 1 --scale 2 --simplify 50'), 50);
   assert.equal(await writtenBy('--simplify 50 --for 1 --scale 2 --then --scale 2'), 50);
   assert.equal(await writtenBy('--for 1 --simplify 50 --then --scale 2'), 250);

@@ -138,9 +138,8 @@ describe('renderSplats', () => {
     assert.ok(picture.data.every((value, i) => value === (i % 4 === 3 ? 255 : 102)));
   });
 
-  test('an empty scene is its background, and invalid splats are not drawn', async () => {
-    const empty = await renderSplats(sceneOf([]), { width: 1, height: 1, background: [1, 0, 0] });
-    assert.deepEqual([...empty.data], [255, 0, 0, 255]);
+  test('an empty scene is refused, and invalid splats are not drawn', async () => {
+    await assert.rejects(renderSplats(sceneOf([])), { code: 'empty-result' });
     const sound = { position: [0, 0, 0], scale: [1, 1, 1] };
     const broken = [{ position: [Number.NaN, 0, 0] }, { scale: [1 / 0, 1, 1] }, { color: [Number.NaN, 1, 1] }];
     const scenes = [[sound], [sound, ...broken.map((fault) => ({ ...sound, ...fault }))]];

@@ -112,7 +112,7 @@ test('lists, normals and other elements are named, and a plain file gives no war
   assert.deepEqual((await convertWithWarnings(linear, { type: 'spz' })).warnings, []);
 });
 
-test('doubles are moved and cropped before they are rounded, and warned of if they stay far', async () => {
+test('doubles are moved and cropped before they are rounded, and a PLY keeps them', async () => {
   const offsets = [0.01, 0.06, 0.11];
   const file = writePly([vertexWith(latticeScene(3, 0), { x: ['double', (i) => 4e6 + offsets[i]] })]);
   const moved = await convertWithWarnings(file, { type: 'ply', translate: [-4e6, 0, 0] });
@@ -122,9 +122,8 @@ test('doubles are moved and cropped before they are rounded, and warned of if th
   assertClose(columnsOf(await convert(file, { type: 'ply', crop, translate: [-4000000.05, 0, 0] })).x.values, [0.01], {
     absolute: 1e-8,
   });
-  const { warnings } = await convertWithWarnings(file, { type: 'ply' });
-  assert.deepEqual(codesOf(warnings), ['precision-lost']);
-  assert.match(warnings[0].message, /by up to 0\.11\b.*Translate/);
+  const kept = await convertWithWarnings(file, { type: 'ply' });
+  assert.deepEqual([columnsOf(kept.result).x.values, kept.warnings], [offsets.map((offset) => 4e6 + offset), []]);
 });
 
 test('a header is ASCII, holds no statement within a comment, and is read back as it was given', async () => {
@@ -164,7 +163,7 @@ test('each type names the comments and extras that it drops, and so does a merge
 test("the INRIA layout is the trainer's 62 floats at any degree, and names what it leaves out", async () => {
   const names = vertexElement(latticeScene(1, 3)).properties.map(({ name }) => `property float ${name}\n`);
   const file = writePly([tagged], { comments: ['mine', 'SplatRenderMode: mip'] });
-  const { result, warnings } = await convertWithWarnings(file, { type: 'ply', inriaLayout: true });
+  const { result, warnings } = await convertWithWarnings(file, { type: 'ply', inriaLayout: true, allowLoss: true });
   assert.equal(headerOf(result), `ply\nformat binary_little_endian 1.0\nelement vertex 2500\n${names.join('')}`);
   assert.equal(result.length, `${headerOf(result)}end_header\n`.length + 248 * 2500);
   assert.match(warnings.map(({ message }) => message).join(), /"segment_id".*antialiasing.*"mine"/);

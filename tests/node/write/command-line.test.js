@@ -66,7 +66,10 @@ test('a wrong step exits with 2, and says how to put it right', async () => {
 test('an empty result warns, and never replaces an input under any of its names', async () => {
   const before = readFileSync(join(folder, 'a.ply'));
   linkSync(join(folder, 'a.ply'), join(folder, 'linked.ply'));
-  for (const line of ['a.ply a.ply -f --min-opacity 50', 'b.ply linked.ply ./a.ply -f -q --crop 50,50,50,60,60,60']) {
+  for (const line of [
+    'a.ply a.ply -f --min-opacity 50',
+    'b.ply linked.ply -o ./a.ply -f -q --crop 50,50,50,60,60,60',
+  ]) {
     const { code, stderr } = await convert(line);
     assert.equal(code, 1);
     assert.match(stderr, /^warning: The edits left none.*\nerror: .*was left as it is/);

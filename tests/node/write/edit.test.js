@@ -69,7 +69,7 @@ test('merging takes the first axes and the highest degree, and a crop is stated 
   const a = { ...latticeScene(300, 0), metadata: { comments: ['a', 'both'] } };
   const b = { ...latticeScene(2100, 2), metadata: { comments: ['both', 'b'] } };
   const crop = { min: [-9, 0, -9], max: [9, 9, 2] };
-  const merged = await mergeGaussians([a, await editGaussians(b, { axes: 'LUF' })], { crop });
+  const merged = await mergeGaussians([a, await editGaussians(b, { axes: 'RUB' })], { crop });
   const padded = splatsOf(a).map((splat) => ({ ...splat, sh: Array(24).fill(0) }));
   assert.deepEqual(
     splatsOf(merged),

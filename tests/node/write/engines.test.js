@@ -42,7 +42,7 @@ async function assertReads(pattern, read) {
   const names = Object.keys(FILES).filter((name) => pattern.test(name));
   assert.ok(names.length > 0);
   for (const name of names) {
-    const expected = name.endsWith('.glb') ? await editGaussians(scene, { axes: 'LUF' }) : scene;
+    const expected = name.endsWith('.glb') ? await editGaussians(scene, { axes: 'RUB' }) : scene;
     assertReadRight(await read(FILES[name].slice(), name), expected, name);
   }
 }

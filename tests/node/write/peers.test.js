@@ -40,7 +40,8 @@ for (const [name, options, degree, limits] of [
   ['level2.ksplat', { type: 'ksplat', compressionLevel: 2 }, 2, { ...HALVES, sh: 0.004 }],
   ['v2.sog', { type: 'sog', paletteSize: 4096 }, 3, SOG],
   ['v3.sog', { type: 'sog', version: 3, paletteSize: 4096 }, 3, { ...SOG, rotation: 1.3, opacity: 0.005 }],
-  ['a.glb', { type: 'glb' }, 3, FLOATS],
+  // It turns a glTF by the letters of its axes, where a viewer does not.
+  ['a.glb', { type: 'glb', axes: 'LUF' }, 3, FLOATS],
 ]) {
   test(`splat-transform reads ${name}, which is the same bytes each time`, async () => {
     // More than one batch, and a ragged last block.

@@ -23,7 +23,7 @@ const onDome = (random, radius) => onSphere(random).map((at, axis) => radius * (
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function moves(scene, options) {
-  const { bytes, warnings } = await writeWithWarnings(numbered(scene), options);
+  const { bytes, warnings } = await writeWithWarnings(numbered(scene), { ...options, allowLoss: true });
   return {
     warnings,
     distances: distancesMoved(scene, await readGaussians(bytes, { type: options.type, axes: 'RDF' })),
@@ -113,7 +113,7 @@ test('tight warns far from its origin, and names an origin at which it does not'
 test('a move far from zero warns, unless a later one comes back', async () => {
   const scene = latticeScene(500, 0);
   const there = await withWarnings((onWarning) => editGaussians(scene, { translate: [4e6, 0, 0], onWarning }));
-  assert.match(there.warnings[0].message, /^Rounding to 32-bit floats moves splats by up to 0\.12, and \d+ of 500/);
+  assert.match(there.warnings[0].message, /^Rounding to 32-bit floats moves splats by up to 0\.12, and \d+ of 499/);
   const edits = [{ translate: [4e6, 0, 0] }, { dropInvisible: 0, translate: [-4e6, 0, 0] }];
   const back = await withWarnings((onWarning) => editGaussians(scene, { edits, onWarning }));
   assert.deepEqual([back.result.positions, back.warnings], [scene.positions, []]);
@@ -160,7 +160,7 @@ async function streamedMoves(scene, name) {
   const save = (onWarning) =>
     saveFiles(
       join(folder, name),
-      writeStreamedSog([numbered(scene)], { leafSplats: 400, fileSplats: 1200, onWarning }),
+      writeStreamedSog([numbered(scene)], { allowLoss: true, leafSplats: 400, fileSplats: 1200, onWarning }),
     );
   const { result, warnings } = await withWarnings(save);
   return { warnings, distances: distancesMoved(scene, await readGaussians(result)) };

@@ -21,7 +21,7 @@ const columnOf = (element, name) => element.properties.find((property) => proper
 
 for (const type of TYPES) {
   test(`${type}: opaque, clear, flat and invalid splats stay finite, and leave the others intact`, async () => {
-    const scene = latticeScene(300, 0, 'LUF');
+    const scene = latticeScene(300, 0, 'RUB');
     scene.opacities.set([1, 0]);
     scene.scales[3 * 2 + 2] = 0;
     scene.colors[3 * 299] = Number.NaN;
@@ -62,7 +62,7 @@ for (const type of TYPES) {
   test(`${type}: huge values never wrap`, async () => {
     const scene = latticeScene(9, 1);
     for (const name of ['positions', 'colors', 'scales', 'sh']) scene[name][0] = 1e30;
-    const { read } = await roundTrip(scene, { type });
+    const { read } = await roundTrip(scene, { type, allowLoss: true });
     for (const [name, least] of [
       ['positions', 8e6],
       ['colors', 0.999],
@@ -99,12 +99,17 @@ test('α above 1 is kept by PLY and SOG 3, and clamped with a warning by the res
   const source = await writeSplats(scene, { type: 'ply' });
   for (const options of [
     ...TYPES.map((type) => ({ type })),
-    { type: 'sog', version: 3 },
+    { type: 'sog', version: 2 },
     { type: 'ply', linearOpacity: false },
   ]) {
     const warnings = [];
     const bytes = await convert(source, { ...options, onWarning: ({ message }) => warnings.push(message) });
-    const most = options.version === 3 ? 1.5625 : options.type === 'ply' && !('linearOpacity' in options) ? peak : 1;
+    const most =
+      options.type === 'sog' && !options.version
+        ? 1.5625
+        : options.type === 'ply' && !('linearOpacity' in options)
+          ? peak
+          : 1;
     assertClose([Math.max(...(await readGaussians(bytes, { type: options.type })).opacities)], [Math.min(most, peak)], {
       absolute: 0.007,
     });
