@@ -1,5 +1,14 @@
 // All that a stage asks of one of three's renderers. There is a bridge for WebGLRenderer, and one for each back end of WebGPURenderer.
-import type { Camera, Plane, Texture, Vector2, WebGLRenderer } from 'three';
+import {
+  type Camera,
+  HalfFloatType,
+  type Plane,
+  type RenderTarget,
+  RGBAFormat,
+  type Texture,
+  type Vector2,
+  type WebGLRenderer,
+} from 'three';
 import type { Effects } from '../../render/effects/effects.js';
 import type { Instance } from '../../render/place/instance.js';
 import type { Scheduler } from '../../render/scheduler.js';
@@ -24,6 +33,8 @@ export interface Bridge {
     raycast?(origin: ArrayLike<number>, direction: ArrayLike<number>, options?: RaycastOptions): PickResult | null;
   };
   readonly scheduler: Scheduler;
+  /** Why a mesh cannot be drawn where it stands in the scene graph, and what to change. */
+  refusalOf?(mesh: SplatMesh): string | undefined;
   /** Changes from one render to the next. */
   renders(): number;
   /** What the pass that is under way draws for a camera, or else what the next would. */
@@ -43,4 +54,21 @@ export interface Bridge {
 export function depthRangeOf({ reversedDepth, coordinateSystem }: Camera): [near: number, far: number] {
   const WEBGPU_COORDINATES = 2001;
   return reversedDepth ? [1, 0] : [coordinateSystem === WEBGPU_COORDINATES ? 0 : -1, 1];
+}
+
+/**
+ * Whether a target's linear colours can be encoded as sRGB before the splats are drawn, and decoded afterwards. Splats
+ * are trained to blend as sRGB, and look pale otherwise. Eight bits a channel would lose precision on the way.
+ */
+export const canRecode = (target: RenderTarget | null | undefined): boolean =>
+  target?.texture?.type === HalfFloatType && target.texture.format === RGBAFormat && target.depth <= 1;
+
+const reported = new WeakMap<Scheduler, Set<string>>();
+
+/** For a fault of the scene, which every frame would meet again. */
+export function reportOnce(scheduler: Scheduler, error: Error): void {
+  const messages = reported.get(scheduler) ?? new Set();
+  if (messages.has(error.message)) return;
+  reported.set(scheduler, messages.add(error.message));
+  scheduler.report(error);
 }

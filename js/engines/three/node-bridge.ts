@@ -2,7 +2,6 @@
 import {
   type Camera,
   ColorManagement,
-  HalfFloatType,
   type Object3D,
   type PerspectiveCamera,
   type Plane,
@@ -18,9 +17,10 @@ import { type Bridge, type Clipping, depthRangeOf } from './bridge.js';
 
 /** Of the pass that is under way. Rectangles count from the top left. */
 export interface RenderContext {
-  renderTarget: (RenderTarget & { isPostProcessingRenderTarget?: boolean }) | null;
+  renderTarget: RenderTarget | null;
   textures: Texture[] | null;
   height: number;
+  activeMipmapLevel: number;
   depth: boolean;
   stencil: boolean;
   viewportValue: Vector4;
@@ -32,7 +32,9 @@ export interface NodeRenderer<Backend = unknown> {
   backend: Backend;
   _currentRenderContext: RenderContext | null;
   info: { calls: number };
-  outputColorSpace: string;
+  /** Whether the pass is drawn to the canvas, or to what stands for it in a headset. */
+  isOutputTarget: boolean;
+  contextNode: { value: { renderPipeline?: { isDirectRenderPipeline?: boolean; _outputColorSpace: string } } };
   logarithmicDepthBuffer: boolean;
   xr: { isPresenting: boolean };
   init(): Promise<unknown>;
@@ -50,11 +52,11 @@ interface ClippingGroup extends Object3D {
   clippingPlanes: Plane[];
 }
 
-/** Whether the pass is drawn in linear colour only so that a last step can encode it for the screen. */
-export function isBoundForScreen({ _currentRenderContext: context, outputColorSpace }: NodeRenderer): boolean {
-  const target = context?.renderTarget;
-  const isInternal = target?.isPostProcessingRenderTarget && target.texture.type === HalfFloatType && target.depth <= 1;
-  return Boolean(isInternal) && ColorManagement.getTransfer(outputColorSpace) === SRGBTransfer;
+/** Under a `DirectRenderPipeline`, each material encodes its own colour for the screen, and so must we. */
+function isEncodedByMaterials({ contextNode, isOutputTarget }: NodeRenderer): boolean {
+  const pipeline = contextNode.value.renderPipeline;
+  if (!pipeline?.isDirectRenderPipeline || !isOutputTarget) return false;
+  return ColorManagement.getTransfer(pipeline._outputColorSpace) === SRGBTransfer;
 }
 
 function viewportOf(renderer: NodeRenderer): Vector4 {
@@ -72,11 +74,17 @@ function clippingOf(mesh: Object3D, forShadow: boolean): Clipping {
   return [alone, together];
 }
 
-/** `countsFromBottom` for WebGL2. */
-export function nodeBridge(renderer: NodeRenderer, countsFromBottom: boolean) {
+interface BackEndTraits {
+  /** Whether the rows of a viewport count from the bottom, as WebGL2's do. */
+  countsFromBottom: boolean;
+  /** Whether the bridge encodes the picture of the pass as sRGB while splats are drawn. */
+  isRecoded(): boolean;
+}
+
+export function nodeBridge(renderer: NodeRenderer, { countsFromBottom, isRecoded }: BackEndTraits) {
   function viewOf(camera: Camera, [x, top, width, height]: Vector4): SplatCamera {
     const y = countsFromBottom ? (renderer._currentRenderContext?.height ?? top + height) - top - height : top;
-    const colorSpace = isBoundForScreen(renderer) ? 'srgb' : 'linear';
+    const colorSpace = isRecoded() || isEncodedByMaterials(renderer) ? 'srgb' : 'linear';
     const matrices = { view: camera.matrixWorldInverse.elements, projection: camera.projectionMatrix.elements };
     return { id: camera.id, ...matrices, depthRange: depthRangeOf(camera), x, y, width, height, colorSpace };
   }

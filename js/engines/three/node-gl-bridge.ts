@@ -1,8 +1,7 @@
 import type { Texture } from 'three';
-import { GlRecoder } from '../../render/webgl2/recode.js';
-import type { Bridge } from './bridge.js';
+import { type Bridge, canRecode } from './bridge.js';
 import { openGlDrawing } from './gl-drawing.js';
-import { isBoundForScreen, type NodeRenderer, nodeBridge } from './node-bridge.js';
+import { type NodeRenderer, nodeBridge } from './node-bridge.js';
 
 interface WebGLBackend {
   gl: WebGL2RenderingContext;
@@ -10,21 +9,13 @@ interface WebGLBackend {
 }
 
 export async function openBridge(renderer: NodeRenderer<WebGLBackend>): Promise<Bridge> {
-  const drawing = await openGlDrawing(renderer.backend.gl);
-  const recoder = new GlRecoder(drawing.backend);
+  const targetOf = () => renderer._currentRenderContext?.renderTarget ?? null;
   return {
-    ...drawing,
-    ...nodeBridge(renderer, true),
+    ...(await openGlDrawing(renderer.backend.gl, targetOf)),
+    ...nodeBridge(renderer, { countsFromBottom: true, isRecoded: () => canRecode(targetOf()) }),
     textureOf(texture) {
       renderer.initTexture(texture);
       return renderer.backend.get(texture).textureGPU;
     },
-    draw(shots, cast) {
-      const recoded = isBoundForScreen(renderer) ? shots.map(({ view }) => drawing.scheduler.viewpoint(view)) : [];
-      for (const viewpoint of recoded) recoder.recode(viewpoint, true);
-      drawing.draw(shots, cast);
-      for (const viewpoint of recoded) recoder.recode(viewpoint, false);
-    },
-    idle: () => recoder.free(),
   };
 }

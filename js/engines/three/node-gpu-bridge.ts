@@ -1,15 +1,18 @@
-import type { Texture } from 'three';
+import type { Object3D, RenderTarget, Texture } from 'three';
 import type { Draw } from '../../render/webgpu/backend.js';
 import type { ShadowFormats } from '../../render/webgpu/effects.js';
 import { GpuRecoder } from '../../render/webgpu/recode.js';
 import { openRenderer } from '../../render/webgpu/renderer.js';
-import type { Bridge } from './bridge.js';
-import { isBoundForScreen, type NodeRenderer, nodeBridge, type RenderContext } from './node-bridge.js';
+import { AssetError } from '../../runtime/errors.js';
+import { type Bridge, canRecode, reportOnce, type Shot } from './bridge.js';
+import { type NodeRenderer, nodeBridge, type RenderContext } from './node-bridge.js';
 
 /** What three's back end keeps for a render context. A pass of several layers has no `currentPass`. */
 interface PassData {
   encoder: GPUCommandEncoder;
   currentPass: GPURenderPassEncoder | null;
+  /** Those of the scene's `BundleGroup`s, which three executes at the end of the pass. */
+  renderBundles: GPURenderBundle[];
   descriptor: {
     colorAttachments: GPURenderPassColorAttachment[];
     depthStencilAttachment?: GPURenderPassDepthStencilAttachment;
@@ -27,6 +30,7 @@ interface WebGPUBackend {
   get(texture: Texture): { texture: GPUTexture };
   updateViewport(context: RenderContext): void;
   _resetRenderContextData(data: PassData): void;
+  /** From three 0.188 on. */
   _continueTimestampQuery?(descriptor: PassData['descriptor']): void;
 }
 
@@ -87,31 +91,107 @@ function interrupt(
   }
 }
 
+/** Whether a target drops its samples at the end of a pass, so that the pass cannot be ended and begun again. */
+const discardsSamples = (target: RenderTarget | null | undefined): boolean =>
+  !!target &&
+  target.samples > 1 &&
+  (!target.storeMultisampledColorBuffer ||
+    (target.depthBuffer && !target.storeMultisampledDepthBuffer) ||
+    (target.stencilBuffer && !target.storeMultisampledStencilBuffer));
+
+/** The recoder copies the first layer and level of the resolved picture, between passes. */
+function isRecoded(context: RenderContext | null): boolean {
+  const target = context?.renderTarget;
+  if (!target || !canRecode(target) || discardsSamples(target) || context.activeMipmapLevel > 0) return false;
+  return !('isCubeTexture' in target.texture) && (target.samples <= 1 || target.resolveColorBuffer);
+}
+
+function isInBundle(object: Object3D | null): boolean {
+  return object !== null && ('isBundleGroup' in object || isInBundle(object.parent));
+}
+
+const REFUSALS = {
+  bundle:
+    'A BundleGroup replays one recording, and splats are sorted anew for each frame. Move the SplatMesh out of it.',
+  layers: 'Splats cannot be drawn into all the layers of a target in one pass. Render each layer with its own camera.',
+  discarded:
+    'Splats cannot be drawn into a target of several textures that discards its samples. Set its ' +
+    'storeMultisampledColorBuffer, storeMultisampledDepthBuffer and storeMultisampledStencilBuffer to true.',
+  device:
+    'This WebGPU device is in compatibility mode, and its limits are too low for splats. Create the WebGPURenderer ' +
+    'with { forceWebGL: true }.',
+};
+
 export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise<Bridge> {
   const { backend: three } = renderer;
-  const opened = await openRenderer(three.device, { colorFormat: 'rgba16float', depthFormat: 'depth24plus' });
+  const opened = await openRenderer(three.device, { colorFormat: 'rgba16float', depthFormat: 'depth24plus' }).catch(
+    (error) => Promise.reject(error?.code === 'device-limit' ? new AssetError(error.code, '', REFUSALS.device) : error),
+  );
   const { renderer: splats, scheduler, backend, prepare } = opened;
-  const recoder = new GpuRecoder(backend);
+  const refuse = (message: string): void => reportOnce(scheduler, new TypeError(message));
+
+  /** A recoder's copy has the size of one picture, so each target has its own. */
+  const recoders = new Map<RenderTarget, GpuRecoder>();
+  function release({ target }: { target: RenderTarget }): void {
+    target.removeEventListener('dispose', release);
+    recoders.get(target)?.free();
+    recoders.delete(target);
+  }
+  function recoderFor(target: RenderTarget): GpuRecoder {
+    const recoder = recoders.get(target) ?? new GpuRecoder(backend);
+    recoders.set(target, recoder);
+    target.addEventListener('dispose', release);
+    return recoder;
+  }
+
+  const prepareAll = (shots: Shot[], encoder: GPUCommandEncoder, formats: ShadowFormats): Draw[] =>
+    shots.flatMap(({ view, effects }) => prepare(view, encoder, formats, effects) ?? []);
+
+  function drawBetweenPasses(shots: Shot[], context: RenderContext, formats: ShadowFormats): void {
+    const { encoder } = three.get(context);
+    const target = context.renderTarget as RenderTarget;
+    const recode = (toSrgb: boolean): Draw =>
+      recoderFor(target).record(encoder, three.get(target.texture).texture, formats, toSrgb);
+    interrupt(three, context, (inPass) => {
+      const draws = prepareAll(shots, encoder, formats);
+      if (draws.length === 0) return;
+      if (!isRecoded(context)) return inPass(draws);
+      inPass([recode(true), ...draws]);
+      inPass([recode(false)]);
+    });
+  }
+
+  /** The sort is submitted by itself, and so runs before all that three has recorded. */
+  function drawWithinPass(shots: Shot[], context: RenderContext, formats: ShadowFormats, pass: GPURenderPassEncoder) {
+    let draws: Draw[] = [];
+    backend.submit((encoder) => {
+      draws = prepareAll(shots, encoder, formats);
+    });
+    for (const draw of draws) draw(pass);
+    handBack(three, context);
+  }
+
   return {
     splats,
     scheduler,
-    ...nodeBridge(renderer, false),
+    ...nodeBridge(renderer, { countsFromBottom: false, isRecoded: () => isRecoded(renderer._currentRenderContext) }),
+    refusalOf: (mesh) => (isInBundle(mesh) ? REFUSALS.bundle : undefined),
     textureOf(texture) {
       renderer.initTexture(texture);
       return three.get(texture).texture;
     },
     draw(shots) {
       const context = renderer._currentRenderContext as RenderContext;
-      const { encoder, currentPass } = three.get(context);
+      const { currentPass, renderBundles } = three.get(context);
       const formats = formatsOf(three, context);
-      if (!currentPass || !formats.colorFormat) return;
-      const picture = isBoundForScreen(renderer) && three.get((context.textures as Texture[])[0]).texture;
-      interrupt(three, context, (inPass) => {
-        const draws = shots.flatMap(({ view, effects }) => prepare(view, encoder, formats, effects) ?? []);
-        if (draws.length === 0) return;
-        inPass(picture ? [recoder.record(encoder, picture, formats, true), ...draws] : draws);
-        if (picture) inPass([recoder.record(encoder, picture, formats, false)]);
-      });
+      if (!formats.colorFormat) return;
+      if (!currentPass) return refuse(REFUSALS.layers);
+      const isResumable = !discardsSamples(context.renderTarget);
+      if (!isResumable && formats.colorFormats.length > 1) return refuse(REFUSALS.discarded);
+      // Splats write no depth, so opaque meshes that came later would cover them.
+      if (renderBundles.length > 0) currentPass.executeBundles(renderBundles.splice(0));
+      if (isResumable) drawBetweenPasses(shots, context, formats);
+      else drawWithinPass(shots, context, formats, currentPass);
     },
     castShadow(instance, { view, effects }) {
       const context = renderer._currentRenderContext as RenderContext;
@@ -122,6 +202,8 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
         ?.castShadow(instance, scheduler.viewpoint(view), currentPass, formatsOf(three, context), effects);
       handBack(three, context);
     },
-    idle: () => recoder.free(),
+    idle() {
+      for (const target of recoders.keys()) release({ target });
+    },
   };
 }

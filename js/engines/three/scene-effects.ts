@@ -11,15 +11,13 @@ import {
 import { type Effects, MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../render/effects/effects.js';
 import type { Instance } from '../../render/place/instance.js';
 import type { Camera as SplatCamera } from '../../render/types.js';
-import type { Bridge, Shot } from './bridge.js';
+import { type Bridge, reportOnce, type Shot } from './bridge.js';
 import type { SplatMesh } from './splat-mesh.js';
 
 export interface Member {
   mesh: SplatMesh;
   instance: Instance;
 }
-
-const warned = new WeakSet<Bridge>();
 
 /** Tells each instance which effects are its own, and gives the planes that they have between them. */
 function markInstances(bridge: Bridge, members: readonly Member[], forShadow: boolean): Plane[] {
@@ -35,10 +33,9 @@ function markInstances(bridge: Bridge, members: readonly Member[], forShadow: bo
     const { fog, depthWrite } = mesh.material;
     instance.effects = alone | (together << TOGETHER_SHIFT) | (fog ? 0 : NO_FOG) | (depthWrite ? 0 : NO_DEPTH);
   }
-  if (planes.length > MOST_PLANES && !warned.has(bridge)) {
-    warned.add(bridge);
+  if (planes.length > MOST_PLANES) {
     const message = `Splats take ${MOST_PLANES} clipping planes in one pass, and these have ${planes.length}. The rest are left out.`;
-    bridge.scheduler.report(new RangeError(message));
+    reportOnce(bridge.scheduler, new RangeError(message));
   }
   return planes.slice(0, MOST_PLANES);
 }

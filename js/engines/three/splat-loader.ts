@@ -81,7 +81,7 @@ export class SplatLoader extends Loader<SplatMesh> {
   /** The loader, its manager and the caller can each abort a load. They outlive it, so it stops listening at its end. */
   async #read(options: LoadSplatsOptions, read: ReadContent): Promise<SplatMesh> {
     const aborting = new AbortController();
-    const signals = [this.#aborting.signal, this.manager.abortController?.signal, options.signal];
+    const signals = [this.#aborting.signal, this.manager.abortController.signal, options.signal];
     const releases = signals.map((signal) => forwardAbort(signal, aborting));
     try {
       await warnOfUnknownOptions(this.options, OPTION_KEYS, options.onWarning);

@@ -14,7 +14,7 @@ import type { PickResult, RendererSettings, RendererStats } from '../../render/t
 import type { Cast } from '../../render/webgl2/order-now.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { type Bridge, depthRangeOf, type Shot, type ThreeRenderer } from './bridge.js';
+import { type Bridge, depthRangeOf, reportOnce, type Shot, type ThreeRenderer } from './bridge.js';
 import type { Content } from './content.js';
 import { Entry } from './entry.js';
 import { contentOf } from './geometry.js';
@@ -22,6 +22,7 @@ import { type MeshQuery, type MeshVolume, plainRegion, plainValue } from './mesh
 import type { NodeRenderer } from './node-bridge.js';
 import { shotsOf } from './scene-effects.js';
 import type { SplatMesh } from './splat-mesh.js';
+import { expectSupportedThree } from './version.js';
 import { openWebGlBridge } from './webgl-bridge.js';
 
 /** The settings and counters that all the splat meshes of one of three's renderers share. */
@@ -41,13 +42,20 @@ const CAMERA_PASSES = 600;
 export const lastStages = new WeakMap<SplatMesh, Stage>();
 const stages = new WeakMap<ThreeRenderer, Stage>();
 
+/** Whether a mesh can be drawn. If not, the reason is reported. */
+function accepts(bridge: Bridge, mesh: SplatMesh): boolean {
+  const refusal = bridge.refusalOf?.(mesh);
+  if (refusal) reportOnce(bridge.scheduler, new TypeError(refusal));
+  return !refusal;
+}
+
 /** The splat meshes that three.js gives a turn when it renders `scene` for `camera`. */
-function meshesOf(scene: Object3D, camera: Camera): SplatMesh[] {
+function meshesOf(bridge: Bridge, scene: Object3D, camera: Camera): SplatMesh[] {
   const meshes: SplatMesh[] = [];
   scene.traverseVisible((object) => {
     const mesh = object as SplatMesh;
-    if (mesh.isSplatMesh && contentOf(mesh) && mesh.material.visible && mesh.layers.test(camera.layers))
-      meshes.push(mesh);
+    const isShown = mesh.isSplatMesh && contentOf(mesh) && mesh.material.visible && mesh.layers.test(camera.layers);
+    if (isShown && accepts(bridge, mesh)) meshes.push(mesh);
   });
   return meshes;
 }
@@ -59,6 +67,7 @@ function wakeFiber(mesh: SplatMesh): void {
 }
 
 async function openBridge(renderer: ThreeRenderer): Promise<Bridge> {
+  expectSupportedThree();
   if ('isWebGLRenderer' in renderer) return openWebGlBridge(renderer as WebGLRenderer);
   const nodes = renderer as unknown as NodeRenderer<never>;
   await nodes.init();
@@ -82,6 +91,8 @@ class Stage {
   #hasDrawn = false;
   /** A mesh that has had its turn. */
   #lastMesh: SplatMesh | undefined;
+  /** Those that had a turn before the bridge was open. */
+  readonly #earlyMeshes = new Set<SplatMesh>();
 
   constructor(renderer: ThreeRenderer) {
     this.#renderer = renderer;
@@ -107,6 +118,9 @@ class Stage {
     this.#bridge = bridge;
     // A render has come too early.
     if (this.#lastMesh) bridge.scheduler.changed();
+    // A mesh that has been recorded in a bundle gets no further turn.
+    for (const mesh of this.#earlyMeshes) accepts(bridge, mesh);
+    this.#earlyMeshes.clear();
     return published;
   }
 
@@ -114,9 +128,12 @@ class Stage {
   takeTurn(mesh: SplatMesh, scene: Object3D, camera: Camera): void {
     const bridge = this.#bridge;
     this.#lastMesh = mesh;
-    if (!bridge) return;
+    if (!bridge) {
+      this.#earlyMeshes.add(mesh);
+      return;
+    }
     const key = `${bridge.renders()} ${camera.id}`;
-    if (this.#current?.key !== key) this.#current = { key, meshes: meshesOf(scene, camera) };
+    if (this.#current?.key !== key) this.#current = { key, meshes: meshesOf(bridge, scene, camera) };
     const { meshes } = this.#current;
     if (mesh !== meshes[0]) return;
     const { entries, shots } = this.#beginPass(bridge, meshes, scene, camera);
@@ -126,7 +143,7 @@ class Stage {
 
   castShadow(mesh: SplatMesh, camera: Camera): void {
     const bridge = this.#bridge;
-    if (!bridge || !contentOf(mesh)) return;
+    if (!bridge || !contentOf(mesh) || !accepts(bridge, mesh)) return;
     // Shadows come before the pass that would tell whether it replaces another.
     const entry = this.#show(bridge, mesh, this.#hasDrawn);
     for (const shot of shotsOf(bridge, [entry], null, camera)) bridge.castShadow(entry.instance, shot);
@@ -137,7 +154,7 @@ class Stage {
     scene.updateMatrixWorld();
     camera.updateWorldMatrix(true, true);
     for (const one of (camera as { cameras?: Camera[] }).cameras ?? [camera]) {
-      const meshes = meshesOf(scene, one);
+      const meshes = meshesOf(bridge, scene, one);
       const [{ view, effects }] = this.#beginPass(bridge, meshes, scene, one).shots;
       if (effects || meshes.some(({ castShadow }) => castShadow)) bridge.scheduler.effects.request();
       await bridge.splats.settled({ ...view, ...(one.viewport && { width: one.viewport.z, height: one.viewport.w }) });

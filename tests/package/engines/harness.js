@@ -8,6 +8,7 @@ import { installedPackage } from '../../support/packed.js';
 const ENGINES = {
   three: '/modules/three/build/three.module.js',
   'three/webgpu': '/modules/three/build/three.webgpu.js',
+  'three/tsl': '/modules/three/build/three.tsl.js',
   'three/addons/': '/modules/three/examples/jsm/',
   playcanvas: '/modules/playcanvas/build/playcanvas.mjs',
   '@babylonjs/core/': '/modules/@babylonjs/core/',

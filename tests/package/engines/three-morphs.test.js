@@ -57,8 +57,7 @@ function assertMorphsAlike(t, seen) {
   assert.ok(seen.fromRest < 40, `morphing changes too little to tell: ${seen.fromRest} dB`);
 }
 
-// The oldest three that we accept has another WebGPURenderer.
-for (const kind of process.env.SPLATPACK_OLDEST_THREE ? ['WebGLRenderer'] : THREE_RENDERERS) {
+for (const kind of THREE_RENDERERS) {
   describe(`sparse morphs under ${kind}`, needsBrowser(), () => {
     const inPage = usePage('three-morphs', { intercept });
     const run = (name, ...args) => inPage(name, kind, ...args);

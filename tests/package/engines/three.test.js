@@ -94,10 +94,9 @@ describe('splatpack/three', needsBrowser(), () => {
 
   for (const parameters of [{}, { antialias: true }, { reversedDepthBuffer: true }]) {
     test(`a wall hides the splats behind it, and not those before it, with ${JSON.stringify(parameters)}`, async () => {
-      const { color, reversed, revision } = await run('withWall', parameters);
+      const { color, reversed } = await run('withWall', parameters);
       assertNear(color, [0.5, 0.5, 0, 1]);
-      // Before 0.179 the option has another name: tests/hosts/three-178.test.js.
-      assert.equal(reversed, 'reversedDepthBuffer' in parameters && revision >= 179);
+      assert.equal(reversed, 'reversedDepthBuffer' in parameters);
     });
   }
 

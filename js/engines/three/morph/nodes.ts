@@ -31,7 +31,7 @@ export function serveNodes(): void {
     if (morphs) {
       const add = adderOf(morphs);
       // Unless the last frame's place is morphed too, a face that holds still blurs as if it were moving.
-      const needsPrevious = (builder as { needsPreviousData?(): boolean }).needsPreviousData?.();
+      const needsPrevious = (builder as unknown as { needsPreviousData(): boolean }).needsPreviousData();
       add(0, needsPrevious ? [TSL.positionLocal, TSL.positionPrevious] : [TSL.positionLocal]);
       if (geometry.hasAttribute('normal') && !('isShadowPassMaterial' in this)) add(1, [TSL.normalLocal]);
     }

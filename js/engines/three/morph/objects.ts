@@ -2,6 +2,7 @@
 import { type BufferGeometry, type Material, Mesh, type SkinnedMesh, Vector3, type WebGLRenderer } from 'three';
 import { importFeature } from '../../../runtime/compile.js';
 import type { ThreeRenderer } from '../bridge.js';
+import { expectSupportedThree } from '../version.js';
 import { MORPHED, morphsOf, SparseMorphGeometry } from './geometry.js';
 import { patchMaterial, serveWebGl } from './webgl.js';
 
@@ -11,6 +12,7 @@ let areNodesServed = false;
 /** Resolves once a renderer draws sparse morphs. */
 export async function serve(renderer: ThreeRenderer): Promise<void> {
   if ('isWebGLRenderer' in renderer) return serveWebGl(renderer as WebGLRenderer);
+  expectSupportedThree();
   servingNodes ??= importFeature(import('./nodes.js')).then(({ serveNodes }) => {
     serveNodes();
     areNodesServed = true;
@@ -64,7 +66,7 @@ function withMorphs(Base: ObjectClass): ObjectClass {
   }
   // Rays meet three's points and lines at rest.
   if (!isMesh) return Drawn;
-  // Newer releases of three find a vertex through this method, and older ones through the other.
+  // three finds a vertex through this method from 0.188 on, and through the other before that.
   if ('getVertexAttribute' in Mesh.prototype) {
     return class extends Drawn {
       override getVertexAttribute<Target>(name: string, vertex: number, target: Target): Target {

@@ -50,9 +50,9 @@ export async function staged(kind, work, { size = 33, eye = [0, 0, 5], target = 
   }
 }
 
-const meshOf = async (...list) => new SplatMesh(await encodeSplats(balls(...list)));
+export const meshOf = async (...list) => new SplatMesh(await encodeSplats(balls(...list)));
 
-function wall(color, z, material = new THREE.MeshBasicMaterial({ color })) {
+export function wall(color, z, material = new THREE.MeshBasicMaterial({ color })) {
   const mesh = new THREE.Mesh(new THREE.PlaneGeometry(9, 9), material);
   mesh.position.z = z;
   return mesh;

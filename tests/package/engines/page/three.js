@@ -144,7 +144,6 @@ export const withWall = (parameters) =>
     return {
       color: await middle(),
       reversed: renderer.state.buffers.depth.getReversed(),
-      revision: Number(THREE.REVISION),
     };
   }, parameters);
 
@@ -347,8 +346,7 @@ export async function failures() {
     missing: await failureOf(loader.loadAsync('/missing.ply')),
     missingStream: await failureOf(loader.loadAsync('/missing/lod-meta.json')),
     byLoader: await aborted(loader),
-    // Older releases of three cannot abort through a manager.
-    byManager: await aborted(manager.abort ? manager : loader),
+    byManager: await aborted(manager),
     notWebGL: await failureOf(getSplatRenderer({ isSVGRenderer: true })),
     parsed: await countOf(await loader.parseAsync(await (await fetch(SCENES.small.url)).arrayBuffer())),
     failed,
