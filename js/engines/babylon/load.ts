@@ -13,7 +13,7 @@ import { chooseReader } from '../../splat/formats/readers.js';
 import { READ_SCHEMA } from '../../splat/schema.js';
 import { floatTarget } from '../../splat/target.js';
 import type { Axes, ReadOptions } from '../../splat/types.js';
-import { decodeRows, rowsModule } from './rows.js';
+import { decodeRows, type Rows, rowsModule } from './rows.js';
 
 /** Those of `readGaussians`, without `worker`, and these. */
 export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
@@ -25,6 +25,9 @@ export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
 
 /** The highest degree that Babylon's shaders evaluate. */
 const MAX_SH_DEGREE = 4;
+
+/** The filters that scenes are trained with, 0.3 and 0.1 px². Babylon measures them in half pixels. */
+const KERNEL_SIZES = { plain: 1.2, antialiased: 0.4 };
 
 /** The axes in which a scene stands upright, and glTF splats face the way that Babylon's glTF meshes do. */
 function uprightAxes(axes: Axes, scene: Scene): Axes {
@@ -65,6 +68,25 @@ function readRows(input: Input, scene: Scene, options: SplatMeshOptions) {
   });
 }
 
+/** Babylon restores a mesh after a lost context, but for its SH and its order. */
+function surviveLostContext(mesh: GaussianSplattingMesh, shTextures: Rows['shTextures']): void {
+  const engine = mesh.getEngine();
+  if (engine.doNotHandleContextLost) return;
+  // It keeps no data for SH textures, which would come back as zeros, and so as coefficients of -1.
+  for (const [index, texture] of (mesh.shTextures ?? []).entries()) {
+    const internal = texture.getInternalTexture();
+    if (internal) internal._bufferView ??= new Uint32Array(shTextures[index].buffer);
+  }
+  sortOnRestore(mesh);
+}
+
+/** Otherwise the mesh would be missing until the camera moves. */
+function sortOnRestore(mesh: GaussianSplattingMesh): void {
+  const restored = mesh.getEngine().onContextRestoredObservable;
+  const observer = restored.add(() => mesh._postToWorker(true));
+  mesh.onDisposeObservable.addOnce(() => restored.remove(observer));
+}
+
 /**
  * Reads any splat file into a new mesh of `scene`. It stands upright with no rotation or scaling of its own.
  *
@@ -84,12 +106,15 @@ export async function loadSplatMesh(
   const { header, rows, fileName } = await withInput(source, options, (input) => readRows(input, scene, options));
   if (scene.isDisposed) throw new DOMException('The scene was disposed before the splats had loaded.', 'AbortError');
   const mesh = new GaussianSplattingMesh(options.name ?? fileName ?? 'splats', null, scene, options.keepInRam);
-  (mesh.material as GaussianSplattingMaterial).compensation = header.antialiased;
+  const material = mesh.material as GaussianSplattingMaterial;
+  material.compensation = header.antialiased;
+  material.kernelSize = KERNEL_SIZES[header.antialiased ? 'antialiased' : 'plain'];
   if (header.count === 0) return mesh;
   const sh = header.shDegree > 0 ? rows.shTextures : undefined;
   const updating = mesh.updateDataAsync(rows.bytes.buffer, sh, undefined, header.shDegree);
   try {
     await untilAborted(updating, options.signal);
+    surviveLostContext(mesh, rows.shTextures);
     return mesh;
   } catch (error) {
     // An update cannot be stopped, and would go on to make textures for a mesh that had been disposed.

@@ -34,7 +34,8 @@ describe('splatpack/babylon', needsBrowser(), () => {
   // Babylon's own loader fetches a decoder from a CDN for each of these. The harness fails a test that does.
   for (const file of ['toy.sog', 'toy.spz']) {
     test(`Babylon draws ${file} with nothing from another host`, async (t) => {
-      assertMatches(t, await run('compareScene', 'small', converted(file)));
+      // With Babylon's own kernel size, this is 43 dB.
+      assertMatches(t, await run('compareScene', 'small', converted(file)), { leastPsnr: 47 });
     });
   }
 
@@ -51,6 +52,10 @@ describe('splatpack/babylon', needsBrowser(), () => {
   // These 3,000 splats glow, with colours far above the 1 at which Babylon's rows end. So ours are cut there too.
   test('Babylon draws a capture that glows', needsData(), async (t) => {
     assertMatches(t, await run('compareScene', 'small', { url: '/data/splats/converted/playbot5.sog', clamp: true }));
+  });
+
+  test('Babylon draws the same, SH included, after a lost context', async (t) => {
+    assertMatches(t, await run('restored'), { leastPsnr: 60, mostMeanError: 0.001 });
   });
 
   test('a load that fails says why, and leaves no mesh', async () => {

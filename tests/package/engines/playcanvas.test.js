@@ -35,6 +35,10 @@ describe('splatpack/playcanvas', needsBrowser(), () => {
     assertMatches(t, await run('compareScene', 'small', 'webgl2', { sourceAxes: 'RDB', maxShDegree: 1 }));
   });
 
+  test('PlayCanvas draws the same after a lost context', async (t) => {
+    assertMatches(t, await run('restored'), { leastPsnr: 60, mostMeanError: 0.001 });
+  });
+
   test('the textures hold our planes as they are', async () => {
     assert.deepEqual(await run('planesKept'), [true, true, true, true]);
   });

@@ -4,10 +4,8 @@ import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { encodeSplats, readGaussians, writeSplats } from 'splatpack';
 import { loadSplatMesh } from 'splatpack/babylon';
+import { compare, toPng } from '../../../browser/render/page/pictures.js';
 import { against, failureOf, LENS, newCanvas, pause, readCanvas, SCENES, withThirdBand } from './own.js';
-
-/** Babylon adds its 0.3 to a covariance in half pixels. */
-const MATCHED = { blur: 0.075 };
 
 const canvas = newCanvas();
 const engine = new Engine(canvas, false);
@@ -51,7 +49,10 @@ export function compareScene(name, { rightHanded = false, clamp = false, ...chan
     const mesh = await loadSplatMesh(view.url, scene, view.options);
     const clampedView = clamp && { source: await clamped(view), options: undefined };
     const facts = { name: mesh.name, className: mesh.getClassName(), compensation: mesh.compensation };
-    return { ...(await against(await picture(), { ...view, ...clampedView }, MATCHED)), facts };
+    return {
+      ...(await against(await picture(), { ...view, ...clampedView }, facts.compensation ? { blur: 0.1 } : {})),
+      facts,
+    };
   });
 }
 
@@ -59,6 +60,22 @@ export async function compareThirdBand() {
   const url = await writeSplats(await withThirdBand(), { type: 'ply' });
   return compareScene('small', { url, clamp: true, checksSh: true });
 }
+
+/** The picture after a lost context has been restored, against the one before. */
+export const restored = () =>
+  staged(SCENES.small, false, async ({ scene, picture }) => {
+    await loadSplatMesh(SCENES.small.url, scene);
+    const before = await picture();
+    const told = (observable) => new Promise((resolve) => observable.addOnce(resolve));
+    const extension = canvas.getContext('webgl2').getExtension('WEBGL_lose_context');
+    await Promise.all([told(engine.onContextLostObservable), extension.loseContext()]);
+    await pause();
+    await Promise.all([told(engine.onContextRestoredObservable), extension.restoreContext()]);
+    let after = await picture();
+    // A worker sorts the splats again, though the camera is still.
+    for (let frame = 0; frame < 200 && compare(after, before).psnr < 60; frame++) after = await pause().then(picture);
+    return { ...compare(after, before), png: toPng([after, before]) };
+  });
 
 export const failures = () =>
   staged(SCENES.small, false, async ({ scene }) => {

@@ -1,6 +1,7 @@
 import * as pc from 'playcanvas';
 import { encodeSplats, loadSplats } from 'splatpack';
 import { loadSplatResource, SplatParser, SplatResource } from 'splatpack/playcanvas';
+import { compare, toPng } from '../../../browser/render/page/pictures.js';
 import { against, balls, failureOf, LENS, newCanvas, pause, SCENES, SIZE, withThirdBand } from './own.js';
 
 /** Runs `work` with an app that is stepped by hand, and draws into a texture. */
@@ -59,6 +60,20 @@ export function compareScene(name, deviceType, { format, ...options } = {}) {
     return against(await picture(), scene);
   });
 }
+
+/** The picture after a lost context has been restored, against the one before. */
+export const restored = () =>
+  staged(SCENES.small, 'webgl2', async ({ app, device, picture }) => {
+    app.root.addChild((await loadSplatResource(SCENES.small.url, device)).instantiate());
+    const before = await picture();
+    const told = (name) => new Promise((resolve) => device.once(name, resolve));
+    const extension = device.gl.getExtension('WEBGL_lose_context');
+    await Promise.all([told('devicelost'), extension.loseContext()]);
+    await pause();
+    await Promise.all([told('devicerestored'), extension.restoreContext()]);
+    const after = await picture();
+    return { ...compare(after, before), png: toPng([after, before]) };
+  });
 
 /** Splats of degree 3, with other traits. PlayCanvas blurs an antialiased scene by 0.1 px², and others as we do. */
 export async function compareTraits(deviceType, traits) {
