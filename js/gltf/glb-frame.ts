@@ -1,6 +1,7 @@
 import { AssetError } from '../runtime/errors.js';
 import { padTo4 } from './components.js';
 import { BIN_CHUNK, GLB_MAGIC, JSON_CHUNK } from './container.js';
+import { stringifyExactJson } from './exact-json.js';
 
 const HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
@@ -13,7 +14,7 @@ const SPACE = 0x20;
 export function frameGlb(json: object, binBytes: number): { head: Uint8Array<ArrayBuffer>; size: number } {
   let text: Uint8Array;
   try {
-    text = new TextEncoder().encode(JSON.stringify(json));
+    text = new TextEncoder().encode(stringifyExactJson(json));
   } catch (cause) {
     throw new AssetError('limit-exceeded', '', 'The JSON is too long or too deep to write.', { cause });
   }

@@ -3,6 +3,7 @@ import { importFeature } from '../runtime/compile.js';
 import { BOOLEAN, checkFields, type Schema, warnOfIgnored } from '../runtime/schema.js';
 import type { Asset, Overrides } from './asset.js';
 import { ARRAY_TYPES } from './components.js';
+import { parseExactJson } from './exact-json.js';
 import { DRACO, MESHOPT } from './extensions.js';
 import { numberViews, PackedView, packGlb } from './glb-packer.js';
 import { indexTypeFor, isVertex, planRewrites, type Rewrite, strideOf } from './glb-plan.js';
@@ -10,7 +11,7 @@ import { imageOf } from './images.js';
 import type { AccessorJson, GltfJson, PropertyJson } from './json-types.js';
 import { spread } from './kernels.js';
 import { agrees, storedRange } from './stored-range.js';
-import { type AccessorRow, parseJson, Usage } from './tables.js';
+import { type AccessorRow, Usage } from './tables.js';
 import type { GlbOptions } from './types.js';
 
 const RESOLVED = [...MESHOPT, DRACO];
@@ -47,7 +48,7 @@ class GlbWriter {
   constructor(asset: Asset) {
     this.#asset = asset;
     this.#rows = asset.tables.accessors;
-    this.#json = parseJson(asset.container.text);
+    this.#json = parseExactJson(asset.container.text);
   }
 
   #keep(index: number): PackedView {

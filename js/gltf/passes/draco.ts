@@ -4,8 +4,9 @@ import { AssetError, quote } from '../../runtime/errors.js';
 import { readAccessor } from '../../wasm/gltf/document.js';
 import { AlreadyReported, type Asset } from '../asset.js';
 import { componentsOf, UINT32, zeros } from '../components.js';
+import { parseExactJson, stringifyExactJson } from '../exact-json.js';
 import { DRACO } from '../extensions.js';
-import type { PrimitiveJson } from '../json-types.js';
+import type { GltfJson, PrimitiveJson } from '../json-types.js';
 import { type AccessorRow, Feature, Usage } from '../tables.js';
 import type { ComponentArray } from '../types.js';
 import type { Pass } from './pass.js';
@@ -57,6 +58,17 @@ function declareIndices(asset: Asset, primitive: PrimitiveJson, count: number, p
   asset.json.accessors.push({ type: 'SCALAR', componentType: row.componentType, count });
   primitive.indices = asset.tables.accessors.push(row) - 1;
   return primitive.indices;
+}
+
+/** `toGlb` starts again from the text, so that needs the accessors that were added after the `declared` ones. */
+function writeIndicesToText({ container, json: changed }: Asset, declared: number): void {
+  const json = parseExactJson<GltfJson>(container.text);
+  json.accessors = [...(json.accessors ?? []), ...(changed.accessors ?? []).slice(declared)];
+  for (const [m, { primitives }] of (changed.meshes ?? []).entries()) {
+    for (const [p, { indices }] of primitives.entries())
+      if (indices !== undefined && json.meshes) json.meshes[m].primitives[p].indices = indices;
+  }
+  container.text = new TextEncoder().encode(stringifyExactJson(json));
 }
 
 function readIndices(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, path: string): void {
@@ -144,7 +156,5 @@ export const run: Pass = async (asset) => {
       asset.context.signal?.throwIfAborted();
     }
   }
-  // `toGlb` starts again from the text.
-  if (asset.tables.accessors.length > declared)
-    asset.container.text = new TextEncoder().encode(JSON.stringify(asset.json));
+  if (asset.tables.accessors.length > declared) writeIndicesToText(asset, declared);
 };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { loadGltf } from 'splatpack';
+import { awkwardBytes } from '../../support/awkward.js';
 import { seededRandom } from '../../support/random.js';
 import { Builder, faceRig } from './builder.js';
 import { validatorErrors } from './peers.js';
@@ -39,6 +40,24 @@ test('toGlb keeps names, extras and unknown extensions, with their indices still
     assert.deepEqual(await validatorErrors(glb), []);
   }
   assert.deepEqual(gltf.json, JSON.parse(file.text()));
+});
+
+test('toGlb keeps every digit of a number that a double would round', async () => {
+  const numbers = '[9007199254740993,-1234567890123456789,3.14159265358979323846,1.2345678901234567890e-30,0.1,7]';
+  const strings = String.raw`["1234567890123456789","\" 1234567890123456789","\\",1234567890123456789]`;
+  const extras = `"extras":{"numbers":${numbers},"strings":${strings}}`;
+  const file = new Builder();
+  file.show({ attributes: { POSITION: file.sparse('VEC3', new Float32Array(9).fill(1, 3), { bounds: true }) } });
+  // Draco's decoder adds an accessor to the second.
+  const draco = Buffer.from(awkwardBytes('draco-no-indices.glb'));
+  const text = draco.toString('utf8', 20, 20 + draco.readUInt32LE(12));
+  const bin = draco.subarray(28 + draco.readUInt32LE(12));
+  const uri = `data:application/octet-stream;base64,${bin.toString('base64')}`;
+  const dracoText = JSON.stringify({ ...JSON.parse(text), buffers: [{ uri, byteLength: bin.length }] });
+  for (const source of [file.text(), dracoText]) {
+    const gltf = await loadGltf(Buffer.from(source.replace('{', `{${extras},`)));
+    for (const sparse of [false, true]) assert.ok(Buffer.from(await gltf.toGlb({ sparse })).includes(extras));
+  }
 });
 
 test('toGlb({ sparse: true }) stores sparse just the accessors that are smaller so', async () => {
