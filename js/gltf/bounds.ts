@@ -45,8 +45,8 @@ export function sceneBounds({ scene, nodes, meshes, skins }: Gltf): GltfBounds |
   const bounds = emptyBounds();
   const skinned = skins.map(emptyBounds);
   for (const index of scene.nodes) {
-    const { mesh, skin, worldMatrix, instances } = nodes[index];
-    if (mesh === null) continue;
+    const { mesh, skin, worldMatrix, instances, visible } = nodes[index];
+    if (mesh === null || !visible) continue;
     const [rigid, jointed] = boxes[mesh]();
     extend(bounds, rigid, instances?.matrices, worldMatrix);
     if (skin === null) extend(bounds, jointed, instances?.matrices, worldMatrix);

@@ -222,7 +222,7 @@ export interface Gltf {
   readonly skins: readonly GltfSkin[];
   readonly animations: readonly GltfAnimation[];
   readonly images: readonly GltfImage[];
-  /** A box around `scene` at rest, with skins and instances but without morphing; `null` if it has no vertices. */
+  /** A box around the visible nodes of `scene` at rest, with skins and instances but without morphing; `null` if it has no vertices. */
   readonly bounds: GltfBounds | null;
   /**
    * An accessor's data, made on first use and kept.

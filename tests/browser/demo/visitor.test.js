@@ -211,6 +211,87 @@ describe('a first visit to the demo', needsBrowser(), () => {
     assert.match(await firstMessage(page), /several files "color.png". Open its folder/);
   });
 
+  test('a missing texture is named, and another file of its name does not stand in for it', async (t) => {
+    const page = await open(t, 'model.html?backend=webgl2');
+    const red = plainPng(255, 0, 0);
+    async function assertShown(redSquares, message) {
+      const redShare =
+        covered(await picture(page), (r, g) => r > 200 && g < 50).length / covered(await picture(page)).length;
+      const embedded = (await loadGltf((await saved(page, 'plain')).bytes, { images: false })).json.images;
+      assert.deepEqual(
+        embedded.map(({ uri }) => !uri),
+        redSquares,
+      );
+      assert.ok(Math.abs(redShare - redSquares.filter(Boolean).length / redSquares.length) < 0.1, `${redShare}`);
+      if (message) assert.match(await page.textContent('#messages'), message);
+      else assert.equal(await page.isVisible('#messages'), false);
+    }
+
+    save('bust/bust.gltf', squares(['head/color.png']).text());
+    save('bust/color.png', red);
+    await dropPaths(page, join(folder, 'bust'));
+    await assertShown([false], /head\/color.png/);
+    await drop(page, { 'both.glb': squares(['head/color.png', 'color.png']).glb(), 'color.png': red });
+    await assertShown([false, true], /head\/color.png/);
+    await drop(page, { 'either.gltf': squares(['head/color.png', 'body/color.png']).text(), 'color.png': red });
+    await assertShown([false, false], /several files "color.png"/);
+    // Picked files have no folders, and here the name leaves no doubt.
+    await drop(page, { 'one.gltf': squares(['head/color.png']).text(), 'color.png': red });
+    await assertShown([true]);
+  });
+
+  test("the files that macOS hides beside a folder's own are skipped", async (t) => {
+    const page = await open(t, 'model.html?backend=webgl2');
+    const paths = ['._scene.glb', '__MACOSX/a.glb', '.backup/a.glb'].map((path) => save(`mac/${path}`, 'no model'));
+    paths.push(save('mac/scene.glb', wavingStrip().glb()));
+    for (const [picker, files] of [
+      ['#open-folder-picker', join(folder, 'mac')],
+      ['#open-picker', [paths[0], paths[3]]],
+    ]) {
+      await page.$eval('#title', (title) => title.replaceChildren());
+      await page.setInputFiles(picker, files);
+      await page.waitForSelector('#title:not(:empty), #messages .error');
+      assert.deepEqual([await page.textContent('#title'), await page.isVisible('#messages')], ['scene.glb', false]);
+    }
+  });
+
+  test('a node that KHR_node_visibility hides is neither drawn nor framed', async (t) => {
+    const page = await open(t, 'model.html?backend=webgl2');
+    const file = wavingStrip();
+    await drop(page, { 'plain.glb': file.glb() });
+    const plain = await picture(page);
+    const { nodes, scenes } = file.json;
+    const child = nodes.push({ mesh: 0, translation: [0.5, 0, 0.5] }) - 1;
+    const hidden = { children: [child], scale: [3, 3, 3], extensions: { KHR_node_visibility: { visible: false } } };
+    scenes[0].nodes.push(nodes.push(hidden) - 1);
+    file.json.extensionsUsed = ['KHR_node_visibility'];
+    await drop(page, { 'hidden.glb': file.glb() });
+    const shown = await picture(page);
+    assert.equal(await page.textContent('#title'), 'hidden.glb');
+    assert.ok(covered(plain).length > 1000 && plain.data.equals(shown.data));
+  });
+
+  test('meshes that share a target name have one slider, which moves them all', async (t) => {
+    const file = new Builder();
+    const POSITION = file.dense('VEC3', Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0), { bounds: true });
+    // This target shrinks the triangle to a point.
+    const shrink = { POSITION: file.dense('VEC3', Float32Array.of(0, 0, 0, -1, 0, 0, 0, -1, 0), { bounds: true }) };
+    const still = { POSITION: file.dense('VEC3', new Float32Array(9), { bounds: true }) };
+    const meshes = [0, 1, 2, 3].map((i) => ({
+      primitives: [{ attributes: { POSITION }, targets: i % 2 ? [shrink, still] : [still, shrink] }],
+      extras: { targetNames: i % 2 ? ['blink', ''] : ['', 'blink'] },
+    }));
+    const nodes = meshes.map((_, mesh) => ({ mesh, translation: [mesh, 0, 0] }));
+    Object.assign(file.json, { meshes, nodes, scenes: [{ nodes: [0, 1, 2, 3] }] });
+    const page = await open(t, 'model.html?backend=webgl2');
+    await drop(page, { 'face.glb': file.glb() });
+    assert.ok(covered(await picture(page)).length > 1000);
+    const labels = await page.locator('#morphs label').allTextContents();
+    assert.deepEqual([labels.length, new Set(labels).size], [5, 5]);
+    await page.getByLabel('blink').fill('1');
+    assert.equal(covered(await picture(page)).length, 0);
+  });
+
   test('a scene appears when its server is back: at the start, and after a change of the back end', async (t) => {
     outage = /^\/build\/samples\//;
     const page = await start(t, `lod-streaming.html?backend=webgpu&${STREAMED}`);
@@ -320,6 +401,39 @@ describe('a first visit to the demo', needsBrowser(), () => {
       assert.match(await firstMessage(await start(t, `${engine}.html`)), /island.*status 503/);
     });
   }
+
+  test('babylon.html is as bright after a lost context as before', async (t) => {
+    // So that the canvas can be read between frames.
+    const init = () => {
+      const { getContext } = HTMLCanvasElement.prototype;
+      HTMLCanvasElement.prototype.getContext = function (type, options) {
+        return getContext.call(this, type, { ...options, preserveDrawingBuffer: true });
+      };
+    };
+    const page = await start(t, 'babylon.html', { viewport: { width: 200, height: 200 }, init });
+    /** The mean brightness of the covered pixels, in the first frame of which the island covers a good part. */
+    async function brightness() {
+      const sums = await page.waitForFunction(() => {
+        const context = new OffscreenCanvas(32, 32).getContext('2d');
+        context.drawImage(document.querySelector('canvas'), 0, 0, 32, 32);
+        const { data } = context.getImageData(0, 0, 32, 32);
+        const pixels = Array.from({ length: 32 * 32 }, (_, i) => data.subarray(4 * i, 4 * i + 4));
+        const opaque = pixels.filter((pixel) => pixel[3] > 200);
+        return opaque.length > 30 && opaque.map(([r, g, b]) => r + g + b);
+      });
+      const values = await sums.jsonValue();
+      return values.reduce((sum, value) => sum + value) / values.length;
+    }
+    const before = await brightness();
+    await page.$eval('canvas', async (canvas) => {
+      const extension = canvas.getContext('webgl2').getExtension('WEBGL_lose_context');
+      const told = (type) => new Promise((resolve) => canvas.addEventListener(type, () => setTimeout(resolve)));
+      await Promise.all([told('webglcontextlost'), extension.loseContext()]);
+      await Promise.all([told('webglcontextrestored'), extension.restoreContext()]);
+    });
+    const after = await brightness();
+    assert.ok(Math.abs(after / before - 1) < 0.15, `${before} became ${after}`);
+  });
 
   test('150 long target names are all readable and reachable, and a moved slider can be let go', async (t) => {
     const rig = wavingStrip();

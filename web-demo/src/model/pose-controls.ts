@@ -8,14 +8,36 @@ const scrubber = byId('time', HTMLInputElement);
 const find = byId('find', HTMLInputElement);
 const release = byId('release', HTMLButtonElement);
 
+/** A morph target of a mesh. */
+interface Target {
+  mesh: number;
+  index: number;
+  /** A node that shows the mesh. */
+  node: number;
+}
+
 interface Slider {
   row: HTMLElement;
   input: HTMLInputElement;
-  mesh: number;
-  target: number;
-  /** A node that shows the mesh, whose weight the slider follows until it is moved. */
-  node: number;
+  /** It follows the weight of the first until it is moved, and then sets them all. */
+  targets: Target[];
   moved: boolean;
+}
+
+/** The targets of the shown meshes, by their labels. An avatar's face, teeth and lashes share a name to move together. */
+function targetsByLabel({ meshes, nodes, scene }: Gltf): Map<string, Target[]> {
+  const shownBy = new Map(scene.nodes.filter((node) => nodes[node].visible).map((node) => [nodes[node].mesh, node]));
+  const morphed = [...meshes.entries()].filter(([mesh, { weights }]) => shownBy.has(mesh) && weights.length > 0);
+  const labelled = new Map<string, Target[]>();
+  for (const [mesh, { targetNames }] of morphed) {
+    for (const [index, name] of targetNames.entries()) {
+      const label = name || (morphed.length > 1 ? `Target ${index} of mesh ${mesh}` : `Target ${index}`);
+      const targets = labelled.get(label) ?? [];
+      targets.push({ mesh, index, node: shownBy.get(mesh) as number });
+      labelled.set(label, targets);
+    }
+  }
+  return labelled;
 }
 
 export class PoseControls {
@@ -57,10 +79,10 @@ export class PoseControls {
     this.#onChange();
   }
 
-  #makeSlider(name: string, place: Pick<Slider, 'mesh' | 'target' | 'node'>): Slider {
+  #makeSlider(label: string, targets: Target[]): Slider {
     const input = make('input', { type: 'range', min: '0', max: '1', step: 'any' });
-    const row = make('label', {}, make('span', {}, name || `Target ${place.target}`), input);
-    const slider = { ...place, row, input, moved: false };
+    const row = make('label', {}, make('span', {}, label), input);
+    const slider = { targets, row, input, moved: false };
     input.addEventListener('input', () => {
       slider.moved = true;
       release.disabled = false;
@@ -76,19 +98,15 @@ export class PoseControls {
   }
 
   /** Makes the controls for a new model. */
-  reset({ animations, meshes, nodes, scene }: Gltf): void {
+  reset(gltf: Gltf): void {
+    const { animations } = gltf;
     const options = animations.map(({ name }, index) => new Option(name || `Animation ${index}`, String(index)));
     picker.replaceChildren(...options, new Option('None', ''));
     byId('animation-controls', HTMLElement).hidden = animations.length === 0;
 
-    const shownBy = new Map(scene.nodes.map((node) => [nodes[node].mesh, node]));
-    const targets = meshes.flatMap(({ targetNames }, mesh) => {
-      const node = shownBy.get(mesh);
-      return node === undefined ? [] : targetNames.map((name, target) => ({ name, mesh, target, node }));
-    });
-    this.#sliders = targets.map(({ name, ...place }) => this.#makeSlider(name, place));
+    this.#sliders = [...targetsByLabel(gltf)].map(([label, targets]) => this.#makeSlider(label, targets));
     byId('morphs', HTMLElement).replaceChildren(...this.#sliders.map(({ row }) => row));
-    byId('morph-controls', HTMLElement).hidden = targets.length === 0;
+    byId('morph-controls', HTMLElement).hidden = this.#sliders.length === 0;
     find.value = '';
     this.#restart(!matchMedia('(prefers-reduced-motion: reduce)').matches);
   }
@@ -102,16 +120,16 @@ export class PoseControls {
       this.#lastTime = milliseconds;
     }
     const pose = animation?.sample(scrubber.valueAsNumber * animation.duration) ?? gltf.nodes;
-    for (const { input, node, target, moved } of this.#sliders) {
-      const weight = pose[node].weights[target];
+    for (const { input, targets, moved } of this.#sliders) {
+      const weight = pose[targets[0].node].weights[targets[0].index];
       if (!moved && input.valueAsNumber !== weight) input.valueAsNumber = weight;
     }
-    const moved = this.#sliders.filter((slider) => slider.moved);
+    const moved = this.#sliders.flatMap(({ moved, targets, input }) =>
+      moved ? targets.map((target) => ({ ...target, weight: input.valueAsNumber })) : [],
+    );
     return pose.map(({ worldMatrix, weights: own }, node) => {
       const weights = [...own];
-      for (const { mesh, target, input } of moved) {
-        if (mesh === gltf.nodes[node].mesh) weights[target] = input.valueAsNumber;
-      }
+      for (const { mesh, index, weight } of moved) if (mesh === gltf.nodes[node].mesh) weights[index] = weight;
       return { worldMatrix, weights };
     });
   }

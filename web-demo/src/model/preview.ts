@@ -53,8 +53,8 @@ interface Placement {
 
 /** A node's primitives, by what places them: its skin moves only those that have joints. */
 function groupsOf(gltf: Gltf, node: number) {
-  const { mesh, skin } = gltf.nodes[node];
-  const drawn = mesh === null ? [] : gltf.meshes[mesh].primitives.filter(({ bounds }) => bounds);
+  const { mesh, skin, visible } = gltf.nodes[node];
+  const drawn = mesh === null || !visible ? [] : gltf.meshes[mesh].primitives.filter(({ bounds }) => bounds);
   const skinOf = ({ attributes }: GltfPrimitive) => ('JOINTS_0' in attributes ? skin : null);
   return [...new Set(drawn.map(skinOf))].map((own) => ({
     node,

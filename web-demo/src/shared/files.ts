@@ -21,6 +21,13 @@ async function filesIn(entry: FileSystemEntry): Promise<GivenFile[]> {
   return (await Promise.all(entries.filter(({ name }) => !name.startsWith('.')).map(filesIn))).flat();
 }
 
+/** Hidden files within a folder, and the `._` twin that macOS gives each file on a disk or in a ZIP of another system. */
+const HIDDEN = /\/\.|^\._|(^|\/)__MACOSX\//;
+
+/** A hidden file that is given by itself is still tried. */
+const withoutHidden = (files: GivenFile[]): GivenFile[] =>
+  files.length === 1 ? files : files.filter(({ path }) => !HIDDEN.test(path));
+
 /** The items are gone once the event is over, so they are all taken before anything is awaited. */
 async function filesOfDrop({ items }: DataTransfer): Promise<GivenFile[]> {
   const lists = [...items].map((item) => {
@@ -41,7 +48,7 @@ export function onFiles(open: (files: Promise<GivenFile[]>) => void): void {
     picker.addEventListener('change', () => {
       const files = [...(picker.files ?? [])].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
       picker.value = '';
-      if (files.length > 0) open(Promise.resolve(files));
+      if (files.length > 0) open(Promise.resolve(withoutHidden(files)));
     });
   }
   addEventListener('dragover', (event) => {
@@ -52,7 +59,7 @@ export function onFiles(open: (files: Promise<GivenFile[]>) => void): void {
   addEventListener('drop', (event) => {
     event.preventDefault();
     document.body.classList.remove('dropping');
-    if (event.dataTransfer?.files.length) open(filesOfDrop(event.dataTransfer));
+    if (event.dataTransfer?.files.length) open(filesOfDrop(event.dataTransfer).then(withoutHidden));
   });
 }
 
@@ -82,23 +89,40 @@ function pathOf(uri: string, from: string): string {
 
 const alike = (a: string, b: string): boolean => a.normalize().toLowerCase() === b.normalize().toLowerCase();
 
+const GLB_JSON_START = 20;
+
+/** The URIs that a glTF or the index of a streamed scene holds. */
+async function urisIn(file: File): Promise<string[]> {
+  const head = await file.slice(0, GLB_JSON_START).arrayBuffer();
+  const isGlb = new TextDecoder().decode(head.slice(0, 4)) === 'glTF';
+  const json = isGlb ? file.slice(GLB_JSON_START, GLB_JSON_START + new DataView(head).getUint32(12, true)) : file;
+  const uris: string[] = [];
+  JSON.parse(await json.text(), (key, value) => {
+    if (key === 'uri' || key === 'filenames' || key === 'environment') uris.push(...[value].flat().map(String));
+    return value;
+  });
+  return uris;
+}
+
 /**
- * A `resolve` option that finds the companions of `main` among the files that came with it: by their paths, or else by
- * their names. Picked files have no folders, so a name must leave no doubt.
+ * A `resolve` option that finds the companions of `main` among the files that came with it, by their paths. Files that
+ * were picked one by one have no folders, so there a name serves if it leaves no doubt.
  */
-export function resolveAmong(files: readonly GivenFile[], main: GivenFile): (uri: string) => File | undefined {
-  const askedAs = new Map<string, string>();
-  return (uri) => {
+export function resolveAmong(files: readonly GivenFile[], main: GivenFile): (uri: string) => Promise<File | undefined> {
+  const hasFolders = files.some(({ path }) => folderOf(path));
+  let uris: Promise<string[]> | undefined;
+  return async (uri) => {
     const [path, name] = [pathOf(uri, main.path), fileNameOf(uri)];
+    const named = files.filter((one) => alike(one.path, name));
     const atPath = files.find((one) => one.path === path) ?? files.find((one) => alike(one.path, path));
-    if (atPath) return atPath.file;
-    const named = files.filter((one) => alike(one.path, folderOf(main.path) + name));
-    if (named.length === 1 && (askedAs.get(name) ?? path) === path) {
-      askedAs.set(name, path);
-      return named[0].file;
-    }
-    if (named.length > 0)
-      showError(`It names several files "${name}". Open its folder, so that each has its path.`, main.file.name);
+    if (atPath && named.length <= 1) return atPath.file;
+    if (hasFolders || named.length === 0) return atPath?.file;
+    uris ??= urisIn(main.file);
+    const isOtherFile = (other: string): boolean =>
+      !other.startsWith('data:') && alike(fileNameOf(other), name) && !alike(pathOf(other, main.path), path);
+    const isInDoubt = named.length > 1 || (await uris).some(isOtherFile);
+    if (!isInDoubt) return named[0].file;
+    showError(`It names several files "${name}". Open its folder, so that each has its path.`, main.file.name);
     return undefined;
   };
 }
