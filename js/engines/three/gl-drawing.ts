@@ -3,7 +3,7 @@ import type { RenderTarget } from 'three';
 import { orderNow } from '../../render/webgl2/order-now.js';
 import { GlRecoder } from '../../render/webgl2/recode.js';
 import { openRenderer } from '../../render/webgl2/renderer.js';
-import { type Bridge, canRecode } from './bridge.js';
+import type { Bridge } from './bridge.js';
 
 /** WebGL2 refuses a draw whose shader does not write every attachment, and splats have only a colour. */
 function inFirstAttachment(gl: WebGL2RenderingContext, target: RenderTarget | null, draw: () => void): void {
@@ -16,15 +16,18 @@ function inFirstAttachment(gl: WebGL2RenderingContext, target: RenderTarget | nu
   }
 }
 
-/** `targetOf` gives the render target of the pass that is under way. */
-export async function openGlDrawing(gl: WebGL2RenderingContext, targetOf: () => RenderTarget | null) {
+/** `targetOf` and `isRecoded` describe the pass that is under way. */
+export async function openGlDrawing(
+  gl: WebGL2RenderingContext,
+  targetOf: () => RenderTarget | null,
+  isRecoded: () => boolean,
+) {
   const { renderer: splats, scheduler, backend, render } = await openRenderer(gl, {});
   const recoder = new GlRecoder(backend);
   const drawing: Pick<Bridge, 'draw' | 'castShadow' | 'idle'> = {
     draw(shots, cast) {
-      const target = targetOf();
-      const recoded = canRecode(target) ? shots.map(({ view }) => scheduler.viewpoint(view)) : [];
-      inFirstAttachment(gl, target, () => {
+      const recoded = isRecoded() ? shots.map(({ view }) => scheduler.viewpoint(view)) : [];
+      inFirstAttachment(gl, targetOf(), () => {
         for (const viewpoint of recoded) recoder.recode(viewpoint, true);
         for (const { view, effects } of shots) {
           if (cast) orderNow(scheduler, backend, scheduler.viewpoint(view), cast);

@@ -53,7 +53,7 @@ interface ClippingGroup extends Object3D {
 }
 
 /** Under a `DirectRenderPipeline`, each material encodes its own colour for the screen, and so must we. */
-function isEncodedByMaterials({ contextNode, isOutputTarget }: NodeRenderer): boolean {
+export function isEncodedByMaterials({ contextNode, isOutputTarget }: NodeRenderer): boolean {
   const pipeline = contextNode.value.renderPipeline;
   if (!pipeline?.isDirectRenderPipeline || !isOutputTarget) return false;
   return ColorManagement.getTransfer(pipeline._outputColorSpace) === SRGBTransfer;

@@ -1,7 +1,7 @@
 import type { Texture } from 'three';
 import { type Bridge, canRecode } from './bridge.js';
 import { openGlDrawing } from './gl-drawing.js';
-import { type NodeRenderer, nodeBridge } from './node-bridge.js';
+import { isEncodedByMaterials, type NodeRenderer, nodeBridge } from './node-bridge.js';
 
 interface WebGLBackend {
   gl: WebGL2RenderingContext;
@@ -10,9 +10,10 @@ interface WebGLBackend {
 
 export async function openBridge(renderer: NodeRenderer<WebGLBackend>): Promise<Bridge> {
   const targetOf = () => renderer._currentRenderContext?.renderTarget ?? null;
+  const isRecoded = () => canRecode(targetOf()) && !isEncodedByMaterials(renderer);
   return {
-    ...(await openGlDrawing(renderer.backend.gl, targetOf)),
-    ...nodeBridge(renderer, { countsFromBottom: true, isRecoded: () => canRecode(targetOf()) }),
+    ...(await openGlDrawing(renderer.backend.gl, targetOf, isRecoded)),
+    ...nodeBridge(renderer, { countsFromBottom: true, isRecoded }),
     textureOf(texture) {
       renderer.initTexture(texture);
       return renderer.backend.get(texture).textureGPU;

@@ -5,7 +5,7 @@ import { GpuRecoder } from '../../render/webgpu/recode.js';
 import { openRenderer } from '../../render/webgpu/renderer.js';
 import { AssetError } from '../../runtime/errors.js';
 import { type Bridge, canRecode, reportOnce, type Shot } from './bridge.js';
-import { type NodeRenderer, nodeBridge, type RenderContext } from './node-bridge.js';
+import { isEncodedByMaterials, type NodeRenderer, nodeBridge, type RenderContext } from './node-bridge.js';
 
 /** What three's back end keeps for a render context. A pass of several layers has no `currentPass`. */
 interface PassData {
@@ -100,9 +100,11 @@ const discardsSamples = (target: RenderTarget | null | undefined): boolean =>
     (target.stencilBuffer && !target.storeMultisampledStencilBuffer));
 
 /** The recoder copies the first layer and level of the resolved picture, between passes. */
-function isRecoded(context: RenderContext | null): boolean {
+function isRecoded(renderer: NodeRenderer): boolean {
+  const context = renderer._currentRenderContext;
   const target = context?.renderTarget;
   if (!target || !canRecode(target) || discardsSamples(target) || context.activeMipmapLevel > 0) return false;
+  if (isEncodedByMaterials(renderer)) return false;
   return !('isCubeTexture' in target.texture) && (target.samples <= 1 || target.resolveColorBuffer);
 }
 
@@ -155,7 +157,7 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
     interrupt(three, context, (inPass) => {
       const draws = prepareAll(shots, encoder, formats);
       if (draws.length === 0) return;
-      if (!isRecoded(context)) return inPass(draws);
+      if (!isRecoded(renderer)) return inPass(draws);
       inPass([recode(true), ...draws]);
       inPass([recode(false)]);
     });
@@ -174,7 +176,7 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
   return {
     splats,
     scheduler,
-    ...nodeBridge(renderer, { countsFromBottom: false, isRecoded: () => isRecoded(renderer._currentRenderContext) }),
+    ...nodeBridge(renderer, { countsFromBottom: false, isRecoded: () => isRecoded(renderer) }),
     refusalOf: (mesh) => (isInBundle(mesh) ? REFUSALS.bundle : undefined),
     textureOf(texture) {
       renderer.initTexture(texture);

@@ -35,8 +35,9 @@ function viewOf(renderer: WebGLRenderer, camera: Camera, viewport: Vector4 | und
 
 export async function openWebGlBridge(renderer: WebGLRenderer): Promise<Bridge> {
   const gl = renderer.getContext() as WebGL2RenderingContext;
+  const targetOf = () => renderer.getRenderTarget();
   return {
-    ...(await openGlDrawing(gl, () => renderer.getRenderTarget())),
+    ...(await openGlDrawing(gl, targetOf, () => canRecode(targetOf()))),
     renders: () => renderer.info.render.frame,
     // This renderer draws the cameras of an ArrayCamera one by one, and so the eyes of a headset.
     viewsOf(camera) {

@@ -27,8 +27,9 @@ for (const kind of THREE_RENDERERS) {
     }
     if (kind === 'WebGLRenderer') return;
 
-    test('have their colour under a DirectRenderPipeline', async () =>
-      assertShows(await run('direct'), [0.75, 0.5, 0.25]));
+    test('have their colour under a DirectRenderPipeline', async () => {
+      for (const inTarget of [false, true]) assertShows(await run('direct', inTarget), [0.75, 0.5, 0.25]);
+    });
 
     test('are drawn into the first of several textures', async () =>
       assertShows(await run('throughTarget', { withNormals: true }), HALF_RED_ON_GREEN));

@@ -50,7 +50,8 @@ export const postProcessed = (kind, samples) =>
     return () => composer.render();
   });
 
-export const direct = (kind) =>
+/** With `inTarget`, a target of half floats stands for the canvas, and is then copied to it as it is. */
+export const direct = (kind, inTarget) =>
   shown(kind, async ({ renderer, scene, camera }) => {
     scene.add(
       await meshOf([
@@ -58,8 +59,20 @@ export const direct = (kind) =>
         [0.75, 0.5, 0.25],
       ]),
     );
-    const pipeline = new (await import('three/webgpu')).DirectRenderPipeline(renderer);
-    return () => pipeline.render(scene, camera);
+    const { DirectRenderPipeline, RenderPipeline, TSL } = await import('three/webgpu');
+    const pipeline = new DirectRenderPipeline(renderer);
+    if (!inTarget) return () => pipeline.render(scene, camera);
+    const target = new THREE.RenderTarget(33, 33, { type: THREE.HalfFloatType });
+    const copy = Object.assign(new RenderPipeline(renderer, TSL.texture(target.texture)), {
+      outputColorTransform: false,
+    });
+    return () => {
+      renderer.setOutputRenderTarget(target);
+      pipeline.render(scene, camera);
+      renderer.setOutputRenderTarget(null);
+      renderer.setRenderTarget(null);
+      copy.render();
+    };
   });
 
 /** A half-transparent red splat before a green wall, and a blue one behind it, through a pass of a `RenderPipeline`. */
