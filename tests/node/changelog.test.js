@@ -47,10 +47,11 @@ describe('the changelog', () => {
     }
   });
 
-  test('refuses a marker outside an entry under "Breaking changes"', () => {
+  test('refuses a marker or an upgrade step outside an entry under "Breaking changes"', () => {
     const marker = `<!-- name: ${gone.id} -->`;
     assert.throws(() => withBreak(marker), /is not in an entry/);
-    assert.throws(() => withBreak(`### Added\n\n- It changed. Upgrade: do this. ${marker}`), /is not in an entry/);
+    assert.throws(() => withBreak(`### Added\n\n- It changed. ${marker}`), /is not in an entry/);
+    assert.throws(() => withBreak('### Added\n\n- It changed. Upgrade: do this.'), /belongs under/);
   });
 
   test('cannot excuse a stored file, planes, a site or a picture', () => {

@@ -21,6 +21,11 @@ function readMarkers(text) {
       const isBreak = /^#+ Breaking changes\n/.test(section) && entry.startsWith('- ');
       const hasStep = /\w.*\sUpgrade:\s+\S/s.test(entry.replace(COMMENT, ''));
       assert.ok(!isBreak || hasStep, `This breaking change needs "Upgrade:" and its step:\n${entry}`);
+      // A merge can leave an entry under the wrong heading.
+      assert.ok(
+        isBreak || !hasStep,
+        `This entry has an upgrade step, so it belongs under "Breaking changes":\n${entry}`,
+      );
       for (const [marker, content] of entry.matchAll(COMMENT)) {
         const [, kind, id] = /^ ([\w-]+): (.+) $/.exec(content) ?? [];
         assert.ok(isBreak, `${marker} is not in an entry under "Breaking changes".`);
