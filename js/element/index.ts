@@ -2,7 +2,6 @@
 import './jsx.js';
 import { SplatViewer } from './splat-viewer.js';
 
-export { explain } from './explain.js';
 export type {
   Backend,
   GlSurface,
@@ -13,7 +12,8 @@ export type {
   ViewerEvents,
   ViewerFailure,
   ViewerSource,
-} from './types.js';
+} from './base/types.js';
+export { explain } from './explain.js';
 export { SplatViewer };
 
 // A page may hold two copies, such as those of two published sites.

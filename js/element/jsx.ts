@@ -1,7 +1,7 @@
 // Makes the tag known to `document.querySelector` and to JSX.
 import type {} from 'react';
+import type { SplatViewerAttributes } from './base/types.js';
 import type { SplatViewer } from './splat-viewer.js';
-import type { SplatViewerAttributes } from './types.js';
 
 declare global {
   interface HTMLElementTagNameMap {

@@ -9,7 +9,7 @@ const dist = join(root, 'dist');
 /** Each further file is a round trip, and one that fails cannot be asked for again. So the first can show a scene by itself. */
 const FIRST = [
   'element/index.js',
-  'element/gl-painter.js',
+  'element/base/webgl2-canvas.js',
   'stream/index.js',
   'runtime/remote-companions.js',
   'wasm/lod.js',

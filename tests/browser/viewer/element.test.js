@@ -1,69 +1,28 @@
 // <splat-viewer> from its one script, on pages of the tests' own.
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
-import { importPeer } from '../../peers/index.js';
-import { needsBrowser, openHarness, screenshotPath } from '../../support/browser.js';
+import { describe, test } from 'node:test';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
 import { covered } from '../../support/demo.js';
 import { sampleUrl, TOY_SPLATS } from '../../support/samples.js';
-
-const { PNG } = await importPeer('pngjs');
-
-const TOY = sampleUrl('toy.sog');
-const STREAMED = sampleUrl('streamed/lod-meta.json');
-const FRONT = 'camera-position="0 0.4 3" camera-target="0 0.4 0"';
-const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
-
-const tag = (attributes, children = '') => `<splat-viewer ${attributes}>${children}</splat-viewer>`;
-const first = (page) => page.locator('splat-viewer').first();
-const inViewer = (page, code, argument) => first(page).evaluate(code, argument);
-const settled = (page) => inViewer(page, (viewer) => viewer.settled());
-const distanceOf = ({ position, target }) => Math.hypot(...position.map((value, i) => value - target[i]));
-const poseOf = (page) => inViewer(page, (viewer) => viewer.pose);
-
-async function shown(page) {
-  await settled(page);
-  const style = '::part(buttons), [slot=hotspot] { display: none }';
-  return PNG.sync.read(await first(page).screenshot({ omitBackground: true, style }));
-}
-
-/** The frames that it draws in half a second. */
-const framesDrawn = (page) =>
-  inViewer(page, async (viewer) => {
-    let frames = 0;
-    viewer.addEventListener('draw', () => frames++);
-    await new Promise((resolve) => setTimeout(resolve, 500));
-    return frames;
-  });
+import {
+  distanceOf,
+  FRONT,
+  first,
+  framesDrawn,
+  inViewer,
+  poseOf,
+  STREAMED,
+  STRICT_POLICY,
+  settled,
+  shown,
+  swipe,
+  TOY,
+  tag,
+  usePages,
+} from './support.js';
 
 describe('<splat-viewer>', needsBrowser(), () => {
-  let harness;
-  let served = { body: '', headers: {} };
-  /** Answers for the sample files while it is set. */
-  let fault = null;
-  before(async () => {
-    harness = await openHarness({
-      intercept(request, response) {
-        if (fault && request.url.startsWith('/build/samples/')) return fault(response) ?? true;
-        if (request.url === '/page.css')
-          return response.end('body { margin: 0 } splat-viewer { width: 240px; height: 180px }');
-        if (request.url !== '/page.html') return false;
-        const head = '<!doctype html><link rel="icon" href="/page.css"><link rel="stylesheet" href="/page.css">';
-        response.writeHead(200, { 'content-type': 'text/html', ...served.headers });
-        return response.end(`${head}<script type="module" src="/dist/splat-viewer.js"></script>${served.body}`);
-      },
-    });
-  });
-  after(() => harness.close());
-
-  async function open(t, body, { headers = {}, init, ...options } = {}) {
-    served = { body, headers };
-    const page = await harness.newPage('/', { viewport: { width: 500, height: 400 }, ...options });
-    t.after(() => page.close());
-    if (init) await page.addInitScript(init);
-    harness.server.requests.length = 0;
-    await page.goto(`${harness.server.url}/page.html`);
-    return page;
-  }
+  const { open, intercept, requests } = usePages();
 
   for (const backend of ['webgpu', 'webgl2']) {
     test(`on ${backend}, frames the whole scene in any shape, and then draws nothing`, async (t) => {
@@ -146,6 +105,13 @@ describe('<splat-viewer>', needsBrowser(), () => {
         return createShaderModule.call(this, { code: 'refused' });
       };
     },
+    'a shader, in a browser with no onuncapturederror such as Safari 26,': () => {
+      const { createShaderModule } = GPUDevice.prototype;
+      delete GPUDevice.prototype.onuncapturederror;
+      GPUDevice.prototype.createShaderModule = function (module) {
+        return createShaderModule.call(this, { code: `${module.code} refused` });
+      };
+    },
   };
   for (const [step, init] of Object.entries(BROKEN_STEPS)) {
     test(`falls back to WebGL2 when ${step} fails`, async (t) => {
@@ -168,12 +134,11 @@ describe('<splat-viewer>', needsBrowser(), () => {
   });
 
   test('shows its poster and its progress while a server is away, and the scene once it is back', async (t) => {
-    fault = (response) => response.writeHead(503).end();
-    t.after(() => (fault = null));
+    const restore = intercept(t, /^\/build\/samples\//, (response) => response.writeHead(503).end());
     const page = await open(t, tag(`src="${TOY}" poster="/docs/images/viewer.jpg"`));
     await page.getByText('Trying again').waitFor();
     assert.ok((await page.locator('img').isVisible()) && (await page.getByRole('progressbar').isVisible()));
-    fault = null;
+    restore();
     await inViewer(page, (viewer) => viewer.loaded);
     await page.locator('img').waitFor({ state: 'hidden' });
     assert.deepEqual(
@@ -204,14 +169,16 @@ describe('<splat-viewer>', needsBrowser(), () => {
   test('loads when it is scrolled to, and draws nothing off screen', async (t) => {
     const page = await open(t, `<div style="height: 2000px"></div>${tag(`src="${TOY}" auto-rotate`)}`);
     await page.waitForTimeout(300);
-    assert.ok(!harness.server.requests.includes(TOY));
+    assert.ok(!requests().includes(TOY));
     await first(page).scrollIntoViewIfNeeded();
     await inViewer(page, (viewer) => viewer.loaded);
     await inViewer(page, async (viewer) => {
       for (let frame = 0; frame < 3; frame++) await new Promise((drawn) => viewer.addEventListener('draw', drawn));
     });
-    await page.evaluate(() => scrollTo(0, 0));
-    await page.waitForTimeout(300);
+    await inViewer(page, (viewer) => {
+      scrollTo(0, 0);
+      return new Promise((resolve) => new IntersectionObserver(() => resolve()).observe(viewer));
+    });
     assert.equal(await framesDrawn(page), 0);
   });
 
@@ -229,19 +196,12 @@ describe('<splat-viewer>', needsBrowser(), () => {
   });
 
   test('lets a finger scroll the page, and turns with one that goes sideways', async (t) => {
-    const body = `<meta name="viewport" content="width=device-width">${tag(`src="${TOY}" ${FRONT}`)}<div style="height: 2000px"></div>`;
+    const body = `${tag(`src="${TOY}" ${FRONT}`)}<div style="height: 2000px"></div>`;
     const page = await open(t, body, { hasTouch: true, isMobile: true });
     await settled(page);
-    const session = await page.context().newCDPSession(page);
-    async function swipe(dx, dy) {
-      const touch = (type, ...touchPoints) => session.send('Input.dispatchTouchEvent', { type, touchPoints });
-      await touch('touchStart', { x: 60, y: 120 });
-      for (let i = 1; i <= 5; i++) await touch('touchMove', { x: 60 + (dx * i) / 5, y: 120 + (dy * i) / 5 });
-      await touch('touchEnd');
-    }
-    await swipe(100, 0);
+    await swipe(page, 100, 0);
     assert.ok((await poseOf(page)).position[0] < -1);
-    await swipe(0, -100);
+    await swipe(page, 0, -100);
     await page.waitForFunction(() => scrollY > 40);
   });
 

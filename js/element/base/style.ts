@@ -8,7 +8,9 @@ img, ::slotted([slot=poster]) { object-fit: contain; }
 #stage[data-mode=none] { touch-action: auto; }
 #stage:not([data-mode=none]) { cursor: grab; }
 :host([whole-page]) #stage, :host(:fullscreen) #stage { touch-action: none; }
-#stage:focus-visible::after { content: ''; position: absolute; inset: 0; box-shadow: inset 0 0 0 2px #fff, inset 0 0 0 4px #16181f; }
+#stage:focus-visible ~ #ring { position: absolute; inset: 2px; border: 2px solid #fff; pointer-events: none;
+  box-shadow: 0 0 0 2px #16181f, inset 0 0 0 2px #16181f; }
+#stage.covered canvas { opacity: 0; }
 #poster { display: block; pointer-events: none; }
 #poster.gone { opacity: 0; visibility: hidden; }
 progress { position: absolute; inset: 0 0 auto; width: 100%; height: 4px; accent-color: var(--accent-color, #6fb4ff); }

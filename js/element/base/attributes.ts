@@ -1,5 +1,5 @@
 // An attribute that does not parse counts as absent, as HTML's own do.
-import type { Vec3 } from '../splat/types.js';
+import type { Vec3 } from '../../splat/types.js';
 
 /** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
 export function parsePoint(text: string | null | undefined): Vec3 | undefined {

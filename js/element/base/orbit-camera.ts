@@ -1,16 +1,16 @@
-import { add, type Box, distance, dot, type Point, subtract, vec3, ZERO } from '../math/matrix.js';
-import type { Camera } from '../render/types.js';
+import { add, type Box, distance, dot, type Point, subtract, vec3, ZERO } from '../../math/matrix.js';
+import type { Camera } from '../../render/types.js';
 import type { Pose } from './types.js';
 
-export const USUAL_FOV = 45;
+export const DEFAULT_FOV = 45;
 /** Radians above the horizon, for a scene that comes with no camera. */
 const FRONT_PITCH = 0.25;
-const STEEPEST = Math.PI / 2 - 0.01;
+const MAX_PITCH = Math.PI / 2 - 0.01;
 /** The part of the picture's width or height that a framed box fills. */
 const FILL = 0.94;
 /** The near plane, as a part of the distance to the target or of the scene's radius. There is no far one. */
 const NEAR = 0.01;
-const TURNS_TO_FIT = 16;
+const DIRECTIONS_TO_FIT = 16;
 
 const times = (point: Point, factor: number): Point => vec3((i) => point[i] * factor);
 const middleOf = ({ min, max }: Box): Point => times(add(min, max), 0.5);
@@ -25,10 +25,10 @@ function axesOf(yaw: number, pitch: number): [right: Point, up: Point, back: Poi
   ];
 }
 
-/** A camera with Y up, and the moves that it can make. */
-export class Rig {
+/** A camera with Y up, held as a target, a distance and two angles, and the moves that it can make. */
+export class OrbitCamera {
   /** In degrees across the picture's shorter side, so that a phone shows the same subject whichever way it is held. */
-  fov = USUAL_FOV;
+  fov = DEFAULT_FOV;
   /** Of the scene. Speeds and the limits of zooming follow it. */
   radius = 1;
   #target: Point = ZERO;
@@ -58,21 +58,20 @@ export class Rig {
     return [shorter * Math.max(1, aspect), shorter * Math.max(1, 1 / aspect)];
   }
 
-  /** Takes what the attributes give of a pose, and the rest from the box. Gives whether `fit` is still to come. */
-  start(box: Box | null, position: Point | undefined, target: Point | undefined): boolean {
+  /** Takes what the attributes give of a pose, and the rest from the box. Without a position, call `fit` next. */
+  start(box: Box | null, position: Point | undefined, target: Point | undefined): void {
     if (box) this.radius = distance(box.min, box.max) / 2 || 1;
     this.#target = target ?? (box ? middleOf(box) : ZERO);
     [this.#yaw, this.#pitch] = [0, FRONT_PITCH];
     if (position) this.pose = { position, target: this.#target };
-    return !position;
   }
 
   /** Backs off until all of a box is in view: from here or, for a camera that will circle it, from any side. */
   fit({ min, max }: Box, aspect: number, fromAnySide: boolean): void {
     const corners = Array.from({ length: 8 }, (_, corner) => vec3((i) => (corner & (1 << i) ? max : min)[i]));
     const [across, high] = this.#slopes(aspect).map((slope) => FILL * slope);
-    const distances = Array.from({ length: fromAnySide ? TURNS_TO_FIT : 1 }, (_, turn) => {
-      const axes = axesOf(this.#yaw + (2 * Math.PI * turn) / TURNS_TO_FIT, this.#pitch);
+    const distances = Array.from({ length: fromAnySide ? DIRECTIONS_TO_FIT : 1 }, (_, turn) => {
+      const axes = axesOf(this.#yaw + (2 * Math.PI * turn) / DIRECTIONS_TO_FIT, this.#pitch);
       return corners.map((corner) => {
         const [x, y, z] = axes.map((axis) => dot(axis, subtract(corner, this.#target)));
         return z + Math.max(Math.abs(x) / across, Math.abs(y) / high);
@@ -84,7 +83,7 @@ export class Rig {
   /** Goes round the target. */
   orbit(yaw: number, pitch: number): void {
     this.#yaw += yaw;
-    this.#pitch = Math.max(-STEEPEST, Math.min(STEEPEST, this.#pitch + pitch));
+    this.#pitch = Math.max(-MAX_PITCH, Math.min(MAX_PITCH, this.#pitch + pitch));
   }
 
   /** Turns on the spot. */
@@ -109,18 +108,18 @@ export class Rig {
   }
 
   zoom(factor: number): void {
-    const [least, most] = [Math.min(this.#distance, this.radius / 1000), Math.max(this.#distance, this.radius * 100)];
-    this.#distance = Math.max(least, Math.min(most, this.#distance * factor));
+    const [min, max] = [Math.min(this.#distance, this.radius / 1000), Math.max(this.#distance, this.radius * 100)];
+    this.#distance = Math.max(min, Math.min(max, this.#distance * factor));
   }
 
-  /** `lowestDepth` is the back end's: -1 or 0. */
-  camera(width: number, height: number, lowestDepth: number): Camera {
+  /** `nearDepth` is the depth of the near plane on the back end: -1 or 0. */
+  matrices(width: number, height: number, nearDepth: number): Camera {
     const [axes, { position }] = [this.#axes, this.pose];
     const view = [0, 1, 2].flatMap((i) => [...axes.map((axis) => axis[i]), 0]);
     view.push(...axes.map((axis) => -dot(axis, position)), 1);
     const [across, high] = this.#slopes(width / height);
     const near = NEAR * Math.min(this.#distance, this.radius);
-    const projection = [1 / across, 0, 0, 0, 0, 1 / high, 0, 0, 0, 0, -1, -1, 0, 0, (lowestDepth - 1) * near, 0];
+    const projection = [1 / across, 0, 0, 0, 0, 1 / high, 0, 0, 0, 0, -1, -1, 0, 0, (nearDepth - 1) * near, 0];
     return { view, projection, width, height };
   }
 

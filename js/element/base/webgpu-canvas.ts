@@ -1,9 +1,13 @@
-import { createSplatRenderer } from '../render/webgpu/renderer.js';
-import { AssetError } from '../runtime/errors.js';
-import type { Painter, PainterOptions } from './painter.js';
+import { createSplatRenderer } from '../../render/webgpu/renderer.js';
+import { AssetError } from '../../runtime/errors.js';
+import type { CanvasOptions, CanvasRenderer } from './canvas-renderer.js';
 
-async function paintWith(device: GPUDevice, { canvas, hasDepth, settings, broken }: PainterOptions): Promise<Painter> {
-  device.onuncapturederror = ({ error }) => broken(new AssetError('device-lost', '', error.message));
+async function withDevice(
+  device: GPUDevice,
+  { canvas, hasDepth, settings, onLost }: CanvasOptions,
+): Promise<CanvasRenderer> {
+  // Safari 26 fires this event, but has no `onuncapturederror` property.
+  device.addEventListener('uncapturederror', ({ error }) => onLost(new AssetError('device-lost', '', error.message)));
   const context = canvas.getContext('webgpu') as GPUCanvasContext;
   const colorFormat = navigator.gpu.getPreferredCanvasFormat();
   const depthFormat = hasDepth ? 'depth24plus' : undefined;
@@ -24,7 +28,7 @@ async function paintWith(device: GPUDevice, { canvas, hasDepth, settings, broken
   return {
     surface: { backend: 'webgpu', canvas, device, colorFormat, depthFormat },
     renderer,
-    paint(camera, drawOpaque) {
+    render(camera, drawOpaque) {
       const encoder = device.createCommandEncoder();
       renderer.prepare(camera, encoder);
       const pass = encoder.beginRenderPass({
@@ -43,12 +47,12 @@ async function paintWith(device: GPUDevice, { canvas, hasDepth, settings, broken
   };
 }
 
-export async function openPainter(adapter: GPUAdapter, options: PainterOptions): Promise<Painter> {
+export async function createCanvasRenderer(adapter: GPUAdapter, options: CanvasOptions): Promise<CanvasRenderer> {
   // The default limits stop at eight million splats.
   const { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D } = adapter.limits;
   const requiredLimits = { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D };
   const device = await adapter.requestDevice({ requiredLimits });
-  return paintWith(device, options).catch((error) => {
+  return withDevice(device, options).catch((error) => {
     device.destroy();
     throw error;
   });

@@ -1,7 +1,7 @@
-import type { AddOptions, Camera } from '../render/types.js';
-import type { Problem } from '../runtime/errors.js';
-import type { Progress } from '../runtime/options.js';
-import type { Splats, Vec3 } from '../splat/types.js';
+import type { AddOptions, Camera } from '../../render/types.js';
+import type { Problem } from '../../runtime/errors.js';
+import type { Progress } from '../../runtime/options.js';
+import type { Splats, Vec3 } from '../../splat/types.js';
 
 export type Backend = 'webgpu' | 'webgl2';
 
@@ -58,8 +58,6 @@ export interface ViewerEvents {
   draw: { camera: Camera; pass: GPURenderPassEncoder | undefined };
   'camera-change': { source: 'user-interaction' | 'none' };
 }
-
-export type Emit = <Type extends keyof ViewerEvents>(type: Type, detail: ViewerEvents[Type]) => boolean;
 
 /** The attributes of `<splat-viewer>`, for JSX. */
 export interface SplatViewerAttributes {

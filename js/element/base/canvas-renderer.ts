@@ -1,19 +1,19 @@
-import type { Camera, RendererOptions, SplatRenderer } from '../render/types.js';
+import type { Camera, RendererOptions, SplatRenderer } from '../../render/types.js';
 import type { Surface } from './types.js';
 
 /** A canvas of either back end, with its splat renderer. It is cleared to transparent, so that the page shows through. */
-export interface Painter {
+export interface CanvasRenderer {
   readonly surface: Surface;
   readonly renderer: SplatRenderer;
   /** Clears the canvas, and calls `drawOpaque` before it draws the splats. */
-  paint(camera: Camera, drawOpaque: (pass?: GPURenderPassEncoder) => void): void;
+  render(camera: Camera, drawOpaque: (pass?: GPURenderPassEncoder) => void): void;
   dispose(): void;
 }
 
-export interface PainterOptions {
+export interface CanvasOptions {
   canvas: HTMLCanvasElement;
   hasDepth: boolean;
   settings: RendererOptions;
-  /** Hears that the painter is of no more use. */
-  broken(error: Error): void;
+  /** Called when the context or the device can no longer be used. */
+  onLost(error: Error): void;
 }

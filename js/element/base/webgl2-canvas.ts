@@ -1,19 +1,24 @@
-import { createSplatRenderer } from '../render/webgl2/renderer.js';
-import { AssetError } from '../runtime/errors.js';
-import type { Painter, PainterOptions } from './painter.js';
+import { createSplatRenderer } from '../../render/webgl2/renderer.js';
+import { AssetError } from '../../runtime/errors.js';
+import type { CanvasOptions, CanvasRenderer } from './canvas-renderer.js';
 
 /** `null` if the browser has no WebGL2. */
-export async function openPainter({ canvas, hasDepth, settings, broken }: PainterOptions): Promise<Painter | null> {
+export async function createCanvasRenderer({
+  canvas,
+  hasDepth,
+  settings,
+  onLost,
+}: CanvasOptions): Promise<CanvasRenderer | null> {
   const gl = canvas.getContext('webgl2', { antialias: false, depth: hasDepth, powerPreference: 'high-performance' });
   if (!gl) return null;
   // A browser need not ever restore a context, and does not if it took it away to make room for another.
-  const lost = (): void => broken(new AssetError('device-lost', '', 'The WebGL context was lost.'));
+  const lost = (): void => onLost(new AssetError('device-lost', '', 'The WebGL context was lost.'));
   canvas.addEventListener('webglcontextlost', lost);
   const renderer = await createSplatRenderer(gl, { ...settings, queryState: false });
   return {
     surface: { backend: 'webgl2', canvas, gl },
     renderer,
-    paint(camera, drawOpaque) {
+    render(camera, drawOpaque) {
       gl.viewport(0, 0, camera.width, camera.height);
       gl.depthMask(true);
       gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);

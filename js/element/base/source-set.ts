@@ -1,0 +1,175 @@
+import { type Box, EMPTY_BOX } from '../../math/matrix.js';
+import { isStreamed } from '../../render/load/identity.js';
+import { placementRules } from '../../render/settings.js';
+import type { Placement, PlacementSettings, SplatRenderer } from '../../render/types.js';
+import { pause } from '../../runtime/abort.js';
+import { AssetError, type Problem } from '../../runtime/errors.js';
+import type { Progress } from '../../runtime/options.js';
+import { NetworkWatch } from './network.js';
+import type { ViewerSource } from './types.js';
+import type { ViewerBase } from './viewer-base.js';
+
+const [FIRST_RETRY_MS, MAX_RETRY_MS] = [250, 5000];
+
+/** What the page has asked to be shown, and the URL that its relative ones are resolved against. */
+export interface SceneRequest {
+  sources: readonly ViewerSource[];
+  base: string;
+}
+
+interface Entry {
+  readonly given: ViewerSource;
+  readonly network: NetworkWatch;
+  /** The settings that its last placement had. */
+  settings: Partial<PlacementSettings>;
+  placement: Placement | null;
+  progress: Progress;
+  /** Once it has loaded, its warnings have been reported. */
+  hasLoaded: boolean;
+  /** Set while it is loading. Calling it ends the present try, so that another is made. */
+  restart: (() => void) | null;
+}
+
+/** The sources that make up one scene. The set outlasts a renderer, and loads them again on the next. */
+export class SourceSet {
+  /** Whether it is on a renderer, and each source has loaded or failed. */
+  isReady = false;
+  /** The errors of the sources that have failed, and are no longer part of it. */
+  readonly errors: unknown[] = [];
+  readonly #viewer: ViewerBase;
+  readonly #entries: Set<Entry>;
+  #attachment: AbortController | null = null;
+  /** While another scene is on show, this one is loaded under a clip box that holds nothing. */
+  #isHidden: boolean;
+
+  constructor(viewer: ViewerBase, { sources, base }: SceneRequest, isHidden: boolean) {
+    this.#viewer = viewer;
+    this.#isHidden = isHidden;
+    this.#entries = new Set(
+      sources.map((given) => ({
+        given,
+        network: new NetworkWatch(base, given.fetch),
+        settings: {},
+        placement: null,
+        progress: { loaded: 0, total: null },
+        hasLoaded: false,
+        restart: null,
+      })),
+    );
+  }
+
+  get placements(): Placement[] {
+    return [...this.#entries].flatMap(({ placement }) => placement ?? []);
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.size === 0;
+  }
+
+  get isStreamed(): boolean {
+    return [...this.#entries].some(({ given }) => isStreamed(given.source));
+  }
+
+  get isServerDown(): boolean {
+    return [...this.#entries].some(({ network }) => network.isServerDown);
+  }
+
+  /** The bounds of its sources, without their outliers. */
+  get boxes(): Box[] {
+    return this.placements.flatMap(({ bounds }) => bounds?.core ?? []);
+  }
+
+  /** Loads the sources on a renderer. Calls `ready` unless it is detached first. */
+  async attach(renderer: SplatRenderer, ready: () => void): Promise<void> {
+    this.#attachment = new AbortController();
+    const { signal } = this.#attachment;
+    await Promise.all([...this.#entries].map((entry) => this.#loadWithRetries(entry, renderer, signal)));
+    if (signal.aborted) return;
+    this.isReady = true;
+    ready();
+  }
+
+  detach(): void {
+    const names = Object.keys(placementRules()) as (keyof PlacementSettings)[];
+    this.#attachment?.abort();
+    this.isReady = false;
+    for (const entry of this.#entries) {
+      const { placement } = entry;
+      if (placement && !this.#isHidden)
+        entry.settings = Object.fromEntries(names.map((name) => [name, placement[name]]));
+      placement?.remove();
+      entry.placement = null;
+    }
+  }
+
+  reveal(): void {
+    if (!this.#isHidden) return;
+    this.#isHidden = false;
+    for (const { placement, given } of this.#entries) if (placement) placement.clipBox = given.clipBox ?? null;
+  }
+
+  /** Ends each load that still needs bytes from a server, so that it is tried again with new requests. */
+  restartDownloads(): void {
+    for (const { restart, network, progress } of this.#entries)
+      if (network.wasUsed && progress.loaded !== progress.total) restart?.();
+  }
+
+  async #loadWithRetries(entry: Entry, renderer: SplatRenderer, signal: AbortSignal): Promise<void> {
+    try {
+      for (let failures = 1; ; failures++) {
+        try {
+          return await this.#load(entry, renderer);
+        } catch (error) {
+          signal.throwIfAborted();
+          await entry.network.expectTemporary(error, failures);
+        }
+        await pause(Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** failures), signal);
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      entry.placement?.remove();
+      this.#entries.delete(entry);
+      this.errors.push(error);
+      this.#viewer.notify('error', error, entry.given);
+    }
+  }
+
+  async #load(entry: Entry, renderer: SplatRenderer): Promise<void> {
+    const { source, onProgress, onWarning, ...options } = entry.given;
+    const isRepeat = entry.hasLoaded && !isStreamed(source);
+    const warn = onWarning ?? ((warning: Problem) => this.#viewer.notify('warning', warning));
+    entry.progress = { loaded: 0, total: null };
+    const placement = renderer.add(source, {
+      ...options,
+      ...entry.settings,
+      ...(this.#isHidden && { clipBox: EMPTY_BOX }),
+      fetch: entry.network.fetch,
+      onProgress: (progress) => {
+        onProgress?.(progress);
+        entry.progress = progress;
+        this.#reportProgress();
+      },
+      onWarning: (warning) => isRepeat || warn(warning),
+    });
+    entry.placement = placement;
+    await new Promise((resolve, reject) => {
+      placement.loaded.then(resolve, reject);
+      entry.restart = () => {
+        reject(new AssetError('read-failed', '', 'The server has stopped sending the file.'));
+        placement.remove();
+      };
+    }).finally(() => {
+      entry.restart = null;
+    });
+    entry.hasLoaded = true;
+    const shouldCount = placement.visible && placement.opacity > 0 && !isStreamed(source);
+    if (shouldCount && placement.count === 0) throw new AssetError('empty-result', '', 'The file has no splats in it.');
+  }
+
+  #reportProgress(): void {
+    const all = [...this.#entries].map(({ progress }) => progress);
+    const loaded = all.reduce((sum, one) => sum + one.loaded, 0);
+    const total = all.reduce((sum, one) => sum + (one.total ?? Number.NaN), 0) || null;
+    this.#viewer.notify('progress', { loaded, total });
+  }
+}

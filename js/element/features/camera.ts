@@ -1,0 +1,138 @@
+// The camera: where it starts, how it frames a scene, and `pose`. Every feature that moves it reports that here.
+import { type Box, type Point, vec3 } from '../../math/matrix.js';
+import { parseKeyword, parsePoint, parsePositive } from '../base/attributes.js';
+import { DEFAULT_FOV } from '../base/orbit-camera.js';
+import type { Pose } from '../base/types.js';
+import type { Mover, ViewerBase } from '../base/viewer-base.js';
+import type { Loading } from './loading.js';
+
+export const MODES = ['orbit', 'fly', 'none'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** These describe the camera for one scene, so they wait for the scene that they were set with. */
+const SCENE_ATTRIBUTES = ['camera-position', 'camera-target', 'field-of-view'];
+
+const union = (boxes: readonly Box[]): Box => ({
+  min: vec3((i) => Math.min(...boxes.map(({ min }) => min[i]))),
+  max: vec3((i) => Math.max(...boxes.map(({ max }) => max[i]))),
+});
+
+export class CameraController {
+  /** Whether framing keeps the scene in view from every side, for a camera that will circle it. */
+  fitsAllSides = false;
+  readonly #viewer: ViewerBase;
+  readonly #loading: Loading;
+  /** The start camera of the scene on show. */
+  #start: { position?: Point | undefined; target?: Point | undefined } = {};
+  /** The box that the camera keeps in view until it is moved. `null` if the start camera has a position. */
+  #framed: Box | null = null;
+  /** Who has moved the camera since its last reset. Rotation by itself does not count. */
+  readonly #movers = new Set<Mover>();
+  /** The scene attributes that have changed, but have not taken effect yet. */
+  readonly #changed = new Set<string>();
+
+  constructor(viewer: ViewerBase, loading: Loading) {
+    this.#viewer = viewer;
+    this.#loading = loading;
+    viewer.on('attribute', (name, isNew) => {
+      if (!isNew || !SCENE_ATTRIBUTES.includes(name)) return;
+      this.#changed.add(name);
+      // The same script may be about to change `src` too.
+      queueMicrotask(() => this.#applyAttributes());
+    });
+    viewer.on('resize', () => this.#refit());
+    viewer.on('scene', (isFirst) => this.#sceneArrived(isFirst));
+  }
+
+  get mode(): Mode {
+    return parseKeyword(this.#viewer.attribute('controls'), MODES);
+  }
+
+  /** Whether the camera has left its start. */
+  get hasMoved(): boolean {
+    return this.#movers.size > 0;
+  }
+
+  get pose(): Pose {
+    this.#applyAttributes();
+    return this.#viewer.camera.pose;
+  }
+
+  setPose(pose: Pose, by: Mover): void {
+    this.#applyAttributes();
+    this.#viewer.camera.pose = pose;
+    this.moved(by);
+  }
+
+  /** Call it after each change to `viewer.camera`. */
+  moved(by: Mover): void {
+    if (by !== 'auto-rotate') this.#movers.add(by);
+    this.#viewer.loop.requestMove();
+    this.#viewer.notify('move', by);
+    this.#emitChange(by);
+  }
+
+  /** Goes back to the start camera, or frames the scene. */
+  reset(by: Mover): void {
+    this.#applyAttributes();
+    this.#goToStart();
+    this.#emitChange(by);
+  }
+
+  #emitChange(by: Mover): void {
+    this.#viewer.emit('camera-change', { source: by === 'visitor' ? 'user-interaction' : 'none' });
+  }
+
+  #goToStart(): void {
+    const viewer = this.#viewer;
+    const { meshBounds } = viewer.element;
+    const boxes = [...this.#loading.boxes, ...(meshBounds ? [meshBounds] : [])];
+    const box = boxes.length > 0 ? union(boxes) : null;
+    const { position, target } = this.#start;
+    viewer.camera.start(box, position, target);
+    this.#framed = position ? null : box;
+    this.#movers.clear();
+    this.#refit();
+    viewer.notify('reset');
+    viewer.loop.request();
+  }
+
+  #refit(): void {
+    const { camera, loop } = this.#viewer;
+    if (this.#framed && !this.hasMoved) camera.fit(this.#framed, loop.aspect, this.fitsAllSides);
+  }
+
+  #readAttributes(): void {
+    const viewer = this.#viewer;
+    const [position, target] = ['camera-position', 'camera-target'].map((name) => parsePoint(viewer.attribute(name)));
+    this.#start = { position, target };
+    viewer.camera.fov = parsePositive(viewer.attribute('field-of-view'), 180) ?? DEFAULT_FOV;
+    this.#changed.clear();
+  }
+
+  /** Lets changed attributes take effect, unless they are meant for a scene that has yet to replace the one on show. */
+  #applyAttributes(): void {
+    const { shown, next } = this.#loading;
+    // The arrival of that scene reads them all. If it fails, the old scene keeps its camera.
+    if (shown && next) this.#changed.clear();
+    if (this.#changed.size === 0) return;
+    const startChanged = [...this.#changed].some((name) => name.startsWith('camera-'));
+    this.#readAttributes();
+    if (startChanged) this.reset('page');
+    else this.#refit();
+    this.#viewer.update();
+  }
+
+  /**
+   * The camera may have been moved while the first scene was loading. A pose that the page gave is kept. A visitor's
+   * is kept only if it began at a start camera, since otherwise it has no relation to the scene.
+   */
+  #sceneArrived(isFirst: boolean): void {
+    const { camera } = this.#viewer;
+    const { pose } = camera;
+    this.#readAttributes();
+    const mover = [...this.#movers].find((by) => by !== 'visitor' || this.#start.position);
+    this.reset('page');
+    if (isFirst && mover) this.setPose(pose, 'page');
+  }
+}

@@ -1,0 +1,76 @@
+// The features of a viewer: those that every page has, and those that are fetched when a page first uses them.
+import { importFeature } from '../../runtime/compile.js';
+import type { ViewerBase } from '../base/viewer-base.js';
+import { adaptQuality } from './adaptive-quality.js';
+import { AutoRotate } from './auto-rotate.js';
+import { Buttons } from './buttons.js';
+import { CameraController } from './camera.js';
+import { Controls } from './controls.js';
+import { Loading } from './loading.js';
+import { Poster } from './poster.js';
+import { Settled } from './settled.js';
+import { Status } from './status.js';
+
+/** Each module's default export is a class that takes the base and the `Features`. */
+const OPTIONAL = {
+  annotation: {
+    isUsed: ({ dom }: ViewerBase) => dom.hotspots.assignedElements().length > 0,
+    load: () => import('./annotation.js'),
+  },
+};
+
+type OptionalName = keyof typeof OPTIONAL;
+type Optional<Name extends OptionalName> = InstanceType<
+  Awaited<ReturnType<(typeof OPTIONAL)[Name]['load']>>['default']
+>;
+
+export class Features {
+  readonly loading: Loading;
+  readonly camera: CameraController;
+  readonly poster: Poster;
+  readonly status: Status;
+  readonly buttons: Buttons;
+  readonly settled: Settled;
+  readonly #viewer: ViewerBase;
+  readonly #optional = new Map<OptionalName, Promise<unknown>>();
+
+  /** A feature hears of each hook after the features that it is given, so it sees their new state. */
+  constructor(viewer: ViewerBase, explain: (error: unknown) => string) {
+    this.#viewer = viewer;
+    this.loading = new Loading(viewer);
+    this.camera = new CameraController(viewer, this.loading);
+    this.poster = new Poster(viewer, this.loading, this.camera);
+    this.status = new Status(viewer, this.loading, this.poster, explain);
+    this.buttons = new Buttons(viewer, this.loading);
+    this.settled = new Settled(viewer, this.loading);
+    new Controls(viewer, this.camera, this.status, this.buttons);
+    new AutoRotate(viewer, this.camera, this.poster, this.buttons);
+    adaptQuality(viewer);
+    viewer.on('update', () => this.#loadUsed());
+  }
+
+  /** Fetches and starts an optional feature, unless that has been done. */
+  use<Name extends OptionalName>(name: Name): Promise<Optional<Name>> {
+    if (!this.#optional.has(name)) {
+      const starting = this.#start(name);
+      this.#optional.set(name, starting);
+      const report = (error: unknown): void => this.#viewer.notify('error', error);
+      this.#viewer.addTask(starting.then(() => this.#viewer.update(), report));
+    }
+    return this.#optional.get(name) as Promise<Optional<Name>>;
+  }
+
+  async #start(name: OptionalName): Promise<unknown> {
+    const module = await importFeature<{ default: new (viewer: ViewerBase, features: Features) => unknown }>(
+      OPTIONAL[name].load(),
+    );
+    return new module.default(this.#viewer, this);
+  }
+
+  /** A viewer that is still far from the screen fetches nothing. */
+  #loadUsed(): void {
+    if (!this.#viewer.context.isActive) return;
+    for (const name of Object.keys(OPTIONAL) as OptionalName[])
+      if (OPTIONAL[name].isUsed(this.#viewer)) void this.use(name);
+  }
+}
