@@ -39,13 +39,27 @@ function attributesOf({ title, camera, inside, autoRotate }: Page, folder: strin
   ].join('\n  ');
 }
 
-const scriptOf = (folder: string): string =>
-  `<script type="module" src="${folder}${PATHS.code}splat-viewer.js"></script>`;
+const scriptOf = (folder: string, attributes = ''): string =>
+  `<script type="module" src="${folder}${PATHS.code}splat-viewer.js"${attributes}></script>`;
 
-/** For another page, from which the site is at the relative URL `folder`. */
+/** A browser refuses a module that is opened from disk, so the viewer cannot give this message itself. */
+const FROM_DISK = {
+  handler: ` onerror="document.getElementById('from-disk').hidden = location.protocol !== 'file:'"`,
+  text: 'The scene cannot be shown from disk. Run "npx splatpack view" with this folder, or copy the folder to a web host.',
+};
+
+/**
+ * For another page, from which the site is at the relative URL `folder`. The styles repeat the element's own, so that
+ * it has its size and its poster before its script has arrived.
+ */
 export function embedSnippet(page: Page, folder: string): string {
   const base = escapeHtml(folder);
-  return `${scriptOf(base)}\n<splat-viewer ${attributesOf(page, base)} style="background: ${page.background}"></splat-viewer>`;
+  return `${scriptOf(base)}
+<splat-viewer ${attributesOf(page, base)}
+  style="display: block; aspect-ratio: 4 / 3; max-height: 100vh; contain: paint; background: ${page.background}">
+  <img slot="poster" src="${base}${PATHS.poster}" alt="" loading="lazy"
+    style="position: absolute; width: 100%; height: 100%; object-fit: contain">
+</splat-viewer>`;
 }
 
 const CREDIT_STYLE =
@@ -64,15 +78,17 @@ export function pageHtml(page: Page, early: readonly string[]): string {
 <title>${title}</title>
 <meta name="theme-color" content="${page.background}">
 <link rel="icon" href="data:,">
-${scriptOf('./')}
+${scriptOf('./', FROM_DISK.handler)}
 ${early.map((path) => `<link rel="preload" as="fetch" href="${path}" crossorigin>`).join('\n')}
 <style>
   body { margin: 0; background: ${page.background}; }
   splat-viewer, splat-viewer > img { position: fixed; inset: 0; width: 100%; height: 100%; object-fit: contain; }
+  #from-disk { position: fixed; margin: 12px; padding: 12px; color: #fff; background: #16181f; font: 16px system-ui; }
 </style>
 <splat-viewer whole-page loading="eager" ${attributesOf(page, '')}>
   <img slot="poster" src="${PATHS.poster}" alt="${title}" fetchpriority="high">
 </splat-viewer>
+<p id="from-disk" role="alert" hidden>${FROM_DISK.text}</p>
 ${creditOf(page)}</html>
 `;
 }

@@ -1,0 +1,65 @@
+// The markup that `publish` writes and prints, where its script cannot run.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { before, describe, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { splatpack } from '../../node/cli/support.js';
+import { scratchFolder } from '../../node/write/support.js';
+import { needsBrowser } from '../../support/browser.js';
+import { samplePath } from '../../support/samples.js';
+import { first, settled, usePages } from './support.js';
+
+const folder = scratchFolder();
+
+describe('a published page', needsBrowser(), () => {
+  const { open, intercept } = usePages({ '/shop/': folder });
+  before(async () => {
+    const { stdout } = await splatpack(folder, 'publish', samplePath('toy.ply'), 'site');
+    writeFileSync(join(folder, 'index.html'), `<!doctype html><body style="margin: 0; width: 240px">${stdout}<p>Below`);
+  });
+
+  test('has the size and the poster of the printed tag before its script arrives, and does not jump then', async (t) => {
+    const page = await open(t, '');
+    const script = new Promise((resolve) => {
+      const restore = intercept(
+        t,
+        /site\/splatpack\/splat-viewer\.js/,
+        (response) => void [restore(), resolve(response)],
+      );
+    });
+    await page.goto(new URL('/shop/', page.url()).href, { waitUntil: 'commit' });
+    const response = await script;
+    const box = { x: 0, y: 0, width: 240, height: 180 };
+    assert.deepEqual(await first(page).boundingBox(), box);
+    await page.waitForFunction(() => document.querySelector('splat-viewer img').naturalWidth > 0);
+    assert.deepEqual(await page.locator('splat-viewer img').boundingBox(), box);
+    response.writeHead(307, { location: response.req.url }).end();
+    await page.waitForFunction(() => customElements.get('splat-viewer'));
+    await settled(page);
+    assert.deepEqual(await first(page).boundingBox(), box);
+    await page.locator('img[slot=poster]').waitFor({ state: 'hidden' });
+  });
+
+  test('names splatpack view when it is opened from disk, and only then', async (t) => {
+    const page = await open(t, '', { path: '/shop/site/', viewport: { width: 240, height: 180 } });
+    const message = page.getByText('npx splatpack view');
+    assert.equal(await message.isVisible(), false);
+    await page.goto(pathToFileURL(join(folder, 'site/index.html')).href);
+    await message.waitFor();
+  });
+
+  test('has a viewer that names splatpack view when only its script comes from a server', async (t) => {
+    const page = await open(t, '');
+    await page.route(/\/dist\//, async (route) =>
+      route.fulfill({
+        response: await route.fetch(),
+        headers: { 'access-control-allow-origin': '*', 'content-type': 'text/javascript' },
+      }),
+    );
+    const script = `<script type="module" src="${new URL('/dist/splat-viewer.js', page.url())}"></script>`;
+    writeFileSync(join(folder, 'own.html'), `${script}<splat-viewer src="site/scene/lod-meta.json" backend="webgl2">`);
+    await page.goto(pathToFileURL(join(folder, 'own.html')).href);
+    await page.getByRole('status').getByText('npx splatpack view').waitFor();
+  });
+});
