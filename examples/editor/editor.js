@@ -1,6 +1,6 @@
 // Select with a lasso, hide, undo, and save what is left.
 import { convertSplats } from 'splatpack';
-import 'splatpack/viewer';
+import { explain } from 'splatpack/viewer';
 
 const url = new URLSearchParams(location.search).get('url') ?? '../../web-demo/public/generated/island.compressed.ply';
 const [viewer, overlay, outline, output] = ['splat-viewer', 'svg', 'polygon', 'output'].map((tag) =>
@@ -41,16 +41,27 @@ async function selectInLasso() {
 /** From the file, not from the GPU, so that nothing is lost to its layout. */
 async function save() {
   const drop = await viewer.placement.select({ state: 'hidden' });
-  const href = URL.createObjectURL(await new Response(convertSplats(url, { type: 'ply', drop })).blob());
+  // Not through a Response, which would replace the stream's error with "Failed to fetch".
+  const chunks = [];
+  await convertSplats(url, { type: 'ply', drop }).pipeTo(new WritableStream({ write: (chunk) => chunks.push(chunk) }));
+  const href = URL.createObjectURL(new Blob(chunks));
   Object.assign(document.createElement('a'), { href, download: 'edited.ply' }).click();
 }
 
 viewer.addEventListener('draw', ({ detail }) => {
   camera = detail.camera;
 });
+addEventListener('unhandledrejection', ({ reason }) => {
+  output.value = explain(reason);
+});
 viewer.src = url;
 await viewer.loaded;
-await showCounts();
+if (viewer.renderer.stats.streaming) {
+  output.value = 'A streamed scene cannot be edited. Make one file of it with "npx splatpack convert", and open that.';
+  for (const control of document.querySelectorAll('input, button')) control.disabled = true;
+} else {
+  await showCounts();
+}
 
 overlay.onpointerdown = ({ pointerId, offsetX, offsetY }) => {
   overlay.setPointerCapture(pointerId);

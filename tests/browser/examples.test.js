@@ -25,8 +25,8 @@ describe('the examples', needsBrowser(), () => {
   });
   after(() => harness.close());
 
-  async function open(name) {
-    const page = await harness.newPage(`/examples/${name}/?url=${sampleUrl('toy.ply')}`, { viewport: VIEWPORT });
+  async function open(name, file = 'toy.ply') {
+    const page = await harness.newPage(`/examples/${name}/?url=${sampleUrl(file)}`, { viewport: VIEWPORT });
     await page.waitForFunction(() => document.querySelector('splat-viewer').placement);
     return page;
   }
@@ -52,6 +52,23 @@ describe('the examples', needsBrowser(), () => {
       await page.close();
     });
   }
+
+  test('the editor says why it cannot save while its server is down, and that it cannot edit a streamed scene', async () => {
+    const page = await open('editor');
+    await page.getByText('0 selected').waitFor();
+    await page.route(/toy\.ply$/, (route) => route.abort());
+    await page.click('#save');
+    await page
+      .locator('output')
+      .getByText(/Could not read .*toy\.ply/)
+      .waitFor();
+    await page.close();
+
+    const streamed = await open('editor', 'streamed/lod-meta.json');
+    await streamed.getByText('A streamed scene cannot be edited').waitFor();
+    assert.deepEqual([await streamed.isDisabled('#save'), streamed.errors], [true, []]);
+    await streamed.close();
+  });
 
   test('the editor selects with a lasso, hides, undoes, and saves the rest with its own bits', async () => {
     const page = await open('editor');
