@@ -128,6 +128,38 @@ describe('a first visit to the demo', needsBrowser(), () => {
     assert.ok(Math.abs((await readGaussians((await saved(page, 'ply')).bytes)).count - count / 4) <= 1);
   });
 
+  test('after a flip the crop sliders are named as they are seen, and the count of splats follows them', async (t) => {
+    const page = await open(t, `?${TOY}`);
+    await page.check('#flip');
+    const rowsOf = async () => covered(await picture(page)).map(([, y]) => y);
+    const whole = await rowsOf();
+    await page.check('#crop');
+    await page.getByLabel('Top').fill('0.5');
+    const cropped = await rowsOf();
+    assert.ok(cropped[0] > whole[0] + 30 && Math.abs(cropped.at(-1) - whole.at(-1)) < 30, `${cropped[0]}, ${whole[0]}`);
+    const counted = Number((await stats(page)).Splats.replace(',', ''));
+    const { count } = await readGaussians((await saved(page, 'ply')).bytes);
+    // The screen's centres are rounded, so a few near the cut may fall on its other side.
+    assert.ok(count < 1000 && Math.abs(counted - count) <= 3, `${counted} counted, ${count} saved`);
+    await page.uncheck('#flip');
+    assert.deepEqual(
+      [await page.getByLabel('Bottom').inputValue(), await page.getByLabel('Top').inputValue()],
+      ['0.5', '1'],
+    );
+  });
+
+  test('a wrong file that is opened while a good one loads leaves the title of what is shown', async (t) => {
+    const page = await open(t, `?backend=webgl2&url=${sampleUrl('fine.compressed.ply')}`);
+    const meshCode = new Promise((resolve) => page.route(/\/mesh-[\w-]+\.js$/, resolve));
+    await drop(page, { 'good.ply': sampleBytes('toy.ply'), 'model.glb': sampleBytes('plain.glb') });
+    const route = await meshCode;
+    await drop(page, { 'wrong.ply': 'no' });
+    assert.match(await firstMessage(page), /^wrong\.ply/);
+    await route.continue();
+    await settled(page);
+    assert.deepEqual([await page.textContent('#title'), (await stats(page)).Splats], ['good.ply, model.glb', '3,000']);
+  });
+
   test('a scene is saved as a site that opens, and the mesh that is left out is named', async (t) => {
     const page = await open(t, `?${TOY}&url=${sampleUrl('plain.glb')}`);
     const { name, bytes } = await saved(page, 'site');

@@ -27,7 +27,8 @@ function updateStats(): void {
   if (!viewer.renderer) return;
   const { splats, bytes } = viewer.renderer.stats;
   showStats(byId('stats', HTMLElement), {
-    Splats: splats.toLocaleString('en'),
+    Splats: (crop.kept ?? splats).toLocaleString('en'),
+    ...(crop.kept !== null && { 'Cropped away': (splats - crop.kept).toLocaleString('en') }),
     'Work buffer': formatBytes(bytes.workBuffer),
     'All GPU memory': formatBytes(bytes.total),
     'For each splat': formatBytesEach(bytes.total, splats),
@@ -40,24 +41,37 @@ function applySettings(): void {
   if (viewer.renderer) Object.assign(viewer.renderer, { dataFormat: chosenFormat(), shDegree: Number(shDegree.value) });
 }
 
-function applyCrop(): void {
+async function applyCrop(): Promise<void> {
   const box = crop.boxFor(viewer.placements);
   for (const placement of viewer.placements) placement.clipBox = box;
+  await crop.count(viewer.placements);
+  updateStats();
 }
 
-async function open(assets: Asset[]): Promise<void> {
+function applyFlip(): void {
+  crop.isFlipped = flip.checked;
+  scene.arrange(flip.checked);
+}
+
+/** Makes the panel describe a scene that the viewer has begun to show. */
+function describe(shown: Scene): void {
+  if (shown !== scene) {
+    scene.disposeMeshes();
+    scene = shown;
+    flip.checked = false;
+    crop.reset();
+  }
+  applyFlip();
+  const assets = [...scene.splats.map(([asset]) => asset), ...scene.models];
+  byId('title', HTMLElement).textContent = assets.map(({ name }) => name).join(', ');
+  save.disabled = scene.splats.length === 0;
+}
+
+function open(assets: Asset[]): Promise<void> {
   opening?.abort();
   opening = new AbortController();
   const next = new Scene(assets);
-  if (!(await next.show(opening.signal))) return;
-  scene.disposeMeshes();
-  scene = next;
-  flip.checked = false;
-  crop.reset();
-  scene.arrange(false);
-  const shown = [...scene.splats.map(([asset]) => asset), ...scene.models];
-  byId('title', HTMLElement).textContent = shown.map(({ name }) => name).join(', ');
-  save.disabled = scene.splats.length === 0;
+  return next.show(opening.signal, () => describe(next));
 }
 
 async function saveScene(): Promise<void> {
@@ -84,7 +98,7 @@ viewer.addEventListener('draw', ({ detail }) => {
   scene.drawMeshes(detail);
 });
 for (const control of [compact, tight, shDegree]) control.addEventListener('change', () => change(applySettings));
-flip.addEventListener('change', () => change(() => scene.arrange(flip.checked)));
+flip.addEventListener('change', () => change(applyFlip));
 saveType.addEventListener('change', () => {
   byId('start-here-row', HTMLElement).hidden = saveType.value !== 'site';
 });

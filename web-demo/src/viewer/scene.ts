@@ -32,19 +32,27 @@ export class Scene {
     return [...this.#meshes.keys()];
   }
 
-  /** Takes the place of what the viewer shows, unless nothing loads or `signal` aborts. Gives whether it has. */
-  async show(signal: AbortSignal): Promise<boolean> {
+  /**
+   * Takes the place of what the viewer shows, unless nothing loads. Calls `onShown` once it has, and again when its
+   * meshes have loaded. `signal` aborts when another scene is opened. That one may fail, so splats that have reached the
+   * viewer by then still count as shown.
+   */
+  async show(signal: AbortSignal, onShown: () => void): Promise<void> {
     await this.#loadMeshes(this.#assets.filter(({ isMesh }) => isMesh));
-    if (signal.aborted) return false;
-    const { hasSplats, models } = await this.#showSplats(this.#assets.filter(({ isMesh }) => !isMesh));
+    if (signal.aborted) return;
+    const models = await this.#showSplats(this.#assets.filter(({ isMesh }) => !isMesh));
+    if (this.splats.length > 0) onShown();
     await this.#loadMeshes(models);
-    if (signal.aborted || (!hasSplats && this.#meshes.size === 0)) return false;
-    if (!hasSplats) await viewer.show([]).catch(() => {});
-    return !signal.aborted;
+    if (this.splats.length > 0) {
+      if (models.length > 0) onShown();
+    } else if (this.#meshes.size > 0 && !signal.aborted) {
+      await viewer.show([]).catch(() => {});
+      if (viewer.placements.length === 0) onShown();
+    }
   }
 
-  /** Only its content tells a glTF of meshes from one of splats, so `models` are those that turn out to be the former. */
-  async #showSplats(assets: Asset[]): Promise<{ hasSplats: boolean; models: Asset[] }> {
+  /** Only its content tells a glTF of meshes from one of splats, so this returns those that turn out to be meshes. */
+  async #showSplats(assets: Asset[]): Promise<Asset[]> {
     const sources = assets.map(({ source, resolve, reading }): ViewerSource => ({ ...reading, source, resolve }));
     const models: Asset[] = [];
     const listening = new AbortController();
@@ -56,10 +64,10 @@ export class Scene {
       event.stopImmediatePropagation();
     };
     viewer.addEventListener('error', noteModel, { capture: true, signal: listening.signal });
-    const showing = sources.length > 0 && viewer.show(sources).then(() => true);
-    const hasSplats = await Promise.resolve(showing).catch(() => false);
+    // The viewer reports each failure as an event.
+    if (sources.length > 0) await viewer.show(sources).catch(() => {});
     listening.abort();
-    return { hasSplats, models };
+    return models;
   }
 
   async #loadMeshes(assets: Asset[]): Promise<void> {
