@@ -6,11 +6,12 @@ import { reflect, upgradeProperties } from './base/attributes.js';
 import type { Pose, Surface, ViewerEvents, ViewerSource } from './base/types.js';
 import { ViewerBase } from './base/viewer-base.js';
 import { explain } from './explain.js';
+import { CAMERA_ATTRIBUTES } from './features/camera.js';
 import { Features } from './features/index.js';
 
 const TEXTS = [
-  ...['src', 'poster', 'alt', 'loading', 'backend', 'controls'],
-  ...['camera-position', 'camera-target', 'field-of-view', 'splat-budget'],
+  ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons'],
+  ...CAMERA_ATTRIBUTES,
 ];
 const SWITCHES = ['auto-rotate', 'whole-page', 'depth-buffer'];
 
@@ -41,6 +42,12 @@ export class SplatViewer extends ElementOrNothing {
   declare cameraPosition: string;
   declare cameraTarget: string;
   declare fieldOfView: string;
+  declare minDistance: string;
+  declare maxDistance: string;
+  declare minElevation: string;
+  declare maxElevation: string;
+  declare panning: string;
+  declare hideButtons: string;
   declare splatBudget: string;
   declare autoRotate: boolean;
   declare wholePage: boolean;

@@ -3,14 +3,20 @@ import type { Vec3 } from '../../splat/types.js';
 
 /** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
 export function parsePoint(text: string | null | undefined): Vec3 | undefined {
-  const words = text?.trim().split(/[\s,]+/) ?? [];
-  const numbers = words.map((word) => Number(word.replace(/m$/, '') || Number.NaN));
+  const numbers =
+    text
+      ?.trim()
+      .split(/[\s,]+/)
+      .map(parseNumber) ?? [];
   return numbers.length === 3 && numbers.every(Number.isFinite) ? (numbers as Vec3) : undefined;
 }
 
-/** A number above zero and under `end`, which may be followed by "deg". */
+/** From "0.5", "0.5m" or "30deg". The result is NaN for any other text. */
+export const parseNumber = (text: string | null): number => Number(text?.trim().replace(/(deg|m)$/, '') || Number.NaN);
+
+/** A number above zero and under `end`. */
 export function parsePositive(text: string | null, end = Number.POSITIVE_INFINITY): number | undefined {
-  const value = Number(text?.replace(/deg\s*$/, ''));
+  const value = parseNumber(text);
   return value > 0 && value < end ? value : undefined;
 }
 

@@ -12,10 +12,13 @@ const FILL = 0.94;
 const NEAR = 0.01;
 const DIRECTIONS_TO_FIT = 16;
 
+/** If `min` is above `max`, the result is `max`. */
+export const clamp = (value: number, min: number, max: number): number => Math.min(max, Math.max(min, value));
+
 const times = (point: Point, factor: number): Point => vec3((i) => point[i] * factor);
 const middleOf = ({ min, max }: Box): Point => times(add(min, max), 0.5);
 
-/** Right, up and back. Yaw 0 looks down -Z; a positive pitch looks down on the scene. */
+/** Right, up and back. */
 function axesOf(yaw: number, pitch: number): [right: Point, up: Point, back: Point] {
   const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
   return [
@@ -31,25 +34,27 @@ export class OrbitCamera {
   fov = DEFAULT_FOV;
   /** Of the scene. Speeds and the limits of zooming follow it. */
   radius = 1;
-  #target: Point = ZERO;
-  #distance = 4;
-  #yaw = 0;
-  #pitch = FRONT_PITCH;
+  target: Point = ZERO;
+  distance = 4;
+  /** In radians. At 0 the camera looks down -Z. */
+  yaw = 0;
+  /** In radians above the target. */
+  pitch = FRONT_PITCH;
 
   get #axes(): ReturnType<typeof axesOf> {
-    return axesOf(this.#yaw, this.#pitch);
+    return axesOf(this.yaw, this.pitch);
   }
 
   get pose(): Pose {
-    return { position: add(this.#target, times(this.#axes[2], this.#distance)), target: [...this.#target] };
+    return { position: add(this.target, times(this.#axes[2], this.distance)), target: [...this.target] };
   }
 
   set pose({ position, target }: Pose) {
     const [x, y, z] = subtract(position, target);
-    this.#target = [...target];
-    this.#distance = distance(position, target) || this.radius;
-    this.#yaw = Math.atan2(x, z);
-    this.#pitch = Math.atan2(y, Math.hypot(x, z));
+    this.target = [...target];
+    this.distance = distance(position, target) || this.radius;
+    this.yaw = Math.atan2(x, z);
+    this.pitch = Math.atan2(y, Math.hypot(x, z));
   }
 
   /** How far the picture reaches across and up, at a distance of 1. */
@@ -61,9 +66,9 @@ export class OrbitCamera {
   /** Takes what the attributes give of a pose, and the rest from the box. Without a position, call `fit` next. */
   start(box: Box | null, position: Point | undefined, target: Point | undefined): void {
     if (box) this.radius = distance(box.min, box.max) / 2 || 1;
-    this.#target = target ?? (box ? middleOf(box) : ZERO);
-    [this.#yaw, this.#pitch] = [0, FRONT_PITCH];
-    if (position) this.pose = { position, target: this.#target };
+    this.target = target ?? (box ? middleOf(box) : ZERO);
+    [this.yaw, this.pitch] = [0, FRONT_PITCH];
+    if (position) this.pose = { position, target: this.target };
   }
 
   /** Backs off until all of a box is in view: from here or, for a camera that will circle it, from any side. */
@@ -71,45 +76,45 @@ export class OrbitCamera {
     const corners = Array.from({ length: 8 }, (_, corner) => vec3((i) => (corner & (1 << i) ? max : min)[i]));
     const [across, high] = this.#slopes(aspect).map((slope) => FILL * slope);
     const distances = Array.from({ length: fromAnySide ? DIRECTIONS_TO_FIT : 1 }, (_, turn) => {
-      const axes = axesOf(this.#yaw + (2 * Math.PI * turn) / DIRECTIONS_TO_FIT, this.#pitch);
+      const axes = axesOf(this.yaw + (2 * Math.PI * turn) / DIRECTIONS_TO_FIT, this.pitch);
       return corners.map((corner) => {
-        const [x, y, z] = axes.map((axis) => dot(axis, subtract(corner, this.#target)));
+        const [x, y, z] = axes.map((axis) => dot(axis, subtract(corner, this.target)));
         return z + Math.max(Math.abs(x) / across, Math.abs(y) / high);
       });
     });
-    this.#distance = Math.max(...distances.flat()) || this.radius;
+    this.distance = Math.max(...distances.flat()) || this.radius;
   }
 
   /** Goes round the target. */
   orbit(yaw: number, pitch: number): void {
-    this.#yaw += yaw;
-    this.#pitch = Math.max(-MAX_PITCH, Math.min(MAX_PITCH, this.#pitch + pitch));
+    this.yaw += yaw;
+    this.pitch = clamp(this.pitch + pitch, -MAX_PITCH, MAX_PITCH);
   }
 
   /** Turns on the spot. */
   look(yaw: number, pitch: number): void {
     const { position } = this.pose;
     this.orbit(yaw, pitch);
-    this.#target = subtract(position, times(this.#axes[2], this.#distance));
+    this.target = subtract(position, times(this.#axes[2], this.distance));
   }
 
   /** Slides, so that the target moves by these shares of the picture's shorter side. */
   pan(right: number, up: number): void {
-    const side = 2 * this.#distance * this.#slopes(1)[0];
+    const side = 2 * this.distance * this.#slopes(1)[0];
     const [toRight, toUp] = this.#axes;
-    this.#target = add(this.#target, add(times(toRight, right * side), times(toUp, up * side)));
+    this.target = add(this.target, add(times(toRight, right * side), times(toUp, up * side)));
   }
 
   /** In radii of the scene. `rise` is along Y. */
   fly(right: number, rise: number, forward: number): void {
     const [toRight, , toBack] = this.#axes;
     const way = add(subtract(times(toRight, right), times(toBack, forward)), [0, rise, 0]);
-    this.#target = add(this.#target, times(way, this.radius));
+    this.target = add(this.target, times(way, this.radius));
   }
 
   zoom(factor: number): void {
-    const [min, max] = [Math.min(this.#distance, this.radius / 1000), Math.max(this.#distance, this.radius * 100)];
-    this.#distance = Math.max(min, Math.min(max, this.#distance * factor));
+    const [min, max] = [Math.min(this.distance, this.radius / 1000), Math.max(this.distance, this.radius * 100)];
+    this.distance = clamp(this.distance * factor, min, max);
   }
 
   /** `nearDepth` is the depth of the near plane on the back end: -1 or 0. */
@@ -118,7 +123,7 @@ export class OrbitCamera {
     const view = [0, 1, 2].flatMap((i) => [...axes.map((axis) => axis[i]), 0]);
     view.push(...axes.map((axis) => -dot(axis, position)), 1);
     const [across, high] = this.#slopes(width / height);
-    const near = NEAR * Math.min(this.#distance, this.radius);
+    const near = NEAR * Math.min(this.distance, this.radius);
     const projection = [1 / across, 0, 0, 0, 0, 1 / high, 0, 0, 0, 0, -1, -1, 0, 0, (nearDepth - 1) * near, 0];
     return { view, projection, width, height };
   }

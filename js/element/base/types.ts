@@ -70,6 +70,12 @@ export interface SplatViewerAttributes {
   'camera-position'?: string | undefined;
   'camera-target'?: string | undefined;
   'field-of-view'?: number | string | undefined;
+  'min-distance'?: number | string | undefined;
+  'max-distance'?: number | string | undefined;
+  'min-elevation'?: number | string | undefined;
+  'max-elevation'?: number | string | undefined;
+  panning?: 'free' | 'bounds' | 'none' | undefined;
+  'hide-buttons'?: string | undefined;
   'splat-budget'?: number | string | undefined;
   'auto-rotate'?: boolean | undefined;
   'whole-page'?: boolean | undefined;

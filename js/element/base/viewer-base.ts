@@ -38,6 +38,10 @@ export interface Hooks {
   error: [error: unknown, source?: ViewerSource];
   /** A new scene is on show. `isFirst` is false if it has replaced a picture. */
   scene: [isFirst: boolean];
+  /** The attributes that describe the camera for the scene on show are to be read now. */
+  'camera-attributes': [];
+  /** The camera has been changed, and may be corrected before anything else sees it. */
+  constrain: [by: Mover];
   move: [by: Mover];
   /** The camera has gone back to its start. */
   reset: [];

@@ -1,4 +1,4 @@
-// The row of buttons. Each feature adds its own.
+// The row of buttons, and `hide-buttons`. Each feature adds its own buttons.
 import { makeIconButton } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
@@ -47,10 +47,16 @@ export class Buttons {
     this.#update();
   }
 
+  /** Whether `hide-buttons` names a control. Without a value, it hides them all. */
+  isHidden(name: string): boolean {
+    const names = this.#viewer.attribute('hide-buttons')?.trim().toLowerCase();
+    return names === '' || Boolean(names?.split(/[\s,]+/).includes(name));
+  }
+
   #update(): void {
     this.#viewer.dom.buttons.hidden = !this.#loading.hasPicture;
-    for (const { element, suits, isPressed } of this.#buttons.values()) {
-      element.hidden = !suits();
+    for (const [name, { element, suits, isPressed }] of this.#buttons) {
+      element.hidden = !suits() || this.isHidden(name);
       if (isPressed) element.setAttribute('aria-pressed', String(isPressed()));
     }
   }

@@ -10,7 +10,10 @@ export const MODES = ['orbit', 'fly', 'none'] as const;
 export type Mode = (typeof MODES)[number];
 
 /** These describe the camera for one scene, so they wait for the scene that they were set with. */
-const SCENE_ATTRIBUTES = ['camera-position', 'camera-target', 'field-of-view'];
+export const CAMERA_ATTRIBUTES = [
+  ...['camera-position', 'camera-target', 'field-of-view'],
+  ...['min-distance', 'max-distance', 'min-elevation', 'max-elevation', 'panning'],
+];
 
 const union = (boxes: readonly Box[]): Box => ({
   min: vec3((i) => Math.min(...boxes.map(({ min }) => min[i]))),
@@ -20,22 +23,23 @@ const union = (boxes: readonly Box[]): Box => ({
 export class CameraController {
   /** Whether framing keeps the scene in view from every side, for a camera that will circle it. */
   fitsAllSides = false;
+  /** Of all that is to be in view, as of the last reset. `null` if there is nothing. */
+  bounds: Box | null = null;
   readonly #viewer: ViewerBase;
   readonly #loading: Loading;
   /** The start camera of the scene on show. */
   #start: { position?: Point | undefined; target?: Point | undefined } = {};
-  /** The box that the camera keeps in view until it is moved. `null` if the start camera has a position. */
-  #framed: Box | null = null;
   /** Who has moved the camera since its last reset. Rotation by itself does not count. */
   readonly #movers = new Set<Mover>();
-  /** The scene attributes that have changed, but have not taken effect yet. */
+  /** Those of `CAMERA_ATTRIBUTES` that have changed, but have not taken effect yet. */
   readonly #changed = new Set<string>();
 
   constructor(viewer: ViewerBase, loading: Loading) {
     this.#viewer = viewer;
     this.#loading = loading;
     viewer.on('attribute', (name, isNew) => {
-      if (!isNew || !SCENE_ATTRIBUTES.includes(name)) return;
+      if (isNew && name === 'controls') viewer.notify('constrain', 'page');
+      if (!isNew || !CAMERA_ATTRIBUTES.includes(name)) return;
       this.#changed.add(name);
       // The same script may be about to change `src` too.
       queueMicrotask(() => this.#applyAttributes());
@@ -67,6 +71,7 @@ export class CameraController {
   /** Call it after each change to `viewer.camera`. */
   moved(by: Mover): void {
     if (by !== 'auto-rotate') this.#movers.add(by);
+    this.#viewer.notify('constrain', by);
     this.#viewer.loop.requestMove();
     this.#viewer.notify('move', by);
     this.#emitChange(by);
@@ -87,19 +92,21 @@ export class CameraController {
     const viewer = this.#viewer;
     const { meshBounds } = viewer.element;
     const boxes = [...this.#loading.boxes, ...(meshBounds ? [meshBounds] : [])];
-    const box = boxes.length > 0 ? union(boxes) : null;
-    const { position, target } = this.#start;
-    viewer.camera.start(box, position, target);
-    this.#framed = position ? null : box;
+    this.bounds = boxes.length > 0 ? union(boxes) : null;
+    viewer.camera.start(this.bounds, this.#start.position, this.#start.target);
     this.#movers.clear();
+    // Framing depends on the direction, which a limit may change.
+    viewer.notify('constrain', 'page');
     this.#refit();
     viewer.notify('reset');
     viewer.loop.request();
   }
 
+  /** A camera without a start position keeps the scene in view until it is moved. */
   #refit(): void {
     const { camera, loop } = this.#viewer;
-    if (this.#framed && !this.hasMoved) camera.fit(this.#framed, loop.aspect, this.fitsAllSides);
+    if (this.bounds && !this.#start.position && !this.hasMoved) camera.fit(this.bounds, loop.aspect, this.fitsAllSides);
+    this.#viewer.notify('constrain', 'page');
   }
 
   #readAttributes(): void {
@@ -107,6 +114,7 @@ export class CameraController {
     const [position, target] = ['camera-position', 'camera-target'].map((name) => parsePoint(viewer.attribute(name)));
     this.#start = { position, target };
     viewer.camera.fov = parsePositive(viewer.attribute('field-of-view'), 180) ?? DEFAULT_FOV;
+    viewer.notify('camera-attributes');
     this.#changed.clear();
   }
 

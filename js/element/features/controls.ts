@@ -3,6 +3,7 @@ import type { OrbitCamera } from '../base/orbit-camera.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Buttons } from './buttons.js';
 import type { CameraController, Mode } from './camera.js';
+import type { Limits } from './limits.js';
 import type { Status } from './status.js';
 
 const RADIANS_PER_PIXEL = { orbit: 0.006, fly: 0.004 };
@@ -66,6 +67,7 @@ export class Controls {
   readonly #viewer: ViewerBase;
   readonly #camera: OrbitCamera;
   readonly #controller: CameraController;
+  readonly #limits: Limits;
   readonly #status: Status;
   readonly #presses = new Map<number, Press>();
   readonly #heldKeys = new Set<string>();
@@ -76,10 +78,11 @@ export class Controls {
   /** Ends the listeners for keys. */
   #keyListeners: AbortController | undefined;
 
-  constructor(viewer: ViewerBase, controller: CameraController, status: Status, buttons: Buttons) {
+  constructor(viewer: ViewerBase, controller: CameraController, limits: Limits, status: Status, buttons: Buttons) {
     this.#viewer = viewer;
     this.#camera = viewer.camera;
     this.#controller = controller;
+    this.#limits = limits;
     this.#status = status;
     this.#followPointers();
     this.#followStick();
@@ -92,7 +95,8 @@ export class Controls {
     buttons.add('fly', {
       label: 'Fly',
       icon: 'M21 3 3 10l8 3 3 8zM21 3 11 13',
-      suits: () => this.#mode !== 'none',
+      // Flight would take the visitor past the limits.
+      suits: () => this.#mode === 'fly' || (this.#mode === 'orbit' && !limits.areSet),
       isPressed: () => this.#mode === 'fly',
       press: () => viewer.element.setAttribute('controls', this.#mode === 'fly' ? 'orbit' : 'fly'),
     });
@@ -184,7 +188,7 @@ export class Controls {
     stage.addEventListener('contextmenu', (event) => this.#mode !== 'none' && event.preventDefault());
     stage.addEventListener('dblclick', ({ offsetX, offsetY }) => {
       // A pick fails only with its renderer, which reports that.
-      if (this.#mode === 'orbit')
+      if (this.#mode === 'orbit' && this.#limits.allowPanning)
         this.#orbitPoint(offsetX / stage.clientWidth, offsetY / stage.clientHeight).catch(() => {});
     });
   }
@@ -235,7 +239,7 @@ export class Controls {
   #pan(right: number, down: number): void {
     const { width, height } = this.#viewer.loop.size;
     const side = Math.min(width, height);
-    this.#camera.pan(-right / side, down / side);
+    if (this.#limits.allowPanning) this.#camera.pan(-right / side, down / side);
   }
 
   #wheel(event: WheelEvent): void {

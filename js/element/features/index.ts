@@ -6,6 +6,7 @@ import { AutoRotate } from './auto-rotate.js';
 import { Buttons } from './buttons.js';
 import { CameraController } from './camera.js';
 import { Controls } from './controls.js';
+import { Limits } from './limits.js';
 import { Loading } from './loading.js';
 import { Poster } from './poster.js';
 import { Settled } from './settled.js';
@@ -43,7 +44,7 @@ export class Features {
     this.status = new Status(viewer, this.loading, this.poster, explain);
     this.buttons = new Buttons(viewer, this.loading);
     this.settled = new Settled(viewer, this.loading);
-    new Controls(viewer, this.camera, this.status, this.buttons);
+    new Controls(viewer, this.camera, new Limits(viewer, this.camera), this.status, this.buttons);
     new AutoRotate(viewer, this.camera, this.poster, this.buttons);
     adaptQuality(viewer);
     viewer.on('update', () => this.#loadUsed());
