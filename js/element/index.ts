@@ -4,11 +4,13 @@ import { SplatViewer } from './splat-viewer.js';
 
 export type {
   Backend,
+  FlyToOptions,
   GlSurface,
   GpuSurface,
   Pose,
   SplatViewerAttributes,
   Surface,
+  View,
   ViewerEvents,
   ViewerFailure,
   ViewerSource,

@@ -1,16 +1,14 @@
 import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
 import { expectArgument } from '../runtime/errors.js';
-import { finiteNumbers } from '../runtime/values.js';
-import type { Vec3 } from '../splat/types.js';
-import { reflect, upgradeProperties } from './base/attributes.js';
-import type { Pose, Surface, ViewerEvents, ViewerSource } from './base/types.js';
+import { readPose, reflect, upgradeProperties } from './base/attributes.js';
+import type { FlyToOptions, Pose, Surface, View, ViewerEvents, ViewerSource } from './base/types.js';
 import { ViewerBase } from './base/viewer-base.js';
 import { explain } from './explain.js';
 import { CAMERA_ATTRIBUTES } from './features/camera.js';
 import { Features } from './features/index.js';
 
 const TEXTS = [
-  ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons'],
+  ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons', 'view-link'],
   ...CAMERA_ATTRIBUTES,
 ];
 const SWITCHES = ['auto-rotate', 'whole-page', 'depth-buffer'];
@@ -48,6 +46,7 @@ export class SplatViewer extends ElementOrNothing {
   declare maxElevation: string;
   declare panning: string;
   declare hideButtons: string;
+  declare viewLink: string;
   declare splatBudget: string;
   declare autoRotate: boolean;
   declare wholePage: boolean;
@@ -96,10 +95,41 @@ export class SplatViewer extends ElementOrNothing {
   }
 
   set pose(pose: Pose) {
-    const [position, target] = (['position', 'target'] as const).map(
-      (name) => finiteNumbers(pose?.[name], 3, name) as Vec3,
-    );
-    this.#features.camera.setPose({ position, target }, 'page');
+    this.#features.camera.setPose(readPose(pose), 'page');
+  }
+
+  /** The named views: those that have been assigned or, after `null`, those of the children with `slot="view"`. */
+  get views(): readonly View[] {
+    return this.#features.views.list;
+  }
+
+  set views(views: readonly View[] | null) {
+    this.#features.views.list = views;
+  }
+
+  /**
+   * Moves the camera smoothly to a pose, or to the view of that name. Resolves with `true` on arrival, and with `false`
+   * if the visitor or the page moves the camera first. For a visitor who wants reduced motion, the camera jumps.
+   *
+   * @example
+   * await viewer.flyTo({ position: [0, 1, 3], target: [0, 1, 0] }, { duration: 800 });
+   */
+  flyTo(to: Pose | string, options?: FlyToOptions): Promise<boolean> {
+    return this.#features.views.flyTo(to, options);
+  }
+
+  /**
+   * Flies to each of `views` in turn. Resolves with `true` after the last, and with `false` if it is stopped first.
+   *
+   * @example
+   * while (await viewer.playTour());
+   */
+  async playTour(): Promise<boolean> {
+    return (await this.#features.use('tour')).play();
+  }
+
+  async stopTour(): Promise<void> {
+    (await this.#features.use('tour')).stop();
   }
 
   /**
@@ -135,7 +165,7 @@ export class SplatViewer extends ElementOrNothing {
   }
 
   connectedCallback(): void {
-    upgradeProperties(this, [...SplatViewer.observedAttributes, 'pose']);
+    upgradeProperties(this, [...SplatViewer.observedAttributes, 'pose', 'views']);
     this.#base.connect();
   }
 

@@ -1,5 +1,7 @@
-// An attribute that does not parse counts as absent, as HTML's own do.
+// Reads what a page gives the element. An attribute that does not parse counts as absent, as HTML's own do.
+import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../../splat/types.js';
+import type { Pose } from './types.js';
 
 /** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
 export function parsePoint(text: string | null | undefined): Vec3 | undefined {
@@ -18,6 +20,14 @@ export const parseNumber = (text: string | null): number => Number(text?.trim().
 export function parsePositive(text: string | null, end = Number.POSITIVE_INFINITY): number | undefined {
   const value = parseNumber(text);
   return value > 0 && value < end ? value : undefined;
+}
+
+/** A copy of a pose that a script has given. Unlike an attribute, a wrong one throws. */
+export function readPose(pose: Pose | undefined): Pose {
+  const [position, target] = (['position', 'target'] as const).map(
+    (name) => finiteNumbers(pose?.[name], 3, name) as Vec3,
+  );
+  return { position, target };
 }
 
 /** The first of `words` is the default. */

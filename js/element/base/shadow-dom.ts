@@ -28,6 +28,8 @@ export class ShadowDom {
   readonly stage = make('div', { id: 'stage', role: 'img' });
   readonly poster = make('slot', { id: 'poster', name: 'poster', 'aria-hidden': 'true' });
   readonly hotspots = make('slot', { name: 'hotspot' });
+  /** A column at the top left. */
+  readonly panel = make('div', { id: 'panel' });
   readonly stick = make('div', { id: 'stick' });
   readonly buttons = make('div', { id: 'buttons', part: 'buttons' });
   readonly progress = make('progress', { part: 'progress', 'aria-label': 'Loading', hidden: '' });
@@ -38,7 +40,7 @@ export class ShadowDom {
   constructor(host: HTMLElement) {
     const ring = make('div', { id: 'ring' });
     this.#root = host.attachShadow({ mode: 'open' });
-    this.#root.append(this.stage, this.poster, ring, this.hotspots, this.stick, this.buttons);
+    this.#root.append(this.stage, this.poster, ring, this.hotspots, this.panel, this.stick, this.buttons);
     this.#root.append(this.progress, this.message);
   }
 
@@ -46,6 +48,12 @@ export class ShadowDom {
   get hasPoster(): boolean {
     const [poster] = this.poster.assignedElements({ flatten: true }) as Partial<HTMLImageElement>[];
     return poster !== undefined && !(poster.complete && poster.naturalWidth === 0);
+  }
+
+  /** For a feature that is fetched later, and brings its own rules. */
+  addStyle(css: string): void {
+    this.#styles.push(css);
+    this.adoptStyles();
   }
 
   /**

@@ -18,17 +18,24 @@ progress { position: absolute; inset: 0 0 auto; width: 100%; height: 4px; accent
 #message { position: absolute; top: 12px; left: 50%; transform: translateX(-50%); box-sizing: border-box; width: max-content;
   max-width: min(32em, 100% - 24px); padding: 10px 14px; font: 14px / 1.4 system-ui, sans-serif; overflow-wrap: anywhere; }
 #message:empty { padding: 0; }
-#buttons { position: absolute; right: 8px; bottom: 8px; display: flex; gap: 6px; }
+#panel { position: absolute; inset: 8px 8px 56px; display: flex; flex-direction: column; align-items: flex-start; gap: 6px;
+  font: 14px / 1.4 system-ui, sans-serif; pointer-events: none; }
+#panel > * { pointer-events: auto; }
+#buttons { position: absolute; right: 8px; bottom: 8px; display: flex; flex-wrap: wrap; justify-content: flex-end; gap: 6px; }
 button { width: 40px; height: 40px; padding: 9px; border: 0; cursor: pointer; }
-button[aria-pressed=true] { color: #16181f; background: #fffd; }
+button:where([aria-pressed=true], [aria-current=true]) { color: #16181f; background: #fffd; box-shadow: inset 0 0 0 2px #16181fcc; }
 button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #16181f; }
 svg { display: block; fill: none; stroke: currentColor; stroke-width: 2; stroke-linecap: round; stroke-linejoin: round; }
 #stick { display: none; position: absolute; left: 16px; bottom: 16px; width: 112px; height: 112px; place-content: center;
   border-radius: 50%; background: #16181f66; touch-action: none; }
 #stick::after { content: ''; width: 44px; height: 44px; border-radius: 50%; background: #fffc; transform: translate(var(--tilt, 0)); }
 ::slotted([slot=hotspot]) { position: absolute; transform: translate(-50%, -50%); white-space: nowrap; }
-::slotted([slot=hotspot]:not([data-visible])) { opacity: 0; visibility: hidden; }
-@media (pointer: coarse) { [data-mode=fly] ~ #stick { display: grid; } }
+::slotted([slot=hotspot]:not([data-visible])) { opacity: 0; pointer-events: none; }
+::slotted([slot=hotspot]:not([data-visible], :focus)) { visibility: hidden; }
+@media (pointer: coarse) {
+  [data-mode=fly] ~ #stick { display: grid; }
+  [data-mode=fly] ~ #buttons { max-width: calc(100% - 136px); }
+}
 @media (prefers-reduced-motion: no-preference) {
   #poster, ::slotted([slot=hotspot]) { transition: opacity 0.4s, visibility 0.4s; }
 }`;

@@ -29,6 +29,16 @@ export interface Pose {
   target: Readonly<Vec3>;
 }
 
+/** A pose with a name, by which `flyTo`, hotspots and links find it. */
+export interface View extends Pose {
+  name: string;
+}
+
+export interface FlyToOptions {
+  /** In milliseconds. Default 1200. */
+  duration?: number | undefined;
+}
+
 /** A source that can be read again, as it is after a lost device, with the options of `renderer.add`. */
 export interface ViewerSource extends AddOptions {
   source: string | URL | Blob | ArrayBufferLike | ArrayBufferView | Splats;
@@ -76,6 +86,7 @@ export interface SplatViewerAttributes {
   'max-elevation'?: number | string | undefined;
   panning?: 'free' | 'bounds' | 'none' | undefined;
   'hide-buttons'?: string | undefined;
+  'view-link'?: string | undefined;
   'splat-budget'?: number | string | undefined;
   'auto-rotate'?: boolean | undefined;
   'whole-page'?: boolean | undefined;

@@ -10,7 +10,7 @@ import { ShadowDom } from './shadow-dom.js';
 import type { ViewerEvents, ViewerSource } from './types.js';
 
 /** What has moved the camera. */
-export type Mover = 'visitor' | 'page' | 'auto-rotate';
+export type Mover = 'visitor' | 'page' | 'auto-rotate' | 'flight';
 
 /** What a feature can listen for, with the listener's arguments. Pages do not see these. */
 export interface Hooks {
@@ -43,6 +43,8 @@ export interface Hooks {
   /** The camera has been changed, and may be corrected before anything else sees it. */
   constrain: [by: Mover];
   move: [by: Mover];
+  /** `flyTo` has been called. */
+  flight: [];
   /** The camera has gone back to its start. */
   reset: [];
   /** The time from the start of a frame in which the camera moved to the start of the next frame. */
@@ -63,8 +65,8 @@ export class ViewerBase {
   readonly loop: RenderLoop = new RenderLoop(this);
   /** Work that will change what the visitor sees. `settled()` waits for it. */
   readonly tasks = new Set<Promise<void>>();
-  /** The features that keep the camera moving until they are stopped. */
-  readonly endlessMotions = new Set<object>();
+  /** The features that are moving the camera by themselves for a long time, as a tour does. */
+  readonly autoMotions = new Set<object>();
   /** Matches for a visitor who wants less motion. */
   readonly reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
   readonly #listeners: { [Name in keyof Hooks]?: ((...args: Hooks[Name]) => void)[] } = {};
@@ -140,8 +142,8 @@ export class ViewerBase {
       }),
     );
     const children = new MutationObserver(() => this.#childrenChanged());
-    const attributeFilter = ['slot', 'data-position'];
-    children.observe(this.element, { subtree: true, childList: true, attributeFilter });
+    const attributeFilter = ['slot', 'data-position', 'data-target', 'data-title', 'data-text', 'data-view'];
+    children.observe(this.element, { subtree: true, childList: true, characterData: true, attributeFilter });
     signal.addEventListener('abort', () => children.disconnect());
     this.notify('connect', signal);
     this.#childrenChanged();

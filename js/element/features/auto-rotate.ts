@@ -1,8 +1,6 @@
 // `auto-rotate`: the camera circles its target while nobody steers. A camera that flies turns on the spot instead.
 import type { ViewerBase } from '../base/viewer-base.js';
-import type { Buttons } from './buttons.js';
-import type { CameraController } from './camera.js';
-import type { Poster } from './poster.js';
+import type { Features } from './index.js';
 
 const RADIANS_PER_SECOND = 0.2;
 /** How long rotation waits after anything else has moved the camera. */
@@ -10,16 +8,14 @@ const DELAY_MS = 3000;
 
 export class AutoRotate {
   readonly #viewer: ViewerBase;
-  readonly #camera: CameraController;
-  readonly #poster: Poster;
+  readonly #features: Features;
   #isOn = false;
   /** Set while rotation waits. */
   #delay: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(viewer: ViewerBase, camera: CameraController, poster: Poster, buttons: Buttons) {
+  constructor(viewer: ViewerBase, features: Features) {
     this.#viewer = viewer;
-    this.#camera = camera;
-    this.#poster = poster;
+    this.#features = features;
     // A visitor who wants less motion can still start it with the button.
     const followPreference = (): void => this.#turn(viewer.has('auto-rotate') && !viewer.reducedMotion.matches);
     viewer.on('attribute', (name, isNew) => name === 'auto-rotate' && isNew && followPreference());
@@ -27,9 +23,9 @@ export class AutoRotate {
     viewer.on('move', (by) => by === 'auto-rotate' || this.#wait());
     viewer.on('advance', (seconds) => this.#advance(seconds));
     viewer.on('update', () => this.#canRotate && viewer.loop.request());
-    buttons.add('rotate', {
+    features.buttons.add('rotate', {
       label: 'Turn by itself',
-      icon: 'M9 6v12l10-6z',
+      icon: 'M20 12a8 8 0 1 1-3-6.2L20 9M20 4v5h-5',
       suits: () => viewer.has('auto-rotate'),
       isPressed: () => this.#isOn,
       press: () => this.#turn(!this.#isOn),
@@ -37,14 +33,14 @@ export class AutoRotate {
   }
 
   get #canRotate(): boolean {
-    const { loop, endlessMotions } = this.#viewer;
-    const isFree = this.#delay === undefined && !loop.isHeld && endlessMotions.size === 1;
-    return this.#isOn && isFree && !this.#poster.isShown;
+    const { loop, autoMotions } = this.#viewer;
+    const isFree = this.#delay === undefined && !loop.isHeld && autoMotions.size === 1;
+    return this.#isOn && isFree && !this.#features.views.isFlying && !this.#features.poster.isShown;
   }
 
   #turn(isOn: boolean): void {
-    this.#isOn = this.#camera.fitsAllSides = isOn;
-    this.#viewer.endlessMotions[isOn ? 'add' : 'delete'](this);
+    this.#isOn = this.#features.camera.fitsAllSides = isOn;
+    this.#viewer.autoMotions[isOn ? 'add' : 'delete'](this);
     this.#viewer.update();
   }
 
@@ -58,7 +54,7 @@ export class AutoRotate {
 
   #advance(seconds: number): void {
     if (!this.#canRotate) return;
-    this.#viewer.camera[this.#camera.mode === 'fly' ? 'look' : 'orbit'](RADIANS_PER_SECOND * seconds, 0);
-    this.#camera.moved('auto-rotate');
+    this.#viewer.camera[this.#features.camera.mode === 'fly' ? 'look' : 'orbit'](RADIANS_PER_SECOND * seconds, 0);
+    this.#features.camera.moved('auto-rotate');
   }
 }

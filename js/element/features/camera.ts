@@ -42,7 +42,7 @@ export class CameraController {
       if (!isNew || !CAMERA_ATTRIBUTES.includes(name)) return;
       this.#changed.add(name);
       // The same script may be about to change `src` too.
-      queueMicrotask(() => this.#applyAttributes());
+      queueMicrotask(() => this.applyAttributes());
     });
     viewer.on('resize', () => this.#refit());
     viewer.on('scene', (isFirst) => this.#sceneArrived(isFirst));
@@ -58,12 +58,12 @@ export class CameraController {
   }
 
   get pose(): Pose {
-    this.#applyAttributes();
+    this.applyAttributes();
     return this.#viewer.camera.pose;
   }
 
   setPose(pose: Pose, by: Mover): void {
-    this.#applyAttributes();
+    this.applyAttributes();
     this.#viewer.camera.pose = pose;
     this.moved(by);
   }
@@ -79,7 +79,7 @@ export class CameraController {
 
   /** Goes back to the start camera, or frames the scene. */
   reset(by: Mover): void {
-    this.#applyAttributes();
+    this.applyAttributes();
     this.#goToStart();
     this.#emitChange(by);
   }
@@ -119,7 +119,7 @@ export class CameraController {
   }
 
   /** Lets changed attributes take effect, unless they are meant for a scene that has yet to replace the one on show. */
-  #applyAttributes(): void {
+  applyAttributes(): void {
     const { shown, next } = this.#loading;
     // The arrival of that scene reads them all. If it fails, the old scene keeps its camera.
     if (shown && next) this.#changed.clear();

@@ -125,7 +125,7 @@ export class Controls {
     const { loop } = this.#viewer;
     loop.isHeld = this.#presses.size + this.#heldKeys.size > 0 || this.#stick.some(Boolean);
     // Rotation that has paused for the press goes on with the next frame.
-    if (!loop.isHeld && this.#viewer.endlessMotions.size > 0) loop.request();
+    if (!loop.isHeld && this.#viewer.autoMotions.size > 0) loop.request();
   }
 
   #describe(): void {

@@ -1,5 +1,6 @@
 // The features of a viewer: those that every page has, and those that are fetched when a page first uses them.
 import { importFeature } from '../../runtime/compile.js';
+import { describe } from '../../runtime/errors.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import { adaptQuality } from './adaptive-quality.js';
 import { AutoRotate } from './auto-rotate.js';
@@ -11,6 +12,9 @@ import { Loading } from './loading.js';
 import { Poster } from './poster.js';
 import { Settled } from './settled.js';
 import { Status } from './status.js';
+import { Views } from './views.js';
+
+const hasViews = (_: ViewerBase, { views }: Features): boolean => views.list.length > 0;
 
 /** Each module's default export is a class that takes the base and the `Features`. */
 const OPTIONAL = {
@@ -18,6 +22,10 @@ const OPTIONAL = {
     isUsed: ({ dom }: ViewerBase) => dom.hotspots.assignedElements().length > 0,
     load: () => import('./annotation.js'),
   },
+  // It is started with the views, so that a first click on one does not wait for it.
+  flight: { isUsed: hasViews, load: () => import('./flight.js') },
+  tour: { isUsed: hasViews, load: () => import('./tour.js') },
+  link: { isUsed: (viewer: ViewerBase) => viewer.has('view-link'), load: () => import('./link.js') },
 };
 
 type OptionalName = keyof typeof OPTIONAL;
@@ -32,6 +40,7 @@ export class Features {
   readonly status: Status;
   readonly buttons: Buttons;
   readonly settled: Settled;
+  readonly views: Views;
   readonly #viewer: ViewerBase;
   readonly #optional = new Map<OptionalName, Promise<unknown>>();
 
@@ -44,8 +53,9 @@ export class Features {
     this.status = new Status(viewer, this.loading, this.poster, explain);
     this.buttons = new Buttons(viewer, this.loading);
     this.settled = new Settled(viewer, this.loading);
+    this.views = new Views(viewer, this);
     new Controls(viewer, this.camera, new Limits(viewer, this.camera), this.status, this.buttons);
-    new AutoRotate(viewer, this.camera, this.poster, this.buttons);
+    new AutoRotate(viewer, this);
     adaptQuality(viewer);
     viewer.on('update', () => this.#loadUsed());
   }
@@ -55,7 +65,9 @@ export class Features {
     if (!this.#optional.has(name)) {
       const starting = this.#start(name);
       this.#optional.set(name, starting);
-      const report = (error: unknown): void => this.#viewer.notify('error', error);
+      // The scene can be shown without it, so this is no `error`.
+      const report = (error: unknown): void =>
+        this.status.warnBriefly({ code: 'module-unavailable', path: '', message: describe(error) });
       this.#viewer.addTask(starting.then(() => this.#viewer.update(), report));
     }
     return this.#optional.get(name) as Promise<Optional<Name>>;
@@ -72,6 +84,6 @@ export class Features {
   #loadUsed(): void {
     if (!this.#viewer.context.isActive) return;
     for (const name of Object.keys(OPTIONAL) as OptionalName[])
-      if (OPTIONAL[name].isUsed(this.#viewer)) void this.use(name);
+      if (OPTIONAL[name].isUsed(this.#viewer, this)) void this.use(name);
   }
 }

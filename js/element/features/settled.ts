@@ -23,15 +23,15 @@ export class Settled {
     });
   }
 
-  /** A camera that keeps moving by itself never comes to rest, so that is not waited for. */
-  get #isEndless(): boolean {
-    return this.#viewer.endlessMotions.size > 0;
+  /** A camera that moves by itself may never come to rest, so that is not waited for. */
+  get #movesByItself(): boolean {
+    return this.#viewer.autoMotions.size > 0;
   }
 
   get #isBusy(): boolean {
     const { context, loop } = this.#viewer;
     const isOpening = context.isActive && !context.current;
-    return this.#loading.isLoading || isOpening || (loop.isMoving && loop.isOnScreen && !this.#isEndless);
+    return this.#loading.isLoading || isOpening || (loop.isMoving && loop.isOnScreen && !this.#movesByItself);
   }
 
   async wait(): Promise<void> {
@@ -45,9 +45,9 @@ export class Settled {
       // This rejects when the camera moves or the renderer is lost. The next round then waits for the new one.
       await current.renderer.settled(camera, wait).catch(() => {});
       await loop.next();
-      if (!this.#isEndless) while (tasks.size > 0) await Promise.all(tasks);
+      if (!this.#movesByItself) while (tasks.size > 0) await Promise.all(tasks);
       this.#waits.delete(camera);
-      const isFinal = !wait.signal.aborted || (this.#isEndless && !current.renderer.stats.streaming?.loading);
+      const isFinal = !wait.signal.aborted || (this.#movesByItself && !current.renderer.stats.streaming?.loading);
       if (current === context.current && isFinal && !this.#isBusy) return;
     }
   }

@@ -55,6 +55,11 @@ export class Status {
     this.#setText('hint', text);
   }
 
+  /** Fires a `warning` and, unless the page prevents that, shows it for a few seconds. */
+  warnBriefly(warning: Problem): void {
+    if (this.#warn(warning)) this.hint(this.#explain(warning));
+  }
+
   #setText(kind: 'hint' | 'error' | 'waiting', text: string): void {
     if (this.#texts[kind] === text) return;
     this.#texts[kind] = text;

@@ -531,7 +531,10 @@ describe('a first visit to the demo', needsBrowser(), () => {
       for (const [path, buttons] of [
         [`?${TOY}`, ['#open', '#save']],
         [`model.html?backend=webgl2&url=${sampleUrl('waving.glb')}`, ['#open', '#save']],
-        [`lod-streaming.html?backend=webgl2&${STREAMED}`, ['#tour', '#home']],
+        [
+          `lod-streaming.html?backend=webgl2&${STREAMED}`,
+          ['[aria-label="Play the tour"]', '[part~=view-button] >> nth=-1'],
+        ],
       ]) {
         const page = await open(t, path, options);
         await page.$eval('.panel details', (details) => details.setAttribute('open', ''));

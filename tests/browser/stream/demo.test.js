@@ -74,6 +74,17 @@ describe('the streaming page', needsBrowser(), () => {
     assert.deepEqual(page.errors, []);
   });
 
+  test("has views, a tour and a link among the viewer's own controls", async (t) => {
+    const page = await open(t, `backend=webgl2&url=${SMALL}#view=Back`, { ...DESKTOP, reducedMotion: 'reduce' });
+    const position = () => page.$eval('#viewer', (viewer) => viewer.pose.position);
+    assert.ok((await position())[2] < -1);
+    await page.getByRole('button', { name: 'Play the tour' }).click();
+    assert.ok((await position())[0] < -1);
+    await page.getByRole('button', { name: 'Right' }).click();
+    assert.ok((await position())[0] > 1);
+    assert.deepEqual([await page.locator('.panel button').count(), page.errors], [0, []]);
+  });
+
   test('flies by touch on a phone', async (t) => {
     const phone = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
     const page = await open(t, `backend=webgl2&url=${SMALL}`, phone);

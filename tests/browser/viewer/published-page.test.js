@@ -1,14 +1,15 @@
-// The markup that `publish` writes and prints, where its script cannot run.
+// Pages round a published scene: those that `publish` writes and prints, and the manual's product page.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { splatpack } from '../../node/cli/support.js';
+import { blocks } from '../../node/manual/pages.js';
 import { scratchFolder } from '../../node/write/support.js';
-import { needsBrowser } from '../../support/browser.js';
+import { needsBrowser, screenshotPath } from '../../support/browser.js';
 import { samplePath } from '../../support/samples.js';
-import { first, settled, usePages } from './support.js';
+import { first, poseOf, rounded, settled, TOUCH, usePages } from './support.js';
 
 const folder = scratchFolder();
 
@@ -40,6 +41,29 @@ describe('a published page', needsBrowser(), () => {
     assert.deepEqual(await first(page).boundingBox(), box);
     await page.locator('img[slot=poster]').waitFor({ state: 'hidden' });
   });
+
+  const SCREENS = {
+    desktop: { viewport: { width: 900, height: 620 } },
+    phone: { viewport: { width: 360, height: 640 }, ...TOUCH },
+  };
+  for (const [screen, options] of Object.entries(SCREENS)) {
+    test(`works as the manual's product page on a ${screen}`, async (t) => {
+      const { code } = blocks('html').find(({ code }) => code.includes('Oak chair'));
+      await splatpack(folder, 'publish', samplePath('toy.ply'), 'chair', '--background', 'ffffff', '--force');
+      writeFileSync(join(folder, 'product.html'), code.replace('<title>', '<link rel="icon" href="data:,"><title>'));
+      const page = await open(t, '', { path: '/shop/product.html', reducedMotion: 'reduce', ...options });
+      await settled(page);
+      await page.screenshot({ path: screenshotPath(`product-${screen}`) });
+      await page.locator('[data-title=Armrest]').click();
+      await settled(page);
+      await page.screenshot({ path: screenshotPath(`product-${screen}-card`) });
+      assert.ok(await page.getByText('Bent from one piece').isVisible());
+      assert.deepEqual(rounded(await poseOf(page)), [1.4, 0.8, 1, 0.4, 0.4, 0.1]);
+      await page.getByRole('link').click();
+      await settled(page);
+      assert.deepEqual([rounded(await poseOf(page)), page.errors], [[-0.8, 1, -2.4, 0, 0.3, 0], []]);
+    });
+  }
 
   test('names splatpack view when it is opened from disk, and only then', async (t) => {
     const page = await open(t, '', { path: '/shop/site/', viewport: { width: 240, height: 180 } });

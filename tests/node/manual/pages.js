@@ -17,7 +17,7 @@ const read = (page) => readFileSync(join(root, page), 'utf8');
 export const prose = (page) => read(page).replace(FENCE, '');
 
 /** Every block in a language. `line` is that of its first line of code. */
-const blocks = (language) =>
+export const blocks = (language) =>
   pages.flatMap((page) => {
     const text = read(page);
     return [...text.matchAll(FENCE)]

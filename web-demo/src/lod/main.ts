@@ -2,15 +2,12 @@
 import { byId } from '../shared/dom.js';
 import { change, query, viewer } from '../shared/page.js';
 import { formatCount, showCounters } from './counters.js';
-import { isLandscape, type Route, routeRound, Tour } from './tour.js';
+import { isLandscape, viewsRound } from './views.js';
 
 const COUNTERS_MS = 250;
 
 const [budget, compact, colorByLevel] = ['budget', 'compact', 'color-by-level'].map((id) => byId(id, HTMLInputElement));
 const url = query.get('url') || 'generated/world/lod-meta.json';
-
-let route: Route | undefined;
-const tour = new Tour(byId('tour', HTMLElement), () => route);
 
 function setBudget(splats: number): void {
   viewer.splatBudget = String(splats);
@@ -27,19 +24,16 @@ function updateCounters(): void {
   if (viewer.renderer) showCounters(viewer.renderer, Boolean(viewer.placement?.bounds));
 }
 
-/** A landscape starts where its tour does. */
-function planRoute(): void {
+/** A landscape starts at its first view, unless the address links to another. */
+function addViews(): void {
   const core = viewer.placement?.bounds?.core;
   if (!core) return;
-  route = routeRound(core);
+  viewer.views = viewsRound(core);
   if (!isLandscape(core)) return;
-  const { position, target } = route(0);
+  const linked = location.hash.includes('view=') && viewer.pose;
+  const [{ position, target }] = viewer.views;
   Object.assign(viewer, { cameraPosition: position.join(' '), cameraTarget: target.join(' ') });
-}
-
-function goHome(): void {
-  tour.stop();
-  viewer.resetCamera();
+  if (linked) viewer.pose = linked;
 }
 
 const folder = url
@@ -53,14 +47,13 @@ setBudget(asked > 0 ? asked : matchMedia('(pointer: coarse)').matches ? 500_000 
 budget.valueAsNumber = Math.log10(Number(viewer.splatBudget));
 budget.addEventListener('input', () => change(() => setBudget(Number((10 ** budget.valueAsNumber).toPrecision(2)))));
 for (const control of [compact, colorByLevel]) control.addEventListener('input', () => change(applySettings));
-byId('home', HTMLElement).addEventListener('click', () => change(goHome));
 
 viewer.addEventListener('ready', () => {
   // Looking about is what one does most here, and by distance that changes no order.
   if (viewer.renderer) viewer.renderer.radialSort = true;
   applySettings();
 });
-viewer.addEventListener('load', planRoute);
+viewer.addEventListener('load', addViews);
 viewer.addEventListener('warning', updateCounters);
 viewer.addEventListener('draw', () => queueMicrotask(updateCounters));
 // Bytes arrive between frames, and a still camera draws none.
