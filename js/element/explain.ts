@@ -2,13 +2,11 @@
 import type { ProblemCode } from '../runtime/codes.js';
 import { describe, type Problem } from '../runtime/errors.js';
 
-const FILE_TYPES = 'Open a PLY, SPZ, SOG, .splat, .ksplat or glTF file.';
 const TOO_LARGE = 'The scene is too large for this device. Try a smaller one, or close other tabs.';
 const PART_MISSING = 'Part of the viewer could not be loaded. Check the connection, and reload the page.';
 
 /** A browser does not say which of the two it was. */
-const UNREACHABLE =
-  'its server is out of reach, or does not let other sites read it. Download the file, and open that.';
+const UNREACHABLE = 'its server is out of reach, or does not let other sites read it.';
 
 /** These take the place of the message. */
 const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
@@ -19,16 +17,13 @@ const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
   'worker-failed': PART_MISSING,
 };
 
-/** These follow it. */
+/** These follow it. They must hold on any page, and most pages let a visitor open no file. */
 const CURES: Partial<Record<ProblemCode, string>> = {
-  'not-an-asset': FILE_TYPES,
-  'unknown-type': FILE_TYPES,
   'companion-unavailable': 'Open them together, or open their folder.',
-  truncated: 'Copy or download it again.',
 };
 
-/** A call, an object of options, or the name of a limit. */
-const CODE = /\w\((uri)?\)|\{ \w+:|\blimits\.\w|\bPass \w/;
+/** A call, an object of options, the name of a limit or of a loader, or a browser's report of one of its own calls. */
+const CODE = /\w\((uri)?\)|\{ \w+:|\blimits\.\w|\bPass \w|\bload(Splats|Gltf)\b|Failed to execute/;
 
 /** Full stops in quotes belong to the file's own text. */
 const sentencesOf = (text: string): string[] => text.match(/("[^"]*"|.)+?(\.(\s+|$)|$)/gs) ?? [];

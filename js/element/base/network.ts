@@ -72,7 +72,7 @@ export class NetworkWatch {
     if ((code === 'module-unavailable' || code === 'worker-failed') && failures < TRIES_FOR_OWN_FILES) return;
     if (code !== 'read-failed' || !this.wasUsed || !isTemporary(status)) throw error;
     if (status > 0 || !url || !(await isForbidden(url))) return;
-    const message = `${url.host} does not let other sites read this file. Ask the owner of the server to allow CORS.`;
+    const message = `${url.host} sends no CORS header, and so does not let other sites read this file.`;
     throw new AssetError(code, '', message, { cause: error });
   }
 }

@@ -407,6 +407,22 @@ describe('a first visit to the demo', needsBrowser(), () => {
     }
   });
 
+  test('advice can be followed on the page that gives it, and names no function', async (t) => {
+    const page = await open(t, `?${TOY}`);
+    await drop(page, { 'cut.spz': sampleBytes('toy.v3-aa.spz').subarray(0, 9000) });
+    assert.equal(await firstMessage(page), 'cut.spz: It is damaged, is cut short, or has bytes after its end.');
+
+    await page.goto(`${harness.server.url}/demo/model.html?backend=webgl2&url=${sampleUrl('toy.ply')}`);
+    assert.equal(await firstMessage(page), 'toy.ply: This is a ply file, not glTF. Open a .gltf, .glb or .vrm file.');
+
+    const elsewhere = await serve({ '/': samplePath('') });
+    t.after(elsewhere.close);
+    for (const url of [`${elsewhere.url}/toy.ply`, '/docs/images/viewer.jpg']) {
+      await page.goto(`${harness.server.url}/demo/lod-streaming.html?backend=webgl2&url=${url}`);
+      assert.doesNotMatch(await firstMessage(page), /download|open/i);
+    }
+  });
+
   test('the model page falls back from a failed requestDevice, and recovers from a lost device or context', async (t) => {
     const init = () => {
       if (!location.search.includes('backend'))

@@ -49,9 +49,20 @@ export function showProgress(progress: (Progress & { encoded?: number }) | null)
   else bar.removeAttribute('value');
 }
 
+/** What a visitor can do about an error, on a page that opens files. Its body's `data-opens` says which. */
+function adviceFor(error: unknown, text: string): string {
+  const { opens } = document.body.dataset;
+  const { code } = Object(error);
+  if (!opens) return '';
+  if (['not-an-asset', 'unknown-type', 'wrong-type'].includes(code)) return ` Open ${opens}.`;
+  if (code === 'truncated') return ' Copy or download it again.';
+  return text.includes('let other sites read') ? ' Download the file, and open that.' : '';
+}
+
 /** `subject` is the name of the file that it concerns. */
 export function showError(error: unknown, subject?: string, topic: Topic = 'opening'): void {
-  show({ kind: 'error', topic, text: (subject ? `${subject}: ` : '') + explain(error) });
+  const text = explain(error);
+  show({ kind: 'error', topic, text: (subject ? `${subject}: ` : '') + text + adviceFor(error, text) });
 }
 
 export function showWarning(warning: Problem, topic: Topic = 'opening'): void {
