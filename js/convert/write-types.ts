@@ -2,7 +2,7 @@ import type { SplatFileType } from '../splat/types.js';
 import type { EditedSource, EditOptions, MergeOptions, SceneSource, SourceOptions, WorkOptions } from './edit-types.js';
 
 export interface SogOptions {
-  /** SOG: 2, the default, or 3. SPZ: 4, the default, or 3. */
+  /** SOG: 2 or 3; by default 3 only if the scene needs it. SPZ: 4, the default, or 3. */
   version?: 2 | 3 | 4;
   /**
    * SOG: the most entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3.

@@ -119,7 +119,7 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
   gltfScale?: 'linear' | 'log';
   /**
    * For PLY: `'linear'` for a file whose exporter stored sizes and opacities themselves, in place of their logarithms and
-   * logits. By default such a file is read as `'standard'`, with a warning.
+   * logits. By default the file's first rows decide.
    */
   plyValues?: 'standard' | 'linear';
   /** Decodes off the main thread, on all cores. */
