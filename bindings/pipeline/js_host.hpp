@@ -82,7 +82,7 @@ class JsHost final : public Host {
   }
 
   /// An array of JavaScript's blobs, which are no longer ours to free.
-  static val giveAway(Blobs blobs) {
+  static val giveAway(Blobs&& blobs) {
     val array = val::array();
     for (const BlobPtr& blob : blobs) array.call<void>("push", static_cast<JsBlob&>(*blob).release());
     return array;

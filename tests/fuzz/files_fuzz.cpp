@@ -10,6 +10,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto path = std::filesystem::temp_directory_path() / (name + (may_be_ksplat ? ".ksplat" : ".ply"));
   std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(data), static_cast<std::streamsize>(size));
   const auto scene = splatpack::read({path}, {.max_splats = 20000, .threads = 1});
+  // Only a conversion to a type that has them reads extra columns.
+  const auto output = std::filesystem::temp_directory_path() / (name + "-out.ply");
+  if (scene && splatpack::convert({path}, output, {.job = {.threads = 1}})) std::filesystem::remove(output);
   if (scene && scene->opacities.size() != scene->count) std::abort();
   std::filesystem::remove(path);
   return 0;

@@ -9,7 +9,7 @@ namespace {
 void readPlain(const ply::Header& header, Bytes body, size_t choice) {
   ply::PlainReader reader;
   if (!reader.open(header)) return;
-  if (choice % 7 == 0) reader.readAsLinear();
+  if (choice % 7 == 0) reader.setLinear(true);
   if (const size_t row_bytes = reader.separateRowBytes())
     reader.rowSeemsLinear(body.first(std::min(row_bytes, body.size())));
   SplatSink sink;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
-import { writeSplats } from 'splatpack';
+import { convertSplats, writeSplats } from 'splatpack';
 import { awkwardBytes } from '../support/awkward.js';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
@@ -40,7 +40,8 @@ export const seeds = {
   async files() {
     const types = ['compressed-ply', 'spz', 'ksplat', 'sog', 'glb'].map((type) => ({ type }));
     const files = await Promise.all([...types, { type: 'spz', version: 3 }].map(written));
-    return [...files.flat(), ...seeds.ply_columns()];
+    const blind = await new Response(convertSplats(seeds.ply_columns()[1], { type: 'sog', version: 3 })).arrayBuffer();
+    return [...files.flat(), ...seeds.ply_columns(), new Uint8Array(blind)];
   },
   splat: () => written({ type: 'splat' }),
   ksplat: async () =>
