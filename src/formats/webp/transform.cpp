@@ -96,7 +96,7 @@ void predictRun(uint32_t mode, uint32_t* row, const uint32_t* above, uint32_t x,
 }
 
 uint32_t addPixels(uint32_t a, uint32_t b) {
-  return wasm_u32x4_extract_lane(add(wasm_u32x4_splat(a), wasm_u32x4_splat(b)), 0);
+  return wasm_i32x4_extract_lane(add(wasm_i32x4_splat(static_cast<int32_t>(a)), wasm_u32x4_splat(b)), 0);
 }
 
 Int4 signedByte(Int4 pixels, int index) { return shiftSigned(pixels << (24 - 8 * index), 24); }
