@@ -2,7 +2,39 @@ import { column, invert, type Matrix, negate, normalize, same } from '../math/ma
 import { expectArgument } from '../runtime/errors.js';
 import { finiteNumbers } from '../runtime/values.js';
 import type { Vec3 } from '../splat/types.js';
-import type { Camera } from './types.js';
+
+/**
+ * One view of the world. Matrices are column-major.
+ *
+ * @example
+ * renderer.render({ view, projection, width: canvas.width, height: canvas.height });
+ */
+export interface Camera {
+  /** From the world to the camera, which looks down -Z. */
+  view: ArrayLike<number>;
+  /** Perspective or orthographic. */
+  projection: ArrayLike<number>;
+  /** The viewport, in pixels of the target. */
+  width: number;
+  height: number;
+  /** The viewport's corner, as the back end counts it: from the bottom left in WebGL2, the top left in WebGPU. */
+  x?: number | undefined;
+  y?: number | undefined;
+  /**
+   * The depths that `projection` gives at the near and far planes. Default: `[-1, 1]` in WebGL2, `[0, 1]` in WebGPU.
+   * `[1, 0]` is reversed depth.
+   */
+  depthRange?: readonly [near: number, far: number] | undefined;
+  /**
+   * What the target expects from a shader. Splats of the other space are converted. Default `'srgb'`, as for a
+   * canvas; `'linear'` if the renderer's `colorFormat` ends in `-srgb`.
+   */
+  colorSpace?: 'srgb' | 'linear' | undefined;
+  /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
+  id?: string | number | undefined;
+  /** For one eye of several: the camera that they share an order, colours and levels by. `joinEyes` sets it. */
+  head?: Camera | undefined;
+}
 
 export type DepthRange = readonly [near: number, far: number];
 

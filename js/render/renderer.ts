@@ -1,8 +1,8 @@
 // The members that the renderers of both back ends have.
 
+import { totalCount } from '../math/range.js';
 import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
 import { bytesOf } from './gpu/planes.js';
-import { splatsIn } from './gpu/slots.js';
 import { pixelRay, type Ray, worldRay } from './pick/rays.js';
 import type { Scheduler } from './scheduler.js';
 import { rendererRules } from './settings.js';
@@ -13,7 +13,7 @@ function statsOf({ backend, world, workBuffer, shading, views, registry, stage, 
   const work = bytesOf(workBuffer.planes ?? {});
   const { sh, rest: sources } = world.memory.pool.bytes;
   return {
-    splats: splatsIn(world.live),
+    splats: totalCount(world.live),
     drawn,
     slots: workBuffer.slots,
     bytes: { workBuffer: work, sources, sh, order: total - work - sources - sh, total },

@@ -18,9 +18,9 @@ import { Sorter } from './order/sorter.js';
 import type { View } from './order/view.js';
 import { Views } from './order/views.js';
 import { Registry, type RegistryOwner } from './place/registry.js';
-import { World } from './place/world.js';
 import { defineSettings, rendererRules } from './settings.js';
 import type { Camera, RendererOptions, RendererSettings } from './types.js';
+import { World } from './world/world.js';
 
 /** What a back end draws for one camera. */
 export interface Frame<P extends Plane = Plane> {
@@ -59,7 +59,6 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   readonly effects: Feature<Drawer>;
   /** The splats of the last frame. */
   drawn = 0;
-  /** While the context is lost. */
   suspended = false;
   /** What has ended the renderer. */
   failure: Error | null = null;
@@ -73,10 +72,11 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     const failed = (error: Error): void => this.fail(error);
     this.backend = backend;
     this.settings = defineSettings(this.facade, rendererRules(), options, (name) => this.#settingChanged(name));
-    this.world = new World(backend, sortInWorker ? new Sorter(failed) : null, () => this.changed());
+    const sorter = sortInWorker ? new Sorter(failed) : null;
+    this.world = new World(backend, sorter, () => this.changed());
     this.workBuffer = new WorkBuffer(backend, this.world, this.settings);
-    this.shading = new Shading(backend, this.world, this.workBuffer, this.settings);
-    this.views = new Views(this.world, this.settings, { sorted: () => this.changed(), failed });
+    this.shading = new Shading(this.world, this.workBuffer, this.settings);
+    this.views = new Views(this.world, sorter, this.settings, { sorted: () => this.changed(), failed });
     this.stage = this.#makeStage();
     this.editing = new Feature(importers.editing, this);
     this.effects = new Feature(importers.effects, this);
@@ -120,7 +120,6 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     return readCamera(camera, this.backend);
   }
 
-  /** Brings the work buffer up to date. `null` if there is nothing in it to draw. */
   update(): Planes | null {
     this.expectAlive();
     if (this.failure || this.suspended) return null;
@@ -131,10 +130,10 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   /** Does all that comes before drawing for a camera, or as much of it as can be done without waiting. */
   frame(camera: Viewpoint, drawing = true): Frame | null {
     if (this.failure || this.suspended || camera.width * camera.height === 0) return null;
-    const { world, views } = this;
+    const { views } = this;
     const { view, moved: headMoved } = views.use(camera.head ?? camera, drawing);
     const eye = camera.head ? view.eyeFor(camera) : view;
-    // By the second eye, the head is no news.
+    // headMoved is true only for the first eye of a frame, so each eye also checks its own camera.
     const moved = eye.follow(camera) || headMoved;
     if (this.settings.depthWrite) this.effects.request();
     this.#round++;
@@ -148,7 +147,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     if (!shaded) return null;
     if (!shaded.exact) this.changed();
     const count = views.uploadOrder(view);
-    if (world.memory.sorter) this.drawn = count;
+    if (views.sorter) this.drawn = count;
     const uniforms = this.uniformsFor(eye, count);
     return { view, eye, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
   }
@@ -184,7 +183,6 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     }
   }
 
-  /** Notes that the picture has changed. However often it is called in one task, the caller hears of it once. */
   changed(): void {
     this.#frameNeeded = true;
     this.#tidySoon();
@@ -199,7 +197,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
       for (const wake of this.#waiters.splice(0)) wake();
       if (this.failure) return;
       this.views.sortNext();
-      this.world.retire(this.views.horizon, (sets) => this.workBuffer.evacuate(sets));
+      this.world.retire(this.views.horizon, (sets) => this.workBuffer.copyOut(sets));
       this.workBuffer.dropCopies();
       if (this.world.capacity === 0) this.#freeSlots();
       if (!this.#frameNeeded || this.suspended) return;
@@ -251,13 +249,12 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   }
 
   #freeAll(): void {
-    const { memory } = this.world;
-    memory.pool.clear();
+    this.world.memory.pool.clear();
     for (const placer of this.registry.placers) placer.remove();
     this.world.retire(Number.POSITIVE_INFINITY, () => {});
     for (const view of this.views.all) view.free();
     this.#freeSlots();
-    memory.sorter?.dispose();
+    this.views.sorter?.dispose();
     this.changed();
     // The loads that were just aborted let go of their workers first.
     setTimeout(() => splatWorkers.releaseIdle());

@@ -4,7 +4,7 @@ import { finiteNumbers } from '../runtime/values.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
 import type { LodOptions } from '../stream/types.js';
-import type { Modifier, Region, UniformValue } from './edit/types.js';
+import type { Modifier, Region, UniformValue } from './edit-types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 
 /** For each setting: its default, and a function that checks a value and gives what to keep. */
@@ -101,6 +101,7 @@ export const LOD_KEYS = ['level', 'detail', 'colorByLevel', 'cacheBytes'] satisf
 export const placementRules = (): Rules<PlacementSettings> => ({
   matrix: [IDENTITY, (matrix, name) => finiteNumbers(matrix, 16, name)],
   visible: [true, flag],
+  standby: [false, flag],
   opacity: [1, within(0, 1)],
   tint: [[1, 1, 1], (tint, name) => finiteNumbers(tint, 3, name) as Vec3],
   clipBox: [null, (box) => (box === null ? null : { min: corner(box?.min), max: corner(box?.max) })],

@@ -2,40 +2,10 @@ import type { Problem } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';
 import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../splat/types.js';
 import type { LodOptions, StreamStats } from '../stream/types.js';
-import type { Editable, EditSettings } from './edit/types.js';
+import type { Camera } from './camera.js';
+import type { Editable, EditSettings } from './edit-types.js';
 
-/**
- * One view of the world. Matrices are column-major.
- *
- * @example
- * renderer.render({ view, projection, width: canvas.width, height: canvas.height });
- */
-export interface Camera {
-  /** From the world to the camera, which looks down -Z. */
-  view: ArrayLike<number>;
-  /** Perspective or orthographic. */
-  projection: ArrayLike<number>;
-  /** The viewport, in pixels of the target. */
-  width: number;
-  height: number;
-  /** The viewport's corner, as the back end counts it: from the bottom left in WebGL2, the top left in WebGPU. */
-  x?: number | undefined;
-  y?: number | undefined;
-  /**
-   * The depths that `projection` gives at the near and far planes. Default: `[-1, 1]` in WebGL2, `[0, 1]` in WebGPU.
-   * `[1, 0]` is reversed depth.
-   */
-  depthRange?: readonly [near: number, far: number] | undefined;
-  /**
-   * What the target expects from a shader. Splats of the other space are converted. Default `'srgb'`, as for a
-   * canvas; `'linear'` if the renderer's `colorFormat` ends in `-srgb`.
-   */
-  colorSpace?: 'srgb' | 'linear' | undefined;
-  /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
-  id?: string | number | undefined;
-  /** For one eye of several: the camera that they share an order, colours and levels by. `joinEyes` sets it. */
-  head?: Camera | undefined;
-}
+export type { Camera };
 
 /** What can be given to `createSplatRenderer`, and set on the renderer at any time. */
 export interface RendererSettings {
@@ -78,6 +48,8 @@ export interface PlacementSettings extends EditSettings {
   matrix: ArrayLike<number>;
   /** A hidden placement gives up its slots, and costs nothing to sort or draw. */
   visible: boolean;
+  /** On standby it is not drawn or picked, but it stays loaded, streamed and sorted, so it can show in the next frame. */
+  standby: boolean;
   /** Multiplies each splat's opacity. */
   opacity: number;
   /** Multiplies each splat's red, green and blue. */

@@ -23,11 +23,11 @@ export class Display {
     const ranges = new Map<string, ShownRange>();
     const levelSplats = new Array<number>(levelCount).fill(0);
     let splats = 0;
-    const add = (file: number, offset: number, count: number, tint: Vec3 | undefined): void => {
+    const add = (file: number, first: number, count: number, tint: Vec3 | undefined): void => {
       const { set } = scene.files[file];
-      const key = `${file} ${offset} ${count}`;
+      const key = `${file} ${first} ${count}`;
       const old = this.#ranges.get(key);
-      if (set) ranges.set(key, old?.set === set && old.tint === tint ? old : { set, offset, count, tint });
+      if (set) ranges.set(key, old?.set === set && old.tint === tint ? old : { set, first, count, tint });
       splats += count;
     };
     for (let at = 0; at < runs.length; at += 4) {

@@ -1,5 +1,6 @@
 // What a streamed scene needs of a renderer, and gives it. The renderer imports this; nothing here knows the renderer.
 import type { Matrix, Point } from '../math/matrix.js';
+import type { Range } from '../math/range.js';
 import type { Problem } from '../runtime/errors.js';
 import type { Progress, Source } from '../runtime/options.js';
 import type { Parts } from '../splat/parts.js';
@@ -27,10 +28,8 @@ export interface UploadedSet {
 }
 
 /** Ranges are told apart by identity: keep the object, and its splats are not copied again. */
-export interface ShownRange {
+export interface ShownRange extends Readonly<Range> {
   readonly set: UploadedSet;
-  readonly offset: number;
-  readonly count: number;
   /** Multiplies the colour. */
   readonly tint?: Point | undefined;
 }

@@ -1,10 +1,10 @@
 // All that a stage asks of one of three's renderers. There is a bridge for WebGLRenderer, and one for each back end of WebGPURenderer.
 import type { Camera, Plane, Texture, Vector2, WebGLRenderer } from 'three';
 import type { Effects } from '../../render/effects/effects.js';
-import type { Instance } from '../../render/place/instance.js';
 import type { Scheduler } from '../../render/scheduler.js';
 import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/types.js';
 import type { Cast } from '../../render/webgl2/order-now.js';
+import type { Instance } from '../../render/world/instance.js';
 import type { SplatMesh } from './splat-mesh.js';
 
 /** A `WebGLRenderer` or a `WebGPURenderer`. The second is named by its shape, so that these types need no more than `three`. */

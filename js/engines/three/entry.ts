@@ -1,7 +1,6 @@
 import { SRGBColorSpace, type Texture } from 'three';
-import { EMPTY_BOX } from '../../math/matrix.js';
-import type { Instance } from '../../render/place/instance.js';
 import type { Placement } from '../../render/types.js';
+import type { Instance } from '../../render/world/instance.js';
 import type { Bridge } from './bridge.js';
 import type { Content } from './content.js';
 import { editsOf, type MeshModifier, plainRegion, plainValue } from './mesh-edits.js';
@@ -10,7 +9,7 @@ import type { SplatMesh } from './splat-mesh.js';
 
 /**
  * A mesh that is missing from a pass may be back in the next: another scene, other layers, a mirror. To give up its
- * slots would cost a sort each time, so for this many passes it is only clipped away.
+ * slots would cost a sort each time, so for this many passes it is only on standby.
  */
 const MASKED_PASSES = 32;
 
@@ -73,6 +72,7 @@ export class Entry {
       regions: mesh.regions.map(plainRegion),
       highlight: mesh.highlight,
       visible: true,
+      standby: false,
     });
     if (!hadSlots && this.instance.shown.size > 0) this.urgentSince = this.#bridge.scheduler.world.version;
     this.lastPass = pass;
@@ -81,7 +81,7 @@ export class Entry {
   /** For a pass that it is no part of. */
   sitOut(pass: number): void {
     if (pass - this.lastPass > MASKED_PASSES) this.placement.visible = false;
-    else this.placement.clipBox = EMPTY_BOX;
+    else this.placement.standby = true;
   }
 
   #followModifier(): void {

@@ -2,7 +2,7 @@
 import type { Camera, Color, Matrix4, Texture, Vector2, Vector3, Vector4 } from 'three';
 import { PatchList } from '../../render/edit/patch-list.js';
 import { STATES, States } from '../../render/edit/states.js';
-import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/edit/types.js';
+import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/edit-types.js';
 import type { Placement } from '../../render/types.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';

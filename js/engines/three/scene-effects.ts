@@ -9,8 +9,8 @@ import {
   SRGBColorSpace,
 } from 'three';
 import { type Effects, MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../render/effects/effects.js';
-import type { Instance } from '../../render/place/instance.js';
 import type { Camera as SplatCamera } from '../../render/types.js';
+import type { Instance } from '../../render/world/instance.js';
 import type { Bridge, Shot } from './bridge.js';
 import type { SplatMesh } from './splat-mesh.js';
 

@@ -8,7 +8,7 @@ import {
   Vector3,
   type WebGLRenderer,
 } from 'three';
-import type { Lasso } from '../../render/edit/types.js';
+import type { Lasso } from '../../render/edit-types.js';
 import { rendererRules } from '../../render/settings.js';
 import type { PickResult, RendererSettings, RendererStats } from '../../render/types.js';
 import type { Cast } from '../../render/webgl2/order-now.js';

@@ -1,10 +1,13 @@
 // Gathers runs into as few draws or dispatches as their planes allow.
+
 import { type Point, ZERO } from '../../math/matrix.js';
+import { contains, endOf } from '../../math/range.js';
 import type { Shape } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { CopyJob, CopyKind } from '../gpu/backend.js';
+import type { CopyJob, CopyKind, CopyProgram } from '../gpu/backend.js';
 import type { Planes } from '../gpu/planes.js';
 import { RecordType, type Values, Words } from '../gpu/record.js';
+import type { Run } from '../gpu/slots.js';
 import type { StoredRun } from '../load/plane-pool.js';
 import type { Storage } from '../load/storage.js';
 
@@ -43,16 +46,14 @@ export interface Treatment {
   index?: number;
 }
 
-/** Splats of a storage, from splat `offset` on, and where they are to go. */
-export interface Transfer {
-  offset: number;
-  count: number;
-  slot: number;
+/** Splats of a storage, and the slots of `target` that they are to go to. */
+export interface Transfer extends Run {
   target: Planes;
   format: SplatFormat;
+  program?: CopyProgram | undefined;
 }
 
-interface Group extends CopyKind, Pick<CopyJob, 'target' | 'splats'> {
+interface Group extends CopyKind, Pick<CopyJob, 'target' | 'splats' | 'program'> {
   geometry: Planes;
   colors: Planes;
   palette: Planes | undefined;
@@ -66,9 +67,7 @@ const sameShape = (a: Shape, b: Shape): boolean =>
   a.format === b.format && a.shDegree === b.shDegree && a.shForm === b.shForm;
 
 const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
-  runs.length === 1
-    ? runs[0]
-    : (runs.find(({ offset, count }) => splat >= offset && splat < offset + count) as StoredRun);
+  runs.length === 1 ? runs[0] : (runs.find((run) => contains(run, splat)) as StoredRun);
 
 export class CopyBatch {
   readonly #groups: Group[] = [];
@@ -84,18 +83,18 @@ export class CopyBatch {
     const { header, shading, palette } = storage;
     // Stored centres are relative to the origin. A direction is relative to nothing.
     const look = treatment.look?.map((value, i, [, , , isPosition]) => value - isPosition * (header.origin[i] ?? 0));
-    const end = transfer.offset + transfer.count;
+    const end = endOf(transfer);
     // A set that is larger than the device's planes lies in several, and each kind of plane may end elsewhere.
-    for (let at = transfer.offset; geometry && at < end; ) {
+    for (let at = transfer.first; geometry && at < end; ) {
       const inGeometry = runAt(geometry, at);
       const inColors = shading ? runAt(shading, at) : inGeometry;
-      const count = Math.min(end, inGeometry.offset + inGeometry.count, inColors.offset + inColors.count) - at;
+      const count = Math.min(end, endOf(inGeometry), endOf(inColors)) - at;
       const group = this.#groupFor(writes, header, transfer, inGeometry.planes, inColors.planes, palette?.run.planes);
       group.splats += count;
       group.runs.push({
-        geometryAt: inGeometry.slot + at - inGeometry.offset,
-        colorAt: inColors.slot + at - inColors.offset,
-        slot: transfer.slot + at - transfer.offset,
+        geometryAt: inGeometry.slot + at - inGeometry.first,
+        colorAt: inColors.slot + at - inColors.first,
+        slot: transfer.slot + at - transfer.first,
         count,
         end: group.splats,
         paletteAt: palette?.run.slot ?? 0,
@@ -114,7 +113,7 @@ export class CopyBatch {
   #groupFor(
     writes: CopyKind['writes'],
     from: Shape,
-    { target, format: to }: Transfer,
+    { target, format: to, program }: Transfer,
     geometry: Planes,
     colors: Planes,
     palette: Planes | undefined,
@@ -126,10 +125,11 @@ export class CopyBatch {
         group.palette === palette &&
         group.target === target &&
         group.writes === writes &&
+        group.program === program &&
         sameShape(group.from, from),
     );
     if (known) return known;
-    const group = { writes, from, to, target, geometry, colors, palette, runs: [], splats: 0 };
+    const group = { writes, from, to, program, target, geometry, colors, palette, runs: [], splats: 0 };
     this.#groups.push(group);
     return group;
   }

@@ -2,17 +2,12 @@
 import { distance, negate, normalize, type Point, same, transform } from '../../math/matrix.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Viewpoint } from '../camera.js';
-import type { Backend } from '../gpu/backend.js';
-import type { Planes } from '../gpu/planes.js';
+import type { Plane, Planes } from '../gpu/planes.js';
 import type { View } from '../order/view.js';
-import type { Instance } from '../place/instance.js';
-import type { World } from '../place/world.js';
 import type { RendererSettings } from '../types.js';
-import { CopyBatch } from './batch.js';
+import type { Instance, Look } from '../world/instance.js';
+import type { World } from '../world/world.js';
 import type { LookFor, WorkBuffer } from './work-buffer.js';
-
-/** What SH depends on, in an instance's own space: the camera's position, or the way back to an orthographic one. */
-export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];
 
 function lookOf({ orthographic, eye, forward }: Viewpoint, { toOwn }: Instance): Look {
   const look = orthographic ? normalize(transform(toOwn, negate(forward), 0)) : transform(toOwn, eye);
@@ -31,14 +26,12 @@ function degreesBetween(before: Look, now: Look, { centre, radius }: Instance): 
 
 export class Shading {
   recolored = 0;
-  readonly #backend: Backend;
   readonly #world: World;
   readonly #workBuffer: WorkBuffer;
   readonly #settings: RendererSettings;
   #shining = { version: -1, instances: new Set<Instance>() };
 
-  constructor(backend: Backend, world: World, workBuffer: WorkBuffer, settings: RendererSettings) {
-    this.#backend = backend;
+  constructor(world: World, workBuffer: WorkBuffer, settings: RendererSettings) {
     this.#world = world;
     this.#workBuffer = workBuffer;
     this.#settings = settings;
@@ -77,10 +70,10 @@ export class Shading {
     if (!planes) return null;
     const shining = this.#shiningInstances();
     view.fitColors(!isFirst && shining.size > 0 ? slots : 0, layoutOf(format).words.color);
-    const target = view.colors ? { color: view.colors } : planes;
-    const { shDegree, shUpdateAngle } = this.#settings;
+    const color = view.colors ?? (planes.color as Plane);
+    const { shUpdateAngle } = this.#settings;
 
-    const batch = new CopyBatch();
+    const looks = new Map<Instance, Look>();
     let exact = true;
     for (const instance of view.colors ? this.#world.instances : shining) {
       const shaded = view.shaded.get(instance);
@@ -91,16 +84,10 @@ export class Shading {
         exact = false;
         continue;
       }
-      for (const { set, offset, slot, copied: count, tint } of instance.runs) {
-        if (set.storage && !instance.editor)
-          batch.add('color', set.storage, { offset, slot, count, target, format }, { look, tint, shDegree });
-        this.recolored += count;
-      }
-      instance.editor?.recolor(target, look);
+      looks.set(instance, look);
       view.shaded.set(instance, { look, mixed: false });
     }
-    const { jobs } = batch;
-    if (jobs.length > 0) this.#backend.copy(jobs);
-    return { planes: { ...planes, ...target }, exact };
+    this.recolored += this.#workBuffer.recolor(looks, color);
+    return { planes: { ...planes, color }, exact };
   }
 }

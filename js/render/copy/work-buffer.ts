@@ -1,24 +1,26 @@
-import { type Point, same, subtract, ZERO } from '../../math/matrix.js';
+import { type Point, subtract, ZERO } from '../../math/matrix.js';
+import { totalCount } from '../../math/range.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { SplatFormat } from '../../splat/types.js';
 import type { Backend } from '../gpu/backend.js';
-import { createPlanes, destroyPlanes, type Planes, resizePlanes } from '../gpu/planes.js';
+import { createPlanes, destroyPlanes, type Plane, type Planes, resizePlanes } from '../gpu/planes.js';
+import { runWithin } from '../gpu/slots.js';
 import type { SplatSet } from '../load/splat-set.js';
 import type { Storage } from '../load/storage.js';
-import type { Instance } from '../place/instance.js';
-import { type PlacedRun, readyIn, type World } from '../place/world.js';
 import type { RendererSettings } from '../types.js';
+import type { Instance, Look, PatchedRange, PlacedRun, RunPart } from '../world/instance.js';
+import type { World } from '../world/world.js';
 import { CopyBatch } from './batch.js';
 
 type PlacedSet = SplatSet<PlacedRun>;
 
-/** Gives the camera, as `look` in batch.ts, that an instance's new splats are to be coloured for. */
-export type LookFor = (instance: Instance, isWhole: boolean) => readonly number[] | undefined;
+/** Gives the camera that an instance's new splats are to be coloured for. */
+export type LookFor = (instance: Instance, isWhole: boolean) => Look | undefined;
 
 /** The runs of a set if they are all of it, shown by one placement, and there are no others. */
 function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
   const [first] = set.runs;
-  if (!first || set.isStreamed || first.instance.editor) return null;
+  if (!first || set.isStreamed || first.instance.edit) return null;
   const [runs] = first.instance.shown.values();
   return runs?.length === set.runs.size ? runs : null;
 }
@@ -27,7 +29,7 @@ function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
  * The splats that are shown, in one layout, each in its placement's own space. Sorting, drawing and picking see only this.
  *
  * A set that one placement shows, unedited, is *resident*: its geometry lies in that placement's slots and nowhere else. Any other
- * has planes of its own, from which it is copied.
+ * has planes of its own, from which it is copied. Every copy is made here; an edit only gives its copies another program.
  */
 export class WorkBuffer {
   /** `null` while there is nothing to hold. */
@@ -58,7 +60,7 @@ export class WorkBuffer {
   #fit(): void {
     const world = this.#world;
     if (this.format !== this.#settings.dataFormat) {
-      this.evacuate(world.sets as Set<PlacedSet>);
+      this.copyOut(world.sets as Set<PlacedSet>);
       this.free();
       this.format = this.#settings.dataFormat;
       for (const set of world.sets as Set<PlacedSet>) world.refill(set);
@@ -72,11 +74,11 @@ export class WorkBuffer {
 
   #reside(storage: Storage, runs: readonly PlacedRun[]): void {
     const planes = this.planes as Planes;
-    storage.resideIn(runs.map(({ offset, slot, count }) => ({ planes, offset, slot, count })));
+    storage.resideIn(runs.map(({ first, slot, count }) => ({ planes, first, slot, count })));
   }
 
   /** Has a set that is about to arrive written straight into its slots, if it can be resident. */
-  house(set: PlacedSet): void {
+  allocateInPlace(set: PlacedSet): void {
     const runs = soleRunsOf(set);
     if (!runs || set.storage?.header.format !== this.#settings.dataFormat) return;
     this.#fit();
@@ -85,18 +87,17 @@ export class WorkBuffer {
 
   /** Frees the planes of the sets that can be resident and have been copied in full. */
   dropCopies(): void {
-    const { changedSets } = this.#world;
-    for (const set of changedSets) {
+    this.#world.reviewSets((set) => {
       const { storage } = set;
       const runs = storage?.header.format === this.format && !storage.resident ? soleRunsOf(set) : null;
-      if (runs?.some(({ copied, count }) => copied < count)) continue;
+      if (runs?.some(({ copied, count }) => copied < count)) return false;
       if (storage && runs) this.#reside(storage, runs);
-      changedSets.delete(set);
-    }
+      return true;
+    });
   }
 
   /** Gives planes of their own to those of `sets` that are resident. */
-  evacuate(sets: Iterable<PlacedSet>): void {
+  copyOut(sets: Iterable<PlacedSet>): void {
     const batch = new CopyBatch();
     for (const set of sets) {
       const { storage } = set;
@@ -107,7 +108,7 @@ export class WorkBuffer {
         batch.add('geometry', storage, transfer, {}, slots);
         if (!storage.shading) batch.add('color', storage, transfer, {}, slots);
       }
-      this.#world.changedSets.add(set);
+      this.#world.review(set);
     }
     this.#run(batch);
   }
@@ -129,53 +130,60 @@ export class WorkBuffer {
   update(lookFor: LookFor): void {
     const world = this.#world;
     this.#fit();
-    for (const { instance } of world.pending) world.described.add(instance);
-    for (const instance of world.described) {
-      const origin = this.#originFor(instance);
-      if (!same(origin, instance.origin)) world.touch(instance.runs);
-      instance.origin = origin;
-    }
-    world.described.clear();
-    if (this.planes) for (const editor of world.editors) editor.update(this.planes, lookFor);
-    if (this.planes && world.pending.size > 0) {
-      // A set cannot be copied from the buffer into itself.
-      const sets = [...world.pending].map(({ set }) => set);
-      this.evacuate(sets.filter((set) => set.runs.size !== set.storage?.geometry?.length));
-      this.#copyPending(this.planes, lookFor);
+    world.updateOrigins((instance) => this.#originFor(instance));
+    const target = this.planes;
+    if (target) {
+      const due = world.takeDueCopies();
+      const parts = [...due.values()].flatMap((copy) => copy.parts);
+      // A set cannot be copied from the buffer into itself, which a second placement or an edit would need.
+      const needsSource = ({ run: { set, instance } }: RunPart): boolean =>
+        instance.edit !== null || set.runs.size !== set.storage?.geometry?.length;
+      this.copyOut(parts.filter(needsSource).map(({ run }) => run.set));
+      const batch = new CopyBatch();
+      for (const [instance, copy] of due)
+        this.#add(batch, instance, copy.parts, target, lookFor(instance, copy.isWhole));
+      this.#run(batch);
+      this.copied += totalCount(parts);
+      if (parts.length > 0) this.revision++;
+      for (const instance of world.edited) instance.edit?.copied(due.get(instance)?.parts ?? [], target);
     }
     this.dropCopies();
   }
 
-  #copyPending(target: Planes, lookFor: LookFor): void {
-    const { pending } = this.#world;
-    const arrivals = new Map<Instance, PlacedRun[]>();
-    for (const run of pending) {
-      if (readyIn(run) === run.copied) continue;
-      const runs = arrivals.get(run.instance) ?? [];
-      arrivals.set(run.instance, runs);
-      runs.push(run);
-    }
-    if (arrivals.size === 0) return;
-
+  /** Writes the colours of these instances, each for its own look, into a colour plane. Gives how many there were. */
+  recolor(looks: ReadonlyMap<Instance, Look>, color: Plane): number {
     const batch = new CopyBatch();
-    for (const [instance, runs] of arrivals) {
-      const look = lookFor(instance, runs.length === instance.runs.size && runs.every(({ copied }) => copied === 0));
-      for (const run of runs) {
-        const { set, offset, slot, copied, tint } = run;
-        const storage = set.storage as Storage;
-        const count = readyIn(run) - copied;
-        const transfer = { offset: offset + copied, slot: slot + copied, count, target, format: this.format };
-        const shift = subtract(storage.header.origin, instance.origin);
-        if (!storage.resident) batch.add('geometry', storage, transfer, { shift });
-        if (!storage.resident || storage.shading) {
-          batch.add('color', storage, transfer, { look, tint, shDegree: this.#settings.shDegree });
-        }
-        run.copied += count;
-        this.copied += count;
-        if (run.copied === run.count) pending.delete(run);
-      }
+    const target = { color };
+    let splats = 0;
+    for (const [instance, look] of looks) {
+      const parts = [...instance.runs].map((run) => ({ run, first: run.first, count: run.copied }));
+      if (instance.edit) this.copyOut(parts.map(({ run }) => run.set));
+      this.#add(batch, instance, parts, target, look);
+      splats += totalCount(parts);
     }
     this.#run(batch);
-    this.revision++;
+    return splats;
+  }
+
+  /** Adds the copies of an instance's parts. A target without geometry planes gets only colours. */
+  #add(batch: CopyBatch, { edit, origin }: Instance, parts: RunPart[], target: Planes, look: Look | undefined): void {
+    const program = edit?.program();
+    for (const part of parts) {
+      const { set, tint } = part.run;
+      // A patch has no more SH than its scene, or nothing would tell it of the camera.
+      const shDegree = Math.min(this.#settings.shDegree, set.storage?.header.shDegree ?? 0);
+      const ranges: PatchedRange[] = edit?.cut(part) ?? [part];
+      for (const range of ranges) {
+        const { storage, first: index } = range.patch ?? { storage: set.storage, first: 0 };
+        if (!storage) continue;
+        const { first, count, slot } = runWithin(part.run, range);
+        const transfer = { first: first - index, count, slot, target, format: this.format, program };
+        const treatment = { look, tint, shDegree, index, shift: subtract(storage.header.origin, origin) };
+        if (target.transformA && !storage.resident) batch.add('geometry', storage, transfer, treatment);
+        // The colours of a resident set without SH are in the buffer already.
+        if (!target.transformA || !storage.resident || storage.shading)
+          batch.add('color', storage, transfer, treatment);
+      }
+    }
   }
 }

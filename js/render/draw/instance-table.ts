@@ -2,9 +2,9 @@
 import { add, affineRows, type Matrix, type Point, subtract, transform, ZERO } from '../../math/matrix.js';
 import { createBrief, type Plane, type PlaneStore, wholeRows } from '../gpu/planes.js';
 import { RecordType, type Values, Words } from '../gpu/record.js';
-import type { Instance } from '../place/instance.js';
-import { BLOCK_SLOTS } from '../place/owned-slots.js';
-import type { World } from '../place/world.js';
+import type { Instance } from '../world/instance.js';
+import { BLOCK_SLOTS } from '../world/owned-slots.js';
+import type { World } from '../world/world.js';
 
 export const INSTANCE_FIELDS = {
   /** Three rows, from a centre less `pivot` to the view. */

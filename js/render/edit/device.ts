@@ -1,20 +1,19 @@
 // All that editing asks of a GPU, beyond what drawing does.
+import type { Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
-import { type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import { type CopyKind, type CopyProgram, copyLabel } from '../gpu/backend.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
-import type { Span } from '../gpu/slots.js';
 import type { Fault, Shader } from './shader.js';
 
 /** Names one of a shader's programs. */
 export const editLabel = (shader: Shader, { from, to, writes }: CopyKind): string =>
   `edit ${writes} ${copyLabel({ from, to, writes: 'color' })} ${shader.key}`;
 
-/** One placement's edited copy. */
-export interface Edit {
+/** What the program of one placement's edits is made from. */
+export interface EditInputs {
   shader: Shader;
-  jobs: CopyJob[];
   /** The shader's record, for a target whose textures have this size. */
   uniforms(width: number, height: number): Uint32Array;
   /** In the order of the shader's. */
@@ -60,8 +59,8 @@ export interface EditDevice {
   check(shader: Shader, kind: CopyKind): Fault | null | Promise<Fault | null>;
   /** Frees the programs of a shader. */
   forget(shader: Shader): void;
-  edit(edit: Edit): void;
+  program(inputs: EditInputs): CopyProgram;
   query(query: Query): void;
   /** Spans of a plane of four words an item, as it is now. */
-  read(plane: Plane, spans: readonly Span[]): Promise<Uint32Array[]>;
+  read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]>;
 }

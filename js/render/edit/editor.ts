@@ -1,66 +1,72 @@
+import { mergeIntoFew, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
+import type { Source } from '../../runtime/options.js';
 import type { Axes, Splats } from '../../splat/types.js';
-import type { LookFor } from '../copy/work-buffer.js';
+import type { SplatQuery, SplatState } from '../edit-types.js';
+import type { CopyProgram } from '../gpu/backend.js';
 import type { Planes } from '../gpu/planes.js';
 import { isStreamed } from '../load/identity.js';
-import type { Placer } from '../place/placer.js';
-import { type PlacedRun, readyIn } from '../place/world.js';
-import type { Scheduler } from '../scheduler.js';
-import { type Changes, copyEdited, type Stretch } from './copy.js';
+import type { Loader } from '../load/loader.js';
+import type { Stages } from '../stages.js';
+import type { Placement } from '../types.js';
+import type { Edit, Instance, PatchedRange, RunPart } from '../world/instance.js';
 import type { EditDevice } from './device.js';
 import { Marks } from './marks.js';
 import { Modifiers, ShaderUsers } from './modifiers.js';
 import { MovedCentres } from './moved-centres.js';
 import { PatchList } from './patch-list.js';
 import { PatchStorages } from './patch-storages.js';
-import { joinRanges, type Range } from './ranges.js';
+import { programOf } from './program.js';
 import { lassoTest, select, volumeTest } from './select.js';
 import { States } from './states.js';
-import type { SplatQuery, SplatState } from './types.js';
 
-export type EditorMaker = (placer: Placer) => Editor;
-
-export function editorMakerFor(scheduler: Scheduler, device: EditDevice): EditorMaker {
-  const users = new ShaderUsers(device);
-  return (placer) => new Editor(scheduler, device, users, placer);
+/** A placement, as its edits see it. */
+export interface EditTarget {
+  readonly placement: Placement;
+  readonly instance: Instance;
+  readonly source: Source;
+  readonly loader: Loader | null;
+  /** Whether the edits are ready to be drawn may have changed. */
+  editsChanged(): void;
+  changed(): void;
 }
 
-/** The part of a range of a set that a run has in the work buffer. */
-const overlap = ({ offset, copied }: PlacedRun, { first, end }: Range): Range => ({
-  first: Math.max(first, offset),
-  end: Math.min(end, offset + copied),
-});
+export type EditorMaker = (target: EditTarget) => Editor;
 
-/** One placement's edits. While there are any, it copies that placement's splats in the work buffer's stead. */
-export class Editor {
-  readonly #scheduler: Scheduler;
+export function editorMakerFor(stages: Stages, device: EditDevice): EditorMaker {
+  const users = new ShaderUsers(device);
+  return (target) => new Editor(stages, device, users, target);
+}
+
+/** One placement's edits. While there are any, the work buffer copies that placement's splats with its program. */
+export class Editor implements Edit {
+  readonly #stages: Stages;
   readonly #device: EditDevice;
-  readonly #placer: Placer;
+  readonly #target: EditTarget;
   readonly #modifiers: Modifiers;
   readonly #patchList = new PatchList();
   readonly #patchStorages: PatchStorages;
   readonly #centres: MovedCentres | null;
   #states: States | null = null;
   #marks: Marks | null = null;
-  /** What has changed since the last copy. */
+  /** The pages of states that have changed since they were uploaded. */
   #stalePages: Range[] = [];
-  #stalePatches: Range[] = [];
   /** Calls that wait for the scene, and the last of them. */
   #queued = 0;
   #queue: Promise<unknown> = Promise.resolve();
   #disposed = false;
 
-  constructor(scheduler: Scheduler, device: EditDevice, users: ShaderUsers, placer: Placer) {
-    const { memory } = scheduler.world;
-    this.#scheduler = scheduler;
+  constructor(stages: Stages, device: EditDevice, users: ShaderUsers, target: EditTarget) {
+    const { memory } = stages.world;
+    this.#stages = stages;
     this.#device = device;
-    this.#placer = placer;
-    this.#modifiers = new Modifiers(scheduler, device, users, () => {
+    this.#target = target;
+    this.#modifiers = new Modifiers(stages, device, users, () => {
       this.copyAgain();
-      placer.editsChanged();
+      target.editsChanged();
     });
     this.#patchStorages = new PatchStorages(memory);
-    this.#centres = memory.sorter && new MovedCentres(scheduler, device, placer.instance, memory.sorter);
+    this.#centres = memory.sorter && new MovedCentres(stages, device, target.instance, memory.sorter);
   }
 
   /** Resolves when a modifier has been compiled, or refused. The one before it draws until then. */
@@ -74,7 +80,7 @@ export class Editor {
 
   /** Follows the placement's settings. */
   follow(): void {
-    const { placement, loader } = this.#placer;
+    const { placement, loader } = this.#target;
     this.#modifiers.follow(placement.modifier, placement.uniforms, loader?.set?.storage?.header);
     this.copyAgain();
   }
@@ -87,55 +93,52 @@ export class Editor {
     const hasStates = this.#states?.isAllNormal === false || this.#stalePages.length > 0;
     return (
       this.#modifiers.shader.code !== null ||
-      this.#placer.placement.regions.length > 0 ||
+      this.#target.placement.regions.length > 0 ||
       hasStates ||
       this.#movesCentres
     );
   }
 
-  /** Takes over the placement's copies if it has edits, and gives them back if not. */
-  #takeCharge(): void {
-    const { world } = this.#scheduler;
-    const { instance } = this.#placer;
-    const isInCharge = this.#hasEdits && !this.#disposed;
-    if (!this.#movesCentres || !isInCharge) this.#centres?.clear();
-    this.#scheduler.changed();
-    if (isInCharge === (instance.editor === this)) return;
-    instance.editor = isInCharge ? this : null;
-    if (isInCharge) {
-      world.editors.add(this);
-      return;
-    }
-    world.editors.delete(this);
-    world.touch(instance.runs);
-    for (const { set } of instance.runs) world.changedSets.add(set);
-    this.#freePlanes();
+  /** Is the instance's edit while it has any, and frees its memory when it has none. */
+  #attach(): void {
+    const { instance } = this.#target;
+    const edit = this.#hasEdits && !this.#disposed ? this : null;
+    if (!this.#movesCentres || !edit) this.#centres?.clear();
+    this.#stages.changed();
+    if (edit === instance.edit) return;
+    this.#stages.world.setEdit(instance, edit);
+    if (!edit) this.#freePlanes();
   }
 
   /** For a change that may touch any splat. */
   copyAgain(): void {
-    const { instance } = this.#placer;
-    this.#takeCharge();
-    if (instance.editor) this.#scheduler.world.touch(instance.runs);
+    const { instance } = this.#target;
+    this.#attach();
+    if (instance.edit) this.#stages.world.touch(instance.runs);
+  }
+
+  #copyRanges(ranges: readonly Range[]): void {
+    this.#attach();
+    this.#stages.world.touchRanges(this.#target.instance, ranges);
   }
 
   /** Runs `work` at once if it can, and otherwise once the scene has loaded and earlier calls have had their turn. */
   async #inTurn<T>(work: (scene: { count: number; axes: Axes }) => T | Promise<T>, needsSplats = false): Promise<T> {
-    const placer = this.#placer;
-    expectArgument(!isStreamed(placer.source), 'The splats of a streamed scene have no indices.');
-    if (this.#queued > 0 || needsSplats || !placer.loader?.set) {
+    const target = this.#target;
+    expectArgument(!isStreamed(target.source), 'The splats of a streamed scene have no indices.');
+    if (this.#queued > 0 || needsSplats || !target.loader?.set) {
       this.#queued++;
       // A load that has failed is passed on to each caller.
-      const turn = this.#queue.then(() => placer.placement.loaded).then(() => this.compiling);
+      const turn = this.#queue.then(() => target.placement.loaded).then(() => this.compiling);
       this.#queue = turn.catch(() => {});
       try {
         await turn;
       } finally {
         this.#queued--;
-        placer.changed();
+        target.changed();
       }
     }
-    const { set, axes = 'RUB' } = placer.loader ?? {};
+    const { set, axes = 'RUB' } = target.loader ?? {};
     expectArgument(!this.#disposed && !!set, 'The placement has been removed.');
     return work({ count: set.count, axes });
   }
@@ -145,90 +148,54 @@ export class Editor {
     expectArgument(isQuery, 'select() takes { shape, matrix }, { camera, polygon } or { state }.');
     if ('state' in query)
       return this.#inTurn(({ count }) => (this.#states ?? new States(count)).indicesOf(query.state));
-    const test = 'camera' in query ? lassoTest(this.#scheduler, query) : volumeTest(query);
-    return this.#inTurn(() => select(this.#scheduler, this.#device, this.#placer.instance, test), true);
+    const test = 'camera' in query ? lassoTest(this.#stages, query) : volumeTest(query);
+    return this.#inTurn(() => select(this.#stages, this.#device, this.#target.instance, test), true);
   }
 
   setState(indices: ArrayLike<number>, state: SplatState): Promise<void> {
     return this.#inTurn(({ count }) => {
       this.#states ??= new States(count);
-      this.#stalePages = joinRanges([...this.#stalePages, ...this.#states.set(indices, state)]);
-      // An undo that leaves nothing marked keeps the editor in charge, since to hand back would copy every splat.
-      if (this.#stalePages.length > 0) this.#takeCharge();
+      const pages = this.#states.set(indices, state);
+      this.#stalePages = mergeIntoFew([...this.#stalePages, ...pages]);
+      // An undo that leaves nothing marked keeps the edit attached, since to detach it would copy every splat.
+      if (pages.length > 0) this.#copyRanges(pages);
     });
   }
 
   replace(first: number, splats: Splats): Promise<void> {
     return this.#inTurn((scene) => {
-      this.#stalePatches = joinRanges([...this.#stalePatches, this.#patchList.add(first, splats, scene)]);
+      const range = this.#patchList.add(first, splats, scene);
       this.#patchStorages.keepOnly(this.#patchList.patches);
-      this.#takeCharge();
+      this.#copyRanges([range]);
     });
   }
 
-  /** Has on the GPU what a copy reads beside the splats. */
-  #changes(): Changes {
+  program(): CopyProgram {
     if (this.#marks && !this.#device.holds(this.#marks.plane)) this.#freePlanes();
     if (this.#marks?.states === this.#states) {
       this.#marks.writeStates(this.#stalePages);
     } else {
       this.#marks?.free();
-      this.#marks = new Marks(this.#scheduler.backend, this.#states);
+      this.#marks = new Marks(this.#stages.backend, this.#states);
     }
-    const { regions, highlight } = this.#placer.placement;
+    this.#stalePages = [];
+    const { placement, instance } = this.#target;
+    const { regions, highlight } = placement;
     const { shader, uniforms } = this.#modifiers;
-    return { regions, highlight, shader, uniforms, marks: this.#marks };
+    return programOf(this.#device, instance, { regions, highlight, shader, uniforms, marks: this.#marks });
   }
 
-  /** Copies ranges of runs, each from the scene or from the patch that lies over it. */
-  #copy(due: [PlacedRun, Range][], target: Planes, look: readonly number[] | undefined): void {
-    // A set cannot be copied from the work buffer into itself.
-    this.#scheduler.workBuffer.evacuate(due.map(([{ set }]) => set));
-    const changes = this.#changes();
-    const stretches = due.flatMap(([run, range]) =>
-      this.#patchList.cut(range).flatMap(({ patch, ...part }): Stretch | [] => {
-        const storage = patch ? this.#patchStorages.of(patch) : run.set.storage;
-        return storage ? { ...part, run, storage, storedAt: patch?.first ?? 0 } : [];
-      }),
-    );
-    copyEdited(this.#scheduler, this.#device, { instance: this.#placer.instance, stretches, target, look }, changes);
+  cut(range: Range): PatchedRange[] {
+    return this.#patchList.cut(range).map(({ patch, ...part }) => ({
+      ...part,
+      patch: patch && { storage: this.#patchStorages.of(patch), first: patch.first },
+    }));
   }
 
-  /** Its part of `WorkBuffer.update`: copies what is new, and what has changed. */
-  update(target: Planes, lookFor: LookFor): void {
-    const { world, workBuffer } = this.#scheduler;
-    const { instance } = this.#placer;
-    const stale = joinRanges([...this.#stalePages, ...this.#stalePatches]);
-    const isWhole = [...instance.runs].every(({ copied }) => copied === 0);
-    const ranges: [PlacedRun, Range][] = [];
-    for (const run of instance.runs) {
-      const arrived = { first: run.offset + run.copied, end: run.offset + readyIn(run) };
-      for (const range of [arrived, ...stale.map((one) => overlap(run, one))]) ranges.push([run, range]);
-      const moved = this.#movesCentres ? [arrived, ...this.#stalePatches.map((one) => overlap(run, one))] : [];
-      run.copied = Math.max(run.copied, readyIn(run));
-      if (run.copied === run.count) world.pending.delete(run);
-      for (const range of moved) this.#centres?.note(run, range);
-    }
-
-    const due = ranges.filter(([, { first, end }]) => first < end);
-    if (due.length > 0) {
-      this.#copy(due, target, lookFor(instance, isWhole));
-      for (const [, { first, end }] of due) workBuffer.copied += end - first;
-      workBuffer.revision++;
-      this.#stalePages = [];
-      this.#stalePatches = [];
-    }
-    this.#centres?.read(target);
-  }
-
-  /** Its part of `Shading.shade`. */
-  recolor({ color }: Planes, look: readonly number[]): void {
-    const runs = [...this.#placer.instance.runs];
-    this.#copy(
-      runs.map((run) => [run, { first: run.offset, end: run.offset + run.copied }]),
-      { color },
-      look,
-    );
+  copied(parts: readonly RunPart[], planes: Planes): void {
+    if (!this.#movesCentres) return;
+    for (const part of parts) this.#centres?.note(part);
+    this.#centres?.read(planes);
   }
 
   #freePlanes(): void {
@@ -239,7 +206,7 @@ export class Editor {
 
   dispose(): void {
     this.#disposed = true;
-    this.#takeCharge();
+    this.#attach();
     this.#modifiers.dispose();
   }
 }

@@ -1,11 +1,12 @@
 // What an edit reads beside the splats, in one plane: the regions, and then two bits of state for each splat.
+
 import { affineRows, determinant, invert, type Matrix, type Point } from '../../math/matrix.js';
+import type { Range } from '../../math/range.js';
+import type { Region } from '../edit-types.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import { RecordType, Words } from '../gpu/record.js';
 import { MOST_REGIONS, SHAPES } from '../settings.js';
-import type { Range } from './ranges.js';
 import type { States } from './states.js';
-import type { Region } from './types.js';
 
 export const REGION = /* @__PURE__ */ new RecordType('SpRegion', {
   /** Three rows, from a centre in the work buffer to the space in which the region is a unit shape. */
@@ -58,8 +59,8 @@ export class Marks {
 
   /** `pages` are what `States.set` gave. */
   writeStates(pages: readonly Range[]): void {
-    for (const { first, end } of pages) {
-      const words = (this.states as States).words.subarray(first / 16, end / 16);
+    for (const { first, count } of pages) {
+      const words = (this.states as States).words.subarray(first / 16, (first + count) / 16);
       this.#store.write(this.plane, STATES_AT + first / STATES_A_TEXEL, words);
     }
   }

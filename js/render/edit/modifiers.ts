@@ -1,9 +1,9 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Shape } from '../../splat/parts.js';
-import type { Scheduler } from '../scheduler.js';
+import type { Modifier, UniformValue } from '../edit-types.js';
+import type { Stages } from '../stages.js';
 import type { EditDevice } from './device.js';
 import { errorOf, type Fault, type Shader, shaderOf } from './shader.js';
-import type { Modifier, UniformValue } from './types.js';
 
 /** Counts who has each shader, so that its programs go with the last. */
 export class ShaderUsers {
@@ -32,15 +32,15 @@ export class Modifiers {
   shader = shaderOf(null);
   uniforms: Readonly<Record<string, UniformValue>> = {};
   compiling: Promise<void> | null = null;
-  readonly #scheduler: Scheduler;
+  readonly #stages: Stages;
   readonly #device: EditDevice;
   readonly #users: ShaderUsers;
   readonly #compiled: () => void;
   #wanted: Modifier | null = null;
 
   /** `compiled` is called when `compiling` ends. */
-  constructor(scheduler: Scheduler, device: EditDevice, users: ShaderUsers, compiled: () => void) {
-    this.#scheduler = scheduler;
+  constructor(stages: Stages, device: EditDevice, users: ShaderUsers, compiled: () => void) {
+    this.#stages = stages;
     this.#device = device;
     this.#users = users;
     this.#compiled = compiled;
@@ -69,7 +69,7 @@ export class Modifiers {
       }
       this.#users.release(shader);
     };
-    const to = this.#scheduler.settings.dataFormat;
+    const to = this.#stages.settings.dataFormat;
     const from = shape ?? { format: to, shDegree: 0, shForm: 'layout' };
     this.#users.retain(shader);
     const verdict = shader.key === this.shader.key ? null : this.#device.check(shader, { writes: 'color', from, to });
@@ -79,7 +79,7 @@ export class Modifiers {
 
   /** The listener may change the placement, which must not happen in the midst of a change or a frame. */
   #report(error: Error): void {
-    queueMicrotask(() => this.#scheduler.report(error));
+    queueMicrotask(() => this.#stages.report(error));
   }
 
   #putInForce(shader: Shader, uniforms: Modifiers['uniforms']): void {

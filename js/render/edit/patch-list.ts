@@ -1,19 +1,14 @@
 // Splats that stand in for ranges of a scene. They lie beside it, which other placements may be showing as it is.
+import { between, endOf, intersection, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { partsOf } from '../../splat/parts.js';
 import type { Axes, Splats } from '../../splat/types.js';
 import { isSplats } from '../load/supply.js';
-import type { Range } from './ranges.js';
 
 /** What a scene's splats from `first` on are replaced by. */
 export interface Patch {
   readonly first: number;
   readonly splats: Splats;
-}
-
-/** A range of a scene, and the patch that it comes from, if any. */
-interface Patched extends Range {
-  patch: Patch | null;
 }
 
 /** Which patch, if any, has the last word on each splat. */
@@ -36,24 +31,24 @@ export class PatchList {
     );
 
     const patch = { first, splats };
-    const before = this.#ranges.map((old) => ({ ...old, end: Math.min(old.end, first) }));
-    const after = this.#ranges.map((old) => ({ ...old, first: Math.max(old.first, end) }));
-    this.#ranges = [...before, { first, end, patch }, ...after].filter((range) => range.first < range.end);
+    const before = this.#ranges.map((old) => ({ ...old, ...between(old.first, Math.min(endOf(old), first)) }));
+    const after = this.#ranges.map((old) => ({ ...old, ...between(Math.max(old.first, end), endOf(old)) }));
+    this.#ranges = [...before, { ...between(first, end), patch }, ...after].filter((range) => range.count > 0);
     const showing = new Set(this.#ranges.map((range) => range.patch));
     for (const known of this.patches.add(patch)) if (!showing.has(known)) this.patches.delete(known);
-    return { first, end };
+    return between(first, end);
   }
 
-  /** A range, cut wherever its splats begin to come from somewhere else. */
-  cut({ first, end }: Range): Patched[] {
-    const ranges: Patched[] = [];
-    let at = first;
+  /** Cuts a range wherever its splats begin to come from another place, and gives each part its patch, if any. */
+  cut(range: Range): (Range & { patch?: Patch })[] {
+    const parts: ReturnType<PatchList['cut']> = [];
+    let at = range.first;
     for (const next of this.#ranges) {
-      if (next.end <= first || next.first >= end) continue;
-      if (next.first > at) ranges.push({ first: at, end: next.first, patch: null });
-      at = Math.min(end, next.end);
-      ranges.push({ first: Math.max(first, next.first), end: at, patch: next.patch });
+      const patched = intersection(range, next);
+      if (patched.count === 0) continue;
+      parts.push(between(at, patched.first), { ...patched, patch: next.patch });
+      at = endOf(patched);
     }
-    return at < end ? [...ranges, { first: at, end, patch: null }] : ranges;
+    return [...parts, between(at, endOf(range))].filter(({ count }) => count > 0);
   }
 }

@@ -1,18 +1,19 @@
 // Selection runs on the GPU, where the splats are as the viewer sees them. One bit for each comes back.
 
 import { column, IDENTITY, invert, type Matrix, multiply, transform } from '../../math/matrix.js';
+import { totalCount } from '../../math/range.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { finiteNumbers } from '../../runtime/values.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
+import type { Lasso, Volume } from '../edit-types.js';
 import { createBrief, type Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
-import { type Run, splatsIn } from '../gpu/slots.js';
-import type { Instance } from '../place/instance.js';
-import type { Scheduler } from '../scheduler.js';
+import type { Run } from '../gpu/slots.js';
 import { readRegion, SHAPES } from '../settings.js';
+import type { Stages } from '../stages.js';
+import type { Instance } from '../world/instance.js';
 import { type EditDevice, QUERY_UNIFORMS, SLOTS_A_TEXEL } from './device.js';
 import { toShapeOf } from './marks.js';
-import type { Lasso, Volume } from './types.js';
 
 /** Each splat on screen meets each edge, and a GPU ends work that takes too long. */
 const MOST_CORNERS = 4096;
@@ -38,8 +39,8 @@ export function volumeTest(volume: Volume): Test {
   };
 }
 
-export function lassoTest(scheduler: Scheduler, { camera, polygon }: Lasso): Test {
-  const viewpoint = scheduler.viewpoint(camera);
+export function lassoTest(stages: Stages, { camera, polygon }: Lasso): Test {
+  const viewpoint = stages.viewpoint(camera);
   const { projection, width, height, depthRange } = viewpoint;
   const given = Array.from((polygon ?? []) as ArrayLike<number | ArrayLike<number>>);
   const flat = given.flatMap((item) =>
@@ -59,27 +60,22 @@ export function lassoTest(scheduler: Scheduler, { camera, polygon }: Lasso): Tes
 
 /** The indices of the splats of `runs` whose bits are set. */
 function indicesIn(answer: Uint32Array, firstSlot: number, runs: readonly Run[]): Uint32Array {
-  const indices = new Uint32Array(splatsIn(runs));
+  const indices = new Uint32Array(totalCount(runs));
   let found = 0;
-  for (const { offset, slot, count } of [...runs].sort((a, b) => a.offset - b.offset)) {
+  for (const { first, slot, count } of [...runs].sort((a, b) => a.first - b.first)) {
     for (let i = 0, bit = slot - firstSlot; i < count; i++, bit++) {
-      if ((answer[4 * Math.floor(bit / SLOTS_A_TEXEL)] >>> (bit % SLOTS_A_TEXEL)) & 1) indices[found++] = offset + i;
+      if ((answer[4 * Math.floor(bit / SLOTS_A_TEXEL)] >>> (bit % SLOTS_A_TEXEL)) & 1) indices[found++] = first + i;
     }
   }
   return indices.slice(0, found);
 }
 
-export async function select(
-  scheduler: Scheduler,
-  device: EditDevice,
-  instance: Instance,
-  test: Test,
-): Promise<Uint32Array> {
-  const { world, workBuffer, backend } = scheduler;
-  if (scheduler.suspended) throw new AssetError('device-lost', '', 'The WebGL context is lost.');
-  const planes = scheduler.update();
+export async function select(stages: Stages, device: EditDevice, instance: Instance, test: Test): Promise<Uint32Array> {
+  const { world, workBuffer, backend } = stages;
+  if (stages.suspended) throw new AssetError('device-lost', '', 'The WebGL context is lost.');
+  const planes = stages.update();
   const runs: Run[] = [];
-  world.eachDrawn([instance], ({ offset, slot }, count) => runs.push({ offset, slot, count }));
+  world.eachDrawn([instance], ({ first, slot }, count) => runs.push({ first, slot, count }));
   if (!planes || runs.length === 0) return new Uint32Array();
 
   const firstSlot = Math.min(...runs.map(({ slot }) => slot));
@@ -102,7 +98,7 @@ export async function select(
     };
     const uniforms = (width: number): Uint32Array => QUERY_UNIFORMS.pack({ ...values, width });
     device.query({ format: workBuffer.format, planes, table: table.plane as Plane, corners, uniforms, answer, texels });
-    reading = device.read(answer, [{ slot: 0, count: texels }]);
+    reading = device.read(answer, [{ first: 0, count: texels }]);
   } finally {
     table.free();
     for (const plane of [corners, answer]) backend.destroy(plane);

@@ -1,6 +1,6 @@
+import { mergeIntoFew, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { joinRanges, type Range } from './ranges.js';
-import type { SplatState } from './types.js';
+import type { SplatState } from '../edit-types.js';
 
 export const STATES: readonly SplatState[] = ['normal', 'selected', 'hidden'];
 
@@ -50,7 +50,7 @@ export class States {
       this.words[index >>> 4] ^= difference << (2 * (index & 15));
       if (difference !== 0) pages.add(Math.floor(index / PAGE));
     }
-    return joinRanges([...pages].map((page) => ({ first: page * PAGE, end: (page + 1) * PAGE })));
+    return mergeIntoFew([...pages].map((page) => ({ first: page * PAGE, count: PAGE })));
   }
 
   indicesOf(state: SplatState): Uint32Array {

@@ -4,9 +4,9 @@ import type { Viewpoint } from '../camera.js';
 import { valuesOf } from '../draw/instance-table.js';
 import { VIEW_FIELDS, VIEW_UNIFORMS, viewUniforms } from '../draw/uniforms.js';
 import { RecordType, type Values } from '../gpu/record.js';
-import type { Instance } from '../place/instance.js';
-import type { World } from '../place/world.js';
-import type { Scheduler } from '../scheduler.js';
+import type { Stages } from '../stages.js';
+import type { Instance } from '../world/instance.js';
+import type { World } from '../world/world.js';
 import type { Effects } from './effects.js';
 
 /**
@@ -76,10 +76,10 @@ export function depthReachOf(
   { view, projection, depthRange, orthographic }: Viewpoint,
 ): number[] {
   let [nearest, farthest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { box, toWorld, editor } of instances) {
+  for (const { box, toWorld, edit } of instances) {
     if (!box) continue;
     const { min, max } = transformBox(view, transformBox(toWorld, box));
-    const room = editor ? 2 * Math.max(...max.map((value, i) => value - min[i])) : 0;
+    const room = edit ? 2 * Math.max(...max.map((value, i) => value - min[i])) : 0;
     nearest = Math.min(nearest, -max[2] - room);
     farthest = Math.max(farthest, -min[2] + room);
   }
@@ -92,9 +92,9 @@ export function depthReachOf(
 }
 
 /** What a shadow's draw needs. It takes no order, and no view: a light has no say in colours or in levels. */
-export function casterOf(scheduler: Scheduler, instance: Instance, light: Viewpoint) {
-  const { world, workBuffer, settings, backend } = scheduler;
-  const planes = scheduler.update();
+export function casterOf(stages: Stages, instance: Instance, light: Viewpoint) {
+  const { world, workBuffer, settings, backend } = stages;
+  const planes = stages.update();
   const spans = world.spansOf([instance]);
   const [run] = instance.runs;
   if (!planes || spans.length === 0) return null;

@@ -17,8 +17,13 @@ export const copyLabel = ({ writes, from, to }: CopyKind): string =>
     ? `geometry ${from.format} ${to}`
     : `color ${from.format} ${from.shDegree} ${from.shForm} ${to}`;
 
+/** An edit's shaders, with all that they read beside the splats. Only the back end that made it knows its form. */
+export type CopyProgram = object;
+
 /** What one draw or dispatch copies. */
 export interface CopyJob<P extends Plane = Plane> extends CopyKind {
+  /** Takes the place of the plain shader of this kind. */
+  program: CopyProgram | undefined;
   source: Planes<P> & { palette?: P | undefined };
   target: Planes<P>;
   /** `COPY_RUN` records. */

@@ -1,40 +1,31 @@
-/** Consecutive places in some planes. */
-export interface Span {
-  slot: number;
-  count: number;
+import { endOf, mergeRanges, type Range } from '../../math/range.js';
+
+/** A range of a set's splats that lies in consecutive slots, from `slot` on. */
+export interface Run extends Range {
+  readonly slot: number;
 }
 
-/** Consecutive splats of a set, from splat `offset` on, and the span that they lie in. */
-export interface Run extends Span {
-  readonly offset: number;
-}
+export const slotsOf = ({ slot, count }: Run): Range => ({ first: slot, count });
 
-export const splatsIn = (parts: readonly { count: number }[]): number =>
-  parts.reduce((sum, { count }) => sum + count, 0);
-
-/** Sorts spans by slot and joins those that touch. */
-export function mergeSpans(spans: readonly Span[]): Span[] {
-  const merged: Span[] = [];
-  for (const { slot, count } of [...spans].sort((a, b) => a.slot - b.slot)) {
-    const last = merged.at(-1);
-    if (last && last.slot + last.count === slot) last.count += count;
-    else merged.push({ slot, count });
-  }
-  return merged;
-}
+/** Where a run has some of its splats. */
+export const runWithin = (run: Run, { first, count }: Range): Run => ({
+  first,
+  count,
+  slot: run.slot + first - run.first,
+});
 
 /**
  * Takes up to `count` slots out of `gaps`: from one that has them all, or else from several for as long as
  * `mustSplit(left)` says that what is left has no other place. Gives the spans, and how many slots are left to find.
  */
-export function takeFromGaps(gaps: Span[], count: number, mustSplit: (left: number) => boolean): [Span[], number] {
-  const spans: Span[] = [];
+export function takeFromGaps(gaps: Range[], count: number, mustSplit: (left: number) => boolean): [Range[], number] {
+  const spans: Range[] = [];
   let left = count;
   const takeFrom = (index: number): void => {
     const gap = gaps[index];
     const taken = Math.min(left, gap.count);
-    spans.push({ slot: gap.slot, count: taken });
-    gap.slot += taken;
+    spans.push({ first: gap.first, count: taken });
+    gap.first += taken;
     gap.count -= taken;
     left -= taken;
     if (gap.count === 0) gaps.splice(index, 1);
@@ -50,23 +41,23 @@ export class SlotAllocator {
   /** One past the highest slot in use. */
   end = 0;
   used = 0;
-  #gaps: Span[] = [];
+  #gaps: Range[] = [];
 
   /** Takes `count` slots, below `capacity` if there are enough there. One span is preferred, and a low one. */
-  take(count: number, capacity = Number.POSITIVE_INFINITY): Span[] {
+  take(count: number, capacity = Number.POSITIVE_INFINITY): Range[] {
     const [spans, left] = takeFromGaps(this.#gaps, count, (left) => this.end + left > capacity);
-    if (left > 0) spans.push({ slot: this.end, count: left });
+    if (left > 0) spans.push({ first: this.end, count: left });
     this.end += left;
     this.used += count;
     return spans;
   }
 
-  give(spans: readonly Span[]): void {
+  give(spans: readonly Range[]): void {
     for (const { count } of spans) this.used -= count;
-    this.#gaps = mergeSpans([...this.#gaps, ...spans]);
+    this.#gaps = mergeRanges([...this.#gaps, ...spans]);
     const last = this.#gaps.at(-1);
-    if (!last || last.slot + last.count < this.end) return;
-    this.end = last.slot;
+    if (!last || endOf(last) < this.end) return;
+    this.end = last.first;
     this.#gaps.pop();
   }
 }

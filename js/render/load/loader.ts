@@ -28,7 +28,7 @@ export interface LoaderOwner {
   /** Starts to compile what such a scene needs. */
   expect(header: PartsHeader): void;
   /** Offers the set's storage, which is still empty, the slots that it has been given. */
-  house(set: SplatSet): void;
+  allocateInPlace(set: SplatSet): void;
   /** A reading is over, after so many milliseconds if it succeeded. */
   finished(milliseconds: number | null): void;
   forget(loader: Loader): void;
@@ -120,7 +120,7 @@ export class Loader {
     if (this.set.storage) return storage;
     this.set.adopt(storage);
     this.#tell((user) => user.loaderChanged());
-    this.#owner.house(this.set);
+    this.#owner.allocateInPlace(this.set);
     return storage;
   }
 

@@ -9,7 +9,7 @@ import {
   resizePlanes,
   wholeRows,
 } from '../gpu/planes.js';
-import { type Run, SlotAllocator } from '../gpu/slots.js';
+import { type Run, SlotAllocator, slotsOf } from '../gpu/slots.js';
 
 /** A run, and the planes that it lies in. */
 export interface StoredRun extends Run {
@@ -43,11 +43,11 @@ export class PlanePool {
     const shared = mayShare && count > 0 && count <= SMALL_SET && this.#takeShared(words, count, capacity);
     if (shared) return [shared];
     const runs: StoredRun[] = [];
-    for (let offset = 0; offset < count; offset += capacity) {
-      const size = Math.min(capacity, count - offset);
+    for (let first = 0; first < count; first += capacity) {
+      const size = Math.min(capacity, count - first);
       const planes = createPlanes(this.#store, words, size);
       this.#all.set(planes, null);
-      runs.push({ planes, offset, slot: 0, count: size });
+      runs.push({ planes, first, slot: 0, count: size });
     }
     return runs;
   }
@@ -57,7 +57,7 @@ export class PlanePool {
     const most = Math.min(capacity, MOST_SHARED_SLOTS);
     const shared = this.#shared.get(key) ?? { key, planes: {}, slots: new SlotAllocator(), size: 0 };
     if (shared.slots.end + count > most) return null;
-    const [{ slot }] = shared.slots.take(count);
+    const [{ first: slot }] = shared.slots.take(count);
     if (shared.slots.end > shared.size) {
       const size = Math.min(most, wholeRows(Math.max(shared.slots.end, 1.5 * shared.size)));
       if (shared.size > 0) resizePlanes(this.#store, shared.planes, size);
@@ -66,13 +66,13 @@ export class PlanePool {
     }
     this.#shared.set(key, shared);
     this.#all.set(shared.planes, shared);
-    return { planes: shared.planes, offset: 0, slot, count };
+    return { planes: shared.planes, first: 0, slot, count };
   }
 
   give(runs: readonly StoredRun[]): void {
     for (const run of runs) {
       const shared = this.#all.get(run.planes);
-      shared?.slots.give([run]);
+      shared?.slots.give([slotsOf(run)]);
       if (shared && shared.slots.end > 0) {
         const needed = wholeRows(shared.slots.end);
         if (2 * needed > shared.size) continue;

@@ -1,3 +1,4 @@
+import { endOf, intersection } from '../../math/range.js';
 import { discard } from '../../runtime/buffers.js';
 import {
   coefficientWords,
@@ -7,16 +8,28 @@ import {
   type PartsHeader,
   wordsOf,
 } from '../../splat/parts.js';
+import type { SplatFormat } from '../../splat/types.js';
 import { expectRoom, type PlaneStore, type PlaneWords } from '../gpu/planes.js';
-import type { Sorter } from '../order/sorter.js';
+import { runWithin } from '../gpu/slots.js';
 import type { PlanePool, StoredRun } from './plane-pool.js';
+
+/** Keeps the centres of splats for the sort worker. */
+export interface CentreStore {
+  /** Rejects if the worker cannot be loaded. */
+  readonly started: Promise<void>;
+  /** Makes room for `count` centres, and gives their id. */
+  addCentres(count: number): number;
+  /** With `consume`, the part's plane moves to the worker. */
+  setCentres(id: number, format: SplatFormat, part: Pick<Part, 'first' | 'transformA'>, consume: boolean): void;
+  removeCentres(id: number): void;
+}
 
 /** Where a storage takes its memory from. */
 export interface Memory {
   readonly store: PlaneStore;
   readonly pool: PlanePool;
   /** `null` where the GPU sorts. */
-  readonly sorter: Sorter | null;
+  readonly sorter: CentreStore | null;
 }
 
 /** The memory of one reading of a file: its splats on the GPU, in their own space, and their centres in the sorter. */
@@ -82,21 +95,20 @@ export class Storage {
     for (const run of this.shading ?? []) this.#writeRun(run, part, { color, sh });
     this.#memory.sorter?.setCentres(this.sorterId, this.header.format, part, consume);
     if (consume) discard(...PART_PLANES.map((name) => part[name]));
-    this.#early.set(part.first, part.first + part.count);
+    this.#early.set(part.first, endOf(part));
     for (let end = this.#early.get(this.#arrived); end !== undefined; end = this.#early.get(end)) {
       this.#early.delete(this.#arrived);
       this.#arrived = end;
     }
   }
 
-  #writeRun({ planes, offset, slot, count }: StoredRun, part: Part, words: PlaneWords): void {
-    const from = Math.max(offset, part.first);
-    const to = Math.min(offset + count, part.first + part.count);
-    for (const name of from < to ? PART_PLANES : []) {
-      const [plane, data, each] = [planes[name], part[name], words[name]];
+  #writeRun(run: StoredRun, part: Part, words: PlaneWords): void {
+    const { first, count, slot } = runWithin(run, intersection(run, part));
+    for (const name of count > 0 ? PART_PLANES : []) {
+      const [plane, data, each] = [run.planes[name], part[name], words[name]];
       if (!plane || !data || !each) continue;
-      const overlap = data.subarray((from - part.first) * each, (to - part.first) * each);
-      this.#memory.store.write(plane, slot + from - offset, overlap);
+      const start = (first - part.first) * each;
+      this.#memory.store.write(plane, slot, data.subarray(start, start + count * each));
     }
   }
 

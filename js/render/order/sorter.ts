@@ -5,6 +5,7 @@ import { nextTask } from '../../runtime/turns.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Part } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
+import type { CentreStore } from '../load/storage.js';
 import { sortModule } from './sort-module.js';
 import type * as tasks from './sort-tasks.js';
 
@@ -12,8 +13,7 @@ import type * as tasks from './sort-tasks.js';
 const SPARE_MS = 2000;
 
 /** The main thread's end of the sort worker, which keeps the centres of every storage. Nothing here waits but `sort`. */
-export class Sorter {
-  /** Rejects if the worker or its module cannot be loaded. */
+export class Sorter implements CentreStore {
   readonly started: Promise<void>;
   readonly #fail: (error: Error) => void;
   readonly #freeIds: number[] = [];
@@ -48,7 +48,6 @@ export class Sorter {
     return id;
   }
 
-  /** With `consume`, the part's plane moves to the worker. */
   setCentres(
     id: number,
     format: SplatFormat,

@@ -1,8 +1,7 @@
 import { sameViewpoint, type Viewpoint } from '../camera.js';
-import type { Look } from '../copy/shading.js';
 import { InstanceTable } from '../draw/instance-table.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
-import type { Instance } from '../place/instance.js';
+import type { Instance, Look } from '../world/instance.js';
 
 export interface Order {
   /** The world's version, and all else that it was sorted for. */

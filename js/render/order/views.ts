@@ -1,8 +1,9 @@
 import { affineRows, type Point, row, same } from '../../math/matrix.js';
 import type { Viewpoint } from '../camera.js';
-import type { Instance } from '../place/instance.js';
-import type { World } from '../place/world.js';
 import type { RendererSettings } from '../types.js';
+import type { Instance } from '../world/instance.js';
+import type { World } from '../world/world.js';
+import type { Sorter } from './sorter.js';
 import { View } from './view.js';
 
 /** A camera id that has sat out this many frames of the others is not sorted for, and holds back no slots. */
@@ -19,12 +20,12 @@ interface SortTable {
 function sortTableOf(world: World): SortTable {
   const words: number[] = [];
   const spaces: SortTable['spaces'] = [];
-  world.eachDrawn(world.instances, ({ instance, set: { storage }, offset, slot, moved }, count) => {
+  world.eachDrawn(world.instances, ({ instance, set: { storage }, first, slot, moved }, count) => {
     if (!storage) return;
     const { origin } = moved ?? storage.header;
     const last = spaces.at(-1);
     if (last?.instance !== instance || !same(last.origin, origin)) spaces.push({ instance, origin });
-    words.push((moved ?? storage).sorterId, moved ? 0 : offset, count, slot, spaces.length - 1);
+    words.push((moved ?? storage).sorterId, moved ? 0 : first, count, slot, spaces.length - 1);
   });
   return { version: world.version, runs: new Uint32Array(words), spaces };
 }
@@ -38,6 +39,8 @@ export class Views {
   /** The first has the work buffer's own colour plane. */
   all: View[] = [];
   readonly #world: World;
+  /** `null` where the GPU sorts. */
+  readonly sorter: Sorter | null;
   readonly #settings: RendererSettings;
   readonly #events: { sorted(): void; failed(error: Error): void };
   #frame = 0;
@@ -46,8 +49,14 @@ export class Views {
   #sorting: number | null = null;
   #table: SortTable | null = null;
 
-  constructor(world: World, settings: RendererSettings, events: { sorted(): void; failed(error: Error): void }) {
+  constructor(
+    world: World,
+    sorter: Sorter | null,
+    settings: RendererSettings,
+    events: { sorted(): void; failed(error: Error): void },
+  ) {
     this.#world = world;
+    this.sorter = sorter;
     this.#settings = settings;
     this.#events = events;
   }
@@ -97,8 +106,8 @@ export class Views {
   }
 
   isSorted(view: View): boolean {
-    const { memory, version } = this.#world;
-    return !memory.sorter || (view.order?.version === version && same(view.order.inputs, this.#inputsOf(view)));
+    const { version } = this.#world;
+    return !this.sorter || (view.order?.version === version && same(view.order.inputs, this.#inputsOf(view)));
   }
 
   /** The oldest version that a camera may still draw. */
@@ -109,8 +118,8 @@ export class Views {
 
   /** Starts the next sort, unless one is in flight or none is needed. */
   sortNext(): void {
-    const { memory, version } = this.#world;
-    if (!memory.sorter || this.#sorting !== null) return;
+    const { version } = this.#world;
+    if (!this.sorter || this.#sorting !== null) return;
     const waiting = this.active.filter((view) => !this.isSorted(view));
     if (waiting.length === 0) return;
     if (this.#table?.version !== version) this.#table = sortTableOf(this.#world);
@@ -127,13 +136,13 @@ export class Views {
       transforms.set(affineRows(view.camera.view, spaces[i].instance.toWorld, spaces[i].origin), i * ROWS_WORDS);
     }
     this.#sorting = version;
-    memory.sorter.sort(runs, transforms, this.isRadial(view)).then(({ slots, milliseconds }) => {
+    this.sorter.sort(runs, transforms, this.isRadial(view)).then(({ slots, milliseconds }) => {
       this.#sorting = null;
       this.sorts++;
       this.sortMs = milliseconds;
       if (version < view.leastVersion) return this.#events.sorted();
       // One that no frame has come for.
-      if (view.order?.slots) memory.sorter?.recycle(view.order.slots);
+      if (view.order?.slots) this.sorter?.recycle(view.order.slots);
       view.order = { version, inputs, count: slots.length, slots };
       this.#events.sorted();
     }, this.#events.failed);
@@ -147,7 +156,7 @@ export class Views {
     if (order.slots) {
       if (view.orderSlots !== capacity) view.resizeOrder(capacity);
       if (view.orderPlane) memory.store.write(view.orderPlane, 0, order.slots);
-      memory.sorter?.recycle(order.slots);
+      this.sorter?.recycle(order.slots);
       order.slots = null;
     }
     return order.count;

@@ -1,10 +1,12 @@
 // Picking runs on the GPU, so that the main thread needs no copy of the scene.
+
 import { vec3 } from '../../math/matrix.js';
+import { contains, type Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
 import { InstanceTable, TABLE_FIELDS } from '../draw/instance-table.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
-import type { Span } from '../gpu/slots.js';
+import { slotsOf } from '../gpu/slots.js';
 import type { Scheduler } from '../scheduler.js';
 import type { PickResult } from '../types.js';
 import { type Ray, toRaySpace } from './rays.js';
@@ -31,7 +33,7 @@ export interface Trace<P extends Plane = Plane> {
   planes: Planes<P>;
   table: P;
   /** Not empty. */
-  spans: readonly Span[];
+  spans: readonly Range[];
   uniforms: Uint32Array;
 }
 
@@ -78,11 +80,10 @@ export function resolveHits({ world, registry }: Scheduler, ray: Ray, cells: Uin
   }
   const hit = covered >= LEAST_COVERAGE && hits.find((candidate) => candidate.covered >= covered / 2);
   if (!hit) return null;
-  const holdsHit = ({ slot, count }: Span): boolean => hit.slot >= slot && hit.slot < slot + count;
-  const run = [...world.instances].flatMap(({ runs }) => [...runs]).find(holdsHit);
+  const run = [...world.instances].flatMap(({ runs }) => [...runs]).find((run) => contains(slotsOf(run), hit.slot));
   const placement = run && registry.placementOf(run.instance);
   if (!run || !placement) return null;
   const { distance, slot } = hit;
   const point = vec3((i) => ray.origin[i] + ray.direction[i] * distance);
-  return { placement, point, distance, index: run.set.isStreamed ? null : run.offset + slot - run.slot };
+  return { placement, point, distance, index: run.set.isStreamed ? null : run.first + slot - run.slot };
 }

@@ -1,10 +1,9 @@
 // All of editing that a page has before it uses any: the members of a placement, and the fetching of the rest.
 import { expectArgument } from '../../runtime/errors.js';
-import type { Editor, EditorMaker } from '../edit/editor.js';
-import type { Editable, UniformValue } from '../edit/types.js';
+import type { Editor, EditorMaker, EditTarget } from '../edit/editor.js';
+import type { Editable, UniformValue } from '../edit-types.js';
 import type { Feature } from '../feature.js';
 import { lengthOf, readUniform, sameValue } from '../settings.js';
-import type { Placer } from './placer.js';
 
 export interface EditsOwner {
   readonly editing: Feature<EditorMaker>;
@@ -19,15 +18,15 @@ export class Edits {
     update: (first, splats) => this.#use((editor) => editor.replace(first, splats)),
   };
   readonly #owner: EditsOwner;
-  readonly #placer: Placer;
+  readonly #target: EditTarget;
   #editor: Editor | null = null;
   /** The calls that wait for the code. */
   #waiting = 0;
   #hasEnded = false;
 
-  constructor(owner: EditsOwner, placer: Placer) {
+  constructor(owner: EditsOwner, target: EditTarget) {
     this.#owner = owner;
-    this.#placer = placer;
+    this.#target = target;
   }
 
   /** Whether splats would be drawn as the settings say. */
@@ -46,7 +45,7 @@ export class Edits {
   /** `name` is a setting that has changed. */
   follow(name: string): void {
     if (name !== 'modifier' && name !== 'regions' && name !== 'highlight') return;
-    const { modifier, regions } = this.#placer.placement;
+    const { modifier, regions } = this.#target.placement;
     if (name === 'modifier') this.uniforms = this.#watched({ ...modifier?.uniforms });
     // The feature reports its own failure.
     if (this.#editor || modifier || regions.length > 0) this.#use((editor) => editor.follow()).catch(() => {});
@@ -74,11 +73,11 @@ export class Edits {
         make = await editing.arrival;
       } finally {
         this.#waiting--;
-        queueMicrotask(() => this.#placer.editsChanged());
+        queueMicrotask(() => this.#target.editsChanged());
       }
     }
     expectArgument(!this.#hasEnded, 'The placement has been removed.');
-    this.#editor ??= make(this.#placer);
+    this.#editor ??= make(this.#target);
     return work(this.#editor);
   }
 

@@ -1,19 +1,20 @@
 import { type Matrix, same } from '../../math/matrix.js';
+import { totalCount } from '../../math/range.js';
 import { untilAborted } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress, Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
-import { splatsIn } from '../gpu/slots.js';
+import type { EditTarget } from '../edit/editor.js';
 import { addKeys, identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
 import type { Loader, LoaderUser } from '../load/loader.js';
 import type { Addable } from '../load/supply.js';
 import { defineSettings, LOD_KEYS, placementRules } from '../settings.js';
 import type { AddOptions, Placement, PlacementSettings } from '../types.js';
+import { Instance } from '../world/instance.js';
+import type { World } from '../world/world.js';
 import { Edits, type EditsOwner } from './edits.js';
-import { Instance } from './instance.js';
-import type { World } from './world.js';
 
 /** The renderer, as its placers see it. */
 export interface PlacerOwner extends EditsOwner {
@@ -30,7 +31,7 @@ export interface PlacerOwner extends EditsOwner {
 }
 
 /** Keeps an instance in step with its `Placement`, and with the loader or the stream that gives it splats. */
-export class Placer implements LoaderUser, StreamHost {
+export class Placer implements LoaderUser, StreamHost, EditTarget {
   readonly placement: Placement;
   readonly instance = new Instance();
   readonly source: Source;
@@ -72,7 +73,7 @@ export class Placer implements LoaderUser, StreamHost {
         return instance.uprightBounds;
       },
       get count() {
-        return splatsIn(owner.world.spansOf([instance]));
+        return totalCount(owner.world.spansOf([instance]));
       },
       remove: () => this.remove(),
     };
@@ -154,7 +155,7 @@ export class Placer implements LoaderUser, StreamHost {
     if (!this.loader?.set) return;
     const { set, axes, bounds } = this.loader;
     if (this.#ranges.length === 0) {
-      this.#ranges = [{ set, offset: 0, count: set.count }];
+      this.#ranges = [{ set, first: 0, count: set.count }];
       this.#showing = false;
     }
     this.describe(axes, bounds);
@@ -162,7 +163,7 @@ export class Placer implements LoaderUser, StreamHost {
 
   describe(...scene: Parameters<Instance['describe']>): void {
     this.instance.describe(...scene);
-    this.#owner.world.described.add(this.instance);
+    this.#owner.world.boundsChanged(this.instance);
     this.#follow('all');
   }
 
@@ -179,15 +180,12 @@ export class Placer implements LoaderUser, StreamHost {
     const { world } = this.#owner;
     const settings = this.#settings;
     this.#edits.follow(name);
-    if (name === 'matrix' || name === 'all') {
-      const before = instance.toWorld;
-      instance.move(settings.matrix);
-      if (instance.runs.size > 0 && (name === 'matrix' || !same(before, instance.toWorld))) world.moves++;
-    }
+    const before = instance.toWorld;
+    if (name === 'matrix' || name === 'all') instance.move(settings.matrix);
+    world.instanceChanged(instance, name === 'matrix' || !same(before, instance.toWorld));
     const visible = settings.visible && settings.opacity > 0 && instance.hasSize && !this.#removed;
-    if (name !== 'matrix' || visible !== this.visible) instance.dress(settings, visible && !this.#awaitsEdits);
+    if (name !== 'matrix' || visible !== this.visible) instance.setAppearance(settings, visible && !this.#awaitsEdits);
     this.visible = visible;
-    world.edits++;
     if (!visible || this.#showing || world.hasRoom(this.#ranges)) this.#followVisible();
     else this.#waiting ??= this.#waitForRoom();
     this.changed();

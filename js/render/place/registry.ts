@@ -3,29 +3,18 @@ import { expectArgument, type Problem } from '../../runtime/errors.js';
 import { type PartsHeader, partsOf } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
 import type { StreamStage } from '../../stream/host.js';
-import type { WorkBuffer } from '../copy/work-buffer.js';
-import type { Backend } from '../gpu/backend.js';
 import type { LoadingOptions } from '../load/identity.js';
 import { Loader, type LoaderOwner } from '../load/loader.js';
 import type { SplatSet } from '../load/splat-set.js';
 import { type Addable, isSplats } from '../load/supply.js';
-import type { AddOptions, Placement, RendererSettings } from '../types.js';
-import type { Instance } from './instance.js';
+import type { Stages } from '../stages.js';
+import type { AddOptions, Placement } from '../types.js';
+import type { Instance, PlacedRun } from '../world/instance.js';
+import type { World } from '../world/world.js';
 import { Placer, type PlacerOwner } from './placer.js';
-import type { PlacedRun, World } from './world.js';
 
 /** The rest of the renderer, as the registry sees it. */
-export interface RegistryOwner {
-  readonly backend: Backend;
-  readonly world: World;
-  readonly workBuffer: WorkBuffer;
-  readonly settings: RendererSettings;
-  readonly stage: StreamStage;
-  readonly failure: Error | null;
-  readonly editing: PlacerOwner['editing'];
-  changed(): void;
-  report(error: unknown): void;
-}
+export interface RegistryOwner extends Stages, Pick<PlacerOwner, 'stage' | 'failure' | 'editing'> {}
 
 /** A placement of any renderer can be given to `add`. */
 const placerBehind = new WeakMap<object, Placer>();
@@ -114,8 +103,8 @@ export class Registry implements PlacerOwner, LoaderOwner {
     if (header.shDegree > 0) this.#owner.backend.expectCopy({ writes: 'color', from: header, to: this.dataFormat });
   }
 
-  house(set: SplatSet): void {
-    this.#owner.workBuffer.house(set as SplatSet<PlacedRun>);
+  allocateInPlace(set: SplatSet): void {
+    this.#owner.workBuffer.allocateInPlace(set as SplatSet<PlacedRun>);
   }
 
   finished(milliseconds: number | null): void {

@@ -28,6 +28,9 @@ export const samplersOfFrame = ({ planes, view, eye }: Frame): Samplers => ({
   instanceTable: eye.table.plane,
 });
 
+/** A `CopyProgram`: it sets the shaders and the inputs of a job, whose targets have the size of `target`. */
+export type GlCopyProgram = (state: StateChanges, job: CopyJob, target: TexturePlane, samplers: Samplers) => void;
+
 /** A vertex array, and its one buffer. */
 interface Vertices {
   array: WebGLVertexArrayObject;
@@ -186,12 +189,10 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     attach([]);
   }
 
-  /** `use` sets the program of a job, whose targets have the size of `target`. */
-  copy(
-    jobs: CopyJob<TexturePlane>[],
-    use = (state: StateChanges, job: CopyJob, target: TexturePlane, samplers: Samplers): void =>
-      this.use(state, this.#copyProgram(job), COPY_UNIFORMS.pack(target), samplers),
-  ): void {
+  readonly #plainCopy: GlCopyProgram = (state, job, target, samplers) =>
+    this.use(state, this.#copyProgram(job), COPY_UNIFORMS.pack(target), samplers);
+
+  copy(jobs: CopyJob<TexturePlane>[]): void {
     const { gl } = this;
     this.keepingState((state) => {
       this.#bindRuns(state);
@@ -199,6 +200,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
         const { source, target, runs } = job;
         const written = job.writes === 'color' ? [target.color] : [target.transformA, target.transformB];
         const planes = written.filter((plane) => plane !== undefined);
+        const use = (job.program as GlCopyProgram | undefined) ?? this.#plainCopy;
         use(state, job, planes[0], { ...samplersOf(source), splatSh: source.sh, splatPalette: source.palette });
         gl.bufferData(gl.ARRAY_BUFFER, runs, gl.STREAM_DRAW);
         this.drawInto(state, planes, () =>
@@ -284,7 +286,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
         const program = this.program(`pick ${format}`, () => pickProgram(format, [width, height]));
         this.use(state, program, uniforms, { ...samplersOf(planes), instanceTable: table });
         this.bindQuads(state);
-        for (const { slot, count } of spans) gl.drawArrays(gl.POINTS, slot, count);
+        for (const { first, count } of spans) gl.drawArrays(gl.POINTS, first, count);
         gl.deleteRenderbuffer(depth);
       });
     });

@@ -1,12 +1,12 @@
 // Editing on WebGL2. A renderer imports this when a placement first needs it.
-import { type Edit, type EditDevice, editLabel, type Query } from '../edit/device.js';
+import type { Range } from '../../math/range.js';
+import { type EditDevice, type EditInputs, editLabel, type Query } from '../edit/device.js';
 import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
-import type { CopyJob, CopyKind } from '../gpu/backend.js';
+import type { CopyKind } from '../gpu/backend.js';
 import type { Plane } from '../gpu/planes.js';
-import type { Span } from '../gpu/slots.js';
-import type { Scheduler } from '../scheduler.js';
-import { type GlBackend, samplersOf } from './backend.js';
+import type { Stages } from '../stages.js';
+import { type GlBackend, type GlCopyProgram, samplersOf } from './backend.js';
 import type { Program } from './link.js';
 import { bindTextures, fill, readSoon } from './passes.js';
 import { editProgram, OWN_SOURCE, queryCode } from './programs/edit.js';
@@ -58,14 +58,14 @@ class GlEditDevice implements EditDevice {
     for (const [label, program] of programs) if (label.endsWith(key) && programs.delete(label)) program.delete();
   }
 
-  edit({ shader, jobs, uniforms, textures, marks }: Edit): void {
+  program({ shader, uniforms, textures, marks }: EditInputs): GlCopyProgram {
     const backend = this.#backend;
     const named = shader.textures.map((name, i): [string, WebGLTexture] => [name, textures[i]]);
-    backend.copy(jobs as CopyJob<TexturePlane>[], (state, job, { width, height }, samplers) => {
+    return (state, job, { width, height }, samplers) => {
       const program = this.#program(shader, job);
       backend.use(state, program, uniforms(width, height), samplers);
       bindTextures(backend, state, program, [marksOf(marks), ...named]);
-    });
+    };
   }
 
   query({ format, planes, table, corners, uniforms, answer }: Query): void {
@@ -79,10 +79,10 @@ class GlEditDevice implements EditDevice {
     });
   }
 
-  read(plane: Plane, spans: readonly Span[]): Promise<Uint32Array[]> {
+  read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]> {
     return readSoon(this.#backend, plane as TexturePlane, spans);
   }
 }
 
-export const editing = (scheduler: Scheduler, backend: GlBackend): EditorMaker =>
-  editorMakerFor(scheduler, new GlEditDevice(backend));
+export const editing = (stages: Stages, backend: GlBackend): EditorMaker =>
+  editorMakerFor(stages, new GlEditDevice(backend));

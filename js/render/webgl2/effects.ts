@@ -9,8 +9,8 @@ import {
   depthReachOf,
   effectUniforms,
 } from '../effects/passes.js';
-import type { Instance } from '../place/instance.js';
 import type { Frame, Scheduler } from '../scheduler.js';
+import type { Instance } from '../world/instance.js';
 import { type GlBackend, samplersOf, samplersOfFrame } from './backend.js';
 import { bindTextures, createImage, drawWhole } from './passes.js';
 import { colorProgram, digitProgram, roundProgram, shadowProgram, writeDepthProgram } from './programs/effects.js';
@@ -130,7 +130,7 @@ export class GlEffects {
     const program = backend.program(`shadow ${format}`, () => shadowProgram(format));
     backend.keepingState((state) => {
       this.#aimAtDepth(state, light);
-      for (const { slot, count } of spans) {
+      for (const { first: slot, count } of spans) {
         backend.use(state, program, effectUniforms(uniformsFor(count), effects, { firstSlot: slot }), samplers);
         backend.drawQuads(state, count);
       }

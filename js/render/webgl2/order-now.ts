@@ -1,10 +1,10 @@
 // An order for the very next frame, made on this thread, for a host that cannot have splats wait for the worker's.
+import { type Range, totalCount } from '../../math/range.js';
 import type { Viewpoint } from '../camera.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
 import { RecordType } from '../gpu/record.js';
-import { type Span, splatsIn } from '../gpu/slots.js';
-import type { Instance } from '../place/instance.js';
 import type { Frame, Scheduler } from '../scheduler.js';
+import type { Instance } from '../world/instance.js';
 import { type GlBackend, samplersOf } from './backend.js';
 import { fill } from './passes.js';
 import { placed } from './programs/placed.js';
@@ -43,10 +43,10 @@ function byDigit(slots: Uint32Array, keys: Uint32Array, firstSlot: number, shift
 }
 
 /** The slots of spans in ascending order, from back to front. */
-function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, planes }: Frame, spans: readonly Span[]) {
-  const slots = new Uint32Array(splatsIn(spans));
+function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, planes }: Frame, spans: readonly Range[]) {
+  const slots = new Uint32Array(totalCount(spans));
   let filled = 0;
-  for (const { slot, count } of spans) for (let i = 0; i < count; i++) slots[filled++] = slot + i;
+  for (const { first, count } of spans) for (let i = 0; i < count; i++) slots[filled++] = first + i;
 
   const firstSlot = slots[0];
   const target = backend.create(Math.ceil((slots[filled - 1] + 1 - firstSlot) / 4), 4);
@@ -86,7 +86,7 @@ export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewp
   if (!frame || (hasOrder ? arrived : world.live).length === 0) return;
 
   const { order, orderPlane } = frame.view;
-  const others = splatsIn(world.spansOf(seen)) - splatsIn(arrived);
+  const others = totalCount(world.spansOf(seen)) - totalCount(arrived);
   if (hasOrder && order && orderPlane && (others === 0 || others > MOST_SORTED_AGAIN)) {
     const slots = sortSpans(scheduler, backend, frame, arrived);
     const { store } = world.memory;

@@ -1,15 +1,12 @@
 // What the passes that drawing does not need share: filling a plane, further textures, and reading without a wait.
+import type { Range } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
-import type { Span } from '../gpu/slots.js';
 import type { GlBackend, Samplers } from './backend.js';
 import { type Program, UNITS } from './link.js';
+import { WHOLE_VIEWPORT } from './programs/whole-viewport.js';
 import type { StateChanges } from './state.js';
 import type { TexturePlane } from './textures.js';
-
-/** The vertex shader of `drawWhole`. */
-export const WHOLE_VIEWPORT = /* glsl */ `
-void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1); }`;
 
 export function drawWhole(backend: GlBackend, state: StateChanges): void {
   backend.bindQuads(state);
@@ -99,12 +96,12 @@ const TEXEL_BYTES = 16;
 export async function readSoon(
   backend: GlBackend,
   plane: TexturePlane,
-  spans: readonly Span[] = [{ slot: 0, count: plane.bytes / TEXEL_BYTES }],
+  spans: readonly Range[] = [{ first: 0, count: plane.bytes / TEXEL_BYTES }],
 ): Promise<Uint32Array[]> {
   const { gl } = backend;
   const { width } = plane;
   let bytes = 0;
-  const bands = spans.map(({ slot, count }) => {
+  const bands = spans.map(({ first: slot, count }) => {
     const top = Math.floor(slot / width);
     const band = { top, rows: Math.ceil((slot + count) / width) - top, at: bytes, skip: slot % width, count };
     bytes += band.rows * width * TEXEL_BYTES;

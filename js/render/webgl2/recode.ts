@@ -2,8 +2,9 @@
 
 import type { Viewpoint } from '../camera.js';
 import type { GlBackend } from './backend.js';
-import { bindTextures, createImage, drawWhole, WHOLE_VIEWPORT } from './passes.js';
+import { bindTextures, createImage, drawWhole } from './passes.js';
 import { CONVERT } from './programs/draw.js';
+import { WHOLE_VIEWPORT } from './programs/whole-viewport.js';
 import type { TexturePlane } from './textures.js';
 
 const recoding = (toSrgb: boolean): string => /* glsl */ `${CONVERT}

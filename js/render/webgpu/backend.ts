@@ -1,3 +1,4 @@
+import { endOf, type Range } from '../../math/range.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { SplatFormat } from '../../splat/types.js';
 import type { DepthRange } from '../camera.js';
@@ -6,7 +7,6 @@ import { VIEW_UNIFORMS } from '../draw/uniforms.js';
 import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
 import { outOfMemory, type Plane, type Planes } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
-import type { Span } from '../gpu/slots.js';
 import type { View } from '../order/view.js';
 import type { Frame } from '../scheduler.js';
 import { type BufferPlane, BufferStore } from './buffers.js';
@@ -44,6 +44,12 @@ export function blendedOutput(formats: PassFormats, depthRange: DepthRange): Out
 /** What a bind group holds at each binding: a whole plane, any other resource, or nothing. */
 export type Bindings = readonly (Plane | GPUBindingResource | null | undefined)[];
 
+/** Makes a buffer that lasts for one copy. */
+type Upload = (data: Uint32Array, usage?: number) => Plane;
+
+/** A `CopyProgram`: it gives the pipeline for a job, and what that has in group 2 after the runs. */
+export type GpuCopyProgram = (job: CopyJob, upload: Upload) => { pipeline: GPUComputePipeline; bindings: Bindings };
+
 /** Group 0 of programs/placed.ts. */
 export const placedBindings = (
   { color, transformA, transformB }: Planes,
@@ -51,14 +57,14 @@ export const placedBindings = (
   uniforms: Plane,
 ): Bindings => [color, transformA, transformB, table, uniforms];
 
-export function spanRecords(spans: readonly Span[]): Uint32Array {
+export function spanRecords(spans: readonly Range[]): Uint32Array {
   const words = new Words(spans.length * LIVE_SPAN.words);
-  for (const [i, { slot, count }] of spans.entries()) LIVE_SPAN.write(words, i, { slot, end: slot + count });
+  for (const [i, span] of spans.entries()) LIVE_SPAN.write(words, i, { slot: span.first, end: endOf(span) });
   return words.uints;
 }
 
 /** Of spans in ascending order, of which there is at least one. */
-export const endOf = (spans: readonly Span[]): number => spans[spans.length - 1].slot + spans[spans.length - 1].count;
+export const endOfAll = (spans: readonly Range[]): number => endOf(spans[spans.length - 1]);
 
 /** What the shaders need. Every core device has it; one in compatibility mode may not. */
 const NEEDS = {
@@ -183,32 +189,30 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   }
 
   /** Copies are submitted at once, and so come before whatever the caller has recorded but not yet submitted. */
-  copy(
-    jobs: CopyJob<BufferPlane>[],
-    edit?: { pipelineOf(job: CopyJob): GPUComputePipeline; bindings: Bindings },
-  ): void {
-    const records = jobs.map(({ runs }) => this.createWith(runs));
+  copy(jobs: CopyJob<BufferPlane>[]): void {
+    const temporaries: BufferPlane[] = [];
+    const upload: Upload = (data, usage) => {
+      const plane = this.createWith(data, usage);
+      temporaries.push(plane);
+      return plane;
+    };
     this.submit((encoder) => {
       const isColor = jobs.every(({ writes }) => writes === 'color');
       const pass = encoder.beginComputePass({ label: isColor ? 'splatpack colour' : 'splatpack copy' });
-      for (const [i, job] of jobs.entries()) {
+      for (const job of jobs) {
         const { source, target } = job;
         const read = [source.color, source.transformA, source.transformB];
         const groups =
           job.writes === 'color'
             ? [[...read, source.sh, source.palette], [target.color]]
             : [read, [target.transformA, target.transformB]];
-        const pipeline = edit?.pipelineOf(job) ?? this.expectCopy(job);
-        this.dispatch(
-          pass,
-          pipeline,
-          [...groups, [records[i], ...(edit?.bindings ?? [])]],
-          Math.ceil(job.splats / TILE),
-        );
+        const program = job.program as GpuCopyProgram | undefined;
+        const { pipeline, bindings } = program?.(job, upload) ?? { pipeline: this.expectCopy(job), bindings: [] };
+        this.dispatch(pass, pipeline, [...groups, [upload(job.runs), ...bindings]], Math.ceil(job.splats / TILE));
       }
       pass.end();
     });
-    for (const plane of records) this.destroy(plane);
+    for (const plane of temporaries) this.destroy(plane);
   }
 
   /** A view's `VIEW_UNIFORMS` and its `DRAWN`. */

@@ -1,13 +1,13 @@
 // Editing on WebGPU. A renderer imports this when a placement first needs it.
+import type { Range } from '../../math/range.js';
 import { describe } from '../../runtime/errors.js';
-import { type Edit, type EditDevice, editLabel, type Query, SLOTS_A_TEXEL } from '../edit/device.js';
+import { type EditDevice, type EditInputs, editLabel, type Query, SLOTS_A_TEXEL } from '../edit/device.js';
 import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
-import type { CopyJob, CopyKind } from '../gpu/backend.js';
+import type { CopyKind } from '../gpu/backend.js';
 import type { Plane } from '../gpu/planes.js';
-import type { Span } from '../gpu/slots.js';
-import type { Scheduler } from '../scheduler.js';
-import { type GpuBackend, placedBindings } from './backend.js';
+import type { Stages } from '../stages.js';
+import { type GpuBackend, type GpuCopyProgram, placedBindings } from './backend.js';
 import type { BufferPlane } from './buffers.js';
 import { editProgram, queryProgram } from './programs/edit.js';
 import { TILE } from './programs/tiles.js';
@@ -60,18 +60,15 @@ class GpuEditDevice implements EditDevice {
     for (const label of computePipelines.keys()) if (label.endsWith(key)) computePipelines.delete(label);
   }
 
-  edit({ shader, jobs, uniforms, textures, marks }: Edit): void {
-    const backend = this.#backend;
-    const values = backend.createWith(uniforms(0, 0), GPUBufferUsage.UNIFORM);
+  program({ shader, uniforms, textures, marks }: EditInputs): GpuCopyProgram {
     const sampled = (textures as (GPUTexture | GPUTextureView)[]).flatMap((texture) => [
       'createView' in texture ? texture.createView() : texture,
       this.#sampler,
     ]);
-    backend.copy(jobs as CopyJob<BufferPlane>[], {
-      pipelineOf: (job) => backend.computePipeline(editLabel(shader, job), () => editProgram(shader, job)),
-      bindings: [marks, values, ...sampled],
+    return (job, upload) => ({
+      pipeline: this.#backend.computePipeline(editLabel(shader, job), () => editProgram(shader, job)),
+      bindings: [marks, upload(uniforms(0, 0), GPUBufferUsage.UNIFORM), ...sampled],
     });
-    backend.destroy(values);
   }
 
   query({ format, planes, table, corners, uniforms, answer, texels }: Query): void {
@@ -87,13 +84,13 @@ class GpuEditDevice implements EditDevice {
     backend.destroy(values);
   }
 
-  read(plane: Plane, spans: readonly Span[]): Promise<Uint32Array[]> {
+  read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]> {
     const itemBytes = 4 * plane.words;
-    const read = ({ slot, count }: Span) =>
-      this.#backend.readBack(plane as BufferPlane, slot * itemBytes, count * itemBytes);
+    const read = ({ first, count }: Range) =>
+      this.#backend.readBack(plane as BufferPlane, first * itemBytes, count * itemBytes);
     return Promise.all(spans.map(read));
   }
 }
 
-export const editing = (scheduler: Scheduler, backend: GpuBackend): EditorMaker =>
-  editorMakerFor(scheduler, new GpuEditDevice(backend));
+export const editing = (stages: Stages, backend: GpuBackend): EditorMaker =>
+  editorMakerFor(stages, new GpuEditDevice(backend));

@@ -12,8 +12,8 @@ import {
 } from '../effects/passes.js';
 import type { Plane } from '../gpu/planes.js';
 import type { View } from '../order/view.js';
-import type { Instance } from '../place/instance.js';
 import type { Frame, Scheduler } from '../scheduler.js';
+import type { Instance } from '../world/instance.js';
 import { blendedOutput, type Draw, depthOutput, type GpuBackend, type PassFormats, placedBindings } from './backend.js';
 import { drawWhole, Image } from './passes.js';
 import { colorProgram, digitProgram, roundProgram, shadowProgram, writeDepthProgram } from './programs/effects.js';
@@ -136,7 +136,7 @@ export class GpuEffects {
     // No table is read, but its binding needs a buffer.
     const uniforms = this.#passing(effectUniforms(uniformsFor(0), effects));
     backend.quadsWith(pipeline, [placedBindings(planes, planes.transformA ?? null, uniforms)])(pass);
-    for (const { slot, count } of spans) {
+    for (const { first: slot, count } of spans) {
       const [whole, rest] = [Math.floor(count / QUADS_AN_INSTANCE), count % QUADS_AN_INSTANCE];
       if (whole > 0) pass.drawIndexed(6 * QUADS_AN_INSTANCE, whole, 0, 4 * slot);
       if (rest > 0) pass.drawIndexed(6 * rest, 1, 0, 4 * (slot + count - rest));

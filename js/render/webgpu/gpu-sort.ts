@@ -1,10 +1,11 @@
 // Orders a view's splats in the frame itself.
+
 import { same } from '../../math/matrix.js';
+import type { Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { Span } from '../gpu/slots.js';
 import type { View } from '../order/view.js';
 import type { Frame, Scheduler } from '../scheduler.js';
-import { endOf, type GpuBackend, placedBindings, spanRecords } from './backend.js';
+import { endOfAll, type GpuBackend, placedBindings, spanRecords } from './backend.js';
 import type { BufferPlane } from './buffers.js';
 import { DRAWN } from './programs/draw.js';
 import { countProgram, cullProgram, DIGIT_BITS, DIGITS, ROUNDS, scanProgram, scatterProgram } from './programs/sort.js';
@@ -22,7 +23,7 @@ const shifts = (): Uint32Array =>
 export class GpuSort {
   readonly #backend: GpuBackend;
   readonly #scheduler: Scheduler;
-  #uploadedSpans: readonly Span[] | null = null;
+  #uploadedSpans: readonly Range[] | null = null;
   /** By the arguments of a view's draw: all that its order was made from. */
   readonly #sortedFor = new WeakMap<BufferPlane, unknown[]>();
   #uncounted: { view: View; drawn: BufferPlane } | null = null;
@@ -83,10 +84,10 @@ export class GpuSort {
     }
   }
 
-  #record(encoder: GPUCommandEncoder, { view, format, planes }: Frame, live: readonly Span[]): void {
+  #record(encoder: GPUCommandEncoder, { view, format, planes }: Frame, live: readonly Range[]): void {
     const backend = this.#backend;
     const { orderSlots } = view;
-    const end = endOf(live);
+    const end = endOfAll(live);
     const tiles = Math.ceil(end / TILE);
     const pipelines = this.#pipelines(format);
 

@@ -24,12 +24,6 @@ export class Image {
   }
 }
 
-/** The vertex shader of `drawWhole`. */
-export const WHOLE_VIEWPORT = /* wgsl */ `
-@vertex fn vertex(@builtin(vertex_index) id: u32) -> @builtin(position) vec4f {
-  return vec4f(f32(id & 1) * 4.0 - 1.0, f32(id & 2) * 2.0 - 1.0, 0, 1);
-}`;
-
 export function drawWhole(backend: GpuBackend, pipeline: GPURenderPipeline, bindings: Bindings[]): Draw {
   const ready = backend.quadsWith(pipeline, bindings);
   return (pass) => {

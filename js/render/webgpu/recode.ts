@@ -1,8 +1,9 @@
 // Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
 
 import type { Draw, GpuBackend, PassFormats } from './backend.js';
-import { drawWhole, Image, WHOLE_VIEWPORT } from './passes.js';
+import { drawWhole, Image } from './passes.js';
 import { CONVERT } from './programs/draw.js';
+import { WHOLE_VIEWPORT } from './programs/whole-viewport.js';
 
 const recoding = (toSrgb: boolean): string => /* wgsl */ `${WHOLE_VIEWPORT}${CONVERT}
 @group(0) @binding(0) var picture: texture_2d<f32>;

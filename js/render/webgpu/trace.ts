@@ -1,5 +1,5 @@
 import { HIT_CELLS, type Trace } from '../pick/trace.js';
-import { endOf, type GpuBackend, placedBindings, spanRecords } from './backend.js';
+import { endOfAll, type GpuBackend, placedBindings, spanRecords } from './backend.js';
 import { pickProgram } from './programs/pick.js';
 import { TILE } from './programs/tiles.js';
 
@@ -16,7 +16,7 @@ export function trace(backend: GpuBackend, { format, planes, table, spans, unifo
       pass,
       pipeline,
       [placedBindings(planes, table, ray), [live, hits]],
-      Math.ceil(endOf(spans) / TILE),
+      Math.ceil(endOfAll(spans) / TILE),
     );
     pass.end();
   });

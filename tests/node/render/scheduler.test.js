@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { encodeSplats, writeSplats } from 'splatpack';
+import { VIEW_UNIFORMS } from '../../../dist/render/draw/uniforms.js';
 import { partsOf } from '../../../dist/splat/parts.js';
 import { seededRandom } from '../../support/random.js';
 import { cameraAt, FRONT, moved, open, pause, row } from './rig.js';
@@ -12,9 +13,9 @@ test('while ranges change, each frame of each camera shows the whole of one list
   const levels = [];
   for (const first of [0, 100_000])
     levels.push(scheduler.stage.upload(partsOf(await encodeSplats(row(40_000, { first })))));
-  const leaf = (index, level) => ({ set: levels[level], offset: index * 4, count: level ? 1 : 4, level });
+  const leaf = (index, level) => ({ set: levels[level], first: index * 4, count: level ? 1 : 4, level });
   const numbersOf = (list) =>
-    list.flatMap(({ offset, count, level }) => Array.from({ length: count }, (_, i) => level * 100_000 + offset + i));
+    list.flatMap(({ first, count, level }) => Array.from({ length: count }, (_, i) => level * 100_000 + first + i));
   const cameras = [FRONT, cameraAt([0, 0, -200_000], { id: 'behind' })];
   const random = seededRandom(2);
   let list = Array.from({ length: 10_000 }, (_, index) => leaf(index, 1));
@@ -200,4 +201,20 @@ test('wrong arguments are TypeErrors, and change nothing', async (t) => {
   assert.deepEqual([renderer.dataFormat, placement.opacity, renderer.placements.length], ['compact', 1, 1]);
   scheduler.dispose();
   assert.throws(() => renderer.add(splats), /disposed/);
+});
+
+test('a placement on standby is transparent, and keeps its slots, its order and its clip box', async (t) => {
+  const { scheduler, renderer, drawn } = open(t);
+  const clipBox = { min: [-9, -9, -9], max: [9, 9, 9] };
+  const placement = renderer.add(await encodeSplats(row(3)), { standby: true, opacity: 0.5, clipBox });
+  const opacity = () => {
+    const { uniforms } = scheduler.frame(scheduler.viewpoint(FRONT));
+    return new Float32Array(uniforms.buffer)[VIEW_UNIFORMS.offsetOf('factor') + 3];
+  };
+  await scheduler.settle(FRONT);
+  const { copied, sorts } = renderer.stats;
+  assert.equal(opacity(), 0);
+  placement.standby = false;
+  assert.deepEqual([opacity(), drawn(), placement.clipBox], [0.5, [2, 1, 0], clipBox]);
+  assert.deepEqual([renderer.stats.copied, renderer.stats.sorts], [copied, sorts]);
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SlotAllocator } from '../../../dist/render/gpu/slots.js';
-import { BLOCK_SLOTS, OwnedSlots } from '../../../dist/render/place/owned-slots.js';
+import { BLOCK_SLOTS, OwnedSlots } from '../../../dist/render/world/owned-slots.js';
 import { seededRandom } from '../../support/random.js';
 
 test('slots never overlap, and gaps are used before the buffer grows', () => {
@@ -15,10 +15,10 @@ test('slots never overlap, and gaps are used before the buffer grows', () => {
     const spans = taking ? slots.take(count, owners.length) : (held.splice(random() * held.length, 1)[0] ?? []);
     for (const span of spans) {
       assert.equal(
-        owners.subarray(span.slot, span.slot + span.count).filter((owned) => owned === +!taking).length,
+        owners.subarray(span.first, span.first + span.count).filter((owned) => owned === +!taking).length,
         span.count,
       );
-      owners.fill(+taking, span.slot, span.slot + span.count);
+      owners.fill(+taking, span.first, span.first + span.count);
     }
     if (taking) held.push(spans);
     else slots.give(spans);
@@ -36,14 +36,14 @@ test('each slot lies in a block of its owner, and a block that is empty is free 
     const [owner, count] = [Math.floor(random() * 3), 1 + Math.floor(random() ** 3 * 300)];
     if (slots.used + count <= capacity && random() < 0.55) {
       const spans = slots.take(owner, count, capacity);
-      const taken = spans.flatMap((span) => [...owners.subarray(span.slot, span.slot + span.count)]);
+      const taken = spans.flatMap((span) => [...owners.subarray(span.first, span.first + span.count)]);
       assert.deepEqual(taken, Array(count).fill(-1));
-      for (const span of spans) owners.fill(owner, span.slot, span.slot + span.count);
+      for (const span of spans) owners.fill(owner, span.first, span.first + span.count);
       held.push([owner, spans]);
     } else {
       const given = held.splice(random() * held.length, 1);
       slots.give(new Map(given));
-      for (const span of given[0]?.[1] ?? []) owners.fill(-1, span.slot, span.slot + span.count);
+      for (const span of given[0]?.[1] ?? []) owners.fill(-1, span.first, span.first + span.count);
     }
     const blockOf = (slot) => Math.floor(slot / BLOCK_SLOTS);
     assert.ok(owners.every((one, slot) => one < 0 || slots.owners[blockOf(slot)] === one));

@@ -145,7 +145,7 @@ export function levelsShown({ ranges }, { json, leaves }) {
   const covers = ({ file, offset, count }) =>
     ranges.some(
       (run) =>
-        run.set.name === json.filenames[file] && run.offset <= offset && offset + count <= run.offset + run.count,
+        run.set.name === json.filenames[file] && run.first <= offset && offset + count <= run.first + run.count,
     );
   return leaves.map(({ lods }) => Object.keys(lods).flatMap((level) => (covers(lods[level]) ? Number(level) : [])));
 }

@@ -181,6 +181,6 @@ describe('streaming from files', () => {
     while (host.warnings.length === 0) await sleep(5);
     assert.equal(host.warnings[0].code, 'invalid-reference');
     assert.match(host.warnings[0].message, /"0_0\/meta.json".* 5000 /);
-    assert.ok(host.ranges.every(({ set, offset, count }) => offset + count <= set.count));
+    assert.ok(host.ranges.every(({ set, first, count }) => first + count <= set.count));
   });
 });

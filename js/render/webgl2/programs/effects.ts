@@ -10,9 +10,9 @@ import {
   NO_CROSSING,
 } from '../../effects/passes.js';
 import type { Sources } from '../link.js';
-import { WHOLE_VIEWPORT } from '../passes.js';
 import { drawFragment, drawProgram, drawVertex, IN_ORDER } from './draw.js';
 import { uniformsOf } from './placed.js';
+import { WHOLE_VIEWPORT } from './whole-viewport.js';
 
 /** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
 const placing = (): string => /* glsl */ `

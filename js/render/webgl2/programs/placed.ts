@@ -3,9 +3,9 @@ import type { SplatFormat } from '../../../splat/types.js';
 import { INSTANCE, INSTANCE_FIELDS, MANY_OWNERS } from '../../draw/instance-table.js';
 import type { Fields, RecordType } from '../../gpu/record.js';
 import { ANTIALIASED, FLAG_BITS, LINEAR } from '../../load/splat-set.js';
-import { BLOCK_SLOTS } from '../../place/owned-slots.js';
 import { read } from '../../shaders/glsl.js';
 import { plane } from '../../shaders/glsl-parts.js';
+import { BLOCK_SLOTS } from '../../world/owned-slots.js';
 
 /** `Uniforms readUniforms()`. Every program takes its uniforms as one array of this name. */
 export const uniformsOf = (record: RecordType<Fields>): string => /* glsl */ `

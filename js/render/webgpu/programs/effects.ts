@@ -10,9 +10,9 @@ import {
   eachTarget,
   NO_CROSSING,
 } from '../../effects/passes.js';
-import { WHOLE_VIEWPORT } from '../passes.js';
 import { drawProgram, PLAIN_DRAW } from './draw.js';
 import { uniformsOf } from './placed.js';
+import { WHOLE_VIEWPORT } from './whole-viewport.js';
 
 /** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
 const placing = (): string => /* wgsl */ `

@@ -3,8 +3,8 @@ import type { SplatFormat } from '../../../splat/types.js';
 import { INSTANCE, INSTANCE_FIELDS, MANY_OWNERS } from '../../draw/instance-table.js';
 import type { Fields, RecordType } from '../../gpu/record.js';
 import { ANTIALIASED, FLAG_BITS, LINEAR } from '../../load/splat-set.js';
-import { BLOCK_SLOTS } from '../../place/owned-slots.js';
 import { read } from '../../shaders/wgsl.js';
+import { BLOCK_SLOTS } from '../../world/owned-slots.js';
 
 /** `readUniforms()`, from a binding of group 0. */
 export const uniformsOf = (record: RecordType<Fields>, binding: number): string => /* wgsl */ `

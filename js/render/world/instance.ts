@@ -11,12 +11,50 @@ import {
   vec3,
   ZERO,
 } from '../../math/matrix.js';
+import type { Range } from '../../math/range.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import type { Axes } from '../../splat/types.js';
 import type { ShownRange } from '../../stream/host.js';
-import type { Editor } from '../edit/editor.js';
+import type { CopyProgram } from '../gpu/backend.js';
+import type { Planes } from '../gpu/planes.js';
+import type { Run } from '../gpu/slots.js';
+import type { SplatSet } from '../load/splat-set.js';
+import type { Storage } from '../load/storage.js';
 import type { PlacementSettings, SceneBounds } from '../types.js';
-import type { PlacedRun } from './world.js';
+
+/** What SH depends on, in an instance's own space: the camera's position, or the way back to an orthographic one. */
+export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];
+
+/** A run in the work buffer. Only the world changes it. */
+export interface PlacedRun extends Run {
+  readonly instance: Instance;
+  readonly set: SplatSet<PlacedRun>;
+  readonly tint: Point | undefined;
+  /** How many of its splats the work buffer has. */
+  copied: number;
+  /** Where the sorter has its centres, if an edit has moved them. */
+  moved?: { sorterId: number; origin: Point } | undefined;
+}
+
+/** Some of a run's splats, by their indices in its set. */
+export interface RunPart extends Range {
+  run: PlacedRun;
+}
+
+/** A range of a set, and the splats that replace it, if any. The first splat of `storage` replaces that of index `first`. */
+export interface PatchedRange extends Range {
+  patch?: { storage: Storage; first: number } | undefined;
+}
+
+/** What a placement's edits give the copy pass. */
+export interface Edit {
+  /** The program to copy with. What it reads is on the GPU when this returns. */
+  program(): CopyProgram;
+  /** Cuts a range wherever its splats begin to come from another place. */
+  cut(range: Range): PatchedRange[];
+  /** Called at the end of each update of the work buffer, with the parts that it has written, if any. */
+  copied(parts: readonly RunPart[], planes: Planes): void;
+}
 
 function moveBounds(matrix: Matrix, bounds: SceneBounds | null): SceneBounds | null {
   return bounds && { ...transformBox(matrix, bounds), core: transformBox(matrix, bounds.core) };
@@ -42,8 +80,8 @@ export class Instance {
   origin: Point = ZERO;
   /** From its own space to that of `localBounds`. */
   upright = IDENTITY;
-  /** While it has edits, this copies its splats. */
-  editor: Editor | null = null;
+  /** Set by `World.setEdit`. */
+  edit: Edit | null = null;
   /** Which of a pass's effects apply to it: see ../effects/effects.ts. */
   effects = 0;
   #bounds: SceneBounds | null = null;
@@ -73,7 +111,7 @@ export class Instance {
     return moveBounds(this.upright, this.#bounds);
   }
 
-  /** Takes what is known of the scene. `move` and `dress` must follow. */
+  /** Takes what is known of the scene. `move` and `setAppearance` must follow. */
   describe(axes: Axes, bounds: SceneBounds | null): void {
     this.upright = uprightMatrix(axes);
     if (!bounds) return;
@@ -89,9 +127,9 @@ export class Instance {
   }
 
   /** Until the next order arrives, the slots of a hidden placement are still drawn. They are made transparent. */
-  dress({ tint, opacity, clipBox }: PlacementSettings, visible: boolean): void {
+  setAppearance({ tint, opacity, clipBox, standby }: PlacementSettings, visible: boolean): void {
     const isEmpty = clipBox?.min.some((least, i) => least > clipBox.max[i]);
-    this.factor = [...tint, visible ? opacity : 0];
+    this.factor = [...tint, visible && !standby ? opacity : 0];
     this.clip = isEmpty ? EMPTY_BOX : clipBox && transformBox(invert(this.upright), clipBox);
   }
 }

@@ -1,5 +1,5 @@
-import type { Splats, Vec3 } from '../../splat/types.js';
-import type { Camera } from '../types.js';
+import type { Splats, Vec3 } from '../splat/types.js';
+import type { Camera } from './camera.js';
 
 /** A float; a vector of 2, 3 or 4 numbers; a matrix of 16; or a `WebGLTexture`, `GPUTexture` or `GPUTextureView`. */
 export type UniformValue = number | ArrayLike<number> | object;

@@ -1,30 +1,24 @@
-import type { Point } from '../../math/matrix.js';
+import { type Point, same } from '../../math/matrix.js';
+import { between, intersection, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
 import { splatLayouts } from '../../splat/layouts.js';
 import type { ShownRange } from '../../stream/host.js';
-import type { Editor } from '../edit/editor.js';
 import { expectRoom, type PlaneStore, wholeRows } from '../gpu/planes.js';
-import { mergeSpans, type Run, SlotAllocator, type Span, splatsIn } from '../gpu/slots.js';
+import { SlotAllocator, slotsOf } from '../gpu/slots.js';
 import { PlanePool } from '../load/plane-pool.js';
 import { FLAG_BITS, type SetOwner, type SplatSet } from '../load/splat-set.js';
-import type { Memory } from '../load/storage.js';
-import type { Sorter } from '../order/sorter.js';
-import type { Instance } from './instance.js';
+import type { CentreStore, Memory } from '../load/storage.js';
+import type { Edit, Instance, PlacedRun, RunPart } from './instance.js';
 import { BLOCK_SLOTS, OwnedSlots } from './owned-slots.js';
 
-/** A run in the work buffer. */
-export interface PlacedRun extends Run {
-  readonly instance: Instance;
-  readonly set: SplatSet<PlacedRun>;
-  readonly tint: Point | undefined;
-  /** How many of its splats the work buffer has. */
-  copied: number;
-  /** Where the sorter has its centres, if an edit has moved them. */
-  moved?: { sorterId: number; origin: Point } | undefined;
+/** What the work buffer has to copy for an instance. `isWhole` if it keeps nothing from an earlier copy. */
+export interface DueCopy {
+  parts: RunPart[];
+  isWhole: boolean;
 }
 
 /** The splats of a run that may be drawn. */
-export const readyIn = ({ set, offset, count }: PlacedRun): number =>
-  Math.max(0, Math.min(count, (set.storage?.ready ?? 0) - offset));
+const readyIn = ({ set, first, count }: PlacedRun): number =>
+  Math.max(0, Math.min(count, (set.storage?.ready ?? 0) - first));
 
 /** What a shader learns of a slot from its block. */
 const ownerOf = (instance: Instance, set: SplatSet): number => (instance.index << FLAG_BITS) | set.flags;
@@ -36,6 +30,7 @@ const GROWTH = 1.25;
 /**
  * Which splats lie in which slots. Each change of that makes a new version. Slots that a version gave up are not
  * used again while any camera's order is older, so an order is always drawn with the splats that it was made for.
+ * The other stages read its fields, and change them only through its methods.
  */
 export class World implements SetOwner {
   readonly memory: Memory;
@@ -43,29 +38,31 @@ export class World implements SetOwner {
   readonly sets = new Set<SplatSet>();
   /** Those that have runs. */
   readonly instances = new Set<Instance>();
-  /** Those of the instances that have edits. */
-  readonly editors = new Set<Editor>();
-  /** Runs that the work buffer does not have in full. */
-  readonly pending = new Set<PlacedRun>();
-  /** Sets whose runs or storage have changed since the work buffer last looked. */
-  readonly changedSets = new Set<SplatSet<PlacedRun>>();
-  /** Instances whose bounds have changed since then. */
-  readonly described = new Set<Instance>();
+  /** Those that have edits. */
+  readonly edited = new Set<Instance>();
   version = 0;
   /** An order of an earlier version names slots that now hold something else. */
   validFrom = 0;
-  /** Counts the changes to the matrices of instances, and those to anything of them that is drawn. */
+  /** Counts the changes to where the centres of instances lie, and those to anything of them that is drawn. */
   moves = 0;
   edits = 0;
   /** The slots that the work buffer should have. */
   capacity = 0;
+  /** Runs that the work buffer does not have in full. */
+  readonly #pending = new Set<PlacedRun>();
+  /** Ranges of splats that an edit has changed since they were copied. */
+  readonly #stale = new Map<Instance, Range[]>();
+  /** Sets whose runs or storage have changed since `reviewSets` last settled them. */
+  readonly #changedSets = new Set<SplatSet<PlacedRun>>();
+  /** Instances whose bounds have changed since `updateOrigins`. */
+  readonly #described = new Set<Instance>();
   readonly #maxSlots: number;
   readonly #changed: () => void;
   readonly #indices = new SlotAllocator();
   readonly #leaving: { version: number; runs: PlacedRun[]; emptied: boolean; gone(): void }[] = [];
-  #live: Span[] | undefined;
+  #live: Range[] | undefined;
 
-  constructor(store: PlaneStore, sorter: Sorter | null, changed: () => void) {
+  constructor(store: PlaneStore, sorter: CentreStore | null, changed: () => void) {
     this.memory = { store, pool: new PlanePool(store), sorter };
     this.#changed = changed;
     const most = Math.min(store.capacity(splatLayouts.large.transformA), MAX_SLOTS);
@@ -91,7 +88,7 @@ export class World implements SetOwner {
   /** The slots in use once there are these ranges too. Those with other flags than the first start a block of their own. */
   #usedWith(ranges: readonly ShownRange[]): number {
     const kinds = new Set(ranges.map(({ set }) => (set as SplatSet).flags)).size;
-    return this.slots.used + splatsIn(ranges) + Math.max(0, kinds - 1) * BLOCK_SLOTS;
+    return this.slots.used + totalCount(ranges) + Math.max(0, kinds - 1) * BLOCK_SLOTS;
   }
 
   /** Whether the ranges fit beside all that has slots, shown or on its way out. */
@@ -122,16 +119,16 @@ export class World implements SetOwner {
 
   #place(instance: Instance, range: ShownRange): PlacedRun[] {
     const set = range.set as SplatSet<PlacedRun>;
-    if (!this.instances.has(instance)) instance.index = this.#indices.take(1)[0].slot;
+    if (!this.instances.has(instance)) instance.index = this.#indices.take(1)[0].first;
     this.instances.add(instance);
-    this.changedSets.add(set);
-    let offset = range.offset;
-    return this.slots.take(ownerOf(instance, set), range.count, this.capacity).map(({ slot, count }) => {
-      const run = { instance, set, offset, slot, count, tint: range.tint, copied: 0 };
-      offset += count;
+    this.#changedSets.add(set);
+    let { first } = range;
+    return this.slots.take(ownerOf(instance, set), range.count, this.capacity).map(({ first: slot, count }) => {
+      const run = { instance, set, first, slot, count, tint: range.tint, copied: 0 };
+      first += count;
       set.runs.add(run);
       instance.runs.add(run);
-      this.pending.add(run);
+      this.#pending.add(run);
       return run;
     });
   }
@@ -156,7 +153,7 @@ export class World implements SetOwner {
     this.#free(runs);
     for (const set of sets) {
       set.freeIfUnused();
-      this.changedSets.add(set);
+      this.#changedSets.add(set);
     }
     // A stream that trades one range for another will want the room again, so it must leave much more unused.
     const needed = wholeRows(this.slots.end);
@@ -164,18 +161,18 @@ export class World implements SetOwner {
   }
 
   #free(runs: readonly PlacedRun[]): void {
-    const spansOf = new Map<number, Span[]>();
-    const indices: Span[] = [];
+    const spansOf = new Map<number, Range[]>();
+    const indices: Range[] = [];
     for (const run of runs) {
       const { instance, set } = run;
       const spans = spansOf.get(ownerOf(instance, set)) ?? [];
       spansOf.set(ownerOf(instance, set), spans);
-      spans.push(run);
-      this.pending.delete(run);
+      spans.push(slotsOf(run));
+      this.#pending.delete(run);
       instance.runs.delete(run);
       if (instance.runs.size > 0) continue;
       this.instances.delete(instance);
-      indices.push({ slot: instance.index, count: 1 });
+      indices.push({ first: instance.index, count: 1 });
     }
     this.slots.give(spansOf);
     this.#indices.give(indices);
@@ -185,14 +182,95 @@ export class World implements SetOwner {
   touch(runs: Iterable<PlacedRun>): void {
     for (const run of runs) {
       run.copied = 0;
-      this.pending.add(run);
+      this.#pending.add(run);
     }
+  }
+
+  /** Has a range of an instance's splats copied again. */
+  touchRanges(instance: Instance, ranges: readonly Range[]): void {
+    this.#stale.set(instance, mergeIntoFew([...(this.#stale.get(instance) ?? []), ...ranges]));
+  }
+
+  /** Has an instance copied through an edit from now on or, with `null`, plainly again. */
+  setEdit(instance: Instance, edit: Edit | null): void {
+    instance.edit = edit;
+    if (edit) {
+      this.edited.add(instance);
+      return;
+    }
+    this.edited.delete(instance);
+    this.#stale.delete(instance);
+    this.touch(instance.runs);
+    for (const { set } of instance.runs) this.#changedSets.add(set);
+  }
+
+  /** Has a run sorted by centres of its own, which have just changed, or with `undefined` by its set's again. */
+  setMovedCentres(run: PlacedRun, moved: PlacedRun['moved']): void {
+    if (!same(run.moved?.origin ?? [], moved?.origin ?? [])) this.#nextVersion();
+    run.moved = moved;
+    this.moves++;
+  }
+
+  /** Notes that a setting of an instance has changed, and whether that was its matrix. */
+  instanceChanged(instance: Instance, hasMoved: boolean): void {
+    if (hasMoved && instance.runs.size > 0) this.moves++;
+    this.edits++;
+  }
+
+  boundsChanged(instance: Instance): void {
+    this.#described.add(instance);
+  }
+
+  /** Asks for the origin of each instance that has new splats or bounds. One that gets another is copied again. */
+  updateOrigins(originFor: (instance: Instance) => Point): void {
+    for (const { instance } of this.#pending) this.#described.add(instance);
+    for (const instance of this.#described) {
+      const origin = originFor(instance);
+      if (!same(origin, instance.origin)) this.touch(instance.runs);
+      instance.origin = origin;
+    }
+    this.#described.clear();
+  }
+
+  /** Gives the splats that have arrived or changed, and counts them as copied. */
+  takeDueCopies(): Map<Instance, DueCopy> {
+    const due = new Map<Instance, DueCopy>();
+    const add = (run: PlacedRun, range: Range): void => {
+      if (range.count === 0) return;
+      const { instance } = run;
+      const copy = due.get(instance) ?? { parts: [], isWhole: [...instance.runs].every(({ copied }) => copied === 0) };
+      due.set(instance, copy);
+      copy.parts.push({ ...range, run });
+    };
+    for (const [{ runs }, ranges] of this.#stale) {
+      for (const run of runs) {
+        for (const range of ranges) add(run, intersection(range, { first: run.first, count: run.copied }));
+      }
+    }
+    this.#stale.clear();
+    for (const run of this.#pending) {
+      const ready = readyIn(run);
+      add(run, between(run.first + run.copied, run.first + ready));
+      run.copied = Math.max(run.copied, ready);
+      if (run.copied === run.count) this.#pending.delete(run);
+    }
+    return due;
+  }
+
+  /** Has a set offered to the next `reviewSets`. */
+  review(set: SplatSet<PlacedRun>): void {
+    this.#changedSets.add(set);
+  }
+
+  /** Offers each set that has changed to `settle`, and again each time until that returns true. */
+  reviewSets(settle: (set: SplatSet<PlacedRun>) => boolean): void {
+    for (const set of this.#changedSets) if (settle(set)) this.#changedSets.delete(set);
   }
 
   /** Has all of a set copied again, and then looked at for whether it can be resident. */
   refill(set: SplatSet<PlacedRun>): void {
     this.touch(set.runs);
-    this.changedSets.add(set);
+    this.#changedSets.add(set);
   }
 
   setChanged(set: SplatSet<PlacedRun>, replaced: boolean): void {
@@ -221,14 +299,14 @@ export class World implements SetOwner {
   }
 
   /** The slots that hold splats of these instances to draw, in ascending order. */
-  spansOf(instances: Iterable<Instance>): Span[] {
-    const spans: Span[] = [];
-    this.eachDrawn(instances, ({ slot }, count) => spans.push({ slot, count }));
-    return mergeSpans(spans);
+  spansOf(instances: Iterable<Instance>): Range[] {
+    const spans: Range[] = [];
+    this.eachDrawn(instances, ({ slot }, count) => spans.push({ first: slot, count }));
+    return mergeRanges(spans);
   }
 
   /** `spansOf` every instance. The same array until the version changes. */
-  get live(): Span[] {
+  get live(): Range[] {
     this.#live ??= this.spansOf(this.instances);
     return this.#live;
   }

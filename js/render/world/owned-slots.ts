@@ -1,4 +1,5 @@
-import { mergeSpans, SlotAllocator, type Span, takeFromGaps } from '../gpu/slots.js';
+import { between, endOf, mergeRanges, type Range } from '../../math/range.js';
+import { SlotAllocator, takeFromGaps } from '../gpu/slots.js';
 
 /** All the slots of a block have one owner, so a shader finds a slot's placement in a table this many times shorter. */
 export const BLOCK_SLOTS = 64;
@@ -13,7 +14,7 @@ export class OwnedSlots {
   revision = 0;
   readonly #blocks = new SlotAllocator();
   /** For each owner that has any blocks: how many, and the slots that it is not using in them. */
-  readonly #holdings = new Map<number, { blocks: number; gaps: Span[] }>();
+  readonly #holdings = new Map<number, { blocks: number; gaps: Range[] }>();
 
   /** One past the highest block in use, in slots. */
   get end(): number {
@@ -30,7 +31,7 @@ export class OwnedSlots {
   }
 
   /** Takes `count` slots, below `capacity` if there are enough there. */
-  take(owner: number, count: number, capacity: number): Span[] {
+  take(owner: number, count: number, capacity: number): Range[] {
     const holding = this.#holdings.get(owner) ?? { blocks: 0, gaps: [] };
     this.#holdings.set(owner, holding);
     const [spans, left] = takeFromGaps(holding.gaps, count, (left) => this.used + left > capacity);
@@ -39,38 +40,39 @@ export class OwnedSlots {
     holding.blocks += blocksFor(left);
     for (const blocks of this.#blocks.take(blocksFor(left), capacity / BLOCK_SLOTS)) {
       this.#mark(blocks, owner);
-      spans.push({ slot: blocks.slot * BLOCK_SLOTS, count: blocks.count * BLOCK_SLOTS });
+      spans.push({ first: blocks.first * BLOCK_SLOTS, count: blocks.count * BLOCK_SLOTS });
     }
     const last = spans[spans.length - 1];
     const unused = blocksFor(left) * BLOCK_SLOTS - left;
     last.count -= unused;
-    if (unused > 0) holding.gaps.push({ slot: last.slot + last.count, count: unused });
-    return mergeSpans(spans);
+    if (unused > 0) holding.gaps.push({ first: endOf(last), count: unused });
+    return mergeRanges(spans);
   }
 
-  #mark({ slot, count }: Span, owner: number): void {
-    if (slot + count > this.owners.length) {
-      const longer = new Uint32Array(Math.max(slot + count, 2 * this.owners.length));
+  #mark(blocks: Range, owner: number): void {
+    const end = endOf(blocks);
+    if (end > this.owners.length) {
+      const longer = new Uint32Array(Math.max(end, 2 * this.owners.length));
       longer.set(this.owners);
       this.owners = longer;
     }
-    this.owners.fill(owner, slot, slot + count);
+    this.owners.fill(owner, blocks.first, end);
     this.revision++;
   }
 
   /** Takes back the spans of each owner, and frees the blocks that are empty then. */
-  give(spansOf: ReadonlyMap<number, readonly Span[]>): void {
-    const freed: Span[] = [];
+  give(spansOf: ReadonlyMap<number, readonly Range[]>): void {
+    const freed: Range[] = [];
     for (const [owner, spans] of spansOf) {
       const holding = this.#holdings.get(owner) ?? { blocks: 0, gaps: [] };
-      holding.gaps = mergeSpans([...holding.gaps, ...spans]).flatMap(({ slot, count }) => {
-        const [first, end] = [blocksFor(slot), Math.floor((slot + count) / BLOCK_SLOTS)];
-        if (end <= first) return { slot, count };
-        freed.push({ slot: first, count: end - first });
-        holding.blocks -= end - first;
-        const head = { slot, count: first * BLOCK_SLOTS - slot };
-        const tail = { slot: end * BLOCK_SLOTS, count: slot + count - end * BLOCK_SLOTS };
-        return [head, tail].filter((gap) => gap.count > 0);
+      holding.gaps = mergeRanges([...holding.gaps, ...spans]).flatMap((gap) => {
+        const blocks = between(blocksFor(gap.first), Math.floor(endOf(gap) / BLOCK_SLOTS));
+        if (blocks.count === 0) return gap;
+        freed.push(blocks);
+        holding.blocks -= blocks.count;
+        const head = between(gap.first, blocks.first * BLOCK_SLOTS);
+        const tail = between(endOf(blocks) * BLOCK_SLOTS, endOf(gap));
+        return [head, tail].filter(({ count }) => count > 0);
       });
       if (holding.blocks === 0) this.#holdings.delete(owner);
     }
