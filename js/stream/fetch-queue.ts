@@ -1,28 +1,17 @@
 import { untilAborted } from '../runtime/abort.js';
-import { isLasting } from './requests.js';
+import { Retry } from '../runtime/retry.js';
 
 /** A SOG is up to eight requests, so this many files fill a connection, and the most needed still arrives soon. */
 const AT_ONCE = 3;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 30_000;
-/** After this many failures in a row, about eight seconds, nothing waits for a file any more. */
-export const BROKEN_AFTER = 6;
-/** The same for a file that the server denies. */
-const DENIED_AFTER = 2;
-
-export const retryDelay = (failures: number): number =>
-  Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (failures - 1));
 
 export interface Fetchable {
-  /** Whether the server denied its last try, as with a 404. */
-  readonly isDenied?: boolean;
-  load(signal: AbortSignal): Promise<void>;
+  load(signal: AbortSignal, retry: Retry): Promise<void>;
   failed(error: unknown): void;
 }
 
 interface Trouble {
-  failures: number;
-  broken: boolean;
+  readonly retry: Retry;
+  readonly broken: boolean;
   /** Set while it waits for its next try. */
   timer: ReturnType<typeof setTimeout> | undefined;
   /** Broken, but waited for until its next try has ended. */
@@ -74,10 +63,10 @@ export class FetchQueue {
     return { loading: this.#running.size, queued: this.#wanted.size - this.#running.size, failing };
   }
 
-  /** Gives each broken item one more try, as soon as it is wanted. */
+  /** Gives each broken item one more try, as soon as it is wanted. One whose server has named a time keeps to that. */
   retryBroken(): void {
     for (const trouble of this.#troubles.values()) {
-      if (!trouble.broken) continue;
+      if (!trouble.broken || (trouble.timer && trouble.retry.retryAfterMs > 0)) continue;
       clearTimeout(trouble.timer);
       trouble.timer = undefined;
       trouble.reprieved = true;
@@ -104,7 +93,8 @@ export class FetchQueue {
   async #run(item: Fetchable): Promise<void> {
     const controller = new AbortController();
     this.#running.set(item, controller);
-    const failure = await untilAborted(item.load(controller.signal), controller.signal).then(
+    const retry = this.#troubles.get(item)?.retry ?? new Retry();
+    const failure = await untilAborted(item.load(controller.signal, retry), controller.signal).then(
       () => null,
       (error: unknown) => ({ error }),
     );
@@ -113,7 +103,8 @@ export class FetchQueue {
     if (failure) {
       // One image has failed, and the others of its file may still be on their way.
       controller.abort();
-      this.#backOff(item, failure.error);
+      retry.failed(failure.error);
+      this.#backOff(item, retry);
     } else {
       this.forget(item);
       this.#wanted.delete(item);
@@ -126,15 +117,12 @@ export class FetchQueue {
     }
   }
 
-  #backOff(item: Fetchable, error: unknown): void {
-    const failures = Math.max((this.#troubles.get(item)?.failures ?? 0) + 1, isLasting(error) ? BROKEN_AFTER : 0);
-    const retry = (): void => {
+  #backOff(item: Fetchable, retry: Retry): void {
+    const timer = setTimeout(() => {
       trouble.timer = undefined;
       this.#startMore();
-    };
-    const timer = setTimeout(retry, retryDelay(failures));
-    const broken = failures >= (item.isDenied ? DENIED_AFTER : BROKEN_AFTER);
-    const trouble: Trouble = { failures, broken, timer, reprieved: false };
+    }, retry.delayMs);
+    const trouble: Trouble = { retry, broken: retry.isExhausted, timer, reprieved: false };
     this.#troubles.set(item, trouble);
   }
 }

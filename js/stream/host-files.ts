@@ -1,17 +1,16 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
-import { forwardAbort, pause } from '../runtime/abort.js';
+import { forwardAbort } from '../runtime/abort.js';
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
-import { AssetError } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
+import { type Retry, withRetries } from '../runtime/retry.js';
 import { isRereadable, openSource } from '../runtime/source.js';
 import { type LodIndex, readLodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
 import type { LoadSplatsOptions } from '../splat/types.js';
 import { loadParts } from '../splat/workers/load.js';
-import { BROKEN_AFTER, retryDelay } from './fetch-queue.js';
-import { isLasting, Requests, Watchdog } from './requests.js';
+import { Watchdog } from './watchdog.js';
 
 /** Hears of network use. */
 export interface Meter {
@@ -84,26 +83,19 @@ async function readIndex(source: Source, options: LoadSplatsOptions, meter: Mete
   return { index, load: loader(index, opened.openCompanion) };
 }
 
-/** A server's failure is retried as for any file. Damage gets one more try, past the cache, and a wrong URL none. */
-export const openHostedScene: SceneOpener = async (source, options, meter) => {
-  const requests = new Requests();
-  for (let failures = 1; ; failures++) {
-    const attempt = new AbortController();
-    const stopFollowing = forwardAbort(options.signal, attempt);
-    const passedCache = requests.wasDamaged;
+export const openHostedScene: SceneOpener = (source, options, meter) => {
+  const attempt = async (retry?: Retry): Promise<HostedScene> => {
+    const own = new AbortController();
+    const stopFollowing = forwardAbort(options.signal, own);
+    const fetching = retry && { fetch: retry.begin(options.fetch) };
     try {
-      return await requests.attempt(options, (own) =>
-        readIndex(source, { ...options, ...own, signal: attempt.signal }, meter),
-      );
+      return await readIndex(source, { ...options, ...fetching, signal: own.signal }, meter);
     } catch (error) {
-      attempt.abort();
-      const canAskAgain = requests.isRemote && isRereadable(source) && !requests.isDenied && failures < BROKEN_AFTER;
-      const mayPass =
-        error instanceof AssetError && !isLasting(error) && (error.code === 'read-failed' || !passedCache);
-      if (!canAskAgain || !mayPass) throw error;
+      own.abort();
+      throw error;
     } finally {
       stopFollowing();
     }
-    await pause(retryDelay(failures), options.signal);
-  }
+  };
+  return isRereadable(source) ? withRetries(attempt, options.signal) : attempt();
 };

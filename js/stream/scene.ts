@@ -1,5 +1,6 @@
 import { type Point, ZERO } from '../math/matrix.js';
 import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
+import type { Retry } from '../runtime/retry.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
 import { packedTarget } from '../splat/target.js';
@@ -9,7 +10,6 @@ import { type Cacheable, FileCache } from './file-cache.js';
 import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
 import { CoreFinder, leastCounts, middleOf } from './measures.js';
-import { Requests } from './requests.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
@@ -30,7 +30,6 @@ export class SceneFile implements Fetchable, Cacheable {
   readonly #name: string;
   readonly #path: string;
   readonly #leastCount: number;
-  readonly #requests = new Requests();
 
   constructor(scene: Scene, name: string, path: string, leastCount: number) {
     this.#scene = scene;
@@ -48,19 +47,12 @@ export class SceneFile implements Fetchable, Cacheable {
     return this.set !== null && this.format !== this.#scene.stage.settings.dataFormat;
   }
 
-  get isDenied(): boolean {
-    return this.#requests.isDenied;
-  }
-
-  load(signal: AbortSignal): Promise<void> {
-    return this.#requests.attempt(this.#scene.options, (own) => this.#read({ ...own, signal }));
-  }
-
-  async #read(options: LoadSplatsOptions & { signal: AbortSignal }): Promise<void> {
+  async load(signal: AbortSignal, retry: Retry): Promise<void> {
     const scene = this.#scene;
     const warnings: Problem[] = [];
-    const splats = await scene.load(this.#name, this.#path, { ...options, onWarning: (w) => warnings.push(w) });
-    options.signal.throwIfAborted();
+    const own = { signal, fetch: retry.begin(scene.options.fetch), onWarning: (w: Problem) => warnings.push(w) };
+    const splats = await scene.load(this.#name, this.#path, own);
+    signal.throwIfAborted();
     const expected = this.set?.count ?? Math.max(splats.count, this.#leastCount);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);

@@ -1,6 +1,6 @@
-import { onAbort } from '../../runtime/abort.js';
 import { AssetError, describe, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
+import { type Retry, withRetries } from '../../runtime/retry.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { PartsHeader } from '../../splat/parts.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../../splat/types.js';
@@ -9,7 +9,7 @@ import { CoreSampler } from './core-sampler.js';
 import type { LoadingOptions } from './identity.js';
 import { type SetOwner, SplatSet } from './splat-set.js';
 import { Storage } from './storage.js';
-import { type Addable, type Receiver, type Supply, supplyOf } from './supply.js';
+import { type Addable, type DeliveryOptions, type Receiver, type Supply, supplyOf } from './supply.js';
 
 /** A placement, as its loader sees it. */
 export interface LoaderUser {
@@ -37,9 +37,6 @@ export interface LoaderOwner {
 
 /** Each time that more of a scene shows, it is all sorted again, on the cores that are decoding the rest. */
 const PUBLISH_MS = 200;
-/** A scene that the GPU has lost is read this often, over about eight seconds, before that is reported. */
-const TRIES = 6;
-const FIRST_RETRY_MS = 250;
 
 /** Keeps a whole scene on the GPU for any number of placements, and reads it again when it has to. */
 export class Loader {
@@ -129,7 +126,7 @@ export class Loader {
   }
 
   /** Fills a storage with all of the scene, makes it the set's, and gives the scene's bounds. */
-  async #fill(options: LoadSplatsOptions & { signal: AbortSignal }): Promise<SceneBounds> {
+  async #fill(options: DeliveryOptions & { signal: AbortSignal }): Promise<SceneBounds> {
     const { signal } = options;
     let storage: Storage | undefined;
     let sampler!: CoreSampler;
@@ -172,7 +169,7 @@ export class Loader {
   }
 
   /** Reads the scene in the renderer's format: at first, after a change of that, and after a lost context. */
-  async #read(tries = 1): Promise<void> {
+  async #read(): Promise<void> {
     const first = this.bounds === null;
     const reading = new AbortController();
     const began = performance.now();
@@ -186,7 +183,10 @@ export class Loader {
     const options = { ...this.#options, ...(first && listeners), format: this.#format, signal: reading.signal };
     let milliseconds: number | null = null;
     try {
-      const bounds = await this.#fill(options);
+      // A first reading has a caller to tell of its failure. A scene that the GPU has lost has none, and is tried again.
+      const isLost = !first && !this.#isWhole;
+      const fill = (retry?: Retry) => this.#fill({ ...options, retry });
+      const bounds = await (isLost ? withRetries(fill, reading.signal) : fill());
       milliseconds = performance.now() - began;
       this.bounds ??= bounds;
       // Splats that were decoded beforehand may be in another.
@@ -197,18 +197,12 @@ export class Loader {
       if (reading.signal.aborted) return;
       if (first) this.#owner.forget(this);
       else if (this.#isWhole) this.#warnWidened(`it could not be read again. ${describe(error)}`);
-      else if (tries < TRIES && Object(error).code !== 'invalid-data') return this.#retry(tries, reading.signal);
       else this.#owner.report(error);
       this.#settle?.reject(error);
     }
     if (this.#reading === reading) this.#reading = null;
     this.#owner.finished(milliseconds);
     if (!this.#lifetime.signal.aborted && !this.busy) this.followFormat();
-  }
-
-  #retry(tries: number, signal: AbortSignal): void {
-    const timer = setTimeout(() => this.#read(tries + 1), FIRST_RETRY_MS * 2 ** (tries - 1));
-    onAbort(signal, () => clearTimeout(timer));
   }
 
   #warnWidened(reason: string): void {

@@ -1,6 +1,7 @@
 // Where a whole scene's splats come from, the first time and whenever they are needed again.
 import { importFeature } from '../../runtime/compile.js';
 import type { Source } from '../../runtime/options.js';
+import type { Retry } from '../../runtime/retry.js';
 import { isRereadable } from '../../runtime/source.js';
 import { layoutOf } from '../../splat/layouts.js';
 import { type Palette, type Part, type PartsHeader, type PartsReceiver, partsOf } from '../../splat/parts.js';
@@ -20,14 +21,20 @@ export interface Receiver {
   palette(palette: Palette): void;
 }
 
+export interface DeliveryOptions extends LoadSplatsOptions {
+  /** Watches the requests of a delivery that will be tried again if it fails. */
+  retry?: Retry | undefined;
+}
+
 export interface Supply {
   /** Whether a delivery can be in another format than the first, and if not, whether that is worth a warning. */
   readonly formats: 'any' | 'first' | 'chosen by the caller';
   /** A delivery ends the one before it, whose `options.signal` has aborted by then. */
-  deliver(receiver: Receiver, options: LoadSplatsOptions): Promise<Bounds>;
+  deliver(receiver: Receiver, options: DeliveryOptions): Promise<Bounds>;
 }
 
-async function load(source: Source, options: LoadSplatsOptions, receiver: PartsReceiver): Promise<Bounds> {
+async function load(source: Source, { retry, ...options }: DeliveryOptions, receiver: PartsReceiver): Promise<Bounds> {
+  if (retry) options.fetch = retry.begin(options.fetch);
   const needsOrigin = layoutOf(options.format ?? 'compact').sharesExponent && !options.origin;
   const read = needsOrigin ? (await importFeature(import('./tight.js'))).loadTight : loadInto;
   return read(source, options, receiver);

@@ -5,8 +5,8 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { writeSplats, writeStreamedSog } from 'splatpack';
 import { centresOf } from '../../../dist/splat/layouts.js';
 import { openHostedScene } from '../../../dist/stream/host-files.js';
-import { Watchdog } from '../../../dist/stream/requests.js';
 import { survey } from '../../../dist/stream/survey.js';
+import { Watchdog } from '../../../dist/stream/watchdog.js';
 import { seededRandom } from '../../support/random.js';
 import { open as openRenderer, row } from '../render/rig.js';
 import { look } from './rig.js';
@@ -61,6 +61,17 @@ test('an index is asked for again after a 503, and not after a 404', async (t) =
   await assert.rejects(show(t, { fetch: empty }), { code: 'read-failed', message: /404/ });
   assert.deepEqual(empty.asked, ['lod-meta.json']);
 });
+
+for (const path of ['lod-meta.json', '1_0/meta.json']) {
+  test(`${path} is not asked for again before the time in Retry-After`, async (t) => {
+    const times = [];
+    const busy = new Response(null, { status: 429, headers: { 'retry-after': '1' } });
+    const fetch = serverOf(plain, (asked) => (asked === path && times.push(performance.now()) === 1 ? busy : null));
+    assert.equal((await show(t, { fetch, onWarning() {} })).placement.count, 800);
+    // Timers may round down by a millisecond or two. Without the header, the wait is 250.
+    assert.ok(times[1] - times[0] > 990, `${times[1] - times[0]} ms`);
+  });
+}
 
 test('an index that never answers is given up, and asked for again', async (t) => {
   t.mock.timers.enable({ apis: ['setTimeout'] });

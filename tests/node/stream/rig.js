@@ -144,8 +144,7 @@ export class Stage {
 export function levelsShown({ ranges }, { json, leaves }) {
   const covers = ({ file, offset, count }) =>
     ranges.some(
-      (run) =>
-        run.set.name === json.filenames[file] && run.first <= offset && offset + count <= run.first + run.count,
+      (run) => run.set.name === json.filenames[file] && run.first <= offset && offset + count <= run.first + run.count,
     );
   return leaves.map(({ lods }) => Object.keys(lods).flatMap((level) => (covers(lods[level]) ? Number(level) : [])));
 }

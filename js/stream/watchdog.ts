@@ -1,0 +1,36 @@
+import { untilAborted } from '../runtime/abort.js';
+import { AssetError } from '../runtime/errors.js';
+
+/** A request that brings nothing for this long would otherwise keep its turn for ever. */
+const STALL_MS = 30_000;
+/** The end of that time is a timer of its own, so that what arrived while the page was frozen is seen first. */
+const GRACE_MS = 1000;
+
+/** Times out the network, and only that: its clock runs while something waits for a reply or for bytes. */
+export class Watchdog {
+  readonly #stalled = new AbortController();
+  #waits = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  /** Settles as `arrival` does, unless nothing at all arrives for too long. */
+  async watch<T>(arrival: Promise<T>): Promise<T> {
+    if (this.#waits++ === 0) this.restart();
+    try {
+      return await untilAborted(arrival, this.#stalled.signal);
+    } finally {
+      this.#waits--;
+      this.restart();
+    }
+  }
+
+  /** Something has arrived. */
+  restart(): void {
+    const stall = (): void =>
+      this.#stalled.abort(new AssetError('read-failed', '', `Nothing arrived for ${STALL_MS / 1000} seconds.`));
+    clearTimeout(this.#timer);
+    if (this.#waits === 0) return;
+    this.#timer = setTimeout(() => {
+      this.#timer = setTimeout(stall, GRACE_MS);
+    }, STALL_MS - GRACE_MS);
+  }
+}
