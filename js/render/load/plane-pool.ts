@@ -37,10 +37,13 @@ export class PlanePool {
     this.#store = store;
   }
 
-  /** Room for `count` items. It is one run unless they are more than the device's planes can hold. */
-  take(words: PlaneWords, count: number, mayShare: boolean): StoredRun[] {
+  /**
+   * Room for `count` items. It is one run unless they are more than the device's planes can hold. Small sets that name the
+   * same `group` share planes, and `null` shares with none.
+   */
+  take(words: PlaneWords, count: number, group: string | null): StoredRun[] {
     const capacity = capacityFor(this.#store, words);
-    const shared = mayShare && count > 0 && count <= SMALL_SET && this.#takeShared(words, count, capacity);
+    const shared = group && count > 0 && count <= SMALL_SET && this.#takeShared(group, words, count, capacity);
     if (shared) return [shared];
     const runs: StoredRun[] = [];
     for (let first = 0; first < count; first += capacity) {
@@ -52,8 +55,8 @@ export class PlanePool {
     return runs;
   }
 
-  #takeShared(words: PlaneWords, count: number, capacity: number): StoredRun | null {
-    const key = JSON.stringify(words);
+  #takeShared(group: string, words: PlaneWords, count: number, capacity: number): StoredRun | null {
+    const key = group + JSON.stringify(words);
     const most = Math.min(capacity, MOST_SHARED_SLOTS);
     const shared = this.#shared.get(key) ?? { key, planes: {}, slots: new SlotAllocator(), size: 0 };
     if (shared.slots.end + count > most) return null;

@@ -46,7 +46,8 @@ export class Storage {
   /** The splats that may be drawn: the first so many. */
   ready = 0;
   readonly #memory: Memory;
-  readonly #mayShare: boolean;
+  /** Planes are shared within a format, so that those of the old one empty when `dataFormat` changes. */
+  readonly #group: string | null;
   /** Where the first part that is missing begins, and the ends of the parts that have come before their turn. */
   #arrived = 0;
   readonly #early = new Map<number, number>();
@@ -57,9 +58,9 @@ export class Storage {
     const { format, shDegree, shForm, count, origin, axes, antialiased, colorSpace } = header;
     this.header = { format, shDegree, shForm, count, origin: [...origin], axes, antialiased, colorSpace };
     this.#memory = memory;
-    this.#mayShare = mayShare;
+    this.#group = mayShare ? format : null;
     const { color, sh } = wordsOf(header);
-    if (shDegree > 0) this.shading = memory.pool.take({ color, sh }, count, mayShare);
+    if (shDegree > 0) this.shading = memory.pool.take({ color, sh }, count, this.#group);
     this.sorterId = memory.sorter?.addCentres(count) ?? 0;
   }
 
@@ -77,7 +78,7 @@ export class Storage {
   /** Gives its geometry planes of its own, which are still to be filled. */
   leaveWorkBuffer(): readonly StoredRun[] {
     this.resident = false;
-    this.geometry = this.#memory.pool.take(this.geometryWords, this.header.count, this.#mayShare);
+    this.geometry = this.#memory.pool.take(this.geometryWords, this.header.count, this.#group);
     return this.geometry;
   }
 
@@ -116,7 +117,7 @@ export class Storage {
     const { store, pool } = this.#memory;
     const sh = coefficientWords(this.header);
     expectRoom(store, entries, store.capacity(sh));
-    const [run] = pool.take({ sh }, Math.max(1, entries), this.#mayShare);
+    const [run] = pool.take({ sh }, Math.max(1, entries), this.#group);
     this.palette = { entries, labelMask, run };
     if (run.planes.sh) store.write(run.planes.sh, run.slot, words);
   }

@@ -85,3 +85,17 @@ test('the copies of a frame are as many for 200 moving placements as for 10, of 
     assert.deepEqual([await jobsFor(200, isShared), few[1]], [few, 1]);
   }
 });
+
+test('a small scene with SH takes less memory in tight, and as much as before when it is compact again', async (t) => {
+  const { scheduler, renderer } = open(t);
+  renderer.add(await writeSplats(row(8000, { shDegree: 1 }), { type: 'ply' }));
+  const bytesIn = async (dataFormat) => {
+    renderer.dataFormat = dataFormat;
+    await scheduler.settle(FRONT);
+    await pause();
+    return renderer.stats.bytes.total;
+  };
+  const compact = await bytesIn('compact');
+  // Tight saves a word in each of the work buffer's 8,192 slots.
+  assert.deepEqual([await bytesIn('tight'), await bytesIn('compact')], [compact - 4 * 8192, compact]);
+});
