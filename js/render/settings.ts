@@ -86,6 +86,7 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   shDegree: [3, (degree, name) => Math.floor(within(0, 3)(degree, name))],
   shUpdateAngle: [1, within(0, 180)],
   blur: [0.3, within(0, 100)],
+  antialiasedBlur: [0.1, within(0, 100)],
   minPixelSize: [0, within(0)],
   alphaCutoff: [1 / 255, within(0, 1)],
   radialSort: [false, flag],

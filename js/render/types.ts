@@ -17,6 +17,8 @@ export interface RendererSettings {
   shUpdateAngle: number;
   /** Added to the diagonal of each projected covariance, in px². Default 0.3, as in training. */
   blur: number;
+  /** The same for a scene that was trained antialiased. Default 0.1, Mip-Splatting's filter; gsplat trains with 0.3. */
+  antialiasedBlur: number;
   /** Skips splats whose longest diameter on screen, before blur, is under this many pixels. Default 0. */
   minPixelSize: number;
   /** A splat ends where its alpha falls under this. Default 1/255. */

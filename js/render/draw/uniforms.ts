@@ -8,6 +8,7 @@ export const VIEW_FIELDS = {
   /** The viewport in pixels. */
   size: 'vec2',
   blur: 'float',
+  antialiasedBlur: 'float',
   leastSize: 'float',
   alphaCutoff: 'float',
   /** The depth in clip space of whichever plane is lower, the near or the far. */
@@ -28,7 +29,7 @@ const LEAST_CUTOFF = 1e-6;
 /** `lowest` is the back end's least clip depth. */
 export function viewUniforms(
   { projection, width, height, depthRange, linear, orthographic }: Viewpoint,
-  { blur, minPixelSize, alphaCutoff, radialSort }: RendererSettings,
+  { blur, antialiasedBlur, minPixelSize, alphaCutoff, radialSort }: RendererSettings,
   lowest: number,
   rest: Values<typeof TABLE_FIELDS> & { count: number },
 ): Uint32Array {
@@ -39,6 +40,7 @@ export function viewUniforms(
     projection: low < lowest ? projection.map(halved) : projection,
     size: [width, height],
     blur,
+    antialiasedBlur,
     leastSize: minPixelSize,
     alphaCutoff: Math.max(alphaCutoff, LEAST_CUTOFF),
     lowestDepth: Math.max(low, lowest),

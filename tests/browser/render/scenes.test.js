@@ -121,7 +121,11 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
       ].map((gaussians) => ({ gaussians }));
       for (const { gaussians } of scenes) renderer.add(await kit.encodeSplats(gaussians, { format: 'large' }));
       const view = camera([0.5, 0.5, 2.2]);
-      for (const settings of [{}, { radialSort: true }, { radialSort: false, blur: 0.1, alphaCutoff: 0.1 }]) {
+      for (const settings of [
+        {},
+        { radialSort: true },
+        { radialSort: false, blur: 0.1, antialiasedBlur: 0.3, alphaCutoff: 0.1 },
+      ]) {
         Object.assign(renderer, settings);
         // A high cut-off gives tiny splats a hard edge, which moves when a GPU snaps vertices to 1/16 of a pixel.
         const decibels = settings.alphaCutoff ? 44 : 50;

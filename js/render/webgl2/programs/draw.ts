@@ -26,10 +26,10 @@ ${placed(format, record)}${project}${plane('splatOrder')}
 out mediump vec2 offset;
 flat out uvec2 halves;
 
-bool isDrawn(SpEllipse e, float alpha, Uniforms u) {
+bool isDrawn(SpEllipse e, float alpha, float blur, Uniforms u) {
   bool inRange = e.clip.w > 0.0 && e.clip.z >= (u.lowestDepth - 1e-6) * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   // Six standard deviations, before blur.
-  float squaredDiameter = 36.0 * (dot(e.major, e.major) - u.blur);
+  float squaredDiameter = 36.0 * (dot(e.major, e.major) - blur);
   return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.leastSize * u.leastSize - 1e-3;
 }
 
@@ -53,9 +53,10 @@ void main() {
 
   Placed placed = readPlaced(${slot}, u);
   mat4 toView = transpose(mat4(placed.toView[0], placed.toView[1], placed.toView[2], vec4(0, 0, 0, 1)));
-  SpEllipse e = spProject(placed.splat, u.projection * toView, u.size, u.blur);
+  float blur = placed.antialiased ? u.antialiasedBlur : u.blur;
+  SpEllipse e = spProject(placed.splat, u.projection * toView, u.size, blur);
   float alpha = placed.splat.color.a * (placed.antialiased ? e.fade : 1.0);
-  if (!isDrawn(e, alpha, u)) return;
+  if (!isDrawn(e, alpha, blur, u)) return;
 
   vec2 corner = cornerOf(e, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
   vec3 ndc = e.clip.xyz / e.clip.w;

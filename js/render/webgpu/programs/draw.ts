@@ -26,19 +26,20 @@ ${placed(format, record)}${project}
 // The splat ends so many standard deviations out, squared.
 struct Footprint { placed: Placed, ellipse: SpEllipse, alpha: f32, squaredReach: f32 }
 
-fn isDrawn(e: SpEllipse, alpha: f32, u: Uniforms) -> bool {
+fn isDrawn(e: SpEllipse, alpha: f32, blur: f32, u: Uniforms) -> bool {
   let inRange = e.clip.w > 0.0 && e.clip.z >= -1e-6 * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   // Six standard deviations, before blur.
-  let squaredDiameter = 36.0 * (dot(e.major, e.major) - u.blur);
+  let squaredDiameter = 36.0 * (dot(e.major, e.major) - blur);
   return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.leastSize * u.leastSize - 1e-3;
 }
 
 fn footprintOf(slot: u32, u: Uniforms) -> Footprint {
   let placed = readPlaced(slot, u);
   let toView = transpose(mat4x4f(placed.toView[0], placed.toView[1], placed.toView[2], vec4f(0, 0, 0, 1)));
-  let e = spProject(placed.splat, u.projection * toView, u.size, u.blur);
+  let blur = select(u.blur, u.antialiasedBlur, placed.antialiased);
+  let e = spProject(placed.splat, u.projection * toView, u.size, blur);
   let alpha = placed.splat.color.a * select(1.0, e.fade, placed.antialiased);
-  if (!isDrawn(e, alpha, u)) { return Footprint(); }
+  if (!isDrawn(e, alpha, blur, u)) { return Footprint(); }
   return Footprint(placed, e, alpha, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
 }`;
 

@@ -53,7 +53,9 @@ export const covarianceOf = (vectors) =>
   vectors[0].flatMap((_, i) => vectors[0].map((__, j) => vectors.reduce((sum, v) => sum + v[i] * v[j], 0)));
 
 function projectScene({ gaussians, matrix = new DOMMatrix().toFloat64Array() }, camera, options, out) {
-  const { blur = 0.3, radialSort, shDegree } = options;
+  const { radialSort, shDegree } = options;
+  // Section 3.8 of the SOG specification gives both.
+  const blur = gaussians.antialiased ? (options.antialiasedBlur ?? 0.1) : (options.blur ?? 0.3);
   const { projection, width, height } = camera;
   const upright = new DOMMatrix().rotate(gaussians.axes === 'RDF' ? 180 : 0, 0, 0);
   const toView = matrixOf(camera.view).multiply(matrixOf(matrix)).multiply(upright);

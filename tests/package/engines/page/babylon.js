@@ -7,7 +7,7 @@ import { loadSplatMesh } from 'splatpack/babylon';
 import { against, failureOf, LENS, newCanvas, pause, readCanvas, SCENES, withThirdBand } from './own.js';
 
 /** Babylon adds its 0.3 to a covariance in half pixels. */
-const MATCHED = { blur: 0.075 };
+const MATCHED = { blur: 0.075, antialiasedBlur: 0.075 };
 
 const canvas = newCanvas();
 const engine = new Engine(canvas, false);

@@ -60,16 +60,12 @@ export function compareScene(name, deviceType, { format, ...options } = {}) {
   });
 }
 
-/** Splats of degree 3, with other traits. PlayCanvas blurs an antialiased scene by 0.1 px², and others as we do. */
+/** Splats of degree 3, with other traits. */
 export async function compareTraits(deviceType, traits) {
   const source = await encodeSplats({ ...(await withThirdBand()), ...traits });
   return staged(SCENES.small, deviceType, async ({ app, device, picture }) => {
     app.root.addChild(new SplatResource(device, source).instantiate());
-    return against(
-      await picture(),
-      { ...SCENES.small, source, checksSh: true },
-      source.antialiased ? { blur: 0.1 } : {},
-    );
+    return against(await picture(), { ...SCENES.small, source, checksSh: true });
   });
 }
 
