@@ -66,7 +66,7 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
     const Vector3 scale = Vector3::load(group + field::kScale);
     const ScreenCovariance covariance(
         axes.toLocal(jacobianRow(view, view.right, x, half_width, inverse_divisor)) * scale,
-        axes.toLocal(jacobianRow(view, view.down, y, half_height, inverse_divisor)) * scale);
+        axes.toLocal(jacobianRow(view, view.down, y, half_height, inverse_divisor)) * scale, view.blur());
     if (view.antialiased) alpha = alpha * sqrt(dot(covariance.normal, covariance.normal) / covariance.determinant);
 
     // The falloff is the squared number of standard deviations, times this.

@@ -28,9 +28,9 @@ struct ScreenCovariance {
   /// The determinant without the blur is this vector's squared length.
   Vector3 normal;
 
-  ScreenCovariance(const Vector3& right, const Vector3& down)
-      : u(right), v(down), xx(dot(u, u) + kBlur), xy(dot(u, v)), yy(dot(v, v) + kBlur), normal(cross(u, v)) {
-    determinant = dot(normal, normal) + kBlur * (xx + yy - kBlur);
+  ScreenCovariance(const Vector3& right, const Vector3& down, float blur)
+      : u(right), v(down), xx(dot(u, u) + blur), xy(dot(u, v)), yy(dot(v, v) + blur), normal(cross(u, v)) {
+    determinant = dot(normal, normal) + blur * (xx + yy - blur);
   }
 };
 

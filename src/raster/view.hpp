@@ -35,9 +35,9 @@ struct View {
   float least_alpha = 1.0F / 255;
   /// A pixel that lets less light through than this counts as opaque.
   float least_light = 1.0F / 1024;
-};
 
-/// Added to the diagonal of each covariance on screen, in px², as in training.
-inline constexpr float kBlur = 0.3F;
+  /// Added to the diagonal of each covariance on screen, in px², as in training (SOG 3, section 3.8).
+  float blur() const { return antialiased ? 0.1F : 0.3F; }
+};
 
 }  // namespace splatpack::raster

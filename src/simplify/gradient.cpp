@@ -96,7 +96,7 @@ Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view
   const Vector3 scale = Vector3::load(group + field::kScale);
   const Vector3 right = axes.toLocal(Vector3::broadcast(view.right));
   const Vector3 down = axes.toLocal(Vector3::broadcast(view.down));
-  const ScreenCovariance c(right * scale, down * scale);
+  const ScreenCovariance c(right * scale, down * scale, view.blur());
 
   // The inverse K of the covariance. By the centre the derivative is K·(x, y); by the covariance, half of G = K·M·K,
   // where M holds the second moments.
