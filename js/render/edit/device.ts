@@ -51,6 +51,21 @@ export interface Query {
   texels: number;
 }
 
+/** Slots from `firstSlot` up to `endSlot` are hashed. `words` of each `transformA` texel hold the position. */
+export const CHECKSUM_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
+  width: 'uint',
+  firstSlot: 'uint',
+  endSlot: 'uint',
+  words: 'uint',
+});
+
+/** The first word of each texel of a checksum covers so many slots. */
+export const SLOTS_A_CHECKSUM = 64;
+
+export interface Checksum extends Pick<Query, 'uniforms' | 'answer' | 'texels'> {
+  transformA: Plane;
+}
+
 export interface EditDevice {
   readonly language: 'glsl' | 'wgsl';
   /** False for a plane that was lost with its context. */
@@ -61,6 +76,7 @@ export interface EditDevice {
   forget(shader: Shader): void;
   program(inputs: EditInputs): CopyProgram;
   query(query: Query): void;
+  checksum(checksum: Checksum): void;
   /** Spans of a plane of four words an item, as it is now. */
   read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]>;
 }

@@ -31,23 +31,28 @@ export interface EditTarget {
   changed(): void;
 }
 
-export type EditorMaker = (target: EditTarget) => Editor;
+/** What `setState` and `update` have done. It holds nothing on the GPU, so it can pass to another renderer. */
+export interface SplatEdits {
+  states: States | null;
+  readonly patchList: PatchList;
+}
+
+export type EditorMaker = (target: EditTarget, inherited?: SplatEdits) => Editor;
 
 export function editorMakerFor(stages: Stages, device: EditDevice): EditorMaker {
   const users = new ShaderUsers(device);
-  return (target) => new Editor(stages, device, users, target);
+  return (target, inherited) => new Editor(stages, device, users, target, inherited);
 }
 
 /** One placement's edits. While there are any, the work buffer copies that placement's splats with its program. */
 export class Editor implements Edit {
+  readonly edits: SplatEdits;
   readonly #stages: Stages;
   readonly #device: EditDevice;
   readonly #target: EditTarget;
   readonly #modifiers: Modifiers;
-  readonly #patchList = new PatchList();
   readonly #patchStorages: PatchStorages;
   readonly #centres: MovedCentres | null;
-  #states: States | null = null;
   #marks: Marks | null = null;
   /** The pages of states that have changed since they were uploaded. */
   #stalePages: Range[] = [];
@@ -56,8 +61,9 @@ export class Editor implements Edit {
   #queue: Promise<unknown> = Promise.resolve();
   #disposed = false;
 
-  constructor(stages: Stages, device: EditDevice, users: ShaderUsers, target: EditTarget) {
+  constructor(stages: Stages, device: EditDevice, users: ShaderUsers, target: EditTarget, inherited?: SplatEdits) {
     const { memory } = stages.world;
+    this.edits = inherited ?? { states: null, patchList: new PatchList() };
     this.#stages = stages;
     this.#device = device;
     this.#target = target;
@@ -85,25 +91,21 @@ export class Editor implements Edit {
     this.copyAgain();
   }
 
-  get #movesCentres(): boolean {
-    return this.#modifiers.shader.mayMove || this.#patchList.patches.size > 0;
+  /** Only the GPU can tell whether a modifier really moves them. */
+  get #mayMoveCentres(): boolean {
+    return this.#modifiers.shader.code !== null || this.edits.patchList.patches.size > 0;
   }
 
   get #hasEdits(): boolean {
-    const hasStates = this.#states?.isAllNormal === false || this.#stalePages.length > 0;
-    return (
-      this.#modifiers.shader.code !== null ||
-      this.#target.placement.regions.length > 0 ||
-      hasStates ||
-      this.#movesCentres
-    );
+    const hasStates = this.edits.states?.isAllNormal === false || this.#stalePages.length > 0;
+    return this.#target.placement.regions.length > 0 || hasStates || this.#mayMoveCentres;
   }
 
   /** Is the instance's edit while it has any, and frees its memory when it has none. */
   #attach(): void {
     const { instance } = this.#target;
     const edit = this.#hasEdits && !this.#disposed ? this : null;
-    if (!this.#movesCentres || !edit) this.#centres?.clear();
+    if (!this.#mayMoveCentres || !edit) this.#centres?.clear();
     this.#stages.changed();
     if (edit === instance.edit) return;
     this.#stages.world.setEdit(instance, edit);
@@ -147,15 +149,15 @@ export class Editor implements Edit {
     const isQuery = ['shape', 'camera', 'state'].some((key) => key in Object(query));
     expectArgument(isQuery, 'select() takes { shape, matrix }, { camera, polygon } or { state }.');
     if ('state' in query)
-      return this.#inTurn(({ count }) => (this.#states ?? new States(count)).indicesOf(query.state));
+      return this.#inTurn(({ count }) => (this.edits.states ?? new States(count)).indicesOf(query.state));
     const test = 'camera' in query ? lassoTest(this.#stages, query) : volumeTest(query);
     return this.#inTurn(() => select(this.#stages, this.#device, this.#target.instance, test), true);
   }
 
   setState(indices: ArrayLike<number>, state: SplatState): Promise<void> {
     return this.#inTurn(({ count }) => {
-      this.#states ??= new States(count);
-      const pages = this.#states.set(indices, state);
+      this.edits.states ??= new States(count);
+      const pages = this.edits.states.set(indices, state);
       this.#stalePages = mergeIntoFew([...this.#stalePages, ...pages]);
       // An undo that leaves nothing marked keeps the edit attached, since to detach it would copy every splat.
       if (pages.length > 0) this.#copyRanges(pages);
@@ -164,19 +166,19 @@ export class Editor implements Edit {
 
   replace(first: number, splats: Splats): Promise<void> {
     return this.#inTurn((scene) => {
-      const range = this.#patchList.add(first, splats, scene);
-      this.#patchStorages.keepOnly(this.#patchList.patches);
+      const range = this.edits.patchList.add(first, splats, scene);
+      this.#patchStorages.keepOnly(this.edits.patchList.patches);
       this.#copyRanges([range]);
     });
   }
 
   program(): CopyProgram {
     if (this.#marks && !this.#device.holds(this.#marks.plane)) this.#freePlanes();
-    if (this.#marks?.states === this.#states) {
+    if (this.#marks?.states === this.edits.states) {
       this.#marks.writeStates(this.#stalePages);
     } else {
       this.#marks?.free();
-      this.#marks = new Marks(this.#stages.backend, this.#states);
+      this.#marks = new Marks(this.#stages.backend, this.edits.states);
     }
     this.#stalePages = [];
     const { placement, instance } = this.#target;
@@ -186,14 +188,14 @@ export class Editor implements Edit {
   }
 
   cut(range: Range): PatchedRange[] {
-    return this.#patchList.cut(range).map(({ patch, ...part }) => ({
+    return this.edits.patchList.cut(range).map(({ patch, ...part }) => ({
       ...part,
       patch: patch && { storage: this.#patchStorages.of(patch), first: patch.first },
     }));
   }
 
   copied(parts: readonly RunPart[], planes: Planes): void {
-    if (!this.#movesCentres) return;
+    if (!this.#mayMoveCentres) return;
     for (const part of parts) this.#centres?.note(part);
     this.#centres?.read(planes);
   }

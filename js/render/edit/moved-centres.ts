@@ -1,18 +1,30 @@
 // The sort worker knows a file's centres. Those that an edit has moved are read back from the work buffer for it.
 
-import { mergeIntoFew, type Range, totalCount } from '../../math/range.js';
+import { same } from '../../math/matrix.js';
+import { endOf, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
-import type { Planes } from '../gpu/planes.js';
+import { layoutOf } from '../../splat/layouts.js';
+import { createBrief, type Plane, type Planes } from '../gpu/planes.js';
 import { runWithin, slotsOf } from '../gpu/slots.js';
 import type { CentreStore } from '../load/storage.js';
 import type { Stages } from '../stages.js';
 import type { Instance, PlacedRun, RunPart } from '../world/instance.js';
-import type { EditDevice } from './device.js';
+import { CHECKSUM_UNIFORMS, type EditDevice, SLOTS_A_CHECKSUM } from './device.js';
 
 /** A reading takes the main thread and the bus, so large ones begin no more than twenty times a second. */
 const [SPLATS_A_MILLISECOND, LONGEST_TURN_MS] = [10_000, 50];
 
-/** One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. */
+/** What the worker was last given: which slots, their checksum, and whether that was the same as the one before. */
+interface LastReading {
+  key: unknown[];
+  checksum: Uint32Array;
+  isStill: boolean;
+}
+
+/**
+ * One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. Once two readings
+ * have found the centres in the same places, as under a modifier that only colours, only their checksum is read.
+ */
 export class MovedCentres {
   readonly #stages: Stages;
   readonly #device: EditDevice;
@@ -22,6 +34,7 @@ export class MovedCentres {
   readonly #known = new Set<PlacedRun>();
   readonly #stale = new Map<PlacedRun, Range[]>();
   #reading: object | null = null;
+  #last: LastReading | null = null;
 
   constructor(stages: Stages, device: EditDevice, instance: Instance, sorter: CentreStore) {
     this.#stages = stages;
@@ -43,7 +56,7 @@ export class MovedCentres {
 
   /** Starts a reading, if one is due. `planes` must be up to date. */
   read({ transformA }: Planes): void {
-    const { runs, origin } = this.#instance;
+    const { runs } = this.#instance;
     for (const run of this.#known) if (!runs.has(run)) this.#drop(run);
     if (this.#reading || !transformA) return;
     const parts = [...this.#stale].flatMap(([run, ranges]) =>
@@ -52,32 +65,62 @@ export class MovedCentres {
     this.#stale.clear();
     if (parts.length === 0) return;
 
-    const { world, workBuffer } = this.#stages;
-    const { format } = workBuffer;
-    const spans = parts.map((part) => slotsOf(runWithin(part.run, part)));
     const reading = {};
-    const handOver = (arrays: Uint32Array[]): void => {
-      if (this.#reading !== reading) return;
-      for (const [i, { run, first }] of parts.entries()) {
-        if (!runs.has(run)) continue;
-        const sorterId = run.moved?.sorterId ?? this.#sorter.addCentres(run.count);
-        world.setMovedCentres(run, { sorterId, origin });
-        this.#known.add(run);
-        this.#sorter.setCentres(sorterId, format, { first: first - run.first, transformA: arrays[i] }, true);
-      }
-      this.#stages.changed();
-    };
-    const turn = pause(Math.min(LONGEST_TURN_MS, totalCount(spans) / SPLATS_A_MILLISECOND));
     this.#reading = reading;
     // The only failure is a lost context or device, after which all is copied again or has ended.
-    void this.#device
-      .read(transformA, spans)
-      .then(handOver, () => {})
-      .then(() => turn)
+    void this.#readParts(transformA, parts, () => this.#reading === reading)
+      .catch(() => {})
       .finally(() => {
         if (this.#reading === reading) this.#reading = null;
         this.#stages.changed();
       });
+  }
+
+  async #readParts(transformA: Plane, parts: RunPart[], isWanted: () => boolean): Promise<void> {
+    const { world, workBuffer } = this.#stages;
+    const { format } = workBuffer;
+    const { runs, origin } = this.#instance;
+    const spans = parts.map((part) => slotsOf(runWithin(part.run, part)));
+    const key = [format, ...origin, ...parts.flatMap(({ run, first, count }) => [run, first, count])];
+    const last = this.#last && same(this.#last.key, key) ? this.#last : null;
+    const turn = pause(Math.min(LONGEST_TURN_MS, totalCount(spans) / SPLATS_A_MILLISECOND));
+    const [checksum, arrays] = await Promise.all([
+      this.#checksumOf(transformA, spans),
+      last?.isStill ? null : this.#device.read(transformA, spans),
+    ]);
+    if (!isWanted()) return;
+    const isStill = last?.checksum.every((word, i) => word === checksum[i]) ?? false;
+    if (!arrays && !isStill) {
+      // They have begun to move, so the next reading is a full one, and need not wait its turn.
+      this.#last = null;
+      for (const part of parts) this.note(part);
+      return;
+    }
+    this.#last = { key, checksum, isStill };
+    for (const [i, { run, first }] of parts.entries()) {
+      if (!arrays || isStill || !runs.has(run)) continue;
+      const sorterId = run.moved?.sorterId ?? this.#sorter.addCentres(run.count);
+      world.setMovedCentres(run, { sorterId, origin });
+      this.#known.add(run);
+      this.#sorter.setCentres(sorterId, format, { first: first - run.first, transformA: arrays[i] }, true);
+      this.#stages.changed();
+    }
+    await turn;
+  }
+
+  /** Hashes the positions in all slots from the first of `spans` to the last. */
+  async #checksumOf(transformA: Plane, spans: readonly Range[]): Promise<Uint32Array> {
+    const { backend, workBuffer } = this.#stages;
+    const [slots] = mergeRanges(spans, Number.POSITIVE_INFINITY);
+    const texels = Math.ceil(slots.count / SLOTS_A_CHECKSUM);
+    const words = layoutOf(workBuffer.format).sharesExponent ? 2 : 3;
+    const uniforms = (width: number): Uint32Array =>
+      CHECKSUM_UNIFORMS.pack({ width, firstSlot: slots.first, endSlot: endOf(slots), words });
+    const answer = createBrief(backend, texels, 4);
+    this.#device.checksum({ transformA, uniforms, answer, texels });
+    const reading = this.#device.read(answer, [{ first: 0, count: texels }]);
+    backend.destroy(answer);
+    return (await reading)[0];
   }
 
   #drop(run: PlacedRun): void {
@@ -90,6 +133,6 @@ export class MovedCentres {
   clear(): void {
     for (const run of this.#known) this.#drop(run);
     this.#stale.clear();
-    this.#reading = null;
+    this.#reading = this.#last = null;
   }
 }

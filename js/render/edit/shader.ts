@@ -19,16 +19,6 @@ const EDIT_FIELDS = {
 
 const TYPES: Record<number, Fields[string]> = { 1: 'float', 2: 'vec2', 3: 'vec3', 4: 'vec4', 16: 'mat4' };
 
-/** The ways in which code can change a centre. To take it for moving when it does not costs only time. */
-const MAY_MOVE = [
-  // By its name.
-  /\bcenter\b[\w.[\])\s]*([-+*/%]?=(?!=)|\+\+|--)|(\+\+|--)[\s(]*\w+\.center/,
-  // In a function that is given its place, or in a macro.
-  /\b(inout|out|ptr|modf)\b|&[\s(]*\w+[).]|#/,
-  // With a splat that is made anew.
-  /\bSpSplat\s*(\(|\[|\w+\s*[;[]|;)/,
-];
-
 export interface Shader {
   /** `null` without a modifier. */
   readonly code: string | null;
@@ -36,8 +26,6 @@ export interface Shader {
   readonly values: readonly { name: string; type: Fields[string]; field: string }[];
   readonly textures: readonly string[];
   readonly record: RecordType<Fields>;
-  /** False if centres are sure to stay where they are. */
-  readonly mayMove: boolean;
   /** The same for shaders that have the same programs. */
   readonly key: string;
 }
@@ -53,7 +41,6 @@ export function shaderOf(code: string | null, uniforms: Modifier['uniforms'] = {
     values,
     textures: lengths.filter(({ length }) => length === 0).map(({ name }) => name),
     record: new RecordType('Uniforms', { ...EDIT_FIELDS, ...fields }),
-    mayMove: code !== null && MAY_MOVE.some((pattern) => pattern.test(code)),
     key: JSON.stringify([code, lengths]),
   };
 }

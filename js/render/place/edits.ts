@@ -1,6 +1,6 @@
 // All of editing that a page has before it uses any: the members of a placement, and the fetching of the rest.
 import { expectArgument } from '../../runtime/errors.js';
-import type { Editor, EditorMaker, EditTarget } from '../edit/editor.js';
+import type { Editor, EditorMaker, EditTarget, SplatEdits } from '../edit/editor.js';
 import type { Editable, UniformValue } from '../edit-types.js';
 import type { Feature } from '../feature.js';
 import { lengthOf, readUniform, sameValue } from '../settings.js';
@@ -20,6 +20,8 @@ export class Edits {
   readonly #owner: EditsOwner;
   readonly #target: EditTarget;
   #editor: Editor | null = null;
+  /** From a placement of an earlier renderer. */
+  #inherited: SplatEdits | undefined;
   /** The calls that wait for the code. */
   #waiting = 0;
   #hasEnded = false;
@@ -42,13 +44,24 @@ export class Edits {
     if (!this.isReady) await this.#use((editor) => editor.compiling);
   }
 
+  /** Begins, with the states, updates and uniforms of `previous` if there is one. */
+  start(previous: Edits | undefined): void {
+    if (previous) this.#inherited = previous.#editor?.edits ?? previous.#inherited;
+    this.follow('modifier');
+    // The new placement may have been given another modifier.
+    if (previous && sameValue(previous.#target.placement.modifier, this.#target.placement.modifier)) {
+      Object.assign(this.uniforms, previous.uniforms);
+    }
+  }
+
   /** `name` is a setting that has changed. */
   follow(name: string): void {
     if (name !== 'modifier' && name !== 'regions' && name !== 'highlight') return;
     const { modifier, regions } = this.#target.placement;
     if (name === 'modifier') this.uniforms = this.#watched({ ...modifier?.uniforms });
     // The feature reports its own failure.
-    if (this.#editor || modifier || regions.length > 0) this.#use((editor) => editor.follow()).catch(() => {});
+    if (this.#editor || this.#inherited || modifier || regions.length > 0)
+      this.#use((editor) => editor.follow()).catch(() => {});
   }
 
   #watched(values: Record<string, UniformValue>): typeof values {
@@ -77,7 +90,7 @@ export class Edits {
       }
     }
     expectArgument(!this.#hasEnded, 'The placement has been removed.');
-    this.#editor ??= make(this.#target);
+    this.#editor ??= make(this.#target, this.#inherited);
     return work(this.#editor);
   }
 

@@ -87,8 +87,9 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
     this.identity = identityOf(source, options);
   }
 
-  start(): void {
-    this.#edits.follow('modifier');
+  /** `previous` is a removed placement whose edits this one is to have. */
+  start(previous: Placer | undefined): void {
+    this.#edits.start(previous ? previous.#edits : undefined);
     this.#follow('all');
     this.#loaded = this.#load();
   }

@@ -19,6 +19,17 @@ export interface RegistryOwner extends Stages, Pick<PlacerOwner, 'stage' | 'fail
 /** A placement of any renderer can be given to `add`. */
 const placerBehind = new WeakMap<object, Placer>();
 
+const replaced = new WeakMap<AddOptions, Placer | undefined>();
+
+/**
+ * Marks the options of an `add` that loads a removed placement's source again, as on a new renderer after a lost device.
+ * The new placement has the states, updates and uniforms of the old one from its first frame.
+ */
+export function replacing(previous: Placement | undefined, options: AddOptions): AddOptions {
+  if (previous) replaced.set(options, placerBehind.get(previous));
+  return options;
+}
+
 /** The placements of a renderer, and the loaders that they share. */
 export class Registry implements PlacerOwner, LoaderOwner {
   readonly placers = new Set<Placer>();
@@ -52,7 +63,7 @@ export class Registry implements PlacerOwner, LoaderOwner {
       : new Placer(this, source as Addable, options);
     placerBehind.set(placer.placement, placer);
     this.placers.add(placer);
-    placer.start();
+    placer.start(replaced.get(options));
     return placer.placement;
   }
 

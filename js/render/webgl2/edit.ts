@@ -1,6 +1,6 @@
 // Editing on WebGL2. A renderer imports this when a placement first needs it.
 import type { Range } from '../../math/range.js';
-import { type EditDevice, type EditInputs, editLabel, type Query } from '../edit/device.js';
+import { type Checksum, type EditDevice, type EditInputs, editLabel, type Query } from '../edit/device.js';
 import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
 import type { CopyKind } from '../gpu/backend.js';
@@ -9,7 +9,7 @@ import type { Stages } from '../stages.js';
 import { type GlBackend, type GlCopyProgram, samplersOf } from './backend.js';
 import type { Program } from './link.js';
 import { bindTextures, fill, readSoon } from './passes.js';
-import { editProgram, OWN_SOURCE, queryCode } from './programs/edit.js';
+import { checksumCode, editProgram, OWN_SOURCE, queryCode } from './programs/edit.js';
 import type { TexturePlane } from './textures.js';
 
 /** Browsers all translate shaders with ANGLE, which writes `ERROR: source:line: message`. */
@@ -77,6 +77,12 @@ class GlEditDevice implements EditDevice {
       samplers: { ...samplersOf(planes), instanceTable: table },
       textures: [marksOf(corners)],
     });
+  }
+
+  checksum({ transformA, uniforms, answer }: Checksum): void {
+    const target = answer as TexturePlane;
+    const samplers = { splatTransformA: transformA };
+    fill(this.#backend, target, { label: 'checksum', code: checksumCode, uniforms: uniforms(target.width), samplers });
   }
 
   read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]> {

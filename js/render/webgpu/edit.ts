@@ -1,15 +1,22 @@
 // Editing on WebGPU. A renderer imports this when a placement first needs it.
 import type { Range } from '../../math/range.js';
 import { describe } from '../../runtime/errors.js';
-import { type EditDevice, type EditInputs, editLabel, type Query, SLOTS_A_TEXEL } from '../edit/device.js';
+import {
+  type Checksum,
+  type EditDevice,
+  type EditInputs,
+  editLabel,
+  type Query,
+  SLOTS_A_TEXEL,
+} from '../edit/device.js';
 import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
 import type { CopyKind } from '../gpu/backend.js';
 import type { Plane } from '../gpu/planes.js';
 import type { Stages } from '../stages.js';
-import { type GpuBackend, type GpuCopyProgram, placedBindings } from './backend.js';
+import { type Bindings, type GpuBackend, type GpuCopyProgram, placedBindings } from './backend.js';
 import type { BufferPlane } from './buffers.js';
-import { editProgram, queryProgram } from './programs/edit.js';
+import { checksumProgram, editProgram, queryProgram } from './programs/edit.js';
 import { TILE } from './programs/tiles.js';
 
 const linesIn = (text: string): number => text.split('\n').length;
@@ -71,17 +78,32 @@ class GpuEditDevice implements EditDevice {
     });
   }
 
-  query({ format, planes, table, corners, uniforms, answer, texels }: Query): void {
+  /** Runs a pass of `threads` threads. `groups` gets the buffer that holds `uniforms`. */
+  #run(
+    label: string,
+    code: () => string,
+    uniforms: Uint32Array,
+    threads: number,
+    groups: (uniforms: Plane) => Bindings[],
+  ): void {
     const backend = this.#backend;
-    const values = backend.createWith(uniforms(0), GPUBufferUsage.UNIFORM);
-    const pipeline = backend.computePipeline(`query ${format}`, () => queryProgram(format));
+    const values = backend.createWith(uniforms, GPUBufferUsage.UNIFORM);
+    const pipeline = backend.computePipeline(label, code);
     backend.submit((encoder) => {
-      const pass = encoder.beginComputePass({ label: 'splatpack select' });
-      const groups = [placedBindings(planes, table, values), [corners, answer]];
-      backend.dispatch(pass, pipeline, groups, Math.ceil((texels * SLOTS_A_TEXEL) / TILE));
+      const pass = encoder.beginComputePass({ label: `splatpack ${label}` });
+      backend.dispatch(pass, pipeline, groups(values), Math.ceil(threads / TILE));
       pass.end();
     });
     backend.destroy(values);
+  }
+
+  query({ format, planes, table, corners, uniforms, answer, texels }: Query): void {
+    const groups = (values: Plane): Bindings[] => [placedBindings(planes, table, values), [corners, answer]];
+    this.#run(`query ${format}`, () => queryProgram(format), uniforms(0), texels * SLOTS_A_TEXEL, groups);
+  }
+
+  checksum({ transformA, uniforms, answer, texels }: Checksum): void {
+    this.#run('checksum', checksumProgram, uniforms(0), texels, (values) => [[transformA, values, answer]]);
   }
 
   read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]> {

@@ -40,6 +40,41 @@ describe('splats that are changed on screen', needsBrowser(), () => {
   );
 
   onStage(
+    'the order follows a move however it is written, and a modifier that only colours needs no sort',
+    { ...STAGE, backEnds: ALL.filter((name) => name !== 'webgpu') },
+    async ({ renderer, camera, final }, kit) => {
+      const view = camera([0, 0, 5]);
+      const ball = (z, color) => ({ at: [0, 0, z], scale: [0.5, 0.5, 0.5], opacity: 1, color });
+      const placement = renderer.add(await kit.splatsOf([ball(0, [1, 0, 0]), ball(1, [0, 1, 0])]));
+      // Only the red splat has a move, and only along Z.
+      placement.modifier = {
+        uniforms: { shift: 2, blue: 0 },
+        glsl: `SpSplat modifySplat(SpSplat s, uint i) {
+          s.center[(i + 2u) % 3u] += i == 0u ? shift : 0.0;
+          s.color.b = blue;
+          return s;
+        }`,
+        wgsl: `fn modifySplat(given: SpSplat, i: u32) -> SpSplat {
+          var s = given;
+          s.center[(i + 2u) % 3u] += select(0.0, shift, i == 0);
+          s.color.b = blue;
+          return s;
+        }`,
+      };
+      const frontWith = async (uniforms) => {
+        Object.assign(placement.uniforms, uniforms);
+        const [red, green] = kit.pixel(await final(view), 32, 32);
+        return red > green ? 'red' : 'green';
+      };
+      kit.equal(await frontWith({}), 'red');
+      const { sorts } = renderer.stats;
+      for (const blue of [0.1, 0.2, 0.3]) kit.equal(await frontWith({ blue }), 'red');
+      kit.equal(renderer.stats.sorts, sorts);
+      kit.equal([await frontWith({ shift: 0 }), await frontWith({ shift: 2 })], ['green', 'red']);
+    },
+  );
+
+  onStage(
     'a pick meets a splat where its modifier has put it, and gives its index',
     STAGE,
     async ({ renderer, camera }, kit) => {

@@ -1,6 +1,6 @@
 // ../../webgpu/programs/edit.ts mirrors this file. What the modifier's code can see of ours starts with `sp` or `splat`.
 import type { SplatFormat } from '../../../splat/types.js';
-import { QUERY_UNIFORMS, SLOTS_A_TEXEL } from '../../edit/device.js';
+import { CHECKSUM_UNIFORMS, QUERY_UNIFORMS, SLOTS_A_CHECKSUM, SLOTS_A_TEXEL } from '../../edit/device.js';
 import { REGION, STATES_A_TEXEL, STATES_AT } from '../../edit/marks.js';
 import type { Shader } from '../../edit/shader.js';
 import { STATES } from '../../edit/states.js';
@@ -9,7 +9,7 @@ import { SHAPES } from '../../settings.js';
 import { plane } from '../../shaders/glsl-parts.js';
 import type { Sources } from '../link.js';
 import { copyProgram, shading } from './copy.js';
-import { placed } from './placed.js';
+import { placed, uniformsOf } from './placed.js';
 
 const regions = (): string => /* glsl */ `
 ${REGION.glslStruct}
@@ -154,4 +154,22 @@ uvec4 texelAt(uint index, Uniforms u) {
   uint first = u.firstSlot + index * ${SLOTS_A_TEXEL}u;
   for (uint i = 0u; i < ${SLOTS_A_TEXEL}u && first + i < u.endSlot; i++) bits |= uint(isChosen(first + i, u)) << i;
   return uvec4(bits, 0, 0, 0);
+}`;
+
+/** For `fill` too. Each step is invertible, so a change to any one word changes the hash. */
+export const checksumCode = (): string => /* glsl */ `
+${uniformsOf(CHECKSUM_UNIFORMS)}${plane('splatTransformA')}
+
+uvec4 texelAt(uint index, Uniforms u) {
+  uint hash = 0u;
+  uint first = u.firstSlot + index * ${SLOTS_A_CHECKSUM}u;
+  for (uint slot = first; slot < min(first + ${SLOTS_A_CHECKSUM}u, u.endSlot); slot++) {
+    uvec4 a = splatTransformAAt(slot);
+    uvec3 position = uvec3(a.xy, u.words > 2u ? a.z : 0u);
+    for (int i = 0; i < 3; i++) {
+      hash = (hash ^ position[i]) * 0x9e3779b1u;
+      hash ^= hash >> 15;
+    }
+  }
+  return uvec4(hash, 0, 0, 0);
 }`;

@@ -1,6 +1,6 @@
 // ../../webgl2/programs/edit.ts mirrors this file. Group 2 has the runs, the marks, the uniforms, and then each texture and its sampler.
 import type { SplatFormat } from '../../../splat/types.js';
-import { QUERY_UNIFORMS, SLOTS_A_TEXEL } from '../../edit/device.js';
+import { CHECKSUM_UNIFORMS, QUERY_UNIFORMS, SLOTS_A_CHECKSUM, SLOTS_A_TEXEL } from '../../edit/device.js';
 import { REGION, STATES_A_TEXEL, STATES_AT } from '../../edit/marks.js';
 import type { Shader } from '../../edit/shader.js';
 import { STATES } from '../../edit/states.js';
@@ -145,3 +145,26 @@ fn visit(i: u32) {
   if (isChosen(u.firstSlot + i, u)) { atomicOr(&answer[i / ${SLOTS_A_TEXEL}][0], 1u << (i % ${SLOTS_A_TEXEL})); }
 }
 ${eachOfTile('readUniforms().endSlot - readUniforms().firstSlot')}`;
+
+/** Each step is invertible, so a change to any one word changes the hash. */
+export const checksumProgram = (): string => /* wgsl */ `
+${CHECKSUM_UNIFORMS.wgslStruct}
+@group(0) @binding(0) var<storage, read> transformA: array<vec4u>;
+@group(0) @binding(1) var<uniform> uniformTexel: vec4u;
+@group(0) @binding(2) var<storage, read_write> answer: array<vec4u>;
+
+fn visit(index: u32) {
+  let u = ${CHECKSUM_UNIFORMS.wgslFrom(() => 'uniformTexel')};
+  var hash = 0u;
+  let first = u.firstSlot + index * ${SLOTS_A_CHECKSUM};
+  for (var slot = first; slot < min(first + ${SLOTS_A_CHECKSUM}, u.endSlot); slot++) {
+    let a = transformA[slot];
+    let position = vec3u(a.xy, select(0u, a.z, u.words > 2));
+    for (var i = 0; i < 3; i++) {
+      hash = (hash ^ position[i]) * 0x9e3779b1u;
+      hash ^= hash >> 15;
+    }
+  }
+  answer[index] = vec4u(hash, 0, 0, 0);
+}
+${eachOfTile('arrayLength(&answer)')}`;
