@@ -1,5 +1,6 @@
-import { type Box, EMPTY_BOX } from '../math/matrix.js';
+import type { Box } from '../math/matrix.js';
 import { isStreamed } from '../render/load/identity.js';
+import { replacing } from '../render/place/registry.js';
 import { placementRules } from '../render/settings.js';
 import type { Placement, PlacementSettings, SplatRenderer } from '../render/types.js';
 import { pause } from '../runtime/abort.js';
@@ -23,6 +24,8 @@ interface Entry {
   /** What was given, and then what its last placement had. */
   settings: Partial<PlacementSettings>;
   placement: Placement | null;
+  /** Its placement on the last renderer, whose edits the next one takes over. */
+  previous?: Placement;
   progress: Progress;
   /** Its warnings have been told. */
   hasLoaded: boolean;
@@ -37,7 +40,7 @@ export class Scene {
   readonly #entries: Set<Entry>;
   readonly #listener: SceneListener;
   #attachment: AbortController | null = null;
-  /** While another scene is on show, this one is loaded under a clip box that holds nothing. */
+  /** While another scene is on show, this one is loaded on standby. */
   #isVeiled: boolean;
 
   constructor(sources: readonly ViewerSource[], isVeiled: boolean, listener: SceneListener) {
@@ -85,6 +88,7 @@ export class Scene {
       if (placement && !this.#isVeiled)
         entry.settings = Object.fromEntries(names.map((name) => [name, placement[name]]));
       placement?.remove();
+      if (placement) entry.previous = placement;
       entry.placement = null;
     }
   }
@@ -92,7 +96,7 @@ export class Scene {
   unveil(): void {
     if (!this.#isVeiled) return;
     this.#isVeiled = false;
-    for (const { placement, given } of this.#entries) if (placement) placement.clipBox = given.clipBox ?? null;
+    for (const { placement, given } of this.#entries) if (placement) placement.standby = given.standby ?? false;
   }
 
   async #keepTrying(entry: Entry, renderer: SplatRenderer, signal: AbortSignal): Promise<void> {
@@ -121,18 +125,21 @@ export class Scene {
   async #load(entry: Entry, renderer: SplatRenderer, { fetch }: NetworkWatch): Promise<void> {
     const { source, onProgress, onWarning, ...options } = entry.given;
     const isRepeat = entry.hasLoaded && !isStreamed(source);
-    const placement = renderer.add(source, {
-      ...options,
-      ...entry.settings,
-      ...(this.#isVeiled && { clipBox: EMPTY_BOX }),
-      fetch,
-      onProgress: (progress) => {
-        onProgress?.(progress);
-        entry.progress = progress;
-        this.#tellProgress();
-      },
-      onWarning: (warning) => isRepeat || (onWarning ?? this.#listener.warning)(warning),
-    });
+    const placement = renderer.add(
+      source,
+      replacing(entry.previous, {
+        ...options,
+        ...entry.settings,
+        ...(this.#isVeiled && { standby: true }),
+        fetch,
+        onProgress: (progress) => {
+          onProgress?.(progress);
+          entry.progress = progress;
+          this.#tellProgress();
+        },
+        onWarning: (warning) => isRepeat || (onWarning ?? this.#listener.warning)(warning),
+      }),
+    );
     entry.placement = placement;
     await placement.loaded;
     entry.hasLoaded = true;
