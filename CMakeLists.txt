@@ -29,6 +29,9 @@ if(EMSCRIPTEN)
   # Every user downloads these. Their kernels are SIMD already, and the compiler's own vector loops only add bytes.
   file(GLOB hand_vectorised src/splat/*.cpp src/formats/ply/*.cpp)
   set_source_files_properties(${hand_vectorised} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-mllvm;-unroll-runtime=false")
+  # Every page that streams downloads these, and their loops gain little from being unrolled.
+  file(GLOB level_chooser src/lod/*.cpp)
+  set_source_files_properties(${level_chooser} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp
