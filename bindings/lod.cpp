@@ -2,6 +2,7 @@
 
 #include "common.hpp"
 #include "lod/chooser.hpp"
+#include "splat/layouts.hpp"
 
 namespace {
 
@@ -16,8 +17,8 @@ class Chooser {
   RawProblem resizeWindow(uint32_t words) { return marshal(window_.allocate(words)); }
   uint32_t window() const { return addressOf(window_.data()); }
 
-  RawProblem addTree(uint16_t id, uint32_t leaves, uint32_t levels, uint32_t files) {
-    return marshal(chooser_.addTree(id, {leaves, levels, files}));
+  RawProblem addTree(uint16_t id, uint32_t leaves, uint32_t levels, uint32_t files, int sibling) {
+    return marshal(chooser_.addTree(id, {leaves, levels, files}, sibling));
   }
   /// The window holds the bounds, files, offsets and counts of the next leaves.
   void append(uint16_t id, uint32_t leaves, uint32_t levels) {
@@ -31,9 +32,28 @@ class Chooser {
   }
   void removeTree(uint16_t id) { chooser_.removeTree(id); }
 
+  bool beginGrid(uint16_t id, uint32_t leaf, uint32_t splats) {
+    return chooser_.tree(id).occupancy().begin(leaf, splats);
+  }
+  /// The window holds an origin, and then `color`, `transformA` and `transformB` of at most a block of splats. Each is
+  /// `stride` words after the one before.
+  void addToGrid(uint16_t id, int layout, uint32_t splats, uint32_t stride) {
+    const auto at = [&](size_t array) { return reinterpret_cast<uint8_t*>(window_.data() + array * stride); };
+    const PlanePointers planes{at(1), at(2), at(3)};
+    block_.count = splats;
+    if (static_cast<Layout>(layout) == Layout::kCompact)
+      decodeCompact(planes, block_);
+    else if (static_cast<Layout>(layout) == Layout::kLarge)
+      decodeLarge(planes, block_);
+    else
+      decodeTight(planes, *reinterpret_cast<const Vec3*>(at(0)), block_);
+    chooser_.tree(id).occupancy().add(block_);
+  }
+  void finishGrid(uint16_t id) { chooser_.tree(id).occupancy().finish(); }
+
   /// The window holds the eyes.
-  void look(uint16_t id, uint32_t eyes, int level) {
-    chooser_.tree(id).look({reinterpret_cast<const lod::Eye*>(window_.data()), eyes}, level);
+  void look(uint16_t id, uint32_t eyes, int level, bool is_solid) {
+    chooser_.tree(id).look({reinterpret_cast<const lod::Eye*>(window_.data()), eyes}, level, is_solid);
   }
   void choose(double budget) { chooser_.choose(static_cast<uint64_t>(std::clamp(budget, 0.0, 0x1p53))); }
 
@@ -46,6 +66,7 @@ class Chooser {
  private:
   Buffer<uint32_t> window_;
   lod::Chooser chooser_;
+  Block block_;
 };
 
 }  // namespace
@@ -59,6 +80,9 @@ EMSCRIPTEN_BINDINGS(lod) {
       .function("addTree", &Chooser::addTree)
       .function("append", &Chooser::append)
       .function("removeTree", &Chooser::removeTree)
+      .function("beginGrid", &Chooser::beginGrid)
+      .function("addToGrid", &Chooser::addToGrid)
+      .function("finishGrid", &Chooser::finishGrid)
       .function("look", &Chooser::look)
       .function("choose", &Chooser::choose)
       .function("fileStates", &Chooser::fileStates)

@@ -1,4 +1,4 @@
-import { column, invert, type Matrix, multiply, row, vec3 } from '../math/matrix.js';
+import { column, invert, type Matrix, multiply, type Point, row, transform, vec3, ZERO } from '../math/matrix.js';
 import type { StreamCamera } from './host.js';
 
 /** The side and far planes in the camera's space, each giving distance, positive inside. */
@@ -14,10 +14,39 @@ function frustum({ projection, depthRange: [near, far] }: StreamCamera): number[
   return [...sides, between(2, Math.sign(far - near), far)];
 }
 
+/** The rays of a camera's picture in a scene's own space: `Fan` of src/lod/sight.hpp. */
+function fanOf(
+  { projection: p, depthRange: [near], orthographic }: StreamCamera,
+  toView: Matrix,
+  toScene: Matrix,
+): number[] {
+  const toClip = multiply(p, toView);
+  const across: Point[] = [
+    [1 / p[0], 0, 0],
+    [0, 1 / p[5], 0],
+  ];
+  const [origin, direction]: Point[][] = orthographic
+    ? [
+        [[-p[12] / p[0], -p[13] / p[5], 0], ...across],
+        [[0, 0, -1], ZERO, ZERO],
+      ]
+    : [
+        [ZERO, ZERO, ZERO],
+        [[p[8] / p[0], p[9] / p[5], -1], ...across],
+      ];
+  return [
+    ...[0, 1, 3].flatMap((i) => row(toClip, i)),
+    // Only the first is a point.
+    ...[...origin, ...direction].flatMap((vector, i) => transform(toScene, vector, +(i === 0))),
+    (p[14] - near * p[15]) / (p[10] - near * p[11]),
+  ];
+}
+
 /** A camera in a scene's own space: `Eye` of src/lod/sight.hpp. `detail` multiplies sizes on screen. */
 export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): number[] {
   const { projection, width, height, orthographic } = camera;
   const toView = multiply(camera.view, toWorld);
+  const toScene = invert(toView);
   const planes = frustum(camera).flatMap((plane) =>
     [0, 1, 2, 3].map((k) => plane.reduce((sum, value, i) => sum + value * toView[4 * k + i], 0)),
   );
@@ -27,10 +56,13 @@ export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): nu
   const distance = orthographic ? Math.max(width, height) / focal : 1;
   return [
     ...planes,
-    ...column(invert(toView), 3),
+    ...column(toScene, 3),
     ...(orthographic ? [0, 0, 0] : stretch),
     Math.max(...stretch),
     orthographic ? distance : 1e-30,
     focal * distance * detail,
+    width * height * detail ** 2,
+    width / height,
+    ...fanOf(camera, toView, toScene),
   ];
 }

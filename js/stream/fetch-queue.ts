@@ -43,6 +43,10 @@ export class FetchQueue {
     this.#startMore();
   }
 
+  isLoading(item: Fetchable): boolean {
+    return this.#running.has(item);
+  }
+
   health(item: Fetchable): 'absent' | 'failing' | 'broken' {
     const trouble = this.#troubles.get(item);
     return !trouble ? 'absent' : trouble.broken ? 'broken' : 'failing';

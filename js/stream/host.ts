@@ -65,6 +65,8 @@ export interface StreamHost {
   readonly worldMatrix: Matrix;
   /** A hidden placement keeps its list of ranges, but has no slots. */
   readonly visible: boolean;
+  /** False if it is translucent, clipped or edited, so that its files cannot tell which of its leaves hide others. */
+  readonly isSolid: boolean;
   /** Call it before the first `show`. Bounds are in the scene's own axes; `core` leaves out outliers. */
   describe(axes: Axes, bounds: Bounds & { core: Bounds }): void;
   /**

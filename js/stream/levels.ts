@@ -1,9 +1,13 @@
 // The choice of levels, which src/lod makes.
+import { endOf, intersection } from '../math/range.js';
 import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
+import { LAYOUT_PLANES, layoutOf } from '../splat/layouts.js';
+import type { Parts } from '../splat/parts.js';
 import { RANKS } from '../wasm/lod/sight.js';
 import { Urgency } from '../wasm/lod/tree.js';
 import type { Chooser, MainModule } from '../wasm/lod.js';
+import { Layout } from '../wasm/splat/planes.js';
 
 const lodModule: WasmModule<MainModule> = {
   file: 'lod.wasm',
@@ -13,6 +17,9 @@ const lodModule: WasmModule<MainModule> = {
 
 /** An index passes through the heap this many leaves at a time. */
 const WINDOW_LEAVES = 1024;
+/** Splats pass through it a block at a time, and each of their planes has room for four words a splat. */
+const BLOCK_SPLATS = 256;
+const PLANE_WORDS = 4 * BLOCK_SPLATS;
 
 export { ANY_LEVEL, FileState as FILE_STATES, HIDDEN } from '../wasm/lod/tree.js';
 
@@ -23,8 +30,11 @@ export const ADDS_DETAIL = Urgency.detail * RANKS;
 
 /** One placement's leaves. */
 export interface LevelTree {
-  /** `eyes` come from `eyeOf`; `states` has one of `FILE_STATES` for each file. */
-  look(eyes: number[][], level: number, states: Uint8Array): void;
+  readonly id: number;
+  /** Learns from a file that has arrived where its leaves stop light. That serves every placement of the scene. */
+  measure(file: number, splats: Parts): void;
+  /** `eyes` come from `eyeOf`; `states` has one of `FILE_STATES` for each file. Only solid leaves hide others. */
+  look(eyes: number[][], level: number, isSolid: boolean, states: Uint8Array): void;
   /** Two numbers for each file: how much it is needed, and whether it is held. Valid until the next call. */
   fileUses(): Uint16Array;
   /** Four numbers for each run to draw: file, offset, count and level. */
@@ -59,11 +69,38 @@ export class LevelChooser {
     }
   }
 
-  add(index: LodIndex): LevelTree {
+  /** Gives each leaf of a file a better grid of its opacity, if this level can. */
+  #measure(id: number, { files, offsets, counts, levelCount }: LodIndex, file: number, splats: Parts): void {
+    const [job, chooser] = [this.#job, this.#chooser];
+    const { words } = layoutOf(splats.format);
+    check(chooser.resizeWindow((1 + LAYOUT_PLANES.length) * PLANE_WORDS));
+    const window = chooser.window();
+    job.write(window, new Float32Array(splats.origin));
+    for (let at = files.indexOf(file); at >= 0; at = files.indexOf(file, at + 1)) {
+      const leaf = { first: offsets[at], count: counts[at] };
+      if (!chooser.beginGrid(id, Math.floor(at / levelCount), leaf.count)) continue;
+      // Parts arrive in any order, and the same file must always give the same grid.
+      for (const part of [...splats.parts].sort((a, b) => a.first - b.first)) {
+        const range = intersection(leaf, part);
+        for (let first = range.first; first < endOf(range); first += BLOCK_SPLATS) {
+          const [start, count] = [first - part.first, Math.min(BLOCK_SPLATS, endOf(range) - first)];
+          for (const [i, name] of LAYOUT_PLANES.entries()) {
+            const plane = part[name]?.subarray(start * words[name], (start + count) * words[name]);
+            if (plane) job.write(window + 4 * (1 + i) * PLANE_WORDS, plane);
+          }
+          chooser.addToGrid(id, Layout[splats.format], count, PLANE_WORDS);
+        }
+      }
+      chooser.finishGrid(id);
+    }
+  }
+
+  /** `sibling` is the tree of another placement of the same scene, if there is one. */
+  add(index: LodIndex, sibling: LevelTree | null | undefined): LevelTree {
     const [job, chooser] = [this.#job, this.#chooser];
     const id = this.#freeIds.pop() ?? this.#nextId++;
     const { leafCount, levelCount, leafBounds, files, offsets, counts } = index;
-    check(chooser.addTree(id, leafCount, levelCount, index.filenames.length));
+    check(chooser.addTree(id, leafCount, levelCount, index.filenames.length, sibling?.id ?? -1));
     for (let first = 0; first < leafCount; first += WINDOW_LEAVES) {
       const end = Math.min(leafCount, first + WINDOW_LEAVES);
       const runs = [files, offsets, counts].map((array) => array.subarray(first * levelCount, end * levelCount));
@@ -72,9 +109,11 @@ export class LevelChooser {
     }
     const uses = new Uint16Array(2 * index.filenames.length);
     return {
-      look: (eyes, level, states) => {
+      id,
+      measure: (file, splats) => this.#measure(id, index, file, splats),
+      look: (eyes, level, isSolid, states) => {
         this.#fillWindow(new Float32Array(eyes.flat()));
-        chooser.look(id, eyes.length, level);
+        chooser.look(id, eyes.length, level, isSolid);
         job.write(chooser.fileStates(id), states);
       },
       fileUses() {

@@ -16,7 +16,6 @@ export class PlacedStream implements SceneUser {
   readonly scene: Scene;
   readonly display = new Display();
   readonly loaded: Promise<void>;
-  /** `null` until it has started. */
   tree: LevelTree | null = null;
   /** `null` once `loaded` has settled. */
   #loading: { resolve(): void; reject(reason: unknown): void; bytes: number } | null = null;
@@ -71,7 +70,7 @@ export class PlacedStream implements SceneUser {
     const { level = null, detail = 1 } = host.lod;
     const forced = level === null || cameras.length === 0 ? ANY_LEVEL : Math.min(level, this.#index.levelCount - 1);
     const eyes = cameras.map((camera) => eyeOf(camera, host.worldMatrix, detail));
-    tree.look(eyes, host.visible ? forced : HIDDEN, this.#states);
+    tree.look(eyes, host.visible ? forced : HIDDEN, host.isSolid, this.#states);
   }
 
   /** Comes after a choice: tells the scene's files what this placement wants of them. */

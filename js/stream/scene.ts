@@ -9,11 +9,14 @@ import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
 import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
+import type { LevelTree } from './levels.js';
 import { CoreFinder, leastCounts, middleOf } from './measures.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
   readonly host: StreamHost;
+  /** `null` until it has started. */
+  readonly tree: LevelTree | null;
   received(bytes: number): void;
 }
 
@@ -57,7 +60,9 @@ export class SceneFile implements Fetchable, Cacheable {
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
-    scene.coreFinder.add(scene.files.indexOf(this), splats);
+    const file = scene.files.indexOf(this);
+    scene.coreFinder.add(file, splats);
+    scene.tree?.measure(file, splats);
     if (this.set) this.set.replace(splats);
     else this.set = scene.stage.upload(splats);
     const first = this.format === null;
@@ -136,6 +141,11 @@ export class Scene {
       this.files.push(this.environment);
     }
     return index;
+  }
+
+  /** That of any placement that has started. */
+  get tree(): LevelTree | null | undefined {
+    return [...this.users].find(({ tree }) => tree)?.tree;
   }
 
   load(name: string, path: string, own: LoadSplatsOptions): Promise<Parts> {

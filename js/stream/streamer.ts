@@ -5,9 +5,10 @@ import type { Stream, StreamHost, StreamStage } from './host.js';
 import type { Meter, SceneOpener } from './host-files.js';
 import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
 import { PlacedStream } from './placed-stream.js';
-import { Scene } from './scene.js';
+import { Scene, type SceneFile } from './scene.js';
 
-const USUAL_CACHE_BYTES = 256 << 20;
+/** By default the scenes' caches share this many bytes for each splat of the budget, up to a limit. */
+const [CACHE_BYTES_A_SPLAT, MAX_CACHE_BYTES] = [32, 256 << 20];
 /** Until there is a camera, any file may be the wrong one, so about one large file is fetched. */
 const BLIND_BUDGET = 1 << 19;
 /** What is left of the splats on display when the device has had no room for more. */
@@ -33,8 +34,9 @@ export class Streamer {
   #chooser: LevelChooser | null = null;
   #round = -1;
   #framesToWait = FIRST_PICTURE_FRAMES;
-  /** The finer files that are waiting for the first picture. */
+  /** The finer files that are waiting for the first picture, and those that wait for that or for a hole to be filled. */
   #held = 0;
+  #postponed = 0;
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
   /** Stands in for a budget that the device had no room for. */
@@ -80,7 +82,7 @@ export class Streamer {
     const [index, chooser] = await Promise.all([stream.scene.opened, this.#starting]);
     if (!this.#streams.has(stream)) return;
     this.#chooser = chooser;
-    stream.start(index, chooser.add(index));
+    stream.start(index, chooser.add(index, stream.scene.tree));
     this.#refresh();
   }
 
@@ -104,7 +106,7 @@ export class Streamer {
   }
 
   #currentInputs(): unknown[] {
-    const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible]);
+    const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible, host.isSolid]);
     return [this.#stage.settings.splatBudget, ...this.#stage.cameras, ...own];
   }
 
@@ -152,8 +154,9 @@ export class Streamer {
     }
     for (const { stream, tree } of started) stream.claimFiles(tree);
     for (const { stream, tree } of started) this.#show(stream, tree);
+    const defaultCacheBytes = Math.min(MAX_CACHE_BYTES, CACHE_BYTES_A_SPLAT * splatBudget) / this.#scenes.size;
     for (const { cache, users } of this.#scenes) {
-      const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? USUAL_CACHE_BYTES));
+      const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? defaultCacheBytes));
       cache.trim(limit, (file) => file.outdated);
     }
     this.#fetch();
@@ -166,8 +169,13 @@ export class Streamer {
       files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
     );
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
-    const now = this.#framesToWait > 0 ? wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE) : wanted;
-    this.#held = wanted.length - now.length;
+    const coarse = wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE);
+    // Until the holes are filled, nothing tells which leaves are hidden, so a finer file may well be the wrong one.
+    const hasHoles = coarse.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
+    const fresh = (file: SceneFile): boolean => !coarse.includes(file) && !this.#queue.isLoading(file);
+    const now = this.#framesToWait > 0 ? coarse : hasHoles ? wanted.filter((file) => !fresh(file)) : wanted;
+    this.#held = this.#framesToWait > 0 ? wanted.length - now.length : 0;
+    this.#postponed = wanted.length - now.length;
     this.#queue.want(now.sort((a, b) => b.need - a.need));
   }
 
@@ -208,7 +216,7 @@ export class Streamer {
       pinnedBytes: sum(this.#scenes, ({ cache }) => cache.pinnedBytes),
       cachedBytes: sum(this.#scenes, ({ cache }) => cache.cachedBytes),
       ...counts,
-      queued: counts.queued + this.#held,
+      queued: counts.queued + this.#postponed,
       cancelled: this.#queue.cancelled,
       ...this.#totals,
     };

@@ -7,12 +7,13 @@
 namespace splatpack::lod {
 namespace {
 
-/// A leaf round the camera has no finite size. It counts as this many focal lengths across.
-constexpr float kLargestSize = 8;
 /// The ranks that a leaf loses for each radian, roughly, that it lies outside the frustum.
 constexpr float kFalloff = 12 * kRanksPerOctave;
 constexpr int kMostPresenceLost = 4 * kRanksPerOctave;
 constexpr int kUnseen = -4096;
+/// The share of its weight that a leaf keeps outside the frustum, from about this many radians on.
+constexpr float kOutsideShare = 0.1F;
+constexpr float kOutsideAngle = 0.25F;
 
 /// A float's bits are its logarithm to within a tenth of an octave.
 Int4 rankOf(Float4 pixels) {
@@ -59,6 +60,17 @@ struct Box4 {
 
 }  // namespace
 
+void Boxes::set(size_t lane, std::span<const float> bound) {
+  float squares = 0;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const float radius = bound[3 + axis] / 2 - bound[axis] / 2;
+    half[axis][lane] = radius;
+    centre[axis][lane] = bound[axis] + radius;
+    squares += radius * radius;
+  }
+  diagonal[lane] = 2 * std::sqrt(squares);
+}
+
 void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<Sight> sights) {
   static_assert(sizeof(Sight) == sizeof(int32_t));
   for (size_t i = 0; i < boxes.size(); ++i) {
@@ -77,6 +89,23 @@ void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<
       visible = visible | (outside <= 0.0F);
     }
     ((rank & 0xFFFF) | (min(presence, kRanks - 1) << 16) | (visible & (1 << 24))).store(&sights[4 * i]);
+  }
+}
+
+void weigh(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<float> weights) {
+  for (size_t i = 0; i < boxes.size(); ++i) {
+    const Box4 box(boxes[i]);
+    Float4 weight = 0.0F;
+    for (const Eye& eye : eyes) {
+      const Float4 distance = box.distanceFrom(eye);
+      const Float4 diagonal = box.diagonal * eye.scale;
+      // Half the diagonal stands for the side of a square surface, and a quarter for how far inside the box that lies.
+      const Float4 across = clamp(diagonal / (distance + diagonal / 4), 0.0F, kLargestSize) * (eye.focal / 2);
+      const Float4 outside = clamp(box.distanceOutside(eye) / ((distance + diagonal) * kOutsideAngle), 0.0F, 1.0F);
+      const Float4 pixels = min(across * across, eye.pixels) * lerp(1.0F, kOutsideShare, outside);
+      weight = max(weight, pixels * across);
+    }
+    weight.store(&weights[4 * i]);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "lod/tree.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace splatpack::lod {
 namespace {
@@ -14,23 +15,19 @@ constexpr int kRunBits = 14;
 constexpr uint64_t kStoneBelowTarget = 8;
 constexpr uint64_t kStoneAboveShown = 4;
 
-void setBox(Boxes& boxes, size_t lane, std::span<const float> bound) {
-  float squares = 0;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    const float half = bound[3 + axis] / 2 - bound[axis] / 2;
-    boxes.half[axis][lane] = half;
-    boxes.centre[axis][lane] = bound[axis] + half;
-    squares += half * half;
-  }
-  boxes.diagonal[lane] = 2 * std::sqrt(squares);
-}
-
 }  // namespace
 
-Status Tree::allocate(TreeSize size) {
+Status Tree::allocate(TreeSize size, const Tree* sibling) {
+  scene_ = sibling ? sibling->scene_ : std::make_shared<Scene>();
+  if (!sibling) {
+    SPLATPACK_TRY(scene_->files.allocate(size.files));
+    SPLATPACK_TRY(scene_->occupancy.allocate(size.leaves));
+  }
+  SPLATPACK_TRY(visibility_.allocate(size.leaves));
   level_count_ = size.levels;
   SPLATPACK_TRY(boxes_.allocate((uint64_t{size.leaves} + 3) / 4));
   SPLATPACK_TRY(sights_.allocate(uint64_t{boxes_.size()} * 4));
+  SPLATPACK_TRY(weights_.allocate(sights_.size()));
   SPLATPACK_TRY(leaves_.allocate(size.leaves));
   SPLATPACK_TRY(rungs_.allocate(uint64_t{size.leaves} * size.levels));
   SPLATPACK_TRY(runs_.allocate(size.leaves));
@@ -42,7 +39,9 @@ void Tree::append(const LeafBatch& batch) {
   const size_t count = leaves_.size();
   for (size_t given = 0; given < batch.bounds.size() / 6; ++given) {
     const uint32_t i = appended_++;
-    setBox(boxes_[i / 4], i % 4, batch.bounds.subspan(given * 6, 6));
+    const auto bound = batch.bounds.subspan(given * 6, 6);
+    boxes_[i / 4].set(i % 4, bound);
+    if (scene_.use_count() == 1) occupancy().setBound(i, bound);
     Leaf& leaf = leaves_[i];
     for (int level = static_cast<int>(level_count_); level-- > 0;) {
       const size_t at = given * level_count_ + level;
@@ -54,6 +53,9 @@ void Tree::append(const LeafBatch& batch) {
                                            batch.counts[at],
                                            static_cast<uint8_t>(level),
                                            finenessOf(cost)};
+      File& file = scene_->files[batch.files[at]];
+      const uint64_t end = uint64_t{batch.offsets[at]} + batch.counts[at];
+      file.splats = std::clamp<uint64_t>(end, file.splats, UINT32_MAX);
     }
     leaf.top = leaf.height;
   }
@@ -63,8 +65,10 @@ void Tree::append(const LeafBatch& batch) {
   for (uint32_t i = 0; i < count; ++i) leaves_[i].grounded = leaves_[i].height > 0 && rungAt(i, 1).level == coarsest;
 }
 
-void Tree::look(std::span<const Eye> eyes, int level) {
+void Tree::look(std::span<const Eye> eyes, int level, bool is_solid) {
   measure(boxes_.span(), eyes, sights_.span());
+  weigh(occupancy().boxes(), eyes, weights_.span());
+  if (is_solid && level != kHidden) visibility_.correct(occupancy(), eyes, weights_.span());
   if (level == level_) return;
   joining_ |= level_ == kHidden;
   level_ = level;
@@ -80,17 +84,74 @@ void Tree::show(uint32_t leaf, int rung) {
   leaves_[leaf].shown = static_cast<uint8_t>(rung);
 }
 
-/// Puts every target on its floor, and gives their splats.
+/// Detail ends where a leaf's splats are a pixel apart.
+int Tree::usefulRungOf(uint32_t i) const {
+  const Leaf leaf = leaves_[i];
+  int rung = level_ == kAnyLevel ? leaf.grounded : leaf.top;
+  if (floorOf(i) > 0) rung = std::max(rung, standInOf(i));
+  for (; rung < leaf.top; ++rung) {
+    const int gap = sights_[i].rank - finenessAt(i, rung) + (rung < leaf.last_target ? kHysteresis : 0);
+    if (gap < kRankOfOnePixel) break;
+  }
+  return rung;
+}
+
+/// Puts every target on its floor and allows every file. Gives the splats of the targets.
 uint64_t Tree::resetTargets(bool forget) {
   changed_ = joining_ = false;
+  for (size_t i = 0; File& file : files()) {
+    file.allowed = true;
+    file.required = false;
+    file.users = 0;
+    file.ready = states_[i++] == FileState::kReady;
+  }
   uint64_t splats = 0;
   for (uint32_t i = 0; i < leaves_.size(); ++i) {
     Leaf& leaf = leaves_[i];
     leaf.last_target = forget ? 0 : leaf.target;
     leaf.target = static_cast<uint8_t>(floorOf(i));
+    leaf.useful = static_cast<uint8_t>(usefulRungOf(i));
     splats += costAt(i, leaf.target);
   }
   return splats;
+}
+
+/// Marks the files of the coarsest level under each target as required, and adds each file in use to the totals once.
+void Tree::markFiles(FileTotals& totals) {
+  for (uint32_t i = 0; i < leaves_.size(); ++i) {
+    const Leaf leaf = leaves_[i];
+    if (leaf.target == 0) continue;
+    if (leaf.grounded && !std::exchange(fileAt(i, 1).required, true)) totals.required += fileAt(i, 1).splats;
+    File& file = fileAt(i, leaf.target);
+    if (level_ == kAnyLevel && !file.required && file.users++ == 0) totals.others += file.splats;
+  }
+}
+
+/// Takes each target back to the leaf's coarsest level, and tells the selector of its finer ones down to `least_merit`.
+/// Only those leaves can step up again. Adds the targets to `splats`, and theirs to `offered` too.
+void Tree::offerLeaves(FileSelector& selector, int least_merit, uint64_t& splats, uint64_t& offered) {
+  for (uint32_t i = 0; i < leaves_.size(); ++i) {
+    Leaf& leaf = leaves_[i];
+    // A forced level stays as it is, and so does a leaf that had no room for its coarsest.
+    const bool is_free = level_ == kAnyLevel && (leaf.target > 0 || !leaf.grounded);
+    if (is_free) leaf.target = std::min<int>(leaf.target, leaf.grounded ? standInOf(i) : 0);
+    const int base = leaf.target;
+    splats += costAt(i, base);
+    const auto matters = [&](int rung) { return rung <= leaf.useful && meritOf(i, rung - 1, rung) >= least_merit; };
+    if (!is_free || !matters(base + 1)) {
+      leaf.useful = leaf.target;
+      continue;
+    }
+    offered += costAt(i, base);
+    const auto optionAt = [&](int rung) {
+      const auto count = static_cast<float>(costAt(i, rung));
+      return FileSelector::Option{weights_[i] / std::sqrt(std::max(count, 0.25F)), count};
+    };
+    selector.addLeaf(optionAt(base));
+    for (int rung = base + 1; matters(rung); ++rung) {
+      if (stateAt(i, rung) != FileState::kBroken) selector.addOffer(fileAt(i, rung), optionAt(rung));
+    }
+  }
 }
 
 /// Makes the changes that need no room in the budget, and gives the splats then on display.
@@ -122,13 +183,16 @@ void Tree::shed(bool visible, uint64_t& splats, uint64_t limit) {
 
 void Tree::stepUp(const Step& step, uint64_t& splats, uint64_t limit) {
   const int shown = leaves_[step.leaf].shown;
-  if (step.rung <= shown || !canShow(step.leaf, step.rung)) return;
-  // Without its first rung, a leaf would have nothing to fall back on.
-  if (!canShow(step.leaf, 1) && stateAt(step.leaf, 1) != FileState::kBroken) return;
-  const uint32_t cost = costAt(step.leaf, step.rung) - costAt(step.leaf, shown);
+  // A rung that the step skips may be at hand, and serves until the step's own has arrived.
+  int rung = step.rung;
+  while (rung > shown && !canShow(step.leaf, rung)) --rung;
+  if (rung <= shown) return;
+  // Without its coarsest level, a leaf would have nothing to fall back on.
+  if (leaves_[step.leaf].grounded && !canShow(step.leaf, 1) && stateAt(step.leaf, 1) != FileState::kBroken) return;
+  const uint32_t cost = costAt(step.leaf, rung) - costAt(step.leaf, shown);
   if (splats + cost > limit) return;
   splats += cost;
-  show(step.leaf, step.rung);
+  show(step.leaf, rung);
 }
 
 /// The rung to fetch next on the way to `target`.
@@ -136,7 +200,10 @@ int Tree::steppingStone(uint32_t leaf, int target) const {
   const int shown = leaves_[leaf].shown;
   if (canShow(leaf, target)) return target;
   int stone = target;
-  while (stone > shown && costAt(leaf, stone) * kStoneBelowTarget > costAt(leaf, target)) --stone;
+  const auto suits = [&](int rung) {
+    return mayUse(leaf, rung) && costAt(leaf, rung) * kStoneBelowTarget <= costAt(leaf, target);
+  };
+  while (stone > shown && !suits(stone)) --stone;
   const bool helps = stone > shown && costAt(leaf, stone) >= costAt(leaf, shown) * kStoneAboveShown;
   return helps && stateAt(leaf, stone) < FileState::kFailing ? stone : target;
 }
@@ -144,7 +211,8 @@ int Tree::steppingStone(uint32_t leaf, int target) const {
 void Tree::askForFiles(uint32_t i) {
   const Leaf leaf = leaves_[i];
   const Sight sight = sights_[i];
-  const int rank = leaf.shown == 0 ? sight.presence : sight.rank - rungAt(i, leaf.shown).fineness;
+  const int error = weightMerit(i) - kMeritOfOne - finenessAt(i, leaf.shown) / 2;
+  const int rank = leaf.shown == 0 ? sight.presence : kRankOfOnePixel + error / 2;
   Urgency urgency = sight.visible ? Urgency::kDetail : Urgency::kOutOfView;
   if (leaf.shown < floorOf(i)) urgency = Urgency::kHole;
   const auto need = static_cast<uint16_t>(static_cast<int>(urgency) * kRanks + std::clamp(rank, 0, kRanks - 1));
@@ -154,9 +222,11 @@ void Tree::askForFiles(uint32_t i) {
     use.need = std::max(use.need, need);
     return stateAt(i, rung) != FileState::kBroken;
   };
-  if (!canShow(i, 1) && ask(1)) return;
+  if (leaf.grounded && !canShow(i, 1) && ask(1)) return;
   if (leaf.target < leaf.shown) ask(leaf.target);
-  for (int rung = leaf.target; rung > leaf.shown && !ask(steppingStone(i, rung));) --rung;
+  for (int rung = leaf.target; rung > leaf.shown; --rung) {
+    if ((rung == leaf.target || mayUse(i, rung)) && ask(steppingStone(i, rung))) return;
+  }
 }
 
 void Tree::report() {
@@ -164,10 +234,12 @@ void Tree::report() {
   run_count_ = 0;
   for (uint32_t i = 0; i < leaves_.size(); ++i) {
     const Leaf leaf = leaves_[i];
+    if (leaf.target > 0) fileAt(i, leaf.target).wanted = true;
     if (leaf.shown != leaf.target) askForFiles(i);
     if (leaf.shown == 0) continue;
     const Rung& rung = rungAt(i, leaf.shown);
-    uses_[rung.file].held = uses_[rungAt(i, 1).file].held = 1;
+    uses_[rung.file].held = 1;
+    if (leaf.grounded) uses_[rungAt(i, 1).file].held = 1;
     Run* last = run_count_ > 0 ? &runs_[run_count_ - 1] : nullptr;
     if (last && last->file == rung.file && last->level == rung.level && last->offset + last->count == rung.offset &&
         last->offset >> kRunBits == rung.offset >> kRunBits) {

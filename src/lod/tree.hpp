@@ -1,11 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "core/buffer.hpp"
-#include "lod/sight.hpp"
+#include "core/simd_math.hpp"
+#include "lod/file_selector.hpp"
+#include "lod/visibility.hpp"
 
 namespace splatpack::lod {
 
@@ -32,7 +36,7 @@ enum class FileState : uint8_t { kAbsent, kReady, kFailing, kBroken };
 enum class Urgency : uint8_t { kNone, kOutOfView, kDetail, kHole };
 
 struct FileUse {
-  /// `Urgency * kRanks`, plus the rank of what is on screen in its place.
+  /// `Urgency * kRanks`, plus a measure of the error of what is on screen in its place.
   uint16_t need;
   /// Nonzero if it is on display, or is the coarsest level of a leaf that is.
   uint16_t held;
@@ -46,10 +50,22 @@ struct Run {
   uint32_t level;
 };
 
-/// One leaf's move up to `rung`.
+/// What all placements of one scene share.
+struct Scene {
+  Buffer<File> files;
+  Occupancy occupancy;
+};
+
+/// A step's merit is the logarithm of the error that each of its splats removes, in eighths of an octave.
+inline constexpr int kMerits = 1024;
+inline constexpr int kMeritsPerOctave = kRanksPerOctave / 2;
+inline constexpr int kMeritOfOne = kMerits / 2;
+
+/// One leaf's move up from a rung to `rung`.
 struct Step {
   uint32_t leaf;
   uint16_t tree;
+  uint8_t from;
   uint8_t rung;
 };
 
@@ -60,13 +76,15 @@ class Tree {
   static constexpr int kAnyLevel = -1;
   static constexpr int kHidden = -2;
 
-  Status allocate(TreeSize size);
+  /// `sibling` is another placement of the same scene, if there is one.
+  Status allocate(TreeSize size, const Tree* sibling);
   /// Leaves come in batches, so that the heap never holds a whole index. All must have come before `look`.
   void append(const LeafBatch& batch);
   size_t mostSteps() const { return rungs_.size(); }
 
-  /// `level` is the one to draw everywhere, `kAnyLevel` or `kHidden`.
-  void look(std::span<const Eye> eyes, int level);
+  /// `level` is the one to draw everywhere, `kAnyLevel` or `kHidden`. Leaves hide each other only if it `is_solid`.
+  void look(std::span<const Eye> eyes, int level, bool is_solid = true);
+  Occupancy& occupancy() { return scene_->occupancy; }
   std::span<FileState> fileStates() { return states_.span(); }
 
   /// The results of the last `Chooser::choose`.
@@ -79,6 +97,8 @@ class Tree {
 
   /// A step that is taken counts as this much larger, so a leaf must move by a seventh of its distance to change back.
   static constexpr int kHysteresis = 3;
+  /// The same as a merit: its error counts as 1.7 times as large.
+  static constexpr int kMeritHysteresis = 6;
 
   struct Rung {
     /// `count`, or more if a coarser rung has more, so that stepping down never costs anything.
@@ -91,9 +111,10 @@ class Tree {
   };
 
   struct Leaf {
-    /// The highest rung that it has, and the highest that it may use.
+    /// The highest rung that it has, the highest that it may use, and the highest that the cameras can tell apart.
     uint8_t height;
     uint8_t top;
+    uint8_t useful;
     uint8_t target;
     uint8_t last_target;
     uint8_t shown;
@@ -101,6 +122,14 @@ class Tree {
     bool grounded;
   };
 
+  /// The splats in the files that the targets use: those that are required, and the others.
+  struct FileTotals {
+    uint64_t required;
+    uint64_t others;
+  };
+
+  /// None, for a tree that has been removed.
+  std::span<File> files() { return scene_ ? scene_->files.span() : std::span<File>(); }
   /// Rung by rung: most leaves of a large scene never leave the first, which so lies close together in memory.
   const Rung& rungAt(uint32_t leaf, int rung) const { return rungs_[(rung - 1) * leaves_.size() + leaf]; }
   uint32_t costAt(uint32_t leaf, int rung) const { return rung == 0 ? 0 : rungAt(leaf, rung).cost; }
@@ -116,37 +145,65 @@ class Tree {
     return 1;
   }
 
-  /// Calls `visit(rank, leaf, rung)` for each step above the floor that is worth taking. A leaf's ranks never rise.
-  /// It covers one of `slices` equal shares of the leaves.
+  File& fileAt(uint32_t leaf, int rung) const { return scene_->files[rungAt(leaf, rung).file]; }
+  /// A forced level takes no part in the selection of files. A broken file stays wanted, so that it is tried again.
+  bool mayUse(uint32_t leaf, int rung) const {
+    return level_ != kAnyLevel || fileAt(leaf, rung).allowed || stateAt(leaf, rung) == FileState::kBroken;
+  }
+  int finenessAt(uint32_t leaf, int rung) const { return rung == 0 ? 0 : rungAt(leaf, rung).fineness; }
+  /// The logarithm of a leaf's weight, as a merit. A float's bits give it to within a tenth of an octave.
+  int weightMerit(uint32_t leaf) const {
+    static_assert(kMeritsPerOctave == 1 << 3);
+    const auto eighths = static_cast<int>(std::bit_cast<uint32_t>(weights_[leaf]) >> (kMantissaBits - 3));
+    // Without a camera there are no weights, and leaves are still told apart by their counts.
+    return std::max(eighths - kExponentBias * kMeritsPerOctave + kMeritOfOne, kMerits / 4);
+  }
+  /// The slope of the error between two rungs is about `weight / 2(n₁·n₂)^¾`. A hole has the error of a single splat.
+  int meritOf(uint32_t leaf, int from, int rung) const {
+    const int fineness = finenessAt(leaf, rung);
+    const int spread = from == 0 ? fineness : 3 * (finenessAt(leaf, from) + fineness) / 4 + kMeritsPerOctave;
+    const int bonus = rung <= leaves_[leaf].last_target ? kMeritHysteresis : 0;
+    return std::clamp(weightMerit(leaf) - spread + bonus, 0, kMerits - 2);
+  }
+
+  /// Calls `visit(leaf, from, rung, merit)` for each step above the leaf's target that is worth taking. A step skips
+  /// the rungs whose files are not allowed, and a leaf's merits never rise. It covers one of `slices` shares of leaves.
   template <typename Visit>
   void forEachStep(uint32_t slice, uint32_t slices, Visit visit) const {
     const auto edge = [&](uint64_t at) { return static_cast<uint32_t>(at * leaves_.size() / slices); };
     for (uint32_t i = edge(slice), end = edge(slice + 1); i < end; ++i) {
       const Leaf leaf = leaves_[i];
-      const Sight sight = sights_[i];
+      if (leaf.useful <= leaf.target) continue;
       const int stand_in = floorOf(i) == 0 ? 0 : standInOf(i);
-      for (int rung = 2; rung <= stand_in; ++rung) visit(kRanks - 1, i, rung);
-      for (int rung = stand_in + 1; rung <= leaf.top; ++rung) {
-        const bool fills = rung == 1 && leaf.grounded;
-        int rank = fills ? sight.presence : sight.rank - (rung == 1 ? 0 : rungAt(i, rung - 1).fineness);
-        if (rung <= leaf.last_target) rank += kHysteresis;
-        if (rank < kRankOfOnePixel && !fills && level_ == kAnyLevel) break;
-        visit(std::clamp(rank, 0, kRanks - 1), i, rung);
+      int merit = kMerits - 1;
+      for (int from = leaf.target, rung = from + 1; rung <= leaf.useful; ++rung) {
+        if (rung > stand_in) {
+          if (!mayUse(i, rung)) continue;
+          merit = std::min(merit, meritOf(i, from, rung));
+        }
+        visit(i, from, rung, merit);
+        from = rung;
       }
     }
   }
 
   // The stages of a choice, in order. `splats` is the total of all trees.
   uint64_t resetTargets(bool forget);
+  void markFiles(FileTotals& totals);
+  void offerLeaves(FileSelector& selector, int least_merit, uint64_t& splats, uint64_t& offered);
   uint64_t stepDown();
   void shed(bool visible, uint64_t& splats, uint64_t limit);
   void stepUp(const Step& step, uint64_t& splats, uint64_t limit);
   void report();
 
+  int usefulRungOf(uint32_t leaf) const;
   void show(uint32_t leaf, int rung);
   void askForFiles(uint32_t leaf);
   int steppingStone(uint32_t leaf, int target) const;
 
+  std::shared_ptr<Scene> scene_;
+  Visibility visibility_;
+  Buffer<float> weights_;
   Buffer<Boxes> boxes_;
   Buffer<Sight> sights_;
   Buffer<Leaf> leaves_;

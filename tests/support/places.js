@@ -85,6 +85,40 @@ export function room(count) {
   return [...walls, ...places.flatMap((centre, seed) => ball(Math.round(count / 10), { centre, radius: 0.6, seed }))];
 }
 
+/**
+ * A grid of `side` by `side` rooms, each 4 by 3 by 4, from the origin along +X and +Z. Each inner wall has a doorway
+ * that is 1 wide, and no two in a row line up. Each room has a ball. There are `density` splats on a square unit.
+ */
+export function building(side, density) {
+  let seed = 0;
+  const panel = (axis, at, [a0, b0], [a1, b1]) => {
+    const [a, b] = [0, 1, 2].filter((other) => other !== axis);
+    const area = (a1 - a0) * (b1 - b0);
+    const placeAt = (u, v) => [
+      Object.assign([], { [axis]: at, [a]: a0 + u * (a1 - a0), [b]: b0 + v * (b1 - b0) }),
+      [0, 1, 2].map((i) => Number(i === axis)),
+    ];
+    return surface(Math.round(density * area), area, placeAt, (p) => paint(p, 2.3), ++seed);
+  };
+  const wall = (axis, line, cell) => {
+    const upright = (from, to) =>
+      axis === 0 ? panel(0, 4 * line, [0, from], [3, to]) : panel(2, 4 * line, [from, 0], [to, 3]);
+    if (line === 0 || line === side) return upright(4 * cell, 4 * cell + 4);
+    const door = 4 * cell + (line % 2 ? 0.5 : 2.5);
+    return [...upright(4 * cell, door), ...upright(door + 1, 4 * cell + 4)];
+  };
+  const upTo = (count) => Array.from({ length: count }, (_, i) => i);
+  const rooms = upTo(side ** 2).flatMap((room) => {
+    const [x, z] = [4 * (room % side), 4 * Math.floor(room / side)];
+    const furniture = ball(Math.round(3 * density), { centre: [x + 3, 0.5, z + 2], radius: 0.5, seed: ++seed });
+    return [...[0, 3].flatMap((y) => panel(1, y, [x, z], [x + 4, z + 4])), ...furniture];
+  });
+  const walls = upTo(side + 1).flatMap((line) =>
+    upTo(side).flatMap((cell) => [0, 2].flatMap((axis) => wall(axis, line, cell))),
+  );
+  return [...rooms, ...walls];
+}
+
 /** A white line of needles, along X. */
 export function wire(count, [x, y, z], length, thickness) {
   return Array.from({ length: count }, (_, i) => ({

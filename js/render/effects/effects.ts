@@ -3,6 +3,7 @@ export const MOST_PLANES = 8;
 
 /** `Instance.effects` has a bit for each plane that clips it alone, and then one for each that clips it only together. */
 export const TOGETHER_SHIFT = MOST_PLANES;
+export const CLIPPING_PLANES = (1 << (2 * MOST_PLANES)) - 1;
 export const [NO_FOG, NO_DEPTH] = [1 << (2 * MOST_PLANES), 2 << (2 * MOST_PLANES)];
 
 export interface Effects {

@@ -7,6 +7,7 @@ import type { Progress, Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/unknown-options.js';
 import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
 import type { EditTarget } from '../edit/editor.js';
+import { CLIPPING_PLANES } from '../effects/effects.js';
 import { addKeys, identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
 import type { Loader, LoaderUser } from '../load/loader.js';
 import type { Addable } from '../load/supply.js';
@@ -150,6 +151,11 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
 
   get worldMatrix(): Matrix {
     return this.instance.toWorld;
+  }
+
+  get isSolid(): boolean {
+    const { clip, edit, effects } = this.instance;
+    return this.#settings.opacity === 1 && !clip && !edit && (effects & CLIPPING_PLANES) === 0;
   }
 
   loaderChanged(): void {

@@ -1,5 +1,6 @@
 #include "lod/chooser.hpp"
 
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -50,7 +51,7 @@ Row rowOf(uint32_t levels) { return {levels, {}, {}, {}, {}}; }
 
 /// At `x` on the row's axis. It sees all that reaches beyond itself along +X.
 Eye eyeAt(float x) {
-  Eye eye{{}, {x, 0.5F, 0.5F}, {1, 1, 1}, 1, 1e-30F, 1000};
+  Eye eye{{}, {x, 0.5F, 0.5F}, {1, 1, 1}, 1, 1e-30F, 1000, 1e6F, 1, {}};
   eye.planes.fill({1, 0, 0, -x});
   return eye;
 }
@@ -194,4 +195,81 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
   }
   CHECK(exchange_files(1) == 0);
   CHECK_FALSE(tree.runsChanged());
+}
+
+namespace {
+
+/// Gives a leaf of the row a wall across the middle of its cube, of 16 by 16 flat splats.
+void addWall(Occupancy& occupancy, uint32_t leaf, float opacity, float scale = 0.05F) {
+  constexpr int kSide = 16;
+  Block block{};
+  block.count = size_t{kSide} * kSide;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const int row = i / kSide;
+    block.position[0][i] = static_cast<float>(leaf) + 0.5F;
+    block.position[1][i] = (static_cast<float>(i % kSide) + 0.5F) / kSide;
+    block.position[2][i] = (static_cast<float>(row) + 0.5F) / kSide;
+    block.rotation[3][i] = 1;
+    block.log_scale[0][i] = -kInfinity;
+    block.log_scale[1][i] = block.log_scale[2][i] = std::log(scale);
+    block.opacity[i] = opacity;
+  }
+  REQUIRE(occupancy.begin(leaf, block.count));
+  occupancy.add(block);
+  occupancy.finish();
+}
+
+/// The weights of two walls, one behind the other, for a square picture that the far one fills.
+std::array<float, 4> weightsBehind(float opacity, float scale = 0.05F) {
+  Occupancy occupancy;
+  Visibility visibility;
+  REQUIRE(occupancy.allocate(2));
+  REQUIRE(visibility.allocate(2));
+  addWall(occupancy, 0, opacity, scale);
+  addWall(occupancy, 1, 1);
+  Eye eye = eyeAt(-2);
+  constexpr float kSlope = 0.125F;
+  eye.focal = 500 / kSlope;
+  eye.fan.to_clip = {{{0, 1 / kSlope, 0, -0.5F / kSlope}, {0, 0, 1 / kSlope, -0.5F / kSlope}, {1, 0, 0, 2}}};
+  eye.fan.origin[0] = eye.position;
+  eye.fan.direction = {{{1, 0, 0}, {0, kSlope, 0}, {0, 0, kSlope}}};
+  std::array<float, 4> weights{};
+  visibility.correct(occupancy, {&eye, 1}, weights);
+  return weights;
+}
+
+}  // namespace
+
+TEST_CASE("a leaf weighs as much as the light that reaches it") {
+  // A million pixels see a wall of side 1, at 3.5 units, with a focal length of 4,000.
+  constexpr float kUnhidden = 1e6F * 4000 / 3.5F;
+  CHECK(std::abs(weightsBehind(0)[1] / kUnhidden - 1) < 0.2F);
+  // Each square unit of the near wall has 256 discs, each of an area of 2π · 0.05².
+  const float depth = 256 * 2 * std::numbers::pi_v<float> * 0.05F * 0.05F;
+  CHECK(std::abs(weightsBehind(0.25F)[1] / kUnhidden - std::exp(-0.25F * depth)) < 0.1F);
+  CHECK(weightsBehind(1)[1] / kUnhidden < 0.1F);
+}
+
+TEST_CASE("splats of any size give finite weights") {
+  for (const float scale : {1e-30F, 1e-6F, 8e3F, 1e30F}) {
+    for (const float weight : weightsBehind(1, scale)) CHECK(std::isfinite(weight));
+  }
+}
+
+TEST_CASE("a file is selected for the error that it removes for its size, within the room that there is") {
+  std::array<File, 3> files{};
+  files[0].splats = files[1].splats = 1000;
+  files[2].splats = 1'000'000;
+  FileSelector selector;
+  REQUIRE(selector.reserve(3, 3));
+  const auto allowed_within = [&](float held) {
+    for (size_t i = 0; const float error : {5e4F, 9e4F, 1e5F}) {
+      selector.addLeaf({error, 100});
+      selector.addOffer(files[i++], {0, 200});
+    }
+    selector.select({.drawn = 600, .held = held, .splat_price = 10});
+    return std::array{files[0].allowed, files[1].allowed, files[2].allowed};
+  };
+  CHECK(allowed_within(1e9F) == std::array{true, true, false});
+  CHECK(allowed_within(1500) == std::array{false, true, false});
 }

@@ -4,6 +4,7 @@ import { IDENTITY } from '../../../dist/math/matrix.js';
 import { readCamera } from '../../../dist/render/camera.js';
 import { identityOf, loadOptionsOf } from '../../../dist/render/load/identity.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
+import { openHostedScene } from '../../../dist/stream/host-files.js';
 import { createStream } from '../../../dist/stream/index.js';
 import { makeCamera } from '../../support/camera.js';
 
@@ -44,11 +45,24 @@ export function mockFiles({ json, sizes }, gate) {
     async load(name, _path, { format, signal }) {
       open.loads.push(name);
       await gate?.(name, signal);
-      return { name, format, axes: 'RUB', parts: [], count: sizes[json.filenames.indexOf(name)] ?? 100 };
+      return {
+        name,
+        format,
+        axes: 'RUB',
+        origin: [0, 0, 0],
+        parts: [],
+        count: sizes[json.filenames.indexOf(name)] ?? 100,
+      };
     },
   });
   open.loads = [];
   return open;
+}
+
+/** Opens as the renderer does, and labels splats with their file's name. */
+export async function openLabelled(...args) {
+  const { index, load } = await openHostedScene(...args);
+  return { index, load: async (name, ...rest) => ({ ...(await load(name, ...rest)), name }) };
 }
 
 export const look = (eye, target, lens) => makeCamera(eye, target, { width: 800, height: 600, ...lens });
@@ -95,6 +109,7 @@ export class Stage {
       lod,
       worldMatrix: [...IDENTITY.slice(0, 12), ...at, 1],
       visible: true,
+      isSolid: true,
       ranges: [],
       warnings: [],
       get count() {

@@ -4,22 +4,15 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openHostedScene } from '../../../dist/stream/host-files.js';
 import { seededRandom } from '../../support/random.js';
 import { samplePath } from '../../support/samples.js';
 import { serve } from '../../support/server.js';
 import { faultyReplies } from './faults.js';
-import { gridIndex, inView, levelsShown, look, Stage } from './rig.js';
+import { gridIndex, inView, levelsShown, look, openLabelled, Stage } from './rig.js';
 
 const folder = samplePath('streamed');
 const CAMERA = look([0, 0, 4]);
 const readJson = (path) => JSON.parse(readFileSync(join(folder, path), 'utf8'));
-
-/** Opens as the renderer does, and labels splats with their file's name. */
-async function openLabelled(...args) {
-  const { index, load } = await openHostedScene(...args);
-  return { index, load: async (name, ...rest) => ({ ...(await load(name, ...rest)), name }) };
-}
 
 async function start(t, intercept) {
   const server = await serve({ '/': folder }, { intercept });

@@ -1,0 +1,120 @@
+#include "lod/file_selector.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace splatpack::lod {
+namespace {
+
+/// To fetch and hold a splat costs this share of what it costs to draw one.
+constexpr float kFetchShare = 0.15F;
+/// A file counts for more if it is here or on its way, so that small moves of the camera trade no files.
+constexpr float kReadyBonus = 1.5F;
+constexpr float kWantedBonus = 1.3F;
+/// The price of a splat is looked for from twice the unrestricted one down to this share of it, in so many halvings.
+constexpr float kLowestPrice = 1.0F / 128;
+constexpr int kSearchSteps = 4;
+/// With more offers than this, a search would take too much of a frame, and the price is a fixed share.
+constexpr uint32_t kMaxSearchedOffers = 1 << 14;
+constexpr float kUnsearchedPrice = 0.25F;
+
+using Option = FileSelector::Option;
+
+float gainOf(Option from, Option to, float splat_price) {
+  return from.error - to.error - splat_price * (to.splats - from.splats);
+}
+
+float sizeOf(const File& file) { return file.required ? 0 : static_cast<float>(file.splats); }
+
+}  // namespace
+
+Status FileSelector::reserve(uint64_t leaves, uint64_t offers) {
+  SPLATPACK_TRY(grow(leaves_, leaves));
+  return grow(offers_, offers);
+}
+
+void FileSelector::addLeaf(Option floor) { leaves_[leaf_count_++].floor = floor; }
+
+void FileSelector::addOffer(File& file, Option option) {
+  if (file.last_offer == 0) files_.push_back(&file);
+  offers_[offer_count_++] = {option, leaf_count_ - 1, file.last_offer};
+  file.last_offer = offer_count_;
+}
+
+/// What a file would add to those that are selected, for each splat that it holds. It can only fall as more are.
+float FileSelector::merit(const File& file, float splat_price) const {
+  float gain = 0;
+  for (uint32_t i = file.last_offer; i > 0; i = offers_[i - 1].previous) {
+    const Offer& offer = offers_[i - 1];
+    gain += std::max(0.0F, gainOf(leaves_[offer.leaf].chosen, offer.option, splat_price));
+  }
+  return gain * (file.ready ? kReadyBonus : 1) * (file.wanted ? kWantedBonus : 1) / (sizeOf(file) + 1);
+}
+
+/// Selects greedily, where each drawn splat must remove `splat_price` of error. Gives the splats that are then drawn.
+float FileSelector::selectAt(float splat_price, const Limits& limits) {
+  float drawn = 0;
+  float held = 0;
+  for (Leaf& leaf : leaves_.span().first(leaf_count_)) {
+    leaf = {leaf.floor, leaf.floor, nullptr};
+    drawn += leaf.floor.splats;
+  }
+  queue_.clear();
+  const auto enqueue = [&](float file_merit, uint32_t index) {
+    if (!(file_merit > kFetchShare * limits.splat_price)) return;
+    queue_.push_back(uint64_t{std::bit_cast<uint32_t>(file_merit)} << 32 | index);
+    std::push_heap(queue_.data(), queue_.data() + queue_.size());
+  };
+  for (uint32_t i = 0; i < files_.size(); ++i) {
+    files_[i]->users = 0;
+    enqueue(merit(*files_[i], splat_price), i);
+  }
+
+  while (!queue_.empty()) {
+    std::pop_heap(queue_.data(), queue_.data() + queue_.size());
+    const uint64_t entry = queue_.back();
+    queue_.pop_back();
+    File& file = *files_[static_cast<uint32_t>(entry)];
+    // Where files are large beside the budget, one may pass the limit, or the scene would stay coarse for good.
+    const bool starved = drawn < limits.drawn / 2 && held <= std::max(0.0F, limits.held);
+    if (held + sizeOf(file) > limits.held && !starved && !file.required) continue;
+    const float now = merit(file, splat_price);
+    if (std::bit_cast<uint32_t>(now) < entry >> 32) {
+      enqueue(now, static_cast<uint32_t>(entry));
+      continue;
+    }
+    held += sizeOf(file);
+    for (uint32_t i = file.last_offer; i > 0; i = offers_[i - 1].previous) {
+      const Offer& offer = offers_[i - 1];
+      Leaf& leaf = leaves_[offer.leaf];
+      if (!(gainOf(leaf.chosen, offer.option, splat_price) > 0)) continue;
+      ++file.users;
+      if (leaf.file && --leaf.file->users == 0) held -= sizeOf(*leaf.file);
+      drawn += offer.option.splats - leaf.chosen.splats;
+      leaf.chosen = offer.option;
+      leaf.file = &file;
+    }
+  }
+  return drawn;
+}
+
+void FileSelector::select(Limits limits) {
+  // Which files are best depends on how finely leaves can be drawn, and so on the price at which the budget is spent.
+  const bool searches = offer_count_ <= kMaxSearchedOffers;
+  float low = limits.splat_price * (searches ? kLowestPrice : kUnsearchedPrice);
+  float high = limits.splat_price * 2;
+  for (int step = 0; searches && step < kSearchSteps && low > 0; ++step) {
+    const float middle = std::sqrt(low) * std::sqrt(high);
+    (selectAt(middle, limits) > limits.drawn ? low : high) = middle;
+  }
+  selectAt(low, limits);
+  for (File* file : files_) {
+    file->allowed = file->required || file->users > 0;
+    file->last_offer = 0;
+  }
+  files_.clear();
+  leaf_count_ = offer_count_ = 0;
+}
+
+}  // namespace splatpack::lod

@@ -1,0 +1,152 @@
+// A building of sixteen rooms at a small budget: what is fetched and held, and how near the picture is to the whole.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { readGaussians, renderSplats, writeStreamedSog } from 'splatpack';
+import { building, sceneOf } from '../../support/places.js';
+import { BYTES_PER_SPLAT, levelsShown, look, openLabelled, Stage } from './rig.js';
+
+const BUDGET = 12_000;
+const ROOT = 'https://splats.invalid/';
+/** Levels are chosen for this size, and pictures are compared at a quarter of it. */
+const LENS = { width: 1280, height: 720 };
+
+const files = new Map();
+const whole = sceneOf(building(4, 150), { axes: 'RUB' });
+for await (const { path, bytes } of writeStreamedSog([whole], { levels: 'auto', leafSplats: 1024, fileSplats: 4096 })) {
+  files.set(path, bytes);
+}
+const { filenames, tree } = JSON.parse(new TextDecoder().decode(files.get('lod-meta.json')));
+const leavesOf = (node) => node.children?.flatMap(leavesOf) ?? [node];
+const leaves = leavesOf(tree);
+const fetch = async (url) => new Response(files.get(url.slice(ROOT.length)));
+const decoded = new Map();
+for (const name of filenames) decoded.set(name, await readGaussians(ROOT + name, { fetch, axes: 'RUB' }));
+
+/** A new visit. A SOG has Y down and Z forward, so its matrix is half a turn about X. */
+async function visit(t, camera, { budget = BUDGET, dataFormat = 'compact', ...own } = {}) {
+  const stage = new Stage(budget);
+  t.after(() => stage.close());
+  stage.settings.dataFormat = dataFormat;
+  stage.frame(camera);
+  const host = stage.add(openLabelled, { source: `${ROOT}lod-meta.json`, fetch });
+  Object.assign(host, { worldMatrix: [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1] }, own);
+  await stage.settle(camera);
+  return { stage, host };
+}
+
+async function pictureOf(ranges, { view, projection }) {
+  const count = ranges.reduce((sum, range) => sum + range.count, 0);
+  const column = (name, each) =>
+    Float32Array.from(
+      ranges.flatMap(({ set, first, count }) => [
+        ...decoded.get(set.name)[name].subarray(each * first, each * (first + count)),
+      ]),
+    );
+  const columns = Object.entries({ positions: 3, rotations: 4, scales: 3, colors: 3, opacities: 1 });
+  const gaussians = {
+    count,
+    axes: 'RUB',
+    ...Object.fromEntries(columns.map(([name, each]) => [name, column(name, each)])),
+  };
+  return (await renderSplats(gaussians, { camera: { view, projection }, width: 320, height: 180 })).data;
+}
+
+const finest = filenames
+  .filter((name) => name.startsWith('0_'))
+  .map((name) => ({ set: { name }, first: 0, count: decoded.get(name).count }));
+
+/** The mean squared error of what is on display, against the finest level. */
+async function errorOf({ ranges }, camera) {
+  const [shown, best] = [await pictureOf(ranges, camera), await pictureOf(finest, camera)];
+  return shown.reduce((sum, value, i) => sum + (i % 4 < 3 ? (value - best[i]) ** 2 : 0), 0) / (0.75 * shown.length);
+}
+
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+const decibels = (errors) => 10 * Math.log10(255 ** 2 / mean(errors));
+
+/** Each faces a doorway of its room, with the other rooms behind that wall. */
+const VISITS = [
+  { eye: [1, 1.5, 1.5], ahead: [1, 0, -0.1] },
+  { eye: [5.2, 1.5, 4.8], ahead: [0.5, 0, 1] },
+  { eye: [14.6, 1.5, 12.9], ahead: [-1, 0, 0.05] },
+];
+const cameraAt = (eye, ahead, lens) =>
+  look(
+    eye,
+    eye.map((value, i) => value + ahead[i]),
+    { ...LENS, ...lens },
+  );
+
+test('a view costs few bytes and little memory, is sharp, and leaves enough for a turn and a step through the door', async (t) => {
+  const [bytes, requests, held, still, turned, stepped] = [[], [], [], [], [], []];
+  for (const { eye, ahead } of VISITS) {
+    const camera = cameraAt(eye, ahead);
+    const { stage, host } = await visit(t, camera);
+    const stats = stage.streamStats;
+    bytes.push(stats.fetchedBytes);
+    requests.push(stats.requests);
+    held.push(stats.pinnedBytes + stats.cachedBytes);
+    assert.ok(host.count <= BUDGET);
+    still.push(await errorOf(host, camera));
+    const beyond = eye.map((value, i) => value + 3.7 * ahead[i]);
+    for (const [errors, next] of [
+      [turned, cameraAt(eye, [-ahead[2], 0, ahead[0]])],
+      [stepped, cameraAt(beyond, ahead)],
+    ]) {
+      stage.frame(next);
+      const { ranges } = host;
+      await stage.settle(camera);
+      errors.push(await errorOf({ ranges }, next));
+    }
+  }
+  const [kilobytes, dB] = [mean(bytes) / 1000, [still, turned, stepped].map(decibels)];
+  t.diagnostic(`${kilobytes} kB in ${mean(requests)} requests, ${Math.max(...held)} bytes held, dB ${dB}`);
+  assert.ok(kilobytes < 9999 && mean(requests) < 9999);
+  // The files in use, and the cache.
+  assert.ok(Math.max(...held) <= BUDGET * (3.5 * BYTES_PER_SPLAT + 32));
+  assert.ok(dB[0] > 0 && dB[1] > 0 && dB[2] > 0);
+});
+
+test('walls hide leaves in every layout and from an orthographic camera, but not in a placement that is seen through', async (t) => {
+  const { eye, ahead } = VISITS[0];
+  for (const [camera, options] of [
+    [cameraAt(eye, ahead), { dataFormat: 'tight' }],
+    [cameraAt(eye, ahead), { dataFormat: 'large' }],
+    [cameraAt([-3, 1.5, 2], [1, 0, 0], { halfHeight: 1.2 }), {}],
+  ]) {
+    const dB = [];
+    for (const isSolid of [true, false]) {
+      dB.push(decibels([await errorOf((await visit(t, camera, { ...options, isSolid })).host, camera)]));
+    }
+    t.diagnostic(`dB ${dB}`);
+    assert.ok(dB[0] > dB[1] + 1, `${dB} dB`);
+  }
+});
+
+test('a camera that shakes changes no level and fetches nothing, and a slow walk seldom undoes a change', async (t) => {
+  const { eye, ahead } = VISITS[1];
+  const { stage, host } = await visit(t, cameraAt(eye, ahead));
+  const shaken = (i) =>
+    cameraAt([eye[0] + 0.01 * Math.sin(i), eye[1], eye[2]], [ahead[0] + 0.005 * Math.cos(3 * i), 0, 1]);
+  const [{ ranges }, { requests }] = [host, stage.streamStats];
+  for (let i = 0; i < 50; i++) await stage.settle(shaken(i));
+  assert.deepEqual([host.ranges === ranges, stage.streamStats.requests], [true, requests]);
+
+  // A leaf flickers if it goes back, within five steps of two centimetres, to a level that it has left.
+  const grid = { json: { filenames }, leaves };
+  const history = [];
+  for (let step = 0; step < 100; step++) {
+    await stage.settle(cameraAt([eye[0] + 0.01 * step, eye[1], eye[2] + 0.02 * step], ahead));
+    history.push(levelsShown(host, grid).map(([level]) => level));
+  }
+  let [changes, flickers] = [0, 0];
+  for (let step = 1; step < history.length; step++) {
+    for (const [leaf, level] of history[step].entries()) {
+      if (level === history[step - 1][leaf]) continue;
+      changes++;
+      flickers += history.slice(Math.max(0, step - 6), step).some((earlier) => earlier[leaf] === level);
+    }
+  }
+  t.diagnostic(`${flickers} of ${changes} changes`);
+  assert.ok(changes > 20 && flickers < changes / 10, `${flickers} of ${changes} changes`);
+});
