@@ -34,8 +34,7 @@ export class Streamer {
   #chooser: LevelChooser | null = null;
   #round = -1;
   #framesToWait = FIRST_PICTURE_FRAMES;
-  /** The finer files that are waiting for the first picture, and those that wait for that or for a hole to be filled. */
-  #held = 0;
+  /** The finer files that are waiting for the first picture, or for a hole to be filled. */
   #postponed = 0;
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
@@ -62,7 +61,7 @@ export class Streamer {
     return {
       loaded: stream.loaded,
       get busy() {
-        return streamer.#held > 0 || streamer.#queue.busy;
+        return streamer.#awaitsPicture || streamer.#queue.busy;
       },
       update: () => this.#update(),
       retry: () => this.#queue.retryBroken(),
@@ -110,12 +109,16 @@ export class Streamer {
     return [this.#stage.settings.splatBudget, ...this.#stage.cameras, ...own];
   }
 
+  get #awaitsPicture(): boolean {
+    return this.#postponed > 0 && this.#framesToWait > 0;
+  }
+
   #update(): void {
     if (this.#round === this.#stage.round) return;
     this.#round = this.#stage.round;
-    if (this.#held > 0) this.#framesToWait--;
-    if (this.#held > 0 || !same(this.#currentInputs(), this.#inputs)) this.#plan();
-    if (this.#held > 0) this.#askForAnotherFrame();
+    if (this.#awaitsPicture) this.#framesToWait--;
+    if (this.#awaitsPicture || !same(this.#currentInputs(), this.#inputs)) this.#plan();
+    if (this.#awaitsPicture) this.#askForAnotherFrame();
   }
 
   /** A request from within a frame would count as met by that frame. */
@@ -169,12 +172,13 @@ export class Streamer {
       files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
     );
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
-    const coarse = wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE);
     // Until the holes are filled, nothing tells which leaves are hidden, so a finer file may well be the wrong one.
-    const hasHoles = coarse.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
-    const fresh = (file: SceneFile): boolean => !coarse.includes(file) && !this.#queue.isLoading(file);
-    const now = this.#framesToWait > 0 ? coarse : hasHoles ? wanted.filter((file) => !fresh(file)) : wanted;
-    this.#held = this.#framesToWait > 0 ? wanted.length - now.length : 0;
+    const hasHoles = wanted.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
+    const waits = (file: SceneFile): boolean =>
+      file.need >= ADDS_DETAIL &&
+      file.need < FILLS_HOLE &&
+      (this.#framesToWait > 0 || (hasHoles && !this.#queue.isLoading(file)));
+    const now = wanted.filter((file) => !waits(file));
     this.#postponed = wanted.length - now.length;
     this.#queue.want(now.sort((a, b) => b.need - a.need));
   }

@@ -6,13 +6,13 @@
  * placement.lod = { colorByLevel: true };
  */
 export interface LodOptions {
-  /** Draws this level wherever the budget allows; 0 is the finest. `null`, the default, chooses by size on screen. */
+  /** Draws this level wherever the budget allows; 0 is the finest. `null`, the default, chooses by what the camera sees. */
   level?: number | null;
   /** Treats the placement as this many times as large on screen, so that it gets finer levels. Default 1. */
   detail?: number;
   /** Tints each part by its level: red for 0, then orange, yellow, green, cyan, blue and violet. Default false. */
   colorByLevel?: boolean;
-  /** The GPU memory for files that are kept for later, besides those that are pinned. Default 256 MiB. */
+  /** The GPU memory for files that are kept for later, besides those that are pinned. Default: 32 bytes for each splat of `splatBudget`, up to 256 MiB. */
   cacheBytes?: number;
 }
 

@@ -124,7 +124,8 @@ Status Visibility::allocate(uint32_t leaves) {
 }
 
 bool Visibility::isCurrent(const Occupancy& occupancy, std::span<const Eye> eyes) const {
-  if (revision_ != occupancy.revision() || eyes.size() != eyes_.size()) return false;
+  // Rays that met nothing give no depth to judge a move by.
+  if (revision_ != occupancy.revision() || eyes.size() != eyes_.size() || !(stopped_ > 0)) return false;
   for (size_t i = 0; i < eyes.size(); ++i) {
     const Eye& now = eyes[i];
     const Eye& then = eyes_[i];
