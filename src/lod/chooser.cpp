@@ -1,6 +1,7 @@
 #include "lod/chooser.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <numbers>
 #include <utility>
 
@@ -76,7 +77,9 @@ Chooser::Taken Chooser::takeSteps(size_t taken, uint64_t splats, uint64_t limit)
 /// Takes the steps again with only the files that are worth their size, unless every step has fitted and so have its
 /// files.
 Chooser::Taken Chooser::selectFiles(Taken taken, uint64_t limit) {
-  const int merit = taken.merit;
+  // The choice feeds back into this through hysteresis, and would go round in a circle if it followed every change.
+  if (taken.merit == 0 || std::abs(taken.merit - price_merit_) > kMeritsPerOctave) price_merit_ = taken.merit;
+  const int merit = price_merit_;
   Tree::FileTotals totals{};
   for (Tree& tree : trees_) tree.markFiles(totals);
   const float held = kHeldPerDrawn * static_cast<float>(limit) - static_cast<float>(totals.required);

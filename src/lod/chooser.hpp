@@ -38,6 +38,8 @@ class Chooser {
   std::vector<Tree> trees_;
   Buffer<Step> steps_;
   FileSelector selector_;
+  /// What a splat was worth when files were last selected.
+  int price_merit_ = 0;
 };
 
 }  // namespace splatpack::lod

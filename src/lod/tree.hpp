@@ -99,6 +99,8 @@ class Tree {
   static constexpr int kHysteresis = 3;
   /// The same as a merit: its error counts as 1.7 times as large.
   static constexpr int kMeritHysteresis = 6;
+  /// A leaf's coarsest level counts for this much more: once it is seen, a hole is far worse than a blur.
+  static constexpr int kHoleMerit = 6 * kMeritsPerOctave;
 
   struct Rung {
     /// `count`, or more if a coarser rung has more, so that stepping down never costs anything.
@@ -158,10 +160,12 @@ class Tree {
     // Without a camera there are no weights, and leaves are still told apart by their counts.
     return std::max(eighths - kExponentBias * kMeritsPerOctave + kMeritOfOne, kMerits / 4);
   }
-  /// The slope of the error between two rungs is about `weight / 2(n₁·n₂)^¾`. A hole has the error of a single splat.
+  /// The slope of the error between two rungs is about `weight / 2(n₁·n₂)^¾`. An empty leaf has the error of a single
+  /// splat.
   int meritOf(uint32_t leaf, int from, int rung) const {
     const int fineness = finenessAt(leaf, rung);
-    const int spread = from == 0 ? fineness : 3 * (finenessAt(leaf, from) + fineness) / 4 + kMeritsPerOctave;
+    const int spread = from == 0 ? fineness - (leaves_[leaf].grounded ? kHoleMerit : 0)
+                                 : 3 * (finenessAt(leaf, from) + fineness) / 4 + kMeritsPerOctave;
     const int bonus = rung <= leaves_[leaf].last_target ? kMeritHysteresis : 0;
     return std::clamp(weightMerit(leaf) - spread + bonus, 0, kMerits - 2);
   }

@@ -15,7 +15,7 @@ constexpr int kFaceSide = 16;
 /// What all directions count for together, beside the picture.
 constexpr float kAroundShare = 0.2F;
 /// The share of its unoccluded weight that a leaf keeps when it is hidden: one step may bring it into sight.
-constexpr float kHiddenShare = 0.005F;
+constexpr float kHiddenShare = 0.015F;
 /// A ray ends when it has this little light left.
 constexpr float kLeastLight = 0.02F;
 /// Cells that are nearer to the camera than this many of their size stop less light.
