@@ -8,7 +8,7 @@ namespace splatpack::lod {
 namespace {
 
 /// To fetch and hold a splat costs this share of what it costs to draw one.
-constexpr float kFetchShare = 0.15F;
+constexpr float kFetchShare = 0.08F;
 /// A file counts for more if it is here or on its way, so that small moves of the camera trade no files.
 constexpr float kReadyBonus = 1.5F;
 constexpr float kWantedBonus = 1.3F;

@@ -13,7 +13,7 @@ namespace {
 constexpr int kViewRays = 1536;
 constexpr int kFaceSide = 16;
 /// What all directions count for together, beside the picture.
-constexpr float kAroundShare = 0.2F;
+constexpr float kAroundShare = 0.3F;
 /// The share of its unoccluded weight that a leaf keeps when it is hidden: one step may bring it into sight.
 constexpr float kHiddenShare = 0.015F;
 /// A ray ends when it has this little light left.

@@ -101,10 +101,11 @@ test('a view costs few bytes and little memory, is sharp, and leaves enough for 
   }
   const [kilobytes, dB] = [mean(bytes) / 1000, [still, turned, stepped].map(decibels)];
   t.diagnostic(`${kilobytes} kB in ${mean(requests)} requests, ${Math.max(...held)} bytes held, dB ${dB}`);
-  assert.ok(kilobytes < 9999 && mean(requests) < 9999);
+  // Choosing by size on screen alone takes 825 kB in 99 requests, holds 1.7 MB, and scores 29.4, 30.9 and 25.9 dB.
+  assert.ok(kilobytes < 580 && mean(requests) < 66);
   // The files in use, and the cache.
   assert.ok(Math.max(...held) <= BUDGET * (3.5 * BYTES_PER_SPLAT + 32));
-  assert.ok(dB[0] > 0 && dB[1] > 0 && dB[2] > 0);
+  assert.ok(dB[0] > 30.2 && dB[1] > 28 && dB[2] > 22);
 });
 
 test('walls hide leaves in every layout and from an orthographic camera, but not in a placement that is seen through', async (t) => {
