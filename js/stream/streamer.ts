@@ -116,8 +116,9 @@ export class Streamer {
   #update(): void {
     if (this.#round === this.#stage.round) return;
     this.#round = this.#stage.round;
-    if (this.#awaitsPicture) this.#framesToWait--;
-    if (this.#awaitsPicture || !same(this.#currentInputs(), this.#inputs)) this.#plan();
+    const wasWaiting = this.#awaitsPicture;
+    if (wasWaiting) this.#framesToWait--;
+    if (wasWaiting || !same(this.#currentInputs(), this.#inputs)) this.#plan();
     if (this.#awaitsPicture) this.#askForAnotherFrame();
   }
 
