@@ -1,6 +1,6 @@
 import type { Box } from '../math/matrix.js';
 import { isStreamed } from '../render/load/identity.js';
-import { replacing } from '../render/place/registry.js';
+import { replacing } from '../render/place/replacing.js';
 import { placementRules } from '../render/settings.js';
 import type { Placement, PlacementSettings, SplatRenderer } from '../render/types.js';
 import { pause } from '../runtime/abort.js';

@@ -12,23 +12,13 @@ import type { AddOptions, Placement } from '../types.js';
 import type { Instance, PlacedRun } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import { Placer, type PlacerOwner } from './placer.js';
+import { replaced } from './replacing.js';
 
 /** The rest of the renderer, as the registry sees it. */
 export interface RegistryOwner extends Stages, Pick<PlacerOwner, 'stage' | 'failure' | 'editing'> {}
 
 /** A placement of any renderer can be given to `add`. */
 const placerBehind = new WeakMap<object, Placer>();
-
-const replaced = new WeakMap<AddOptions, Placer | undefined>();
-
-/**
- * Marks the options of an `add` that loads a removed placement's source again, as on a new renderer after a lost device.
- * The new placement has the states, updates and uniforms of the old one from its first frame.
- */
-export function replacing(previous: Placement | undefined, options: AddOptions): AddOptions {
-  if (previous) replaced.set(options, placerBehind.get(previous));
-  return options;
-}
 
 /** The placements of a renderer, and the loaders that they share. */
 export class Registry implements PlacerOwner, LoaderOwner {
@@ -63,7 +53,8 @@ export class Registry implements PlacerOwner, LoaderOwner {
       : new Placer(this, source as Addable, options);
     placerBehind.set(placer.placement, placer);
     this.placers.add(placer);
-    placer.start(replaced.get(options));
+    const previous = replaced.get(options);
+    placer.start(previous && placerBehind.get(previous));
     return placer.placement;
   }
 
