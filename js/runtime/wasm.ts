@@ -1,7 +1,6 @@
 import { asBytes } from './channel.js';
-import type { ProblemCode } from './codes.js';
 import { compile, importFeature, startEmscripten, type WasmFile } from './compile.js';
-import { AssetError, describe, type Problem } from './errors.js';
+import { AssetError, describe, errorOf, expectArgument, type Problem, plainProblem } from './errors.js';
 
 interface EmscriptenModule {
   HEAPU8: Uint8Array;
@@ -12,22 +11,24 @@ export interface WasmModule<Api extends EmscriptenModule> extends WasmFile {
   glue(): Promise<{ default: (options?: unknown) => Promise<Api> }>;
 }
 
-/** A `Problem` as C++ returns it. An empty code means success. */
+/** A `Problem` as C++ returns it. An empty code means success. Its message does not include its hint. */
 export interface RawProblem {
   code: unknown;
   path: unknown;
   message: unknown;
+  option?: unknown;
+  hint?: unknown;
 }
 
-export function toProblem({ code, path, message }: RawProblem): Problem {
-  return { code: code as ProblemCode, path: String(path), message: String(message) };
-}
+/** Embind declares strings more loosely than it returns them. */
+export const toProblem = (raw: RawProblem): Problem => plainProblem(raw as Problem);
 
 /** Throws what a fallible binding returned, unless that is success. */
 export function check(result: RawProblem): void {
   if (!result.code) return;
-  const { code, path, message } = toProblem(result);
-  throw new AssetError(code, path, message);
+  const problem = plainProblem(result as Problem);
+  expectArgument(result.code !== 'invalid-option', problem.message, problem.option);
+  throw errorOf(problem);
 }
 
 /** A heap never shrinks, so an instance that has grown past this serves no further job. */
@@ -79,6 +80,11 @@ export class WasmJob<Api extends EmscriptenModule> {
   read(address: number, target: ArrayBufferView, byteOffset = 0, byteLength = target.byteLength - byteOffset): void {
     const bytes = this.api.HEAPU8.subarray(address, address + byteLength);
     new Uint8Array(target.buffer, target.byteOffset + byteOffset, byteLength).set(bytes);
+  }
+
+  /** Has `produce` fill `byteLength` bytes of the heap. It must not keep its view of them. */
+  fill(address: number, byteLength: number, produce: (target: Uint8Array) => void): void {
+    produce(this.api.HEAPU8.subarray(address, address + byteLength));
   }
 
   /** Copies `byteLength` bytes of the heap into another job's. */

@@ -1,9 +1,10 @@
 import { type Point, ZERO } from '../math/matrix.js';
-import { AssetError, describe, type Problem, quote } from '../runtime/errors.js';
+import { AssetError, describe, type Problem, plainProblem, quote } from '../runtime/errors.js';
 import type { Retry } from '../runtime/retry.js';
+import { checkFields } from '../runtime/schema.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
-import { packedTarget } from '../splat/target.js';
+import { LOAD_SPLATS_SCHEMA } from '../splat/schema.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
 import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
@@ -72,15 +73,16 @@ export class SceneFile implements Fetchable, Cacheable {
     if (first) for (const warning of warnings) scene.warn(this.#locate(warning));
   }
 
-  #locate({ code, message }: Problem): Problem {
-    return { code, path: this.#path, message: `In ${quote(this.#name)}: ${message}` };
+  #locate(problem: Problem): Problem {
+    return { ...problem, path: this.#path, message: `In ${quote(this.#name)}: ${problem.message}` };
   }
 
   failed(cause: unknown): void {
     const first = this.error === null;
-    const code = cause instanceof AssetError ? cause.code : 'read-failed';
-    const problem = this.#locate({ code, path: '', message: describe(cause) });
-    this.error = new AssetError(code, problem.path, problem.message, { cause });
+    const problem = this.#locate(
+      cause instanceof AssetError ? plainProblem(cause) : { code: 'read-failed', path: '', message: describe(cause) },
+    );
+    this.error = new AssetError(problem.code, problem.path, problem.message, { ...problem, cause });
     if (first) this.#scene.warn(problem);
   }
 
@@ -116,7 +118,7 @@ export class Scene {
     this.identity = host.identity;
     // Leaves are measured in the files' own axes, and the renderer stands the scene upright anyway.
     const { axes: _axes, ...options } = host.loadOptions;
-    packedTarget(options);
+    checkFields(options, LOAD_SPLATS_SCHEMA);
     this.options = options;
     this.axes = options.sourceAxes ?? 'RDF';
     this.#meter = {

@@ -4,22 +4,26 @@ import { forwardAbort } from '../../runtime/abort.js';
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';
+import { rethrowFor } from '../../runtime/errors.js';
 import type { Source } from '../../runtime/options.js';
 import { shareInput } from '../../runtime/remote-input.js';
-import { openSource } from '../../runtime/source.js';
-import type { TaskWorker } from '../../runtime/task-worker.js';
+import { checkFields } from '../../runtime/schema.js';
+import { nameOf, openSource } from '../../runtime/source.js';
+import type { AreaWorker } from '../../runtime/task-worker.js';
 import { Moved } from '../../runtime/tasks.js';
-import { WorkerPool } from '../../runtime/worker-pool.js';
+import { workerCount, workerPool } from '../../runtime/worker-pool.js';
+import { FILE_TYPES, typeOfName } from '../file-types.js';
 import { collectParts, PART_PLANES, type Parts, type PartsReceiver } from '../parts.js';
 import { toGaussians, toSplats } from '../planes.js';
+import { LOAD_SPLATS_SCHEMA } from '../schema.js';
 import { allocatePlanes } from '../sink.js';
 import { packedTarget, type Target } from '../target.js';
 import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
-import { guessType } from './guess.js';
-import { type Decoded, type Outputs, partOf, partsHeaderOf, type Started } from './outputs.js';
+import { type Decoded, type Output, partOf, partsHeaderOf, type Started } from './outputs.js';
 import type * as Tasks from './tasks.js';
 
-export const splatWorkers = /* @__PURE__ */ new WorkerPool<typeof Tasks>('splat');
+/** Each worker costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
+const splatWorkers = () => workerPool<typeof Tasks>('splat', workerCount(8));
 
 type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
 
@@ -27,11 +31,11 @@ type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
 const ignore = (): void => {};
 
 /** Gives the lead a port to each of `count` hands, of which it is itself the first. They work until `ending` aborts. */
-function hire(lead: TaskWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
-  const ports = Array.from({ length: Math.min(count, splatWorkers.size) }, (_, index) => {
+function hire(lead: AreaWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
+  const ports = Array.from({ length: Math.min(count, splatWorkers().size) }, (_, index) => {
     const { port1, port2 } = new MessageChannel();
     const work = (worker: typeof lead) => worker.run('help', port2, { signal: ending.signal, transfer: [port2], host });
-    (index === 0 ? work(lead) : splatWorkers.use(work)).catch((error) => ending.abort(error));
+    (index === 0 ? work(lead) : splatWorkers().use(work)).catch((error) => ending.abort(error));
     return port1;
   });
   return new Moved(ports, ports);
@@ -54,13 +58,18 @@ function inOrder(receiver: Receiver): Receiver {
 async function load(
   source: Source,
   target: Target,
-  outputs: Outputs,
+  output: Output,
   options: ReadOptions,
   receiver: Receiver,
 ): Promise<Bounds> {
-  const context = new LoadContext(options);
-  const guess = guessType(source, options);
-  const prepare = (worker: TaskWorker<typeof Tasks>) => guess && worker.run('prepare', guess.type).catch(ignore);
+  // The renderer and the engines start their loads here, and warn of unknown keys themselves.
+  checkFields(options, LOAD_SPLATS_SCHEMA);
+  const file = nameOf(source);
+  const context = new LoadContext(options, file);
+  // The name tells what the load will probably need before any byte has arrived. A wrong guess costs only time.
+  const type = options.type ?? typeOfName(file);
+  const guess = type && FILE_TYPES[type];
+  const prepare = (worker: AreaWorker<typeof Tasks>) => type && worker.run('prepare', type).catch(ignore);
   const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
   const ending = new AbortController();
 
@@ -72,16 +81,21 @@ async function load(
   for (const module of guess?.modules ?? []) compile(module).catch(ignore);
   const stopFollowing = forwardAbort(options.signal, ending);
   try {
-    return await splatWorkers.use(async (lead) => {
+    return await splatWorkers().use(async (lead) => {
       void prepare(lead);
       const { channel, input, host } = await sharing;
       const length = channel.length ?? channel.roughLength ?? 0;
-      if (guess) splatWorkers.grow(Math.floor(length / guess.bytesForWorker)).forEach(prepare);
-      const args = { input, target, outputs, options: Object.fromEntries(plain) };
+      if (guess)
+        splatWorkers()
+          .grow(Math.floor(length / 2 ** 20 / guess.mebibytesPerWorker))
+          .forEach(prepare);
+      const args = { input, target, output, options: Object.fromEntries(plain) };
       const ordered = inOrder(receiver);
       const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };
       return lead.run('lead', args, { signal: ending.signal, host: leadHost });
     });
+  } catch (error) {
+    return rethrowFor(file, error);
   } finally {
     stopFollowing();
     ending.abort();
@@ -103,6 +117,7 @@ function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
       whole ??= allocatePlanes(strides, header.count);
       for (const [i, stride] of strides.entries())
         if (stride > 0) new Uint8Array(whole[i]).set(planes[i], first * stride);
+      discard(...planes);
     },
     palette() {},
     finish(bounds) {
@@ -133,37 +148,15 @@ function asParts(receiver: PartsReceiver): Receiver {
 /** What `loadSplats` and `readGaussians` give. */
 export async function loadWhole(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
   const whole = assemble();
-  const decoded = (run: Decoded): void => {
-    whole.decoded(run);
-    discard(...run.planes);
-  };
-  return whole.finish(await load(source, target, { whole: true, parts: false }, options, { ...whole, decoded }));
+  return whole.finish(await load(source, target, 'whole', options, whole));
 }
 
 /** Loads for the renderer, and keeps nothing. */
 export async function loadInto(source: Source, options: LoadSplatsOptions, receiver: PartsReceiver): Promise<Bounds> {
-  return load(source, packedTarget(options), { whole: false, parts: true }, options, asParts(receiver));
+  return load(source, packedTarget(options), 'parts', options, asParts(receiver));
 }
 
 export async function loadParts(source: Source, options: LoadSplatsOptions): Promise<Parts> {
   const collector = collectParts();
   return collector.finish(await loadInto(source, options, collector));
-}
-
-/** What `loadParts` and `loadSplats` give, from one reading. */
-export async function loadBoth(source: Source, options: LoadSplatsOptions): Promise<[Parts, Splats]> {
-  const [collector, whole] = [collectParts(), assemble()];
-  const parts = asParts(collector);
-  const bounds = await load(source, packedTarget(options), { whole: true, parts: true }, options, {
-    start(started) {
-      whole.start(started);
-      parts.start(started);
-    },
-    decoded(decoded) {
-      whole.decoded(decoded);
-      parts.decoded(decoded);
-    },
-    palette: parts.palette,
-  });
-  return [collector.finish(bounds), whole.finish(bounds) as Splats];
 }

@@ -182,7 +182,7 @@ test('axes that a file will not be read in are warned of', async () => {
 
 test("a fault in the input's type names sourceType, since type is the output's", async () => {
   const file = await writeSplats(latticeScene(4, 0), { type: 'splat' });
-  await assert.rejects(convert(file, { type: 'ply' }), /needs \{ sourceType: 'splat' \}/);
+  await assert.rejects(convert(file, { type: 'ply' }), /Pass sourceType as 'splat'/);
   await assert.rejects(convert(file, { type: 'ply', sourceType: 'obj' }), /^TypeError: sourceType must be/);
   await assert.rejects(convert(file, { type: 'ply', sourceType: 'spz' }), /Leave sourceType out/);
 });
@@ -250,5 +250,5 @@ test('an abort and a cut file reject the stream, and the next conversion works',
   await assert.rejects(convert(new Blob([file.subarray(0, -99)]).stream(), { type: 'spz' }), { code: 'truncated' });
   const progress = [];
   await convert(file, { type: 'glb', onProgress: (step) => progress.push(step) });
-  assert.deepEqual(progress.at(-1), { loaded: 2 * file.length, total: 2 * file.length });
+  assert.deepEqual(progress.at(-1), { loaded: 2 * file.length, total: 2 * file.length, fraction: 1 });
 });
