@@ -68,6 +68,9 @@ if(EMSCRIPTEN)
   file(GLOB hand_vectorised src/splat/*.cpp src/formats/ply/*.cpp src/core/parse_number.cpp)
   list(REMOVE_ITEM hand_vectorised ${coordinating_sources})
   set_source_files_properties(${hand_vectorised} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-mllvm;-unroll-runtime=false")
+  # Every page that streams downloads these, and their loops gain little from being unrolled.
+  file(GLOB level_chooser src/lod/*.cpp)
+  set_source_files_properties(${level_chooser} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp

@@ -4,7 +4,7 @@ import { finiteNumbers } from '../runtime/values.js';
 import { layoutOf } from '../splat/layouts.js';
 import type { Vec3 } from '../splat/types.js';
 import type { LodOptions } from '../stream/types.js';
-import type { Modifier, Region, UniformValue } from './edit/types.js';
+import type { Modifier, Region, UniformValue } from './edit-types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 
 /** For each setting: its default, and a function that checks a value and gives what to keep. */
@@ -86,6 +86,7 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   shDegree: [3, (degree, name) => Math.floor(within(0, 3)(degree, name))],
   shUpdateAngle: [1, within(0, 180)],
   blur: [0.3, within(0, 100)],
+  antialiasedBlur: [0.1, within(0, 100)],
   minPixelSize: [0, within(0)],
   alphaCutoff: [1 / 255, within(0, 1)],
   radialSort: [false, flag],
@@ -101,6 +102,7 @@ export const LOD_KEYS = ['level', 'detail', 'colorByLevel', 'cacheBytes'] satisf
 export const placementRules = (): Rules<PlacementSettings> => ({
   matrix: [IDENTITY, (matrix, name) => finiteNumbers(matrix, 16, name)],
   visible: [true, flag],
+  standby: [false, flag],
   opacity: [1, within(0, 1)],
   tint: [[1, 1, 1], (tint, name) => finiteNumbers(tint, 3, name) as Vec3],
   clipBox: [null, (box) => (box === null ? null : { min: corner(box?.min), max: corner(box?.max) })],

@@ -1,5 +1,6 @@
 import { type Point, ZERO } from '../math/matrix.js';
 import { AssetError, describe, type Problem, plainProblem, quote } from '../runtime/errors.js';
+import type { Retry } from '../runtime/retry.js';
 import { checkFields } from '../runtime/schema.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
@@ -9,12 +10,14 @@ import type { Fetchable } from './fetch-queue.js';
 import { type Cacheable, FileCache } from './file-cache.js';
 import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
+import type { LevelTree } from './levels.js';
 import { CoreFinder, leastCounts, middleOf } from './measures.js';
-import { Requests } from './requests.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
   readonly host: StreamHost;
+  /** `null` until it has started. */
+  readonly tree: LevelTree | null;
   received(bytes: number): void;
 }
 
@@ -31,7 +34,6 @@ export class SceneFile implements Fetchable, Cacheable {
   readonly #name: string;
   readonly #path: string;
   readonly #leastCount: number;
-  readonly #requests = new Requests();
 
   constructor(scene: Scene, name: string, path: string, leastCount: number) {
     this.#scene = scene;
@@ -49,24 +51,19 @@ export class SceneFile implements Fetchable, Cacheable {
     return this.set !== null && this.format !== this.#scene.stage.settings.dataFormat;
   }
 
-  get isDenied(): boolean {
-    return this.#requests.isDenied;
-  }
-
-  load(signal: AbortSignal): Promise<void> {
-    return this.#requests.attempt(this.#scene.options, (own) => this.#read({ ...own, signal }));
-  }
-
-  async #read(options: LoadSplatsOptions & { signal: AbortSignal }): Promise<void> {
+  async load(signal: AbortSignal, retry: Retry): Promise<void> {
     const scene = this.#scene;
     const warnings: Problem[] = [];
-    const splats = await scene.load(this.#name, this.#path, { ...options, onWarning: (w) => warnings.push(w) });
-    options.signal.throwIfAborted();
+    const own = { signal, fetch: retry.begin(scene.options.fetch), onWarning: (w: Problem) => warnings.push(w) };
+    const splats = await scene.load(this.#name, this.#path, own);
+    signal.throwIfAborted();
     const expected = this.set?.count ?? Math.max(splats.count, this.#leastCount);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
-    scene.coreFinder.add(scene.files.indexOf(this), splats);
+    const file = scene.files.indexOf(this);
+    scene.coreFinder.add(file, splats);
+    scene.tree?.measure(file, splats);
     if (this.set) this.set.replace(splats);
     else this.set = scene.stage.upload(splats);
     const first = this.format === null;
@@ -146,6 +143,11 @@ export class Scene {
       this.files.push(this.environment);
     }
     return index;
+  }
+
+  /** That of any placement that has started. */
+  get tree(): LevelTree | null | undefined {
+    return [...this.users].find(({ tree }) => tree)?.tree;
   }
 
   load(name: string, path: string, own: LoadSplatsOptions): Promise<Parts> {

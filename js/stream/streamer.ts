@@ -5,9 +5,10 @@ import type { Stream, StreamHost, StreamStage } from './host.js';
 import type { Meter, SceneOpener } from './host-files.js';
 import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
 import { PlacedStream } from './placed-stream.js';
-import { Scene } from './scene.js';
+import { Scene, type SceneFile } from './scene.js';
 
-const USUAL_CACHE_BYTES = 256 << 20;
+/** By default the scenes' caches share this many bytes for each splat of the budget, up to a limit. */
+const [CACHE_BYTES_A_SPLAT, MAX_CACHE_BYTES] = [32, 256 << 20];
 /** Until there is a camera, any file may be the wrong one, so about one large file is fetched. */
 const BLIND_BUDGET = 1 << 19;
 /** What is left of the splats on display when the device has had no room for more. */
@@ -33,8 +34,8 @@ export class Streamer {
   #chooser: LevelChooser | null = null;
   #round = -1;
   #framesToWait = FIRST_PICTURE_FRAMES;
-  /** The finer files that are waiting for the first picture. */
-  #held = 0;
+  /** The finer files that are waiting for the first picture, or for a hole to be filled. */
+  #postponed = 0;
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
   /** Stands in for a budget that the device had no room for. */
@@ -60,7 +61,7 @@ export class Streamer {
     return {
       loaded: stream.loaded,
       get busy() {
-        return streamer.#held > 0 || streamer.#queue.busy;
+        return streamer.#awaitsPicture || streamer.#queue.busy;
       },
       update: () => this.#update(),
       retry: () => this.#queue.retryBroken(),
@@ -80,7 +81,7 @@ export class Streamer {
     const [index, chooser] = await Promise.all([stream.scene.opened, this.#starting]);
     if (!this.#streams.has(stream)) return;
     this.#chooser = chooser;
-    stream.start(index, chooser.add(index));
+    stream.start(index, chooser.add(index, stream.scene.tree));
     this.#refresh();
   }
 
@@ -104,16 +105,21 @@ export class Streamer {
   }
 
   #currentInputs(): unknown[] {
-    const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible]);
+    const own = [...this.#streams].flatMap(({ host }) => [host.worldMatrix, host.lod, host.visible, host.isSolid]);
     return [this.#stage.settings.splatBudget, ...this.#stage.cameras, ...own];
+  }
+
+  get #awaitsPicture(): boolean {
+    return this.#postponed > 0 && this.#framesToWait > 0;
   }
 
   #update(): void {
     if (this.#round === this.#stage.round) return;
     this.#round = this.#stage.round;
-    if (this.#held > 0) this.#framesToWait--;
-    if (this.#held > 0 || !same(this.#currentInputs(), this.#inputs)) this.#plan();
-    if (this.#held > 0) this.#askForAnotherFrame();
+    const wasWaiting = this.#awaitsPicture;
+    if (wasWaiting) this.#framesToWait--;
+    if (wasWaiting || !same(this.#currentInputs(), this.#inputs)) this.#plan();
+    if (this.#awaitsPicture) this.#askForAnotherFrame();
   }
 
   /** A request from within a frame would count as met by that frame. */
@@ -152,8 +158,9 @@ export class Streamer {
     }
     for (const { stream, tree } of started) stream.claimFiles(tree);
     for (const { stream, tree } of started) this.#show(stream, tree);
+    const defaultCacheBytes = Math.min(MAX_CACHE_BYTES, CACHE_BYTES_A_SPLAT * splatBudget) / this.#scenes.size;
     for (const { cache, users } of this.#scenes) {
-      const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? USUAL_CACHE_BYTES));
+      const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? defaultCacheBytes));
       cache.trim(limit, (file) => file.outdated);
     }
     this.#fetch();
@@ -166,8 +173,14 @@ export class Streamer {
       files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
     );
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
-    const now = this.#framesToWait > 0 ? wanted.filter(({ need }) => need < ADDS_DETAIL || need >= FILLS_HOLE) : wanted;
-    this.#held = wanted.length - now.length;
+    // Until the holes are filled, nothing tells which leaves are hidden, so a finer file may well be the wrong one.
+    const hasHoles = wanted.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
+    const waits = (file: SceneFile): boolean =>
+      file.need >= ADDS_DETAIL &&
+      file.need < FILLS_HOLE &&
+      (this.#framesToWait > 0 || (hasHoles && !this.#queue.isLoading(file)));
+    const now = wanted.filter((file) => !waits(file));
+    this.#postponed = wanted.length - now.length;
     this.#queue.want(now.sort((a, b) => b.need - a.need));
   }
 
@@ -208,7 +221,7 @@ export class Streamer {
       pinnedBytes: sum(this.#scenes, ({ cache }) => cache.pinnedBytes),
       cachedBytes: sum(this.#scenes, ({ cache }) => cache.cachedBytes),
       ...counts,
-      queued: counts.queued + this.#held,
+      queued: counts.queued + this.#postponed,
       cancelled: this.#queue.cancelled,
       ...this.#totals,
     };

@@ -1,5 +1,6 @@
-import { type Box, EMPTY_BOX } from '../../math/matrix.js';
+import type { Box } from '../../math/matrix.js';
 import { isStreamed } from '../../render/load/identity.js';
+import { replacing } from '../../render/place/replacing.js';
 import { placementRules } from '../../render/settings.js';
 import type { Placement, PlacementSettings, SplatRenderer } from '../../render/types.js';
 import { pause } from '../../runtime/abort.js';
@@ -23,6 +24,8 @@ interface Entry {
   /** The settings that its last placement had. */
   settings: Partial<PlacementSettings>;
   placement: Placement | null;
+  /** Its placement on the last renderer, whose edits the next one takes over. */
+  previous?: Placement;
   progress: Progress;
   /** Once it has loaded, its warnings have been reported. */
   hasLoaded: boolean;
@@ -39,7 +42,7 @@ export class SourceSet {
   readonly #viewer: ViewerBase;
   readonly #entries: Set<Entry>;
   #attachment: AbortController | null = null;
-  /** While another scene is on show, this one is loaded under a clip box that holds nothing. */
+  /** While another scene is on show, this one is loaded on standby. */
   #isHidden: boolean;
 
   constructor(viewer: ViewerBase, { sources, base }: SceneRequest, isHidden: boolean) {
@@ -98,6 +101,7 @@ export class SourceSet {
       if (placement && !this.#isHidden)
         entry.settings = Object.fromEntries(names.map((name) => [name, placement[name]]));
       placement?.remove();
+      if (placement) entry.previous = placement;
       entry.placement = null;
     }
   }
@@ -105,7 +109,7 @@ export class SourceSet {
   reveal(): void {
     if (!this.#isHidden) return;
     this.#isHidden = false;
-    for (const { placement, given } of this.#entries) if (placement) placement.clipBox = given.clipBox ?? null;
+    for (const { placement, given } of this.#entries) if (placement) placement.standby = given.standby ?? false;
   }
 
   /** Ends each load that still needs bytes from a server, so that it is tried again with new requests. */
@@ -139,18 +143,21 @@ export class SourceSet {
     const isRepeat = entry.hasLoaded && !isStreamed(source);
     const warn = onWarning ?? ((warning: Problem) => this.#viewer.notify('warning', warning));
     entry.progress = { loaded: 0, total: null };
-    const placement = renderer.add(source, {
-      ...options,
-      ...entry.settings,
-      ...(this.#isHidden && { clipBox: EMPTY_BOX }),
-      fetch: entry.network.fetch,
-      onProgress: (progress) => {
-        onProgress?.(progress);
-        entry.progress = progress;
-        this.#reportProgress();
-      },
-      onWarning: (warning) => isRepeat || warn(warning),
-    });
+    const placement = renderer.add(
+      source,
+      replacing(entry.previous, {
+        ...options,
+        ...entry.settings,
+        ...(this.#isHidden && { standby: true }),
+        fetch: entry.network.fetch,
+        onProgress: (progress) => {
+          onProgress?.(progress);
+          entry.progress = progress;
+          this.#reportProgress();
+        },
+        onWarning: (warning) => isRepeat || warn(warning),
+      }),
+    );
     entry.placement = placement;
     await new Promise((resolve, reject) => {
       placement.loaded.then(resolve, reject);

@@ -1,33 +1,43 @@
 // The sort worker knows a file's centres. Those that an edit has moved are read back from the work buffer for it.
 
 import { same } from '../../math/matrix.js';
+import { endOf, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
-import type { Planes } from '../gpu/planes.js';
-import { splatsIn } from '../gpu/slots.js';
-import type { Sorter } from '../order/sorter.js';
-import type { Instance } from '../place/instance.js';
-import type { PlacedRun } from '../place/world.js';
-import type { Scheduler } from '../scheduler.js';
-import type { EditDevice } from './device.js';
-import { joinRanges, type Range } from './ranges.js';
+import { layoutOf } from '../../splat/layouts.js';
+import { createBrief, type Plane, type Planes } from '../gpu/planes.js';
+import { runWithin, slotsOf } from '../gpu/slots.js';
+import type { CentreStore } from '../load/storage.js';
+import type { Stages } from '../stages.js';
+import type { Instance, PlacedRun, RunPart } from '../world/instance.js';
+import { CHECKSUM_UNIFORMS, type EditDevice, SLOTS_A_CHECKSUM } from './device.js';
 
 /** A reading takes the main thread and the bus, so large ones begin no more than twenty times a second. */
 const [SPLATS_A_MILLISECOND, LONGEST_TURN_MS] = [10_000, 50];
 
-/** One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. */
+/** What the worker was last given: which slots, their checksum, and whether that was the same as the one before. */
+interface LastReading {
+  key: unknown[];
+  checksum: Uint32Array;
+  isStill: boolean;
+}
+
+/**
+ * One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. Once two readings
+ * have found the centres in the same places, as under a modifier that only colours, only their checksum is read.
+ */
 export class MovedCentres {
-  readonly #scheduler: Scheduler;
+  readonly #stages: Stages;
   readonly #device: EditDevice;
   readonly #instance: Instance;
-  readonly #sorter: Sorter;
+  readonly #sorter: CentreStore;
   /** The runs that have centres of their own in the worker. */
   readonly #known = new Set<PlacedRun>();
-  /** Ranges are relative to their run. */
   readonly #stale = new Map<PlacedRun, Range[]>();
   #reading: object | null = null;
+  #last: LastReading | null = null;
 
-  constructor(scheduler: Scheduler, device: EditDevice, instance: Instance, sorter: Sorter) {
-    this.#scheduler = scheduler;
+  constructor(stages: Stages, device: EditDevice, instance: Instance, sorter: CentreStore) {
+    this.#stages = stages;
     this.#device = device;
     this.#instance = instance;
     this.#sorter = sorter;
@@ -38,16 +48,15 @@ export class MovedCentres {
   }
 
   /** These splats of a run's set have just been written. */
-  note(run: PlacedRun, { first, end }: Range): void {
-    if (first >= end) return;
-    const range = { first: first - run.offset, end: end - run.offset };
-    const ranges = run.moved ? [...(this.#stale.get(run) ?? []), range] : [{ first: 0, end: run.copied }];
-    this.#stale.set(run, joinRanges(ranges));
+  note(part: RunPart): void {
+    const { run } = part;
+    const ranges = run.moved ? [...(this.#stale.get(run) ?? []), part] : [{ first: run.first, count: run.copied }];
+    this.#stale.set(run, mergeIntoFew(ranges));
   }
 
   /** Starts a reading, if one is due. `planes` must be up to date. */
   read({ transformA }: Planes): void {
-    const { runs, origin } = this.#instance;
+    const { runs } = this.#instance;
     for (const run of this.#known) if (!runs.has(run)) this.#drop(run);
     if (this.#reading || !transformA) return;
     const parts = [...this.#stale].flatMap(([run, ranges]) =>
@@ -56,49 +65,74 @@ export class MovedCentres {
     this.#stale.clear();
     if (parts.length === 0) return;
 
-    const { world, workBuffer } = this.#scheduler;
-    const { format } = workBuffer;
-    const spans = parts.map(({ run, first, end }) => ({ slot: run.slot + first, count: end - first }));
     const reading = {};
-    const handOver = (arrays: Uint32Array[]): void => {
-      if (this.#reading !== reading) return;
-      for (const [i, { run, first }] of parts.entries()) {
-        if (!runs.has(run)) continue;
-        const sorterId = run.moved?.sorterId ?? this.#sorter.addCentres(run.count);
-        if (!same(run.moved?.origin ?? [], origin)) world.setChanged(run.set, false);
-        run.moved = { sorterId, origin };
-        this.#known.add(run);
-        this.#sorter.setCentres(sorterId, format, { first, transformA: arrays[i] }, true);
-      }
-      world.moves++;
-      this.#scheduler.changed();
-    };
-    const turn = pause(Math.min(LONGEST_TURN_MS, splatsIn(spans) / SPLATS_A_MILLISECOND));
     this.#reading = reading;
     // The only failure is a lost context or device, after which all is copied again or has ended.
-    void this.#device
-      .read(transformA, spans)
-      .then(handOver, () => {})
-      .then(() => turn)
+    void this.#readParts(transformA, parts, () => this.#reading === reading)
+      .catch(() => {})
       .finally(() => {
         if (this.#reading === reading) this.#reading = null;
-        this.#scheduler.changed();
+        this.#stages.changed();
       });
+  }
+
+  async #readParts(transformA: Plane, parts: RunPart[], isWanted: () => boolean): Promise<void> {
+    const { world, workBuffer } = this.#stages;
+    const { format } = workBuffer;
+    const { runs, origin } = this.#instance;
+    const spans = parts.map((part) => slotsOf(runWithin(part.run, part)));
+    const key = [format, ...origin, ...parts.flatMap(({ run, first, count }) => [run, first, count])];
+    const last = this.#last && same(this.#last.key, key) ? this.#last : null;
+    const turn = pause(Math.min(LONGEST_TURN_MS, totalCount(spans) / SPLATS_A_MILLISECOND));
+    const [checksum, arrays] = await Promise.all([
+      this.#checksumOf(transformA, spans),
+      last?.isStill ? null : this.#device.read(transformA, spans),
+    ]);
+    if (!isWanted()) return;
+    const isStill = last?.checksum.every((word, i) => word === checksum[i]) ?? false;
+    if (!arrays && !isStill) {
+      // They have begun to move, so the next reading is a full one, and need not wait its turn.
+      this.#last = null;
+      for (const part of parts) this.note(part);
+      return;
+    }
+    this.#last = { key, checksum, isStill };
+    for (const [i, { run, first }] of parts.entries()) {
+      if (!arrays || isStill || !runs.has(run)) continue;
+      const sorterId = run.moved?.sorterId ?? this.#sorter.addCentres(run.count);
+      world.setMovedCentres(run, { sorterId, origin });
+      this.#known.add(run);
+      this.#sorter.setCentres(sorterId, format, { first: first - run.first, transformA: arrays[i] }, true);
+      this.#stages.changed();
+    }
+    await turn;
+  }
+
+  /** Hashes the positions in all slots from the first of `spans` to the last. */
+  async #checksumOf(transformA: Plane, spans: readonly Range[]): Promise<Uint32Array> {
+    const { backend, workBuffer } = this.#stages;
+    const [slots] = mergeRanges(spans, Number.POSITIVE_INFINITY);
+    const texels = Math.ceil(slots.count / SLOTS_A_CHECKSUM);
+    const words = layoutOf(workBuffer.format).sharesExponent ? 2 : 3;
+    const uniforms = (width: number): Uint32Array =>
+      CHECKSUM_UNIFORMS.pack({ width, firstSlot: slots.first, endSlot: endOf(slots), words });
+    const answer = createBrief(backend, texels, 4);
+    this.#device.checksum({ transformA, uniforms, answer, texels });
+    const reading = this.#device.read(answer, [{ first: 0, count: texels }]);
+    backend.destroy(answer);
+    return (await reading)[0];
   }
 
   #drop(run: PlacedRun): void {
     if (run.moved) this.#sorter.removeCentres(run.moved.sorterId);
-    run.moved = undefined;
+    this.#stages.world.setMovedCentres(run, undefined);
     this.#known.delete(run);
   }
 
   /** Goes back to the file's centres. */
   clear(): void {
-    for (const run of this.#known) {
-      this.#drop(run);
-      this.#scheduler.world.setChanged(run.set, false);
-    }
+    for (const run of this.#known) this.#drop(run);
     this.#stale.clear();
-    this.#reading = null;
+    this.#reading = this.#last = null;
   }
 }

@@ -91,12 +91,12 @@ void predictRun(uint32_t mode, uint32_t* row, const uint32_t* above, uint32_t x,
         return clampToBytes(wasm_i16x8_add(mean, wasm_i16x8_shr(wasm_i16x8_add(slope, wasm_u16x8_shr(slope, 15)), 1)));
       });
     default:
-      return fours([](Above) { return wasm_u32x4_splat(kBlack); });
+      return fours([](Above) { return Int4(static_cast<int32_t>(kBlack)).v; });
   }
 }
 
 uint32_t addPixels(uint32_t a, uint32_t b) {
-  return wasm_i32x4_extract_lane(add(wasm_i32x4_splat(static_cast<int32_t>(a)), wasm_u32x4_splat(b)), 0);
+  return Int4(add(Int4(static_cast<int32_t>(a)).v, Int4(static_cast<int32_t>(b)).v)).lane<0>();
 }
 
 Int4 signedByte(Int4 pixels, int index) { return shiftSigned(pixels << (24 - 8 * index), 24); }

@@ -50,7 +50,7 @@ export function compareScene(name, { rightHanded = false, clamp = false, ...chan
     const clampedView = clamp && { source: await clamped(view), options: undefined };
     const facts = { name: mesh.name, className: mesh.getClassName(), compensation: mesh.compensation };
     return {
-      ...(await against(await picture(), { ...view, ...clampedView }, facts.compensation ? { blur: 0.1 } : {})),
+      ...(await against(await picture(), { ...view, ...clampedView })),
       facts,
     };
   });
