@@ -22,7 +22,7 @@ size_t workersFor(const JobOptions& options) {
 class NativeJob final : private TaskHost::Shared, public ThreadHost {
  public:
   explicit NativeJob(const JobOptions& options, bool works_from_disk = false)
-      : Shared(options.cancel),
+      : TaskHost::Shared(options.cancel),
         ThreadHost(*this, options.on_progress),
         context(*this, workersFor(options)),
         options_(options),
