@@ -1,4 +1,7 @@
 # The C++ API as one shared library, the native tool, and their installation.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  message(FATAL_ERROR "The API needs Clang, or GCC 14 or later: its coroutines crash when GCC 12 compiles them.")
+endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")

@@ -21,7 +21,7 @@ const RUNS_IN_WORKERS = /^splat-viewer-(splat|splat_readers|webp_reader|sort)-/;
 /** What a site needs beside the viewer's scripts to show a streamed SOG, or to say why it cannot. */
 const FOR_A_SITE = {
   wasm: /^(lod|sort|splat_readers|webp_reader)\.wasm$/,
-  'web-worker': /^(start|sog|sort|foreign-types|unknown|misnamed|option-advice|target|tight-drift|matrix)\.js$/,
+  'web-worker': /^(start|sog|sort|foreign-types|unknown|misnamed|option-advice|tight-drift|matrix)\.js$/,
 };
 
 /** Writes dist/splat-viewer.js, for one script tag, and the archive that `publishSplats` takes a site's code from. */

@@ -15,7 +15,7 @@ const FIRST = ['worker/serve.js', 'runtime/values.js', 'splat/workers/tasks.js',
 const FOR_SOG = /^(splat\/(modules|containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
-const FOR_CONVERTING = /^(convert\/|wasm\/(convert|scene))/;
+const FOR_CONVERTING = /^(convert\/|runtime\/scratch|splat\/target|wasm\/(convert|scene|splatpack))/;
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
@@ -68,6 +68,20 @@ function writeFileList(scripts, wasm) {
   );
 }
 
+/**
+ * A chunk waits for those that it imports, so chunks that import each other would wait for ever.
+ * @param {{ fileName: string, imports: string[] }[]} chunks
+ */
+function expectNoCycle(chunks) {
+  for (const { fileName, imports } of chunks) {
+    const reached = new Set(imports);
+    for (const name of reached)
+      for (const next of chunks.find((one) => one.fileName === name)?.imports ?? []) reached.add(next);
+    if (reached.has(fileName))
+      throw new Error(`The worker chunk ${fileName} imports itself, through ${[...reached].join(', ')}.`);
+  }
+}
+
 /** Writes dist/web-worker from the rest of dist. */
 export async function bundleWorker() {
   const [{ build }, { parseAst }, { minifySync }] = await Promise.all([
@@ -94,6 +108,7 @@ export async function bundleWorker() {
     },
   });
   const chunks = output.filter((file) => file.type === 'chunk');
+  expectNoCycle(chunks);
   /** @type {(name: string, script: string) => void} */
   const save = (name, script) =>
     writeFileSync(join(root, 'dist/web-worker', name), minifySync(name, script, { module: true }).code);

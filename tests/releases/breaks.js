@@ -59,7 +59,10 @@ export function findDeclarationBreaks(released, today, names) {
       else yield `${placeOf(key, part)} is gone`;
     }
     for (const [part, type] of Object.entries(now)) {
-      const isAsked = !(part in before) && makerOfPart(part, maker) === THEIRS && !type.includes(ABSENT);
+      // No program calls an overload that is new.
+      const isOfNewSignature = /^(call|new)\d*\(/.test(part) && !(part.replace(/\(.*/, '()') in before);
+      const isAsked =
+        !(part in before) && !isOfNewSignature && makerOfPart(part, maker) === THEIRS && !type.includes(ABSENT);
       if (isAsked) yield `${placeOf(key, part)} is now required`;
     }
   }

@@ -82,6 +82,8 @@ void PlainReader::decode(uint8_t* rows, Block& block) {
     judged_values_ = decoder_.judge(rows, judged_rows_);
     setLinear(judged_values_ == Values::kLinear);
   }
+  if (judged_values_ == Values::kLinear && decoder_.hasNegativeScale(rows, block.count))
+    judged_values_ = Values::kDoubtful;
   decoder_.decode(rows, block);
 }
 

@@ -119,6 +119,14 @@ void RowDecoder::decodeSh(uint8_t* rows, Block& block) const {
          value(kOpacity) <= 1;
 }
 
+[[gnu::cold]] bool RowDecoder::hasNegativeScale(const uint8_t* rows, size_t count) const {
+  for (size_t i = 0; i < 3 * count; ++i) {
+    const size_t offset = offsets_[kScale + i % 3];
+    if (offset != kAbsent && load<float>(rows + i / 3 * stride_ + offset) < 0) return true;
+  }
+  return false;
+}
+
 [[gnu::cold]] Values RowDecoder::judge(const uint8_t* rows, size_t count) const {
   constexpr size_t kMinRows = 8;
   float least_opacity = 1;

@@ -26,6 +26,7 @@ class RowDecoder {
 
   /// Whether a row would make sense with a size and an opacity in place of their logarithm and logit.
   bool seemsLinear(const uint8_t* row) const;
+  bool hasNegativeScale(const uint8_t* rows, size_t count) const;
   /// What some rows say of all.
   Values judge(const uint8_t* rows, size_t count) const;
 

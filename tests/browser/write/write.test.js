@@ -22,7 +22,7 @@ describe('writing, in a browser', needsBrowser(), () => {
     const page = await harness.newPage();
     await page.evaluate(async (url) => void (await (await import('splatpack')).loadSplats(url)), sampleUrl(SCENE));
     assert.deepEqual(
-      harness.server.requests.filter((path) => /(write|edit)(?!\/index\.js)|encode/.test(path)),
+      harness.server.requests.filter((path) => /convert(?!\/index\.js)|encode/.test(path)),
       [],
     );
     for (const type of ['ply', 'compressed-ply', 'spz', 'splat', 'ksplat', 'sog', 'glb']) {

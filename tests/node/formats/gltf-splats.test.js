@@ -106,7 +106,10 @@ describe('glTF splats', () => {
   test('comments and extras come back from a GLB, and other shapes of asset.extras are ignored', async () => {
     const metadata = { comments: ['scanned in 京都'], extras: { licence: 'CC0' } };
     const glb = await writeSplats({ ...scene, metadata }, { type: 'glb' });
-    assert.deepEqual((await readGaussians(glb)).metadata, metadata);
+    assert.deepEqual((await readGaussians(glb)).metadata, {
+      ...metadata,
+      comments: [...metadata.comments, 'splatpack axes RUB'],
+    });
     for (const extras of [null, 'text', { comments: 'one' }, { comments: [1] }]) {
       const file = gltfOf([scene], (json) => Object.assign(json.asset, { extras }));
       assert.deepEqual((await readGaussians(file)).metadata, { comments: [] });

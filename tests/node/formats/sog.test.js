@@ -130,7 +130,7 @@ describe('SOG', () => {
 
   test('a wrong meta.json or archive is refused with the cause', async () => {
     await assertRefused(bundle({ version: 4 }), 'unsupported-version', /version 4/);
-    await assertRefused(bundle({ count: 6e7 }), 'invalid-data', /60000000 splats/);
+    await assertRefused(bundle({ count: 1e6 }), 'invalid-data', /1000000 splats/);
     await assertRefused(bundle({ sh0: { codebook: [1], files: ['sh0.webp'] } }), 'invalid-property', /sh0\/codebook/);
     await assertRefused(bundle({ quats: undefined }), 'missing-property', /quats/);
     await assertRefused(bundle({ quats: { files: ['gone.webp'] } }), 'companion-unavailable', /gone.webp/);

@@ -68,7 +68,9 @@ describe('the index of a streamed SOG', () => {
   });
 
   test('outranks the files, which decide where it is silent', async () => {
-    const files = await filesOf({ antialiased: true, metadata: { comments: ['of a file'] } });
+    const files = await filesOf({ antialiased: true });
+    const part = JSON.parse(Buffer.from(files['0_0/meta.json']));
+    files['0_0/meta.json'] = Buffer.from(JSON.stringify({ ...part, comments: ['of a file'] }));
     const silent = await readFolder(withIndex(files, { model: undefined, comments: undefined }));
     assert.deepEqual([silent.antialiased, silent.metadata.comments], [true, ['of a file']]);
     const outranked = await readFolder(withIndex(files, { model: 'default', comments: ['of all'] }));

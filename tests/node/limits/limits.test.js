@@ -28,6 +28,8 @@ after(() => {
 const ZEROS = new Uint8Array(1 << 16);
 const SOG_FILES = unzipSync(specimens['bundled SOG'].file);
 const withLimits = (job, limits) => ({ ...job, options: { limits } });
+/** For the limits and the faults that lie behind the one on a SOG's density. */
+const atAnyDensity = (job) => withLimits(job, { splatsPerByte: 1e9 });
 const past = (name, limit = '\\d+') => ['limit-exceeded', new RegExp(`limit of ${limit}\\. Raise limits\\.${name}`)];
 const loads = async (job) => assert.match(Object.values(await capped.run(job)).join(), /^loaded/);
 
@@ -71,7 +73,7 @@ describe('the cap', onLinux, () => {
   });
 
   test('stops a load that is within the limits', async () => {
-    await refusesAlone(promises['bundled SOG'](6e7), 'out-of-memory', /no memory/);
+    await refusesAlone(atAnyDensity(promises['bundled SOG'](6e7)), 'out-of-memory', /no memory/);
     await refusesAlone(promises['SPZ 4'](6e7), 'out-of-memory', /no memory/);
   });
 
@@ -109,17 +111,17 @@ describe('limits.splats', () => {
     const { tree, ...index } = parseJson(lodIndex(1));
     const children = [0, 1].map((file) => ({ ...tree, lods: [{ file, count: 1 }] }));
     const file = jsonBytes({ ...index, filenames: ['meta.json', 'meta.json'], tree: { children } });
-    return capped.refusesBoth({ file, companions: sogFiles(6e7) }, ...past('splats', 2 ** 26));
+    return capped.refusesBoth(atAnyDensity({ file, companions: sogFiles(6e7) }), ...past('splats', 2 ** 26));
   });
 });
 
 describe('limits.outputBytes', () => {
   // As floats, 60 million splats take 9 GB at degree 2, and 14 GB at degree 3.
   each(promises, /./, async (promise, name) => {
-    const { isCut, ...job } = { ...promise(6e7), use: 'readGaussians' };
+    const { isCut, ...job } = { ...atAnyDensity(promise(6e7)), use: 'readGaussians' };
     // Here the arrays must be inflated to reach the extension, unless even the smallest layout is past the limit.
     if (/extension/.test(name)) job.options = { limits: { outputBytes: 1e9 } };
-    const refusal = past('outputBytes', job.options ? 1e9 : 2 ** 33);
+    const refusal = past('outputBytes', job.options.limits.outputBytes ?? 2 ** 33);
     if (!isCut) return capped.refusesBoth(job, ...refusal);
     await capped.refuses({ endless: ZEROS, ...job }, ...refusal);
     if (!job.endless) await capped.refuses({ ...job, path: onDisk('large', job.file, 2e10) }, ...refusal);
@@ -261,7 +263,7 @@ describe('a decompression bomb', () => {
         name,
         /meta|centroids/.test(name) ? bytes : image,
       ]);
-      return { file: zipSync(Object.fromEntries(files)) };
+      return atAnyDensity({ file: zipSync(Object.fromEntries(files)) });
     };
     await capped.refuses(withImage(6e7, flatWebp(8192, 8192, { tileBits: 2 })), 'limit-exceeded', /tiles/);
     await capped.refuses(

@@ -19,7 +19,7 @@ async function makeFiles(folder) {
   const kinds = ['ply', 'compressed-ply', 'spz', 'splat', 'ksplat', 'sog', 'glb'].map((type) => ({ type }));
   const files = [];
   for (const [i, options] of [...kinds, { type: 'spz', version: 3 }].flatMap((kind) => [kind, kind]).entries()) {
-    const bytes = await writeSplats(randomGaussians(601 + 2 * i, i % 4, i), options);
+    const bytes = await writeSplats(randomGaussians(601 + 2 * i, i % 4, i), { ...options, allowLoss: true });
     files.push({ bytes, load: (source, more) => loadSplats(source, { type: options.type, ...more }) });
   }
   const loose = unzipSync(files.find(({ bytes }) => bytes[0] === 0x50).bytes);

@@ -95,29 +95,26 @@ describe('sizes and opacities in place of their logarithms and logits', () => {
   const valuesOf = (name) => stored.properties.find((property) => property.name === name).values;
 
   for (const worker of [false, true]) {
-    test(`are read as the format defines, with a warning, unless plyValues decides${worker ? ', in a worker' : ''}`, async () => {
+    test(`are read so, with a warning, unless plyValues decides${worker ? ', in a worker' : ''}`, async () => {
       const { result, warnings } = await read(awkward('activated.ply'), { worker, strict: true });
-      assertSameSplats(result, gaussiansOfElement(stored));
-      assert.match(String(warnings), /^suspect-values: .*plyValues as 'linear'/);
-      assert.deepEqual(await read(awkward('activated.ply'), { worker, plyValues: 'standard' }), {
-        result,
-        warnings: [],
-      });
-
-      const linear = await read(awkward('activated.ply'), { worker, plyValues: 'linear' });
       const scales = valuesOf('scale_0').flatMap((x, i) => [x, valuesOf('scale_1')[i], valuesOf('scale_2')[i]]);
-      assertSameSplats(linear.result, { ...gaussiansOfElement(stored), scales, opacities: valuesOf('opacity') });
-      assert.deepEqual(linear.warnings, []);
+      assertSameSplats(result, { ...gaussiansOfElement(stored), scales, opacities: valuesOf('opacity') });
+      assert.match(String(warnings), /^suspect-values: .*plyValues as 'standard'/);
+      assert.deepEqual(await read(awkward('activated.ply'), { worker, plyValues: 'linear' }), { result, warnings: [] });
+
+      const standard = await read(awkward('activated.ply'), { worker, plyValues: 'standard' });
+      assertSameSplats(standard.result, gaussiansOfElement(stored));
+      assert.deepEqual(standard.warnings, []);
     });
 
-    test(`are ruled out by the last of many splats${worker ? ', in a worker' : ''}`, async () => {
+    test(`are put in doubt by the last of many splats${worker ? ', in a worker' : ''}`, async () => {
       const bytes = Buffer.from(awkwardBytes('activated.ply'));
       const rows = bytes.subarray(-8 * 56);
       const header = bytes.toString('latin1', 0, bytes.length - rows.length).replace('vertex 8', 'vertex 40000');
       const many = Buffer.concat([Buffer.from(header), ...Array(5000).fill(rows)]);
       assert.equal((await read(many, { worker })).warnings.length, 1);
       many.writeFloatLE(-3, many.length - 5 * 4);
-      assert.deepEqual((await read(many, { worker })).warnings, []);
+      await assert.rejects(read(many, { worker }), { code: 'suspect-values' });
     });
   }
 
