@@ -9,7 +9,7 @@ import { buildPackage } from './lib/build-package.js';
 import { buildTargets } from './lib/cmake.js';
 import { installDependencies } from './lib/dependencies.js';
 import { installTarball } from './lib/install-tarball.js';
-import { fail, root } from './lib/shell.js';
+import { fail, root, slashed } from './lib/shell.js';
 import { toolchain } from './lib/toolchain.js';
 
 /** @type {(command: string, args: string[], env?: NodeJS.ProcessEnv) => Promise<boolean>} */
@@ -17,6 +17,13 @@ async function passes(command, args, env) {
   const [status] = await once(spawn(command, args, { cwd: root, stdio: 'inherit', env }), 'exit');
   return status === 0;
 }
+
+/** These would take CI past its half hour, so the slow suite runs them in place of their folder's. */
+const SLOW_FILES = {
+  browser: ['tests/browser/demo/visitor.test.js'],
+  hosts: ['tests/hosts/next.test.js', 'tests/hosts/oldest-three.test.js'],
+};
+const isSlow = (/** @type {string} */ path) => Object.values(SLOW_FILES).flat().includes(slashed(path));
 
 /**
  * @param {string} folder
@@ -27,7 +34,7 @@ function testsIn(folder) {
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return entry.name === 'node_modules' ? [] : testsIn(path);
-    return path.endsWith('.test.js') ? [path] : [];
+    return path.endsWith('.test.js') && !isSlow(path) ? [path] : [];
   });
 }
 
@@ -46,16 +53,16 @@ let installed;
 
 /**
  * Runs tests of the packed tarball, which is installed once for them all.
- * @param {string} folder
+ * @param {string[]} files
  */
-function runOnTarball(folder) {
+function runOnTarball(files) {
   installed ??= installTarball();
-  return runNodeTests(testsIn(folder), ON_EVERY_CORE, { SPLATPACK_INSTALLED: installed });
+  return runNodeTests(files, ON_EVERY_CORE, { SPLATPACK_INSTALLED: installed });
 }
 
-/** The tests of loading, of pictures, of streaming and of a published site, which tests/support/browser.js can run in any browser. */
-const IN_EVERY_BROWSER = ['formats/formats', 'render/scenes', 'stream/stream', 'viewer/site'];
-const SLOW_IN_EVERY_BROWSER = ['render/pictures', 'write/write'];
+/** The tests of loading, of pictures and of a published site, which tests/support/browser.js can run in any browser. */
+const IN_EVERY_BROWSER = ['formats/formats', 'render/scenes', 'viewer/site'];
+const SLOW_IN_EVERY_BROWSER = ['render/pictures', 'stream/stream', 'write/write'];
 
 /**
  * @param {string} browser
@@ -82,16 +89,18 @@ const suites = {
     await buildDemo();
     return runNodeTests(testsIn('tests/browser'));
   },
-  package: () => runOnTarball('tests/package'),
+  package: () => runOnTarball(testsIn('tests/package')),
   hosts() {
     installDependencies('tests/hosts');
-    return runOnTarball('tests/hosts');
+    return runOnTarball(testsIn('tests/hosts'));
   },
   firefox: () => runInBrowser('firefox', IN_EVERY_BROWSER),
   webkit: () => runInBrowser('webkit', IN_EVERY_BROWSER),
   async slow() {
     for (const folder of ['tests/hosts', 'tests/slow']) installDependencies(folder);
-    const passed = [await runOnTarball('tests/slow')];
+    const passed = [await runOnTarball([...testsIn('tests/slow'), ...SLOW_FILES.hosts])];
+    await buildDemo();
+    passed.push(await runNodeTests(SLOW_FILES.browser));
     passed.push(await runNodeTests(['tests/package/native.test.js'], [], { SPLATPACK_NATIVE: 'tools' }));
     for (const browser of ['firefox', 'webkit']) passed.push(await runInBrowser(browser, SLOW_IN_EVERY_BROWSER));
     return passed.every(Boolean);

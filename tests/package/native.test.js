@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 import { inflateSync } from 'node:zlib';
 import { loadSplats, readGaussians, renderSplats, writeSplats } from 'splatpack';
 import { buildTargets } from '../../scripts/lib/cmake.js';
-import { toolchain } from '../../scripts/lib/toolchain.js';
+import { nativePrefixPath, toolchain } from '../../scripts/lib/toolchain.js';
 import { splatpack } from '../node/cli/support.js';
 import { convert, scratchFolder } from '../node/write/support.js';
 import { dataPath, needsData, root } from '../support/data.js';
@@ -42,7 +42,9 @@ test('a program finds the installed package, and converts a real file as WASM do
   // The program sees nothing of the checkout, and must link the sanitizers if the library has them.
   cpSync(join(root, 'examples/cpp'), folder, { recursive: true });
   const flags = `-DCMAKE_CXX_FLAGS=${nativeKind === 'native' ? '-fsanitize=address,undefined' : ''}`;
-  run('cmake', '-S', folder, '-B', folder, ...SETTINGS, flags, `-DCMAKE_PREFIX_PATH=${prefix}`);
+  // conda's linker looks for a library's own dependencies only under its sysroot, unless it is told.
+  const linking = `-DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath-link,${join(nativePrefixPath().split(';')[0], 'lib')}`;
+  run('cmake', '-S', folder, '-B', folder, ...SETTINGS, flags, linking, `-DCMAKE_PREFIX_PATH=${prefix}`);
   run('cmake', '--build', folder);
 
   const scene = dataPath('splats/converted/playbot5.sog');

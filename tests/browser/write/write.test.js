@@ -78,8 +78,9 @@ describe('writing, in a browser', needsBrowser(), () => {
 
   test('PlayCanvas shows our GLB and our SOG as it shows their source', async () => {
     const page = await harness.newPage();
-    for (const type of ['glb', 'sog'])
-      writeFileSync(join(folder, `scene.${type}`), await convert(samplePath(SCENE), { type }));
+    // PlayCanvas stands a PLY upright by the turn that gives these axes, and so sees it from the other side.
+    for (const options of [{ type: 'glb', axes: 'LUF' }, { type: 'sog' }])
+      writeFileSync(join(folder, `scene.${options.type}`), await convert(samplePath(SCENE), options));
     const pictures = await page.evaluate(async (source) => {
       const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
       const { compare, toPng } = await import('/tests/browser/render/page/pictures.js');
