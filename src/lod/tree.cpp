@@ -143,13 +143,13 @@ void Tree::offerLeaves(FileSelector& selector, int least_merit, uint64_t& splats
       continue;
     }
     offered += costAt(i, base);
-    const auto optionAt = [&](int rung) {
+    const auto option_at = [&](int rung) {
       const auto count = static_cast<float>(costAt(i, rung));
       return FileSelector::Option{weights_[i] / std::sqrt(std::max(count, 0.25F)), count};
     };
-    selector.addLeaf(optionAt(base));
+    selector.addLeaf(option_at(base));
     for (int rung = base + 1; matters(rung); ++rung) {
-      if (stateAt(i, rung) != FileState::kBroken) selector.addOffer(fileAt(i, rung), optionAt(rung));
+      if (stateAt(i, rung) != FileState::kBroken) selector.addOffer(fileAt(i, rung), option_at(rung));
     }
   }
 }
