@@ -5,7 +5,7 @@ import { WriteError } from './problems.js';
 import { uniqueName } from './staged-file.js';
 
 /** A lock, a staged file or the copy of a scene, with the process that made it. */
-const OWN_NAME = /^\.?splatpack-(\d+)-[a-z\d]+(\.lock|\.tmp)?$/;
+const OWN_NAME = /^\.?splatpack-(\d+)-[a-z\d]+(\.lock|\.tmp|\.copy)$/;
 /** The folders of a streamed SOG's files. */
 const PART_NAME = /^(\d+_\d+|env)$/;
 
@@ -48,9 +48,8 @@ export function lockFolder(folder: string): () => void {
 export function removeLeftovers(folder: string): void {
   for (const entry of entriesOf(folder)) {
     const path = join(folder, entry.name);
-    const [, owner, kind] = OWN_NAME.exec(entry.name) ?? [];
-    if (owner && (kind || entry.isDirectory()) && !isOtherLiveProcess(Number(owner)))
-      rmSync(path, { recursive: true, force: true });
+    const [, owner] = OWN_NAME.exec(entry.name) ?? [];
+    if (owner && !isOtherLiveProcess(Number(owner))) rmSync(path, { recursive: true, force: true });
     else if (entry.isDirectory() && PART_NAME.test(entry.name)) removeLeftovers(path);
   }
 }

@@ -56,7 +56,7 @@ function removeFiles(paths: string[]): void {
 
 /** Copies the new scene into a subfolder, and has the index name the copy. Gives the subfolder. */
 function commitCopy(index: StagedFile, companions: StagedFile[]): string {
-  const [folder, subfolder] = [dirname(index.path), uniqueName()];
+  const [folder, subfolder] = [dirname(index.path), `${uniqueName()}.copy`];
   const uris = new Set<unknown>();
   const indexOfCopy = new StagedFile(index.path);
   try {

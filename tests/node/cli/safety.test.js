@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { unzipSync } from 'fflate';
@@ -183,6 +183,14 @@ describe('a site', () => {
       filesIn('site').map((file) => file.replace(path('site'), path('clean'))),
       filesIn('clean'),
     );
+  });
+
+  test("leaves a user's folder whose name is like that of a leftover", async () => {
+    const { succeed, path } = folderOf({ 'a.ply': ply });
+    const own = path('site/scene/splatpack-9999999-backup');
+    mkdirSync(own, { recursive: true });
+    await succeed('publish a.ply site');
+    assert.ok(existsSync(own));
   });
 
   test('is written by one command at a time', async (t) => {
