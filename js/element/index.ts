@@ -16,6 +16,7 @@ export type {
   ViewerSource,
 } from './base/types.js';
 export { explain } from './explain.js';
+export type { SceneSettings } from './settings/types.js';
 export { SplatViewer };
 
 // A page may hold two copies, such as those of two published sites.

@@ -6,6 +6,7 @@ import { ViewerBase } from './base/viewer-base.js';
 import { explain } from './explain.js';
 import { CAMERA_ATTRIBUTES } from './features/camera.js';
 import { Features } from './features/index.js';
+import type { SceneSettings } from './settings/types.js';
 
 const TEXTS = [
   ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons', 'view-link'],
@@ -21,7 +22,7 @@ type Listener<Type extends keyof ViewerEvents> = (event: CustomEvent<ViewerEvent
  * `<splat-viewer>`: a scene on a page, with controls. docs/viewer.md has its attributes and events.
  *
  * @example
- * <splat-viewer src="scene/lod-meta.json" poster="poster.webp" alt="A robot"></splat-viewer>
+ * <splat-viewer src="site/scene.json"></splat-viewer>
  */
 export class SplatViewer extends ElementOrNothing {
   static readonly observedAttributes = [...TEXTS, ...SWITCHES];
@@ -88,6 +89,11 @@ export class SplatViewer extends ElementOrNothing {
   get placements(): Placement[] {
     const { shown, next } = this.#features.loading;
     return (shown ?? next)?.placements ?? [];
+  }
+
+  /** What the scene.json on show says of its presentation. It is empty for any other source. */
+  get settings(): Readonly<SceneSettings> {
+    return this.#base.settings;
   }
 
   get pose(): Pose {

@@ -10,6 +10,7 @@ const dist = join(root, 'dist');
 const FIRST = [
   'element/index.js',
   'element/base/webgl2-canvas.js',
+  'element/settings/read.js',
   'stream/index.js',
   'runtime/remote-companions.js',
   'wasm/lod.js',

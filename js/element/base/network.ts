@@ -2,7 +2,7 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
 
-type Fetch = NonNullable<LoadOptions['fetch']>;
+export type Fetch = NonNullable<LoadOptions['fetch']>;
 
 /** The viewer's own files are tried only this many times, since a page's policy may be what blocks them. */
 const TRIES_FOR_OWN_FILES = 7;

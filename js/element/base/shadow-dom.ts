@@ -35,7 +35,7 @@ export class ShadowDom {
   readonly progress = make('progress', { part: 'progress', 'aria-label': 'Loading', hidden: '' });
   readonly message = make('div', { id: 'message', part: 'message', role: 'status' });
   readonly #root: ShadowRoot;
-  readonly #styles = [STYLE];
+  readonly #styles = new Map([[STYLE, STYLE]]);
 
   constructor(host: HTMLElement) {
     const ring = make('div', { id: 'ring' });
@@ -50,9 +50,9 @@ export class ShadowDom {
     return poster !== undefined && !(poster.complete && poster.naturalWidth === 0);
   }
 
-  /** For a feature that is fetched later, and brings its own rules. */
-  addStyle(css: string): void {
-    this.#styles.push(css);
+  /** For a feature that is fetched later, and brings its own rules. They replace any that had the same `key`. */
+  addStyle(css: string, key = css): void {
+    this.#styles.set(key, css);
     this.adoptStyles();
   }
 
@@ -64,7 +64,7 @@ export class ShadowDom {
     const view = this.#root.ownerDocument.defaultView;
     if (!view) return;
     const sheet = new view.CSSStyleSheet();
-    sheet.replaceSync(this.#styles.join(''));
+    sheet.replaceSync([...this.#styles.values()].join(''));
     this.#root.adoptedStyleSheets = [sheet];
   }
 }

@@ -6,7 +6,9 @@ import type { Placement, PlacementSettings, SplatRenderer } from '../../render/t
 import { pause } from '../../runtime/abort.js';
 import { AssetError, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
+import type { CheckedSettings } from '../settings/types.js';
 import { NetworkWatch } from './network.js';
+import { isSceneJson, SceneJson } from './scene-json.js';
 import type { ViewerSource } from './types.js';
 import type { ViewerBase } from './viewer-base.js';
 
@@ -21,6 +23,8 @@ export interface SceneRequest {
 interface Entry {
   readonly given: ViewerSource;
   readonly network: NetworkWatch;
+  /** Only the first source can give the scene its settings. */
+  readonly sceneJson: SceneJson | undefined;
   /** The settings that its last placement had. */
   settings: Partial<PlacementSettings>;
   placement: Placement | null;
@@ -41,6 +45,7 @@ export class SourceSet {
   readonly errors: unknown[] = [];
   readonly #viewer: ViewerBase;
   readonly #entries: Set<Entry>;
+  readonly #sceneJson: SceneJson | undefined;
   #attachment: AbortController | null = null;
   /** While another scene is on show, this one is loaded on standby. */
   #isHidden: boolean;
@@ -49,16 +54,30 @@ export class SourceSet {
     this.#viewer = viewer;
     this.#isHidden = isHidden;
     this.#entries = new Set(
-      sources.map((given) => ({
-        given,
-        network: new NetworkWatch(base, given.fetch),
-        settings: {},
-        placement: null,
-        progress: { loaded: 0, total: null },
-        hasLoaded: false,
-        restart: null,
-      })),
+      sources.map((given, i) => {
+        const network = new NetworkWatch(base, given.fetch);
+        const hasSettings = i === 0 && isSceneJson(given);
+        return {
+          given,
+          network,
+          sceneJson: hasSettings ? new SceneJson(viewer, String(given.source), base, network.fetch) : undefined,
+          settings: {},
+          placement: null,
+          progress: { loaded: 0, total: null },
+          hasLoaded: false,
+          restart: null,
+        };
+      }),
     );
+    this.#sceneJson = [...this.#entries][0]?.sceneJson;
+  }
+
+  get settings(): CheckedSettings | undefined {
+    return this.#sceneJson?.settings;
+  }
+
+  fetchSettings(): void {
+    this.#sceneJson?.start();
   }
 
   get placements(): Placement[] {
@@ -95,6 +114,7 @@ export class SourceSet {
   detach(): void {
     const names = Object.keys(placementRules()) as (keyof PlacementSettings)[];
     this.#attachment?.abort();
+    this.#sceneJson?.cancel();
     this.isReady = false;
     for (const entry of this.#entries) {
       const { placement } = entry;
@@ -149,7 +169,7 @@ export class SourceSet {
         ...options,
         ...entry.settings,
         ...(this.#isHidden && { standby: true }),
-        fetch: entry.network.fetch,
+        fetch: (entry.sceneJson ?? entry.network).fetch,
         onProgress: (progress) => {
           onProgress?.(progress);
           entry.progress = progress;

@@ -22,6 +22,9 @@ progress { position: absolute; inset: 0 0 auto; width: 100%; height: 4px; accent
   font: 14px / 1.4 system-ui, sans-serif; pointer-events: none; }
 #panel > * { pointer-events: auto; }
 #buttons { position: absolute; right: 8px; bottom: 8px; display: flex; flex-wrap: wrap; justify-content: flex-end; gap: 6px; }
+#credit { position: absolute; left: 0; bottom: 0; max-height: 48px; padding: 0 6px; overflow: auto; overflow-wrap: anywhere;
+  color: #fff; background: #16181fb3; font: 11px / 16px system-ui, sans-serif; }
+#credit:not([hidden]) ~ #buttons { bottom: 20px; }
 button { width: 40px; height: 40px; padding: 9px; border: 0; cursor: pointer; }
 button:where([aria-pressed=true], [aria-current=true]) { color: #16181f; background: #fffd; box-shadow: inset 0 0 0 2px #16181fcc; }
 button:focus-visible { outline: 2px solid #fff; box-shadow: 0 0 0 4px #16181f; }

@@ -3,6 +3,7 @@
 import type { Camera, ReadonlyBounds, SplatRenderer } from '../../render/types.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
+import type { CheckedSettings, SceneSettings } from '../settings/types.js';
 import { ContextManager } from './context-manager.js';
 import { OrbitCamera } from './orbit-camera.js';
 import { RenderLoop } from './render-loop.js';
@@ -16,6 +17,8 @@ export type Mover = 'visitor' | 'page' | 'auto-rotate' | 'flight';
 export interface Hooks {
   /** An attribute has been set or removed. `isNew` is false if it was given the value that it had. */
   attribute: [name: string, isNew: boolean];
+  /** `settings` has changed. `attribute` has been called for each attribute that this affects. */
+  settings: [];
   /** The element's children, or their attributes, have changed. */
   children: [];
   /** The element is in a document. The signal aborts when it leaves, and before the next `connect`. */
@@ -57,8 +60,16 @@ export interface Hooks {
   drawn: [camera: Camera, renderer: SplatRenderer];
 }
 
+/** What a page may have put on the element. */
+interface PageProperties {
+  meshBounds?: ReadonlyBounds | null;
+  prefetched?: { url: string; response: Promise<Response> };
+}
+
+const NO_SETTINGS: CheckedSettings = { settings: {}, attributes: {} };
+
 export class ViewerBase {
-  readonly element: HTMLElement & { meshBounds?: ReadonlyBounds | null };
+  readonly element: HTMLElement & PageProperties;
   readonly dom: ShadowDom;
   readonly camera = new OrbitCamera();
   readonly context: ContextManager = new ContextManager(this);
@@ -71,6 +82,7 @@ export class ViewerBase {
   readonly reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
   readonly #listeners: { [Name in keyof Hooks]?: ((...args: Hooks[Name]) => void)[] } = {};
   #connection: AbortController | null = null;
+  #checked = NO_SETTINGS;
 
   constructor(element: HTMLElement) {
     this.element = element;
@@ -87,12 +99,29 @@ export class ViewerBase {
     return this.#connection?.signal;
   }
 
+  /** Those of the scene's scene.json. A setting that mirrors an attribute is read through `attribute`. */
+  get settings(): Readonly<SceneSettings> {
+    return this.#checked.settings;
+  }
+
+  useSettings(checked = NO_SETTINGS): void {
+    const old = this.#checked;
+    if (checked === old) return;
+    this.#checked = checked;
+    for (const name of Object.keys({ ...old.attributes, ...checked.attributes })) {
+      const isNew = old.attributes[name] !== checked.attributes[name];
+      if (isNew && !this.element.hasAttribute(name)) this.notify('attribute', name, true);
+    }
+    this.notify('settings');
+  }
+
+  /** The tag's attribute or, where it has none, what the scene's settings give for it. */
   attribute(name: string): string | null {
-    return this.element.getAttribute(name);
+    return this.element.getAttribute(name) ?? this.#checked.attributes[name] ?? null;
   }
 
   has(attribute: string): boolean {
-    return this.element.hasAttribute(attribute);
+    return this.attribute(attribute) !== null;
   }
 
   /** Listeners are called in the order in which they were added. */

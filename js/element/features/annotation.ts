@@ -1,4 +1,4 @@
-// Hotspots: keeps the page's own elements over their points of the scene, and hides those that the scene covers.
+// Hotspots: keeps the page's own elements, or those of the settings, over their points, and hides those that the scene covers.
 // A press on one shows its title and its text on a card, and flies to its view.
 import type { Camera, SplatRenderer } from '../../render/types.js';
 import { pause } from '../../runtime/abort.js';
@@ -6,6 +6,7 @@ import { parsePoint } from '../base/attributes.js';
 import type { OrbitCamera } from '../base/orbit-camera.js';
 import { make, makeIconButton } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import type { Hotspot } from '../settings/types.js';
 import type { Features } from './index.js';
 
 /** A hotspot is put on a surface, which has some thickness. It may lie this share of the scene's radius behind it. */
@@ -14,14 +15,29 @@ const TOLERANCE = 0.04;
 const BETWEEN_CHECKS_MS = 150;
 
 const STYLE = /* css */ `
-::slotted([slot=hotspot][data-title]:empty) { box-sizing: border-box; width: 28px; height: 28px; padding: 0; border: 3px solid #fff;
-  border-radius: 50%; background: var(--accent-color, #6fb4ff); box-shadow: 0 0 0 2px #16181f99; cursor: pointer; outline-offset: 3px; }
-::slotted([slot=hotspot][data-title][aria-expanded=true]:empty) { background: #16181f; }
+.hotspot { position: absolute; transform: translate(-50%, -50%); }
+.hotspot:not([data-visible]) { opacity: 0; pointer-events: none; }
+.hotspot:not([data-visible], :focus) { visibility: hidden; }
+.hotspot, ::slotted([slot=hotspot][data-title]:empty) { box-sizing: border-box; width: 28px; height: 28px; padding: 0;
+  border: 3px solid #fff; border-radius: 50%; background: var(--accent-color, #6fb4ff); box-shadow: 0 0 0 2px #16181f99;
+  cursor: pointer; outline-offset: 3px; }
+.hotspot[aria-expanded=true], ::slotted([slot=hotspot][data-title][aria-expanded=true]:empty) { background: #16181f; }
 #cards { display: flex; min-height: 0; max-width: min(22em, 100%); }
 #card { display: flex; border-radius: 10px; color: #fff; background: #16181fe6; }
 #card div { padding: 10px 0 10px 14px; overflow-y: auto; overflow-wrap: anywhere; white-space: pre-line; }
 #card strong { display: block; }
 #card button { flex: none; padding: 11px; background: none; }`;
+
+function makeHotspot({ position, title, text, view }: Hotspot): HTMLElement {
+  const button = make('button', { type: 'button', class: 'hotspot', part: 'hotspot' });
+  Object.assign(button.dataset, {
+    position: Array.from(position).join(' '),
+    title,
+    text: text ?? '',
+    view: view ?? '',
+  });
+  return button;
+}
 
 export default class Annotation {
   readonly #viewer: ViewerBase;
@@ -66,17 +82,26 @@ export default class Annotation {
     viewer.on('children', () => this.#showCard(this.#open));
     viewer.on('flight', () => this.#showCard(null));
     viewer.on('reset', () => this.#showCard(null));
-    this.#showCard(null);
+    viewer.on('settings', () => this.#readSettings());
+    this.#readSettings();
   }
 
   get #elements(): HTMLElement[] {
-    return this.#viewer.dom.hotspots.assignedElements() as HTMLElement[];
+    return this.#viewer.dom.hotspots.assignedElements({ flatten: true }) as HTMLElement[];
+  }
+
+  /** They become the slot's fallback content, so they are shown only if the page has no hotspots of its own. */
+  #readSettings(): void {
+    const { dom, settings } = this.#viewer;
+    dom.hotspots.replaceChildren(...(settings.hotspots ?? []).map(makeHotspot));
+    this.#showCard(null);
   }
 
   #press(hotspot: HTMLElement): void {
-    const { view } = hotspot.dataset;
+    const { views } = this.#features;
+    const view = views.find(hotspot.dataset.view ?? '');
     const wasOpen = hotspot === this.#open;
-    if (view && !wasOpen) void this.#features.views.flyTo(view);
+    if (view && !wasOpen) void views.flyTo(view);
     this.#showCard(wasOpen ? null : hotspot);
   }
 

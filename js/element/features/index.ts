@@ -3,6 +3,7 @@ import { importFeature } from '../../runtime/compile.js';
 import { describe } from '../../runtime/errors.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import { adaptQuality } from './adaptive-quality.js';
+import { showBackgroundAndCredit } from './appearance.js';
 import { AutoRotate } from './auto-rotate.js';
 import { Buttons } from './buttons.js';
 import { CameraController } from './camera.js';
@@ -19,7 +20,8 @@ const hasViews = (_: ViewerBase, { views }: Features): boolean => views.list.len
 /** Each module's default export is a class that takes the base and the `Features`. */
 const OPTIONAL = {
   annotation: {
-    isUsed: ({ dom }: ViewerBase) => dom.hotspots.assignedElements().length > 0,
+    isUsed: ({ dom, settings }: ViewerBase) =>
+      dom.hotspots.assignedElements().length > 0 || !!settings.hotspots?.length,
     load: () => import('./annotation.js'),
   },
   // It is started with the views, so that a first click on one does not wait for it.
@@ -57,6 +59,7 @@ export class Features {
     new Controls(viewer, this.camera, new Limits(viewer, this.camera), this.status, this.buttons);
     new AutoRotate(viewer, this);
     adaptQuality(viewer);
+    showBackgroundAndCredit(viewer);
     viewer.on('update', () => this.#loadUsed());
   }
 

@@ -109,6 +109,7 @@ export class Loading {
     this.#mayLoad = this.hasGivenUp = this.hasPicture = false;
     this.next ??= this.shown;
     this.shown = null;
+    this.next?.detach();
     if (this.next) this.#renewPromise();
   }
 
@@ -117,6 +118,10 @@ export class Loading {
     const { shown, next } = this;
     const isEager = parseKeyword(viewer.attribute('loading'), ['lazy', 'eager']) === 'eager';
     this.#mayLoad ||= isEager && viewer.connection !== undefined;
+    if (this.#mayLoad) next?.fetchSettings();
+    // Settings change with the picture. Those of a first scene apply at once, since they have its poster.
+    const presented = shown ?? next;
+    if (presented) viewer.useSettings(presented.settings);
     // A lost renderer is replaced only on screen. Otherwise viewers would keep taking each other's WebGL contexts.
     const isWanted = next !== null || (shown !== null && viewer.loop.isOnScreen);
     if (this.#mayLoad && !this.hasGivenUp && isWanted) viewer.context.open();
@@ -147,6 +152,7 @@ export class Loading {
     this.shown?.detach();
     this.shown = scene;
     scene.reveal();
+    this.#viewer.useSettings(scene.settings);
     this.#viewer.notify('scene', !this.hasPicture);
     this.#viewer.update();
   }

@@ -12,7 +12,7 @@ export class Views {
   current: string | undefined;
   readonly #viewer: ViewerBase;
   readonly #features: Features;
-  /** What a script has assigned. While this is `null`, the element's children give the views. */
+  /** What a script has assigned. While this is `null`, the element's children give the views, or else its settings. */
   #assigned: readonly View[] | null = null;
   /** `null` while no flight is under way. */
   #flight: AbortController | null = null;
@@ -31,7 +31,9 @@ export class Views {
 
   get list(): readonly View[] {
     if (this.#assigned) return this.#assigned;
-    return [...this.#viewer.element.querySelectorAll<HTMLElement>(':scope > [slot=view]')].flatMap((child) => {
+    const children = [...this.#viewer.element.querySelectorAll<HTMLElement>(':scope > [slot=view]')];
+    if (children.length === 0) return this.#viewer.settings.views ?? [];
+    return children.flatMap((child) => {
       const [position, target] = [child.dataset.position, child.dataset.target].map(parsePoint);
       const name = child.textContent.trim().replace(/\s+/g, ' ');
       return name && position && target ? { name, position, target } : [];
