@@ -45,6 +45,7 @@ export class CameraController {
       queueMicrotask(() => this.applyAttributes());
     });
     viewer.on('resize', () => this.#refit());
+    viewer.on('settings', () => loading.shown || this.#sceneArrived(true));
     viewer.on('scene', (isFirst) => this.#sceneArrived(isFirst));
   }
 
@@ -138,8 +139,8 @@ export class CameraController {
   #sceneArrived(isFirst: boolean): void {
     const { camera } = this.#viewer;
     const { pose } = camera;
-    this.#readAttributes();
     const mover = [...this.#movers].find((by) => by !== 'visitor' || this.#start.position);
+    this.#readAttributes();
     this.reset('page');
     if (isFirst && mover) this.setPose(pose, 'page');
   }
