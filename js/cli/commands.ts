@@ -78,7 +78,7 @@ Without a camera, there are twelve views round ORIGINAL, of 768 × 768 by defaul
     description: `Serves the viewer and one asset on this computer only, and prints the address.
 FILE may be a folder that publish wrote, which is then served as it is.
 A lod-meta.json is streamed, unless one level is named. Stop it with Ctrl-C.`,
-    examples: ['scene.sog', 'site --port 8080'],
+    examples: ['scene.sog', 'site --port 8080', 'site --edit'],
     groups: [flags.VIEW, flags.READING],
     load: () => import('./view.js'),
   },

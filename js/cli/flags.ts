@@ -253,7 +253,14 @@ export const INFO = group(
   },
 );
 
-export const VIEW = group('Options', {}, { 'port N': ['Default: any free port', { rule: wholeRange(0, 65535) }] });
+export const VIEW = group(
+  'Options',
+  {},
+  {
+    edit: "Edit a site's start, views, hotspots and limits, and save them in its scene.json",
+    'port N': ['Default: any free port', { rule: wholeRange(0, 65535) }],
+  },
+);
 
 /** What the flags of `READING` give. */
 export type Reading = Omit<SourceOptions, 'onProgress'>;

@@ -6,8 +6,15 @@ import type { Channel } from '../runtime/channel.js';
 /** A file that may be served. */
 export interface Route {
   type: string;
+  headers?: Record<string, string>;
   open(): Promise<Channel> | Channel;
 }
+
+/** A status, and a body to be sent as JSON. */
+export type Reply = [status: number, body: object];
+
+/** What is at a `routeKey`: a file, an address that takes a PUT, or nothing. */
+export type Router = (key: string) => Route | { put(request: IncomingMessage): Promise<Reply> } | undefined;
 
 async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array> {
   // The channel reuses its buffer, while a socket may still hold the chunk before.
@@ -19,15 +26,20 @@ export function routeKey(url: URL): string {
   return url.pathname.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse, routes: Map<string, Route>, start: string) {
+async function answer(request: IncomingMessage, response: ServerResponse, router: Router, start: string) {
   const refuse = (status: number): void => void response.writeHead(status).end();
   // A page of another site can reach this port under its own name, by pointing that name at loopback.
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${request.socket.localPort}`).host);
   if (!hosts.includes(request.headers.host?.toLowerCase() ?? '')) return refuse(403);
-  if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405);
   const key = routeKey(new URL(request.url ?? '', 'http://localhost'));
+  const route = router(key);
+  if (route && 'put' in route) {
+    if (request.method !== 'PUT') return refuse(405);
+    const [status, body] = await route.put(request);
+    return void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  }
+  if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405);
   if (key === '/') return void response.writeHead(302, { location: start }).end();
-  const route = routes.get(key);
   if (!route) return refuse(404);
 
   const channel = await route.open();
@@ -38,6 +50,7 @@ async function answer(request: IncomingMessage, response: ServerResponse, routes
       'cache-control': 'no-store',
       'cross-origin-resource-policy': 'same-origin',
       'x-content-type-options': 'nosniff',
+      ...route.headers,
     });
     await pipeline(request.method === 'GET' ? chunksOf(channel) : [], response);
   } finally {
@@ -45,10 +58,10 @@ async function answer(request: IncomingMessage, response: ServerResponse, routes
   }
 }
 
-/** Serves `routes`, and nothing else, on loopback. `/` leads to `start`. Gives the origin. */
-export async function serve(routes: Map<string, Route>, start: string, port: number): Promise<string> {
+/** Serves what `router` finds, and nothing else, on loopback. `/` leads to `start`. Gives the origin. */
+export async function serve(router: Router, start: string, port: number): Promise<string> {
   const server = createServer((request, response) => {
-    answer(request, response, routes, start).catch(() =>
+    answer(request, response, router, start).catch(() =>
       response.headersSent ? response.destroy() : response.writeHead(404).end(),
     );
   });

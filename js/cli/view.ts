@@ -1,10 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
-import { dirname, extname, join, relative, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { AssetError, convertSplats, loadGltf } from '../node/index.js';
 import { localPath } from '../node/local-file.js';
-import { type Channel, streamChannel } from '../runtime/channel.js';
+import { streamChannel } from '../runtime/channel.js';
 import { expectArgument } from '../runtime/errors.js';
 import { type Input, withInput } from '../runtime/input.js';
 import { LOAD_SCHEMA } from '../runtime/schema.js';
@@ -12,40 +10,16 @@ import { openSource } from '../runtime/source.js';
 import type { Arguments, Flag } from './arguments.js';
 import { type AssetJson, readAssetJson } from './asset-json.js';
 import { READING, type Reading } from './flags.js';
+import { BYTES, findInFolder, findInPackage, openFile } from './folder-routes.js';
 import { expectLevels } from './inputs.js';
 import { warn } from './problems.js';
-import { type Route, routeKey, serve } from './server.js';
+import { type Route, type Router, routeKey, serve } from './server.js';
 import { printable } from './terminal.js';
-
-const TYPES: Record<string, string | undefined> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript',
-  '.css': 'text/css',
-  '.svg': 'image/svg+xml',
-  '.webp': 'image/webp',
-  '.wasm': 'application/wasm',
-};
-/** Of every file of the asset, so that none can run as a page of this origin. */
-const BYTES = 'application/octet-stream';
 
 /** A file that only `--source-type` gives a type. */
 const LONE_FILE: AssetJson = { isModel: false, companions: [], indexes: [] };
 
 const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURIComponent).join('/'), 'http://localhost');
-
-const openFile = async (path: string): Promise<Channel> => (await openSource(path, {})).channel;
-
-/** The files under a folder, but for hidden ones and those that a link leads to. */
-async function folderRoutes(folder: string, routes = new Map<string, Route>(), way = ''): Promise<Map<string, Route>> {
-  for (const entry of await readdir(join(folder, way), { withFileTypes: true })) {
-    const file = join(way, entry.name);
-    const route = { type: TYPES[extname(file)] ?? BYTES, open: () => openFile(join(folder, file)) };
-    if (entry.name.startsWith('.')) continue;
-    if (entry.isDirectory()) await folderRoutes(folder, routes, file);
-    if (entry.isFile()) routes.set(routeKey(urlOf(file)), route);
-  }
-  return routes;
-}
 
 /** The URIs of all of an asset's companions, relative to its main file. */
 async function listCompanions(input: Input, { companions, indexes }: AssetJson, flags: Flag[]): Promise<string[]> {
@@ -107,9 +81,9 @@ function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...oth
 }
 
 /** What is served, and the path of the page to open. */
-type Served = [routes: Map<string, Route>, start: string];
+type Served = [router: Router, start: string];
 
-async function siteAt(folder: string, args: Arguments): Promise<Served> {
+function siteAt(folder: string, args: Arguments): Served {
   const flag = args.givenIn(READING).find(({ flag }) => flag.option)?.flag.name;
   expectArgument(!flag, `--${flag} applies only to a file, and this is a folder.`);
   if (!existsSync(join(folder, 'index.html')))
@@ -118,7 +92,7 @@ async function siteAt(folder: string, args: Arguments): Promise<Served> {
       '',
       `"${folder}" has no index.html. Name a file in it, or a folder that publish wrote.`,
     );
-  return [await folderRoutes(folder), '/index.html'];
+  return [(key) => findInFolder(folder, key), '/index.html'];
 }
 
 async function assetAt(path: string, args: Arguments): Promise<Served> {
@@ -128,8 +102,8 @@ async function assetAt(path: string, args: Arguments): Promise<Served> {
   await expectLevels(args, [path]);
   const options = { ...given, root };
 
-  // The viewer, and the rest of the package, which it imports.
-  const routes = await folderRoutes(fileURLToPath(new URL('..', import.meta.url)));
+  const routes = new Map<string, Route>();
+  const router: Router = (key) => routes.get(key) ?? findInPackage(key);
   const url = urlOf(join('asset', relative(root, path)));
   const { isModel } = await addAsset(routes, path, url, options, args.flags);
   const splatFlag = args.givenIn(READING).find(({ flag }) => flag.option && !(flag.option in LOAD_SCHEMA))?.flag.name;
@@ -137,10 +111,18 @@ async function assetAt(path: string, args: Arguments): Promise<Served> {
   if (isModel && options.strict) await loadGltf(path, { root, strict: true });
   else if (splatFlag || options.strict) await tryReading(path, options);
 
-  if (options.lod === undefined) return [routes, pageOf(url, isModel, options)];
+  if (options.lod === undefined) return [router, pageOf(url, isModel, options)];
   const level = urlOf(join('level', `level-${options.lod}.ply`));
   routes.set(routeKey(level), { type: BYTES, open: () => streamChannel(asPly(path, options)) });
-  return [routes, pageOf(level, false, { limits: options.limits })];
+  return [router, pageOf(level, false, { limits: options.limits })];
+}
+
+async function addEditor(site: Router, folder: string): Promise<Served> {
+  if (!site('/scene.json')) {
+    const message = `"${folder}" has no scene.json. Name a folder that publish wrote, or publish an older site again.`;
+    throw new AssetError('unknown-type', '', message);
+  }
+  return (await import('./edit-routes.js')).withEditor(site, join(folder, 'scene.json'));
 }
 
 export async function run(args: Arguments): Promise<number> {
@@ -148,8 +130,11 @@ export async function run(args: Arguments): Promise<number> {
   expectArgument(file !== undefined, 'view takes a local file, not a URL.');
   const port = args.value<number>('port') ?? 0;
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory();
-  const [routes, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
-  console.log(`${await serve(routes, start, port)}${start}`);
+  expectArgument(isFolder === true || !args.has('edit'), '--edit takes a folder that publish wrote.');
+  const [shown, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
+  // The editor's address holds its token, so `/` still leads to the site.
+  const [router, address] = args.has('edit') ? await addEditor(shown, file) : [shown, start];
+  console.log(`${await serve(router, start, port)}${address}`);
   if (!args.has('quiet')) console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
   return 0;
 }

@@ -32,7 +32,7 @@ const internal = all
 test('TypeScript imports only from its own layer or one below', () => {
   const layers = [
     ['cli'],
-    ['node'],
+    ['node', 'editor'],
     ['engines', 'element', 'publish', 'index', 'worker'],
     ['render', 'inspect'],
     ['stream', 'mesh'],

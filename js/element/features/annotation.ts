@@ -6,6 +6,7 @@ import { parsePoint } from '../base/attributes.js';
 import type { OrbitCamera } from '../base/orbit-camera.js';
 import { make, makeIconButton } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import { datasetOf } from '../settings/hotspot.js';
 import type { Hotspot } from '../settings/types.js';
 import type { Features } from './index.js';
 
@@ -28,14 +29,9 @@ const STYLE = /* css */ `
 #card strong { display: block; }
 #card button { flex: none; padding: 11px; background: none; }`;
 
-function makeHotspot({ position, title, text, view }: Hotspot): HTMLElement {
+function makeHotspot(hotspot: Hotspot): HTMLElement {
   const button = make('button', { type: 'button', class: 'hotspot', part: 'hotspot' });
-  Object.assign(button.dataset, {
-    position: Array.from(position).join(' '),
-    title,
-    text: text ?? '',
-    view: view ?? '',
-  });
+  Object.assign(button.dataset, datasetOf(hotspot));
   return button;
 }
 

@@ -1,14 +1,13 @@
 // `view-link`: opens at the view that the page's address names, and has a button that makes such an address.
-import { distance } from '../../math/matrix.js';
 import { parsePoint } from '../base/attributes.js';
 import type { Pose } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import { roundPose } from '../settings/round.js';
 import type { Features } from './index.js';
 
-/** Six numbers, to a ten-thousandth of the distance to the target, however far from the origin the scene lies. */
-function formatPose({ position, target }: Pose): string {
-  const decimals = Math.max(0, Math.min(20, 4 - Math.floor(Math.log10(distance(position, target)))));
-  return [...position, ...target].map((value) => Number(value.toFixed(decimals))).join();
+function formatPose(pose: Pose): string {
+  const { position, target } = roundPose(pose);
+  return [...position, ...target].join();
 }
 
 function parsePose(text: string): Pose | undefined {

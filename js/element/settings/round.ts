@@ -1,0 +1,14 @@
+import { distance, type Point, vec3 } from '../../math/matrix.js';
+import type { Vec3 } from '../../splat/types.js';
+import type { Pose } from '../base/types.js';
+
+/** To a ten-thousandth of the distance that it is seen from, however far from the origin the scene lies. */
+export function roundPoint(point: Point, seenFrom: number): Vec3 {
+  const decimals = Math.max(0, Math.min(20, 4 - Math.floor(Math.log10(seenFrom))));
+  return vec3((i) => Number(point[i].toFixed(decimals)) + 0);
+}
+
+export function roundPose({ position, target }: Pose): Pose {
+  const away = distance(position, target);
+  return { position: roundPoint(position, away), target: roundPoint(target, away) };
+}
