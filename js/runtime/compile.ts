@@ -10,17 +10,34 @@ export interface WasmFile {
 
 const compiled = new Map<string, Promise<WebAssembly.Module>>();
 
+/**
+ * For each of our own files that is on its way, a function that gives it up. A slow line looks the same as a request that
+ * hangs, so only a caller that will try again, as the viewer does, may call them.
+ */
+export const ownDownloads = new Set<() => void>();
+
 export async function compileBytes(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
   const impostor = describeImpostor(bytes);
   if (impostor) throw new Error(`it is ${impostor}`);
   return WebAssembly.compile(bytes);
 }
 
+/** Keeps a download among `ownDownloads` until it has ended. */
+export function asOwnDownload<T>(download: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const giveUp = (): void => controller.abort();
+  ownDownloads.add(giveUp);
+  return download(controller.signal).finally(() => ownDownloads.delete(giveUp));
+}
+
 // Not compileStreaming: it fails on hosts that send the wrong MIME type, and our modules are small.
 export async function fetchAndCompile(url: string): Promise<WebAssembly.Module> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered with status ${response.status}.`);
-  return compileBytes(new Uint8Array(await response.arrayBuffer()));
+  const bytes = await asOwnDownload(async (signal) => {
+    const response = await fetch(url, { signal });
+    if (!response.ok) throw new Error(`the server answered with status ${response.status}.`);
+    return response.arrayBuffer();
+  });
+  return compileBytes(new Uint8Array(bytes));
 }
 
 type Locatable = { file: string; url(): URL | string };

@@ -17,7 +17,7 @@ const MAX_DENIED_TRIES = 2;
 /** Failures that asking again is unlikely to cure. */
 const PERMANENT: readonly ProblemCode[] = ['limit-exceeded', 'uri-forbidden', 'companion-unavailable', 'device-limit'];
 /** Failures to fetch our own code. */
-const OWN_FILES: readonly ProblemCode[] = ['module-unavailable', 'worker-failed'];
+export const OWN_FILES: readonly ProblemCode[] = ['module-unavailable', 'worker-failed'];
 
 /** Whether a status says that the request itself is wrong. A timeout (408), a rate limit (429) and a 5xx may pass. */
 export const isDenial = (status: number): boolean => status >= 400 && status < 500 && status !== 408 && status !== 429;
@@ -80,8 +80,12 @@ export class Retry {
 }
 
 /** Runs `attempt` until it succeeds, or fails in a way that will not pass soon. It calls `retry.begin` for its `fetch`. */
-export async function withRetries<T>(attempt: (retry: Retry) => Promise<T>, signal?: AbortSignal): Promise<T> {
-  for (const retry = new Retry(); ; await pause(retry.delayMs, signal)) {
+export async function withRetries<T>(
+  attempt: (retry: Retry) => Promise<T>,
+  signal?: AbortSignal,
+  retry = new Retry(),
+): Promise<T> {
+  for (; ; await pause(retry.delayMs, signal)) {
     try {
       return await attempt(retry);
     } catch (error) {

@@ -32,8 +32,8 @@ function workerFailure(cause: unknown): AssetError {
  * `(args, scope: TaskScope) => result`. The module's state lasts as long as the worker.
  */
 export class TaskWorker<Tasks> {
-  /** False once the worker has died or been terminated. */
-  alive = true;
+  /** False once the worker has died, been terminated, or failed to fetch a script, which it would never ask for again. */
+  isUsable = true;
   readonly #area: TaskArea;
   readonly #port: WorkerPort;
   readonly #link: Link<ToWorker, FromWorker>;
@@ -87,6 +87,7 @@ export class TaskWorker<Tasks> {
     try {
       return (await untilAborted(result, signal)) as ResultOf<Tasks[Name]>;
     } catch (reason) {
+      if (Object(reason).code === 'module-unavailable') this.isUsable = false;
       this.#link.ask({ abort: run }).catch(() => {});
       throw reason;
     } finally {
@@ -116,7 +117,7 @@ export class TaskWorker<Tasks> {
 
   /** Stops the worker, and rejects the tasks that it was running. */
   terminate(reason: Error = workerFailure('it was terminated.')): void {
-    this.alive = false;
+    this.isUsable = false;
     this.#link.break(reason);
     this.#port.terminate();
   }

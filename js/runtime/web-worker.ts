@@ -1,10 +1,14 @@
 import { scripts, wasmFiles } from '../web-worker/files.js';
+import { ownDownloads } from './compile.js';
 import { portOf } from './link.js';
 import { inFolder, locations, type WorkerPort } from './platform.js';
 
 const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
 
 const stubs: Record<string, string> = {};
+
+/** Chromium goes on fetching the script of a worker that has been ended, and a request for the same URL waits for that. */
+let abandoned = 0;
 
 /** A worker's script must come from the page's origin, but it may import one that does not. */
 function scriptFor(url: string): string {
@@ -31,13 +35,22 @@ function locateScripts(): Record<string, string> {
 export function spawnWebWorker(): WorkerPort {
   if (!globalThis.Worker) throw new Error('this host has no workers. Pass worker: false.');
   const urls = locateScripts();
-  const worker = new Worker(scriptFor(urls['start.js']), { type: 'module' });
+  const script = new URL(urls['start.js']);
+  if (abandoned) script.search += `&${abandoned}`;
+  const worker = new Worker(scriptFor(script.href), { type: 'module' });
   const { port1: port, port2 } = new MessageChannel();
   worker.postMessage(urls, [port2]);
+  let giveUp: () => void;
   return {
     locate: (file) => wasmFiles[file]?.(),
     ...portOf(port),
     onFailure(listener) {
+      giveUp = () => {
+        abandoned++;
+        listener('its script did not arrive.');
+      };
+      ownDownloads.add(giveUp);
+      worker.onmessage = ({ data: isFetching }) => ownDownloads[isFetching ? 'add' : 'delete'](giveUp);
       worker.onerror = (event) => {
         event.preventDefault();
         listener(`${event.message ?? `${urls['start.js']} did not load`}. ${CURE}`);
@@ -45,6 +58,7 @@ export function spawnWebWorker(): WorkerPort {
       port.onmessageerror = () => listener('a message could not be read.');
     },
     terminate() {
+      ownDownloads.delete(giveUp);
       port.close();
       worker.terminate();
     },

@@ -20,7 +20,7 @@ export const workerCount = (max = 16): number =>
 
 /** The least busy first. */
 function livingMembers(): Member[] {
-  members = members.filter(({ worker }) => worker.alive).sort((a, b) => a.jobs - b.jobs);
+  members = members.filter(({ worker }) => worker.isUsable).sort((a, b) => a.jobs - b.jobs);
   return members;
 }
 

@@ -12,8 +12,18 @@ type Chunk = (load: Load) => Promise<unknown>;
 declare const splatpackChunks: Record<string, Chunk>;
 
 addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<string, string>>) => {
+  // The page is told whether any script is on its way, so that it can end a worker whose request hangs.
+  let fetching = 0;
+  const countFetches = (change: number): void => {
+    fetching += change;
+    postMessage(fetching > 0);
+  };
+  countFetches(0);
   const find = async (name: string): Promise<Chunk> => {
-    if (!(name in splatpackChunks)) await import(/* @vite-ignore */ /* webpackIgnore: true */ data[name]);
+    if (!(name in splatpackChunks)) {
+      countFetches(1);
+      await import(/* @vite-ignore */ /* webpackIgnore: true */ data[name]).finally(() => countFetches(-1));
+    }
     return splatpackChunks[name];
   };
   const chunks = new Map<string, Promise<unknown>>();

@@ -1,8 +1,8 @@
 // Keeps a canvas with a renderer. It falls back when a back end does not start, and makes a new one when one is lost.
 import { rendererRules } from '../../render/settings.js';
 import type { RendererOptions } from '../../render/types.js';
-import { pause } from '../../runtime/abort.js';
-import { importFeature } from '../../runtime/compile.js';
+import { pause, untilAborted } from '../../runtime/abort.js';
+import { asOwnDownload, importFeature } from '../../runtime/compile.js';
 import { parseKeyword } from './attributes.js';
 import type { CanvasOptions, CanvasRenderer } from './canvas-renderer.js';
 import type { Backend } from './types.js';
@@ -13,7 +13,9 @@ const BACKENDS: Record<Backend, (options: CanvasOptions) => Promise<CanvasRender
   webgl2: async (options) => (await importFeature(import('./webgl2-canvas.js'))).createCanvasRenderer(options),
   async webgpu(options) {
     const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
-    return adapter ? (await importFeature(import('./webgpu-canvas.js'))).createCanvasRenderer(adapter, options) : null;
+    if (!adapter) return null;
+    const importing = asOwnDownload((signal) => untilAborted(import('./webgpu-canvas.js'), signal));
+    return (await importFeature(importing)).createCanvasRenderer(adapter, options);
   },
 };
 

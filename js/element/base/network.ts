@@ -1,17 +1,23 @@
 // Tells a server that is unavailable for now, which is worth waiting for, from one that refuses.
+import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
+import { isDenial, OWN_FILES, Retry, withRetries } from '../../runtime/retry.js';
 
 export type Fetch = NonNullable<LoadOptions['fetch']>;
 
-/** The viewer's own files are tried only this many times, since a page's policy may be what blocks them. */
-const TRIES_FOR_OWN_FILES = 7;
+/** Someone is looking at the viewer, so it never waits longer than this between tries, unless the server asks it to. */
+const MAX_DELAY_MS = 5000;
+/** A host that seems to be set up wrongly is asked this many more times, over about seven minutes. */
+const MAX_PROBES = 20;
 
 const FROM_DISK =
   'A page that is opened from disk may not read other files. Serve its folder, such as with "npx splatpack view".';
 
 /** A status of 0 stands for a request that got no reply. */
-const isTemporary = (status: number): boolean => status === 0 || status >= 500 || status === 408 || status === 429;
+const isTemporary = (status: number): boolean => status === 0 || (status >= 400 && !isDenial(status));
+
+const isWebPage = ({ headers }: Response): boolean => /^text\/html/i.test(headers.get('content-type') ?? '');
 
 const answers = (url: URL, mode: RequestMode): Promise<boolean> =>
   fetch(url, { method: 'HEAD', mode, cache: 'no-store' }).then(
@@ -24,6 +30,24 @@ async function isForbidden(url: URL): Promise<boolean> {
   return url.origin !== location.origin && (await answers(url, 'no-cors')) && !(await answers(url, 'cors'));
 }
 
+/** Never gives up during an outage. The viewer's own files get only the usual tries, since a page's policy may block them. */
+class PatientRetry extends Retry {
+  readonly #isOutage: () => boolean;
+
+  constructor(isOutage: () => boolean) {
+    super();
+    this.#isOutage = isOutage;
+  }
+
+  override failed(error: unknown): boolean {
+    return (super.failed(error) && OWN_FILES.includes(Object(error).code)) || this.#isOutage();
+  }
+
+  override get delayMs(): number {
+    return Math.max(this.retryAfterMs, Math.min(MAX_DELAY_MS, super.delayMs));
+  }
+}
+
 /** Makes the requests of one source, and keeps track of how they end. */
 export class NetworkWatch {
   /** Whether a request has gone to a server. */
@@ -34,6 +58,10 @@ export class NetworkWatch {
   readonly #unavailable = new Set<string>();
   /** The last failure of the present try. */
   #failure: { url: URL; status: number } | null = null;
+  /** Whether the last try failed because the server was unavailable. */
+  #isOutage = false;
+  /** The last URL for which the host gave a web page, or no CORS header. */
+  #suspect: URL | undefined;
 
   /** Relative URLs keep `base`, though the page's address change, as it does with `history.pushState`. */
   constructor(base: string, send: Fetch = (url, init) => fetch(url, init)) {
@@ -55,6 +83,7 @@ export class NetworkWatch {
       throw url.protocol === 'file:' ? new AssetError('uri-forbidden', '', FROM_DISK, { cause }) : cause;
     });
     this.#record(url, response.status, response.ok);
+    if (response.ok && isWebPage(response)) this.#suspect = url;
     return response;
   };
 
@@ -64,15 +93,40 @@ export class NetworkWatch {
     else this.#unavailable.delete(url.href);
   }
 
-  /** Returns if the load, which has failed this many times, is worth another try. Otherwise it throws the reason. */
-  async expectTemporary(error: unknown, failures: number): Promise<void> {
+  /** Runs a load again for as long as its server is unavailable, and a few times if the viewer's own files fail. */
+  withRetries(load: (send: Fetch) => Promise<void>, send: Fetch, signal: AbortSignal): Promise<void> {
+    const attempt = (retry: Retry): Promise<void> => load(retry.begin(send)).catch((error) => this.#diagnose(error));
+    return withRetries(attempt, signal, new PatientRetry(() => this.#isOutage));
+  }
+
+  /** Finds out why a try has failed, and throws the reason. */
+  async #diagnose(error: unknown): Promise<never> {
     const { code } = Object(error);
     const { url, status = 0 } = this.#failure ?? {};
     this.#failure = null;
-    if ((code === 'module-unavailable' || code === 'worker-failed') && failures < TRIES_FOR_OWN_FILES) return;
-    if (code !== 'read-failed' || !this.wasUsed || !isTemporary(status)) throw error;
-    if (status > 0 || !url || !(await isForbidden(url))) return;
+    const lacksCors = code === 'read-failed' && url !== undefined && status === 0 && (await isForbidden(url));
+    const isUnanswered = code === 'read-failed' && this.wasUsed && isTemporary(status) && !lacksCors;
+    this.#isOutage = isUnanswered || (OWN_FILES.includes(code) && this.isServerDown);
+    if (!lacksCors) throw error;
+    this.#suspect = url;
     const message = `${url.host} sends no CORS header, and so does not let other sites read this file.`;
     throw new AssetError(code, '', message, { cause: error });
+  }
+
+  /**
+   * A web page in place of a file, or a reply without CORS, is usually a mistake that stays. But a host also gives them
+   * during a deployment. Resolves with whether the file has appeared since. Rejects when the signal aborts.
+   */
+  async recovers(signal: AbortSignal): Promise<boolean> {
+    const retry = new Retry();
+    const pastTheCache = { signal, cache: 'reload' };
+    for (let probes = 0; this.#suspect && probes < MAX_PROBES; probes++) {
+      retry.failed(null);
+      await pause(retry.delayMs, signal);
+      const response = await this.#send(this.#suspect.href, pastTheCache).catch(() => null);
+      response?.body?.cancel().catch(() => {});
+      if (response?.ok && !isWebPage(response)) return true;
+    }
+    return false;
   }
 }

@@ -3,21 +3,20 @@ import { isStreamed } from '../../render/load/identity.js';
 import { replacing } from '../../render/place/replacing.js';
 import { placementRules } from '../../render/settings.js';
 import type { Placement, PlacementSettings, SplatRenderer } from '../../render/types.js';
-import { pause } from '../../runtime/abort.js';
 import { AssetError, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { CheckedSettings } from '../settings/types.js';
-import { NetworkWatch } from './network.js';
+import { type Fetch, NetworkWatch } from './network.js';
 import { isSceneJson, SceneJson } from './scene-json.js';
 import type { ViewerSource } from './types.js';
 import type { ViewerBase } from './viewer-base.js';
-
-const [FIRST_RETRY_MS, MAX_RETRY_MS] = [250, 5000];
 
 /** What the page has asked to be shown, and the URL that its relative ones are resolved against. */
 export interface SceneRequest {
   sources: readonly ViewerSource[];
   base: string;
+  /** Whether it comes from `src`. A script that calls `show()` decides for itself what follows a failure. */
+  isSrc?: boolean;
 }
 
 interface Entry {
@@ -45,7 +44,8 @@ export class SourceSet {
   readonly errors: unknown[] = [];
   readonly #viewer: ViewerBase;
   readonly #entries: Set<Entry>;
-  readonly #sceneJson: SceneJson | undefined;
+  /** It is kept even if it fails. */
+  readonly #first: Entry | undefined;
   #attachment: AbortController | null = null;
   /** While another scene is on show, this one is loaded on standby. */
   #isHidden: boolean;
@@ -69,15 +69,15 @@ export class SourceSet {
         };
       }),
     );
-    this.#sceneJson = [...this.#entries][0]?.sceneJson;
+    [this.#first] = this.#entries;
   }
 
   get settings(): CheckedSettings | undefined {
-    return this.#sceneJson?.settings;
+    return this.#first?.sceneJson?.settings;
   }
 
   fetchSettings(): void {
-    this.#sceneJson?.start();
+    this.#first?.sceneJson?.start();
   }
 
   get placements(): Placement[] {
@@ -114,7 +114,7 @@ export class SourceSet {
   detach(): void {
     const names = Object.keys(placementRules()) as (keyof PlacementSettings)[];
     this.#attachment?.abort();
-    this.#sceneJson?.cancel();
+    this.#first?.sceneJson?.cancel();
     this.isReady = false;
     for (const entry of this.#entries) {
       const { placement } = entry;
@@ -132,6 +132,11 @@ export class SourceSet {
     for (const { placement, given } of this.#entries) if (placement) placement.standby = given.standby ?? false;
   }
 
+  /** For a set whose one source has failed: whether its host comes to serve the file after all. */
+  async recovers(signal: AbortSignal): Promise<boolean> {
+    return (await this.#first?.network.recovers(signal).catch(() => false)) ?? false;
+  }
+
   /** Ends each load that still needs bytes from a server, so that it is tried again with new requests. */
   restartDownloads(): void {
     for (const { restart, network, progress } of this.#entries)
@@ -140,15 +145,8 @@ export class SourceSet {
 
   async #loadWithRetries(entry: Entry, renderer: SplatRenderer, signal: AbortSignal): Promise<void> {
     try {
-      for (let failures = 1; ; failures++) {
-        try {
-          return await this.#load(entry, renderer);
-        } catch (error) {
-          signal.throwIfAborted();
-          await entry.network.expectTemporary(error, failures);
-        }
-        await pause(Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** failures), signal);
-      }
+      const { network, sceneJson } = entry;
+      await network.withRetries((send) => this.#load(entry, renderer, send), (sceneJson ?? network).fetch, signal);
     } catch (error) {
       if (signal.aborted) return;
       entry.placement?.remove();
@@ -158,7 +156,7 @@ export class SourceSet {
     }
   }
 
-  async #load(entry: Entry, renderer: SplatRenderer): Promise<void> {
+  async #load(entry: Entry, renderer: SplatRenderer, send: Fetch): Promise<void> {
     const { source, onProgress, onWarning, ...options } = entry.given;
     const isRepeat = entry.hasLoaded && !isStreamed(source);
     const warn = onWarning ?? ((warning: Problem) => this.#viewer.notify('warning', warning));
@@ -169,7 +167,7 @@ export class SourceSet {
         ...options,
         ...entry.settings,
         ...(this.#isHidden && { standby: true }),
-        fetch: (entry.sceneJson ?? entry.network).fetch,
+        fetch: send,
         onProgress: (progress) => {
           onProgress?.(progress);
           entry.progress = progress;

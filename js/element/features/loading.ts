@@ -30,6 +30,8 @@ export class Loading {
   #request: SceneRequest | null = null;
   /** Whether the last request has ended without a picture. */
   #hasFailed = false;
+  /** Ends the wait for the host of a `src` that has failed. */
+  #recovery: AbortController | undefined;
   /** Whether the viewer is on a page, and near enough to the screen to load. */
   #mayLoad = false;
   /** `null` once `loaded` has settled. */
@@ -68,12 +70,13 @@ export class Loading {
     return this.shown?.boxes ?? [];
   }
 
-  show(sources: readonly ViewerSource[]): void {
-    this.#load({ sources, base: this.#viewer.element.baseURI });
+  show(sources: readonly ViewerSource[], isSrc = false): void {
+    this.#load({ sources, base: this.#viewer.element.baseURI, isSrc });
   }
 
   #load(request: SceneRequest): void {
     this.#request = request;
+    this.#recovery?.abort();
     this.hasGivenUp = this.#hasFailed = false;
     this.next?.detach();
     this.next = new SourceSet(this.#viewer, request, this.shown !== null);
@@ -85,7 +88,7 @@ export class Loading {
   #attributeChanged(name: string, isNew: boolean): void {
     if (name === 'src' && (isNew || this.#hasFailed)) {
       const source = this.#viewer.attribute('src')?.trim();
-      if (source || this.#request) this.show(source ? [{ source }] : []);
+      if (source || this.#request) this.show(source ? [{ source }] : [], true);
     }
     if (isNew && (name === 'backend' || name === 'depth-buffer')) this.#viewer.context.restart();
   }
@@ -107,6 +110,7 @@ export class Loading {
   /** If the viewer returns to a page, it starts from its poster again. */
   #disconnected(): void {
     this.#mayLoad = this.hasGivenUp = this.hasPicture = false;
+    this.#recovery?.abort();
     this.next ??= this.shown;
     this.shown = null;
     this.next?.detach();
@@ -147,6 +151,7 @@ export class Loading {
     this.next = null;
     if (scene.isEmpty && scene.errors.length > 0) {
       this.#fail(scene.errors[0]);
+      void this.#loadIfRecovered(scene);
       return;
     }
     this.shown?.detach();
@@ -155,6 +160,13 @@ export class Loading {
     this.#viewer.useSettings(scene.settings);
     this.#viewer.notify('scene', !this.hasPicture);
     this.#viewer.update();
+  }
+
+  async #loadIfRecovered(failed: SourceSet): Promise<void> {
+    const request = this.#request;
+    this.#recovery = new AbortController();
+    const { signal } = this.#recovery;
+    if (request?.isSrc && (await failed.recovers(signal)) && !signal.aborted) this.#load(request);
   }
 
   #drawn(): void {

@@ -1,4 +1,5 @@
 // The progress bar, the message, and the events that go with them. What is shown is derived from the present state.
+import { ownDownloads } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { ViewerSource } from '../base/types.js';
@@ -9,7 +10,7 @@ import type { Poster } from './poster.js';
 const WAITING: Problem = { code: 'read-failed', path: '', message: 'The server does not answer. Trying again…' };
 /** How many seconds without a byte it takes to show that message: after a failed request, and if requests only hang. */
 const [DOWN_SECONDS, HUNG_SECONDS] = [2, 6];
-/** After this many, a download is started again. The time doubles at each try, so that a slow server gets its turn. */
+/** After this many, downloads are started again. The time doubles at each try, so that a slow server gets its turn. */
 const FIRST_RESTART_SECONDS = 10;
 const HINT_MS = 3000;
 
@@ -132,6 +133,7 @@ export class Status {
     this.#update();
     if (this.#silentSeconds < this.#restartSeconds) return;
     this.#restartSeconds *= 2;
+    for (const giveUp of ownDownloads) giveUp();
     for (const set of [this.#loading.shown, this.#loading.next]) set?.restartDownloads();
   }
 }
