@@ -4,7 +4,7 @@ import { byId, formatBytes, formatBytesEach, showStats } from '../shared/dom.js'
 import { onFiles } from '../shared/files.js';
 import { change, query, viewer } from '../shared/page.js';
 import { clearMessages } from '../shared/status.js';
-import { type Asset, assetsOfAddress, assetsOfFiles } from './assets.js';
+import { type Asset, assetsOfAddress, assetsOfFiles, isStreamed } from './assets.js';
 import { CropControls } from './crop.js';
 import { FrameTimer } from './frame-time.js';
 import { type Choices, saveAll } from './save.js';
@@ -26,9 +26,11 @@ const chosenFormat = (): SplatFormat => (compact.checked ? (tight.checked ? 'tig
 function updateStats(): void {
   if (!viewer.renderer) return;
   const { splats, bytes } = viewer.renderer.stats;
+  const kept = crop.keptOf(viewer.placements);
+  const about = kept !== null && scene.splats.some(([asset]) => isStreamed(asset)) ? 'about ' : '';
   showStats(byId('stats', HTMLElement), {
-    Splats: (crop.kept ?? splats).toLocaleString('en'),
-    ...(crop.kept !== null && { 'Cropped away': (splats - crop.kept).toLocaleString('en') }),
+    Splats: about + (kept ?? splats).toLocaleString('en'),
+    ...(kept !== null && { 'Cropped away': about + (splats - kept).toLocaleString('en') }),
     'Work buffer': formatBytes(bytes.workBuffer),
     'All GPU memory': formatBytes(bytes.total),
     'For each splat': formatBytesEach(bytes.total, splats),
@@ -44,7 +46,7 @@ function applySettings(): void {
 async function applyCrop(): Promise<void> {
   const box = crop.boxFor(viewer.placements);
   for (const placement of viewer.placements) placement.clipBox = box;
-  await crop.count(viewer.placements);
+  await crop.count(scene.splats, viewer.renderer?.stats.streaming?.levelSplats.length ?? 0);
   updateStats();
 }
 
