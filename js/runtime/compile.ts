@@ -34,7 +34,8 @@ export function asOwnDownload<T>(download: (signal: AbortSignal) => Promise<T>):
 export async function fetchAndCompile(url: string): Promise<WebAssembly.Module> {
   const bytes = await asOwnDownload(async (signal) => {
     const response = await fetch(url, { signal });
-    if (!response.ok) throw new Error(`the server answered with status ${response.status}.`);
+    const { ok, status } = response;
+    if (!ok) throw Object.assign(new Error(`the server answered with status ${status}.`), { status });
     return response.arrayBuffer();
   });
   return compileBytes(new Uint8Array(bytes));

@@ -8,7 +8,7 @@ const dist = join(root, 'dist');
 
 /** Each further file is a round trip, and one that fails cannot be asked for again. So the first can show a scene by itself. */
 const FIRST = [
-  'element/index.js',
+  'element/script.js',
   'element/base/webgl2-canvas.js',
   'element/settings/read.js',
   'stream/index.js',
@@ -25,6 +25,19 @@ const FOR_A_SITE = {
   'web-worker': /^(start|sog|sort|foreign-types|unknown|misnamed|option-advice|tight-drift|matrix)\.js$/,
 };
 
+/** What its viewer needs besides for any other splat file that a page gives it, unless that is compressed with Draco. */
+const FOR_OTHER_FILES = {
+  wasm: /^(splat|zstd_decoder|gltf|sparse)\.wasm$/,
+  'web-worker':
+    /^(ply-variants|k?splat|spz(-header)?|zstd-decode|lod|schema|gltf2?|asset|document|kernels|stored-range|meshopt|sparse(2|-kernels)?)\.js$/,
+};
+
+/** @param {Record<string, RegExp>} patterns the names to take from each folder of dist */
+const filesIn = (patterns) =>
+  Object.entries(patterns).flatMap(([folder, names]) =>
+    readdirSync(join(dist, folder)).flatMap((name) => (names.test(name) ? `${folder}/${name}` : [])),
+  );
+
 /** Writes dist/splat-viewer.js, for one script tag, and the archive that `publishSplats` takes a site's code from. */
 export async function bundleViewer() {
   const [{ build }, { zipSync }] = await Promise.all([import('rolldown'), import('fflate')]);
@@ -38,12 +51,13 @@ export async function bundleViewer() {
   });
   const paths = [
     ...output.flatMap(({ fileName }) => (RUNS_IN_WORKERS.test(fileName) ? [] : fileName)),
-    ...Object.entries(FOR_A_SITE).flatMap(([folder, names]) =>
-      readdirSync(join(dist, folder)).flatMap((name) => (names.test(name) ? `${folder}/${name}` : [])),
-    ),
+    ...filesIn(FOR_A_SITE),
+    ...filesIn(FOR_OTHER_FILES),
     'THIRD-PARTY-NOTICES.txt',
   ];
   const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(dist, path))]));
+  // js/element/script.ts asks for these where a host refuses the ending ".wasm".
+  for (const path of filesIn({ wasm: FOR_A_SITE.wasm })) files[`${path}.bin`] = files[path];
   files.LICENSE = readFileSync(join(root, 'LICENSE'));
   writeFileSync(join(dist, 'publish/viewer.zip'), zipSync(files, { mtime: new Date(1980, 0, 1, 12) }));
 }
