@@ -20,7 +20,11 @@ async function passes(command, args, env) {
 
 /** These would take CI past its half hour, so the slow suite runs them in place of their folder's. */
 const SLOW_FILES = {
-  browser: ['viewer', 'model', 'engines', 'all-pages'].map((page) => `tests/browser/demo/first-visit/${page}.test.js`),
+  browser: [
+    ...['viewer', 'model', 'engines', 'all-pages'].map((page) => `tests/browser/demo/first-visit/${page}.test.js`),
+    'tests/browser/viewer/hosts.test.js',
+    'tests/browser/viewer/recovery.test.js',
+  ],
   hosts: ['tests/hosts/next.test.js', 'tests/hosts/oldest-three.test.js'],
 };
 const isSlow = (/** @type {string} */ path) => Object.values(SLOW_FILES).flat().includes(slashed(path));

@@ -1,31 +1,35 @@
 // <splat-viewer> while its source changes, and while its server fails.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { setTimeout as pause } from 'node:timers/promises';
 import { needsBrowser } from '../../support/browser.js';
-import { sampleBytes, samplePath, sampleUrl } from '../../support/samples.js';
-import { serve } from '../../support/server.js';
-import { drag, FRONT, first, inViewer, poseOf, rounded, STREAMED, settled, TOY, tag, usePages } from './support.js';
+import { sampleBytes, sampleUrl } from '../../support/samples.js';
+import {
+  drag,
+  FRONT,
+  first,
+  hang,
+  inViewer,
+  poseOf,
+  rounded,
+  STREAMED,
+  settled,
+  sourceOnShow,
+  status,
+  TOY,
+  tag,
+  usePages,
+  waitingMessage,
+  withinTenSeconds,
+} from './support.js';
 
 const OTHER = sampleUrl('toy.ply');
 const POSTER = 'poster="/docs/images/viewer.jpg"';
 /** The files of the streamed sample's finest level. */
 const FINE_FILES = /streamed\/0_\d+\//;
 
-const status = (code) => (response) => response.writeHead(code).end();
-const hang = () => {};
-const waitingMessage = (page) => page.getByText('The server does not answer');
-const sourceOnShow = (page) => inViewer(page, (viewer) => viewer.loaded.then(() => viewer.placement.source));
-
 describe('<splat-viewer> and its sources', needsBrowser(), () => {
-  const { open, intercept, requests } = usePages();
+  const { open, intercept, interceptOnce, requests } = usePages();
   const timesAsked = (path) => requests().filter((one) => one === path).length;
-
-  /** Answers the next request that matches, and no later one. */
-  const interceptOnce = (t, pattern, answer) =>
-    new Promise((resolve) => {
-      const restore = intercept(t, pattern, (response) => void [answer(response), restore(), resolve()]);
-    });
 
   const RETRIES = {
     'is given the same src': (viewer) => viewer.setAttribute('src', viewer.src),
@@ -91,11 +95,6 @@ describe('<splat-viewer> and its sources', needsBrowser(), () => {
       },
     ],
   };
-  /** Moves the page's clock on by less than ten seconds, and expects a text. */
-  async function withinTenSeconds(page, text) {
-    await page.clock.runFor(7000);
-    assert.ok(await text.isVisible());
-  }
   for (const [name, [src, answer]] of Object.entries(HANGS)) {
     test(`says within ten seconds that it waits for ${name}, and asks again`, async (t) => {
       const page = await open(t, tag('backend="webgl2"'));
@@ -111,71 +110,6 @@ describe('<splat-viewer> and its sources', needsBrowser(), () => {
       await page.clock.runFor(4000);
       assert.equal(await sourceOnShow(page), src);
       assert.deepEqual([timesAsked(src), await page.getByRole('status').textContent()], [2, '']);
-    });
-  }
-
-  for (const file of ['wasm/lod.wasm', 'web-worker/start.js', 'web-worker/sog.js', 'web-worker/sort.js']) {
-    test(`says within ten seconds that it waits for ${file}, and asks again`, async (t) => {
-      const page = await open(t, tag('backend="webgl2"'));
-      await page.clock.install();
-      // Each worker asks for its scripts, so all that ask now must hang.
-      const restore = intercept(t, new RegExp(file), hang);
-      const othersArrived = page.waitForRequest(new RegExp(file)).then(() => pause(500));
-      await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), STREAMED);
-      await othersArrived;
-      await withinTenSeconds(page, waitingMessage(page));
-      restore();
-      await page.clock.runFor(4000);
-      assert.equal(await sourceOnShow(page), STREAMED);
-    });
-  }
-
-  for (const [file, src] of [
-    ['start.js', OTHER],
-    ['sog.js', TOY],
-    ['sog.js', STREAMED],
-  ]) {
-    test(`shows ${src} after a 503 for the worker's ${file}`, async (t) => {
-      const refused = interceptOnce(t, new RegExp(`web-worker/${file}`), status(503));
-      const page = await open(t, tag(`src="${src}" backend="webgl2"`));
-      await refused;
-      assert.equal(await sourceOnShow(page), src);
-    });
-  }
-
-  test('waits as long as Retry-After asks', async (t) => {
-    const page = await open(t, tag('backend="webgl2"'));
-    await page.clock.install();
-    const refused = interceptOnce(t, /toy\.ply/, (response) => response.writeHead(429, { 'retry-after': 600 }).end());
-    await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), OTHER);
-    await refused;
-    await waitingMessage(page).waitFor();
-    assert.equal(timesAsked(OTHER), 1);
-    await page.clock.fastForward(600_000);
-    assert.equal(await sourceOnShow(page), OTHER);
-  });
-
-  const WRONG_ANSWERS = {
-    'its index.html': [200, { 'content-type': 'text/html', 'access-control-allow-origin': '*' }, /an HTML or XML page/],
-    'an error page without CORS': [502, {}, /no CORS header/],
-  };
-  for (const [name, [code, headers, words]] of Object.entries(WRONG_ANSWERS)) {
-    test(`says that a host answers with ${name}, and recovers when that ends`, async (t) => {
-      let isWrong = true;
-      const host = await serve(
-        { '/': samplePath('') },
-        {
-          headers: { 'access-control-allow-origin': '*' },
-          intercept: (_, response) =>
-            isWrong && response.writeHead(code, { ...headers, 'cache-control': 'max-age=600' }).end('<!doctype html>'),
-        },
-      );
-      t.after(host.close);
-      const page = await open(t, tag(`src="${host.url}/toy.ply" backend="webgl2"`));
-      await page.getByText(words).waitFor();
-      isWrong = false;
-      await page.getByText(words).waitFor({ state: 'hidden' });
-      assert.equal(await sourceOnShow(page), `${host.url}/toy.ply`);
     });
   }
 

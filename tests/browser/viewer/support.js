@@ -1,4 +1,5 @@
 // Pages of the tests' own, with <splat-viewer> from its one script.
+import assert from 'node:assert/strict';
 import { after, before } from 'node:test';
 import { importPeer } from '../../peers/index.js';
 import { openHarness } from '../../support/browser.js';
@@ -25,6 +26,17 @@ export const poseOf = (page) => inViewer(page, (viewer) => viewer.pose);
 export const distanceOf = ({ position, target }) => Math.hypot(...position.map((value, i) => value - target[i]));
 /** A pose's six numbers, to three decimals. */
 export const rounded = ({ position, target }) => [...position, ...target].map((value) => +value.toFixed(3) + 0);
+
+export const status = (code) => (response) => response.writeHead(code).end();
+export const hang = () => {};
+export const waitingMessage = (page) => page.getByText('The server does not answer');
+export const sourceOnShow = (page) => inViewer(page, (viewer) => viewer.loaded.then(() => viewer.placement.source));
+
+/** Moves the page's clock on by less than ten seconds, and expects a text. */
+export async function withinTenSeconds(page, text) {
+  await page.clock.runFor(7000);
+  assert.ok(await text.isVisible());
+}
 
 export async function shown(page) {
   await settled(page);
@@ -74,7 +86,7 @@ export function usePages(mounts) {
   });
   after(() => harness.close());
 
-  return {
+  const pages = {
     async open(t, body, { headers = {}, init, path = '/page.html', ...options } = {}) {
       served = { body, headers };
       const page = await harness.newPage('/', { viewport: { width: 500, height: 400 }, ...options });
@@ -94,5 +106,12 @@ export function usePages(mounts) {
       t.after(end);
       return end;
     },
+    /** Has `answer` answer the next request that matches, and no later one. Resolves with that response. */
+    interceptOnce(t, pattern, answer) {
+      return new Promise((resolve) => {
+        const end = pages.intercept(t, pattern, (response) => void [answer(response), end(), resolve(response)]);
+      });
+    },
   };
+  return pages;
 }
