@@ -51,7 +51,8 @@ class SpzFile final : public SectionedReader {
     co_await readExtensions(start.subspan(std::min(kHeaderBytes, start.size())));
     const Bytes table = co_await takeBytes(rest, header.stream_count * kStreamEntryBytes, "its table of streams");
     co_await decoder_.checkStreams(table);
-    for (size_t i = 0; i < decoder_.windowCount(); ++i) {
+    // A file with no splats has no streams.
+    for (size_t i = 0; i < header.stream_count; ++i) {
       arrays_.push_back(co_await takeBytes(rest, load<uint64_t>(&table[i * kStreamEntryBytes]), "its streams"));
     }
   }
