@@ -33,7 +33,7 @@ function(splatpack_compile_as_core target)
 endfunction()
 
 # Code that only coordinates, and so is built for size in WASM.
-set(coordinating_pattern "/src/(ops|pipeline|scene)/[^/]*$|/(blind|file_writer|index_writer|encode|writing|palette_search|zip)\\.cpp$")
+set(coordinating_pattern "/src/(ops|pipeline|scene)/[^/]*$|/(blind|file_writer|index_writer|parts|site_index|site_writer|encode|writing|palette_search|zip)\\.cpp$")
 set(coordinating_sources ${core_sources})
 list(FILTER coordinating_sources INCLUDE REGEX "${coordinating_pattern}")
 # These have loops over splats.

@@ -21,7 +21,7 @@ WriteOptions toWriteOptions(const val& given) {
   read(given["findsEnvironment"], options.finds_environment);
   read(given["leafSplats"], options.leaf_splats);
   read(given["fileSplats"], options.file_splats);
-  read(given["bundlesFiles"], options.bundles_files);
+  read(given["isSite"], options.is_site);
   return options;
 }
 

@@ -20,18 +20,19 @@ class Chooser {
   RawProblem addTree(uint16_t id, uint32_t leaves, uint32_t levels, uint32_t files, int sibling) {
     return marshal(chooser_.addTree(id, {leaves, levels, files}, sibling));
   }
-  /// The window holds the bounds, files, offsets and counts of the next leaves.
-  void append(uint16_t id, uint32_t leaves, uint32_t levels) {
+  /// The window holds the bounds, files, offsets and counts of the leaves from `first` on.
+  void setLeaves(uint16_t id, uint32_t first, uint32_t leaves, uint32_t levels) {
     const size_t slots = size_t{leaves} * levels;
     const size_t corners = size_t{leaves} * 6;
     const uint32_t* runs = window_.data() + corners;
-    chooser_.tree(id).append({{reinterpret_cast<const float*>(window_.data()), corners},
-                              {reinterpret_cast<const int32_t*>(runs), slots},
-                              {runs + slots, slots},
-                              {runs + 2 * slots, slots}});
+    chooser_.tree(id).setLeaves(first, {{reinterpret_cast<const float*>(window_.data()), corners},
+                                        {reinterpret_cast<const int32_t*>(runs), slots},
+                                        {runs + slots, slots},
+                                        {runs + 2 * slots, slots}});
   }
   void removeTree(uint16_t id) { chooser_.removeTree(id); }
 
+  void forgetGrid(uint16_t id, uint32_t leaf) { chooser_.tree(id).occupancy().forget(leaf); }
   bool beginGrid(uint16_t id, uint32_t leaf, uint32_t splats) {
     return chooser_.tree(id).occupancy().begin(leaf, splats);
   }
@@ -78,7 +79,8 @@ EMSCRIPTEN_BINDINGS(lod) {
       .function("resizeWindow", &Chooser::resizeWindow)
       .function("window", &Chooser::window)
       .function("addTree", &Chooser::addTree)
-      .function("append", &Chooser::append)
+      .function("setLeaves", &Chooser::setLeaves)
+      .function("forgetGrid", &Chooser::forgetGrid)
       .function("removeTree", &Chooser::removeTree)
       .function("beginGrid", &Chooser::beginGrid)
       .function("addToGrid", &Chooser::addToGrid)

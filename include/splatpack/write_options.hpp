@@ -48,8 +48,8 @@ struct WriteOptions {
   /// Streamed SOG: the splats in a leaf of the tree, and in a file.
   std::optional<uint32_t> leaf_splats{};
   uint32_t file_splats = 262144;
-  /// Streamed SOG: makes each SOG one ZIP archive, as a published site has them. Other programs do not read that.
-  bool bundles_files = false;
+  /// Streamed SOG: writes the `scene.json` and the pieces of a published site instead, which only splatpack reads.
+  bool is_site = false;
 };
 
 }  // namespace splatpack

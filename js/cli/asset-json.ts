@@ -6,7 +6,9 @@ import { isObject } from '../runtime/values.js';
 import { type JsonObject, parseObject, takeJson } from '../splat/containers/json.js';
 import { jsonKind } from '../splat/containers/json-kind.js';
 import { hasSplatExtension } from '../splat/formats/gltf-primitives.js';
+import { readBranches } from '../splat/formats/lod.js';
 import { kindOf } from '../splat/formats/readers.js';
+import { parseSiteIndex } from '../splat/formats/site-index.js';
 
 export interface AssetJson {
   /** Whether it is a glTF with no splats. */
@@ -49,5 +51,9 @@ export async function readAssetJson(input: Input): Promise<AssetJson | undefined
     return describeGltf(parseObject((await readContainer(input)).text, 'The glTF', input.context));
   if (kind !== 'sog' && kind !== 'lod') return { isModel: false, companions: [], indexes: [] };
 
-  return describeSog(parseObject(await takeJson(input), 'The file', input.context));
+  const json = parseObject(await takeJson(input), 'The file', input.context);
+  if (!('splatpack' in json)) return describeSog(json);
+  const index = parseSiteIndex(json);
+  await readBranches(input, index);
+  return { isModel: false, companions: urisOf([...index.filenames, index.environment]).filter(Boolean), indexes: [] };
 }

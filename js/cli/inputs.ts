@@ -33,7 +33,7 @@ export function isAmong(path: string, inputs: readonly string[]): boolean {
 export function stemOf(input: string): string {
   const path = localPath(input);
   const whole = path === undefined ? nameOf(input) : resolve(path);
-  const folder = whole.replace(/[/\\](lod-)?meta\.json$/i, '');
+  const folder = whole.replace(/[/\\](lod-meta|meta|scene)\.json$/i, '');
   return folder === whole ? basename(whole).replace(/(\.compressed)?\.\w+$/i, '') : basename(folder);
 }
 
@@ -64,6 +64,6 @@ export async function expectLevels(args: Arguments, paths: string[]): Promise<vo
   const flag = (['lod', 'no-environment'] as const).find((name) => args.has(name));
   expectArgument(
     !flag || (await Promise.all(paths.map(hasLevels))).includes(true),
-    `--${flag} applies only to a lod-meta.json.`,
+    `--${flag} applies only to a lod-meta.json or a scene.json.`,
   );
 }

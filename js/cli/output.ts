@@ -91,14 +91,16 @@ export class Output {
     this.sizes.set(path, (this.sizes.get(path) ?? 0) + bytes.length);
   }
 
-  /** Gives the files their names. `index` is the scene's last; files that were written after it follow it one by one. */
-  commit(index = this.#files.at(-1)?.path): void {
-    const at = this.#files.findIndex(({ path }) => path === index);
-    const [companions, main, followers] = [this.#files.slice(0, at), this.#files[at], this.#files.slice(at + 1)];
+  /**
+   * Gives the files their names. The last is the index of the others, which may have the names of an old scene's files.
+   * With `areHashed` they cannot, and simply take theirs in order.
+   */
+  commit({ areHashed = false } = {}): void {
+    const [companions, main] = [this.#files.slice(0, -1), this.#files.at(-1)];
     if (!main) return;
     for (const { path } of this.#files) this.check(path);
-    forPath(main.path, () => (companions.length > 0 ? commitScene(main, companions) : main.commit()));
-    for (const file of followers) forPath(file.path, () => file.commit());
+    if (companions.length > 0 && !areHashed) forPath(main.path, () => commitScene(main, companions));
+    else for (const file of this.#files) forPath(file.path, () => file.commit());
     const folders = new Set(this.#sceneFolder ? this.#files.map(({ path }) => dirname(path)) : []);
     for (const folder of folders) forPath(folder, () => removeLeftovers(folder));
     this.#files.length = 0;

@@ -11,10 +11,13 @@ import { PUBLISH, READING, START_CAMERA } from './flags.js';
 import { expectLevels, stemOf } from './inputs.js';
 import { Output } from './output.js';
 import { warn } from './problems.js';
+import { OLD_INDEX, ReplacedSite } from './site-folder.js';
 import { sceneOf } from './steps.js';
 import { formatBytes, formatCounts, printable, withProgress } from './terminal.js';
 
-const PARTS = { Scene: PATHS.scene, Viewer: PATHS.code, Poster: PATHS.poster, Page: PATHS.page };
+const UPGRADE = `The site's index is now ${PATHS.index}. On your own pages, name that in place of ${OLD_INDEX}.`;
+
+const PARTS = { Scene: 'scene', Viewer: PATHS.code, Poster: PATHS.poster, Page: PATHS.page };
 
 function summary(folder: string, sizes: Map<string, number>, counts: Counts | undefined): string {
   const sizeOf = (start: string): string =>
@@ -58,7 +61,10 @@ export async function run(args: Arguments): Promise<number> {
         sizes.set(path, bytes.length);
       }
     });
-    output.commit(join(folder, PATHS.index));
+    const replaced = new ReplacedSite(folder);
+    output.commit({ areHashed: true });
+    replaced.remove(new Set(sizes.keys()));
+    if (replaced.hasOldIndex) console.error(UPGRADE);
   } finally {
     output.discard();
   }

@@ -27,7 +27,7 @@ function isFileUnder(folder: string, path: string): boolean {
 }
 
 /** The files that an index names under its own folder, and those that they name. */
-function filesOfScene(index: string): string[] {
+export function filesOfScene(index: string): string[] {
   const namedBy = (file: string, list: 'companions' | 'indexes'): string[] =>
     (describeIndex(file)?.[list] ?? [])
       .map((uri) => resolve(dirname(file), uri))

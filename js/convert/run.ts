@@ -26,7 +26,7 @@ export interface Extras {
   onCounts?(counts: Counts & { uprightShift: Vec3 }): void;
   /** Shares a SOG's work among all cores, though the rest stays on this thread. */
   allCores?: boolean;
-  /** For a site: each SOG of the streamed scene is one archive, and nothing is written that a visitor would not see. */
+  /** For a site: the streamed scene is a `scene.json` and its pieces, and nothing is written that a visitor would not see. */
   isForSite?: boolean;
 }
 
@@ -66,7 +66,7 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   const { version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize } = options;
   const settings = {
     ...{ version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize },
-    ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, bundlesFiles: extras.isForSite },
+    ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, isSite: extras.isForSite },
     makeLevels: levels && mergeSettings(options),
     findsEnvironment: environment === true,
   };

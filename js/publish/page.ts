@@ -4,8 +4,10 @@ import type { Point } from '../math/matrix.js';
 /** Where each part of a site lies. */
 export const PATHS = {
   scene: 'scene/',
-  index: 'scene/lod-meta.json',
+  index: 'scene.json',
   code: 'splatpack/',
+  /** These two keep their names, for tags on other pages. The site's own page names hashed files instead. */
+  entry: 'splatpack/splat-viewer.js',
   poster: 'poster.webp',
   page: 'index.html',
 };
@@ -17,6 +19,9 @@ export interface Page {
   camera: { position: Point; target: Point; fov: number };
   inside: boolean;
   autoRotate: boolean;
+  /** The hashed paths of the poster, and of the folder with the viewer's code. */
+  poster: string;
+  code: string;
 }
 
 const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
@@ -29,18 +34,18 @@ function poseText({ position, target }: Page['camera']): string[] {
 }
 
 /** `folder` is the site's, as the page with the tag names it. */
-function attributesOf({ title, camera, inside, autoRotate }: Page, folder: string): string {
+function attributesOf({ title, camera, inside, autoRotate }: Page, folder: string, poster: string): string {
   const [position, target] = poseText(camera);
   return [
-    `src="${folder}${PATHS.index}" poster="${folder}${PATHS.poster}" alt="${escapeHtml(title)}"`,
+    `src="${folder}${PATHS.index}" poster="${folder}${poster}" alt="${escapeHtml(title)}"`,
     `camera-position="${position}" camera-target="${target}" field-of-view="${camera.fov}"`,
     ...(inside ? ['controls="fly"'] : []),
     ...(autoRotate ? ['auto-rotate'] : []),
   ].join('\n  ');
 }
 
-const scriptOf = (folder: string, attributes = ''): string =>
-  `<script type="module" src="${folder}${PATHS.code}splat-viewer.js"${attributes}></script>`;
+const scriptOf = (path: string, attributes = ''): string =>
+  `<script type="module" src="${path}"${attributes}></script>`;
 
 /** A browser refuses a module that is opened from disk, so the viewer cannot give this message itself. */
 const FROM_DISK = {
@@ -54,8 +59,8 @@ const FROM_DISK = {
  */
 export function embedSnippet(page: Page, folder: string): string {
   const base = escapeHtml(folder);
-  return `${scriptOf(base)}
-<splat-viewer ${attributesOf(page, base)}
+  return `${scriptOf(base + PATHS.entry)}
+<splat-viewer ${attributesOf(page, base, PATHS.poster)}
   style="display: block; aspect-ratio: 4 / 3; max-height: 100vh; contain: paint; background: ${page.background}">
   <img slot="poster" src="${base}${PATHS.poster}" alt="" loading="lazy"
     style="position: absolute; width: 100%; height: 100%; object-fit: contain">
@@ -78,15 +83,15 @@ export function pageHtml(page: Page, early: readonly string[]): string {
 <title>${title}</title>
 <meta name="theme-color" content="${page.background}">
 <link rel="icon" href="data:,">
-${scriptOf('./', FROM_DISK.handler)}
+${scriptOf(`./${page.code}splat-viewer.js`, FROM_DISK.handler)}
 ${early.map((path) => `<link rel="preload" as="fetch" href="${path}" crossorigin>`).join('\n')}
 <style>
   body { margin: 0; background: ${page.background}; }
   splat-viewer, splat-viewer > img { position: fixed; inset: 0; width: 100%; height: 100%; object-fit: contain; }
   #from-disk { position: fixed; margin: 12px; padding: 12px; color: #fff; background: #16181f; font: 16px system-ui; }
 </style>
-<splat-viewer whole-page loading="eager" ${attributesOf(page, '')}>
-  <img slot="poster" src="${PATHS.poster}" alt="${title}" fetchpriority="high">
+<splat-viewer whole-page loading="eager" ${attributesOf(page, '', page.poster)}>
+  <img slot="poster" src="${page.poster}" alt="${title}" fetchpriority="high">
 </splat-viewer>
 <p id="from-disk" role="alert" hidden>${FROM_DISK.text}</p>
 ${creditOf(page)}</html>

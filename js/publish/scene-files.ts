@@ -2,19 +2,19 @@
 
 import type { WrittenFile } from '../convert/write-types.js';
 import type { ReadOptions } from '../splat/types.js';
+import { PATHS } from './page.js';
 
-/** The poster is drawn from the finest level of no more than this, which is about a million splats. */
-const MOST_KEPT_BYTES = 16 << 20;
+/** The poster is drawn from the finest level of no more than this, which is one or two million splats. */
+const MAX_KEPT_BYTES = 16 << 20;
 
-const INDEX = 'lod-meta.json';
-const ENVIRONMENT = 'env.sog';
-
-/** The writer names a file "LEVEL_NUMBER". The environment has no level. */
-const levelOf = (path: string): number => Number.parseInt(path, 10);
+/** The writer names a piece "LEVEL-HASH.bin". The other files have no level. */
+const levelOf = (path: string): number => Number.parseInt(path.slice(PATHS.scene.length), 10);
 
 export class SceneFiles {
   /** What may still be needed for the poster. */
   readonly #kept = new Map<string, Uint8Array>();
+  #level = 0;
+  #levelBytes = 0;
   #finestKept = 0;
 
   #keptAt(level: number): string[] {
@@ -22,26 +22,32 @@ export class SceneFiles {
   }
 
   /** Takes each file that is written. Levels come finest first. */
-  add(file: WrittenFile): void {
-    const level = levelOf(file.path);
+  add({ path, bytes }: WrittenFile): void {
+    const level = levelOf(path);
     if (level < this.#finestKept) return;
     // The caller may give away the bytes that it gets.
-    this.#kept.set(file.path, file.bytes.slice());
-    const paths = this.#keptAt(level);
-    if (paths.reduce((sum, path) => sum + (this.#kept.get(path)?.length ?? 0), 0) <= MOST_KEPT_BYTES) return;
-    for (const path of paths) this.#kept.delete(path);
+    this.#kept.set(path, bytes.slice());
+    if (Number.isNaN(level)) return;
+    this.#levelBytes = bytes.length + (level === this.#level ? this.#levelBytes : 0);
+    this.#level = level;
+    if (this.#levelBytes <= MAX_KEPT_BYTES) return;
+    for (const kept of this.#keptAt(level)) this.#kept.delete(kept);
     this.#finestKept = level + 1;
   }
 
-  /** The files of the first picture: the index, the coarsest level, and any environment. */
+  /** The scene.json as the writer gave it, with no settings. */
+  get index(): Uint8Array {
+    return this.#kept.get(PATHS.index) as Uint8Array;
+  }
+
+  /** The pieces of the first picture: the coarsest level, and any environment. */
   get first(): string[] {
-    const paths = [...this.#kept.keys()];
-    const coarsest = Math.max(...paths.map((path) => levelOf(path) || 0));
-    return [INDEX, ...this.#keptAt(coarsest), ...paths.filter((path) => path === ENVIRONMENT)];
+    const environment = [...this.#kept.keys()].filter((path) => path.startsWith(`${PATHS.scene}env-`));
+    return [...this.#keptAt(this.#level), ...environment];
   }
 
   /** The scene as it was written, at the finest level that was kept, and the options to read it with. */
   get source(): [Uint8Array, ReadOptions] {
-    return [this.#kept.get(INDEX) as Uint8Array, { lod: this.#finestKept, resolve: (uri) => this.#kept.get(uri) }];
+    return [this.index, { lod: this.#finestKept, resolve: (uri) => this.#kept.get(uri) }];
   }
 }

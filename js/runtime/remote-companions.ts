@@ -18,8 +18,13 @@ function parseUrl(url: string, base: string | URL | undefined): URL | undefined 
 function basesOf(requested: string, answered: string): URL[] {
   const [from, to] = [requested, answered].map((url) => parseUrl(url, globalThis.location?.href));
   const isSigned = Boolean(to?.search) && to?.search !== from?.search;
-  return (isSigned ? [from, to] : [to, from]).filter((base) => base !== undefined);
+  if (to && isSigned) to.search = '';
+  const bases = (isSigned ? [from, to] : [to, from]).filter((base) => base !== undefined);
+  // A token in the query may be for the whole folder. If it is for the one file, the others may be public.
+  return bases.flatMap((base) => (base.search ? [base, new URL(base.href.split('?')[0])] : base));
 }
+
+const isRelative = (uri: string): boolean => !parseUrl(uri, undefined) && !/^\s*[/\\]/.test(uri);
 
 /** `answered` is where redirects led from `requested`. */
 export function remoteCompanions(requested: string, answered: string, options: LoadOptions): CompanionOpener {
@@ -28,6 +33,7 @@ export function remoteCompanions(requested: string, answered: string, options: L
     const failures = new Map<string, unknown>();
     for (const base of bases) {
       const url = parseUrl(uri, base);
+      if (url && isRelative(uri)) url.search ||= base.search;
       if (!url || failures.has(url.href)) continue;
       if (!/^https?:$/.test(url.protocol) && url.protocol !== base.protocol) {
         throw new AssetError('uri-forbidden', '', `A file from the network may not refer to ${quote(uri)}.`);
@@ -35,11 +41,13 @@ export function remoteCompanions(requested: string, answered: string, options: L
       try {
         const { channel } = await fetchChannel(url.href, { ...options, signal });
         // An asset's files lie together, so a later failure is no reason to look in the other place.
-        if (!parseUrl(uri, undefined) && !uri.startsWith('/')) bases = [base];
+        if (isRelative(uri)) bases = [base];
         return channel;
       } catch (error) {
         if (!(error instanceof AssetError)) throw error;
         failures.set(url.href, error);
+        // The server may have asked for a pause.
+        if (error.status === 429 || error.status === 503) break;
       }
     }
     const [first] = failures.values();

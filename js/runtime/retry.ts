@@ -41,12 +41,12 @@ export class Retry {
 
   /** Begins a try, and gives the `fetch` that it is to make its requests with. */
   begin(send: Fetch = fetch): Fetch {
-    const caching: RequestInit = this.#wasDamaged ? { cache: 'reload' } : {};
+    const caching: Pick<RequestInit, 'cache'> = this.#wasDamaged ? { cache: 'reload' } : {};
     this.#isDenied = false;
     this.retryAfterMs = 0;
     return async (url, init) => {
       this.#isRemote = true;
-      const response = await send(url, { ...caching, ...init });
+      const response = await send(url, { ...init, ...caching });
       if (!response.ok) {
         this.#isDenied = isDenial(response.status);
         this.retryAfterMs = Math.max(this.retryAfterMs, retryAfterMs(response));

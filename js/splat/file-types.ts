@@ -40,7 +40,7 @@ export const FILE_TYPES: Record<SplatFileType, FileType> = {
     settings: { compressionLevel: [0, 2] },
   },
   sog: {
-    endings: ['sog', 'ssog', 'meta.json', 'lod-meta.json'],
+    endings: ['sog', 'ssog', 'meta.json', 'lod-meta.json', 'scene.json'],
     modules: [readersModule, webpModule],
     mebibytesPerWorker: 1,
     settings: { version: [2, 3], paletteSize: [1, 2 ** 18] },

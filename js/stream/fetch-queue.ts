@@ -1,10 +1,12 @@
 import { untilAborted } from '../runtime/abort.js';
 import { Retry } from '../runtime/retry.js';
 
-/** A SOG is up to eight requests, so this many files fill a connection, and the most needed still arrives soon. */
-const AT_ONCE = 3;
+/** A SOG may be eight requests, so three large files fill a connection, and the most needed still arrives soon. */
+const [LARGE_AT_ONCE, SMALL_AT_ONCE] = [3, 12];
 
 export interface Fetchable {
+  /** A small file is one request that takes about a round trip. Cancelling it would save nothing. */
+  readonly isSmall: boolean;
   load(signal: AbortSignal, retry: Retry): Promise<void>;
   failed(error: unknown): void;
 }
@@ -34,13 +36,18 @@ export class FetchQueue {
   /** Replaces what is wanted. The most needed comes first. */
   want(items: Iterable<Fetchable>): void {
     this.#wanted = new Set(items);
-    for (const [item, controller] of this.#running) {
-      if (this.#wanted.has(item)) continue;
-      this.#running.delete(item);
-      this.cancelled++;
-      controller.abort();
+    for (const item of this.#running.keys()) {
+      if (!this.#wanted.has(item) && !item.isSmall) this.#cancel(item);
     }
     this.#startMore();
+  }
+
+  #cancel(item: Fetchable): void {
+    const controller = this.#running.get(item);
+    if (!controller) return;
+    this.#running.delete(item);
+    this.cancelled++;
+    controller.abort();
   }
 
   isLoading(item: Fetchable): boolean {
@@ -64,7 +71,8 @@ export class FetchQueue {
 
   get counts(): { loading: number; queued: number; failing: number } {
     const failing = [...this.#troubles.keys()].filter((item) => this.#wanted.has(item)).length;
-    return { loading: this.#running.size, queued: this.#wanted.size - this.#running.size, failing };
+    const queued = [...this.#wanted].filter((item) => !this.#running.has(item)).length;
+    return { loading: this.#running.size, queued, failing };
   }
 
   /** Gives each broken item one more try, as soon as it is wanted. One whose server has named a time keeps to that. */
@@ -78,16 +86,22 @@ export class FetchQueue {
     this.#startMore();
   }
 
-  /** Drops an item's failures, and its timer with them. */
+  /** Drops an item's failures, and its timer with them. It cancels a load of it. */
   forget(item: Fetchable): void {
+    this.#cancel(item);
     clearTimeout(this.#troubles.get(item)?.timer);
     this.#troubles.delete(item);
+  }
+
+  get #isFull(): boolean {
+    const small = [...this.#running.keys()].filter(({ isSmall }) => isSmall).length;
+    return small / SMALL_AT_ONCE + (this.#running.size - small) / LARGE_AT_ONCE >= 1;
   }
 
   #startMore(): void {
     for (const awaited of [true, false]) {
       for (const item of this.#wanted) {
-        if (this.#running.size >= AT_ONCE) return;
+        if (this.#isFull) return;
         if (this.#running.has(item) || this.#troubles.get(item)?.timer || this.awaits(item) !== awaited) continue;
         void this.#run(item);
       }

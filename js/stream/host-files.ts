@@ -5,8 +5,9 @@ import { LoadContext } from '../runtime/context.js';
 import { Input } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
 import { type Retry, withRetries } from '../runtime/retry.js';
-import { isRereadable, openSource } from '../runtime/source.js';
-import { type LodIndex, readLodIndex } from '../splat/formats/lod-index.js';
+import { isRereadable, nameOf, openSource } from '../runtime/source.js';
+import type { Branch, LodIndex } from '../splat/formats/lod-index.js';
+import { readLodIndex } from '../splat/formats/site-index.js';
 import type { Parts } from '../splat/parts.js';
 import type { LoadSplatsOptions } from '../splat/types.js';
 import { loadParts } from '../splat/workers/load.js';
@@ -22,6 +23,8 @@ export interface HostedScene {
   index: LodIndex;
   /** Fetches a file that the index names at `path`, and decodes it in a worker. Limits apply to each file alone. */
   load(name: string, path: string, options: LoadSplatsOptions, meter: Meter): Promise<Parts>;
+  /** Fetches a branch of the index, and fills that in. */
+  loadBranch(branch: Branch, options: LoadSplatsOptions, meter: Meter): Promise<void>;
 }
 
 export type SceneOpener = (source: Source, options: LoadSplatsOptions, meter: Meter) => Promise<HostedScene>;
@@ -45,25 +48,38 @@ async function* chunksOf(input: Input, watchdog: Watchdog): AsyncGenerator<Uint8
 /** Companions are opened with the `fetch` of their index. It knows each file's own by the signal of its requests. */
 const fetchBySignal = new WeakMap<AbortSignal, LoadSplatsOptions['fetch']>();
 
-function loader({ traits }: LodIndex, openCompanion: CompanionOpener | undefined): HostedScene['load'] {
-  return async (name, path, options, meter) => {
+type Opener = (uri: string, from?: Input) => Promise<Input>;
+
+function hostedScene(index: LodIndex, openCompanion: CompanionOpener | undefined): HostedScene {
+  const { traits } = index;
+  async function withFiles<T>(
+    path: string,
+    options: LoadSplatsOptions,
+    meter: Meter,
+    use: (open: Opener, watchdog: Watchdog) => Promise<T>,
+  ) {
     if (options.signal) fetchBySignal.set(options.signal, options.fetch);
     const watchdog = new Watchdog();
     // Stands in for the index, which is closed by now, as the file that names are relative to.
     const root = new Input({ channel: bytesChannel(new Uint8Array()), openCompanion }, meteredContext(options, meter));
-    const open = (from: Input, uri: string): Promise<Input> => {
+    const open: Opener = (uri, from = root) => {
       meter.requested();
       return watchdog.watch(from.companion(uri, path));
     };
-    try {
-      const file = await open(root, name);
-      const resolve = async (uri: string): Promise<Source> => chunksOf(await open(file, uri), watchdog);
-      const { sourceAxes = traits.axes } = options;
-      const parts = await loadParts(chunksOf(file, watchdog), { ...options, sourceAxes, type: 'sog', resolve });
-      return { ...parts, ...traits, axes: parts.axes };
-    } finally {
-      root.close();
-    }
+    return use(open, watchdog).finally(() => root.close());
+  }
+  return {
+    index,
+    load: (name, path, options, meter) =>
+      withFiles(path, options, meter, async (open, watchdog) => {
+        const file = await open(name);
+        const resolve = async (uri: string): Promise<Source> => chunksOf(await open(uri, file), watchdog);
+        const { sourceAxes = traits.axes } = options;
+        const parts = await loadParts(chunksOf(file, watchdog), { ...options, sourceAxes, type: 'sog', resolve });
+        return { ...parts, ...traits, axes: parts.axes };
+      }),
+    loadBranch: ({ file, read }, options, meter) =>
+      withFiles('', options, meter, async (open, watchdog) => watchdog.watch(read(await open(index.filenames[file])))),
   };
 }
 
@@ -74,13 +90,18 @@ async function readIndex(source: Source, options: LoadSplatsOptions, meter: Mete
     meter.received(bytes);
   };
   const context = meteredContext(options, { ...meter, received });
+  // A site's other files have hashed names, so only its scene.json can be out of date in a cache.
+  const caching: Pick<RequestInit, 'cache'> = /scene\.json$/i.test(nameOf(source)) ? { cache: 'no-cache' } : {};
   const routed: LoadSplatsOptions['fetch'] = (url, init) =>
-    (fetchBySignal.get(init.signal) ?? options.fetch ?? fetch)(url, init);
+    (fetchBySignal.get(init.signal) ?? options.fetch ?? fetch)(
+      url,
+      init.signal === options.signal ? { ...caching, ...init } : init,
+    );
   meter.requested();
   const opened = await watchdog.watch(openSource(source, { ...options, fetch: routed }));
   const input = new Input(opened, context);
   const index = await watchdog.watch(readLodIndex(input)).finally(() => input.close());
-  return { index, load: loader(index, opened.openCompanion) };
+  return hostedScene(index, opened.openCompanion);
 }
 
 export const openHostedScene: SceneOpener = (source, options, meter) => {

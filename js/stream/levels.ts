@@ -1,5 +1,5 @@
 // The choice of levels, which src/lod makes.
-import { endOf, intersection } from '../math/range.js';
+import { endOf, intersection, type Range } from '../math/range.js';
 import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import { LAYOUT_PLANES, layoutOf } from '../splat/layouts.js';
@@ -33,6 +33,8 @@ export interface LevelTree {
   readonly id: number;
   /** Learns from a file that has arrived where its leaves stop light. That serves every placement of the scene. */
   measure(file: number, splats: Parts): void;
+  /** Takes these leaves from the index again, once it has their branch. */
+  replaceLeaves(leaves: Range): void;
   /** `eyes` come from `eyeOf`; `states` has one of `FILE_STATES` for each file. Only solid leaves hide others. */
   look(eyes: number[][], level: number, isSolid: boolean, states: Uint8Array): void;
   /** Two numbers for each file: how much it is needed, and whether it is held. Valid until the next call. */
@@ -95,22 +97,29 @@ export class LevelChooser {
     }
   }
 
+  #setLeaves(id: number, { levelCount, leafBounds, files, offsets, counts }: LodIndex, leaves: Range): void {
+    for (let first = leaves.first; first < endOf(leaves); first += WINDOW_LEAVES) {
+      const end = Math.min(endOf(leaves), first + WINDOW_LEAVES);
+      const runs = [files, offsets, counts].map((array) => array.subarray(first * levelCount, end * levelCount));
+      this.#fillWindow(leafBounds.subarray(first * 6, end * 6), ...runs);
+      this.#chooser.setLeaves(id, first, end - first, levelCount);
+    }
+  }
+
   /** `sibling` is the tree of another placement of the same scene, if there is one. */
   add(index: LodIndex, sibling: LevelTree | null | undefined): LevelTree {
     const [job, chooser] = [this.#job, this.#chooser];
     const id = this.#freeIds.pop() ?? this.#nextId++;
-    const { leafCount, levelCount, leafBounds, files, offsets, counts } = index;
-    check(chooser.addTree(id, leafCount, levelCount, index.filenames.length, sibling?.id ?? -1));
-    for (let first = 0; first < leafCount; first += WINDOW_LEAVES) {
-      const end = Math.min(leafCount, first + WINDOW_LEAVES);
-      const runs = [files, offsets, counts].map((array) => array.subarray(first * levelCount, end * levelCount));
-      this.#fillWindow(leafBounds.subarray(first * 6, end * 6), ...runs);
-      chooser.append(id, end - first, levelCount);
-    }
+    check(chooser.addTree(id, index.leafCount, index.levelCount, index.filenames.length, sibling?.id ?? -1));
+    this.#setLeaves(id, index, { first: 0, count: index.leafCount });
     const uses = new Uint16Array(2 * index.filenames.length);
     return {
       id,
       measure: (file, splats) => this.#measure(id, index, file, splats),
+      replaceLeaves: (leaves) => {
+        chooser.forgetGrid(id, leaves.first);
+        this.#setLeaves(id, index, leaves);
+      },
       look: (eyes, level, isSolid, states) => {
         this.#fillWindow(new Float32Array(eyes.flat()));
         chooser.look(id, eyes.length, level, isSolid);

@@ -4,15 +4,18 @@ import type { LodIndex } from '../splat/formats/lod-index.js';
 import { centresOf } from '../splat/layouts.js';
 import type { Parts } from '../splat/parts.js';
 import type { Bounds, Vec3 } from '../splat/types.js';
+import { IN_BRANCH } from '../wasm/lod/tree.js';
 
 /**
  * A point in the thick of a scene, from its index alone: the median of the leaves' sides. Strays push the outer sides
  * away, but not those between leaves. It is zero along an axis on which that will do.
  */
-export function middleOf({ leafCount, leafBounds }: LodIndex): Vec3 {
+export function middleOf({ levelCount, leafBounds, counts }: LodIndex): Vec3 {
+  const hasSplats = (leaf: number): boolean =>
+    counts.subarray(leaf * levelCount, (leaf + 1) * levelCount).some(Boolean);
   return vec3((axis) => {
-    const sides = leafBounds.filter((_, i) => i % 3 === axis).sort();
-    const [low, high] = [sides[leafCount - 1], sides[leafCount]];
+    const sides = leafBounds.filter((_, i) => i % 3 === axis && hasSplats(Math.floor(i / 6))).sort();
+    const [low, high] = [sides[sides.length / 2 - 1], sides[sides.length / 2]];
     return low > 0 || high < 0 ? Math.fround((low + high) / 2) : 0;
   });
 }
@@ -38,7 +41,7 @@ function chooseSamples({ leafCount, levelCount, leafBounds, files, offsets, coun
     while ((samples.length + 0.5) * stride < passed) {
       const run = leaf * levelCount + countsOf(leaf).findLastIndex((count) => count > 0);
       const splat = offsets[run] + Math.floor(jitter(samples.length) * counts[run]);
-      samples.push({ leafBox: leafBounds.subarray(6 * leaf, 6 * leaf + 6), file: files[run], splat, centre: null });
+      samples.push({ leafBox: leafBounds.slice(6 * leaf, 6 * leaf + 6), file: files[run], splat, centre: null });
     }
   }
   return samples;
@@ -91,7 +94,8 @@ export class CoreFinder {
 export function leastCounts({ filenames, files, offsets, counts }: LodIndex): Float64Array {
   const least = new Float64Array(filenames.length);
   for (let at = 0; at < files.length; at++) {
-    if (files[at] >= 0) least[files[at]] = Math.max(least[files[at]], offsets[at] + counts[at]);
+    if (files[at] >= 0 && offsets[at] !== IN_BRANCH)
+      least[files[at]] = Math.max(least[files[at]], offsets[at] + counts[at]);
   }
   return least;
 }

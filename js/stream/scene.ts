@@ -2,7 +2,7 @@ import { type Point, ZERO } from '../math/matrix.js';
 import { AssetError, describe, type Problem, plainProblem, quote } from '../runtime/errors.js';
 import type { Retry } from '../runtime/retry.js';
 import { checkFields } from '../runtime/schema.js';
-import type { LodIndex } from '../splat/formats/lod-index.js';
+import { type Branch, type LodIndex, pathOfFile } from '../splat/formats/lod-index.js';
 import type { Parts } from '../splat/parts.js';
 import { LOAD_SPLATS_SCHEMA } from '../splat/schema.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../splat/types.js';
@@ -21,7 +21,10 @@ export interface SceneUser {
   received(bytes: number): void;
 }
 
-/** One SOG of a scene, whether or not it has been fetched. */
+/** A piece of a site with up to this many splats has about 150 KB at most. */
+const SMALL_SPLATS = 1 << 14;
+
+/** One SOG of a scene, or one branch of its index, whether or not it has been fetched. */
 export class SceneFile implements Fetchable, Cacheable {
   set: UploadedSet | null = null;
   format: SplatFormat | null = null;
@@ -31,15 +34,27 @@ export class SceneFile implements Fetchable, Cacheable {
   /** Why its last try failed. */
   error: AssetError | null = null;
   readonly #scene: Scene;
-  readonly #name: string;
-  readonly #path: string;
-  readonly #leastCount: number;
+  /** Its place among the scene's files. */
+  readonly #file: number;
+  /** A copy of what it holds of branches that have not arrived, to measure their leaves with when they have. */
+  #kept: Parts | null = null;
 
-  constructor(scene: Scene, name: string, path: string, leastCount: number) {
+  constructor(scene: Scene, file: number) {
     this.#scene = scene;
-    this.#name = name;
-    this.#path = path;
-    this.#leastCount = leastCount;
+    this.#file = file;
+  }
+
+  get #name(): string {
+    const { filenames, environment } = this.#scene.index;
+    return filenames[this.#file] ?? environment;
+  }
+
+  get #path(): string {
+    return this === this.#scene.environment ? '/environment' : pathOfFile(this.#scene.index, this.#file);
+  }
+
+  get isSmall(): boolean {
+    return this.#scene.index.isSite && this.#scene.leastCounts[this.#file] <= SMALL_SPLATS;
   }
 
   get bytes(): number {
@@ -55,15 +70,18 @@ export class SceneFile implements Fetchable, Cacheable {
     const scene = this.#scene;
     const warnings: Problem[] = [];
     const own = { signal, fetch: retry.begin(scene.options.fetch), onWarning: (w: Problem) => warnings.push(w) };
+    const file = this.#file;
+    const branch = [...scene.absentBranches].find((one) => one.file === file);
+    if (branch) return scene.loadBranch(branch, own);
     const splats = await scene.load(this.#name, this.#path, own);
     signal.throwIfAborted();
-    const expected = this.set?.count ?? Math.max(splats.count, this.#leastCount);
+    const expected = this.set?.count ?? Math.max(splats.count, scene.leastCounts[file] ?? 0);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
-    const file = scene.files.indexOf(this);
     scene.coreFinder.add(file, splats);
     scene.tree?.measure(file, splats);
+    this.#kept = scene.isOfAbsentBranch(file) ? structuredClone(splats) : null;
     if (this.set) this.set.replace(splats);
     else this.set = scene.stage.upload(splats);
     const first = this.format === null;
@@ -71,6 +89,13 @@ export class SceneFile implements Fetchable, Cacheable {
     scene.axes = splats.axes;
     scene.cache.add(this);
     if (first) for (const warning of warnings) scene.warn(this.#locate(warning));
+  }
+
+  /** Follows the arrival of a branch. */
+  measureAgain(): void {
+    if (!this.#kept) return;
+    this.#scene.tree?.measure(this.#file, this.#kept);
+    if (!this.#scene.isOfAbsentBranch(this.#file)) this.#kept = null;
   }
 
   #locate(problem: Problem): Problem {
@@ -88,7 +113,7 @@ export class SceneFile implements Fetchable, Cacheable {
 
   evict(): void {
     this.set?.release();
-    this.set = null;
+    this.set = this.#kept = null;
   }
 }
 
@@ -106,7 +131,10 @@ export class Scene {
   readonly identity: readonly unknown[];
   readonly options: LoadSplatsOptions;
   /** Once it has opened. */
+  index!: LodIndex;
   coreFinder!: CoreFinder;
+  leastCounts!: Float64Array;
+  absentBranches!: Set<Branch>;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
   #hosted!: HostedScene;
@@ -134,12 +162,14 @@ export class Scene {
   async #open(opening: Promise<HostedScene>): Promise<LodIndex> {
     this.#hosted = await opening;
     const { index } = this.#hosted;
-    const least = leastCounts(index);
+    this.index = index;
+    this.leastCounts = leastCounts(index);
+    this.absentBranches = new Set(index.branches);
     this.#middle = middleOf(index);
     this.coreFinder = new CoreFinder(index, this.#middle);
-    this.files = index.filenames.map((name, i) => new SceneFile(this, name, `/filenames/${i}`, least[i]));
+    this.files = index.filenames.map((_, i) => new SceneFile(this, i));
     if (index.environment) {
-      this.environment = new SceneFile(this, index.environment, '/environment', 0);
+      this.environment = new SceneFile(this, this.files.length);
       this.files.push(this.environment);
     }
     return index;
@@ -153,6 +183,21 @@ export class Scene {
   load(name: string, path: string, own: LoadSplatsOptions): Promise<Parts> {
     const options = { origin: this.#middle, ...this.options, ...own, format: this.stage.settings.dataFormat };
     return this.#hosted.load(name, path, options, this.#meter);
+  }
+
+  async loadBranch(branch: Branch, own: LoadSplatsOptions): Promise<void> {
+    await this.#hosted.loadBranch(branch, { ...this.options, ...own }, this.#meter);
+    this.absentBranches.delete(branch);
+    this.leastCounts = leastCounts(this.index);
+    for (const { tree } of this.users) tree?.replaceLeaves(branch);
+    for (const file of this.files) file.measureAgain();
+  }
+
+  isOfAbsentBranch(file: number): boolean {
+    const { files, levelCount } = this.index;
+    return [...this.absentBranches].some(({ first }) =>
+      files.subarray(first * levelCount, (first + 1) * levelCount).includes(file),
+    );
   }
 
   /** Placements that share a listener tell it once between them. */

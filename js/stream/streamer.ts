@@ -56,7 +56,12 @@ export class Streamer {
     this.#publishStats();
     this.#start(stream).catch((error) => stream.fail(error));
     const refresh = (): void => this.#refresh();
-    host.options.signal?.addEventListener('abort', refresh);
+    const onAbort = (): void => {
+      const isAbandoned = [...scene.users].every((user) => user.host.options.signal?.aborted);
+      for (const file of isAbandoned ? scene.files : []) this.#queue.forget(file);
+      refresh();
+    };
+    host.options.signal?.addEventListener('abort', onAbort);
     const streamer = this;
     return {
       loaded: stream.loaded,
@@ -70,7 +75,7 @@ export class Streamer {
         refresh();
       },
       dispose: () => {
-        host.options.signal?.removeEventListener('abort', refresh);
+        host.options.signal?.removeEventListener('abort', onAbort);
         this.#remove(stream);
       },
     };

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eagerEntry } from './eager-entry.js';
@@ -44,5 +45,10 @@ export async function bundleViewer() {
   ];
   const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(dist, path))]));
   files.LICENSE = readFileSync(join(root, 'LICENSE'));
-  writeFileSync(join(dist, 'publish/viewer.zip'), zipSync(files, { mtime: new Date(1980, 0, 1, 12) }));
+  // A cache never mixes the files of two versions, since each version has a folder of its own.
+  const hash = createHash('sha256');
+  for (const bytes of Object.values(files)) hash.update(bytes);
+  const folder = hash.digest('hex').slice(0, 10);
+  const site = { [folder]: files, 'splat-viewer.js': Buffer.from(`export * from './${folder}/splat-viewer.js';\n`) };
+  writeFileSync(join(dist, 'publish/viewer.zip'), zipSync(site, { mtime: new Date(1980, 0, 1, 12) }));
 }

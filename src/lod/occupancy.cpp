@@ -43,6 +43,16 @@ Status Occupancy::allocate(uint32_t leaves) {
   return depths_.allocate(kMaxCells);
 }
 
+void Occupancy::forget(uint32_t leaf) {
+  const uint32_t place = grid_of_[leaf];
+  if (place == 0) return;
+  grid_of_[grids_.back().leaf] = place;
+  grid_of_[leaf] = 0;
+  std::swap(grids_[place - 1], grids_.back());
+  grids_.pop_back();
+  ++revision_;
+}
+
 bool Occupancy::begin(uint32_t leaf, uint32_t splats) {
   const uint32_t known = grid_of_[leaf] == 0 ? 0 : grids_[grid_of_[leaf] - 1].splats;
   if (known >= kEnoughSplats || splats <= 2 * known) return false;

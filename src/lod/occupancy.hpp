@@ -36,7 +36,11 @@ class Occupancy {
  public:
   Status allocate(uint32_t leaves);
   /// Until a leaf has a grid, the index's box stands for it.
-  void setBound(uint32_t leaf, std::span<const float> bound) { boxes_[leaf / 4].set(leaf % 4, bound); }
+  void setBound(uint32_t leaf, std::span<const float> bound) {
+    if (grid_of_[leaf] == 0) boxes_[leaf / 4].set(leaf % 4, bound);
+  }
+  /// Drops a leaf's grid, because it is to stand for other splats.
+  void forget(uint32_t leaf);
 
   /// Whether a level of `splats` would give a leaf a better grid. If so, `add` must get them all, and `finish` follow.
   bool begin(uint32_t leaf, uint32_t splats);

@@ -35,14 +35,15 @@ Status Tree::allocate(TreeSize size, const Tree* sibling) {
   return uses_.allocate(size.files);
 }
 
-void Tree::append(const LeafBatch& batch) {
+void Tree::setLeaves(uint32_t first, const LeafBatch& batch) {
   const size_t count = leaves_.size();
+  const int shown_level = leaves_[first].shown > 0 ? rungAt(first, leaves_[first].shown).level : kHidden;
   for (size_t given = 0; given < batch.bounds.size() / 6; ++given) {
-    const uint32_t i = appended_++;
+    const uint32_t i = first + given;
     const auto bound = batch.bounds.subspan(given * 6, 6);
     boxes_[i / 4].set(i % 4, bound);
-    if (scene_.use_count() == 1) occupancy().setBound(i, bound);
-    Leaf& leaf = leaves_[i];
+    occupancy().setBound(i, bound);
+    Leaf& leaf = leaves_[i] = {};
     for (int level = static_cast<int>(level_count_); level-- > 0;) {
       const size_t at = given * level_count_ + level;
       if (batch.files[at] < 0) continue;
@@ -53,13 +54,14 @@ void Tree::append(const LeafBatch& batch) {
                                            batch.counts[at],
                                            static_cast<uint8_t>(level),
                                            finenessOf(cost)};
+      if (level == shown_level) leaf.shown = leaf.target = leaf.height;
+      if (batch.offsets[at] == kInBranch) continue;
       File& file = scene_->files[batch.files[at]];
       const uint64_t end = uint64_t{batch.offsets[at]} + batch.counts[at];
       file.splats = std::clamp<uint64_t>(end, file.splats, UINT32_MAX);
     }
-    leaf.top = leaf.height;
+    leaf.top = topOf(i);
   }
-  if (appended_ < count) return;
   uint8_t coarsest = 0;
   for (uint32_t i = 0; i < count; ++i) coarsest = std::max(coarsest, rungAt(i, 1).level);
   for (uint32_t i = 0; i < count; ++i) leaves_[i].grounded = leaves_[i].height > 0 && rungAt(i, 1).level == coarsest;
@@ -72,11 +74,13 @@ void Tree::look(std::span<const Eye> eyes, int level, bool is_solid) {
   if (level == level_) return;
   joining_ |= level_ == kHidden;
   level_ = level;
-  for (uint32_t i = 0; i < leaves_.size(); ++i) {
-    Leaf& leaf = leaves_[i];
-    leaf.top = leaf.height;
-    while (level != kAnyLevel && leaf.top > 0 && rungAt(i, leaf.top).level != level) --leaf.top;
-  }
+  for (uint32_t i = 0; i < leaves_.size(); ++i) leaves_[i].top = topOf(i);
+}
+
+uint8_t Tree::topOf(uint32_t leaf) const {
+  uint8_t top = leaves_[leaf].height;
+  while (level_ != kAnyLevel && top > 0 && rungAt(leaf, top).level != level_) --top;
+  return top;
 }
 
 void Tree::show(uint32_t leaf, int rung) {

@@ -19,7 +19,11 @@ struct TreeSize {
   uint32_t files;
 };
 
-/// Consecutive leaves of a checked lod-meta.json, as js/splat/formats/lod-index.ts flattens it. Level 0 is the finest.
+/// The offset of a run whose file is a branch of the index, and has no splats. Such a file is asked for like any other,
+/// but is never ready: once it has arrived, its leaves are set.
+inline constexpr uint32_t kInBranch = 2147483647;
+
+/// Consecutive leaves of a checked index, as js/splat/formats/lod-index.ts flattens it. Level 0 is the finest.
 struct LeafBatch {
   /// Six for each leaf: the least corner, then the greatest.
   std::span<const float> bounds;
@@ -79,7 +83,8 @@ class Tree {
   /// `sibling` is another placement of the same scene, if there is one.
   Status allocate(TreeSize size, const Tree* sibling);
   /// Leaves come in batches, so that the heap never holds a whole index. All must have come before `look`.
-  void append(const LeafBatch& batch);
+  /// A batch may also replace leaves, as a branch of a site does. They then show the level that leaf `first` showed.
+  void setLeaves(uint32_t first, const LeafBatch& batch);
   size_t mostSteps() const { return rungs_.size(); }
 
   /// `level` is the one to draw everywhere, `kAnyLevel` or `kHidden`. Leaves hide each other only if it `is_solid`.
@@ -200,6 +205,7 @@ class Tree {
   void stepUp(const Step& step, uint64_t& splats, uint64_t limit);
   void report();
 
+  uint8_t topOf(uint32_t leaf) const;
   int usefulRungOf(uint32_t leaf) const;
   void show(uint32_t leaf, int rung);
   void askForFiles(uint32_t leaf);
@@ -216,7 +222,6 @@ class Tree {
   Buffer<FileUse> uses_;
   Buffer<Run> runs_;
   uint32_t level_count_ = 0;
-  uint32_t appended_ = 0;
   size_t run_count_ = 0;
   int level_ = kAnyLevel;
   bool changed_ = false;

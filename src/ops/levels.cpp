@@ -20,6 +20,8 @@ constexpr double kRegionSplats = 131'072;
 /// Leaves grow beyond their default size to stay this few, since the first picture needs the index and a splat for
 /// each.
 constexpr double kDefaultMaxLeaves = 1024;
+/// The first picture of a site needs only the root of its index.
+constexpr double kDefaultMaxSiteLeaves = 4096;
 constexpr double kMaxLeaves = 16384;
 /// A backdrop lies beyond this many radii of the subject. It is always drawn whole, so it must be small.
 constexpr float kBackdropRadii = 4;
@@ -35,8 +37,8 @@ int depthFor(double count, double max_in_leaf) {
 double maxLeafSplats(const WriteOptions& options, double count) {
   if (!options.make_levels)
     return std::min<double>(options.leaf_splats.value_or(kDefaultLeafSplats), options.file_splats);
-  const double wanted =
-      options.leaf_splats ? *options.leaf_splats : std::max(kDefaultLeafSplats, count / kDefaultMaxLeaves);
+  const double max_leaves = options.is_site ? kDefaultMaxSiteLeaves : kDefaultMaxLeaves;
+  const double wanted = options.leaf_splats ? *options.leaf_splats : std::max(kDefaultLeafSplats, count / max_leaves);
   return std::max(count / kMaxLeaves,
                   std::min<double>({wanted, static_cast<double>(options.file_splats), kRegionSplats}));
 }

@@ -27,6 +27,6 @@ export async function writeSite(folder) {
     if (!path.startsWith(VIEWER_FOLDER)) saveFile(join(folder, path), bytes);
   const read = (path) => readFileSync(join(folder, path), 'utf8');
   const [, scene] = /<splat-viewer [^>]*?src="(.*?)"/.exec(read('index.html'));
-  const levels = await readLevels(join(folder, scene), JSON.parse(read(scene)).lodLevels);
+  const levels = await readLevels(join(folder, scene), JSON.parse(read(scene)).data.counts.length);
   return { scene, count: SCENE.count + ENVIRONMENT.count, levels };
 }

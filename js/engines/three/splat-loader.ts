@@ -99,6 +99,8 @@ export class SplatLoader extends Loader<SplatMesh> {
     const credentials = this.withCredentials || this.crossOrigin === 'use-credentials' ? 'include' : 'same-origin';
     const request: RequestInit = { headers: { ...this.requestHeader }, credentials, priority, cache };
     const { fetch: send = fetch } = options;
+    // The library gives the files beside it a location's query.
+    const hasQuery = Boolean(location?.includes('?')) && !resourcePath;
     let hasMoved = false;
     return {
       ...options,
@@ -108,7 +110,8 @@ export class SplatLoader extends Loader<SplatMesh> {
         if (url === location) hasMoved = response.redirected && !resourcePath;
         return response;
       },
-      resolve: async (uri) => (await options.resolve?.(uri)) ?? (hasMoved ? null : LoaderUtils.resolveURL(uri, folder)),
+      resolve: async (uri) =>
+        (await options.resolve?.(uri)) ?? (hasMoved || hasQuery ? null : LoaderUtils.resolveURL(uri, folder)),
       onProgress(progress) {
         const { loaded, total } = progress;
         options.onProgress?.(progress);

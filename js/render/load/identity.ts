@@ -7,7 +7,7 @@ import { type Addable, isSplats } from './supply.js';
 
 export type LoadingOptions = Omit<AddOptions, 'lod'>;
 
-export const isStreamed = (source: Addable): boolean => /(^|[/\\])lod-meta\.json$/i.test(nameOf(source));
+export const isStreamed = (source: Addable): boolean => /(^|[/\\])(lod-meta|scene)\.json$/i.test(nameOf(source));
 
 const LOADING_KEYS: readonly string[] = [...READ_KEYS, 'origin'];
 

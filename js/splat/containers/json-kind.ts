@@ -6,7 +6,7 @@ export type JsonKind = 'sog' | 'lod' | 'gltf';
 
 const KINDS: readonly (readonly [JsonKind, RegExp])[] = [
   ['sog', /^(means|quats|scales|sh0|shN)$/],
-  ['lod', /^(lodLevels|filenames|tree)$/],
+  ['lod', /^(lodLevels|filenames|tree|splatpack)$/],
   ['gltf', /^(accessors|buffers|bufferViews|extensionsUsed|images|materials|meshes|nodes|scenes?)$/],
 ];
 

@@ -1,14 +1,26 @@
 // lod-meta.json, the index of a streamed SOG, as flat arrays.
 
+import type { Range } from '../../math/range.js';
 import { AssetError, allocate } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { isObject } from '../../runtime/values.js';
-import { badProperty, isCount, type JsonObject, parseObject, stringsOf, takeJson } from '../containers/json.js';
+import { badProperty, isCount, type JsonObject, stringsOf } from '../containers/json.js';
 import type { Bounds, SceneTraits, SplatMetadata, Vec3 } from '../types.js';
 import { traitOfComment } from './ply-comments.js';
 
 /** Each level about halves a scene, so real files have a dozen at most. */
 export const MAX_LEVELS = 64;
+
+/**
+ * Some leaves of a site, which a further file describes. Until that has been read, the first stands for them all, and
+ * names that file for each level whose pieces the root does not name.
+ */
+export interface Branch extends Range {
+  /** An index into `filenames`. */
+  file: number;
+  /** Fills in the index. */
+  read(input: Input): Promise<void>;
+}
 
 /** Leaves are in the tree's order, depth first. Arrays by leaf and level are indexed `leaf * levelCount + level`. */
 export interface LodIndex {
@@ -33,6 +45,9 @@ export interface LodIndex {
   /** What the index says of the whole scene, in `model` and in its comments. It outranks what the files say. */
   traits: Partial<Omit<SceneTraits, 'metadata'>>;
   metadata: Partial<SplatMetadata>;
+  /** The files of a site all have one SH degree, and each has exactly the splats that the index says. */
+  isSite: boolean;
+  branches: Branch[];
 }
 
 /** A node and the way to it. A pointer is built only for an error: in a deep tree, all of them would be quadratic. */
@@ -63,21 +78,26 @@ function findLeaves(tree: unknown): Visit[] {
   return leaves;
 }
 
-const isFloat = (value: unknown): boolean => typeof value === 'number' && Number.isFinite(Math.fround(value));
+export const isFloat = (value: unknown): boolean => typeof value === 'number' && Number.isFinite(Math.fround(value));
 const isCorner = (value: unknown): value is Vec3 => Array.isArray(value) && value.length === 3 && value.every(isFloat);
 
-function readBound(visit: Visit, leaf: number, { leafBounds, bounds }: LodIndex): void {
+/** `corners` are the least, and then the greatest. */
+export function setBound({ leafBounds, bounds }: LodIndex, leaf: number, corners: number[]): void {
+  const isFirst = [...bounds.min, ...bounds.max].every((side) => side === 0);
+  leafBounds.set(corners, 6 * leaf);
+  for (let axis = 0; axis < 3; axis++) {
+    if (isFirst || corners[axis] < bounds.min[axis]) bounds.min[axis] = corners[axis];
+    if (isFirst || corners[3 + axis] > bounds.max[axis]) bounds.max[axis] = corners[3 + axis];
+  }
+}
+
+function readBound(visit: Visit, leaf: number, index: LodIndex): void {
   const { bound } = visit.node as JsonObject;
   const { min, max } = isObject(bound) ? bound : ({} as JsonObject);
   if (!isCorner(min) || !isCorner(max) || min[0] > max[0] || min[1] > max[1] || min[2] > max[2]) {
     throw badProperty(bound, pointer(visit, '/bound'), 'a min and a max of three finite numbers, in that order');
   }
-  for (let axis = 0; axis < 3; axis++) {
-    leafBounds[6 * leaf + axis] = min[axis];
-    leafBounds[6 * leaf + 3 + axis] = max[axis];
-    if (leaf === 0 || min[axis] < bounds.min[axis]) bounds.min[axis] = min[axis];
-    if (leaf === 0 || max[axis] > bounds.max[axis]) bounds.max[axis] = max[axis];
-  }
+  setBound(index, leaf, [...min, ...max]);
 }
 
 function readRuns(visit: Visit, leaf: number, index: LodIndex): void {
@@ -124,14 +144,45 @@ export function sceneTraits({ traits, metadata }: LodIndex, ofFile: SceneTraits)
   return { ...ofFile, ...traits, metadata: { ...ofFile.metadata, ...metadata } };
 }
 
+/** The place in an index that names one of its `filenames`. */
+export const pathOfFile = ({ isSite }: LodIndex, file: number): string => (isSite ? '/data' : `/filenames/${file}`);
+
+export function expectVersion(version: unknown, path: string, what: string): void {
+  if (!isCount(version)) throw badProperty(version, path, 'a whole number');
+  if (version === 1) return;
+  throw new AssetError('unsupported-version', path, `${what} is version ${version}, and splatpack reads version 1.`);
+}
+
+/** An index whose leaves have no splats yet. `json` has what it says of the whole scene. */
+export function emptyIndex(
+  leafCount: number,
+  levelCount: number,
+  filenames: string[],
+  environment: string | null,
+  json: JsonObject,
+): LodIndex {
+  const slots = leafCount * levelCount;
+  return {
+    levelCount,
+    leafCount,
+    filenames,
+    environment,
+    bounds: { min: [0, 0, 0], max: [0, 0, 0] },
+    leafBounds: allocate(Float32Array, 6 * leafCount),
+    files: allocate(Int32Array, slots).fill(-1),
+    offsets: allocate(Uint32Array, slots),
+    counts: allocate(Uint32Array, slots),
+    levelSplats: new Array(levelCount).fill(0),
+    isSite: false,
+    branches: [],
+    ...readStatements(json),
+  };
+}
+
 /** Checks and flattens a parsed lod-meta.json. Nothing recurses, so a tree may be of any depth. */
 export function parseLodIndex(json: JsonObject): LodIndex {
   const { version = 1, lodLevels: levelCount, filenames, environment = null, tree } = json;
-  if (!isCount(version)) throw badProperty(version, '/version', 'a whole number');
-  if (version !== 1) {
-    const message = `The LOD index is version ${version}, and splatpack reads version 1.`;
-    throw new AssetError('unsupported-version', '/version', message);
-  }
+  expectVersion(version, '/version', 'The LOD index');
   if (!isCount(levelCount, MAX_LEVELS) || levelCount === 0) {
     throw badProperty(levelCount, '/lodLevels', `a whole number from 1 to ${MAX_LEVELS}`);
   }
@@ -143,28 +194,10 @@ export function parseLodIndex(json: JsonObject): LodIndex {
   }
 
   const leaves = findLeaves(tree);
-  const slots = leaves.length * levelCount;
-  const index: LodIndex = {
-    levelCount,
-    leafCount: leaves.length,
-    filenames,
-    environment: environment || null,
-    bounds: { min: [0, 0, 0], max: [0, 0, 0] },
-    leafBounds: allocate(Float32Array, 6 * leaves.length),
-    files: allocate(Int32Array, slots).fill(-1),
-    offsets: allocate(Uint32Array, slots),
-    counts: allocate(Uint32Array, slots),
-    levelSplats: new Array(levelCount).fill(0),
-    ...readStatements(json),
-  };
+  const index = emptyIndex(leaves.length, levelCount, filenames, environment || null, json);
   leaves.forEach((visit, leaf) => {
     readBound(visit, leaf, index);
     readRuns(visit, leaf, index);
   });
   return index;
-}
-
-/** Reads the rest of an input as a lod-meta.json. `jsonKind(input)` tells whether it is one. */
-export async function readLodIndex(input: Input): Promise<LodIndex> {
-  return parseLodIndex(parseObject(await takeJson(input), 'The LOD index', input.context));
 }

@@ -1,9 +1,10 @@
-// One level of a streamed SOG, read as one scene.
+// One level of a streamed SOG or of a published site, read as one scene.
 import { AssetError, quote } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
 import { readersModule } from '../modules.js';
 import type { Range, ReaderOptions, SplatReader } from '../reader.js';
-import { type LodIndex, readLodIndex, sceneTraits } from './lod-index.js';
+import { type LodIndex, pathOfFile, sceneTraits } from './lod-index.js';
+import { readLodIndex } from './site-index.js';
 import { readSog, sogTraits } from './sog.js';
 import { blindFacts, decodeImages, openFiles, openSog, type SogFile } from './sog-file.js';
 import type { ReadersApi } from './windows.js';
@@ -33,7 +34,7 @@ function partsOf(index: LodIndex, level: number): Part[] {
       if (last && last.offset + last.count === run.offset) last.count += run.count;
       else runs.push(run);
     }
-    return runs.length > 0 ? { name: index.filenames[file], path: `/filenames/${file}`, runs } : [];
+    return runs.length > 0 ? { name: index.filenames[file], path: pathOfFile(index, file), runs } : [];
   });
 }
 
@@ -60,6 +61,29 @@ async function openPart(input: Input, part: Part, options: ReaderOptions): Promi
   throw new AssetError('invalid-reference', part.path, message);
 }
 
+export async function readBranches(input: Input, index: LodIndex): Promise<void> {
+  const reading = index.branches.map(async ({ file, read }) => {
+    const part = { name: index.filenames[file], path: pathOfFile(index, file) };
+    await within(part, read(await input.companion(part.name, part.path)));
+  });
+  await Promise.all(reading);
+}
+
+/** Opens files in order, a few ahead of the one that is being used. */
+async function* openParts(input: Input, parts: Part[], options: ReaderOptions): AsyncGenerator<OpenPart> {
+  const opening: Promise<OpenPart>[] = [];
+  for (let next = 0; next < parts.length || opening.length > 0; ) {
+    for (; next < parts.length && opening.length < OPEN_AT_ONCE; next++) {
+      opening.push(openPart(input, parts[next], options));
+      // It may fail long before its turn comes to be awaited.
+      opening.at(-1)?.catch(() => {});
+    }
+    yield await (opening.shift() as Promise<OpenPart>);
+  }
+}
+
+const countOf = (runs: readonly Range[]): number => runs.reduce((sum, run) => sum + run.count, 0);
+
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
@@ -70,17 +94,18 @@ export const reader: SplatReader<ReadersApi> = {
       throw new AssetError('invalid-reference', '/lodLevels', message);
     }
     input.context.limit('splats', index.levelSplats[lod], `The splat count of level ${lod}`);
-    const wanted = partsOf(index, lod);
-    if (environment && index.environment) wanted.push({ name: index.environment, path: '/environment' });
-
+    await readBranches(input, index);
+    const ofLevel = partsOf(index, lod);
+    const ofEnvironment = environment && index.environment ? [{ name: index.environment, path: '/environment' }] : [];
+    // A piece of a site is held whole once it is open, and the first tells what the others are like.
+    const later = index.isSite ? ofLevel.splice(1) : [];
     const parts: OpenPart[] = [];
-    for (let i = 0; i < wanted.length; i += OPEN_AT_ONCE) {
-      parts.push(...(await Promise.all(wanted.slice(i, i + OPEN_AT_ONCE).map((p) => openPart(input, p, options)))));
-    }
+    for await (const part of openParts(input, [...ofLevel, ...ofEnvironment], options)) parts.push(part);
+    const laterCount = countOf(later.flatMap(({ runs = [] }) => runs));
     // A file is decoded whole, however little of it the level takes.
-    const decoded = parts.reduce((sum, { file }) => sum + file.meta.count, 0);
+    const decoded = parts.reduce((sum, { file }) => sum + file.meta.count, laterCount);
     input.context.limit('splats', decoded, `The splat count of the files of level ${lod}`);
-    const count = parts.flatMap(({ runs }) => runs).reduce((sum, run) => sum + run.count, 0);
+    const count = laterCount + countOf(parts.flatMap(({ runs }) => runs));
     const shDegree = parts.reduce((most, { file }) => Math.max(most, file.shDegree), 0);
     const { levelSplats, leafCount, filenames } = index;
     return {
@@ -88,14 +113,27 @@ export const reader: SplatReader<ReadersApi> = {
       facts: {
         version: parts[0]?.file.meta.version,
         sog: parts[0] && blindFacts(parts[0].file, options),
-        lod: { level: lod, levelSplats, leafCount, fileCount: filenames.length, environment: index.environment },
+        lod: {
+          level: lod,
+          levelSplats,
+          leafCount,
+          fileCount: filenames.filter(Boolean).length,
+          environment: index.environment,
+        },
       },
       async *batches(sink) {
         const sog = job.own(new job.api.SogReader());
         // One file's pixels are held at a time.
-        for (let part = parts.shift(); part; part = parts.shift()) {
-          yield* readSog(job, sog, part.file, await within(part, decodeImages(part.file, options)), part.runs, sink);
+        const read = async (part: OpenPart) =>
+          readSog(job, sog, part.file, await within(part, decodeImages(part.file, options)), part.runs, sink);
+        while (parts.length > ofEnvironment.length) yield* await read(parts.shift() as OpenPart);
+        for await (const part of openParts(input, later, options)) {
+          if (part.file.shDegree > shDegree || part.file.meta.count > countOf(part.runs)) {
+            throw new AssetError('invalid-reference', part.path, `${quote(part.name)} is not a piece of this site.`);
+          }
+          yield* await read(part);
         }
+        for (const part of parts) yield* await read(part);
       },
     };
   },

@@ -27,12 +27,12 @@ function describeContents(archive: Archive): string {
 export async function openBundle(input: Input): Promise<SogFiles | Input> {
   const { context } = input;
   const archive = new Archive(await input.rest(), context);
-  const index = archive.outermost(/^lod-meta\.json$/i);
+  const meta = archive.outermost(/^meta\.json$/i);
+  const index = archive.outermost(meta ? /^lod-meta\.json$/i : /^(lod-meta|scene)\.json$/i);
   if (index) {
     checkJsonSize(index.size, context);
     return archive.open(index, MOST_INDEX_RATIO);
   }
-  const meta = archive.outermost(/^meta\.json$/i);
   if (!meta) {
     const message = `The file is a ZIP archive without a meta.json, so not a SOG. ${describeContents(archive)}`;
     throw new AssetError('unknown-type', '', message);

@@ -4,7 +4,6 @@
 
 #include "core/json_text.hpp"
 #include "formats/sog/reader.hpp"
-#include "formats/sog/writer.hpp"
 #include "scene/comments.hpp"
 #include "scene/source.hpp"
 #include "splat/extents.hpp"
@@ -42,7 +41,7 @@ class SogEncoder {
         unit_(progress.part(store.shDegree() > 0 ? 1 / (7 + kPaletteWeight) : 1.0 / 5)) {}
 
   Task<Blobs> encodeImages(std::span<const uint32_t> runs, Drift& drift) {
-    co_await images_.open(store_, settings_.version);
+    co_await images_.open(store_, settings_.version, settings_.rounding);
     // The palette is the longest chain of steps, so it starts first.
     const Task<> labelled = labelSplats();
     const Task<> ordered = orderSplats(runs);
@@ -70,8 +69,8 @@ class SogEncoder {
     const auto files = [&](size_t first, size_t count) {
       return JsonText::array(std::span(names).subspan(first, count));
     };
-    const auto coded = [](JsonObject group, const Codebook& codebook, const JsonText& list) {
-      return group.add("codebook", JsonText::array(codebook.values())).add("files", list);
+    const auto coded = [&](JsonObject group, const Codebook& codebook, const JsonText& list) {
+      return group.add("codebook", describeCodebook(codebook)).add("files", list);
     };
     const std::span<const double> bounds = images_.meanBounds();
     JsonObject means;
@@ -94,6 +93,13 @@ class SogEncoder {
 
  private:
   size_t blindCount() const { return settings_.blind ? settings_.blind->imageCount() : 0; }
+
+  /// In a small SOG, the text of the codebooks matters. If it is rounded, the codes that it never uses stand for 0.
+  JsonText describeCodebook(const Codebook& codebook) const {
+    std::array values = codebook.values();
+    if (settings_.rounding.position > 0) std::fill(std::ranges::find(values, values.back()) + 1, values.end(), 0.0F);
+    return JsonText::array(values);
+  }
 
   Task<> labelSplats() {
     if (store_.shDegree() == 0) co_return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/sog/blind.hpp"
+#include "formats/sog/writer.hpp"
 #include "scene/context.hpp"
 #include "splat/drift.hpp"
 #include "splat/sanitize.hpp"
@@ -16,6 +17,7 @@ struct SogSettings {
   size_t palette_size = 1;
   /// Whether the files become one ZIP archive.
   bool is_bundle = false;
+  Rounding rounding{};
   /// Only for a SOG that is made on the thread which has this.
   const BlindWriter* blind = nullptr;
 };

@@ -1,12 +1,8 @@
 #include "formats/sog/file_writer.hpp"
 
-#include <bit>
-
 #include "core/unicode.hpp"
-#include "formats/sog/encode.hpp"
-#include "formats/sog/index_writer.hpp"
+#include "formats/sog/site_writer.hpp"
 #include "formats/sog/writer.hpp"
-#include "ops/levels.hpp"
 #include "ops/store_operation.hpp"
 
 namespace splatpack::sog {
@@ -16,28 +12,6 @@ namespace {
 constexpr uint64_t kMinSplatsForWorkers = 20'000;
 /// With more workers than this for one SOG, what its coordinator does alone takes most of the time.
 constexpr size_t kMaxSogWorkers = 16;
-/// What version 2 holds.
-constexpr uint64_t kMaxDefaultEntries = 65536;
-
-/// More programs read version 2, so 3 is written only for opacities above 1. It is asked once the scene has been read.
-int versionFor(const Writing& writing) {
-  const std::optional<MergeOptions>& merging = writing.options.make_levels;
-  const float peak = std::max(writing.scene.peakOpacity(), merging ? merging->max_opacity : 0);
-  return writing.options.version.value_or(peak > 1 + kFaintestOpacity ? 3 : 2);
-}
-
-// Where levels are made, an entry for so many splats keeps the palette a small part of each file. What is seen at full
-// detail gets at least the entries below, though the environment is part of the first picture, and must stay small.
-constexpr uint64_t kSplatsForEntry = 16;
-constexpr uint64_t kMinFinestEntries = 8192;
-constexpr uint64_t kMinEnvironmentEntries = 256;
-
-SogSettings settingsFor(const Writing& writing, uint64_t count, bool is_bundle, uint64_t min_entries = 0) {
-  const uint64_t entries = writing.options.make_levels
-                               ? std::max(roundUp(count, kSplatsForEntry) / kSplatsForEntry, min_entries)
-                               : std::bit_floor(count);
-  return {versionFor(writing), writing.options.palette_size.value_or(std::min(entries, kMaxDefaultEntries)), is_bundle};
-}
 
 /// Writes what `encodeSog` gave for loose files. `folder` is empty, or ends with a slash.
 Task<> writeLooseFiles(Writing& writing, std::string folder, Blobs files, const BlindWriter* blind = nullptr) {
@@ -76,93 +50,18 @@ Task<> writeOneSog(Writing& writing) {
   }
 }
 
-/// Makes each SOG of a streamed scene in a task of its own. The environment's is the last.
-class PartWriter {
- public:
-  PartWriter(Writing& writing, const LevelTree& tree)
-      : writing_(writing),
-        tree_(tree),
-        index_(countLeaves(tree), writing.options.file_splats),
-        part_members_(modelMember(writing.scene.traits)) {}
-
-  Task<> write(Progress progress) {
-    const bool has_environment = !tree_.environment.empty();
-    const auto start = [&](size_t part) {
-      const uint64_t count = isEnvironment(part) ? countIn(tree_.environment) : index_.files()[part].count;
-      return writing_.context.run("convert.encodePart", progress.part(count, tree_.store.count()),
-                                  [this, part, count] { return makeArguments(part, count); });
-    };
-    const auto finish = [&](size_t part, Blobs results) { return writePart(part, std::move(results)); };
-    co_await writing_.context.forEach(index_.files().size() + has_environment, start, finish);
-    const char* ending = writing_.options.bundles_files ? ".sog" : "/meta.json";
-    const std::string json =
-        index_.describe(ending, has_environment ? kEnvironmentName : "", traitMembers(writing_.scene.traits));
-    co_await writing_.context.write("lod-meta.json", asBytes(json));
-  }
-
- private:
-  static constexpr const char* kEnvironmentName = "env";
-
-  static std::vector<std::vector<uint64_t>> countLeaves(const LevelTree& tree) {
-    std::vector<std::vector<uint64_t>> counts;
-    for (const std::vector<Extents>& level : tree.levels) {
-      std::ranges::transform(level, std::back_inserter(counts.emplace_back()), countIn);
-    }
-    return counts;
-  }
-
-  bool isEnvironment(size_t part) const { return part == index_.files().size(); }
-
-  Task<Blobs> makeArguments(size_t part, uint64_t count) {
-    Extents extents;
-    std::vector<uint32_t> runs;
-    const auto add_run = [&](const Extents& run) {
-      extents.insert(extents.end(), run.begin(), run.end());
-      runs.push_back(static_cast<uint32_t>(countIn(run)));
-    };
-    if (isEnvironment(part)) {
-      add_run(tree_.environment);
-    } else {
-      const IndexWriter::File& file = index_.files()[part];
-      for (const size_t leaf : file.leaves) add_run(tree_.levels[file.level][leaf]);
-    }
-    Context& context = writing_.context;
-    const RowLayout& layout = tree_.store.layout();
-    const uint64_t min_entries = isEnvironment(part)               ? kMinEnvironmentEntries
-                                 : index_.files()[part].level == 0 ? kMinFinestEntries
-                                                                   : 0;
-    const PartArguments given{layout.sh_degree,
-                              settingsFor(writing_, count, writing_.options.bundles_files, min_entries)};
-    Blobs arguments = co_await context.message(given);
-    co_await context.append(arguments, asBytes(std::span(runs)));
-    co_await context.append(arguments, asBytes(part_members_));
-    moveAll(co_await tree_.store.copyPages(extents, layout), arguments);
-    co_return arguments;
-  }
-
-  Task<> writePart(size_t part, Blobs results) {
-    const PartLosses losses = co_await takeValue<PartLosses>(results);
-    writing_.encoder.drift().add(losses.drift);
-    for (size_t i = 0; i < Clamps::kAttributeCount; ++i) writing_.encoder.clamps().counts[i] += losses.clamps.counts[i];
-    Buffer<Bounds> bounds;
-    co_await readAll(takeFirst(results, 1), bounds);
-    for (size_t run = 0; !isEnvironment(part) && run < bounds.size(); ++run) {
-      index_.growLeaf(index_.files()[part].leaves[run], bounds[run]);
-    }
-    const std::string name = isEnvironment(part) ? kEnvironmentName : index_.files()[part].name;
-    if (writing_.options.bundles_files) {
-      co_await writing_.context.host.write(name + ".sog", std::move(results));
-    } else {
-      co_await writeLooseFiles(writing_, name + "/", std::move(results));
-    }
-  }
-
-  Writing& writing_;
-  const LevelTree& tree_;
-  IndexWriter index_;
-  /// Comments and extras stand in the index alone.
-  std::string part_members_;
-};
+Task<> writeLodMeta(Writing& writing, const LevelTree& tree, Progress progress) {
+  IndexWriter index(countLeaves(tree), writing.options.file_splats);
+  const auto settings = [&](const Part& part) { return settingsFor(writing, part.count, false, minEntriesOf(part)); };
+  const auto write = [&](const Part& part, std::span<const Bounds> bounds, Blobs files) {
+    index.add(part, bounds);
+    return writeLooseFiles(writing, part.name + "/", std::move(files));
+  };
+  const PartHandler handler{settings, write};
+  co_await encodeParts(writing, tree, index.files(), handler, progress);
+  const std::string json = index.describe(!tree.environment.empty(), traitMembers(writing.scene.traits));
+  co_await writing.context.write("lod-meta.json", asBytes(json));
+}
 
 /// How long the tree of a streamed SOG takes, and how long its files take.
 std::pair<double, double> streamedWeights(const WriteOptions& options) {
@@ -180,8 +79,7 @@ Task<> writeStreamed(Writing& writing) {
     writing.context.warn(code::kDataDropped, "The environment has no splats left, and was dropped.");
   }
   writing.context.useWorkers("convert", workers);
-  PartWriter parts(writing, tree);
-  co_await parts.write(unit.part(weights.second));
+  co_await (writing.options.is_site ? writeSite : writeLodMeta)(writing, tree, unit.part(weights.second));
 }
 
 FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), double weight) {

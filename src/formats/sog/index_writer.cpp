@@ -7,19 +7,19 @@
 namespace splatpack::sog {
 namespace {
 
-void unite(const Bounds& other, Bounds& bounds) {
-  for (size_t axis = 0; axis < 3; ++axis) {
-    bounds.min[axis] = std::min(bounds.min[axis], other.min[axis]);
-    bounds.max[axis] = std::max(bounds.max[axis], other.max[axis]);
-  }
-}
-
 JsonObject nodeWithin(const Bounds& bounds) {
   return JsonObject().add("bound",
                           JsonObject().add("min", JsonText::array(bounds.min)).add("max", JsonText::array(bounds.max)));
 }
 
 }  // namespace
+
+void unite(const Bounds& other, Bounds& bounds) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    bounds.min[axis] = std::min(bounds.min[axis], other.min[axis]);
+    bounds.max[axis] = std::max(bounds.max[axis], other.max[axis]);
+  }
+}
 
 struct IndexWriter::Node {
   Bounds bounds;
@@ -38,7 +38,7 @@ IndexWriter::IndexWriter(std::vector<std::vector<uint64_t>> counts, uint64_t fil
       const bool has_room = files_.size() > first_file && files_.back().count * wanted_files < total &&
                             files_.back().count + count <= file_splats;
       if (!has_room) files_.push_back({text({level, "_", files_.size() - first_file}), {}, level});
-      File& file = files_.back();
+      Part& file = files_.back();
       leaves_[leaf].runs.push_back({level, files_.size() - 1, file.count, count});
       file.leaves.push_back(leaf);
       file.count += count;
@@ -46,7 +46,9 @@ IndexWriter::IndexWriter(std::vector<std::vector<uint64_t>> counts, uint64_t fil
   }
 }
 
-void IndexWriter::growLeaf(size_t leaf, const Bounds& bounds) { unite(bounds, leaves_[leaf].bounds); }
+void IndexWriter::add(const Part& file, std::span<const Bounds> bounds) {
+  for (size_t i = 0; i < bounds.size(); ++i) unite(bounds[i], leaves_[file.leaves[i]].bounds);
+}
 
 /// Leaves with no splats are left out.
 std::optional<IndexWriter::Node> IndexWriter::describeLeaves(std::span<const Leaf> leaves) {
@@ -66,15 +68,14 @@ std::optional<IndexWriter::Node> IndexWriter::describeLeaves(std::span<const Lea
               nodeWithin(left->bounds).add("children", JsonText::array(std::array{left->json, right->json}))};
 }
 
-std::string IndexWriter::describe(std::string_view ending, std::string_view environment,
-                                  const std::string& trait_members) const {
+std::string IndexWriter::describe(bool has_environment, const std::string& trait_members) const {
   std::vector<std::string> paths;
-  for (const File& file : files_) paths.push_back(text({file.name, ending}));
+  for (const Part& file : files_) paths.push_back(file.name + "/meta.json");
   JsonObject index;
   index.add("version", 1).add("asset", JsonObject().add("generator", "splatpack"));
   index.add("count", std::accumulate(level_counts_.begin(), level_counts_.end(), uint64_t{0}));
   index.add("counts", JsonText::array(level_counts_)).add("lodLevels", level_counts_.size());
-  if (!environment.empty()) index.add("environment", text({environment, ending}));
+  if (has_environment) index.add("environment", "env/meta.json");
   index.add("filenames", JsonText::array(paths)).add("tree", describeLeaves(leaves_)->json);
   return JsonText(index.addMembers(trait_members)).str();
 }

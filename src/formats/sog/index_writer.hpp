@@ -7,27 +7,32 @@
 
 namespace splatpack::sog {
 
+/// Whole leaves of one level, which follow one another in one SOG. The environment's has no leaves.
+struct Part {
+  /// In a streamed SOG, such as "2_0": the level, and the file's number within that.
+  std::string name{};
+  std::vector<size_t> leaves{};
+  size_t level = 0;
+  uint64_t count = 0;
+
+  bool isEnvironment() const { return leaves.empty(); }
+};
+
+/// Widens `bounds` to hold `other`.
+void unite(const Bounds& other, Bounds& bounds);
+
 /// The `lod-meta.json` of a streamed SOG: which file has each leaf's splats, and the tree over the leaves.
 class IndexWriter {
  public:
-  /// Whole leaves of one level, which follow one another in one SOG.
-  struct File {
-    /// Such as "2_0": the level, and the file's number within that.
-    std::string name;
-    std::vector<size_t> leaves{};
-    size_t level = 0;
-    uint64_t count = 0;
-  };
-
   /// Shares each level's leaves among files of about equal size. `counts` are by level, and then by leaf. The number
   /// of leaves is a power of two.
   IndexWriter(std::vector<std::vector<uint64_t>> counts, uint64_t file_splats);
 
-  const std::vector<File>& files() const { return files_; }
-  void growLeaf(size_t leaf, const Bounds& bounds);
+  const std::vector<Part>& files() const { return files_; }
+  /// Records the bounds of each leaf of a file.
+  void add(const Part& file, std::span<const Bounds> bounds);
 
-  /// A SOG's path is its name and then `ending`. `environment` is a name too, or empty.
-  std::string describe(std::string_view ending, std::string_view environment, const std::string& trait_members) const;
+  std::string describe(bool has_environment, const std::string& trait_members) const;
 
  private:
   struct Run {
@@ -42,7 +47,7 @@ class IndexWriter {
 
   static std::optional<Node> describeLeaves(std::span<const Leaf> leaves);
 
-  std::vector<File> files_;
+  std::vector<Part> files_;
   std::vector<Leaf> leaves_;
   std::vector<uint64_t> level_counts_;
 };

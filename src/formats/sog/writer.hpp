@@ -10,6 +10,18 @@ namespace splatpack::sog {
 /// In version 3, the alpha byte of α = 1.
 inline constexpr float kUnitAlphaCode = 204;
 
+/// Steps that are coarser than the format's own, which make the images compress better. The default adds none.
+struct Rounding {
+  /// As a share of the width of the file's narrower splats.
+  float position = 0;
+  /// In hundredths.
+  int log_scale = 0;
+  int dc = 0;
+  /// In codes of version 2.
+  int rotation = 1;
+  int alpha = 1;
+};
+
 /// Makes the pixels and the numbers of one SOG, of version 2 or 3, a run of splats at a time.
 ///
 /// `survey` every splat, then `fit`. Put the points of `listPoints` in order, and give their ids to `order()`.
@@ -25,7 +37,7 @@ class ImageWriter {
   static SplatStore::Form storeForm(int version);
 
   /// For a store of `storeForm(version)` with at least one splat, which must outlast the writer.
-  Status open(const SplatStore& store, int version);
+  Status open(const SplatStore& store, int version, const Rounding& rounding = {});
 
   void survey(size_t first, size_t count);
   void fit();
@@ -52,12 +64,19 @@ class ImageWriter {
   const Codebook& sh() const { return sh_; }
 
  private:
+  static constexpr int kWidthBins = 256;
+
+  void countWidths(const Block& block);
+  double positionStep() const;
   /// The 16-bit codes of four coordinates, and how far each moves its own.
   Int4 meanCodes(size_t axis, const float* coordinates, Float4& errors) const;
   std::array<Int4, kSplatImageCount> splatPixels(const Block& block, size_t splat, Drift& drift) const;
 
   const SplatStore* store_ = nullptr;
   int version_ = 2;
+  Rounding rounding_;
+  /// How many visible splats have each width, which is their middle scale.
+  std::array<uint32_t, kWidthBins> widths_{};
   Buffer<uint32_t> order_;
   Bounds centres_;
   std::array<double, 6> mean_bounds_{};

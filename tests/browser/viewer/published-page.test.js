@@ -82,7 +82,7 @@ describe('a published page', needsBrowser(), () => {
       }),
     );
     const script = `<script type="module" src="${new URL('/dist/splat-viewer.js', page.url())}"></script>`;
-    writeFileSync(join(folder, 'own.html'), `${script}<splat-viewer src="site/scene/lod-meta.json" backend="webgl2">`);
+    writeFileSync(join(folder, 'own.html'), `${script}<splat-viewer src="site/scene.json" backend="webgl2">`);
     await page.goto(pathToFileURL(join(folder, 'own.html')).href);
     await page.getByRole('status').getByText('npx splatpack view').waitFor();
   });

@@ -69,12 +69,13 @@ describe('a published site', needsBrowser(), () => {
     assert.equal((await splatpack(folder, 'publish', input, name)).code, 0);
     const page = await harness.newPage();
     const { first, last, live, poster, outside } = await page.evaluate(visit, `${HOME}${name}/`);
-    const { counts, filenames } = JSON.parse(readFileSync(join(folder, name, 'scene/lod-meta.json'), 'utf8'));
-    assert.deepEqual([first, last, outside, page.errors], [counts.at(-1), splats, [], []]);
+    const { counts } = JSON.parse(readFileSync(join(folder, name, 'scene.json'), 'utf8')).data;
+    const coarsest = counts.at(-1).reduce((sum, count) => sum + count);
+    assert.deepEqual([first, last, outside, page.errors], [coarsest, splats, [], []]);
 
     // All that was asked for, but for the finer levels, which come after the first picture.
-    const finer = filenames.slice(0, -1).map((file) => `${HOME}${name}/scene/${file}`);
-    const paths = harness.server.requests.filter((path) => path.startsWith(`${HOME}${name}/`) && !finer.includes(path));
+    const isFiner = (path) => Number(/scene\/(\d+)-/.exec(path)?.[1]) < counts.length - 1;
+    const paths = harness.server.requests.filter((path) => path.startsWith(`${HOME}${name}/`) && !isFiner(path));
     const fileOf = (path) => join(folder, path.slice(HOME.length).replace(/\/$/, '/index.html'));
     const bytes = paths.reduce((sum, path) => sum + gzipSync(readFileSync(fileOf(path))).length, 0);
     t.diagnostic(`${paths.length} requests and ${bytes} bytes gzipped`);

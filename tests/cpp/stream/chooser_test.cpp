@@ -35,7 +35,8 @@ struct Row {
     REQUIRE(chooser.addTree(id, {static_cast<uint32_t>(leaves()), levels, static_cast<uint32_t>(files.size())}));
     for (size_t leaf = 0; leaf < leaves(); ++leaf) {
       const auto part = [&](const auto& values, size_t each) { return std::span(values).subspan(leaf * each, each); };
-      chooser.tree(id).append({part(bounds, 6), part(files, levels), part(offsets, levels), part(counts, levels)});
+      chooser.tree(id).setLeaves(leaf,
+                                 {part(bounds, 6), part(files, levels), part(offsets, levels), part(counts, levels)});
     }
   }
 

@@ -32,7 +32,7 @@ test('publish writes the scene with its edits, a page whose title stays text, an
     '0,-inf,-inf,inf,inf,inf',
   );
   assert.equal(code, 0);
-  const { count, positions } = await readGaussians(join(folder, 'my site/scene/lod-meta.json'));
+  const { count, positions } = await readGaussians(join(folder, 'my site/scene.json'));
   assert.equal(count, (await readGaussians(TOY)).positions.filter((value, i) => i % 3 === 0 && value >= 0).length);
   assert.ok(positions.every((value, i) => i % 3 > 0 || value > -1e-3));
   assert.match(stderr, /^Wrote my site: .* 20,000 splats in.*\n {2}Scene .*\n {2}Viewer .*\n {2}Poster /);
@@ -50,12 +50,12 @@ test('publish writes the scene with its edits, a page whose title stays text, an
 
 test('a site is replaced only with --force, which leaves no file of the old scene and touches no other', async () => {
   assert.equal((await splatpack(folder, 'publish', TOY, 'twice')).code, 0);
-  assert.ok((await compareSplats(TOY, join(folder, 'twice/scene/lod-meta.json'), { width: 128 })).psnr > 38);
+  assert.ok((await compareSplats(TOY, join(folder, 'twice/scene.json'), { width: 128 })).psnr > 38);
   writeFileSync(join(folder, 'twice/CNAME'), 'kept');
   const again = ['publish', samplePath('toy.ply'), 'twice'];
   assert.match((await splatpack(folder, ...again)).stderr, /index\.html" exists\. Add --force/);
   assert.equal((await splatpack(folder, ...again, '--force')).code, 0);
-  assert.deepEqual(readdirSync(join(folder, 'twice/scene')).sort(), ['0_0.sog', 'lod-meta.json']);
+  assert.match(readdirSync(join(folder, 'twice/scene')).sort().join(), /^0-\w+\.bin,poster-\w+\.webp$/);
   assert.deepEqual([read('twice/CNAME'), /<title>(.*)</.exec(read('twice/index.html'))[1]], ['kept', 'toy']);
 });
 
@@ -80,7 +80,7 @@ test('view serves a site, but not its hidden files or what a link in it leads to
   symlinkSync(samplePath(''), join(folder, 'viewed/link'), 'junction');
   const page = await startView(t, join(folder, 'viewed'));
   assert.match(await (await fetch(page)).text(), /<splat-viewer/);
-  assert.equal((await readGaussians(new URL('scene/lod-meta.json', page))).count, 3000);
+  assert.equal((await readGaussians(new URL('scene.json', page))).count, 3000);
   for (const path of ['.secret', 'link/toy.ply']) assert.equal((await fetch(new URL(path, page))).status, 404);
   assert.match((await splatpack(folder, 'view', 'viewed/scene')).stderr, /has no index\.html/);
 });

@@ -149,7 +149,7 @@ describe('a site', () => {
       const parts = file.endsWith('.sog') ? Object.values(unzipSync(readFileSync(file))) : [readFileSync(file)];
       assert.ok(!parts.some((part) => Buffer.from(part).includes('secret')), file);
     }
-    assert.equal((await readGaussians(path('site/scene/lod-meta.json'))).count, 3000);
+    assert.equal((await readGaussians(path('site/scene.json'))).count, 3000);
     assert.match(String(read('site/index.html')), />&#60;b&#62;CC BY</);
   });
 
@@ -214,7 +214,7 @@ describe('a site', () => {
     const { succeed, path } = folderOf({});
     const capture = dataPath('splats/yashica/yashica-t4-top8192.ply');
     await succeed('publish', capture, 'site');
-    const { psnr } = await compareSplats(capture, path('site/scene/lod-meta.json'));
+    const { psnr } = await compareSplats(capture, path('site/scene.json'));
     assert.ok(psnr >= 40, `${psnr} dB`);
   });
 
@@ -226,7 +226,7 @@ describe('a site', () => {
     );
     assert.match(stderr, /583000 -30 4507000 in the axes RDF.*scene-shifted/);
     assert.match(String(read('site/index.html')), /camera-position="0 1 3" camera-target="0 0 0"/);
-    assert.doesNotMatch(String(read('site/scene/lod-meta.json')), /583000/);
+    assert.doesNotMatch(String(read('site/scene.json')), /583000/);
     const camera = { position: [583000, 31, -4506997], target: [583000, 30, -4507000] };
     const [far, near] = await Promise.all([
       renderSplats(path('a.ply'), { camera, width: 64 }),

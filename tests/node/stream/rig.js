@@ -61,8 +61,8 @@ export function mockFiles({ json, sizes }, gate) {
 
 /** Opens as the renderer does, and labels splats with their file's name. */
 export async function openLabelled(...args) {
-  const { index, load } = await openHostedScene(...args);
-  return { index, load: async (name, ...rest) => ({ ...(await load(name, ...rest)), name }) };
+  const hosted = await openHostedScene(...args);
+  return { ...hosted, load: async (name, ...rest) => ({ ...(await hosted.load(name, ...rest)), name }) };
 }
 
 export const look = (eye, target, lens) => makeCamera(eye, target, { width: 800, height: 600, ...lens });

@@ -47,7 +47,7 @@ async function write(source, type) {
   if (type !== 'site') return new File([await convert(source, { type })], `scene.${type}`);
   const files = new Map();
   for await (const { path, bytes } of publishSplats(source)) files.set(path, bytes);
-  return readGaussians(files.get('scene/lod-meta.json'), { resolve: (uri) => files.get(`scene/${uri}`) });
+  return readGaussians(files.get('scene.json'), { resolve: (uri) => files.get(uri) });
 }
 
 for (let seed = 0; seed < SEEDS; seed++) {

@@ -18,7 +18,7 @@ export interface Asset {
   isMesh?: boolean;
 }
 
-const ASSET = /(\.(ply|spz|k?splat|s?sog|glb|gltf|vrm|gz|zip)|(^|\/)(lod-)?meta\.json)$/i;
+const ASSET = /(\.(ply|spz|k?splat|s?sog|glb|gltf|vrm|gz|zip)|(^|\/)(lod-meta|meta|scene)\.json)$/i;
 const COMPANION = /\.(bin|webp|png|jpe?g|ktx2)$/i;
 const INDEX = /(^|\/)lod-meta\.json$/i;
 
@@ -33,7 +33,8 @@ function mainFilesOf(files: GivenFile[]): GivenFile[] {
 }
 
 /** A scene that is a folder goes by the folder's name. */
-const nameOf = (path: string): string => fileNameOf(path.replace(/\/(lod-)?meta\.json([?#].*)?$/i, '')) || path;
+const nameOf = (path: string): string =>
+  fileNameOf(path.replace(/\/(lod-meta|meta|scene)\.json([?#].*)?$/i, '')) || path;
 
 export function assetsOfFiles(files: GivenFile[]): Asset[] {
   const main = mainFilesOf(files);

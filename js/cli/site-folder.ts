@@ -1,0 +1,53 @@
+// What a folder may still hold of the site that `publish` has just replaced.
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { PATHS } from '../publish/page.js';
+import { filesOfScene } from './scene-folder.js';
+
+/** The index of a site from before scene.json. */
+export const OLD_INDEX = `${PATHS.scene}lod-meta.json`;
+
+const HASHED_NAME = /^(\d+|env|branch\d+|poster|voxels)-[\da-v]{10}\.[a-z.]+$/;
+/** A version of the viewer, or the loose files that sites had before their viewer got a hashed folder. */
+const VIEWER_NAME = /^([\da-f]{10}|wasm|web-worker|splat-viewer-.*\.js|LICENSE|THIRD-PARTY-NOTICES\.txt)$/;
+
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+export class ReplacedSite {
+  readonly #folder: string;
+  /** Its index and the files that this names, if it has `OLD_INDEX`. */
+  readonly #oldScene: string[];
+  readonly #entryScript: string;
+
+  /** Look at the folder before the new site is committed. */
+  constructor(folder: string) {
+    const [index, entry] = [join(folder, OLD_INDEX), join(folder, PATHS.entry)];
+    const files = filesOfScene(index);
+    this.#folder = folder;
+    // A streamed SOG that `convert` wrote there has loose files, and is not ours to remove.
+    this.#oldScene = files.length > 0 && files.every((path) => path.endsWith('.sog')) ? [index, ...files] : [];
+    this.#entryScript = existsSync(entry) ? readFileSync(entry, 'utf8') : '';
+  }
+
+  get hasOldIndex(): boolean {
+    return this.#oldScene.length > 0;
+  }
+
+  /**
+   * Removes the scene's files that are not among `written`, whichever run left them. The viewer that the old entry
+   * script named stays, because browsers may have that script in their caches.
+   */
+  remove(written: ReadonlySet<string>): void {
+    const folder = this.#folder;
+    const isUsed = (viewer: string): boolean =>
+      this.#entryScript.includes(`'./${viewer}/splat-viewer.js'`) ||
+      written.has(`${PATHS.code}${viewer}/splat-viewer.js`);
+    const data = namesIn(join(folder, PATHS.scene)).filter(
+      (name) => HASHED_NAME.test(name) && !written.has(PATHS.scene + name),
+    );
+    const code = namesIn(join(folder, PATHS.code)).filter((name) => VIEWER_NAME.test(name) && !isUsed(name));
+    for (const path of [...this.#oldScene, ...data.map((name) => join(folder, PATHS.scene, name))])
+      rmSync(path, { force: true });
+    for (const name of code) rmSync(join(folder, PATHS.code, name), { recursive: true });
+  }
+}
