@@ -1,8 +1,10 @@
 import { basename, join, resolve } from 'node:path';
 import type { Counts } from '../convert/request.js';
+import type { SceneSettings } from '../element/settings/types.js';
 import { localPath } from '../node/local-file.js';
-import { embedSnippet, PATHS, type Page } from '../publish/page.js';
+import { embedSnippet, PATHS } from '../publish/page.js';
 import { checkPublishOptions } from '../publish/schema.js';
+import { withoutGiven } from '../publish/settings.js';
 import { writeSite } from '../publish/site.js';
 import type { PublishOptions } from '../publish/types.js';
 import { expectArgument, type Problem } from '../runtime/errors.js';
@@ -10,6 +12,7 @@ import type { Arguments } from './arguments.js';
 import { PUBLISH, READING, START_CAMERA } from './flags.js';
 import { expectLevels, stemOf } from './inputs.js';
 import { Output } from './output.js';
+import { settingsToKeep, writePage } from './owners-work.js';
 import { warn } from './problems.js';
 import { OLD_INDEX, ReplacedSite } from './site-folder.js';
 import { sceneOf } from './steps.js';
@@ -25,7 +28,8 @@ function summary(folder: string, sizes: Map<string, number>, counts: Counts | un
   return [
     printable(`Wrote ${folder}: ${sizeOf('')} in ${sizes.size} files${formatCounts(counts)}`),
     ...Object.entries(PARTS).map(([name, start]) => `  ${name.padEnd(8)}${sizeOf(start)}`),
-    printable(`See it with "splatpack view ${folder}", and copy it to any static host. For a page beside that folder:`),
+    printable(`See it with "splatpack view ${folder}". Add --edit to set its start, views, hotspots and limits.`),
+    'Copy it to any static host. For a page beside that folder:',
   ].join('\n');
 }
 
@@ -37,7 +41,6 @@ export async function run(args: Arguments): Promise<number> {
   const scene = sceneOf(args, inputs, true);
   const sources = inputs.map((source, i) => ({ source, edits: scene.own[i] }));
   const options = {
-    title: stemOf(inputs[0]),
     ...args.options<PublishOptions>(PUBLISH, START_CAMERA, READING),
     ...scene.options,
   };
@@ -46,18 +49,25 @@ export async function run(args: Arguments): Promise<number> {
 
   const output = new Output(args.has('force'), folder);
   for (const path of [PATHS.page, PATHS.poster, PATHS.index]) output.check(join(folder, path));
+  // A scene.json that cannot be read is refused before any work. It is read again later, since it may be edited meanwhile.
+  settingsToKeep(folder);
   const sizes = new Map<string, number>();
-  const found: { counts?: Counts; page?: Page } = {};
+  const found: { counts?: Counts; kept?: SceneSettings; pageNotice?: string | undefined } = {};
   const extras = {
     allCores: true,
     onCounts: (counts: Counts) => void Object.assign(found, { counts }),
-    onPage: (page: Page) => void Object.assign(found, { page }),
+    defaultTitle: stemOf(inputs[0]),
+    keptSettings() {
+      found.kept = settingsToKeep(folder);
+      return found.kept;
+    },
   };
   try {
     await withProgress(args.has('quiet'), 'writing', async (onProgress) => {
       const onWarning = (warning: Problem) => warn(warning, args.flags);
       for await (const { path, bytes } of writeSite(sources, { ...options, onProgress, onWarning }, extras)) {
-        output.write(join(folder, path), bytes);
+        if (path === PATHS.page) found.pageNotice = writePage(output, folder, bytes);
+        else output.write(join(folder, path), bytes);
         sizes.set(path, bytes.length);
       }
     });
@@ -68,8 +78,11 @@ export async function run(args: Arguments): Promise<number> {
   } finally {
     output.discard();
   }
+  const keptNames = Object.keys(withoutGiven(found.kept ?? {}, options)).join(', ');
+  if (found.pageNotice) console.error(printable(found.pageNotice));
+  if (keptNames && !args.has('quiet')) console.error(printable(`Kept from the old ${PATHS.index}: ${keptNames}`));
   if (!args.has('quiet')) console.error(summary(folder, sizes, found.counts));
-  const snippet = embedSnippet(found.page as Page, `./${encodeURIComponent(basename(resolve(folder)))}/`);
+  const snippet = embedSnippet(`./${encodeURIComponent(basename(resolve(folder)))}/`);
   console.log(snippet.split('\n').map(printable).join('\n'));
   return 0;
 }

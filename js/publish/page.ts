@@ -1,99 +1,110 @@
-// The markup of a published site.
-import type { Point } from '../math/matrix.js';
+// The markup of a published site. Both the page and the printed tag take all that they show from scene.json.
+import type { SceneSettings } from '../element/settings/types.js';
+import { crc32 } from '../splat/containers/crc32.js';
 
 /** Where each part of a site lies. */
 export const PATHS = {
   scene: 'scene/',
   index: 'scene.json',
   code: 'splatpack/',
-  /** These two keep their names, for tags on other pages. The site's own page names hashed files instead. */
+  /** These two keep their names, for tags on other pages. */
   entry: 'splatpack/splat-viewer.js',
   poster: 'poster.webp',
   page: 'index.html',
 };
 
-export interface Page {
-  title: string;
-  credit: string | undefined;
-  background: string;
-  camera: { position: Point; target: Point; fov: number };
-  inside: boolean;
-  autoRotate: boolean;
-  /** The hashed paths of the poster, and of the folder with the viewer's code. */
-  poster: string;
-  code: string;
-}
-
 const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-
-/** To a hundred-thousandth of the distance to the target, however far from the origin the scene lies. */
-function poseText({ position, target }: Page['camera']): string[] {
-  const away = Math.hypot(...position.map((value, i) => value - target[i]));
-  const decimals = Math.max(0, Math.min(20, 5 - Math.floor(Math.log10(away))));
-  return [position, target].map((point) => point.map((value) => Number(value.toFixed(decimals))).join(' '));
-}
-
-/** `folder` is the site's, as the page with the tag names it. */
-function attributesOf({ title, camera, inside, autoRotate }: Page, folder: string, poster: string): string {
-  const [position, target] = poseText(camera);
-  return [
-    `src="${folder}${PATHS.index}" poster="${folder}${poster}" alt="${escapeHtml(title)}"`,
-    `camera-position="${position}" camera-target="${target}" field-of-view="${camera.fov}"`,
-    ...(inside ? ['controls="fly"'] : []),
-    ...(autoRotate ? ['auto-rotate'] : []),
-  ].join('\n  ');
-}
-
-const scriptOf = (path: string, attributes = ''): string =>
-  `<script type="module" src="${path}"${attributes}></script>`;
-
-/** A browser refuses a module that is opened from disk, so the viewer cannot give this message itself. */
-const FROM_DISK = {
-  handler: ` onerror="document.getElementById('from-disk').hidden = location.protocol !== 'file:'"`,
-  text: 'The scene cannot be shown from disk. Run "npx splatpack view" with this folder, or copy the folder to a web host.',
-};
 
 /**
  * For another page, from which the site is at the relative URL `folder`. The styles repeat the element's own, so that
  * it has its size and its poster before its script has arrived.
+ *
+ * A browser never asks again for a module that has failed, nor for one that this imports. The same folder with a letter
+ * percent-encoded gives them all new URLs.
  */
-export function embedSnippet(page: Page, folder: string): string {
+export function embedSnippet(folder: string): string {
   const base = escapeHtml(folder);
-  return `${scriptOf(base + PATHS.entry)}
-<splat-viewer ${attributesOf(page, base, PATHS.poster)}
-  style="display: block; aspect-ratio: 4 / 3; max-height: 100vh; contain: paint; background: ${page.background}">
+  return `<script type="module" src="${base}${PATHS.entry}"
+  onerror="setTimeout(() => import(this.src.replace('k/splat-v', '%6b/splat-v')), 1000)"></script>
+<splat-viewer src="${base}${PATHS.index}" style="display: block; aspect-ratio: 4 / 3; max-height: 100vh; contain: paint">
   <img slot="poster" src="${base}${PATHS.poster}" alt="" loading="lazy"
     style="position: absolute; width: 100%; height: 100%; object-fit: contain">
 </splat-viewer>`;
 }
 
-const CREDIT_STYLE =
-  'position: fixed; top: 0; left: 0; max-width: 70%; padding: 4px 8px; color: #fff; background: #0009; font: 12px system-ui; overflow-wrap: anywhere';
+/** It comes before any relative URL. */
+const HEAD_SCRIPT = `<script>
+  // Some hosts serve a folder's page at an address without the last slash.
+  if (!/(\\/|\\/index|\\.html?)$/i.test(location.pathname))
+    document.head.append(Object.assign(document.createElement('base'), { href: location.origin + location.pathname + '/' }));
+</script>`;
 
-const creditOf = ({ credit }: Page): string =>
-  credit ? `<footer style="${CREDIT_STYLE}">${escapeHtml(credit)}</footer>\n` : '';
+/** js/element/base/scene-json.ts takes `prefetched`. A preload link would not do, since it accepts a cached copy. */
+const BODY_SCRIPT = `<script>
+{
+  const [viewer, script, message] = ['viewer', 'viewer-script', 'viewer-message'].map((id) => document.getElementById(id));
+  const url = new URL(viewer.getAttribute('src'), document.baseURI).href;
+  viewer.prefetched = { url, response: fetch(url, { cache: 'no-cache' }) };
+  viewer.prefetched.response.catch(() => {});
+  viewer.addEventListener('load', () => { document.title = viewer.settings.title || document.title; });
 
-/** `early` has what the first picture needs, which would otherwise be asked for one round trip after another. */
-export function pageHtml(page: Page, early: readonly string[]): string {
-  const title = escapeHtml(page.title);
-  return `<!doctype html>
-<html lang="en">
+  // A browser never asks again for a module that has failed, so each try encodes one more letter of its folder.
+  const retry = (tries) => {
+    const isOnDisk = location.protocol === 'file:';
+    if (isOnDisk) message.textContent = 'The scene cannot be shown from disk. Run "npx splatpack view" with this folder, or copy the folder to a web host.';
+    else if (tries > 2) message.textContent = 'The viewer could not be loaded. Check the connection, and reload the page.';
+    if (isOnDisk || tries > 8) return;
+    const encode = (folder) => folder.replace(/./g, (letter, i) => (i < tries ? '%' + letter.charCodeAt(0).toString(16) : letter));
+    const src = script.src.replace(/splatpack(?=\\/splat-viewer)/, encode);
+    setTimeout(() => import(src).then(() => message.remove(), () => retry(tries + 1)), 250 * 2 ** tries);
+  };
+  script.addEventListener('error', () => retry(1));
+}
+</script>`;
+
+const DOCTYPE = '<!doctype html>\n';
+
+const checksumOf = (text: string): string => crc32(new TextEncoder().encode(text)).toString(16);
+
+/** Puts a checksum of the markup before it. */
+const signed = (markup: string): string =>
+  `${DOCTYPE}<!-- If you change this page, "splatpack publish" keeps it. Checksum ${checksumOf(markup)} -->\n${markup}`;
+
+/** Whether a page is as `pageHtml` wrote it. Git on Windows may have changed its line ends. */
+export function isUnchangedPage(html: string): boolean {
+  const lines = html.split(/\r?\n/);
+  return lines.join('\n') === signed(lines.slice(2).join('\n'));
+}
+
+/**
+ * `settings` have been checked. `code` is the hashed folder of the viewer. `early` has what the first picture needs,
+ * which would otherwise be asked for one round trip after another.
+ *
+ * A page that its owner has changed outlasts the hashed files that it names, and so must work without them.
+ */
+export function pageHtml(settings: SceneSettings, code: string, early: readonly string[]): string {
+  const { background = 'transparent' } = settings;
+  const [title, poster] = [settings.title ?? '', settings.poster ?? PATHS.poster].map(escapeHtml);
+  return signed(`<html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
-<meta name="theme-color" content="${page.background}">
+<meta name="theme-color" content="${background}">
 <link rel="icon" href="data:,">
-${scriptOf(`./${page.code}splat-viewer.js`, FROM_DISK.handler)}
+${HEAD_SCRIPT}
+<script id="viewer-script" type="module" src="./${PATHS.entry}?${code.slice(PATHS.code.length, -1)}"></script>
+<link rel="modulepreload" href="${code}splat-viewer.js">
 ${early.map((path) => `<link rel="preload" as="fetch" href="${path}" crossorigin>`).join('\n')}
 <style>
-  body { margin: 0; background: ${page.background}; }
+  body { margin: 0; background: ${background}; }
   splat-viewer, splat-viewer > img { position: fixed; inset: 0; width: 100%; height: 100%; object-fit: contain; }
-  #from-disk { position: fixed; margin: 12px; padding: 12px; color: #fff; background: #16181f; font: 16px system-ui; }
+  #viewer-message:not(:empty) { position: fixed; margin: 12px; padding: 12px; color: #fff; background: #16181f; font: 16px system-ui; }
 </style>
-<splat-viewer whole-page loading="eager" ${attributesOf(page, '', page.poster)}>
-  <img slot="poster" src="${page.poster}" alt="${title}" fetchpriority="high">
+<splat-viewer id="viewer" src="${PATHS.index}" whole-page view-link loading="eager">
+  <img slot="poster" src="${poster}" alt="${title}" fetchpriority="high" onerror="this.remove()">
 </splat-viewer>
-<p id="from-disk" role="alert" hidden>${FROM_DISK.text}</p>
-${creditOf(page)}</html>
-`;
+<p id="viewer-message" role="alert"></p>
+${BODY_SCRIPT}
+</html>
+`);
 }

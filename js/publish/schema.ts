@@ -3,9 +3,10 @@
 import type { EditedSource, SceneSource } from '../convert/edit-types.js';
 import { checkLineOfSight, PLACED_CAMERA_SCHEMA } from '../convert/picture-schema.js';
 import { checkConvertOptions, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
+import { COLOR } from '../element/settings/schema.js';
 import { expectArgument } from '../runtime/errors.js';
 import { fields } from '../runtime/rules.js';
-import { BOOLEAN, rule, type Schema, STRING } from '../runtime/schema.js';
+import { BOOLEAN, type Schema, STRING } from '../runtime/schema.js';
 import { isObject } from '../runtime/values.js';
 import type { PageOptions, PublishOptions } from './types.js';
 
@@ -21,7 +22,7 @@ export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
     checkLineOfSight({ ...camera, up: undefined }, path),
   ),
   inside: BOOLEAN,
-  background: rule('string', "a colour such as '#14161f'", (color: string) => /^#[\da-f]{6}$/i.test(color)),
+  background: COLOR,
   autoRotate: BOOLEAN,
 };
 

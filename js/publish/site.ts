@@ -2,12 +2,17 @@ import { unzip } from '../codecs/unzip.js';
 import { renderChecked } from '../convert/pictures.js';
 import { type Extras, type Inputs, runChecked } from '../convert/run.js';
 import type { WrittenFile } from '../convert/write-types.js';
+import { validSettings } from '../element/settings/read.js';
+import { roundPose } from '../element/settings/round.js';
+import type { SceneSettings } from '../element/settings/types.js';
 import { withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';
 import type { Vec3 } from '../splat/types.js';
-import { PATHS, type Page, pageHtml } from './page.js';
+import { PATHS, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
+import { sceneJsonText } from './scene-json.js';
 import { checkPublishOptions } from './schema.js';
+import { joinSettings, withoutGiven } from './settings.js';
 import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
@@ -27,48 +32,44 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
     .map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-/** The poster, and the page that starts at its camera. `shift` has been subtracted from the scene. */
-async function drawPoster(files: SceneFiles, options: PublishOptions, shift: Vec3) {
-  const { title = 'A 3D scene', background = '#14161f', inside = false, autoRotate = false, camera: given } = options;
-  const { credit, limits, signal } = options;
+/** What only the command line gives. */
+export interface SiteExtras extends Extras {
+  defaultTitle?: string;
+  /** The authored settings of the site that is being replaced. It is called once the scene has been written. */
+  keptSettings?(): SceneSettings;
+}
+
+/** The poster, and the settings that go with it. `shift` has been subtracted from the scene, but not from the options. */
+async function drawPoster(files: SceneFiles, options: PublishOptions, kept: SceneSettings, shift: Vec3) {
+  const { background = kept.background ?? '#14161f', autoRotate = false, camera: given } = options;
+  const { inside = kept.controls === 'fly', credit, limits, signal } = options;
   const shifted = (point: Readonly<Vec3>): Vec3 => [point[0] - shift[0], point[1] - shift[1], point[2] - shift[2]];
+  const start = given
+    ? { ...given, position: shifted(given.position), target: given.target && shifted(given.target) }
+    : kept.camera;
   const [source, reading] = files.source;
   const { bytes, camera } = await renderChecked(source, {
     ...{ ...reading, limits, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
-    camera: given && {
-      position: shifted(given.position),
-      target: given.target && shifted(given.target),
-      fov: given.fov,
-    },
+    camera: start?.position && { position: start.position, target: start.target, fov: start.fov },
   });
-  return { poster: bytes, page: { title, credit, background, inside, autoRotate, camera } };
-}
-
-/** Puts the settings first in the scene.json that the writer gave, and on lines of their own, where a person can edit them. */
-function withSettings(index: Uint8Array, settings: object): WrittenFile {
-  const { splatpack, data } = JSON.parse(new TextDecoder().decode(index));
-  const head = JSON.stringify({ splatpack, settings }, null, 2).slice(0, -2);
-  return { path: PATHS.index, bytes: new TextEncoder().encode(`${head},\n  "data": ${JSON.stringify(data)}\n}\n`) };
-}
-
-function settingsOf({ title, credit, background, poster, camera, inside, autoRotate }: Page): object {
-  const { position, target, fov } = camera;
-  return {
-    title,
+  const chosen = {
     credit,
     background,
-    poster,
-    camera: { position, target, fov },
+    poster: hashedPath('poster', '.webp', bytes),
+    camera: { ...roundPose(camera), fov: camera.fov },
     controls: inside ? 'fly' : 'orbit',
     autoRotate,
-  };
+  } satisfies SceneSettings;
+  return { poster: bytes, chosen };
 }
+
+const textFile = (path: string, text: string): WrittenFile => ({ path, bytes: new TextEncoder().encode(text) });
 
 /** The files with hashed names come first. A host that gets the others after those never serves a mix of two sites. */
 export async function* writeSite(
   inputs: Inputs,
   options: PublishOptions,
-  extras: Extras & { onPage?(page: Page): void } = {},
+  extras: SiteExtras = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
   const { title, credit, camera, inside, background, autoRotate, ...writing } = options;
@@ -95,13 +96,16 @@ export async function* writeSite(
   const codeFolder = code[0].path.slice(0, code[0].path.indexOf('/', PATHS.code.length) + 1);
   yield* code;
 
-  const { poster, page: drawn } = await drawPoster(files, options, shift);
-  const page = { ...drawn, poster: hashedPath('poster', '.webp', poster), code: codeFolder };
-  extras.onPage?.(page);
-  yield { path: page.poster, bytes: poster.slice() };
-  yield withSettings(files.index, settingsOf(page));
+  // A kept setting that is wrong stays in the file for its owner to correct, but nothing is made from it.
+  const kept = withoutGiven(extras.keptSettings?.() ?? {}, options);
+  const usable = validSettings(kept, (warning) => options.onWarning?.(warning));
+  const { poster, chosen } = await drawPoster(files, options, usable, shift);
+  const titled = { title: title ?? extras.defaultTitle ?? 'A 3D scene', ...chosen };
+  const { splatpack, data } = JSON.parse(new TextDecoder().decode(files.index));
+  yield { path: chosen.poster, bytes: poster.slice() };
+  yield textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(titled, kept, options), data }));
   yield { path: PATHS.poster, bytes: poster };
   yield entry;
   const early = [...files.first, ...FIRST_MODULES.map((path) => codeFolder + path)];
-  yield { path: PATHS.page, bytes: new TextEncoder().encode(pageHtml(page, early)) };
+  yield textFile(PATHS.page, pageHtml({ ...titled, ...usable }, codeFolder, early));
 }

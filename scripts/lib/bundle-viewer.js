@@ -29,8 +29,8 @@ const FOR_A_SITE = {
 /** What its viewer needs besides for any other splat file that a page gives it, unless that is compressed with Draco. */
 const FOR_OTHER_FILES = {
   wasm: /^(splat|zstd_decoder|gltf|sparse)\.wasm$/,
-  'web-worker':
-    /^(ply-variants|k?splat|spz(-header)?|zstd-decode|lod|schema|gltf2?|asset|document|kernels|stored-range|meshopt|sparse(2|-kernels)?)\.js$/,
+  // The bundler decides how the readers are split, so this names the chunks that are not needed.
+  'web-worker': /^(?!convert|draco|files\.|picture|simplify|survey|write-glb|\w+-encode).*\.js$/,
 };
 
 /** @param {Record<string, RegExp>} patterns the names to take from each folder of dist */

@@ -7,7 +7,7 @@ import type { Pose, View } from '../base/types.js';
 import type { CameraLimits, Hotspot, SceneSettings, StartCamera } from './types.js';
 
 export const COLOR = rule('string', "a colour such as '#14161f'", (color: string) => /^#[\da-f]{6}$/i.test(color));
-export const FIELD_OF_VIEW = rule('number', 'between 0 and 180 degrees', (fov: number) => fov > 0 && fov < 180);
+const FIELD_OF_VIEW = rule('number', 'between 0 and 180 degrees', (fov: number) => fov > 0 && fov < 180);
 
 const NAME = rule('string', 'a string that is not empty', (text: string) => text.trim() !== '');
 const POINT = numbers(3);

@@ -1,6 +1,6 @@
 // Pages round a published scene: those that `publish` writes and prints, and the manual's product page.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -50,6 +50,10 @@ describe('a published page', needsBrowser(), () => {
     test(`works as the manual's product page on a ${screen}`, async (t) => {
       const { code } = blocks('html').find(({ code }) => code.includes('Oak chair'));
       await splatpack(folder, 'publish', samplePath('toy.ply'), 'chair', '--background', 'ffffff', '--force');
+      const file = join(folder, 'chair/scene.json');
+      const scene = JSON.parse(readFileSync(file, 'utf8'));
+      Object.assign(scene.settings, JSON.parse(blocks('json').find(({ code }) => code.includes('Armrest')).code));
+      writeFileSync(file, JSON.stringify(scene));
       writeFileSync(join(folder, 'product.html'), code.replace('<title>', '<link rel="icon" href="data:,"><title>'));
       const page = await open(t, '', { path: '/shop/product.html', reducedMotion: 'reduce', ...options });
       await settled(page);
@@ -67,7 +71,7 @@ describe('a published page', needsBrowser(), () => {
 
   test('names splatpack view when it is opened from disk, and only then', async (t) => {
     const page = await open(t, '', { path: '/shop/site/', viewport: { width: 240, height: 180 } });
-    const message = page.getByText('npx splatpack view');
+    const message = page.getByRole('alert').getByText('npx splatpack view');
     assert.equal(await message.isVisible(), false);
     await page.goto(pathToFileURL(join(folder, 'site/index.html')).href);
     await message.waitFor();

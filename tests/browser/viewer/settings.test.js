@@ -1,11 +1,11 @@
 // <splat-viewer> takes its presentation from the settings of a scene.json.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
+import { splatpack } from '../../node/cli/support.js';
 import { scratchFolder } from '../../node/write/support.js';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
-import { root } from '../../support/data.js';
 import { samplePath } from '../../support/samples.js';
 import { first, inViewer, poseOf, rounded, STRICT_POLICY, settled, TOY, tag, usePages } from './support.js';
 
@@ -31,9 +31,8 @@ describe('<splat-viewer> with a scene.json', needsBrowser(), () => {
   const { open, intercept, requests } = usePages({ '/site/': folder });
   let published;
   before(async () => {
-    cpSync(samplePath('streamed'), folder, { recursive: true });
-    cpSync(join(root, 'docs/images/simplified.webp'), join(folder, 'poster.webp'));
-    published = JSON.parse(readFileSync(join(folder, 'lod-meta.json'), 'utf8'));
+    await splatpack(folder, 'publish', samplePath('toy.ply'), '.');
+    published = JSON.parse(readFileSync(join(folder, 'scene.json'), 'utf8'));
   });
 
   /** `settings` is read at each request, which a cache may answer for ten minutes. */

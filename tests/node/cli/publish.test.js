@@ -38,11 +38,12 @@ test('publish writes the scene with its edits, a page whose title stays text, an
   assert.match(stderr, /^Wrote my site: .* 20,000 splats in.*\n {2}Scene .*\n {2}Viewer .*\n {2}Poster /);
   assert.match(
     stdout,
-    /^<script type="module" src="\.\/my%20site\/splatpack\/splat-viewer\.js">.*\n<splat-viewer src="\.\/my%20site\//,
+    /^<script type="module" src="\.\/my%20site\/splatpack\/splat-viewer\.js"\n.*\n<splat-viewer src="\.\/my%20site\/scene\.json"/,
   );
+  const { title, camera } = JSON.parse(read('my site/scene.json')).settings;
+  assert.deepEqual([title, camera], [flags[1], { position: [0, 1, 3], target: [0, 0.5, 0], fov: 45 }]);
   for (const text of [stdout, read('my site/index.html')]) {
-    assert.match(text, /camera-position="0 1 3" camera-target="0 0.5 0"/);
-    assert.equal(text.match(/<script/g).length, 1);
+    assert.doesNotMatch(text, /camera-position|"><script>/);
     assert.doesNotMatch(text, /(src|href)="(\/|http)/);
   }
   assert.ok(!stdout.includes('\u001b'));
@@ -89,9 +90,10 @@ test('publishSplats gives the page last, and for a room starts in its middle', a
   const files = [];
   for await (const file of publishSplats(samplePath('toy.ply'), { inside: true })) files.push(file);
   const page = new TextDecoder().decode(files.at(-1).bytes);
-  const position = /camera-position="(.*?)"/.exec(page)[1].split(' ').map(Number);
-  assert.ok(Math.hypot(position[0], position[1] - 0.43, position[2]) < 0.1 && page.includes('controls="fly"'));
-  const named = [...page.matchAll(/(?:src|href|poster)="(?:\.\/)?([^":]*)"/g)].map(([, path]) => path);
+  const { settings } = JSON.parse(new TextDecoder().decode(files.find(({ path }) => path === 'scene.json').bytes));
+  const { position } = settings.camera;
+  assert.ok(Math.hypot(position[0], position[1] - 0.43, position[2]) < 0.1 && settings.controls === 'fly');
+  const named = [...page.matchAll(/(?:src|href|poster)="(?:\.\/)?([^":?]*)["?]/g)].map(([, path]) => path);
   assert.deepEqual(
     named.filter((path) => !files.some((file) => file.path === path)),
     [],
