@@ -22,8 +22,7 @@ async function passes(command, args, env) {
 const SLOW_FILES = {
   browser: [
     ...['viewer', 'model', 'engines', 'all-pages'].map((page) => `tests/browser/demo/first-visit/${page}.test.js`),
-    'tests/browser/viewer/hosts.test.js',
-    'tests/browser/viewer/recovery.test.js',
+    ...['editor', 'hosts', 'recovery'].map((name) => `tests/browser/viewer/${name}.test.js`),
   ],
   hosts: ['tests/hosts/next.test.js', 'tests/hosts/oldest-three.test.js'],
 };

@@ -28,8 +28,7 @@ const POSTER = 'poster="/docs/images/viewer.jpg"';
 const FINE_FILES = /streamed\/0_\d+\//;
 
 describe('<splat-viewer> and its sources', needsBrowser(), () => {
-  const { open, intercept, interceptOnce, requests } = usePages();
-  const timesAsked = (path) => requests().filter((one) => one === path).length;
+  const { open, intercept, interceptOnce, requests, timesAsked } = usePages();
 
   const RETRIES = {
     'is given the same src': (viewer) => viewer.setAttribute('src', viewer.src),

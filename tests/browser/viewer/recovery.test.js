@@ -21,8 +21,7 @@ import {
 const OTHER = sampleUrl('toy.ply');
 
 describe('<splat-viewer> recovers', needsBrowser(), () => {
-  const { open, intercept, interceptOnce, requests } = usePages();
-  const timesAsked = (path) => requests().filter((one) => one === path).length;
+  const { open, intercept, interceptOnce, timesAsked } = usePages();
 
   for (const file of ['wasm/lod.wasm', 'web-worker/start.js', 'web-worker/sog.js', 'web-worker/sort.js']) {
     test(`says within ten seconds that it waits for ${file}, and asks again`, async (t) => {

@@ -28,7 +28,7 @@ const backgroundOf = (page) => inViewer(page, (viewer) => getComputedStyle(viewe
 const isPosterLoaded = () => document.querySelector('splat-viewer').shadowRoot?.querySelector('img').naturalWidth > 0;
 
 describe('<splat-viewer> with a scene.json', needsBrowser(), () => {
-  const { open, intercept, requests } = usePages({ '/site/': folder });
+  const { open, intercept, timesAsked } = usePages({ '/site/': folder });
   let published;
   before(async () => {
     await splatpack(folder, 'publish', samplePath('toy.ply'), '.');
@@ -59,7 +59,7 @@ describe('<splat-viewer> with a scene.json', needsBrowser(), () => {
     assert.equal(await page.locator('[part=card] span').textContent(), MARKUP);
     assert.deepEqual(rounded(await poseOf(page)), rounded(SIDE));
     assert.equal(await page.getByRole('button', { name: 'Side' }).getAttribute('aria-current'), 'true');
-    assert.deepEqual([requests().filter((path) => path === SCENE).length, page.errors], [1, []]);
+    assert.deepEqual([timesAsked(SCENE), page.errors], [1, []]);
 
     await inViewer(page, (viewer, src) => Object.assign(viewer, { src }).loaded, TOY);
     assert.deepEqual(await inViewer(page, ({ settings, views }) => [settings, views]), [{}, []]);

@@ -98,6 +98,7 @@ export function usePages(mounts) {
     },
     /** The paths that the last page has asked for. */
     requests: () => harness.server.requests,
+    timesAsked: (path) => harness.server.requests.filter((one) => one === path).length,
     /** Has `answer` answer the requests that match, unless it returns false. Returns a function that ends that. */
     intercept(t, pattern, answer) {
       const fault = { pattern, answer };
