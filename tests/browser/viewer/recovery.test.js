@@ -25,17 +25,21 @@ describe('<splat-viewer> recovers', needsBrowser(), () => {
 
   for (const file of ['wasm/lod.wasm', 'web-worker/start.js', 'web-worker/sog.js', 'web-worker/sort.js']) {
     test(`says within ten seconds that it waits for ${file}, and asks again`, async (t) => {
+      // The scene's bytes arrive without the sort worker, and the ten seconds count from its last byte.
+      const isSort = file.endsWith('sort.js');
+      const src = isSort ? OTHER : STREAMED;
       const page = await open(t, tag('backend="webgl2"'));
       await page.clock.install();
       // Each worker asks for its scripts, so all that ask now must hang.
       const restore = intercept(t, new RegExp(file), hang);
       const othersArrived = page.waitForRequest(new RegExp(file)).then(() => pause(500));
-      await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), STREAMED);
+      await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), src);
       await othersArrived;
+      if (isSort) await page.waitForFunction((bar) => bar.value === 1, await page.locator('progress').elementHandle());
       await withinTenSeconds(page, waitingMessage(page));
       restore();
       await page.clock.runFor(4000);
-      assert.equal(await sourceOnShow(page), STREAMED);
+      assert.equal(await sourceOnShow(page), src);
     });
   }
 
