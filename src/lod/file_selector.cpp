@@ -9,6 +9,10 @@ namespace {
 
 /// To fetch and hold a splat costs this share of what it costs to draw one.
 constexpr float kFetchShare = 0.08F;
+/// A request costs as much as fetching this many splats more. With a very small budget it counts for less, or no small
+/// file would be worth it.
+constexpr float kRequestSplats = 4500;
+constexpr float kMaxRequestShare = 0.01F;
 /// A file counts for more if it is here or on its way, so that small moves of the camera trade no files.
 constexpr float kReadyBonus = 1.5F;
 constexpr float kWantedBonus = 1.3F;
@@ -49,7 +53,8 @@ float FileSelector::merit(const File& file, float splat_price) const {
     const Offer& offer = offers_[i - 1];
     gain += std::max(0.0F, gainOf(leaves_[offer.leaf].chosen, offer.option, splat_price));
   }
-  return gain * (file.ready ? kReadyBonus : 1) * (file.wanted ? kWantedBonus : 1) / (sizeOf(file) + 1);
+  return gain * (file.ready ? kReadyBonus : 1) * (file.wanted ? kWantedBonus : 1) /
+         (file.required ? 1 : sizeOf(file) + request_splats_);
 }
 
 /// Selects greedily, where each drawn splat must remove `splat_price` of error. Gives the splats that are then drawn.
@@ -100,6 +105,7 @@ float FileSelector::selectAt(float splat_price, const Limits& limits) {
 }
 
 void FileSelector::select(Limits limits) {
+  request_splats_ = std::clamp(kMaxRequestShare * limits.drawn, 1.0F, kRequestSplats);
   // Which files are best depends on how finely leaves can be drawn, and so on the price at which the budget is spent.
   const bool searches = offer_count_ <= kMaxSearchedOffers;
   float low = limits.splat_price * (searches ? kLowestPrice : kUnsearchedPrice);

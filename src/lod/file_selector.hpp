@@ -85,6 +85,8 @@ class FileSelector {
   Buffer<Offer> offers_;
   uint32_t leaf_count_ = 0;
   uint32_t offer_count_ = 0;
+  /// What a request costs, in splats.
+  float request_splats_ = 1;
   std::vector<File*> files_;
   /// A heap of files: the bits of a merit, and then an index into `files_`.
   std::vector<uint64_t> queue_;

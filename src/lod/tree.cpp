@@ -217,7 +217,7 @@ void Tree::askForFiles(uint32_t i) {
   const Sight sight = sights_[i];
   const int error = weightMerit(i) - kMeritOfOne - finenessAt(i, leaf.shown) / 2;
   const int rank = leaf.shown == 0 ? sight.presence : kRankOfOnePixel + error / 2;
-  Urgency urgency = sight.visible ? Urgency::kDetail : Urgency::kOutOfView;
+  Urgency urgency = sight.visible || leaf.shown > 0 ? Urgency::kDetail : Urgency::kOutOfView;
   if (leaf.shown < floorOf(i)) urgency = Urgency::kHole;
   const auto need = static_cast<uint16_t>(static_cast<int>(urgency) * kRanks + std::clamp(rank, 0, kRanks - 1));
   // A broken file stays wanted, so that it is tried again, but is not waited for.

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readGaussians, renderSplats, writeStreamedSog } from 'splatpack';
+import { publishSplats } from 'splatpack/publish';
 import { building, sceneOf } from '../../support/places.js';
 import { BYTES_PER_SPLAT, levelsShown, look, openLabelled, Stage } from './rig.js';
 
@@ -15,26 +16,31 @@ const whole = sceneOf(building(4, 150), { axes: 'RUB' });
 for await (const { path, bytes } of writeStreamedSog([whole], { levels: 'auto', leafSplats: 1024, fileSplats: 4096 })) {
   files.set(path, bytes);
 }
+for await (const { path, bytes } of publishSplats(whole, { leafSplats: 256, fileSplats: 512 })) files.set(path, bytes);
 const { filenames, tree } = JSON.parse(new TextDecoder().decode(files.get('lod-meta.json')));
 const leavesOf = (node) => node.children?.flatMap(leavesOf) ?? [node];
 const leaves = leavesOf(tree);
 const fetch = async (url) => new Response(files.get(url.slice(ROOT.length)));
 const decoded = new Map();
-for (const name of filenames) decoded.set(name, await readGaussians(ROOT + name, { fetch, axes: 'RUB' }));
+async function decode(name) {
+  if (!decoded.has(name)) decoded.set(name, await readGaussians(ROOT + name, { fetch, axes: 'RUB' }));
+  return decoded.get(name);
+}
 
 /** A new visit. A SOG has Y down and Z forward, so its matrix is half a turn about X. */
-async function visit(t, camera, { budget = BUDGET, dataFormat = 'compact', ...own } = {}) {
+async function visit(t, camera, { budget = BUDGET, dataFormat = 'compact', index = 'lod-meta.json', ...own } = {}) {
   const stage = new Stage(budget);
   t.after(() => stage.close());
   stage.settings.dataFormat = dataFormat;
   stage.frame(camera);
-  const host = stage.add(openLabelled, { source: `${ROOT}lod-meta.json`, fetch });
+  const host = stage.add(openLabelled, { source: ROOT + index, fetch });
   Object.assign(host, { worldMatrix: [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1] }, own);
   await stage.settle(camera);
   return { stage, host };
 }
 
 async function pictureOf(ranges, { view, projection }) {
+  for (const { set } of ranges) await decode(set.name);
   const count = ranges.reduce((sum, range) => sum + range.count, 0);
   const column = (name, each) =>
     Float32Array.from(
@@ -51,9 +57,11 @@ async function pictureOf(ranges, { view, projection }) {
   return (await renderSplats(gaussians, { camera: { view, projection }, width: 320, height: 180 })).data;
 }
 
-const finest = filenames
-  .filter((name) => name.startsWith('0_'))
-  .map((name) => ({ set: { name }, first: 0, count: decoded.get(name).count }));
+const finest = await Promise.all(
+  filenames
+    .filter((name) => name.startsWith('0_'))
+    .map(async (name) => ({ set: { name }, first: 0, count: (await decode(name)).count })),
+);
 
 /** The mean squared error of what is on display, against the finest level. */
 async function errorOf({ ranges }, camera) {
@@ -77,11 +85,12 @@ const cameraAt = (eye, ahead, lens) =>
     { ...LENS, ...lens },
   );
 
-test('a view costs few bytes and little memory, is sharp, and leaves enough for a turn and a step through the door', async (t) => {
+/** The means over the visits, and the dB at rest, after a quarter turn and after a step through the door. */
+async function measureVisits(t, index) {
   const [bytes, requests, held, still, turned, stepped] = [[], [], [], [], [], []];
   for (const { eye, ahead } of VISITS) {
     const camera = cameraAt(eye, ahead);
-    const { stage, host } = await visit(t, camera);
+    const { stage, host } = await visit(t, camera, { index });
     const stats = stage.streamStats;
     bytes.push(stats.fetchedBytes);
     requests.push(stats.requests);
@@ -101,11 +110,24 @@ test('a view costs few bytes and little memory, is sharp, and leaves enough for 
   }
   const [kilobytes, dB] = [mean(bytes) / 1000, [still, turned, stepped].map(decibels)];
   t.diagnostic(`${kilobytes} kB in ${mean(requests)} requests, ${Math.max(...held)} bytes held, dB ${dB}`);
+  return { kilobytes, requests: mean(requests), held: Math.max(...held), dB };
+}
+
+test('a view costs few bytes and little memory, is sharp, and leaves enough for a turn and a step through the door', async (t) => {
+  const { kilobytes, requests, held, dB } = await measureVisits(t, 'lod-meta.json');
   // Choosing by size on screen alone takes 825 kB in 99 requests, holds 1.7 MB, and scores 29.4, 30.9 and 25.9 dB.
-  assert.ok(kilobytes < 580 && mean(requests) < 66);
+  assert.ok(kilobytes < 580 && requests < 66);
   // The files in use, and the cache.
-  assert.ok(Math.max(...held) <= BUDGET * (3.5 * BYTES_PER_SPLAT + 32));
+  assert.ok(held <= BUDGET * (3.5 * BYTES_PER_SPLAT + 32));
   assert.ok(dB[0] > 30.2 && dB[1] > 28 && dB[2] > 22);
+});
+
+test('the same view of a published site is sharper, and costs fewer bytes and less memory', async (t) => {
+  const { kilobytes, requests, held, dB } = await measureVisits(t, 'scene.json');
+  assert.ok(kilobytes < 430 && requests < 95);
+  assert.ok(held <= BUDGET * 2.2 * BYTES_PER_SPLAT);
+  // Less is fetched that the view does not show, so the first frame after a move is coarser than with large files.
+  assert.ok(dB[0] > 32.5 && dB[1] > 24 && dB[2] > 20);
 });
 
 test('walls hide leaves in every layout and from an orthographic camera, but not in a placement that is seen through', async (t) => {
