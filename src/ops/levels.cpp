@@ -1,6 +1,7 @@
 #include "ops/levels.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ops/simplify_tasks.hpp"
 #include "spatial/partition.hpp"
@@ -26,6 +27,9 @@ constexpr double kMaxLeaves = 16384;
 /// A backdrop lies beyond this many radii of the subject. It is always drawn whole, so it must be small.
 constexpr float kBackdropRadii = 4;
 constexpr double kMaxBackdropSplats = 131'072;
+/// In a large site, a backdrop of more than this would delay the first picture, so it gets levels like the rest.
+constexpr double kMaxSiteEnvironmentSplats = 4096;
+constexpr size_t kMinRegionsBesideBackdrop = 4;
 
 /// The depth of a binary tree whose leaves have at most `max_in_leaf` of `count`.
 int depthFor(double count, double max_in_leaf) {
@@ -60,6 +64,21 @@ Ball findTreeBall(std::span<SizedPoint> sample, double splats_per_point) {
       outside <= sample.size() / 2 && static_cast<double>(outside) * splats_per_point <= kMaxBackdropSplats;
   return is_small ? ball : Ball{};
 }
+
+size_t regionLeavesOf(size_t leaves, uint64_t count) {
+  return std::max<size_t>(1, leaves >> depthFor(static_cast<double>(count), kRegionSplats));
+}
+
+/// Gives a backdrop the last region of a tree to itself, since its large splats would take the whole share of any
+/// leaves that were simplified with them. The subject's last two regions become one to make room.
+struct BackdropRegion {
+  Partition partition;
+  /// The first leaf of the last two regions.
+  size_t first;
+
+  size_t leafOfSubject(size_t leaf) const { return leaf < first ? leaf : first + (leaf - first) / 2; }
+  size_t leafOf(const Point& point) const { return first + partition.leafCount() + partition.leafOf(point); }
+};
 
 /// Stores the scene, samples all but its environment, and gives the count of each level.
 Task<std::vector<uint64_t>> readLevels(Scene& scene, bool makes_levels, RowStore& store, PointSampler& sampler) {
@@ -109,19 +128,30 @@ Task<LevelTree> sortIntoLeaves(Scene& scene, const WriteOptions& options, Progre
   const auto sample_size = static_cast<double>(sample.size());
   const bool finds_backdrop = options.make_levels && options.finds_environment && !scene.environment;
   const Ball ball = finds_backdrop ? findTreeBall(sample, static_cast<double>(counts[0]) / sample_size) : Ball{};
-  sample = sample.first(moveToFront(sample, [&](const SizedPoint& point) { return ball.holds(point); }));
+  const size_t inside = moveToFront(sample, [&](const SizedPoint& point) { return ball.holds(point); });
+  const std::span<SizedPoint> outside = sample.subspan(inside);
+  sample = sample.first(inside);
   const double largest =
       static_cast<double>(std::ranges::max(counts)) * static_cast<double>(sample.size()) / sample_size;
   const Partition partition(sample, depthFor(largest, maxLeafSplats(options, largest)));
 
   const size_t leaves = partition.leafCount();
+  const size_t region_leaves = regionLeavesOf(leaves, counts[0]);
+  const double backdrop_splats = static_cast<double>(counts[0]) * static_cast<double>(outside.size()) / sample_size;
+  std::optional<BackdropRegion> backdrop;
+  if (options.is_site && backdrop_splats > kMaxSiteEnvironmentSplats &&
+      leaves >= kMinRegionsBesideBackdrop * region_leaves) {
+    backdrop = {Partition(outside, std::countr_zero(region_leaves)), leaves - 2 * region_leaves};
+  }
   const size_t environment_bin = counts.size() * leaves;
   size_t level = 0;
   const auto bin_of = [&](uint64_t index, const uint8_t* row) {
     if (level < counts.size() && index == level_ends[level]) ++level;
     const SizedPoint point{load<std::array<float, 3>>(row), 0, static_cast<uint32_t>(index)};
-    if (level == counts.size() || !ball.holds(point)) return environment_bin;
-    return level * leaves + partition.leafOf({point.at, point.id});
+    if (level == counts.size()) return environment_bin;
+    if (!ball.holds(point)) return backdrop ? backdrop->leafOf({point.at, point.id}) : environment_bin;
+    const size_t leaf = partition.leafOf({point.at, point.id});
+    return level * leaves + (backdrop ? backdrop->leafOfSubject(leaf) : leaf);
   };
   LevelTree tree{unsorted.emptyCopy()};
   std::vector<Extents> bins = co_await unsorted.sortIntoBins(environment_bin + 1, bin_of, tree.store, progress);
@@ -140,7 +170,7 @@ Task<> addCoarserLevels(Context& context, LevelTree& tree, CellArguments halving
       depthFor(static_cast<double>(count), std::max(kFirstPictureSplats, 2.0 * static_cast<double>(leaves)));
   if (halving.steps == 0) co_return;
   tree.levels.resize(1 + halving.steps, std::vector<Extents>(leaves));
-  const size_t region_leaves = std::max<size_t>(1, leaves >> depthFor(static_cast<double>(count), kRegionSplats));
+  const size_t region_leaves = regionLeavesOf(leaves, count);
 
   const auto start = [&](size_t region) -> Task<Blobs> {
     Extents extents;
