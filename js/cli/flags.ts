@@ -77,7 +77,7 @@ export const READING = group('Reading', SOURCE_SCHEMA, {
   'source-axes XYZ': 'The axes that the input really has, such as RDF or RUB',
   'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: a guess",
   'ply-values KIND': 'linear or standard: whether a PLY has sizes and opacities themselves; default: a guess',
-  'lod N': 'The level of a lod-meta.json; default: the finest, which is 0',
+  'lod N': 'The level of a scene.json or a lod-meta.json; default: the finest, which is 0',
   'no-environment': 'Leave out the environment of a lod-meta.json',
   'root FOLDER': "Where a file's companions may lie; default: its own folder",
   'max-splats N': [

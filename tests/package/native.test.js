@@ -103,6 +103,16 @@ describe('the native tool', () => {
     }
   });
 
+  test('reads a published site as WASM does', async () => {
+    writeFileSync(join(scratch, 'place.ply'), await writeSplats(toy(3500), { type: 'ply' }));
+    const sizes = ['--leaf-splats', '16', '--file-splats', '1024'];
+    assert.equal((await splatpack(scratch, 'publish', 'place.ply', 'site', ...sizes)).code, 0);
+    for (const lod of ['0', '1']) {
+      const [a, b] = await convertWithBoth(['site/scene.json'], 'out.ply', '--lod', lod);
+      assert.ok(readFileSync(a).equals(readFileSync(b)), `level ${lod}`);
+    }
+  });
+
   test('writes every type as WASM does', async () => {
     writeFileSync(join(scratch, 'in.ply'), writePly([vertexElement(randomGaussians(700, 2))], { comments: ['Ünï'] }));
     const edits = ['--scale', '2', '--translate', '1,2,3', '--crop', '-99,-99,-99,99,99,0'];

@@ -42,6 +42,24 @@ function streamedSog() {
   return { file, companions: { ...sogFiles, 'coarse.sog': sog } };
 }
 
+/** Written from docs/site-format.md: four leaves in two branches, of which only the first leaf has splats. */
+function site() {
+  const table = (pieces) => ({
+    bounds: [-1, -1, -1, 1, 1, 1, 0, 0, 0, 0, 0, 0],
+    counts: [0, 1].map(() => [SPECIMEN_SPLATS, 0]),
+    pieces,
+  });
+  const empty = { bounds: new Array(12).fill(0), counts: [0, 1].map(() => [0, 0]), pieces: [['', ''], []] };
+  const data = { leaves: 4, pieceLeaves: [1, 4], branches: ['a', 'b'], ...table([[], ['d']]) };
+  const companions = {
+    'scene/branch0-a.json': jsonBytes(table([['c', ''], []])),
+    'scene/branch1-b.json': jsonBytes(empty),
+    'scene/0-c.bin': sog,
+    'scene/1-d.bin': sog,
+  };
+  return { file: jsonBytes({ splatpack: 1, data }), companions };
+}
+
 /** The JSON and the binary chunk of a GLB. */
 export function splitGlb(glb) {
   const end = 20 + Buffer.from(glb).readUInt32LE(12);
@@ -82,6 +100,7 @@ export const splatSpecimens = {
   'unbundled SOG': { file: meta, companions: images },
   'unbundled SOG 1': { file: sogVersion1(), companions: images },
   'streamed SOG': streamedSog(),
+  'published site': site(),
   'zipped streamed SOG': { file: zipSync({ ...streamedSog().companions, 'lod-meta.json': streamedSog().file }) },
   'GLB with splats': { file: glb },
   '.gltf with splats': asGltf(glb),

@@ -93,7 +93,7 @@ class SogFile final : public SectionedReader {
 
   Task<> readHeader() override {
     root_ = co_await Folder::open(co_await InputFile::open(request_.file.path()));
-    if (root_.json["lodLevels"] || root_.json["tree"]) {
+    if (root_.json["lodLevels"] || root_.json["tree"] || root_.json["splatpack"]) {
       co_await readLevel();
     } else if (root_.json["means"]) {
       co_await addPart("", std::nullopt);
@@ -107,7 +107,13 @@ class SogFile final : public SectionedReader {
   }
 
   Task<> readLevel() {
-    const Index index = co_await readIndex(root_.json);
+    const bool is_site = static_cast<bool>(root_.json["splatpack"]);
+    const auto read_branch = [this](std::string name) -> Task<JsonValue> {
+      const Buffer<uint8_t> bytes = co_await root_.read(name, kMaxJsonBytes);
+      co_return co_await JsonValue::parse(bytes.span());
+    };
+    const Task<Index> reading = is_site ? readSiteIndex(root_.json, read_branch) : readIndex(root_.json);
+    const Index index = co_await reading;
     const ReadOptions& options = request_.options;
     for (const std::vector<Extents>& files : index.extents) {
       uint64_t& count = info_.level_counts.emplace_back();
@@ -127,7 +133,7 @@ class SogFile final : public SectionedReader {
       if (!index.extents[level][file].empty()) co_await addPart(index.files[file], index.extents[level][file]);
     }
     if (info_.has_environment) co_await addPart(index.environment, std::nullopt);
-    applyIndexTraits(root_.json, info_.traits);
+    applyIndexTraits(is_site ? root_.json["data"] : root_.json, info_.traits);
   }
 
   /// Without `extents`, all of it is read.

@@ -83,6 +83,36 @@ Task<> readLeaf(const JsonValue& lods, Index& index) {
   }
 }
 
+/// Adds the pieces that a site's root or one of its branches names. The table describes `leaves` in all.
+Task<> readSiteTable(const JsonValue& table, uint64_t leaves, const JsonValue& piece_leaves, Index& index) {
+  for (size_t level = 0; level < index.extents.size(); ++level) {
+    const std::vector<JsonValue>& hashes = table["pieces"].item(level).items;
+    const std::vector<JsonValue>& counts = table["counts"].item(level).items;
+    if (hashes.empty()) continue;
+    const uint64_t each = co_await piece_leaves.item(level).count("pieceLeaves");
+    if (hashes.size() * each != leaves || counts.empty() || counts.size() % hashes.size() != 0) {
+      co_await fail(code::kInvalidProperty, "The site's pieces do not fit its leaves.");
+    }
+    const size_t nodes = counts.size() / hashes.size();
+    for (size_t piece = 0; piece < hashes.size(); ++piece) {
+      uint64_t count = 0;
+      for (const JsonValue& node : std::span(counts).subspan(piece * nodes, nodes))
+        count += co_await node.count("counts");
+      if (count == 0) continue;
+      index.extents[level].resize(index.files.size());
+      index.extents[level].emplace_back(1, Extent{0, count});
+      index.files.push_back(text({"scene/", level, "-", hashes[piece].string, ".bin"}));
+    }
+  }
+}
+
+Task<> expectVersion(uint64_t version, const char* what) {
+  if (version != 1)
+    co_await fail(code::kUnsupportedVersion, what, " is version ", version, ", and splatpack reads version 1.");
+}
+
+constexpr uint64_t kMaxLevels = 64;
+
 }  // namespace
 
 Task<Meta> readMeta(const JsonValue& json) {
@@ -130,10 +160,8 @@ Task<Meta> readMeta(const JsonValue& json) {
 }
 
 Task<Index> readIndex(const JsonValue& json) {
-  constexpr uint64_t kMaxLevels = 64;
   const uint64_t version = co_await json["version"].countOr(1, "version");
-  if (version != 1)
-    co_await fail(code::kUnsupportedVersion, "The LOD index is version ", version, ", and splatpack reads version 1.");
+  co_await expectVersion(version, "The LOD index");
   Index index;
   index.files = json["filenames"].strings();
   if (index.files.size() != json["filenames"].items.size() || !json["filenames"]) {
@@ -155,6 +183,29 @@ Task<Index> readIndex(const JsonValue& json) {
   for (std::vector<Extents>& level : index.extents) {
     for (Extents& extents : level) std::ranges::stable_sort(extents, {}, &Extent::first);
   }
+  co_return index;
+}
+
+Task<Index> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch) {
+  const uint64_t version = co_await json["splatpack"].count("splatpack");
+  co_await expectVersion(version, "The site");
+  const JsonValue& data = json["data"];
+  const JsonValue& piece_leaves = data["pieceLeaves"];
+  if (piece_leaves.items.empty() || piece_leaves.items.size() > kMaxLevels) {
+    co_await fail(badProperty(piece_leaves, "pieceLeaves", "a number for each level"));
+  }
+  const uint64_t leaves = co_await data["leaves"].count("leaves");
+  Index index;
+  index.extents.resize(piece_leaves.items.size());
+  if (data["environment"]) index.environment = text({"scene/env-", data["environment"].string, ".bin"});
+  co_await readSiteTable(data, leaves, piece_leaves, index);
+  const std::vector<std::string> branches = data["branches"].strings();
+  for (size_t i = 0; i < branches.size(); ++i) {
+    const std::string name = text({"scene/branch", i, "-", branches[i], ".json"});
+    const JsonValue branch = co_await read_branch(name);
+    co_await readSiteTable(branch, leaves / branches.size(), piece_leaves, index);
+  }
+  for (std::vector<Extents>& level : index.extents) level.resize(index.files.size());
   co_return index;
 }
 

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { writeSplats } from 'splatpack';
 import { generatedPly } from '../../bench/generated.js';
+import { splatpack } from '../../node/cli/support.js';
 import { assertReadRight, splatsOfRecords } from '../../node/write/read-back.js';
 import { convert, latticeScene, scratchFolder } from '../../node/write/support.js';
 import { needsBrowser, openHarness } from '../../support/browser.js';
@@ -79,5 +80,27 @@ describe('written files, in a browser', needsBrowser(), () => {
       // It stands upright in a left-handed world only if its numbers are RDF.
       assert.deepEqual(read[i].scaling, [1, -1, 1]);
     }
+  });
+
+  test("Babylon streams a site's export, and decodes all of its finest level", async () => {
+    writeFileSync(join(folder, 'capture.ply'), await writeSplats(latticeScene(4000, 0), { type: 'ply' }));
+    assert.equal((await splatpack(folder, 'publish', 'capture.ply', 'site')).code, 0);
+    assert.equal((await splatpack(folder, 'convert', 'site/scene.json', 'export/lod-meta.json')).code, 0);
+    const page = await harness.newPage();
+    const shown = await page.evaluate(async () => {
+      const [{ Engine }, { Scene }, { ImportMeshAsync }] = await Promise.all([
+        ...['Engines/engine', 'scene', 'Loading/sceneLoader'].map((path) => import(`@babylonjs/core/${path}.js`)),
+        import('@babylonjs/loaders/SPLAT/splatFileLoader.js'),
+      ]);
+      const scene = new Scene(new Engine(Object.assign(document.createElement('canvas'), { width: 32, height: 32 })));
+      const [{ TargetCamera }, { Vector3 }] = await Promise.all(
+        ['Cameras/targetCamera', 'Maths/math.vector'].map((path) => import(`@babylonjs/core/${path}.js`)),
+      );
+      new TargetCamera('camera', new Vector3(0, 0, -1), scene);
+      const [stream] = (await ImportMeshAsync('/written/export/lod-meta.json', scene)).meshes;
+      await stream.whenSettledAsync();
+      return { levels: stream.maxLodLevel + 1, splats: stream.renderedSplatCount };
+    });
+    assert.deepEqual([shown, page.errors], [{ levels: 2, splats: 4000 }, []]);
   });
 });

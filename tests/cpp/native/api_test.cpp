@@ -107,4 +107,16 @@ TEST_CASE("A picture shows a splat where the camera looks, and a scene equals it
   CHECK(compare(one, two, options)->psnr < 30);
 }
 
+TEST_CASE("An SPZ 4 with no splats has no streams to read") {
+  const TemporaryFolder folder;
+  std::string header(32, 0);
+  header.replace(0, 5, "NGSP\4");
+  // The empty table of streams starts where the file ends.
+  header[16] = 32;
+  std::ofstream(folder.path / "empty.spz", std::ios::binary) << header;
+  const auto scene = read({folder.path / "empty.spz"});
+  REQUIRE(scene);
+  CHECK(scene->count == 0);
+}
+
 }  // namespace splatpack
