@@ -71,6 +71,9 @@ if(EMSCRIPTEN)
   # Every page that streams downloads these, and their loops gain little from being unrolled.
   file(GLOB level_chooser src/lod/*.cpp)
   set_source_files_properties(${level_chooser} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
+  # The survey's loops are over a sample, or wait on memory.
+  file(GLOB survey_sources src/survey/*.cpp src/formats/voxel/*.cpp)
+  set_source_files_properties(${survey_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp

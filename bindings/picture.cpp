@@ -1,7 +1,8 @@
-// Pictures of a scene, and their likeness.
+// Pictures of a scene and their likeness, and the survey that places their cameras.
 #include "pipeline/job.hpp"
 #include "pipeline/pictures.hpp"
 #include "pipeline/requests.hpp"
+#include "pipeline/survey.hpp"
 
 namespace splatpack::bindings {
 namespace {
@@ -15,7 +16,12 @@ AnyCamera toCamera(const val& given) {
     return camera;
   }
   if (given["position"].isUndefined()) {
-    return AutoCamera{as<bool>(given["inside"]), as<uint32_t>(given["index"]), as<uint32_t>(given["count"])};
+    AutoCamera camera;
+    read(given["inside"], camera.inside);
+    read(given["index"], camera.index);
+    read(given["count"], camera.count);
+    read(given["fov"], camera.fov);
+    return camera;
   }
   Camera camera;
   read(given["position"], camera.position);
@@ -26,9 +32,41 @@ AnyCamera toCamera(const val& given) {
   return camera;
 }
 
+val toValue(const Camera& camera) {
+  val result = val::object();
+  result.set("position", toArray(camera.position));
+  result.set("target", toArray(*camera.target));
+  result.set("fov", camera.fov);
+  return result;
+}
+
+Task<val> startSurvey(Job& job, val given) {
+  SurveyRequest request{toSceneRequest(given["scene"]), toCamera(given["start"])};
+  read(given["mayTurn"], request.may_turn);
+  if (!given["binName"].isUndefined()) {
+    read(given["binName"], request.voxels.emplace().bin_name);
+    read(given["voxelSize"], request.voxels->voxel_size);
+  }
+  const SurveyResult found = co_await surveyScene(job.context, request);
+  val result = val::object();
+  result.set("axes", found.report.axes);
+  result.set("isPlace", found.report.is_place);
+  result.set("start", toValue(found.report.start));
+  result.set("eyeHeight", found.report.eye_height);
+  result.set("min", toArray(found.report.min));
+  result.set("max", toArray(found.report.max));
+  result.set("readAxes", found.read_axes);
+  result.set("isWalkable", found.is_walkable);
+  result.set("read", static_cast<double>(found.counts.read));
+  result.set("written", static_cast<double>(found.counts.written));
+  result.set("uprightShift", toArray(found.counts.upright_shift));
+  co_return result;
+}
+
 Task<val> startWork(Job& job, val given) {
   const auto kind = as<std::string>(given["job"]);
   if (kind == "task") co_return co_await runJsTask(pictureTasks(), job, given);
+  if (kind == "survey") co_return co_await startSurvey(job, given);
   Canvas canvas{as<uint32_t>(given["width"]), as<uint32_t>(given["height"])};
   read(given["background"], canvas.background);
   const std::vector<SceneRequest> scenes = mapItems(given["scenes"], toSceneRequest);
@@ -43,12 +81,8 @@ Task<val> startWork(Job& job, val given) {
   }
   const RenderRequest request{scenes[0], cameras[0], canvas, as<PictureEncoding>(given["encoding"])};
   const AnyCamera used = co_await renderScene(job.context, request);
-  if (const auto* camera = std::get_if<Camera>(&used)) {
-    result.set("position", toArray(camera->position));
-    result.set("target", toArray(*camera->target));
-    result.set("fov", camera->fov);
-  }
-  co_return result;
+  const auto* camera = std::get_if<Camera>(&used);
+  co_return camera != nullptr ? toValue(*camera) : result;
 }
 
 }  // namespace

@@ -23,6 +23,8 @@ struct Command {
   std::string output;
   std::optional<step::Crop> crop;
   step::Transform transform;
+  std::optional<step::Straighten> straighten;
+  std::optional<double> voxel_size;
   std::optional<step::DropFloaters> floaters;
   std::optional<step::Simplify> amount;
   std::optional<Quality> quality;
@@ -58,6 +60,10 @@ constexpr Flag kFlags[] = {
        auto& [min, max, invert, upright] = c.crop.emplace();
        return parse(text, min[0], min[1], min[2], max[0], max[1], max[2]);
      }},
+    {"straighten", nullptr, "straighten", "Then stand the scene upright, with its ground level at y = 0, and centre it",
+     [](Command& c, Text) { return c.straighten = c.straighten.value_or(step::Straighten{}), true; }},
+    {"height", "H", "height", "The same, and scale its subject to this height",
+     [](Command& c, Text text) { return parse(text, c.straighten.emplace().height.emplace()); }},
     {"scale", "S", "scale", "Then scale about the origin",
      [](Command& c, Text text) { return parse(text, c.transform.scale); }},
     {"translate", "X,Y,Z", "translate", "Then shift",
@@ -90,6 +96,8 @@ constexpr Flag kFlags[] = {
      [](Command& c, Text text) { return parse(text, c.options.write.compression_level.emplace()); }},
     {"palette-size", "N", "paletteSize", "SOG: the most entries in the SH palette",
      [](Command& c, Text text) { return parse(text, c.options.write.palette_size.emplace()); }},
+    {"voxel-size", "S", "voxelSize", ".voxel.json: the side of a voxel; default: one that suits the scene",
+     [](Command& c, Text text) { return parse(text, c.voxel_size.emplace()); }},
     {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
      [](Command& c, Text text) { return c.reading.source_axes = text, true; }},
     {"ply-values", "linear|standard", "plyValues", "Whether a PLY has sizes and opacities themselves",
@@ -112,7 +120,8 @@ constexpr Flag kFlags[] = {
 void printHelp(std::ostream& out) {
   out << "Usage: splatpack convert IN... OUT [options]\n\n"
          "Converts splats, merging several inputs. The name of OUT gives its type: .ply, .compressed.ply,\n"
-         ".spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose files) or lod-meta.json (a streamed SOG).\n\n";
+         ".spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose files), lod-meta.json (a streamed SOG)\n"
+         "or .voxel.json (collision voxels).\n\n";
   for (const Flag& flag : kFlags) {
     std::string usage = std::string("  --") + flag.name + ' ' + (flag.value ? flag.value : "");
     usage.resize(std::max<size_t>(usage.size() + 1, 26), ' ');
@@ -150,6 +159,7 @@ void addSteps(Command& command) {
   std::vector<Step>& steps = command.options.job.steps;
   const MergeOptions merge{command.quality.value_or(Quality::kFast), command.max_opacity};
   if (command.crop) steps.emplace_back(*command.crop);
+  if (command.straighten) steps.emplace_back(*command.straighten);
   steps.emplace_back(command.transform);
   if (command.floaters) steps.emplace_back(*command.floaters);
   if (command.amount) steps.emplace_back(step::Simplify{command.amount->ratio, command.amount->count, merge});
@@ -177,7 +187,10 @@ int runConvert(Command& command, std::vector<std::string> files) {
   command.makes_levels |= is_one_scene && fileTypeOf(files.back()) == FileType::kStreamedSog;
   if (command.quality && !command.amount && !command.makes_levels)
     return misuse("--quality applies only with --simplify or --levels auto.");
-  if (!fileTypeOf(files.back())) return misuse("The name " + quoteName(files.back()) + " does not give a type.");
+  const bool is_voxels = files.back().ends_with(".voxel.json");
+  if (command.voxel_size && !is_voxels) return misuse("--voxel-size applies only to a .voxel.json.");
+  if (!is_voxels && !fileTypeOf(files.back()))
+    return misuse("The name " + quoteName(files.back()) + " does not give a type.");
   addSteps(command);
   std::vector<Input> inputs;
   for (const std::string& file : std::span(files).first(files.size() - 1)) inputs.emplace_back(file, command.reading);
@@ -186,7 +199,10 @@ int runConvert(Command& command, std::vector<std::string> files) {
   command.options.job.cancel = &is_interrupted;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = true; });
 
-  const Expected<Written> written = convert(inputs, files.back(), command.options);
+  const Expected<Written> written =
+      is_voxels
+          ? writeVoxels(inputs, files.back(), {command.options.job, command.voxel_size, command.options.overwrite})
+          : convert(inputs, files.back(), command.options);
   if (!written) {
     print("error", written.error());
     return written.error().code == "invalid-option" ? misuse("") : kFailed;

@@ -129,6 +129,7 @@ class JsHost final : public Host {
     Status describe(const val& given) {
       read(given["name"], info_.name);
       read(given["axes"], info_.traits.axes);
+      read(given["hasStatedAxes"], info_.has_stated_axes);
       read(given["antialiased"], info_.traits.antialiased);
       read(given["linearColor"], info_.traits.linear_color);
       read(given["extras"], info_.traits.extras);

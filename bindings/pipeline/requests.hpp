@@ -43,6 +43,11 @@ inline Step toStep(const val& given) {
     read(given["minOpacity"], invisible.min_opacity);
     return invisible;
   }
+  if (kind == "straighten") {
+    step::Straighten straighten;
+    read(given["height"], straighten.height);
+    return straighten;
+  }
   if (kind == "dropFloaters") {
     step::DropFloaters floaters;
     read(given["strength"], floaters.strength);

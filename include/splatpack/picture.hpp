@@ -29,13 +29,15 @@ struct MatrixCamera {
   std::array<double, 2> depth_range{-1, 1};
 };
 
-/// A camera that frames the scene's subject. It is number `index` of `count` that go round it, and one alone is in
-/// front.
+/// A camera that the survey places: round an object, or inside a place. It is number `index` of `count`, and one alone
+/// is the scene's start view.
 struct AutoCamera {
-  /// Stands in the middle and looks outward, as suits a room.
-  bool inside = false;
+  /// Takes the scene for a place, or for an object, whatever the survey finds.
+  std::optional<bool> inside{};
   uint32_t index = 0;
   uint32_t count = 1;
+  /// In place of 45° for an object, and 65° in a place.
+  std::optional<double> fov{};
 };
 
 using AnyCamera = std::variant<AutoCamera, Camera, MatrixCamera>;

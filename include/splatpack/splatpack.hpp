@@ -10,6 +10,7 @@
 #include "splatpack/picture.hpp"
 #include "splatpack/read_options.hpp"
 #include "splatpack/steps.hpp"
+#include "splatpack/survey.hpp"
 #include "splatpack/write_options.hpp"
 
 #ifndef SPLATPACK_API
@@ -68,6 +69,14 @@ struct ConvertOptions {
   bool overwrite = false;
 };
 
+struct VoxelOptions {
+  JobOptions job{};
+  /// The side of a voxel, in the scene's units. By default it suits the scene.
+  std::optional<double> voxel_size{};
+  /// Whether files that exist are replaced.
+  bool overwrite = false;
+};
+
 struct Written {
   uint64_t splats_read = 0;
   uint64_t splats_written = 0;
@@ -84,7 +93,7 @@ struct RenderOptions {
 
 struct CompareOptions {
   JobOptions job{};
-  /// By default, twelve that frame the first scene from all round.
+  /// By default, twelve of the first scene: round an object, or inside a place.
   std::vector<AnyCamera> cameras{};
   Canvas canvas{768, 768};
 };
@@ -105,6 +114,13 @@ SPLATPACK_API Expected<Gaussians> simplify(const Input& input, const step::Simpl
 /// Makes levels of detail of one scene, and writes them into a folder as a streamed SOG.
 SPLATPACK_API Expected<Written> buildLevels(const std::vector<Input>& inputs, const std::filesystem::path& folder,
                                             const MergeOptions& merge = {}, ConvertOptions options = {});
+
+/// Finds which way is up, whether a scene is an object or a place, and a good first view.
+SPLATPACK_API Expected<SurveyReport> surveySplats(const Input& input, const JobOptions& options = {});
+
+/// Writes PlayCanvas's collision voxels: `output`, whose name ends in ".voxel.json", and a ".voxel.bin" beside it.
+SPLATPACK_API Expected<Written> writeVoxels(const std::vector<Input>& inputs, const std::filesystem::path& output,
+                                            const VoxelOptions& options = {});
 
 /// Draws a scene on the CPU, and gives the pixels or the bytes of a file.
 SPLATPACK_API Expected<std::vector<uint8_t>> render(const Input& input, const RenderOptions& options = {});

@@ -74,6 +74,12 @@ struct Transform {
   bool upright = false;
 };
 
+/// Stands the scene upright, levels its ground and puts that at y = 0, and centres its subject above the origin.
+struct Straighten {
+  /// Scales it too, so that its subject is this high above the ground.
+  std::optional<double> height{};
+};
+
 /// Drops splats that hang in the air. At a strength of 2, those at half the usual distance from the rest go too.
 struct DropFloaters {
   float strength = 1;
@@ -89,6 +95,6 @@ struct Simplify {
 }  // namespace step
 
 using Step = std::variant<step::Select, step::Crop, step::CropSphere, step::Filter, step::DropInvisible,
-                          step::Transform, step::DropFloaters, step::Simplify>;
+                          step::Transform, step::Straighten, step::DropFloaters, step::Simplify>;
 
 }  // namespace splatpack

@@ -33,16 +33,18 @@ the size and the error of each GPU layout. Exits with 1 if the file would not lo
     description: `Converts splats, merging several inputs. The name of OUT gives its type:
 ${ENDINGS.join(', ')}, meta.json (a SOG as loose
 files) or lod-meta.json (a streamed SOG, whose levels are the inputs, finest first).
+A .voxel.json gets PlayCanvas's collision voxels, with a .voxel.bin beside it.
 A lod-meta.json that is the one input of another keeps its levels and its environment.
 A glTF without splats is repacked as a plain .glb.`,
     examples: [
       'scene.ply scene.sog',
       'scene.ply small.spz --drop-floaters --simplify 25%',
+      'scan.ply level.sog --straighten --height 1.8',
       'scene.ply streamed/lod-meta.json --levels auto',
       'room.ply chair.spz both.ply --for chair.spz --translate 2,0,0',
       'room.ply chair.spz --each converted --type sog --json',
     ],
-    groups: [flags.CONVERT, ...SCENE_GROUPS, flags.SETTINGS, flags.LEVELS, flags.READING],
+    groups: [flags.CONVERT, ...SCENE_GROUPS, flags.SETTINGS, flags.LEVELS, flags.VOXELS, flags.READING],
     load: () => import('./convert.js'),
   },
   publish: {
@@ -58,7 +60,8 @@ in levels of detail, and the viewer. Prints the tag that shows it on another pag
     usage: 'IN OUT',
     summary: 'Draw splats as a PNG or a WebP, with no GPU',
     description: `Draws splats with no GPU and no browser. OUT is a .png or a .webp, of 1280 × 720
-by default. Without a camera, the picture frames the scene from the front.`,
+by default. Without a camera, it stands the scene upright, and frames an object
+or stands inside a place.`,
     examples: ['scene.ply poster.webp', 'scene.ply side.png --width 640 --camera-position 3,1,0'],
     groups: [flags.RENDER, flags.PICTURE, flags.CAMERA, flags.READING],
     load: () => import('./render.js'),
@@ -67,7 +70,8 @@ by default. Without a camera, the picture frames the scene from the front.`,
     usage: 'ORIGINAL OTHER',
     summary: 'Score pictures of one scene against pictures of another',
     description: `Draws both through the same cameras, and prints the PSNR and SSIM of the pictures.
-Without a camera, there are twelve views round ORIGINAL, of 768 × 768 by default.`,
+Without a camera, there are twelve views of ORIGINAL, round an object or inside a
+place, of 768 × 768 by default.`,
     examples: ['scene.ply scene.sog', 'scene.ply scene.sog --width 256 --json'],
     groups: [flags.COMPARE, flags.PICTURE, flags.CAMERA, flags.READING],
     load: () => import('./compare.js'),

@@ -20,7 +20,7 @@ import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { nameOf } from '../runtime/source.js';
 import { FILE_TYPES, typeOfName } from '../splat/file-types.js';
 import type { Arguments } from './arguments.js';
-import { CONVERT, LEVELS, READING, SETTINGS } from './flags.js';
+import { CONVERT, LEVELS, READING, SETTINGS, VOXELS } from './flags.js';
 import { expectLevels, hasLevels, isAmong, isModel, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
 import { type Failure, failureOf, formatProblem, WriteError, warn } from './problems.js';
@@ -29,7 +29,8 @@ import { formatBytes, formatCounts, printable, printableJson, withProgress } fro
 
 /** What is to be written. */
 interface Target {
-  product: 'file' | 'sog-folder' | 'streamed-sog';
+  product: 'file' | 'sog-folder' | 'streamed-sog' | 'voxels';
+  /** For voxels, one that has no settings. */
   type: SplatFileType;
 }
 
@@ -47,6 +48,8 @@ interface Result {
   error?: Failure;
 }
 
+const VOXEL_ENDING = '.voxel.json';
+
 const endingOf = (type: SplatFileType): string => `.${FILE_TYPES[type].endings[0]}`;
 
 function targetOf(path: string, given: SplatFileType | undefined): Target {
@@ -56,6 +59,7 @@ function targetOf(path: string, given: SplatFileType | undefined): Target {
   const name = basename(path).toLowerCase();
   if (name === 'meta.json') return { product: 'sog-folder', type: 'sog' };
   if (name === 'lod-meta.json') return { product: 'streamed-sog', type: 'sog' };
+  if (name.endsWith(VOXEL_ENDING)) return { product: 'voxels', type: 'splat' };
   // A VRM is a GLB.
   if (name.endsWith('.vrm')) return { product: 'file', type: 'glb' };
   const type = typeOfName(name);
@@ -67,11 +71,14 @@ function targetOf(path: string, given: SplatFileType | undefined): Target {
   return { product: 'file', type };
 }
 
+const FOR_SPLATS = ['axes', 'max-sh-degree', 'allow-loss'];
+
 /** Refuses the flags of other kinds of output. */
 function expectFlagsToApply(args: Arguments, { product, type }: Target, path: string): void {
   const [misplaced] = [
     ...args.givenIn(SETTINGS).filter(({ flag }) => !(String(flag.option) in FILE_TYPES[type].settings)),
     ...(product === 'streamed-sog' ? [] : args.givenIn(LEVELS)),
+    ...(product === 'voxels' ? args.given.filter(({ flag }) => FOR_SPLATS.includes(flag.name)) : args.givenIn(VOXELS)),
   ];
   expectArgument(!misplaced, `--${misplaced?.flag.name} does not apply to "${path}".`);
 }
@@ -110,6 +117,11 @@ async function* produce(
     const { root, strict, onProgress, onWarning } = options;
     const gltf = await loadGltf(inputs[0].source as Source, { root, strict, onProgress, onWarning });
     yield { path: name, bytes: await gltf.toGlb({ sparse: args.has('sparse') }) };
+  } else if (product === 'voxels') {
+    const { voxels, ...counts } = await (await import('../convert/survey.js')).voxelize(inputs, options);
+    onCounts(counts);
+    yield { path: `${name.slice(0, -'json'.length)}bin`, bytes: voxels.bin };
+    yield { path: name, bytes: voxels.json };
   } else if (product === 'file') {
     // This is convertSplats without its ReadableStream, whose code Node takes a noticeable time to load.
     for await (const bytes of runWriter(product, inputs, options, extras)) yield { path: name, bytes };
@@ -151,7 +163,10 @@ function refusePattern(files: string[]): void {
 /** Makes one output, and fills in `result`. */
 async function convert(args: Arguments, target: Target, inputs: EditedSource[], options: Options, result: Result) {
   const name = basename(result.output);
-  const output = new Output(args.has('force'), target.product === 'file' ? undefined : dirname(result.output));
+  const output = new Output(
+    args.has('force'),
+    target.type === 'sog' && target.product !== 'file' ? dirname(result.output) : undefined,
+  );
   const found: Pick<Result, 'counts'> = { counts: null };
   const onCounts = ({ read, written }: Counts): void => void Object.assign(found, { counts: { read, written } });
   // In a batch, even a warning about the result must say which input it is for.
@@ -205,7 +220,7 @@ export async function run(args: Arguments): Promise<number> {
   const named = args.value<string>('output');
   const paths = isBatch || named !== undefined ? args.files : args.files.slice(0, -1);
   expectArgument(paths.length > 0, `Name at least one input${isBatch ? '' : ', and then the output'}.`);
-  const given = args.options<Options>(CONVERT, SETTINGS, LEVELS, READING);
+  const given = args.options<Options>(CONVERT, SETTINGS, LEVELS, VOXELS, READING);
   const results: Result[] = isBatch
     ? batchOf(paths, folder, given.type as SplatFileType)
     : [{ inputs: paths, output: named ?? args.files[paths.length], warnings: [] }];

@@ -1,7 +1,15 @@
 // Every flag. Parsing, checking, the help and the names in messages all come from these tables.
 import type { SourceOptions } from '../convert/edit-types.js';
 import { PLACED_CAMERA_SCHEMA, RENDER_SCHEMA } from '../convert/picture-schema.js';
-import { EDIT_SCHEMA, FLOATERS_SCHEMA, MIN_OPACITY, SOURCE_SCHEMA, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
+import {
+  EDIT_SCHEMA,
+  FLOATERS_SCHEMA,
+  MIN_OPACITY,
+  SOURCE_SCHEMA,
+  STRAIGHTEN_SCHEMA,
+  STREAMED_SOG_SCHEMA,
+  VOXEL_SCHEMA,
+} from '../convert/schema.js';
 import type { ColumnFilter, SimplifyOptions } from '../node/index.js';
 import { PUBLISH_SCHEMA } from '../publish/schema.js';
 import { wholeRange } from '../runtime/rules.js';
@@ -102,6 +110,11 @@ export const EDITS = group(
     ],
     'drop-invisible': 'Drop invalid splats, and those with an opacity under 1/255',
     'min-opacity A': ['The same, with another threshold', { option: 'dropInvisible', rule: MIN_OPACITY }],
+    straighten: 'Stand the scene upright, with its ground level at y = 0, and centre it',
+    'height H': [
+      'The same, and scale its subject to this height',
+      { option: 'straighten.height', rule: STRAIGHTEN_SCHEMA.height },
+    ],
     'scale S': 'Scale about the origin',
     'rotate X,Y,Z': [
       'Rotate by degrees about X, then Y, then Z; or give a quaternion x,y,z,w',
@@ -187,6 +200,10 @@ export const LEVELS = group('Streamed SOG', STREAMED_SOG_SCHEMA, {
   ...TREE,
 });
 
+export const VOXELS = group('Collision voxels', VOXEL_SCHEMA, {
+  'voxel-size S': 'The side of a voxel; default: 4 cm in a room, more in a large scene',
+});
+
 export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
   force: FORCE,
   'title TEXT': 'Default: the name of the first input',
@@ -200,7 +217,7 @@ export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
 
 const needs = 'camera-position';
 const PLACE = {
-  'camera-position X,Y,Z': ['Default: framed from the front', { option: 'position' }],
+  'camera-position X,Y,Z': ['Default: in front of an object, or inside a place', { option: 'position' }],
   'camera-target X,Y,Z': ['Default: the middle of the scene', { option: 'target', needs }],
 } satisfies Record<string, Entry>;
 
@@ -220,7 +237,7 @@ export const CAMERA = group(
   {
     ...PLACE,
     'camera-up X,Y,Z': ['Default: 0,1,0', { option: 'up', needs }],
-    'fov DEGREES': ['The vertical field of view; default: 45', { needs, excludes: 'orthographic' }],
+    'fov DEGREES': ['The vertical field of view; default: 45, or 65 inside a place', { excludes: 'orthographic' }],
     'orthographic HEIGHT': [
       "No perspective; the picture is this high, in the scene's units",
       { option: 'orthographicHeight', needs },
@@ -233,7 +250,8 @@ export const PICTURE = group('Picture', RENDER_SCHEMA, {
   'width N': 'In pixels',
   'height N': 'In pixels. One side alone keeps the proportions',
   'background COLOUR': ['rrggbb, rrggbbaa, transparent, or r,g,b,a from 0 to 1; default: black', { parse: parseColor }],
-  inside: ['For a room: look outward from the middle of the scene', { excludes: 'camera-position' }],
+  inside: ['Take the scene for a place, and look from inside it', { excludes: 'camera-position' }],
+  'no-inside': ['Take it for an object, and look from outside', { excludes: 'camera-position' }],
 });
 
 export const RENDER = group('Options', {}, { force: FORCE });

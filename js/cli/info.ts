@@ -1,4 +1,6 @@
+import { type Box, type Point, transformBox } from '../math/matrix.js';
 import {
+  type Axes,
   type Bounds,
   type Deviation,
   type GltfReport,
@@ -6,7 +8,9 @@ import {
   inspect,
   type LayoutLoss,
   type SplatsReport,
+  type SurveyFindings,
 } from '../node/index.js';
+import { uprightMatrix } from '../splat/axes.js';
 import type { Arguments, Flag } from './arguments.js';
 import { READING, type Reading } from './flags.js';
 import { expectLevels } from './inputs.js';
@@ -21,9 +25,8 @@ const MOST_LISTED = 20;
 const whole = (value: number): string => value.toLocaleString('en-US');
 const short = (value: number, digits = 2): string => String(Number(value.toPrecision(digits)));
 
-function formatBounds({ min, max }: Bounds): string {
-  return [min, max].map((corner) => `(${corner.map((value) => short(value, 6)).join(', ')})`).join(' to ');
-}
+const formatPoint = (point: Point, digits = 6): string => `(${point.map((value) => short(value, digits)).join(', ')})`;
+const formatBounds = ({ min, max }: Box): string => `${formatPoint(min)} to ${formatPoint(max)}`;
 
 function table(rows: Row[]): string {
   const cells = rows.map((row) => row.map(printable));
@@ -43,6 +46,20 @@ function listed(rows: Row[]): Row[] {
   return rest > 0 ? [...rows.slice(0, MOST_LISTED), ['', `and ${whole(rest)} more`]] : rows;
 }
 
+function describeAxes(axes: Axes, survey: SplatsReport['survey']): string {
+  if (survey && survey.axes !== axes) return `${axes} by its type, but it stands upright as ${survey.axes}`;
+  return survey?.suspectedAxes ? `${axes}; if it looks wrong, try --source-axes ${survey.suspectedAxes}` : axes;
+}
+
+/** Cameras, and edits with --upright, are in the upright space. */
+function surveyRows({ axes, kind, start, eyeHeight }: SurveyFindings, bounds: Bounds): Row[] {
+  return [
+    ['Upright bounds', `${formatBounds(transformBox(uprightMatrix(axes), bounds))} with Y up, as cameras have it`],
+    ['Kind', `${kind}${eyeHeight ? `, with eyes ${short(eyeHeight, 3)} above its ground` : ''}`],
+    ['Start', `${formatPoint(start.position, 4)}, facing ${formatPoint(start.target, 4)}`],
+  ];
+}
+
 function splatRows({
   count,
   shDegree,
@@ -52,15 +69,17 @@ function splatRows({
   bounds,
   core,
   lod,
+  survey,
   metadata,
 }: SplatsReport): Row[] {
   return [
     ['Splats', whole(count)],
     ['SH degree', String(shDegree)],
-    ['Axes', axes],
+    ['Axes', describeAxes(axes, survey)],
     ['Colour', `${colorSpace}${antialiased ? ', antialiased' : ''}`],
-    ...(bounds ? [['Bounds', formatBounds(bounds)]] : []),
-    ...(core ? [['Core', formatBounds(core)]] : []),
+    ...(bounds ? [['Bounds', `${formatBounds(bounds)} in the file's numbers`]] : []),
+    ...(core ? [['Core', `${formatBounds(core)} in the file's numbers`]] : []),
+    ...(bounds && survey ? surveyRows(survey, bounds) : []),
     ...(lod
       ? [
           ['Levels', `${lod.levelSplats.map(whole).join(' / ')} splats; this is level ${lod.level}`],

@@ -5,8 +5,16 @@ import { CAMERA, PICTURE, READING, type Reading } from './flags.js';
 import { warn } from './problems.js';
 import { withProgress } from './terminal.js';
 
+/** A field of view without a position is for the camera that the survey places. */
+export function withLooseFov<Options extends { camera?: object | undefined }>(options: Options): Options {
+  const { camera, ...others } = options;
+  return camera && !('position' in camera) ? ({ ...others, ...camera } as Options) : options;
+}
+
 export function pictureOptions(args: Arguments): Omit<RenderSplatsOptions, 'encoding'> {
-  const { sourceType, ...options } = args.options<Reading>(READING, PICTURE, CAMERA);
+  const { sourceType, ...options } = withLooseFov(
+    args.options<Reading & { camera?: undefined }>(READING, PICTURE, CAMERA),
+  );
   return { ...options, type: sourceType, onWarning: (warning) => warn(warning, args.flags) };
 }
 

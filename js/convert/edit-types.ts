@@ -39,6 +39,8 @@ export interface Edit {
   filter?: ColumnFilter | readonly ColumnFilter[];
   /** Drops invalid and fully transparent splats, and those less opaque than this number. `true` stands for 1/255. */
   dropInvisible?: boolean | number;
+  /** Stands the scene upright, levels its ground and puts that at y = 0, and centres its subject above the origin. */
+  straighten?: boolean | StraightenOptions;
   /** A uniform scale about the origin; positive. */
   scale?: number;
   /** A quaternion x, y, z, w, of any length but zero. SH turns with the scene. */
@@ -107,6 +109,11 @@ export interface SimplifyOptions extends MergeOptions {
   ratio?: number | undefined;
   /** The number of splats to keep. A scene that has no more than this stays as it is. */
   count?: number | undefined;
+}
+
+export interface StraightenOptions {
+  /** Scales the scene too, so that its subject is this high above the ground. */
+  height?: number | undefined;
 }
 
 export interface DropFloatersOptions {

@@ -12,14 +12,17 @@ import type {
   RenderImageOptions,
   RenderSplatsOptions,
 } from './picture-types.js';
+import type { Survey, SurveyOptions, VoxelFiles, VoxelOptions } from './survey-types.js';
 import type { ConvertSplatsOptions, StreamedSogOptions, WriteSplatsOptions, WrittenFile } from './write-types.js';
 
 export type * from './edit-types.js';
 export type * from './picture-types.js';
+export type * from './survey-types.js';
 export type * from './write-types.js';
 
 const importRun = () => importFeature(import('./run.js'));
 const importPictures = () => importFeature(import('./pictures.js'));
+const importSurvey = () => importFeature(import('./survey.js'));
 
 /**
  * Joins scenes into new arrays, in the axes of the first and at the highest SH degree among them, then edits the whole.
@@ -141,7 +144,7 @@ export async function renderSplats(
 }
 
 /**
- * Scores pictures of `b` against pictures of `a`, through cameras that frame `a`.
+ * Scores pictures of `b` against pictures of `a`, through cameras that suit `a`.
  *
  * @example
  * const { psnr, ssim } = await compareSplats('scene.ply', 'scene.sog');
@@ -152,4 +155,28 @@ export async function compareSplats(
   options: CompareSplatsOptions = {},
 ): Promise<Comparison> {
   return (await importPictures()).compare(a, b, options);
+}
+
+/**
+ * Finds which way is up, whether a scene is an object or a place, and a good first view.
+ *
+ * @example
+ * const { axes, kind, start } = await surveySplats('scene.ply');
+ * const picture = await renderSplats('scene.ply', { sourceAxes: axes, camera: start });
+ */
+export async function surveySplats(source: Source | GaussiansInput, options: SurveyOptions = {}): Promise<Survey> {
+  return (await importSurvey()).survey(source, options);
+}
+
+/**
+ * Makes PlayCanvas's collision voxels of a scene, or of several that are merged, with no GPU.
+ *
+ * @example
+ * const { json, bin } = await voxelizeSplats('room.ply');
+ */
+export async function voxelizeSplats(
+  sources: SceneSource | EditedSource | readonly (SceneSource | EditedSource)[],
+  options: VoxelOptions = {},
+): Promise<VoxelFiles> {
+  return (await (await importSurvey()).voxelize([sources].flat(), options)).voxels;
 }

@@ -1,4 +1,4 @@
-// The options of renderSplats and compareSplats.
+// The options of renderSplats, compareSplats and surveySplats.
 import { cross, distance, length, normalize, subtract } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import { adviseOn } from '../runtime/option-advice.js';
@@ -13,6 +13,7 @@ import type {
   RenderImageOptions,
   RenderSplatsOptions,
 } from './picture-types.js';
+import type { SurveyOptions } from './survey-types.js';
 
 const MAX_SIDE = 16384;
 const MAX_WEBP_SIDE = 16383;
@@ -71,13 +72,18 @@ const COLOR_VALUES = rule('object', COLOR, (rgba) => [3, 4].some((n) => areNumbe
 
 const { axes: _axes, ...readingSchema } = READ_SCHEMA;
 
-const pictureSchema = ({ minSide }: SizeRules) => ({
+export const SURVEY_SCHEMA: Schema<SurveyOptions> = {
   ...readingSchema,
   worker: BOOLEAN,
+  inside: BOOLEAN,
+  fov: PLACED_CAMERA_SCHEMA.fov,
+};
+
+const pictureSchema = ({ minSide }: SizeRules) => ({
+  ...SURVEY_SCHEMA,
   width: wholeRange(minSide, MAX_SIDE),
   height: wholeRange(minSide, MAX_SIDE),
   background: either((color) => (typeof color === 'string' ? COLOR_NAME : COLOR_VALUES)),
-  inside: BOOLEAN,
 });
 
 export const RENDER_SCHEMA: Schema<RenderImageOptions> = {

@@ -28,7 +28,7 @@ export interface MatrixCamera {
 
 export type PictureCamera = PlacedCamera | MatrixCamera;
 
-interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
+export interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
   /** `loaded` and `total` count thousandths of the work, reading included. */
   onProgress?: (progress: Progress & { fraction: number }) => void;
   /** In pixels, up to 16,384. */
@@ -36,13 +36,15 @@ interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
   height?: number | undefined;
   /** Red, green, blue and perhaps alpha, each from 0 to 1; or `'#rrggbb'`, `'#rrggbbaa'` or `'transparent'`. Default black. */
   background?: readonly number[] | string | undefined;
-  /** Cameras that are not given stand in the middle of the scene and look outward, as suits a room. */
+  /** Takes the scene for a place, whose cameras stand inside it, or for an object. By default the survey decides. */
   inside?: boolean | undefined;
+  /** The vertical field of view of cameras that are not given, in degrees. Default: 45 for an object, 65 in a place. */
+  fov?: number | undefined;
 }
 
 /** The size is 1280 × 720 by default. */
 export interface RenderSplatsOptions extends PictureOptions {
-  /** Default: one that frames the scene's subject from the front. */
+  /** Default: the survey's start view, with an unmarked scene stood upright. */
   camera?: PictureCamera | undefined;
   /** A `Picture` is not encoded. `RenderImageOptions` ask for an image file. */
   encoding?: undefined;
@@ -55,7 +57,7 @@ export interface RenderImageOptions extends Omit<RenderSplatsOptions, 'encoding'
 
 /** The size is 768 × 768 by default. `worker` is true by default for large scenes. */
 export interface CompareSplatsOptions extends PictureOptions {
-  /** Default: twelve that frame the first scene's subject from all round. */
+  /** Default: twelve of the first scene: round an object, or inside a place. */
   cameras?: readonly PictureCamera[] | undefined;
 }
 

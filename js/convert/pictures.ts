@@ -14,8 +14,9 @@ import type {
   RenderImageOptions,
   RenderSplatsOptions,
 } from './picture-types.js';
-import { RequestBuilder } from './request.js';
-import { startJob } from './start.js';
+import { RequestBuilder, type SceneOptions } from './request.js';
+import { type JobStart, startJob } from './start.js';
+import type { SurveyOptions } from './survey-types.js';
 
 const COMPARED_VIEWS = 12;
 const MAX_DRAWN_SH_DEGREE = 3;
@@ -38,11 +39,22 @@ function rgbaOf(background: CompareSplatsOptions['background'] = [0, 0, 0]): num
 }
 
 /** A copy that can go to a worker. */
-function plainCamera(camera: PictureCamera): object {
+export function plainCamera(camera: PictureCamera): object {
   const keys =
     'view' in camera ? ['view', 'projection', 'depthRange'] : ['position', 'target', 'up', 'fov', 'orthographicHeight'];
   const values = keys.map((key) => [key, Reflect.get(camera, key)]);
   return Object.fromEntries(values.map(([key, value]) => [key, typeof value === 'object' ? Array.from(value) : value]));
+}
+
+/** The options of a function that takes no edits, as a job takes them. Its progress counts parts of the whole work. */
+export function asSceneOptions(options: SurveyOptions): SceneOptions & JobStart['options'] {
+  const { type, sourceAxes, lod, environment, gltfScale, plyValues, limits, strict } = options;
+  const { signal, fetch, resolve, root, worker, onWarning } = options;
+  const maxShDegree = Math.min(options.maxShDegree ?? Infinity, MAX_DRAWN_SH_DEGREE);
+  const onProgress = ({ fraction }: WriteProgress): void =>
+    options.onProgress?.({ loaded: Math.floor(fraction * PROGRESS_TOTAL), total: PROGRESS_TOTAL, fraction });
+  const reading = { sourceType: type, sourceAxes, lod, environment, gltfScale, plyValues, maxShDegree };
+  return { ...reading, limits, strict, signal, fetch, resolve, root, worker, onWarning, onProgress };
 }
 
 async function runPictureJob(
@@ -50,22 +62,12 @@ async function runPictureJob(
   options: CompareSplatsOptions,
   work: { job: string } & Record<string, unknown>,
 ): Promise<{ value: unknown; written: Bytes[] }> {
-  const { type, sourceAxes, lod, environment, gltfScale, plyValues, limits, strict, signal } = options;
-  const maxShDegree = Math.min(options.maxShDegree ?? Infinity, MAX_DRAWN_SH_DEGREE);
-  const reading = { sourceType: type, sourceAxes, lod, environment, gltfScale, plyValues, maxShDegree };
-  const builder = new RequestBuilder({ ...reading, limits, strict, signal }, sourceAxes);
+  const sceneOptions = asSceneOptions(options);
+  const builder = new RequestBuilder(sceneOptions, options.sourceAxes);
   const scenes = [];
   for (const source of sources) scenes.push(await builder.scene([source]));
   const request = builder.request('picture', { ...work, scenes, background: rgbaOf(options.background) });
-
-  const onProgress = ({ fraction }: WriteProgress): void =>
-    options.onProgress?.({ loaded: Math.floor(fraction * PROGRESS_TOTAL), total: PROGRESS_TOTAL, fraction });
-  const start = {
-    request,
-    sources: builder.sources,
-    options: { ...options, onProgress },
-    hasTasks: work.job === 'compare',
-  };
+  const start = { request, sources: builder.sources, options: sceneOptions, hasTasks: work.job === 'compare' };
   const written: Bytes[] = [];
   const { value } = await startJob(start, async (_path, pieces) => void written.push(...pieces));
   return { value, written };
@@ -76,9 +78,9 @@ export async function renderChecked(
   source: Source | GaussiansInput,
   options: RenderSplatsOptions | RenderImageOptions,
 ) {
-  const { camera, inside, encoding = 'pixels' } = options;
+  const { camera, inside, fov, encoding = 'pixels' } = options;
   const size = pictureSize(options, camera, RENDER_SIZE);
-  const cameras = [camera ? plainCamera(camera) : { inside, index: 0, count: 1 }];
+  const cameras = [camera ? plainCamera(camera) : { inside, fov }];
   const work = { job: 'render', ...size, cameras, encoding: PictureEncoding[encoding] };
   const { value, written } = await runPictureJob([source], options, work);
   return { ...size, bytes: written.length === 1 ? written[0] : concatenate(written), camera: value as UsedCamera };
@@ -101,7 +103,12 @@ export async function compare(
   checkCompareOptions(options);
   const cameras =
     options.cameras?.map(plainCamera) ??
-    Array.from({ length: COMPARED_VIEWS }, (_, index) => ({ inside: options.inside, index, count: COMPARED_VIEWS }));
+    Array.from({ length: COMPARED_VIEWS }, (_, index) => ({
+      inside: options.inside,
+      fov: options.fov,
+      index,
+      count: COMPARED_VIEWS,
+    }));
   const size = pictureSize(options, options.cameras?.[0], COMPARE_SIZE);
   return (await runPictureJob([a, b], options, { job: 'compare', ...size, cameras })).value as Comparison;
 }

@@ -40,7 +40,7 @@ export function describeHeader(header: SceneHeader, needsExtras: boolean) {
 
 export class ArrayReader {
   readonly header: SceneHeader;
-  readonly facts = { isInMemory: true };
+  readonly facts = { isInMemory: true, hasStatedAxes: true };
   readonly #readRun: (first: number, count: number) => ReturnType<Caller['readArrays']>;
   readonly #context: LoadContext;
   readonly #splatBytes: number;
@@ -126,7 +126,7 @@ export class FileReader {
   }
 
   private constructor(name: string, input: RecordedInput, decoder: Decoder, reading: ReadOptions, canReopen: boolean) {
-    const { lod, hasMeshes, otherParts, plyHeader, version, sog } = decoder.facts;
+    const { lod, hasMeshes, otherParts, plyHeader, version, sog, hasAxesRecord } = decoder.facts;
     const blind = blindImagesOf(sog).map(({ fields }) => fields);
     this.header = decoder.header;
     this.facts = {
@@ -134,6 +134,7 @@ export class FileReader {
       ...{ otherParts, version, type: lod ? undefined : FileType[decoder.fileType as 'sog'] },
       // The columns of a streamed SOG would have to follow the runs of each level.
       ...(lod ? { unusableColumns: blind.flat().map(({ name }) => name) } : { blind }),
+      hasStatedAxes: Boolean(reading.sourceAxes ?? hasAxesRecord),
       levelCounts: lod?.levelSplats,
       chosenLevel: lod && reading.lod,
       hasEnvironment: Boolean(lod?.environment) && reading.environment !== false,

@@ -1,6 +1,7 @@
 // What a job is asked to do, as plain data that can go to a worker. bindings/pipeline/requests.hpp reads it.
 import { LoadContext } from '../runtime/context.js';
 import type { Limits } from '../runtime/options.js';
+import { platform } from '../runtime/platform.js';
 import { nameOf } from '../runtime/source.js';
 import { openGaussians } from '../splat/arrays.js';
 import type { SceneHeader } from '../splat/reader.js';
@@ -55,6 +56,12 @@ export interface Counts {
   written: number;
 }
 
+/** A scene that waits on disk may be far larger than one in memory. */
+export function limitsOnDisk(limits: Partial<Limits> = {}): Partial<Limits> {
+  const { splats = 2 ** 30, inputBytes = 2 ** 39 } = limits;
+  return platform.openScratch ? { ...limits, splats, inputBytes } : limits;
+}
+
 const copyOf = (values: ArrayLike<number> | undefined): number[] | undefined => values && Array.from(values);
 
 export const mergeSettings = ({ quality, maxOpacity }: MergeOptions) => ({ refits: quality === 'best', maxOpacity });
@@ -104,6 +111,7 @@ function stepsOf(edit: Edit, isWithinUpright: boolean, isOfCall = false): Step[]
     ...(dropInvisible === false
       ? []
       : [{ kind: 'dropInvisible', minOpacity: dropInvisible === true ? undefined : dropInvisible }]),
+    ...(edit.straighten ? [{ kind: 'straighten', height: Object(edit.straighten).height }] : []),
     { kind: 'transform', scale: edit.scale, rotate: copyOf(edit.rotate), translate: copyOf(edit.translate), upright },
     ...(isOfCall ? [...later, ...thinningSteps(edit)] : [...thinningSteps(edit), ...later]),
   ];

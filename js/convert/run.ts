@@ -1,14 +1,12 @@
 // From the arguments of an edit or a conversion to a job, and from its output to their results.
 import { LoadContext } from '../runtime/context.js';
 import { concatenate } from '../runtime/input.js';
-import type { Limits } from '../runtime/options.js';
-import { platform } from '../runtime/platform.js';
 import { toGaussians } from '../splat/planes.js';
 import type { Axes, Gaussians, GaussiansInput, SplatFileType, Vec3 } from '../splat/types.js';
 import { FileType } from '../wasm/splatpack/write_options.js';
 import type { Bytes } from './caller.js';
 import type { Edit, EditedSource, SceneSource } from './edit-types.js';
-import { type Counts, mergeSettings, RequestBuilder } from './request.js';
+import { type Counts, limitsOnDisk, mergeSettings, RequestBuilder } from './request.js';
 import { asEdited, type ConvertProduct, checkConvertOptions, PRODUCT_SCHEMAS } from './schema.js';
 import { type JobStart, startJob, streamJob } from './start.js';
 import type { ConvertSplatsOptions, StreamedSogOptions, WrittenFile } from './write-types.js';
@@ -45,9 +43,6 @@ const FILE_TYPES: Record<SplatFileType | 'sog-folder' | 'streamed-sog', number> 
   'streamed-sog': FileType.streamedSog,
 };
 
-/** A scene that waits on disk may be far larger than one in memory. */
-const limitsOnDisk = ({ splats = 2 ** 30, inputBytes = 2 ** 39 }: Partial<Limits>) => ({ splats, inputBytes });
-
 const thins = ({ simplify, dropFloaters, edits = [] }: Edit): boolean =>
   Boolean(simplify || dropFloaters) || edits.some(thins);
 
@@ -58,8 +53,7 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   options.signal?.throwIfAborted();
   // An environment that is given takes the place of any that the inputs have.
   const { environment = true, levels, worker } = options;
-  const limits = { ...options.limits };
-  if (product === 'streamed-sog' && platform.openScratch) Object.assign(limits, limitsOnDisk(limits));
+  const limits = product === 'streamed-sog' ? limitsOnDisk(options.limits) : options.limits;
   const builder = new RequestBuilder({ ...options, limits, environment: environment === true });
   const scene = await builder.scene(inputs, typeof environment === 'boolean' ? undefined : environment);
 

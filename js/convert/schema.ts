@@ -19,8 +19,10 @@ import type {
   SimplifyOptions,
   SourceOptions,
   Sphere,
+  StraightenOptions,
   WorkOptions,
 } from './edit-types.js';
+import type { VoxelOptions } from './survey-types.js';
 import type { ConvertSplatsOptions, FileOptions, SogOptions, StreamedSogOptions } from './write-types.js';
 
 /** The greatest opacity that SOG version 3 and the compact layout hold. */
@@ -63,6 +65,10 @@ export const MIN_OPACITY = rule('number', 'a number, zero or more', (n: number) 
 
 export const FLOATERS_SCHEMA: Schema<DropFloatersOptions> = { strength: positive() };
 
+const SCALE = rule('number', 'a positive number', (n: number) => fitsFloat(n) && Math.fround(n) > 0);
+
+export const STRAIGHTEN_SCHEMA: Schema<StraightenOptions> = { height: SCALE };
+
 export const MERGE_SCHEMA: Schema<MergeOptions> = {
   quality: rule('string', 'fast or best', (quality) => quality === 'fast' || quality === 'best'),
   maxOpacity: range(1, MAX_OPACITY),
@@ -88,7 +94,8 @@ export const EDIT_SCHEMA: Schema<Edit> = {
   erase: REGION,
   filter: either((filter) => (Array.isArray(filter) ? listOf(FILTER) : FILTER)),
   dropInvisible: booleanOr(MIN_OPACITY),
-  scale: rule('number', 'a positive number', (n: number) => fitsFloat(n) && Math.fround(n) > 0),
+  straighten: booleanOr(fields(STRAIGHTEN_SCHEMA)),
+  scale: SCALE,
   rotate: rule(
     'object',
     'a quaternion [x, y, z, w] that is not zero',
@@ -191,6 +198,10 @@ export const STREAMED_SOG_SCHEMA: Schema<StreamedSogOptions> = {
   fileSplats: wholeRange(16, 2 ** 26),
 };
 
+const { axes: _axes, maxShDegree: _degree, allowLoss: _loss, ...voxelSourceSchema } = SOURCE_SCHEMA;
+
+export const VOXEL_SCHEMA: Schema<VoxelOptions> = { ...EDIT_SCHEMA, ...voxelSourceSchema, voxelSize: SCALE };
+
 /** The options of each thing that a conversion can make. Those of a single file depend on its type. */
 export const PRODUCT_SCHEMAS = {
   gaussians: () => GAUSSIANS_SCHEMA,
@@ -202,6 +213,7 @@ export const PRODUCT_SCHEMAS = {
   }),
   'sog-folder': () => ({ ...GAUSSIANS_SCHEMA, ...SOURCE_SCHEMA, ...sogSchema('sog') }),
   'streamed-sog': () => STREAMED_SOG_SCHEMA,
+  voxels: () => VOXEL_SCHEMA,
 };
 
 export type ConvertProduct = keyof typeof PRODUCT_SCHEMAS;

@@ -1,4 +1,5 @@
-// Reads a splat file part by part, keeping only its bounds, a sample of its centres and what each layout loses.
+// Reads a splat file part by part, keeping only its bounds, samples of its splats and what each layout loses.
+import { type Surveyor, statesAxes, withSurveyor } from '../convert/surveyor.js';
 import { coreOf, sampledAmong } from '../math/core.js';
 import type { Point } from '../math/matrix.js';
 import type { Input } from '../runtime/input.js';
@@ -27,8 +28,13 @@ function toLoss(totals: Float64Array, count: number): LayoutLoss {
   return { position, rotation, scale, color, opacity, sh };
 }
 
-/** Reads every splat, and leaves some of their centres in `samples`. */
-function measureLayouts(decoder: Decoder, measureLoss: boolean, samples: Point[]): Promise<SplatsReport['layouts']> {
+/** Reads every splat, gives it to `surveyor`, and leaves some of their centres in `samples`. */
+function measureLayouts(
+  decoder: Decoder,
+  measureLoss: boolean,
+  samples: Point[],
+  surveyor: Surveyor,
+): Promise<SplatsReport['layouts']> {
   const { count, shDegree } = decoder.header;
   return withWasm(lossModule, async (job) => {
     const meter = job.own(new job.api.LossMeter());
@@ -40,6 +46,10 @@ function measureLayouts(decoder: Decoder, measureLoss: boolean, samples: Point[]
       for (const i of sampledAmong(count - left, splats, count))
         samples.push([positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]]);
       left -= splats;
+      surveyor.add(
+        planes.slice(0, -1).map((plane) => new Uint32Array(plane)),
+        splats,
+      );
       if (!measureLoss) continue;
       for (const i of PLANE_INDICES) job.write(meter.planeAddress(i), new Uint8Array(planes[i]));
       meter.add(splats);
@@ -60,10 +70,16 @@ export function inspectSplats(input: Input, options: InspectOptions, inspection:
   return withDecoder(openDecoder(input, floatTarget(options), options), async (decoder) => {
     const { format, origin, ...header } = decoder.header;
     const { version = null, lod = null } = decoder.facts;
-    const splats: SplatsReport = { ...header, bounds: null, core: null, layouts: null, lod };
+    const splats: SplatsReport = { ...header, bounds: null, core: null, layouts: null, survey: null, lod };
     Object.assign(inspection, { type: decoder.fileType, version, splats });
     const samples: Point[] = [];
-    splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true, samples);
+    await withSurveyor({ format, origin }, async (surveyor) => {
+      splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true, samples, surveyor);
+      const isStated =
+        Boolean(options.sourceAxes ?? options.axes ?? decoder.facts.hasAxesRecord) ||
+        statesAxes(decoder.fileType, header);
+      splats.survey = surveyor.finish(header.axes, !isStated);
+    });
     splats.bounds = decoder.bounds;
     splats.core = coreOf(samples, decoder.bounds);
   });

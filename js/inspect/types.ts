@@ -1,7 +1,8 @@
+import type { SurveyFindings } from '../convert/survey-types.js';
 import type { GltfInspection } from '../gltf/api/inspect.js';
 import type { Problem } from '../runtime/errors.js';
 import type { LodFacts } from '../splat/reader.js';
-import type { Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';
+import type { Axes, Bounds, ReadOptions, SceneTraits, SplatFileType, SplatFormat } from '../splat/types.js';
 
 export interface InspectOptions extends Omit<ReadOptions, 'worker'> {
   /** Whether to measure what each layout would lose, which takes most of the time. Default true. */
@@ -46,11 +47,13 @@ export interface LayoutReport {
 export interface SplatsReport extends SceneTraits {
   count: number;
   shDegree: number;
-  /** Of the centres. `null`, as are `core` and `layouts`, where an error kept some splats from being read. */
+  /** Of the centres. `null`, as are `core`, `layouts` and `survey`, where an error kept some splats from being read. */
   bounds: Bounds | null;
   /** The same without far outliers, as a placement has it. */
   core: Bounds | null;
   layouts: Record<SplatFormat, LayoutReport> | null;
+  /** What `surveySplats` finds, and any axes that it suspects but is not sure of. */
+  survey: (SurveyFindings & { suspectedAxes: Axes | null }) | null;
   /** Only for a `lod-meta.json`. */
   lod: LodFacts | null;
 }

@@ -52,6 +52,8 @@ export type ProblemCode =
   | 'sh-dropped'
   | 'floaters-dropped'
   | 'scene-shifted'
+  | 'axes-inferred'
+  | 'suspect-axes'
   | 'precision-lost'
   | 'data-dropped'
   | 'empty-result'

@@ -27,6 +27,8 @@ export interface LodFacts {
 export interface FileFacts {
   version?: number | undefined;
   lod?: LodFacts;
+  /** Whether an SPZ names its axes. */
+  hasAxesRecord?: boolean;
   /** Whether a glTF has primitives that are not splats. */
   hasMeshes?: boolean | undefined;
   /** What else a glTF has that a splat file does not, such as its cameras. */

@@ -1,11 +1,13 @@
 #include <set>
 
+#include "core/unicode.hpp"
 #include "native/open_input.hpp"
 #include "native/option_checks.hpp"
 #include "native/output_files.hpp"
 #include "native/thread_host.hpp"
 #include "pipeline/convert.hpp"
 #include "pipeline/pictures.hpp"
+#include "pipeline/survey.hpp"
 #include "splatpack/splatpack.hpp"
 
 namespace splatpack {
@@ -96,14 +98,14 @@ class VectorReceiver final : public PlaneReceiver {
   }
 };
 
-bool thinsScene(const Step& step) {
-  return std::holds_alternative<step::Simplify>(step) || std::holds_alternative<step::DropFloaters>(step);
+Task<JobSummary> countsOfSurvey(Context& context, SurveyRequest request) {
+  const SurveyResult result = co_await surveyScene(context, std::move(request));
+  co_return result.counts;
 }
 
-Task<Written> convertToFiles(Context& context, const ConvertRequest& request, std::filesystem::path main,
-                             OutputFiles& files) {
+Task<Written> writeFiles(std::function<Task<JobSummary>()> work, std::filesystem::path main, OutputFiles& files) {
   co_await files.check(main);
-  const JobSummary counts = co_await convertScene(context, request);
+  const JobSummary counts = co_await work();
   const uint64_t bytes = co_await files.commit();
   co_return Written{counts.read, counts.written, bytes};
 }
@@ -138,13 +140,13 @@ Expected<Written> convert(const std::vector<Input>& inputs, const std::filesyste
   job.checks.check(options.write, request.type);
   job.checks.expect(is_streamed || !options.environment, "environment", "is a setting of a streamed SOG");
   job.checks.expect(!takes_levels || inputs.size() <= kMaxLevels, "inputs", "must be at most 64 levels");
-  job.checks.expect(!takes_levels || std::ranges::none_of(options.job.steps, thinsScene), "levels",
+  job.checks.expect(!takes_levels || std::ranges::none_of(options.job.steps, needsWholeScene), "levels",
                     "must be made, for a streamed SOG that is simplified or cleared of floaters");
   if (job.checks.error()) return *job.checks.error();
 
   OutputFiles files(output, options.overwrite, job.inputFiles());
   job.on_write = [&](std::string path, Blobs bytes) { return files.write(std::move(path), std::move(bytes)); };
-  return job.finish(convertToFiles(job.context, request, output, files));
+  return job.finish(writeFiles([&] { return convertScene(job.context, request); }, output, files));
 }
 
 Expected<Gaussians> simplify(const Input& input, const step::Simplify& amount, JobOptions options) {
@@ -157,6 +159,33 @@ Expected<Written> buildLevels(const std::vector<Input>& inputs, const std::files
   options.type = FileType::kStreamedSog;
   options.write.make_levels = merge;
   return convert(inputs, folder / "lod-meta.json", options);
+}
+
+Expected<SurveyReport> surveySplats(const Input& input, const JobOptions& options) {
+  NativeJob job(options, true);
+  const SurveyRequest request{job.sceneOf({&input, 1})};
+  if (job.checks.error()) return *job.checks.error();
+  Expected<SurveyResult> result = job.finish(surveyScene(job.context, request));
+  if (!result) return result.error();
+  SurveyReport& report = result->report;
+  for (Point3* point : {&report.start.position, &*report.start.target, &report.min, &report.max}) {
+    for (size_t axis = 0; axis < 3; ++axis) (*point)[axis] += result->counts.upright_shift[axis];
+  }
+  return report;
+}
+
+Expected<Written> writeVoxels(const std::vector<Input>& inputs, const std::filesystem::path& output,
+                              const VoxelOptions& options) {
+  NativeJob job(options.job, true);
+  const double size = options.voxel_size.value_or(1);
+  job.checks.expect(size > 0 && std::isfinite(size), "voxelSize", "must be a positive number");
+  job.checks.expect(toUtf8(output).ends_with(".voxel.json"), "output", "must have a name that ends in .voxel.json");
+  const VoxelRequest voxels{toUtf8(output.stem()) + ".bin", options.voxel_size};
+  const SurveyRequest request{job.sceneOf(inputs), {}, voxels, false};
+  if (job.checks.error()) return *job.checks.error();
+  OutputFiles files(output, options.overwrite, job.inputFiles());
+  job.on_write = [&](std::string path, Blobs bytes) { return files.write(std::move(path), std::move(bytes)); };
+  return job.finish(writeFiles([&] { return countsOfSurvey(job.context, request); }, output, files));
 }
 
 Expected<std::vector<uint8_t>> render(const Input& input, const RenderOptions& options) {
@@ -181,7 +210,7 @@ Expected<Comparison> compare(const Input& a, const Input& b, const CompareOption
   NativeJob job(options.job);
   CompareRequest request{{job.sceneOf({&a, 1}), job.sceneOf({&b, 1})}, options.cameras, options.canvas};
   for (uint32_t i = 0; options.cameras.empty() && i < kViews; ++i)
-    request.cameras.emplace_back(AutoCamera{false, i, kViews});
+    request.cameras.emplace_back(AutoCamera{.index = i, .count = kViews});
   for (const AnyCamera& camera : request.cameras) job.checks.check(camera);
   if (job.checks.check(options.canvas, kMinSide, kMaxPictureSide).error()) return *job.checks.error();
   return job.finish(compareScenes(job.context, request));

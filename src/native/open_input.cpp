@@ -18,6 +18,7 @@ class ArrayReader final : public Reader {
     info_.count = gaussians.count;
     info_.sh_degree = gaussians.sh_degree;
     info_.is_in_memory = true;
+    info_.has_stated_axes = true;
   }
 
   Task<bool> next(const BatchFormat& format, Batch& batch) override {

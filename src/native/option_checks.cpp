@@ -49,6 +49,9 @@ void OptionChecks::check(const Step& step) {
     expect(areFloats(transform->rotate) && transform->rotate != std::array<double, 4>{}, "rotate",
            "must be a quaternion that is not zero");
     expect(areFloats(transform->translate), "translate", "must be three finite numbers");
+  } else if (const auto* straighten = std::get_if<step::Straighten>(&step)) {
+    const double height = straighten->height.value_or(1);
+    expect(height >= FLT_MIN && height <= FLT_MAX, "height", "must be a positive number");
   } else if (const auto* floaters = std::get_if<step::DropFloaters>(&step)) {
     expect(floaters->strength > 0 && std::isfinite(floaters->strength), "dropFloaters",
            "must have a positive strength");
@@ -110,6 +113,7 @@ OptionChecks& OptionChecks::check(const AnyCamera& camera) {
     return expect(areFloats(matrices->view) && areFloats(matrices->projection), "camera", "must have finite matrices");
   }
   if (const auto* framed = std::get_if<AutoCamera>(&camera)) {
+    expect(framed->fov.value_or(1) > 0 && framed->fov.value_or(1) < 180, "fov", "must be between 0 and 180 degrees");
     return expect(framed->index < framed->count, "camera", "must have an index that is less than its count");
   }
   const auto& placed = std::get<Camera>(camera);

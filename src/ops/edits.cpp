@@ -155,6 +155,7 @@ class StageList {
   }
 
   // Each of these is a source of its own.
+  void add(const step::Straighten& /*step*/) { std::abort(); }
   void add(const step::DropFloaters& /*step*/) { std::abort(); }
   void add(const step::Simplify& /*step*/) { std::abort(); }
 
@@ -184,9 +185,7 @@ class StageList {
     if (turn == kIdentity && move.scale == 1 && move.shift == Point3{}) return;
     if (anchor) anchor = Anchor{move.applyTo(anchor->centre), move.scale * anchor->splat_size};
     if (turn != kIdentity && format_.sh_degree > kMaxRotatedShDegree) {
-      refuse(
-          withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be turned."),
-                   "maxShDegree", "Lower it with maxShDegree."));
+      refuse(cannotTurnSh());
     }
     stages.push_back(stages::move(turn, move.scale, move.shift));
   }
@@ -238,6 +237,11 @@ class EditedSource final : public Source {
 };
 
 }  // namespace
+
+Error cannotTurnSh() {
+  return withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be turned."),
+                  "maxShDegree", "Lower it with maxShDegree.");
+}
 
 Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const Ending& ending,
                            const BatchFormat& format, uint64_t skip) {

@@ -17,6 +17,9 @@ struct Ending {
   std::optional<Point3> shift{};
 };
 
+/// The error of a step that turns a scene whose degree is above `kMaxRotatedShDegree`.
+Error cannotTurnSh();
+
 /// A source after some steps, none of which needs the whole scene, and then their ending. Its first `skip` splats
 /// are left out before that. It refuses a step that does not suit the source.
 Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const Ending& ending,

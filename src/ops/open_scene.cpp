@@ -1,12 +1,14 @@
 #include "ops/open_scene.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/decimal.hpp"
 #include "core/unicode.hpp"
 #include "ops/edits.hpp"
 #include "ops/floaters.hpp"
 #include "ops/simplify.hpp"
+#include "ops/straighten.hpp"
 #include "scene/comments.hpp"
 #include "splat/axes.hpp"
 
@@ -56,25 +58,46 @@ class HeldSource final : public Source {
   std::optional<RowReader> reader_;
 };
 
-bool needsWholeScene(const Step& step) {
-  return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
+bool straightens(const Step& step) { return std::holds_alternative<step::Straighten>(step); }
+
+bool rotates(const Step& step) {
+  const auto* transform = std::get_if<step::Transform>(&step);
+  return transform != nullptr && rotationMatrix(transform->rotate) != kIdentity;
 }
 
-/// A source after any steps, and then their ending.
+/// Stores a source that cannot be read twice.
+class KeepRows final : public StoreOperation {
+ public:
+  void prepare(uint64_t /*max_count*/) override {}
+  Task<> run(RowStore& /*store*/) override { co_return; }
+};
+
+/// A source after any steps, and then their ending. The sources that share `straightenings` are all moved as the
+/// first of them is.
 Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
-                          uint64_t skip = 0) {
-  const size_t simple = std::ranges::find_if(steps, needsWholeScene) - steps.begin();
+                          Straightenings& straightenings, uint64_t skip = 0) {
+  const auto is_own_source = [](const Step& step) { return needsWholeScene(step) || straightens(step); };
+  const size_t simple = std::ranges::find_if(steps, is_own_source) - steps.begin();
   if (simple == steps.size()) return edited(std::move(source), steps, to, scene.format, skip);
 
   const Ending stored{.axes = source->axes, .shifts = true};
   Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
   if (!before) return before;
+  if (const auto* straighten = std::get_if<step::Straighten>(&steps[simple])) {
+    if (scene.format.sh_degree > kMaxRotatedShDegree) return cannotTurnSh();
+    scene.has_settled_axes |= std::ranges::any_of(steps.first(simple), rotates);
+    if (!(*before)->canRepeat() && straightenings.isLeading()) {
+      *before = std::make_unique<HeldSource>(scene, std::move(*before), std::make_unique<KeepRows>());
+    }
+    SourcePtr straight = straightenings.add(scene, std::move(*before), *straighten);
+    return chain(scene, std::move(straight), steps.subspan(simple + 1), to, straightenings);
+  }
   const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
   std::unique_ptr<StoreOperation> operation =
       floaters ? makeDropFloaters(scene.context, *floaters)
                : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), scene.traits.antialiased);
   return chain(scene, std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation)),
-               steps.subspan(simple + 1), to);
+               steps.subspan(simple + 1), to, straightenings);
 }
 
 /// One reading of one of the request's inputs.
@@ -146,6 +169,16 @@ void chooseColumns(Scene& scene, std::span<const Step> steps, const SceneNeeds& 
   scene.context.host.warn(withHint(dropped, "", "A plain PLY keeps them, and so does a SOG of version 3."));
 }
 
+bool statesAxes(const InputInfo& info) {
+  const auto names_axes = [](const std::string& comment) {
+    Traits traits{.axes = ""};
+    return applyComment(comment, traits) && !traits.axes.empty();
+  };
+  // Only an SPZ is RUB by its type, and a glTF's axes are specified.
+  const bool is_usual = info.traits.axes == (info.type == FileType::kSpz ? "RUB" : "RDF");
+  return info.has_stated_axes || !is_usual || std::ranges::any_of(info.traits.comments, names_axes);
+}
+
 void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneRequest& request, const SceneNeeds& needs) {
   std::vector<Step> all_steps = request.steps;
   for (size_t i = 0; i < plan.size(); ++i) {
@@ -162,6 +195,7 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
     const auto* simplify = std::get_if<step::Simplify>(&step);
     scene.may_exceed_full_opacity |= simplify && simplify->merge.max_opacity > 1;
   }
+  scene.has_settled_axes = scene.inputs.any(statesAxes);
   scene.traits = scene.inputs.mergeTraits();
   scene.traits.linear_color &= needs.keeps_linear_color;
   if (request.keeps_only_what_shows) {
@@ -213,6 +247,10 @@ void recordShift(Scene& scene, const SceneRequest& request) {
 
 }  // namespace
 
+bool needsWholeScene(const Step& step) {
+  return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
+}
+
 Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, SceneNeeds needs,
                                        std::function<SceneNeeds(const InputInfo&)> adapt) {
   auto scene = std::make_unique<Scene>(context);
@@ -224,25 +262,40 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   co_await checkAntialiasing(*scene, needs);
 
   std::vector<SourcePtr> parts;
+  // The levels of one input are moved alike.
+  std::map<size_t, Straightenings> own_moves;
   for (size_t i = 0; i < plan.size(); ++i) {
     SourcePtr input = co_await scene->inputs.source(i, scene->format);
     const Ending joining{.axes = scene->inputs.info(0).traits.axes,
                          .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
-    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining, plan[i].skip);
+    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining,
+                                   own_moves[plan[i].request->number].forNextSource(), plan[i].skip);
     (plan[i].is_environment ? scene->environment : parts.emplace_back()) = std::move(own);
   }
   std::vector<Step> steps = request.steps;
   if (request.keeps_only_what_shows) steps.emplace_back(step::DropInvisible{});
   Ending ending{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
   if (needs.upright_shift) ending.shift = multiply(transposed(uprightMatrix(ending.axes)), *needs.upright_shift);
-  scene->main = co_await chain(*scene, concatenate(std::move(parts)), steps, ending);
+  const bool has_given_levels = needs.takes_levels && parts.size() > 1;
+  SourcePtr whole = concatenate(std::move(parts));
+  if (has_given_levels && !whole->canRepeat() && std::ranges::any_of(steps, straightens)) {
+    co_await fail(code::kUnsupportedFeature,
+                  "Levels that come from streams cannot be straightened. Give them as files.");
+  }
+  Straightenings moves;
+  scene->main = co_await chain(*scene, std::move(whole), steps, ending, moves.forNextSource());
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
     ending.shift = scene->shift();
     scene->environment->anchor = Anchor{};
-    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending);
+    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending, moves.forNextSource());
   }
+  const auto turns = [](std::span<const Step> list) {
+    return std::ranges::any_of(list, rotates) || std::ranges::any_of(list, straightens);
+  };
+  scene->has_settled_axes |=
+      request.axes || turns(steps) || std::ranges::any_of(request.inputs, turns, &InputRequest::steps);
   const bool is_recorded = needs.warns_of_losses || request.keeps_only_what_shows;
   if (scene->shift() != Point3{} && !scene->keeps_doubles && is_recorded) recordShift(*scene, request);
   co_return scene;

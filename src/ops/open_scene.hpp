@@ -55,6 +55,9 @@ struct SceneNeeds {
   bool takes_levels = false;
 };
 
+/// Whether a step stores the scene, to thin it.
+bool needsWholeScene(const Step& step);
+
 /// Opens the inputs, and chains the steps to them. It refuses a step that does not suit them, before any splat is read.
 /// Once the first input is open, `adapt` may replace the needs.
 Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, SceneNeeds needs,

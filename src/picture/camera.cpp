@@ -11,12 +11,6 @@ struct Plane {
   double w = 0;
 };
 
-Point3 cross(const Point3& a, const Point3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-Point3 normalized(const Point3& a) { return length(a) > 0 ? a * (1 / length(a)) : a; }
-
 MatrixCamera matricesOf(const Camera& camera, double aspect) {
   // The near plane, as a part of the distance to the target. There is no far one.
   constexpr double kNear = 0.01;
@@ -55,6 +49,18 @@ Matrix3 cameraAxes(const Point3& to_camera, const Point3& up) {
   }
   right = normalized(right);
   return {right, cross(back, right), back};
+}
+
+AnyCamera shifted(AnyCamera camera, const Point3& shift) {
+  if (auto* placed = std::get_if<Camera>(&camera)) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      placed->position[axis] -= shift[axis];
+      if (placed->target) (*placed->target)[axis] -= shift[axis];
+    }
+  } else if (auto* matrices = std::get_if<MatrixCamera>(&camera)) {
+    for (size_t i = 0; i < 12; ++i) matrices->view[12 + i % 4] += matrices->view[i] * shift[i / 4];
+  }
+  return camera;
 }
 
 raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas& canvas) {

@@ -14,6 +14,10 @@ inline Point3 operator-(const Point3& a, const Point3& b) { return {a[0] - b[0],
 inline Point3 operator*(const Point3& a, double b) { return {a[0] * b, a[1] * b, a[2] * b}; }
 inline double dot(const Point3& a, const Point3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 inline double length(const Point3& a) { return std::sqrt(dot(a, a)); }
+inline Point3 normalized(const Point3& a) { return length(a) > 0 ? a * (1 / length(a)) : a; }
+inline Point3 cross(const Point3& a, const Point3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
 
 double tangentOfHalf(double degrees);
 
@@ -26,6 +30,9 @@ struct SceneLook {
   bool antialiased = false;
   bool linear_color = false;
 };
+
+/// The camera that shows the same once `shift` has been subtracted from the scene.
+AnyCamera shifted(AnyCamera camera, const Point3& shift);
 
 /// `camera` is a `MatrixCamera`, or a `Camera` that has a target.
 raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas& canvas);

@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "ops/store_operation.hpp"
-#include "picture/framing.hpp"
+#include "ops/straighten.hpp"
+#include "ops/survey.hpp"
 #include "picture/png.hpp"
 #include "raster/likeness.hpp"
 
@@ -27,19 +28,6 @@ Appearance appearanceOf(const Scene& scene) {
   return {scene.layout, {uprightMatrix(traits.axes), traits.antialiased, traits.linear_color}};
 }
 
-/// The camera that shows the same once `shift` has been subtracted from the scene.
-AnyCamera shifted(AnyCamera camera, const Point3& shift) {
-  if (auto* placed = std::get_if<Camera>(&camera)) {
-    for (size_t axis = 0; axis < 3; ++axis) {
-      placed->position[axis] -= shift[axis];
-      if (placed->target) (*placed->target)[axis] -= shift[axis];
-    }
-  } else if (auto* matrices = std::get_if<MatrixCamera>(&camera)) {
-    for (size_t i = 0; i < 12; ++i) matrices->view[12 + i % 4] += matrices->view[i] * shift[i / 4];
-  }
-  return camera;
-}
-
 Task<RowStore> readRowsOf(Scene& scene) {
   RowStore store(scene.context, scene.layout);
   co_await scene.start();
@@ -47,16 +35,40 @@ Task<RowStore> readRowsOf(Scene& scene) {
   co_return store;
 }
 
+bool isComplete(const AnyCamera& camera) {
+  const auto* placed = std::get_if<Camera>(&camera);
+  return placed != nullptr ? placed->target.has_value() : std::holds_alternative<MatrixCamera>(camera);
+}
+
+/// Fills in what the cameras leave open, for a scene that is stored in `rows`, and gives the axes to draw it with.
+/// The cameras are then in the space of the stored splats, which may have been shifted.
+Task<std::string> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCamera> cameras, Canvas canvas) {
+  for (AnyCamera& camera : cameras) camera = picture::shifted(camera, scene.uprightShift());
+  if (std::ranges::all_of(cameras, isComplete)) co_return scene.traits.axes;
+  // One camera that the user has placed keeps the scene as it is for all.
+  const auto own =
+      std::ranges::find_if(cameras, [](const AnyCamera& c) { return !std::holds_alternative<AutoCamera>(c); });
+  const survey::Sample sample = co_await sampleStore(scene.context, rows);
+  const survey::Survey found(sample, surveyOptionsFor(scene, own != cameras.end() ? *own : cameras.front()));
+  warnOfAxes(scene.context, scene.traits.axes, {found.axes(), found.suspectedAxes()});
+  for (AnyCamera& camera : cameras) camera = found.complete(camera, static_cast<double>(canvas.width) / canvas.height);
+  co_return found.axes();
+}
+
+/// How to stand the second of two scenes upright, once the first has been turned by `turn`. It turns with the first,
+/// unless it has been stood upright already, as a published site has.
+Task<Matrix3> uprightOfSecond(Scene& scene, RowStore& rows, Matrix3 turn) {
+  const Matrix3 own = uprightMatrix(scene.traits.axes);
+  if (turn == kIdentity) co_return own;
+  const survey::Sample sample = co_await sampleStore(scene.context, rows);
+  co_return isClearlyUpright(survey::subjectOf(sample.by_count), scene.traits.axes) ? own : multiply(turn, own);
+}
+
 /// A scene in the heap, and its latest picture.
 class DrawnScene {
  public:
   DrawnScene(raster::SplatTable splats, const picture::SceneLook& look, const Canvas& canvas)
-      : splats_(std::move(splats)), look_(look), canvas_(canvas), framing_(splats_, look.upright) {}
-
-  /// Fills in what a camera leaves open.
-  Result<AnyCamera> place(const AnyCamera& camera) {
-    return framing_.place(camera, static_cast<double>(canvas_.width) / canvas_.height);
-  }
+      : splats_(std::move(splats)), look_(look), canvas_(canvas) {}
 
   Task<> draw(Host& host, const AnyCamera& placed, Progress progress) {
     co_await painter_.begin(splats_, picture::viewOf(placed, look_, canvas_), canvas_.background);
@@ -80,7 +92,6 @@ class DrawnScene {
   raster::SplatTable splats_;
   picture::SceneLook look_;
   Canvas canvas_;
-  picture::Framing framing_;
   raster::Painter painter_;
 };
 
@@ -108,8 +119,7 @@ Task<Blobs> scoreTask(Context& context, Blobs arguments, Progress progress) {
   }
   std::vector<Score> scores;
   for (const AnyCamera& camera : cameras.span()) {
-    const AnyCamera placed = co_await scenes[0].place(camera);
-    for (DrawnScene& scene : scenes) co_await scene.draw(context.host, placed, progress.part(1, 2 * cameras.size()));
+    for (DrawnScene& scene : scenes) co_await scene.draw(context.host, camera, progress.part(1, 2 * cameras.size()));
     const double ssim = co_await raster::structuralSimilarity(scenes[0].picture(), scenes[1].picture());
     scores.push_back({raster::meanSquaredError(scenes[0].picture(), scenes[1].picture()), ssim});
   }
@@ -133,15 +143,15 @@ Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
   const std::unique_ptr<Scene> scene = co_await openDrawnScene(context, request.scene);
   const Progress drawing = context.progress.addWork(1);
   RowStore rows = co_await readRowsOf(*scene);
+  scene->traits.axes = co_await completeCameras(*scene, rows, std::span(&request.camera, 1), request.canvas);
   DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).look, request.canvas);
   if (!drawn.hasVisibleSplats())
     co_await fail(code::kEmptyResult, "There is nothing to draw: the scene has no visible splats.");
-  const AnyCamera placed = co_await drawn.place(shifted(request.camera, scene->uprightShift()));
-  co_await drawn.draw(context.host, placed, drawing);
+  co_await drawn.draw(context.host, request.camera, drawing);
   Blobs bytes = co_await encodePicture(context, drawn.picture(), request.encoding);
   co_await context.host.write("", std::move(bytes));
   context.progress.finish();
-  co_return placed;
+  co_return request.camera;
 }
 
 Task<Comparison> compareScenes(Context& context, CompareRequest request) {
@@ -152,12 +162,15 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   const std::unique_ptr<Scene> first = co_await openDrawnScene(context, request.scenes[0]);
   const std::unique_ptr<Scene> second = co_await openDrawnScene(
       context, request.scenes[1], first->main->anchor ? std::optional(first->uprightShift()) : std::nullopt);
-  for (AnyCamera& camera : request.cameras) camera = shifted(camera, first->uprightShift());
   const Progress scoring = context.progress.addWork(8);
   const uint64_t count = first->maxCount() + second->maxCount();
   std::vector<RowStore> stores;
   stores.push_back(co_await readRowsOf(*first));
   stores.push_back(co_await readRowsOf(*second));
+  std::array<Appearance, 2> appearances{appearanceOf(*first), appearanceOf(*second)};
+  const Matrix3 upright = uprightMatrix(co_await completeCameras(*first, stores[0], request.cameras, request.canvas));
+  const Matrix3 turn = multiply(upright, transposed(std::exchange(appearances[0].look.upright, upright)));
+  appearances[1].look.upright = co_await uprightOfSecond(*second, stores[1], turn);
   const auto workers = static_cast<size_t>(std::clamp<uint64_t>(kMaxHeldSplats / (count + 1), 1, kMaxOperationWorkers));
   context.useWorkers("picture", count >= kMinForWorkers ? workers : 0);
 
@@ -170,7 +183,7 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
       const Extents whole(1, Extent{0, store.count()});
       pages.push_back(co_await store.copyPages(whole, store.layout()));
     }
-    const ScoreArguments given{{appearanceOf(*first), appearanceOf(*second)}, pages[0].size(), request.canvas};
+    const ScoreArguments given{appearances, pages[0].size(), request.canvas};
     Blobs arguments = co_await context.message(given);
     co_await context.append(arguments, asBytes(share(index)));
     for (Blobs& own : pages) moveAll(std::move(own), arguments);
@@ -193,7 +206,7 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
 }
 
 TaskTable pictureTasks() {
-  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask}};
+  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask}, {"picture.straighten", straightenTask}};
   return kTasks;
 }
 

@@ -7,6 +7,7 @@ Task<> FileReader::open() {
   co_await limitSplats(info_.count);
   info_.name = toUtf8(request_.file.path());
   if (request_.options.source_axes) info_.traits.axes = *request_.options.source_axes;
+  info_.has_stated_axes |= request_.options.source_axes.has_value();
 }
 
 Task<> FileReader::limitSplats(uint64_t count) const {

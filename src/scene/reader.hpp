@@ -40,6 +40,8 @@ struct InputInfo {
   /// Of a SOG, an SPZ or a .ksplat: that type, and its version or its compression level.
   std::optional<FileType> type;
   int variant = 0;
+  /// Whether the user, the type or a record in the file has stated its axes. A comment may have done so too.
+  bool has_stated_axes = false;
   uint64_t count = 0;
   int sh_degree = 0;
   /// False for a stream or a pipe.

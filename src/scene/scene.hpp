@@ -38,6 +38,8 @@ class Scene {
   bool keeps_invalid = false;
   /// False where the inputs and the steps rule out an opacity above 1.
   bool may_exceed_full_opacity = false;
+  /// Whether a mark in a file, or the user, has said which way is up.
+  bool has_settled_axes = false;
   /// Whether its inputs are the levels of one streamed SOG.
   bool has_unfolded_levels = false;
   /// Whether every input is a PLY of discs.

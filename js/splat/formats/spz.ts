@@ -165,7 +165,7 @@ export async function openSpz(
   const finish = () => (data === input ? checkEnd(input) : checkInflatedEnd(data, input));
   return {
     header: { type: 'spz', count, shDegree, axes, antialiased, colorSpace: 'srgb', metadata: { comments: [] } },
-    facts: { version },
+    facts: { version, hasAxesRecord: Boolean(body.axes) },
     async *batches(sink) {
       yield* readWindows(job, file, await body.arrays(), { offset: 0, count }, sink);
       await finish();

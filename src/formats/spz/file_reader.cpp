@@ -65,6 +65,7 @@ class SpzFile final : public SectionedReader {
       const uint32_t number = body.size() == 4 ? load<uint32_t>(body.data()) : UINT32_MAX;
       if (number > kNamedAxes.size()) co_await fail(code::kInvalidData, "The SPZ extension for the axes names none.");
       info_.traits.axes = number == 0 ? "RUB" : kNamedAxes[number - 1];
+      info_.has_stated_axes = true;
     }
   }
 

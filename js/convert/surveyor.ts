@@ -1,0 +1,65 @@
+// The survey of splats that are decoded already. Its module is a small part of the pipeline's.
+import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
+import type { Decoder } from '../splat/decoder.js';
+import { traitOfComment } from '../splat/formats/ply-comments.js';
+import { type DecodedHeader, LAYOUTS } from '../splat/planes.js';
+import type { Axes, SceneTraits } from '../splat/types.js';
+import type { MainModule } from '../wasm/survey.js';
+import type { SurveyFindings } from './survey-types.js';
+
+const surveyModule: WasmModule<MainModule> = {
+  file: 'survey.wasm',
+  url: () => new URL('../wasm/survey.wasm', import.meta.url),
+  glue: () => import('../wasm/survey.js'),
+};
+
+export interface Surveyor {
+  /** Takes `count` splats, each of which stands for `weight` of the scene's. Their planes are in order, without SH. */
+  add(planes: readonly Uint32Array[], count: number, weight?: number): void;
+  /** Without `mayTurn`, the scene keeps its axes whatever it looks like. */
+  finish(axes: Axes, mayTurn: boolean): SurveyFindings & { suspectedAxes: Axes | null };
+}
+
+/** Whether a file's type or comments settle its axes, as `statesAxes` in src/ops/open_scene.cpp has it. */
+export function statesAxes(type: Decoder['fileType'], { axes, metadata }: SceneTraits): boolean {
+  return axes !== (type === 'spz' ? 'RUB' : 'RDF') || metadata.comments.some((line) => traitOfComment(line)?.axes);
+}
+
+export function withSurveyor<T>(
+  { format, origin }: Pick<DecodedHeader, 'format' | 'origin'>,
+  work: (surveyor: Surveyor) => T | Promise<T>,
+): Promise<T> {
+  return withWasm(surveyModule, (job) => {
+    const { Surveyor, batchSplats } = job.api;
+    const own = job.own(new Surveyor());
+    check(own.open(LAYOUTS.indexOf(format), ...origin));
+    return work({
+      add(planes, count, weight = 1) {
+        for (let first = 0; first < count; first += batchSplats) {
+          const end = Math.min(count, first + batchSplats);
+          for (const [i, plane] of planes.entries()) {
+            const words = plane.length / count;
+            job.write(own.planeAddress(i), plane.subarray(words * first, words * end));
+          }
+          own.add(end - first, weight);
+        }
+      },
+      finish(readAxes, mayTurn) {
+        const { axes, suspectedAxes, isPlace, position, target, fov, eyeHeight, min, max } = own.finish(
+          readAxes,
+          mayTurn,
+        );
+        const kind = isPlace ? 'place' : 'object';
+        const start = { position, target, fov };
+        return {
+          axes,
+          kind,
+          start,
+          eyeHeight: eyeHeight || null,
+          bounds: { min, max },
+          suspectedAxes: suspectedAxes || null,
+        };
+      },
+    });
+  });
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "survey/subject.hpp"
+
+namespace splatpack::survey {
+
+/// A flat layer that holds a good part of a scene's surfaces, such as a floor or a table.
+struct Layer {
+  Point3 normal{};
+  /// The part of the surfaces that it holds.
+  double share = 0;
+};
+
+/// The densest flat layer whose normal is within about 35° of `direction`, if one stands out.
+std::optional<Layer> findLayer(std::span<const Splat> subject, const Point3& direction);
+
+/// The height along `up` of what the subject stands on: its lowest large layer, or else its lowest splats.
+double findGroundHeight(std::span<const Splat> subject, const Point3& up);
+
+/// The least rotation that takes the unit vector `up` to +Y.
+Matrix3 levelling(const Point3& up);
+
+}  // namespace splatpack::survey
