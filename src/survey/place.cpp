@@ -92,9 +92,9 @@ bool isSurrounded(const VoxelGrid& grid, const Point3& eye) {
   return true;
 }
 
-/// Most scenes that could be in metres are.
-double preferMetres(double estimate, double tolerance) {
-  return estimate > kHumanEyeHeight / tolerance && estimate < kHumanEyeHeight * tolerance ? kHumanEyeHeight : estimate;
+/// Most scenes that could be in metres are, so an estimate within these limits gives way to a person's eye height.
+double preferMetres(double estimate, double min, double max) {
+  return estimate > min && estimate < max ? kHumanEyeHeight : estimate;
 }
 
 /// Whoever captures a place looks closest at what is about as high as the camera, so the splats are smallest there.
@@ -115,7 +115,8 @@ double outdoorEyeHeight(const VoxelGrid& grid, std::span<const Floor> floors, st
     const double height = at[1] - std::ranges::min(floors, {}, distance).gap.bottom;
     if (height > 1) heights.push_back(height * shape.voxel_size);
   }
-  return quantile(heights, 0.35);
+  // Where all splats are alike, the height of the tall things is all that there is to go by.
+  return std::min(quantile(heights, 0.35), 0.3 * quantile(heights, 0.9));
 }
 
 /// A splat as something to look at.
@@ -214,8 +215,9 @@ Point3 Standpoint::direction(double index) {
   return {std::sin(angle), 0, std::cos(angle)};
 }
 
-Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, const Matrix3& frame) {
+Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, const Matrix3& frame, bool is_forced) {
   constexpr size_t kTrials = 512;
+  constexpr size_t kMaxStandpoints = 192;
   constexpr size_t kDetails = 768;
   // A smaller group of floors, as a share of the scene's footprint, is a table or a shelf.
   constexpr double kMinArea = 0.01;
@@ -249,21 +251,23 @@ Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, co
   const Box bulk = boxOf(by_count, frame, 0.1);
   if (interior.is_indoors) {
     const double ceiling = quantile(ceilings, 0.6);
-    interior.eye_height = preferMetres(kIndoorEyeHeight * ceiling, 1.3);
+    interior.eye_height = preferMetres(kIndoorEyeHeight * ceiling, 1.2, 2.1);
     interior.is_place = share > 0.1 + 0.5 * interior.eye_height / bulk.longestSide() &&
                         areRooms(grid, covered, ceiling, bulk.size()[1]);
   } else {
-    interior.eye_height = preferMetres(std::max(outdoor_eye, voxel_size), 2.5);
+    interior.eye_height = preferMetres(std::max(outdoor_eye, voxel_size), 0.65, 6.5);
     // Less open ground is enough in a scene that is far larger than a visitor, which a bowl is not.
     interior.is_place = share > (interior.eye_height < 0.08 * bulk.longestSide() ? 0.08 : 0.3);
   }
+
+  if (!interior.is_place && !is_forced) return interior;
 
   std::vector<Detail> details;
   for (const Splat& splat : randomPick(by_count, kDetails)) {
     const double chroma = std::ranges::max(splat.color) - std::ranges::min(splat.color);
     details.push_back({multiply(frame, splat.centre()), 1 + 12 * chroma * chroma});
   }
-  for (const Floor& floor : surrounded) {
+  for (const Floor& floor : randomPick<Floor>(surrounded, kMaxStandpoints)) {
     if (floor.gap.top < grid.shape().size[1] && floor.gap.height() * voxel_size < 1.1 * interior.eye_height) continue;
     Standpoint point = standAt(grid, floor, interior.eye_height);
     if (std::ranges::min(point.depth) < 0.15 * interior.eye_height) continue;

@@ -34,6 +34,7 @@ struct Interior {
 };
 
 /// Looks for level ground that has things all round it. `frame` takes the scene's numbers to those of `grid`.
-Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, const Matrix3& frame);
+/// A scene that is no place gets standpoints only if `is_forced`.
+Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, const Matrix3& frame, bool is_forced);
 
 }  // namespace splatpack::survey

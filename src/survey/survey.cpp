@@ -28,9 +28,11 @@ VoxelGrid voxelise(const Sample& sample, const Box& box, const Matrix3& frame) {
   // The coverage that each drawn splat brings. With much smaller voxels than that, surfaces would be full of holes.
   std::vector<double> grains;
   for (const Splat& splat : sample.by_size) grains.push_back((splat.weight - 1) * splat.coverage());
+  std::vector<double> sizes;
+  for (const Splat& splat : sample.by_count) sizes.push_back(splat.sortedScale()[1]);
   const Point3 size = box.grown(0.02 * box.longestSide()).size();
   const double voxel_size = std::max({std::cbrt(size[0] * size[1] * size[2] / kMaxVoxels), box.longestSide() / kMaxSide,
-                                      std::sqrt(0.4 * quantile(grains, 0.7))});
+                                      std::sqrt(0.4 * quantile(grains, 0.7)), quantile(sizes, 0.5)});
   Box padded = box.grown(4 * voxel_size);
   padded.max[1] += 8 * voxel_size;
   DensityGrid density(GridShape::covering(padded, voxel_size), frame);
@@ -72,9 +74,9 @@ Survey::Survey(const Sample& sample, const SurveyOptions& options) {
   for (const std::span<const Splat> splats : {std::span(sample.by_count), std::span(subject)}) {
     const bool is_subject = splats.data() == subject.data();
     const Box box = boxOf(splats, frame, kStrays);
-    if ((!is_subject && !has_backdrop) || box.longestSide() == 0) continue;
+    if ((!is_subject && !has_backdrop) || options.is_place == false || box.longestSide() == 0) continue;
     const VoxelGrid grid = voxelise(sample, box, frame);
-    interior_ = findInterior(grid, splats, frame);
+    interior_ = findInterior(grid, splats, frame, is_subject && options.is_place == true);
     surface_area_ = static_cast<double>(grid.runCount()) * grid.shape().voxel_size * grid.shape().voxel_size;
     if (is_subject || !interior_.is_place || !interior_.is_indoors) continue;
     shown = splats;
@@ -161,7 +163,7 @@ std::vector<Camera> Survey::viewpoints(size_t count, uint32_t seed) const {
 GridShape Survey::collisionGrid(std::optional<double> voxel_size) const {
   // 4 cm for a person, and about so many voxels of surface where that would be more.
   constexpr double kVoxelsToEye = 40;
-  constexpr double kMaxSurfaceVoxels = 1.5e6;
+  constexpr double kMaxSurfaceVoxels = 1e6;
   constexpr double kVoxelsAcrossObject = 160;
   const double eye = eyeHeight();
   if (eye == 0) {

@@ -11,6 +11,8 @@ namespace {
 /// Fewer splats are no evidence.
 constexpr size_t kMinSplats = 500;
 constexpr size_t kMinColumnSplats = 6;
+/// A direction with a lower score has no evidence for it.
+constexpr double kMinScore = 0.65;
 
 /// A splat in a column. Heights run from 0 to 1 over the subject.
 struct Entry {
@@ -154,7 +156,7 @@ size_t upOf(std::string_view axes) {
 /// are, the higher it is.
 double minScoreFor(std::string_view axes, std::string_view other) {
   // Many SPZ files hold a PLY's numbers.
-  if (axes == "RUB" && other == "RDF") return 0.65;
+  if (axes == "RUB" && other == "RDF") return kMinScore;
   // Z is up in what LiDAR scanners and Nerfstudio export.
   if (axes == "RDF" && other == "RFU") return 1.2;
   // Such an export as an SPZ, with its numbers as they were or turned as a PLY's are.
@@ -165,21 +167,19 @@ double minScoreFor(std::string_view axes, std::string_view other) {
 }  // namespace
 
 UpFinding findUp(std::span<const Splat> subject, const std::string& axes, OtherAxes others) {
-  // By how much the best direction must beat the one that the scene has, to turn it and to be worth a mention.
+  // By how much the best direction must beat the one that the scene has, to turn it.
   constexpr double kClearLead = 1;
-  constexpr double kNotableLead = 0.6;
   if (others == OtherAxes::kNone) return {axes};
   const std::array<double, 6> scores = scoresOf(subject);
   const size_t best = std::ranges::max_element(scores) - scores.begin();
   const double lead = scores[best] - scores[upOf(axes)];
   const std::string found(kAxesByUp[best]);
-  if (lead < kNotableLead || scores[best] < kNotableLead) return {axes};
+  if (lead < kMinScore || scores[best] < kMinScore) return {axes};
   if (others == OtherAxes::kAny || (lead >= kClearLead && scores[best] >= minScoreFor(axes, found))) return {found};
   return {axes, found};
 }
 
 bool isClearlyUpright(std::span<const Splat> subject, const std::string& axes) {
-  constexpr double kMinScore = 0.6;
   const std::array<double, 6> scores = scoresOf(subject);
   return scores[upOf(axes)] >= std::max(kMinScore, std::ranges::max(scores));
 }
