@@ -57,6 +57,7 @@ Task<val> startSurvey(Job& job, val given) {
   result.set("max", toArray(found.report.max));
   result.set("readAxes", found.read_axes);
   result.set("isWalkable", found.is_walkable);
+  result.set("canReopen", found.can_reopen);
   result.set("read", static_cast<double>(found.counts.read));
   result.set("written", static_cast<double>(found.counts.written));
   result.set("uprightShift", toArray(found.counts.upright_shift));

@@ -52,7 +52,7 @@ A glTF without splats is repacked as a plain .glb.`,
     summary: 'Make a web site of a scene, for any static host',
     description: `Makes a site that any static host can serve, from any path: a page, a poster, the scene
 in levels of detail, and the viewer. Prints the tag that shows it on another page.`,
-    examples: ['scene.ply site', 'room.ply site --force --inside --title Kitchen'],
+    examples: ['scene.ply site', 'room.ply site --force --title Kitchen'],
     groups: [flags.PUBLISH, flags.START_CAMERA, ...SCENE_GROUPS, flags.READING],
     load: () => import('./publish.js'),
   },

@@ -210,7 +210,8 @@ export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
   'credit TEXT': 'Shown in a corner of the page, such as an author and a licence',
   'background COLOUR': ['rrggbb, of the page and the poster; default: 14161f', { parse: parseColor }],
   'auto-rotate': 'Turn the scene while nobody steers',
-  inside: 'For a room: the visitor starts in its middle, and flies',
+  inside: 'Take the scene for a place, which the visitor starts inside',
+  'no-inside': 'Take it for an object, which the visitor circles',
   'palette-size N': ["The most entries in each file's SH palette", { rule: SETTING }],
   ...TREE,
 });
@@ -226,7 +227,7 @@ export const START_CAMERA = group(
   PLACED_CAMERA_SCHEMA,
   {
     ...PLACE,
-    'fov DEGREES': ["Across the screen's shorter side; default: 45", { needs }],
+    'fov DEGREES': "Across the screen's shorter side; default: 45, or 65 inside a place",
   },
   'camera.',
 );

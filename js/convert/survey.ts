@@ -31,6 +31,7 @@ export interface SurveyResult extends Counts {
   readAxes: Axes;
   isPlace: boolean;
   isWalkable: boolean;
+  canReopen: boolean;
   start: UsedCamera;
   eyeHeight: number;
   min: Vec3;

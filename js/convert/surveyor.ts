@@ -1,9 +1,8 @@
 // The survey of splats that are decoded already. Its module is a small part of the pipeline's.
 import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
-import type { Decoder } from '../splat/decoder.js';
 import { traitOfComment } from '../splat/formats/ply-comments.js';
 import { type DecodedHeader, LAYOUTS } from '../splat/planes.js';
-import type { Axes, SceneTraits } from '../splat/types.js';
+import type { Axes } from '../splat/types.js';
 import type { MainModule } from '../wasm/survey.js';
 import type { SurveyFindings } from './survey-types.js';
 
@@ -20,10 +19,12 @@ export interface Surveyor {
   finish(axes: Axes, mayTurn: boolean): SurveyFindings & { suspectedAxes: Axes | null };
 }
 
-/** Whether a file's type or comments settle its axes, as `statesAxes` in src/ops/open_scene.cpp has it. */
-export function statesAxes(type: Decoder['fileType'], { axes, metadata }: SceneTraits): boolean {
-  return axes !== (type === 'spz' ? 'RUB' : 'RDF') || metadata.comments.some((line) => traitOfComment(line)?.axes);
-}
+/** Whether the axes that a file is read with come from a glTF's rules or from a comment, and not from a convention. */
+export const statesAxes = (axes: Axes, comments: readonly string[]): boolean =>
+  (axes !== 'RUB' && axes !== 'RDF') || comments.some((comment) => traitOfComment(comment)?.axes);
+
+/** Fetches and compiles the module ahead of its use. */
+export const prepareSurveyor = (): Promise<void> => withWasm(surveyModule, () => {});
 
 export function withSurveyor<T>(
   { format, origin }: Pick<DecodedHeader, 'format' | 'origin'>,

@@ -1,3 +1,4 @@
+import type { SurveyFindings } from '../convert/survey-types.js';
 import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
 import { expectArgument } from '../runtime/errors.js';
 import { readPose, reflect, upgradeProperties } from './base/attributes.js';
@@ -88,6 +89,11 @@ export class SplatViewer extends ElementOrNothing {
   get placements(): Placement[] {
     const { shown, next } = this.#features.loading;
     return (shown ?? next)?.placements ?? [];
+  }
+
+  /** What the survey found of the scene on show. `null` if it came with a camera, or has several sources. */
+  get survey(): SurveyFindings | null {
+    return this.#features.camera.findings?.survey ?? null;
   }
 
   get pose(): Pose {

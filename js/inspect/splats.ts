@@ -77,7 +77,7 @@ export function inspectSplats(input: Input, options: InspectOptions, inspection:
       splats.layouts = await measureLayouts(decoder, options.measureLoss ?? true, samples, surveyor);
       const isStated =
         Boolean(options.sourceAxes ?? options.axes ?? decoder.facts.hasAxesRecord) ||
-        statesAxes(decoder.fileType, header);
+        statesAxes(header.axes, header.metadata.comments);
       splats.survey = surveyor.finish(header.axes, !isStated);
     });
     splats.bounds = decoder.bounds;

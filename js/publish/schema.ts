@@ -21,6 +21,7 @@ export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
     checkLineOfSight({ ...camera, up: undefined }, path),
   ),
   inside: BOOLEAN,
+  fov,
   background: rule('string', "a colour such as '#14161f'", (color: string) => /^#[\da-f]{6}$/i.test(color)),
   autoRotate: BOOLEAN,
 };

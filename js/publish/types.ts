@@ -7,10 +7,12 @@ export interface PageOptions {
   title?: string | undefined;
   /** Shown in a corner of the page. The scene's own comments and extras are never published. */
   credit?: string | undefined;
-  /** Where the visitor starts, in the upright scene. `fov` is across the shorter side. Default: framed from the front. */
+  /** Where the visitor starts, in the upright scene. `fov` is across the shorter side. Default: the survey's. */
   camera?: Pick<PlacedCamera, 'position' | 'target' | 'fov'> | undefined;
-  /** For a room: the visitor flies, and without a `camera` starts in the middle. */
+  /** Takes the scene for a place, which the visitor walks, or for an object. By default the survey decides. */
   inside?: boolean | undefined;
+  /** Without a `camera`: the start's field of view across the shorter side. Default: 45 for an object, 65 in a place. */
+  fov?: number | undefined;
   /** Of the page and the poster, as `'#rrggbb'`. Default `'#14161f'`. */
   background?: string | undefined;
   autoRotate?: boolean | undefined;

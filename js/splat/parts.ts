@@ -18,7 +18,9 @@ export interface Shape {
   shForm: ShForm;
 }
 
-export interface PartsHeader extends Shape, Omit<SceneTraits, 'metadata'> {
+export interface PartsHeader extends Shape, Omit<SceneTraits, 'metadata'>, Partial<Pick<SceneTraits, 'metadata'>> {
+  /** Whether an SPZ names its axes. */
+  hasAxesRecord?: boolean | undefined;
   count: number;
   origin: Vec3;
 }

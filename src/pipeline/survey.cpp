@@ -87,6 +87,7 @@ Task<SurveyResult> surveyScene(Context& context, SurveyRequest request) {
                       read_axes,
                       false,
                       {scene->read_count, *scene->count(), shift}};
+  result.can_reopen = !scene->inputs.any(std::not_fn(&InputInfo::can_reopen));
   if (request.voxels) result.is_walkable = co_await writeVoxels(*scene, found, start.position, *request.voxels);
   context.progress.finish();
   co_return result;

@@ -29,6 +29,8 @@ struct SurveyResult {
   /// Whether all of the voxels are solid but the space that a visitor can walk to.
   bool is_walkable = false;
   JobSummary counts;
+  /// Whether every input can be opened again.
+  bool can_reopen = true;
 };
 
 Task<SurveyResult> surveyScene(Context& context, SurveyRequest request);

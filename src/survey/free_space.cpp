@@ -222,6 +222,8 @@ std::optional<VoxelGrid> carveFreeSpace(const VoxelGrid& solid, const Point3& ey
     if (bottom > 0) floors.push_back(bottom);
   }
   const double floor = floors.empty() ? std::max(0.0, at[1] - eye_height / shape.voxel_size) : quantile(floors, 0.5);
+  // A camera that is high above the ground is no visitor's.
+  if (at[1] - floor > 2 * eye_height / shape.voxel_size + 2) return std::nullopt;
 
   Flood flood(solid, body);
   flood.walk({x, z, Run::of(static_cast<int>(floor), solid.gapAt(x, y, z).top)});

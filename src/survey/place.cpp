@@ -246,7 +246,12 @@ Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, co
     ceilings.push_back(headroom);
   }
 
-  Interior interior{.is_indoors = 2 * covered.size() > surrounded.size(), .voxel_size = voxel_size};
+  // Each floor counts by the area that it is part of, so that a street outweighs the hollow houses along it.
+  const auto weight_of = [](std::span<const Floor> list) {
+    return std::accumulate(list.begin(), list.end(), 0.0,
+                           [](double sum, const Floor& floor) { return sum + 1.0 * floor.area; });
+  };
+  Interior interior{.is_indoors = 2 * weight_of(covered) > weight_of(surrounded), .voxel_size = voxel_size};
   const double share = share_of_trial * static_cast<double>(surrounded.size());
   const Box bulk = boxOf(by_count, frame, 0.1);
   if (interior.is_indoors) {
@@ -256,6 +261,8 @@ Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, co
                         areRooms(grid, covered, ceiling, bulk.size()[1]);
   } else {
     interior.eye_height = preferMetres(std::max(outdoor_eye, voxel_size), 0.65, 6.5);
+    const double mean_area = weight_of(surrounded) / std::max(1.0, 1.0 * surrounded.size());
+    std::erase_if(surrounded, [&](const Floor& floor) { return 2.0 * floor.area < mean_area; });
     // Less open ground is enough in a scene that is far larger than a visitor, which a bowl is not.
     interior.is_place = share > (interior.eye_height < 0.08 * bulk.longestSide() ? 0.08 : 0.3);
   }

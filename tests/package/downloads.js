@@ -49,7 +49,9 @@ export const PAGES = {
   'the viewer element with a streamed SOG': `
     import 'splatpack/viewer';
     // Of the two back ends, this one needs more: the sort worker.
-    document.body.innerHTML = '<splat-viewer backend="webgl2" src="/samples/streamed/lod-meta.json"></splat-viewer>';
+    // It has a camera, as a published site does, and so fetches no survey.
+    document.body.innerHTML =
+      '<splat-viewer backend="webgl2" src="/samples/streamed/lod-meta.json" camera-position="0 1 4"></splat-viewer>';
     const viewer = document.querySelector('splat-viewer');
     globalThis.done = viewer.loaded.then(() => viewer.renderer.stats.drawn);`,
   'load a plain glTF': readModel('plain.glb'),

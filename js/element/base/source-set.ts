@@ -159,6 +159,9 @@ export class SourceSet {
       }),
     );
     entry.placement = placement;
+    const tasks: Promise<unknown>[] = [];
+    if (this.#entries.size === 1 && !entry.hasLoaded)
+      this.#viewer.notify('placement', placement, { ...options, fetch: entry.network.fetch }, tasks);
     await new Promise((resolve, reject) => {
       placement.loaded.then(resolve, reject);
       entry.restart = () => {
@@ -168,6 +171,7 @@ export class SourceSet {
     }).finally(() => {
       entry.restart = null;
     });
+    await Promise.all(tasks);
     entry.hasLoaded = true;
     const shouldCount = placement.visible && placement.opacity > 0 && !isStreamed(source);
     if (shouldCount && placement.count === 0) throw new AssetError('empty-result', '', 'The file has no splats in it.');

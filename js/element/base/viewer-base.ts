@@ -1,6 +1,6 @@
 // What every feature of a viewer builds on: its element, shadow DOM, camera, renderer and frames, and the hooks that
 // connect them. Nothing in this folder knows of a feature.
-import type { Camera, ReadonlyBounds, SplatRenderer } from '../../render/types.js';
+import type { AddOptions, Camera, Placement, ReadonlyBounds, SplatRenderer } from '../../render/types.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import { ContextManager } from './context-manager.js';
@@ -32,6 +32,8 @@ export interface Hooks {
   'renderer-fail': [error: unknown];
   /** A scene has been asked for. */
   request: [];
+  /** The only source of a scene has been added for the first time. The scene waits for what is put in `tasks`. */
+  placement: [placement: Placement, options: AddOptions, tasks: Promise<unknown>[]];
   progress: [progress: Progress];
   warning: [warning: Problem];
   /** A source, or else the viewer as a whole, has failed. */

@@ -1,10 +1,13 @@
 // The camera: where it starts, how it frames a scene, and `pose`. Every feature that moves it reports that here.
 import { type Box, type Point, vec3 } from '../../math/matrix.js';
+import { nameOf } from '../../runtime/source.js';
 import { parseKeyword, parsePoint, parsePositive } from '../base/attributes.js';
 import { DEFAULT_FOV } from '../base/orbit-camera.js';
 import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
+import { findStartView } from './start-view.js';
+import type { Findings } from './survey.js';
 
 export const MODES = ['orbit', 'fly', 'none'] as const;
 export type Mode = (typeof MODES)[number];
@@ -29,6 +32,10 @@ export class CameraController {
   readonly #loading: Loading;
   /** The start camera of the scene on show. */
   #start: { position?: Point | undefined; target?: Point | undefined } = {};
+  /** Of each scene that came with no camera. */
+  readonly #findings = new WeakMap<object, Findings | undefined>();
+  /** Whether the start is the survey's, inside a place. */
+  #startsInside = false;
   /** Who has moved the camera since its last reset. Rotation by itself does not count. */
   readonly #movers = new Set<Mover>();
   /** Those of `CAMERA_ATTRIBUTES` that have changed, but have not taken effect yet. */
@@ -44,12 +51,29 @@ export class CameraController {
       // The same script may be about to change `src` too.
       queueMicrotask(() => this.applyAttributes());
     });
+    viewer.on('placement', (placement, options, tasks) => {
+      const scene = loading.next;
+      // A published site has been surveyed already.
+      const isWanted = (): boolean =>
+        !/scene\.json$/i.test(nameOf(placement.source)) &&
+        !viewer.attribute('camera-position') &&
+        !viewer.attribute('camera-target');
+      if (scene)
+        tasks.push(
+          findStartView(viewer, placement, options, isWanted).then((found) => this.#findings.set(scene, found)),
+        );
+    });
     viewer.on('resize', () => this.#refit());
     viewer.on('scene', (isFirst) => this.#sceneArrived(isFirst));
   }
 
   get mode(): Mode {
-    return parseKeyword(this.#viewer.attribute('controls'), MODES);
+    return parseKeyword(this.#viewer.attribute('controls') ?? (this.#startsInside ? 'fly' : null), MODES);
+  }
+
+  /** Of the scene on show, if it has been surveyed. */
+  get findings(): Findings | undefined {
+    return this.#findings.get(this.#loading.shown ?? this);
   }
 
   /** Whether the camera has left its start. */
@@ -91,9 +115,16 @@ export class CameraController {
   #goToStart(): void {
     const viewer = this.#viewer;
     const { meshBounds } = viewer.element;
-    const boxes = [...this.#loading.boxes, ...(meshBounds ? [meshBounds] : [])];
+    const placement = this.#loading.shown?.placements[0];
+    const found = placement && this.findings?.placed(placement.matrix);
+    const boxes = [...(found ? [found.bounds] : this.#loading.boxes), ...(meshBounds ? [meshBounds] : [])];
+    const isPlace = this.findings?.survey.kind === 'place';
+    const inside = isPlace && !this.#start.position && !this.#start.target ? found?.start : undefined;
+    const { position, target } = inside ?? this.#start;
+    this.#startsInside = Boolean(inside);
+    this.#readFov();
     this.bounds = boxes.length > 0 ? union(boxes) : null;
-    viewer.camera.start(this.bounds, this.#start.position, this.#start.target);
+    viewer.camera.start(this.bounds, position, target);
     this.#movers.clear();
     // Framing depends on the direction, which a limit may change.
     viewer.notify('constrain', 'page');
@@ -105,15 +136,21 @@ export class CameraController {
   /** A camera without a start position keeps the scene in view until it is moved. */
   #refit(): void {
     const { camera, loop } = this.#viewer;
-    if (this.bounds && !this.#start.position && !this.hasMoved) camera.fit(this.bounds, loop.aspect, this.fitsAllSides);
+    const hasPosition = this.#start.position || this.#startsInside;
+    if (this.bounds && !hasPosition && !this.hasMoved) camera.fit(this.bounds, loop.aspect, this.fitsAllSides);
     this.#viewer.notify('constrain', 'page');
+  }
+
+  #readFov(): void {
+    const own = this.#startsInside ? this.findings?.survey.start.fov : undefined;
+    this.#viewer.camera.fov = parsePositive(this.#viewer.attribute('field-of-view'), 180) ?? own ?? DEFAULT_FOV;
   }
 
   #readAttributes(): void {
     const viewer = this.#viewer;
     const [position, target] = ['camera-position', 'camera-target'].map((name) => parsePoint(viewer.attribute(name)));
     this.#start = { position, target };
-    viewer.camera.fov = parsePositive(viewer.attribute('field-of-view'), 180) ?? DEFAULT_FOV;
+    this.#readFov();
     viewer.notify('camera-attributes');
     this.#changed.clear();
   }

@@ -2,7 +2,7 @@ import { AssetError, describe, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import { type Retry, withRetries } from '../../runtime/retry.js';
 import { layoutOf } from '../../splat/layouts.js';
-import type { PartsHeader } from '../../splat/parts.js';
+import type { PartsHeader, PartsReceiver } from '../../splat/parts.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../../splat/types.js';
 import type { SceneBounds } from '../types.js';
 import { CoreSampler } from './core-sampler.js';
@@ -48,6 +48,8 @@ export class Loader {
   axes: Axes = 'RUB';
   /** In its own axes. */
   bounds: SceneBounds | null = null;
+  /** Sees each part before it is uploaded. */
+  watcher: Omit<PartsReceiver, 'palette'> | undefined;
   readonly #owner: LoaderOwner;
   readonly #supply: Supply;
   readonly #options: LoadingOptions;
@@ -146,12 +148,14 @@ export class Loader {
       start: (header) => {
         signal.throwIfAborted();
         sampler = new CoreSampler(header);
+        this.watcher?.start(header);
         storage = this.#startStorage(header);
         // Last, because making planes waits for the GPU, and so would wait for its compiler.
         this.#owner.expect(header);
       },
-      part(part, consume) {
+      part: (part, consume) => {
         sampler.add(part);
+        this.watcher?.part(part);
         write((to) => to.write(part, consume));
       },
       palette: (palette) => write((to) => to.writePalette(palette)),

@@ -20,6 +20,8 @@ export interface RegistryOwner extends Stages, Pick<PlacerOwner, 'stage' | 'fail
 /** A placement of any renderer can be given to `add`. */
 const placerBehind = new WeakMap<object, Placer>();
 
+export const loaderBehind = (placement: Placement): Loader | null | undefined => placerBehind.get(placement)?.loader;
+
 /** The placements of a renderer, and the loaders that they share. */
 export class Registry implements PlacerOwner, LoaderOwner {
   readonly placers = new Set<Placer>();

@@ -15,6 +15,7 @@ export interface Started {
   /** Bytes a splat in each plane of the whole. */
   strides: number[];
   shForm: ShForm;
+  hasAxesRecord?: boolean | undefined;
 }
 
 /** A run of the scene, as a sink gave it. */
@@ -36,8 +37,8 @@ export function shPlanesFor(started: Started): ShPlanes {
   return { layout: shForm === 'layout', baseColor: hasWideColor(partsHeaderOf(started)), sh5: shForm === 'sh5' };
 }
 
-export function partsHeaderOf({ header: { metadata, format, ...header }, shForm }: Started): PartsHeader {
-  return { ...header, format: format as SplatFormat, shForm };
+export function partsHeaderOf({ header, strides, ...others }: Started): PartsHeader {
+  return { ...header, ...others } as PartsHeader;
 }
 
 export function partOf(started: Started, { first, count, planes, labels }: Decoded): Part {

@@ -61,7 +61,7 @@ export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<
     const { header, scene } = decoder;
     decoder.checkOutputSize();
     const shForm = chooseShForm(header, output, scene.hasPalette ?? false);
-    const started = { header, strides: decoder.sink.strides, shForm };
+    const started = { header, strides: decoder.sink.strides, shForm, hasAxesRecord: decoder.facts.hasAxesRecord };
     const plan = { ...decoder.plan, shPlanes: shPlanesFor(started) };
     const onPalette = (palette: Palette) => scope.call('palette', [palette], buffersBehind([palette.words]));
     crew.takeOn(plan, { heavy: decoder.fileType === 'sog' });

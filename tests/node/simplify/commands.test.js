@@ -68,7 +68,7 @@ describe('the command line', { concurrency: 2 }, () => {
   for (const [line, code, message] of [
     ['render a.ply x.jpg', 2, /\.png or \.webp/],
     ['render a.ply x.png --width 0', 2, /width/],
-    ['render a.ply x.png --fov 30', 2, /--fov needs --camera-position/],
+    ['render a.ply x.png --camera-up 0,0,1', 2, /--camera-up needs --camera-position/],
     ['render missing.ply x.png', 1, /missing.ply/],
     ['compare a.ply', 2, /two splat files/],
     ['convert a.ply x.ply --simplify 0.25', 2, /such as 25%/],

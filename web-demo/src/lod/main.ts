@@ -2,7 +2,7 @@
 import { byId } from '../shared/dom.js';
 import { change, query, viewer } from '../shared/page.js';
 import { formatCount, showCounters } from './counters.js';
-import { isLandscape, viewsRound } from './views.js';
+import { viewsRound } from './views.js';
 
 const COUNTERS_MS = 250;
 
@@ -24,12 +24,17 @@ function updateCounters(): void {
   if (viewer.renderer) showCounters(viewer.renderer, Boolean(viewer.placement?.bounds));
 }
 
-/** A landscape starts at its first view, unless the address links to another. */
+/** The generated landscape starts at its first view, unless the address links to another. */
 function addViews(): void {
   const core = viewer.placement?.bounds?.core;
   if (!core) return;
-  viewer.views = viewsRound(core);
-  if (!isLandscape(core)) return;
+  const isGenerated = !query.get('url');
+  const views = viewsRound(isGenerated ? core : (viewer.survey?.bounds ?? core), isGenerated);
+  viewer.views =
+    viewer.survey?.kind === 'place' && !isGenerated
+      ? [{ name: 'Start', position: viewer.survey.start.position, target: viewer.survey.start.target }]
+      : views;
+  if (!isGenerated) return;
   const linked = location.hash.includes('view=') && viewer.pose;
   const [{ position, target }] = viewer.views;
   Object.assign(viewer, { cameraPosition: position.join(' '), cameraTarget: target.join(' ') });

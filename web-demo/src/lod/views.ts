@@ -5,18 +5,14 @@ import { add, type Box, scale, subtract, type Vec3 } from '../shared/math.js';
 /** In the order of a walk round the scene. */
 const SIDES = ['Front', 'Right', 'Back', 'Left'];
 
-/** A landscape is much wider than it is high. */
-export const isLandscape = ({ min, max }: Box): boolean =>
-  Math.max(max[0] - min[0], max[2] - min[2]) > 2.5 * (max[1] - min[1]);
-
 /** One view from each side. A landscape is seen from within, and an object from outside. */
-export function viewsRound(box: Box): View[] {
+export function viewsRound(box: Box, isLandscape: boolean): View[] {
   const [centre, half] = [scale(add(box.min, box.max), 0.5), scale(subtract(box.max, box.min), 0.5)];
   const radius = Math.hypot(...half) || 1;
   const at = (angle: number, [x, y, z]: Vec3): Vec3 => add(centre, [x * Math.sin(angle), y, z * Math.cos(angle)]);
   return SIDES.map((name, side) => {
     const angle = (2 * Math.PI * side) / SIDES.length;
-    if (!isLandscape(box)) return { name, position: at(angle, scale([1, 0.35, 1], 2 * radius)), target: centre };
+    if (!isLandscape) return { name, position: at(angle, scale([1, 0.35, 1], 2 * radius)), target: centre };
     return {
       name,
       position: at(angle, [0.95 * half[0], 0.45 * half[1], 0.95 * half[2]]),

@@ -67,6 +67,13 @@ export class Scene {
     // The viewer reports each failure as an event.
     if (sources.length > 0) await viewer.show(sources).catch(() => {});
     listening.abort();
+    // The viewer has turned the scene with a matrix. With its real axes it is cropped and saved as it is seen.
+    const [{ survey, placement }, [asset]] = [viewer, assets];
+    const isTurned = placement?.source === asset?.source && placement?.matrix.some((value, i) => value !== IDENTITY[i]);
+    if (survey && isTurned && !asset.reading?.sourceAxes) {
+      asset.reading = { ...asset.reading, sourceAxes: survey.axes };
+      return this.#showSplats(assets);
+    }
     return models;
   }
 
