@@ -1,6 +1,5 @@
 #include <set>
 
-#include "core/unicode.hpp"
 #include "native/open_input.hpp"
 #include "native/option_checks.hpp"
 #include "native/output_files.hpp"
@@ -8,6 +7,7 @@
 #include "pipeline/convert.hpp"
 #include "pipeline/pictures.hpp"
 #include "pipeline/survey.hpp"
+#include "read/input_file.hpp"
 #include "splatpack/splatpack.hpp"
 
 namespace splatpack {

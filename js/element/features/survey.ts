@@ -1,7 +1,7 @@
 // Surveys a placement's splats, and stands it upright. Only a page that shows a scene without a camera fetches this.
 import type { SurveyFindings } from '../../convert/survey-types.js';
 import { prepareSurveyor, statesAxes, withSurveyor } from '../../convert/surveyor.js';
-import { IDENTITY, invert, multiply, same, transform, transformBox } from '../../math/matrix.js';
+import { distance, IDENTITY, invert, multiply, same, transform, transformBox } from '../../math/matrix.js';
 import { isStreamed, loadOptionsOf } from '../../render/load/identity.js';
 import { fromFile } from '../../render/load/supply.js';
 import type { AddOptions, Placement } from '../../render/types.js';
@@ -11,8 +11,8 @@ import { uprightMatrix } from '../../splat/axes.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { PartSampler } from './start-view.js';
 
-/** The first picture of a streamed scene does not wait for a coarsest level that is larger. */
-const MAX_LEVEL_SPLATS = 2_000_000;
+/** The first picture of a streamed scene does not wait for a coarsest level that is larger, or takes longer. */
+const [MAX_LEVEL_SPLATS, MAX_LEVEL_MS] = [2_000_000, 8000];
 
 export interface Findings {
   survey: SurveyFindings;
@@ -20,9 +20,9 @@ export interface Findings {
   placed(matrix: ArrayLike<number>): Pick<SurveyFindings, 'start' | 'bounds'>;
 }
 
-/** The stream asks for most of the same files, so they come from the browser's cache for one of the two. */
+/** The stream has just fetched most of these files, so they come from the browser's cache. */
 async function sampleCoarsestLevel(index: Source, given: AddOptions, sampler: PartSampler): Promise<void> {
-  const options = loadOptionsOf(given);
+  const options = { ...loadOptionsOf(given), signal: AbortSignal.timeout(MAX_LEVEL_MS) };
   const { lodLevels } = JSON.parse(new TextDecoder().decode(await withInput(index, options, (input) => input.rest())));
   const receiver = { start: sampler.start.bind(sampler), part: sampler.part.bind(sampler), palette() {} };
   const level = { lod: lodLevels - 1, environment: false, maxShDegree: 0, limits: { splats: MAX_LEVEL_SPLATS } };
@@ -44,8 +44,8 @@ export async function surveyPlacement(
   isWanted: () => boolean,
 ): Promise<Findings | undefined> {
   const { source } = placement;
-  const sampling = isStreamed(source as Source) && sampleCoarsestLevel(source as Source, options, sampler);
-  await Promise.all([placement.loaded, sampling, prepareSurveyor()]);
+  await Promise.all([placement.loaded, prepareSurveyor()]);
+  if (isStreamed(source as Source)) await sampleCoarsestLevel(source as Source, options, sampler);
   const { header, parts, stride } = sampler;
   if (!header) return;
 
@@ -58,12 +58,18 @@ export async function surveyPlacement(
   if (!isWanted()) return;
   const turn = multiply(uprightMatrix(survey.axes), invert(uprightMatrix(header.axes)));
   if (survey.axes !== header.axes) placement.matrix = turn;
+  // The survey's bounds cut off the tips of a scene too, so they are used only where they leave out a sky.
+  const core = placement.localBounds && transformBox(turn, placement.localBounds.core);
+  const hasSky = !core || distance(survey.bounds.min, survey.bounds.max) < 0.7 * distance(core.min, core.max);
   return {
     survey,
     placed(matrix) {
       const move = multiply(matrix, invert(turn));
       const [position, target] = [survey.start.position, survey.start.target].map((point) => transform(move, point));
-      return { start: { ...survey.start, position, target }, bounds: transformBox(move, survey.bounds) };
+      return {
+        start: { ...survey.start, position, target },
+        bounds: transformBox(move, hasSky ? survey.bounds : core),
+      };
     },
   };
 }

@@ -90,7 +90,8 @@ describe('<splat-viewer> and its sources', needsBrowser(), () => {
   }
   for (const [name, [src, answer]] of Object.entries(HANGS)) {
     test(`says within ten seconds that it waits for ${name}, and asks again`, async (t) => {
-      const page = await open(t, tag('backend="webgl2"'));
+      // With no camera, the survey would read the index too.
+      const page = await open(t, tag('backend="webgl2" camera-target="0 0 0"'));
       await page.clock.install();
       const asked = new Promise((resolve) => {
         const restore = intercept(t, new RegExp(src), (response) => void [answer(response), restore(), resolve()]);
