@@ -6,7 +6,7 @@ import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Findings } from './survey.js';
 
-/** The survey runs on the page's thread, and takes about a tenth of a second for so many. */
+/** The survey runs on the page's thread, and takes up to a third of a second for so many. */
 const MAX_SAMPLES = 100_000;
 
 /** Keeps every nth splat of a load. */
