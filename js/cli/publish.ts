@@ -8,8 +8,9 @@ import type { PublishOptions } from '../publish/types.js';
 import { expectArgument, type Problem } from '../runtime/errors.js';
 import type { Arguments } from './arguments.js';
 import { PUBLISH, READING, START_CAMERA } from './flags.js';
-import { expectLevels, stemOf } from './inputs.js';
+import { expectLevels, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
+import { withLooseFov } from './pictures.js';
 import { warn } from './problems.js';
 import { OLD_INDEX, ReplacedSite } from './site-folder.js';
 import { sceneOf } from './steps.js';
@@ -35,10 +36,13 @@ export async function run(args: Arguments): Promise<number> {
   const folder = args.files[inputs.length];
   expectArgument(localPath(folder) === folder, `The site must be a local folder, not "${folder}".`);
   const scene = sceneOf(args, inputs, true);
-  const sources = inputs.map((source, i) => ({ source, edits: scene.own[i] }));
+  // The survey reads each input before the conversion does.
+  const sources = await Promise.all(
+    inputs.map(async (path, i) => ({ source: await rereadable(path), edits: scene.own[i] })),
+  );
   const options = {
     title: stemOf(inputs[0]),
-    ...args.options<PublishOptions>(PUBLISH, START_CAMERA, READING),
+    ...withLooseFov(args.options<PublishOptions>(PUBLISH, START_CAMERA, READING)),
     ...scene.options,
   };
   checkPublishOptions(sources, options);

@@ -17,7 +17,10 @@ export interface Page {
   credit: string | undefined;
   background: string;
   camera: { position: Point; target: Point; fov: number };
-  inside: boolean;
+  controls: 'orbit' | 'fly' | 'walk';
+  eyeHeight: number | undefined;
+  /** The path of its `.voxel.json`. */
+  voxels: string | undefined;
   autoRotate: boolean;
   /** The hashed paths of the poster, and of the folder with the viewer's code. */
   poster: string;
@@ -34,12 +37,12 @@ function poseText({ position, target }: Page['camera']): string[] {
 }
 
 /** `folder` is the site's, as the page with the tag names it. */
-function attributesOf({ title, camera, inside, autoRotate }: Page, folder: string, poster: string): string {
+function attributesOf({ title, camera, controls, autoRotate }: Page, folder: string, poster: string): string {
   const [position, target] = poseText(camera);
   return [
     `src="${folder}${PATHS.index}" poster="${folder}${poster}" alt="${escapeHtml(title)}"`,
     `camera-position="${position}" camera-target="${target}" field-of-view="${camera.fov}"`,
-    ...(inside ? ['controls="fly"'] : []),
+    ...(controls === 'orbit' ? [] : [`controls="${controls}"`]),
     ...(autoRotate ? ['auto-rotate'] : []),
   ].join('\n  ');
 }

@@ -2,12 +2,13 @@ import { unzip } from '../codecs/unzip.js';
 import { renderChecked } from '../convert/pictures.js';
 import { type Extras, type Inputs, runChecked } from '../convert/run.js';
 import type { WrittenFile } from '../convert/write-types.js';
-import { withInput } from '../runtime/input.js';
+import { concatenate, withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';
 import type { Vec3 } from '../splat/types.js';
 import { PATHS, type Page, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
 import { checkPublishOptions } from './schema.js';
+import { type SiteSurvey, surveyInputs, surveyWritten } from './survey.js';
 import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
@@ -27,21 +28,23 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
     .map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-/** The poster, and the page that starts at its camera. `shift` has been subtracted from the scene. */
-async function drawPoster(files: SceneFiles, options: PublishOptions, shift: Vec3) {
-  const { title = 'A 3D scene', background = '#14161f', inside = false, autoRotate = false, camera: given } = options;
-  const { credit, limits, signal } = options;
-  const shifted = (point: Readonly<Vec3>): Vec3 => [point[0] - shift[0], point[1] - shift[1], point[2] - shift[2]];
+/** The poster, and the page that starts at its camera. */
+async function drawPoster(files: SceneFiles, options: PublishOptions, { camera, controls, eyeHeight }: SiteSurvey) {
+  const { title = 'A 3D scene', background = '#14161f', autoRotate = false, credit, limits, signal } = options;
   const [source, reading] = files.source;
-  const { bytes, camera } = await renderChecked(source, {
-    ...{ ...reading, limits, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
-    camera: given && {
-      position: shifted(given.position),
-      target: given.target && shifted(given.target),
-      fov: given.fov,
-    },
-  });
-  return { poster: bytes, page: { title, credit, background, inside, autoRotate, camera } };
+  const picture = { width: POSTER_SIDE, height: POSTER_SIDE, background, camera, encoding: 'webp' } as const;
+  const { bytes } = await renderChecked(source, { ...reading, limits, signal, ...picture });
+  return { poster: bytes, page: { title, credit, background, controls, eyeHeight, autoRotate, camera } };
+}
+
+/** The header comes last. It does not name the binary file, which has the same stem. */
+function voxelFiles({ voxels }: SiteSurvey): WrittenFile[] {
+  if (!voxels) return [];
+  const stem = hashedPath('voxels', '.voxel', concatenate([voxels.json, voxels.bin]));
+  return [
+    { path: `${stem}.bin`, bytes: voxels.bin },
+    { path: `${stem}.json`, bytes: voxels.json },
+  ];
 }
 
 /** Puts the settings first in the scene.json that the writer gave, and on lines of their own, where a person can edit them. */
@@ -51,7 +54,17 @@ function withSettings(index: Uint8Array, settings: object): WrittenFile {
   return { path: PATHS.index, bytes: new TextEncoder().encode(`${head},\n  "data": ${JSON.stringify(data)}\n}\n`) };
 }
 
-function settingsOf({ title, credit, background, poster, camera, inside, autoRotate }: Page): object {
+function settingsOf({
+  title,
+  credit,
+  background,
+  poster,
+  camera,
+  controls,
+  autoRotate,
+  voxels,
+  eyeHeight,
+}: Page): object {
   const { position, target, fov } = camera;
   return {
     title,
@@ -59,8 +72,10 @@ function settingsOf({ title, credit, background, poster, camera, inside, autoRot
     background,
     poster,
     camera: { position, target, fov },
-    controls: inside ? 'fly' : 'orbit',
+    controls,
     autoRotate,
+    voxels,
+    eyeHeight,
   };
 }
 
@@ -71,12 +86,13 @@ export async function* writeSite(
   extras: Extras & { onPage?(page: Page): void } = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
-  const { title, credit, camera, inside, background, autoRotate, ...writing } = options;
+  const { title, credit, camera, inside, fov, background, autoRotate, ...writing } = options;
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
   const paths = new Set<string>();
-  const settings = { ...writing, levels: 'auto' } as const;
+  const { found: surveyed, edits, onProgress } = await surveyInputs(inputs, options);
+  const settings = { ...writing, edits, onProgress, levels: 'auto' } as const;
   let shift: Vec3 = [0, 0, 0];
   const onCounts: Extras['onCounts'] = (counts) => {
     shift = counts.uprightShift;
@@ -95,8 +111,16 @@ export async function* writeSite(
   const codeFolder = code[0].path.slice(0, code[0].path.indexOf('/', PATHS.code.length) + 1);
   yield* code;
 
-  const { poster, page: drawn } = await drawPoster(files, options, shift);
-  const page = { ...drawn, poster: hashedPath('poster', '.webp', poster), code: codeFolder };
+  const found = surveyed ?? (await surveyWritten(files, options, shift));
+  const voxels = voxelFiles(found);
+  yield* voxels;
+  const { poster, page: drawn } = await drawPoster(files, options, found);
+  const page = {
+    ...drawn,
+    poster: hashedPath('poster', '.webp', poster),
+    voxels: voxels.at(-1)?.path,
+    code: codeFolder,
+  };
   extras.onPage?.(page);
   yield { path: page.poster, bytes: poster.slice() };
   yield withSettings(files.index, settingsOf(page));

@@ -55,7 +55,10 @@ test('a site is replaced only with --force, which leaves no file of the old scen
   const again = ['publish', samplePath('toy.ply'), 'twice'];
   assert.match((await splatpack(folder, ...again)).stderr, /index\.html" exists\. Add --force/);
   assert.equal((await splatpack(folder, ...again, '--force')).code, 0);
-  assert.match(readdirSync(join(folder, 'twice/scene')).sort().join(), /^0-\w+\.bin,poster-\w+\.webp$/);
+  assert.match(
+    readdirSync(join(folder, 'twice/scene')).sort().join(),
+    /^0-\w+\.bin,poster-\w+\.webp,(voxels-\w+\.voxel\.\w+,?){2}$/,
+  );
   assert.deepEqual([read('twice/CNAME'), /<title>(.*)</.exec(read('twice/index.html'))[1]], ['kept', 'toy']);
 });
 
@@ -85,12 +88,13 @@ test('view serves a site, but not its hidden files or what a link in it leads to
   assert.match((await splatpack(folder, 'view', 'viewed/scene')).stderr, /has no index\.html/);
 });
 
-test('publishSplats gives the page last, and for a room starts in its middle', async () => {
+test("publishSplats gives the page last, and with `inside` starts in the scene's hollow", async () => {
   const files = [];
   for await (const file of publishSplats(samplePath('toy.ply'), { inside: true })) files.push(file);
   const page = new TextDecoder().decode(files.at(-1).bytes);
   const position = /camera-position="(.*?)"/.exec(page)[1].split(' ').map(Number);
-  assert.ok(Math.hypot(position[0], position[1] - 0.43, position[2]) < 0.1 && page.includes('controls="fly"'));
+  // The toy's body is a shell round this point.
+  assert.ok(Math.hypot(position[0], position[1] - 0.3, position[2]) < 0.25 && /controls="(walk|fly)"/.test(page));
   const named = [...page.matchAll(/(?:src|href|poster)="(?:\.\/)?([^":]*)"/g)].map(([, path]) => path);
   assert.deepEqual(
     named.filter((path) => !files.some((file) => file.path === path)),

@@ -1,13 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import {
-  compareSplats,
-  editGaussians,
-  inspect,
-  renderSplats,
-  surveySplats,
-  writeSplats,
-} from 'splatpack';
+import { compareSplats, editGaussians, inspect, renderSplats, surveySplats, writeSplats } from 'splatpack';
 import { ball, building, sceneOf, sky } from '../../support/places.js';
 import { seededRandom } from '../../support/random.js';
 import { block, emptyRoom, furnishedRoom, hut, panel, street, unmarked } from './scenes.js';
