@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { readGaussians } from 'splatpack';
+import { hut, unmarked } from '../../node/survey/scenes.js';
 import { needsBrowser, screenshotPath } from '../../support/browser.js';
 import { covered, drop, lowerShare, openDemo, picture, settled, stats } from '../../support/demo.js';
 import { sampleBytes, samplePath, sampleUrl } from '../../support/samples.js';
@@ -179,6 +180,24 @@ describe('the viewer', needsBrowser(), () => {
       assert.equal(download.suggestedFilename(), 'toy.compressed.ply');
       const { count, shDegree } = await readGaussians(await download.path(), { strict: true });
       assert.deepEqual([count, shDegree], [3000, 2]);
+    },
+  );
+
+  viewerTest(
+    'an unmarked file with Z up is shown and saved upright',
+    `?backend=webgl2&url=${SMALL_SCENE}`,
+    DESKTOP,
+    async (page) => {
+      await drop(page, { 'hut.ply': await unmarked(hut(), 'ply', 'RFU') });
+      await settled(page);
+      await page.selectOption('#save-type', 'splat');
+      const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+      const { positions } = await readGaussians(await download.path(), { type: 'splat', axes: 'RUB' });
+      const heights = positions.filter((_, i) => i % 3 === 1).sort();
+      assert.deepEqual(
+        [heights[0], heights.at(-1)].map((y) => Math.abs(y).toFixed(1)),
+        ['0.0', '1.8'],
+      );
     },
   );
 
