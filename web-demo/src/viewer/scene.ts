@@ -69,7 +69,7 @@ export class Scene {
     listening.abort();
     // The viewer has turned the scene with a matrix. With its real axes it is cropped and saved as it is seen.
     const [{ survey, placement }, [asset]] = [viewer, assets];
-    const isTurned = placement?.source === asset?.source && placement?.matrix.some((value, i) => value !== IDENTITY[i]);
+    const isTurned = placement?.source === asset?.source && IDENTITY.some((value, i) => value !== placement?.matrix[i]);
     if (survey && isTurned && !asset.reading?.sourceAxes) {
       asset.reading = { ...asset.reading, sourceAxes: survey.axes };
       return this.#showSplats(assets);
