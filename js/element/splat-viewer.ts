@@ -1,3 +1,4 @@
+import type { SurveyFindings } from '../convert/survey-types.js';
 import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
 import { expectArgument } from '../runtime/errors.js';
 import { readPose, reflect, upgradeProperties } from './base/attributes.js';
@@ -94,6 +95,11 @@ export class SplatViewer extends ElementOrNothing {
   /** What the scene.json on show says of its presentation. It is empty for any other source. */
   get settings(): Readonly<SceneSettings> {
     return this.#base.settings;
+  }
+
+  /** What the survey found of the scene on show. `null` if it came with a camera, or has several sources. */
+  get survey(): SurveyFindings | null {
+    return this.#features.camera.findings?.survey ?? null;
   }
 
   get pose(): Pose {

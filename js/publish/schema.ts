@@ -22,6 +22,7 @@ export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
     checkLineOfSight({ ...camera, up: undefined }, path),
   ),
   inside: BOOLEAN,
+  fov,
   background: COLOR,
   autoRotate: BOOLEAN,
 };

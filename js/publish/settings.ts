@@ -8,7 +8,7 @@ const DECIDED_BY: Record<string, (keyof PageOptions)[] | undefined> = {
   title: ['title'],
   credit: ['credit'],
   background: ['background'],
-  camera: ['camera'],
+  camera: ['camera', 'fov'],
   controls: ['inside'],
   autoRotate: ['autoRotate'],
 };

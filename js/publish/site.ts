@@ -5,7 +5,7 @@ import type { WrittenFile } from '../convert/write-types.js';
 import { validSettings } from '../element/settings/read.js';
 import { roundPose } from '../element/settings/round.js';
 import type { SceneSettings } from '../element/settings/types.js';
-import { withInput } from '../runtime/input.js';
+import { concatenate, withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';
 import type { Vec3 } from '../splat/types.js';
 import { PATHS, pageHtml } from './page.js';
@@ -13,6 +13,7 @@ import { SceneFiles } from './scene-files.js';
 import { sceneJsonText } from './scene-json.js';
 import { checkPublishOptions } from './schema.js';
 import { joinSettings, withoutGiven } from './settings.js';
+import { type SiteSurvey, surveyInputs, surveyWritten } from './survey.js';
 import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
@@ -39,28 +40,33 @@ export interface SiteExtras extends Extras {
   keptSettings?(): SceneSettings;
 }
 
-/** The poster, and the settings that go with it. `shift` has been subtracted from the scene, but not from the options. */
-async function drawPoster(files: SceneFiles, options: PublishOptions, kept: SceneSettings, shift: Vec3) {
-  const { background = kept.background ?? '#14161f', autoRotate = false, camera: given } = options;
-  const { inside = kept.controls === 'fly', credit, limits, signal } = options;
-  const shifted = (point: Readonly<Vec3>): Vec3 => [point[0] - shift[0], point[1] - shift[1], point[2] - shift[2]];
-  const start = given
-    ? { ...given, position: shifted(given.position), target: given.target && shifted(given.target) }
-    : kept.camera;
+/** The poster, and the settings that go with it. It shows the start and the background that have been kept, if any. */
+async function drawPoster(files: SceneFiles, options: PublishOptions, found: SiteSurvey, kept: SceneSettings) {
+  const { background = kept.background ?? '#14161f', autoRotate = false, credit, limits, signal } = options;
+  const { controls, eyeHeight } = found;
+  const start = { ...roundPose(found.camera), fov: found.camera.fov };
+  const { position = start.position, target = start.target, fov } = kept.camera ?? start;
   const [source, reading] = files.source;
-  const { bytes, camera } = await renderChecked(source, {
-    ...{ ...reading, limits, signal, width: POSTER_SIDE, height: POSTER_SIDE, background, inside, encoding: 'webp' },
-    camera: start?.position && { position: start.position, target: start.target, fov: start.fov },
+  const picture = { width: POSTER_SIDE, height: POSTER_SIDE, background, encoding: 'webp' } as const;
+  const { bytes } = await renderChecked(source, {
+    ...reading,
+    limits,
+    signal,
+    ...picture,
+    camera: { position, target, fov },
   });
-  const chosen = {
-    credit,
-    background,
-    poster: hashedPath('poster', '.webp', bytes),
-    camera: { ...roundPose(camera), fov: camera.fov },
-    controls: inside ? 'fly' : 'orbit',
-    autoRotate,
-  } satisfies SceneSettings;
-  return { poster: bytes, chosen };
+  const poster = hashedPath('poster', '.webp', bytes);
+  return { poster: bytes, chosen: { credit, background, poster, camera: start, controls, autoRotate, eyeHeight } };
+}
+
+/** The header comes last. It does not name the binary file, which has the same stem. */
+function voxelFiles({ voxels }: SiteSurvey): WrittenFile[] {
+  if (!voxels) return [];
+  const stem = hashedPath('voxels', '.voxel', concatenate([voxels.json, voxels.bin]));
+  return [
+    { path: `${stem}.bin`, bytes: voxels.bin },
+    { path: `${stem}.json`, bytes: voxels.json },
+  ];
 }
 
 const textFile = (path: string, text: string): WrittenFile => ({ path, bytes: new TextEncoder().encode(text) });
@@ -72,12 +78,13 @@ export async function* writeSite(
   extras: SiteExtras = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
-  const { title, credit, camera, inside, background, autoRotate, ...writing } = options;
+  const { title, credit, camera, inside, fov, background, autoRotate, ...writing } = options;
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
   const paths = new Set<string>();
-  const settings = { ...writing, levels: 'auto' } as const;
+  const { found: surveyed, edits, onProgress } = await surveyInputs(inputs, options);
+  const settings = { ...writing, edits, onProgress, levels: 'auto' } as const;
   let shift: Vec3 = [0, 0, 0];
   const onCounts: Extras['onCounts'] = (counts) => {
     shift = counts.uprightShift;
@@ -96,16 +103,19 @@ export async function* writeSite(
   const codeFolder = code[0].path.slice(0, code[0].path.indexOf('/', PATHS.code.length) + 1);
   yield* code;
 
+  const found = surveyed ?? (await surveyWritten(files, options, shift));
+  const voxels = voxelFiles(found);
+  yield* voxels;
   // A kept setting that is wrong stays in the file for its owner to correct, but nothing is made from it.
   const kept = withoutGiven(extras.keptSettings?.() ?? {}, options);
   const usable = validSettings(kept, (warning) => options.onWarning?.(warning));
-  const { poster, chosen } = await drawPoster(files, options, usable, shift);
-  const titled = { title: title ?? extras.defaultTitle ?? 'A 3D scene', ...chosen };
+  const { poster, chosen } = await drawPoster(files, options, found, usable);
+  const made = { title: title ?? extras.defaultTitle ?? 'A 3D scene', ...chosen, voxels: voxels.at(-1)?.path };
   const { splatpack, data } = JSON.parse(new TextDecoder().decode(files.index));
   yield { path: chosen.poster, bytes: poster.slice() };
-  yield textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(titled, kept, options), data }));
+  yield textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(made, kept, options), data }));
   yield { path: PATHS.poster, bytes: poster };
   yield entry;
   const early = [...files.first, ...FIRST_MODULES.map((path) => codeFolder + path)];
-  yield textFile(PATHS.page, pageHtml({ ...titled, ...usable }, codeFolder, early));
+  yield textFile(PATHS.page, pageHtml({ ...made, ...usable }, codeFolder, early));
 }

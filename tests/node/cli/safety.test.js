@@ -225,7 +225,8 @@ describe('a site', () => {
       'publish a.ply site --camera-position 583000,31,-4506997 --camera-target 583000,30,-4507000',
     );
     assert.match(stderr, /583000 -30 4507000 in the axes RDF.*scene-shifted/);
-    assert.match(String(read('site/index.html')), /camera-position="0 1 3" camera-target="0 0 0"/);
+    const { position, target } = JSON.parse(read('site/scene.json')).settings.camera;
+    assert.deepEqual([...position, ...target], [0, 1, 3, 0, 0, 0]);
     assert.doesNotMatch(String(read('site/scene.json')), /583000/);
     const camera = { position: [583000, 31, -4506997], target: [583000, 30, -4507000] };
     const [far, near] = await Promise.all([
