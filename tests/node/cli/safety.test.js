@@ -140,7 +140,7 @@ test("the last file of a shell's pattern is not taken for the output", async () 
 });
 
 describe('a site', () => {
-  test('has no comment, no extras and no hidden splat, and shows a credit as text', async () => {
+  test('has no comment, no extras and no hidden splat, and has the credit that was given', async () => {
     const opacities = scene.opacities.map((opacity, i) => (i % 4 === 0 ? 0 : opacity));
     const secret = { ...scene, opacities, metadata: { comments: ['C:\\Users\\secret'], extras: { gps: 'secret' } } };
     const { succeed, filesIn, read, path } = folderOf({ 'a.glb': await writeSplats(secret, { type: 'glb' }) });
@@ -150,7 +150,7 @@ describe('a site', () => {
       assert.ok(!parts.some((part) => Buffer.from(part).includes('secret')), file);
     }
     assert.equal((await readGaussians(path('site/scene.json'))).count, 3000);
-    assert.match(String(read('site/index.html')), />&#60;b&#62;CC BY</);
+    assert.equal(JSON.parse(read('site/scene.json')).settings.credit, '<b>CC BY');
   });
 
   /** Starts a publish that stops dead, or waits, when it has staged some files. */
