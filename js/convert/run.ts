@@ -38,7 +38,7 @@ interface Pieces {
   'streamed-sog': WrittenFile;
 }
 
-const FILE_TYPES: Record<SplatFileType | 'sog-folder' | 'streamed-sog', number> = {
+const OUTPUT_TYPE_NUMBERS: Record<SplatFileType | 'sog-folder' | 'streamed-sog', number> = {
   ...FileType,
   'compressed-ply': FileType.compressedPly,
   'sog-folder': FileType.sogFolder,
@@ -70,7 +70,7 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
     makeLevels: levels && mergeSettings(options),
     findsEnvironment: environment === true,
   };
-  const type = FILE_TYPES[options.type ?? (product as keyof typeof FILE_TYPES)];
+  const type = OUTPUT_TYPE_NUMBERS[options.type ?? (product as keyof typeof OUTPUT_TYPE_NUMBERS)];
   const sharesSog = worker ?? extras.allCores ?? false;
   const work = {
     job: product === 'gaussians' ? 'collect' : 'convert',

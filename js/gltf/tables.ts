@@ -1,5 +1,5 @@
 // The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
-import { AssetError, describe, errorOf, type Problem } from '../runtime/errors.js';
+import { AssetError, adviceOnLimit, describe, errorOf, type Problem } from '../runtime/errors.js';
 import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
 import { Kind, readAccessor, readResource, readView, Table } from '../wasm/gltf/document.js';
 import type { MainModule } from '../wasm/gltf.js';
@@ -92,6 +92,7 @@ export function parseTables(text: Uint8Array, maxDepth: number): Promise<Tables>
     const problem = toProblem(api.parse(parser, Math.min(maxDepth, text.length)));
     // simdjson does not say where the fault lies; JSON.parse does.
     if (problem.code === 'invalid-json' && !problem.message.includes('UTF-8')) parseJson(text);
+    if (problem.code === 'limit-exceeded') Object.assign(problem, adviceOnLimit('jsonDepth'));
     if (problem.code) throw errorOf(problem);
     return readTables(job, parser);
   });

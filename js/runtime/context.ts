@@ -1,4 +1,4 @@
-import { AssetError, errorOf, type Problem, plainProblem } from './errors.js';
+import { AssetError, adviceOnLimit, errorOf, type Problem, plainProblem } from './errors.js';
 import type { Limits, LoadOptions } from './options.js';
 
 export const DEFAULT_LIMITS: Limits = {
@@ -51,9 +51,12 @@ export class LoadContext {
   limit(name: keyof Limits, value: number, what: string, path = ''): void {
     const limit = this.limits[name];
     if (value <= limit) return;
-    const option = `limits.${name}`;
-    const hint = `Raise ${option} if you trust the file.`;
-    throw new AssetError('limit-exceeded', path, `${what} is ${value}, past the limit of ${limit}.`, { option, hint });
+    throw new AssetError(
+      'limit-exceeded',
+      path,
+      `${what} is ${value}, past the limit of ${limit}.`,
+      adviceOnLimit(name),
+    );
   }
 
   /** Counts a file that was opened; `size` is what it should hold, if known. */

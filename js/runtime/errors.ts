@@ -60,6 +60,12 @@ export class AssetError extends Error implements Problem {
 export const errorOf = (problem: Problem): AssetError =>
   new AssetError(problem.code, problem.path, problem.message, problem);
 
+/** The facts of a `limit-exceeded` error that say which of `limits` to raise. */
+export const adviceOnLimit = (name: string): ProblemFacts => ({
+  option: `limits.${name}`,
+  hint: `Raise limits.${name} if you trust the file.`,
+});
+
 /** Throws again what was caught while an input was read. An `AssetError` gets that input's name as its `file`. */
 export function rethrowFor(file: string | undefined, thrown: unknown): never {
   if (file && thrown instanceof AssetError) thrown.file = file;

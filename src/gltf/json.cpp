@@ -187,7 +187,7 @@ Status withJson(Bytes text, uint32_t max_depth, Report& report, void* state, Sta
     case simdjson::SUCCESS:
       return read(state, Json(report, wrap(root)));
     case simdjson::DEPTH_ERROR:
-      return fail(code::kLimitExceeded, "The JSON is nested too deeply. Raise limits.jsonDepth if you trust the file.");
+      return fail(code::kLimitExceeded, "The JSON is nested too deeply.");
     case simdjson::MEMALLOC:
     case simdjson::CAPACITY:
       return fail(code::kOutOfMemory, "There is no memory to parse this much JSON.");

@@ -8,6 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { constants, deflateRawSync, gzipSync } from 'node:zlib';
 import { compress } from '@bokuweb/zstd-wasm';
 import { unzipSync, zipSync } from 'fflate';
+import { loadGltf } from 'splatpack';
 import { edited, hex, join8, jsonBytes, parseJson, words } from '../../support/bytes.js';
 import { dracoGlb, dracoSquare } from '../../support/draco.js';
 import { SPECIMEN_SPLATS, specimens, splatSpecimens, splitGlb } from '../../support/specimens.js';
@@ -213,6 +214,12 @@ describe('limits.jsonDepth', () => {
     await loads(nested(256));
     for (const depth of [257, 100_000]) await capped.refusesBoth(nested(depth), 'limit-exceeded', /limits\.jsonDepth/);
     await capped.refuses(withLimits(nested(20), { jsonDepth: 19 }), 'limit-exceeded', /limits\.jsonDepth/);
+  });
+
+  test('is named by the hint of a glTF that is nested too deeply', async () => {
+    const json = Buffer.from('{"asset":{"version":"2.0"},"extras":[[[[1]]]]}');
+    const expected = { option: 'limits.jsonDepth', hint: /^Raise limits\.jsonDepth/ };
+    await assert.rejects(loadGltf(json, { limits: { jsonDepth: 3 } }), expected);
   });
 });
 
