@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "simplify/ellipsoid.hpp"
+#include "simplify/gaps.hpp"
 
 namespace splatpack::simplifier {
 namespace {
@@ -15,6 +16,8 @@ struct Sums {
   /// A member's place and shape count by its `weight`, and its colour by how much of it is `seen`.
   float weight, seen, ink;
   float max_weight;
+  /// As `ink`, with the optical depth of each member in place of its opacity.
+  float optical_ink;
   std::array<float, 3> offset;
   /// Of the members' own covariances, and of their offsets' products.
   std::array<std::array<float, 3>, 3> own, between;
@@ -34,6 +37,9 @@ Float4 areaOf(const Vector3& scale) {
   const Vector3 s = scale * scale + Vector3{1.0F, 1.0F, 1.0F} * 0.02F;
   return sqrt(s.x * s.y + s.y * s.z + s.z * s.x);
 }
+
+/// The integral of `-log(1 - alpha)` over a splat, as a multiple of the integral of its alpha. It is within 4%.
+Float4 depthPerOpacity(Float4 opacity) { return 1.0F + 0.6F * min(opacity * opacity, 1.0F); }
 
 /// Numbers the clusters in the order of their first splats, and gives how many there are.
 size_t findOwners(std::span<const Merge> merges, std::span<uint32_t> owners) {
@@ -73,7 +79,8 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
     const LocalAxes axes = LocalAxes::of(group + field::kRotation);
     const Vector3 x = axes.x * scale.x, y = axes.y * scale.y, z = axes.z * scale.z;
     const auto half_axes = lanesOf<9>({x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z});
-    const auto [inks] = lanesOf<1>({clamp(group[field::kOpacity] * areaOf(scale), 1e-10F, 1e15F)});
+    const Float4 ink = clamp(group[field::kOpacity] * areaOf(scale), 1e-10F, 1e15F);
+    const auto [inks, optical_inks] = lanesOf<2>({ink, ink * depthPerOpacity(group[field::kOpacity])});
 
     for (size_t splat = 4 * index; splat < std::min(4 * index + 4, splats.count()); ++splat) {
       const size_t lane = splat % 4;
@@ -87,6 +94,7 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
       }
       sums.weight += weight;
       sums.ink += inks[lane];
+      sums.optical_ink += optical_inks[lane];
       std::array<float, 3> offset;
       for (size_t i = 0; i < 3; ++i) {
         offset[i] = (splats.at(splat, field::kPosition + i) - splats.at(sums.first, field::kPosition + i)) / unit;
@@ -116,8 +124,9 @@ Float4 growthFor(Float4 opacity, float most_opacity) {
   return exp(log(clamp(opacity * (1 / most_opacity), 1.0F, kMostExcess)) * power);
 }
 
-/// Gives four new splats their positions, shapes and opacities.
-void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool flat, float most_opacity, Float4* group) {
+/// Gives four new splats their positions, shapes and opacities, and says what they must cover.
+void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool flat, float most_opacity, Float4* group,
+                Coverage* coverage) {
   const auto each = [&](auto value) { return Float4(value(four[0]), value(four[1]), value(four[2]), value(four[3])); };
   const Float4 inverse_weight = 1.0F / max(each([](const Sums& s) { return s.weight; }), 1e-30F);
   std::array<Float4, 3> mean;
@@ -142,6 +151,17 @@ void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool fla
   std::ranges::copy(rotation, group + field::kRotation);
   (scale * unit).store(group + field::kScale);
   group[field::kOpacity] = clamp(opacity, 0.0F, most_opacity);
+
+  // Thicker clusters are no sheets. Captures are full of them, and other layers close their gaps.
+  constexpr float kMaxThickness = 0.12F;
+  constexpr float kMinExcess = 1.3F;
+  constexpr uint32_t kMinMembers = 4;
+  const auto [depths] = lanesOf<1>({each([](const Sums& s) { return s.optical_ink; }) / areaOf(scale)});
+  const uint32_t dense_discs =
+      laneBits((opacity > kMinExcess * most_opacity) & (scale.z < kMaxThickness * min(scale.x, scale.y)));
+  for (size_t lane = 0; lane < 4; ++lane) {
+    coverage[lane] = {depths[lane], four[lane].members >= kMinMembers && ((dense_discs >> lane) & 1) != 0};
+  }
 }
 
 }  // namespace
@@ -156,15 +176,17 @@ Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, st
   sumMembers(splats, exposure, unit, sums.span(), merged);
 
   const bool flat = isFlat(splats);
+  Buffer<Coverage> coverage;
+  SPLATPACK_TRY(coverage.allocate(sums.size()));
   for (size_t index = 0; index < merged.splats.groups(); ++index) {
-    shapeGroup(splats, &sums[4 * index], unit, flat, most_opacity, merged.splats.group(index));
+    shapeGroup(splats, &sums[4 * index], unit, flat, most_opacity, merged.splats.group(index), &coverage[4 * index]);
   }
   for (size_t splat = 0; splat < merged.splats.count(); ++splat) {
     if (sums[splat].members > 1) continue;
     for (size_t i = 0; i < splats.fields(); ++i) merged.splats.at(splat, i) = splats.at(sums[splat].first, i);
   }
   merged.splats.hideInvalid();
-  return {};
+  return closeGaps(splats, merged.owners.span(), coverage.span(), merged.splats);
 }
 
 }  // namespace splatpack::simplifier

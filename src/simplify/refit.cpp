@@ -72,7 +72,7 @@ float meanShMagnitude(const SplatTable& splats) {
   for (size_t index = 0; index < splats.groups(); ++index) {
     Float4 four = 0.0F;
     for (size_t i = field::kSh; i < splats.fields(); ++i) four = four + abs(splats.group(index)[i]);
-    sum += (four.lane<0>() + four.lane<1>()) + (four.lane<2>() + four.lane<3>());
+    sum += sumOf(four);
   }
   return static_cast<float>(sum /
                             std::max<double>(1, static_cast<double>(splats.count() * (splats.fields() - field::kSh))));

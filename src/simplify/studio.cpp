@@ -14,10 +14,6 @@ namespace {
 /// time that a picture takes for each splat.
 constexpr float kMostScaleForSharpness = 1.1F;
 
-std::array<float, 3> vectorAt(const SplatTable& splats, size_t splat, size_t first) {
-  return {splats.at(splat, first), splats.at(splat, first + 1), splats.at(splat, first + 2)};
-}
-
 }  // namespace
 
 Studio::Studio(const SplatTable& splats, float sharpness, bool antialiased) : antialiased_(antialiased) {

@@ -54,6 +54,21 @@ export function ball(count, { centre = [0, 0, 0], radius = 1, colorAt = (p) => p
   return surface(count, 4 * Math.PI * radius ** 2, placeAt, colorAt, seed);
 }
 
+/** A square 2 wide about the origin, facing +Z, with a faint pattern. */
+export function wall(count) {
+  const placeAt = (u, v) => [
+    [2 * u - 1, 2 * v - 1, 0],
+    [0, 0, 1],
+  ];
+  return surface(
+    count,
+    4,
+    placeAt,
+    ([x, y]) => [0.7, 0.68, 0.65].map((value) => value + 0.05 * Math.sin(9 * x + 5 * y)),
+    4,
+  );
+}
+
 /** A dome of clouds, far round the origin. */
 export function sky(count, radius = 200) {
   const colorAt = ([x, y, z]) => {

@@ -3,7 +3,7 @@ import { describe, test } from 'node:test';
 import { compareSplats, editGaussians, renderSplats } from 'splatpack';
 import { makeCamera } from '../../support/camera.js';
 import { assertClose, covariance, randomGaussians, splatAt } from '../../support/gaussians.js';
-import { ball, room, sceneOf, sky, wire } from '../../support/places.js';
+import { ball, room, sceneOf, sky, wall, wire } from '../../support/places.js';
 import { isAllFinite, meanOf } from './support.js';
 
 const QUALITIES = ['fast', 'best'];
@@ -156,6 +156,34 @@ describe('simplify', () => {
       assert.ok(gain > 1.5, `it gains ${gain} dB`);
       assert.ok(best.opacities.every((opacity) => opacity <= 1));
     }
+  });
+
+  describe('a wall that is one splat thick', () => {
+    const straightOn = (side) => ({ position: [0, 0, 5], target: [0, 0, 0], orthographicHeight: side });
+    const alphaOf = async (splats, side) =>
+      meanOf(
+        await renderSplats(splats, { camera: straightOn(side), width: 128, height: 128, background: 'transparent' }),
+        3,
+      );
+
+    for (const ratio of [0.1, 0.03]) {
+      test(`passes under 1% of the light at ${100 * ratio}%, and keeps its outline`, async () => {
+        const whole = sceneOf(wall(10_000));
+        const result = await simplified(whole, { ratio });
+        const leak = 1 - (await alphaOf(result, 1.7));
+        assert.ok(leak < 0.01, `it passes ${leak}`);
+        assertClose([await alphaOf(result, 3)], [await alphaOf(whole, 3)], { relative: 0.12 });
+      });
+    }
+
+    test('stays translucent if it was, and keeps a window', async () => {
+      const veil = sceneOf(wall(10_000).map((splat) => ({ ...splat, opacity: 0.3 })));
+      assertClose([await alphaOf(await simplified(veil, { ratio: 0.03 }), 1.7)], [await alphaOf(veil, 1.7)], {
+        absolute: 0.05,
+      });
+      const holed = sceneOf(wall(10_000).filter(({ position: [x, y] }) => Math.max(Math.abs(x), Math.abs(y)) > 0.3));
+      assert.ok((await alphaOf(await simplified(holed, { ratio: 0.03 }), 0.2)) < 0.02);
+    });
   });
 
   test('maxOpacity lets merged splats close the gaps in a thin shell', async () => {
