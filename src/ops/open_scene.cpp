@@ -4,6 +4,7 @@
 
 #include "core/decimal.hpp"
 #include "core/unicode.hpp"
+#include "ops/antialiasing.hpp"
 #include "ops/edits.hpp"
 #include "ops/floaters.hpp"
 #include "ops/simplify.hpp"
@@ -60,21 +61,50 @@ bool needsWholeScene(const Step& step) {
   return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
 }
 
-/// A source after any steps, and then their ending.
+/// How a source is drawn, and how its consumer will draw it.
+struct Antialiasing {
+  bool of_source = false;
+  /// Set if an antialiased source is to be drawn without: the warning or error for one that cannot be converted.
+  std::optional<Error> loss{};
+};
+
+std::unique_ptr<StoreOperation> makeOperation(Scene& scene, const Step& step, bool antialiased) {
+  if (const auto* floaters = std::get_if<step::DropFloaters>(&step)) return makeDropFloaters(scene.context, *floaters);
+  return makeSimplify(scene.context, std::get<step::Simplify>(step), antialiased);
+}
+
+/// A source after any steps, then without its antialiasing if it must lose that, and then after their ending.
 Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
-                          uint64_t skip = 0) {
+                          const Antialiasing& antialiasing, uint64_t skip = 0) {
   const size_t simple = std::ranges::find_if(steps, needsWholeScene) - steps.begin();
-  if (simple == steps.size()) return edited(std::move(source), steps, to, scene.format, skip);
+  const bool is_last = simple == steps.size();
+  if (is_last && !antialiasing.loss) return edited(std::move(source), steps, to, scene.format, skip);
 
   const Ending stored{.axes = source->axes, .shifts = true};
   Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
   if (!before) return before;
-  const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
-  std::unique_ptr<StoreOperation> operation =
-      floaters ? makeDropFloaters(scene.context, *floaters)
-               : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), scene.traits.antialiased);
-  return chain(scene, std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation)),
-               steps.subspan(simple + 1), to);
+  std::unique_ptr<StoreOperation> operation = is_last ? makeRemoveAntialiasing(scene, stored.axes, *antialiasing.loss)
+                                                      : makeOperation(scene, steps[simple], antialiasing.of_source);
+  SourcePtr held = std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation));
+  if (is_last) return edited(std::move(held), {}, to, scene.format, 0);
+  return chain(scene, std::move(held), steps.subspan(simple + 1), to, antialiasing);
+}
+
+Antialiasing antialiasingOfInput(const Scene& scene, size_t input) {
+  const bool is_antialiased = scene.inputs.info(input).traits.antialiased;
+  if (!is_antialiased || scene.traits.antialiased) return {is_antialiased};
+  const Error loss = makeError(code::kPrecisionLost,
+                               "Only some of the merged scenes were trained with antialiasing, and their fine detail "
+                               "would be drawn too thick beside the others.");
+  return {true, withHint(loss, "", "Keep them in separate files.")};
+}
+
+Antialiasing antialiasingOfWhole(const Scene& scene, const SceneNeeds& needs) {
+  if (!scene.traits.antialiased || needs.keeps_antialiasing) return {scene.traits.antialiased};
+  const Error loss = makeError(
+      code::kPrecisionLost, needs.name,
+      " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.");
+  return {true, withHint(loss, "", "Write SOG, SPZ or PLY.")};
 }
 
 /// One reading of one of the request's inputs.
@@ -181,24 +211,6 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
   scene.layout = {scene.format.sh_degree, static_cast<uint32_t>(scene.format.columns.size()), needs.takes_floats};
 }
 
-/// No change of the splats makes up for a filter that depends on the camera.
-Task<> checkAntialiasing(Scene& scene, const SceneNeeds& needs) {
-  const auto refuse = [&](const std::string& message, const char* hint) {
-    return scene.refuseLoss(withHint(makeError(code::kPrecisionLost, message), "", hint));
-  };
-  if (scene.inputs.any([&](const InputInfo& info) { return info.traits.antialiased != scene.traits.antialiased; })) {
-    co_await refuse(
-        "Only some of the merged scenes were trained with antialiasing, and all would be drawn as the first is.",
-        "Keep them in separate files.");
-  }
-  if (scene.traits.antialiased && !needs.keeps_antialiasing) {
-    co_await refuse(
-        needs.name +
-            " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.",
-        "Write SOG, SPZ or PLY.");
-  }
-}
-
 /// Says how far the scene was shifted: in a warning and, unless it is for the public, in a comment.
 void recordShift(Scene& scene, const SceneRequest& request) {
   const auto [x, y, z] = scene.shift();
@@ -221,27 +233,29 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   needs.warns_of_losses &= !request.keeps_only_what_shows;
   describe(*scene, plan, request, needs);
   if (scene->read_count > request.max_splats) co_await fail(tooManySplats(scene->read_count, request.max_splats));
-  co_await checkAntialiasing(*scene, needs);
 
   std::vector<SourcePtr> parts;
   for (size_t i = 0; i < plan.size(); ++i) {
     SourcePtr input = co_await scene->inputs.source(i, scene->format);
     const Ending joining{.axes = scene->inputs.info(0).traits.axes,
                          .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
-    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining, plan[i].skip);
+    SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining,
+                                   antialiasingOfInput(*scene, i), plan[i].skip);
     (plan[i].is_environment ? scene->environment : parts.emplace_back()) = std::move(own);
   }
   std::vector<Step> steps = request.steps;
   if (request.keeps_only_what_shows) steps.emplace_back(step::DropInvisible{});
   Ending ending{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
   if (needs.upright_shift) ending.shift = multiply(transposed(uprightMatrix(ending.axes)), *needs.upright_shift);
-  scene->main = co_await chain(*scene, concatenate(std::move(parts)), steps, ending);
+  const Antialiasing antialiasing = antialiasingOfWhole(*scene, needs);
+  scene->traits.antialiased &= needs.keeps_antialiasing;
+  scene->main = co_await chain(*scene, concatenate(std::move(parts)), steps, ending, antialiasing);
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
     ending.shift = scene->shift();
     scene->environment->anchor = Anchor{};
-    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending);
+    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending, antialiasing);
   }
   const bool is_recorded = needs.warns_of_losses || request.keeps_only_what_shows;
   if (scene->shift() != Point3{} && !scene->keeps_doubles && is_recorded) recordShift(*scene, request);

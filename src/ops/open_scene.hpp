@@ -42,6 +42,7 @@ struct SceneNeeds {
   bool keeps_columns = false;
   /// Otherwise linear light is turned into sRGB.
   bool keeps_linear_color = true;
+  /// Otherwise an antialiased scene is converted to a plain one.
   bool keeps_antialiasing = true;
   /// Whether it adds `Scene::shift` back, and so has no need to record it.
   bool keeps_doubles = false;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/antialiasing_task.hpp"
 #include "ops/store_operation.hpp"
 #include "picture/framing.hpp"
 #include "picture/png.hpp"
@@ -193,7 +194,8 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
 }
 
 TaskTable pictureTasks() {
-  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask}};
+  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask},
+                                         {"picture.removeAntialiasing", removeAntialiasing}};
   return kTasks;
 }
 

@@ -114,6 +114,7 @@ Traits Inputs::mergeTraits() const {
   for (const Entry& entry : entries_) {
     const Traits& own = entry.info.traits;
     merged.linear_color &= own.linear_color;
+    merged.antialiased &= own.antialiased;
     if (merged.extras.empty()) merged.extras = own.extras;
     differ_in_extras |= !own.extras.empty() && own.extras != merged.extras;
     are_all_flat &= std::ranges::any_of(own.comments, saysFlat);

@@ -19,7 +19,7 @@ class Inputs {
   size_t size() const { return entries_.size(); }
   const InputInfo& info(size_t index) const { return entries_[index].info; }
 
-  /// The first input's axes and antialiasing, with the comments of all. Colours are linear only if all are.
+  /// The first input's axes, with the comments of all. It is linear in colour, or antialiased, only if all are.
   Traits mergeTraits() const;
   /// Whether `test` holds for the `InputInfo` of any.
   template <typename Test>

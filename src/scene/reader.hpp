@@ -47,6 +47,8 @@ struct InputInfo {
   bool is_in_memory = false;
   /// Whether its format rules out an opacity above 1.
   bool has_only_logits = false;
+  /// Whether it is a PLY with the property `opacity_linear`.
+  bool has_linear_opacity = false;
   /// Whether its positions have more digits than f32.
   bool is_wide = false;
   /// Whether it is a PLY of discs, with no third scale.

@@ -87,6 +87,7 @@ Status ExtraColumnReader::open(std::string_view header, Header parsed, InputInfo
   const Result<Fields> fields = findFields(*vertex_);
   SPLATPACK_TRY(fields);
   info.has_only_logits = fields->opacity_is_logit;
+  info.has_linear_opacity = vertex_->find("opacity_linear") != nullptr;
   info.has_two_scales = !fields->is_point_cloud && fields->sources[kScale + 2] == nullptr;
   for (const Property& property : vertex_->properties) {
     if (std::ranges::find(fields->sources, &property) != fields->sources.end()) continue;

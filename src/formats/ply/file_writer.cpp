@@ -38,14 +38,20 @@ class HeaderText {
   std::string text_ = "ply\nformat binary_little_endian 1.0\n";
 };
 
+/// Whether an input is a PLY with `opacity_linear`, or a SOG of version 3. A streamed SOG has a version and no type.
+bool isMadeForHighOpacity(const InputInfo& info) {
+  return info.has_linear_opacity || (info.variant == 3 && info.type.value_or(FileType::kSog) == FileType::kSog);
+}
+
 Task<> writePlain(Writing& writing) {
-  // A file is written as it is read, so only this many of its splats are searched for an opacity above 1.
+  // A file is written as it is read, so unless it is made for opacities above 1, only its start is searched for one.
   constexpr uint64_t kSurveyedSplats = 65536;
   Scene& scene = writing.scene;
   const bool is_inria = writing.options.inria_layout;
   std::optional<bool> linear_opacity = is_inria ? false : writing.options.linear_opacity;
   if (!linear_opacity && !scene.may_exceed_full_opacity) linear_opacity = false;
-  if (!scene.count() || !linear_opacity) co_await scene.survey([] {}, kSurveyedSplats);
+  const uint64_t enough = scene.inputs.any(isMadeForHighOpacity) ? UINT64_MAX : kSurveyedSplats;
+  if (!scene.count() || !linear_opacity) co_await scene.survey([] {}, enough);
   const bool is_linear = linear_opacity.value_or(scene.peakOpacity() > 1);
   if (is_linear) scene.max_opacity = kInfinity;
   const bool is_flat = scene.has_two_scales && !is_inria;

@@ -127,6 +127,7 @@ class SogFile final : public SectionedReader {
       if (!index.extents[level][file].empty()) co_await addPart(index.files[file], index.extents[level][file]);
     }
     if (info_.has_environment) co_await addPart(index.environment, std::nullopt);
+    info_.variant = meta_.version;
     applyIndexTraits(root_.json, info_.traits);
   }
 

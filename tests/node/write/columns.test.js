@@ -166,7 +166,7 @@ test("the INRIA layout is the trainer's 62 floats at any degree, and names what 
   const { result, warnings } = await convertWithWarnings(file, { type: 'ply', inriaLayout: true, allowLoss: true });
   assert.equal(headerOf(result), `ply\nformat binary_little_endian 1.0\nelement vertex 2500\n${names.join('')}`);
   assert.equal(result.length, `${headerOf(result)}end_header\n`.length + 248 * 2500);
-  assert.match(warnings.map(({ message }) => message).join(), /"segment_id".*antialiasing.*"mine"/);
+  assert.match(warnings.map(({ message }) => message).join(), /"segment_id".*"mine"/);
   const padded = (degree) =>
     Array.from({ length: 45 * 2500 }, (_, i) =>
       i % 45 < 9 * degree ? scene.sh[9 * Math.floor(i / 45) + (i % 45)] : 0,

@@ -147,7 +147,52 @@ test('a loss that would show is refused with its remedy, and allowLoss makes it 
     writeSplats(kilometres, { type: 'spz', allowLoss: true, onWarning }),
   );
   assert.ok(codesOf(warnings).includes('precision-lost'));
-  await assert.rejects(mergeGaussians([scene, { ...scene, antialiased: true }]), { code: 'visible-loss' });
+});
+
+describe('an antialiased scene', () => {
+  const shrunk = (factor) => ({
+    ...scene,
+    sh: null,
+    shDegree: 0,
+    antialiased: true,
+    scales: scene.scales.map((scale) => scale * factor),
+  });
+  const psnrOf = async (a, b) => (await compareSplats(a, b, { width: 384 })).psnr;
+
+  test('keeps its numbers where they give the same picture without antialiasing', async () => {
+    const merged = await mergeGaussians([shrunk(1), { source: scene, keep: [] }]);
+    assert.deepEqual([merged.antialiased, merged.opacities, merged.scales], [false, scene.opacities, scene.scales]);
+  });
+
+  test('is converted for the types that cannot record that, and for a merge with a plain scene', async () => {
+    const fine = shrunk(0.5);
+    assert.ok((await psnrOf(fine, { ...fine, antialiased: false })) < 35);
+    const results = [await mergeGaussians([{ source: scene, keep: [] }, fine])];
+    for (const options of [{ type: 'splat' }, { type: 'ply', inriaLayout: true, worker: true }]) {
+      results.push(await readGaussians(await writeSplats(fine, options), { type: options.type }));
+    }
+    for (const result of results) {
+      const psnr = await psnrOf(fine, result);
+      assert.ok(!result.antialiased && psnr >= 35, `${psnr} dB`);
+    }
+  });
+
+  test('is refused where no conversion suits both small and large pictures', async () => {
+    const needles = { ...shrunk(1), scales: scene.scales.map((scale, i) => scale * (i % 3 === 0 ? 3 : 0.02)) };
+    await assert.rejects(writeSplats(needles, { type: 'ksplat' }), { code: 'visible-loss', message: /Write SOG/ });
+    await assert.rejects(mergeGaussians([scene, needles], { keep: [] }), { code: 'visible-loss' });
+    const { warnings } = await withWarnings((onWarning) =>
+      writeSplats(needles, { type: 'ksplat', allowLoss: true, onWarning }),
+    );
+    assert.ok(codesOf(warnings).includes('precision-lost'));
+  });
+});
+
+test('a PLY keeps an opacity above 1 however late in its input that comes', async () => {
+  const late = latticeScene(70_000, 0);
+  late.opacities[69_999] = 1.25;
+  const { opacities } = await readGaussians(await convert(await writeSplats(late, { type: 'ply' }), { type: 'ply' }));
+  assert.equal(opacities[69_999], 1.25);
 });
 
 test('linear colour becomes sRGB in a merge with sRGB, SH included', async () => {

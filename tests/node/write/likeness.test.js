@@ -83,5 +83,6 @@ for (let seed = 0; seed < SEEDS; seed++) {
     );
     // To refuse everything would pass too.
     for (const type of ['ply', 'glb', 'site']) assert.notEqual(outcomes[type], 'refused', type);
+    if (`${chosen}` === 'antialiasing') assert.ok(!Object.values(outcomes).includes('refused'));
   });
 }
