@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ops/antialiasing_task.hpp"
+#include "ops/survey.hpp"
 
 namespace splatpack {
 namespace {
@@ -26,7 +27,7 @@ class RemoveAntialiasing final : public StoreOperation {
  public:
   RemoveAntialiasing(Scene& scene, std::string_view axes, Error loss)
       : scene_(scene),
-        upright_(uprightMatrix(axes)),
+        axes_{axes[0], axes[1], axes[2]},
         loss_(std::move(loss)),
         progress_(scene.context.progress.addWork(8)) {}
 
@@ -58,7 +59,7 @@ class RemoveAntialiasing final : public StoreOperation {
       co_return false;
     }
     Context& context = scene_.context;
-    const AntialiasingArguments given{store.layout().base(), upright_};
+    const AntialiasingArguments given{store.layout().base(), axes_, otherAxesOf(scene_)};
     const auto make_arguments = [&]() -> Task<Blobs> {
       Blobs arguments = co_await context.message(given);
       const Extents whole(1, Extent{0, store.count()});
@@ -73,7 +74,7 @@ class RemoveAntialiasing final : public StoreOperation {
   }
 
   Scene& scene_;
-  Matrix3 upright_;
+  std::array<char, 3> axes_;
   Error loss_;
   Progress progress_;
 };

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "picture/framing.hpp"
 #include "raster/likeness.hpp"
+#include "survey/survey.hpp"
 
 namespace splatpack {
 namespace {
@@ -46,17 +46,11 @@ SplatFactors factorsFor(const Point3& scale, double pixel) {
 
 class Conversion {
  public:
-  Conversion(Host& host, const SplatTable& original, const Matrix3& upright)
-      : host_(host), original_(original), upright_(upright) {}
-
-  Status placeCameras() {
-    picture::Framing framing(original_, upright_);
+  Conversion(Host& host, const SplatTable& original, const survey::Survey& found)
+      : host_(host), original_(original), upright_(found.upright()) {
     for (uint32_t index = 0; index < kViews; ++index) {
-      const Result<AnyCamera> placed = framing.place(AutoCamera{.index = index, .count = kViews}, 1);
-      SPLATPACK_TRY(placed);
-      cameras_.push_back(std::get<Camera>(*placed));
+      cameras_.push_back(std::get<Camera>(found.complete(AutoCamera{.index = index, .count = kViews}, 1)));
     }
-    return {};
   }
 
   /// Converts the scene for pictures of this side, in which each splat is as far away as it is from most cameras.
@@ -125,8 +119,8 @@ Task<Blobs> removeAntialiasing(Context& context, Blobs arguments, Progress progr
   RowStore rows(context, given.layout);
   co_await rows.addPages(std::move(arguments));
   const SplatTable original = co_await rows.takeTable();
-  Conversion conversion(context.host, original, given.upright);
-  co_await conversion.placeCameras();
+  const survey::Survey found(survey::sampleOf(original), {{given.axes.begin(), given.axes.end()}, given.other_axes});
+  Conversion conversion(context.host, original, found);
   for (const double side : kMatchedSides) {
     co_await conversion.convertFor(side);
     const bool is_found = co_await conversion.looksTheSame(progress.part(1, kMatchedSides.size()));

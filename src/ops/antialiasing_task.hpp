@@ -1,13 +1,14 @@
 #pragma once
 
 #include "scene/row_store.hpp"
-#include "splat/axes.hpp"
+#include "survey/up.hpp"
 
 namespace splatpack {
 
 struct AntialiasingArguments {
   RowLayout layout;
-  Matrix3 upright = kIdentity;
+  std::array<char, 3> axes{};
+  survey::OtherAxes other_axes{};
 };
 
 /// What one splat's scales and opacity are multiplied by.

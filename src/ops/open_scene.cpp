@@ -1,6 +1,7 @@
 #include "ops/open_scene.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/decimal.hpp"
 #include "core/unicode.hpp"
@@ -8,6 +9,7 @@
 #include "ops/edits.hpp"
 #include "ops/floaters.hpp"
 #include "ops/simplify.hpp"
+#include "ops/straighten.hpp"
 #include "scene/comments.hpp"
 #include "splat/axes.hpp"
 
@@ -57,9 +59,19 @@ class HeldSource final : public Source {
   std::optional<RowReader> reader_;
 };
 
-bool needsWholeScene(const Step& step) {
-  return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
+bool straightens(const Step& step) { return std::holds_alternative<step::Straighten>(step); }
+
+bool rotates(const Step& step) {
+  const auto* transform = std::get_if<step::Transform>(&step);
+  return transform != nullptr && rotationMatrix(transform->rotate) != kIdentity;
 }
+
+/// Stores a source that cannot be read twice.
+class KeepRows final : public StoreOperation {
+ public:
+  void prepare(uint64_t /*max_count*/) override {}
+  Task<> run(RowStore& /*store*/) override { co_return; }
+};
 
 /// How a source is drawn, and how its consumer will draw it.
 struct Antialiasing {
@@ -67,28 +79,6 @@ struct Antialiasing {
   /// Set if an antialiased source is to be drawn without: the warning or error for one that cannot be converted.
   std::optional<Error> loss{};
 };
-
-std::unique_ptr<StoreOperation> makeOperation(Scene& scene, const Step& step, bool antialiased) {
-  if (const auto* floaters = std::get_if<step::DropFloaters>(&step)) return makeDropFloaters(scene.context, *floaters);
-  return makeSimplify(scene.context, std::get<step::Simplify>(step), antialiased);
-}
-
-/// A source after any steps, then without its antialiasing if it must lose that, and then after their ending.
-Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
-                          const Antialiasing& antialiasing, uint64_t skip = 0) {
-  const size_t simple = std::ranges::find_if(steps, needsWholeScene) - steps.begin();
-  const bool is_last = simple == steps.size();
-  if (is_last && !antialiasing.loss) return edited(std::move(source), steps, to, scene.format, skip);
-
-  const Ending stored{.axes = source->axes, .shifts = true};
-  Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
-  if (!before) return before;
-  std::unique_ptr<StoreOperation> operation = is_last ? makeRemoveAntialiasing(scene, stored.axes, *antialiasing.loss)
-                                                      : makeOperation(scene, steps[simple], antialiasing.of_source);
-  SourcePtr held = std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation));
-  if (is_last) return edited(std::move(held), {}, to, scene.format, 0);
-  return chain(scene, std::move(held), steps.subspan(simple + 1), to, antialiasing);
-}
 
 Antialiasing antialiasingOfInput(const Scene& scene, size_t input) {
   const bool is_antialiased = scene.inputs.info(input).traits.antialiased;
@@ -105,6 +95,39 @@ Antialiasing antialiasingOfWhole(const Scene& scene, const SceneNeeds& needs) {
       code::kPrecisionLost, needs.name,
       " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.");
   return {true, withHint(loss, "", "Write SOG, SPZ or PLY.")};
+}
+
+/// A source after any steps, then without its antialiasing if it must lose that, and then after their ending. The
+/// sources that share `straightenings` are all moved as the first of them is.
+Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
+                          Straightenings& straightenings, const Antialiasing& antialiasing, uint64_t skip = 0) {
+  const auto is_own_source = [](const Step& step) { return needsWholeScene(step) || straightens(step); };
+  const size_t simple = std::ranges::find_if(steps, is_own_source) - steps.begin();
+  if (simple == steps.size() && !antialiasing.loss) return edited(std::move(source), steps, to, scene.format, skip);
+
+  const Ending stored{.axes = source->axes, .shifts = true};
+  Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
+  if (!before) return before;
+  if (simple == steps.size()) {
+    SourcePtr plain = std::make_unique<HeldSource>(scene, std::move(*before),
+                                                   makeRemoveAntialiasing(scene, stored.axes, *antialiasing.loss));
+    return edited(std::move(plain), {}, to, scene.format);
+  }
+  if (const auto* straighten = std::get_if<step::Straighten>(&steps[simple])) {
+    if (scene.format.sh_degree > kMaxRotatedShDegree) return cannotTurnSh();
+    scene.has_settled_axes |= std::ranges::any_of(steps.first(simple), rotates);
+    if (!(*before)->canRepeat() && straightenings.isLeading()) {
+      *before = std::make_unique<HeldSource>(scene, std::move(*before), std::make_unique<KeepRows>());
+    }
+    SourcePtr straight = straightenings.add(scene, std::move(*before), *straighten);
+    return chain(scene, std::move(straight), steps.subspan(simple + 1), to, straightenings, antialiasing);
+  }
+  const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
+  std::unique_ptr<StoreOperation> operation =
+      floaters ? makeDropFloaters(scene.context, *floaters)
+               : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), antialiasing.of_source);
+  return chain(scene, std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation)),
+               steps.subspan(simple + 1), to, straightenings, antialiasing);
 }
 
 /// One reading of one of the request's inputs.
@@ -176,6 +199,16 @@ void chooseColumns(Scene& scene, std::span<const Step> steps, const SceneNeeds& 
   scene.context.host.warn(withHint(dropped, "", "A plain PLY keeps them, and so does a SOG of version 3."));
 }
 
+bool statesAxes(const InputInfo& info) {
+  const auto names_axes = [](const std::string& comment) {
+    Traits traits{.axes = ""};
+    return applyComment(comment, traits) && !traits.axes.empty();
+  };
+  // Only an SPZ is RUB by its type, and a glTF's axes are specified.
+  const bool is_usual = info.traits.axes == (info.type == FileType::kSpz ? "RUB" : "RDF");
+  return info.has_stated_axes || !is_usual || std::ranges::any_of(info.traits.comments, names_axes);
+}
+
 void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneRequest& request, const SceneNeeds& needs) {
   std::vector<Step> all_steps = request.steps;
   for (size_t i = 0; i < plan.size(); ++i) {
@@ -192,6 +225,7 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
     const auto* simplify = std::get_if<step::Simplify>(&step);
     scene.may_exceed_full_opacity |= simplify && simplify->merge.max_opacity > 1;
   }
+  scene.has_settled_axes = scene.inputs.any(statesAxes);
   scene.traits = scene.inputs.mergeTraits();
   scene.traits.linear_color &= needs.keeps_linear_color;
   if (request.keeps_only_what_shows) {
@@ -225,6 +259,10 @@ void recordShift(Scene& scene, const SceneRequest& request) {
 
 }  // namespace
 
+bool needsWholeScene(const Step& step) {
+  return std::holds_alternative<step::DropFloaters>(step) || std::holds_alternative<step::Simplify>(step);
+}
+
 Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& request, SceneNeeds needs,
                                        std::function<SceneNeeds(const InputInfo&)> adapt) {
   auto scene = std::make_unique<Scene>(context);
@@ -235,28 +273,44 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   if (scene->read_count > request.max_splats) co_await fail(tooManySplats(scene->read_count, request.max_splats));
 
   std::vector<SourcePtr> parts;
+  // The levels of one input are moved alike.
+  std::map<size_t, Straightenings> own_moves;
   for (size_t i = 0; i < plan.size(); ++i) {
     SourcePtr input = co_await scene->inputs.source(i, scene->format);
     const Ending joining{.axes = scene->inputs.info(0).traits.axes,
                          .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
     SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining,
-                                   antialiasingOfInput(*scene, i), plan[i].skip);
+                                   own_moves[plan[i].request->number].forNextSource(), antialiasingOfInput(*scene, i),
+                                   plan[i].skip);
     (plan[i].is_environment ? scene->environment : parts.emplace_back()) = std::move(own);
   }
   std::vector<Step> steps = request.steps;
   if (request.keeps_only_what_shows) steps.emplace_back(step::DropInvisible{});
   Ending ending{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
   if (needs.upright_shift) ending.shift = multiply(transposed(uprightMatrix(ending.axes)), *needs.upright_shift);
+  const bool has_given_levels = needs.takes_levels && parts.size() > 1;
+  SourcePtr whole = concatenate(std::move(parts));
+  if (has_given_levels && !whole->canRepeat() && std::ranges::any_of(steps, straightens)) {
+    co_await fail(code::kUnsupportedFeature,
+                  "Levels that come from streams cannot be straightened. Give them as files.");
+  }
   const Antialiasing antialiasing = antialiasingOfWhole(*scene, needs);
   scene->traits.antialiased &= needs.keeps_antialiasing;
-  scene->main = co_await chain(*scene, concatenate(std::move(parts)), steps, ending, antialiasing);
+  Straightenings moves;
+  scene->main = co_await chain(*scene, std::move(whole), steps, ending, moves.forNextSource(), antialiasing);
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
     ending.shift = scene->shift();
     scene->environment->anchor = Anchor{};
-    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending, antialiasing);
+    scene->environment =
+        co_await chain(*scene, std::move(scene->environment), steps, ending, moves.forNextSource(), antialiasing);
   }
+  const auto turns = [](std::span<const Step> list) {
+    return std::ranges::any_of(list, rotates) || std::ranges::any_of(list, straightens);
+  };
+  scene->has_settled_axes |=
+      request.axes || turns(steps) || std::ranges::any_of(request.inputs, turns, &InputRequest::steps);
   const bool is_recorded = needs.warns_of_losses || request.keeps_only_what_shows;
   if (scene->shift() != Point3{} && !scene->keeps_doubles && is_recorded) recordShift(*scene, request);
   co_return scene;
