@@ -185,9 +185,7 @@ AnyCamera Survey::complete(const AnyCamera& camera, double aspect) const {
   const auto* wanted = std::get_if<AutoCamera>(&camera);
   if (wanted == nullptr) return camera;
   if (wanted->count == 1) return start(aspect);
-  if (is_place_) return insideView(0, wanted->index);
-  const double pitch = std::lerp(kLowestPitch, kHighestPitch, wanted->index / (wanted->count - 1.0));
-  return framing_.from(directionOf(wanted->index * kGoldenAngle, pitch), aspect);
+  return viewpoints(wanted->index + 1, 0).back();
 }
 
 }  // namespace splatpack::survey
