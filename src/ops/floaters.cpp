@@ -1,12 +1,17 @@
 #include "ops/floaters.hpp"
 
+#include "ops/simplify_tasks.hpp"
+
 namespace splatpack {
 namespace {
 
 class DropFloaters final : public StoreOperation {
  public:
-  DropFloaters(Context& context, float strength)
-      : context_(context), strength_(strength), progress_(context.progress.addWork(2)) {}
+  DropFloaters(Context& context, float strength, std::string_view axes)
+      : context_(context),
+        strength_(strength),
+        axes_{axes[0], axes[1], axes[2]},
+        progress_(context.progress.addWork(4)) {}
 
   void prepare(uint64_t max_count) override {
     // With fewer splats, a worker would take longer to start than the work takes.
@@ -17,18 +22,37 @@ class DropFloaters final : public StoreOperation {
 
   Task<> run(RowStore& store) override {
     context_.useWorkers("simplify", workers_);
-    const auto make_arguments = [&]() -> Task<Blobs> {
+    const uint64_t count = store.count();
+    co_await drop(store, "simplify.findFloaters", [&]() -> Task<Blobs> {
       Blobs arguments = co_await context_.message(strength_);
       moveAll(co_await listVisiblePoints(context_, store), arguments);
       co_return arguments;
-    };
-    Blobs results = co_await context_.run("simplify.findFloaters", progress_, make_arguments);
+    });
+    // The search for haze holds the whole scene. One that is larger than this is hardly an object.
+    constexpr uint64_t kMaxSplatsForHaze = 4'000'000;
+    if (store.count() <= kMaxSplatsForHaze) {
+      co_await drop(store, "simplify.findHaze", [&]() -> Task<Blobs> {
+        const HazeArguments given{store.layout().base(), axes_, strength_};
+        Blobs arguments = co_await context_.message(given);
+        const Extents whole(1, Extent{0, store.count()});
+        moveAll(co_await store.copyPages(whole, given.layout), arguments);
+        co_return arguments;
+      });
+    } else {
+      progress_.part(0.5).set(1.0);
+    }
+    if (store.count() == count) co_return;
+    context_.warn(code::kFloatersDropped, count - store.count(), " of ", count,
+                  " splats were floaters, and were dropped.");
+  }
+
+ private:
+  /// Drops the rows that a task names, in rising order.
+  Task<> drop(RowStore& store, const char* task, std::function<Task<Blobs>()> make_arguments) {
+    Blobs results = co_await context_.run(task, progress_.part(0.5), std::move(make_arguments));
     Buffer<uint32_t> floaters;
     co_await readAll(std::move(results), floaters);
     if (floaters.size() == 0) co_return;
-
-    context_.warn(code::kFloatersDropped, floaters.size(), " of ", store.count(),
-                  " splats were floaters, and were dropped.");
     size_t dropped = 0;
     co_await keepRows(store, [&](uint64_t index, const uint8_t* /*row*/) {
       const bool is_floater = dropped < floaters.size() && floaters[dropped] == index;
@@ -37,17 +61,18 @@ class DropFloaters final : public StoreOperation {
     });
   }
 
- private:
   Context& context_;
   float strength_;
+  std::array<char, 3> axes_;
   Progress progress_;
   size_t workers_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<StoreOperation> makeDropFloaters(Context& context, const step::DropFloaters& step) {
-  return std::make_unique<DropFloaters>(context, step.strength);
+std::unique_ptr<StoreOperation> makeDropFloaters(Context& context, const step::DropFloaters& step,
+                                                 std::string_view axes) {
+  return std::make_unique<DropFloaters>(context, step.strength, axes);
 }
 
 }  // namespace splatpack

@@ -124,8 +124,9 @@ Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> 
   }
   const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
   std::unique_ptr<StoreOperation> operation =
-      floaters ? makeDropFloaters(scene.context, *floaters)
-               : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), antialiasing.of_source);
+      floaters
+          ? makeDropFloaters(scene.context, *floaters, stored.axes)
+          : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), stored.axes, antialiasing.of_source);
   return chain(scene, std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation)),
                steps.subspan(simple + 1), to, straightenings, antialiasing);
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "ops/simplify_tasks.hpp"
+#include "ops/survey.hpp"
 #include "simplify/cells.hpp"
 #include "simplify/merge_plan.hpp"
 
@@ -21,7 +22,7 @@ struct QualityCosts {
   uint64_t min_for_workers;
 };
 constexpr QualityCosts kFastCosts{6, 0.05, 0.8, 0.15, kCellSplats};
-constexpr QualityCosts kBestCosts{80, 0.005, 0.07, 0.925, 5000};
+constexpr QualityCosts kBestCosts{90, 0.005, 0.17, 0.825, 5000};
 
 /// For each plan, how many of its merges cost less than a threshold. Costs are not negative, so their bits order as
 /// they do.
@@ -71,9 +72,10 @@ Task<std::vector<uint64_t>> shareMerges(const std::vector<Blobs>& plans, uint64_
 
 class Simplify final : public StoreOperation {
  public:
-  Simplify(Context& context, const step::Simplify& step, bool antialiased)
+  Simplify(Context& context, const step::Simplify& step, std::string_view axes, bool antialiased)
       : context_(context),
         step_(step),
+        axes_{axes[0], axes[1], axes[2]},
         antialiased_(antialiased),
         costs_(step.merge.quality == Quality::kBest ? kBestCosts : kFastCosts),
         progress_(context.progress.addWork(costs_.weight)) {}
@@ -121,6 +123,17 @@ class Simplify final : public StoreOperation {
     co_return made;
   }
 
+  Task<simplifier::Viewpoints> findViewpoints(RowStore& store) {
+    const auto make_arguments = [&]() -> Task<Blobs> {
+      Blobs arguments = co_await context_.message(axes_);
+      const survey::Sample sample = co_await sampleStore(context_, store);
+      co_await appendSample(context_, sample, arguments);
+      co_return arguments;
+    };
+    Blobs results = co_await context_.run("simplify.findViewpoints", Progress(), make_arguments);
+    co_return co_await takeValue<simplifier::Viewpoints>(results);
+  }
+
   /// `cell`, then the results of a plan if there are any, then the cell's rows.
   Task<Blobs> makeCellArguments(CellArguments cell, Blobs plan, const RowStore& store, const Extents& extents) {
     Blobs arguments = co_await context_.message(cell);
@@ -142,10 +155,11 @@ class Simplify final : public StoreOperation {
       co_return;
     }
 
+    const simplifier::Viewpoints viewpoints = co_await findViewpoints(store);
     const Cells cut = co_await cutIntoCells(store, std::move(points), progress.part(costs_.cut));
     const auto run_on_cell = [&](const char* task, size_t i, double share, RowLayout layout, Blobs& plan,
                                  size_t merges) {
-      const CellArguments cell{layout, cut.cells[i].unit, antialiased_, step_.merge, merges};
+      const CellArguments cell{layout, cut.cells[i].unit, antialiased_, step_.merge, merges, viewpoints};
       return context_.run(task, progress.part(share).part(countIn(cut.extents[i]), visible),
                           [&, cell, i] { return makeCellArguments(cell, std::move(plan), store, cut.extents[i]); });
     };
@@ -173,6 +187,7 @@ class Simplify final : public StoreOperation {
 
   Context& context_;
   step::Simplify step_;
+  std::array<char, 3> axes_;
   bool antialiased_;
   QualityCosts costs_;
   Progress progress_;
@@ -180,8 +195,9 @@ class Simplify final : public StoreOperation {
 
 }  // namespace
 
-std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, bool antialiased) {
-  return std::make_unique<Simplify>(context, step, antialiased);
+std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, std::string_view axes,
+                                             bool antialiased) {
+  return std::make_unique<Simplify>(context, step, axes, antialiased);
 }
 
 }  // namespace splatpack

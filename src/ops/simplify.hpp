@@ -7,6 +7,7 @@ namespace splatpack {
 
 /// Cuts a scene into cells, plans each cell's merges, and makes the cheapest of them all. A scene that is small enough
 /// stays as it is. A merged splat takes the extra columns of its heaviest member.
-std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, bool antialiased);
+std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, std::string_view axes,
+                                             bool antialiased);
 
 }  // namespace splatpack

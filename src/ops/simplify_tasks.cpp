@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/survey.hpp"
 #include "simplify/cells.hpp"
 #include "simplify/exposure.hpp"
 #include "simplify/floaters.hpp"
+#include "simplify/haze.hpp"
 #include "simplify/refit.hpp"
 
 namespace splatpack {
@@ -33,6 +35,30 @@ Task<Blobs> findFloaters(Context& context, Blobs arguments, Progress progress) {
   Blobs results;
   co_await context.append(results, asBytes(ids.span()));
   co_return results;
+}
+
+Task<Blobs> findHaze(Context& context, Blobs arguments, Progress progress) {
+  const HazeArguments given = co_await takeValue<HazeArguments>(arguments);
+  RowStore rows(context, given.layout);
+  co_await rows.addPages(std::move(arguments));
+  const SplatTable splats = co_await rows.takeTable();
+  simplifier::HazeFinder finder;
+  co_await finder.begin(splats, {given.axes.begin(), given.axes.end()}, given.strength);
+  for (size_t view = 0; view < finder.viewCount(); ++view) {
+    progress.set(view, finder.viewCount());
+    co_await context.host.pause();
+    co_await finder.measure(view);
+  }
+  const std::vector<uint32_t> ids = finder.finish();
+  Blobs results;
+  co_await context.append(results, asBytes(std::span(ids)));
+  co_return results;
+}
+
+Task<Blobs> findViewpoints(Context& context, Blobs arguments, Progress /*progress*/) {
+  const auto axes = co_await takeValue<std::array<char, 3>>(arguments);
+  const survey::Sample sample = co_await takeSample(arguments);
+  co_return co_await context.message(simplifier::findViewpoints(sample, {axes.begin(), axes.end()}));
 }
 
 Task<Blobs> cut(Context& context, Blobs arguments, Progress /*progress*/) {
@@ -65,7 +91,8 @@ Task<MergePlan> planMerges(Context& context, const SplatTable& splats, const Cel
                            std::span<const uint32_t> leaf_counts, Progress progress) {
   MergePlan plan;
   co_await plan.exposure.allocate(splats.count());
-  co_await simplifier::measureExposure(splats, cell.antialiased, plan.exposure.span());
+  co_await simplifier::measureExposure(splats, cell.viewpoints, cell.unit, cell.antialiased, cell.options.quality,
+                                       plan.exposure.span());
   simplifier::MergePlanner planner;
   co_await planner.begin(splats, plan.exposure.span(), cell.unit);
   for (const uint32_t count : leaf_counts) planner.addLeaf(count);
@@ -88,7 +115,7 @@ Task<MergedCell> makeMerges(Context& context, const SplatTable& splats, const Me
                                    max_opacity, merged);
   if (cell.options.quality == Quality::kBest && count > 0) {
     const auto refit = std::make_unique<simplifier::Refit>();
-    co_await refit->begin(splats, merged, cell.antialiased, max_opacity);
+    co_await refit->begin(splats, merged, cell.viewpoints, cell.antialiased, max_opacity);
     for (uint32_t step = 0; step < refit->stepCount(); ++step) {
       progress.set(step, refit->stepCount());
       co_await context.host.pause();
@@ -196,7 +223,7 @@ Task<Blobs> halve(Context& context, Blobs arguments, Progress progress) {
   const size_t finest_count = source.count();
   cell.unit = co_await findUnit(source);
 
-  const double planning_share = cell.options.quality == Quality::kBest ? 0.05 : 0.85;
+  const double planning_share = cell.options.quality == Quality::kBest ? 0.12 : 0.85;
   std::vector<uint32_t> source_counts(finest_counts.data(), finest_counts.data() + finest_counts.size());
   std::vector<uint32_t> all_counts;
   RowStore levels(context, cell.layout);
@@ -228,6 +255,8 @@ Task<Blobs> halve(Context& context, Blobs arguments, Progress progress) {
 
 TaskTable simplifyTasks() {
   static constexpr TaskEntry kTasks[] = {{"simplify.findFloaters", findFloaters},
+                                         {"simplify.findHaze", findHaze},
+                                         {"simplify.findViewpoints", findViewpoints},
                                          {"simplify.cut", cut},
                                          {"simplify.plan", plan},
                                          {"simplify.merge", merge},

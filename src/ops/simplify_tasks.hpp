@@ -1,11 +1,14 @@
 #pragma once
 
 #include "scene/row_store.hpp"
+#include "simplify/viewpoints.hpp"
 #include "splatpack/steps.hpp"
 
 // The tasks of the `simplify` module, each with its arguments and then its results.
 //
 //   findFloaters   A strength, then `SizedPoint`s                   The ids of the floaters, in rising order
+//   findHaze       `HazeArguments`, then pages of rows              The ids of the haze, in rising order
+//   findViewpoints The letters of the axes; a survey's sample       `Viewpoints`
 //   cut            `CutArguments`, then `SizedPoint`s               `Cell`s; the cell of each splat, or `kNoCell`
 //   plan           `CellArguments`, then pages of rows              `Merge`s, cheapest first; each splat's exposure
 //   merge          `CellArguments`; a plan's two results; pages     Pages of the merged splats
@@ -14,12 +17,18 @@ namespace splatpack {
 
 inline constexpr uint32_t kNoCell = UINT32_MAX;
 
+struct HazeArguments {
+  RowLayout layout;
+  std::array<char, 3> axes{};
+  float strength = 1;
+};
+
 struct CutArguments {
   uint64_t splat_count = 0;
   size_t max_cell_splats = 0;
 };
 
-/// A task on a cell knows nothing of the rest of the scene.
+/// A task on a cell knows nothing of the rest of the scene but where it is seen from.
 struct CellArguments {
   RowLayout layout;
   /// As a `Cell` has it. `halve` finds its own.
@@ -28,6 +37,7 @@ struct CellArguments {
   MergeOptions options;
   /// For `merge`, how many of the plan's merges to make. For `halve`, how many levels to make.
   size_t steps = 0;
+  simplifier::Viewpoints viewpoints{};
 };
 
 TaskTable simplifyTasks();

@@ -86,8 +86,7 @@ class StraightenedSource final : public Source {
     const survey::Sample sample = co_await takeSample();
     const Arguments given{lettersOf(axes), other_axes_, step_};
     Blobs arguments = co_await context.message(given);
-    co_await context.append(arguments, asBytes(std::span(sample.by_count)));
-    co_await context.append(arguments, asBytes(std::span(sample.by_size)));
+    co_await appendSample(context, sample, arguments);
     Blobs blobs = co_await context.host.runTask("picture.straighten", std::move(arguments), false, Progress());
     Results results = co_await takeValue<Results>(blobs);
     warnOfAxes(context, axes, {axesOf(results.axes), axesOf(results.suspected_axes)});
@@ -113,11 +112,7 @@ SourcePtr Straightenings::add(Scene& scene, SourcePtr source, const step::Straig
 Task<Blobs> straightenTask(Context& context, Blobs arguments, Progress /*progress*/) {
   using namespace survey;
   const Arguments given = co_await takeValue<Arguments>(arguments);
-  Sample sample;
-  for (std::vector<Splat>* splats : {&sample.by_count, &sample.by_size}) {
-    splats->resize(arguments.front()->size() / sizeof(Splat));
-    co_await readAll(takeFirst(arguments, 1), asBytes(std::span(*splats)).data());
-  }
+  const Sample sample = co_await takeSample(arguments);
   const Survey found(sample, {axesOf(given.axes), given.other_axes});
   const Box& box = found.levelBounds();
   // A sheet has no height to scale by.

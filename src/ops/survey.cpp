@@ -31,6 +31,20 @@ Task<survey::Sample> sampleStore(Context& context, RowStore& store) {
   co_return std::move(sampler).finish();
 }
 
+Status appendSample(Context& context, const survey::Sample& sample, Blobs& arguments) {
+  SPLATPACK_TRY(context.append(arguments, asBytes(std::span(sample.by_count))));
+  return context.append(arguments, asBytes(std::span(sample.by_size)));
+}
+
+Result<survey::Sample> takeSample(Blobs& arguments) {
+  survey::Sample sample;
+  for (std::vector<survey::Splat>* splats : {&sample.by_count, &sample.by_size}) {
+    splats->resize(arguments.front()->size() / sizeof(survey::Splat));
+    SPLATPACK_TRY(readAll(takeFirst(arguments, 1), asBytes(std::span(*splats)).data()));
+  }
+  return sample;
+}
+
 void warnOfAxes(Context& context, const std::string& read_axes, const survey::UpFinding& found) {
   const auto warn = [&](const Error& finding, std::string_view advice, const std::string& axes) {
     context.host.warn(withHint(finding, "sourceAxes", text({advice, " sourceAxes ", axes, "."}).c_str()));

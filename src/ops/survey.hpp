@@ -17,6 +17,10 @@ survey::SurveyOptions surveyOptionsFor(const Scene& scene, const AnyCamera& came
 /// Reads a store once, and leaves it as it is.
 Task<survey::Sample> sampleStore(Context& context, RowStore& store);
 
+/// Adds a sample to the arguments of a task, and takes it from their front again.
+Status appendSample(Context& context, const survey::Sample& sample, Blobs& arguments);
+Result<survey::Sample> takeSample(Blobs& arguments);
+
 /// Tells the user if a scene that was read with `read_axes` is taken to have others, or may have.
 void warnOfAxes(Context& context, const std::string& read_axes, const survey::UpFinding& found);
 

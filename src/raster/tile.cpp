@@ -1,6 +1,7 @@
 #include "raster/tile.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/simd_math.hpp"
 
@@ -134,6 +135,22 @@ float Tile::lightAtCentre(const Footprint& splat) const {
   return reinterpret_cast<const float*>(&light)[row % 2 * 2 + column % 2];
 }
 
+float Tile::blendForExposure(const Footprint& splat) {
+  // A splat that is smaller than a pixel may miss them all, so the light at its centre counts as this much alpha.
+  constexpr float kCentreAlpha = 0.5F;
+  // The integral of 2^-falloff over the plane, times `across·down`.
+  constexpr float kUnitIntegral = std::numbers::pi_v<float> / std::numbers::ln2_v<float>;
+  std::array<uint8_t, kListRoom> room;
+  const std::span<const uint8_t> list(room.data(), listQuads(splat, room.data()));
+  const float centre = lightAtCentre(splat);
+  Float4 stopped = 0.0F;
+  for (const uint8_t index : list) stopped = stopped + quads_[index].light;
+  blend<false>(splat, list, nullptr);
+  for (const uint8_t index : list) stopped = stopped - quads_[index].light;
+  const float total_alpha = kUnitIntegral * roughExp2(splat.log_alpha).lane<0>() / (splat.across * splat.down);
+  return (std::max(sumOf(stopped), 0.0F) + kCentreAlpha * centre) / (total_alpha + kCentreAlpha);
+}
+
 void Tile::draw(uint32_t left, uint32_t top, std::span<const Footprint> footprints, std::span<const uint32_t> order,
                 float least_light, Notes notes) {
   left_ = static_cast<float>(left);
@@ -159,7 +176,10 @@ void Tile::draw(uint32_t left, uint32_t top, std::span<const Footprint> footprin
     }
 
     for (size_t i = 0; i < names.size(); ++i) {
-      if (notes.exposure) notes.exposure[names[i]] += lightAtCentre(batch[i]);
+      if (notes.exposure) {
+        notes.exposure[names[i]] += blendForExposure(batch[i]);
+        continue;
+      }
       if (!tape) {
         std::array<uint8_t, kListRoom> list;
         blend<false>(batch[i], {list.data(), listQuads(batch[i], list.data())}, nullptr);

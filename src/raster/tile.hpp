@@ -49,7 +49,7 @@ class Tile {
   struct Notes {
     /// Once it is full, the splats that are left count as hidden.
     Tape* tape = nullptr;
-    /// For each splat whose centre is in the tile, the light that reaches that centre is added here.
+    /// For each splat, the share of it that shows in this tile is added here. It does not go with a tape.
     float* exposure = nullptr;
   };
 
@@ -69,6 +69,7 @@ class Tile {
   template <bool kRecords>
   void blend(const Footprint& splat, std::span<const uint8_t> list, Tape::Fragment* fragments);
   float lightAtCentre(const Footprint& splat) const;
+  float blendForExposure(const Footprint& splat);
 
   std::array<Quad, kTileQuads> quads_;
   /// For each row of quads, a bit for each that is not yet opaque. Rows are read four at a time, so zeros follow.

@@ -28,6 +28,8 @@ struct Vector3 {
   friend Vector3 operator*(const Vector3& a, Float4 b) { return {a.x * b, a.y * b, a.z * b}; }
 };
 
+inline float sumOf(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>() + a.lane<3>()); }
+
 inline Float4 dot(const Vector3& a, const Vector3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 inline Vector3 cross(const Vector3& a, const Vector3& b) {

@@ -35,9 +35,11 @@ struct View {
   float least_alpha = 1.0F / 255;
   /// A pixel that lets less light through than this counts as opaque.
   float least_light = 1.0F / 1024;
+  /// Under 1, the picture is a sample of the pixels of a larger one, in which the blur is narrower beside the splats.
+  float blur_share = 1;
 
   /// Added to the diagonal of each covariance on screen, in px², as in training (SOG 3, section 3.8).
-  float blur() const { return antialiased ? 0.1F : 0.3F; }
+  float blur() const { return (antialiased ? 0.1F : 0.3F) * blur_share; }
 };
 
 }  // namespace splatpack::raster

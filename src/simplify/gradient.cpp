@@ -5,6 +5,10 @@ namespace {
 
 /// The rasteriser's exponential is rough, and gives a little under 1 for an alpha that it has clamped.
 constexpr float kClampedAlpha = 0.9999F;
+/// Where the expected picture lets less light than this through, alpha counts by `kLeakWeight`. A gap there shows
+/// whatever lies behind the cell.
+constexpr float kOpaqueLight = 0.03F;
+constexpr float kLeakWeight = 3;
 
 /// Adds the sums of the lanes of a, b and c to three consecutive floats.
 void addTotals(float* to, Float4 a, Float4 b, Float4 c) {
@@ -32,8 +36,9 @@ float PictureError::subtractTiles() {
     const Tile::Quad& actual = tiles_->actual.quad(index);
     const Vector3 color = actual.color - expected.color;
     const Float4 alpha = expected.light - actual.light;
-    tiles_->errors[index] = {color, alpha * kAlphaWeight, 0.0F};
-    squares = squares + dot(color, color) + alpha * alpha * kAlphaWeight;
+    const Float4 alpha_weight = select(expected.light < kOpaqueLight, Float4(kLeakWeight), kAlphaWeight);
+    tiles_->errors[index] = {color, alpha * alpha_weight, 0.0F};
+    squares = squares + dot(color, color) + alpha * alpha * alpha_weight;
   }
   return 0.5F * (squares.lane<0>() + squares.lane<1>() + squares.lane<2>() + squares.lane<3>());
 }

@@ -27,7 +27,7 @@ struct Gradient {
   Float4 log_opacity;
 };
 
-/// What a squared difference of alpha counts, beside one of a colour.
+/// What a squared difference of alpha counts, beside one of a colour, on a pixel that is not opaque.
 inline constexpr float kAlphaWeight = 0.3F;
 
 /// Draws two scenes tile by tile. The error is half the weighted sum of the squared differences of premultiplied RGBA.

@@ -59,7 +59,7 @@ Clusters clustersOf(const Float4* group, Float4 exposure, const Vector3& origin,
   const Vector3 y = Vector3{axes.x.y, axes.y.y, axes.z.y} * scale;
   const Vector3 z = Vector3{axes.x.z, axes.y.z, axes.z.z} * scale;
   // On screen, the blur gives even a needle some width.
-  const Float4 blur = 0.05F + 1e-5F * dot(scale, scale);
+  const Float4 blur = 0.02F + 1e-5F * dot(scale, scale);
 
   Clusters c;
   c.x = position.x, c.y = position.y, c.z = position.z;

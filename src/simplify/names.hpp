@@ -11,6 +11,4 @@ inline std::array<float, 3> vectorAt(const SplatTable& splats, size_t splat, siz
   return {splats.at(splat, first), splats.at(splat, first + 1), splats.at(splat, first + 2)};
 }
 
-inline float sumOf(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>() + a.lane<3>()); }
-
 }  // namespace splatpack::simplifier

@@ -16,6 +16,9 @@ constexpr uint32_t kMeasuringSteps = 4;
 constexpr float kSharpness = 1.8F;
 /// Views are zoomed by up to this many octaves either way, so that no one grid of pixels is learnt.
 constexpr float kZoomOctaves = 0.5F;
+/// With this share of the blur, a view is a sample of a closer one's pixels, in which thin splats are as thin as they
+/// are. A scene that has no viewpoints is a level of detail, which is drawn only from far enough for the whole blur.
+constexpr float kCloseBlurShare = 0.35F;
 
 // The most that one step changes each value by, for a cell that keeps a quarter of its splats. A shift is a part of the
 // splat's scale along that axis, plus a part of its middle scale.
@@ -80,7 +83,9 @@ float meanShMagnitude(const SplatTable& splats) {
 
 }  // namespace
 
-Status Refit::begin(const SplatTable& original, const MergedCell& merged, bool antialiased, float most_opacity) {
+Status Refit::begin(const SplatTable& original, const MergedCell& merged, const Viewpoints& viewpoints,
+                    bool antialiased, float most_opacity) {
+  viewpoints_ = &viewpoints;
   original_ = &original;
   merged_ = &merged;
   most_opacity_ = most_opacity;
@@ -107,11 +112,16 @@ uint32_t Refit::stepCount() const { return fitting_steps_ + kMeasuringSteps; }
 
 View Refit::setUpView(uint32_t number) {
   const auto zoom = static_cast<float>(std::exp2(kZoomOctaves * (2.0 * spread(number, std::numbers::sqrt3) - 1)));
-  const View view = studio_->view(number, zoom);
+  View view = studio_->view(number, zoom);
+  if (viewpoints_->isKnown()) view.blur_share = kCloseBlurShare;
   // Half the views are cut open, as from inside a room or under a sky.
   // A splat is cut away with the one that it was merged into, so that both pictures have the same edge.
   const SplatTable& splats = merged_->splats;
-  const float nearest = number % 4 >= 2 ? studio_->cutDepth(number, splats) : -kInfinity;
+  float nearest = -kInfinity;
+  if (number % 4 >= 2) {
+    nearest =
+        viewpoints_->isKnown() ? studio_->eyeDepth(number, splats, *viewpoints_) : studio_->cutDepth(number, splats);
+  }
   for (size_t index = 0; index < splats.groups(); ++index) {
     const Vector3 point = Vector3::load(splats.group(index) + field::kPosition) - Vector3::broadcast(view.origin);
     const uint32_t lanes = laneBits(dot(point, Vector3::broadcast(view.depth)) >= nearest);

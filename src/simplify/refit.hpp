@@ -12,8 +12,9 @@ namespace splatpack::simplifier {
 /// Each step takes a view that no other has, and one step of Adam. The last steps only measure, on further views.
 class Refit {
  public:
-  /// Both must outlive the refit.
-  Status begin(const SplatTable& original, const MergedCell& merged, bool antialiased, float most_opacity);
+  /// The first three must outlive the refit.
+  Status begin(const SplatTable& original, const MergedCell& merged, const Viewpoints& viewpoints, bool antialiased,
+               float most_opacity);
   uint32_t stepCount() const;
   Status step();
   /// After the last step: the refitted splats or, if those came out worse, the merged ones.
@@ -31,6 +32,7 @@ class Refit {
 
   const SplatTable* original_ = nullptr;
   const MergedCell* merged_ = nullptr;
+  const Viewpoints* viewpoints_ = nullptr;
   SplatTable fitted_;
   std::optional<Studio> studio_;
   PictureError error_;

@@ -14,6 +14,10 @@ namespace {
 /// time that a picture takes for each splat.
 constexpr float kMostScaleForSharpness = 1.1F;
 
+size_t spreadIndex(uint32_t number, double step, size_t count) {
+  return std::min(count - 1, static_cast<size_t>(spread(number, step) * static_cast<float>(count)));
+}
+
 }  // namespace
 
 Studio::Studio(const SplatTable& splats, float sharpness, bool antialiased) : antialiased_(antialiased) {
@@ -65,13 +69,26 @@ View Studio::view(uint32_t number, float zoom) const {
   return view;
 }
 
+float Studio::eyeDepth(uint32_t number, const SplatTable& splats, const Viewpoints& viewpoints) const {
+  // Each eye is as likely as one of the splats looks large from it.
+  const auto splat = vectorAt(splats, spreadIndex(number, std::numbers::phi, splats.count()), field::kPosition);
+  std::array<float, Viewpoints::kEyes> ends;
+  float total = 0;
+  for (size_t i = 0; i < ends.size(); ++i) {
+    total += viewpoints.nearness(squaredDistance(viewpoints.eyes[i], splat));
+    ends[i] = total;
+  }
+  const auto chosen = std::lower_bound(ends.begin(), ends.end() - 1, spread(number, std::numbers::sqrt2) * total);
+  const Vector3 eye = Vector3::broadcast(viewpoints.eyes[chosen - ends.begin()]);
+  return dot(eye - Vector3::broadcast(centre_), Vector3::broadcast(view(number).depth)).lane<0>();
+}
+
 float Studio::cutDepth(uint32_t number, const SplatTable& splats) const {
   constexpr size_t kSamples = 64;
   const View::Row forward = view(number).depth;
   std::array<float, kSamples> depths{};
   for (uint32_t i = 0; i < kSamples; ++i) {
-    const size_t splat =
-        std::min(splats.count() - 1, static_cast<size_t>(spread(i, std::numbers::phi) * splats.count()));
+    const size_t splat = spreadIndex(i, std::numbers::phi, splats.count());
     for (size_t axis = 0; axis < 3; ++axis) {
       depths[i] += forward[axis] * (splats.at(splat, field::kPosition + axis) - centre_[axis]);
     }

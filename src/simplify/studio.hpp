@@ -5,6 +5,7 @@
 #include "raster/table.hpp"
 #include "raster/view.hpp"
 #include "simplify/names.hpp"
+#include "simplify/viewpoints.hpp"
 
 namespace splatpack::simplifier {
 
@@ -19,6 +20,8 @@ class Studio {
 
   /// A depth in a view, in front of which splats are to be left out so that it shows the inside of a room.
   float cutDepth(uint32_t number, const SplatTable& splats) const;
+  /// The same, through a known viewpoint near the cell, so that only what lies behind a visitor is left out.
+  float eyeDepth(uint32_t number, const SplatTable& splats, const Viewpoints& viewpoints) const;
 
   /// The side of a pixel, in the scene's units.
   float pixel() const { return pixel_; }

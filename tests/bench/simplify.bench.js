@@ -1,5 +1,5 @@
 // Simplifying beside splat-transform, and the CPU rasteriser beside WebGL2.
-//   node tests/bench/simplify.bench.js [guitar] [logo] [playbot] [room] [sky] [render] [--percent 25,10]
+//   node tests/bench/simplify.bench.js [guitar] [logo] [playbot] [room] [sky] [render] [--percent 25,10] [--place FILE]
 // The peer takes a quarter of an hour, so its files, times and scores are kept in build/bench/simplify. Delete that
 // folder to measure them again.
 import { parseArgs } from 'node:util';
@@ -12,10 +12,11 @@ import { BROWSER_OPTIONS, chooseBrowser } from './browser.js';
 import { report, section, verdict } from './measure.js';
 import { kept, runOurs, runPeer } from './simplify/commands.js';
 import { plateauPainter } from './simplify/plateau.js';
-import { plyOf, readUpright, SCENES } from './simplify/scenes.js';
+import { addPlace, plyOf, readUpright, SCENES } from './simplify/scenes.js';
 import { serveSite } from './site.js';
 
 const PEER = 'splat-transform';
+const PEER_MODES = ['decimate', 'decimate-adaptive'];
 /** The decibels by which each quality is to lead, and how many times as fast it is to be. */
 const TARGETS = [
   { quality: 'fast', least: -0.3, speed: 10 },
@@ -44,7 +45,7 @@ async function openJudge(name) {
 /** The peer's better mode, drawn in the better way, with that mode's time. */
 async function peerResult(name, percent, judge) {
   const results = [];
-  for (const mode of ['decimate', 'decimate-adaptive']) {
+  for (const mode of PEER_MODES) {
     const run = await runPeer(name, percent, mode);
     const scores = await kept(`${name}-${percent}-${mode}-scores`, async () => [
       { how: `--${mode}`, ...(await judge.score(run.path)) },
@@ -82,6 +83,21 @@ async function compareScene(name, percents) {
   return gains;
 }
 
+/** `best` at half the splats, from close to an object or from inside a place, beside the peer's better mode. */
+async function compareNearViews(name) {
+  const { closeCameras, isPlace } = SCENES[name];
+  if (!closeCameras && !isPlace) return;
+  const original = await readUpright(await plyOf(name));
+  const options = isPlace ? { inside: true } : { cameras: closeCameras(original) };
+  const psnrOf = async ({ path }) => (await compareSplats(original, await readUpright(path), options)).psnr;
+  const ours = await psnrOf(await runOurs(name, 50, 'best'));
+  let peer = 0;
+  for (const mode of PEER_MODES) peer = Math.max(peer, await psnrOf(await runPeer(name, 50, mode)));
+  const [views, lead] = isPlace ? ['from inside', 2] : ['in close views', 1.5];
+  const scores = `splatpack ${ours.toFixed(2)} dB; ${PEER} ${peer.toFixed(2)} dB`;
+  console.log(`${name} to 50%, best, ${views}: ${scores} ${verdict(`${lead} dB better`, ours >= peer + lead)}`);
+}
+
 async function compareRendering(values) {
   await plyOf('playbot');
   const server = await serveSite(root);
@@ -108,9 +124,9 @@ async function compareRendering(values) {
   }
 }
 
-const options = { ...BROWSER_OPTIONS, percent: { type: 'string', default: '50,25,10,3' } };
+const options = { ...BROWSER_OPTIONS, percent: { type: 'string', default: '50,25,10,3' }, place: { type: 'string' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const parts = positionals.length > 0 ? positionals : [...Object.keys(SCENES), 'render'];
+const parts = positionals.length > 0 || values.place ? positionals : [...Object.keys(SCENES), 'render'];
 const scenes = parts.filter((part) => part in SCENES);
 if (scenes.length > 0) {
   section(
@@ -121,5 +137,7 @@ if (scenes.length > 0) {
   const gains = [];
   for (const name of scenes) gains.push(...(await compareScene(name, values.percent.split(','))));
   console.log(`best leads by ${mean(gains).toFixed(2)} dB on average ${verdict('2.5', mean(gains) >= 2.5)}`);
+  for (const name of scenes) await compareNearViews(name);
 }
+if (values.place) await compareNearViews(addPlace(values.place));
 if (parts.includes('render')) await compareRendering(values);

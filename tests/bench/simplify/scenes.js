@@ -1,5 +1,6 @@
 // The scenes that are simplified, each as a PLY, and the cameras that judge them.
 import { existsSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { readGaussians, writeSplats } from 'splatpack';
 import { makeCamera } from '../../support/camera.js';
 import { dataPath } from '../../support/data.js';
@@ -26,18 +27,30 @@ const round = (middle, away, steepest) =>
     ),
   );
 
-/** The ball round the box that holds 98% of the centres on each axis just fills the picture. */
-function roundObject({ positions, count }) {
+/** From a number of radii away. The radius is that of the ball round the box that holds 98% of the centres on each axis. */
+function roundObject({ positions, count }, radii) {
   const sides = [0, 1, 2].map((axis) => positions.filter((_, i) => i % 3 === axis).sort());
   const ends = sides.map((side) => [side[Math.floor(0.01 * count)], side[Math.floor(0.99 * count)]]);
   const radius = Math.hypot(...ends.map(([low, high]) => high - low)) / 2;
   return round(
     ends.map(([low, high]) => (low + high) / 2),
-    radius / Math.sin((25 * Math.PI) / 180),
+    radius * radii,
   );
 }
 
-const capture = (path) => ({ make: () => readGaussians(dataPath(`splats/${path}`)), cameras: roundObject });
+/** In its far views that ball just fills the picture, and its close views are from the ball's surface. */
+const capture = (path) => ({
+  make: () => readGaussians(dataPath(`splats/${path}`)),
+  cameras: (scene) => roundObject(scene, 1 / Math.sin((25 * Math.PI) / 180)),
+  closeCameras: (scene) => roundObject(scene, 1),
+});
+
+/** Adds a real interior, and gives its name. It has no cameras, so it is judged from the survey's viewpoints inside it. */
+export function addPlace(path) {
+  const name = `place-${basename(path)}`;
+  SCENES[name] = { make: () => readGaussians(path), isPlace: true };
+  return name;
+}
 
 export const SCENES = {
   guitar: capture('playcanvas-engine/guitar.compressed.ply'),

@@ -35,6 +35,38 @@ describe('dropFloaters', () => {
     });
   }
 
+  describe('haze', () => {
+    // Faint needles that start in the ball, and so are no floaters by their centres.
+    const streaks = ball(40, { seed: 9 }).map((splat) => ({
+      ...splat,
+      scale: [0.02, 0.02, 0.4],
+      opacity: 0.1,
+      color: [MARK, 0, 0],
+    }));
+    const dropped = async (splats) => {
+      const result = await editGaussians(sceneOf(splats), { dropFloaters: true });
+      const marked = (colors) => colors.filter((value) => value === MARK).length;
+      const ofMarked = marked(splats.map(({ color }) => color[0])) - marked(result.colors);
+      return { marked: ofMarked, others: splats.length - result.count - ofMarked };
+    };
+
+    test('goes from round an object, even under a sky, and the object stays whole', async () => {
+      for (const backdrop of [[], sky(2000)]) {
+        const { marked, others } = await dropped([...object, ...streaks, ...backdrop]);
+        assert.ok(marked >= 36 && others === 0, `${marked} streaks went, and ${others} other splats`);
+      }
+    });
+
+    test('is not found in opaque spikes, in faint splats that lie on the object, or in a cloud', async () => {
+      const spikes = streaks.map((splat) => ({ ...splat, opacity: 0.9 }));
+      const stains = streaks.map((splat) => ({ ...splat, scale: [0.06, 0.06, 0.01] }));
+      const cloud = ball(2000).map((splat) => ({ ...splat, opacity: 0.03 }));
+      for (const splats of [[...object, ...spikes], [...object, ...stains], cloud]) {
+        assert.deepEqual(await dropped(splats), { marked: 0, others: 0 });
+      }
+    });
+  });
+
   test('a sparse backdrop and wires stay, while floaters go', async () => {
     const stars = sky(1000, 30).map((splat) => ({ ...splat, scale: [0.05, 0.05, 0.05] }));
     const wires = [...wire(40, [1, 0, 0], 2, 0.002), ...wire(25, [-1, 1.6, 0], 2, 0.002)];

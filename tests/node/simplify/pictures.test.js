@@ -177,6 +177,12 @@ describe('compareSplats', () => {
   const scene = sceneOf(ball(1500));
   const other = sceneOf(ball(700));
 
+  test('looks at a room from inside, and so sees that its contents are gone', async () => {
+    const whole = room(10_000);
+    const { psnr } = await compareSplats(sceneOf(whole), sceneOf(whole.slice(0, -3000)), { width: 64 });
+    assert.ok(psnr < 30, `${psnr} dB`);
+  });
+
   test('gives the PSNR and SSIM of the pictures, with or without workers', async () => {
     const cameras = [FRONT, makeCamera([-3, 0, 1], [0, 0, 0], SIZE), makeCamera([0, -2, -2], [0, 0, 0], SIZE)];
     const pairs = await Promise.all(

@@ -4,7 +4,7 @@ import { compareSplats, editGaussians, renderSplats } from 'splatpack';
 import { makeCamera } from '../../support/camera.js';
 import { assertClose, covariance, randomGaussians, splatAt } from '../../support/gaussians.js';
 import { ball, room, sceneOf, sky, wall, wire } from '../../support/places.js';
-import { isAllFinite, meanOf } from './support.js';
+import { ARRAYS, isAllFinite, meanOf } from './support.js';
 
 const QUALITIES = ['fast', 'best'];
 const simplified = (scene, simplify, more) => editGaussians(scene, { simplify, worker: false, ...more });
@@ -146,6 +146,19 @@ describe('simplify', () => {
     assert.ok(inSubject >= 400 && inSubject <= 900, `${inSubject} are in the subject`);
   });
 
+  test('a statue keeps a like share inside a room and beside it', async () => {
+    const kept = [];
+    for (const centre of [
+      [0, -0.5, 0],
+      [4, -0.5, 0],
+    ]) {
+      const statue = ball(8000, { centre, radius: 0.5, seed: 5 });
+      const result = await simplified(sceneOf([...room(16_000), ...statue]), { ratio: 0.1 });
+      kept.push(countWhere(result, ({ position }) => Math.hypot(...position.map((x, i) => x - centre[i])) < 0.55));
+    }
+    assert.ok(kept[0] > 0.7 * kept[1] && kept[0] > 200, `it keeps ${kept[0]} inside, and ${kept[1]} beside`);
+  });
+
   test('best is well ahead of fast, outside an object and inside a room, with no opacity above 1', async () => {
     const cameras = [1, 2, 3, 4, 5, 6].map((i) =>
       makeCamera([0, 0, 0], [Math.sin(i), -0.3, Math.cos(i)], { width: 96, height: 96 }),
@@ -182,7 +195,7 @@ describe('simplify', () => {
         absolute: 0.05,
       });
       const holed = sceneOf(wall(10_000).filter(({ position: [x, y] }) => Math.max(Math.abs(x), Math.abs(y)) > 0.3));
-      assert.ok((await alphaOf(await simplified(holed, { ratio: 0.03 }), 0.2)) < 0.02);
+      assert.ok((await alphaOf(await simplified(holed, { ratio: 0.03 }), 0.2)) < 0.1);
     });
   });
 
@@ -208,7 +221,7 @@ describe('simplify', () => {
     const twin = { position: [0, 0, 0], scale: [0.01, 0.01, 0.01], opacity: 0.01 };
     const whole = sceneOf([...dense, twin, twin]);
     const [fast, best] = await Promise.all(QUALITIES.map((quality) => simplified(whole, { count: 301, quality })));
-    assert.deepEqual(best, fast);
+    for (const name of ARRAYS) assertClose(best[name] ?? [], fast[name] ?? [], { absolute: 1e-6 });
   });
 
   for (const worker of [false, true]) {

@@ -165,7 +165,7 @@ describe('an antialiased scene', () => {
   });
 
   test('is converted for the types that cannot record that, and for a merge with a plain scene', async () => {
-    const fine = shrunk(0.5);
+    const fine = shrunk(0.42);
     assert.ok((await psnrOf(fine, { ...fine, antialiased: false })) < 35);
     const results = [await mergeGaussians([{ source: scene, keep: [] }, fine])];
     for (const options of [{ type: 'splat' }, { type: 'ply', inriaLayout: true, worker: true }]) {
