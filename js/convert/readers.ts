@@ -132,8 +132,7 @@ export class FileReader {
     this.facts = {
       ...{ name, canReopen, hasMeshes, plyHeader, hasLinearValues: reading.plyValues === 'linear' },
       ...{ otherParts, version, type: lod ? undefined : FileType[decoder.fileType as 'sog'] },
-      // The columns of a streamed SOG would have to follow the runs of each level.
-      ...(lod ? { unusableColumns: blind.flat().map(({ name }) => name) } : { blind }),
+      ...(sog?.differs ? { unusableColumns: blind.flat().map(({ name }) => name) } : { blind }),
       hasStatedAxes: Boolean(reading.sourceAxes ?? hasAxesRecord),
       levelCounts: lod?.levelSplats,
       chosenLevel: lod && reading.lod,

@@ -33,8 +33,10 @@ export interface FileFacts {
   hasMeshes?: boolean | undefined;
   /** What else a glTF has that a splat file does not, such as its cameras. */
   otherParts?: string[];
-  /** For a conversion: the member `blind` of a SOG's meta.json, and the pixels of an image that it names. */
-  sog?: { blind: unknown; readImage(image: { name: string; path: string }): Promise<Uint8Array> } | undefined;
+  /** For a conversion: the member `blind` of a SOG's meta.json, and the pixels of an image that it names. It `differs` among the files of a level. */
+  sog?:
+    | { blind: unknown; differs?: boolean; readImage(image: { name: string; path: string }): Promise<Uint8Array> }
+    | undefined;
   /** A PLY's header as it was read, for a conversion to find further columns in. */
   plyHeader?: Uint8Array;
 }

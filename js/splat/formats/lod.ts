@@ -1,11 +1,11 @@
 // One level of a streamed SOG or of a published site, read as one scene.
-import { AssetError, quote } from '../../runtime/errors.js';
+import { AssetError, allocate, quote } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
 import { readersModule } from '../modules.js';
-import type { Range, ReaderOptions, SplatReader } from '../reader.js';
+import type { FileFacts, Range, ReaderOptions, SplatReader } from '../reader.js';
 import { type LodIndex, pathOfFile, sceneTraits } from './lod-index.js';
 import { readLodIndex } from './site-index.js';
-import { readSog, sogTraits } from './sog.js';
+import { PIXEL_BYTES, readSog, sogTraits } from './sog.js';
 import { blindFacts, decodeImages, openFiles, openSog, type SogFile } from './sog-file.js';
 import type { ReadersApi } from './windows.js';
 
@@ -84,6 +84,28 @@ async function* openParts(input: Input, parts: Part[], options: ReaderOptions): 
 
 const countOf = (runs: readonly Range[]): number => runs.reduce((sum, run) => sum + run.count, 0);
 
+/** The blind data of a level, as if it were one file of `count` splats. A file that has none gives zeros. */
+function joinedBlindFacts([...parts]: OpenPart[], count: number, options: ReaderOptions): FileFacts['sog'] {
+  const layouts = parts.flatMap(({ file }) => (file.meta.blind ? [file.meta.blind] : []));
+  if (layouts.length === 0) return undefined;
+  return {
+    blind: layouts[0],
+    differs: new Set(layouts.map((layout) => JSON.stringify(layout))).size > 1,
+    async readImage(image) {
+      const joined = allocate(Uint8Array, PIXEL_BYTES * count);
+      let at = 0;
+      for (const { file, runs } of parts) {
+        const pixels = file.meta.blind ? await blindFacts(file, options).readImage(image) : new Uint8Array();
+        for (const run of runs) {
+          joined.set(pixels.subarray(PIXEL_BYTES * run.offset, PIXEL_BYTES * (run.offset + run.count)), at);
+          at += PIXEL_BYTES * run.count;
+        }
+      }
+      return joined;
+    },
+  };
+}
+
 export const reader: SplatReader<ReadersApi> = {
   module: readersModule,
   async open(input, job, options) {
@@ -112,7 +134,7 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(parts[0]?.file.meta)) },
       facts: {
         version: parts[0]?.file.meta.version,
-        sog: parts[0] && blindFacts(parts[0].file, options),
+        sog: joinedBlindFacts(parts, count, options),
         lod: {
           level: lod,
           levelSplats,

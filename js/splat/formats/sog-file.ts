@@ -129,7 +129,7 @@ function pieceOf({ name, path, bytes, stored, width, height }: Image): Piece {
   return { codec: 'webp', bytes, stored, size: 4 * width * height, what: quote(name), path };
 }
 
-export const blindFacts = (file: SogFile, options: ReaderOptions): FileFacts['sog'] => ({
+export const blindFacts = (file: SogFile, options: ReaderOptions): NonNullable<FileFacts['sog']> => ({
   blind: file.meta.blind,
   readImage: async (name) => decodePiece(pieceOf(await fetchSplatImage(file, name)), options, file.context.signal),
 });

@@ -22,7 +22,7 @@ import {
 import { type SogMeta, shTableAlone } from './sog-meta.js';
 import { type ReadersApi, type ReadersJob, readWindows } from './windows.js';
 
-const PIXEL_BYTES = 4;
+export const PIXEL_BYTES = 4;
 
 interface SogRecipe extends Recipe, Pick<SogMeta, 'version' | 'tables' | 'positionBounds'> {
   shDegree: number;

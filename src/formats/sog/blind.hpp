@@ -14,6 +14,8 @@ struct BlindField {
   /// Such as "u16" or "unorm8".
   std::string type;
   std::array<double, 2> range{0, 1};
+
+  bool operator==(const BlindField&) const = default;
 };
 
 /// The fields of each image, in the order of their bytes.

@@ -71,13 +71,11 @@ class SogFile final : public SectionedReader {
   Task<bool> next(const BatchFormat& format, Batch& batch) override {
     if (!std::exchange(has_started_, true)) {
       blind_.carry(format.columns);
-      for (size_t i = 0; blind_.isCarried() && i < meta_.blind_images.size(); ++i) {
-        blind_images_.push_back(co_await readPerSplat(meta_.blind_images[i], meta_.count));
-      }
+      if (blind_.isCarried()) co_await readBlindImages();
     }
     const bool has_more = co_await FileReader::next(format, batch);
     co_await blind_.fill(batch, [&](size_t image, size_t offset, MutableBytes out) {
-      std::copy_n(&blind_images_[image].pixels[offset], out.size(), out.data());
+      std::copy_n(&blind_images_[image][offset], out.size(), out.data());
       return Status();
     });
     co_return has_more;
@@ -99,10 +97,31 @@ class SogFile final : public SectionedReader {
       co_await addPart("", std::nullopt);
       info_.type = FileType::kSog;
       info_.variant = meta_.version;
-      blind_.open(meta_.blind, info_);
     } else {
       const Error error = makeError(code::kUnknownType, "The JSON is not that of a SOG.");
       co_await fail(withHint(error, "", "If it is a glTF, pack it as a GLB first."));
+    }
+    if (!blind_differs_) blind_.open(blind_layout_, info_);
+    for (size_t i = 0; blind_differs_ && i < blind_layout_.size(); ++i) {
+      for (const BlindField& field : blind_layout_[i]) info_.unusable_columns.push_back(field.name);
+    }
+  }
+
+  /// A part that has no blind data gives zeros.
+  Task<> readBlindImages() {
+    blind_images_.resize(blind_layout_.size());
+    for (Buffer<uint8_t>& joined : blind_images_) co_await joined.allocate(kPixelBytes * info_.count);
+    uint64_t first = 0;
+    for (const Part& part : parts_) {
+      co_await openPart(part.name);
+      for (size_t i = 0; i < std::min(meta_.blind_images.size(), blind_images_.size()); ++i) {
+        const WebpImage image = co_await readPerSplat(meta_.blind_images[i], meta_.count);
+        uint8_t* to = blind_images_[i].data() + kPixelBytes * first;
+        for (const Extent& run : part.extents) {
+          to = std::copy_n(image.pixels.data() + kPixelBytes * run.first, kPixelBytes * run.count, to);
+        }
+      }
+      first += countIn(part.extents);
     }
   }
 
@@ -147,9 +166,8 @@ class SogFile final : public SectionedReader {
                     meta_.count, ".");
     }
     if (parts_.empty()) info_.traits = meta_.traits;
-    for (size_t i = 0; parts_.empty() && !name.empty() && i < meta_.blind.size(); ++i) {
-      for (const BlindField& field : meta_.blind[i]) info_.unusable_columns.push_back(field.name);
-    }
+    if (blind_layout_.empty()) blind_layout_ = meta_.blind;
+    blind_differs_ |= !meta_.blind.empty() && meta_.blind != blind_layout_;
     co_await checkDensity();
     info_.count += countIn(*extents);
     info_.sh_degree = std::max(info_.sh_degree, *meta_.sh_degree);
@@ -236,7 +254,11 @@ class SogFile final : public SectionedReader {
   sog::Reader decoder_;
   bool has_started_ = false;
   BlindReader blind_;
-  std::vector<WebpImage> blind_images_;
+  /// That of the first part which has any, and whether another part's is not the same.
+  BlindLayout blind_layout_;
+  bool blind_differs_ = false;
+  /// A pixel for each splat that is read.
+  std::vector<Buffer<uint8_t>> blind_images_;
 };
 
 }  // namespace

@@ -65,6 +65,27 @@ describe('blind data', () => {
     assert.match(warnings[0].message, /columns "segment_id", "object"/);
   });
 
+  test('follows the runs of a level of a streamed SOG, and is named in a warning if its files disagree', async () => {
+    const sog = await convert(ply, { type: 'sog', version: 3 });
+    const renamed = changedSog(sog, (meta) => Object.assign(meta.blind[0].fields[0], { name: 'other' }));
+    const bound = { min: [-9, -9, -9], max: [9, 9, 9] };
+    const runs = [
+      [0, 2000, 300],
+      [0, 100, 500],
+      [1, 1200, 700],
+    ];
+    const children = runs.map(([file, offset, count]) => ({ bound, lods: [{ file, offset, count }] }));
+    const index = Buffer.from(JSON.stringify({ lodLevels: 1, filenames: ['a.sog', 'b.sog'], tree: { children } }));
+    const asPly = (b) =>
+      withWarnings((onWarning) =>
+        convert(index, { type: 'ply', resolve: (uri) => (uri === 'a.sog' ? sog : b).slice(), onWarning }),
+      );
+    const { result, warnings } = await asPly(sog);
+    assertKept(result);
+    assert.deepEqual([columnsOf(result).x.length, warnings], [1500, []]);
+    assert.match((await asPly(renamed)).warnings[0].message, /"object"/);
+  });
+
   test('is read in every type of the specification', async () => {
     const sog = await convert(ply, { type: 'sog', version: 3 });
     // The image of `big` holds 0x80000000 + ⌊x⌋.
