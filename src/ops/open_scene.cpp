@@ -5,6 +5,7 @@
 
 #include "core/decimal.hpp"
 #include "core/unicode.hpp"
+#include "ops/antialiasing.hpp"
 #include "ops/edits.hpp"
 #include "ops/floaters.hpp"
 #include "ops/simplify.hpp"
@@ -72,17 +73,46 @@ class KeepRows final : public StoreOperation {
   Task<> run(RowStore& /*store*/) override { co_return; }
 };
 
-/// A source after any steps, and then their ending. The sources that share `straightenings` are all moved as the
-/// first of them is.
+/// How a source is drawn, and how its consumer will draw it.
+struct Antialiasing {
+  bool of_source = false;
+  /// Set if an antialiased source is to be drawn without: the warning or error for one that cannot be converted.
+  std::optional<Error> loss{};
+};
+
+Antialiasing antialiasingOfInput(const Scene& scene, size_t input) {
+  const bool is_antialiased = scene.inputs.info(input).traits.antialiased;
+  if (!is_antialiased || scene.traits.antialiased) return {is_antialiased};
+  const Error loss = makeError(code::kPrecisionLost,
+                               "Only some of the merged scenes were trained with antialiasing, and their fine detail "
+                               "would be drawn too thick beside the others.");
+  return {true, withHint(loss, "", "Keep them in separate files.")};
+}
+
+Antialiasing antialiasingOfWhole(const Scene& scene, const SceneNeeds& needs) {
+  if (!scene.traits.antialiased || needs.keeps_antialiasing) return {scene.traits.antialiased};
+  const Error loss = makeError(
+      code::kPrecisionLost, needs.name,
+      " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.");
+  return {true, withHint(loss, "", "Write SOG, SPZ or PLY.")};
+}
+
+/// A source after any steps, then without its antialiasing if it must lose that, and then after their ending. The
+/// sources that share `straightenings` are all moved as the first of them is.
 Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
-                          Straightenings& straightenings, uint64_t skip = 0) {
+                          Straightenings& straightenings, const Antialiasing& antialiasing, uint64_t skip = 0) {
   const auto is_own_source = [](const Step& step) { return needsWholeScene(step) || straightens(step); };
   const size_t simple = std::ranges::find_if(steps, is_own_source) - steps.begin();
-  if (simple == steps.size()) return edited(std::move(source), steps, to, scene.format, skip);
+  if (simple == steps.size() && !antialiasing.loss) return edited(std::move(source), steps, to, scene.format, skip);
 
   const Ending stored{.axes = source->axes, .shifts = true};
   Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
   if (!before) return before;
+  if (simple == steps.size()) {
+    SourcePtr plain = std::make_unique<HeldSource>(scene, std::move(*before),
+                                                   makeRemoveAntialiasing(scene, stored.axes, *antialiasing.loss));
+    return edited(std::move(plain), {}, to, scene.format);
+  }
   if (const auto* straighten = std::get_if<step::Straighten>(&steps[simple])) {
     if (scene.format.sh_degree > kMaxRotatedShDegree) return cannotTurnSh();
     scene.has_settled_axes |= std::ranges::any_of(steps.first(simple), rotates);
@@ -90,14 +120,15 @@ Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> 
       *before = std::make_unique<HeldSource>(scene, std::move(*before), std::make_unique<KeepRows>());
     }
     SourcePtr straight = straightenings.add(scene, std::move(*before), *straighten);
-    return chain(scene, std::move(straight), steps.subspan(simple + 1), to, straightenings);
+    return chain(scene, std::move(straight), steps.subspan(simple + 1), to, straightenings, antialiasing);
   }
   const auto* floaters = std::get_if<step::DropFloaters>(&steps[simple]);
   std::unique_ptr<StoreOperation> operation =
-      floaters ? makeDropFloaters(scene.context, *floaters)
-               : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), scene.traits.antialiased);
+      floaters
+          ? makeDropFloaters(scene.context, *floaters, stored.axes)
+          : makeSimplify(scene.context, std::get<step::Simplify>(steps[simple]), stored.axes, antialiasing.of_source);
   return chain(scene, std::make_unique<HeldSource>(scene, std::move(*before), std::move(operation)),
-               steps.subspan(simple + 1), to, straightenings);
+               steps.subspan(simple + 1), to, straightenings, antialiasing);
 }
 
 /// One reading of one of the request's inputs.
@@ -215,24 +246,6 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
   scene.layout = {scene.format.sh_degree, static_cast<uint32_t>(scene.format.columns.size()), needs.takes_floats};
 }
 
-/// No change of the splats makes up for a filter that depends on the camera.
-Task<> checkAntialiasing(Scene& scene, const SceneNeeds& needs) {
-  const auto refuse = [&](const std::string& message, const char* hint) {
-    return scene.refuseLoss(withHint(makeError(code::kPrecisionLost, message), "", hint));
-  };
-  if (scene.inputs.any([&](const InputInfo& info) { return info.traits.antialiased != scene.traits.antialiased; })) {
-    co_await refuse(
-        "Only some of the merged scenes were trained with antialiasing, and all would be drawn as the first is.",
-        "Keep them in separate files.");
-  }
-  if (scene.traits.antialiased && !needs.keeps_antialiasing) {
-    co_await refuse(
-        needs.name +
-            " cannot record that the scene was trained with antialiasing, so its fine detail would be drawn too thick.",
-        "Write SOG, SPZ or PLY.");
-  }
-}
-
 /// Says how far the scene was shifted: in a warning and, unless it is for the public, in a comment.
 void recordShift(Scene& scene, const SceneRequest& request) {
   const auto [x, y, z] = scene.shift();
@@ -259,7 +272,6 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   needs.warns_of_losses &= !request.keeps_only_what_shows;
   describe(*scene, plan, request, needs);
   if (scene->read_count > request.max_splats) co_await fail(tooManySplats(scene->read_count, request.max_splats));
-  co_await checkAntialiasing(*scene, needs);
 
   std::vector<SourcePtr> parts;
   // The levels of one input are moved alike.
@@ -269,7 +281,8 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
     const Ending joining{.axes = scene->inputs.info(0).traits.axes,
                          .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
     SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining,
-                                   own_moves[plan[i].request->number].forNextSource(), plan[i].skip);
+                                   own_moves[plan[i].request->number].forNextSource(), antialiasingOfInput(*scene, i),
+                                   plan[i].skip);
     (plan[i].is_environment ? scene->environment : parts.emplace_back()) = std::move(own);
   }
   std::vector<Step> steps = request.steps;
@@ -282,14 +295,17 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
     co_await fail(code::kUnsupportedFeature,
                   "Levels that come from streams cannot be straightened. Give them as files.");
   }
+  const Antialiasing antialiasing = antialiasingOfWhole(*scene, needs);
+  scene->traits.antialiased &= needs.keeps_antialiasing;
   Straightenings moves;
-  scene->main = co_await chain(*scene, std::move(whole), steps, ending, moves.forNextSource());
+  scene->main = co_await chain(*scene, std::move(whole), steps, ending, moves.forNextSource(), antialiasing);
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
     ending.shift = scene->shift();
     scene->environment->anchor = Anchor{};
-    scene->environment = co_await chain(*scene, std::move(scene->environment), steps, ending, moves.forNextSource());
+    scene->environment =
+        co_await chain(*scene, std::move(scene->environment), steps, ending, moves.forNextSource(), antialiasing);
   }
   const auto turns = [](std::span<const Step> list) {
     return std::ranges::any_of(list, rotates) || std::ranges::any_of(list, straightens);

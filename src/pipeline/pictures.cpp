@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/antialiasing_task.hpp"
 #include "ops/store_operation.hpp"
 #include "ops/straighten.hpp"
 #include "ops/survey.hpp"
@@ -206,7 +207,9 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
 }
 
 TaskTable pictureTasks() {
-  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask}, {"picture.straighten", straightenTask}};
+  static constexpr TaskEntry kTasks[] = {{"picture.score", scoreTask},
+                                         {"picture.straighten", straightenTask},
+                                         {"picture.removeAntialiasing", removeAntialiasing}};
   return kTasks;
 }
 
