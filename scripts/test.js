@@ -90,7 +90,7 @@ const suites = {
   node: () => runNodeTests(testsIn('tests/node'), ON_EVERY_CORE),
   async browser() {
     await buildDemo();
-    return runNodeTests(testsIn('tests/browser'));
+    return runNodeTests(testsIn('tests/browser'), ON_EVERY_CORE);
   },
   package: () => runOnTarball(testsIn('tests/package')),
   hosts() {
