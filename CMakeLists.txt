@@ -71,6 +71,9 @@ if(EMSCRIPTEN)
   # Every page that streams downloads these, and their loops gain little from being unrolled.
   file(GLOB level_chooser src/lod/*.cpp)
   set_source_files_properties(${level_chooser} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
+  # A phone downloads these to walk, and they have no loop that vectors would speed up.
+  file(GLOB collision src/collision/*.cpp)
+  set_source_files_properties(${collision} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp

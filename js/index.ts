@@ -1,3 +1,4 @@
+export * from './collision/index.js';
 export * from './convert/index.js';
 export * from './gltf/api/index.js';
 export * from './inspect/index.js';

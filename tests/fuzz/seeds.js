@@ -8,6 +8,7 @@ import { awkwardBytes } from '../support/awkward.js';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
 import { vertexElement, writePly } from '../support/ply.js';
+import { HOUSE, writeVoxels } from '../support/voxels.js';
 import { flatWebp } from '../support/vp8l.js';
 
 const scenes = [0, 1, 2, 3].map((degree) => randomGaussians(5 + degree, degree));
@@ -58,6 +59,15 @@ export const seeds = {
       .map((file) => Buffer.from(file))
       .filter((file) => file.includes('VP8L'))
       .map((file) => file.subarray(file.indexOf('VP8L') + 8));
+  },
+  voxels() {
+    const bounds = { min: [0, -0.8, 0], max: [8, 4, 6.4] };
+    const { header, binary } = writeVoxels(HOUSE.isSolid, bounds, 0.4);
+    const numbers = Float64Array.of(...bounds.min, ...bounds.max, 0.4, 0.4, 0.5, 0.2, 0.8, 0.2, 0.6);
+    const counts = (flags) => Uint32Array.of(header.treeDepth, header.nodeCount, 3, flags);
+    return [0, 1, 2].map((flags) =>
+      Buffer.concat([Buffer.from(numbers.buffer), Buffer.from(counts(flags).buffer), binary]),
+    );
   },
   gltf() {
     const folder = join(root, 'tests/fixtures/gltf/edge-cases');

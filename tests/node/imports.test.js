@@ -35,7 +35,7 @@ test('TypeScript imports only from its own layer or one below', () => {
     ['node'],
     ['engines', 'element', 'publish', 'index', 'worker'],
     ['render', 'inspect'],
-    ['stream', 'mesh'],
+    ['stream', 'mesh', 'collision'],
     ['convert'],
     ['splat'],
     ['gltf'],

@@ -1,0 +1,79 @@
+#include "collision/walker.hpp"
+
+#include "collision/rays.hpp"
+
+namespace splatpack::collision {
+namespace {
+
+constexpr int kMaxPushes = 4;
+/// A longer move is cut short.
+constexpr int kMaxSteps = 4096;
+/// A step counts if it gets at least this share of the way. Each one then makes progress, so nothing trembles in a
+/// corner.
+constexpr double kMinProgress = 0.02;
+/// The cosine and sine of the turns that are tried where the way ahead is blocked: 20°, 40°, 60° and 75° to each side.
+constexpr std::array<std::array<double, 2>, 4> kTurns{{{0.940, 0.342}, {0.766, 0.643}, {0.5, 0.866}, {0.259, 0.966}}};
+
+}  // namespace
+
+Capsule Walker::bodyAt(const Vector& feet) const {
+  return {feet + kUp * (stepHeight() + radius()), feet + kUp * (eye_height_ - radius() / 2), radius()};
+}
+
+std::optional<Vector> Walker::groundAt(const Vector& feet) const {
+  const auto height = groundHeight(octree_, feet + kUp * stepHeight(), radius(), 2 * stepHeight());
+  if (!height) return {};
+  return Vector{feet.x, *height, feet.z};
+}
+
+std::optional<Vector> Walker::stand(const Vector& feet) const {
+  const auto ground = groundAt(feet);
+  if (!ground || overlaps(octree_, bodyAt(*ground))) return {};
+  return ground;
+}
+
+bool Walker::isCramped(const Vector& feet) const {
+  return overlaps(octree_, {feet + kUp * (0.6 * eye_height_), feet + kUp * (0.85 * eye_height_), 2.2 * radius()});
+}
+
+/// As `stand`, but a body that touches walls is first pushed sideways out of them.
+std::optional<Vector> Walker::standBesideWalls(Vector feet) const {
+  for (int i = 0; i <= kMaxPushes; ++i) {
+    const auto ground = groundAt(feet);
+    if (!ground) break;
+    const auto gap = nearestGap(octree_, bodyAt(*ground));
+    if (!gap) return ground;
+    const double beside = length(level(*gap));
+    if (beside == 0) break;
+    const double needed = kClearance * std::sqrt(radius() * radius() - gap->y * gap->y);
+    feet = feet + level(*gap) * (needed / beside - 1);
+  }
+  return {};
+}
+
+std::optional<Vector> Walker::takeStep(const Vector& feet, const Vector& step) const {
+  if (const auto next = standBesideWalls(feet + step)) {
+    const Vector moved = level(*next - feet);
+    if (dot(moved, step) > kMinProgress * dot(step, step) && length(moved) < radius()) return next;
+  }
+  // A ledge has no wall to slide along, and the voxels of a slanting wall have notches.
+  const Vector across{-step.z, 0, step.x};
+  for (const auto [cosine, sine] : kTurns) {
+    for (const double side : {sine, -sine})
+      if (const auto next = stand(feet + (step * cosine + across * side) * cosine)) return next;
+  }
+  return {};
+}
+
+Vector Walker::walk(Vector feet, const Vector& offset) const {
+  // With steps of half the radius, the body's axis never gets past a surface.
+  const double steps = std::ceil(length(level(offset)) / (radius() / 2));
+  for (int i = 0; i < steps && i < kMaxSteps; ++i) {
+    const auto next = takeStep(feet, level(offset) * (1 / steps));
+    if (!next) break;
+    feet = *next;
+  }
+  return feet;
+}
+
+}  // namespace splatpack::collision
