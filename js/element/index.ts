@@ -10,6 +10,7 @@ export type {
   Pose,
   SplatViewerAttributes,
   Surface,
+  SurfacePoint,
   View,
   ViewerEvents,
   ViewerFailure,

@@ -1,7 +1,7 @@
 import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
 import { expectArgument } from '../runtime/errors.js';
 import { readPose, reflect, upgradeProperties } from './base/attributes.js';
-import type { FlyToOptions, Pose, Surface, View, ViewerEvents, ViewerSource } from './base/types.js';
+import type { FlyToOptions, Pose, Surface, SurfacePoint, View, ViewerEvents, ViewerSource } from './base/types.js';
 import { ViewerBase } from './base/viewer-base.js';
 import { explain } from './explain.js';
 import { CAMERA_ATTRIBUTES } from './features/camera.js';
@@ -9,6 +9,7 @@ import { Features } from './features/index.js';
 
 const TEXTS = [
   ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons', 'view-link'],
+  ...['voxels', 'eye-height', 'measure'],
   ...CAMERA_ATTRIBUTES,
 ];
 const SWITCHES = ['auto-rotate', 'whole-page', 'depth-buffer'];
@@ -37,6 +38,9 @@ export class SplatViewer extends ElementOrNothing {
   /** The back end to try first. `surface.backend` is the one in use. */
   declare backend: string;
   declare controls: string;
+  declare voxels: string;
+  declare eyeHeight: string;
+  declare measure: string;
   declare cameraPosition: string;
   declare cameraTarget: string;
   declare fieldOfView: string;
@@ -143,6 +147,18 @@ export class SplatViewer extends ElementOrNothing {
     expectArgument(areSources, 'show() takes an array such as [{ source: file }].');
     this.#features.loading.show(sources);
     return this.loaded;
+  }
+
+  /**
+   * The surface under a point, which is given in CSS pixels from the element's top left, or `null` if there is none. In
+   * a streamed scene it first loads the finest level there, so the result does not depend on the level on show.
+   *
+   * @example
+   * viewer.addEventListener('click', async (event) => console.log(await viewer.pick(event.offsetX, event.offsetY)));
+   */
+  async pick(x: number, y: number): Promise<SurfacePoint | null> {
+    expectArgument(Number.isFinite(x) && Number.isFinite(y), 'x and y must be finite numbers.');
+    return (await this.#features.use('picking')).pick(x, y);
   }
 
   /** Goes back to the start camera, or frames the scene. */

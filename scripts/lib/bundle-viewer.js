@@ -18,9 +18,9 @@ const FIRST = [
 /** The glue of modules that the viewer names, but runs only in workers, which have their own. */
 const RUNS_IN_WORKERS = /^splat-viewer-(splat|splat_readers|webp_reader|sort)-/;
 
-/** What a site needs beside the viewer's scripts to show a streamed SOG, or to say why it cannot. */
+/** What a site needs beside the viewer's scripts to show a streamed SOG and walk in it, or to say why it cannot. */
 const FOR_A_SITE = {
-  wasm: /^(lod|sort|splat_readers|webp_reader)\.wasm$/,
+  wasm: /^(collision|lod|sort|splat_readers|webp_reader)\.wasm$/,
   'web-worker': /^(start|sog|sort|foreign-types|unknown|misnamed|option-advice|tight-drift|matrix)\.js$/,
 };
 

@@ -35,13 +35,14 @@ Status Octree::open(const OctreeHeader& header) {
   depth_ = header.tree_depth;
   side_ = kLeafSide << depth_;
   voxel_size_ = header.voxel_size;
-  is_mirrored_ = header.has_ply_axes;
+  octant_mirror_ = header.has_ply_axes ? 0b110 : 0b101;
+  voxel_mirror_ = header.has_ply_axes ? 0b11'11'00 : 0b11'00'11;
   for (int axis = 0; axis < 3; ++axis) {
     const double voxels = kLeafSide * std::round((max[axis] - min[axis]) / (kLeafSide * voxel_size_));
     if (!(voxels >= 0 && std::abs(min[axis]) <= kMaxCoordinate))
       return badField("/gridBounds", "a box within 1e15 of the origin, with max not below min");
     if (voxels > side_) return badField("/treeDepth", "large enough for gridBounds");
-    const bool is_backwards = is_mirrored_ && axis < 2;
+    const bool is_backwards = (octant_mirror_ >> axis & 1) != 0;
     origin_[axis] = is_backwards ? -(min[axis] + side_ * voxel_size_) : min[axis];
     first_[axis] = is_backwards ? side_ - static_cast<int32_t>(voxels) : 0;
     end_[axis] = first_[axis] + static_cast<int32_t>(voxels);

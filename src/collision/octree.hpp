@@ -15,7 +15,8 @@ struct OctreeHeader {
   uint32_t tree_depth = 0;
   uint32_t node_count = 0;
   uint32_t leaf_data_count = 0;
-  /// Version 1.0 is in a PLY's axes, which are the upright ones turned half round Z.
+  /// Version 1.0 is in a PLY's axes, which are the upright ones turned half round X. Later ones are in PlayCanvas's,
+  /// which are the upright ones turned half round Y.
   bool has_ply_axes = false;
 };
 
@@ -70,7 +71,7 @@ class Octree {
 
   /// Sets `child` to the word of an interior node's octant. False if that octant is empty.
   bool findChild(uint32_t word, uint32_t octant, uint32_t& child) const {
-    const uint32_t bit = 1U << (octant ^ (is_mirrored_ ? 0b11 : 0));
+    const uint32_t bit = 1U << (octant ^ octant_mirror_);
     if ((childMask(word) & bit) == 0) return false;
     child = words_[firstChild(word) + std::popcount(childMask(word) & (bit - 1))];
     return true;
@@ -78,7 +79,7 @@ class Octree {
 
   /// `voxel` is x + 4y + 16z within a mixed leaf.
   bool isSolidInLeaf(uint32_t word, uint32_t voxel) const {
-    const uint32_t bit = voxel ^ (is_mirrored_ ? 0b1111 : 0);
+    const uint32_t bit = voxel ^ voxel_mirror_;
     return (words_[node_count_ + 2 * word + bit / 32] >> (bit % 32) & 1) != 0;
   }
 
@@ -106,8 +107,9 @@ class Octree {
   uint32_t depth_ = 0;
   /// Of the root cube, in voxels.
   int32_t side_ = 0;
-  /// Whether X and Y run backwards in the file.
-  bool is_mirrored_ = false;
+  /// Two axes run backwards in the file. These are their bits in an octant's number, and in a voxel's within its leaf.
+  uint32_t octant_mirror_ = 0;
+  uint32_t voxel_mirror_ = 0;
   Vector origin_;
   double voxel_size_ = 1;
   Index first_{};

@@ -61,9 +61,9 @@ export const seeds = {
       .map((file) => file.subarray(file.indexOf('VP8L') + 8));
   },
   voxels() {
-    const bounds = { min: [0, -0.8, 0], max: [8, 4, 6.4] };
-    const { header, binary } = writeVoxels(HOUSE.isSolid, bounds, 0.4);
-    const numbers = Float64Array.of(...bounds.min, ...bounds.max, 0.4, 0.4, 0.5, 0.2, 0.8, 0.2, 0.6);
+    const { header, binary } = writeVoxels(HOUSE.isSolid, { min: [0, -0.8, 0], max: [8, 4, 6.4] }, 0.4);
+    const { min, max } = header.gridBounds;
+    const numbers = Float64Array.of(...min, ...max, 0.4, 0.4, 0.5, 0.2, 0.8, 0.2, 0.6);
     const counts = (flags) => Uint32Array.of(header.treeDepth, header.nodeCount, 3, flags);
     return [0, 1, 2].map((flags) =>
       Buffer.concat([Buffer.from(numbers.buffer), Buffer.from(counts(flags).buffer), binary]),

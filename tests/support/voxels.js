@@ -2,15 +2,26 @@
 
 const SOLID_LEAF = 0xff000000;
 
-/** `{ header, binary }` of a grid in which a voxel is solid if `isSolid(x, y, z)` holds at its centre. */
-export function writeVoxels(isSolid, { min, max }, size, version = '1.1') {
+/** From the upright scene to a file's space: a PLY's for version 1.0, and that turned half round Z for 1.1. */
+const SIGNS = { '1.0': [1, -1, -1], 1.1: [-1, 1, -1] };
+
+/** A box of the upright scene, as a file has it. */
+export function storedBox(box, version = '1.1') {
+  const corner = (pick) => SIGNS[version].map((sign, i) => pick(sign * box.min[i], sign * box.max[i]));
+  return { min: corner(Math.min), max: corner(Math.max) };
+}
+
+/** `{ header, binary }` of a grid in which a voxel is solid if `isSolid(x, y, z)` holds at its centre, when upright. */
+export function writeVoxels(isSolid, bounds, size, version = '1.1') {
+  const { min, max } = storedBox(bounds, version);
+  const signs = SIGNS[version];
   const blocks = min.map((low, i) => Math.round((max[i] - low) / (4 * size)));
   const treeDepth = Math.max(1, Math.ceil(Math.log2(Math.max(...blocks))));
 
   // A node is null if it is empty, SOLID_LEAF, `{ mask }` or `{ children }`.
   function leafAt([x, y, z]) {
     const mask = [0, 0];
-    const centre = (axis, voxel) => min[axis] + (voxel + 0.5) * size;
+    const centre = (axis, voxel) => signs[axis] * (min[axis] + (voxel + 0.5) * size);
     for (let bit = 0; bit < 64; bit++) {
       if (isSolid(centre(0, 4 * x + (bit & 3)), centre(1, 4 * y + ((bit >> 2) & 3)), centre(2, 4 * z + (bit >> 4))))
         mask[bit >> 5] |= 1 << (bit & 31);

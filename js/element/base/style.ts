@@ -33,8 +33,8 @@ svg { display: block; fill: none; stroke: currentColor; stroke-width: 2; stroke-
 ::slotted([slot=hotspot]:not([data-visible])) { opacity: 0; pointer-events: none; }
 ::slotted([slot=hotspot]:not([data-visible], :focus)) { visibility: hidden; }
 @media (pointer: coarse) {
-  [data-mode=fly] ~ #stick { display: grid; }
-  [data-mode=fly] ~ #buttons { max-width: calc(100% - 136px); }
+  :is([data-mode=fly], [data-mode=walk]) ~ #stick { display: grid; }
+  :is([data-mode=fly], [data-mode=walk]) ~ #buttons { max-width: calc(100% - 136px); }
 }
 @media (prefers-reduced-motion: no-preference) {
   #poster, ::slotted([slot=hotspot]) { transition: opacity 0.4s, visibility 0.4s; }

@@ -35,8 +35,15 @@ export interface View extends Pose {
 }
 
 export interface FlyToOptions {
-  /** In milliseconds. Default 1200. */
+  /** In milliseconds. Default 1200, or for a walker as long as the way takes. */
   duration?: number | undefined;
+}
+
+/** A point of a surface, in the upright scene. */
+export interface SurfacePoint {
+  point: Vec3;
+  /** Of unit length, and on the camera's side. */
+  normal: Vec3;
 }
 
 /** A source that can be read again, as it is after a lost device, with the options of `renderer.add`. */
@@ -66,6 +73,8 @@ export interface ViewerEvents {
   ready: null;
   /** A frame has been cleared, and its splats come next. On WebGPU it has the render pass. */
   draw: { camera: Camera; pass: GPURenderPassEncoder | undefined };
+  /** The visitor has measured between two points. */
+  measure: { from: Vec3; to: Vec3; distance: number };
   'camera-change': { source: 'user-interaction' | 'none' };
 }
 
@@ -76,7 +85,10 @@ export interface SplatViewerAttributes {
   alt?: string | undefined;
   loading?: 'lazy' | 'eager' | undefined;
   backend?: Backend | undefined;
-  controls?: 'orbit' | 'fly' | 'none' | undefined;
+  controls?: 'orbit' | 'fly' | 'walk' | 'none' | undefined;
+  voxels?: string | undefined;
+  'eye-height'?: number | string | undefined;
+  measure?: string | undefined;
   'camera-position'?: string | undefined;
   'camera-target'?: string | undefined;
   'field-of-view'?: number | string | undefined;

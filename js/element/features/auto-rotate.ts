@@ -1,4 +1,4 @@
-// `auto-rotate`: the camera circles its target while nobody steers. A camera that flies turns on the spot instead.
+// `auto-rotate`: the camera circles its target while nobody steers. A camera that flies or walks turns on the spot instead.
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Features } from './index.js';
 
@@ -54,7 +54,7 @@ export class AutoRotate {
 
   #advance(seconds: number): void {
     if (!this.#canRotate) return;
-    this.#viewer.camera[this.#features.camera.mode === 'fly' ? 'look' : 'orbit'](RADIANS_PER_SECOND * seconds, 0);
+    this.#viewer.camera[this.#features.camera.isFirstPerson ? 'look' : 'orbit'](RADIANS_PER_SECOND * seconds, 0);
     this.#features.camera.moved('auto-rotate');
   }
 }

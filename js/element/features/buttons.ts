@@ -4,7 +4,7 @@ import type { ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
 
 /** In the order in which they stand. */
-const NAMES = ['tour', 'rotate', 'fly', 'reset', 'link', 'full-screen'] as const;
+const NAMES = ['tour', 'rotate', 'fly', 'measure', 'reset', 'link', 'full-screen'] as const;
 
 type ButtonName = (typeof NAMES)[number];
 

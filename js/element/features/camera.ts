@@ -6,7 +6,7 @@ import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
 
-export const MODES = ['orbit', 'fly', 'none'] as const;
+export const MODES = ['orbit', 'fly', 'walk', 'none'] as const;
 export type Mode = (typeof MODES)[number];
 
 /** These describe the camera for one scene, so they wait for the scene that they were set with. */
@@ -50,6 +50,11 @@ export class CameraController {
 
   get mode(): Mode {
     return parseKeyword(this.#viewer.attribute('controls'), MODES);
+  }
+
+  /** Whether the camera turns on the spot, instead of going round a target. */
+  get isFirstPerson(): boolean {
+    return this.mode === 'fly' || this.mode === 'walk';
   }
 
   /** Whether the camera has left its start. */

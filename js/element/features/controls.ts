@@ -1,4 +1,5 @@
 // Controls: the mouse, fingers and keys, turned into moves of the camera.
+import { add, length, type Point, vec3 } from '../../math/matrix.js';
 import type { OrbitCamera } from '../base/orbit-camera.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Buttons } from './buttons.js';
@@ -8,8 +9,11 @@ import type { Status } from './status.js';
 
 const RADIANS_PER_PIXEL = { orbit: 0.006, fly: 0.004 };
 const RADIANS_PER_SECOND = 1.4;
-/** Flight, in radii of the scene. */
-const [RADII_PER_SECOND, RADII_PER_PIXEL, HURRY] = [0.3, 0.002, 4];
+/** The speed of flight in a scene without voxels, in radii of the scene. */
+const RADII_PER_SECOND = 0.3;
+/** A pinch of one pixel goes as far as a key does in this time. */
+const SECONDS_PER_PIXEL = 0.0067;
+const HURRY = { fly: 4, walk: 2.5 };
 /** What one press of a key does: as a drag, a zoom, or a time in flight. */
 const [KEY_PIXELS, KEY_ZOOM, KEY_SECONDS] = [24, 1.15, 0.03];
 const ZOOM_PER_WHEEL_PIXEL = 0.0015;
@@ -26,6 +30,7 @@ const WHEEL_HINT = 'To zoom, click the scene first, or hold Ctrl.';
 const KEY_HELP: Record<Mode, string> = {
   orbit: 'Arrow keys turn the view, and with Shift they pan. Plus and minus zoom. F resets.',
   fly: 'W, A, S and D fly, E and Q rise and sink, and arrow keys turn. F resets.',
+  walk: 'W, A, S and D or the up and down arrows walk. Left and right arrows turn, and E and Q look up and down. F resets.',
   none: '',
 };
 
@@ -64,6 +69,10 @@ interface Press {
 }
 
 export class Controls {
+  /** In units a second. The features of walking and of voxels set these; until then a walker can only look round. */
+  readonly speeds: { walk: number; fly?: number | undefined } = { walk: 0 };
+  /** Whether the mode was `walk`, and has been nothing but `fly` since. */
+  hasWalked = false;
   readonly #viewer: ViewerBase;
   readonly #camera: OrbitCamera;
   readonly #controller: CameraController;
@@ -96,9 +105,10 @@ export class Controls {
       label: 'Fly',
       icon: 'M21 3 3 10l8 3 3 8zM21 3 11 13',
       // Flight would take the visitor past the limits.
-      suits: () => this.#mode === 'fly' || (this.#mode === 'orbit' && !limits.areSet),
+      suits: () => controller.isFirstPerson || (this.#mode === 'orbit' && !limits.areSet),
       isPressed: () => this.#mode === 'fly',
-      press: () => viewer.element.setAttribute('controls', this.#mode === 'fly' ? 'orbit' : 'fly'),
+      press: () =>
+        viewer.element.setAttribute('controls', this.#mode !== 'fly' ? 'fly' : this.hasWalked ? 'walk' : 'orbit'),
     });
     buttons.add('reset', {
       label: 'Reset the view',
@@ -133,6 +143,7 @@ export class Controls {
     stage.setAttribute('aria-label', this.#viewer.attribute('alt') || 'A 3D scene');
     stage.setAttribute('aria-description', KEY_HELP[this.#mode]);
     stage.dataset.mode = this.#mode;
+    if (this.#mode !== 'fly') this.hasWalked = this.#mode === 'walk';
     if (this.#mode === 'none') stage.removeAttribute('tabindex');
     else stage.tabIndex = 0;
   }
@@ -154,18 +165,33 @@ export class Controls {
     viewer.window.addEventListener('blur', release, { signal });
   }
 
-  /** Flies on for as long as keys or the stick are held. */
+  /** Flies or walks on for as long as keys or the stick are held. */
   #advance(seconds: number): void {
-    if (this.#mode !== 'fly' || (this.#heldKeys.size === 0 && !this.#stick.some(Boolean))) return;
-    const way = seconds * RADII_PER_SECOND * (this.#hurries ? HURRY : 1);
+    if (!this.#controller.isFirstPerson || (this.#heldKeys.size === 0 && !this.#stick.some(Boolean))) return;
+    const isWalking = this.#mode === 'walk';
     const turn = seconds * RADIANS_PER_SECOND;
-    this.#camera.fly(way * this.#stick[0], 0, way * this.#stick[1]);
+    let way: Point = [this.#stick[0], 0, this.#stick[1]];
     for (const code of this.#heldKeys) {
       const [[right, rise, forward], [toRight, down]] = [FLIGHT[code] ?? [0, 0, 0], ARROWS[code] ?? [0, 0]];
-      this.#camera.fly(way * right, way * rise, way * forward);
-      this.#camera.look(-turn * toRight, turn * down);
+      // A walker cannot rise, so the arrows go forward and back, and E and Q look up and down.
+      way = add(way, isWalking ? [right, 0, forward - down] : [right, rise, forward]);
+      this.#camera.look(-turn * toRight, turn * (isWalking ? -rise : down));
     }
+    const time = (seconds * (this.#hurries ? HURRY[isWalking ? 'walk' : 'fly'] : 1)) / Math.max(1, length(way));
+    this.#travel(...vec3((i) => way[i] * time));
     this.#moved();
+  }
+
+  /** Goes along each of the camera's axes for a number of seconds. A walker goes level, wherever they look. */
+  #travel(right: number, rise: number, forward: number): void {
+    const camera = this.#camera;
+    const { pitch, radius } = camera;
+    const isWalking = this.#mode === 'walk';
+    const speed = isWalking ? this.speeds.walk : this.speeds.fly;
+    const radii = speed === undefined ? RADII_PER_SECOND : speed / radius;
+    if (isWalking) camera.pitch = 0;
+    camera.fly(right * radii, rise * radii, forward * radii);
+    camera.pitch = pitch;
   }
 
   #followPointers(): void {
@@ -185,6 +211,8 @@ export class Controls {
     stage.addEventListener('pointerleave', () => {
       this.#gesture = null;
     });
+    // A browser ends a drag with a click too. The features that listen for clicks pass over a prevented one.
+    stage.addEventListener('click', (event) => this.#gesture === 'drag' && event.preventDefault(), { capture: true });
     stage.addEventListener('contextmenu', (event) => this.#mode !== 'none' && event.preventDefault());
     stage.addEventListener('dblclick', ({ offsetX, offsetY }) => {
       // A pick fails only with its renderer, which reports that.
@@ -219,10 +247,10 @@ export class Controls {
     if (other) {
       const apart = ({ clientX, clientY }: PointerEvent): number =>
         Math.hypot(clientX - other.clientX, clientY - other.clientY) || 1;
-      if (this.#mode === 'fly') this.#camera.fly(0, 0, RADII_PER_PIXEL * (apart(event) - apart(last)));
+      if (this.#controller.isFirstPerson) this.#travel(0, 0, SECONDS_PER_PIXEL * (apart(event) - apart(last)));
       else this.#camera.zoom(apart(last) / apart(event));
       this.#pan(right / 2, down / 2);
-    } else if (event.shiftKey || event.buttons > 1) {
+    } else if ((event.shiftKey || event.buttons > 1) && this.#mode !== 'walk') {
       this.#pan(right, down);
     } else {
       this.#rotate(right, down);
@@ -232,7 +260,7 @@ export class Controls {
 
   /** Rotates the view as a drag of this many pixels does. */
   #rotate(right: number, down: number): void {
-    if (this.#mode === 'fly') this.#camera.look(-right * RADIANS_PER_PIXEL.fly, down * RADIANS_PER_PIXEL.fly);
+    if (this.#controller.isFirstPerson) this.#camera.look(-right * RADIANS_PER_PIXEL.fly, down * RADIANS_PER_PIXEL.fly);
     else this.#camera.orbit(-right * RADIANS_PER_PIXEL.orbit, down * RADIANS_PER_PIXEL.orbit);
   }
 
@@ -251,7 +279,7 @@ export class Controls {
     }
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === 0 ? 1 : PIXELS_PER_LINE);
-    if (this.#mode === 'fly') this.#camera.fly(0, 0, (-pixels * RADII_PER_PIXEL) / 4);
+    if (this.#controller.isFirstPerson) this.#travel(0, 0, (-pixels * SECONDS_PER_PIXEL) / 4);
     else this.#camera.zoom(Math.exp(pixels * ZOOM_PER_WHEEL_PIXEL));
     this.#moved();
   }
@@ -267,7 +295,7 @@ export class Controls {
       this.#controller.reset('visitor');
       return;
     }
-    if (this.#mode === 'fly' && (arrow || FLIGHT[code])) {
+    if (this.#controller.isFirstPerson && (arrow || FLIGHT[code])) {
       this.#heldKeys.add(code);
       this.#updateHeld();
       // A tap may be over before the next frame.

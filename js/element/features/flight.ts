@@ -1,15 +1,18 @@
 // The eased move of `flyTo`.
-import { type Point, vec3 } from '../../math/matrix.js';
 import { OrbitCamera } from '../base/orbit-camera.js';
 import type { Pose } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import { ease, mix, mixPoints, movedTo, turnBetween } from './geometry.js';
 import type { Features } from './index.js';
 
-const mix = (a: number, b: number, t: number): number => a + (b - a) * t;
-const mixPoints = (a: Point, b: Point, t: number): Point => vec3((i) => mix(a[i], b[i], t));
+const DEFAULT_DURATION_MS = 1200;
 
-/** Starts and ends at rest. */
-const ease = (t: number): number => (1 - Math.cos(Math.PI * t)) / 2;
+export interface FlightPlan {
+  /** `t` is the share of the way. */
+  poseAt(t: number): Pose;
+  /** In milliseconds, for a caller who gives none. */
+  duration: number;
+}
 
 /**
  * The pose at each share of the way. The direction turns the shorter way round, and the distance changes by a constant
@@ -17,7 +20,7 @@ const ease = (t: number): number => (1 - Math.cos(Math.PI * t)) / 2;
  */
 export function pathBetween(from: Pose, to: Pose, isOrbit: boolean): (t: number) => Pose {
   const [start, end] = [from, to].map((pose) => Object.assign(new OrbitCamera(), { pose }));
-  const yaw = Math.atan2(Math.sin(end.yaw - start.yaw), Math.cos(end.yaw - start.yaw));
+  const yaw = turnBetween(start.yaw, end.yaw);
   return (t) => {
     const { pose } = Object.assign(new OrbitCamera(), {
       target: mixPoints(from.target, to.target, t),
@@ -25,16 +28,14 @@ export function pathBetween(from: Pose, to: Pose, isOrbit: boolean): (t: number)
       yaw: start.yaw + yaw * t,
       pitch: mix(start.pitch, end.pitch, t),
     });
-    if (isOrbit) return pose;
-    const position = mixPoints(from.position, to.position, t);
-    return { position, target: vec3((i) => position[i] + pose.target[i] - pose.position[i]) };
+    return isOrbit ? pose : movedTo(pose, mixPoints(from.position, to.position, t));
   };
 }
 
 export default class Flight {
   readonly #viewer: ViewerBase;
   readonly #features: Features;
-  #current: { path(t: number): Pose; start: number; duration: number; end(): void } | null = null;
+  #current: (FlightPlan & { start: number; end(): void }) | null = null;
 
   constructor(viewer: ViewerBase, features: Features) {
     this.#viewer = viewer;
@@ -45,9 +46,16 @@ export default class Flight {
   }
 
   /** Resolves when the time is up, or when `signal` aborts. The caller sets the last pose. */
-  fly(to: Pose, duration: number, signal: AbortSignal): Promise<void> {
+  async fly(to: Pose, duration: number | undefined, signal: AbortSignal): Promise<void> {
     const { camera } = this.#features;
-    const path = pathBetween(camera.pose, to, camera.mode !== 'fly');
+    const plan =
+      camera.mode === 'walk'
+        ? await this.#features
+            .use('walking')
+            .then((walking) => walking.plan(to))
+            .catch(() => null)
+        : { poseAt: pathBetween(camera.pose, to, camera.mode !== 'fly'), duration: DEFAULT_DURATION_MS };
+    if (!plan || signal.aborted) return;
     return new Promise((resolve) => {
       const end = (): void => {
         signal.removeEventListener('abort', end);
@@ -55,7 +63,7 @@ export default class Flight {
         resolve();
       };
       signal.addEventListener('abort', end);
-      this.#current = { path, start: performance.now(), duration, end };
+      this.#current = { poseAt: plan.poseAt, duration: duration ?? plan.duration, start: performance.now(), end };
       this.#viewer.loop.requestMove();
       this.#viewer.update();
     });
@@ -65,7 +73,7 @@ export default class Flight {
     const flight = this.#current;
     if (!flight) return;
     const t = Math.min(1, (performance.now() - flight.start) / flight.duration);
-    this.#features.camera.setPose(flight.path(ease(t)), 'flight');
+    this.#features.camera.setPose(flight.poseAt(ease(t)), 'flight');
     // A listener of `camera-change` may have started another flight.
     if (t === 1 && flight === this.#current) flight.end();
   }

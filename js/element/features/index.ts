@@ -16,6 +16,12 @@ import { Views } from './views.js';
 
 const hasViews = (_: ViewerBase, { views }: Features): boolean => views.list.length > 0;
 
+/** Walking and its voxels wait for the first picture, so that they do not delay it. */
+const isWalking = (_: ViewerBase, { camera, loading }: Features): boolean =>
+  loading.hasPicture && camera.mode === 'walk';
+/** For a feature that is fetched only when it is called for. */
+const never = (): boolean => false;
+
 /** Each module's default export is a class that takes the base and the `Features`. */
 const OPTIONAL = {
   annotation: {
@@ -26,6 +32,17 @@ const OPTIONAL = {
   flight: { isUsed: hasViews, load: () => import('./flight.js') },
   tour: { isUsed: hasViews, load: () => import('./tour.js') },
   link: { isUsed: (viewer: ViewerBase) => viewer.has('view-link'), load: () => import('./link.js') },
+  walking: { isUsed: isWalking, load: () => import('./walking.js') },
+  voxels: {
+    isUsed: (viewer: ViewerBase, { loading }: Features): boolean => loading.hasPicture && viewer.has('voxels'),
+    load: () => import('./voxels.js'),
+  },
+  measuring: {
+    isUsed: (viewer: ViewerBase, features: Features): boolean => viewer.has('measure') || isWalking(viewer, features),
+    load: () => import('./measuring.js'),
+  },
+  picking: { isUsed: never, load: () => import('./picking.js') },
+  objectLimits: { isUsed: never, load: () => import('./object-limits.js') },
 };
 
 type OptionalName = keyof typeof OPTIONAL;
@@ -41,6 +58,10 @@ export class Features {
   readonly buttons: Buttons;
   readonly settled: Settled;
   readonly views: Views;
+  readonly limits: Limits;
+  readonly controls: Controls;
+  /** The optional features that have started. */
+  readonly running: { [Name in OptionalName]?: Optional<Name> } = {};
   readonly #viewer: ViewerBase;
   readonly #optional = new Map<OptionalName, Promise<unknown>>();
 
@@ -54,7 +75,9 @@ export class Features {
     this.buttons = new Buttons(viewer, this.loading);
     this.settled = new Settled(viewer, this.loading);
     this.views = new Views(viewer, this);
-    new Controls(viewer, this.camera, new Limits(viewer, this.camera), this.status, this.buttons);
+    this.limits = new Limits(viewer, this.camera);
+    this.controls = new Controls(viewer, this.camera, this.limits, this.status, this.buttons);
+    viewer.on('move', (by) => by === 'visitor' && this.camera.mode === 'orbit' && this.use('objectLimits'));
     new AutoRotate(viewer, this);
     adaptQuality(viewer);
     viewer.on('update', () => this.#loadUsed());
@@ -77,7 +100,9 @@ export class Features {
     const module = await importFeature<{ default: new (viewer: ViewerBase, features: Features) => unknown }>(
       OPTIONAL[name].load(),
     );
-    return new module.default(this.#viewer, this);
+    const feature = new module.default(this.#viewer, this);
+    Object.assign(this.running, { [name]: feature });
+    return feature;
   }
 
   /** A viewer that is still far from the screen fetches nothing. */

@@ -2,6 +2,7 @@
 import { type Point, vec3, ZERO } from '../../math/matrix.js';
 import { parseKeyword, parseNumber, parsePositive } from '../base/attributes.js';
 import { clamp } from '../base/orbit-camera.js';
+import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import type { CameraController } from './camera.js';
 
@@ -20,6 +21,8 @@ const limit = (value: number, [min = Number.NEGATIVE_INFINITY, max = Number.POSI
 export class Limits {
   /** Whether the page has set any limit. */
   areSet = false;
+  /** The last pose that the page has chosen, and not the visitor. The default limits never rule it out. */
+  givenPose: Pose;
   readonly #viewer: ViewerBase;
   readonly #controller: CameraController;
   #distance: Range = [undefined, undefined];
@@ -31,13 +34,15 @@ export class Limits {
   constructor(viewer: ViewerBase, controller: CameraController) {
     this.#viewer = viewer;
     this.#controller = controller;
+    this.givenPose = viewer.camera.pose;
     viewer.on('camera-attributes', () => this.#readAttributes());
     viewer.on('constrain', (by) => this.#constrain(by));
   }
 
   /** Whether the visitor may move the target at all. */
   get allowPanning(): boolean {
-    return this.#panning !== 'none' || this.#controller.mode === 'fly';
+    const { mode } = this.#controller;
+    return mode === 'fly' || (mode !== 'walk' && this.#panning !== 'none');
   }
 
   #readAttributes(): void {
@@ -52,8 +57,8 @@ export class Limits {
 
   #constrain(by: Mover): void {
     const { camera } = this.#viewer;
-    const { mode, bounds } = this.#controller;
-    if (mode !== 'fly') {
+    const { isFirstPerson, bounds } = this.#controller;
+    if (!isFirstPerson) {
       camera.distance = limit(camera.distance, this.#distance);
       camera.pitch = limit(camera.pitch, this.#pitch);
       if (by === 'visitor' && this.#panning === 'bounds' && bounds) {
@@ -65,5 +70,6 @@ export class Limits {
       }
     }
     this.#lastTarget = camera.target;
+    if (by === 'page' || by === 'flight') this.givenPose = camera.pose;
   }
 }

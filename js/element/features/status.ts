@@ -49,9 +49,9 @@ export class Status {
   }
 
   /** Shows a text for a few seconds. */
-  hint(text: string): void {
+  hint(text: string, milliseconds = HINT_MS): void {
     clearTimeout(this.#hintTimer);
-    this.#hintTimer = setTimeout(() => this.#setText('hint', ''), HINT_MS);
+    this.#hintTimer = setTimeout(() => this.#setText('hint', ''), milliseconds);
     this.#setText('hint', text);
   }
 

@@ -54,7 +54,8 @@ export default class Tour {
     this.#setPlaying(playing);
     for (const view of [...list.slice(next), ...list.slice(0, next)]) {
       this.#isDeparting = true;
-      const flight = views.flyTo(view, { duration: FLIGHT_MS });
+      // A walk takes as long as its way needs.
+      const flight = views.flyTo(view, { duration: camera.mode === 'walk' ? undefined : FLIGHT_MS });
       this.#isDeparting = false;
       await flight;
       await pause(STAY_MS, playing.signal).catch(() => {});

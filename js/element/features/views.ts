@@ -5,8 +5,6 @@ import type { FlyToOptions, Pose, View } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Features } from './index.js';
 
-const DEFAULT_DURATION_MS = 1200;
-
 export class Views {
   /** The name of the view that the camera is at, or is flying to. */
   current: string | undefined;
@@ -54,10 +52,11 @@ export class Views {
   async flyTo(to: Pose | string, options?: FlyToOptions): Promise<boolean> {
     const viewer = this.#viewer;
     const { camera, loading } = this.#features;
-    const duration = options?.duration ?? DEFAULT_DURATION_MS;
+    const duration = options?.duration ?? undefined;
     const view = typeof to === 'string' ? this.find(to) : to;
     expectArgument(view !== undefined || typeof to !== 'string', `There is no view named "${to}".`);
-    expectArgument(Number.isFinite(duration) && duration >= 0, 'duration must be a number of milliseconds, 0 or more.');
+    const isDuration = duration === undefined || (Number.isFinite(duration) && duration >= 0);
+    expectArgument(isDuration, 'duration must be a number of milliseconds, 0 or more.');
     const pose = readPose(view);
 
     // A start camera that the same script has set comes first, and must not end this flight.
@@ -68,7 +67,7 @@ export class Views {
     this.current = (view as Partial<View>).name;
     viewer.notify('flight');
     viewer.update();
-    if (duration > 0 && loading.hasPicture && viewer.loop.isOnScreen && !viewer.reducedMotion.matches) {
+    if (duration !== 0 && loading.hasPicture && viewer.loop.isOnScreen && !viewer.reducedMotion.matches) {
       // Without that code, the camera still gets there.
       const flight = await this.#features.use('flight').catch(() => null);
       if (!signal.aborted) await flight?.fly(pose, duration, signal);

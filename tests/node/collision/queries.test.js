@@ -28,18 +28,24 @@ const solids = centres.filter((centre) => speckled(...centre));
 const randomPoint = (random, margin) =>
   BOUNDS.min.map((low, i) => low - margin + (BOUNDS.max[i] - low + 2 * margin) * random());
 
-test("each voxel reads as it was written, and version 1.0 is turned from a PLY's axes", async () => {
+test("the specification's numbering gives the voxel, and it lies where the PLY's point is drawn", async () => {
+  // Octant 1 is the upper half in X, and bit 57 is the voxel (1, 2, 3) of its block: (5, 2, 3) in all.
+  const gridBounds = { min: [0, 0, 0], max: [8, 8, 8] };
+  const header = { ...FILE.header, gridBounds, voxelResolution: 1, treeDepth: 1, nodeCount: 2, leafDataCount: 2 };
+  const voxels = await load({ header, binary: Uint32Array.of(0x02000001, 0, 0, 1 << (57 - 32)) }, { outside: 'empty' });
+  // That is at (-5.5, -2.5, 3.5) in the PLY, which has Y down and Z forward.
+  assert.deepEqual(voxels.raycast([-5.5, 9, -3.5], [0, -1, 0]).point, [-5.5, 3, -3.5]);
+});
+
+test('each voxel reads as it was written, in either version', async () => {
   const [voxels, old] = await Promise.all([load(FILE), load(writeVoxels(speckled, BOUNDS, SIZE, '1.0'))]);
-  assert.deepEqual([voxels.bounds, voxels.voxelSize], [BOUNDS, SIZE]);
-  assert.deepEqual(old.bounds, { min: [-4, -1, 3], max: [1, 2, 5] });
-  assert.deepEqual(
-    centres.filter((centre) => voxels.isSolid(centre)),
-    solids,
-  );
-  assert.deepEqual(
-    centres.filter(([x, y, z]) => old.isSolid([-x, -y, z])),
-    solids,
-  );
+  for (const each of [voxels, old]) {
+    assert.deepEqual([each.bounds, each.voxelSize], [BOUNDS, SIZE]);
+    assert.deepEqual(
+      centres.filter((centre) => each.isSolid(centre)),
+      solids,
+    );
+  }
   assert.equal(voxels.isSolid([9, 0, 4]), true);
   voxels.outside = 'empty';
   assert.equal(voxels.isSolid([9, 0, 4]), false);
