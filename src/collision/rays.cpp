@@ -179,7 +179,7 @@ std::optional<Hit> raycast(const Octree& octree, const Vector& origin, const Vec
   return Hit{origin + direction * hit->distance, normalAt(octree, *hit, direction), hit->distance};
 }
 
-std::optional<double> groundHeight(const Octree& octree, const Vector& centre, double radius, double far) {
+std::optional<Ground> findGround(const Octree& octree, const Vector& centre, double radius, double far) {
   std::array<double, kDiscSamples> depths;
   size_t count = 0;
   for (int z = -2; z <= 2; ++z) {
@@ -201,17 +201,21 @@ std::optional<double> groundHeight(const Octree& octree, const Vector& centre, d
     sum += depth;
     weight += 1;
   }
-  return centre.y - sum / weight;
+  constexpr size_t kThird = kDiscSamples / 3;
+  double unevenness = kInfinity;
+  for (size_t last = kDiscSamples / 2; last < kDiscSamples / 2 + kThird; ++last)
+    unevenness = std::min(unevenness, depths[last] - depths[last + 1 - kThird]);
+  return Ground{centre.y - sum / weight, unevenness};
 }
 
 std::optional<Hit> groundBelow(const Octree& octree, const Vector& centre, double radius, double far) {
-  const auto height = groundHeight(octree, centre, radius, far);
-  if (!height) return {};
-  const Vector point{centre.x, *height, centre.z};
+  const auto ground = findGround(octree, centre, radius, far);
+  if (!ground) return {};
+  const Vector point{centre.x, ground->height, centre.z};
   // The middle of the disc may be over a hole or a bump, whose normal is not the ground's.
   const auto under = raycast(octree, centre, kDown, far);
-  const bool is_same = under && std::abs(under->point.y - *height) <= kSameSurface * octree.voxelSize();
-  return Hit{point, is_same ? under->normal : kUp, centre.y - *height};
+  const bool is_same = under && std::abs(under->point.y - ground->height) <= kSameSurface * octree.voxelSize();
+  return Hit{point, is_same ? under->normal : kUp, centre.y - ground->height};
 }
 
 }  // namespace splatpack::collision

@@ -33,9 +33,15 @@ bool isSolid(const Octree& octree, const Vector& point);
 /// steps. A ray that starts in solid space hits at once, with a normal that opposes it.
 std::optional<Hit> raycast(const Octree& octree, const Vector& origin, const Vector& direction, double far);
 
-/// The height of the ground under a level disc, at most `far` below it. It is that of the greater part of the disc, so
+struct Ground {
+  double height = 0;
+  /// The range of heights in the most even third of the disc. It is small on a stair, and large on a cushion's edge.
+  double unevenness = 0;
+};
+
+/// The ground under a level disc, at most `far` below it. Its height is that of the greater part of the disc, so
 /// small bumps and holes do not count. There is none if most of the disc is in solid space, or has nothing under it.
-std::optional<double> groundHeight(const Octree& octree, const Vector& centre, double radius, double far);
+std::optional<Ground> findGround(const Octree& octree, const Vector& centre, double radius, double far);
 
 /// The same, with a normal.
 std::optional<Hit> groundBelow(const Octree& octree, const Vector& centre, double radius, double far);

@@ -21,9 +21,10 @@ Capsule Walker::bodyAt(const Vector& feet) const {
 }
 
 std::optional<Vector> Walker::groundAt(const Vector& feet) const {
-  const auto height = groundHeight(octree_, feet + kUp * stepHeight(), radius(), 2 * stepHeight());
-  if (!height) return {};
-  return Vector{feet.x, *height, feet.z};
+  const auto ground = findGround(octree_, feet + kUp * stepHeight(), radius(), 2 * stepHeight());
+  // Without a foothold, the rounded edge of a sofa or a bed would serve as a flight of stairs.
+  if (!ground || ground->unevenness > std::max(stepHeight() / 3, 1.5 * octree_.voxelSize())) return {};
+  return Vector{feet.x, ground->height, feet.z};
 }
 
 std::optional<Vector> Walker::stand(const Vector& feet) const {
