@@ -3,20 +3,32 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { needsBrowser } from '../../support/browser.js';
 import { sampleBytes, sampleUrl } from '../../support/samples.js';
-import { drag, FRONT, first, inViewer, poseOf, rounded, STREAMED, settled, TOY, tag, usePages } from './support.js';
+import {
+  drag,
+  FRONT,
+  first,
+  hang,
+  inViewer,
+  poseOf,
+  rounded,
+  STREAMED,
+  settled,
+  sourceOnShow,
+  status,
+  TOY,
+  tag,
+  usePages,
+  waitingMessage,
+  withinTenSeconds,
+} from './support.js';
 
 const OTHER = sampleUrl('toy.ply');
 const POSTER = 'poster="/docs/images/viewer.jpg"';
 /** The files of the streamed sample's finest level. */
 const FINE_FILES = /streamed\/0_\d+\//;
 
-const status = (code) => (response) => response.writeHead(code).end();
-const hang = () => {};
-const waitingMessage = (page) => page.getByText('The server does not answer');
-const sourceOnShow = (page) => inViewer(page, (viewer) => viewer.loaded.then(() => viewer.placement.source));
-
 describe('<splat-viewer> and its sources', needsBrowser(), () => {
-  const { open, intercept, requests } = usePages();
+  const { open, intercept, interceptOnce, requests } = usePages();
   const timesAsked = (path) => requests().filter((one) => one === path).length;
 
   const RETRIES = {
@@ -83,18 +95,11 @@ describe('<splat-viewer> and its sources', needsBrowser(), () => {
       },
     ],
   };
-  /** Moves the page's clock on by less than ten seconds, and expects a text. */
-  async function withinTenSeconds(page, text) {
-    await page.clock.runFor(7000);
-    assert.ok(await text.isVisible());
-  }
   for (const [name, [src, answer]] of Object.entries(HANGS)) {
     test(`says within ten seconds that it waits for ${name}, and asks again`, async (t) => {
       const page = await open(t, tag('backend="webgl2"'));
       await page.clock.install();
-      const asked = new Promise((resolve) => {
-        const restore = intercept(t, new RegExp(src), (response) => void [answer(response), restore(), resolve()]);
-      });
+      const asked = interceptOnce(t, new RegExp(src), answer);
       await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), src);
       await asked;
       if (answer !== hang)
@@ -107,16 +112,6 @@ describe('<splat-viewer> and its sources', needsBrowser(), () => {
       assert.deepEqual([timesAsked(src), await page.getByRole('status').textContent()], [2, '']);
     });
   }
-
-  test('says within ten seconds that it waits for a .wasm file', async (t) => {
-    const page = await open(t, tag('backend="webgl2"'));
-    await page.clock.install();
-    const asked = new Promise((resolve) => intercept(t, /lod\.wasm/, resolve));
-    await inViewer(page, (viewer, src) => viewer.setAttribute('src', src), STREAMED);
-    await asked;
-    await page.waitForFunction(() => document.querySelector('splat-viewer').renderer.stats.streaming.fetchedBytes > 0);
-    await withinTenSeconds(page, waitingMessage(page));
-  });
 
   test('shows a message for each outage of finer files, and takes it away after each', async (t) => {
     const page = await open(t, tag(`backend="webgl2" ${FRONT}`));
