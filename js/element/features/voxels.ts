@@ -3,8 +3,8 @@ import { readVoxels } from '../../collision/read-voxels.js';
 import type { Voxels } from '../../collision/types.js';
 import { distance, type Point } from '../../math/matrix.js';
 import { AssetError, describe, plainProblem } from '../../runtime/errors.js';
-import { withRetries } from '../../runtime/retry.js';
 import { parsePoint, parsePositive } from '../base/attributes.js';
+import { type Fetch, NetworkWatch } from '../base/network.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import { movedTo } from './geometry.js';
 import type { Features } from './index.js';
@@ -100,13 +100,19 @@ export default class SceneVoxels {
     this.#loading = new AbortController();
     const { signal } = this.#loading;
     try {
-      const source = new URL(url, this.#viewer.element.baseURI);
+      const { baseURI } = this.#viewer.element;
+      const source = new URL(url, baseURI);
+      const network = new NetworkWatch(baseURI);
       // The query may be a token that the .voxel.bin needs too.
-      const send = (file: string, init: RequestInit) =>
-        fetch(Object.assign(new URL(file), { search: source.search }), init);
-      const voxels = await withRetries((retry) => readVoxels(source, { signal, fetch: retry.begin(send) }), signal);
-      if (signal.aborted) return voxels.dispose();
-      this.#voxels = voxels;
+      const send: Fetch = (file, init) =>
+        network.fetch(Object.assign(new URL(file), { search: source.search }).href, init);
+      const read = async (fetch: Fetch): Promise<void> => {
+        const voxels = await readVoxels(source, { signal, fetch });
+        if (signal.aborted) voxels.dispose();
+        else this.#voxels = voxels;
+      };
+      await network.withRetries(read, send, signal);
+      if (signal.aborted) return;
     } catch (error) {
       if (signal.aborted) return;
       // The scene can be shown without them, so this is no `error`.

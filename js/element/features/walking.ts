@@ -15,6 +15,7 @@ const HINTS = {
   touch: 'Tap where to go, or use the stick. Drag to look round.',
 };
 const HINT_MS = 6000;
+const NOT_YET = 'You can walk as soon as the floor and the walls have loaded.';
 const NO_ROOM = 'There is no room to stand in the voxels at this eye height, so walking does not collide.';
 
 /** Without voxels or `eye-height`, the eye height is taken to be this share of the scene's radius. */
@@ -55,6 +56,9 @@ export default class Walking {
     viewer.on('update', () => this.#update());
     viewer.on('update', () => this.#showHint());
     viewer.on('constrain', (by) => this.#constrain(by));
+    viewer.on('move', (by) => {
+      if (by === 'visitor' && features.camera.mode === 'walk' && !this.#feet) features.status.hint(NOT_YET);
+    });
     viewer.on('advance', (seconds) => this.#followStep(seconds));
     viewer.dom.stage.addEventListener('click', ({ defaultPrevented, offsetX, offsetY }) => {
       // A pick fails only with its renderer, which reports that.
@@ -92,7 +96,9 @@ export default class Walking {
 
   #showHint(): void {
     const { loop, dom } = this.#viewer;
-    if (this.#hasShownHint || !this.#feet || !loop.isOnScreen || dom.message.textContent) return;
+    // Any other message is more important.
+    const isFree = ['', NOT_YET].includes(dom.message.textContent);
+    if (this.#hasShownHint || !this.#feet || !loop.isOnScreen || !isFree) return;
     this.#hasShownHint = true;
     this.#features.status.hint(matchMedia('(pointer: coarse)').matches ? HINTS.touch : HINTS.mouse, HINT_MS);
   }
