@@ -11,8 +11,8 @@ import type { Features } from './index.js';
 import { routeAlong } from './route.js';
 
 const HINTS = {
-  mouse: 'Click where to go, or walk with W A S D. Drag to look round.',
-  touch: 'Tap where to go, or use the stick. Drag to look round.',
+  mouse: 'Click where to go, or use W A S D. Drag to look.',
+  touch: 'Tap where to go, or use the stick. Drag to look.',
 };
 const HINT_MS = 6000;
 const NOT_YET = 'You can walk as soon as the floor and the walls have loaded.';
