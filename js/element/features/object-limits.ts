@@ -14,10 +14,10 @@ const MARGIN = 0.03;
 const NEAR_SCENE = 1.5;
 /** A ray in splats reads all of them, so a moving camera casts only a few a second. */
 const BETWEEN_RAYS_MS = 100;
-/** The ground is sought from below, at these shares of the scene's width and depth. */
+/** The ground is sought with vertical rays, at these shares of the scene's width and depth. */
 const GROUND_GRID = [0.2, 0.5, 0.8];
 /** There is ground if this many of the nine rays end within this many radii of one height, in this lowest share. */
-const GROUND = { rays: 6, tolerance: 0.06, lowestShare: 0.35 };
+const GROUND = { rays: 6, tolerance: 0.06, lowestShare: 0.25 };
 
 export default class ObjectLimits {
   readonly #viewer: ViewerBase;
@@ -134,7 +134,10 @@ export default class ObjectLimits {
     return outer - ((await this.#cast(origin, direction)) ?? Number.POSITIVE_INFINITY);
   }
 
-  /** The height of a wide, level layer at the bottom of the scene: the ground, or the flat base of a cropped object. */
+  /**
+   * The height of a wide, level layer at the bottom of the scene. An object that has been cut from its ground has none,
+   * but it is open underneath or stands on legs, so the ray in its middle goes far up. Its bottom then counts.
+   */
   async #findGround({ min, max }: Box): Promise<number | null> {
     const { radius } = this.#viewer.camera;
     const below = min[1] - radius / 2;
@@ -142,11 +145,13 @@ export default class ObjectLimits {
       GROUND_GRID.map((z): Point => [mix(min[0], max[0], x), below, mix(min[2], max[2], z)]),
     );
     const hits = await Promise.all(origins.map((origin) => this.#cast(origin, [0, 1, 0])));
-    const heights = hits.flatMap((hit) => (hit === null ? [] : below + hit)).sort((a, b) => a - b);
-    const median = heights[heights.length >> 1];
-    const level = heights.filter((height) => Math.abs(height - median) < GROUND.tolerance * radius);
-    const isGround = level.length >= GROUND.rays && median < mix(min[1], max[1], GROUND.lowestShare);
-    return isGround ? level[level.length - 1] : null;
+    const heights = hits.map((hit) => below + (hit ?? Number.NaN));
+    const sorted = heights.filter(Number.isFinite).sort((a, b) => a - b);
+    const median = sorted[sorted.length >> 1];
+    const level = sorted.filter((height) => Math.abs(height - median) < GROUND.tolerance * radius);
+    const low = mix(min[1], max[1], GROUND.lowestShare);
+    if (level.length >= GROUND.rays && median < low) return Math.max(...level);
+    return heights[heights.length >> 1] > low ? min[1] : null;
   }
 
   /** The distance to the first surface. A ray that starts within voxels has none. */

@@ -17,6 +17,7 @@ const cube = writeVoxels(() => true, { min: [-1.2, -1.2, -1.2], max: [1.2, 1.2, 
 const FILES = {
   '/ball.sog': await sog(ball(1000)),
   '/standing.sog': await sog([...ball(1000), ...ground]),
+  '/dome.sog': await sog(ball(1000).filter(({ position }) => position[1] > -0.3)),
   '/cube.voxel.json': JSON.stringify(cube.header),
   '/cube.voxel.bin': cube.binary,
 };
@@ -64,11 +65,13 @@ describe("<splat-viewer>'s default limits", needsBrowser(), () => {
     assertWithin(await zoomIn(page), 0, 0.3);
   });
 
-  test('let it go under an object that has no ground, and follow the voxels if there are any', async (t) => {
+  test('let it go under an object only if that has an underside, and follow the voxels if there are any', async (t) => {
     const page = await openBall(t, 'src="ball.sog"');
     assertWithin(await heightAfterDragUnder(page), -4, -3);
-    await set(page, { voxels: 'cube.voxel.json' });
-    await inViewer(page, (viewer) => viewer.resetCamera());
+    await set(page, { src: 'dome.sog' });
+    await settled(page);
+    assertWithin(await heightAfterDragUnder(page), -0.35, -0.2);
+    await set(page, { src: 'ball.sog', voxels: 'cube.voxel.json' });
     await settled(page);
     assertWithin(await zoomIn(page), 1.22, 1.3);
   });
