@@ -36,7 +36,9 @@ const OPTIONAL = {
   link: { isUsed: (viewer: ViewerBase) => viewer.has('view-link'), load: () => import('./link.js') },
   walking: { isUsed: isWalking, load: () => import('./walking.js') },
   voxels: {
-    isUsed: (viewer: ViewerBase, { loading }: Features): boolean => loading.hasPicture && viewer.has('voxels'),
+    // An orbit needs them only for its default limits.
+    isUsed: (viewer: ViewerBase, { loading, camera, running }: Features): boolean =>
+      loading.hasPicture && viewer.has('voxels') && (camera.isFirstPerson || 'objectLimits' in running),
     load: () => import('./voxels.js'),
   },
   measuring: {
