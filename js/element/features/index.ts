@@ -37,8 +37,8 @@ const OPTIONAL = {
   walking: { isUsed: isWalking, load: () => import('./walking.js') },
   voxels: {
     // An orbit needs them only for its default limits.
-    isUsed: (viewer: ViewerBase, { loading, camera, running }: Features): boolean =>
-      loading.hasPicture && viewer.has('voxels') && (camera.isFirstPerson || 'objectLimits' in running),
+    isUsed: (viewer: ViewerBase, { loading, camera, limits }: Features): boolean =>
+      loading.hasPicture && viewer.has('voxels') && (camera.isFirstPerson || limits.hasVisitorMoved),
     load: () => import('./voxels.js'),
   },
   measuring: {

@@ -23,6 +23,8 @@ export class Limits {
   areSet = false;
   /** The last pose that the page has chosen, and not the visitor. The default limits never rule it out. */
   givenPose: Pose;
+  /** Until the visitor has moved the camera, the default limits have nothing to do. */
+  hasVisitorMoved = false;
   readonly #viewer: ViewerBase;
   readonly #controller: CameraController;
   #distance: Range = [undefined, undefined];
@@ -70,6 +72,7 @@ export class Limits {
       }
     }
     this.#lastTarget = camera.target;
+    this.hasVisitorMoved ||= by === 'visitor';
     if (by === 'page' || by === 'flight') this.givenPose = camera.pose;
   }
 }
