@@ -23,6 +23,7 @@ const SLOW_FILES = {
   browser: [
     ...['viewer', 'model', 'engines', 'all-pages'].map((page) => `tests/browser/demo/first-visit/${page}.test.js`),
     'tests/browser/viewer/hosts.test.js',
+    'tests/browser/viewer/property-tour.test.js',
     'tests/browser/viewer/recovery.test.js',
   ],
   hosts: ['tests/hosts/next.test.js', 'tests/hosts/oldest-three.test.js'],
