@@ -5,6 +5,7 @@ import { loadGltf, writeSplats, writeStreamedSog } from 'splatpack';
 import { generate } from '../../../web-demo/generate/crystal.asset.js';
 import { root } from '../../support/data.js';
 import { randomGaussians } from '../../support/gaussians.js';
+import { HOUSE, writeVoxels } from '../../support/voxels.js';
 
 const SPLAT_FILES = {
   ply: ['scene', 'room', 'sky', 'full', 'half', 'quarter'],
@@ -39,6 +40,9 @@ export async function makeScratch() {
   for await (const { path, bytes } of writeStreamedSog([400, 200, 100, 50].map(ball))) {
     save(join('city', path), bytes);
   }
+  const { header, binary } = writeVoxels(HOUSE.isSolid, HOUSE.bounds, 0.1);
+  save('house.voxel.json', JSON.stringify(header));
+  save('house.voxel.bin', binary);
   generate(files);
   save('model.glb', await (await loadGltf(join(files, 'crystal.gltf'))).toGlb({ sparse: true }));
   return { scratch, files };
