@@ -103,15 +103,12 @@ export default class SceneVoxels {
       const { baseURI } = this.#viewer.element;
       const source = new URL(url, baseURI);
       const network = new NetworkWatch(baseURI);
-      // The query may be a token that the .voxel.bin needs too.
-      const send: Fetch = (file, init) =>
-        network.fetch(Object.assign(new URL(file), { search: source.search }).href, init);
       const read = async (fetch: Fetch): Promise<void> => {
         const voxels = await readVoxels(source, { signal, fetch });
         if (signal.aborted) voxels.dispose();
         else this.#voxels = voxels;
       };
-      await network.withRetries(read, send, signal);
+      await network.withRetries(read, network.fetch, signal);
       if (signal.aborted) return;
     } catch (error) {
       if (signal.aborted) return;

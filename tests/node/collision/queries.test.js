@@ -123,7 +123,7 @@ test('a sphere slides along a thin wall and cannot leave the grid, however far i
   near(voxels.slideSphere([0.5, 1, 1], [-20, 30, 1], 0.1), [0.1, 1.9, 1], 0.001);
 });
 
-test('the .voxel.bin is found beside a file, and beside a URL', async (t) => {
+test('the .voxel.bin is found beside a file, and beside a URL with its query', async (t) => {
   const folder = mkdtempSync(join(tmpdir(), 'voxels-'));
   t.after(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, '50% #1.voxel.json'), JSON.stringify(FILE.header));
@@ -133,7 +133,7 @@ test('the .voxel.bin is found beside a file, and beside a URL', async (t) => {
   const asked = [];
   const fetch = async (url) => new Response(asked.push(url) === 1 ? JSON.stringify(FILE.header) : FILE.binary);
   await loadVoxels('https://example.com/a%20b.voxel.json?key=1/2#top', { fetch });
-  assert.equal(asked[1], 'https://example.com/a%20b.voxel.bin');
+  assert.equal(asked[1], 'https://example.com/a%20b.voxel.bin?key=1/2');
 });
 
 test('a grid without solid voxels has an empty binary file', async () => {
