@@ -211,8 +211,12 @@ export class Controls {
     stage.addEventListener('pointerleave', () => {
       this.#gesture = null;
     });
-    // A browser ends a drag with a click too. The features that listen for clicks pass over a prevented one.
-    stage.addEventListener('click', (event) => this.#gesture === 'drag' && event.preventDefault(), { capture: true });
+    // Features listen for this `tap`. A browser's `click` also ends a drag, and may be left out after a swipe.
+    stage.addEventListener('pointerup', ({ pointerId, button, clientX, clientY }) => {
+      const isOnlyPress = this.#presses.size === 1 && this.#presses.has(pointerId);
+      if (isOnlyPress && button === 0 && this.#gesture === 'click')
+        stage.dispatchEvent(new MouseEvent('tap', { clientX, clientY, cancelable: true }));
+    });
     stage.addEventListener('contextmenu', (event) => this.#mode !== 'none' && event.preventDefault());
     stage.addEventListener('dblclick', ({ offsetX, offsetY }) => {
       // A pick fails only with its renderer, which reports that.

@@ -47,8 +47,9 @@ export default class Measuring {
     this.#ruler.setAttribute('aria-hidden', 'true');
     this.#ruler.append(...this.#paths);
     dom.panel.append(this.#text);
-    // This comes before walking hears of the click.
-    dom.stage.addEventListener('click', (event) => this.#mark(event, event.offsetX, event.offsetY), { capture: true });
+    // This comes before walking hears of the tap.
+    const markTap = (event: MouseEvent): void => this.#mark(event, event.offsetX, event.offsetY);
+    dom.stage.addEventListener('tap', markTap as EventListener, { capture: true });
     dom.stage.addEventListener('keydown', (event) => {
       const { width, height } = viewer.loop.size;
       if (event.key === 'Enter' && !event.repeat) this.#mark(event, width / 2, height / 2);

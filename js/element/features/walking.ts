@@ -60,7 +60,8 @@ export default class Walking {
       if (by === 'visitor' && features.camera.mode === 'walk' && !this.#feet) features.status.hint(NOT_YET);
     });
     viewer.on('advance', (seconds) => this.#followStep(seconds));
-    viewer.dom.stage.addEventListener('click', ({ defaultPrevented, offsetX, offsetY }) => {
+    viewer.dom.stage.addEventListener('tap', (event) => {
+      const { defaultPrevented, offsetX, offsetY } = event as MouseEvent;
       // A pick fails only with its renderer, which reports that.
       if (this.#feet && !defaultPrevented) this.#goAlong(rayThrough(viewer, offsetX, offsetY)).catch(() => {});
     });
