@@ -9,7 +9,7 @@ import type { Loading } from './loading.js';
 import { findStartView } from './start-view.js';
 import type { Findings } from './survey.js';
 
-export const MODES = ['orbit', 'fly', 'none'] as const;
+export const MODES = ['orbit', 'fly', 'walk', 'none'] as const;
 export type Mode = (typeof MODES)[number];
 
 /** These describe the camera for one scene, so they wait for the scene that they were set with. */
@@ -75,6 +75,11 @@ export class CameraController {
   /** Of the scene on show, if it has been surveyed. */
   get findings(): Findings | undefined {
     return this.#findings.get(this.#loading.shown ?? this);
+  }
+
+  /** Whether the camera turns on the spot, instead of going round a target. */
+  get isFirstPerson(): boolean {
+    return this.mode === 'fly' || this.mode === 'walk';
   }
 
   /** Whether the camera has left its start. */
