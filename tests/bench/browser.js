@@ -49,7 +49,7 @@ export async function chooseBrowser({ flag, headed, adapter: wanted }, serverUrl
     isSoftware,
     description: `${version}, ${isSoftware ? 'no GPU' : adapter}`,
     checkAdapter,
-    open: (url) => Page.open(launch, url),
+    open: (url, screen) => Page.open(launch, url, screen),
   };
 }
 

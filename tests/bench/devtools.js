@@ -84,11 +84,13 @@ export class Page {
   #profile = mkdtempSync(join(tmpdir(), 'splatpack-bench-'));
   #session;
 
-  /** Starts Chromium, and resolves when `url` has loaded. */
-  static async open({ executable, flags }, url) {
+  /** Starts Chromium, and resolves when `url` has loaded. `screen` is `{ width, height, deviceScaleFactor, mobile }`. */
+  static async open({ executable, flags }, url, screen) {
     const page = new Page();
     try {
       await page.#start(executable, flags);
+      if (screen) await page.#send('Emulation.setDeviceMetricsOverride', screen);
+      if (screen?.mobile) await page.#send('Emulation.setTouchEmulationEnabled', { enabled: true });
       await page.#navigate(url);
     } catch (error) {
       await page.close();
@@ -105,6 +107,11 @@ export class Page {
     const { result, exceptionDetails } = await this.#send('Runtime.evaluate', options);
     if (exceptionDetails) throw new Error(describeException(exceptionDetails));
     return result.value;
+  }
+
+  /** All that the page shows, as a PNG. */
+  async screenshot() {
+    return Buffer.from((await this.#send('Page.captureScreenshot', { optimizeForSpeed: true })).data, 'base64');
   }
 
   /** In the page and in each of its workers. */

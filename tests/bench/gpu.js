@@ -22,7 +22,7 @@ export async function finished({ gl, device }) {
 }
 
 /** Draws as fast as the GPU allows, with two frames in flight as under a browser's own frame loop. */
-async function run(api, frames, draw) {
+export async function timeFrames(api, frames, draw) {
   const began = performance.now();
   let busy = 0;
   let previous;
@@ -42,9 +42,9 @@ const RUNS = 5;
 
 /** Mean milliseconds in the best of five runs, after one that warms up: from frame to frame, and on the main thread. */
 export async function bestRun(api, frames, draw) {
-  await run(api, frames, draw);
+  await timeFrames(api, frames, draw);
   const runs = [];
-  while (runs.length < RUNS) runs.push(await run(api, frames, draw));
+  while (runs.length < RUNS) runs.push(await timeFrames(api, frames, draw));
   runs.sort((a, b) => a.frameMs - b.frameMs);
   return { ...runs[0], slowestMs: runs.at(-1).frameMs };
 }

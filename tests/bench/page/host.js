@@ -3,7 +3,14 @@ import { readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 
-const TYPES = { '.html': 'text/html; charset=utf-8', '.js': 'text/javascript', '.wasm': 'application/wasm' };
+const TYPES = {
+  '.html': 'text/html; charset=utf-8',
+  '.css': 'text/css',
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.json': 'application/json',
+  '.wasm': 'application/wasm',
+};
 
 function readFile(path) {
   const { mtime, size } = statSync(path);
@@ -24,29 +31,32 @@ function rangeOf(request, size) {
   return last ? [Math.max(0, size - Number(last)), size] : undefined;
 }
 
-function answer(request, response, { headers, bytes }) {
-  if (request.headers['if-none-match'] === headers.etag) return response.writeHead(304, headers).end();
+function answerTo(request, { headers, bytes }) {
+  if (request.headers['if-none-match'] === headers.etag) return { status: 304, headers };
   const range = rangeOf(request, bytes.length);
-  if (!range) return response.writeHead(200, { ...headers, 'content-length': bytes.length }).end(bytes);
+  if (!range) return { status: 200, headers: { ...headers, 'content-length': bytes.length }, body: bytes };
   const [start, end] = range;
-  if (start >= end) return response.writeHead(416, { 'content-range': `bytes */${bytes.length}` }).end();
+  if (start >= end) return { status: 416, headers: { 'content-range': `bytes */${bytes.length}` } };
   const part = { 'content-length': end - start, 'content-range': `bytes ${start}-${end - 1}/${bytes.length}` };
-  response.writeHead(206, { ...headers, ...part }).end(bytes.subarray(start, end));
+  return { status: 206, headers: { ...headers, ...part }, body: bytes.subarray(start, end) };
 }
+
+export const sendAtOnce = (response, { status, headers, body }) => response.writeHead(status, headers).end(body);
 
 const files = new Map();
 
 /** Reads a file for all hosts, if that has not been done. */
 export const preload = (path) => files.get(path) ?? files.set(path, readFile(path)).get(path);
 
-/** `mounts` maps URL prefixes to folders; the first match wins. */
-export async function host(mounts) {
+/** `mounts` maps URL prefixes to folders; the first match wins. `send(response, answer, pathname)` sends each file. */
+export async function host(mounts, { send = sendAtOnce, ignoresRange = false } = {}) {
   const server = createServer((request, response) => {
+    if (ignoresRange) delete request.headers.range;
     const { pathname } = new URL(request.url, 'http://localhost');
     const prefix = Object.keys(mounts).find((candidate) => pathname.startsWith(candidate));
     const path = prefix && join(mounts[prefix], pathname.slice(prefix.length).replace(/(^|\/)$/, '/index.html'));
     if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return response.writeHead(404).end();
-    answer(request, response, preload(path));
+    send(response, answerTo(request, preload(path)), pathname);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return {
