@@ -46,7 +46,7 @@ foreach(source ${modules})
     # With the stack first in memory, an overflow traps instead of overwriting data.
     -Wl,--stack-first)
   if(name STREQUAL "sort")
-    target_link_options(${name} PRIVATE --no-entry -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString)
+    target_link_options(${name} PRIVATE --no-entry -sEXPORTED_RUNTIME_METHODS=HEAPU8)
   else()
     target_link_libraries(${name} PRIVATE plain_types embind)
     target_link_options(${name} PRIVATE -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8)

@@ -16,6 +16,12 @@ const FOR_SOG = /^(splat\/(modules|containers\/|formats\/(sog|windows|by-json))|
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
 const FOR_CONVERTING = /^(convert\/|runtime\/scratch|splat\/target|wasm\/(convert|scene|splatpack))/;
+/** For the same reason, code that always runs one WASM module has that module's glue with it. */
+const WITH_GLUE = {
+  morph: /^(gltf\/pack-morphs|wasm\/morph)\.js/,
+  rules: /^(gltf\/check-values|wasm\/(accessor\/)?rules)\.js/,
+  'sparse-kernels': /^(gltf\/sparse-kernels|wasm\/sparse)\.js/,
+};
 
 /** @type {(name: string, paths: RegExp) => import('rolldown').CodeSplittingGroup} */
 const group = (name, paths) => ({ name, test: (id) => paths.test(slashed(relative(join(root, 'dist'), id))) });
@@ -103,7 +109,12 @@ export async function bundleWorker() {
       chunkFileNames: '[name].js',
       codeSplitting: {
         includeDependenciesRecursively: false,
-        groups: [group('sog', FOR_SOG), group('sort', FOR_SORT), group('convert', FOR_CONVERTING)],
+        groups: [
+          group('sog', FOR_SOG),
+          group('sort', FOR_SORT),
+          group('convert', FOR_CONVERTING),
+          ...Object.entries(WITH_GLUE).map(([name, paths]) => group(name, paths)),
+        ],
       },
     },
   });

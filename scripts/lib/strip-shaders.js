@@ -5,17 +5,23 @@ import { root } from './shell.js';
 /** What marks a template as shader code. */
 const MARK = /\/\* (glsl|wgsl) \*\/ $/;
 
+/** A space with punctuation on one side, unless that would join two operators, as in `a - -b` or `vec4<f32> = v`. */
+const NEEDLESS_SPACE = /(?<=[(){},;:]) | (?=[(){}])|(?<=[\w)\]]) (?=[-+*/%=<>&|?:!^])|(?<=[-+*/%=<>&|?^]) (?=\w)/g;
+
 /**
- * Lines stay lines, so that a caller can put a preprocessor directive before or after the code.
+ * The first and last line breaks stay, so that a caller can put a preprocessor directive before or after the code. So do
+ * those round a directive of our own, and those beside a `${…}`, which may be a user's code.
  * @param {string} text
  */
 const strip = (text) =>
   text
     .replace(/ *\/\/.*/g, '')
     .replace(/\s*\n\s*/g, '\n')
-    .replace(/(?<=[,;{]) /g, '');
+    .replace(NEEDLESS_SPACE, '')
+    .replace(/(?<=\b\d+\.)0\b|\b0(?=\.0*[1-9])/g, '')
+    .replace(/(?<=[;{},])\n(?=[\w}@])/g, '');
 
-/** Takes comments and indentation out of the shaders in dist/render. A user's minifier cannot, as they are text to it. */
+/** Takes comments, needless white space and needless zeros out of the shaders in dist/render. A user's minifier cannot, as they are text to it. */
 export async function stripShaders() {
   const [{ parseAst }, { Visitor }] = await Promise.all([import('rolldown/parseAst'), import('rolldown/utils')]);
   const folder = join(root, 'dist/render');

@@ -40,22 +40,20 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
   const float* ys = centres.axis(1) + run.offset;
   const float* zs = centres.axis(2) + run.offset;
   const Row right(&transform[0]), up(&transform[4]), back(&transform[8]);
-  const auto key_at = [&](uint32_t i) {
+  for (uint32_t i = 0; i < run.count; i += 4) {
     const Float4 x = Float4::load(xs + i), y = Float4::load(ys + i), z = Float4::load(zs + i);
-    const Float4 view_z = back(x, y, z);
-    if constexpr (!kRadial) return keyOf(view_z);
-    const Float4 view_x = right(x, y, z), view_y = up(x, y, z);
-    return keyOf(-sqrt(view_x * view_x + view_y * view_y + view_z * view_z));
-  };
-  const auto put = [&](uint32_t i, Int4 key) {
+    Float4 depth = back(x, y, z);
+    if constexpr (kRadial) {
+      const Float4 view_x = right(x, y, z), view_y = up(x, y, z);
+      depth = -sqrt(view_x * view_x + view_y * view_y + depth * depth);
+    }
+    Int4 key = keyOf(depth);
+    // Lanes past the run's end must not widen the range.
+    if (const uint32_t left = run.count - i; left < 4) [[unlikely]] {
+      key = select(Int4(0, 1, 2, 3) < static_cast<int32_t>(left), key, key.lane<0>());
+    }
     key.store(keys + i);
     range = {min(range.least, key), max(range.greatest, key)};
-  };
-  uint32_t i = 0;
-  for (; i + 4 <= run.count; i += 4) put(i, key_at(i));
-  if (i < run.count) {
-    const Int4 key = key_at(i);
-    put(i, select(Int4(0, 1, 2, 3) < static_cast<int32_t>(run.count - i), key, key.lane<0>()));
   }
   return range;
 }

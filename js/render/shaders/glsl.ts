@@ -41,7 +41,7 @@ uint spEncodeScale(vec3 scale, float opacity) {
 const DECODERS: Record<SplatFormat, [helpers: string, body: string]> = {
   compact: [
     DECODE_FIELDS,
-    'return SpSplat(uintBitsToFloat(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));',
+    /* glsl */ `return SpSplat(uintBitsToFloat(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));`,
   ],
   tight: [
     DECODE_FIELDS,

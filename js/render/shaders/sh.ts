@@ -29,24 +29,23 @@ export const shCodeOf = ({ format, shDegree, shForm }: Shape): ShCode => ({
   shDegree,
 });
 
-/** The real SH basis in the order and signs of 3DGS. These expressions are valid in both shading languages. */
-const BASIS = [
-  '-0.48860251 * y',
-  '0.48860251 * z',
-  '-0.48860251 * x',
-  '1.09254843 * x * y',
-  '-1.09254843 * y * z',
-  '0.31539157 * (2.0 * z * z - x * x - y * y)',
-  '-1.09254843 * x * z',
-  '0.54627422 * (x * x - y * y)',
-  '-0.59004359 * y * (3.0 * x * x - y * y)',
-  '2.89061144 * x * y * z',
-  '-0.4570458 * y * (4.0 * z * z - x * x - y * y)',
-  '0.37317633 * z * (2.0 * z * z - 3.0 * x * x - 3.0 * y * y)',
-  '-0.4570458 * x * (4.0 * z * z - x * x - y * y)',
-  '1.44530572 * z * (x * x - y * y)',
-  '-0.59004359 * x * (x * x - 3.0 * y * y)',
-];
+/** The real SH basis in the order and signs of 3DGS. These expressions, with a semicolon between them, are valid in both shading languages. */
+const BASIS = /* glsl */ `
+  -0.48860251 * y;
+  0.48860251 * z;
+  -0.48860251 * x;
+  1.09254843 * x * y;
+  -1.09254843 * y * z;
+  0.31539157 * (2.0 * z * z - x * x - y * y);
+  -1.09254843 * x * z;
+  0.54627422 * (x * x - y * y);
+  -0.59004359 * y * (3.0 * x * x - y * y);
+  2.89061144 * x * y * z;
+  -0.4570458 * y * (4.0 * z * z - x * x - y * y);
+  0.37317633 * z * (2.0 * z * z - 3.0 * x * x - 3.0 * y * y);
+  -0.4570458 * x * (4.0 * z * z - x * x - y * y);
+  1.44530572 * z * (x * x - y * y);
+  -0.59004359 * x * (x * x - 3.0 * y * y)`;
 
 /** Reads the words `w` of one encoding. docs/layouts.md gives the bits. */
 interface Decoding {
@@ -99,11 +98,12 @@ function sh5({ word, toFloat, signedField, fromBits, vec3 }: Dialect, shDegree: 
 /** The body of a function of the words `w`, a `direction` and the highest band, `degree`. It starts with `sum` at zero. */
 export function sumOfBands(dialect: Dialect, { encoding, shDegree }: ShCode): string {
   const { value, finish } = { sh5, sh8, sh16 }[encoding](dialect, shDegree);
+  const basis = BASIS.split(';');
   const lines = [...'xyz'].map((axis) => dialect.float(axis, `direction.${axis}`));
   for (let band = 1; band <= shDegree; band++) {
     lines.push(`if (degree >= ${band}) {`);
     for (let k = shCoefficients(band - 1); k < shCoefficients(band); k++) {
-      lines.push(`sum += ${BASIS[k]} * ${dialect.vec3}(${[0, 1, 2].map((channel) => value(channel, k))});`);
+      lines.push(`sum += ${basis[k]} * ${dialect.vec3}(${[0, 1, 2].map((channel) => value(channel, k))});`);
     }
     lines.push('}');
   }

@@ -42,7 +42,7 @@ fn spEncodeScale(scale: vec3f, opacity: f32) -> u32 {
 const DECODERS: Record<SplatFormat, [helpers: string, body: string]> = {
   compact: [
     DECODE_FIELDS,
-    'return SpSplat(bitcast<vec3f>(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));',
+    /* wgsl */ `return SpSplat(bitcast<vec3f>(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));`,
   ],
   tight: [
     DECODE_FIELDS,

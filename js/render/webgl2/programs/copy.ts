@@ -59,7 +59,7 @@ const WIDE_COLOR = /* glsl */ `
   float reach = range == 0u ? 1.0 : float(1u << (2u * range - 1u));
   splat.color.rgb = 0.5 + reach / 511.0 * vec3(ivec3(c.x << 22, c.x << 12, c.x << 2) >> 22);`;
 
-const OWN_SH = 'color.rgb += readSh(run.colorAt + i, direction, int(run.shDegree));';
+const OWN_SH = /* glsl */ `color.rgb += readSh(run.colorAt + i, direction, int(run.shDegree));`;
 
 const PALETTE_SH = /* glsl */ `
   uint label = splatShAt(run.colorAt + i).x & run.labelMask;

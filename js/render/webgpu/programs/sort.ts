@@ -10,7 +10,7 @@ export const DIGIT_BITS = 8;
 /** There is a thread for each. */
 export const DIGITS = THREADS;
 
-const CULLED = 'const culled = 0xffffffffu;';
+const CULLED = /* wgsl */ `const culled = 0xffffffffu;`;
 
 /** Gives each slot a key, and counts those that are drawn. */
 export const cullProgram = (format: SplatFormat): string => /* wgsl */ `
@@ -56,7 +56,7 @@ fn addTile() {
   let soFar = atomicAdd(&drawn.splats, splats) + splats;
   atomicMax(&drawn.instanceCount, (soFar + ${QUADS_AN_INSTANCE - 1}) / ${QUADS_AN_INSTANCE});
 }
-${eachOfTile('endOfRecords()', 'workgroupBarrier(); if (lane == 0) { addTile(); }')}`;
+${eachOfTile('endOfRecords()', /* wgsl */ `workgroupBarrier(); if (lane == 0) { addTile(); }`)}`;
 
 /** For each digit, a row: one count for each tile, then their total. */
 const counts = (access: string): string => /* wgsl */ `
@@ -97,7 +97,7 @@ var<workgroup> seen: array<atomic<u32>, ${DIGITS}>;
 fn visit(i: u32) {
   if (keys[i] != culled) { atomicAdd(&seen[digitOf(keys[i])], 1); }
 }
-${eachOfTile('keyCount()', 'workgroupBarrier(); counts[lane * rowLength() + tile.x] = atomicLoad(&seen[lane]);')}`;
+${eachOfTile('keyCount()', /* wgsl */ `workgroupBarrier(); counts[lane * rowLength() + tile.x] = atomicLoad(&seen[lane]);`)}`;
 
 /** One workgroup turns one row into running sums. */
 export const scanProgram = (): string => /* wgsl */ `
