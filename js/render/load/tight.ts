@@ -1,5 +1,7 @@
 // Tight keeps 18 bits of a position's distance from an origin, and nobody knows where a file's splats are until some have
 // been read. So they are read as compact, which differs only in its positions, and those are packed here.
+// The C++ encoder packs only whole splats, in splat.wasm, so it would cost a SOG that download, and every splat a second
+// decoding. A test holds this one to the same words.
 import { type Point, vec3, ZERO } from '../../math/matrix.js';
 import { discard } from '../../runtime/buffers.js';
 import type { Source } from '../../runtime/options.js';
