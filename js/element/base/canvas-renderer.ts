@@ -7,6 +7,8 @@ export interface CanvasRenderer {
   readonly renderer: SplatRenderer;
   /** Clears the canvas, and calls `drawOpaque` before it draws the splats. */
   render(camera: Camera, drawOpaque: (pass?: GPURenderPassEncoder) => void): void;
+  /** How many of the frames that `render` has begun the GPU has yet to finish. */
+  framesInFlight(): number;
   dispose(): void;
 }
 

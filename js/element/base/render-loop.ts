@@ -7,6 +7,11 @@ import type { ViewerBase } from './viewer-base.js';
 const REST_MS = 300;
 /** A slow frame must not throw the camera across the scene. */
 const MAX_STEP_SECONDS = 0.25;
+/**
+ * No frame begins while the GPU has this many to finish. Safari keeps calling for frames when the GPU is far behind, and each
+ * would add to the delay. The time from one frame to the next is thus the GPU's whenever that is the slower.
+ */
+const MAX_FRAMES_IN_FLIGHT = 2;
 
 export interface Quality {
   pixelRatio: number;
@@ -79,6 +84,11 @@ export class RenderLoop {
 
   #tick(time: number): void {
     const viewer = this.#viewer;
+    if (this.isOnScreen && (viewer.context.current?.framesInFlight() ?? 0) >= MAX_FRAMES_IN_FLIGHT) {
+      this.#isScheduled = false;
+      this.#schedule();
+      return;
+    }
     const milliseconds = this.#lastMove === null ? 0 : time - this.#lastMove;
     if (milliseconds > 0) viewer.notify('frame-time', milliseconds);
     const canDraw = this.isOnScreen && !this.isPaused && viewer.context.current !== null;

@@ -15,6 +15,7 @@ export async function createCanvasRenderer({
   const lost = (): void => onLost(new AssetError('device-lost', '', 'The WebGL context was lost.'));
   canvas.addEventListener('webglcontextlost', lost);
   const renderer = await createSplatRenderer(gl, { ...settings, queryState: false });
+  const fences: WebGLSync[] = [];
   return {
     surface: { backend: 'webgl2', canvas, gl },
     renderer,
@@ -24,6 +25,15 @@ export async function createCanvasRenderer({
       gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
       drawOpaque();
       renderer.render(camera);
+      const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+      if (fence) fences.push(fence);
+      gl.flush();
+    },
+    framesInFlight() {
+      // A lost context gives no status, and so holds no frame back.
+      while (fences[0] && gl.getSyncParameter(fences[0], gl.SYNC_STATUS) !== gl.UNSIGNALED)
+        gl.deleteSync(fences.shift() ?? null);
+      return fences.length;
     },
     dispose() {
       canvas.removeEventListener('webglcontextlost', lost);

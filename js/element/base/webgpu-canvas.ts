@@ -25,6 +25,8 @@ async function withDevice(
     return { view: depth.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'discard' };
   }
 
+  let inFlight = 0;
+  const finished = (): number => inFlight--;
   return {
     surface: { backend: 'webgpu', canvas, device, colorFormat, depthFormat },
     renderer,
@@ -39,6 +41,13 @@ async function withDevice(
       renderer.draw(pass);
       pass.end();
       device.queue.submit([encoder.finish()]);
+      inFlight++;
+      device.queue.onSubmittedWorkDone().then(finished, finished);
+    },
+    framesInFlight() {
+      // A browser may look for finished work only on a slow timer, unless more is submitted.
+      if (inFlight > 0) device.queue.submit([]);
+      return inFlight;
     },
     dispose() {
       renderer.dispose();

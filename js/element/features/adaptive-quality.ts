@@ -31,7 +31,7 @@ export class AdaptiveQuality {
   #patience = FIRST_PATIENCE;
   #hasJustRisen = false;
 
-  /** Takes the time from the start of a moving frame to the start of the next. */
+  /** Takes the time from the start of a moving frame to the start of the next, which waits for the GPU. */
   measure(milliseconds: number, initial: InitialQuality): void {
     this.#times.push(milliseconds);
     if (this.#times.length < 3 || this.#times.reduce((sum, time) => sum + time) < WINDOW_MS) return;

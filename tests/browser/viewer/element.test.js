@@ -253,6 +253,38 @@ describe('<splat-viewer>', needsBrowser(), () => {
     assert.deepEqual(rested, [240, 400_000]);
   });
 
+  for (const backend of ['webgpu', 'webgl2']) {
+    test(`on ${backend}, waits for a GPU that is behind, and gives up pixels for it`, async (t) => {
+      const page = await open(t, tag(`src="${TOY}" backend="${backend}"`));
+      await settled(page);
+      const { mostInFlight, width } = await inViewer(page, async (viewer) => {
+        // This GPU takes 150 ms more over each frame, and the browser does not wait for it.
+        const { gl, device, canvas } = viewer.surface;
+        let [inFlight, mostInFlight, finishing] = [0, 0, Promise.resolve()];
+        viewer.addEventListener('draw', () => {
+          mostInFlight = Math.max(mostInFlight, ++inFlight);
+          finishing = finishing.then(() => new Promise((resolve) => setTimeout(resolve, 150))).then(() => inFlight--);
+        });
+        if (device) {
+          device.queue.onSubmittedWorkDone = () => finishing;
+        } else {
+          const [fenceSync, waiting] = [gl.fenceSync.bind(gl), new Set()];
+          gl.getSyncParameter = (fence) => (waiting.has(fence) ? gl.UNSIGNALED : gl.SIGNALED);
+          gl.fenceSync = (...args) => {
+            const fence = fenceSync(...args);
+            waiting.add(fence);
+            finishing.then(() => waiting.delete(fence));
+            return fence;
+          };
+        }
+        viewer.setAttribute('auto-rotate', '');
+        while (canvas.width === 240) await new Promise(requestAnimationFrame);
+        return { mostInFlight, width: canvas.width };
+      });
+      assert.ok(mostInFlight <= 2 && width < 240, `${mostInFlight} frames in flight, ${width} pixels`);
+    });
+  }
+
   test('shares a page, survives a move, and frees everything when it is removed', async (t) => {
     const page = await open(
       t,
