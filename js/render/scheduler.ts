@@ -135,17 +135,19 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     const eye = camera.head ? view.eyeFor(camera) : view;
     // headMoved is true only for the first eye of a frame, so each eye also checks its own camera.
     const moved = eye.follow(camera) || headMoved;
+    eye.countFrame(moved, drawing);
     if (this.settings.depthWrite) this.effects.request();
     this.#round++;
     if (drawing) this.#frameNeeded = false;
 
     for (const stream of this.registry.streams) stream.update();
+    if (!moved && !this.registry.busy) this.world.trim();
     views.sortNext();
     this.update();
-    // Colours may lag behind a moving camera, but once it rests they are exact, so a picture does not depend on the way there.
+    // A moving camera gets late colours and cut splats. Once it rests they are exact, so a picture does not depend on the way there.
     const shaded = this.shading.shade(view, view === views.all[0], !drawing || !moved);
     if (!shaded) return null;
-    if (!shaded.exact) this.changed();
+    if (!shaded.exact || (eye.isMoving && this.settings.motionCutoff > 0)) this.changed();
     const count = views.uploadOrder(view);
     if (views.sorter) this.drawn = count;
     const uniforms = this.uniformsFor(eye, count);
@@ -158,9 +160,10 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   }
 
   /** Brings a view's table up to date too. */
-  uniformsFor({ table, camera }: View, count: number): Uint32Array {
+  uniformsFor({ table, camera, isMoving }: View, count: number): Uint32Array {
     const values = { ...table.update(this.world, camera), count };
-    return viewUniforms(camera, this.settings, this.backend.depthRange[0], values);
+    const { settings } = this;
+    return viewUniforms(camera, settings, this.backend.depthRange[0], values, isMoving ? settings.motionCutoff : 0);
   }
 
   /** Waits until the frame for a camera is final, and hands that to `finish`. */

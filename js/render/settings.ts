@@ -89,6 +89,7 @@ export const rendererRules = (): Rules<RendererSettings> => ({
   antialiasedBlur: [0.1, within(0, 100)],
   minPixelSize: [0, within(0)],
   alphaCutoff: [1 / 255, within(0, 1)],
+  motionCutoff: [0.04, within(0, 1)],
   radialSort: [false, flag],
   depthWrite: [false, flag],
   splatBudget: [3_000_000, within(0)],

@@ -23,6 +23,11 @@ export interface RendererSettings {
   minPixelSize: number;
   /** A splat ends where its alpha falls under this. Default 1/255. */
   alphaCutoff: number;
+  /**
+   * While the camera moves, a splat ends where it has faded to this share of its opacity, or to an alpha of a quarter of this.
+   * Default 0.04. With 0, moving frames are as exact as still ones.
+   */
+  motionCutoff: number;
   /** Orders splats by distance instead of view depth, so that turning on the spot changes no order. Default false. */
   radialSort: boolean;
   /** Writes to the target's depth where the splats' opacity passes a half. Default false. */

@@ -36,8 +36,11 @@ const BEST_FRAME_TARGET = 1.2;
 /** On WebGL2 at our defaults, we aim to hold the main thread no longer than PlayCanvas does. */
 const MAIN_THREAD_TARGETS = { webgl2: 1 };
 
-/** For the same work on both sides: ours evaluates SH as seldom as PlayCanvas does, which culls as little as we do. */
-const MATCHED = { splatpack: { shUpdateAngle: 10 }, PlayCanvas: { minPixelSize: 0, minContribution: 0 } };
+/** For the same work on both sides: ours evaluates SH as seldom as PlayCanvas does, and neither culls. */
+const MATCHED = {
+  splatpack: { shUpdateAngle: 10, motionCutoff: 0 },
+  PlayCanvas: { minPixelSize: 0, minContribution: 0 },
+};
 /** Each mode's `settings` are all that differ from its engine's defaults. */
 const MODES = [
   { engine: 'splatpack', backEnd: 'webgl2', settings: {} },
@@ -94,7 +97,7 @@ const conditions = (settings) =>
 async function compareBestModes() {
   section(
     'Frames, best mode against best mode',
-    conditions('Ours has shUpdateAngle: 10, as PlayCanvas has by default; it has minPixelSize and minContribution 0.'),
+    conditions('Ours has shUpdateAngle: 10, as PlayCanvas has by default. Neither culls.'),
   );
   const results = [];
   for (const mode of MODES.filter(({ backEnd }) => values['back-end'].includes(backEnd)))
@@ -108,7 +111,7 @@ async function compareBestModes() {
 }
 
 async function compareDefaults() {
-  section('Frames, defaults against defaults', conditions('PlayCanvas culls small and faint splats, and we do not.'));
+  section('Frames, defaults against defaults', conditions('PlayCanvas culls small splats, and we cut faint edges.'));
   for (const backEnd of values['back-end']) {
     const ours = await measure({ engine: 'splatpack', backEnd, settings: {} });
     const theirs = await measure({ engine: 'PlayCanvas', backEnd, settings: {} });

@@ -17,6 +17,8 @@ export const VIEW_FIELDS = {
   radialSort: 'uint',
   /** The length of the order, unless the GPU sorts. */
   count: 'uint',
+  /** No splat reaches further than the root of this, in standard deviations. */
+  squaredReach: 'float',
   ...TABLE_FIELDS,
 } as const;
 
@@ -26,12 +28,13 @@ export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', VIEW_FIE
 /** A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters. */
 const LEAST_CUTOFF = 1e-6;
 
-/** `lowest` is the back end's least clip depth. */
+/** `lowest` is the back end's least clip depth. `motionCutoff` is 0 for an exact picture. */
 export function viewUniforms(
   { projection, width, height, depthRange, linear, orthographic }: Viewpoint,
   { blur, antialiasedBlur, minPixelSize, alphaCutoff, radialSort }: RendererSettings,
   lowest: number,
   rest: Values<typeof TABLE_FIELDS> & { count: number },
+  motionCutoff = 0,
 ): Uint32Array {
   const low = Math.min(...depthRange);
   // From -1..1 to 0..1: the row of depths becomes the mean of itself and the row of w.
@@ -42,7 +45,8 @@ export function viewUniforms(
     blur,
     antialiasedBlur,
     leastSize: minPixelSize,
-    alphaCutoff: Math.max(alphaCutoff, LEAST_CUTOFF),
+    alphaCutoff: Math.max(alphaCutoff, motionCutoff / 4, LEAST_CUTOFF),
+    squaredReach: Math.min(9, -2 * Math.log(motionCutoff)),
     lowestDepth: Math.max(low, lowest),
     linearTarget: +linear,
     radialSort: +(radialSort && !orthographic),

@@ -17,7 +17,7 @@ export class PatchStorages {
     const known = this.#storages.get(patch);
     if (known) return known;
     const file = partsOf(patch.splats);
-    const storage = new Storage(this.#memory, file, true);
+    const storage = new Storage(this.#memory, file);
     storage.write(file.parts[0], false);
     this.#storages.set(patch, storage);
     return storage;

@@ -1,6 +1,7 @@
 // GPU memory, as everything but the back ends sees it.
 import { AssetError } from '../../runtime/errors.js';
 import { PART_PLANES, type PlaneName } from '../../splat/parts.js';
+import type { Run } from './slots.js';
 
 /** An array on the GPU with a fixed number of 32-bit words for each item: a texture or a storage buffer. */
 export interface Plane {
@@ -25,8 +26,8 @@ export interface PlaneStore<P extends Plane = Plane> {
   /** For a store whose `create` waits for the GPU, to ask if the plane got its memory: the same without that. */
   createUnchecked?(count: number, words: number): P;
   write(plane: P, first: number, data: Uint32Array): void;
-  /** Destroys a plane, and gives one of `count` items that starts as it did. */
-  resize(plane: P, count: number): P;
+  /** Copies a range of a plane's items to another plane with as many words, from `slot` on. */
+  copyItems(from: P, to: P, run: Run): void;
   destroy(plane: P): void;
 }
 
@@ -61,8 +62,20 @@ export function createPlanes<P extends Plane>(store: PlaneStore<P>, words: Plane
   return planes;
 }
 
+/** Destroys a plane, and gives one of `count` items that starts as it did. */
+export function resizePlane(store: PlaneStore, old: Plane, count: number): Plane {
+  const plane = store.create(count, old.words);
+  store.copyItems(old, plane, { first: 0, slot: 0, count: Math.floor(Math.min(count, old.bytes / 4 / old.words)) });
+  store.destroy(old);
+  return plane;
+}
+
 export function resizePlanes(store: PlaneStore, planes: Planes, count: number): void {
-  for (const name of PART_PLANES) if (planes[name]) planes[name] = store.resize(planes[name], count);
+  for (const name of PART_PLANES) if (planes[name]) planes[name] = resizePlane(store, planes[name], count);
+}
+
+export function copyPlanes(store: PlaneStore, from: Planes, to: Planes, run: Run): void {
+  for (const name of PART_PLANES) if (from[name] && to[name]) store.copyItems(from[name], to[name], run);
 }
 
 export function destroyPlanes<P extends Plane>(store: PlaneStore<P>, planes: Planes<P>): void {

@@ -15,13 +15,22 @@ export const runWithin = (run: Run, { first, count }: Range): Run => ({
 });
 
 /**
- * Takes up to `count` slots out of `gaps`: from one that has them all, or else from several for as long as
- * `mustSplit(left)` says that what is left has no other place. Gives the spans, and how many slots are left to find.
+ * Takes up to `count` slots out of those `gaps` that begin under `limit`: from one that has them all there, or else from
+ * several for as long as `mustSplit(left)` says that what is left has no other place. Gives the spans, and how many slots
+ * are left to find.
  */
-export function takeFromGaps(gaps: Range[], count: number, mustSplit: (left: number) => boolean): [Range[], number] {
+export function takeFromGaps(
+  gaps: Range[],
+  count: number,
+  limit: number,
+  mustSplit: (left: number) => boolean,
+): [Range[], number] {
   const spans: Range[] = [];
   let left = count;
-  const takeFrom = (index: number): void => {
+  let index = gaps.findIndex((gap) => gap.count >= count && gap.first + count <= limit);
+  while (left > 0) {
+    if (index < 0 && mustSplit(left)) index = gaps.findIndex((gap) => gap.first < limit);
+    if (index < 0) break;
     const gap = gaps[index];
     const taken = Math.min(left, gap.count);
     spans.push({ first: gap.first, count: taken });
@@ -29,10 +38,8 @@ export function takeFromGaps(gaps: Range[], count: number, mustSplit: (left: num
     gap.count -= taken;
     left -= taken;
     if (gap.count === 0) gaps.splice(index, 1);
-  };
-  const fitting = gaps.findIndex((gap) => gap.count >= count);
-  if (fitting >= 0) takeFrom(fitting);
-  while (left > 0 && gaps.length > 0 && mustSplit(left)) takeFrom(0);
+    index = -1;
+  }
   return [spans, left];
 }
 
@@ -45,7 +52,7 @@ export class SlotAllocator {
 
   /** Takes `count` slots, below `capacity` if there are enough there. One span is preferred, and a low one. */
   take(count: number, capacity = Number.POSITIVE_INFINITY): Range[] {
-    const [spans, left] = takeFromGaps(this.#gaps, count, (left) => this.end + left > capacity);
+    const [spans, left] = takeFromGaps(this.#gaps, count, capacity, (left) => this.end + left > capacity);
     if (left > 0) spans.push({ first: this.end, count: left });
     this.end += left;
     this.used += count;

@@ -113,7 +113,7 @@ export class Loader {
     this.#owner.world.expectRoom(header.count);
     this.set ??= new SplatSet(this.#owner.world, header, false);
     this.axes = header.axes;
-    const storage = new Storage(this.#owner.world.memory, header, true);
+    const storage = new Storage(this.#owner.world.memory, header);
     if (this.set.storage) return storage;
     this.set.adopt(storage);
     this.#tell((user) => user.loaderChanged());

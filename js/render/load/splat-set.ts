@@ -54,7 +54,7 @@ export class SplatSet<R extends Run = Run> implements UploadedSet {
   replace(file: Parts): void {
     expectArgument(file.count === this.count, 'A set can be replaced only by as many splats.');
     if (!this.#owner.sets.has(this)) return;
-    const storage = new Storage(this.#owner.memory, file, false);
+    const storage = new Storage(this.#owner.memory, file);
     try {
       if (file.palette) storage.writePalette(file.palette);
     } catch (error) {

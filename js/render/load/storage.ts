@@ -46,22 +46,23 @@ export class Storage {
   /** The splats that may be drawn: the first so many. */
   ready = 0;
   readonly #memory: Memory;
-  /** Planes are shared within a format, so that those of the old one empty when `dataFormat` changes. */
-  readonly #group: string | null;
   /** Where the first part that is missing begins, and the ends of the parts that have come before their turn. */
   #arrived = 0;
   readonly #early = new Map<number, number>();
   #destroyed = false;
 
-  /** A storage that `mayShare` planes with others does not always free memory when it is destroyed. */
-  constructor(memory: Memory, header: PartsHeader, mayShare: boolean) {
+  constructor(memory: Memory, header: PartsHeader) {
     const { format, shDegree, shForm, count, origin, axes, antialiased, colorSpace } = header;
     this.header = { format, shDegree, shForm, count, origin: [...origin], axes, antialiased, colorSpace };
     this.#memory = memory;
-    this.#group = mayShare ? format : null;
     const { color, sh } = wordsOf(header);
-    if (shDegree > 0) this.shading = memory.pool.take({ color, sh }, count, this.#group);
+    if (shDegree > 0) this.shading = this.#take({ color, sh }, count);
     this.sorterId = memory.sorter?.addCentres(count) ?? 0;
+  }
+
+  /** Planes are shared within a format, so that those of the old one empty when `dataFormat` changes. */
+  #take(words: PlaneWords, count: number): StoredRun[] {
+    return this.#memory.pool.take(words, count, this.header.format);
   }
 
   get geometryWords(): PlaneWords {
@@ -78,7 +79,7 @@ export class Storage {
   /** Gives its geometry planes of its own, which are still to be filled. */
   leaveWorkBuffer(): readonly StoredRun[] {
     this.resident = false;
-    this.geometry = this.#memory.pool.take(this.geometryWords, this.header.count, this.#group);
+    this.geometry = this.#take(this.geometryWords, this.header.count);
     return this.geometry;
   }
 
@@ -114,10 +115,10 @@ export class Storage {
   }
 
   writePalette({ entries, labelMask, words }: Palette): void {
-    const { store, pool } = this.#memory;
+    const { store } = this.#memory;
     const sh = coefficientWords(this.header);
     expectRoom(store, entries, store.capacity(sh));
-    const [run] = pool.take({ sh }, Math.max(1, entries), this.#group);
+    const [run] = this.#take({ sh }, Math.max(1, entries));
     this.palette = { entries, labelMask, run };
     if (run.planes.sh) store.write(run.planes.sh, run.slot, words);
   }

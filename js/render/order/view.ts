@@ -12,6 +12,9 @@ export interface Order {
   slots: Uint32Array<ArrayBuffer> | null;
 }
 
+/** A camera counts as moving from its second moving frame on, and until its second still one. So a jump is no motion. */
+const [MOVING, MAX_MOTION] = [2, 3];
+
 /** What is kept for one camera id. */
 export class View {
   camera: Viewpoint;
@@ -33,6 +36,8 @@ export class View {
   readonly eyes = new Map<string | number, View>();
   readonly #store: PlaneStore;
   #colorSlots = 0;
+  /** Rises with each frame in which the camera has moved, and falls with each other. */
+  #motion = 0;
 
   constructor(store: PlaneStore, camera: Viewpoint) {
     this.#store = store;
@@ -45,6 +50,15 @@ export class View {
     const moved = !sameViewpoint(this.camera, camera);
     if (moved) this.camera = camera;
     return moved;
+  }
+
+  get isMoving(): boolean {
+    return this.#motion >= MOVING;
+  }
+
+  /** Notes whether the camera has moved for a frame. One that is only being waited for stands still. */
+  countFrame(moved: boolean, drawing: boolean): void {
+    this.#motion = drawing ? Math.max(0, Math.min(MAX_MOTION, this.#motion + (moved ? 1 : -1))) : 0;
   }
 
   eyeFor(camera: Viewpoint): View {

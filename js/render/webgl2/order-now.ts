@@ -2,6 +2,7 @@
 import { type Range, totalCount } from '../../math/range.js';
 import type { Viewpoint } from '../camera.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
+import { resizePlane } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
 import type { Frame, Scheduler } from '../scheduler.js';
 import type { Instance } from '../world/instance.js';
@@ -90,7 +91,7 @@ export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewp
   if (hasOrder && order && orderPlane && (others === 0 || others > MOST_SORTED_AGAIN)) {
     const slots = sortSpans(scheduler, backend, frame, arrived);
     const { store } = world.memory;
-    const plane = frame.view.orderSlots < world.capacity ? store.resize(orderPlane, world.capacity) : orderPlane;
+    const plane = frame.view.orderSlots < world.capacity ? resizePlane(store, orderPlane, world.capacity) : orderPlane;
     store.write(plane, order.count, slots);
     frame.view.orderPlane = plane;
     frame.view.orderSlots = Math.max(frame.view.orderSlots, world.capacity);

@@ -1,5 +1,6 @@
 import { expectArgument } from '../../runtime/errors.js';
 import { outOfMemory, type Plane, type PlaneStore, texelWords } from '../gpu/planes.js';
+import type { Run } from '../gpu/slots.js';
 import type { SlowState } from './slow-state.js';
 import { keepingState, type StateChanges } from './state.js';
 
@@ -10,6 +11,11 @@ export interface TexturePlane extends Plane {
 }
 
 const NARROWEST = 1024;
+
+const texelAt = ({ width }: TexturePlane, index: number): [x: number, y: number] => [
+  index % width,
+  Math.floor(index / width),
+];
 
 /** Planes as integer textures, filled row by row. Widths are powers of two, which the shaders rely on. */
 export class TextureStore implements PlaneStore<TexturePlane> {
@@ -91,49 +97,36 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       const lanes = texelWords(words);
       // At most three rectangles: the rest of a row, whole rows, and the start of a row.
       for (let done = 0; done < data.length; ) {
-        const at = (first * words + done) / lanes;
+        const [x, y] = texelAt(plane, (first * words + done) / lanes);
         const left = (data.length - done) / lanes;
-        const across = Math.min(left, width - (at % width));
+        const across = Math.min(left, width - x);
         const down = across === width ? Math.floor(left / width) : 1;
-        const format = this.#formats(words)[1];
-        gl.texSubImage2D(
-          gl.TEXTURE_2D,
-          0,
-          at % width,
-          Math.floor(at / width),
-          across,
-          down,
-          format,
-          gl.UNSIGNED_INT,
-          data,
-          done,
-        );
+        gl.texSubImage2D(gl.TEXTURE_2D, 0, x, y, across, down, this.#formats(words)[1], gl.UNSIGNED_INT, data, done);
         done += across * down * lanes;
       }
     });
   }
 
-  resize(old: TexturePlane, count: number): TexturePlane {
+  copyItems(from: TexturePlane, to: TexturePlane, { first, count, slot }: Run): void {
     const { gl } = this;
-    const plane = this.create(count, old.words);
-    if (!this.planes.has(old)) return plane;
+    if (!this.planes.has(from)) return;
     this.keepingState((state) => {
       const framebuffer = gl.createFramebuffer();
       state.bind(gl.READ_FRAMEBUFFER_BINDING, gl.bindFramebuffer, gl.READ_FRAMEBUFFER, framebuffer);
-      gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, old.texture, 0);
-      state.texture(0, plane.texture);
-      // In one piece if the rows are as long, and otherwise a short row at a time.
-      const texels = Math.min(old.width * old.height, plane.width * plane.height);
-      const across = Math.min(old.width, plane.width);
-      const down = old.width === plane.width ? texels / across : 1;
-      const placeIn = ({ width }: TexturePlane, at: number): [number, number] => [at % width, Math.floor(at / width)];
-      for (let at = 0; at < texels; at += across * down) {
-        gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, ...placeIn(plane, at), ...placeIn(old, at), across, down);
+      gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, from.texture, 0);
+      state.texture(0, to.texture);
+      const each = from.words / texelWords(from.words);
+      // Whole rows go together where they line up. Otherwise a piece ends where a row of either texture does.
+      for (let done = 0; done < count * each; ) {
+        const [source, target] = [texelAt(from, first * each + done), texelAt(to, slot * each + done)];
+        const left = count * each - done;
+        const across = Math.min(left, from.width - source[0], to.width - target[0]);
+        const down = across === Math.max(from.width, to.width) ? Math.floor(left / across) : 1;
+        gl.copyTexSubImage2D(gl.TEXTURE_2D, 0, ...target, ...source, across, down);
+        done += across * down;
       }
       gl.deleteFramebuffer(framebuffer);
     });
-    this.destroy(old);
-    return plane;
   }
 
   destroy(plane: TexturePlane): void {

@@ -1,5 +1,6 @@
 import { expectArgument } from '../../runtime/errors.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
+import type { Run } from '../gpu/slots.js';
 
 export interface BufferPlane extends Plane {
   readonly buffer: GPUBuffer;
@@ -51,13 +52,11 @@ export class BufferStore implements PlaneStore<BufferPlane> {
     this.device.queue.submit([encoder.finish()]);
   }
 
-  resize(old: BufferPlane, count: number): BufferPlane {
-    const plane = this.create(count, old.words);
+  copyItems(from: BufferPlane, to: BufferPlane, { first, count, slot }: Run): void {
+    const each = 4 * from.words;
     this.submit((encoder) =>
-      encoder.copyBufferToBuffer(old.buffer, 0, plane.buffer, 0, Math.min(old.bytes, plane.bytes)),
+      encoder.copyBufferToBuffer(from.buffer, first * each, to.buffer, slot * each, count * each),
     );
-    this.destroy(old);
-    return plane;
   }
 
   destroy({ buffer, bytes }: BufferPlane): void {

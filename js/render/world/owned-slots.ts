@@ -34,7 +34,7 @@ export class OwnedSlots {
   take(owner: number, count: number, capacity: number): Range[] {
     const holding = this.#holdings.get(owner) ?? { blocks: 0, gaps: [] };
     this.#holdings.set(owner, holding);
-    const [spans, left] = takeFromGaps(holding.gaps, count, (left) => this.used + left > capacity);
+    const [spans, left] = takeFromGaps(holding.gaps, count, capacity, (left) => this.used + left > capacity);
     if (left === 0) return spans;
 
     holding.blocks += blocksFor(left);

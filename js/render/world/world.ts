@@ -25,7 +25,11 @@ const ownerOf = (instance: Instance, set: SplatSet): number => (instance.index <
 
 /** As many as one WebGPU dispatch can reach. */
 const MAX_SLOTS = 65535 * 4096;
-const GROWTH = 1.25;
+/** The work buffer grows by this factor. A small one doubles, by up to `MAX_DOUBLING` slots, to reach its size in few steps. */
+const GROWTH = 1.125;
+const MAX_DOUBLING = 1 << 16;
+/** At rest, a buffer with more than the first of these times the slots that are in use is cut down to the second. */
+const [MAX_AT_REST, TRIMMED] = [1.25, 1.0625];
 
 /**
  * Which splats lie in which slots. Each change of that makes a new version. Slots that a version gave up are not
@@ -61,6 +65,8 @@ export class World implements SetOwner {
   readonly #indices = new SlotAllocator();
   readonly #leaving: { version: number; runs: PlacedRun[]; emptied: boolean; gone(): void }[] = [];
   #live: Range[] | undefined;
+  /** The version that `trim` last moved runs for. */
+  #trimmedAt = 0;
 
   constructor(store: PlaneStore, sorter: CentreStore | null, changed: () => void) {
     this.memory = { store, pool: new PlanePool(store), sorter };
@@ -107,23 +113,58 @@ export class World implements SetOwner {
       instance.shown.delete(range);
       for (const run of runs) dropped.push(run);
     }
-    for (const range of added) instance.shown.set(range, this.#place(instance, range));
-    if (this.slots.end > this.capacity) {
-      this.capacity = Math.min(wholeRows(Math.max(this.slots.end, this.capacity * GROWTH)), this.#maxSlots);
-    }
+    for (const range of added) instance.shown.set(range, this.#place(instance, range, this.capacity));
+    this.#grow();
     if (added.length + dropped.length > 0) this.#nextVersion();
     if (this.#leaving.length + dropped.length === 0) return Promise.resolve();
     const emptied = instance.shown.size === 0 && dropped.length > 0;
     return new Promise((gone) => this.#leaving.push({ version: this.version, runs: dropped, emptied, gone }));
   }
 
-  #place(instance: Instance, range: ShownRange): PlacedRun[] {
+  get #isTooLarge(): boolean {
+    return this.capacity > wholeRows(this.slots.used * MAX_AT_REST);
+  }
+
+  #grow(): void {
+    const { capacity, slots } = this;
+    if (slots.end <= capacity) return;
+    const wanted = Math.max(slots.end, capacity * GROWTH, capacity + Math.min(capacity, MAX_DOUBLING));
+    this.capacity = Math.min(wholeRows(wanted), this.#maxSlots);
+  }
+
+  /**
+   * Gives back memory that a time of change has left unused. Streamed runs that lie too high get lower slots, as if
+   * they were new, so the work buffer shrinks only at a later call, once the old ones have been retired.
+   */
+  trim(): void {
+    this.memory.pool.trim();
+    const limit = wholeRows(this.slots.used * TRIMMED);
+    if (this.#leaving.length > 0 || !this.#isTooLarge) return;
+    const moved: PlacedRun[] = [];
+    for (const instance of this.#trimmedAt === this.version ? [] : this.instances) {
+      const lower = (run: PlacedRun): PlacedRun | PlacedRun[] => {
+        if (run.slot < limit || !run.set.isStreamed) return run;
+        moved.push(run);
+        return this.#place(instance, run, limit);
+      };
+      for (const [range, runs] of instance.shown) instance.shown.set(range, runs.flatMap(lower));
+    }
+    this.capacity = Math.min(this.capacity, Math.max(limit, wholeRows(this.slots.end)));
+    if (moved.length === 0) return;
+    this.#grow();
+    this.#nextVersion();
+    this.#trimmedAt = this.version;
+    this.#leaving.push({ version: this.version, runs: moved, emptied: false, gone() {} });
+  }
+
+  /** Gives a range slots, under `limit` if there are enough there. */
+  #place(instance: Instance, range: ShownRange, limit: number): PlacedRun[] {
     const set = range.set as SplatSet<PlacedRun>;
     if (!this.instances.has(instance)) instance.index = this.#indices.take(1)[0].first;
     this.instances.add(instance);
     this.#changedSets.add(set);
     let { first } = range;
-    return this.slots.take(ownerOf(instance, set), range.count, this.capacity).map(({ first: slot, count }) => {
+    return this.slots.take(ownerOf(instance, set), range.count, limit).map(({ first: slot, count }) => {
       const run = { instance, set, first, slot, count, tint: range.tint, copied: 0 };
       first += count;
       set.runs.add(run);
@@ -157,7 +198,9 @@ export class World implements SetOwner {
     }
     // A stream that trades one range for another will want the room again, so it must leave much more unused.
     const needed = wholeRows(this.slots.end);
-    if (needed * (due.some(({ emptied }) => emptied) ? GROWTH : 2) <= this.capacity) this.capacity = needed;
+    if (needed * (due.some(({ emptied }) => emptied) ? MAX_AT_REST : 2) <= this.capacity) this.capacity = needed;
+    // Only a frame calls `trim`.
+    if (this.#isTooLarge) this.#changed();
   }
 
   #free(runs: readonly PlacedRun[]): void {
@@ -275,7 +318,8 @@ export class World implements SetOwner {
 
   setChanged(set: SplatSet<PlacedRun>, replaced: boolean): void {
     if (replaced) this.refill(set);
-    this.#nextVersion();
+    // A streamed file that has just arrived is in no order yet.
+    if (set.runs.size > 0 || !set.isStreamed) this.#nextVersion();
   }
 
   /** Forgets everything that was on the GPU. */

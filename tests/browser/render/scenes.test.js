@@ -135,6 +135,64 @@ describe('small scenes whose pictures are known', needsBrowser(), () => {
   );
 
   onStage(
+    'a moving camera gets splats without their faint edges, and a jump or a rest gets them whole',
+    { ...SMALL, dataFormat: 'large' },
+    async ({ renderer, camera, final, draw }, kit) => {
+      const scenes = [{ gaussians: kit.gaussiansOf(kit.cloud(300, { size: 0.08 })) }];
+      renderer.add(await kit.encodeSplats(scenes[0].gaussians, { format: 'large' }));
+      // These all have the same order, so a late sort changes nothing.
+      const [first, second, third] = [0, 0.05, 0.1].map((x) => camera([x, 0, 2.5], [x, 0, 0]));
+      const whole = await final(third);
+      const isWhole = (picture) => picture.data.every((value, i) => value === whole.data[i]);
+      const arrive = async (...way) => {
+        await final(first);
+        for (const view of way) await draw(view);
+        return draw(third);
+      };
+      kit.ok(isWhole(await arrive()), 'one jump is no motion');
+
+      let isFrameNeeded = false;
+      const moving = await arrive(second, first, second);
+      const cut = kit.rasterise(scenes, third, { squaredReach: -2 * Math.log(0.04), alphaCutoff: 0.01 });
+      kit.alike(moving, cut, 48, 'the moving picture');
+      kit.ok(kit.compare(moving, cut).psnr > kit.compare(whole, cut).psnr + 3, 'it is cut');
+      renderer.onFrameNeeded = () => (isFrameNeeded = true);
+      kit.ok(
+        !isWhole(await draw(third)) && isFrameNeeded,
+        'it stays cut through one still frame, and asks for another',
+      );
+      kit.ok(isWhole(await draw(third)), 'at rest it is whole');
+
+      renderer.motionCutoff = 0;
+      kit.ok(isWhole(await arrive(second, first, second)), 'the setting turns it off');
+    },
+  );
+
+  onStage(
+    'small scenes that are moved into fewer shared planes look the same',
+    { ...SMALL, shDegree: 1 },
+    async ({ renderer, camera, final }, kit) => {
+      const filler = await kit.splatsOf(kit.cloud(40_001, { shDegree: 1 }));
+      const scene = await kit.splatsOf(kit.cloud(3001, { seed: 2, size: 0.03, shDegree: 1 }));
+      // Each copy is a scene of its own. They leave no room in the first planes, so the last scene lies in further ones.
+      const hide = (splats) => renderer.add({ ...splats }, { visible: false });
+      const fillers = [...Array(6).fill(filler), scene, scene, scene].map(hide);
+      const placement = renderer.add(scene);
+      const view = camera([0, 0, 2.5]);
+      const before = await final(view);
+      placement.visible = false;
+      await final(view);
+
+      const { sh } = renderer.stats.bytes;
+      for (const other of fillers.slice(1)) other.remove();
+      await final(view);
+      kit.ok(renderer.stats.bytes.sh < sh / 2, 'the further planes are freed');
+      placement.visible = true;
+      kit.alike(await final(view), before, Number.POSITIVE_INFINITY);
+    },
+  );
+
+  onStage(
     'two interleaved placements draw as their merged file does, the same every frame',
     { backEnds: ALL },
     async ({ renderer, camera, final, draw }, kit) => {

@@ -39,6 +39,7 @@ function arrayBackend(slots) {
     limit: 'the test says so.',
     peak: 0,
     jobs: 0,
+    created: 0,
     get bytes() {
       return [...planes].reduce((sum, { bytes }) => sum + bytes, 0);
     },
@@ -46,15 +47,13 @@ function arrayBackend(slots) {
     create(count, words) {
       const plane = { words, bytes: count * words * 4, data: new Uint32Array(count * words) };
       planes.add(plane);
+      backend.created++;
       backend.peak = Math.max(backend.peak, backend.bytes);
       return plane;
     },
     write: (plane, first, data) => plane.data.set(data, first * plane.words),
-    resize(old, count) {
-      const plane = backend.create(count, old.words);
-      plane.data.set(old.data.subarray(0, plane.data.length));
-      backend.destroy(old);
-      return plane;
+    copyItems({ data, words }, to, { first, count, slot }) {
+      to.data.set(data.subarray(first * words, (first + count) * words), slot * words);
     },
     destroy: (plane) => assert.ok(planes.delete(plane)),
     expectCopy() {},

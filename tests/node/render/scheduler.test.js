@@ -47,7 +47,8 @@ test('while ranges change, each frame of each camera shows the whole of one list
   }
   assert.ok(seen.size > 3 && oldest > 0);
   for (const set of levels) set.release();
-  assert.equal(renderer.stats.bytes.sources, 80_000 * 24, 'what is on screen is kept');
+  // The two sets share planes, which have twice the 40 rows of 1,024 that the first needed.
+  assert.equal(renderer.stats.bytes.sources, 80 * 1024 * 24, 'what is on screen is kept');
   await host.show([]);
   assert.equal(renderer.stats.bytes.total, 0);
 });

@@ -58,7 +58,7 @@ void main() {
   float alpha = placed.splat.color.a * (placed.antialiased ? e.fade : 1.0);
   if (!isDrawn(e, alpha, blur, u)) return;
 
-  vec2 corner = cornerOf(e, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
+  vec2 corner = cornerOf(e, min(u.squaredReach, 2.0 * log(alpha / u.alphaCutoff)));
   vec3 ndc = e.clip.xyz / e.clip.w;
   vec2 pixels = corner.x * e.major + corner.y * e.minor;
   gl_Position = vec4(ndc.xy + pixels * 2.0 / u.size, clamp(ndc.z, u.lowestDepth, 1.0), 1);
@@ -80,7 +80,8 @@ void main() {
   mediump float squaredDistance = dot(offset, offset);
   // exp(-d² / 2)
   mediump float alpha = color.a * exp2(-0.72134752 * squaredDistance);
-  if (squaredDistance > 9.0 || alpha < readUniforms().alphaCutoff) discard;
+  Uniforms u = readUniforms();
+  if (squaredDistance > u.squaredReach || alpha < u.alphaCutoff) discard;
   ${ending}
 }`;
 
@@ -88,5 +89,5 @@ export const IN_ORDER = 'splatOrderAt(index).x';
 
 export const drawProgram = (format: SplatFormat, record: Uniforms = VIEW_UNIFORMS, ending = ''): Sources => [
   drawVertex(format, record, IN_ORDER, ending),
-  drawFragment(record, 'out mediump vec4 result;', 'result = vec4(color.rgb, 1) * min(1.0, alpha);'),
+  drawFragment(record, 'out mediump vec4 result;', /* glsl */ `result = vec4(color.rgb, 1) * min(1.0, alpha);`),
 ];

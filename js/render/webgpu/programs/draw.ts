@@ -40,7 +40,7 @@ fn footprintOf(slot: u32, u: Uniforms) -> Footprint {
   let e = spProject(placed.splat, u.projection * toView, u.size, blur);
   let alpha = placed.splat.color.a * select(1.0, e.fade, placed.antialiased);
   if (!isDrawn(e, alpha, blur, u)) { return Footprint(); }
-  return Footprint(placed, e, alpha, min(9.0, 2.0 * log(alpha / u.alphaCutoff)));
+  return Footprint(placed, e, alpha, min(u.squaredReach, 2.0 * log(alpha / u.alphaCutoff)));
 }`;
 
 /** `convert(c, fromLinear, toLinear)`: a colour, between linear and sRGB. */
@@ -60,7 +60,7 @@ export const PLAIN_DRAW = {
   ending: '',
   /** What the fragment returns, and how it makes that of its `color` and `alpha`. */
   result: '-> @location(0) vec4f',
-  shade: 'return vec4f(color.rgb, 1) * min(1.0, alpha);',
+  shade: /* wgsl */ `return vec4f(color.rgb, 1) * min(1.0, alpha);`,
 };
 
 export const drawProgram = (format: SplatFormat, parts = PLAIN_DRAW): string => /* wgsl */ `
@@ -112,6 +112,7 @@ ${CONVERT}
   let squaredDistance = dot(corner.offset, corner.offset);
   // exp(-d² / 2)
   let alpha = color.a * exp2(-0.72134752 * squaredDistance);
-  if (squaredDistance > 9.0 || alpha < readUniforms().alphaCutoff) { discard; }
+  let u = readUniforms();
+  if (squaredDistance > u.squaredReach || alpha < u.alphaCutoff) { discard; }
   ${parts.shade}
 }`;

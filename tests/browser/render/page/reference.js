@@ -91,7 +91,7 @@ function projectScene({ gaussians, matrix = new DOMMatrix().toFloat64Array() }, 
 /** Calls `visit(pixel, weight, splat)` for each fragment of scenes, each `{ gaussians, matrix }`, from back to front. */
 function eachFragment(scenes, camera, options, visit) {
   const { width, height } = camera;
-  const { alphaCutoff = 1 / 255 } = options;
+  const { alphaCutoff = 1 / 255, squaredReach = 9 } = options;
   const splats = [];
   for (const scene of scenes) projectScene(scene, camera, options, splats);
   for (const splat of splats.sort((a, b) => b.key - a.key)) {
@@ -102,7 +102,7 @@ function eachFragment(scenes, camera, options, visit) {
         const dy = y + 0.5 - center[1];
         const r2 = conic[0] * dx * dx + conic[1] * dx * dy + conic[2] * dy * dy;
         const weight = Math.min(1, alpha * Math.exp(-r2 / 2));
-        if (r2 <= 9 && weight >= alphaCutoff) visit(y * width + x, weight, splat);
+        if (r2 <= squaredReach && weight >= alphaCutoff) visit(y * width + x, weight, splat);
       }
     }
   }
