@@ -118,7 +118,7 @@ export class PlanePool {
       destroyPlanes(this.#store, place.planes);
     }
     const [first, second] = page?.group.pages ?? [];
-    if (first && !second && 2 * wholeRows(first.slots.end) < first.size) this.#resize(first, first.slots.end);
+    if (first && !second && 2 * wholeRows(first.slots.end) <= first.size) this.#resize(first, first.slots.end);
   }
 
   /** Frees pages that are at most half full, by moving their sets into the gaps of fuller ones. */
