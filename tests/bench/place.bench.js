@@ -4,13 +4,14 @@
 //     --scene flat|aerial           one of the scenes
 //     --only final|doors|loading|phone   one of the parts; may be repeated
 //     --views 6  --rounds 2  --frames 10  --size 1280x720
+//     --beside DIR                  also publishes and visits with the built splatpack in DIR, at the smaller budget
 //     --keep-site                   uses the site and the references of the last run
 //     --flag=FLAG  --headed         for Chromium, which CHROME_PATH chooses; such as --flag=--use-angle=vulkan
 //     --adapter PATTERN             fails unless the GPU's name matches
 //     --allow-software              runs without a GPU, to try the benchmark itself
 // build/bench/place has the figures of every visit, and for each scene a strip of a phone's screen as it loads.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { importPeer } from '../peers/index.js';
@@ -19,7 +20,7 @@ import { BROWSER_OPTIONS } from './browser.js';
 import { run } from './command-line.js';
 import { benchPath, report, section } from './measure.js';
 import { SCENES } from './place/scenes.js';
-import { openStage } from './place/stage.js';
+import { openStage, siteOf } from './place/stage.js';
 import { reportFinal, reportJump, reportLoading } from './place/tables.js';
 
 const { values } = parseArgs({
@@ -30,6 +31,7 @@ const { values } = parseArgs({
     rounds: { type: 'string', default: '2' },
     frames: { type: 'string', default: '10' },
     size: { type: 'string', default: '1280x720' },
+    beside: { type: 'string' },
     'keep-site': { type: 'boolean', default: false },
     'allow-software': { type: 'boolean', default: false },
     ...BROWSER_OPTIONS,
@@ -46,40 +48,33 @@ const ENGINES = [
   { name: 'SuperSplat', engine: 'supersplat' },
 ];
 const SIDES = [PHONE_BUDGET, 2_000_000].flatMap((budget) => ENGINES.map((side) => ({ ...side, budget })));
+if (values.beside) SIDES.push({ ...SIDES[0], name: 'beside', packageFolder: resolve(values.beside) });
 const PHONE_SIDES = SIDES.filter(({ budget }) => budget === PHONE_BUDGET);
 const WITHOUT_RANGES = { ...SIDES[0], ignoresRange: true };
 /** On a slow line the code counts too, so ours is the site's own page. */
-const LOADING_SIDES = [{ ...SIDES[0], engine: 'published' }, ...PHONE_SIDES.slice(2)];
+const LOADING_SIDES = [{ ...SIDES[0], engine: 'published' }, ...SIDES.slice(2, 4)];
 const SLOW_LINE = { megabits: 20, latencyMs: 50 };
 const PATIENCE_MS = 10_000;
 const PHONE = { width: 390, height: 844, deviceScaleFactor: 2, mobile: true };
 const STRIP_SECONDS = [0.4, 0.8, 1.2, 2, 3, 5, 8];
 
-const listFiles = (folder) =>
+const fileSizes = (folder) =>
   readdirSync(folder, { recursive: true }).flatMap((name) => {
     const stats = statSync(join(folder, name));
     return stats.isFile() ? stats.size : [];
   });
 
-function publish({ name, folder, site, axes, views }) {
+function publish(scene, side) {
+  const { name, folder, axes, views } = scene;
+  const site = siteOf(scene, side);
+  if (values['keep-site'] && existsSync(site)) return;
   rmSync(site, { recursive: true, force: true });
   const { eye, target } = Object.values(views)[0][0].start;
-  const flags = [
-    `--source-axes=${axes}`,
-    `--camera-position=${eye}`,
-    `--camera-target=${target}`,
-    '--fov=60',
-    '--quiet',
-  ];
-  const { wall, memory } = run(
-    join(root, 'dist/cli/main.js'),
-    'publish',
-    join(folder, 'lod-meta.json'),
-    site,
-    ...flags,
-  );
-  report('Publishing', { splatpack: wall / 1000 }, { unit: 's', most: name === 'flat' ? 90 : undefined });
-  const sizes = listFiles(site);
+  const flags = [`--source-axes=${axes}`, `--camera-position=${eye}`, `--camera-target=${target}`, '--fov=60', '-q'];
+  const command = join(side.packageFolder ?? root, 'dist/cli/main.js');
+  const { wall, memory } = run(command, 'publish', join(folder, 'lod-meta.json'), site, ...flags);
+  report(`Publishing: ${side.name}`, { splatpack: wall / 1000 }, { unit: 's', most: name === 'flat' ? 90 : undefined });
+  const sizes = fileSizes(site);
   const [all, largest] = [sizes.reduce((sum, size) => sum + size), Math.max(...sizes)].map((bytes) => bytes / 1e6);
   const files = `${sizes.length} files of ${all.toFixed(0)} MB, the largest ${largest.toFixed(1)} MB`;
   console.log(`  At most ${memory.toFixed(0)} MiB of memory. ${files}`);
@@ -189,8 +184,7 @@ async function eachInTurn(items, work) {
 async function measureScene(stage, scene) {
   const wants = (part) => values.only.includes(part);
   section(`Streaming the ${scene.name} scene`, `WebGL2 at ${width} × ${height}. ${stage.browser.description}.`);
-  if (!values['keep-site'] || !existsSync(scene.site)) publish(scene);
-  scene.siteIndex = existsSync(join(scene.site, 'scene.json')) ? 'scene.json' : 'scene/lod-meta.json';
+  for (const side of PHONE_SIDES.filter(({ isSite }) => isSite)) publish(scene, side);
   const groups = [...Object.values(scene.views), scene.doors];
   await drawReferences(
     stage,
@@ -225,7 +219,7 @@ function findScenes(places) {
   return values.scene.flatMap((name) => {
     const folder = join(places, name);
     if (existsSync(join(folder, 'lod-meta.json')))
-      return { ...SCENES[name], name, folder, site: benchPath(`place/${name}-site`), splats: finestCount(folder) };
+      return { ...SCENES[name], name, folder, splats: finestCount(folder) };
     console.log(`\nThe ${name} scene is NOT MEASURED: there is no ${join(folder, 'lod-meta.json')}.`);
     return [];
   });

@@ -1,5 +1,5 @@
 // Opens visits: each is a new browser, on a host and a line of its own.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { importPeer, peerPath } from '../../peers/index.js';
 import { root } from '../../support/data.js';
@@ -12,8 +12,7 @@ const VISIT = '/tests/bench/place/visit.js';
 const FOV = 60;
 /** The benchmark's own files do not go over the line. */
 const OWN = { '/tests/': join(root, 'tests'), '/references/': benchPath('place/references') };
-const ENGINES = {
-  '/dist/': join(root, 'dist'),
+const PEERS = {
   '/playcanvas/': join(root, 'node_modules/playcanvas/build'),
   '/supersplat/': peerPath('@playcanvas/supersplat-viewer/public'),
 };
@@ -39,20 +38,30 @@ function publishedPage(visit, html) {
   return html.replace('<script', `${scriptsFor(visit)}$&`).replace('<splat-viewer ', `$&${attributes} `);
 }
 
+/** Where a side's build of splatpack publishes a scene. */
+export const siteOf = ({ name }, { packageFolder } = {}) =>
+  benchPath(`place/${name}-${packageFolder ? 'beside' : 'site'}`);
+
 export async function openStage(browserOptions, size) {
   const blank = await host({ ...OWN, '/': join(root, 'tests/bench/place') });
   const browser = await chooseBrowser(browserOptions, blank.url).finally(() => blank.close());
   const settings = (await importPeer('@playcanvas/supersplat-viewer/settings')).defaultSettings();
 
   /** Opens the `index.html` of `folder`, or `html` in its place. */
-  async function openPage(folder, html, { speed, ignoresRange, screen }) {
+  async function openPage(folder, html, { speed, ignoresRange, screen, packageFolder = root }) {
     const line = new Line(speed);
     const isOwn = (path) => Object.keys(OWN).some((prefix) => path.startsWith(prefix));
     const send = (response, answer, path) => {
       if (isOwn(path)) return sendAtOnce(response, answer);
       return line.send(response, html && path.endsWith('/') ? { ...answer, body: Buffer.from(html) } : answer, path);
     };
-    const mounts = { ...OWN, ...ENGINES, '/scene/': folder, '/': join(root, 'tests/bench/place') };
+    const mounts = {
+      ...OWN,
+      ...PEERS,
+      '/dist/': join(packageFolder, 'dist'),
+      '/scene/': folder,
+      '/': join(root, 'tests/bench/place'),
+    };
     const server = await host(mounts, { send, ignoresRange });
     const isSite = !html || html.includes('<splat-viewer ');
     const page = await browser.open(`${server.url}/${isSite ? 'scene/' : ''}`, screen);
@@ -61,18 +70,20 @@ export async function openStage(browserOptions, size) {
   }
 
   /** Starts a side's visit to a scene. `more` has its `start`, and anything else for visit.js or the line. */
-  function visit({ engine, isSite, budget, isWhole, ignoresRange }, scene, { speed, ...more }) {
-    const source = isSite
-      ? { url: `/scene/${scene.siteIndex}` }
-      : { url: '/scene/lod-meta.json', sourceAxes: scene.axes };
-    const given = { engine, budget, isWhole, ...source, tilt: scene.tilt, ...size, fov: FOV, settings, ...more };
+  function visit(side, scene, { speed, ...more }) {
+    const { engine, isSite, budget, isWhole, ignoresRange, packageFolder } = side;
+    const folder = isSite ? siteOf(scene, side) : scene.folder;
+    // The build beside ours may be a release whose sites have a streamed SOG's index.
+    const index = ['scene.json', 'scene/lod-meta.json', 'lod-meta.json'].find((name) => existsSync(join(folder, name)));
+    const source = { url: `/scene/${index}`, sourceAxes: isSite ? undefined : scene.axes, tilt: scene.tilt };
+    const given = { engine, budget, isWhole, ...source, ...size, fov: FOV, settings, ...more };
     const html =
       engine === 'published'
-        ? publishedPage(given, readFileSync(join(scene.site, 'index.html'), 'utf8'))
+        ? publishedPage(given, readFileSync(join(folder, 'index.html'), 'utf8'))
         : enginePage(given);
     const screen = { ...size, deviceScaleFactor: 1, mobile: false };
-    return openPage(isSite ? scene.site : scene.folder, html, { speed, ignoresRange, screen });
+    return openPage(folder, html, { speed, ignoresRange, screen, packageFolder });
   }
 
-  return { browser, visit, openSite: (scene, conditions) => openPage(scene.site, undefined, conditions) };
+  return { browser, visit, openSite: (scene, conditions) => openPage(siteOf(scene), undefined, conditions) };
 }
