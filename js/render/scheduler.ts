@@ -22,6 +22,9 @@ import { defineSettings, rendererRules } from './settings.js';
 import type { Camera, RendererOptions, RendererSettings } from './types.js';
 import { World } from './world/world.js';
 
+/** Choosing the levels of a large place takes as long as a frame, so a moving camera has that done only this often. */
+const FRAMES_A_CHOICE = 8;
+
 /** What a back end draws for one camera. */
 export interface Frame<P extends Plane = Plane> {
   /** Has the order. */
@@ -140,14 +143,15 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#round++;
     if (drawing) this.#frameNeeded = false;
 
-    for (const stream of this.registry.streams) stream.update();
+    if (!eye.isMoving || this.#round % FRAMES_A_CHOICE === 0)
+      for (const stream of this.registry.streams) stream.update();
     if (!moved && !this.registry.busy) this.world.trim();
     views.sortNext();
     this.update();
     // A moving camera gets late colours and cut splats. Once it rests they are exact, so a picture does not depend on the way there.
     const shaded = this.shading.shade(view, view === views.all[0], !drawing || !moved);
     if (!shaded) return null;
-    if (!shaded.exact || (eye.isMoving && this.settings.motionCutoff > 0)) this.changed();
+    if (!shaded.exact || eye.isMoving) this.changed();
     const count = views.uploadOrder(view);
     if (views.sorter) this.drawn = count;
     const uniforms = this.uniformsFor(eye, count);
