@@ -15,6 +15,8 @@ const BLIND_BUDGET = 1 << 19;
 const CROWDED_SHARE = 0.75;
 /** Finer files wait for the first picture, whose sort and shaders they would compete with, for this many frames at most. */
 const FIRST_PICTURE_FRAMES = 12;
+/** With this many files waiting, a choice for each that arrives would take more time than fetching it. */
+const LONG_QUEUE = 12;
 
 const sum = <T>(items: Iterable<T>, of: (item: T) => number): number =>
   [...items].reduce((total, item) => total + of(item), 0);
@@ -24,7 +26,7 @@ export class Streamer {
   readonly #stage: StreamStage;
   readonly #streams = new Set<PlacedStream>();
   readonly #scenes = new Set<Scene>();
-  readonly #queue = new FetchQueue(() => this.#refresh());
+  readonly #queue = new FetchQueue(() => this.#fileEnded());
   readonly #totals = { fetchedBytes: 0, requests: 0, chooseMs: 0 };
   readonly #meter: Meter = {
     requested: () => this.#count('requests', 1),
@@ -139,6 +141,17 @@ export class Streamer {
   /** For what happens between frames. It cannot wait for one: a page may draw only once its scene has loaded. */
   #refresh(): void {
     this.#plan();
+    this.#changed();
+  }
+
+  /** While many files wait and frames are being drawn, the next frame makes one choice for all that have arrived by then. */
+  #fileEnded(): void {
+    if (this.#queue.counts.queued >= LONG_QUEUE && this.#stage.drawn > 0) {
+      this.#inputs = [];
+      this.#fetch();
+    } else {
+      this.#plan();
+    }
     this.#changed();
   }
 
