@@ -3,7 +3,7 @@
 //   node tests/bench/place.bench.js [options]
 //     --scene flat|aerial           one of the scenes
 //     --only final|doors|loading|phone   one of the parts; may be repeated
-//     --views 6  --rounds 2  --frames 10  --size 1280x720
+//     --views 6  --rounds 2  --frames 16  --size 1280x720
 //     --beside DIR                  also publishes and visits with the built splatpack in DIR, at the smaller budget
 //     --keep-site                   uses the site and the references of the last run
 //     --flag=FLAG  --headed         for Chromium, which CHROME_PATH chooses; such as --flag=--use-angle=vulkan
@@ -11,6 +11,7 @@
 //     --allow-software              runs without a GPU, to try the benchmark itself
 // build/bench/place has the figures of every visit, and for each scene a strip of a phone's screen as it loads.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -29,7 +30,7 @@ const { values } = parseArgs({
     only: { type: 'string', multiple: true, default: ['final', 'doors', 'loading', 'phone'] },
     views: { type: 'string', default: '6' },
     rounds: { type: 'string', default: '2' },
-    frames: { type: 'string', default: '10' },
+    frames: { type: 'string', default: '16' },
     size: { type: 'string', default: '1280x720' },
     beside: { type: 'string' },
     'keep-site': { type: 'boolean', default: false },
@@ -53,6 +54,8 @@ const PHONE_SIDES = SIDES.filter(({ budget }) => budget === PHONE_BUDGET);
 const WITHOUT_RANGES = { ...SIDES[0], ignoresRange: true };
 /** On a slow line the code counts too, so ours is the site's own page. */
 const LOADING_SIDES = [{ ...SIDES[0], engine: 'published' }, ...SIDES.slice(2, 4)];
+/** Nothing is timed while pages load for their final pictures, so as many load at once as there are cores for. */
+const VIEWS_AT_ONCE = Math.ceil(availableParallelism() / 6);
 const SLOW_LINE = { megabits: 20, latencyMs: 50 };
 const PATIENCE_MS = 10_000;
 const PHONE = { width: 390, height: 844, deviceScaleFactor: 2, mobile: true };
@@ -102,9 +105,12 @@ async function drawReferences(stage, scene, visits) {
   await Promise.all(ENGINES.slice(1).map(draw));
 }
 
-/** Opens a visit for each side, and lets `measure` have them once all are final. Gives a result for each side. */
-async function visitTogether(stage, scene, sides, { start, end }, measure) {
-  const arrive = async (side) => {
+/**
+ * Opens a visit for each side from each of `views`, and once all are final lets `measure` have those of one view after
+ * another. Gives, for each view, a result for each side.
+ */
+async function visitTogether(stage, scene, sides, views, measure) {
+  const arrive = async (side, { start, end }) => {
     const visit = await stage.visit(side, scene, { start });
     const { adapter, ...settled } = await visit.call('settle', start);
     stage.browser.checkAdapter(adapter);
@@ -112,33 +118,41 @@ async function visitTogether(stage, scene, sides, { start, end }, measure) {
     visit.line.isCut = true;
     const requests = visit.line.requests.filter(({ path }) => path.startsWith('/scene/'));
     const bytes = requests.reduce((sum, request) => sum + request.bytes, 0);
-    return { ...visit, side, result: { ...settled, bytes, requests: requests.length } };
+    return { ...visit, side, start, end, result: { ...settled, bytes, requests: requests.length } };
   };
-  const visits = await Promise.all(sides.map(arrive));
-  await measure?.(visits.filter(({ side }) => !side.ignoresRange));
-  const leave = async ({ side, call, close, result }) => {
+  const groups = await Promise.all(views.map((view) => Promise.all(sides.map((side) => arrive(side, view)))));
+  for (const visits of groups) await measure?.(visits.filter(({ side }) => !side.ignoresRange));
+  const leave = async ({ side, end, call, close, result }) => {
     const jumped = await call('jump', { pose: end, reference: referenceOf(scene, side, end) }).finally(close);
     return { ...result, jumped };
   };
-  return Promise.all(visits.map(leave));
+  return Promise.all(groups.map((visits) => Promise.all(visits.map(leave))));
 }
 
 /** The final picture and its frames, with a still camera and then a moving one. The sides take turns in each round. */
-async function measureFinal(stage, scene, view) {
-  return visitTogether(stage, scene, [...SIDES, WITHOUT_RANGES], view, async (visits) => {
-    for (const [state, isMoving] of Object.entries({ still: false, moving: true })) {
-      const weigh = async ({ side, call, result }) => {
-        result[state] = await call('weighFrame', { isMoving, reference: referenceOf(scene, side, view.start) });
-      };
-      await Promise.all(visits.map(weigh));
-      for (let round = 0; round < ROUNDS; round++) {
-        for (const { call, result } of visits) {
-          const ms = await call('time', { isMoving, frames: FRAMES });
-          result[state].ms = Math.min(ms, result[state].ms ?? ms);
-        }
+async function measureFrames(scene, visits) {
+  for (const [state, isMoving] of Object.entries({ still: false, moving: true })) {
+    const weigh = async ({ side, start, call, result }) => {
+      result[state] = await call('weighFrame', { isMoving, reference: referenceOf(scene, side, start) });
+    };
+    await Promise.all(visits.map(weigh));
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const { call, result } of visits) {
+        const ms = await call('time', { isMoving, frames: FRAMES });
+        result[state].ms = Math.min(ms, result[state].ms ?? ms);
       }
     }
-  });
+  }
+}
+
+async function measureFinal(stage, scene, views) {
+  const results = [];
+  for (let first = 0; first < views.length; first += VIEWS_AT_ONCE) {
+    const some = views.slice(first, first + VIEWS_AT_ONCE);
+    const measure = (visits) => measureFrames(scene, visits);
+    results.push(...(await visitTogether(stage, scene, [...SIDES, WITHOUT_RANGES], some, measure)));
+  }
+  return results;
 }
 
 /** Each side's load on the slow line, one after another. Times are seconds from the request for the page. */
@@ -200,12 +214,12 @@ async function measureScene(stage, scene) {
   };
   const hasTargets = scene.name === 'flat';
   for (const [title, views] of wants('final') ? Object.entries(scene.views) : []) {
-    const results = keep(`${title}, final`, await eachInTurn(views, (view) => measureFinal(stage, scene, view)));
+    const results = keep(`${title}, final`, await measureFinal(stage, scene, views.slice(0, VIEWS)));
     reportFinal(title, SIDES, results, hasTargets);
     reportJump(`${title}, after a quarter turn`, SIDES, results);
   }
   if (wants('doors') && scene.doors.length > 0) {
-    const results = await eachInTurn(scene.doors, (door) => visitTogether(stage, scene, PHONE_SIDES, door));
+    const results = await visitTogether(stage, scene, PHONE_SIDES, scene.doors.slice(0, VIEWS));
     reportJump('After a door', PHONE_SIDES, keep('doors', results));
   }
   for (const [title, views] of wants('loading') ? Object.entries(scene.views) : []) {

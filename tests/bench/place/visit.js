@@ -3,7 +3,7 @@ import { adapterName, finished, timeFrames } from '../gpu.js';
 import { countWork, probe, readCanvas, score } from './probe.js';
 
 const visit = JSON.parse(document.getElementById('visit').textContent);
-/** An engine has `draw(pose)`, which draws one frame at once, and `isFinal(pose)`. */
+/** An engine has `draw(pose)`, which draws one frame at once, and `isFinal(pose)`, which may wait until it is. */
 const opening = import(`./sides/${visit.engine}.js`).then(({ open }) => open(visit));
 
 /** PlayCanvas reviews its levels only in every tenth frame, so a picture must be final for this many frames in a row. */
@@ -25,7 +25,7 @@ async function drawAndWait(engine, pose) {
 /** Draws until the picture from `pose` is final. */
 export async function settle(pose) {
   const engine = await opening;
-  for (let final = 0; final < FINAL_FRAMES; final = probe.gl && engine.isFinal(pose) ? final + 1 : 0)
+  for (let final = 0; final < FINAL_FRAMES; final = (await engine.isFinal(pose)) && probe.gl ? final + 1 : 0)
     await drawAndWait(engine, pose);
   const { splats, memory } = probe;
   return { adapter: adapterName(probe), splats, gpuBytes: memory.bytes, peakGpuBytes: memory.peak };

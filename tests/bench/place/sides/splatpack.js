@@ -8,18 +8,11 @@ export async function open({ url, sourceAxes, budget, isWhole, width, height, fo
   const renderer = await createSplatRenderer(gl, { splatBudget: budget });
   renderer.add(url, { sourceAxes, lod: isWhole ? { level: 0 } : {} });
   const cameraAt = ({ eye, target }) => makeCamera(eye, target, { width, height, fov });
-  const settling = new WeakMap();
   return {
     draw(pose) {
       gl.clear(gl.COLOR_BUFFER_BIT);
       renderer.render(cameraAt(pose));
     },
-    isFinal(pose) {
-      if (!settling.has(pose)) {
-        settling.set(pose, false);
-        renderer.settled(cameraAt(pose)).then(() => settling.set(pose, true));
-      }
-      return settling.get(pose);
-    },
+    isFinal: (pose) => renderer.settled(cameraAt(pose)).then(() => true),
   };
 }
