@@ -148,7 +148,7 @@ export class Streamer {
   #fileEnded(): void {
     if (this.#queue.counts.queued >= LONG_QUEUE && this.#stage.drawn > 0) {
       this.#inputs = [];
-      this.#fetch();
+      this.#updateFiles();
     } else {
       this.#plan();
     }
@@ -176,13 +176,19 @@ export class Streamer {
     }
     for (const { stream, tree } of started) stream.claimFiles(tree);
     for (const { stream, tree } of started) this.#show(stream, tree);
+    this.#updateFiles();
+    for (const { stream } of started) stream.checkLoaded(this.#queue, cameras.length > 0);
+  }
+
+  /** Evicts and fetches files as the last choice asks. */
+  #updateFiles(): void {
+    const { splatBudget } = this.#stage.settings;
     const defaultCacheBytes = Math.min(MAX_CACHE_BYTES, CACHE_BYTES_A_SPLAT * splatBudget) / this.#scenes.size;
     for (const { cache, users } of this.#scenes) {
       const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? defaultCacheBytes));
       cache.trim(limit, (file) => file.outdated);
     }
     this.#fetch();
-    for (const { stream } of started) stream.checkLoaded(this.#queue, cameras.length > 0);
     this.#publishStats();
   }
 
