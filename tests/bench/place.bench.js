@@ -114,6 +114,10 @@ async function visitTogether(stage, scene, sides, views, measure) {
     const visit = await stage.visit(side, scene, { start });
     const { adapter, ...settled } = await visit.call('settle', start);
     stage.browser.checkAdapter(adapter);
+    await visit.call(
+      'fetchReferences',
+      [start, end].map((pose) => referenceOf(scene, side, pose)),
+    );
     // Nothing that follows may fetch more.
     visit.line.isCut = true;
     const requests = visit.line.requests.filter(({ path }) => path.startsWith('/scene/'));

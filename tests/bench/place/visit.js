@@ -14,7 +14,17 @@ const TURN_DEGREES = 0.25;
 const SAMPLE_MS = 100;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const fetchReference = async (url) => new Uint8Array(await (await fetch(url)).arrayBuffer());
+const references = new Map();
+
+async function fetchReference(url) {
+  if (!references.has(url)) references.set(url, new Uint8Array(await (await fetch(url)).arrayBuffer()));
+  return references.get(url);
+}
+
+/** Call it before the line is cut, since requests without an answer then hold all the browser's connections. */
+export async function fetchReferences(urls) {
+  await Promise.all(urls.map(fetchReference));
+}
 
 async function drawAndWait(engine, pose) {
   engine.draw(pose);
@@ -33,7 +43,7 @@ export async function settle(pose) {
 
 export const picture = () => readCanvas().toBase64();
 
-export const scoreAgainst = async (url) => score(readCanvas(), await fetchReference(url));
+const scoreAgainst = async (url) => score(readCanvas(), await fetchReference(url));
 
 /** The start of the visit, turned about the vertical for a number of frames. */
 function turned(frames) {
