@@ -3,11 +3,12 @@ import { clamp } from '../element/base/orbit-camera.js';
 import { make } from '../element/base/shadow-dom.js';
 import { roundPoint } from '../element/settings/round.js';
 import type { SplatViewer } from '../element/splat-viewer.js';
-import type { Camera } from '../render/types.js';
+import { subtract } from '../math/matrix.js';
 import type { Vec3 } from '../splat/types.js';
 import { button } from './controls.js';
 
 const INSTRUCTION = 'Click or tap the point. Or move the cross with the arrow keys, and press Enter.';
+const WAITING = 'Finding the surface at full detail…';
 const MISSED = 'There is no surface there. Choose a point on the scene.';
 /** How far an arrow key moves the cross, and how far with Shift. */
 const [STEP_PIXELS, FINE_STEP_PIXELS] = [16, 2];
@@ -26,8 +27,6 @@ export class Picker {
   readonly #area = make('div', { id: 'area', tabindex: '0', role: 'application', 'aria-label': INSTRUCTION });
   /** It covers the viewer while a point is being chosen, so that a click does not also move the camera. */
   readonly element = make('div', { id: 'picker', hidden: '' }, this.#area, this.#cross);
-  /** That of the last frame. */
-  #camera: Camera | undefined;
   /** Where the cross is, as shares of the picture from its top left. */
   #place: [x: number, y: number] = [0.5, 0.5];
   #resolve: ((point: Vec3 | null) => void) | undefined;
@@ -36,9 +35,6 @@ export class Picker {
     this.#viewer = viewer;
     const cancel = button('Cancel', () => this.cancel());
     this.element.append(make('p', {}, this.#instruction, cancel));
-    viewer.addEventListener('draw', ({ detail }) => {
-      this.#camera = detail.camera;
-    });
     this.#area.addEventListener('click', ({ offsetX, offsetY }) => {
       this.#moveCross(offsetX / this.#area.clientWidth, offsetY / this.#area.clientHeight);
       void this.#pickAtCross();
@@ -89,12 +85,13 @@ export class Picker {
   }
 
   async #pickAtCross(): Promise<void> {
-    const [camera, [x, y], asked] = [this.#camera, this.#place, this.#resolve];
+    const [viewer, [x, y], asked] = [this.#viewer, this.#place, this.#resolve];
+    const { position } = viewer.pose;
+    this.#instruction.textContent = WAITING;
     // A pick fails only with its renderer, which the viewer reports.
-    const picking = camera && this.#viewer.renderer?.pick(camera, x * camera.width, y * camera.height);
-    const hit = await picking?.catch(() => null);
+    const hit = await viewer.pick(x * viewer.clientWidth, y * viewer.clientHeight).catch(() => null);
     if (asked !== this.#resolve) return;
-    if (hit) this.#end(roundPoint(hit.point, hit.distance));
+    if (hit) this.#end(roundPoint(hit.point, Math.hypot(...subtract(hit.point, position))));
     else this.#instruction.textContent = MISSED;
   }
 }
