@@ -129,8 +129,9 @@ export async function run(args: Arguments): Promise<number> {
   const file = localPath(args.onlyFile());
   expectArgument(file !== undefined, 'view takes a local file, not a URL.');
   const port = args.value<number>('port') ?? 0;
+  // A path that is not there is reported when it is opened.
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory();
-  expectArgument(isFolder === true || !args.has('edit'), '--edit takes a folder that publish wrote.');
+  expectArgument(isFolder !== false || !args.has('edit'), '--edit takes a folder that publish wrote.');
   const [shown, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
   // The editor's address holds its token, so `/` still leads to the site.
   const [router, address] = args.has('edit') ? await addEditor(shown, file) : [shown, start];

@@ -98,6 +98,11 @@ export class WasmJob<Api extends EmscriptenModule> {
     return new Uint8Array(this.api.HEAPU8.subarray(address, address + byteLength)).buffer;
   }
 
+  /** The UTF-8 string that ends at the first zero from `address` on. */
+  text(address: number): string {
+    return new TextDecoder().decode(this.copy(address, this.api.HEAPU8.indexOf(0, address) - address));
+  }
+
   /** What to throw for something caught during the job. A trap retires the instance and becomes an `AssetError`. */
   explain(thrown: unknown): unknown {
     if (!(thrown instanceof WebAssembly.RuntimeError)) return thrown;

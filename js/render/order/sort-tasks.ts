@@ -30,11 +30,9 @@ async function withSorter<T>(work: (sorter: Sorter) => T): Promise<T> {
 }
 
 /** Throws the sorter's problem, unless a call has succeeded. */
-function expectSuccess({ api, at }: Sorter, succeeded: number): void {
+function expectSuccess({ job, api, at }: Sorter, succeeded: number): void {
   if (succeeded) return;
-  const textAt = (start: number): string =>
-    new TextDecoder().decode(api.HEAPU8.subarray(start, api.HEAPU8.indexOf(0, start)));
-  check({ code: textAt(api._problemCode(at)), path: '', message: textAt(api._problemMessage(at)) });
+  check({ code: job.text(api._problemCode(at)), path: '', message: job.text(api._problemMessage(at)) });
 }
 
 /** Puts arrays of words into the window, one after another. */

@@ -143,7 +143,7 @@ describe('limits.outputBytes', () => {
 describe('limits.inputBytes', () => {
   each(specimens, /./, async (specimen) => {
     // The coarse level is not read.
-    const { 'coarse.sog': _, ...read } = { ...specimen.companions, file: specimen.file };
+    const { 'coarse.sog': _, 'scene/1-d.bin': _piece, ...read } = { ...specimen.companions, file: specimen.file };
     const inputBytes = Object.values(read).reduce((sum, { length }) => sum + length, 0);
     await loads(withLimits({ ...specimen, asStream: true }, { inputBytes }));
     await capped.refusesBoth(withLimits(specimen, { inputBytes: inputBytes - 1 }), ...past('inputBytes'));
