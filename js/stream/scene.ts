@@ -72,7 +72,12 @@ export class SceneFile implements Fetchable, Cacheable {
     const own = { signal, fetch: retry.begin(scene.options.fetch), onWarning: (w: Problem) => warnings.push(w) };
     const file = this.#file;
     const branch = [...scene.absentBranches].find((one) => one.file === file);
-    if (branch) return scene.loadBranch(branch, own);
+    if (branch) {
+      await scene.loadBranch(branch, own);
+      // It never has a set, so until the next choice it would count as missing.
+      this.need = 0;
+      return;
+    }
     const splats = await scene.load(this.#name, this.#path, own);
     signal.throwIfAborted();
     const expected = this.set?.count ?? Math.max(splats.count, scene.leastCounts[file] ?? 0);
