@@ -2,12 +2,17 @@ import { unzip } from '../codecs/unzip.js';
 import { renderChecked } from '../convert/pictures.js';
 import { type Extras, type Inputs, runChecked } from '../convert/run.js';
 import type { WrittenFile } from '../convert/write-types.js';
+import { validSettings } from '../element/settings/read.js';
+import { roundPose } from '../element/settings/round.js';
+import type { SceneSettings } from '../element/settings/types.js';
 import { concatenate, withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';
 import type { Vec3 } from '../splat/types.js';
-import { PATHS, type Page, pageHtml } from './page.js';
+import { PATHS, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
+import { sceneJsonText } from './scene-json.js';
 import { checkPublishOptions } from './schema.js';
+import { joinSettings, withoutGiven } from './settings.js';
 import { type SiteSurvey, surveyInputs, surveyWritten } from './survey.js';
 import type { PublishOptions } from './types.js';
 
@@ -28,13 +33,30 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
     .map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-/** The poster, and the page that starts at its camera. */
-async function drawPoster(files: SceneFiles, options: PublishOptions, { camera, controls, eyeHeight }: SiteSurvey) {
-  const { title = 'A 3D scene', background = '#14161f', autoRotate = false, credit, limits, signal } = options;
+/** What only the command line gives. */
+export interface SiteExtras extends Extras {
+  defaultTitle?: string;
+  /** The authored settings of the site that is being replaced. It is called once the scene has been written. */
+  keptSettings?(): SceneSettings;
+}
+
+/** The poster, and the settings that go with it. It shows the start and the background that have been kept, if any. */
+async function drawPoster(files: SceneFiles, options: PublishOptions, found: SiteSurvey, kept: SceneSettings) {
+  const { background = kept.background ?? '#14161f', autoRotate = false, credit, limits, signal } = options;
+  const { controls, eyeHeight } = found;
+  const start = { ...roundPose(found.camera), fov: found.camera.fov };
+  const { position = start.position, target = start.target, fov } = kept.camera ?? start;
   const [source, reading] = files.source;
-  const picture = { width: POSTER_SIDE, height: POSTER_SIDE, background, camera, encoding: 'webp' } as const;
-  const { bytes } = await renderChecked(source, { ...reading, limits, signal, ...picture });
-  return { poster: bytes, page: { title, credit, background, controls, eyeHeight, autoRotate, camera } };
+  const picture = { width: POSTER_SIDE, height: POSTER_SIDE, background, encoding: 'webp' } as const;
+  const { bytes } = await renderChecked(source, {
+    ...reading,
+    limits,
+    signal,
+    ...picture,
+    camera: { position, target, fov },
+  });
+  const poster = hashedPath('poster', '.webp', bytes);
+  return { poster: bytes, chosen: { credit, background, poster, camera: start, controls, autoRotate, eyeHeight } };
 }
 
 /** The header comes last. It does not name the binary file, which has the same stem. */
@@ -47,43 +69,13 @@ function voxelFiles({ voxels }: SiteSurvey): WrittenFile[] {
   ];
 }
 
-/** Puts the settings first in the scene.json that the writer gave, and on lines of their own, where a person can edit them. */
-function withSettings(index: Uint8Array, settings: object): WrittenFile {
-  const { splatpack, data } = JSON.parse(new TextDecoder().decode(index));
-  const head = JSON.stringify({ splatpack, settings }, null, 2).slice(0, -2);
-  return { path: PATHS.index, bytes: new TextEncoder().encode(`${head},\n  "data": ${JSON.stringify(data)}\n}\n`) };
-}
-
-function settingsOf({
-  title,
-  credit,
-  background,
-  poster,
-  camera,
-  controls,
-  autoRotate,
-  voxels,
-  eyeHeight,
-}: Page): object {
-  const { position, target, fov } = camera;
-  return {
-    title,
-    credit,
-    background,
-    poster,
-    camera: { position, target, fov },
-    controls,
-    autoRotate,
-    voxels,
-    eyeHeight,
-  };
-}
+const textFile = (path: string, text: string): WrittenFile => ({ path, bytes: new TextEncoder().encode(text) });
 
 /** The files with hashed names come first. A host that gets the others after those never serves a mix of two sites. */
 export async function* writeSite(
   inputs: Inputs,
   options: PublishOptions,
-  extras: Extras & { onPage?(page: Page): void } = {},
+  extras: SiteExtras = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
   const { title, credit, camera, inside, fov, background, autoRotate, ...writing } = options;
@@ -114,18 +106,16 @@ export async function* writeSite(
   const found = surveyed ?? (await surveyWritten(files, options, shift));
   const voxels = voxelFiles(found);
   yield* voxels;
-  const { poster, page: drawn } = await drawPoster(files, options, found);
-  const page = {
-    ...drawn,
-    poster: hashedPath('poster', '.webp', poster),
-    voxels: voxels.at(-1)?.path,
-    code: codeFolder,
-  };
-  extras.onPage?.(page);
-  yield { path: page.poster, bytes: poster.slice() };
-  yield withSettings(files.index, settingsOf(page));
+  // A kept setting that is wrong stays in the file for its owner to correct, but nothing is made from it.
+  const kept = withoutGiven(extras.keptSettings?.() ?? {}, options);
+  const usable = validSettings(kept, (warning) => options.onWarning?.(warning));
+  const { poster, chosen } = await drawPoster(files, options, found, usable);
+  const made = { title: title ?? extras.defaultTitle ?? 'A 3D scene', ...chosen, voxels: voxels.at(-1)?.path };
+  const { splatpack, data } = JSON.parse(new TextDecoder().decode(files.index));
+  yield { path: chosen.poster, bytes: poster.slice() };
+  yield textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(made, kept, options), data }));
   yield { path: PATHS.poster, bytes: poster };
   yield entry;
   const early = [...files.first, ...FIRST_MODULES.map((path) => codeFolder + path)];
-  yield { path: PATHS.page, bytes: new TextEncoder().encode(pageHtml(page, early)) };
+  yield textFile(PATHS.page, pageHtml({ ...made, ...usable }, codeFolder, early));
 }

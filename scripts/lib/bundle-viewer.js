@@ -9,8 +9,9 @@ const dist = join(root, 'dist');
 
 /** Each further file is a round trip, and one that fails cannot be asked for again. So the first can show a scene by itself. */
 const FIRST = [
-  'element/index.js',
+  'element/script.js',
   'element/base/webgl2-canvas.js',
+  'element/settings/read.js',
   'stream/index.js',
   'runtime/remote-companions.js',
   'wasm/lod.js',
@@ -19,11 +20,24 @@ const FIRST = [
 /** The glue of modules that the viewer names, but runs only in workers, which have their own. */
 const RUNS_IN_WORKERS = /^splat-viewer-(splat|splat_readers|webp_reader|sort)-/;
 
-/** What a site needs beside the viewer's scripts to show a streamed SOG, or to say why it cannot. */
+/** What a site needs beside the viewer's scripts to show a streamed SOG and walk in it, or to say why it cannot. */
 const FOR_A_SITE = {
-  wasm: /^(lod|sort|splat_readers|webp_reader)\.wasm$/,
+  wasm: /^(collision|lod|sort|splat_readers|webp_reader)\.wasm$/,
   'web-worker': /^(start|sog|sort|foreign-types|unknown|misnamed|option-advice|tight-drift|matrix)\.js$/,
 };
+
+/** What its viewer needs besides for any other splat file that a page gives it, unless that is compressed with Draco. */
+const FOR_OTHER_FILES = {
+  wasm: /^(splat|zstd_decoder|gltf|sparse)\.wasm$/,
+  // The bundler decides how the readers are split, so this names the chunks that are not needed.
+  'web-worker': /^(?!convert|draco|files\.|picture|simplify|survey|write-glb|\w+-encode).*\.js$/,
+};
+
+/** @param {Record<string, RegExp>} patterns the names to take from each folder of dist */
+const filesIn = (patterns) =>
+  Object.entries(patterns).flatMap(([folder, names]) =>
+    readdirSync(join(dist, folder)).flatMap((name) => (names.test(name) ? `${folder}/${name}` : [])),
+  );
 
 /** Writes dist/splat-viewer.js, for one script tag, and the archive that `publishSplats` takes a site's code from. */
 export async function bundleViewer() {
@@ -38,12 +52,13 @@ export async function bundleViewer() {
   });
   const paths = [
     ...output.flatMap(({ fileName }) => (RUNS_IN_WORKERS.test(fileName) ? [] : fileName)),
-    ...Object.entries(FOR_A_SITE).flatMap(([folder, names]) =>
-      readdirSync(join(dist, folder)).flatMap((name) => (names.test(name) ? `${folder}/${name}` : [])),
-    ),
+    ...filesIn(FOR_A_SITE),
+    ...filesIn(FOR_OTHER_FILES),
     'THIRD-PARTY-NOTICES.txt',
   ];
   const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(dist, path))]));
+  // js/element/script.ts asks for these where a host refuses the ending ".wasm".
+  for (const path of filesIn({ wasm: FOR_A_SITE.wasm })) files[`${path}.bin`] = files[path];
   files.LICENSE = readFileSync(join(root, 'LICENSE'));
   // A cache never mixes the files of two versions, since each version has a folder of its own.
   const hash = createHash('sha256');

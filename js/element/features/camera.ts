@@ -9,7 +9,7 @@ import type { Loading } from './loading.js';
 import { findStartView } from './start-view.js';
 import type { Findings } from './survey.js';
 
-export const MODES = ['orbit', 'fly', 'none'] as const;
+export const MODES = ['orbit', 'fly', 'walk', 'none'] as const;
 export type Mode = (typeof MODES)[number];
 
 /** These describe the camera for one scene, so they wait for the scene that they were set with. */
@@ -64,6 +64,7 @@ export class CameraController {
         );
     });
     viewer.on('resize', () => this.#refit());
+    viewer.on('settings', () => loading.shown || this.#sceneArrived(true));
     viewer.on('scene', (isFirst) => this.#sceneArrived(isFirst));
   }
 
@@ -74,6 +75,11 @@ export class CameraController {
   /** Of the scene on show, if it has been surveyed. */
   get findings(): Findings | undefined {
     return this.#findings.get(this.#loading.shown ?? this);
+  }
+
+  /** Whether the camera turns on the spot, instead of going round a target. */
+  get isFirstPerson(): boolean {
+    return this.mode === 'fly' || this.mode === 'walk';
   }
 
   /** Whether the camera has left its start. */
@@ -175,8 +181,8 @@ export class CameraController {
   #sceneArrived(isFirst: boolean): void {
     const { camera } = this.#viewer;
     const { pose } = camera;
-    this.#readAttributes();
     const mover = [...this.#movers].find((by) => by !== 'visitor' || this.#start.position);
+    this.#readAttributes();
     this.reset('page');
     if (isFirst && mover) this.setPose(pose, 'page');
   }

@@ -5,14 +5,12 @@ import type { FlyToOptions, Pose, View } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Features } from './index.js';
 
-const DEFAULT_DURATION_MS = 1200;
-
 export class Views {
   /** The name of the view that the camera is at, or is flying to. */
   current: string | undefined;
   readonly #viewer: ViewerBase;
   readonly #features: Features;
-  /** What a script has assigned. While this is `null`, the element's children give the views. */
+  /** What a script has assigned. While this is `null`, the element's children give the views, or else its settings. */
   #assigned: readonly View[] | null = null;
   /** `null` while no flight is under way. */
   #flight: AbortController | null = null;
@@ -31,7 +29,9 @@ export class Views {
 
   get list(): readonly View[] {
     if (this.#assigned) return this.#assigned;
-    return [...this.#viewer.element.querySelectorAll<HTMLElement>(':scope > [slot=view]')].flatMap((child) => {
+    const children = [...this.#viewer.element.querySelectorAll<HTMLElement>(':scope > [slot=view]')];
+    if (children.length === 0) return this.#viewer.settings.views ?? [];
+    return children.flatMap((child) => {
       const [position, target] = [child.dataset.position, child.dataset.target].map(parsePoint);
       const name = child.textContent.trim().replace(/\s+/g, ' ');
       return name && position && target ? { name, position, target } : [];
@@ -54,10 +54,11 @@ export class Views {
   async flyTo(to: Pose | string, options?: FlyToOptions): Promise<boolean> {
     const viewer = this.#viewer;
     const { camera, loading } = this.#features;
-    const duration = options?.duration ?? DEFAULT_DURATION_MS;
+    const duration = options?.duration ?? undefined;
     const view = typeof to === 'string' ? this.find(to) : to;
     expectArgument(view !== undefined || typeof to !== 'string', `There is no view named "${to}".`);
-    expectArgument(Number.isFinite(duration) && duration >= 0, 'duration must be a number of milliseconds, 0 or more.');
+    const isDuration = duration === undefined || (Number.isFinite(duration) && duration >= 0);
+    expectArgument(isDuration, 'duration must be a number of milliseconds, 0 or more.');
     const pose = readPose(view);
 
     // A start camera that the same script has set comes first, and must not end this flight.
@@ -68,7 +69,7 @@ export class Views {
     this.current = (view as Partial<View>).name;
     viewer.notify('flight');
     viewer.update();
-    if (duration > 0 && loading.hasPicture && viewer.loop.isOnScreen && !viewer.reducedMotion.matches) {
+    if (duration !== 0 && loading.hasPicture && viewer.loop.isOnScreen && !viewer.reducedMotion.matches) {
       // Without that code, the camera still gets there.
       const flight = await this.#features.use('flight').catch(() => null);
       if (!signal.aborted) await flight?.fly(pose, duration, signal);

@@ -20,7 +20,9 @@ export interface Asset {
 
 const ASSET = /(\.(ply|spz|k?splat|s?sog|glb|gltf|vrm|gz|zip)|(^|\/)(lod-meta|meta|scene)\.json)$/i;
 const COMPANION = /\.(bin|webp|png|jpe?g|ktx2)$/i;
-const INDEX = /(^|\/)lod-meta\.json$/i;
+const INDEX = /(^|\/)(lod-meta|scene)\.json([?#].*)?$/i;
+
+export const isStreamed = ({ source }: Asset): boolean => INDEX.test(typeof source === 'string' ? source : source.name);
 
 /** Those that are assets in their own right. The SOGs under a streamed scene's index are its parts. */
 function mainFilesOf(files: GivenFile[]): GivenFile[] {
