@@ -33,7 +33,8 @@ ${visit.engine === 'supersplat' ? '<link rel="stylesheet" href="/supersplat/inde
 function publishedPage(visit, html) {
   const { start, budget } = visit;
   const camera = `camera-position="${start.eye.join(' ')}" camera-target="${start.target.join(' ')}"`;
-  const attributes = `backend="webgl2" splat-budget="${budget}" field-of-view="${FOV}" ${camera}`;
+  // Walking would move the camera to its own eye height.
+  const attributes = `backend="webgl2" controls="fly" splat-budget="${budget}" field-of-view="${FOV}" ${camera}`;
   // Modules run in the page's order, and the probe must see the viewer ask for its context.
   return html.replace('<script', `${scriptsFor(visit)}$&`).replace('<splat-viewer ', `$&${attributes} `);
 }
