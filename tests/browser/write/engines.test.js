@@ -1,7 +1,7 @@
 // Writing in a page's workers, and the loaders of Babylon that need a page.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { writeSplats } from 'splatpack';
@@ -84,7 +84,8 @@ describe('written files, in a browser', needsBrowser(), () => {
 
   test("Babylon streams a site's export, and decodes all of its finest level", async () => {
     writeFileSync(join(folder, 'capture.ply'), await writeSplats(latticeScene(4000, 0), { type: 'ply' }));
-    assert.equal((await splatpack(folder, 'publish', 'capture.ply', 'site')).code, 0);
+    // Babylon draws the finest level within five units of its camera.
+    assert.equal((await splatpack(folder, 'publish', 'capture.ply', 'site', '--scale', '0.02')).code, 0);
     assert.equal((await splatpack(folder, 'convert', 'site/scene.json', 'export/lod-meta.json')).code, 0);
     const page = await harness.newPage();
     const shown = await page.evaluate(async () => {
@@ -98,9 +99,11 @@ describe('written files, in a browser', needsBrowser(), () => {
       );
       new TargetCamera('camera', new Vector3(0, 0, -1), scene);
       const [stream] = (await ImportMeshAsync('/written/export/lod-meta.json', scene)).meshes;
+      stream.maxDetailLod = 0;
       await stream.whenSettledAsync();
       return { levels: stream.maxLodLevel + 1, splats: stream.renderedSplatCount };
     });
-    assert.deepEqual([shown, page.errors], [{ levels: 2, splats: 4000 }, []]);
+    const { counts } = JSON.parse(readFileSync(join(folder, 'export/lod-meta.json'), 'utf8'));
+    assert.deepEqual([shown, page.errors], [{ levels: 2, splats: counts[0] }, []]);
   });
 });

@@ -33,9 +33,10 @@ export function colorOf({ colors, sh, count }, i, direction, degree = 3) {
 }
 
 const matrixOf = (values) => new DOMMatrix(Array.from(values));
+/** WebKit's `transformPoint` ignores `w` where the matrix only translates. */
 function apply(matrix, [x, y, z], w) {
-  const point = matrix.transformPoint({ x, y, z, w });
-  return [point.x, point.y, point.z];
+  const m = matrix.toFloat64Array();
+  return [0, 1, 2].map((i) => m[i] * x + m[4 + i] * y + m[8 + i] * z + m[12 + i] * w);
 }
 
 /** The three half axes of splat `i`: the columns of R·S. */
