@@ -66,7 +66,7 @@ test('the tag has types in JSX: with nothing else installed, and with React', ()
     import 'splatpack/viewer';
     export const tag = <splat-viewer src="a.sog" auto-rotate><button slot="hotspot" /></splat-viewer>;
     // @ts-expect-error: not a kind of controls
-    export const wrong = <splat-viewer controls="walk" />;
+    export const wrong = <splat-viewer controls="swim" />;
     document.querySelector('splat-viewer')?.addEventListener('progress', ({ detail }) => detail.loaded + 1);`;
   const options = ['--noEmit', '--strict', '--target', 'es2022', '--module', 'nodenext', '--jsx'];
   writeFileSync(join(project, 'plain.tsx'), source.replace('<button slot="hotspot" />', ''));

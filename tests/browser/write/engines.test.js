@@ -99,8 +99,8 @@ describe('written files, in a browser', needsBrowser(), () => {
       );
       new TargetCamera('camera', new Vector3(0, 0, -1), scene);
       const [stream] = (await ImportMeshAsync('/written/export/lod-meta.json', scene)).meshes;
-      stream.maxDetailLod = 0;
-      await stream.whenSettledAsync();
+      // It waits ten frames before it changes a level.
+      await stream.whenSettledAsync(30);
       return { levels: stream.maxLodLevel + 1, splats: stream.renderedSplatCount };
     });
     const { counts } = JSON.parse(readFileSync(join(folder, 'export/lod-meta.json'), 'utf8'));
