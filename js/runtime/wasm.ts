@@ -98,11 +98,6 @@ export class WasmJob<Api extends EmscriptenModule> {
     return new Uint8Array(this.api.HEAPU8.subarray(address, address + byteLength)).buffer;
   }
 
-  /** The UTF-8 string that ends at the first zero from `address` on. */
-  text(address: number): string {
-    return new TextDecoder().decode(this.copy(address, this.api.HEAPU8.indexOf(0, address) - address));
-  }
-
   /** What to throw for something caught during the job. A trap retires the instance and becomes an `AssetError`. */
   explain(thrown: unknown): unknown {
     if (!(thrown instanceof WebAssembly.RuntimeError)) return thrown;
@@ -118,6 +113,10 @@ export class WasmJob<Api extends EmscriptenModule> {
     if (this.api.HEAPU8.length > RETIRE_BYTES) this.retire();
   }
 }
+
+/** The UTF-8 string that ends at the first zero from `address` on. */
+export const textAt = ({ api: { HEAPU8 } }: WasmJob<EmscriptenModule>, address: number): string =>
+  new TextDecoder().decode(HEAPU8.subarray(address, HEAPU8.indexOf(0, address)));
 
 /** Starts a job that outlives one call; its owner calls `end()`. Others use `withWasm`. */
 export async function startJob<Api extends EmscriptenModule>(module: WasmModule<Api>): Promise<WasmJob<Api>> {

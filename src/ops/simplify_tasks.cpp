@@ -112,7 +112,7 @@ Task<MergedCell> makeMerges(Context& context, const SplatTable& splats, const Me
   const float max_opacity = cell.options.max_opacity;
   MergedCell merged;
   co_await simplifier::mergeSplats(splats, plan.exposure.span(), plan.merges.span().first(count), cell.unit,
-                                   max_opacity, cell.closes_gaps, merged);
+                                   max_opacity, merged);
   if (cell.options.quality == Quality::kBest && count > 0) {
     const auto refit = std::make_unique<simplifier::Refit>();
     co_await refit->begin(splats, merged, cell.viewpoints, cell.antialiased, max_opacity);
@@ -221,8 +221,6 @@ Task<Blobs> halve(Context& context, Blobs arguments, Progress progress) {
   co_await rows.addPages(std::move(arguments));
   SplatTable source = co_await rows.takeTable();
   const size_t finest_count = source.count();
-  // A coarse leaf is drawn beside finer ones, which its wider splats would blur. That costs a building's views 2 dB.
-  cell.closes_gaps = false;
   cell.unit = co_await findUnit(source);
 
   const double planning_share = cell.options.quality == Quality::kBest ? 0.12 : 0.85;

@@ -38,7 +38,6 @@ struct CellArguments {
   /// For `merge`, how many of the plan's merges to make. For `halve`, how many levels to make.
   size_t steps = 0;
   simplifier::Viewpoints viewpoints{};
-  bool closes_gaps = true;
 };
 
 TaskTable simplifyTasks();

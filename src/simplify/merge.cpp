@@ -167,7 +167,7 @@ void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool fla
 }  // namespace
 
 Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, std::span<const Merge> merges, float unit,
-                   float most_opacity, bool closes_gaps, MergedCell& merged) {
+                   float most_opacity, MergedCell& merged) {
   SPLATPACK_TRY(merged.owners.allocate(splats.count()));
   SPLATPACK_TRY(merged.splats.allocate(findOwners(merges, merged.owners.span()), splats.shDegree()));
   SPLATPACK_TRY(merged.heaviest.allocate(merged.splats.count()));
@@ -186,7 +186,6 @@ Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, st
     for (size_t i = 0; i < splats.fields(); ++i) merged.splats.at(splat, i) = splats.at(sums[splat].first, i);
   }
   merged.splats.hideInvalid();
-  if (!closes_gaps) return {};
   return closeGaps(splats, merged.owners.span(), coverage.span(), merged.splats);
 }
 

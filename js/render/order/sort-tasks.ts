@@ -1,7 +1,7 @@
 // The sort worker. Each renderer has its own, which keeps the centres of that renderer's splats.
 import { discard } from '../../runtime/buffers.js';
 import type { TaskScope } from '../../runtime/tasks.js';
-import { check, startJob, type WasmJob } from '../../runtime/wasm.js';
+import { check, startJob, textAt, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule } from '../../wasm/sort.js';
 import { sortModule } from './sort-module.js';
 
@@ -32,7 +32,7 @@ async function withSorter<T>(work: (sorter: Sorter) => T): Promise<T> {
 /** Throws the sorter's problem, unless a call has succeeded. */
 function expectSuccess({ job, api, at }: Sorter, succeeded: number): void {
   if (succeeded) return;
-  check({ code: job.text(api._problemCode(at)), path: '', message: job.text(api._problemMessage(at)) });
+  check({ code: textAt(job, api._problemCode(at)), path: '', message: textAt(job, api._problemMessage(at)) });
 }
 
 /** Puts arrays of words into the window, one after another. */
