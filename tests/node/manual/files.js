@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadGltf, writeSplats, writeStreamedSog } from 'splatpack';
+import { publishSplats } from 'splatpack/publish';
 import { generate } from '../../../web-demo/generate/crystal.asset.js';
 import { root } from '../../support/data.js';
 import { randomGaussians } from '../../support/gaussians.js';
@@ -40,6 +41,8 @@ export async function makeScratch() {
   for await (const { path, bytes } of writeStreamedSog([400, 200, 100, 50].map(ball))) {
     save(join('city', path), bytes);
   }
+  for await (const { path, bytes } of publishSplats(ball(400)))
+    if (path.startsWith('scene')) save(join('shop', path), bytes);
   const { header, binary } = writeVoxels(HOUSE.isSolid, HOUSE.bounds, 0.1);
   save('house.voxel.json', JSON.stringify(header));
   save('house.voxel.bin', binary);
