@@ -1,6 +1,7 @@
 // A building of sixteen rooms at a small budget: what is fetched and held, and how near the picture is to the whole.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setImmediate as turn } from 'node:timers/promises';
 import { readGaussians, renderSplats, writeStreamedSog } from 'splatpack';
 import { publishSplats } from 'splatpack/publish';
 import { building, sceneOf } from '../../support/places.js';
@@ -27,13 +28,27 @@ async function decode(name) {
   return decoded.get(name);
 }
 
+/** Files arrive in the order that they were asked for. Otherwise the choice, and so the figures, would vary from run to run. */
+async function openInOrder(...args) {
+  const hosted = await openLabelled(...args);
+  let last = Promise.resolve();
+  const inTurn =
+    (load) =>
+    (...given) => {
+      const loading = last.then(() => load(...given));
+      last = loading.catch(() => {}).then(() => turn());
+      return loading;
+    };
+  return { ...hosted, load: inTurn(hosted.load), loadBranch: inTurn(hosted.loadBranch) };
+}
+
 /** A new visit. A SOG has Y down and Z forward, so its matrix is half a turn about X. */
 async function visit(t, camera, { budget = BUDGET, dataFormat = 'compact', index = 'lod-meta.json', ...own } = {}) {
   const stage = new Stage(budget);
   t.after(() => stage.close());
   stage.settings.dataFormat = dataFormat;
   stage.frame(camera);
-  const host = stage.add(openLabelled, { source: ROOT + index, fetch });
+  const host = stage.add(openInOrder, { source: ROOT + index, fetch });
   Object.assign(host, { worldMatrix: [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1] }, own);
   await stage.settle(camera);
   return { stage, host };
