@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { npmCommand, root } from './shell.js';
+import { npmCommand, removeTemporaryFolder, root } from './shell.js';
 
 /** The tarball's name in the project that `installTarball` makes. */
 export const TARBALL = 'splatpack.tgz';
@@ -10,7 +10,7 @@ export const TARBALL = 'splatpack.tgz';
 /** An empty folder outside the checkout, which is removed when this process ends. */
 export function temporaryProject() {
   const project = realpathSync(mkdtempSync(join(tmpdir(), 'splatpack-user-')));
-  process.on('exit', () => rmSync(project, { recursive: true, force: true }));
+  process.on('exit', () => removeTemporaryFolder(project));
   return project;
 }
 

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -73,3 +73,18 @@ export function npmCommand(args, { platform = process.platform, script = process
  * @param {string} path
  */
 export const slashed = (path) => path.replaceAll(sep, '/');
+
+/**
+ * Removes a temporary folder. A failure is only reported, since it says nothing about the work that used the folder.
+ * @param {string} folder
+ */
+export function removeTemporaryFolder(folder) {
+  // The `maxRetries` of `rmSync` does not look again for files that have appeared since it listed a folder.
+  for (let triesLeft = 5; triesLeft-- > 0; ) {
+    try {
+      return rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    } catch (error) {
+      if (triesLeft === 0) console.error(`${folder} was left behind: ${error}`);
+    }
+  }
+}

@@ -1,7 +1,7 @@
 // The manual's examples that need only WebGL2 or WebGPU put a picture on the page.
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
+import { removeTemporaryFolder } from '../../scripts/lib/shell.js';
 import { makeScratch } from '../node/manual/files.js';
 import { checkExample, examples } from '../node/manual/pages.js';
 import { needsBrowser, openHarness } from '../support/browser.js';
@@ -52,7 +52,7 @@ describe("the manual's examples", needsBrowser(), () => {
   });
   after(async () => {
     await harness.close();
-    rmSync(scratch, { recursive: true });
+    removeTemporaryFolder(scratch);
   });
 
   async function draw({ code, host }) {

@@ -84,8 +84,11 @@ describe('React Three Fiber, drawing only on demand', needsBrowser(), () => {
         await new Promise((resolve) => setTimeout(resolve, 500));
         return fiber.gl.info.render.frame - frame;
       });
-    await framesOverHalfASecond();
-    assert.equal(await framesOverHalfASecond(), 0);
+    // The last sort asks for a frame whenever it arrives. A page that draws all the time is never quiet for a second.
+    let quietHalves = 0;
+    for (let tries = 0; tries < 40 && quietHalves < 2; tries++)
+      quietHalves = (await framesOverHalfASecond()) === 0 ? quietHalves + 1 : 0;
+    assert.equal(quietHalves, 2);
   });
 
   inScene('a <primitive> appears with nothing wired by hand', 'Primitive', (page) => shows(page, ['red', 'green']));

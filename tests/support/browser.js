@@ -43,7 +43,17 @@ export const needsBrowser = () =>
     ? requires(other.isInstalled(), other.cure)
     : requires(executablePath, 'no Chromium: set CHROME_PATH, or run "npx playwright-core install chromium"');
 
-export const launchBrowser = () => chromium.launch({ executablePath, args: FLAGS });
+/** Its pages wait longer than Playwright's 30 seconds, which software rendering on a busy machine can exceed. */
+export async function launchBrowser() {
+  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const newPage = browser.newPage.bind(browser);
+  browser.newPage = async (options) => {
+    const page = await newPage(options);
+    page.setDefaultTimeout(240_000);
+    return page;
+  };
+  return browser;
+}
 
 /** Where a test saves a picture for people to look at. */
 export function screenshotPath(name) {
@@ -81,7 +91,6 @@ export async function openHarness({ imports = {}, mounts = {}, intercept } = {})
     browser,
     async newPage(path = '/', options = {}) {
       const page = await browser.newPage(options);
-      page.setDefaultTimeout(120_000);
       page.errors = [];
       page.on('pageerror', (error) => page.errors.push(error.message));
       page.on('console', (message) => message.type() === 'error' && page.errors.push(message.text()));

@@ -1,30 +1,28 @@
 // Drives a browser that Playwright cannot, with the little of Playwright's `Page` that most tests use. The browser opens
 // remote-page.js, which asks the test's own server for orders, and shows each page in a frame.
-import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { findOnPath } from '../../scripts/lib/shell.js';
+import { startProcessTree } from '../../scripts/lib/process-tree.js';
+import { findOnPath, removeTemporaryFolder } from '../../scripts/lib/shell.js';
 import { fromWire, toWire } from './remote-wire.js';
 
 const CONTROL_PAGE = '<!doctype html><script type="module" src="/tests/support/remote-page.js"></script>';
 /** A browser that has lost a page says nothing. */
 const MOST_ORDER_MS = 300_000;
+/** Mesa would write this cache from threads of its own, into a profile that is used only once. */
+const NO_SHADER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true' };
 
 /** On Linux, WebGL needs an X server, and tests should open no windows on the user's. */
 async function startDisplay() {
   const xvfb = findOnPath(['Xvfb']);
   if (!xvfb) return { env: {} };
   const args = ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '800x600x24'];
-  const server = spawn(xvfb, args, { stdio: ['ignore', 'pipe', 'ignore'] });
-  const [number] = await once(server.stdout, 'data');
+  const server = startProcessTree(xvfb, args);
+  const [number] = await once(server.child.stdout, 'data');
   return { server, env: { DISPLAY: `:${Number(number)}`, GDK_BACKEND: 'x11', MOZ_ENABLE_WAYLAND: '0' } };
-}
-
-async function stop(child) {
-  if (child?.kill()) await once(child, 'exit');
 }
 
 class RemotePage extends EventEmitter {
@@ -35,8 +33,6 @@ class RemotePage extends EventEmitter {
     super();
     this.#order = order;
   }
-
-  setDefaultTimeout() {}
 
   goto(url) {
     return this.#order({ action: 'goto', url });
@@ -76,11 +72,10 @@ export class RemoteBrowser {
     const display = await startDisplay();
     const { program, args, env } = this.#kind.prepare(this.#profile, `${serverUrl}/.remote/control`);
     const home = { HOME: this.#profile, XDG_CACHE_HOME: this.#profile, XDG_DATA_HOME: this.#profile };
-    const browser = spawn(program, args, { env: { ...process.env, ...home, ...display.env, ...env }, stdio: 'pipe' });
-    let log = '';
-    for (const output of [browser.stdout, browser.stderr]) output.on('data', (chunk) => (log += chunk));
-    browser.on('exit', () => {
-      for (const { reject } of this.#orders) reject(new Error(`${program} has ended. ${log.slice(-2000)}`));
+    const variables = { ...process.env, ...home, ...NO_SHADER_CACHE, ...display.env, ...env };
+    const browser = startProcessTree(program, args, { env: variables });
+    browser.child.on('exit', () => {
+      for (const { reject } of this.#orders) reject(new Error(`${program} has ended. ${browser.log().slice(-2000)}`));
     });
     this.#running = [browser, display.server];
     return this;
@@ -93,8 +88,8 @@ export class RemoteBrowser {
   }
 
   async close() {
-    for (const child of this.#running) await stop(child);
-    rmSync(this.#profile, { recursive: true, force: true, maxRetries: 10 });
+    for (const tree of this.#running) await tree?.stop();
+    removeTemporaryFolder(this.#profile);
   }
 
   #order(order, code) {

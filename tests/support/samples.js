@@ -53,14 +53,15 @@ const recipe = ['samples.js', 'toy.js', 'models.js']
   .digest('hex');
 const areCurrent = () => existsSync(samplePath(recipe));
 
+const hadOlderSamples = existsSync(folder);
 if (!areCurrent()) {
   const unfinished = mkdtempSync(`${folder}-`);
   for (const [path, bytes] of Object.entries({ ...(await splatFiles()), ...(await modelFiles()), [recipe]: '' })) {
     mkdirSync(dirname(join(unfinished, path)), { recursive: true });
     writeFileSync(join(unfinished, path), bytes);
   }
-  // Another test's process may have been quicker.
-  if (!areCurrent()) rmSync(folder, { recursive: true, force: true });
+  // Another test's process may have been quicker, and be reading its files already. Only older samples are removed.
+  if (hadOlderSamples && !areCurrent()) rmSync(folder, { recursive: true, force: true });
   try {
     renameSync(unfinished, folder);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join, posix } from 'node:path';
+import { pipeline } from 'node:stream';
 
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
@@ -29,8 +30,11 @@ export async function serve(mounts, { intercept, headers = {} } = {}) {
     if (!stats?.isFile()) return response.writeHead(404, headers).end('Not found');
     const type = TYPES[extname(file)] ?? 'application/octet-stream';
     response.writeHead(200, { 'content-type': type, 'content-length': stats.size, ...headers });
-    createReadStream(file).pipe(response);
+    // A client that goes away, or a file that is removed meanwhile, fails this one request.
+    pipeline(createReadStream(file), response, () => {});
   });
+  // A busy client could send a request on an idle connection just as the server closes it.
+  server.keepAliveTimeout = 0;
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const close = () => {
     server.closeAllConnections();

@@ -100,7 +100,7 @@ describe('the streaming page', needsBrowser(), () => {
       const before = await middle(page);
       await touch('touchStart', { x, y });
       await touch('touchMove', { x, y: y - 40 });
-      await page.waitForTimeout(600);
+      for (let tries = 0; tries < 600 && before.equals(await middle(page)); tries++) await page.waitForTimeout(100);
       await touch('touchEnd');
       assert.notDeepEqual(await middle(page), before);
     }

@@ -230,7 +230,8 @@ describe('<splat-viewer>', needsBrowser(), () => {
     await settled(page);
     assert.equal(await framesDrawn(page), 0);
     await page.getByRole('button', { name: 'Turn by itself' }).click();
-    assert.ok((await framesDrawn(page)) > 1);
+    const { position } = await poseOf(page);
+    await page.waitForFunction((x) => document.querySelector('splat-viewer').pose.position[0] !== x, position[0]);
   });
 
   test('gives up pixels and splats while its frames are slow, and takes them back at rest', async (t) => {

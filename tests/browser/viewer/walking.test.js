@@ -44,7 +44,11 @@ describe('walking in <splat-viewer>', needsBrowser(), () => {
   async function hold(page, key, test) {
     await page.keyboard.down(key);
     await until(page, test);
-    await page.waitForTimeout(150);
+    await page.evaluate(async () => {
+      // The walk goes on only in frames, and on a busy machine there may be none in a fixed time.
+      const end = performance.now() + 150;
+      for (let frame = 0; frame < 6 || performance.now() < end; frame++) await new Promise(requestAnimationFrame);
+    });
     await page.keyboard.up(key);
   }
 

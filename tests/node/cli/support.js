@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { root } from '../../support/data.js';
 
@@ -16,7 +17,7 @@ export function splatpack(cwd, ...args) {
 /** Starts `splatpack view`, and gives the address that it prints. It is stopped after the test. */
 export function startView(t, ...args) {
   const child = spawn(process.execPath, [bin, 'view', ...args], { stdio: ['ignore', 'pipe', 'ignore'] });
-  t.after(() => child.kill());
+  t.after(() => child.kill() && once(child, 'exit'));
   return new Promise((resolve, reject) => {
     child.stdout.once('data', (line) => resolve(new URL(String(line).trim())));
     child.once('exit', (code) => reject(new Error(`view exited with ${code}`)));

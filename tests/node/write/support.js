@@ -1,16 +1,17 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { after } from 'node:test';
 import { convertSplats, writeSplats } from 'splatpack';
+import { removeTemporaryFolder } from '../../../scripts/lib/shell.js';
 import { angleBetween, assertClose, randomGaussians, splatAt } from '../../support/gaussians.js';
 import { seededRandom } from '../../support/random.js';
 
 /** A folder that is removed after the file's tests. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'splatpack-'));
-  after(() => rmSync(folder, { recursive: true, force: true }));
+  after(() => removeTemporaryFolder(folder));
   return folder;
 }
 

@@ -1,11 +1,13 @@
 // Users' projects, and the programs that build and serve them.
-import { execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { startProcessTree } from '../../../scripts/lib/process-tree.js';
+import { removeTemporaryFolder } from '../../../scripts/lib/shell.js';
 import { root } from '../data.js';
 import { installedPackage } from '../packed.js';
 
@@ -27,7 +29,7 @@ const env = {
 export function makeProject(suite, template) {
   mkdirSync(join(root, suite, 'projects'), { recursive: true });
   const project = mkdtempSync(join(root, suite, 'projects/user-'));
-  process.on('exit', () => rmSync(project, { recursive: true, force: true, maxRetries: 10 }));
+  process.on('exit', () => removeTemporaryFolder(project));
   for (const path of ['package.json', 'node_modules/splatpack'])
     cpSync(join(installedPackage(), path), join(project, path), { recursive: true });
   cpSync(join(root, 'tests/support/hosts/app'), join(project, 'shared'), { recursive: true });
@@ -61,13 +63,16 @@ async function freePort() {
 export async function startServer(t, cwd, commandFor) {
   const port = await freePort();
   const [program, args, moreEnv] = commandFor(port);
-  const server = spawn(program, args, { cwd, env: { ...env, ...moreEnv } });
-  let log = '';
-  for (const output of [server.stdout, server.stderr]) output.on('data', (chunk) => (log += chunk));
-  t.after(() => server.kill() && once(server, 'exit'));
+  const { child, log, stop } = startProcessTree(program, args, { cwd, env: { ...env, ...moreEnv } });
+  t.after(stop);
   const url = `http://127.0.0.1:${port}`;
   while (!(await fetch(url).catch(() => null))) {
-    if (server.exitCode !== null || server.signalCode) throw new Error(`${program} has ended: ${log}`);
+    if (child.exitCode !== null || child.signalCode) {
+      await stop();
+      // Another process may have taken the port since it was free.
+      if (/EADDRINUSE|in use/.test(log())) return startServer(t, cwd, commandFor);
+      throw new Error(`${program} has ended: ${log()}`);
+    }
     await pause(100);
   }
   return url;

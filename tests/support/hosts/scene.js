@@ -82,7 +82,6 @@ export function useBrowserAndScene() {
 export async function runPage(browser, url, argument) {
   const page = await browser.newPage();
   const errors = [];
-  page.setDefaultTimeout(240_000);
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   const thrown = new Promise((_, reject) => page.on('pageerror', reject));
   const result = page

@@ -20,7 +20,7 @@ async function staged({ eye, target }, rightHanded, work) {
 
   async function picture() {
     for (let frame = 0; !scene.isReady(); frame++) {
-      if (frame > 1000) throw new Error('Babylon never became ready.');
+      if (frame > 5000) throw new Error('Babylon never became ready.');
       scene.render();
       await pause();
     }
@@ -73,7 +73,7 @@ export const restored = () =>
     await Promise.all([told(engine.onContextRestoredObservable), extension.restoreContext()]);
     let after = await picture();
     // A worker sorts the splats again, though the camera is still.
-    for (let frame = 0; frame < 200 && compare(after, before).psnr < 60; frame++) after = await pause().then(picture);
+    for (let frame = 0; frame < 2000 && compare(after, before).psnr < 60; frame++) after = await pause().then(picture);
     return { ...compare(after, before), png: toPng([after, before]) };
   });
 

@@ -39,7 +39,7 @@ async function staged({ eye, target }, deviceType, work) {
   async function picture() {
     ready = false;
     for (let frame = 0; !ready; frame++) {
-      if (frame > 500) throw new Error('PlayCanvas never finished a frame.');
+      if (frame > 5000) throw new Error('PlayCanvas never finished a frame.');
       app.tick(performance.now());
       await pause();
     }

@@ -144,7 +144,7 @@ export async function plainLoop(kind, { parameters, isBundled = false } = {}) {
       renderer.render(scene, camera);
       color = pixel(shownOn(renderer.domElement), 16, 16).slice(0, 3);
     };
-    for (let frame = 0; frame < 300 && errors.length === 0 && color[0] < 0.5; frame++) await draw();
+    for (let frame = 0; frame < 3000 && errors.length === 0 && color[0] < 0.5; frame++) await draw();
     // An error must not come again.
     for (let frame = 0; frame < 3; frame++) await draw();
     return { errors, color };

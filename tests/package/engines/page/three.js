@@ -79,7 +79,7 @@ export async function plainLoop() {
   const scene = new THREE.Scene().add(await meshOf([[0, 0, -5], GREEN]));
   const camera = new THREE.PerspectiveCamera();
   let color = [0, 0, 0];
-  for (let frame = 0; frame < 1000 && color[1] === 0; frame++) {
+  for (let frame = 0; frame < 5000 && color[1] === 0; frame++) {
     await pause();
     renderer.render(scene, camera);
     color = pixel(readCanvas(renderer.getContext()), 16, 16);

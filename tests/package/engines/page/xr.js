@@ -66,17 +66,18 @@ export async function wear(way) {
   });
   // This callback is asked for after the page's own, and so comes after it.
   const nextFrame = () => new Promise((resolve) => session.requestAnimationFrame((_, frame) => resolve(see(frame))));
-  async function holdStill() {
+  /** Waits for this many sorts in all, however long the worker takes, and then for any more. */
+  async function holdStill(minSorts) {
     for (let quiet = 0, last = 0; ; last = splats.stats.sorts) {
       const seen = await nextFrame();
-      quiet = splats.stats.drawn > 0 && splats.stats.sorts === last ? quiet + 1 : 0;
+      quiet = splats.stats.drawn > 0 && last >= minSorts && splats.stats.sorts === last ? quiet + 1 : 0;
       if (quiet === QUIET_FRAMES) return seen;
     }
   }
-  await holdStill();
+  await holdStill(1);
   const before = splats.stats.sorts;
   headset.position.x = 0.2;
-  const { picture, eyes } = await holdStill();
+  const { picture, eyes } = await holdStill(before + 1);
   const sorts = splats.stats.sorts - before;
   await session.end();
   splats.dispose();
