@@ -65,9 +65,9 @@ if(EMSCRIPTEN)
   target_compile_options(splatpack_settings INTERFACE -msimd128 -Wno-version-check)
   target_link_options(splatpack_settings INTERFACE -msimd128 -Wno-version-check)
   # Every user downloads these. Their kernels are SIMD already, and the compiler's own vector loops only add bytes.
-  file(GLOB hand_vectorised src/splat/*.cpp src/formats/ply/*.cpp src/core/parse_number.cpp)
-  list(REMOVE_ITEM hand_vectorised ${coordinating_sources})
-  set_source_files_properties(${hand_vectorised} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-mllvm;-unroll-runtime=false")
+  file(GLOB explicit_simd_sources src/splat/*.cpp src/formats/ply/*.cpp src/core/parse_number.cpp)
+  list(REMOVE_ITEM explicit_simd_sources ${coordinating_sources})
+  set_source_files_properties(${explicit_simd_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-mllvm;-unroll-runtime=false")
   # Every page that streams downloads these, and their loops gain little from being unrolled.
   file(GLOB level_chooser src/lod/*.cpp)
   set_source_files_properties(${level_chooser} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")

@@ -27,13 +27,15 @@ class Collider {
   void setOutsideSolid(bool is_solid) { octree_.is_outside_solid = is_solid; }
 
   bool isSolid() const { return collision::isSolid(octree_, window_.a); }
-  bool raycast(double far) { return give(collision::raycast(octree_, window_.a, window_.b, far)); }
-  bool groundBelow(double radius, double far) { return give(collision::groundBelow(octree_, window_.a, radius, far)); }
-  bool pushOut(double radius) { return give(collision::pushOut(octree_, {window_.a, window_.b, radius})); }
+  bool raycast(double far) { return setResult(collision::raycast(octree_, window_.a, window_.b, far)); }
+  bool groundBelow(double radius, double far) {
+    return setResult(collision::groundBelow(octree_, window_.a, radius, far));
+  }
+  bool pushOut(double radius) { return setResult(collision::pushOut(octree_, {window_.a, window_.b, radius})); }
   void slideSphere(double radius) { window_.a = collision::slideSphere(octree_, window_.a, window_.b, radius); }
   void walk(double eye_height) { window_.a = Walker(octree_, eye_height).walk(window_.a, window_.b); }
   bool findStandingPlace(double eye_height) {
-    return give(collision::findStandingPlace({octree_, eye_height}, window_.a));
+    return setResult(collision::findStandingPlace({octree_, eye_height}, window_.a));
   }
   bool findPath(double eye_height, double max_length) {
     path_ = collision::findPath({octree_, eye_height}, window_.a, window_.b, max_length);
@@ -43,11 +45,11 @@ class Collider {
   uint32_t pathPointCount() const { return path_.points.size(); }
 
  private:
-  bool give(const std::optional<Hit>& hit) {
+  bool setResult(const std::optional<Hit>& hit) {
     if (hit) window_ = {hit->point, hit->normal, hit->distance};
     return hit.has_value();
   }
-  bool give(const std::optional<Vector>& vector) {
+  bool setResult(const std::optional<Vector>& vector) {
     if (vector) window_.a = *vector;
     return vector.has_value();
   }

@@ -53,8 +53,8 @@ class Chooser {
   void finishGrid(uint16_t id) { chooser_.tree(id).occupancy().finish(); }
 
   /// The window holds the eyes.
-  void look(uint16_t id, uint32_t eyes, int level, bool is_solid) {
-    chooser_.tree(id).look({reinterpret_cast<const lod::Eye*>(window_.data()), eyes}, level, is_solid);
+  void setCameras(uint16_t id, uint32_t eyes, int level, bool is_solid) {
+    chooser_.tree(id).setCameras({reinterpret_cast<const lod::Eye*>(window_.data()), eyes}, level, is_solid);
   }
   void choose(double budget) { chooser_.choose(static_cast<uint64_t>(std::clamp(budget, 0.0, 0x1p53))); }
 
@@ -85,7 +85,7 @@ EMSCRIPTEN_BINDINGS(lod) {
       .function("beginGrid", &Chooser::beginGrid)
       .function("addToGrid", &Chooser::addToGrid)
       .function("finishGrid", &Chooser::finishGrid)
-      .function("look", &Chooser::look)
+      .function("setCameras", &Chooser::setCameras)
       .function("choose", &Chooser::choose)
       .function("fileStates", &Chooser::fileStates)
       .function("fileUses", &Chooser::fileUses)

@@ -6,12 +6,12 @@ namespace splatpack::bindings {
 namespace {
 
 constexpr uint32_t kWindowDeltas = 8192;
-constexpr uint32_t kMostComponents = 4;
+constexpr uint32_t kMaxComponents = 4;
 
 /// A table, and the windows through which its deltas come.
 struct MorphPacker {
   accessor::MorphTable table;
-  std::array<float, size_t{kMostComponents} * kWindowDeltas> values;
+  std::array<float, size_t{kMaxComponents} * kWindowDeltas> values;
   std::array<uint32_t, kWindowDeltas> vertices;
   bool is_laid_out = false;
 

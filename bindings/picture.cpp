@@ -42,7 +42,7 @@ val toValue(const Camera& camera) {
 
 Task<val> startSurvey(Job& job, val given) {
   SurveyRequest request{toSceneRequest(given["scene"]), toCamera(given["start"])};
-  read(given["mayTurn"], request.may_turn);
+  read(given["mayRotate"], request.may_rotate);
   if (!given["binName"].isUndefined()) {
     read(given["binName"], request.voxels.emplace().bin_name);
     read(given["voxelSize"], request.voxels->voxel_size);

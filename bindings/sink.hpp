@@ -18,8 +18,8 @@ inline void bindSink() {
                   return marshal(sink.openForBlocks(sh_degree));
                 }))
       // The matrix is given row by row.
-      .function("turn", optional_override([](SplatSink& sink, double a, double b, double c, double d, double e,
-                                             double f, double g, double h, double i) {
+      .function("rotate", optional_override([](SplatSink& sink, double a, double b, double c, double d, double e,
+                                               double f, double g, double h, double i) {
                   return marshal(sink.setTransform(Similarity({{{a, b, c}, {d, e, f}, {g, h, i}}}, 1, {})));
                 }))
       .function("collect", &SplatSink::collect)

@@ -21,19 +21,19 @@ class PlyFile {
   double count() const { return static_cast<double>(isCompressed() ? compressed_.count() : plain_.count()); }
   int shDegree() const { return isCompressed() ? compressed_.shDegree() : plain_.shDegree(); }
 
-  double leastBodyBytes() const { return static_cast<double>(plain_.leastBodyBytes()); }
+  double minBodyBytes() const { return static_cast<double>(plain_.minBodyBytes()); }
   bool isFlat() const { return !isCompressed() && plain_.isFlat(); }
   bool hasLaterRows() const { return plain_.hasLaterRows(); }
   size_t separateRowBytes() const { return plain_.separateRowBytes(); }
   void startRun(size_t rows) { plain_.startRun(rows); }
-  uint32_t roomAddress() { return addressOf(plain_.room().data()); }
-  size_t roomBytes() { return plain_.room().size(); }
+  uint32_t inputAddress() { return addressOf(plain_.inputSpace().data()); }
+  size_t inputBytes() { return plain_.inputSpace().size(); }
   RawProblem read(size_t added, bool is_last, SplatSink& sink) { return marshal(plain_.read(added, is_last, sink)); }
   bool done() const { return plain_.done(); }
   size_t leftoverBytes() const { return plain_.leftover().size(); }
   double positionError() const { return plain_.positionError(); }
   void setLinear(bool is_linear) { plain_.setLinear(is_linear); }
-  int judgedValues() const { return static_cast<int>(plain_.judgedValues()); }
+  int valueKind() const { return static_cast<int>(plain_.valueKind()); }
   bool rowSeemsLinear(const std::string& row) const {
     return plain_.rowSeemsLinear({reinterpret_cast<const uint8_t*>(row.data()), row.size()});
   }
@@ -90,19 +90,19 @@ EMSCRIPTEN_BINDINGS(splat) {
       .function("comments", &PlyFile::comments)
       .function("count", &PlyFile::count)
       .function("shDegree", &PlyFile::shDegree)
-      .function("leastBodyBytes", &PlyFile::leastBodyBytes)
+      .function("minBodyBytes", &PlyFile::minBodyBytes)
       .function("isFlat", &PlyFile::isFlat)
       .function("hasLaterRows", &PlyFile::hasLaterRows)
       .function("separateRowBytes", &PlyFile::separateRowBytes)
       .function("startRun", &PlyFile::startRun)
-      .function("roomAddress", &PlyFile::roomAddress)
-      .function("roomBytes", &PlyFile::roomBytes)
+      .function("inputAddress", &PlyFile::inputAddress)
+      .function("inputBytes", &PlyFile::inputBytes)
       .function("read", &PlyFile::read)
       .function("done", &PlyFile::done)
       .function("leftoverBytes", &PlyFile::leftoverBytes)
       .function("positionError", &PlyFile::positionError)
       .function("setLinear", &PlyFile::setLinear)
-      .function("judgedValues", &PlyFile::judgedValues)
+      .function("valueKind", &PlyFile::valueKind)
       .function("rowSeemsLinear", &PlyFile::rowSeemsLinear)
       .function("elementCount", &PlyFile::elementCount)
       .function("elementRows", &PlyFile::elementRows)

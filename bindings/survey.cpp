@@ -28,10 +28,10 @@ class Surveyor {
   }
 
   /// It follows the last `add`.
-  val finish(const std::string& axes, bool may_turn) {
+  val finish(const std::string& axes, bool may_rotate) {
     using survey::OtherAxes;
     const survey::Survey found(std::move(sampler_).finish(),
-                               {axes, may_turn ? OtherAxes::kConventions : OtherAxes::kNone});
+                               {axes, may_rotate ? OtherAxes::kConventions : OtherAxes::kNone});
     const Camera start = found.start(1);
     val result = val::object();
     result.set("axes", found.axes());

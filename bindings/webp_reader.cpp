@@ -9,7 +9,7 @@ namespace {
 
 class WebpImage : webp::ByteSource {
  public:
-  /// `fill(address, room)` copies the next bytes of the VP8L chunk into the heap, and says how many they were.
+  /// `fill(address, out)` copies the next bytes of the VP8L chunk into the heap, and says how many they were.
   RawProblem open(emscripten::val fill, uint32_t pixels) {
     fill_ = std::move(fill);
     return marshal(reader_.open(*this, pixels));
@@ -23,7 +23,7 @@ class WebpImage : webp::ByteSource {
   size_t rowsBytes() const { return rows_.size(); }
 
  private:
-  size_t fill(MutableBytes room) override { return fill_(addressOf(room.data()), room.size()).as<size_t>(); }
+  size_t fill(MutableBytes out) override { return fill_(addressOf(out.data()), out.size()).as<size_t>(); }
 
   emscripten::val fill_;
   webp::LosslessReader reader_;

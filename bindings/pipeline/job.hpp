@@ -29,7 +29,8 @@ class Job {
 
 inline Task<val> runJsTask(TaskTable table, Job& job, val request) {
   Blobs arguments = job.host.toBlobs(request["blobs"]);
-  co_return JsHost::giveAway(co_await runTask(table, as<std::string>(request["name"]), job.host, std::move(arguments)));
+  co_return JsHost::transferToJs(
+      co_await runTask(table, as<std::string>(request["name"]), job.host, std::move(arguments)));
 }
 
 /// `kStart` makes the work of a request, whose `job` says what it is.

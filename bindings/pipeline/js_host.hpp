@@ -39,7 +39,7 @@ class JsHost final : public Host {
   void expectSecondPass() override { js_.call<void>("expectSecondPass"); }
 
   Task<> write(std::string path, Blobs bytes) override {
-    co_await call(Progress(), "write", std::move(path), giveAway(std::move(bytes)));
+    co_await call(Progress(), "write", std::move(path), transferToJs(std::move(bytes)));
   }
 
   Result<BlobPtr> keep(Bytes bytes) override {
@@ -50,11 +50,12 @@ class JsHost final : public Host {
 
   Task<Blobs> compress(Codec codec, Blobs bytes, Progress progress) override {
     const int kind = codec.kind;
-    co_return toBlobs(co_await call(progress, "compress", kind, codec.setting, giveAway(std::move(bytes))));
+    co_return toBlobs(co_await call(progress, "compress", kind, codec.setting, transferToJs(std::move(bytes))));
   }
 
   Task<Blobs> runTask(const char* name, Blobs arguments, bool in_worker, Progress progress) override {
-    co_return toBlobs(co_await call(progress, "runTask", std::string(name), giveAway(std::move(arguments)), in_worker));
+    co_return toBlobs(
+        co_await call(progress, "runTask", std::string(name), transferToJs(std::move(arguments)), in_worker));
   }
 
   void prepareWorkers(const char* module, size_t count) override {
@@ -62,8 +63,8 @@ class JsHost final : public Host {
   }
 
   Task<> pause() override {
-    constexpr double kTurnMilliseconds = 10;
-    if (!is_ending_ && emscripten_get_now() - last_pause_ < kTurnMilliseconds) co_return;
+    constexpr double kTimeSliceMilliseconds = 10;
+    if (!is_ending_ && emscripten_get_now() - last_pause_ < kTimeSliceMilliseconds) co_return;
     co_await call(Progress(), "pause");
     last_pause_ = emscripten_get_now();
   }
@@ -82,7 +83,7 @@ class JsHost final : public Host {
   }
 
   /// An array of JavaScript's blobs, which are no longer ours to free.
-  static val giveAway(Blobs&& blobs) {
+  static val transferToJs(Blobs&& blobs) {
     val array = val::array();
     for (const BlobPtr& blob : blobs) array.call<void>("push", static_cast<JsBlob&>(*blob).release());
     return array;
@@ -192,8 +193,8 @@ class JsHost final : public Host {
       if (given.isUndefined()) co_return false;
       if (columns_.wantsBytes()) {
         Blobs body = host_.toBlobs(given["body"]);
-        uint8_t* room = columns_.room(static_cast<size_t>(totalSize(body)));
-        co_await readAll(std::move(body), room);
+        uint8_t* destination = columns_.appendInput(static_cast<size_t>(totalSize(body)));
+        co_await readAll(std::move(body), destination);
         columns_.read(as<bool>(given["isAtEnd"]));
       }
       batch.unpack(packed_.span().first(as<size_t>(given["bytes"])), degree);

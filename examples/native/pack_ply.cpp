@@ -20,8 +20,8 @@ Result<uint64_t> pack(std::istream& in, std::ostream& out) {
   SplatSink sink;
   SPLATPACK_TRY(sink.open(Layout::kCompact, /*sh_degree=*/0, /*origin=*/{}));
   while (!reader.done()) {
-    const MutableBytes room = reader.room();
-    in.read(reinterpret_cast<char*>(room.data()), static_cast<std::streamsize>(room.size()));
+    const MutableBytes space = reader.inputSpace();
+    in.read(reinterpret_cast<char*>(space.data()), static_cast<std::streamsize>(space.size()));
     SPLATPACK_TRY(reader.read(static_cast<size_t>(in.gcount()), /*is_last=*/!in, sink));
     const size_t bytes = sink.collect() * sink.window().stride(kColorPlane);
     out.write(reinterpret_cast<const char*>(sink.window().at(0)[kColorPlane]), static_cast<std::streamsize>(bytes));

@@ -19,7 +19,7 @@ import type { Survey, SurveyOptions, VoxelFiles, VoxelOptions } from './survey-t
 interface SurveyWork {
   /** A camera that the user has placed, or what is wanted of the one that the survey places. */
   start: object;
-  mayTurn?: boolean;
+  mayRotate?: boolean;
   /** Any name asks for voxels. */
   binName?: string;
   voxelSize?: number | undefined;
@@ -84,5 +84,5 @@ export async function survey(source: Source | GaussiansInput, options: SurveyOpt
 /** The voxels go with the scene as a conversion writes it, so it is not turned. */
 export function voxelize(inputs: Inputs, options: VoxelOptions): Promise<SurveyResult> {
   checkConvertOptions('voxels', inputs, options);
-  return runSurvey(inputs, options, { start: {}, mayTurn: false, binName: 'bin', voxelSize: options.voxelSize });
+  return runSurvey(inputs, options, { start: {}, mayRotate: false, binName: 'bin', voxelSize: options.voxelSize });
 }

@@ -15,8 +15,8 @@ const surveyModule: WasmModule<MainModule> = {
 export interface Surveyor {
   /** Takes `count` splats, each of which stands for `weight` of the scene's. Their planes are in order, without SH. */
   add(planes: readonly Uint32Array[], count: number, weight?: number): void;
-  /** Without `mayTurn`, the scene keeps its axes whatever it looks like. */
-  finish(axes: Axes, mayTurn: boolean): SurveyFindings & { suspectedAxes: Axes | null };
+  /** Without `mayRotate`, the scene keeps its axes whatever it looks like. */
+  finish(axes: Axes, mayRotate: boolean): SurveyFindings & { suspectedAxes: Axes | null };
 }
 
 /** Whether the axes that a file is read with come from a glTF's rules or from a comment, and not from a convention. */
@@ -45,10 +45,10 @@ export function withSurveyor<T>(
           own.add(end - first, weight);
         }
       },
-      finish(readAxes, mayTurn) {
+      finish(readAxes, mayRotate) {
         const { axes, suspectedAxes, isPlace, position, target, fov, eyeHeight, min, max } = own.finish(
           readAxes,
-          mayTurn,
+          mayRotate,
         );
         const kind = isPlace ? 'place' : 'object';
         const start = { position, target, fov };

@@ -89,6 +89,6 @@ export async function surveyWritten(files: SceneFiles, options: PublishOptions, 
   };
   const [source, reading] = files.source;
   const surveying = { ...asSceneOptions({ ...reading, limits, signal }), onWarning: warningOfAxes(options) };
-  const work = { start: startOf({ ...options, camera }), mayTurn: false, binName: 'bin' };
+  const work = { start: startOf({ ...options, camera }), mayRotate: false, binName: 'bin' };
   return decide(await runSurvey([source], surveying, work), options);
 }

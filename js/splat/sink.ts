@@ -68,7 +68,7 @@ export class Sink {
     const shDegree = layout || sh5 ? header.shDegree : 0;
     check(sink.open(LAYOUTS.indexOf(header.format), shDegree, ...header.origin, layout, baseColor, sh5));
     if (header.axes !== sourceAxes) {
-      check(sink.turn(...(axesMatrix(sourceAxes, header.axes) as Parameters<SplatSink['turn']>)));
+      check(sink.rotate(...(axesMatrix(sourceAxes, header.axes) as Parameters<SplatSink['rotate']>)));
     }
     this.#job = job;
     this.#sink = sink;

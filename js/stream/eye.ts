@@ -14,7 +14,7 @@ function frustum({ projection, depthRange: [near, far] }: StreamCamera): number[
   return [...sides, between(2, Math.sign(far - near), far)];
 }
 
-/** The rays of a camera's picture in a scene's own space: `Fan` of src/lod/sight.hpp. */
+/** The rays of a camera's picture in a scene's own space: `RayBundle` of src/lod/screen_metrics.hpp. */
 function fanOf(
   { projection: p, depthRange: [near], orthographic }: StreamCamera,
   toView: Matrix,
@@ -42,7 +42,7 @@ function fanOf(
   ];
 }
 
-/** A camera in a scene's own space: `Eye` of src/lod/sight.hpp. `detail` multiplies sizes on screen. */
+/** A camera in a scene's own space: `Eye` of src/lod/screen_metrics.hpp. `detail` multiplies sizes on screen. */
 export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): number[] {
   const { projection, width, height, orthographic } = camera;
   const toView = multiply(camera.view, toWorld);

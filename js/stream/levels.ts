@@ -4,7 +4,7 @@ import { check, startJob, type WasmJob, type WasmModule } from '../runtime/wasm.
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import { LAYOUT_PLANES, layoutOf } from '../splat/layouts.js';
 import type { Parts } from '../splat/parts.js';
-import { RANKS } from '../wasm/lod/sight.js';
+import { RANKS } from '../wasm/lod/screen_metrics.js';
 import { Urgency } from '../wasm/lod/tree.js';
 import type { Chooser, MainModule } from '../wasm/lod.js';
 import { Layout } from '../wasm/splat/planes.js';
@@ -122,7 +122,7 @@ export class LevelChooser {
       },
       look: (eyes, level, isSolid, states) => {
         this.#fillWindow(new Float32Array(eyes.flat()));
-        chooser.look(id, eyes.length, level, isSolid);
+        chooser.setCameras(id, eyes.length, level, isSolid);
         job.write(chooser.fileStates(id), states);
       },
       fileUses() {

@@ -15,9 +15,9 @@ void dequantizeAs(const void* from, bool normalized, std::span<float> out) {
   const auto* values = static_cast<const T*>(from);
   // A division, not a multiplication by the reciprocal, gives the float nearest to the specification's value.
   const float divisor = normalized ? static_cast<float>(std::numeric_limits<T>::max()) : 1.0F;
-  const float least = normalized ? -1.0F : std::numeric_limits<float>::lowest();
+  const float min_value = normalized ? -1.0F : std::numeric_limits<float>::lowest();
 #pragma clang loop interleave(disable) unroll(disable)
-  for (size_t i = 0; i < out.size(); i++) out[i] = std::max(static_cast<float>(values[i]) / divisor, least);
+  for (size_t i = 0; i < out.size(); i++) out[i] = std::max(static_cast<float>(values[i]) / divisor, min_value);
 }
 
 }  // namespace
@@ -68,18 +68,18 @@ size_t extendRange(std::span<const float> values, std::span<float> low, std::spa
   const size_t whole = values.size() / block * block;
   size_t finite_count = 0;
   for (size_t first = 0; first < block; first += 4) {
-    Float4 least = kInfinity;
-    Float4 most = -kInfinity;
+    Float4 min_value = kInfinity;
+    Float4 max_value = -kInfinity;
     for (size_t at = first; at < whole; at += block) {
       const Float4 value = Float4::load(&values[at]);
       const Int4 finite = abs(value) < kInfinity;
-      least = min(least, select(finite, value, least));
-      most = max(most, select(finite, value, most));
+      min_value = min(min_value, select(finite, value, min_value));
+      max_value = max(max_value, select(finite, value, max_value));
       finite_count += std::popcount(laneBits(finite));
     }
     float lanes[8];
-    least.store(lanes);
-    most.store(lanes + 4);
+    min_value.store(lanes);
+    max_value.store(lanes + 4);
 #pragma clang loop unroll(disable)
     for (size_t lane = 0; lane < 4; lane++) {
       const size_t component = (first + lane) % components;

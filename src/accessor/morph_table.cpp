@@ -32,9 +32,9 @@ void MorphTable::count(const Deltas& deltas) {
 
 Status MorphTable::layOut() {
   const uint64_t size = cursors_.size() + delta_count_;
-  if (size > kMostTexels) {
+  if (size > kMaxTexels) {
     return Problem{code::kLimitExceeded, "",
-                   text({"The morph targets have ", size, " deltas and vertices, and at most ", kMostTexels, " fit."})};
+                   text({"The morph targets have ", size, " deltas and vertices, and at most ", kMaxTexels, " fit."})};
   }
   SPLATPACK_TRY(texels_.allocate(size));
   auto next = static_cast<uint32_t>(cursors_.size());

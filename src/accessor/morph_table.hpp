@@ -28,7 +28,7 @@ class MorphTable {
   using Texel = std::array<float, 4>;
   static constexpr uint32_t kAttributes = 3;
   /// A header holds places as floats, which are exact up to here.
-  static constexpr uint32_t kMostTexels = 1 << 24;
+  static constexpr uint32_t kMaxTexels = 1 << 24;
 
   Status open(uint32_t vertex_count);
   void count(const Deltas& deltas);

@@ -78,13 +78,13 @@ Status Octree::validate() const {
   return {};
 }
 
-bool Octree::contains(const Index& voxel) const {
+bool Octree::contains(const VoxelIndex& voxel) const {
   for (int axis = 0; axis < 3; ++axis)
     if (voxel[axis] < first_[axis] || voxel[axis] >= end_[axis]) return false;
   return true;
 }
 
-Cell Octree::cellAt(const Index& voxel) const {
+OctreeCell Octree::cellAt(const VoxelIndex& voxel) const {
   const auto [x, y, z] = voxel;
   if (node_count_ == 0) return {false, side_};
   uint32_t word = words_[0];

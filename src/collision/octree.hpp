@@ -21,10 +21,10 @@ struct OctreeHeader {
 };
 
 /// A voxel's coordinates in the root cube.
-using Index = std::array<int32_t, 3>;
+using VoxelIndex = std::array<int32_t, 3>;
 
 /// A cube of voxels that are all solid or all empty. Its corner is a multiple of its side.
-struct Cell {
+struct OctreeCell {
   bool is_solid;
   int32_t side;
 };
@@ -42,19 +42,19 @@ class Octree {
 
   double voxelSize() const { return voxel_size_; }
   /// The grid is the voxels from `first()` up to, but not including, `end()`.
-  const Index& first() const { return first_; }
-  const Index& end() const { return end_; }
+  const VoxelIndex& first() const { return first_; }
+  const VoxelIndex& end() const { return end_; }
   Box bounds() const { return {toWorld(first_), toWorld(end_)}; }
   /// In voxels, from the corner of the root cube.
   Vector toGrid(const Vector& point) const { return (point - origin_) * (1 / voxel_size_); }
-  Vector toWorld(const Index& corner) const {
+  Vector toWorld(const VoxelIndex& corner) const {
     return origin_ + Vector{1.0 * corner[0], 1.0 * corner[1], 1.0 * corner[2]} * voxel_size_;
   }
 
-  bool contains(const Index& voxel) const;
+  bool contains(const VoxelIndex& voxel) const;
   /// The largest stored cell that holds a voxel of the grid.
-  Cell cellAt(const Index& voxel) const;
-  bool isSolid(const Index& voxel) const { return contains(voxel) ? cellAt(voxel).is_solid : is_outside_solid; }
+  OctreeCell cellAt(const VoxelIndex& voxel) const;
+  bool isSolid(const VoxelIndex& voxel) const { return contains(voxel) ? cellAt(voxel).is_solid : is_outside_solid; }
 
   /// Calls `visit(box, is_solid)` from the root down. It returns whether to look into a box that is only partly solid.
   template <typename Visitor>
@@ -84,9 +84,9 @@ class Octree {
   }
 
   template <typename Visitor>
-  void traverseNode(uint32_t word, const Index& corner, int32_t side, const Visitor& visit) const {
+  void traverseNode(uint32_t word, const VoxelIndex& corner, int32_t side, const Visitor& visit) const {
     const auto [x, y, z] = corner;
-    const auto box_at = [this](const Index& at, int32_t size) {
+    const auto box_at = [this](const VoxelIndex& at, int32_t size) {
       return Box{toWorld(at), toWorld({at[0] + size, at[1] + size, at[2] + size})};
     };
     if (!visit(box_at(corner, side), word == kSolidLeaf) || word == kSolidLeaf) return;
@@ -112,8 +112,8 @@ class Octree {
   uint32_t voxel_mirror_ = 0;
   Vector origin_;
   double voxel_size_ = 1;
-  Index first_{};
-  Index end_{};
+  VoxelIndex first_{};
+  VoxelIndex end_{};
 };
 
 }  // namespace splatpack::collision

@@ -24,8 +24,8 @@ bool isInGrid(const Octree& octree, const Vector& at) {
   return true;
 }
 
-Index voxelNearest(const Octree& octree, const Vector& at) {
-  Index voxel;
+VoxelIndex voxelNearest(const Octree& octree, const Vector& at) {
+  VoxelIndex voxel;
   for (int axis = 0; axis < 3; ++axis)
     voxel[axis] = floorWithin(at[axis], octree.first()[axis], octree.end()[axis] - 1);
   return voxel;
@@ -53,7 +53,7 @@ std::optional<Crossing> enterGrid(const Octree& octree, const Vector& start, con
 Crossing leaveCell(const Octree& octree, const Vector& start, const Vector& direction, const Crossing& from,
                    int32_t side) {
   Crossing next{kInfinity, from.voxel, 0};
-  Index last;
+  VoxelIndex last;
   for (int axis = 0; axis < 3; ++axis) {
     const int32_t corner = from.voxel[axis] & -side;
     const bool rises = direction[axis] > 0;
@@ -73,7 +73,7 @@ Crossing leaveCell(const Octree& octree, const Vector& start, const Vector& dire
 
 /// Points away from the centroid of the solid voxels round an empty one. That is only roughly the normal, but unlike a
 /// gradient it does not vanish on a sheet one voxel thick.
-Vector awayFromSolid(const Octree& octree, const Index& empty) {
+Vector awayFromSolid(const Octree& octree, const VoxelIndex& empty) {
   Vector sum;
   for (int z = -kSideRadius; z <= kSideRadius; ++z) {
     for (int y = -kSideRadius; y <= kSideRadius; ++y) {
@@ -85,10 +85,10 @@ Vector awayFromSolid(const Octree& octree, const Index& empty) {
 }
 
 /// How far along an axis from `voxel` the nearest solid voxel is that has an empty one on the side `sign`.
-std::optional<int> surfaceOffset(const Octree& octree, const Index& voxel, int axis, int sign) {
+std::optional<int> surfaceOffset(const Octree& octree, const VoxelIndex& voxel, int axis, int sign) {
   for (int i = 0; i <= 2 * kFitRadius; ++i) {
     const int offset = i % 2 == 0 ? i / 2 : -(i + 1) / 2;
-    Index at = voxel;
+    VoxelIndex at = voxel;
     at[axis] += offset;
     if (!octree.isSolid(at)) continue;
     at[axis] += sign;
@@ -99,11 +99,11 @@ std::optional<int> surfaceOffset(const Octree& octree, const Index& voxel, int a
 
 /// The normal of the least-squares plane through the surface round a voxel, seen along an axis. Columns count only in
 /// opposite pairs, so the plane's offset drops out, and an edge or a wall beside the voxel does not tilt it.
-Vector fitNormal(const Octree& octree, const Index& voxel, int axis, int sign) {
+Vector fitNormal(const Octree& octree, const VoxelIndex& voxel, int axis, int sign) {
   const int u_axis = (axis + 1) % 3;
   const int v_axis = (axis + 2) % 3;
   const auto offset_at = [&](int u, int v) {
-    Index at = voxel;
+    VoxelIndex at = voxel;
     at[u_axis] += u;
     at[v_axis] += v;
     return surfaceOffset(octree, at, axis, sign);
@@ -135,7 +135,7 @@ Vector normalAt(const Octree& octree, const Crossing& hit, const Vector& directi
   if (hit.axis < 0) return direction * -1;
   Vector face;
   face[hit.axis] = direction[hit.axis] > 0 ? -1 : 1;
-  Index front = hit.voxel;
+  VoxelIndex front = hit.voxel;
   front[hit.axis] += static_cast<int32_t>(face[hit.axis]);
   // The face may be the side of one of a slope's steps, so the slope is seen along the axis that it mostly faces.
   const Vector away = awayFromSolid(octree, front) + face;
@@ -161,7 +161,7 @@ std::optional<Crossing> trace(const Octree& octree, const Vector& origin, const 
   while (at && at->distance * octree.voxelSize() <= far) {
     const bool is_inside = octree.contains(at->voxel);
     if (!is_inside && !seeks_outside) break;
-    const Cell cell = is_inside ? octree.cellAt(at->voxel) : Cell{seeks_solid, 1};
+    const OctreeCell cell = is_inside ? octree.cellAt(at->voxel) : OctreeCell{seeks_solid, 1};
     if (cell.is_solid == seeks_solid) return Crossing{at->distance * octree.voxelSize(), at->voxel, at->axis};
     at = leaveCell(octree, start, direction, *at, cell.side);
   }

@@ -16,7 +16,7 @@ struct Hit {
 /// Where a ray first meets the kind of space that it looks for.
 struct Crossing {
   double distance = 0;
-  Index voxel{};
+  VoxelIndex voxel{};
   /// The axis of the face through which it came, or -1 if it started there.
   int axis = -1;
 };

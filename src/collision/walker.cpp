@@ -12,7 +12,8 @@ constexpr int kMaxSteps = 4096;
 /// corner.
 constexpr double kMinProgress = 0.02;
 /// The cosine and sine of the turns that are tried where the way ahead is blocked: 20°, 40°, 60° and 75° to each side.
-constexpr std::array<std::array<double, 2>, 4> kTurns{{{0.940, 0.342}, {0.766, 0.643}, {0.5, 0.866}, {0.259, 0.966}}};
+constexpr std::array<std::array<double, 2>, 4> kDetourAngles{
+    {{0.940, 0.342}, {0.766, 0.643}, {0.5, 0.866}, {0.259, 0.966}}};
 
 }  // namespace
 
@@ -59,7 +60,7 @@ std::optional<Vector> Walker::takeStep(const Vector& feet, const Vector& step) c
   }
   // A ledge has no wall to slide along, and the voxels of a slanting wall have notches.
   const Vector across{-step.z, 0, step.x};
-  for (const auto [cosine, sine] : kTurns) {
+  for (const auto [cosine, sine] : kDetourAngles) {
     for (const double side : {sine, -sine})
       if (const auto next = stand(feet + (step * cosine + across * side) * cosine)) return next;
   }

@@ -39,19 +39,19 @@ std::string toDecimal(double value, int digits) {
   if (value == 0) return "0";
   if (!std::isfinite(value)) return "Infinity";
   const auto [significand, exponent] = roundToDigits(std::fabs(value), digits);
-  std::string spelt = text({significand});
-  const int point = static_cast<int>(spelt.size()) + exponent;
+  std::string result = text({significand});
+  const int point = static_cast<int>(result.size()) + exponent;
   if (point < -5 || point > 21) {
-    if (spelt.size() > 1) spelt.insert(1, ".");
-    spelt += text({point > 0 ? "e+" : "e", point - 1});
+    if (result.size() > 1) result.insert(1, ".");
+    result += text({point > 0 ? "e+" : "e", point - 1});
   } else if (exponent >= 0) {
-    spelt.append(exponent, '0');
+    result.append(exponent, '0');
   } else if (point > 0) {
-    spelt.insert(point, ".");
+    result.insert(point, ".");
   } else {
-    spelt = "0." + std::string(-point, '0') + spelt;
+    result = "0." + std::string(-point, '0') + result;
   }
-  return value < 0 ? '-' + spelt : spelt;
+  return value < 0 ? '-' + result : result;
 }
 
 std::string toDecimal(float value) {

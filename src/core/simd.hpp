@@ -128,13 +128,13 @@ void transpose(Vector& a, Vector& b, Vector& c, Vector& d) {
 }
 
 template <typename Vector>
-auto leastLane(Vector a) {
+auto minLane(Vector a) {
   a = min(a, shuffle<2, 3, 0, 1>(a, a));
   return min(a, shuffle<1, 0, 3, 2>(a, a)).template lane<0>();
 }
 
 template <typename Vector>
-auto greatestLane(Vector a) {
+auto maxLane(Vector a) {
   a = max(a, shuffle<2, 3, 0, 1>(a, a));
   return max(a, shuffle<1, 0, 3, 2>(a, a)).template lane<0>();
 }

@@ -18,7 +18,7 @@ bool isBidiControl(char32_t c) {
 }  // namespace
 
 std::u32string decodeUtf8(std::string_view bytes) {
-  constexpr char32_t kLeastOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
+  constexpr char32_t kMinOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
   std::u32string characters;
   for (size_t at = 0; at < bytes.size();) {
     const auto first = static_cast<uint8_t>(bytes[at]);
@@ -30,7 +30,7 @@ std::u32string decodeUtf8(std::string_view bytes) {
       is_valid = next >> 6 == 2;
       c = c << 6 | (next & 0x3F);
     }
-    is_valid = is_valid && c >= kLeastOfLength[length] && c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF);
+    is_valid = is_valid && c >= kMinOfLength[length] && c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF);
     characters += is_valid ? c : kReplacement;
     at += is_valid ? std::max<size_t>(length, 1) : 1;
   }

@@ -51,7 +51,7 @@ EditBlock& Batch::addBlock(int sh_degree) {
   EditBlock& block = blocks_[block_count_++];
   block.sh_degree = sh_degree;
   block.is_sanitized = true;
-  block.has_exact_position = block.is_wide = block.has_scale = false;
+  block.has_exact_position = block.has_double_positions = block.has_scale = false;
   std::ranges::fill(block.extra.span(), 0.0);
   return block;
 }
@@ -121,7 +121,7 @@ float Batch::peakOpacity() const {
     for (size_t i = 0; i < block.count; i += 4)
       peak = max(peak, select(block.isVisible(i), block.opacity.load(i), 0.0F));
   }
-  return greatestLane(peak);
+  return maxLane(peak);
 }
 
 size_t Batch::limitOpacity(float limit) {

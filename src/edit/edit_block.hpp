@@ -13,7 +13,7 @@ struct EditBlock : Block {
   std::array<std::array<double, kBlockSplats>, 3> exact_position;
   bool has_exact_position = false;
   /// Whether they began as a file's doubles, so that `position` may not tell one splat's place from another's.
-  bool is_wide = false;
+  bool has_double_positions = false;
 
   /// Linear scales, for splats that came from arrays and may return to them: a trip through logarithms would round
   /// them.

@@ -32,12 +32,13 @@ bool isWithin(Number value, double min, double max) {
   return value >= static_cast<Number>(min) && value <= static_cast<Number>(max);
 }
 
-void moveCentres(const Matrix3& turn, double scale, const Point3& shift, EditBlock& block) {
+void moveCentres(const Matrix3& rotation, double scale, const Point3& shift, EditBlock& block) {
   auto& exact = block.exact_position;
   for (size_t i = 0; i < block.count; ++i) {
     const Point3 p{exact[0][i], exact[1][i], exact[2][i]};
     for (size_t axis = 0; axis < 3; ++axis) {
-      exact[axis][i] = scale * (turn[axis][0] * p[0] + turn[axis][1] * p[1] + turn[axis][2] * p[2]) + shift[axis];
+      exact[axis][i] =
+          scale * (rotation[axis][0] * p[0] + rotation[axis][1] * p[1] + rotation[axis][2] * p[2]) + shift[axis];
       block.position[axis][i] = static_cast<float>(exact[axis][i]);
     }
   }
@@ -86,17 +87,17 @@ float measureOf(const EditBlock& block, size_t splat, Measure measure, size_t co
 
 }  // namespace
 
-Stage move(const Matrix3& turn, double scale, const Point3& shift) {
-  std::optional<Similarity> turning;
-  if (turn != kIdentity) turning.emplace(turn, 1, Vec3{});
+Stage move(const Matrix3& rotation, double scale, const Point3& shift) {
+  std::optional<Similarity> similarity;
+  if (rotation != kIdentity) similarity.emplace(rotation, 1, Vec3{});
   return [=](EditBlock& block) {
     block.widenPositions();
-    if (turning) {
+    if (similarity) {
       replaceZeroRotations(block);
-      turning->apply(block);
+      similarity->apply(block);
     }
     if (scale != 1) resize(static_cast<float>(scale), block);
-    moveCentres(turn, scale, shift, block);
+    moveCentres(rotation, scale, shift, block);
     block.is_sanitized = false;
   };
 }
@@ -105,8 +106,8 @@ Stage box(const Point3& min, const Point3& max, Keep keep) {
   return selecting(keep, [=](const EditBlock& block, size_t splat) {
     bool inside = true;
     for (size_t axis = 0; axis < 3; ++axis) {
-      inside &= block.is_wide ? isWithin(block.exact_position[axis][splat], min[axis], max[axis])
-                              : isWithin(block.position[axis][splat], min[axis], max[axis]);
+      inside &= block.has_double_positions ? isWithin(block.exact_position[axis][splat], min[axis], max[axis])
+                                           : isWithin(block.position[axis][splat], min[axis], max[axis]);
     }
     return inside;
   });
@@ -123,9 +124,9 @@ Stage sphere(const Point3& centre, double radius, Keep keep) {
   });
 }
 
-Stage visible(float least_opacity) {
+Stage visible(float min_opacity) {
   return selecting(Keep::kPassing, [=](const EditBlock& block, size_t splat) {
-    return block.opacity[splat] >= least_opacity && (block.is_sanitized || isValid(block, splat));
+    return block.opacity[splat] >= min_opacity && (block.is_sanitized || isValid(block, splat));
   });
 }
 
@@ -170,7 +171,7 @@ Stage unshift(const Point3& shift) {
   return [=](EditBlock& block) {
     block.widenPositions();
     moveCentres(kIdentity, 1, shift, block);
-    block.is_wide = true;
+    block.has_double_positions = true;
   };
 }
 

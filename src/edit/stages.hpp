@@ -16,16 +16,16 @@ using Stage = std::function<void(EditBlock&)>;
 /// Which splats a stage that selects leaves: those that pass its test, or the others.
 enum class Keep { kPassing, kFailing };
 
-/// `p' = scale·turn·p + shift`. `turn` is orthogonal; unless it is the identity, blocks have `kMaxRotatedShDegree` at
-/// most.
-Stage move(const Matrix3& turn, double scale, const Point3& shift);
+/// `p' = scale·rotation·p + shift`. `rotation` is orthogonal; unless it is the identity, blocks have
+/// `kMaxRotatedShDegree` at most.
+Stage move(const Matrix3& rotation, double scale, const Point3& shift);
 
 /// A centre passes if it lies in the box or the sphere, its surface included.
 Stage box(const Point3& min, const Point3& max, Keep keep);
 Stage sphere(const Point3& centre, double radius, Keep keep);
 
 /// Keeps splats that are valid and at least this opaque.
-Stage visible(float least_opacity);
+Stage visible(float min_opacity);
 
 /// A number that each splat has. `kSize` is the largest scale.
 enum class Measure { kSize, kOpacity, kColor, kLogScale, kRotation, kSh, kExtra };

@@ -12,7 +12,7 @@ namespace {
 using accessor::componentBytes;
 
 /// How elements lie in a view.
-struct Footprint {
+struct ElementLayout {
   int64_t alignment = 1;
   /// From an element's first byte to its last: the padding after a matrix's last column may be missing.
   int64_t extent = 0;
@@ -20,7 +20,7 @@ struct Footprint {
   int64_t step = 0;
 };
 
-Footprint footprintOf(const Accessor& row) {
+ElementLayout layoutOf(const Accessor& row) {
   const int64_t size = componentBytes(row.component_type);
   const int64_t column = row.rows * size;
   const int64_t padded = row.columns > 1 ? roundUp<int64_t>(column, 4) : column;
@@ -28,26 +28,26 @@ Footprint footprintOf(const Accessor& row) {
 }
 
 /// Checks that `count` elements fit the view that `json` names. False if that view cannot be read.
-bool checkFit(const Json& json, const View& view, int64_t offset, int64_t count, const Footprint& footprint) {
+bool checkFit(const Json& json, const View& view, int64_t offset, int64_t count, const ElementLayout& layout) {
   if (view.valid == 0) return false;
-  if (offset % footprint.alignment != 0 || view.offset % footprint.alignment != 0) {
-    json.warn(code::kMisaligned, "is not aligned to its %-byte components", footprint.alignment);
+  if (offset % layout.alignment != 0 || view.offset % layout.alignment != 0) {
+    json.warn(code::kMisaligned, "is not aligned to its %-byte components", layout.alignment);
   }
-  const uint64_t span = count == 0 ? 0 : checkedAdd(checkedMultiply(footprint.step, count - 1), footprint.extent);
+  const uint64_t span = count == 0 ? 0 : checkedAdd(checkedMultiply(layout.step, count - 1), layout.extent);
   const auto end = static_cast<int64_t>(std::min<uint64_t>(checkedAdd(offset, span), INT64_MAX));
   if (end > view.length) json.error(code::kViewTooShort, "needs % bytes of a view that has %", end, view.length);
   return true;
 }
 
 /// Reads the view and offset of sparse indices or values, which are always tightly packed.
-bool readSparsePart(const Json& json, const Document& document, int64_t count, const Footprint& footprint,
+bool readSparsePart(const Json& json, const Document& document, int64_t count, const ElementLayout& layout,
                     int64_t& view_index, int64_t& offset) {
   const Json view = json.required("bufferView");
   view_index = view.reference(document.views.size());
   offset = json["byteOffset"].integer(0);
-  if (view_index == kNone || footprint.alignment == 0) return false;
+  if (view_index == kNone || layout.alignment == 0) return false;
   if (document.views[view_index].stride != 0) view.warn(code::kRuleBroken, "has a byteStride, which is ignored");
-  return checkFit(json, document.views[view_index], offset, count, footprint);
+  return checkFit(json, document.views[view_index], offset, count, layout);
 }
 
 bool readSparse(const Json& json, Accessor& row, Document& document) {
@@ -74,7 +74,7 @@ bool readSparse(const Json& json, Accessor& row, Document& document) {
   const int64_t size = accessor::isIndexType(row.index_type) ? componentBytes(row.index_type) : 0;
   const bool has_indices =
       readSparsePart(indices, document, row.sparse_count, {size, size, size}, row.index_view, row.index_offset);
-  return readSparsePart(json.required("values"), document, row.sparse_count, footprintOf(row), row.value_view,
+  return readSparsePart(json.required("values"), document, row.sparse_count, layoutOf(row), row.value_view,
                         row.value_offset) &&
          has_indices;
 }
@@ -116,16 +116,16 @@ bool readBase(const Json& json, Accessor& row, const Document& document) {
   row.view = view.reference(document.views.size());
   row.offset = offset.integer(0);
   if (offset && !view) offset.warn(code::kRuleBroken, "is ignored without a bufferView");
-  Footprint footprint = footprintOf(row);
-  if (row.view == kNone || footprint.alignment == 0) return true;
+  ElementLayout layout = layoutOf(row);
+  if (row.view == kNone || layout.alignment == 0) return true;
 
   if (row.columns > 1 && row.offset % 4 != 0) offset.warn(code::kMisaligned, "should be a multiple of 4 for a matrix");
   const int64_t stride = document.views[row.view].stride;
-  if (stride != 0 && stride < footprint.step) {
-    json.error(code::kInvalidProperty, "has %-byte elements, in a view whose byteStride is %", footprint.step, stride);
+  if (stride != 0 && stride < layout.step) {
+    json.error(code::kInvalidProperty, "has %-byte elements, in a view whose byteStride is %", layout.step, stride);
   }
-  row.stride = footprint.step = std::max(footprint.step, stride);
-  return checkFit(json, document.views[row.view], row.offset, row.count, footprint);
+  row.stride = layout.step = std::max(layout.step, stride);
+  return checkFit(json, document.views[row.view], row.offset, row.count, layout);
 }
 
 }  // namespace

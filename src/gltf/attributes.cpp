@@ -17,17 +17,17 @@ constexpr uint16_t kUnorm = kUnsigned << 8;
 constexpr uint16_t kAnyInteger = kSigned | kUnsigned | kSnorm | kUnorm;
 
 /// From the tables in "Meshes" and "Morph Targets" of the specification, and in KHR_mesh_quantization.
-struct Rule {
+struct AttributeRule {
   std::string_view prefix;
   struct Formats {
-    uint8_t fewest_rows;
-    uint8_t most_rows;
+    uint8_t min_rows;
+    uint8_t max_rows;
     uint16_t core;
     uint16_t quantized;
   } base, target;
 };
 
-constexpr Rule kRules[] = {
+constexpr AttributeRule kRules[] = {
     {"POSITION", {3, 3, kF32, kAnyInteger}, {3, 3, kF32, kSigned | kSnorm}},
     {"NORMAL", {3, 3, kF32, kSnorm}, {3, 3, kF32, kSnorm}},
     {"TANGENT", {4, 4, kF32, kSnorm}, {3, 3, kF32, kSnorm}},
@@ -39,12 +39,12 @@ constexpr Rule kRules[] = {
 
 }  // namespace
 
-AttributeVerdict judgeAttribute(std::string_view name, const Accessor& row, bool in_morph_target, bool quantized) {
+AttributeCheck checkAttributeFormat(std::string_view name, const Accessor& row, bool in_morph_target, bool quantized) {
   const int format = 1 << (row.component_type - accessor::kInt8 + 8 * row.normalized);
-  for (const Rule& rule : kRules) {
+  for (const AttributeRule& rule : kRules) {
     if (!name.starts_with(rule.prefix)) continue;
-    const Rule::Formats& formats = in_morph_target ? rule.target : rule.base;
-    const bool shaped = row.columns == 1 && row.rows >= formats.fewest_rows && row.rows <= formats.most_rows;
+    const AttributeRule::Formats& formats = in_morph_target ? rule.target : rule.base;
+    const bool shaped = row.columns == 1 && row.rows >= formats.min_rows && row.rows <= formats.max_rows;
     return {shaped && (format & (formats.core | (quantized ? formats.quantized : 0))) != 0,
             (rule.base.core & kF32) != 0};
   }

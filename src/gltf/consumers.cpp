@@ -87,10 +87,10 @@ class ConsumerChecker {
   void checkAttribute(const Json& json, bool in_target, const Accessor*& shortest) {
     Accessor* row = use(json, kVertex);
     if (row == nullptr) return;
-    const AttributeVerdict verdict =
-        judgeAttribute(json.key(), *row, in_target, (document_.features & kQuantized) != 0);
-    if (verdict.continuous) row->usage |= kContinuous;
-    if (!verdict.allowed) json.warn(code::kRuleBroken, "has a format that glTF does not allow for it");
+    const AttributeCheck result =
+        checkAttributeFormat(json.key(), *row, in_target, (document_.features & kQuantized) != 0);
+    if (result.continuous) row->usage |= kContinuous;
+    if (!result.allowed) json.warn(code::kRuleBroken, "has a format that glTF does not allow for it");
     if (json.key() == "POSITION" && row->has_bounds == 0) json.warn(code::kRuleBroken, "lacks min and max");
     if (row->view != kNone) {
       if (row->offset % 4 != 0 || row->stride % 4 != 0) json.warn(code::kMisaligned, "is not aligned to 4 bytes");
@@ -146,15 +146,15 @@ class ConsumerChecker {
   }
 
   void checkMesh(const Json& json) {
-    size_t& most = mesh_targets_[json.index()];
+    size_t& max_targets = mesh_targets_[json.index()];
     json.required("primitives").forEachItem([&](const Json& primitive) {
       const size_t targets = checkPrimitive(primitive);
-      if (targets != most && targets != 0 && most != 0) {
+      if (targets != max_targets && targets != 0 && max_targets != 0) {
         primitive.warn(code::kRuleBroken, "differs from the rest of its mesh in its number of morph targets");
       }
-      most = std::max(most, targets);
+      max_targets = std::max(max_targets, targets);
     });
-    checkWeights(json["weights"], most);
+    checkWeights(json["weights"], max_targets);
   }
 
   void checkInstancing(const Json& json) {

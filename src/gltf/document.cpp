@@ -30,12 +30,13 @@ class DocumentReader {
     const Json asset = root["asset"];
     if (!asset) return Problem{code::kWrongType, "/asset", "This JSON is not glTF: it has no \"asset\"."};
     const Json version = asset["version"];
-    const Json least = asset["minVersion"];
+    const Json min_version = asset["minVersion"];
     const std::string_view name = version.string();
-    const bool too_new = least && least.string() != "2.0";
+    const bool too_new = min_version && min_version.string() != "2.0";
     if (too_new || (version && name != "2" && !name.starts_with("2."))) {
-      return Problem{code::kUnsupportedVersion, too_new ? "/asset/minVersion" : "/asset/version",
-                     text({"The file needs glTF ", quote(too_new ? least.string() : name), "; only 2.0 is read."})};
+      return Problem{
+          code::kUnsupportedVersion, too_new ? "/asset/minVersion" : "/asset/version",
+          text({"The file needs glTF ", quote(too_new ? min_version.string() : name), "; only 2.0 is read."})};
     }
     if (!version) version.warn(code::kRuleBroken, "is missing");
     return {};
@@ -48,17 +49,17 @@ class DocumentReader {
       if (uri.data() != nullptr) json.warn(code::kRuleBroken, "is empty, and is read as absent");
       return resource;
     }
-    const MutableBytes room = document_.blob.span().subspan(blob_used_);
+    const MutableBytes free_bytes = document_.blob.span().subspan(blob_used_);
     std::optional<size_t> size;
     if (isDataUri(uri)) {
       resource.kind = Resource::kEmbedded;
-      size = decodeDataUri(uri, room);
-    } else if (uri.size() <= room.size()) {
+      size = decodeDataUri(uri, free_bytes);
+    } else if (uri.size() <= free_bytes.size()) {
       resource.kind = Resource::kExternal;
       const auto breaks_line = [](char character) {
         return character == '\t' || character == '\n' || character == '\r';
       };
-      size = std::remove_copy_if(uri.begin(), uri.end(), room.begin(), breaks_line) - room.begin();
+      size = std::remove_copy_if(uri.begin(), uri.end(), free_bytes.begin(), breaks_line) - free_bytes.begin();
     }
     if (!size) {
       resource.kind = Resource::kBroken;

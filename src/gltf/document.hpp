@@ -95,7 +95,7 @@ enum Table : uint32_t { kBuffers, kImages, kViews, kAccessors, kTableCount };
 
 struct Document {
   /// Errors, and warnings, past this many of each are not listed.
-  static constexpr size_t kMostFindings = 1000;
+  static constexpr size_t kMaxFindings = 1000;
 
   Buffer<Resource> buffers;
   Buffer<Resource> images;

@@ -148,7 +148,7 @@ void Json::appendPath(std::string& path) const {
 }
 
 void Json::add(bool is_error, const char* code, const char* format, int64_t a, int64_t b) const {
-  if ((is_error ? report_->errors : report_->warnings)++ >= Document::kMostFindings) return;
+  if ((is_error ? report_->errors : report_->warnings)++ >= Document::kMaxFindings) return;
   Finding finding{{code, {}, {}}, is_error};
   std::string& message = finding.problem.message;
   appendPath(finding.problem.path);

@@ -13,12 +13,12 @@ namespace {
 constexpr std::string_view kReference = "data:#";
 constexpr size_t kShortestLifted = 256;
 /// Every whole number of this many digits fits 64 bits.
-constexpr size_t kMostDigits = 18;
+constexpr size_t kMaxDigits = 18;
 
 bool isDigit(char character) { return character >= '0' && character <= '9'; }
 bool isPlain(char character) { return character >= ' ' && character <= '~' && character != '"' && character != '\\'; }
 
-enum Surrogate { kNoSurrogate, kLeading, kTrailing };
+enum Surrogate { kNoSurrogate, kHighSurrogate, kLowSurrogate };
 
 SPLATPACK_SMALL_CODE_BEGIN
 
@@ -26,7 +26,7 @@ SPLATPACK_SMALL_CODE_BEGIN
 Surrogate surrogateAt(const char* at, const char* end) {
   if (end - at < 6 || at[0] != '\\' || at[1] != 'u' || hexDigit(at[2]) != 0xd) return kNoSurrogate;
   const int digit = hexDigit(at[3]);
-  return digit >= 0xc ? kTrailing : digit >= 8 ? kLeading : kNoSurrogate;
+  return digit >= 0xc ? kLowSurrogate : digit >= 8 ? kHighSurrogate : kNoSurrogate;
 }
 
 SPLATPACK_SMALL_CODE_END
@@ -40,7 +40,7 @@ void copyString(const char*& at, const char* end, uint8_t*& out) {
     if (character == '"') return;
     if (character != '\\' || at == end) continue;
     const Surrogate half = surrogateAt(at - 1, end);
-    const bool paired = half == kLeading ? surrogateAt(at + 5, end) == kTrailing : before == kLeading;
+    const bool paired = half == kHighSurrogate ? surrogateAt(at + 5, end) == kLowSurrogate : before == kHighSurrogate;
     before = paired ? half : kNoSurrogate;
     *out++ = *at++;
     if (half == kNoSurrogate || paired) continue;
@@ -73,9 +73,9 @@ size_t JsonRewriter::rewrite(Bytes json, MutableBytes copy) {
       while (at < end && isDigit(*at)) *out++ = *at++;
       const auto digits = static_cast<size_t>(at - start);
       const auto joins = [](char character) { return character == '.' || (character | ' ') == 'e'; };
-      if (digits > kMostDigits && *start != '0' && !joins(before) && at < end && !joins(*at)) {
-        out = token + kMostDigits - 2;
-        write(text({"e", digits - (kMostDigits - 2)}));
+      if (digits > kMaxDigits && *start != '0' && !joins(before) && at < end && !joins(*at)) {
+        out = token + kMaxDigits - 2;
+        write(text({"e", digits - (kMaxDigits - 2)}));
       }
     }
   }

@@ -25,14 +25,14 @@ constexpr std::array<uint8_t, 256> kBase64 = [] {
 }();
 
 /// Whether `text` has four letters at `at`, in either case.
-bool spells(std::string_view text, size_t at, const char* letters) {
+bool matchesAt(std::string_view text, size_t at, const char* letters) {
   constexpr uint32_t kLowerCase = 0x20202020;
   return (load<uint32_t>(&text[at]) | kLowerCase) == load<uint32_t>(letters);
 }
 
 bool endsWithBase64(std::string_view media_type) {
   const size_t size = media_type.size();
-  return size > 6 && spells(media_type, size - 6, "base") && media_type.ends_with("64");
+  return size > 6 && matchesAt(media_type, size - 6, "base") && media_type.ends_with("64");
 }
 
 /// Takes one byte, which may be percent-encoded, from the front of `data`.
@@ -45,9 +45,9 @@ uint8_t takeByte(std::string_view& data) {
 
 /// Decodes whole groups of four up to the first padding, white space or escape, and gives the bytes written.
 size_t takeBase64Groups(std::string_view& data, MutableBytes out) {
-  const size_t most = std::min(data.size() / 4, out.size() / 3);
+  const size_t max_groups = std::min(data.size() / 4, out.size() / 3);
   size_t group = 0;
-  for (; group < most; group++) {
+  for (; group < max_groups; group++) {
     const auto digit = [&](size_t at) -> uint32_t { return kBase64[static_cast<uint8_t>(data[group * 4 + at])]; };
     if (((digit(0) | digit(1) | digit(2) | digit(3)) & kNotBase64) != 0) break;
     const uint32_t bits = digit(0) << 18 | digit(1) << 12 | digit(2) << 6 | digit(3);
@@ -73,7 +73,7 @@ std::string_view trim(std::string_view uri) {
   return uri;
 }
 
-bool isDataUri(std::string_view uri) { return uri.size() > 4 && spells(uri, 0, "data") && uri[4] == ':'; }
+bool isDataUri(std::string_view uri) { return uri.size() > 4 && matchesAt(uri, 0, "data") && uri[4] == ':'; }
 
 std::optional<size_t> decodeDataUri(std::string_view uri, MutableBytes out) {
   const size_t comma = uri.find(',');

@@ -12,11 +12,11 @@ namespace splatpack::lod {
 namespace {
 
 /// Trees take this many turns at listing their steps, so that none wins all ties.
-constexpr uint32_t kTurns = 32;
+constexpr uint32_t kSlices = 32;
 /// The files in use hold at most this many times the splats of the budget.
 constexpr float kHeldPerDrawn = 3.5F;
 /// A step whose merit is this far under that of the last one taken has no say in which files are selected.
-constexpr int kIgnoredMerit = 5 * kMeritsPerOctave;
+constexpr int kIgnoredPriority = 5 * kPrioritiesPerOctave;
 
 }  // namespace
 
@@ -24,10 +24,10 @@ Status Chooser::addTree(uint16_t id, TreeSize size, int sibling) {
   Tree tree;
   SPLATPACK_TRY(tree.allocate(size, sibling < 0 ? nullptr : &trees_[sibling]));
   // Room for every step is taken now, so that choosing cannot fail.
-  uint64_t steps = tree.mostSteps();
+  uint64_t steps = tree.maxSteps();
   uint64_t leaves = size.leaves;
   for (const Tree& other : trees_) {
-    steps += other.mostSteps();
+    steps += other.maxSteps();
     leaves += other.leaves_.size();
   }
   SPLATPACK_TRY(grow(steps_, steps));
@@ -39,16 +39,16 @@ Status Chooser::addTree(uint16_t id, TreeSize size, int sibling) {
 
 /// A counting sort, highest merit first, into the steps from `first` on. It is stable, so each leaf's steps stay in
 /// order.
-std::span<Step> Chooser::sortSteps(size_t first) {
-  std::array<uint32_t, kMerits> next{};
-  for (const Tree& tree : trees_) tree.forEachStep(0, 1, [&](uint32_t, int, int, int merit) { ++next[merit]; });
+std::span<LevelStep> Chooser::sortSteps(size_t first) {
+  std::array<uint32_t, kPriorities> next{};
+  for (const Tree& tree : trees_) tree.forEachStep(0, 1, [&](uint32_t, int, int, int priority) { ++next[priority]; });
   uint32_t count = first;
-  for (int merit = kMerits; merit-- > 0;) count += std::exchange(next[merit], count);
-  for (uint32_t turn = 0; turn < kTurns; ++turn) {
+  for (int priority = kPriorities; priority-- > 0;) count += std::exchange(next[priority], count);
+  for (uint32_t slice = 0; slice < kSlices; ++slice) {
     for (size_t id = 0; id < trees_.size(); ++id) {
-      trees_[id].forEachStep(turn, kTurns, [&](uint32_t leaf, int from, int rung, int merit) {
-        steps_[next[merit]++] = {leaf, static_cast<uint16_t>(id), static_cast<uint8_t>(from),
-                                 static_cast<uint8_t>(rung)};
+      trees_[id].forEachStep(slice, kSlices, [&](uint32_t leaf, int from, int tier, int priority) {
+        steps_[next[priority]++] = {leaf, static_cast<uint16_t>(id), static_cast<uint8_t>(from),
+                                    static_cast<uint8_t>(tier)};
       });
     }
   }
@@ -57,47 +57,48 @@ std::span<Step> Chooser::sortSteps(size_t first) {
 
 /// Raises the targets, which have so many `splats` together, as far as `limit` allows. The first `taken` steps stay.
 Chooser::Taken Chooser::takeSteps(size_t taken, uint64_t splats, uint64_t limit) {
-  int merit = 0;
-  for (const Step step : sortSteps(taken)) {
+  int priority = 0;
+  for (const LevelStep step : sortSteps(taken)) {
     Tree& tree = trees_[step.tree];
     uint8_t& target = tree.leaves_[step.leaf].target;
     if (target != step.from) continue;
-    const uint32_t cost = tree.costAt(step.leaf, step.rung) - tree.costAt(step.leaf, target);
+    const uint32_t cost = tree.costAt(step.leaf, step.tier) - tree.costAt(step.leaf, target);
     if (splats + cost > limit) {
-      if (merit == 0) merit = std::max(1, tree.meritOf(step.leaf, step.from, step.rung));
+      if (priority == 0) priority = std::max(1, tree.priorityOf(step.leaf, step.from, step.tier));
       continue;
     }
-    target = step.rung;
+    target = step.tier;
     splats += cost;
     steps_[taken++] = step;
   }
-  return {steps_.span().first(taken), merit};
+  return {steps_.span().first(taken), priority};
 }
 
 /// Takes the steps again with only the files that are worth their size, unless every step has fitted and so have its
 /// files.
 Chooser::Taken Chooser::selectFiles(Taken taken, uint64_t limit) {
   // The choice feeds back into this through hysteresis, and would go round in a circle if it followed every change.
-  if (taken.merit == 0 || std::abs(taken.merit - price_merit_) > kMeritsPerOctave) price_merit_ = taken.merit;
-  const int merit = price_merit_;
+  if (taken.priority == 0 || std::abs(taken.priority - price_priority_) > kPrioritiesPerOctave)
+    price_priority_ = taken.priority;
+  const int priority = price_priority_;
   Tree::FileTotals totals{};
   for (Tree& tree : trees_) tree.markFiles(totals);
   const float held = kHeldPerDrawn * static_cast<float>(limit) - static_cast<float>(totals.required);
-  if (merit == 0 && static_cast<float>(totals.others) <= held) return taken;
+  if (priority == 0 && static_cast<float>(totals.others) <= held) return taken;
 
   for (Tree& tree : trees_) {
     for (File& file : tree.files()) file.allowed = file.required;
   }
   uint64_t splats = 0;
   uint64_t offered = 0;
-  for (Tree& tree : trees_) tree.offerLeaves(selector_, merit - kIgnoredMerit, splats, offered);
-  const float octaves = static_cast<float>(merit - kMeritOfOne) / kMeritsPerOctave;
-  const float splat_price = merit == 0 ? 0 : exp(Float4(octaves * std::numbers::ln2_v<float>)).lane<0>();
+  for (Tree& tree : trees_) tree.offerLeaves(selector_, priority - kIgnoredPriority, splats, offered);
+  const float octaves = static_cast<float>(priority - kPriorityOfOne) / kPrioritiesPerOctave;
+  const float splat_price = priority == 0 ? 0 : exp(Float4(octaves * std::numbers::ln2_v<float>)).lane<0>();
   selector_.select({static_cast<float>(limit - splats + offered), held, splat_price});
 
   size_t kept = 0;
-  for (const Step step : taken.steps) {
-    if (step.rung <= trees_[step.tree].leaves_[step.leaf].target) steps_[kept++] = step;
+  for (const LevelStep step : taken.steps) {
+    if (step.tier <= trees_[step.tree].leaves_[step.leaf].target) steps_[kept++] = step;
   }
   return takeSteps(kept, splats, limit);
 }
@@ -105,11 +106,11 @@ Chooser::Taken Chooser::selectFiles(Taken taken, uint64_t limit) {
 void Chooser::choose(uint64_t budget) {
   // Hysteresis would let those that came first keep more than their share.
   const bool joined = std::ranges::any_of(trees_, [](const Tree& tree) { return tree.joining_; });
-  uint64_t floors = 0;
-  for (Tree& tree : trees_) floors += tree.resetTargets(joined);
-  const uint64_t limit = std::max(budget, floors);
+  uint64_t min_splats = 0;
+  for (Tree& tree : trees_) min_splats += tree.resetTargets(joined);
+  const uint64_t limit = std::max(budget, min_splats);
 
-  const Taken taken = selectFiles(takeSteps(0, floors, limit), limit);
+  const Taken taken = selectFiles(takeSteps(0, min_splats, limit), limit);
   for (Tree& tree : trees_) {
     for (File& file : tree.files()) file.wanted = false;
   }
@@ -117,9 +118,9 @@ void Chooser::choose(uint64_t budget) {
   uint64_t shown = 0;
   for (Tree& tree : trees_) shown += tree.stepDown();
   for (const bool visible : {false, true}) {
-    for (Tree& tree : trees_) tree.shed(visible, shown, limit);
+    for (Tree& tree : trees_) tree.reduceToBudget(visible, shown, limit);
   }
-  for (const Step& step : taken.steps) trees_[step.tree].stepUp(step, shown, limit);
+  for (const LevelStep& step : taken.steps) trees_[step.tree].stepUp(step, shown, limit);
   for (Tree& tree : trees_) tree.report();
 }
 

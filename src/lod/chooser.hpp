@@ -20,26 +20,26 @@ class Chooser {
   void removeTree(uint16_t id) { trees_[id] = Tree(); }
   Tree& tree(uint16_t id) { return trees_[id]; }
 
-  /// Sets each tree's runs and file uses from its last `look` and its file states. The runs of all trees hold at most
-  /// `budget` splats, or the coarsest level of every visible leaf if that is more.
+  /// Sets each tree's runs and file uses from its last `setCameras` and its file states. The runs of all trees hold at
+  /// most `budget` splats, or the coarsest level of every visible leaf if that is more.
   void choose(uint64_t budget);
 
  private:
   /// The steps that were taken, in order, and the merit of the first that did not fit: zero if all did.
   struct Taken {
-    std::span<Step> steps;
-    int merit;
+    std::span<LevelStep> steps;
+    int priority;
   };
 
-  std::span<Step> sortSteps(size_t first);
+  std::span<LevelStep> sortSteps(size_t first);
   Taken takeSteps(size_t taken, uint64_t splats, uint64_t limit);
   Taken selectFiles(Taken taken, uint64_t limit);
 
   std::vector<Tree> trees_;
-  Buffer<Step> steps_;
+  Buffer<LevelStep> steps_;
   FileSelector selector_;
   /// What a splat was worth when files were last selected.
-  int price_merit_ = 0;
+  int price_priority_ = 0;
 };
 
 }  // namespace splatpack::lod

@@ -38,7 +38,7 @@ Status FileSelector::reserve(uint64_t leaves, uint64_t offers) {
   return grow(offers_, offers);
 }
 
-void FileSelector::addLeaf(Option floor) { leaves_[leaf_count_++].floor = floor; }
+void FileSelector::addLeaf(Option base) { leaves_[leaf_count_++].base = base; }
 
 void FileSelector::addOffer(File& file, Option option) {
   if (file.last_offer == 0) files_.push_back(&file);
@@ -47,7 +47,7 @@ void FileSelector::addOffer(File& file, Option option) {
 }
 
 /// What a file would add to those that are selected, for each splat that it holds. It can only fall as more are.
-float FileSelector::merit(const File& file, float splat_price) const {
+float FileSelector::benefit(const File& file, float splat_price) const {
   float gain = 0;
   for (uint32_t i = file.last_offer; i > 0; i = offers_[i - 1].previous) {
     const Offer& offer = offers_[i - 1];
@@ -62,18 +62,18 @@ float FileSelector::selectAt(float splat_price, const Limits& limits) {
   float drawn = 0;
   float held = 0;
   for (Leaf& leaf : leaves_.span().first(leaf_count_)) {
-    leaf = {leaf.floor, leaf.floor, nullptr};
-    drawn += leaf.floor.splats;
+    leaf = {leaf.base, leaf.base, nullptr};
+    drawn += leaf.base.splats;
   }
   queue_.clear();
-  const auto enqueue = [&](float file_merit, uint32_t index) {
-    if (!(file_merit > kFetchShare * limits.splat_price)) return;
-    queue_.push_back(uint64_t{std::bit_cast<uint32_t>(file_merit)} << 32 | index);
+  const auto enqueue = [&](float file_benefit, uint32_t index) {
+    if (!(file_benefit > kFetchShare * limits.splat_price)) return;
+    queue_.push_back(uint64_t{std::bit_cast<uint32_t>(file_benefit)} << 32 | index);
     std::push_heap(queue_.data(), queue_.data() + queue_.size());
   };
   for (uint32_t i = 0; i < files_.size(); ++i) {
     files_[i]->users = 0;
-    enqueue(merit(*files_[i], splat_price), i);
+    enqueue(benefit(*files_[i], splat_price), i);
   }
 
   while (!queue_.empty()) {
@@ -84,7 +84,7 @@ float FileSelector::selectAt(float splat_price, const Limits& limits) {
     // Where files are large beside the budget, one may pass the limit, or the scene would stay coarse for good.
     const bool starved = drawn < limits.drawn / 2 && held <= std::max(0.0F, limits.held);
     if (held + sizeOf(file) > limits.held && !starved && !file.required) continue;
-    const float now = merit(file, splat_price);
+    const float now = benefit(file, splat_price);
     if (std::bit_cast<uint32_t>(now) < entry >> 32) {
       enqueue(now, static_cast<uint32_t>(entry));
       continue;

@@ -57,7 +57,7 @@ class FileSelector {
   Status reserve(uint64_t leaves, uint64_t offers);
 
   /// Begins a leaf, with what it draws if no file is selected.
-  void addLeaf(Option floor);
+  void addLeaf(Option base);
   /// A finer level of the last leaf, which `file` holds.
   void addOffer(File& file, Option option);
 
@@ -66,7 +66,7 @@ class FileSelector {
 
  private:
   struct Leaf {
-    Option floor;
+    Option base;
     Option chosen;
     File* file;
   };
@@ -78,7 +78,7 @@ class FileSelector {
     uint32_t previous;
   };
 
-  float merit(const File& file, float splat_price) const;
+  float benefit(const File& file, float splat_price) const;
   float selectAt(float splat_price, const Limits& limits);
 
   Buffer<Leaf> leaves_;

@@ -24,14 +24,14 @@ constexpr float kMaxLattice = 8;
 constexpr float kLatticeRadii = 3;
 
 /// The axis of this index, turned by the unit quaternion `q`.
-Point axisOf(const std::array<float, 4>& q, size_t axis) {
+Float3 axisOf(const std::array<float, 4>& q, size_t axis) {
   const size_t next = (axis + 1) % 3;
   const size_t last = (axis + 2) % 3;
-  Point turned{};
-  turned[axis] = 1 - 2 * (q[next] * q[next] + q[last] * q[last]);
-  turned[next] = 2 * (q[axis] * q[next] + q[3] * q[last]);
-  turned[last] = 2 * (q[axis] * q[last] - q[3] * q[next]);
-  return turned;
+  Float3 rotated{};
+  rotated[axis] = 1 - 2 * (q[next] * q[next] + q[last] * q[last]);
+  rotated[next] = 2 * (q[axis] * q[next] + q[3] * q[last]);
+  rotated[last] = 2 * (q[axis] * q[last] - q[3] * q[next]);
+  return rotated;
 }
 
 }  // namespace
@@ -90,8 +90,8 @@ bool Occupancy::fit(Grid& grid) const {
   for (const Disc& disc : discs) radii += disc.radii[0] + disc.radii[1];
   const auto margin = static_cast<float>(radii / count);
 
-  Point middle{};
-  Point sides{};
+  Float3 middle{};
+  Float3 sides{};
   for (size_t axis = 0; axis < 3; ++axis) {
     const float base = discs[0].centre[axis];
     double sum = 0;
@@ -164,14 +164,14 @@ void Occupancy::finish() {
     grid.cells[i] = static_cast<uint8_t>(std::min(255.0F, depths_[i] * Grid::kUnitDepth + 0.5F));
     covered += std::min(1.0F, depths_[i]);
   }
-  grid.span = std::sqrt(covered) * grid.cell_size;
+  grid.surface_side = std::sqrt(covered) * grid.cell_size;
 
   Boxes& boxes = boxes_[leaf_ / 4];
   for (size_t axis = 0; axis < 3; ++axis) {
     boxes.half[axis][leaf_ % 4] = grid.halfSide(axis);
     boxes.centre[axis][leaf_ % 4] = grid.corner[axis] + grid.halfSide(axis);
   }
-  boxes.diagonal[leaf_ % 4] = 2 * grid.span;
+  boxes.diagonal[leaf_ % 4] = 2 * grid.surface_side;
   if (grid_of_[leaf_] == 0) {
     grids_.emplace_back();
     grid_of_[leaf_] = grids_.size();

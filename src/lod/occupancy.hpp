@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "lod/sight.hpp"
+#include "lod/screen_metrics.hpp"
 #include "splat/block.hpp"
 
 // Where the leaves of a scene stop light, as far as the files that have arrived can tell.
@@ -20,11 +20,11 @@ struct Grid {
   uint32_t leaf = 0;
   /// The splats of the level that it was made from.
   uint32_t splats = 0;
-  Point corner{};
+  Float3 corner{};
   float cell_size = 0;
   std::array<int, 3> size{};
   /// The root of the area of the leaf's surfaces.
-  float span = 0;
+  float surface_side = 0;
   /// Optical depths, with X changing fastest.
   Buffer<uint8_t> cells;
 
@@ -48,7 +48,7 @@ class Occupancy {
   void finish();
 
   std::span<const Grid> grids() const { return grids_; }
-  /// Round the grids, each with twice its `span` for a diagonal.
+  /// Round the grids, each with twice its `surface_side` for a diagonal.
   std::span<const Boxes> boxes() const { return boxes_.span(); }
   /// Counts the changes to the grids.
   uint32_t revision() const { return revision_; }
@@ -56,8 +56,8 @@ class Occupancy {
  private:
   /// A splat as a flat ellipse: its two longest axes, each of one standard deviation, and the area that it hides.
   struct Disc {
-    Point centre;
-    std::array<Point, 2> axes;
+    Float3 centre;
+    std::array<Float3, 2> axes;
     std::array<float, 2> radii;
     float area;
   };

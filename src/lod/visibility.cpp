@@ -17,16 +17,16 @@ constexpr float kAroundShare = 0.3F;
 /// The share of its unoccluded weight that a leaf keeps when it is hidden: one step may bring it into sight.
 constexpr float kHiddenShare = 0.015F;
 /// A ray ends when it has this little light left.
-constexpr float kLeastLight = 0.02F;
+constexpr float kMinTransmittance = 0.02F;
 /// Cells that are nearer to the camera than this many of their size stop less light.
 constexpr float kTrustedCells = 2;
 /// A leaf that is fewer rays across than this is left to its size.
-constexpr float kLeastRaysAcross = 1.5F;
+constexpr float kMinRaysAcross = 1.5F;
 /// Rays are cast again after a turn of this many radians, or a move of this share of the depth of what is seen.
 constexpr float kTolerance = 0.04F;
 
-Float4 load(const Point& point) { return {point[0], point[1], point[2], 0}; }
-Float4 at(const std::array<Point, 3>& field, float u, float v) {
+Float4 load(const Float3& point) { return {point[0], point[1], point[2], 0}; }
+Float4 at(const std::array<Float3, 3>& field, float u, float v) {
   return load(field[0]) + load(field[1]) * u + load(field[2]) * v;
 }
 float sum(Float4 a) { return a.lane<0>() + a.lane<1>() + a.lane<2>(); }
@@ -34,31 +34,31 @@ float length(Float4 a) { return std::sqrt(sum(a * a)); }
 Float4 halfOf(const Grid& grid) { return {grid.halfSide(0), grid.halfSide(1), grid.halfSide(2), 0}; }
 
 /// One face of the cube round a camera. It follows the scene's axes, so a turn moves none of its rays.
-Fan faceOf(const Eye& eye, size_t face) {
-  Fan fan{};
-  fan.origin[0] = eye.position;
+RayBundle faceOf(const Eye& eye, size_t face) {
+  RayBundle bundle{};
+  bundle.origin[0] = eye.position;
   for (size_t k = 0; k < 3; ++k) {
     const size_t axis = (face + k) % 3;
     const float sign = face < 3 ? 1 : -1;
-    fan.direction[k][axis] = sign / eye.scale;
-    auto& row = fan.to_clip[(k + 2) % 3];
+    bundle.direction[k][axis] = sign / eye.scale;
+    auto& row = bundle.to_clip[(k + 2) % 3];
     row[axis] = sign;
     row[3] = -sign * eye.position[axis];
   }
-  return fan;
+  return bundle;
 }
 
 /// The rays of a fan's columns or rows that may meet a box: the first, and one past the last.
-std::array<int, 2> raysAt(const Fan& fan, size_t side, int rays, Float4 centre, Float4 half) {
+std::array<int, 2> raysAt(const RayBundle& bundle, size_t side, int rays, Float4 centre, Float4 half) {
   const auto range = [&](const std::array<float, 4>& row) {
     const Float4 normal = Float4::load(row.data());
     const float middle = sum(normal * centre) + row[3];
     const float radius = sum(abs(normal) * half);
     return std::array{middle - radius, middle + radius};
   };
-  const auto [near, far] = range(fan.to_clip[2]);
+  const auto [near, far] = range(bundle.to_clip[2]);
   if (!(far > 0)) return {0, 0};
-  const auto [low, high] = range(fan.to_clip[side]);
+  const auto [low, high] = range(bundle.to_clip[side]);
   const float nearest = std::max(near, far * 1e-6F);
   const Float4 ends(low / (low > 0 ? far : nearest), high / (high < 0 ? far : nearest), 0, 0);
   const Int4 indices = roundToInt((clamp(ends, -1.0F, 1.0F) + 1.0F) * (0.5F * static_cast<float>(rays)));
@@ -77,17 +77,17 @@ Passage march(const Grid& grid, Float4 origin, Float4 direction, float near, flo
   const Float4 inverse = 1.0F / select(abs(direction) > 1e-20F, direction, Float4(1e-20F));
   const Float4 low = -origin * inverse;
   const Float4 high = (toFloat(size) - origin) * inverse;
-  const float enter = greatestLane(select(is_axis, min(low, high), Float4(near)));
-  const float leave = leastLane(select(is_axis, max(low, high), Float4(far)));
+  const float enter = maxLane(select(is_axis, min(low, high), Float4(near)));
+  const float leave = minLane(select(is_axis, max(low, high), Float4(far)));
   if (!(enter < leave)) return {};
 
   const float speed = length(direction);
   const int steps = 1 + static_cast<int>(std::min(128.0F, (leave - enter) * speed));
   const float stride = (leave - enter) / static_cast<float>(steps);
   const Int4 pitch(1, grid.size[0], grid.size[0] * grid.size[1], 0);
-  float light = 1;
+  float transmittance = 1;
   float depths = 0;
-  for (int step = 0; step < steps && light > kLeastLight; ++step) {
+  for (int step = 0; step < steps && transmittance > kMinTransmittance; ++step) {
     const float depth = enter + (static_cast<float>(step) + 0.5F) * stride;
     const Int4 cell = roundToInt(clamp(origin + direction * depth - 0.5F, 0.0F, toFloat(size - 1))) * pitch;
     const uint8_t code = grid.cells[cell.lane<0>() + cell.lane<1>() + cell.lane<2>()];
@@ -96,11 +96,11 @@ Passage march(const Grid& grid, Float4 origin, Float4 direction, float near, flo
     const float trust = std::min(1.0F, std::abs(depth) * speed / kTrustedCells);
     const float optical = static_cast<float>(code) / Grid::kUnitDepth * stride * speed * trust * trust;
     // Near enough to exp(-optical).
-    const float passed = light / (1 + optical + optical * optical / 2);
-    depths += (light - passed) * depth;
-    light = passed;
+    const float passed = transmittance / (1 + optical + optical * optical / 2);
+    depths += (transmittance - passed) * depth;
+    transmittance = passed;
   }
-  return light < 1 ? Passage{depths / (1 - light), 1 - light} : Passage{};
+  return transmittance < 1 ? Passage{depths / (1 - transmittance), 1 - transmittance} : Passage{};
 }
 
 }  // namespace
@@ -111,10 +111,10 @@ void Visibility::Ray::add(const Hit& hit) {
   count = place + 1;
   for (; place > 0 && hits[place - 1].depth > hit.depth; --place) hits[place] = hits[place - 1];
   hits[place] = hit;
-  float light = 1;
-  for (size_t i = 0; i < count && light > kLeastLight; ++i) {
-    light *= 1 - hits[i].alpha;
-    if (light <= kLeastLight) end = hits[i].depth;
+  float transmittance = 1;
+  for (size_t i = 0; i < count && transmittance > kMinTransmittance; ++i) {
+    transmittance *= 1 - hits[i].alpha;
+    if (transmittance <= kMinTransmittance) end = hits[i].depth;
   }
 }
 
@@ -131,9 +131,9 @@ bool Visibility::isCurrent(const Occupancy& occupancy, std::span<const Eye> eyes
     const Eye& then = eyes_[i];
     float change = std::abs(now.focal / then.focal - 1) + std::abs(now.pixels / then.pixels - 1);
     for (size_t k = 0; k < 3; ++k) {
-      const float turn = length(load(now.fan.direction[k]) - load(then.fan.direction[k]));
-      const float move = length(load(now.fan.origin[k]) - load(then.fan.origin[k]));
-      change = std::max(change, (turn + move * nearness_ / stopped_) * now.scale);
+      const float rotation = length(load(now.bundle.direction[k]) - load(then.bundle.direction[k]));
+      const float move = length(load(now.bundle.origin[k]) - load(then.bundle.origin[k]));
+      change = std::max(change, (rotation + move * nearness_ / stopped_) * now.scale);
     }
     if (!(change < kTolerance)) return false;
   }
@@ -146,8 +146,8 @@ void Visibility::listGrids(std::span<const Grid> grids, const Eye& eye, float sp
   for (size_t i = 0; i < grids.size(); ++i) {
     const Float4 half = halfOf(grids[i]);
     const Float4 gap = max(abs(load(grids[i].corner) + half - load(eye.position)) - half, 0.0F);
-    const float distance = std::max(length(gap * load(eye.stretch)), eye.least_distance);
-    if (grids[i].span * eye.scale * eye.focal < kLeastRaysAcross * spacing * distance) continue;
+    const float distance = std::max(length(gap * load(eye.axis_scale)), eye.min_distance);
+    if (grids[i].surface_side * eye.scale * eye.focal < kMinRaysAcross * spacing * distance) continue;
     order_[order_count_++] = uint64_t{std::bit_cast<uint32_t>(length(gap))} << 32 | i;
     std::push_heap(order_.data(), order_.data() + order_count_);
     seen_[i] = std::max(seen_[i], 0.0F);
@@ -157,7 +157,7 @@ void Visibility::listGrids(std::span<const Grid> grids, const Eye& eye, float sp
 }
 
 /// Casts a fan of `size` columns and rows, which stands for so many pixels, and adds what it sees to `seen_`.
-void Visibility::cast(std::span<const Grid> grids, const Eye& eye, const Fan& fan, std::array<int, 2> size,
+void Visibility::cast(std::span<const Grid> grids, const Eye& eye, const RayBundle& bundle, std::array<int, 2> size,
                       float pixels) {
   const auto rays = rays_.span().first(static_cast<size_t>(size[0]) * size[1]);
   for (Ray& ray : rays) {
@@ -172,33 +172,33 @@ void Visibility::cast(std::span<const Grid> grids, const Eye& eye, const Fan& fa
     const Grid& grid = grids[index];
     const Float4 corner = load(grid.corner);
     const Float4 half = halfOf(grid);
-    const auto [left, right] = raysAt(fan, 0, size[0], corner + half, half);
+    const auto [left, right] = raysAt(bundle, 0, size[0], corner + half, half);
     if (left >= right) continue;
-    const auto [bottom, top] = raysAt(fan, 1, size[1], corner + half, half);
+    const auto [bottom, top] = raysAt(bundle, 1, size[1], corner + half, half);
     const float per_unit = 1 / grid.cell_size;
     for (int row = bottom; row < top; ++row) {
       for (int column = left; column < right; ++column) {
         Ray& ray = rays[row * size[0] + column];
         const float u = coordinate(0, column);
         const float v = coordinate(1, row);
-        const Float4 origin = (at(fan.origin, u, v) - corner) * per_unit;
-        const auto [depth, alpha] = march(grid, origin, at(fan.direction, u, v) * per_unit, fan.near, ray.end);
-        if (alpha > kLeastLight) ray.add({index, depth, alpha});
+        const Float4 origin = (at(bundle.origin, u, v) - corner) * per_unit;
+        const auto [depth, alpha] = march(grid, origin, at(bundle.direction, u, v) * per_unit, bundle.near, ray.end);
+        if (alpha > kMinTransmittance) ray.add({index, depth, alpha});
       }
     }
   }
 
   const float ray_pixels = pixels / static_cast<float>(rays.size());
   for (const Ray& ray : rays) {
-    float light = 1;
+    float transmittance = 1;
     for (const Hit& hit : std::span(ray.hits).first(ray.count)) {
-      const float stopped = light * hit.alpha * ray_pixels;
-      const float distance = eye.hasPerspective() ? hit.depth : eye.least_distance;
-      const float across = std::min(kLargestSize / 2, grids[hit.grid].span * eye.scale / distance) * eye.focal;
+      const float stopped = transmittance * hit.alpha * ray_pixels;
+      const float distance = eye.hasPerspective() ? hit.depth : eye.min_distance;
+      const float across = std::min(kLargestSize / 2, grids[hit.grid].surface_side * eye.scale / distance) * eye.focal;
       seen_[hit.grid] += stopped * across;
       stopped_ += stopped;
       nearness_ += stopped / distance;
-      light *= 1 - hit.alpha;
+      transmittance *= 1 - hit.alpha;
     }
   }
 }
@@ -211,7 +211,7 @@ void Visibility::trace(std::span<const Grid> grids, std::span<const Eye> eyes) {
     const int across = roundToInt(columns).lane<0>();
     const float pixels = eye.pixels / static_cast<float>(eyes.size());
     listGrids(grids, eye, std::sqrt(eye.pixels / kViewRays));
-    cast(grids, eye, eye.fan, {across, kViewRays / across}, pixels);
+    cast(grids, eye, eye.bundle, {across, kViewRays / across}, pixels);
     for (size_t face = 0; face < 6 && eye.hasPerspective(); ++face) {
       cast(grids, eye, faceOf(eye, face), {kFaceSide, kFaceSide}, pixels * kAroundShare / 6);
     }

@@ -15,8 +15,9 @@ class Visibility {
  public:
   Status allocate(uint32_t leaves);
 
-  /// Takes what `weigh` gave for `occupancy.boxes()`, and corrects the weights of the leaves that rays can judge. Rays
-  /// are cast again only when a grid has changed or a camera has really moved, so a shaking one changes nothing.
+  /// Takes what `computeWeights` gave for `occupancy.boxes()`, and corrects the weights of the leaves that rays can
+  /// judge. Rays are cast again only when a grid has changed or a camera has really moved, so a shaking one changes
+  /// nothing.
   void correct(const Occupancy& occupancy, std::span<const Eye> eyes, std::span<float> weights);
 
  private:
@@ -40,7 +41,8 @@ class Visibility {
   bool isCurrent(const Occupancy& occupancy, std::span<const Eye> eyes) const;
   void trace(std::span<const Grid> grids, std::span<const Eye> eyes);
   void listGrids(std::span<const Grid> grids, const Eye& eye, float spacing);
-  void cast(std::span<const Grid> grids, const Eye& eye, const Fan& fan, std::array<int, 2> size, float pixels);
+  void cast(std::span<const Grid> grids, const Eye& eye, const RayBundle& bundle, std::array<int, 2> size,
+            float pixels);
 
   /// For each grid, the weight of what is seen of it, or a negative number if it is too small on screen to tell.
   Buffer<float> seen_;

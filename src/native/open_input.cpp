@@ -41,7 +41,7 @@ class ArrayReader final : public Reader {
 
 /// The value of a task that never waits. Its error gets the name of a file.
 template <typename T>
-Expected<T> naming(const std::string& file, Task<T> task) {
+Expected<T> withFileName(const std::string& file, Task<T> task) {
   if (!task.error()) return task.take();
   Error error = *task.error();
   error.file = file;
@@ -53,7 +53,7 @@ class NamedReader final : public Reader {
   explicit NamedReader(std::unique_ptr<FileReader> reader) : reader_(std::move(reader)) { info_ = reader_->info(); }
 
   Task<bool> next(const BatchFormat& format, Batch& batch) override {
-    co_return co_await naming(info_.name, reader_->next(format, batch));
+    co_return co_await withFileName(info_.name, reader_->next(format, batch));
   }
   bool hasNormals() const override { return reader_->hasNormals(); }
 
@@ -120,7 +120,7 @@ Task<std::unique_ptr<Reader>> openInput(const Input& input, LevelChoice level, u
                       }};
   if (level.lod) request.options.lod = level.lod;
   request.options.environment = level.environment.value_or(request.options.environment);
-  co_return std::make_unique<NamedReader>(co_await naming(name, openFile(*path, std::move(request))));
+  co_return std::make_unique<NamedReader>(co_await withFileName(name, openFile(*path, std::move(request))));
 }
 
 }  // namespace splatpack

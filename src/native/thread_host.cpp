@@ -118,9 +118,9 @@ Task<> ThreadHost::pause() {
   co_await TaskHost::pause();
   if (threads_.empty()) co_return;
   // The events that are waiting come first, so that a thread that has ended makes room for the next.
-  Deferred<bool> turn;
-  post([&] { turn.resolve(true); });
-  co_await turn;
+  Deferred<bool> resumed;
+  post([&] { resumed.resolve(true); });
+  co_await resumed;
 }
 
 }  // namespace splatpack

@@ -43,9 +43,9 @@ class RemoveAntialiasing final : public StoreOperation {
     const size_t stride = store.layout().bytes();
     co_await store.scan(kBlockSplats, Progress(), [&](uint64_t first, size_t count, uint8_t* rows) -> Status {
       for (size_t i = 0; i < count; ++i) applyFactors(factors[first + i], store.layout(), rows + i * stride);
-      const Result<uint8_t*> room = converted.addRows(count);
-      SPLATPACK_TRY(room);
-      std::copy_n(rows, count * stride, *room);
+      const Result<uint8_t*> out = converted.addRows(count);
+      SPLATPACK_TRY(out);
+      std::copy_n(rows, count * stride, *out);
       return {};
     });
     co_await converted.flush();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "raster/likeness.hpp"
+#include "raster/metrics.hpp"
 #include "survey/survey.hpp"
 
 namespace splatpack {
@@ -96,11 +96,11 @@ class Conversion {
     return 2 * tangentOfHalf(cameras_[0].fov) * distances[kViews / 2];
   }
 
-  Task<> draw(raster::Painter& painter, const SplatTable& splats, const Camera& camera, uint32_t side,
+  Task<> draw(raster::PictureRenderer& renderer, const SplatTable& splats, const Camera& camera, uint32_t side,
               bool antialiased) {
     const Canvas canvas{side, side};
-    co_await painter.begin(splats, picture::viewOf(camera, {upright_, antialiased}, canvas), canvas.background);
-    while (painter.paintRow()) co_await host_.pause();
+    co_await renderer.begin(splats, picture::viewOf(camera, {upright_, antialiased}, canvas), canvas.background);
+    while (renderer.renderRow()) co_await host_.pause();
   }
 
   Host& host_;
@@ -109,7 +109,7 @@ class Conversion {
   std::vector<Camera> cameras_;
   SplatTable converted_;
   Buffer<SplatFactors> factors_;
-  raster::Painter expected_, actual_;
+  raster::PictureRenderer expected_, actual_;
 };
 
 }  // namespace

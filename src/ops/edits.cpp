@@ -18,19 +18,21 @@ constexpr double kEndless = std::numeric_limits<double>::infinity();
 
 Keep keepOf(bool invert) { return invert ? Keep::kFailing : Keep::kPassing; }
 
-/// `p' = scale·turn·p + shift`.
+/// `p' = scale·rotation·p + shift`.
 struct Move {
-  Matrix3 turn = kIdentity;
+  Matrix3 rotation = kIdentity;
   double scale = 1;
   Point3 shift{};
 
   Point3 applyTo(const Point3& point) const {
-    Point3 moved = multiply(turn, point);
+    Point3 moved = multiply(rotation, point);
     for (size_t axis = 0; axis < 3; ++axis) moved[axis] = scale * moved[axis] + shift[axis];
     return moved;
   }
 
-  void append(const Move& next) { *this = {multiply(next.turn, turn), scale * next.scale, next.applyTo(shift)}; }
+  void append(const Move& next) {
+    *this = {multiply(next.rotation, rotation), scale * next.scale, next.applyTo(shift)};
+  }
 };
 
 /// Zero where floats place the splats to a small part of their size. Otherwise round numbers near the scene.
@@ -106,8 +108,8 @@ class StageList {
 
   void add(const step::Transform& step) {
     const Matrix3& to_own = spaceOf(step.upright);
-    const Matrix3 turn = multiply(to_own, multiply(rotationMatrix(step.rotate), transposed(to_own)));
-    pending_.append({turn, step.scale, multiply(to_own, step.translate)});
+    const Matrix3 rotation = multiply(to_own, multiply(rotationMatrix(step.rotate), transposed(to_own)));
+    pending_.append({rotation, step.scale, multiply(to_own, step.translate)});
   }
 
   void add(const step::Select& step) {
@@ -159,10 +161,10 @@ class StageList {
   void add(const step::DropFloaters& /*step*/) { std::abort(); }
   void add(const step::Simplify& /*step*/) { std::abort(); }
 
-  void finish(const Matrix3& change_of_axes, const Ending& ending) {
+  void finish(const Matrix3& change_of_axes, const FinalEdits& final_edits) {
     pending_.append({change_of_axes});
     addPendingMove();
-    if (ending.shifts && anchor) shift = ending.shift.value_or(shiftFor(*anchor));
+    if (final_edits.shifts && anchor) shift = final_edits.shift.value_or(shiftFor(*anchor));
     if (shift != Point3{}) stages.push_back(stages::move(kIdentity, 1, {-shift[0], -shift[1], -shift[2]}));
   }
 
@@ -181,13 +183,13 @@ class StageList {
 
   void addPendingMove() {
     const Move move = std::exchange(pending_, {});
-    const Matrix3& turn = move.turn;
-    if (turn == kIdentity && move.scale == 1 && move.shift == Point3{}) return;
+    const Matrix3& rotation = move.rotation;
+    if (rotation == kIdentity && move.scale == 1 && move.shift == Point3{}) return;
     if (anchor) anchor = Anchor{move.applyTo(anchor->centre), move.scale * anchor->splat_size};
-    if (turn != kIdentity && format_.sh_degree > kMaxRotatedShDegree) {
-      refuse(cannotTurnSh());
+    if (rotation != kIdentity && format_.sh_degree > kMaxRotatedShDegree) {
+      refuse(cannotRotateSh());
     }
-    stages.push_back(stages::move(turn, move.scale, move.shift));
+    stages.push_back(stages::move(rotation, move.scale, move.shift));
   }
 
   const BatchFormat& format_;
@@ -238,21 +240,21 @@ class EditedSource final : public Source {
 
 }  // namespace
 
-Error cannotTurnSh() {
+Error cannotRotateSh() {
   return withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be turned."),
                   "maxShDegree", "Lower it with maxShDegree.");
 }
 
-Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const Ending& ending,
+Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const FinalEdits& final_edits,
                            const BatchFormat& format, uint64_t skip) {
   StageList list(*source, format, skip);
   for (const Step& step : steps) std::visit([&](const auto& one) { list.add(one); }, step);
-  if (ending.encodes_srgb) list.stages.push_back(stages::encodeSrgb());
+  if (final_edits.encodes_srgb) list.stages.push_back(stages::encodeSrgb());
   // A glTF's axes are drawn as they are, so by their letters it would face the other way from every other type.
-  const Matrix3 keeping_picture = multiply(transposed(uprightMatrix(ending.axes)), uprightMatrix(source->axes));
-  list.finish(ending.keeps_picture ? keeping_picture : axesMatrix(source->axes, ending.axes), ending);
+  const Matrix3 keeping_picture = multiply(transposed(uprightMatrix(final_edits.axes)), uprightMatrix(source->axes));
+  list.finish(final_edits.keeps_picture ? keeping_picture : axesMatrix(source->axes, final_edits.axes), final_edits);
   if (list.error) return *list.error;
-  return SourcePtr(std::make_unique<EditedSource>(std::move(source), std::move(list), ending.axes, skip));
+  return SourcePtr(std::make_unique<EditedSource>(std::move(source), std::move(list), final_edits.axes, skip));
 }
 
 }  // namespace splatpack

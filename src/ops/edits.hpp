@@ -6,7 +6,7 @@
 namespace splatpack {
 
 /// What is done to a source after its steps.
-struct Ending {
+struct FinalEdits {
   std::string axes;
   /// Whether the change of axes keeps the scene as it is drawn. Otherwise it goes by their letters.
   bool keeps_picture = true;
@@ -18,11 +18,11 @@ struct Ending {
 };
 
 /// The error of a step that turns a scene whose degree is above `kMaxRotatedShDegree`.
-Error cannotTurnSh();
+Error cannotRotateSh();
 
 /// A source after some steps, none of which needs the whole scene, and then their ending. Its first `skip` splats
 /// are left out before that. It refuses a step that does not suit the source.
-Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const Ending& ending,
+Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const FinalEdits& final_edits,
                            const BatchFormat& format, uint64_t skip = 0);
 
 }  // namespace splatpack

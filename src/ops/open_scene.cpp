@@ -99,13 +99,13 @@ Antialiasing antialiasingOfWhole(const Scene& scene, const SceneNeeds& needs) {
 
 /// A source after any steps, then without its antialiasing if it must lose that, and then after their ending. The
 /// sources that share `straightenings` are all moved as the first of them is.
-Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const Ending& to,
+Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const FinalEdits& to,
                           Straightenings& straightenings, const Antialiasing& antialiasing, uint64_t skip = 0) {
   const auto is_own_source = [](const Step& step) { return needsWholeScene(step) || straightens(step); };
   const size_t simple = std::ranges::find_if(steps, is_own_source) - steps.begin();
   if (simple == steps.size() && !antialiasing.loss) return edited(std::move(source), steps, to, scene.format, skip);
 
-  const Ending stored{.axes = source->axes, .shifts = true};
+  const FinalEdits stored{.axes = source->axes, .shifts = true};
   Expected<SourcePtr> before = edited(std::move(source), steps.first(simple), stored, scene.format, skip);
   if (!before) return before;
   if (simple == steps.size()) {
@@ -114,9 +114,9 @@ Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> 
     return edited(std::move(plain), {}, to, scene.format);
   }
   if (const auto* straighten = std::get_if<step::Straighten>(&steps[simple])) {
-    if (scene.format.sh_degree > kMaxRotatedShDegree) return cannotTurnSh();
+    if (scene.format.sh_degree > kMaxRotatedShDegree) return cannotRotateSh();
     scene.has_settled_axes |= std::ranges::any_of(steps.first(simple), rotates);
-    if (!(*before)->canRepeat() && straightenings.isLeading()) {
+    if (!(*before)->canRepeat() && straightenings.isFirstSource()) {
       *before = std::make_unique<HeldSource>(scene, std::move(*before), std::make_unique<KeepRows>());
     }
     SourcePtr straight = straightenings.add(scene, std::move(*before), *straighten);
@@ -206,8 +206,8 @@ bool statesAxes(const InputInfo& info) {
     return applyComment(comment, traits) && !traits.axes.empty();
   };
   // Only an SPZ is RUB by its type, and a glTF's axes are specified.
-  const bool is_usual = info.traits.axes == (info.type == FileType::kSpz ? "RUB" : "RDF");
-  return info.has_stated_axes || !is_usual || std::ranges::any_of(info.traits.comments, names_axes);
+  const bool is_default = info.traits.axes == (info.type == FileType::kSpz ? "RUB" : "RDF");
+  return info.has_stated_axes || !is_default || std::ranges::any_of(info.traits.comments, names_axes);
 }
 
 void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneRequest& request, const SceneNeeds& needs) {
@@ -234,13 +234,13 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
     scene.traits.extras.clear();
   }
   scene.has_two_scales = !scene.inputs.any(std::not_fn(&InputInfo::has_two_scales));
-  scene.keeps_doubles = needs.keeps_doubles && scene.inputs.any(&InputInfo::is_wide);
+  scene.keeps_doubles = needs.keeps_doubles && scene.inputs.any(&InputInfo::has_double_positions);
   scene.allows_loss = request.allows_loss;
   scene.traits.axes = request.axes.value_or(needs.axes.value_or(scene.traits.axes));
   scene.format.read_sh_degree = std::min(scene.source_sh_degree, needs.max_sh_degree);
   scene.format.sh_degree = std::max(scene.format.read_sh_degree, needs.min_sh_degree);
   scene.keeps_invalid = needs.takes_floats;
-  scene.why_empty = explainEmptiness(all_steps, scene.read_count);
+  scene.empty_error = explainEmptiness(all_steps, scene.read_count);
   if (needs.warns_of_losses) scene.inputs.warnOfLeftBehind();
   chooseColumns(scene, all_steps, needs);
   scene.layout = {scene.format.sh_degree, static_cast<uint32_t>(scene.format.columns.size()), needs.takes_floats};
@@ -278,8 +278,8 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   std::map<size_t, Straightenings> own_moves;
   for (size_t i = 0; i < plan.size(); ++i) {
     SourcePtr input = co_await scene->inputs.source(i, scene->format);
-    const Ending joining{.axes = scene->inputs.info(0).traits.axes,
-                         .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
+    const FinalEdits joining{.axes = scene->inputs.info(0).traits.axes,
+                             .encodes_srgb = scene->inputs.info(i).traits.linear_color && !scene->traits.linear_color};
     SourcePtr own = co_await chain(*scene, std::move(input), plan[i].request->steps, joining,
                                    own_moves[plan[i].request->number].forNextSource(), antialiasingOfInput(*scene, i),
                                    plan[i].skip);
@@ -287,8 +287,9 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   }
   std::vector<Step> steps = request.steps;
   if (request.keeps_only_what_shows) steps.emplace_back(step::DropInvisible{});
-  Ending ending{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
-  if (needs.upright_shift) ending.shift = multiply(transposed(uprightMatrix(ending.axes)), *needs.upright_shift);
+  FinalEdits final_edits{.axes = scene->traits.axes, .keeps_picture = !request.axes, .shifts = true};
+  if (needs.upright_shift)
+    final_edits.shift = multiply(transposed(uprightMatrix(final_edits.axes)), *needs.upright_shift);
   const bool has_given_levels = needs.takes_levels && parts.size() > 1;
   SourcePtr whole = concatenate(std::move(parts));
   if (has_given_levels && !whole->canRepeat() && std::ranges::any_of(steps, straightens)) {
@@ -298,20 +299,20 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   const Antialiasing antialiasing = antialiasingOfWhole(*scene, needs);
   scene->traits.antialiased &= needs.keeps_antialiasing;
   Straightenings moves;
-  scene->main = co_await chain(*scene, std::move(whole), steps, ending, moves.forNextSource(), antialiasing);
+  scene->main = co_await chain(*scene, std::move(whole), steps, final_edits, moves.forNextSource(), antialiasing);
   if (scene->environment) {
     // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
-    ending.shift = scene->shift();
+    final_edits.shift = scene->shift();
     scene->environment->anchor = Anchor{};
     scene->environment =
-        co_await chain(*scene, std::move(scene->environment), steps, ending, moves.forNextSource(), antialiasing);
+        co_await chain(*scene, std::move(scene->environment), steps, final_edits, moves.forNextSource(), antialiasing);
   }
-  const auto turns = [](std::span<const Step> list) {
+  const auto changes_rotation = [](std::span<const Step> list) {
     return std::ranges::any_of(list, rotates) || std::ranges::any_of(list, straightens);
   };
-  scene->has_settled_axes |=
-      request.axes || turns(steps) || std::ranges::any_of(request.inputs, turns, &InputRequest::steps);
+  scene->has_settled_axes |= request.axes || changes_rotation(steps) ||
+                             std::ranges::any_of(request.inputs, changes_rotation, &InputRequest::steps);
   const bool is_recorded = needs.warns_of_losses || request.keeps_only_what_shows;
   if (scene->shift() != Point3{} && !scene->keeps_doubles && is_recorded) recordShift(*scene, request);
   co_return scene;

@@ -98,13 +98,13 @@ class Simplify final : public StoreOperation {
   }
 
  private:
-  struct Cells {
+  struct SceneCells {
     Buffer<simplifier::Cell> cells;
     std::vector<Extents> extents;
   };
 
   /// Leaves only the visible splats in the store, cell by cell.
-  Task<Cells> cutIntoCells(RowStore& store, Blobs points, Progress progress) {
+  Task<SceneCells> cutIntoCells(RowStore& store, Blobs points, Progress progress) {
     const CutArguments cutting{store.count(), kCellSplats};
     const auto make_arguments = [&]() -> Task<Blobs> {
       Blobs arguments = co_await context_.message(cutting);
@@ -112,7 +112,7 @@ class Simplify final : public StoreOperation {
       co_return arguments;
     };
     Blobs results = co_await context_.run("simplify.cut", progress.part(0.5), make_arguments);
-    Cells made;
+    SceneCells made;
     Buffer<uint32_t> cell_of;
     co_await readAll(takeFirst(results, 1), made.cells);
     co_await readAll(std::move(results), cell_of);
@@ -156,7 +156,7 @@ class Simplify final : public StoreOperation {
     }
 
     const simplifier::Viewpoints viewpoints = co_await findViewpoints(store);
-    const Cells cut = co_await cutIntoCells(store, std::move(points), progress.part(costs_.cut));
+    const SceneCells cut = co_await cutIntoCells(store, std::move(points), progress.part(costs_.cut));
     const auto run_on_cell = [&](const char* task, size_t i, double share, RowLayout layout, Blobs& plan,
                                  size_t merges) {
       const CellArguments cell{layout, cut.cells[i].unit, antialiased_, step_.merge, merges, viewpoints};

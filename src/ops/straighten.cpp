@@ -53,9 +53,9 @@ class StraightenedSource final : public Source {
     Point3 offset = move.shift;
     for (size_t row = 0; row < 3; ++row) {
       for (size_t i = 0; i < 3; ++i)
-        offset[row] += move.scale * move.turn[row][i] * (source_->shift[i] - move.source_shift[i]);
+        offset[row] += move.scale * move.rotation[row][i] * (source_->shift[i] - move.source_shift[i]);
     }
-    stage_ = stages::move(move.turn, move.scale, offset);
+    stage_ = stages::move(move.rotation, move.scale, offset);
     co_await source_->start();
   }
 
@@ -105,7 +105,7 @@ class StraightenedSource final : public Source {
 }  // namespace
 
 SourcePtr Straightenings::add(Scene& scene, SourcePtr source, const step::Straighten& step) {
-  if (isLeading()) moves_.push_back(std::make_shared<std::optional<Move>>());
+  if (isFirstSource()) moves_.push_back(std::make_shared<std::optional<Move>>());
   return std::make_unique<StraightenedSource>(scene, std::move(source), step, moves_[next_++]);
 }
 

@@ -16,13 +16,13 @@ class Straightenings {
     return *this;
   }
   /// Whether this is the first source, which must be able to repeat.
-  bool isLeading() const { return sources_ == 1; }
+  bool isFirstSource() const { return sources_ == 1; }
 
   SourcePtr add(Scene& scene, SourcePtr source, const step::Straighten& step);
 
-  /// `p' = scale·turn·p + shift`, for positions from which `source_shift` has been subtracted.
+  /// `p' = scale·rotation·p + shift`, for positions from which `source_shift` has been subtracted.
   struct Move {
-    Matrix3 turn = kIdentity;
+    Matrix3 rotation = kIdentity;
     double scale = 1;
     Point3 shift{};
     Point3 source_shift{};

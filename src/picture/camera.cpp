@@ -63,13 +63,14 @@ AnyCamera shifted(AnyCamera camera, const Point3& shift) {
   return camera;
 }
 
-raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas& canvas) {
+raster::View viewOf(const AnyCamera& camera, const DrawSettings& settings, const Canvas& canvas) {
   const auto* placed = std::get_if<Camera>(&camera);
   const auto [m, p, depth_range] =
       placed ? matricesOf(*placed, static_cast<double>(canvas.width) / canvas.height) : std::get<MatrixCamera>(camera);
 
   // From the scene's own numbers to the camera's, and the inverse of that, column by column.
-  const Matrix3 rows = multiply(Matrix3{{{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}}}, look.upright);
+  const Matrix3 rows =
+      multiply(Matrix3{{{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}}}, settings.upright);
   const Point3 shift{m[12], m[13], m[14]};
   const double determinant = dot(rows[0], cross(rows[1], rows[2]));
   const auto inverse = [&](size_t i) {
@@ -95,11 +96,11 @@ raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas
   view.nearest = static_cast<float>(nearest);
   if (farthest > nearest) view.farthest = static_cast<float>(farthest);
   const bool is_orthographic = p[11] == 0;
-  view.sight = is_orthographic ? toRow(normalized(inverse(2) * -1), 0) : toRow(origin - eye, 1);
+  view.direction = is_orthographic ? toRow(normalized(inverse(2) * -1), 0) : toRow(origin - eye, 1);
   view.width = canvas.width;
   view.height = canvas.height;
-  view.antialiased = look.antialiased;
-  view.encodes_srgb = look.linear_color;
+  view.antialiased = settings.antialiased;
+  view.encodes_srgb = settings.linear_color;
   return view;
 }
 

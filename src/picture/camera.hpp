@@ -25,7 +25,7 @@ double tangentOfHalf(double degrees);
 Matrix3 cameraAxes(const Point3& to_camera, const Point3& up = {0, 1, 0});
 
 /// What a scene's traits mean for its pictures.
-struct SceneLook {
+struct DrawSettings {
   Matrix3 upright = kIdentity;
   bool antialiased = false;
   bool linear_color = false;
@@ -35,6 +35,6 @@ struct SceneLook {
 AnyCamera shifted(AnyCamera camera, const Point3& shift);
 
 /// `camera` is a `MatrixCamera`, or a `Camera` that has a target.
-raster::View viewOf(const AnyCamera& camera, const SceneLook& look, const Canvas& canvas);
+raster::View viewOf(const AnyCamera& camera, const DrawSettings& settings, const Canvas& canvas);
 
 }  // namespace splatpack::picture

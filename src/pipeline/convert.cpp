@@ -52,7 +52,7 @@ Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneRecei
   const SceneNeeds needs{.name = "Gaussians", .takes_floats = true};
   const std::unique_ptr<Scene> scene = co_await openScene(context, request, needs);
   co_await scene->start();
-  if (!scene->count()) co_await scene->survey([] {});
+  if (!scene->count()) co_await scene->prepass([] {});
   PlaneWindow planes;
   co_await planes.allocate(Layout::kFloats, scene->format.sh_degree);
   co_await receiver.begin(scene->traits, *scene->count(), scene->format.sh_degree, planes);

@@ -7,7 +7,7 @@
 #include "ops/straighten.hpp"
 #include "ops/survey.hpp"
 #include "picture/png.hpp"
-#include "raster/likeness.hpp"
+#include "raster/metrics.hpp"
 
 namespace splatpack {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// How a scene is drawn, beside its splats.
 struct Appearance {
   RowLayout layout;
-  picture::SceneLook look;
+  picture::DrawSettings settings;
 };
 
 Task<std::unique_ptr<Scene>> openDrawnScene(Context& context, const SceneRequest& request,
@@ -56,24 +56,24 @@ Task<std::string> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCam
   co_return found.axes();
 }
 
-/// How to stand the second of two scenes upright, once the first has been turned by `turn`. It turns with the first,
-/// unless it has been stood upright already, as a published site has.
-Task<Matrix3> uprightOfSecond(Scene& scene, RowStore& rows, Matrix3 turn) {
+/// How to stand the second of two scenes upright, once the first has been turned by `rotation`. It turns with the
+/// first, unless it has been stood upright already, as a published site has.
+Task<Matrix3> uprightOfSecond(Scene& scene, RowStore& rows, Matrix3 rotation) {
   const Matrix3 own = uprightMatrix(scene.traits.axes);
-  if (turn == kIdentity) co_return own;
+  if (rotation == kIdentity) co_return own;
   const survey::Sample sample = co_await sampleStore(scene.context, rows);
-  co_return isClearlyUpright(survey::subjectOf(sample.by_count), scene.traits.axes) ? own : multiply(turn, own);
+  co_return isClearlyUpright(survey::subjectOf(sample.by_count), scene.traits.axes) ? own : multiply(rotation, own);
 }
 
 /// A scene in the heap, and its latest picture.
 class DrawnScene {
  public:
-  DrawnScene(raster::SplatTable splats, const picture::SceneLook& look, const Canvas& canvas)
-      : splats_(std::move(splats)), look_(look), canvas_(canvas) {}
+  DrawnScene(raster::SplatTable splats, const picture::DrawSettings& settings, const Canvas& canvas)
+      : splats_(std::move(splats)), settings_(settings), canvas_(canvas) {}
 
   Task<> draw(Host& host, const AnyCamera& placed, Progress progress) {
-    co_await painter_.begin(splats_, picture::viewOf(placed, look_, canvas_), canvas_.background);
-    for (uint32_t top = 0; painter_.paintRow(); top += raster::kTileSide) {
+    co_await renderer_.begin(splats_, picture::viewOf(placed, settings_, canvas_), canvas_.background);
+    for (uint32_t top = 0; renderer_.renderRow(); top += raster::kTileSide) {
       progress.set(top, canvas_.height);
       co_await host.pause();
     }
@@ -87,13 +87,13 @@ class DrawnScene {
     return false;
   }
 
-  const raster::Picture& picture() const { return painter_.picture(); }
+  const raster::Picture& picture() const { return renderer_.picture(); }
 
  private:
   raster::SplatTable splats_;
-  picture::SceneLook look_;
+  picture::DrawSettings settings_;
   Canvas canvas_;
-  raster::Painter painter_;
+  raster::PictureRenderer renderer_;
 };
 
 struct ScoreArguments {
@@ -116,7 +116,7 @@ Task<Blobs> scoreTask(Context& context, Blobs arguments, Progress progress) {
   for (const Appearance& scene : given.scenes) {
     RowStore rows(context, scene.layout);
     co_await rows.addPages(takeFirst(arguments, scenes.empty() ? given.first_scene_pages : arguments.size()));
-    scenes.emplace_back(co_await rows.takeTable(), scene.look, given.canvas);
+    scenes.emplace_back(co_await rows.takeTable(), scene.settings, given.canvas);
   }
   std::vector<Score> scores;
   for (const AnyCamera& camera : cameras.span()) {
@@ -145,7 +145,7 @@ Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
   const Progress drawing = context.progress.addWork(1);
   RowStore rows = co_await readRowsOf(*scene);
   scene->traits.axes = co_await completeCameras(*scene, rows, std::span(&request.camera, 1), request.canvas);
-  DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).look, request.canvas);
+  DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).settings, request.canvas);
   if (!drawn.hasVisibleSplats())
     co_await fail(code::kEmptyResult, "There is nothing to draw: the scene has no visible splats.");
   co_await drawn.draw(context.host, request.camera, drawing);
@@ -170,13 +170,13 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   stores.push_back(co_await readRowsOf(*second));
   std::array<Appearance, 2> appearances{appearanceOf(*first), appearanceOf(*second)};
   const Matrix3 upright = uprightMatrix(co_await completeCameras(*first, stores[0], request.cameras, request.canvas));
-  const Matrix3 turn = multiply(upright, transposed(std::exchange(appearances[0].look.upright, upright)));
-  appearances[1].look.upright = co_await uprightOfSecond(*second, stores[1], turn);
+  const Matrix3 rotation = multiply(upright, transposed(std::exchange(appearances[0].settings.upright, upright)));
+  appearances[1].settings.upright = co_await uprightOfSecond(*second, stores[1], rotation);
   const auto workers = static_cast<size_t>(std::clamp<uint64_t>(kMaxHeldSplats / (count + 1), 1, kMaxOperationWorkers));
   context.useWorkers("picture", count >= kMinForWorkers ? workers : 0);
 
   const std::span<const AnyCamera> cameras = request.cameras;
-  const size_t size = roundUp(cameras.size(), context.lanes()) / context.lanes();
+  const size_t size = roundUp(cameras.size(), context.concurrency()) / context.concurrency();
   const auto share = [&](size_t i) { return cameras.subspan(i * size, std::min(size, cameras.size() - i * size)); };
   const auto make_arguments = [&](size_t index) -> Task<Blobs> {
     std::vector<Blobs> pages;

@@ -20,11 +20,11 @@ void skipThinning(std::vector<Step>& steps) {
   steps.erase(std::remove_if(tail, steps.end(), needsWholeScene), steps.end());
 }
 
-Task<> readToEnd(Scene& scene, std::function<void()> look) {
+Task<> readToEnd(Scene& scene, std::function<void()> on_batch) {
   while (true) {
     const bool has_more = co_await scene.next();
     if (!has_more) break;
-    look();
+    on_batch();
   }
 }
 
@@ -68,12 +68,12 @@ Task<SurveyResult> surveyScene(Context& context, SurveyRequest request) {
   const auto add_batch = [&] {
     for (const Block& block : scene->batch().blocks()) sampler.add(block);
   };
-  co_await (request.voxels ? scene->survey(add_batch) : readToEnd(*scene, add_batch));
+  co_await (request.voxels ? scene->prepass(add_batch) : readToEnd(*scene, add_batch));
   const survey::Sample sample = std::move(sampler).finish();
 
   const std::string& read_axes = scene->traits.axes;
   survey::SurveyOptions options = surveyOptionsFor(*scene, request.start);
-  if (!request.may_turn) {
+  if (!request.may_rotate) {
     const survey::UpFinding up = findUp(survey::subjectOf(sample.by_count), read_axes, options.other_axes);
     warnOfAxes(context, read_axes, {read_axes, up.axes == read_axes ? up.suspected_axes : up.axes});
     options.other_axes = survey::OtherAxes::kNone;

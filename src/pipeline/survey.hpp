@@ -18,7 +18,7 @@ struct SurveyRequest {
   AnyCamera start{};
   std::optional<VoxelRequest> voxels{};
   /// Whether the caller goes on with the axes that are found. Otherwise the scene keeps its own, with a warning.
-  bool may_turn = true;
+  bool may_rotate = true;
 };
 
 struct SurveyResult {

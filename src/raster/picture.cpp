@@ -8,15 +8,15 @@ namespace splatpack::raster {
 namespace {
 
 Int4 overBackground(const Tile::Quad& quad, const std::array<float, 4>& background) {
-  const Float4 behind = quad.light * background[3];
-  const Float4 alpha = 1.0F - quad.light + behind;
+  const Float4 behind = quad.transmittance * background[3];
+  const Float4 alpha = 1.0F - quad.transmittance + behind;
   const Vector3 color = (quad.color + Vector3::broadcast(background) * behind) * (1.0F / max(alpha, 1e-6F));
   return toCode(color.x, 8) | (toCode(color.y, 8) << 8) | (toCode(color.z, 8) << 16) | (toCode(alpha, 8) << 24);
 }
 
 }  // namespace
 
-Status Painter::begin(const SplatTable& splats, const View& view, const std::array<float, 4>& background) {
+Status PictureRenderer::begin(const SplatTable& splats, const View& view, const std::array<float, 4>& background) {
   picture_.width = view.width;
   picture_.height = view.height;
   background_ = background;
@@ -26,7 +26,7 @@ Status Painter::begin(const SplatTable& splats, const View& view, const std::arr
   return rasteriser_.begin(splats, view);
 }
 
-void Painter::copyTile(uint32_t left) {
+void PictureRenderer::copyTile(uint32_t left) {
   const uint32_t width = std::min(kTileSide, picture_.width - left);
   const uint32_t height = std::min(kTileSide, picture_.height - top_);
   for (uint32_t y = 0; y < height; y += 2) {
@@ -44,7 +44,7 @@ void Painter::copyTile(uint32_t left) {
   }
 }
 
-bool Painter::paintRow() {
+bool PictureRenderer::renderRow() {
   for (uint32_t left = 0; left < picture_.width; left += kTileSide) {
     rasteriser_.draw(next_tile_++, *tile_);
     copyTile(left);

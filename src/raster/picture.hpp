@@ -15,12 +15,12 @@ struct Picture {
 };
 
 /// Makes pictures, a few tiles at a time so that its caller can share the thread.
-class Painter {
+class PictureRenderer {
  public:
   /// The background's colour is not premultiplied either.
   Status begin(const SplatTable& splats, const View& view, const std::array<float, 4>& background);
   /// Draws the next row of tiles. Gives whether any is left.
-  bool paintRow();
+  bool renderRow();
 
   const Picture& picture() const { return picture_; }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr float kLog2E = 1.44269504F;
 /// As in 3DGS, the Jacobian is taken no further out than this many times the frustum.
-constexpr float kMostLean = 1.3F;
+constexpr float kMaxFrustumMultiple = 1.3F;
 /// What the GPU's halves hold.
 constexpr float kBrightest = kLargestHalf;
 
@@ -18,13 +18,13 @@ Float4 valueAt(const View::Row& row, const Vector3& point) { return dot(Vector3:
 
 /// The pixels that a step along each axis of the scene moves a point by, along one side of the picture.
 Vector3 jacobianRow(const View& view, const View::Row& row, Float4 pixel, float half_side, Float4 inverse_divisor) {
-  const Float4 lean = clamp(pixel, -kMostLean * half_side, kMostLean * half_side);
-  return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * lean) * inverse_divisor;
+  const Float4 clamped_pixel = clamp(pixel, -kMaxFrustumMultiple * half_side, kMaxFrustumMultiple * half_side);
+  return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * clamped_pixel) * inverse_divisor;
 }
 
 Vector3 shade(const Float4* group, int sh_degree, const View& view, const Vector3& point) {
-  const Vector3 sight = Vector3::broadcast(view.sight) + point * view.sight[3];
-  const Vector3 color = ShBasis(sh_degree, sight * (1.0F / sqrt(dot(sight, sight)))).colorOf(group);
+  const Vector3 direction = Vector3::broadcast(view.direction) + point * view.direction[3];
+  const Vector3 color = ShBasis(sh_degree, direction * (1.0F / sqrt(dot(direction, direction)))).colorOf(group);
   const auto shown = [&](Float4 value) {
     const Float4 clamped = clamp(value, 0.0F, kBrightest);
     return view.encodes_srgb ? toSrgb(clamped) : clamped;
@@ -44,7 +44,7 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
                          std::span<Footprint> footprints, std::span<Keyed> seen) {
   const float half_width = 0.5F * static_cast<float>(view.width);
   const float half_height = 0.5F * static_cast<float>(view.height);
-  const Float4 least_log_alpha = log(Float4(view.least_alpha)) * kLog2E;
+  const Float4 min_log_alpha = log(Float4(view.min_alpha)) * kLog2E;
   size_t first_seen = seen.size();
 
   for (size_t index = 0; index < splats.groups(); ++index) {
@@ -53,7 +53,7 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
     const Float4 depth = valueAt(view.depth, point);
     const Float4 divisor = valueAt(view.divisor, point);
     Float4 alpha = group[field::kOpacity];
-    Int4 drawn = (depth >= view.nearest) & (depth <= view.farthest) & (divisor > 0.0F) & (alpha > view.least_alpha);
+    Int4 drawn = (depth >= view.nearest) & (depth <= view.farthest) & (divisor > 0.0F) & (alpha > view.min_alpha);
     if (!shown.empty()) drawn = drawn & (Int4::loadBytes(&shown[4 * index]) > 0);
     if (!any(drawn)) continue;
 
@@ -70,10 +70,10 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
     // The falloff is the squared number of standard deviations, times this.
     constexpr float kFalloff = 0.5F * kLog2E;
     const Float4 log_alpha = log(alpha) * kLog2E;
-    const Float4 room = min(log_alpha - least_log_alpha, view.squared_reach * kFalloff);
-    const Float4 reach_x = sqrt(room * covariance.xx * (1 / kFalloff));
-    const Float4 reach_y = sqrt(room * covariance.yy * (1 / kFalloff));
-    drawn = drawn & (room > 0.0F) & (abs(x) - reach_x < half_width) & (abs(y) - reach_y < half_height) &
+    const Float4 max_falloff = min(log_alpha - min_log_alpha, view.squared_reach * kFalloff);
+    const Float4 reach_x = sqrt(max_falloff * covariance.xx * (1 / kFalloff));
+    const Float4 reach_y = sqrt(max_falloff * covariance.yy * (1 / kFalloff));
+    drawn = drawn & (max_falloff > 0.0F) & (abs(x) - reach_x < half_width) & (abs(y) - reach_y < half_height) &
             (covariance.determinant < kInfinity);
     if (!any(drawn)) continue;
 
@@ -83,7 +83,7 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
     storeMembers(four, offsetof(Footprint, x), x + (half_width - 0.5F), y + (half_height - 0.5F), reach_x, reach_y);
     storeMembers(four, offsetof(Footprint, across), sqrt(kFalloff * covariance.yy / covariance.determinant),
                  covariance.xy * inverse_yy, sqrt(kFalloff * inverse_yy), log_alpha);
-    storeMembers(four, offsetof(Footprint, red), color.x, color.y, color.z, room);
+    storeMembers(four, offsetof(Footprint, red), color.x, color.y, color.z, max_falloff);
 
     // Of two splats at one depth, the later is in front, as it is when a GPU draws them in order.
     std::array<uint32_t, 4> keys;

@@ -10,13 +10,14 @@
 namespace splatpack::raster {
 
 /// A splat on screen. At (dx, dy) from its centre, with `falloff = (across·(dx - shear·dy))² + (down·dy)²`, its alpha
-/// is `2^(log_alpha - falloff)` while the falloff is at most `room`. Unlike a conic, this does not cancel for a needle.
+/// is `2^(log_alpha - falloff)` while the falloff is at most `max_falloff`. Unlike a conic, this does not cancel for a
+/// needle.
 struct Footprint {
   /// In pixels, whose centres lie at whole numbers.
   float x, y;
   float half_width, half_height;
   float across, shear, down, log_alpha;
-  float red, green, blue, room;
+  float red, green, blue, max_falloff;
 };
 
 /// The covariances on screen of four splats, in px².

@@ -28,7 +28,7 @@ Rasteriser::TileBox Rasteriser::tilesOf(const Footprint& footprint) const {
 Status Rasteriser::begin(const SplatTable& splats, const View& view, std::span<const uint8_t> shown) {
   columns_ = (view.width + kTileSide - 1) / kTileSide;
   rows_ = (view.height + kTileSide - 1) / kTileSide;
-  least_light_ = view.least_light;
+  min_transmittance_ = view.min_transmittance;
   listed_ = 0;
   const size_t slots = 4 * splats.groups();
   SPLATPACK_TRY(reserve(footprints_, slots));
@@ -78,10 +78,11 @@ void Rasteriser::listTilesFrom(size_t first) {
   }
 }
 
-void Rasteriser::draw(size_t index, Tile& tile, Tile::Notes notes) {
+void Rasteriser::draw(size_t index, Tile& tile, Tile::ExtraOutputs outputs) {
   if (index >= listed_) listTilesFrom(index);
   const auto list = lists_.span().subspan(list_ends_[index] - counts_[index], counts_[index]);
-  tile.draw(index % columns_ * kTileSide, index / columns_ * kTileSide, footprints(), list, least_light_, notes);
+  tile.draw(index % columns_ * kTileSide, index / columns_ * kTileSide, footprints(), list, min_transmittance_,
+            outputs);
 }
 
 }  // namespace splatpack::raster

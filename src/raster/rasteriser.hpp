@@ -13,7 +13,7 @@ class Rasteriser {
   /// Tiles are numbered row by row, and drawn in that order.
   size_t tileCount() const { return size_t{columns_} * rows_; }
   bool isEmpty(size_t index) const { return counts_[index] == 0; }
-  void draw(size_t index, Tile& tile, Tile::Notes notes = {});
+  void draw(size_t index, Tile& tile, Tile::ExtraOutputs outputs = {});
 
   /// By splat. Only those of splats that were drawn mean anything.
   std::span<const Footprint> footprints() const { return footprints_.span(); }
@@ -29,7 +29,7 @@ class Rasteriser {
 
   uint32_t columns_ = 0;
   uint32_t rows_ = 0;
-  float least_light_ = 0;
+  float min_transmittance_ = 0;
   Buffer<Footprint> footprints_;
   Buffer<Keyed> keys_;
   /// From front to back.

@@ -12,7 +12,7 @@ namespace splatpack::raster {
 class ShBasis {
  public:
   /// `direction` has unit length.
-  ShBasis(int degree, const Vector3& direction) : size_(std::min<size_t>(kMostTerms, degree * (degree + 2))) {
+  ShBasis(int degree, const Vector3& direction) : size_(std::min<size_t>(kMaxTerms, degree * (degree + 2))) {
     const auto [x, y, z] = direction;
     terms_[0] = -0.48860251F * y;
     terms_[1] = 0.48860251F * z;
@@ -47,9 +47,9 @@ class ShBasis {
   }
 
  private:
-  static constexpr size_t kMostTerms = 15;
+  static constexpr size_t kMaxTerms = 15;
 
-  std::array<Float4, kMostTerms> terms_;
+  std::array<Float4, kMaxTerms> terms_;
   size_t size_;
 };
 

@@ -13,7 +13,7 @@ constexpr size_t kTapeFragments = 1024 * kTileQuads;
 /// Opaque quads are looked for after this many splats.
 constexpr size_t kBatchSplats = 64;
 /// `listQuads` writes a whole row of names, wherever the list ends.
-constexpr size_t kListRoom = kTileQuads + kTileQuadsAcross;
+constexpr size_t kListCapacity = kTileQuads + kTileQuadsAcross;
 
 /// 2ᵃ to one part in ten thousand, for a from -126 to 127.
 Float4 roughExp2(Float4 a) {
@@ -32,10 +32,10 @@ Int4 quadBits(Int4 first, Int4 end) { return max(roundToInt(powerOfTwo(end) - po
 
 /// The quads that a splat touches in four rows of pixels, which lie `dy` below its centre.
 Int4 touchedQuads(const Footprint& splat, Float4 dy, float inverse_across) {
-  const Float4 room = splat.room - (dy * splat.down) * (dy * splat.down);
+  const Float4 max_falloff = splat.max_falloff - (dy * splat.down) * (dy * splat.down);
   const Float4 middle = splat.x + dy * splat.shear;
-  const Float4 half = sqrt(max(room, 0.0F)) * inverse_across;
-  return quadBits(firstQuad(middle - half), endQuad(middle + half)) & (room > 0.0F);
+  const Float4 half = sqrt(max(max_falloff, 0.0F)) * inverse_across;
+  return quadBits(firstQuad(middle - half), endQuad(middle + half)) & (max_falloff > 0.0F);
 }
 
 /// Appends `count` names from `first` on, without a branch.
@@ -51,7 +51,7 @@ uint8_t* appendRun(uint8_t* list, Int4 first, Int4 count) {
 Status Tape::allocate() {
   SPLATPACK_TRY(fragments.allocate(kTapeFragments));
   SPLATPACK_TRY(quads.allocate(kTapeFragments));
-  return strokes.allocate(kTapeFragments);
+  return records.allocate(kTapeFragments);
 }
 
 Tile::Tile() {
@@ -62,12 +62,12 @@ Tile::Tile() {
   }
 }
 
-bool Tile::findOpenQuads(float least_light) {
+bool Tile::findOpenQuads(float min_transmittance) {
   int32_t any_open = 0;
   for (uint32_t row = 0; row < kTileQuadsAcross; ++row) {
     int32_t bits = 0;
     for (uint32_t column = 0; column < kTileQuadsAcross; ++column) {
-      bits |= int32_t{any(quads_[row * kTileQuadsAcross + column].light > least_light)} << column;
+      bits |= int32_t{any(quads_[row * kTileQuadsAcross + column].transmittance > min_transmittance)} << column;
     }
     open_[row] = bits;
     any_open |= bits;
@@ -107,7 +107,7 @@ template <bool kRecords>
 void Tile::blend(const Footprint& splat, std::span<const uint8_t> list, Tape::Fragment* fragments) {
   const Float4 x = splat.x, y = splat.y;
   const Float4 across = splat.across, shear = splat.shear, down = splat.down;
-  const Float4 log_alpha = splat.log_alpha, room = splat.room;
+  const Float4 log_alpha = splat.log_alpha, max_falloff = splat.max_falloff;
   const Vector3 color{splat.red, splat.green, splat.blue};
   for (const uint8_t index : list) {
     Quad& quad = quads_[index];
@@ -115,24 +115,24 @@ void Tile::blend(const Footprint& splat, std::span<const uint8_t> list, Tape::Fr
     const Float4 p = (quad.x - x - shear * dy) * across;
     const Float4 q = dy * down;
     const Float4 falloff = p * p + q * q;
-    const Float4 alpha = fromBits(bitsOf(roughExp2(min(log_alpha - falloff, 0.0F))) & (falloff <= room));
+    const Float4 alpha = fromBits(bitsOf(roughExp2(min(log_alpha - falloff, 0.0F))) & (falloff <= max_falloff));
     // Where many splats lie on an opaque pixel of an open quad, the light would become subnormal, which is slow.
-    const Float4 light = max(quad.light, 1e-20F);
-    const Float4 weight = alpha * light;
-    quad.light = light - weight;
+    const Float4 transmittance = max(quad.transmittance, 1e-20F);
+    const Float4 weight = alpha * transmittance;
+    quad.transmittance = transmittance - weight;
     quad.color = quad.color + color * weight;
     if constexpr (kRecords) *fragments++ = {alpha, weight};
   }
 }
 
-float Tile::lightAtCentre(const Footprint& splat) const {
+float Tile::transmittanceAtCentre(const Footprint& splat) const {
   const float x = splat.x + 0.5F;
   const float y = splat.y + 0.5F;
   if (!(std::min(x, y) >= 0 && std::max(x, y) < kTileSide)) return 0;
   const auto column = static_cast<uint32_t>(x);
   const auto row = static_cast<uint32_t>(y);
-  const Float4& light = quads_[row / 2 * kTileQuadsAcross + column / 2].light;
-  return reinterpret_cast<const float*>(&light)[row % 2 * 2 + column % 2];
+  const Float4& transmittance = quads_[row / 2 * kTileQuadsAcross + column / 2].transmittance;
+  return reinterpret_cast<const float*>(&transmittance)[row % 2 * 2 + column % 2];
 }
 
 float Tile::blendForExposure(const Footprint& splat) {
@@ -140,32 +140,32 @@ float Tile::blendForExposure(const Footprint& splat) {
   constexpr float kCentreAlpha = 0.5F;
   // The integral of 2^-falloff over the plane, times `across·down`.
   constexpr float kUnitIntegral = std::numbers::pi_v<float> / std::numbers::ln2_v<float>;
-  std::array<uint8_t, kListRoom> room;
-  const std::span<const uint8_t> list(room.data(), listQuads(splat, room.data()));
-  const float centre = lightAtCentre(splat);
+  std::array<uint8_t, kListCapacity> quad_list;
+  const std::span<const uint8_t> list(quad_list.data(), listQuads(splat, quad_list.data()));
+  const float centre = transmittanceAtCentre(splat);
   Float4 stopped = 0.0F;
-  for (const uint8_t index : list) stopped = stopped + quads_[index].light;
+  for (const uint8_t index : list) stopped = stopped + quads_[index].transmittance;
   blend<false>(splat, list, nullptr);
-  for (const uint8_t index : list) stopped = stopped - quads_[index].light;
+  for (const uint8_t index : list) stopped = stopped - quads_[index].transmittance;
   const float total_alpha = kUnitIntegral * roughExp2(splat.log_alpha).lane<0>() / (splat.across * splat.down);
   return (std::max(sumOf(stopped), 0.0F) + kCentreAlpha * centre) / (total_alpha + kCentreAlpha);
 }
 
 void Tile::draw(uint32_t left, uint32_t top, std::span<const Footprint> footprints, std::span<const uint32_t> order,
-                float least_light, Notes notes) {
+                float min_transmittance, ExtraOutputs outputs) {
   left_ = static_cast<float>(left);
   top_ = static_cast<float>(top);
   for (Quad& quad : quads_) {
-    quad.light = 1.0F;
+    quad.transmittance = 1.0F;
     quad.color = {0.0F, 0.0F, 0.0F};
   }
   std::fill_n(open_.begin(), kTileQuadsAcross, (1 << kTileQuadsAcross) - 1);
-  Tape* tape = notes.tape;
-  if (tape) tape->stroke_count = 0;
+  Tape* tape = outputs.tape;
+  if (tape) tape->record_count = 0;
   uint32_t recorded = 0;
 
   for (size_t first = 0; first < order.size(); first += kBatchSplats) {
-    if (first > 0 && !findOpenQuads(least_light)) return;
+    if (first > 0 && !findOpenQuads(min_transmittance)) return;
     // Fetched together, their cache misses overlap.
     const auto names = order.subspan(first, std::min(kBatchSplats, order.size() - first));
     std::array<Footprint, kBatchSplats> batch;
@@ -176,22 +176,22 @@ void Tile::draw(uint32_t left, uint32_t top, std::span<const Footprint> footprin
     }
 
     for (size_t i = 0; i < names.size(); ++i) {
-      if (notes.exposure) {
-        notes.exposure[names[i]] += blendForExposure(batch[i]);
+      if (outputs.exposure) {
+        outputs.exposure[names[i]] += blendForExposure(batch[i]);
         continue;
       }
       if (!tape) {
-        std::array<uint8_t, kListRoom> list;
+        std::array<uint8_t, kListCapacity> list;
         blend<false>(batch[i], {list.data(), listQuads(batch[i], list.data())}, nullptr);
         continue;
       }
-      if (recorded + kListRoom > kTapeFragments) return;
+      if (recorded + kListCapacity > kTapeFragments) return;
       uint8_t* list = &tape->quads[recorded];
       const size_t count = listQuads(batch[i], list);
       blend<true>(batch[i], {list, count}, &tape->fragments[recorded]);
       recorded += count;
-      tape->strokes[tape->stroke_count] = {names[i], recorded};
-      tape->stroke_count += count > 0 ? 1 : 0;
+      tape->records[tape->record_count] = {names[i], recorded};
+      tape->record_count += count > 0 ? 1 : 0;
     }
   }
 }

@@ -20,7 +20,7 @@ struct Tape {
     Float4 alpha, weight;
   };
   /// A splat, and where its fragments end.
-  struct Stroke {
+  struct SplatRecord {
     uint32_t splat, end;
   };
 
@@ -29,8 +29,8 @@ struct Tape {
   Buffer<Fragment> fragments;
   /// The quad of each fragment.
   Buffer<uint8_t> quads;
-  Buffer<Stroke> strokes;
-  size_t stroke_count = 0;
+  Buffer<SplatRecord> records;
+  size_t record_count = 0;
 };
 
 /// A square of the picture, into which splats are blended from front to back.
@@ -40,13 +40,13 @@ class Tile {
     /// Of each pixel, within the tile.
     Float4 x, y;
     /// What still gets through: one minus alpha.
-    Float4 light;
+    Float4 transmittance;
     /// Premultiplied.
     Vector3 color;
   };
 
   /// What a caller may want to learn beside the pixels.
-  struct Notes {
+  struct ExtraOutputs {
     /// Once it is full, the splats that are left count as hidden.
     Tape* tape = nullptr;
     /// For each splat, the share of it that shows in this tile is added here. It does not go with a tape.
@@ -57,18 +57,18 @@ class Tile {
 
   /// Replaces the pixels. `order` names footprints from front to back, and `left` and `top` place the tile.
   void draw(uint32_t left, uint32_t top, std::span<const Footprint> footprints, std::span<const uint32_t> order,
-            float least_light, Notes notes);
+            float min_transmittance, ExtraOutputs outputs);
 
   const Quad& quad(size_t index) const { return quads_[index]; }
   float left() const { return left_; }
   float top() const { return top_; }
 
  private:
-  bool findOpenQuads(float least_light);
+  bool findOpenQuads(float min_transmittance);
   size_t listQuads(const Footprint& splat, uint8_t* list) const;
   template <bool kRecords>
   void blend(const Footprint& splat, std::span<const uint8_t> list, Tape::Fragment* fragments);
-  float lightAtCentre(const Footprint& splat) const;
+  float transmittanceAtCentre(const Footprint& splat) const;
   float blendForExposure(const Footprint& splat);
 
   std::array<Quad, kTileQuads> quads_;

@@ -20,7 +20,7 @@ struct View {
   float nearest = -__builtin_inff();
   float farthest = __builtin_inff();
   /// SH is evaluated along `(x, y, z) + w·(p - origin)`: w is 1 in perspective, and 0 in an orthographic view.
-  Row sight{0, 0, 1, 0};
+  Row direction{0, 0, 1, 0};
   uint32_t width = 0;
   uint32_t height = 0;
 
@@ -30,11 +30,11 @@ struct View {
   bool antialiased = false;
   /// Whether colours are linear, and are to be drawn as sRGB.
   bool encodes_srgb = false;
-  /// A splat ends at this squared number of standard deviations, or where its alpha falls under `least_alpha`.
+  /// A splat ends at this squared number of standard deviations, or where its alpha falls under `min_alpha`.
   float squared_reach = 9;
-  float least_alpha = 1.0F / 255;
+  float min_alpha = 1.0F / 255;
   /// A pixel that lets less light through than this counts as opaque.
-  float least_light = 1.0F / 1024;
+  float min_transmittance = 1.0F / 1024;
   /// Under 1, the picture is a sample of the pixels of a larger one, in which the blur is narrower beside the splats.
   float blur_share = 1;
 

@@ -100,9 +100,9 @@ std::vector<std::string> freeComments(const Traits& traits) {
   return lines;
 }
 
-std::vector<std::string> markedComments(const Traits& traits, std::string_view usual_axes) {
+std::vector<std::string> markedComments(const Traits& traits, std::string_view default_axes) {
   std::vector<std::string> lines = freeComments(traits);
-  if (traits.axes != usual_axes) lines.push_back(std::string(kAxesMark) + traits.axes);
+  if (traits.axes != default_axes) lines.push_back(std::string(kAxesMark) + traits.axes);
   if (traits.linear_color) lines.emplace_back(kLinearMark);
   return lines;
 }

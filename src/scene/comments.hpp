@@ -24,6 +24,6 @@ bool saysFlat(std::string_view comment);
 std::vector<std::string> freeComments(const Traits& traits);
 
 /// Those, then the ones that tell our readers what differs from the habits of PLY.
-std::vector<std::string> markedComments(const Traits& traits, std::string_view usual_axes = "RDF");
+std::vector<std::string> markedComments(const Traits& traits, std::string_view default_axes = "RDF");
 
 }  // namespace splatpack

@@ -6,15 +6,15 @@
 namespace splatpack {
 
 Task<Blobs> Context::run(const char* name, Progress part, std::function<Task<Blobs>()> make_arguments) {
-  if (busy_ < lanes()) {
+  if (busy_ < concurrency()) {
     ++busy_;
   } else {
-    Deferred<bool> turn;
-    waiting_.push_back(&turn);
-    co_await turn;
+    Deferred<bool> slot_free;
+    waiting_.push_back(&slot_free);
+    co_await slot_free;
   }
   Blobs arguments = co_await make_arguments();
-  Blobs results = co_await host.runTask(name, std::move(arguments), lanes_ > 0, part);
+  Blobs results = co_await host.runTask(name, std::move(arguments), workers_in_use_ > 0, part);
   // A task that fails keeps its lane, since the whole job ends with it.
   if (waiting_.empty()) {
     --busy_;
@@ -28,7 +28,7 @@ Task<Blobs> Context::run(const char* name, Progress part, std::function<Task<Blo
 
 Task<> Context::forEach(size_t count, std::function<Task<Blobs>(size_t)> start,
                         std::function<Task<>(size_t, Blobs)> finish) {
-  const size_t max_started = lanes() > 1 ? 3 * lanes() : 1;
+  const size_t max_started = concurrency() > 1 ? 3 * concurrency() : 1;
   std::deque<Task<Blobs>> started;
   for (size_t index = 0; index < count; ++index) {
     while (started.size() < std::min(max_started, count - index)) started.push_back(start(index + started.size()));

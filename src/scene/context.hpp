@@ -20,11 +20,11 @@ class Context {
   /// Sends the next tasks, which are those of `module`, to at most `max_workers` of the host's workers. With none, they
   /// run on this thread.
   void useWorkers(const char* module, size_t max_workers) {
-    lanes_ = std::min(workers_, max_workers);
-    if (lanes_ > 0) host.prepareWorkers(module, lanes_);
+    workers_in_use_ = std::min(workers_, max_workers);
+    if (workers_in_use_ > 0) host.prepareWorkers(module, workers_in_use_);
   }
   /// How many tasks run at once.
-  size_t lanes() const { return std::max<size_t>(1, lanes_); }
+  size_t concurrency() const { return std::max<size_t>(1, workers_in_use_); }
 
   /// Runs a task when a lane is free. Its arguments are made only then, so that tasks that wait take no memory.
   Task<Blobs> run(const char* name, Progress part, std::function<Task<Blobs>()> make_arguments);
@@ -59,7 +59,7 @@ class Context {
 
  private:
   size_t workers_;
-  size_t lanes_ = 0;
+  size_t workers_in_use_ = 0;
   size_t busy_ = 0;
   std::deque<Deferred<bool>*> waiting_;
 };

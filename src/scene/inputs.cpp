@@ -97,7 +97,7 @@ class Inputs::InputSource final : public Source {
 
 Task<SourcePtr> Inputs::source(size_t index, const BatchFormat& format) {
   auto source = std::make_unique<InputSource>(*this, entries_[index], format);
-  if (info(index).is_wide && info(index).count > 0) co_await source->findAnchor();
+  if (info(index).has_double_positions && info(index).count > 0) co_await source->findAnchor();
   co_return source;
 }
 

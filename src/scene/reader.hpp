@@ -52,7 +52,7 @@ struct InputInfo {
   /// Whether it is a PLY with the property `opacity_linear`.
   bool has_linear_opacity = false;
   /// Whether its positions have more digits than f32.
-  bool is_wide = false;
+  bool has_double_positions = false;
   /// Whether it is a PLY of discs, with no third scale.
   bool has_two_scales = false;
   std::vector<ExtraColumn> columns;

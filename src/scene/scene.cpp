@@ -22,11 +22,10 @@ std::optional<Error> describeDrift(const Drift& drift, std::string_view cause, d
 
 bool isVisibleDrift(const Drift& drift) {
   // Either most splats have moved by a good part of their size, or some have been thrown far.
-  constexpr double kMaxThrownShare = 0.005;
-  constexpr double kThrownSizes = 16;
-  if (drift.nudged > drift.count / 2) return true;
-  return drift.displaced > kMaxThrownShare * drift.count &&
-         drift.farthest_displaced > kThrownSizes * drift.typicalSize();
+  constexpr double kMaxFarShare = 0.005;
+  constexpr double kFarSizes = 16;
+  if (drift.slightly_displaced > drift.count / 2) return true;
+  return drift.displaced > kMaxFarShare * drift.count && drift.farthest_displaced > kFarSizes * drift.typicalSize();
 }
 
 Task<> Scene::refuseLoss(Error warning) {
@@ -92,15 +91,15 @@ Task<bool> Scene::nextUnlimited() {
   co_return co_await nextFromSources();
 }
 
-Task<> Scene::survey(std::function<void()> look, uint64_t enough) {
+Task<> Scene::prepass(std::function<void()> on_batch, uint64_t enough) {
   if (!count_ || main->isInMemory()) enough = UINT64_MAX;
   const bool repeats = enough == UINT64_MAX && main->canRepeat();
   if (repeats) main->expectSecondPass();
-  RowStore& store = surveyed_.emplace(context, layout, kMaxHeldBytes);
+  RowStore& store = prepass_rows_.emplace(context, layout, kMaxHeldBytes);
   while (passed_ < enough) {
     const bool has_more = co_await nextFromSources();
     if (!has_more) break;
-    look();
+    on_batch();
     if (!repeats) co_await store.add(*batch_);
   }
   co_await store.flush();
@@ -123,14 +122,14 @@ Task<> Scene::hold(Source& source, RowStore& store) {
 }
 
 Error Scene::cannotBeEmpty(std::string_view type) const {
-  Error error = why_empty;
+  Error error = empty_error;
   error.code = code::kInvalidData;
-  error.message = text({"There are no splats to write, and ", type, " needs at least one. ", why_empty.message});
+  error.message = text({"There are no splats to write, and ", type, " needs at least one. ", empty_error.message});
   return error;
 }
 
 void Scene::warnOfRounding(const Drift& rounding) {
-  const double noticeable = inputs.any(&InputInfo::is_wide) ? kNoticeableDistance : INFINITY;
+  const double noticeable = inputs.any(&InputInfo::has_double_positions) ? kNoticeableDistance : INFINITY;
   if (const std::optional<Error> warning = describeDrift(rounding, "Rounding to 32-bit floats", noticeable)) {
     context.host.warn(withHint(
         *warning, "", "Translate the scene toward its origin, or leave it there and place it when it is drawn."));
@@ -142,7 +141,7 @@ void Scene::warnAfterPass() {
   if (inputs.hasNormals()) {
     context.warn(code::kDataDropped, "The normals of the PLY (nx, ny, nz) are no part of a splat, and were dropped.");
   }
-  if (count_ == 0) context.host.warn(why_empty);
+  if (count_ == 0) context.host.warn(empty_error);
 }
 
 }  // namespace splatpack

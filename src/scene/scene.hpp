@@ -50,7 +50,7 @@ class Scene {
   /// Splats of a higher opacity get this one, and are widened to make up for it.
   float max_opacity = kInfinity;
   /// What to say if no splat is left.
-  Error why_empty;
+  Error empty_error;
 
   SourcePtr main;
   /// Of a streamed SOG, or null. It is read after `main`.
@@ -72,9 +72,9 @@ class Scene {
   Batch& batch() { return *batch_; }
   bool isInEnvironment() const { return is_in_environment_; }
 
-  /// Calls `look` on each batch before the first `next`, for a header that depends on the content. Inputs that can be
-  /// opened again are, and others are stored. Where `count` is known and a file is read, `enough` splats suffice.
-  Task<> survey(std::function<void()> look, uint64_t enough = UINT64_MAX);
+  /// Calls `on_batch` on each batch before the first `next`, for a header that depends on the content. Inputs that can
+  /// be opened again are, and others are stored. Where `count` is known and a file is read, `enough` splats suffice.
+  Task<> prepass(std::function<void()> on_batch, uint64_t enough = UINT64_MAX);
 
   /// Reads all of a source, of which this scene is made, into a store.
   Task<> hold(Source& source, RowStore& store);
@@ -110,7 +110,7 @@ class Scene {
   float peak_opacity_ = 0;
   Drift rounding_;
   /// What a survey took from a pass that cannot be repeated.
-  std::optional<RowStore> surveyed_;
+  std::optional<RowStore> prepass_rows_;
   std::optional<RowReader> replay_;
 };
 

@@ -9,9 +9,9 @@ namespace splatpack::simplifier {
 namespace {
 
 /// Fewer points than this are not worth a region of their own.
-constexpr size_t kLeastToSplit = 256;
+constexpr size_t kMinPointsToSplit = 256;
 
-struct Part {
+struct PointGroup {
   std::span<SizedPoint> points;
   /// Zero for a new region, until its own subject has been split off.
   float unit = 0;
@@ -32,10 +32,10 @@ float typicalSize(std::span<const SizedPoint> points) {
 
 }  // namespace
 
-std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t most_splats) {
+std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t max_splats) {
   std::vector<Cell> cells;
   // The first part is the last here.
-  std::vector<Part> waiting;
+  std::vector<PointGroup> waiting;
   if (!points.empty()) waiting.push_back({points});
   const auto split = [&](std::span<SizedPoint> whole, size_t count, float unit) {
     waiting.push_back({whole.subspan(count), unit});
@@ -46,14 +46,14 @@ std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t most_splats)
     auto [part, unit] = waiting.back();
     waiting.pop_back();
     if (unit == 0) {
-      const size_t inside = part.size() < kLeastToSplit ? part.size() : splitOffSubject(part).count;
+      const size_t inside = part.size() < kMinPointsToSplit ? part.size() : splitOffSubject(part).count;
       if (inside < part.size()) {
         split(part, inside, 0);
         continue;
       }
       unit = typicalSize(part);
     }
-    const size_t pieces = (part.size() + most_splats - 1) / most_splats;
+    const size_t pieces = (part.size() + max_splats - 1) / max_splats;
     if (pieces > 1) {
       const auto count = static_cast<size_t>(uint64_t{part.size()} * (pieces / 2) / pieces);
       splitLongestSide(part, count);

@@ -17,6 +17,6 @@ struct Cell {
 };
 
 /// Reorders the points into cells. Those of a cell are in the scene's order.
-std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t most_splats);
+std::vector<Cell> cutIntoCells(std::span<SizedPoint> points, size_t max_splats);
 
 }  // namespace splatpack::simplifier

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "core/simd_math.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 
 namespace splatpack::simplifier {
 

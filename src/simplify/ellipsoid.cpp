@@ -7,7 +7,7 @@ namespace {
 constexpr int kSweeps = 5;
 
 /// Turns the axes about axis `r`, by the angle with this cosine and sine.
-void turnAbout(size_t r, Float4 cosine, Float4 sine, Symmetric3& m, std::array<Float4, 4>& rotation) {
+void rotateAbout(size_t r, Float4 cosine, Float4 sine, Symmetric3& m, std::array<Float4, 4>& rotation) {
   const size_t p = (r + 1) % 3;
   const size_t q = (r + 2) % 3;
   const Float4 pp = m[p][p], pq = m[p][q], qq = m[q][q], pr = m[p][r], qr = m[q][r];
@@ -19,7 +19,7 @@ void turnAbout(size_t r, Float4 cosine, Float4 sine, Symmetric3& m, std::array<F
 
   std::array<Float4, 3> axis{0.0F, 0.0F, 0.0F};
   axis[r] = sine;
-  rotation = turnLocally(rotation.data(), Vector3::load(axis.data()), 1.0F + cosine);
+  rotation = rotateLocally(rotation.data(), Vector3::load(axis.data()), 1.0F + cosine);
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ Ellipsoids ellipsoidsOf(Symmetric3 covariance) {
   }
 
   std::array<Float4, 4> rotation{0.0F, 0.0F, 0.0F, 1.0F};
-  for (int turn = 0; turn < 3 * kSweeps; ++turn) {
-    const size_t r = turn % 3;
+  for (int iteration = 0; iteration < 3 * kSweeps; ++iteration) {
+    const size_t r = iteration % 3;
     const Float4 gap = 0.5F * (m[(r + 1) % 3][(r + 1) % 3] - m[(r + 2) % 3][(r + 2) % 3]);
     const Float4 across = m[(r + 1) % 3][(r + 2) % 3];
     const Int4 matters = abs(across) > 1e-10F;
@@ -42,12 +42,12 @@ Ellipsoids ellipsoidsOf(Symmetric3 covariance) {
     const Float4 root = sqrt(gap * gap + across * across);
     const Float4 tangent = select(matters, flipSign(across / (abs(gap) + root), signOf(gap)), 0.0F);
     const Float4 cosine = 1.0F / sqrt(1.0F + tangent * tangent);
-    turnAbout(r, cosine, tangent * cosine, m, rotation);
+    rotateAbout(r, cosine, tangent * cosine, m, rotation);
   }
   // A quarter turn about one of the first two axes swaps the other with the last.
   for (const size_t other : {0, 1}) {
     const Int4 swaps = m[other][other] < m[2][2];
-    turnAbout(1 - other, select(swaps, Float4(0.0F), 1.0F), select(swaps, Float4(1.0F), 0.0F), m, rotation);
+    rotateAbout(1 - other, select(swaps, Float4(0.0F), 1.0F), select(swaps, Float4(1.0F), 0.0F), m, rotation);
   }
 
   // What is left of a thinner axis is rounding.

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "raster/vector3.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 
 namespace splatpack::simplifier {
 
@@ -22,7 +22,7 @@ struct Ellipsoids {
 Ellipsoids ellipsoidsOf(Symmetric3 covariance);
 
 /// The product `a·b` of quaternions x, y, z, w, brought to unit length.
-inline std::array<Float4, 4> turnLocally(const Float4* a, const Vector3& b, Float4 b_w) {
+inline std::array<Float4, 4> rotateLocally(const Float4* a, const Vector3& b, Float4 b_w) {
   const Vector3 v = Vector3::load(a);
   const Vector3 axis = b * a[3] + v * b_w + cross(v, b);
   const Float4 w = a[3] * b_w - dot(v, b);

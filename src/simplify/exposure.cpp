@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "raster/rasteriser.hpp"
-#include "simplify/studio.hpp"
+#include "simplify/view_sampler.hpp"
 
 namespace splatpack::simplifier {
 namespace {
@@ -28,9 +28,9 @@ uint32_t viewCountFor(const Viewpoints& viewpoints, Quality quality) {
 }
 
 /// Only the light is wanted, and roughly, so splats and pixels end early.
-View roughened(View view) {
+View withCoarseCutoffs(View view) {
   view.sh_degree = 0;
-  view.least_light = 0.03F;
+  view.min_transmittance = 0.03F;
   view.squared_reach = 6;
   view.blur_share = kBlurShare;
   return view;
@@ -67,18 +67,18 @@ void weighByNearness(const SplatTable& splats, const Viewpoints& viewpoints, flo
 
 Status measureExposure(const SplatTable& splats, const Viewpoints& viewpoints, float unit, bool antialiased,
                        Quality quality, std::span<float> exposure) {
-  const Studio studio(splats, kSharpness, antialiased);
+  const ViewSampler view_sampler(splats, kSharpness, antialiased);
   const auto tile = std::make_unique<Tile>();
   Rasteriser rasteriser;
   Buffer<float> counts;
   SPLATPACK_TRY(counts.allocate(exposure.size()));
   std::ranges::fill(exposure, 0.0F);
   for (uint32_t number = 0; number < viewCountFor(viewpoints, quality); ++number) {
-    View view = roughened(studio.view(number));
+    View view = withCoarseCutoffs(view_sampler.view(number));
     if (viewpoints.is_place && number % kOutsideViewEvery != 0)
-      view.nearest = studio.eyeDepth(number, splats, viewpoints);
+      view.nearest = view_sampler.eyeDepth(number, splats, viewpoints);
     countInView(splats, view, counts.data());
-    if (!viewpoints.is_place && number == kCutView) view.nearest = studio.cutDepth(number, splats);
+    if (!viewpoints.is_place && number == kCutView) view.nearest = view_sampler.cutDepth(number, splats);
     SPLATPACK_TRY(rasteriser.begin(splats, view));
     for (size_t index = 0; index < rasteriser.tileCount(); ++index) {
       if (!rasteriser.isEmpty(index)) rasteriser.draw(index, *tile, {.exposure = exposure.data()});

@@ -22,12 +22,12 @@ constexpr float kNearRadii = 3;
 
 /// A clump is solid with this share of the scene's splats, within these bounds.
 constexpr size_t kSplatsForSolid = 200;
-constexpr size_t kLeastSolid = 12;
-constexpr size_t kMostSolid = 128;
+constexpr size_t kMinSolid = 12;
+constexpr size_t kMaxSolid = 128;
 /// Or with the least of those, if it is as long as this many of its splats' mean reach.
 constexpr float kWireReaches = 4;
 /// Support is passed on from clump to clump no more often than this.
-constexpr int kMostSupportPasses = 8;
+constexpr int kMaxSupportPasses = 8;
 
 }  // namespace
 
@@ -111,11 +111,11 @@ Status FloaterFinder::markSolidClumps() {
     clump.total_reach += reachOf(index);
     clump.squared_length = std::max(clump.squared_length, squaredDistance(points_[index].at, points_[first].at));
   }
-  const size_t many = std::clamp(points_.size() / kSplatsForSolid, kLeastSolid, kMostSolid);
+  const size_t many = std::clamp(points_.size() / kSplatsForSolid, kMinSolid, kMaxSolid);
   for (size_t first = 0; first < points_.size(); ++first) {
     const auto [count, total_reach, squared_length] = clumps[first];
     const bool is_long = std::sqrt(squared_length) * static_cast<float>(count) >= kWireReaches * total_reach;
-    solid_[first] = count >= many || (count >= kLeastSolid && is_long);
+    solid_[first] = count >= many || (count >= kMinSolid && is_long);
   }
   return {};
 }
@@ -139,7 +139,7 @@ Result<std::span<const SizedPoint>> FloaterFinder::finish() {
   SPLATPACK_TRY(markSolidClumps());
   // Where nothing is solid, there is no air either.
   if (std::ranges::count(solid_.span(), 1) == 0) return std::span<const SizedPoint>();
-  for (int pass = 0; pass < kMostSupportPasses && markSupportedClumps();) ++pass;
+  for (int pass = 0; pass < kMaxSupportPasses && markSupportedClumps();) ++pass;
   size_t count = 0;
   for (uint32_t index = 0; index < points_.size(); ++index) {
     if (!solid_[clumpOf(index)]) std::swap(points_[count++], points_[index]);

@@ -44,7 +44,7 @@ struct Probe {
   bool is_enclosed;
   float optical_depth;
   /// What passes the splats that do not grow, and what passes all.
-  float fixed_light, light;
+  float fixed_transmittance, transmittance;
 };
 
 /// How far a splat has grown along one of its axes. Each side grows by a factor of its own, so that the other can stay
@@ -110,7 +110,7 @@ class GapCloser {
     if (points_.size() == 0) return {};
     SPLATPACK_TRY(findCrossings());
     for (int round = 0; round < kRounds; ++round) {
-      measureLight();
+      measureTransmittance();
       forEachGrower([&](Grower& grower, std::span<const Crossings> crossings) { grow(grower, crossings); });
     }
     for (const Grower& grower : growers_) applyGrowth(grower);
@@ -218,7 +218,7 @@ class GapCloser {
         const auto passed = lanesOf(may_grow ? 1.0F : 1.0F - alphaOf(splat, falloff));
         for (size_t lane = 0; lane < 4; ++lane) {
           probes_[crossings.probes[lane]].optical_depth += depths[lane];
-          probes_[crossings.probes[lane]].fixed_light *= passed[lane];
+          probes_[crossings.probes[lane]].fixed_transmittance *= passed[lane];
         }
         if (may_grow) crossings_[count++] = crossings;
       }
@@ -236,12 +236,12 @@ class GapCloser {
     }
   }
 
-  void measureLight() {
-    for (Probe& probe : probes_.span()) probe.light = probe.fixed_light;
+  void measureTransmittance() {
+    for (Probe& probe : probes_.span()) probe.transmittance = probe.fixed_transmittance;
     forEachGrower([&](const Grower& grower, std::span<const Crossings> all) {
       for (const Crossings& crossings : all) {
         const auto passed = lanesOf(1.0F - alphaOf(grower.splat, crossings.falloff(grower.growth)));
-        for (size_t lane = 0; lane < 4; ++lane) probes_[crossings.probes[lane]].light *= passed[lane];
+        for (size_t lane = 0; lane < 4; ++lane) probes_[crossings.probes[lane]].transmittance *= passed[lane];
       }
     });
   }
@@ -271,7 +271,7 @@ class GapCloser {
         return Float4(at(0), at(1), at(2), at(3));
       };
       const Float4 alpha = alphaOf(grower.splat, crossings.falloff(grower.growth));
-      const Float4 leak = each(&Probe::is_enclosed) * each(&Probe::light) / (1.0F - alpha);
+      const Float4 leak = each(&Probe::is_enclosed) * each(&Probe::transmittance) / (1.0F - alpha);
       const Float4 depth = each(&Probe::optical_depth);
       for (size_t axis = 0; axis < 2; ++axis) {
         const Float4 offset = grower.growth[axis].apply(crossings.offset[axis]);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "raster/table.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 
 namespace splatpack::simplifier {
 

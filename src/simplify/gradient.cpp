@@ -7,7 +7,7 @@ namespace {
 constexpr float kClampedAlpha = 0.9999F;
 /// Where the expected picture lets less light than this through, alpha counts by `kLeakWeight`. A gap there shows
 /// whatever lies behind the cell.
-constexpr float kOpaqueLight = 0.03F;
+constexpr float kOpaqueTransmittance = 0.03F;
 constexpr float kLeakWeight = 3;
 
 /// Adds the sums of the lanes of a, b and c to three consecutive floats.
@@ -35,8 +35,9 @@ float PictureError::subtractTiles() {
     const Tile::Quad& expected = tiles_->expected.quad(index);
     const Tile::Quad& actual = tiles_->actual.quad(index);
     const Vector3 color = actual.color - expected.color;
-    const Float4 alpha = expected.light - actual.light;
-    const Float4 alpha_weight = select(expected.light < kOpaqueLight, Float4(kLeakWeight), kAlphaWeight);
+    const Float4 alpha = expected.transmittance - actual.transmittance;
+    const Float4 alpha_weight =
+        select(expected.transmittance < kOpaqueTransmittance, Float4(kLeakWeight), kAlphaWeight);
     tiles_->errors[index] = {color, alpha * alpha_weight, 0.0F};
     squares = squares + dot(color, color) + alpha * alpha * alpha_weight;
   }
@@ -45,8 +46,8 @@ float PictureError::subtractTiles() {
 
 void PictureError::rewindTape(std::span<PixelSums> sums) {
   const Tile& tile = tiles_->actual;
-  for (size_t stroke = tape_.stroke_count; stroke-- > 0;) {
-    const auto [splat, end] = tape_.strokes[stroke];
+  for (size_t record = tape_.record_count; record-- > 0;) {
+    const auto [splat, end] = tape_.records[record];
     const Footprint& footprint = actual_.footprints()[splat];
     const Float4 centre_x = footprint.x - tile.left();
     const Float4 centre_y = footprint.y - tile.top();
@@ -54,7 +55,7 @@ void PictureError::rewindTape(std::span<PixelSums> sums) {
     Float4 h = 0.0F, x = 0.0F, y = 0.0F, xx = 0.0F, xy = 0.0F, yy = 0.0F;
     Vector3 by_color{0.0F, 0.0F, 0.0F};
 
-    for (size_t i = stroke > 0 ? tape_.strokes[stroke - 1].end : 0; i < end; ++i) {
+    for (size_t i = record > 0 ? tape_.records[record - 1].end : 0; i < end; ++i) {
       const auto [alpha, weight] = tape_.fragments[i];
       const uint8_t quad = tape_.quads[i];
       QuadError& error = tiles_->errors[quad];
@@ -80,7 +81,8 @@ void PictureError::rewindTape(std::span<PixelSums> sums) {
   }
 }
 
-Result<double> PictureError::measure(const View& view, Scene expected, Scene actual, std::span<PixelSums> sums) {
+Result<double> PictureError::measure(const View& view, DrawnSplats expected, DrawnSplats actual,
+                                     std::span<PixelSums> sums) {
   SPLATPACK_TRY(expected_.begin(expected.splats, view, expected.shown));
   SPLATPACK_TRY(actual_.begin(actual.splats, view, actual.shown));
   double error = 0;
@@ -126,7 +128,7 @@ Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view
   const auto unless_clamped = [](Float4 value, Float4 by_value) { return select(value > 0.0F, by_value, 0.0F); };
   return {
       .step = right * (k_xx * x + k_xy * y) + down * (k_xy * x + k_yy * y),
-      .turn = cross(by_u * scale, right) + cross(by_v * scale, down),
+      .rotation = cross(by_u * scale, right) + cross(by_v * scale, down),
       .log_scale = by_u * c.u + by_v * c.v,
       .color = {unless_clamped(color.x, by_color.x), unless_clamped(color.y, by_color.y),
                 unless_clamped(color.z, by_color.z)},

@@ -4,7 +4,7 @@
 
 #include "raster/rasteriser.hpp"
 #include "raster/sh_basis.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 
 // The rasteriser run backwards: how the error of a picture changes with each value of each splat.
 namespace splatpack::simplifier {
@@ -20,7 +20,7 @@ struct PixelSums {
 /// The error's derivatives for four splats.
 struct Gradient {
   /// By a step along each of the splat's own axes, and a turn in radians about each.
-  Vector3 step, turn;
+  Vector3 step, rotation;
   Vector3 log_scale;
   /// That of an SH coefficient is this, times its term of the basis.
   Vector3 color;
@@ -36,13 +36,13 @@ class PictureError {
   Status allocate();
 
   /// `shown` is as for `project`.
-  struct Scene {
+  struct DrawnSplats {
     const SplatTable& splats;
     std::span<const uint8_t> shown;
   };
 
   /// Gives the error. Unless `sums` is empty, it adds to those of each splat of `actual`.
-  Result<double> measure(const View& view, Scene expected, Scene actual, std::span<PixelSums> sums);
+  Result<double> measure(const View& view, DrawnSplats expected, DrawnSplats actual, std::span<PixelSums> sums);
 
  private:
   struct QuadError {

@@ -12,7 +12,7 @@ constexpr uint32_t kPictureSide = 256;
 /// Splats within this many of the object's radii are drawn.
 constexpr double kDrawnRadii = 1.5;
 /// A pixel shows air if it lets more than this share of the light through.
-constexpr float kAirLight = 0.5F;
+constexpr float kAirTransmittance = 0.5F;
 
 // Haze has at least this share of what shows of it in the air, a greatest scale of at least this part of the object's
 // radius, and at most this opacity. The strength divides each least value.
@@ -55,12 +55,12 @@ Status HazeFinder::measure(size_t view) {
     if (rasteriser_.isEmpty(index)) continue;
     rasteriser_.draw(index, *tile_, {.tape = &tape_});
     size_t fragment = 0;
-    for (const auto [splat, end] : tape_.strokes.span().first(tape_.stroke_count)) {
+    for (const auto [splat, end] : tape_.records.span().first(tape_.record_count)) {
       Float4 anywhere = 0.0F, in_air = 0.0F;
       for (; fragment < end; ++fragment) {
         const Float4 weight = tape_.fragments[fragment].weight;
         anywhere = anywhere + weight;
-        in_air = in_air + select(tile_->quad(tape_.quads[fragment]).light > kAirLight, weight, 0.0F);
+        in_air = in_air + select(tile_->quad(tape_.quads[fragment]).transmittance > kAirTransmittance, weight, 0.0F);
       }
       shown_[splat].anywhere += sumOf(anywhere);
       shown_[splat].in_air += sumOf(in_air);

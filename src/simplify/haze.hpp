@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "raster/rasteriser.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 
 namespace splatpack::simplifier {
 

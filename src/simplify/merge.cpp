@@ -14,21 +14,21 @@ namespace {
 struct Sums {
   uint32_t first, members;
   /// A member's place and shape count by its `weight`, and its colour by how much of it is `seen`.
-  float weight, seen, ink;
+  float weight, seen, mass;
   float max_weight;
-  /// As `ink`, with the optical depth of each member in place of its opacity.
-  float optical_ink;
+  /// As `mass`, with the optical depth of each member in place of its opacity.
+  float optical_mass;
   std::array<float, 3> offset;
   /// Of the members' own covariances, and of their offsets' products.
   std::array<std::array<float, 3>, 3> own, between;
 };
 
 template <size_t kCount>
-using Lanes = std::array<std::array<float, 4>, kCount>;
+using ScalarLanes = std::array<std::array<float, 4>, kCount>;
 
 template <size_t kCount>
-Lanes<kCount> lanesOf(const std::array<Float4, kCount>& values) {
-  return std::bit_cast<Lanes<kCount>>(values);
+ScalarLanes<kCount> lanesOf(const std::array<Float4, kCount>& values) {
+  return std::bit_cast<ScalarLanes<kCount>>(values);
 }
 
 /// The root mean square of the area on screen, but for a constant.
@@ -79,22 +79,22 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
     const LocalAxes axes = LocalAxes::of(group + field::kRotation);
     const Vector3 x = axes.x * scale.x, y = axes.y * scale.y, z = axes.z * scale.z;
     const auto half_axes = lanesOf<9>({x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z});
-    const Float4 ink = clamp(group[field::kOpacity] * areaOf(scale), 1e-10F, 1e15F);
-    const auto [inks, optical_inks] = lanesOf<2>({ink, ink * depthPerOpacity(group[field::kOpacity])});
+    const Float4 mass = clamp(group[field::kOpacity] * areaOf(scale), 1e-10F, 1e15F);
+    const auto [masses, optical_masses] = lanesOf<2>({mass, mass * depthPerOpacity(group[field::kOpacity])});
 
     for (size_t splat = 4 * index; splat < std::min(4 * index + 4, splats.count()); ++splat) {
       const size_t lane = splat % 4;
       const uint32_t owner = merged.owners[splat];
       Sums& sums = all_sums[owner];
       if (sums.members++ == 0) sums.first = static_cast<uint32_t>(splat);
-      const float weight = inks[lane] * std::sqrt(exposure[splat]);
+      const float weight = masses[lane] * std::sqrt(exposure[splat]);
       if (sums.members == 1 || weight > sums.max_weight) {
         sums.max_weight = weight;
         merged.heaviest[owner] = static_cast<uint32_t>(splat);
       }
       sums.weight += weight;
-      sums.ink += inks[lane];
-      sums.optical_ink += optical_inks[lane];
+      sums.mass += masses[lane];
+      sums.optical_mass += optical_masses[lane];
       std::array<float, 3> offset;
       for (size_t i = 0; i < 3; ++i) {
         offset[i] = (splats.at(splat, field::kPosition + i) - splats.at(sums.first, field::kPosition + i)) / unit;
@@ -105,7 +105,7 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
         }
       }
       // As a running mean. The opacity among them is replaced later.
-      const float seen = inks[lane] * exposure[splat];
+      const float seen = masses[lane] * exposure[splat];
       sums.seen += seen;
       const float share = seen / sums.seen;
       for (size_t i = field::kColor; i < splats.fields(); ++i) {
@@ -118,14 +118,14 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
 
 /// What a splat is widened by when it has more ink than its opacity can hold. A power of one half would keep all the
 /// ink, and blur edges far more than it closes gaps: the ink that is over lay mostly on other ink.
-Float4 growthFor(Float4 opacity, float most_opacity) {
-  constexpr float kMostExcess = 4;
-  const float power = 0.3F - 0.15F * (most_opacity - 1);
-  return exp(log(clamp(opacity * (1 / most_opacity), 1.0F, kMostExcess)) * power);
+Float4 growthFor(Float4 opacity, float max_opacity) {
+  constexpr float kMaxExcess = 4;
+  const float power = 0.3F - 0.15F * (max_opacity - 1);
+  return exp(log(clamp(opacity * (1 / max_opacity), 1.0F, kMaxExcess)) * power);
 }
 
 /// Gives four new splats their positions, shapes and opacities, and says what they must cover.
-void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool flat, float most_opacity, Float4* group,
+void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool flat, float max_opacity, Float4* group,
                 Coverage* coverage) {
   const auto each = [&](auto value) { return Float4(value(four[0]), value(four[1]), value(four[2]), value(four[3])); };
   const Float4 inverse_weight = 1.0F / max(each([](const Sums& s) { return s.weight; }), 1e-30F);
@@ -144,21 +144,21 @@ void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool fla
 
   auto [rotation, scale] = ellipsoidsOf(covariance);
   if (flat) scale.z = 0.0F;
-  const Float4 opacity = each([](const Sums& s) { return s.ink; }) / areaOf(scale);
-  const Float4 growth = growthFor(opacity, most_opacity);
+  const Float4 opacity = each([](const Sums& s) { return s.mass; }) / areaOf(scale);
+  const Float4 growth = growthFor(opacity, max_opacity);
   scale.x = scale.x * growth;
   scale.y = scale.y * growth;
   std::ranges::copy(rotation, group + field::kRotation);
   (scale * unit).store(group + field::kScale);
-  group[field::kOpacity] = clamp(opacity, 0.0F, most_opacity);
+  group[field::kOpacity] = clamp(opacity, 0.0F, max_opacity);
 
   // Thicker clusters are no sheets. Captures are full of them, and other layers close their gaps.
   constexpr float kMaxThickness = 0.12F;
   constexpr float kMinExcess = 1.3F;
   constexpr uint32_t kMinMembers = 4;
-  const auto [depths] = lanesOf<1>({each([](const Sums& s) { return s.optical_ink; }) / areaOf(scale)});
+  const auto [depths] = lanesOf<1>({each([](const Sums& s) { return s.optical_mass; }) / areaOf(scale)});
   const uint32_t dense_discs =
-      laneBits((opacity > kMinExcess * most_opacity) & (scale.z < kMaxThickness * min(scale.x, scale.y)));
+      laneBits((opacity > kMinExcess * max_opacity) & (scale.z < kMaxThickness * min(scale.x, scale.y)));
   for (size_t lane = 0; lane < 4; ++lane) {
     coverage[lane] = {depths[lane], four[lane].members >= kMinMembers && ((dense_discs >> lane) & 1) != 0};
   }
@@ -167,7 +167,7 @@ void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool fla
 }  // namespace
 
 Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, std::span<const Merge> merges, float unit,
-                   float most_opacity, MergedCell& merged) {
+                   float max_opacity, MergedCell& merged) {
   SPLATPACK_TRY(merged.owners.allocate(splats.count()));
   SPLATPACK_TRY(merged.splats.allocate(findOwners(merges, merged.owners.span()), splats.shDegree()));
   SPLATPACK_TRY(merged.heaviest.allocate(merged.splats.count()));
@@ -179,7 +179,7 @@ Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, st
   Buffer<Coverage> coverage;
   SPLATPACK_TRY(coverage.allocate(sums.size()));
   for (size_t index = 0; index < merged.splats.groups(); ++index) {
-    shapeGroup(splats, &sums[4 * index], unit, flat, most_opacity, merged.splats.group(index), &coverage[4 * index]);
+    shapeGroup(splats, &sums[4 * index], unit, flat, max_opacity, merged.splats.group(index), &coverage[4 * index]);
   }
   for (size_t splat = 0; splat < merged.splats.count(); ++splat) {
     if (sums[splat].members > 1) continue;

@@ -16,9 +16,9 @@ struct MergedCell {
 };
 
 /// Makes the merges, which are the first of a `MergePlanner`'s. Each new splat has the mean, covariance, colour and SH
-/// of its members, and at most `most_opacity`. It is wider where it must be to keep a surface opaque. A splat that is
+/// of its members, and at most `max_opacity`. It is wider where it must be to keep a surface opaque. A splat that is
 /// merged with none keeps its bits, and flat splats give flat ones.
 Status mergeSplats(const SplatTable& splats, std::span<const float> exposure, std::span<const Merge> merges, float unit,
-                   float most_opacity, MergedCell& merged);
+                   float max_opacity, MergedCell& merged);
 
 }  // namespace splatpack::simplifier

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "raster/vector3.hpp"
-#include "simplify/studio.hpp"
+#include "simplify/view_sampler.hpp"
 
 namespace splatpack::simplifier {
 namespace {
@@ -67,9 +67,9 @@ Clusters clustersOf(const Float4* group, Float4 exposure, const Vector3& origin,
   c.xy = dot(x, y), c.xz = dot(x, z), c.yz = dot(y, z);
   c.red = group[field::kColor], c.green = group[field::kColor + 1], c.blue = group[field::kColor + 2];
   c.log_area = logArea(c);
-  const Float4 ink = clamp(group[field::kOpacity] * exp(c.log_area), 1e-10F, 1e20F);
-  c.weight = ink * sqrt(exposure);
-  c.importance = ink * exposure;
+  const Float4 mass = clamp(group[field::kOpacity] * exp(c.log_area), 1e-10F, 1e20F);
+  c.weight = mass * sqrt(exposure);
+  c.importance = mass * exposure;
   c.leaf = 0.0F;
   return c;
 }
@@ -99,7 +99,7 @@ Status MergePlanner::begin(const SplatTable& splats, std::span<const float> expo
   live_count_ = splats.count();
   merge_count_ = round_ = in_leaves_ = 0;
 
-  const Vector3 origin = Vector3::broadcast(Studio(splats, 1, false).centre());
+  const Vector3 origin = Vector3::broadcast(ViewSampler(splats, 1, false).centre());
   for (size_t index = 0; index < splats.groups(); ++index) {
     std::array<float, 4> seen{};
     std::copy_n(&exposure[4 * index], std::min<size_t>(4, exposure.size() - 4 * index), seen.begin());
@@ -129,10 +129,10 @@ void MergePlanner::orderAlongCurve() {
   const Vector3 diagonal{sides.lane<0>(), sides.lane<1>(), sides.lane<2>()};
   // The grid is wider than the cell by a part that differs each time, and is turned and shifted.
   const Float4 width = sqrt(dot(diagonal, diagonal)) * (1.5F + spread(round_, 0.4142135624));
-  const std::array<Float4, 4> turn{spread(round_, 0.8566748839) - 0.5F, spread(round_, 0.7338918566) - 0.5F,
-                                   spread(round_, 0.6287067210) - 0.5F, spread(round_, 0.5385972572) - 0.5F};
-  const LocalAxes axes = LocalAxes::of(turn.data());
-  const Vector3 shift = Vector3{0.5F, 0.5F, 0.5F} + Vector3::load(turn.data()) * (1.0F / 3);
+  const std::array<Float4, 4> rotation{spread(round_, 0.8566748839) - 0.5F, spread(round_, 0.7338918566) - 0.5F,
+                                       spread(round_, 0.6287067210) - 0.5F, spread(round_, 0.5385972572) - 0.5F};
+  const LocalAxes axes = LocalAxes::of(rotation.data());
+  const Vector3 shift = Vector3{0.5F, 0.5F, 0.5F} + Vector3::load(rotation.data()) * (1.0F / 3);
 
   for (size_t first = 0; first < live.size(); first += 4) {
     const auto offset = [&](size_t lane) { return Float4::load(&clusters_[live_[first + lane]]) - middle; };
@@ -188,7 +188,7 @@ void MergePlanner::mergeCheapest() {
   for (uint32_t place = 0; place < live_count_; ++place) keys_[place] = {static_cast<uint32_t>(offers_[place]), place};
   const auto sorted = sortByKey(keys_.span().first(live_count_), keys_.span().subspan(live_count_));
   const auto cheapest = sorted.first(1 + static_cast<size_t>(static_cast<float>(live_count_) * kRoundShare));
-  const float dearest = std::bit_cast<float>(cheapest.back().key | kPlaceMask);
+  const float max_cost = std::bit_cast<float>(cheapest.back().key | kPlaceMask);
 
   for (const auto [bits, place] : cheapest) {
     const uint32_t apart = (bits & kPlaceMask) / 2;
@@ -199,8 +199,8 @@ void MergePlanner::mergeCheapest() {
     const Clusters first = inEveryLane(clusters_[a]);
     const Clusters second = inEveryLane(clusters_[b]);
     const float cost = costOfMerging(first, second).lane<0>();
-    const float rounding = 0.001F * dearest + 1e-6F * (clusters_[a].importance + clusters_[b].importance);
-    if (cost > dearest + rounding && place != cheapest[0].index) continue;
+    const float rounding = 0.001F * max_cost + 1e-6F * (clusters_[a].importance + clusters_[b].importance);
+    if (cost > max_cost + rounding && place != cheapest[0].index) continue;
 
     const uint32_t kept = std::min(a, b);
     Cluster* into = &clusters_[kept];

@@ -10,8 +10,8 @@ namespace splatpack::simplifier {
 namespace {
 
 /// A fit takes this many steps, times the share of the splats that it has to do without.
-constexpr float kMostFittingSteps = 88;
-constexpr uint32_t kLeastFittingSteps = 24;
+constexpr float kMaxFittingSteps = 88;
+constexpr uint32_t kMinFittingSteps = 24;
 constexpr uint32_t kMeasuringSteps = 4;
 constexpr float kSharpness = 1.8F;
 /// Views are zoomed by up to this many octaves either way, so that no one grid of pixels is learnt.
@@ -24,7 +24,7 @@ constexpr float kCloseBlurShare = 0.35F;
 // splat's scale along that axis, plus a part of its middle scale.
 constexpr float kShiftOfOwnScale = 0.0075F;
 constexpr float kShiftOfMiddleScale = 0.009F;
-constexpr float kTurnRate = 0.005F;
+constexpr float kRotationRate = 0.005F;
 constexpr float kLogScaleRate = 0.01F;
 constexpr float kColorRate = 0.003F;
 constexpr float kShRate = 0.002F;
@@ -84,15 +84,15 @@ float meanShMagnitude(const SplatTable& splats) {
 }  // namespace
 
 Status Refit::begin(const SplatTable& original, const MergedCell& merged, const Viewpoints& viewpoints,
-                    bool antialiased, float most_opacity) {
+                    bool antialiased, float max_opacity) {
   viewpoints_ = &viewpoints;
   original_ = &original;
   merged_ = &merged;
-  most_opacity_ = most_opacity;
+  max_opacity_ = max_opacity;
   ratio_ = static_cast<float>(merged.splats.count()) / static_cast<float>(original.count());
-  fitting_steps_ = std::max(kLeastFittingSteps, static_cast<uint32_t>(kMostFittingSteps * (1 - ratio_)));
+  fitting_steps_ = std::max(kMinFittingSteps, static_cast<uint32_t>(kMaxFittingSteps * (1 - ratio_)));
   sh_rate_ = std::min(kShRate, kShRateOfOwn * meanShMagnitude(original));
-  studio_.emplace(original, kSharpness, antialiased);
+  view_sampler_.emplace(original, kSharpness, antialiased);
   SPLATPACK_TRY(fitted_.copyFrom(merged.splats));
   SPLATPACK_TRY(error_.allocate());
   SPLATPACK_TRY(sums_.allocate(4 * fitted_.groups()));
@@ -101,7 +101,7 @@ Status Refit::begin(const SplatTable& original, const MergedCell& merged, const 
   SPLATPACK_TRY(merged_shown_.allocate(4 * fitted_.groups()));
   for (size_t index = 0; index < fitted_.groups(); ++index) {
     Float4* group = fitted_.group(index);
-    group[field::kOpacity] = min(group[field::kOpacity], 0.98F * most_opacity);
+    group[field::kOpacity] = min(group[field::kOpacity], 0.98F * max_opacity);
     const Float4* q = group + field::kRotation;
     group[field::kRotation + 3] = select(dot(Vector3::load(q), Vector3::load(q)) + q[3] * q[3] > 1e-30F, q[3], 1.0F);
   }
@@ -112,15 +112,15 @@ uint32_t Refit::stepCount() const { return fitting_steps_ + kMeasuringSteps; }
 
 View Refit::setUpView(uint32_t number) {
   const auto zoom = static_cast<float>(std::exp2(kZoomOctaves * (2.0 * spread(number, std::numbers::sqrt3) - 1)));
-  View view = studio_->view(number, zoom);
+  View view = view_sampler_->view(number, zoom);
   if (viewpoints_->isKnown()) view.blur_share = kCloseBlurShare;
   // Half the views are cut open, as from inside a room or under a sky.
   // A splat is cut away with the one that it was merged into, so that both pictures have the same edge.
   const SplatTable& splats = merged_->splats;
   float nearest = -kInfinity;
   if (number % 4 >= 2) {
-    nearest =
-        viewpoints_->isKnown() ? studio_->eyeDepth(number, splats, *viewpoints_) : studio_->cutDepth(number, splats);
+    nearest = viewpoints_->isKnown() ? view_sampler_->eyeDepth(number, splats, *viewpoints_)
+                                     : view_sampler_->cutDepth(number, splats);
   }
   for (size_t index = 0; index < splats.groups(); ++index) {
     const Vector3 point = Vector3::load(splats.group(index) + field::kPosition) - Vector3::broadcast(view.origin);
@@ -139,11 +139,11 @@ Result<double> Refit::errorOf(const SplatTable& splats, const View& view, std::s
 
 void Refit::descend(const View& view) {
   const Adam adam(steps_done_);
-  const ShBasis basis(fitted_.shDegree(), Vector3::broadcast(view.sight));
+  const ShBasis basis(fitted_.shDegree(), Vector3::broadcast(view.direction));
   const float progress = static_cast<float>(steps_done_) / static_cast<float>(fitting_steps_);
   // Fewer splats have further to go, up to a point.
   const float pace = (1 - (1 - kLastRate) * progress) / std::sqrt(4 * std::max(ratio_, 0.02F));
-  const float pixel = studio_->pixel();
+  const float pixel = view_sampler_->pixel();
 
   for (size_t index = 0; index < fitted_.groups(); ++index) {
     Float4* group = fitted_.group(index);
@@ -159,25 +159,25 @@ void Refit::descend(const View& view) {
     const Vector3 shift = LocalAxes::of(group + field::kRotation).toScene(step * stride * rate);
     (Vector3::load(group + field::kPosition) + shift).store(group + field::kPosition);
 
-    const Vector3 turn = adam.change(gradient.turn, mean.turn, square.turn) * (rate * kTurnRate);
-    std::ranges::copy(turnLocally(group + field::kRotation, turn, 1.0F), group + field::kRotation);
+    const Vector3 rotation = adam.change(gradient.rotation, mean.rotation, square.rotation) * (rate * kRotationRate);
+    std::ranges::copy(rotateLocally(group + field::kRotation, rotation, 1.0F), group + field::kRotation);
 
     const Vector3 growth = adam.change(gradient.log_scale, mean.log_scale, square.log_scale) * (rate * kLogScaleRate);
     (scale * Vector3{exp(growth.x), exp(growth.y), exp(growth.z)}).store(group + field::kScale);
 
     const Vector3 tint = adam.change(gradient.color, mean.color, square.color) * (rate * kColorRate);
     (Vector3::load(group + field::kColor) + tint).store(group + field::kColor);
-    const Vector3 sheen = adam.plainChange(gradient.color, square.color) * (rate * sh_rate_);
+    const Vector3 sh_change = adam.plainChange(gradient.color, square.color) * (rate * sh_rate_);
     for (size_t k = 0; k < basis.size(); ++k) {
       Float4* coefficient = group + field::kSh + 3 * k;
-      (Vector3::load(coefficient) + sheen * basis[k]).store(coefficient);
+      (Vector3::load(coefficient) + sh_change * basis[k]).store(coefficient);
     }
 
     // A step of the logit, which keeps the opacity under its limit.
-    const Float4 opacity = group[field::kOpacity] * (1 / most_opacity_);
+    const Float4 opacity = group[field::kOpacity] * (1 / max_opacity_);
     const Float4 odds =
         exp(adam.change(gradient.log_opacity, mean.log_opacity, square.log_opacity) * (rate * kLogitRate));
-    group[field::kOpacity] = min(opacity * odds / (1.0F - opacity + opacity * odds), 0.999F) * most_opacity_;
+    group[field::kOpacity] = min(opacity * odds / (1.0F - opacity + opacity * odds), 0.999F) * max_opacity_;
   }
   std::ranges::fill(sums_.span(), PixelSums{});
 }

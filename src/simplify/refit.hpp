@@ -4,7 +4,7 @@
 
 #include "simplify/gradient.hpp"
 #include "simplify/merge.hpp"
-#include "simplify/studio.hpp"
+#include "simplify/view_sampler.hpp"
 
 namespace splatpack::simplifier {
 
@@ -14,7 +14,7 @@ class Refit {
  public:
   /// The first three must outlive the refit.
   Status begin(const SplatTable& original, const MergedCell& merged, const Viewpoints& viewpoints, bool antialiased,
-               float most_opacity);
+               float max_opacity);
   uint32_t stepCount() const;
   Status step();
   /// After the last step: the refitted splats or, if those came out worse, the merged ones.
@@ -34,12 +34,12 @@ class Refit {
   const MergedCell* merged_ = nullptr;
   const Viewpoints* viewpoints_ = nullptr;
   SplatTable fitted_;
-  std::optional<Studio> studio_;
+  std::optional<ViewSampler> view_sampler_;
   PictureError error_;
   Buffer<PixelSums> sums_;
   Buffer<Moments> moments_;
   Buffer<uint8_t> original_shown_, merged_shown_;
-  float most_opacity_ = 1;
+  float max_opacity_ = 1;
   /// Of the merged splats to the original ones.
   float sh_rate_ = 0;
   float ratio_ = 1;

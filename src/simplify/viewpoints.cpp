@@ -37,8 +37,8 @@ Viewpoints findViewpoints(const survey::Sample& sample, const std::string& axes)
     const Point3 eye = multiply(to_scene, cameras[2 * i + 1].position);
     std::ranges::transform(eye, viewpoints.eyes[i].begin(), [](double value) { return static_cast<float>(value); });
   }
-  const double least = viewpoints.is_place ? 0.5 * found.eyeHeight() : 0.25 * found.bounds().longestSide();
-  viewpoints.spacing = std::max({static_cast<float>(least), 2 * meanSpacing(viewpoints), 1e-15F});
+  const double min_spacing = viewpoints.is_place ? 0.5 * found.eyeHeight() : 0.25 * found.bounds().longestSide();
+  viewpoints.spacing = std::max({static_cast<float>(min_spacing), 2 * meanSpacing(viewpoints), 1e-15F});
   return viewpoints;
 }
 

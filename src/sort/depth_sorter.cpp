@@ -21,8 +21,8 @@ Int4 keyOf(Float4 z) {
 }
 
 struct KeyRange {
-  Int4 least = INT32_MAX;
-  Int4 greatest = INT32_MIN;
+  Int4 min_key = INT32_MAX;
+  Int4 max_key = INT32_MIN;
 };
 
 struct Row {
@@ -53,12 +53,12 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
       key = select(Int4(0, 1, 2, 3) < static_cast<int32_t>(left), key, key.lane<0>());
     }
     key.store(keys + i);
-    range = {min(range.least, key), max(range.greatest, key)};
+    range = {min(range.min_key, key), max(range.max_key, key)};
   }
   return range;
 }
 
-constexpr int kMostBits = 23;
+constexpr int kMaxBits = 23;
 constexpr int kLowBits = 11;
 constexpr size_t kHugeScene = 1 << 20;
 
@@ -71,11 +71,11 @@ int ignoredBits(int spread_bits, size_t count) {
   // A float has 23 bits an octave. At least this many are kept for an octave, and for the whole range.
   const int kept = count >= kHugeScene ? 15 : 16;
   const int for_locality = count >= kLargeScene ? std::min(23, spread_bits) - kept : 0;
-  return std::max({0, for_locality, spread_bits - kMostBits});
+  return std::max({0, for_locality, spread_bits - kMaxBits});
 }
 
 /// A scatter over many buckets beats two over few only while the tallies and the order stay in cache.
-size_t mostBucketsInOnePass(size_t count) {
+size_t maxBucketsInOnePass(size_t count) {
   constexpr size_t kAlways = 1 << 17;
   return count < kHugeScene ? std::clamp(2 * count, kAlways, kHugeScene) : kAlways;
 }
@@ -97,20 +97,20 @@ void eachSplat(std::span<const SortRun> runs, const uint32_t* keys, Visit visit)
 
 }  // namespace
 
-Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room,
+Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare,
                                   size_t buckets, Fit fit) {
   SPLATPACK_TRY(reserve(tallies_, buckets));
   uint32_t* const starts = tallies_.data();
   std::fill_n(starts, buckets, 0);
   eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t) { starts[fit(key)]++; });
   std::exclusive_scan(starts, starts + buckets, starts, 0U);
-  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) { room[starts[fit(key)]++] = slot; });
-  order_ = {room, keys.size()};
+  eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) { spare[starts[fit(key)]++] = slot; });
+  order_ = {spare, keys.size()};
   return {};
 }
 
 /// Between the passes, a splat is one word: its slot, and below that as long a high digit as the slots leave room for.
-Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, Fit fit) {
+Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, Fit fit) {
   uint32_t last_slot = 1;
   for (const SortRun& run : runs) last_slot = std::max(last_slot, run.slot + run.count - 1);
   const int high_bits = std::min(std::countl_zero(last_slot), fit.bits - std::min(kLowBits, fit.bits / 2));
@@ -129,14 +129,14 @@ Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uin
   std::exclusive_scan(low, high, low, 0U);
   std::exclusive_scan(high, low + buckets, high, 0U);
   eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) {
-    room[low[fit(key) & low_mask]++] = slot << high_bits | fit(key) >> low_bits;
+    spare[low[fit(key) & low_mask]++] = slot << high_bits | fit(key) >> low_bits;
   });
   // The keys have served, and the order takes their place.
   uint32_t* const order = keys.data();
   const size_t count = keys.size();
 #pragma clang loop unroll_count(4)
   for (size_t i = 0; i < count; i++) {
-    const uint32_t item = room[i];
+    const uint32_t item = spare[i];
     order[high[item & high_mask]++] = item >> high_bits;
   }
   order_ = keys;
@@ -158,7 +158,7 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
   SPLATPACK_TRY(reserve(scratch_, 2 * total));
   const auto count = static_cast<size_t>(total);
   const std::span<uint32_t> keys = scratch_.span().first(count);
-  uint32_t* const room = keys.data() + count;
+  uint32_t* const spare = keys.data() + count;
 
   KeyRange range;
   uint32_t* next = keys.data();
@@ -168,14 +168,14 @@ Status DepthSorter::sort(std::span<const Centres> sources, std::span<const SortR
     next += run.count;
   }
 
-  const auto least = static_cast<uint32_t>(leastLane(range.least));
-  const uint32_t spread = static_cast<uint32_t>(greatestLane(range.greatest)) - least;
+  const auto min_key = static_cast<uint32_t>(minLane(range.min_key));
+  const uint32_t spread = static_cast<uint32_t>(maxLane(range.max_key)) - min_key;
   const auto spread_bits = static_cast<int>(std::bit_width(spread));
   const int shift = ignoredBits(spread_bits, count);
-  const Fit fit{least, shift, spread_bits - shift};
+  const Fit fit{min_key, shift, spread_bits - shift};
   const size_t buckets = size_t{spread >> shift} + 1;
-  return buckets <= mostBucketsInOnePass(count) ? sortInOnePass(runs, keys, room, buckets, fit)
-                                                : sortInTwoPasses(runs, keys, room, fit);
+  return buckets <= maxBucketsInOnePass(count) ? sortInOnePass(runs, keys, spare, buckets, fit)
+                                               : sortInTwoPasses(runs, keys, spare, fit);
 }
 
 }  // namespace splatpack

@@ -38,17 +38,17 @@ class DepthSorter {
  private:
   /// Takes a key to the `bits` bits that are sorted on.
   struct Fit {
-    uint32_t least;
+    uint32_t min_key;
     int shift;
     int bits;
 
-    uint32_t operator()(uint32_t key) const { return (key - least) >> shift; }
+    uint32_t operator()(uint32_t key) const { return (key - min_key) >> shift; }
   };
 
   // Both take the keys, and as much room again, which is all the memory that a sort needs for each splat.
-  Status sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, size_t buckets,
+  Status sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, size_t buckets,
                        Fit fit);
-  Status sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* room, Fit fit);
+  Status sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, Fit fit);
 
   Buffer<uint32_t> scratch_;
   Buffer<uint32_t> tallies_;

@@ -14,7 +14,7 @@ namespace {
 using Centre = std::array<float, 3>;
 
 /// Each costs a pass over its points.
-constexpr int kMostCuts = 32;
+constexpr int kMaxCuts = 32;
 /// Distances are counted by the exponents of their floats.
 constexpr size_t kOctaves = 256;
 /// This many empty octaves part two groups.
@@ -32,24 +32,24 @@ size_t octaveOf(float length) { return std::bit_cast<uint32_t>(length) >> 23; }
 
 /// The point of a sample whose third neighbour in the sample is nearest.
 Centre densestPlace(std::span<const Point> points) {
-  constexpr size_t kMostSamples = 512;
+  constexpr size_t kMaxSamples = 512;
   constexpr size_t kNeighbour = 3;
-  std::vector<Centre> sample(std::clamp(points.size() / 16, kNeighbour + 1, kMostSamples));
+  std::vector<Centre> sample(std::clamp(points.size() / 16, kNeighbour + 1, kMaxSamples));
   for (size_t i = 0; i < sample.size(); ++i) {
     const auto scattered = static_cast<uint32_t>(i * 0x9E3779B9U);
     sample[i] = points[uint64_t{scattered} * points.size() >> 32].at;
   }
   Centre densest = sample[0];
-  float least = INFINITY;
+  float min_distance = INFINITY;
   std::vector<float> near;
   for (const Centre& place : sample) {
     near.clear();
     for (const Centre& other : sample) {
-      if (distance(place, other) < least) near.push_back(distance(place, other));
+      if (distance(place, other) < min_distance) near.push_back(distance(place, other));
     }
     if (near.size() <= kNeighbour) continue;
     std::ranges::nth_element(near, near.begin() + kNeighbour);
-    least = near[kNeighbour];
+    min_distance = near[kNeighbour];
     densest = place;
   }
   return densest;
@@ -88,7 +88,7 @@ void findGroups(std::span<Point> points, size_t run, int& cuts_left, std::vector
   const Centre centre = densestPlace(points);
   const std::optional<size_t> inner = cuts_left > 0 ? findInnerGroup(points, centre, run) : std::nullopt;
   if (!inner) {
-    if (cuts_left < kMostCuts) bringNearestToFront(points, centre, points.size() / run * run);
+    if (cuts_left < kMaxCuts) bringNearestToFront(points, centre, points.size() / run * run);
     return groups.push_back(points);
   }
   --cuts_left;
@@ -101,7 +101,7 @@ void findGroups(std::span<Point> points, size_t run, int& cuts_left, std::vector
 
 void orderInChunks(std::span<Point> points, size_t run) {
   std::vector<std::span<Point>> groups;
-  int cuts_left = kMostCuts;
+  int cuts_left = kMaxCuts;
   findGroups(points, run, cuts_left, groups);
   if (groups.size() == 1) return orderSpatially(points, run);
 

@@ -60,8 +60,8 @@ float choosePivot(std::span<P> points, size_t count, const Key& key) {
   // Erring toward the middle leaves that rank in the smaller part, which is all that the next round looks at.
   const auto rank = static_cast<size_t>(uint64_t{count} * samples / points.size());
   const size_t middle = samples / 2;
-  const size_t lean = (samples + 8) / 12;
-  return values[rank < middle ? std::min(rank + lean, middle) : std::max(rank - lean, middle)];
+  const size_t bias = (samples + 8) / 12;
+  return values[rank < middle ? std::min(rank + bias, middle) : std::max(rank - bias, middle)];
 }
 
 /// Moves the `count` points with the least keys to the front. A key is a float, and no NaN.

@@ -12,12 +12,12 @@ namespace {
 
 constexpr size_t kSamples = 1024;
 /// A subject has at least this share of the points, and this many.
-constexpr float kLeastShare = 0.1F;
-constexpr size_t kLeastPoints = 32;
+constexpr float kMinShare = 0.1F;
+constexpr size_t kMinPoints = 32;
 /// A picture of the subject alone must be this many times as sharp as one of the whole, for as many pixels a splat.
-constexpr float kLeastGain = 3;
+constexpr float kMinGain = 3;
 /// More than that, unless the points outside are this many times as far apart: a guitar's neck is no backdrop.
-constexpr float kLeastGainAmongEquals = 10;
+constexpr float kMinGainAmongEquals = 10;
 constexpr float kSparser = 3;
 /// The densest ball cuts off the subject's own extremities, so it is widened.
 constexpr float kMargin = 1.5F;
@@ -80,16 +80,16 @@ std::optional<float> radiusOfDetail(std::span<SizedPoint> sample, const std::arr
   };
 
   std::optional<float> best;
-  float best_worth = 0;
-  for (size_t count = kLeastPoints; count <= sample.size(); ++count) {
+  float best_score = 0;
+  for (size_t count = kMinPoints; count <= sample.size(); ++count) {
     const float share = static_cast<float>(count) / static_cast<float>(sample.size());
     const float radius = radius_of(sample[count - 1]);
-    if (share < kLeastShare || radius == 0) continue;
+    if (share < kMinShare || radius == 0) continue;
     const float gain = whole / radius * std::sqrt(share);
     const size_t inside = std::ranges::upper_bound(sample, kMargin * radius, {}, radius_of) - sample.begin();
     const bool is_denser = mean_spacing(inside, sample.size()) - mean_spacing(0, count) > naturalLog(kSparser);
-    if (gain < (is_denser ? kLeastGain : kLeastGainAmongEquals) || share * naturalLog(gain) <= best_worth) continue;
-    best_worth = share * naturalLog(gain);
+    if (gain < (is_denser ? kMinGain : kMinGainAmongEquals) || share * naturalLog(gain) <= best_score) continue;
+    best_score = share * naturalLog(gain);
     best = kMargin * radius;
   }
   return best;
@@ -116,7 +116,7 @@ Subject findSubject(std::span<SizedPoint> points) {
   for (size_t outer = points.size(); subject.count < outer;) {
     outer = subject.count;
     const Subject inner = splitOffSubject(points.first(outer));
-    if (static_cast<float>(inner.count) >= kLeastShare * static_cast<float>(points.size())) subject = inner;
+    if (static_cast<float>(inner.count) >= kMinShare * static_cast<float>(points.size())) subject = inner;
   }
   return subject;
 }

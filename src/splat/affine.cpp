@@ -40,14 +40,14 @@ Matrix3 matrixOf(const Quaternion& q) {
 /// it was. The rows' lengths are then the singular values.
 Quaternion orthogonalizeRows(Matrix3& m) {
   Quaternion q{0, 0, 0, 1};
-  bool turned = true;
-  for (int sweep = 0; turned && sweep < kMaxSweeps; ++sweep) {
-    turned = false;
+  bool has_rotated = true;
+  for (int sweep = 0; has_rotated && sweep < kMaxSweeps; ++sweep) {
+    has_rotated = false;
     for (size_t axis = 0; axis < 3; ++axis) {
       const size_t i = (axis + 1) % 3, j = (axis + 2) % 3;
       const double ii = dot(m[i], m[i]), jj = dot(m[j], m[j]), ij = dot(m[i], m[j]);
       if (!(ij * ij > 1e-20 * ii * jj)) continue;
-      turned = true;
+      has_rotated = true;
       const double cot = (ii - jj) / (2 * ij);
       const double tan = std::copysign(1.0, cot) / (std::fabs(cot) + std::sqrt(1 + cot * cot));
       const double cos = 1 / std::sqrt(1 + tan * tan), sin = tan * cos;
@@ -75,20 +75,20 @@ Affine::Affine(const Matrix3& linear, const std::array<double, 3>& shift) : line
   const Quaternion left = orthogonalizeRows(rows);
   Row scales;
   for (size_t i = 0; i < 3; ++i) scales[i] = std::sqrt(dot(rows[i], rows[i]));
-  const auto [least, greatest] = std::minmax({scales[0], scales[1], scales[2]});
-  if (!(least > 1e-12 * greatest)) return;
+  const auto [min_scale, max_scale] = std::minmax({scales[0], scales[1], scales[2]});
+  if (!(min_scale > 1e-12 * max_scale)) return;
   for (size_t i = 0; i < 3; ++i) rows[i] = {rows[i][0] / scales[i], rows[i][1] / scales[i], rows[i][2] / scales[i]};
-  const Matrix3 turn = multiply(matrixOf(left), rows);
-  if (greatest - least > kEvenScaleTolerance * greatest) {
-    on_sh_.emplace(turn);
+  const Matrix3 rotation = multiply(matrixOf(left), rows);
+  if (max_scale - min_scale > kEvenScaleTolerance * max_scale) {
+    on_sh_.emplace(rotation);
     return;
   }
   const Vec3 rounded{static_cast<float>(shift[0]), static_cast<float>(shift[1]), static_cast<float>(shift[2])};
-  similarity_.emplace(turn, (scales[0] + scales[1] + scales[2]) / 3, rounded);
+  similarity_.emplace(rotation, (scales[0] + scales[1] + scales[2]) / 3, rounded);
 }
 
 /// Leaves linear scales in `log_scale`, as it takes them.
-void Affine::stretch(Block& block, size_t splat) const {
+void Affine::transformSplat(Block& block, size_t splat) const {
   const Row position{block.position[0][splat], block.position[1][splat], block.position[2][splat]};
   Quaternion q;
   for (size_t i = 0; i < 4; ++i) q[i] = block.rotation[i][splat];
@@ -113,7 +113,7 @@ void Affine::apply(Block& block) const {
     // The exponential saturates, but an infinite scale must reach the sink, which hides its splat.
     for (size_t i = 0; i < count; i += 4) column.store(i, max(exp(column.load(i)), column.load(i)));
   }
-  for (size_t splat = 0; splat < count; ++splat) stretch(block, splat);
+  for (size_t splat = 0; splat < count; ++splat) transformSplat(block, splat);
   for (Column& column : block.log_scale) {
     for (size_t i = 0; i < count; i += 4) column.store(i, log(column.load(i)));
   }

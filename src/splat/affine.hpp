@@ -17,7 +17,7 @@ class Affine : public BlockEdit {
   void apply(Block& block) const override;
 
  private:
-  void stretch(Block& block, size_t splat) const;
+  void transformSplat(Block& block, size_t splat) const;
 
   Matrix3 linear_;
   std::array<double, 3> shift_;

@@ -6,7 +6,7 @@
 // The three words that compact and tight share.
 namespace splatpack::compact {
 
-inline constexpr float kLeastLogScale = -12;
+inline constexpr float kMinLogScale = -12;
 inline constexpr float kLogScaleRange = 21;
 /// ln 1e-10. A smaller scale is stored as exactly zero.
 inline constexpr float kFlatLogScale = -23.02585093F;
@@ -47,13 +47,13 @@ inline Lanes<4> decodeRotation(Int4 word) {
 }
 
 inline Int4 encodeScale(Float4 log_scale) {
-  const Float4 code = clamp((log_scale - kLeastLogScale) * (255 / kLogScaleRange), 1.0F, 255.0F);
+  const Float4 code = clamp((log_scale - kMinLogScale) * (255 / kLogScaleRange), 1.0F, 255.0F);
   return roundToInt(code) & (log_scale >= kFlatLogScale);
 }
 
 inline Float4 decodeScale(Int4 word, int shift) {
   const Float4 t = fromCode(word, shift, 8);
-  return select(t == 0.0F, Float4(-kInfinity), t * kLogScaleRange + kLeastLogScale);
+  return select(t == 0.0F, Float4(-kInfinity), t * kLogScaleRange + kMinLogScale);
 }
 
 inline Int4 encodeOpacity(Float4 opacity) { return roundToInt(min(255.0F, sqrt(max(0.0F, opacity)) * kOpaqueCode)); }

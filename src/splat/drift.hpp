@@ -16,7 +16,7 @@ struct Drift {
   double log_size_sum = 0;
   double farthest = 0;
   /// Those that moved by more than a fifth of their size.
-  double nudged = 0;
+  double slightly_displaced = 0;
   /// Those that moved by more than their size, and the farthest that one of them moved.
   double displaced = 0;
   double farthest_displaced = 0;
@@ -24,27 +24,27 @@ struct Drift {
   /// Takes the lanes of four splats that are `counted`.
   void add(const Lanes<3>& errors, Float4 log_size, Int4 counted) {
     // A splat with no size at all must not make the mean infinite.
-    constexpr float kLeastLogSize = -20;
+    constexpr float kMinLogSize = -20;
     const auto [x, y, z] = errors;
     const Float4 squared = x * x + y * y + z * z;
     const Float4 length = select(squared < kInfinity, sqrt(squared), max(abs(x), max(abs(y), abs(z))));
     const Float4 distance = select(counted, length, 0.0F);
     const Float4 size = exp(log_size);
     const Int4 is_displaced = distance > size;
-    nudged += std::popcount(laneBits(distance > size * 0.2F));
-    const Float4 logs = select(counted, max(log_size, kLeastLogSize), 0.0F);
+    slightly_displaced += std::popcount(laneBits(distance > size * 0.2F));
+    const Float4 logs = select(counted, max(log_size, kMinLogSize), 0.0F);
     count += std::popcount(laneBits(counted));
     log_size_sum += (logs.lane<0>() + logs.lane<1>()) + (logs.lane<2>() + logs.lane<3>());
-    farthest = std::max<double>(farthest, greatestLane(distance));
+    farthest = std::max<double>(farthest, maxLane(distance));
     if (!any(is_displaced)) return;
     displaced += std::popcount(laneBits(is_displaced));
-    farthest_displaced = std::max<double>(farthest_displaced, greatestLane(select(is_displaced, distance, 0.0F)));
+    farthest_displaced = std::max<double>(farthest_displaced, maxLane(select(is_displaced, distance, 0.0F)));
   }
 
   void add(const Drift& other) {
     count += other.count;
     log_size_sum += other.log_size_sum;
-    nudged += other.nudged;
+    slightly_displaced += other.slightly_displaced;
     farthest = std::max(farthest, other.farthest);
     displaced += other.displaced;
     farthest_displaced = std::max(farthest_displaced, other.farthest_displaced);

@@ -20,8 +20,8 @@ void growByExtents(const Block& block, Bounds& bounds) {
       const Lanes<3>& row = rows[axis];
       const Float4 reach = (abs(row[0]) * size[0] + abs(row[1]) * size[1] + abs(row[2]) * size[2]) * 2.0F;
       const Float4 centre = block.position[axis].load(i);
-      bounds.min[axis] = std::min(bounds.min[axis], leastLane(max(centre - reach, -kLargest)));
-      bounds.max[axis] = std::max(bounds.max[axis], greatestLane(min(centre + reach, kLargest)));
+      bounds.min[axis] = std::min(bounds.min[axis], minLane(max(centre - reach, -kLargest)));
+      bounds.max[axis] = std::max(bounds.max[axis], maxLane(min(centre + reach, kLargest)));
     }
   }
 }

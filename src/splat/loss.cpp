@@ -55,7 +55,7 @@ void measureShRows(const Block& a, const Block& b, Column& errors) {
         worst = max(worst, abs(fromBits(original) - fromBits(unpacked)));
       }
     }
-    errors[i] = greatestLane(worst);
+    errors[i] = maxLane(worst);
   }
 }
 

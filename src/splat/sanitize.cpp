@@ -50,7 +50,7 @@ void rescaleRotation(Block& block, size_t splat) {
 }
 
 /// The slow look at one splat that the quick test of four could not clear. True if it had to be hidden.
-[[gnu::cold]] bool mend(Block& block, size_t splat) {
+[[gnu::cold]] bool repair(Block& block, size_t splat) {
   bool valid = std::isfinite(block.opacity[splat]) && std::isfinite(block.sh_peak[splat]);
   for (size_t axis = 0; axis < 3; ++axis) {
     valid = valid && std::isfinite(block.position[axis][splat]) && std::isfinite(block.color[axis][splat]) &&
@@ -110,7 +110,7 @@ size_t sanitize(Block& block, HiddenSplats& hidden) {
     const uint32_t cleared = laneBits(looksValid(block, i, squared));
     if (cleared != 0b1111) [[unlikely]] {
       for (size_t splat = i; splat < std::min(i + 4, count); ++splat) {
-        if ((cleared >> (splat - i) & 1) == 0) hidden_count += hidden[splat] = mend(block, splat);
+        if ((cleared >> (splat - i) & 1) == 0) hidden_count += hidden[splat] = repair(block, splat);
       }
       q = block.rotation.load(i);
       squared = squaredLength(q);
@@ -136,8 +136,8 @@ void growBounds(const Block& block, const HiddenSplats* hidden, Bounds& bounds) 
       low = min(low, column[i]);
       high = max(high, column[i]);
     }
-    bounds.min[axis] = leastLane(low);
-    bounds.max[axis] = greatestLane(high);
+    bounds.min[axis] = minLane(low);
+    bounds.max[axis] = maxLane(high);
   }
 }
 

@@ -13,7 +13,7 @@ constexpr int kOrangeBits = 5;
 constexpr int greenBits(int degree) { return degree == 2 ? 4 : 5; }
 
 /// A step is a multiple, from 1 to 16, of a power of two from 2⁻¹⁸ to 2⁻³.
-constexpr int32_t kLeastExponent = -18;
+constexpr int32_t kMinExponent = -18;
 constexpr int kStepFieldBits = 4;
 
 /// Far past the greatest step, and so that a sum of three stays finite.
@@ -47,17 +47,17 @@ Steps fitSteps(Lanes<4> peaks) {
   const Float4 inverse_reach(1 / reachOf(kLumaBits), 1 / reachOf(kOrangeBits), 1 / reachOf(greenBits(kDegree)), 0);
   const Float4 own = max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3])) * inverse_reach;
   const Float4 pairs = max(own, shuffle<2, 3, 0, 1>(own, own));
-  const Float4 greatest = max(pairs, shuffle<1, 0, 3, 2>(pairs, pairs));
-  const Float4 least = kDegree == 2 ? greatest : own;
+  const Float4 max_step = max(pairs, shuffle<1, 0, 3, 2>(pairs, pairs));
+  const Float4 min_step = kDegree == 2 ? max_step : own;
 
   const Int4 exponent =
-      clamp(exponentOf(greatest) - (kStepFieldBits - 1), kLeastExponent, kLeastExponent + largestCode(kStepFieldBits));
-  const Float4 below = min(floor(least * powerOfTwo(0 - exponent)), static_cast<float>(largestCode(kStepFieldBits)));
+      clamp(exponentOf(max_step) - (kStepFieldBits - 1), kMinExponent, kMinExponent + largestCode(kStepFieldBits));
+  const Float4 below = min(floor(min_step * powerOfTwo(0 - exponent)), static_cast<float>(largestCode(kStepFieldBits)));
   const Int4 fields = roundToInt(below);
-  const int32_t code = (exponent.lane<0>() - kLeastExponent) | fields.lane<0>() << kStepFieldBits |
+  const int32_t code = (exponent.lane<0>() - kMinExponent) | fields.lane<0>() << kStepFieldBits |
                        fields.lane<1>() << (2 * kStepFieldBits) | fields.lane<2>() << (3 * kStepFieldBits);
   // Values past the greatest step shrink to fit.
-  return {1.0F / max((below + 1.0F) * powerOfTwo(exponent), least), code};
+  return {1.0F / max((below + 1.0F) * powerOfTwo(exponent), min_step), code};
 }
 
 /// Writes a half for each coefficient. Eight bytes spill into the next row, which then overwrites them.

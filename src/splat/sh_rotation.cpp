@@ -71,16 +71,16 @@ using System = std::array<std::array<double, 2 * kMaxBand>, kMaxBand>;
 }  // namespace
 
 // The new coefficients must give, in direction M·d, the colour that the old ones gave in direction d.
-[[gnu::cold]] ShRotation::ShRotation(const Matrix3& turn) {
+[[gnu::cold]] ShRotation::ShRotation(const Matrix3& rotation) {
   for (int degree = 1; degree <= kMaxRotatedShDegree; ++degree) {
     const size_t first = shCoefficients(degree - 1);
     const size_t size = 2 * degree + 1;
     System rows{};
     for (size_t row = 0; row < size; ++row) {
       const Direction d = genericDirection(row);
-      Direction turned;
-      for (size_t i = 0; i < 3; ++i) turned[i] = turn[i][0] * d[0] + turn[i][1] * d[1] + turn[i][2] * d[2];
-      std::memcpy(&rows[row][0], &shBasis(turned)[first], size * sizeof(double));
+      Direction rotated;
+      for (size_t i = 0; i < 3; ++i) rotated[i] = rotation[i][0] * d[0] + rotation[i][1] * d[1] + rotation[i][2] * d[2];
+      std::memcpy(&rows[row][0], &shBasis(rotated)[first], size * sizeof(double));
       std::memcpy(&rows[row][size], &shBasis(d)[first], size * sizeof(double));
     }
     eliminate(rows, size);
@@ -98,7 +98,7 @@ void ShRotation::apply(Block& block) const {
   const size_t coefficients = shCoefficients(block.sh_degree);
   if (coefficients == 0) return;
   // Each band's excess lanes are zero, and the next band overwrites them.
-  float turned[3 * kCoefficients + kWidestBand];
+  float rotated[3 * kCoefficients + kWidestBand];
   for (size_t splat = 0; splat < block.count; ++splat) {
     uint8_t* row = block.shRow(splat);
     for (size_t channel = 0; channel < 3 * coefficients; channel += coefficients) {
@@ -108,11 +108,11 @@ void ShRotation::apply(Block& block) const {
           for (size_t from = first; from < first + size; ++from) {
             sum = sum + Float4::load(&shares_[from][to]) * load<float>(row + 4 * (channel + from));
           }
-          sum.store(turned + channel + first + to);
+          sum.store(rotated + channel + first + to);
         }
       }
     }
-    std::memcpy(row, turned, 3 * coefficients * sizeof(float));
+    std::memcpy(row, rotated, 3 * coefficients * sizeof(float));
   }
 }
 

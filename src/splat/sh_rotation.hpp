@@ -15,8 +15,8 @@ inline constexpr int kMaxRotatedShDegree = 4;
 class ShRotation {
  public:
   ShRotation() = default;
-  /// `turn` is orthogonal.
-  explicit ShRotation(const Matrix3& turn);
+  /// `rotation` is orthogonal.
+  explicit ShRotation(const Matrix3& rotation);
 
   /// Needs a degree of at most `kMaxRotatedShDegree`.
   void apply(Block& block) const;

@@ -30,18 +30,18 @@ std::array<float, 4> quaternionOf(const Matrix3& m) {
   return q;
 }
 
-Matrix4 rotationProduct(Matrix3 turn) {
+Matrix4 rotationProduct(Matrix3 rotation) {
   // A Gaussian is unchanged by inversion through its centre, so a mirror acts as the rotation that is its negative.
-  if (determinant(turn) < 0) {
-    for (auto& row : turn) row = {-row[0], -row[1], -row[2]};
+  if (determinant(rotation) < 0) {
+    for (auto& row : rotation) row = {-row[0], -row[1], -row[2]};
   }
-  if (std::fabs(turn[0][0] * turn[1][1] * turn[2][2]) == 1) {
+  if (std::fabs(rotation[0][0] * rotation[1][1] * rotation[2][2]) == 1) {
     // Flipped axes only negate components, which is exact and what other tools do.
     Matrix4 signs{};
-    for (size_t i = 0; i < 4; ++i) signs[i][i] = i < 3 ? static_cast<float>(turn[i][i]) : 1;
+    for (size_t i = 0; i < 4; ++i) signs[i][i] = i < 3 ? static_cast<float>(rotation[i][i]) : 1;
     return signs;
   }
-  const auto [x, y, z, w] = quaternionOf(turn);
+  const auto [x, y, z, w] = quaternionOf(rotation);
   return {{{w, -z, y, x}, {z, w, -x, y}, {-y, x, w, z}, {-x, -y, -z, w}}};
 }
 
@@ -54,10 +54,11 @@ Float4 dot(const std::array<float, kSize>& row, const Lanes<kSize>& vector) {
 
 }  // namespace
 
-[[gnu::cold]] Similarity::Similarity(const Matrix3& turn, double scale, const Vec3& shift)
-    : shift_(shift), scale_(static_cast<float>(scale)), on_rotation_(rotationProduct(turn)), on_sh_(turn) {
+[[gnu::cold]] Similarity::Similarity(const Matrix3& rotation, double scale, const Vec3& shift)
+    : shift_(shift), scale_(static_cast<float>(scale)), on_rotation_(rotationProduct(rotation)), on_sh_(rotation) {
   for (size_t row = 0; row < 3; ++row) {
-    for (size_t column = 0; column < 3; ++column) linear_[row][column] = static_cast<float>(scale * turn[row][column]);
+    for (size_t column = 0; column < 3; ++column)
+      linear_[row][column] = static_cast<float>(scale * rotation[row][column]);
   }
 }
 

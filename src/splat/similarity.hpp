@@ -5,12 +5,12 @@
 
 namespace splatpack {
 
-/// `p' = scale·turn·p + shift`, applied to Gaussians whole: centre, orientation, size and SH.
+/// `p' = scale·rotation·p + shift`, applied to Gaussians whole: centre, orientation, size and SH.
 class Similarity {
  public:
   Similarity() = default;
-  /// `turn` is orthogonal, and may mirror. `scale` is positive.
-  Similarity(const Matrix3& turn, double scale, const Vec3& shift);
+  /// `rotation` is orthogonal, and may mirror. `scale` is positive.
+  Similarity(const Matrix3& rotation, double scale, const Vec3& shift);
 
   /// The block's degree is at most `kMaxRotatedShDegree`. One that was sanitized stays so.
   void apply(Block& block) const;

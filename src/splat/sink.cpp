@@ -16,7 +16,7 @@ size_t countCoarseInTight(const Block& block, const Vec3& origin) {
     const auto [x, y, z] = block.position.load(i);
     const Float4 reach = max(abs(x - origin[0]), max(abs(y - origin[1]), abs(z - origin[2])));
     const Float4 log_half_step = toFloat(exponentOf(reach) + (1 - tight::kNarrowBits)) * std::numbers::ln2_v<float>;
-    const Int4 is_clamped = exponentOf(reach) > tight::kGreatestExponent - 1;
+    const Int4 is_clamped = exponentOf(reach) > tight::kMaxExponent - 1;
     count += std::popcount(laneBits(((log_half_step > block.logSize(i)) | is_clamped) & block.isVisible(i)));
   }
   return count;

@@ -10,7 +10,7 @@ namespace splatpack {
 
 /// Takes blocks from any reader, and leaves them in a window of planes for the caller to collect.
 ///
-/// A reader fills `block()` up to the block's `sh_degree`, sets its count and calls `commit()`, while `hasRoom()`.
+/// A reader fills `block()` up to the block's `sh_degree`, sets its count and calls `commit()`, while `hasSpace()`.
 class SplatSink {
  public:
   Status open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes = {});
@@ -22,7 +22,7 @@ class SplatSink {
   Status setTransform(const Similarity& transform);
 
   Block& block() { return block_; }
-  bool hasRoom() const { return waiting_ + kBlockSplats <= PlaneWindow::kCapacity; }
+  bool hasSpace() const { return waiting_ + kBlockSplats <= PlaneWindow::kCapacity; }
   void commit();
 
   /// How many splats lie at the start of the window. The next commit overwrites them.

@@ -43,11 +43,11 @@ struct Profile {
 };
 
 /// Whether a run is a speck: at most two voxels, with nothing solid beside it.
-bool isSpeck(const VoxelGrid& grid, int x, int z, const Run& run) {
+bool isSpeck(const VoxelGrid& grid, int x, int z, const VoxelRun& run) {
   if (run.height() > 2) return false;
   int touching = 0;
   for (int i = 0; i < 9; ++i) {
-    for (const Run& other : grid.column(x + i % 3 - 1, z + i / 3 - 1)) {
+    for (const VoxelRun& other : grid.column(x + i % 3 - 1, z + i / 3 - 1)) {
       touching += other.bottom <= run.top && other.top >= run.bottom;
     }
   }
@@ -56,11 +56,11 @@ bool isSpeck(const VoxelGrid& grid, int x, int z, const Run& run) {
 
 VoxelGrid withoutSpecks(const VoxelGrid& grid) {
   VoxelGrid cleared(grid.shape());
-  std::vector<Run> runs;
+  std::vector<VoxelRun> runs;
   for (int z = 0; z < grid.shape().size[2]; ++z) {
     for (int x = 0; x < grid.shape().size[0]; ++x) {
       runs.clear();
-      for (const Run& run : grid.column(x, z)) {
+      for (const VoxelRun& run : grid.column(x, z)) {
         if (!isSpeck(grid, x, z, run)) runs.push_back(run);
       }
       cleared.setColumn(x, z, runs);
@@ -139,14 +139,14 @@ VoxelGrid DensityGrid::solidVoxels() const {
   std::ranges::sort(sorted, {}, &std::pair<uint64_t, const VoxelBlock*>::first);
 
   VoxelGrid grid(shape_);
-  std::array<std::vector<Run>, size_t{kSide} * kSide> columns;
+  std::array<std::vector<VoxelRun>, size_t{kSide} * kSide> columns;
   for (size_t n = 0; n < sorted.size(); ++n) {
     const auto [x, y, z] = blockOf(sorted[n].first);
     for (int i = 0; i < kSide * kSide * kSide; ++i) {
       if ((*sorted[n].second)[i] < kSolidDepth) continue;
-      std::vector<Run>& runs = columns[i % kSide + i / kSide / kSide * kSide];
+      std::vector<VoxelRun>& runs = columns[i % kSide + i / kSide / kSide * kSide];
       const int height = kSide * y + i / kSide % kSide;
-      if (runs.empty() || runs.back().top != height) runs.push_back(Run::of(height, height));
+      if (runs.empty() || runs.back().top != height) runs.push_back(VoxelRun::of(height, height));
       ++runs.back().top;
     }
     const bool ends_column = n + 1 == sorted.size() || sorted[n + 1].first >> 16 != sorted[n].first >> 16;

@@ -13,27 +13,27 @@ struct Body {
   explicit Body(double eye_height) : eye_(eye_height) {}
 
   /// 35 cm.
-  int step() const { return atLeastOne(0.22); }
+  int step() const { return voxelsFor(0.22); }
   /// 1.35 m, since a visitor can duck under a lamp.
-  int height() const { return std::max(step() + 1, atLeastOne(0.85)); }
+  int height() const { return std::max(step() + 1, voxelsFor(0.85)); }
   /// 13 cm: a narrower crack in a wall is no door. Bumps up to this height are noise.
   int radius() const { return static_cast<int>(0.08 * eye_); }
   /// 80 cm. A shiny floor has holes of this width where it shows a reflection.
-  int stride() const { return atLeastOne(0.5); }
+  int stride() const { return voxelsFor(0.5); }
   /// 1.2 m.
-  int reach() const { return atLeastOne(0.75); }
+  int reach() const { return voxelsFor(0.75); }
 
  private:
-  int atLeastOne(double share) const { return std::max(1, static_cast<int>(std::lround(share * eye_))); }
+  int voxelsFor(double share) const { return std::max(1, static_cast<int>(std::lround(share * eye_))); }
 
   double eye_;
 };
 
 /// The free part of one gap in a column.
-struct Space {
+struct FreeRun {
   uint16_t x = 0;
   uint16_t z = 0;
-  Run free;
+  VoxelRun free;
   /// The next in its column, or -1.
   int32_t next = -1;
 };
@@ -43,7 +43,7 @@ struct Visit {
   int x = 0;
   int z = 0;
   /// The space of the visitor: where they stand, up to their ceiling.
-  Run range;
+  VoxelRun range;
   /// The columns since the last one with a floor, or since the last one that was walked on.
   int distance = 0;
 };
@@ -75,7 +75,7 @@ class Flood {
     // It has a visit for each space that is added here, in the same order.
     std::deque<Visit> queue;
     for (size_t i = 0, walked = spaces_.size(); i < spaces_.size(); ++i) {
-      const Space space = spaces_[i];
+      const FreeRun space = spaces_[i];
       const Visit visit = i < walked ? Visit{space.x, space.z, space.free} : queue.front();
       if (i >= walked) queue.pop_front();
       reachFrom(visit, space.free, queue);
@@ -87,11 +87,11 @@ class Flood {
     const int spacing = std::max(1, body_.radius());
     std::vector<uint16_t> smoothed;
     std::vector<uint16_t> heights;
-    for (const Space& space : spaces_) {
+    for (const FreeRun& space : spaces_) {
       const int bottom = space.free.bottom;
       heights.clear();
       for (int i = 0; i < 25; ++i) {
-        forEachSpace(space.x + spacing * (i % 5 - 2), space.z + spacing * (i / 5 - 2), [&](const Run& other) {
+        forEachSpace(space.x + spacing * (i % 5 - 2), space.z + spacing * (i / 5 - 2), [&](const VoxelRun& other) {
           if (std::abs(other.bottom - bottom) <= body_.step()) heights.push_back(other.bottom);
         });
       }
@@ -109,7 +109,7 @@ class Flood {
     constexpr int kAlignment = 32;
     std::array<int, 3> low = shape_.size;
     std::array<int, 3> high{};
-    for (const Space& space : spaces_) {
+    for (const FreeRun& space : spaces_) {
       low = {std::min<int>(low[0], space.x), std::min<int>(low[1], space.free.bottom), std::min<int>(low[2], space.z)};
       high = {std::max<int>(high[0], space.x), std::max<int>(high[1], space.free.top), std::max<int>(high[2], space.z)};
     }
@@ -119,20 +119,20 @@ class Flood {
       shape.size[axis] = kAlignment * ((high[axis] - low[axis] + 1) / kAlignment + 1);
 
     VoxelGrid grid(shape);
-    std::vector<Run> free;
-    std::vector<Run> runs;
+    std::vector<VoxelRun> free;
+    std::vector<VoxelRun> runs;
     for (int z = 0; z < shape.size[2]; ++z) {
       for (int x = 0; x < shape.size[0]; ++x) {
         free.clear();
-        forEachSpace(x + low[0], z + low[2], [&](const Run& run) { free.push_back(run); });
-        std::ranges::sort(free, {}, &Run::bottom);
+        forEachSpace(x + low[0], z + low[2], [&](const VoxelRun& run) { free.push_back(run); });
+        std::ranges::sort(free, {}, &VoxelRun::bottom);
         runs.clear();
         int top = 0;
-        for (const Run& run : free) {
-          if (run.bottom - low[1] > top) runs.push_back(Run::of(top, run.bottom - low[1]));
+        for (const VoxelRun& run : free) {
+          if (run.bottom - low[1] > top) runs.push_back(VoxelRun::of(top, run.bottom - low[1]));
           top = std::max(top, run.top - low[1]);
         }
-        runs.push_back(Run::of(top, shape.size[1]));
+        runs.push_back(VoxelRun::of(top, shape.size[1]));
         grid.setColumn(x, z, runs);
       }
     }
@@ -140,20 +140,20 @@ class Flood {
   }
 
  private:
-  template <typename Look>
-  void forEachSpace(int x, int z, const Look& look) const {
+  template <typename Callback>
+  void forEachSpace(int x, int z, const Callback& callback) const {
     if (!shape_.hasColumn(x, z)) return;
-    for (int32_t i = first_[shape_.columnIndex(x, z)]; i >= 0; i = spaces_[i].next) look(spaces_[i].free);
+    for (int32_t i = first_[shape_.columnIndex(x, z)]; i >= 0; i = spaces_[i].next) callback(spaces_[i].free);
   }
 
-  bool isTaken(int x, int z, const Run& range) const {
+  bool isTaken(int x, int z, const VoxelRun& range) const {
     bool overlaps = false;
-    forEachSpace(x, z, [&](const Run& run) { overlaps |= run.bottom < range.top && range.bottom < run.top; });
+    forEachSpace(x, z, [&](const VoxelRun& run) { overlaps |= run.bottom < range.top && range.bottom < run.top; });
     return overlaps;
   }
 
   /// Makes a range free, unless some of it is so already.
-  bool claim(int x, int z, const Run& range) {
+  bool claim(int x, int z, const VoxelRun& range) {
     if (isTaken(x, z, range)) return false;
     int32_t& first = first_[shape_.columnIndex(x, z)];
     spaces_.push_back({static_cast<uint16_t>(x), static_cast<uint16_t>(z), range, first});
@@ -164,14 +164,14 @@ class Flood {
   std::optional<Visit> stepTo(const Visit& from, int x, int z) const {
     if (!shape_.hasColumn(x, z)) return std::nullopt;
     const int knee = from.range.bottom + body_.step();
-    const Run gap = solid_.gapAt(x, knee, z);
+    const VoxelRun gap = solid_.gapAt(x, knee, z);
     const bool has_floor = gap.bottom > 0 && gap.bottom >= from.range.bottom - body_.step();
     const Visit next{x, z, {has_floor ? gap.bottom : from.range.bottom, gap.top}, has_floor ? 0 : from.distance + 1};
     if (next.range.height() < body_.height() || next.distance > body_.stride() || isTaken(x, z, next.range)) {
       return std::nullopt;
     }
     for (const auto [dx, dz] : kSides) {
-      const Run beside =
+      const VoxelRun beside =
           solid_.gapAt(x + dx * body_.radius(), next.range.bottom + body_.step(), z + dz * body_.radius());
       if (beside.top < next.range.bottom + body_.height()) return std::nullopt;
     }
@@ -179,18 +179,18 @@ class Flood {
   }
 
   /// Frees the gaps that open on to `free` in the next columns, as far as they lie within the visitor's range.
-  void reachFrom(const Visit& visit, Run free, std::deque<Visit>& queue) {
+  void reachFrom(const Visit& visit, VoxelRun free, std::deque<Visit>& queue) {
     if (visit.distance >= body_.reach()) return;
     for (const auto [dx, dz] : kSides) {
       const int x = visit.x + dx;
       const int z = visit.z + dz;
       if (!shape_.hasColumn(x, z)) continue;
-      const std::span<const Run> runs = solid_.column(x, z);
+      const std::span<const VoxelRun> runs = solid_.column(x, z);
       for (size_t i = 0; i <= runs.size(); ++i) {
         const int bottom = std::max<int>(i > 0 ? runs[i - 1].top : 0, visit.range.bottom);
         const int top = std::min<int>(i < runs.size() ? runs[i].bottom : shape_.size[1], visit.range.top);
         const int opening = std::min<int>(top, free.top) - std::max<int>(bottom, free.bottom);
-        if (opening < body_.step() || !claim(x, z, Run::of(bottom, top))) continue;
+        if (opening < body_.step() || !claim(x, z, VoxelRun::of(bottom, top))) continue;
         queue.push_back({x, z, visit.range, visit.distance + 1});
       }
     }
@@ -201,7 +201,7 @@ class Flood {
   Body body_;
   /// The first space of each column, or -1.
   std::vector<int32_t> first_;
-  std::vector<Space> spaces_;
+  std::vector<FreeRun> spaces_;
 };
 
 }  // namespace
@@ -226,7 +226,7 @@ std::optional<VoxelGrid> carveFreeSpace(const VoxelGrid& solid, const Point3& ey
   if (at[1] - floor > 2 * eye_height / shape.voxel_size + 2) return std::nullopt;
 
   Flood flood(solid, body);
-  flood.walk({x, z, Run::of(static_cast<int>(floor), solid.gapAt(x, y, z).top)});
+  flood.walk({x, z, VoxelRun::of(static_cast<int>(floor), solid.gapAt(x, y, z).top)});
   if (flood.count() < static_cast<size_t>(body.height()) * body.height() / 2) return std::nullopt;
   flood.reachOut();
   flood.smoothFloors();

@@ -96,7 +96,7 @@ class Layers {
 };
 
 /// `direction` after it has leant by two slopes.
-Point3 leaning(const Point3& direction, double first, double second) {
+Point3 tilted(const Point3& direction, double first, double second) {
   const Matrix3 axes = picture::cameraAxes(direction);
   return normalized(direction + axes[0] * first + axes[1] * second);
 }
@@ -123,7 +123,7 @@ std::optional<Layer> findLayer(std::span<const Splat> subject, const Point3& dir
     for (int i = -reach; i <= reach; ++i) {
       for (int k = -reach; k <= reach; ++k) {
         if (i * i + k * k > reach * reach + 1) continue;
-        const Point3 normal = leaning(around, i * step, k * step);
+        const Point3 normal = tilted(around, i * step, k * step);
         const double sharpness = layers.sharpness(normal, thickness);
         if (sharpness <= best_sharpness) continue;
         best_sharpness = sharpness;
@@ -136,7 +136,7 @@ std::optional<Layer> findLayer(std::span<const Splat> subject, const Point3& dir
   const double share = layers.densest(best, kThickness);
   double off = 0;
   for (const double slope : {-kOffSlope, kOffSlope}) {
-    for (const Point3& normal : {leaning(best, slope, 0), leaning(best, 0, slope)}) {
+    for (const Point3& normal : {tilted(best, slope, 0), tilted(best, 0, slope)}) {
       off = std::max(off, layers.densest(normal, kThickness));
     }
   }

@@ -16,13 +16,13 @@ constexpr double kIndoorEyeHeight = 0.6;
 struct Floor {
   int x = 0;
   int z = 0;
-  Run gap;
+  VoxelRun gap;
   /// The floors that are joined to it, itself included.
   size_t area = 0;
 };
 
 bool isFloorNear(const VoxelGrid& grid, int x, int z, int height) {
-  return std::ranges::any_of(grid.column(x, z), [&](const Run& run) { return std::abs(run.top - height) <= 1; });
+  return std::ranges::any_of(grid.column(x, z), [&](const VoxelRun& run) { return std::abs(run.top - height) <= 1; });
 }
 
 bool isLevel(const VoxelGrid& grid, int x, int z, int height) {
@@ -39,8 +39,8 @@ std::vector<Floor> findFloors(const VoxelGrid& grid) {
   std::vector<Floor> floors;
   for (int z = 0; z < shape.size[2]; ++z) {
     for (int x = 0; x < shape.size[0]; ++x) {
-      for (const Run& run : grid.column(x, z)) {
-        const Run gap = grid.gapAt(x, run.top, z);
+      for (const VoxelRun& run : grid.column(x, z)) {
+        const VoxelRun gap = grid.gapAt(x, run.top, z);
         if (gap.height() >= kMinHeadroom && isLevel(grid, x, z, run.top)) floors.push_back({x, z, gap});
       }
     }
@@ -138,8 +138,8 @@ void rateViews(Standpoint& point, const VoxelGrid& grid, std::span<const Detail>
     if (std::abs(offset[1]) >= 0.55 * distance) continue;
     const double before_surface = distance - 2.5 * grid.shape().voxel_size - 0.05 * distance;
     if (std::isfinite(grid.castRay(point.eye, offset * (1 / distance), before_surface))) continue;
-    const double turns = std::atan2(offset[0], offset[2]) / (2 * std::numbers::pi) + 1;
-    seen[std::lround(turns * kDirections) % kDirections] +=
+    const double revolutions = std::atan2(offset[0], offset[2]) / (2 * std::numbers::pi) + 1;
+    seen[std::lround(revolutions * kDirections) % kDirections] +=
         detail.interest * std::min(1.0, 5 * eye_height / distance) / static_cast<double>(details.size());
   }
   const double all_round = std::accumulate(seen.begin(), seen.end(), 0.0);

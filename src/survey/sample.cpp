@@ -91,9 +91,9 @@ void Sampler::Reservoir::shrink() {
 
 void Sampler::add(const Splat& splat) {
   if (!splat.isVisible()) return;
-  const auto luck = static_cast<float>(1 / randomUnit(0, seen_++));
-  by_count_.add(splat, luck);
-  by_size_.add(splat, luck * importanceOf(splat));
+  const auto inverse_random = static_cast<float>(1 / randomUnit(0, seen_++));
+  by_count_.add(splat, inverse_random);
+  by_size_.add(splat, inverse_random * importanceOf(splat));
 }
 
 void Sampler::add(const Block& block, float weight) {

@@ -20,13 +20,13 @@ struct Entry {
   double log_size;
   double brightness;
 };
-using Column = std::vector<Entry>;
+using SplatColumn = std::vector<Entry>;
 
 /// The columns that have enough splats, each from the bottom up.
-std::vector<Column> columnsOf(std::span<const Splat> subject, const Matrix3& frame, const Box& box) {
+std::vector<SplatColumn> columnsOf(std::span<const Splat> subject, const Matrix3& frame, const Box& box) {
   const int side = std::clamp(static_cast<int>(std::sqrt(static_cast<double>(subject.size()) / 16)), 6, 24);
   const Point3 size = box.size();
-  std::vector<Column> columns(static_cast<size_t>(side) * side);
+  std::vector<SplatColumn> columns(static_cast<size_t>(side) * side);
   for (const Splat& splat : subject) {
     const Point3 offset = multiply(frame, splat.centre()) - box.min;
     const double x = offset[0] / size[0] * side;
@@ -36,8 +36,8 @@ std::vector<Column> columnsOf(std::span<const Splat> subject, const Matrix3& fra
     const double log_size = std::log(splat.coverage() / splat.opacity + 1e-60) / 2;
     columns[static_cast<size_t>(x) * side + static_cast<size_t>(z)].push_back({height, log_size, splat.brightness()});
   }
-  std::erase_if(columns, [](const Column& column) { return column.size() < kMinColumnSplats; });
-  for (Column& column : columns) std::ranges::stable_sort(column, {}, &Entry::height);
+  std::erase_if(columns, [](const SplatColumn& column) { return column.size() < kMinColumnSplats; });
+  for (SplatColumn& column : columns) std::ranges::stable_sort(column, {}, &Entry::height);
   return columns;
 }
 
@@ -54,7 +54,7 @@ double shareAtOneLevel(std::vector<double> heights) {
 }
 
 /// The mean of a value over the top quarter of a column, less that over its bottom quarter.
-double topLessBottom(const Column& column, double Entry::* value) {
+double topLessBottom(const SplatColumn& column, double Entry::* value) {
   const size_t count = std::max<size_t>(2, column.size() / 4);
   double sum = 0;
   for (size_t i = 0; i < count; ++i) sum += column[column.size() - 1 - i].*value - column[i].*value;
@@ -76,7 +76,7 @@ double gapOffset(std::span<const Entry> column) {
 }
 
 /// Cues that are each above zero if the columns are the right way up, and are about 1 where they are clear.
-std::array<double, 5> cuesOf(const std::vector<Column>& columns) {
+std::array<double, 5> cuesOf(const std::vector<SplatColumn>& columns) {
   const auto count = static_cast<double>(columns.size());
   std::vector<double> bottoms;
   std::vector<double> tops;
@@ -86,7 +86,7 @@ std::array<double, 5> cuesOf(const std::vector<Column>& columns) {
   double tall = 0;
   double gap_offset = 0;
   double gap_spread = 0;
-  for (const Column& column : columns) {
+  for (const SplatColumn& column : columns) {
     const size_t strays = column.size() / 20;
     const std::span<const Entry> bulk = std::span(column).subspan(strays, column.size() - 2 * strays);
     bottoms.push_back(bulk.front().height);
@@ -124,7 +124,7 @@ std::array<double, 2> scoresAlong(std::span<const Splat> subject, const Point3& 
   const Point3 size = box.size();
   // A sheet has no top and no bottom.
   if (std::ranges::min(size) <= 0.005 * box.longestSide()) return {};
-  const std::vector<Column> columns = columnsOf(subject, frame, box);
+  const std::vector<SplatColumn> columns = columnsOf(subject, frame, box);
   if (columns.size() < 8) return {};
   const std::array<double, 5> cues = cuesOf(columns);
   const double sum = std::accumulate(cues.begin(), cues.end(), 0.0);
@@ -168,14 +168,14 @@ double minScoreFor(std::string_view axes, std::string_view other) {
 
 UpFinding findUp(std::span<const Splat> subject, const std::string& axes, OtherAxes others) {
   // By how much the best direction must beat the one that the scene has, to turn it.
-  constexpr double kClearLead = 1;
+  constexpr double kClearMargin = 1;
   if (others == OtherAxes::kNone) return {axes};
   const std::array<double, 6> scores = scoresOf(subject);
   const size_t best = std::ranges::max_element(scores) - scores.begin();
-  const double lead = scores[best] - scores[upOf(axes)];
+  const double margin = scores[best] - scores[upOf(axes)];
   const std::string found(kAxesByUp[best]);
-  if (lead < kMinScore || scores[best] < kMinScore) return {axes};
-  if (others == OtherAxes::kAny || (lead >= kClearLead && scores[best] >= minScoreFor(axes, found))) return {found};
+  if (margin < kMinScore || scores[best] < kMinScore) return {axes};
+  if (others == OtherAxes::kAny || (margin >= kClearMargin && scores[best] >= minScoreFor(axes, found))) return {found};
   return {axes, found};
 }
 

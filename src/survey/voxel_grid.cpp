@@ -14,29 +14,29 @@ GridShape GridShape::covering(const Box& box, double voxel_size) {
   return shape;
 }
 
-std::span<const Run> VoxelGrid::column(int x, int z) const {
+std::span<const VoxelRun> VoxelGrid::column(int x, int z) const {
   if (!shape_.hasColumn(x, z)) return {};
-  const Column& found = columns_[shape_.columnIndex(x, z)];
+  const ColumnRuns& found = columns_[shape_.columnIndex(x, z)];
   return std::span(runs_).subspan(found.first, found.count);
 }
 
-void VoxelGrid::setColumn(int x, int z, std::span<const Run> runs) {
+void VoxelGrid::setColumn(int x, int z, std::span<const VoxelRun> runs) {
   columns_[shape_.columnIndex(x, z)] = {static_cast<uint32_t>(runs_.size()), static_cast<uint32_t>(runs.size())};
   runs_.insert(runs_.end(), runs.begin(), runs.end());
 }
 
-Run VoxelGrid::gapAt(int x, int y, int z) const {
+VoxelRun VoxelGrid::gapAt(int x, int y, int z) const {
   int bottom = 0;
-  for (const Run& run : column(x, z)) {
-    if (y < run.bottom) return Run::of(bottom, run.bottom);
+  for (const VoxelRun& run : column(x, z)) {
+    if (y < run.bottom) return VoxelRun::of(bottom, run.bottom);
     if (y < run.top) return {};
     bottom = run.top;
   }
-  return Run::of(bottom, shape_.size[1]);
+  return VoxelRun::of(bottom, shape_.size[1]);
 }
 
 bool VoxelGrid::isSolid(int x, int y, int z) const {
-  return std::ranges::any_of(column(x, z), [&](const Run& run) { return y >= run.bottom && y < run.top; });
+  return std::ranges::any_of(column(x, z), [&](const VoxelRun& run) { return y >= run.bottom && y < run.top; });
 }
 
 double VoxelGrid::castRay(const Point3& from, const Point3& direction, double reach) const {

@@ -27,11 +27,11 @@ struct GridShape {
 };
 
 /// The voxels of a column from `bottom` up to, but without, `top`.
-struct Run {
+struct VoxelRun {
   uint16_t bottom = 0;
   uint16_t top = 0;
 
-  static Run of(int bottom, int top) { return {static_cast<uint16_t>(bottom), static_cast<uint16_t>(top)}; }
+  static VoxelRun of(int bottom, int top) { return {static_cast<uint16_t>(bottom), static_cast<uint16_t>(top)}; }
   int height() const { return top - bottom; }
 };
 
@@ -45,12 +45,12 @@ class VoxelGrid {
   const GridShape& shape() const { return shape_; }
 
   /// The solid runs, from the bottom up. No two touch. There are none outside the grid.
-  std::span<const Run> column(int x, int z) const;
+  std::span<const VoxelRun> column(int x, int z) const;
   /// Each column is set at most once.
-  void setColumn(int x, int z, std::span<const Run> runs);
+  void setColumn(int x, int z, std::span<const VoxelRun> runs);
 
   /// The empty run that holds this voxel, which has no height if the voxel is solid.
-  Run gapAt(int x, int y, int z) const;
+  VoxelRun gapAt(int x, int y, int z) const;
   bool isSolid(int x, int y, int z) const;
   size_t runCount() const { return runs_.size(); }
 
@@ -58,14 +58,14 @@ class VoxelGrid {
   double castRay(const Point3& from, const Point3& direction, double reach = INFINITY) const;
 
  private:
-  struct Column {
+  struct ColumnRuns {
     uint32_t first = 0;
     uint32_t count = 0;
   };
 
   GridShape shape_;
-  std::vector<Column> columns_;
-  std::vector<Run> runs_;
+  std::vector<ColumnRuns> columns_;
+  std::vector<VoxelRun> runs_;
 };
 
 }  // namespace splatpack::survey

@@ -10,18 +10,18 @@ namespace {
 constexpr size_t kSamples = 192;
 constexpr int kCutRounds = 3;
 
-using Row = std::array<Float4, Vectors::kMostWidth / 4>;
+using Row = std::array<Float4, Vectors::kMaxWidth / 4>;
 using Members = std::span<uint32_t>;
 
 float sumLanes(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>() + a.lane<3>()); }
 
 /// A run of the members' list. `need` is zero when its points are all alike.
-struct Cluster {
+struct MemberRun {
   float need;
   uint32_t first;
   uint32_t count;
 
-  bool operator<(const Cluster& other) const { return need != other.need ? need < other.need : first > other.first; }
+  bool operator<(const MemberRun& other) const { return need != other.need ? need < other.need : first > other.first; }
 };
 
 class Splitter {
@@ -131,12 +131,13 @@ class Splitter {
 
 }  // namespace
 
-Status bisect(const Vectors& points, size_t most, SplitOrder order, Buffer<uint32_t>& labels, Vectors& centres) {
+Status bisect(const Vectors& points, size_t max_clusters, SplitOrder order, Buffer<uint32_t>& labels,
+              Vectors& centres) {
   Buffer<uint32_t> members;
-  Buffer<Cluster> heap;
+  Buffer<MemberRun> heap;
   SPLATPACK_TRY(members.allocate(points.count()));
   SPLATPACK_TRY(labels.allocate(points.count()));
-  SPLATPACK_TRY(heap.allocate(most));
+  SPLATPACK_TRY(heap.allocate(max_clusters));
   std::iota(members.data(), members.data() + members.size(), 0U);
 
   Splitter splitter(points);
@@ -150,7 +151,7 @@ Status bisect(const Vectors& points, size_t most, SplitOrder order, Buffer<uint3
     std::push_heap(heap.data(), heap.data() + size);
   };
   push(0, static_cast<uint32_t>(points.count()), false);
-  while (size < most && heap[0].need > 0) {
+  while (size < max_clusters && heap[0].need > 0) {
     std::pop_heap(heap.data(), heap.data() + size);
     const auto [need, first, count] = heap[--size];
     const auto low = static_cast<uint32_t>(splitter.split(members.span().subspan(first, count)));

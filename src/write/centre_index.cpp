@@ -115,11 +115,11 @@ void CentreIndex::chooseCells(const int16_t* point, std::span<uint32_t> cells) c
 Status CentreIndex::improve(const Vectors& points, size_t first, std::span<uint32_t> labels) const {
   const size_t probes = std::min(kProbes, cell_count_);
   Buffer<uint32_t> chosen;
-  Buffer<uint32_t> visitors;
+  Buffer<uint32_t> point_ids;
   Buffer<uint32_t> starts;
   Buffer<int32_t> best;
   SPLATPACK_TRY(chosen.allocate(labels.size() * probes));
-  SPLATPACK_TRY(visitors.allocate(chosen.size()));
+  SPLATPACK_TRY(point_ids.allocate(chosen.size()));
   SPLATPACK_TRY(starts.allocate(cell_count_ + 1));
   SPLATPACK_TRY(best.allocate(labels.size()));
 
@@ -135,7 +135,7 @@ Status CentreIndex::improve(const Vectors& points, size_t first, std::span<uint3
   // Cell by cell, so that a cell's centres stay in the first-level cache for all the points that look into it.
   for (const uint32_t cell : chosen.span()) ++starts[cell + 1];
   accumulate(starts.span(), 1);
-  for (uint32_t i = 0; i < chosen.size(); ++i) visitors[starts[chosen[i]]++] = i / probes;
+  for (uint32_t i = 0; i < chosen.size(); ++i) point_ids[starts[chosen[i]]++] = i / probes;
   const auto search = [&](size_t i, size_t first_cell, size_t end_cell) {
     members_.scan(points.row(first + i), cell_starts_[first_cell], cell_starts_[end_cell], best[i],
                   [&](uint32_t label, int32_t score) {
@@ -144,7 +144,7 @@ Status CentreIndex::improve(const Vectors& points, size_t first, std::span<uint3
                   });
   };
   for (size_t cell = 0, visit = 0; cell < cell_count_; ++cell) {
-    for (; visit < starts[cell]; ++visit) search(visitors[visit], cell, cell + 1);
+    for (; visit < starts[cell]; ++visit) search(point_ids[visit], cell, cell + 1);
   }
   // The chosen cells can all be empty, when their centres went to their neighbours.
   for (size_t i = 0; i < labels.size(); ++i) {

@@ -17,7 +17,7 @@ Int4 binOf(Float4 numbers) {
 }
 
 /// A bin that is not empty, with the totals of all that lie before it.
-struct Step {
+struct FilledBin {
   double mean;
   double sum_before;
   double count_before;
@@ -25,12 +25,12 @@ struct Step {
 };
 
 /// Cuts steps into cells, each from one edge to the next. The last step only closes the totals.
-class Cells {
+class Intervals {
  public:
-  explicit Cells(std::span<const Step> steps) : steps_(steps), edges_{0, steps.size() - 1} {}
+  explicit Intervals(std::span<const FilledBin> steps) : steps_(steps), edges_{0, steps.size() - 1} {}
 
   size_t size() const { return edges_.size() - 1; }
-  std::span<const Step> steps(size_t cell) const {
+  std::span<const FilledBin> steps(size_t cell) const {
     return steps_.subspan(edges_[cell], edges_[cell + 1] - edges_[cell]);
   }
   double count(size_t cell) const { return steps_[edges_[cell + 1]].count_before - steps_[edges_[cell]].count_before; }
@@ -67,11 +67,11 @@ class Cells {
  private:
   /// The first step above `value`, leaving at least one on each side.
   size_t edgeAt(double value, size_t first, size_t end) const {
-    const auto is_low = [&](const Step& step) { return step.mean <= value; };
+    const auto is_low = [&](const FilledBin& step) { return step.mean <= value; };
     return std::partition_point(&steps_[first + 1], &steps_[end - 1], is_low) - steps_.data();
   }
 
-  std::span<const Step> steps_;
+  std::span<const FilledBin> steps_;
   std::vector<size_t> edges_;
 };
 
@@ -97,7 +97,7 @@ void Codebook::add(std::span<const float> numbers) {
 }
 
 void Codebook::fit() {
-  std::vector<Step> steps;
+  std::vector<FilledBin> steps;
   Bin total{};
   for (size_t i = 0; i < kBins; ++i) {
     const Bin& bin = bins_[i];
@@ -108,14 +108,14 @@ void Codebook::fit() {
   if (steps.empty()) return;
   steps.push_back({0, total.sum, total.count, 0});
 
-  Cells cells(steps);
+  Intervals cells(steps);
   while (cells.size() < kSize && cells.split()) {
   }
   for (int round = 0; round < kRefinements; ++round) cells.refine();
   for (size_t code = 0; code < kSize; ++code) {
     values_[code] = static_cast<float>(cells.mean(std::min(code, cells.size() - 1)));
     if (code >= cells.size()) continue;
-    for (const Step& step : cells.steps(code)) code_of_bin_[step.bin] = static_cast<uint8_t>(code);
+    for (const FilledBin& step : cells.steps(code)) code_of_bin_[step.bin] = static_cast<uint8_t>(code);
   }
 }
 

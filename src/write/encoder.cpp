@@ -6,10 +6,10 @@ Status Encoder::open(Batch& batch) {
   batch_ = &batch;
   // No type has longer rows than PLY.
   const size_t row_bytes = (21 + shValues(batch.shDegree())) * sizeof(float) + batch.extraCount() * sizeof(double);
-  return bytes_.allocate(kRoomSplats * row_bytes);
+  return bytes_.allocate(kWindowSplats * row_bytes);
 }
 
-void Encoder::survey() {
+void Encoder::measureBounds() {
   for (const Block& block : batch_->blocks()) growBounds(block, nullptr, bounds_);
 }
 

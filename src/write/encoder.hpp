@@ -11,7 +11,7 @@ namespace splatpack {
 class Encoder {
  public:
   /// Rows in the window of bytes, with those that a writer may spill into.
-  static constexpr size_t kRoomSplats = PlaneWindow::kCapacity + 16;
+  static constexpr size_t kWindowSplats = PlaneWindow::kCapacity + 16;
 
   /// `batch` is open, and must outlast the encoder.
   Status open(Batch& batch);
@@ -19,7 +19,7 @@ class Encoder {
   uint8_t* bytes() { return bytes_.data(); }
 
   /// Only looks at the batch, for a header that depends on the content.
-  void survey();
+  void measureBounds();
 
   /// Has `write(block, clamps, out)`, which returns a size, fill the window block by block. Returns the sum.
   template <typename Write>
@@ -32,7 +32,7 @@ class Encoder {
   }
 
   /// Starts the store that `hold` adds the batch to.
-  void holdAs(const SplatStore::Form& form) { store_ = {batch_->shDegree(), form}; }
+  void holdAs(const SplatStore::FormatLimits& limits) { store_ = {batch_->shDegree(), limits}; }
   Status hold();
   const SplatStore& store() const { return store_; }
 

@@ -3,7 +3,7 @@
 namespace splatpack {
 namespace {
 
-constexpr size_t kLeastSample = 1 << 16;
+constexpr size_t kMinSample = 1 << 16;
 constexpr size_t kSamplesPerEntry = 8;
 /// Searching sees values no larger than this, so that one wild coefficient does not make all others round to zero.
 constexpr float kSearchRange = 8;
@@ -23,11 +23,11 @@ void Palette::quantize(size_t first, size_t count, int16_t* rows) const {
   }
 }
 
-Status Palette::open(const SplatStore& store, size_t most_entries) {
+Status Palette::open(const SplatStore& store, size_t max_entries) {
   store_ = &store;
   values_ = shValues(store.shDegree());
   unit_ = Vectors::kLargest / std::clamp(store.shPeak(), 1e-6F, kSearchRange);
-  const size_t count = std::min(store.count(), std::max(kLeastSample, kSamplesPerEntry * most_entries));
+  const size_t count = std::min(store.count(), std::max(kMinSample, kSamplesPerEntry * max_entries));
   SPLATPACK_TRY(sample_.allocate(count, values_));
   for (size_t row = 0; row < count; ++row) quantize(sampled(row), 1, sample_.row(row));
   return sample_labels_.allocate(count);

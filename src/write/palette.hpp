@@ -15,7 +15,7 @@ namespace splatpack {
 class Palette {
  public:
   /// For a store that holds f16 SH, and at least one splat. It must outlast the palette.
-  Status open(const SplatStore& store, size_t most_entries);
+  Status open(const SplatStore& store, size_t max_entries);
 
   Vectors& sample() { return sample_; }
   std::span<uint32_t> sampleLabels() { return sample_labels_.span(); }

@@ -33,7 +33,7 @@ using FillVectors = std::function<void(size_t first, size_t count, int16_t* out)
 Task<> improveLabels(Context& context, Palette& palette, std::span<uint32_t> labels, FillVectors fill,
                      Progress progress) {
   const SearchArguments search{palette.centres().width()};
-  const size_t wanted_shares = std::max<size_t>(1, std::min(context.lanes(), labels.size() / kMinShare));
+  const size_t wanted_shares = std::max<size_t>(1, std::min(context.concurrency(), labels.size() / kMinShare));
   const size_t size = std::min(kMaxShare, roundUp(labels.size(), wanted_shares) / wanted_shares);
   const auto share = [&](size_t index) {
     return labels.subspan(index * size, std::min(size, labels.size() - index * size));

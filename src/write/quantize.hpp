@@ -50,8 +50,8 @@ inline void growVisibleBounds(const Block& block, Bounds& bounds) {
       low = select(block.isVisible(i), min(low, at), low);
       high = select(block.isVisible(i), max(high, at), high);
     }
-    bounds.min[axis] = leastLane(low);
-    bounds.max[axis] = greatestLane(high);
+    bounds.min[axis] = minLane(low);
+    bounds.max[axis] = maxLane(high);
   }
 }
 

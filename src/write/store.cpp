@@ -14,14 +14,16 @@ constexpr size_t kGroupOffsets[] = {0, 16, 32, 40};
 
 }  // namespace
 
-SplatStore::SplatStore(int sh_degree, const Form& form)
-    : sh_degree_(sh_degree), form_(form), sh_bytes_(shValues(sh_degree) * (form.sh == ShForm::kHalves ? 2 : 1)) {}
+SplatStore::SplatStore(int sh_degree, const FormatLimits& limits)
+    : sh_degree_(sh_degree),
+      limits_(limits),
+      sh_bytes_(shValues(sh_degree) * (limits.sh == ShEncoding::kHalves ? 2 : 1)) {}
 
 void SplatStore::encodeSh(const uint8_t* row, uint8_t* out) const {
   const size_t values = shValues(sh_degree_);
   for (size_t i = 0; i < values; i += 4) {
     const Float4 four = Float4::load(row + i * sizeof(float));
-    if (form_.sh == ShForm::kHalves) {
+    if (limits_.sh == ShEncoding::kHalves) {
       storeShorts(out + 2 * i, toHalf(four));
     } else {
       storeBytes(out + i, roundToInt(floor(clamp(four, -kShByteRange, kShByteRange) * (128 / kShByteRange))) + 128);
@@ -46,16 +48,16 @@ Status SplatStore::add(const Block& block, Clamps& clamps) {
     Lanes<3> s = block.log_scale.load(i);
     Lanes<3> c = block.color.load(i);
     for (size_t axis = 0; axis < 3; ++axis) {
-      s[axis] = clamps.limit(Clamps::kScale, max(s[axis], kFlatLogScale), kFlatLogScale, form_.largest_log_scale);
-      c[axis] = clamps.limit(Clamps::kColor, c[axis], form_.least_color, form_.largest_color, kByteSlack);
+      s[axis] = clamps.limit(Clamps::kScale, max(s[axis], kFlatLogScale), kFlatLogScale, limits_.max_log_scale);
+      c[axis] = clamps.limit(Clamps::kColor, c[axis], limits_.min_color, limits_.max_color, kByteSlack);
     }
-    const Float4 opacity = clamps.limit(Clamps::kOpacity, block.opacity.load(i), 0, form_.largest_opacity, kByteSlack);
+    const Float4 opacity = clamps.limit(Clamps::kOpacity, block.opacity.load(i), 0, limits_.max_opacity, kByteSlack);
     const Lanes<4> groups[] = {
         {x, y, z, opacity}, block.rotation.load(i), {s[0], s[1], s[2], c[0]}, {s[2], c[0], c[1], c[2]}};
     for (size_t g = 0; g < 4; ++g) storeRows(records + i * kRecordBytes + kGroupOffsets[g], kRecordBytes, groups[g]);
   }
 
-  clamps.countSh(block, form_.sh == ShForm::kHalves ? kLargestHalf : kShByteRange);
+  clamps.countSh(block, limits_.sh == ShEncoding::kHalves ? kLargestHalf : kShByteRange);
   for (size_t i = 0; i < block.count; ++i, ++count_) {
     Page& page = pages_[count_ / kPageSplats];
     const size_t row = count_ % kPageSplats;

@@ -14,18 +14,18 @@ namespace splatpack {
 class SplatStore {
  public:
   /// How SH is held, in the block's order: as compressed PLY's own bytes, or as f16.
-  enum class ShForm { kBytes, kHalves };
+  enum class ShEncoding { kBytes, kHalves };
 
   /// What a file type holds. Splats are brought within it as they are added, so that each clamp is counted once.
-  struct Form {
-    ShForm sh = ShForm::kHalves;
-    float largest_log_scale = 0;
-    float least_color = 0;
-    float largest_color = 1;
-    float largest_opacity = 1;
+  struct FormatLimits {
+    ShEncoding sh = ShEncoding::kHalves;
+    float max_log_scale = 0;
+    float min_color = 0;
+    float max_color = 1;
+    float max_opacity = 1;
   };
 
-  SplatStore(int sh_degree, const Form& form);
+  SplatStore(int sh_degree, const FormatLimits& limits);
 
   Status add(const Block& block, Clamps& clamps);
 
@@ -78,7 +78,7 @@ class SplatStore {
   void gather(std::span<const uint32_t> ids, Block& block) const;
 
   int sh_degree_;
-  Form form_;
+  FormatLimits limits_;
   size_t sh_bytes_;
   float sh_peak_ = 0;
   size_t count_ = 0;

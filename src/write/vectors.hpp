@@ -10,7 +10,7 @@ inline constexpr uint32_t kNoLabel = UINT32_MAX;
 /// Rows of 16-bit integers, for clustering: one SIMD instruction multiplies eight of them, and adds the pairs.
 class Vectors {
  public:
-  static constexpr size_t kMostWidth = shValues(4);
+  static constexpr size_t kMaxWidth = shValues(4);
   /// Within this, `|c|²/2 - x·c` fits in 32 bits at any width.
   static constexpr float kLargest = 4095;
 

@@ -75,10 +75,10 @@ Task<> Writing::appendBatches(std::function<size_t(const EditBlock&, Clamps&, ui
   }
 }
 
-Task<> Writing::hold(SplatStore::Form form, const char* name, std::function<void(Batch&)> look) {
+Task<> Writing::hold(SplatStore::FormatLimits limits, const char* name, std::function<void(Batch&)> on_batch) {
   // Of a WASM heap's 4 GiB, the rest is for what does not grow with the scene. Natively, a splat's id has 32 bits.
   constexpr uint64_t kWasmHeldBytes = uint64_t{7} << 29;
-  encoder.holdAs(form);
+  encoder.holdAs(limits);
   const uint64_t max_count = sizeof(void*) == 4 ? kWasmHeldBytes / encoder.store().peakBytesPerSplat() : UINT32_MAX;
   while (true) {
     if (scene.count().value_or(encoder.store().count()) > max_count) {
@@ -90,7 +90,7 @@ Task<> Writing::hold(SplatStore::Form form, const char* name, std::function<void
     }
     const bool has_more = co_await scene.next();
     if (!has_more) break;
-    if (look) look(scene.batch());
+    if (on_batch) on_batch(scene.batch());
     co_await encoder.hold();
   }
   progress.set(0.0);

@@ -71,8 +71,8 @@ class Writing {
   Task<> appendBatches(std::function<size_t(const EditBlock&, Clamps&, uint8_t*)> encode);
 
   /// Moves the whole scene into the encoder's store. `name` starts the message for one that is too large.
-  /// `look` sees each batch.
-  Task<> hold(SplatStore::Form form, const char* name, std::function<void(Batch&)> look = nullptr);
+  /// `on_batch` sees each batch.
+  Task<> hold(SplatStore::FormatLimits limits, const char* name, std::function<void(Batch&)> on_batch = nullptr);
 
   /// Appends the splats that are held, as the bytes that `encode(first, count, out)` makes of each batch of them.
   Task<> appendHeld(Progress part, std::function<size_t(size_t, size_t, uint8_t*)> encode);

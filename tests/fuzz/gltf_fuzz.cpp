@@ -23,8 +23,8 @@ bool isSound(const gltf::View& view, const gltf::Document& document) {
 bool isSound(const gltf::Accessor& row, const gltf::Document& document) {
   const auto fits = [&](int64_t view, int64_t offset, int64_t count, int64_t stride, int64_t size) {
     if (!names(view, document.views.size()) || size == 0 || stride < size) return false;
-    const int64_t room = document.views[view].length - offset - size;
-    return count == 0 || (room >= 0 && room / stride >= count - 1);
+    const int64_t available = document.views[view].length - offset - size;
+    return count == 0 || (available >= 0 && available / stride >= count - 1);
   };
   const int64_t size = row.rows * row.columns * accessor::componentBytes(row.component_type);
   const int64_t index_size = accessor::componentBytes(row.index_type);

@@ -28,10 +28,10 @@ void convert(const ply::Header& header, const InputInfo& info, ply::ExtraColumnR
   const std::array edits{stages::listed({0x12, 0x40}, stages::Keep::kFailing),
                          stages::move({{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, 2, {1, 2, 3})};
   while (!reader.done()) {
-    const MutableBytes room = reader.room();
-    const size_t added = fuzz::fill(room, body, choice % 3 == 0 ? 61 : body.size());
+    const MutableBytes space = reader.inputSpace();
+    const size_t added = fuzz::fill(space, body, choice % 3 == 0 ? 61 : body.size());
     if (extras.wantsBytes()) {
-      std::ranges::copy(room.first(added), extras.room(added));
+      std::ranges::copy(space.first(added), extras.appendInput(added));
       extras.read(body.empty());
     }
     if (!reader.read(added, body.empty(), sink)) return;

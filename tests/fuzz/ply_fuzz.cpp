@@ -16,7 +16,7 @@ void readPlain(const ply::Header& header, Bytes body, size_t choice) {
   fuzz::openSink(sink, reader.shDegree(), choice);
   uint64_t count = 0;
   while (!reader.done()) {
-    const size_t added = fuzz::fill(reader.room(), body, choice % 3 == 0 ? 61 : body.size());
+    const size_t added = fuzz::fill(reader.inputSpace(), body, choice % 3 == 0 ? 61 : body.size());
     if (!reader.read(added, body.empty(), sink)) return;
     count += sink.collect();
   }

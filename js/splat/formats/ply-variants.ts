@@ -3,7 +3,7 @@
 
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError } from '../../runtime/errors.js';
-import { Values } from '../../wasm/formats/ply/row_decoder.js';
+import { ValueKind } from '../../wasm/formats/ply/row_decoder.js';
 
 const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
 /** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
@@ -122,7 +122,7 @@ export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Arr
 export function reportValues(judged: number, context: LoadContext): void {
   const [code, option] = ['suspect-values', 'plyValues'] as const;
   const values = 'sizes and opacities in place of their logarithms and logits';
-  if (judged === Values.doubtful) {
+  if (judged === ValueKind.ambiguous) {
     const hint = "Pass plyValues as 'linear' if it has, or else as 'standard'.";
     throw new AssetError(code, '', `The PLY may have ${values}.`, { option, hint });
   }

@@ -45,9 +45,9 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
 
 async function* readRows(input: Input, job: WasmJob<MainModule>, file: PlyFile, sink: SplatSink): AsyncGenerator<void> {
   while (!file.done()) {
-    const room = file.roomBytes();
+    const room = file.inputBytes();
     const bytes = await input.some(room);
-    job.write(file.roomAddress(), bytes);
+    job.write(file.inputAddress(), bytes);
     yield check(file.read(bytes.length, room > 0 && bytes.length === 0, sink));
   }
 }
@@ -62,14 +62,14 @@ async function plainBody(
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
   const isLinear = plyValues === 'linear';
   if (plyValues) file.setLinear(isLinear);
-  input.expect(file.leastBodyBytes(), `the ${count} splats that the header declares`);
+  input.expect(file.minBodyBytes(), `the ${count} splats that the header declares`);
   const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
   async function* batches(sink: SplatSink): ReturnType<typeof readRows> {
     yield* readRows(input, job, file, sink);
-    if (file.judgedValues()) (await variants()).reportValues(file.judgedValues(), input.context);
+    if (file.valueKind()) (await variants()).reportValues(file.valueKind(), input.context);
     const error = file.positionError();
     if (error > NOTICEABLE_ERROR) (await variants()).warnOfRounding(input.context, error);
-    await finish(new Uint8Array(job.copy(file.roomAddress() - file.leftoverBytes(), file.leftoverBytes())));
+    await finish(new Uint8Array(job.copy(file.inputAddress() - file.leftoverBytes(), file.leftoverBytes())));
   }
   async function deal(dealer: Dealer): Promise<void> {
     const recipe: PlyRecipe = { type: 'ply', header, isLinear };

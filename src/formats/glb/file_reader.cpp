@@ -181,7 +181,7 @@ class GlbFile final : public SectionedReader {
     if (std::ranges::any_of(arrays_[glb::Reader::kScale].span(), [](float scale) { return scale < 0; })) {
       co_await fail(needsFullLoader("the logarithmic scales of an early draft"));
     }
-    const Encoding encoding{.sh_degree = primitive.sh_degree};
+    const AttributeEncoding encoding{.sh_degree = primitive.sh_degree};
     co_await decoder_.open(encoding);
     const Placement& placement = primitive.placement;
     const bool moves = placement.linear != kIdentity || placement.shift != Vector{};

@@ -77,7 +77,7 @@ std::string describeScene(const Scene& scene, const Bounds& bounds) {
   return JsonText(root).str();
 }
 
-Task<> expectRoom(uint64_t bytes) {
+Task<> checkFileSize(uint64_t bytes) {
   if (bytes <= UINT32_MAX) co_return;
   const Error error = makeError(code::kLimitExceeded, "A GLB holds under 4 GiB, and this one needs ", bytes, " bytes.");
   co_await fail(withHint(error, "maxShDegree", "Lower maxShDegree, or crop the scene."));
@@ -85,15 +85,15 @@ Task<> expectRoom(uint64_t bytes) {
 
 Task<> writeGlb(Writing& writing) {
   Scene& scene = writing.scene;
-  co_await expectRoom(scene.count().value_or(0) * vertexBytes(scene.format.sh_degree));
-  co_await scene.survey([&] { writing.encoder.survey(); });
+  co_await checkFileSize(scene.count().value_or(0) * vertexBytes(scene.format.sh_degree));
+  co_await scene.prepass([&] { writing.encoder.measureBounds(); });
   const uint64_t count = co_await writing.nonZeroCount();
   const uint64_t binary_bytes = count * vertexBytes(scene.format.sh_degree);
 
   const std::string json = describeScene(scene, writing.encoder.bounds());
   const size_t json_bytes = roundUp<size_t>(json.size(), 4);
   const uint64_t size = kHeaderBytes + 2 * kChunkHeaderBytes + json_bytes + binary_bytes;
-  co_await expectRoom(size);
+  co_await checkFileSize(size);
   ByteString head;
   head.u32(kMagic).u32(2).u32(size).u32(json_bytes).u32(kJsonChunk).append(asBytes(json));
   head.padTo(kHeaderBytes + kChunkHeaderBytes + json_bytes, ' ').u32(binary_bytes).u32(kBinaryChunk);

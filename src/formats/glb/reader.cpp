@@ -12,7 +12,7 @@ constexpr size_t kVec3Bytes = 12;
 
 }  // namespace
 
-Status Reader::open(const Encoding& encoding) {
+Status Reader::open(const AttributeEncoding& encoding) {
   encoding_ = encoding;
   std::vector<size_t> strides(kFirstSh + shCoefficients(encoding.sh_degree), kVec3Bytes);
   strides[kRotation] = 4 * sizeof(float);

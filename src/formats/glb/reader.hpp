@@ -5,7 +5,7 @@
 namespace splatpack::glb {
 
 /// What a primitive's attributes hold, which has changed from draft to draft of KHR_gaussian_splatting.
-struct Encoding {
+struct AttributeEncoding {
   int sh_degree = 0;
   bool has_log_scale = false;
   /// False where the colour window has COLOR_0: the base colour itself.
@@ -27,7 +27,7 @@ class Reader : public WindowedReader {
   /// empty without the attribute.
   enum Attribute { kPosition, kRotation, kScale, kColor, kOpacity, kFirstSh };
 
-  Status open(const Encoding& encoding);
+  Status open(const AttributeEncoding& encoding);
 
   /// Of the first `count` splats in the window. Only a logarithm can be.
   bool hasNegativeScale(size_t count) const;
@@ -44,7 +44,7 @@ class Reader : public WindowedReader {
   void decode(size_t first, Block& block) const override;
   void decodeSh(size_t first, Block& block) const;
 
-  Encoding encoding_;
+  AttributeEncoding encoding_;
 };
 
 }  // namespace splatpack::glb

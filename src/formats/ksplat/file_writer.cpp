@@ -39,13 +39,13 @@ Task<> appendHeaders(Writing& writing, const BucketWriter* buckets) {
 }
 
 Task<> writeFloats(Writing& writing) {
-  if (!writing.scene.count()) co_await writing.scene.survey([] {});
+  if (!writing.scene.count()) co_await writing.scene.prepass([] {});
   co_await appendHeaders(writing, nullptr);
   co_await writing.appendBatches(writeRows);
 }
 
 Task<> writeBuckets(Writing& writing) {
-  co_await writing.hold(kBucketForm, ".ksplat");
+  co_await writing.hold(kBucketLimits, ".ksplat");
   BucketWriter buckets;
   co_await buckets.open(writing.encoder.store(), levelOf(writing.options));
   if (levelOf(writing.options) == 2) {

@@ -74,12 +74,12 @@ Result<FileHeader> parseFileHeader(Bytes bytes) {
   }
   FileHeader header{.section_count = load<uint32_t>(&bytes[4]),
                     .level = load<uint16_t>(&bytes[20]),
-                    .least_sh = load<float>(&bytes[36]),
-                    .greatest_sh = load<float>(&bytes[40])};
+                    .min_sh = load<float>(&bytes[36]),
+                    .max_sh = load<float>(&bytes[40])};
   if (header.section_count > kMaxSections) return badHeader(4, "there are at most 65536 sections");
   if (header.level > 2) return badHeader(20, text({"the compression level is 0, 1 or 2, not ", header.level}));
-  if (header.least_sh == 0) header.least_sh = -kDefaultShBound;
-  if (header.greatest_sh == 0) header.greatest_sh = kDefaultShBound;
+  if (header.min_sh == 0) header.min_sh = -kDefaultShBound;
+  if (header.max_sh == 0) header.max_sh = kDefaultShBound;
   return header;
 }
 
@@ -165,9 +165,10 @@ void Reader::decodeSh(const uint8_t* values, Block& block) const {
   } else if (header_.level == 1) {
     expand([](const uint8_t* record, size_t slot) { return fromHalf(Int4(wasm_u32x4_load16x4(record + 2 * slot))); });
   } else {
-    const Float4 least = header_.least_sh;
-    const Float4 step = (header_.greatest_sh - header_.least_sh) / 255;
-    expand([&](const uint8_t* record, size_t slot) { return toFloat(Int4::loadBytes(record + slot)) * step + least; });
+    const Float4 min_value = header_.min_sh;
+    const Float4 step = (header_.max_sh - header_.min_sh) / 255;
+    expand(
+        [&](const uint8_t* record, size_t slot) { return toFloat(Int4::loadBytes(record + slot)) * step + min_value; });
   }
 }
 

@@ -17,8 +17,8 @@ struct FileHeader {
   uint32_t section_count = 0;
   int level = 0;
   /// What level 2's SH bytes 0 and 255 stand for.
-  float least_sh = 0;
-  float greatest_sh = 0;
+  float min_sh = 0;
+  float max_sh = 0;
 };
 
 /// A section's data is a length for each partial bucket, a centre for each bucket, and `capacity` records.

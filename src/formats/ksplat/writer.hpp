@@ -9,9 +9,9 @@ namespace splatpack::ksplat {
 size_t writeRows(const Block& block, Clamps& clamps, uint8_t* out);
 
 /// The largest log scale is that of the largest f16.
-inline constexpr SplatStore::Form kBucketForm{.largest_log_scale = 11.0898F};
+inline constexpr SplatStore::FormatLimits kBucketLimits{.max_log_scale = 11.0898F};
 
-/// Writes the one section of a level-1 or level-2 file from a store of `kBucketForm`.
+/// Writes the one section of a level-1 or level-2 file from a store of `kBucketLimits`.
 class BucketWriter {
  public:
   static constexpr size_t kBucketSplats = 256;

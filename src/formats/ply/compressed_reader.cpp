@@ -28,37 +28,37 @@ constexpr const char* kWordNames[] = {"packed_position", "packed_rotation", "pac
 }
 
 /// One axis of a chunk's bounds, and the field of a word that lies between them.
-class Range {
+class FieldDecoder {
  public:
-  Range(const float* least, int shift, int bits)
-      : least_(least[0]),
-        step_((least[3] - least[0]) / static_cast<float>(largestCode(bits))),
+  FieldDecoder(const float* mins, int shift, int bits)
+      : min_value_(mins[0]),
+        step_((mins[3] - mins[0]) / static_cast<float>(largestCode(bits))),
         shift_(shift),
         mask_(largestCode(bits)) {
     // Equal bounds may be infinite, as for the missing axis of flat splats.
-    if (least[0] == least[3]) step_ = 0.0F;
+    if (mins[0] == mins[3]) step_ = 0.0F;
   }
 
-  Float4 decode(Int4 words) const { return toFloat((words >> shift_) & mask_) * step_ + least_; }
+  Float4 decode(Int4 words) const { return toFloat((words >> shift_) & mask_) * step_ + min_value_; }
 
  private:
-  Float4 least_;
+  Float4 min_value_;
   Float4 step_;
   int shift_;
   int32_t mask_;
 };
 
 /// Decodes words of 11, 10 and 11 bits that lie in the first of `columns`, into all three.
-void expandTriples(const float* least, size_t count, Columns<3>& columns) {
-  const Range x(least, 21, 11), y(least + 1, 11, 10), z(least + 2, 0, 11);
+void expandTriples(const float* mins, size_t count, Columns<3>& columns) {
+  const FieldDecoder x(mins, 21, 11), y(mins + 1, 11, 10), z(mins + 2, 0, 11);
   for (size_t i = 0; i < count; i += 4) {
     const Int4 words = bitsOf(columns[0].load(i));
     columns.store(i, {x.decode(words), y.decode(words), z.decode(words)});
   }
 }
 
-void expandColors(const float* least, size_t count, Block& block) {
-  const Range r(least, 24, 8), g(least + 1, 16, 8), b(least + 2, 8, 8);
+void expandColors(const float* mins, size_t count, Block& block) {
+  const FieldDecoder r(mins, 24, 8), g(mins + 1, 16, 8), b(mins + 2, 8, 8);
   for (size_t i = 0; i < count; i += 4) {
     const Int4 words = bitsOf(block.color[0].load(i));
     block.color.store(i, {r.decode(words), g.decode(words), b.decode(words)});

@@ -7,20 +7,20 @@ namespace splatpack::ply {
 namespace {
 
 /// One attribute's part of a chunk's row.
-struct Range {
+struct AttributeBounds {
   std::array<float, 3> low;
   std::array<float, 3> high;
 
-  Range(const Columns<3>& columns, size_t count) {
+  AttributeBounds(const Columns<3>& columns, size_t count) {
     for (size_t axis = 0; axis < 3; ++axis) {
-      Float4 least = kInfinity;
-      Float4 greatest = -kInfinity;
+      Float4 min_value = kInfinity;
+      Float4 max_value = -kInfinity;
       for (size_t i = 0; i < count; i += 4) {
-        least = min(least, columns[axis].load(i));
-        greatest = max(greatest, columns[axis].load(i));
+        min_value = min(min_value, columns[axis].load(i));
+        max_value = max(max_value, columns[axis].load(i));
       }
-      low[axis] = leastLane(least);
-      high[axis] = greatestLane(greatest);
+      low[axis] = minLane(min_value);
+      high[axis] = maxLane(max_value);
     }
   }
 
@@ -41,9 +41,9 @@ struct Range {
 };
 
 struct Chunk {
-  Range position;
-  Range log_scale;
-  Range color;
+  AttributeBounds position;
+  AttributeBounds log_scale;
+  AttributeBounds color;
 
   explicit Chunk(const Block& block)
       : position(block.position, block.count),

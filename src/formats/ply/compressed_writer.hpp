@@ -5,12 +5,12 @@
 
 namespace splatpack::ply {
 
-inline constexpr SplatStore::Form kCompressedForm{.sh = SplatStore::ShForm::kBytes,
-                                                  .largest_log_scale = -kFlatLogScale,
-                                                  .least_color = -kLargestHalf,
-                                                  .largest_color = kLargestHalf};
+inline constexpr SplatStore::FormatLimits kCompressedLimits{.sh = SplatStore::ShEncoding::kBytes,
+                                                            .max_log_scale = -kFlatLogScale,
+                                                            .min_color = -kLargestHalf,
+                                                            .max_color = kLargestHalf};
 
-/// Writes the three tables of a compressed PLY from a store of `kCompressedForm`.
+/// Writes the three tables of a compressed PLY from a store of `kCompressedLimits`.
 class CompressedWriter {
  public:
   enum Table { kChunks, kVertices, kSh };

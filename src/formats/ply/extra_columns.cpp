@@ -95,10 +95,11 @@ Status ExtraColumnReader::open(std::string_view header, Header parsed, InputInfo
   }
   for (size_t axis = 0; axis < 3; ++axis) {
     position_[axis] = fields->sources[kPosition + axis];
-    is_wide_ = is_wide_ || (position_[axis]->type != Type::kF32 && sizeOf(position_[axis]->type) >= sizeof(float));
+    has_double_positions_ = has_double_positions_ ||
+                            (position_[axis]->type != Type::kF32 && sizeOf(position_[axis]->type) >= sizeof(float));
   }
   listColumns(header, unread, info);
-  info.is_wide = is_wide_;
+  info.has_double_positions = has_double_positions_;
   walker_ = RowWalker(header_);
   element_ = header_.elements.data();
   for (const Element& element : header_.elements) values_.resize(std::max(values_.size(), element.properties.size()));
@@ -111,7 +112,7 @@ bool ExtraColumnReader::wantsBytes() const {
   return element_ != vertex_ || row_ < rows;
 }
 
-uint8_t* ExtraColumnReader::room(size_t bytes) {
+uint8_t* ExtraColumnReader::appendInput(size_t bytes) {
   pending_.resize(pending_.size() + bytes);
   return pending_.data() + pending_.size() - bytes;
 }
@@ -121,7 +122,7 @@ void ExtraColumnReader::keepRow(const ValueOf& value_of) {
   if (row_ < kRowsSearchedForNormals) {
     for (const Property* normal : normals_) has_normals_ = has_normals_ || value_of(*normal) != 0;
   }
-  if (is_wide_) {
+  if (has_double_positions_) {
     for (const Property* coordinate : position_) waiting_.push_back(value_of(*coordinate));
   }
   for (const Carried& carried : carried_) waiting_.push_back(value_of(*carried.property));
@@ -171,12 +172,12 @@ Status ExtraColumnReader::fill(Batch& batch) {
 }
 
 Status ExtraColumnReader::fill(EditBlock& block) {
-  if (waiting_.size() < block.count * ((is_wide_ ? 3 : 0) + carried_.size())) {
+  if (waiting_.size() < block.count * ((has_double_positions_ ? 3 : 0) + carried_.size())) {
     return Problem{code::kInvalidData, "", "The extra columns of the PLY end before its splats do."};
   }
   auto next = waiting_.begin();
   for (size_t splat = 0; splat < block.count; ++splat) {
-    for (size_t axis = 0; is_wide_ && axis < 3; ++axis, ++next) {
+    for (size_t axis = 0; has_double_positions_ && axis < 3; ++axis, ++next) {
       // An invalid splat has been put at the origin, and stays there.
       const float rounded = block.position[axis][splat];
       block.exact_position[axis][splat] = static_cast<float>(*next) == rounded ? *next : rounded;
@@ -184,7 +185,7 @@ Status ExtraColumnReader::fill(EditBlock& block) {
     for (const Carried& carried : carried_) block.extraRow(splat)[carried.column] = *next++;
   }
   waiting_.erase(waiting_.begin(), next);
-  block.has_exact_position = block.is_wide = is_wide_;
+  block.has_exact_position = block.has_double_positions = has_double_positions_;
   return {};
 }
 

@@ -25,7 +25,7 @@ class ExtraColumnReader {
   /// Whether it has any use for the next bytes of the body.
   bool wantsBytes() const;
   /// Room for that many bytes, which `read` then takes. `is_last` says that no more will come.
-  uint8_t* room(size_t bytes);
+  uint8_t* appendInput(size_t bytes);
   void read(bool is_last);
 
   /// Gives the next splats of the file their extra columns and exact positions.
@@ -40,7 +40,7 @@ class ExtraColumnReader {
   /// `unread` are the properties of `vertex` that are no part of a Gaussian.
   void listColumns(std::string_view header, std::span<const Property* const> unread, InputInfo& info);
   Status fill(EditBlock& block);
-  bool keepsRows() const { return is_wide_ || !carried_.empty(); }
+  bool keepsRows() const { return has_double_positions_ || !carried_.empty(); }
   /// Consumes one row of the current element, if all of it is there.
   bool readRow(Bytes& input, bool is_last);
   template <typename ValueOf>
@@ -53,7 +53,7 @@ class ExtraColumnReader {
   /// The columns that can follow their splats, by the names that they are written with.
   std::vector<std::pair<std::string, const Property*>> usable_;
   std::vector<Carried> carried_;
-  bool is_wide_ = false;
+  bool has_double_positions_ = false;
   bool has_normals_ = false;
 
   RowWalker walker_;

@@ -107,7 +107,7 @@ class PlyFile final : public FileReader {
 
   Task<> openPlain() {
     co_await plain_.open(header_);
-    if (plain_.leastBodyBytes() > request_.file.left()) co_await fail(truncated("its splats"));
+    if (plain_.minBodyBytes() > request_.file.left()) co_await fail(truncated("its splats"));
     if (request_.options.ply_values_are_linear) plain_.setLinear(*request_.options.ply_values_are_linear);
     if (plain_.isFlat()) info_.traits.antialiased = false;
     info_.count = plain_.count();
@@ -136,7 +136,7 @@ class PlyFile final : public FileReader {
   Task<bool> commitNext(SplatSink& sink) override {
     if (isCompressed(header_)) co_return commitCompressed(sink);
     if (plain_.done()) {
-      if (plain_.judgedValues() == Values::kLinear) {
+      if (plain_.valueKind() == ValueKind::kLinear) {
         const Error warning =
             makeError(code::kSuspectValues,
                       "The PLY has sizes and opacities in place of their logarithms and logits, and was read so.");
@@ -144,15 +144,15 @@ class PlyFile final : public FileReader {
       }
       co_return false;
     }
-    const MutableBytes room = plain_.room();
-    const size_t added = co_await request_.file.read(room);
-    const bool is_last = added == 0 && !room.empty();
+    const MutableBytes space = plain_.inputSpace();
+    const size_t added = co_await request_.file.read(space);
+    const bool is_last = added == 0 && !space.empty();
     if (columns_.wantsBytes()) {
-      std::ranges::copy(room.first(added), columns_.room(added));
+      std::ranges::copy(space.first(added), columns_.appendInput(added));
       columns_.read(is_last);
     }
     co_await plain_.read(added, is_last, sink);
-    if (plain_.judgedValues() == Values::kDoubtful) {
+    if (plain_.valueKind() == ValueKind::kAmbiguous) {
       const Error error = makeError(code::kSuspectValues,
                                     "The PLY may have sizes and opacities in place of their logarithms and logits.");
       co_await fail(withHint(error, "plyValues", "Set plyValues to linear if it has, or else to standard."));

@@ -45,13 +45,13 @@ bool isMadeForHighOpacity(const InputInfo& info) {
 
 Task<> writePlain(Writing& writing) {
   // A file is written as it is read, so unless it is made for opacities above 1, only its start is searched for one.
-  constexpr uint64_t kSurveyedSplats = 65536;
+  constexpr uint64_t kPrepassSplats = 65536;
   Scene& scene = writing.scene;
   const bool is_inria = writing.options.inria_layout;
   std::optional<bool> linear_opacity = is_inria ? false : writing.options.linear_opacity;
   if (!linear_opacity && !scene.may_exceed_full_opacity) linear_opacity = false;
-  const uint64_t enough = scene.inputs.any(isMadeForHighOpacity) ? UINT64_MAX : kSurveyedSplats;
-  if (!scene.count() || !linear_opacity) co_await scene.survey([] {}, enough);
+  const uint64_t enough = scene.inputs.any(isMadeForHighOpacity) ? UINT64_MAX : kPrepassSplats;
+  if (!scene.count() || !linear_opacity) co_await scene.prepass([] {}, enough);
   const bool is_linear = linear_opacity.value_or(scene.peakOpacity() > 1);
   if (is_linear) scene.max_opacity = kInfinity;
   const bool is_flat = scene.has_two_scales && !is_inria;
@@ -77,7 +77,7 @@ Task<> writePlain(Writing& writing) {
 }
 
 Task<> writeCompressed(Writing& writing) {
-  co_await writing.hold(kCompressedForm, "A compressed PLY");
+  co_await writing.hold(kCompressedLimits, "A compressed PLY");
   const SplatStore& store = writing.encoder.store();
   CompressedWriter writer;
   co_await writer.open(store);

@@ -39,7 +39,7 @@ constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
   walker_ = RowWalker(header);
   element_ = header.elements.data();
 
-  judged_rows_ = static_cast<size_t>(std::min<uint64_t>(count(), std::min<size_t>(32, kWindowBytes / stride)));
+  rows_to_inspect_ = static_cast<size_t>(std::min<uint64_t>(count(), std::min<size_t>(32, kWindowBytes / stride)));
 
   // A whole number of blocks, so that a file in memory leaves no partial row behind to be moved.
   const size_t rows = std::min(kWindowBytes / stride, PlaneWindow::kCapacity);
@@ -52,7 +52,7 @@ constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
   return staged_rows_.allocate(reads_in_place_ ? 0 : kBlockSplats * field_count);
 }
 
-uint64_t PlainReader::leastBodyBytes() const {
+uint64_t PlainReader::minBodyBytes() const {
   const bool is_ascii = header_->encoding == Encoding::kAscii;
   uint64_t bytes = 0;
   for (const Element* element = header_->elements.data(); element <= vertex_; ++element) {
@@ -73,17 +73,17 @@ size_t PlainReader::separateRowBytes() const {
 }
 
 void PlainReader::setLinear(bool is_linear) {
-  judged_rows_ = 0;
+  rows_to_inspect_ = 0;
   if (is_linear) fields_.scale_is_log = fields_.opacity_is_logit = false;
 }
 
 void PlainReader::decode(uint8_t* rows, Block& block) {
-  if (judged_rows_ > 0) {
-    judged_values_ = decoder_.judge(rows, judged_rows_);
-    setLinear(judged_values_ == Values::kLinear);
+  if (rows_to_inspect_ > 0) {
+    value_kind_ = decoder_.detectValueKind(rows, rows_to_inspect_);
+    setLinear(value_kind_ == ValueKind::kLinear);
   }
-  if (judged_values_ == Values::kLinear && decoder_.hasNegativeScale(rows, block.count))
-    judged_values_ = Values::kDoubtful;
+  if (value_kind_ == ValueKind::kLinear && decoder_.hasNegativeScale(rows, block.count))
+    value_kind_ = ValueKind::kAmbiguous;
   decoder_.decode(rows, block);
 }
 
@@ -96,10 +96,10 @@ void PlainReader::startRun(uint64_t rows) {
 void PlainReader::readRowsInPlace(Bytes& input, SplatSink& sink) {
   const size_t stride = vertex_->row_bytes;
   Block& block = sink.block();
-  while (sink.hasRoom()) {
+  while (sink.hasSpace()) {
     block.count =
         static_cast<size_t>(std::min<uint64_t>(std::min(kBlockSplats, input.size() / stride), count() - row_));
-    if (block.count == 0 || block.count < judged_rows_) return;
+    if (block.count == 0 || block.count < rows_to_inspect_) return;
     decode(&window_[input.data() - window_.data()], block);
     sink.commit();
     input = input.subspan(block.count * stride);
@@ -126,7 +126,7 @@ void PlainReader::commitStaged(SplatSink& sink) {
 }
 
 Status PlainReader::walkRows(Bytes& input, bool is_last, SplatSink& sink) {
-  while (row_ < element_->count && sink.hasRoom()) {
+  while (row_ < element_->count && sink.hasSpace()) {
     const Result<bool> whole = walker_.walk(*element_, input, is_last, values_.span());
     SPLATPACK_TRY(whole);
     if (!*whole) break;
@@ -151,7 +151,7 @@ Status PlainReader::read(size_t added, bool is_last, SplatSink& sink) {
   }
   filled_ = input.size();
   std::memmove(window_.data(), input.data(), filled_);
-  if (done() || !is_last || !sink.hasRoom()) return {};
+  if (done() || !is_last || !sink.hasSpace()) return {};
   return Problem{code::kTruncated, linePath(element_->line),
                  text({"The file ends after ", row_, " of the ", element_->count, " rows of ", quote(element_->name),
                        ". It may be cut short."})};

@@ -9,7 +9,7 @@ namespace splatpack::ply {
 
 /// Reads the body of a 3DGS or point-cloud PLY through a fixed window, up to the last row of `vertex`.
 ///
-/// The caller copies up to `room()` bytes there and calls `read`, collecting the sink each time, until `done()`.
+/// The caller copies up to `inputSpace()` bytes there and calls `read`, collecting the sink each time, until `done()`.
 class PlainReader {
  public:
   /// `header` must outlive the reader.
@@ -18,7 +18,7 @@ class PlainReader {
   uint64_t count() const { return vertex_->count; }
   int shDegree() const { return fields_.sh_degree; }
   /// The fewest bytes in which the rows up to the last splat could lie.
-  uint64_t leastBodyBytes() const;
+  uint64_t minBodyBytes() const;
   /// Whether rows of other elements follow the splats.
   bool hasLaterRows() const;
 
@@ -27,8 +27,9 @@ class PlainReader {
   /// Takes what comes next for the last `rows` splats of a file that has `separateRowBytes`.
   void startRun(uint64_t rows);
 
-  MutableBytes room() { return window_.span().subspan(filled_, capacity_ - filled_); }
-  /// Takes `added` new bytes from `room()`, and commits what splats it can. `is_last` says that no more will come.
+  MutableBytes inputSpace() { return window_.span().subspan(filled_, capacity_ - filled_); }
+  /// Takes `added` new bytes from `inputSpace()`, and commits what splats it can. `is_last` says that no more will
+  /// come.
   Status read(size_t added, bool is_last, SplatSink& sink);
   bool done() const { return element_ > vertex_; }
   /// Without `scale_2`, splats are discs, and a comment that calls them antialiased does not hold.
@@ -40,7 +41,7 @@ class PlainReader {
   /// its first rows decide.
   void setLinear(bool is_linear);
   /// What they showed. If that is doubtful, the caller must refuse the file.
-  Values judgedValues() const { return judged_values_; }
+  ValueKind valueKind() const { return value_kind_; }
   /// Whether the first row could be of such a file. It is asked of one that has `separateRowBytes`.
   bool rowSeemsLinear(Bytes row) const { return row.size() == vertex_->row_bytes && decoder_.seemsLinear(row.data()); }
 
@@ -61,8 +62,8 @@ class PlainReader {
   RowDecoder decoder_;
   RowWalker walker_;
   /// How many rows are yet to be judged together.
-  size_t judged_rows_ = 0;
-  Values judged_values_ = Values::kStandard;
+  size_t rows_to_inspect_ = 0;
+  ValueKind value_kind_ = ValueKind::kStandard;
   /// Whether every field is a little-endian f32 in rows of one size, so that the decoder can read the window itself.
   bool reads_in_place_ = false;
 

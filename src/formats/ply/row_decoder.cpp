@@ -127,22 +127,22 @@ void RowDecoder::decodeSh(uint8_t* rows, Block& block) const {
   return false;
 }
 
-[[gnu::cold]] Values RowDecoder::judge(const uint8_t* rows, size_t count) const {
+[[gnu::cold]] ValueKind RowDecoder::detectValueKind(const uint8_t* rows, size_t count) const {
   constexpr size_t kMinRows = 8;
-  float least_opacity = 1;
-  float greatest_opacity = 0;
+  float min_opacity = 1;
+  float max_opacity = 0;
   size_t odd_logarithms = 0;
   for (const uint8_t* row = rows; row < rows + count * stride_; row += stride_) {
-    if (count < kMinRows || !seemsLinear(row)) return Values::kStandard;
+    if (count < kMinRows || !seemsLinear(row)) return ValueKind::kStandard;
     const auto scale = load<float>(row + offsets_[kScale]);
     const auto opacity = load<float>(row + offsets_[kOpacity]);
-    least_opacity = std::min(least_opacity, opacity);
-    greatest_opacity = std::max(greatest_opacity, opacity);
+    min_opacity = std::min(min_opacity, opacity);
+    max_opacity = std::max(max_opacity, opacity);
     odd_logarithms += scale < 0.5F || scale > 16 ? 1 : 0;
   }
   // Logits that differ this much would not all stay between 0 and 1.
-  if (greatest_opacity - least_opacity > 0.25F) return Values::kLinear;
-  return 2 * odd_logarithms > count ? Values::kDoubtful : Values::kStandard;
+  if (max_opacity - min_opacity > 0.25F) return ValueKind::kLinear;
+  return 2 * odd_logarithms > count ? ValueKind::kAmbiguous : ValueKind::kStandard;
 }
 
 void RowDecoder::decode(uint8_t* rows, Block& block) {

@@ -9,7 +9,7 @@
 namespace splatpack::ply {
 
 /// Whether a file has logarithms and logits, as a PLY should, or sizes and opacities themselves.
-enum class Values { kStandard, kLinear, kDoubtful };
+enum class ValueKind { kStandard, kLinear, kAmbiguous };
 
 /// Turns rows of little-endian f32, with their fields in any order, into a block. This is the hot loop of a PLY.
 class RowDecoder {
@@ -28,7 +28,7 @@ class RowDecoder {
   bool seemsLinear(const uint8_t* row) const;
   bool hasNegativeScale(const uint8_t* rows, size_t count) const;
   /// What some rows say of all.
-  Values judge(const uint8_t* rows, size_t count) const;
+  ValueKind detectValueKind(const uint8_t* rows, size_t count) const;
 
  private:
   /// Four neighbouring floats of a row, which one load takes, and the field that each is.

@@ -36,9 +36,9 @@ Result<bool> RowWalker::readWord(const Element& element, Bytes& input, bool is_l
   const std::string_view word(reinterpret_cast<const char*>(input.data()), length);
   const std::optional<double> parsed = length <= kMaxWordBytes ? parseNumber(word) : std::nullopt;
   if (!parsed) {
-    const char* cure =
+    const char* hint =
         word.find(',') == std::string_view::npos ? "" : " (PLY has decimal points, and spaces between values)";
-    return fault(element, text({quote(word), ", which is not a number", cure}));
+    return fault(element, text({quote(word), ", which is not a number", hint}));
   }
   value = *parsed;
   input = input.subspan(length);

@@ -46,7 +46,7 @@ class SogEncoder {
     const Task<> labelled = labelSplats();
     const Task<> ordered = orderSplats(runs);
     co_await context_.inSteps(store_.count(), kStepSplats,
-                              [&](size_t first, size_t size) { images_.survey(first, size); });
+                              [&](size_t first, size_t size) { images_.analyze(first, size); });
     images_.fit();
     co_await ordered;
     std::vector<Image> drawn = co_await drawSplats(drift);
@@ -242,7 +242,7 @@ Task<Blobs> encodePartTask(Context& context, Blobs arguments, Progress progress)
   RowStore rows(context, RowLayout{part.sh_degree});
   co_await rows.addPages(std::move(arguments));
   PartLosses losses;
-  SplatStore store(part.sh_degree, ImageWriter::storeForm(part.settings.version));
+  SplatStore store(part.sh_degree, ImageWriter::storeLimits(part.settings.version));
   co_await storeRows(rows, store, losses.clamps);
 
   std::vector<Bounds> bounds(runs.size());

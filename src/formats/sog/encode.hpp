@@ -31,8 +31,8 @@ std::string modelMember(const Traits& traits);
 /// The images, and `meta.json` last.
 std::vector<std::string> fileNames(int sh_degree, const BlindWriter* blind);
 
-/// Gives a blob for each of `fileNames`, or the pieces of their archive. The store is of `ImageWriter::storeForm`, and
-/// has a splat at least. Splats are reordered only within the runs whose lengths are given.
+/// Gives a blob for each of `fileNames`, or the pieces of their archive. The store is of `ImageWriter::storeLimits`,
+/// and has a splat at least. Splats are reordered only within the runs whose lengths are given.
 Task<Blobs> encodeSog(Context& context, const SplatStore& store, std::span<const uint32_t> runs, SogSettings settings,
                       std::string trait_members, Drift& drift, Progress progress);
 

@@ -83,7 +83,7 @@ class SogFile final : public SectionedReader {
 
  private:
   /// One SOG, and what is read of it. It is opened again for its images, so that few files are open at a time.
-  struct Part {
+  struct PartToRead {
     /// Empty for the main file.
     std::string name;
     Extents extents;
@@ -112,7 +112,7 @@ class SogFile final : public SectionedReader {
     blind_images_.resize(blind_layout_.size());
     for (Buffer<uint8_t>& joined : blind_images_) co_await joined.allocate(kPixelBytes * info_.count);
     uint64_t first = 0;
-    for (const Part& part : parts_) {
+    for (const PartToRead& part : parts_) {
       co_await openPart(part.name);
       for (size_t i = 0; i < std::min(meta_.blind_images.size(), blind_images_.size()); ++i) {
         const WebpImage image = co_await readPerSplat(meta_.blind_images[i], meta_.count);
@@ -131,8 +131,8 @@ class SogFile final : public SectionedReader {
       const Buffer<uint8_t> bytes = co_await root_.read(name, kMaxJsonBytes);
       co_return co_await JsonValue::parse(bytes.span());
     };
-    const Task<Index> reading = is_site ? readSiteIndex(root_.json, read_branch) : readIndex(root_.json);
-    const Index index = co_await reading;
+    const Task<LodIndex> reading = is_site ? readSiteIndex(root_.json, read_branch) : readIndex(root_.json);
+    const LodIndex index = co_await reading;
     const ReadOptions& options = request_.options;
     for (const std::vector<Extents>& files : index.extents) {
       uint64_t& count = info_.level_counts.emplace_back();
@@ -246,7 +246,7 @@ class SogFile final : public SectionedReader {
   }
 
   Folder root_;
-  std::vector<Part> parts_;
+  std::vector<PartToRead> parts_;
   /// Of the part that was opened last.
   std::optional<Folder> part_;
   Meta meta_;

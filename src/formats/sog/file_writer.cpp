@@ -35,8 +35,8 @@ Task<> writeOneSog(Writing& writing) {
   const bool shares_work = writing.uses_workers && writing.scene.maxCount() >= kMinSplatsForWorkers;
   writing.context.useWorkers("convert", shares_work ? kMaxSogWorkers : 0);
   BlindWriter blind(writing.format.needs.keeps_columns ? writing.scene.format.columns : std::vector<ExtraColumn>());
-  const SplatStore::Form form = ImageWriter::storeForm(writing.options.version.value_or(3));
-  co_await writing.hold(form, "A SOG", [&](Batch& batch) { blind.add(batch); });
+  const SplatStore::FormatLimits limits = ImageWriter::storeLimits(writing.options.version.value_or(3));
+  co_await writing.hold(limits, "A SOG", [&](Batch& batch) { blind.add(batch); });
   warnOfBlindLosses(writing.context, blind);
   const auto count = static_cast<uint32_t>(co_await writing.nonZeroCount());
   SogSettings settings = settingsFor(writing, count, kIsBundle);
@@ -88,7 +88,7 @@ FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), dou
       {.name = text({"SOG version ", version}), .axes = "RDF", .max_sh_degree = version + 1}, write, weight};
   format.records_extras = true;
   format.needs.keeps_columns = version == 3;
-  format.max_opacity = ImageWriter::storeForm(options.version.value_or(3)).largest_opacity;
+  format.max_opacity = ImageWriter::storeLimits(options.version.value_or(3)).max_opacity;
   if (options.version == 2) format.opacity_hint.text = "Version 3 holds opacities up to 1.56.";
   format.drift_hint.text =
       "It has 65,536 steps along each axis, finest near the origin. Crop distant splats, translate the dense part to "

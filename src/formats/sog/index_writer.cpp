@@ -35,9 +35,9 @@ IndexWriter::IndexWriter(std::vector<std::vector<uint64_t>> counts, uint64_t fil
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       const uint64_t count = counts[level][leaf];
       if (count == 0) continue;
-      const bool has_room = files_.size() > first_file && files_.back().count * wanted_files < total &&
-                            files_.back().count + count <= file_splats;
-      if (!has_room) files_.push_back({text({level, "_", files_.size() - first_file}), {}, level});
+      const bool fits = files_.size() > first_file && files_.back().count * wanted_files < total &&
+                        files_.back().count + count <= file_splats;
+      if (!fits) files_.push_back({text({level, "_", files_.size() - first_file}), {}, level});
       Part& file = files_.back();
       leaves_[leaf].runs.push_back({level, files_.size() - 1, file.count, count});
       file.leaves.push_back(leaf);

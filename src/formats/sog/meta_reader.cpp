@@ -9,10 +9,10 @@
 namespace splatpack::sog {
 namespace {
 
-using Values = std::vector<double>;
+using Numbers = std::vector<double>;
 constexpr size_t kCodes = 256;
 
-Task<Values> readCodebook(JsonValue codebook) {
+Task<Numbers> readCodebook(JsonValue codebook) {
   // JSON has no -∞, so some writers left null. PlayCanvas puts one mean step below the next entry there.
   if (codebook.items.size() == kCodes && !codebook.items[0]) {
     const double next = codebook.items[1].number;
@@ -22,17 +22,17 @@ Task<Values> readCodebook(JsonValue codebook) {
   co_return co_await codebook.numbers("codebook", kCodes);
 }
 
-Task<Values> readBounds(const JsonValue& group, const char* key, size_t channels) {
-  if (group[key].kind == JsonValue::kNumber) co_return Values(channels, group[key].number);
+Task<Numbers> readBounds(const JsonValue& group, const char* key, size_t channels) {
+  if (group[key].kind == JsonValue::kNumber) co_return Numbers(channels, group[key].number);
   co_return co_await group[key].numbers(key, channels);
 }
 
 /// What the codes of each channel stand for. Version 1 gives bounds, and later ones a shared codebook.
-Task<std::vector<Values>> readTables(const JsonValue& group, int version, size_t channels) {
-  if (version > 1) co_return std::vector<Values>(channels, co_await readCodebook(group["codebook"]));
-  const Values mins = co_await readBounds(group, "mins", channels);
-  const Values maxs = co_await readBounds(group, "maxs", channels);
-  std::vector<Values> tables(channels, Values(kCodes));
+Task<std::vector<Numbers>> readTables(const JsonValue& group, int version, size_t channels) {
+  if (version > 1) co_return std::vector<Numbers>(channels, co_await readCodebook(group["codebook"]));
+  const Numbers mins = co_await readBounds(group, "mins", channels);
+  const Numbers maxs = co_await readBounds(group, "maxs", channels);
+  std::vector<Numbers> tables(channels, Numbers(kCodes));
   for (size_t c = 0; c < channels; ++c) {
     for (size_t i = 0; i < kCodes; ++i) tables[c][i] = mins[c] + (maxs[c] - mins[c]) * static_cast<double>(i) / 255;
   }
@@ -46,9 +46,9 @@ Task<> addFiles(const JsonValue& group, size_t count, std::vector<std::string>& 
 }
 
 Task<> readAllTables(const JsonValue& json, Meta& meta) {
-  const std::vector<Values> scales = co_await readTables(json["scales"], meta.version, 3);
-  const std::vector<Values> colors = co_await readTables(json["sh0"], meta.version, 4);
-  std::vector<Values> sh(1, Values(kCodes));
+  const std::vector<Numbers> scales = co_await readTables(json["scales"], meta.version, 3);
+  const std::vector<Numbers> colors = co_await readTables(json["sh0"], meta.version, 4);
+  std::vector<Numbers> sh(1, Numbers(kCodes));
   if (json["shN"]) sh = co_await readTables(json["shN"], meta.version, 1);
   const auto narrow = [](double value) { return static_cast<float>(std::clamp<double>(value, -FLT_MAX, FLT_MAX)); };
   for (size_t i = 0; i < kCodes; ++i) {
@@ -61,13 +61,13 @@ Task<> readAllTables(const JsonValue& json, Meta& meta) {
     meta.tables.opacity[i] = narrow(opacities[meta.version - 1]);
     meta.tables.sh[i] = narrow(sh[0][i]);
   }
-  const Values mins = co_await json["means"]["mins"].numbers("means.mins", 3);
-  const Values maxs = co_await json["means"]["maxs"].numbers("means.maxs", 3);
-  std::ranges::copy(mins, meta.tables.least_position.begin());
-  std::ranges::copy(maxs, meta.tables.greatest_position.begin());
+  const Numbers mins = co_await json["means"]["mins"].numbers("means.mins", 3);
+  const Numbers maxs = co_await json["means"]["maxs"].numbers("means.maxs", 3);
+  std::ranges::copy(mins, meta.tables.min_position.begin());
+  std::ranges::copy(maxs, meta.tables.max_position.begin());
 }
 
-Task<> readLeaf(const JsonValue& lods, Index& index) {
+Task<> readLeaf(const JsonValue& lods, LodIndex& index) {
   for (size_t level = 0; level < index.extents.size(); ++level) {
     const JsonValue& run = lods.kind == JsonValue::kArray ? lods.item(level) : lods[text({level})];
     if (!run) continue;
@@ -84,7 +84,7 @@ Task<> readLeaf(const JsonValue& lods, Index& index) {
 }
 
 /// Adds the pieces that a site's root or one of its branches names. The table describes `leaves` in all.
-Task<> readSiteTable(const JsonValue& table, uint64_t leaves, const JsonValue& piece_leaves, Index& index) {
+Task<> readSiteTable(const JsonValue& table, uint64_t leaves, const JsonValue& piece_leaves, LodIndex& index) {
   for (size_t level = 0; level < index.extents.size(); ++level) {
     const std::vector<JsonValue>& hashes = table["pieces"].item(level).items;
     const std::vector<JsonValue>& counts = table["counts"].item(level).items;
@@ -159,10 +159,10 @@ Task<Meta> readMeta(const JsonValue& json) {
   co_return meta;
 }
 
-Task<Index> readIndex(const JsonValue& json) {
+Task<LodIndex> readIndex(const JsonValue& json) {
   const uint64_t version = co_await json["version"].countOr(1, "version");
   co_await expectVersion(version, "The LOD index");
-  Index index;
+  LodIndex index;
   index.files = json["filenames"].strings();
   if (index.files.size() != json["filenames"].items.size() || !json["filenames"]) {
     co_await fail(badProperty(json["filenames"], "filenames", "a list of file names"));
@@ -186,7 +186,7 @@ Task<Index> readIndex(const JsonValue& json) {
   co_return index;
 }
 
-Task<Index> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch) {
+Task<LodIndex> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch) {
   const uint64_t version = co_await json["splatpack"].count("splatpack");
   co_await expectVersion(version, "The site");
   const JsonValue& data = json["data"];
@@ -195,7 +195,7 @@ Task<Index> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(s
     co_await fail(badProperty(piece_leaves, "pieceLeaves", "a number for each level"));
   }
   const uint64_t leaves = co_await data["leaves"].count("leaves");
-  Index index;
+  LodIndex index;
   index.extents.resize(piece_leaves.items.size());
   if (data["environment"]) index.environment = text({"scene/env-", data["environment"].string, ".bin"});
   co_await readSiteTable(data, leaves, piece_leaves, index);

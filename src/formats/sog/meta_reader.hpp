@@ -29,7 +29,7 @@ struct Meta {
 Task<Meta> readMeta(const JsonValue& json);
 
 /// A `lod-meta.json`, or the index of a published site.
-struct Index {
+struct LodIndex {
   std::vector<std::string> files;
   /// A file, or empty.
   std::string environment;
@@ -37,10 +37,10 @@ struct Index {
   std::vector<std::vector<Extents>> extents;
 };
 
-Task<Index> readIndex(const JsonValue& json);
+Task<LodIndex> readIndex(const JsonValue& json);
 
 /// Reads a `scene.json`. `read_branch` gives the JSON of a file that this names.
-Task<Index> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch);
+Task<LodIndex> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch);
 
 /// What an index says of the whole scene outranks what one of its files says.
 void applyIndexTraits(const JsonValue& json, Traits& traits);

@@ -96,10 +96,10 @@ void Reader::decodePositions(size_t first, Block& block) const {
   const uint8_t* low = at(kMeansLow, first);
   const uint8_t* high = at(kMeansHigh, first);
   for (int axis = 0; axis < 3; ++axis) {
-    const double least = tables_.least_position[axis];
-    const auto coarse = static_cast<float>(least);
-    const Float4 remainder = static_cast<float>(least - coarse);
-    const Float4 step = static_cast<float>((tables_.greatest_position[axis] - least) / 65535);
+    const double min_value = tables_.min_position[axis];
+    const auto coarse = static_cast<float>(min_value);
+    const Float4 remainder = static_cast<float>(min_value - coarse);
+    const Float4 step = static_cast<float>((tables_.max_position[axis] - min_value) / 65535);
     for (size_t i = 0; i < count; i += 4) {
       const Int4 codes = channel(Int4::load(low + 4 * i), axis) | channel(Int4::load(high + 4 * i), axis) << 8;
       block.position[axis].store(i, unwarp(coarse, toFloat(codes) * step + remainder));
@@ -117,8 +117,8 @@ void Reader::decodeSh(const uint8_t* labels, Block& block) const {
   const size_t entries = palette_entries_;
   const uint8_t* palette = palette_.data();
   // Entries lie anywhere in the palette. In a loop that only copies them, their cache misses overlap.
-  constexpr size_t kRowRoom = roundUp<size_t>(shValues(kMaxDegree), 16);
-  uint8_t rows[kBlockSplats][kRowRoom];
+  constexpr size_t kRowCapacity = roundUp<size_t>(shValues(kMaxDegree), 16);
+  uint8_t rows[kBlockSplats][kRowCapacity];
   const auto label = [&](size_t i) { return load<uint32_t>(labels + kPixelBytes * i) & label_mask; };
   for (size_t k = 0; k < 3 * stored; k += 16) {
     for (size_t i = 0; i < count; ++i) {

@@ -22,8 +22,8 @@ struct Tables {
   Table opacity;
   Table sh;
   /// Of `sign(p)·ln(1 + |p|)`.
-  std::array<double, 3> least_position;
-  std::array<double, 3> greatest_position;
+  std::array<double, 3> min_position;
+  std::array<double, 3> max_position;
 };
 
 /// Turns the RGBA pixels of a SOG's images into splats.

@@ -38,31 +38,31 @@ Int4 smallestThreePixels(const Lanes<4>& xyzw, int step) {
 Int4 axisAnglePixels(const Lanes<4>& q, int step) {
   float sines[4];
   float cosines[4];
-  float stretches[4];
+  float factors[4];
   // In doubles, since `atan2f` differs in its last bit from one C library to another.
   sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]).store(sines);
   abs(q[3]).store(cosines);
   for (size_t i = 0; i < 4; ++i) {
-    stretches[i] = sines[i] > 1e-12F ? static_cast<float>(std::atan2(double{sines[i]}, cosines[i])) / sines[i] *
-                                           (254 / std::numbers::pi_v<float>)
-                                     : 0;
+    factors[i] = sines[i] > 1e-12F ? static_cast<float>(std::atan2(double{sines[i]}, cosines[i])) / sines[i] *
+                                         (254 / std::numbers::pi_v<float>)
+                                   : 0;
   }
-  const Float4 stretch = flipSign(Float4::load(stretches), signOf(q[3]));
+  const Float4 factor = flipSign(Float4::load(factors), signOf(q[3]));
   // A code here is twice the angle of one in version 2.
-  const auto code = [&](size_t axis) { return toStep(roundToInt(q[axis] * stretch) + 128, step / 2, 128); };
+  const auto code = [&](size_t axis) { return toStep(roundToInt(q[axis] * factor) + 128, step / 2, 128); };
   return packBytes(code(0), code(1), code(2), 255);
 }
 
 }  // namespace
 
-SplatStore::Form ImageWriter::storeForm(int version) {
+SplatStore::FormatLimits ImageWriter::storeLimits(int version) {
   // Codebooks take numbers in the range of f16.
   constexpr float kLargestColor = 16384;
   constexpr float kLargestRoot = 255 / kUnitAlphaCode;
-  return {.largest_log_scale = kInfinity,
-          .least_color = -kLargestColor,
-          .largest_color = kLargestColor,
-          .largest_opacity = version == 3 ? kLargestRoot * kLargestRoot : 1};
+  return {.max_log_scale = kInfinity,
+          .min_color = -kLargestColor,
+          .max_color = kLargestColor,
+          .max_opacity = version == 3 ? kLargestRoot * kLargestRoot : 1};
 }
 
 Status ImageWriter::open(const SplatStore& store, int version, const Rounding& rounding) {
@@ -74,12 +74,12 @@ Status ImageWriter::open(const SplatStore& store, int version, const Rounding& r
   return colors_.open();
 }
 
-void ImageWriter::survey(size_t first, size_t count) {
+void ImageWriter::analyze(size_t first, size_t count) {
   store_->readBlocks(first, count, [&](Block& block, size_t) {
     for (size_t i = 0; i < block.count; i += 4) {
       for (Column& column : block.color) column.store(i, toStep(dcOf(column.load(i)), rounding_.dc));
       for (Column& column : block.log_scale) column.store(i, toStep(column.load(i), rounding_.log_scale));
-      peak_opacity_ = std::max(peak_opacity_, greatestLane(block.opacity.load(i)));
+      peak_opacity_ = std::max(peak_opacity_, maxLane(block.opacity.load(i)));
     }
     growVisibleBounds(block, centres_);
     if (rounding_.position > 0) countWidths(block);
@@ -129,15 +129,15 @@ Status ImageWriter::fitPalette() {
 }
 
 Int4 ImageWriter::meanCodes(size_t axis, const float* coordinates, Float4& errors) const {
-  const double least = mean_bounds_[axis];
-  const double step = (mean_bounds_[3 + axis] - least) / kLargestMeanCode;
+  const double min_value = mean_bounds_[axis];
+  const double step = (mean_bounds_[3 + axis] - min_value) / kLargestMeanCode;
   int32_t codes[4];
   float offsets[4];
   for (size_t i = 0; i < 4; ++i) {
-    const double from_least = toLogSpace(coordinates[i]) - least;
-    const double code = step > 0 ? std::clamp(std::nearbyint(from_least / step), 0.0, kLargestMeanCode) : 0;
+    const double from_min = toLogSpace(coordinates[i]) - min_value;
+    const double code = step > 0 ? std::clamp(std::nearbyint(from_min / step), 0.0, kLargestMeanCode) : 0;
     codes[i] = static_cast<int32_t>(code);
-    offsets[i] = static_cast<float>(code * step - from_least);
+    offsets[i] = static_cast<float>(code * step - from_min);
   }
   // Steps are small, so the slope of the exponential gives the distance.
   errors = Float4::load(offsets) * (1.0F + abs(Float4::load(coordinates)));

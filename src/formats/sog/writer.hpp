@@ -24,7 +24,7 @@ struct Rounding {
 
 /// Makes the pixels and the numbers of one SOG, of version 2 or 3, a run of splats at a time.
 ///
-/// `survey` every splat, then `fit`. Put the points of `listPoints` in order, and give their ids to `order()`.
+/// `analyze` every splat, then `fit`. Put the points of `listPoints` in order, and give their ids to `order()`.
 /// Then the splats can be drawn. Once the `palette()` is made, so can labels, and after `fitPalette`, centroids.
 class ImageWriter {
  public:
@@ -34,19 +34,19 @@ class ImageWriter {
   /// Splats are ordered down to runs this short, so that neighbouring pixels are alike and compress well.
   static constexpr size_t kOrderRun = 1;
 
-  static SplatStore::Form storeForm(int version);
+  static SplatStore::FormatLimits storeLimits(int version);
 
-  /// For a store of `storeForm(version)` with at least one splat, which must outlast the writer.
+  /// For a store of `storeLimits(version)` with at least one splat, which must outlast the writer.
   Status open(const SplatStore& store, int version, const Rounding& rounding = {});
 
-  void survey(size_t first, size_t count);
+  void analyze(size_t first, size_t count);
   void fit();
 
   void listPoints(size_t first, size_t count, Point* points) const;
   /// For each pixel, its splat.
   std::span<uint32_t> order() { return order_.span(); }
 
-  Status openPalette(size_t most_entries) { return palette_.open(*store_, most_entries); }
+  Status openPalette(size_t max_entries) { return palette_.open(*store_, max_entries); }
   Palette& palette() { return palette_; }
   Status fitPalette();
 

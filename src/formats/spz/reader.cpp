@@ -25,9 +25,9 @@ Float4 everyThirdByte(const uint8_t* bytes) {
   return toFloat(Int4(wasm_i8x16_swizzle(wasm_v128_load(bytes), picks)));
 }
 
-void expandTriples(const uint8_t* bytes, size_t count, float step, float least, Columns<3>& columns) {
+void expandTriples(const uint8_t* bytes, size_t count, float step, float min_value, Columns<3>& columns) {
   for (size_t i = 0; i < count; i += 4, bytes += 12) {
-    for (size_t c = 0; c < 3; ++c) columns[c].store(i, everyThirdByte(bytes + c) * step + least);
+    for (size_t c = 0; c < 3; ++c) columns[c].store(i, everyThirdByte(bytes + c) * step + min_value);
   }
 }
 

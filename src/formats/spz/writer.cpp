@@ -10,7 +10,7 @@ namespace {
 constexpr float kDcFactor = 0.15F;
 constexpr float kLargestFixed = (1 << 23) - 1;
 constexpr size_t kCentreBytes = 4 * sizeof(float);
-constexpr size_t kMostShValues = shValues(4);
+constexpr size_t kMaxShValues = shValues(4);
 
 /// Where a block's first splat goes in each array. Writing may touch 48 bytes past the last.
 struct ArrayPointers {
@@ -42,13 +42,13 @@ Int4 packRotation(const Lanes<4>& xyzw) {
 void writeSh(const Block& block, const ShBits& bits, uint8_t* out) {
   const size_t coefficients = shCoefficients(block.sh_degree);
   const size_t values = 3 * coefficients;
-  int32_t steps[kMostShValues + 4]{};
-  float steps_in_one[kMostShValues + 4]{};
+  int32_t steps[kMaxShValues + 4]{};
+  float steps_in_one[kMaxShValues + 4]{};
   for (size_t i = 0; i < values; ++i) {
     steps[i] = 256 >> (i % coefficients < 3 ? bits.first_degree : bits.higher_degrees);
     steps_in_one[i] = 128 / static_cast<float>(steps[i]);
   }
-  uint8_t codes[kMostShValues + 4];
+  uint8_t codes[kMaxShValues + 4];
   for (size_t splat = 0; splat < block.count; ++splat) {
     for (size_t i = 0; i < values; i += 4) {
       const Int4 step = Int4::load(steps + i);
@@ -88,7 +88,7 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
 
 uint8_t* arrayIn(Encoder& encoder, size_t array) {
   constexpr size_t kBytesBefore[] = {0, 16, 17, 20, 23, 27};
-  return encoder.bytes() + kBytesBefore[array] * Encoder::kRoomSplats;
+  return encoder.bytes() + kBytesBefore[array] * Encoder::kWindowSplats;
 }
 
 void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits, Bounds& visible) {
@@ -104,14 +104,14 @@ void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits,
 }
 
 int chooseFractionalBits(float largest) {
-  constexpr int kUsual = 12;
-  constexpr int kMost = 23;
+  constexpr int kDefaultBits = 12;
+  constexpr int kMaxBits = 23;
   // What the usual bits give a scene that reaches one unit from its origin.
-  constexpr float kLeastSteps = 1 << kUsual;
+  constexpr float kMinSteps = 1 << kDefaultBits;
   const auto steps = [&](int bits) { return largest * static_cast<float>(1 << bits); };
-  int bits = kUsual;
+  int bits = kDefaultBits;
   while (bits > 0 && steps(bits) > kLargestFixed) --bits;
-  while (bits < kMost && largest > 0 && steps(bits) < kLeastSteps / 2) ++bits;
+  while (bits < kMaxBits && largest > 0 && steps(bits) < kMinSteps / 2) ++bits;
   return bits;
 }
 

@@ -7,8 +7,8 @@
 namespace splatpack::voxel {
 namespace {
 
-using survey::Run;
 using survey::VoxelGrid;
+using survey::VoxelRun;
 
 constexpr int kLeafSide = survey::GridShape::kBlockSide;
 constexpr uint32_t kSolidLeaf = 0xFF000000;
@@ -32,7 +32,7 @@ Content contentOf(const VoxelGrid& grid, const std::array<int, 3>& corner, int s
   for (int z = front; z < std::min(front + side, size[2]); ++z) {
     for (int x = left; x < std::min(left + side, size[0]); ++x) {
       bool is_full = false;
-      for (const Run& run : grid.column(x, z)) {
+      for (const VoxelRun& run : grid.column(x, z)) {
         has_solid |= run.bottom < bottom + side && run.top > bottom;
         is_full |= run.bottom <= bottom && run.top >= bottom + side;
       }

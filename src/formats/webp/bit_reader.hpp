@@ -14,7 +14,7 @@ class ByteSource {
  public:
   virtual ~ByteSource() = default;
   /// Returns how many bytes it gave: fewer than there is room for only at the end.
-  virtual size_t fill(MutableBytes room) = 0;
+  virtual size_t fill(MutableBytes out) = 0;
 };
 
 /// A place in a window of bits, least significant first. Hot loops keep a copy in registers.
@@ -34,11 +34,11 @@ struct BitCursor {
 /// Slides a window over a source. Reads are unchecked: `reserve` comes before each bounded stretch of them.
 class BitReader : public BitCursor {
  public:
-  static constexpr size_t kMostReserved = 160 << 10;
+  static constexpr size_t kMaxReserved = 160 << 10;
 
   Status open(ByteSource& source) {
     source_ = &source;
-    SPLATPACK_TRY(window_.allocate(kWindowBytes + kMostReserved));
+    SPLATPACK_TRY(window_.allocate(kWindowBytes + kMaxReserved));
     bytes = window_.data();
     return {};
   }
@@ -53,7 +53,7 @@ class BitReader : public BitCursor {
     std::memmove(window_.data(), bytes + used, filled_);
     filled_ += source_->fill(window_.span().subspan(filled_, kWindowBytes - filled_));
     ended_ = filled_ < kWindowBytes;
-    if (ended_) std::fill_n(window_.data() + filled_, kMostReserved, 0);
+    if (ended_) std::fill_n(window_.data() + filled_, kMaxReserved, 0);
     return true;
   }
 

@@ -21,7 +21,7 @@ void argbToRgba(uint32_t* row, uint32_t width) {
 
 Status LosslessReader::open(ByteSource& source, uint64_t pixels) {
   SPLATPACK_TRY(reader_.open(source));
-  if (!reader_.reserve(BitReader::kMostReserved) || reader_.read(8) != kSignature) return damaged();
+  if (!reader_.reserve(BitReader::kMaxReserved) || reader_.read(8) != kSignature) return damaged();
   coded_width_ = width_ = 1 + reader_.read(kSideBits);
   height_ = 1 + reader_.read(kSideBits);
   // A hint that alpha is used, then a version.

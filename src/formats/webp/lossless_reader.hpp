@@ -31,9 +31,9 @@ class SpanSource : public ByteSource {
  public:
   explicit SpanSource(Bytes bytes) : left_(bytes) {}
 
-  size_t fill(MutableBytes room) override {
-    const size_t count = std::min(room.size(), left_.size());
-    std::copy_n(left_.begin(), count, room.begin());
+  size_t fill(MutableBytes out) override {
+    const size_t count = std::min(out.size(), left_.size());
+    std::copy_n(left_.begin(), count, out.begin());
     left_ = left_.subspan(count);
     return count;
   }

@@ -12,7 +12,7 @@ constexpr size_t kLongestCopy = 4096;
 constexpr size_t kFarthestCopy = 1 << 20;
 constexpr uint32_t kCacheMultiplier = 0x1E35A7BD;
 /// Four codes of 15 bits. A copy takes less.
-constexpr size_t kMostBytesPerPixel = 8;
+constexpr size_t kMaxBytesPerPixel = 8;
 
 struct Offset {
   int8_t left, up;
@@ -55,7 +55,7 @@ Status TileImage::readPixels(BitReader& reader, TableBudget& budget, uint32_t co
   }
   pixels = stream.takePixels();
   // For the few bits that say what comes next.
-  return reader.reserve(kMostBytesPerPixel) ? Status{} : damaged();
+  return reader.reserve(kMaxBytesPerPixel) ? Status{} : damaged();
 }
 
 Status PixelStream::open(BitReader& reader, TableBudget& budget, uint32_t width, uint32_t height, bool is_main) {
@@ -156,7 +156,7 @@ const uint32_t* PixelStream::nextRow(BitReader& reader) {
     decoded_ -= dropped;
     end_ -= dropped;
   }
-  if (!reader.reserve(width_ * kMostBytesPerPixel)) return nullptr;
+  if (!reader.reserve(width_ * kMaxBytesPerPixel)) return nullptr;
   const size_t row_end = row_ + width_;
   if (groups_.size() == 1 && decoded_ < row_end && !decodeRun(reader, groups_[0], row_end)) return nullptr;
   while (decoded_ < row_end) {

@@ -6,7 +6,7 @@ namespace splatpack::webp {
 namespace {
 
 /// Each length of a description takes at most 14 bits.
-constexpr size_t kMostDescriptionBytes = 2 * PrefixCode::kMaxSymbols;
+constexpr size_t kMaxDescriptionBytes = 2 * PrefixCode::kMaxSymbols;
 constexpr std::array<uint8_t, 19> kLengthCodeOrder{17, 18, 0, 1, 2, 3, 4, 5, 16, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 /// The code after `code` among those of `length` bits, both with their first bit lowest.
@@ -80,7 +80,7 @@ Status PrefixCode::build(Bytes lengths, uint32_t table_bits) {
 }
 
 Status PrefixCode::read(BitReader& reader, size_t symbols, uint32_t table_bits) {
-  if (!reader.reserve(kMostDescriptionBytes)) return damaged();
+  if (!reader.reserve(kMaxDescriptionBytes)) return damaged();
   std::array<uint8_t, kMaxSymbols> lengths{};
   if (reader.read(1) != 0) {
     // One or two symbols, named outright.

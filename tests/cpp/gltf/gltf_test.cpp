@@ -110,8 +110,8 @@ TEST_CASE("damaged glTF JSON never yields a readable accessor that leaves its vi
 }
 
 TEST_CASE("data URIs decode as in RFC 4648's examples") {
-  const auto decode = [](const char* uri, size_t room = 6) {
-    std::vector<uint8_t> out(room);
+  const auto decode = [](const char* uri, size_t capacity = 6) {
+    std::vector<uint8_t> out(capacity);
     const auto size = gltf::decodeDataUri(uri, out);
     return size ? std::string(out.begin(), out.begin() + static_cast<ptrdiff_t>(*size)) : "malformed";
   };

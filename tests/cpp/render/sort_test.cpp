@@ -113,9 +113,9 @@ TEST_CASE("centres that are not finite lose no splat, and leave the others in or
 
 TEST_CASE("runs of one source interleave by their own transforms, and give their own entries") {
   const Centres centres = centresOf({{0, 0, -1}, {0, 0, -3}, {0, 0, -5}, {0, 0, -900}});
-  ViewTransform further = kAtOrigin;
-  further[11] = -1;
-  CHECK(sorted(centres, {{0, 0, 3, 10, 0}, {0, 1, 2, 0x80000020, 1}}, {kAtOrigin, further}) ==
+  ViewTransform farther = kAtOrigin;
+  farther[11] = -1;
+  CHECK(sorted(centres, {{0, 0, 3, 10, 0}, {0, 1, 2, 0x80000020, 1}}, {kAtOrigin, farther}) ==
         std::vector<uint32_t>{0x80000021, 12, 0x80000020, 11, 10});
   CHECK(sorted(centres, {}, {}).empty());
 }

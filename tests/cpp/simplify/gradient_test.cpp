@@ -35,13 +35,13 @@ View smoothView(bool antialiased) {
   view.right = {1.6F, 1.2F, 0, 0};
   view.down = {-1.2F, 1.6F, 0, 0};
   view.depth = {0, 0, 1, 0};
-  view.sight = {0.48F, 0.6F, 0.64F, 0};
+  view.direction = {0.48F, 0.6F, 0.64F, 0};
   view.width = 2 * kTileSide;
   view.height = kTileSide;
   view.antialiased = antialiased;
   view.squared_reach = 30;
-  view.least_alpha = 1e-8F;
-  view.least_light = 0;
+  view.min_alpha = 1e-8F;
+  view.min_transmittance = 0;
   return view;
 }
 
@@ -58,11 +58,11 @@ TEST_CASE("the error's gradient agrees with central differences, for every value
 
   for (const bool antialiased : {false, true}) {
     const View view = smoothView(antialiased);
-    const ShBasis basis(1, Vector3::broadcast(view.sight));
+    const ShBasis basis(1, Vector3::broadcast(view.direction));
     std::array<PixelSums, 8> sums{};
     REQUIRE(error.measure(view, {expected, {}}, {actual, {}}, sums));
 
-    double greatest = 0;
+    double max_value = 0;
     const auto check = [&](const char* what, float derivative, auto change) {
       constexpr float kStep = 0.02F;
       const auto error_at = [&](float step) {
@@ -73,7 +73,7 @@ TEST_CASE("the error's gradient agrees with central differences, for every value
       const double difference = (error_at(kStep) - error_at(-kStep)) / (2 * kStep);
       CAPTURE(antialiased, what, derivative, difference);
       CHECK(std::abs(derivative - difference) <= 0.01 * std::abs(difference) + 0.004);
-      greatest = std::max(greatest, std::abs(difference));
+      max_value = std::max(max_value, std::abs(difference));
     };
 
     for (size_t i = 0; i < kSplats; ++i) {
@@ -88,12 +88,12 @@ TEST_CASE("the error's gradient agrees with central differences, for every value
         check("position", laneOf(gradient.step, axis, lane), [&](float step) {
           for (size_t k = 0; k < 3; ++k) changed.at(i, field::kPosition + k) += step * laneOf(along, k, lane);
         });
-        check("rotation", laneOf(gradient.turn, axis, lane), [&](float step) {
-          std::array<Float4, 3> turn{0.0F, 0.0F, 0.0F};
-          turn[axis] = std::sin(step / 2);
-          const auto turned =
-              turnLocally(actual.group(i / 4) + field::kRotation, Vector3::load(turn.data()), std::cos(step / 2));
-          for (size_t k = 0; k < 4; ++k) changed.at(i, field::kRotation + k) = laneOf(turned[k], lane);
+        check("rotation", laneOf(gradient.rotation, axis, lane), [&](float step) {
+          std::array<Float4, 3> rotation{0.0F, 0.0F, 0.0F};
+          rotation[axis] = std::sin(step / 2);
+          const auto rotated =
+              rotateLocally(actual.group(i / 4) + field::kRotation, Vector3::load(rotation.data()), std::cos(step / 2));
+          for (size_t k = 0; k < 4; ++k) changed.at(i, field::kRotation + k) = laneOf(rotated[k], lane);
         });
         check("scale", laneOf(gradient.log_scale, axis, lane),
               [&](float step) { changed.at(i, field::kScale + axis) *= std::exp(step); });
@@ -104,7 +104,7 @@ TEST_CASE("the error's gradient agrees with central differences, for every value
       }
     }
     // The absolute tolerance is small beside the derivatives.
-    CHECK(greatest > 1);
+    CHECK(max_value > 1);
   }
 }
 

@@ -100,7 +100,7 @@ TEST_CASE("a window filled by blocks of uneven sizes decodes to what went in, in
       for (SplatSink* sink : {&packed, &exact}) {
         std::mt19937 random(degree);
         for (const size_t count : {1, 3, 5, 255, 248, 256, 256, 256, 256, 256, 256}) {
-          REQUIRE(sink->hasRoom());
+          REQUIRE(sink->hasSpace());
           fillRandomly(sink->block(), count, random);
           sink->commit();
         }

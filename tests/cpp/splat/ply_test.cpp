@@ -20,8 +20,8 @@ Result<std::vector<float>> readPositions(const std::string& header_text, std::st
   SPLATPACK_TRY(sink.open(Layout::kFloats, reader.shDegree(), {}));
   std::vector<float> positions;
   while (!reader.done()) {
-    const size_t added = std::min({piece, body.size(), reader.room().size()});
-    std::copy_n(body.begin(), added, reader.room().begin());
+    const size_t added = std::min({piece, body.size(), reader.inputSpace().size()});
+    std::copy_n(body.begin(), added, reader.inputSpace().begin());
     body.remove_prefix(added);
     SPLATPACK_TRY(reader.read(added, body.empty(), sink));
     const auto* window = reinterpret_cast<const float*>(sink.window().at(0)[kPositionsPlane]);

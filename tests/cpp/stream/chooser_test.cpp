@@ -43,7 +43,7 @@ struct Row {
   /// Each leaf's level on display, or -1.
   std::vector<int> shown(const Tree& tree) const {
     std::vector<int> result(leaves(), -1);
-    for (const Run& run : tree.runs()) result[run.file / levels] = static_cast<int>(run.level);
+    for (const SplatRun& run : tree.runs()) result[run.file / levels] = static_cast<int>(run.level);
     return result;
   }
 };
@@ -66,15 +66,15 @@ TEST_CASE("a sight's rank follows the logarithm of size on screen") {
   boxes.centre[2].fill(0.5F);
   boxes.diagonal.fill(2);
   const Eye eye = eyeAt(0);
-  std::array<Sight, 4> sights{};
-  measure({&boxes, 1}, {&eye, 1}, sights);
+  std::array<LeafMetrics, 4> metrics{};
+  measure({&boxes, 1}, {&eye, 1}, metrics);
   const auto pixels = [](int rank) { return std::exp2(static_cast<double>(rank - kRankOfOnePixel) / kRanksPerOctave); };
-  CHECK(std::abs(pixels(sights[0].rank) / 200 - 1) < 0.1);
-  CHECK(std::abs(pixels(sights[1].rank) / 20 - 1) < 0.1);
-  CHECK((sights[0].visible && sights[1].visible && !sights[2].visible));
-  CHECK(pixels(sights[2].rank) < 0.001);
+  CHECK(std::abs(pixels(metrics[0].rank) / 200 - 1) < 0.1);
+  CHECK(std::abs(pixels(metrics[1].rank) / 20 - 1) < 0.1);
+  CHECK((metrics[0].visible && metrics[1].visible && !metrics[2].visible));
+  CHECK(pixels(metrics[2].rank) < 0.001);
   // The eye is inside the fourth.
-  CHECK(std::abs(pixels(sights[3].rank) / 8000 - 1) < 0.1);
+  CHECK(std::abs(pixels(metrics[3].rank) / 8000 - 1) < 0.1);
 }
 
 TEST_CASE("runs that touch in a file are drawn as one, up to a size") {
@@ -88,7 +88,7 @@ TEST_CASE("runs that touch in a file are drawn as one, up to a size") {
   row.addTo(chooser, 0);
   Tree& tree = chooser.tree(0);
   tree.fileStates()[0] = FileState::kReady;
-  tree.look({}, Tree::kAnyLevel);
+  tree.setCameras({}, Tree::kAnyLevel);
   chooser.choose(30000);
   REQUIRE(tree.runs().size() == 2);
   CHECK((tree.runs()[0].count == 20000 && tree.runs()[1].offset == 20000 && tree.runs()[1].count == 10000));
@@ -104,7 +104,7 @@ TEST_CASE("a leaf whose coarsest file is broken gets a finer one") {
   row.addTo(chooser, 0);
   Tree& tree = chooser.tree(0);
   const Eye eye = eyeAt(-1);
-  tree.look({&eye, 1}, Tree::kAnyLevel);
+  tree.setCameras({&eye, 1}, Tree::kAnyLevel);
   tree.fileStates()[1] = FileState::kFailing;
   chooser.choose(1000);
   CHECK(tree.fileUses()[0].need == 0);
@@ -129,7 +129,7 @@ TEST_CASE("the largest boxes and counts, and no leaves at all, are chosen from s
   Tree& tree = chooser.tree(0);
   std::ranges::fill(tree.fileStates(), FileState::kReady);
   const Eye eye = eyeAt(0);
-  tree.look({&eye, 1}, 0);
+  tree.setCameras({&eye, 1}, 0);
   chooser.choose(UINT32_MAX);
   CHECK(row.shown(tree) == std::vector{1, 1, -1});
   chooser.choose(uint64_t{UINT32_MAX} * 2);
@@ -140,7 +140,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
   std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   Row row = rowOf(4);
   // Counts need not fall with the level, and the middle levels may be missing.
-  const auto count = [&](uint32_t most) { return static_cast<uint32_t>(1 + random() % most); };
+  const auto count = [&](uint32_t max_count) { return static_cast<uint32_t>(1 + random() % max_count); };
   for (int i = 0; i < 41; ++i) row.add({count(4000), count(2) == 1 ? count(1000) : 0, count(300) - 1, count(100)});
   Chooser chooser;
   row.addTo(chooser, 0);
@@ -167,7 +167,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
     const int x = (round / 4 * 7) % 45;
     const Eye eye = eyeAt(static_cast<float>(x) - 0.5F);
     const uint64_t budget = round % 50 == 0 ? 0 : 5000 + round % 7 * 3000;
-    tree.look({&eye, 1}, Tree::kAnyLevel);
+    tree.setCameras({&eye, 1}, Tree::kAnyLevel);
     chooser.choose(budget);
     const std::vector<int> now = row.shown(tree);
     uint64_t floor = 0;
@@ -177,7 +177,7 @@ TEST_CASE("whatever arrives or is evicted, the budget holds, no visible leaf emp
       holes += now[leaf] < 0 && before[leaf] >= 0;
       finest += now[leaf] == 0;
     }
-    for (const Run& run : tree.runs()) {
+    for (const SplatRun& run : tree.runs()) {
       splats += run.count;
       unready += tree.fileStates()[run.file] != FileState::kReady;
     }
@@ -231,9 +231,9 @@ std::array<float, 4> weightsBehind(float opacity, float scale = 0.05F) {
   Eye eye = eyeAt(-2);
   constexpr float kSlope = 0.125F;
   eye.focal = 500 / kSlope;
-  eye.fan.to_clip = {{{0, 1 / kSlope, 0, -0.5F / kSlope}, {0, 0, 1 / kSlope, -0.5F / kSlope}, {1, 0, 0, 2}}};
-  eye.fan.origin[0] = eye.position;
-  eye.fan.direction = {{{1, 0, 0}, {0, kSlope, 0}, {0, 0, kSlope}}};
+  eye.bundle.to_clip = {{{0, 1 / kSlope, 0, -0.5F / kSlope}, {0, 0, 1 / kSlope, -0.5F / kSlope}, {1, 0, 0, 2}}};
+  eye.bundle.origin[0] = eye.position;
+  eye.bundle.direction = {{{1, 0, 0}, {0, kSlope, 0}, {0, 0, kSlope}}};
   std::array<float, 4> weights{};
   visibility.correct(occupancy, {&eye, 1}, weights);
   return weights;

@@ -44,9 +44,9 @@ std::unique_ptr<RandomBatch> randomBatch(int degree, size_t count, std::mt19937&
   return std::make_unique<RandomBatch>(degree, count, random);
 }
 
-SplatStore randomStore(int degree, size_t count, const SplatStore::Form& form) {
+SplatStore randomStore(int degree, size_t count, const SplatStore::FormatLimits& limits) {
   std::mt19937 random(1);
-  SplatStore held(degree, form);
+  SplatStore held(degree, limits);
   Clamps clamps;
   while (held.count() < count) {
     const auto made = randomBatch(degree, std::min<size_t>(2001, count - held.count()), random);
@@ -150,7 +150,7 @@ TEST_CASE("The centre index comes near to a search of every centre") {
 }
 
 TEST_CASE("A palette of a scene larger than its sample labels every splat with a near entry") {
-  const SplatStore held = randomStore(1, 70001, sog::ImageWriter::storeForm(2));
+  const SplatStore held = randomStore(1, 70001, sog::ImageWriter::storeLimits(2));
   std::vector<uint32_t> ids(held.count());
   std::iota(ids.begin(), ids.end(), 0);
   Palette palette;
@@ -195,30 +195,30 @@ TEST_CASE("Writers stay within the room that they ask for") {
     ply::RowWriter rows(true);
     rows.addColumn(ply::Type::kU8);
     // Sized exactly, so that the sanitizers see any overrun.
-    const auto room = [&](size_t stride, size_t spill) { return std::vector<uint8_t>(count * stride + spill); };
+    const auto buffer = [&](size_t stride, size_t spill) { return std::vector<uint8_t>(count * stride + spill); };
     for (const EditBlock& block : made->batch.blocks()) {
-      CHECK(rows.write(block, clamps, room(169, 3 * 169).data()) == count * 169);
-      CHECK(glb::writeRows(block, false, clamps, room(156, 3 * 156).data()) == count * 156);
-      CHECK(ksplat::writeRows(block, clamps, room(140, 3 * 140).data()) == count * 140);
-      CHECK(dot_splat::writeRows(block, clamps, room(32, 3 * 32).data()) == count * 32);
+      CHECK(rows.write(block, clamps, buffer(169, 3 * 169).data()) == count * 169);
+      CHECK(glb::writeRows(block, false, clamps, buffer(156, 3 * 156).data()) == count * 156);
+      CHECK(ksplat::writeRows(block, clamps, buffer(140, 3 * 140).data()) == count * 140);
+      CHECK(dot_splat::writeRows(block, clamps, buffer(32, 3 * 32).data()) == count * 32);
     }
     CHECK(clamps.counts == std::array<uint64_t, Clamps::kAttributeCount>{});
 
-    const SplatStore bytes = randomStore(2, count, ply::kCompressedForm);
+    const SplatStore bytes = randomStore(2, count, ply::kCompressedLimits);
     ply::CompressedWriter compressed;
     REQUIRE(compressed.open(bytes));
-    CHECK(compressed.write(ply::CompressedWriter::kChunks, 0, count, drift, room(0, 72).data()) == 72);
-    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, drift, room(16, 0).data()) == count * 16);
-    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, drift, room(24, 16).data()) == count * 24);
+    CHECK(compressed.write(ply::CompressedWriter::kChunks, 0, count, drift, buffer(0, 72).data()) == 72);
+    CHECK(compressed.write(ply::CompressedWriter::kVertices, 0, count, drift, buffer(16, 0).data()) == count * 16);
+    CHECK(compressed.write(ply::CompressedWriter::kSh, 0, count, drift, buffer(24, 16).data()) == count * 24);
 
-    const SplatStore halves = randomStore(2, count, ksplat::kBucketForm);
+    const SplatStore halves = randomStore(2, count, ksplat::kBucketLimits);
     ksplat::BucketWriter buckets;
     REQUIRE(buckets.open(halves, 2));
-    CHECK(buckets.write(0, count, drift, room(48, 3 * 48).data()) == count * 48);
+    CHECK(buckets.write(0, count, drift, buffer(48, 3 * 48).data()) == count * 48);
 
     sog::ImageWriter images;
     REQUIRE(images.open(halves, 3));
-    images.survey(0, count);
+    images.analyze(0, count);
     images.fit();
     std::iota(images.order().begin(), images.order().end(), 0);
     REQUIRE(images.openPalette(100));
@@ -249,9 +249,9 @@ TEST_CASE("Groups that lie far apart share one chunk at most, whatever their siz
     CHECK(isPermutation(ids));
     size_t shared = 0;
     for (size_t first = 0; first < ids.size(); first += kBlockSplats) {
-      const auto [least, greatest] =
+      const auto [min_value, max_value] =
           std::ranges::minmax(std::span(ids).subspan(first, std::min(kBlockSplats, ids.size() - first)));
-      shared += least < inner && greatest >= inner ? 1 : 0;
+      shared += min_value < inner && max_value >= inner ? 1 : 0;
     }
     CHECK(shared == (inner % kBlockSplats == 0 ? 0 : 1));
   }
@@ -289,7 +289,7 @@ TEST_CASE("Extra columns and doubles are found in an ASCII PLY that arrives a by
   REQUIRE(info.columns.size() == 1);
   reader.carry(info.columns);
   for (const char letter : std::string_view("2 8 9\n4000000.125 0 0 -7\n1 2 3 12")) {
-    *reader.room(1) = static_cast<uint8_t>(letter);
+    *reader.appendInput(1) = static_cast<uint8_t>(letter);
     reader.read(false);
   }
   reader.read(true);

@@ -1,4 +1,4 @@
-#include "simplify/studio.hpp"
+#include "simplify/view_sampler.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,7 @@ namespace {
 
 /// Pixels are made large enough that a splat's typical scale is at most this many, times the sharpness. That bounds the
 /// time that a picture takes for each splat.
-constexpr float kMostScaleForSharpness = 1.1F;
+constexpr float kMaxScaleForSharpness = 1.1F;
 
 size_t spreadIndex(uint32_t number, double step, size_t count) {
   return std::min(count - 1, static_cast<size_t>(spread(number, step) * static_cast<float>(count)));
@@ -20,7 +20,7 @@ size_t spreadIndex(uint32_t number, double step, size_t count) {
 
 }  // namespace
 
-Studio::Studio(const SplatTable& splats, float sharpness, bool antialiased) : antialiased_(antialiased) {
+ViewSampler::ViewSampler(const SplatTable& splats, float sharpness, bool antialiased) : antialiased_(antialiased) {
   std::array<float, 3> low{INFINITY, INFINITY, INFINITY};
   std::array<float, 3> high{-INFINITY, -INFINITY, -INFINITY};
   double area = 0;
@@ -45,10 +45,10 @@ Studio::Studio(const SplatTable& splats, float sharpness, bool antialiased) : an
   const auto typical_scale = static_cast<float>(std::sqrt(area / count));
   margin_ = 0.2F * radius_ + 6 * typical_scale;
   const float for_count = 2 * radius_ / (sharpness * static_cast<float>(std::sqrt(count)));
-  pixel_ = std::max({for_count, typical_scale / (kMostScaleForSharpness * sharpness), 1e-20F});
+  pixel_ = std::max({for_count, typical_scale / (kMaxScaleForSharpness * sharpness), 1e-20F});
 }
 
-View Studio::view(uint32_t number, float zoom) const {
+View ViewSampler::view(uint32_t number, float zoom) const {
   // The steps are the inverse of the plastic number, and its square.
   const float z = 1 - 2 * spread(number, 0.7548776662466927);
   const float angle = 2 * std::numbers::pi_v<float> * spread(number, 0.5698402909980532);
@@ -60,16 +60,16 @@ View Studio::view(uint32_t number, float zoom) const {
 
   View view;
   view.origin = {centre_[0], centre_[1], centre_[2], 0};
-  view.depth = view.sight = {ring * cosine, ring * sine, z, 0};
+  view.depth = view.direction = {ring * cosine, ring * sine, z, 0};
   view.right = {-sine * scale, cosine * scale, 0, 0};
   view.down = {-z * cosine * scale, -z * sine * scale, ring * scale, 0};
   view.width = view.height = kTileSide * (1 + static_cast<uint32_t>(2 * (radius_ + margin_) * scale / kTileSide));
   view.antialiased = antialiased_;
-  view.least_light = 0.01F;
+  view.min_transmittance = 0.01F;
   return view;
 }
 
-float Studio::eyeDepth(uint32_t number, const SplatTable& splats, const Viewpoints& viewpoints) const {
+float ViewSampler::eyeDepth(uint32_t number, const SplatTable& splats, const Viewpoints& viewpoints) const {
   // Each eye is as likely as one of the splats looks large from it.
   const auto splat = vectorAt(splats, spreadIndex(number, std::numbers::phi, splats.count()), field::kPosition);
   std::array<float, Viewpoints::kEyes> ends;
@@ -83,7 +83,7 @@ float Studio::eyeDepth(uint32_t number, const SplatTable& splats, const Viewpoin
   return dot(eye - Vector3::broadcast(centre_), Vector3::broadcast(view(number).depth)).lane<0>();
 }
 
-float Studio::cutDepth(uint32_t number, const SplatTable& splats) const {
+float ViewSampler::cutDepth(uint32_t number, const SplatTable& splats) const {
   constexpr size_t kSamples = 64;
   const View::Row forward = view(number).depth;
   std::array<float, kSamples> depths{};

@@ -4,16 +4,16 @@
 
 #include "raster/table.hpp"
 #include "raster/view.hpp"
-#include "simplify/names.hpp"
+#include "simplify/common.hpp"
 #include "simplify/viewpoints.hpp"
 
 namespace splatpack::simplifier {
 
 /// Orthographic views from all round a cell. Any run of consecutive numbers is spread evenly over the sphere.
-class Studio {
+class ViewSampler {
  public:
   /// For n splats, a picture is about `sharpness·√n` pixels across.
-  Studio(const SplatTable& splats, float sharpness, bool antialiased);
+  ViewSampler(const SplatTable& splats, float sharpness, bool antialiased);
 
   /// `zoom` multiplies the sharpness.
   View view(uint32_t number, float zoom = 1) const;
@@ -40,8 +40,8 @@ class Studio {
 
 /// The term of an evenly spread sequence from 0 to 1. Sequences with unrelated irrational steps are independent.
 inline float spread(uint32_t number, double step) {
-  const double turns = 0.5 + number * step;
-  return static_cast<float>(turns - static_cast<double>(static_cast<uint64_t>(turns)));
+  const double value = 0.5 + number * step;
+  return static_cast<float>(value - static_cast<double>(static_cast<uint64_t>(value)));
 }
 
 }  // namespace splatpack::simplifier

@@ -1,4 +1,4 @@
-#include "raster/likeness.hpp"
+#include "raster/metrics.hpp"
 
 #include "core/simd_math.hpp"
 

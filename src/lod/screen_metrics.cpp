@@ -1,4 +1,4 @@
-#include "lod/sight.hpp"
+#include "lod/screen_metrics.hpp"
 
 #include <cmath>
 
@@ -9,7 +9,7 @@ namespace {
 
 /// The ranks that a leaf loses for each radian, roughly, that it lies outside the frustum.
 constexpr float kFalloff = 12 * kRanksPerOctave;
-constexpr int kMostPresenceLost = 4 * kRanksPerOctave;
+constexpr int kMaxHoleRankLost = 4 * kRanksPerOctave;
 constexpr int kUnseen = -4096;
 /// The share of its weight that a leaf keeps outside the frustum, from about this many radians on.
 constexpr float kOutsideShare = 0.1F;
@@ -37,10 +37,10 @@ struct Box4 {
   Float4 distanceFrom(const Eye& eye) const {
     Float4 squares = 0.0F;
     for (size_t axis = 0; axis < 3; ++axis) {
-      const Float4 gap = max(abs(centre[axis] - eye.position[axis]) - half[axis], 0.0F) * eye.stretch[axis];
+      const Float4 gap = max(abs(centre[axis] - eye.position[axis]) - half[axis], 0.0F) * eye.axis_scale[axis];
       squares = squares + gap * gap;
     }
-    return max(sqrt(squares), eye.least_distance);
+    return max(sqrt(squares), eye.min_distance);
   }
 
   /// How far the box is beyond the plane that excludes it most; zero if none does.
@@ -71,12 +71,12 @@ void Boxes::set(size_t lane, std::span<const float> bound) {
   diagonal[lane] = 2 * std::sqrt(squares);
 }
 
-void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<Sight> sights) {
-  static_assert(sizeof(Sight) == sizeof(int32_t));
+void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<LeafMetrics> metrics) {
+  static_assert(sizeof(LeafMetrics) == sizeof(int32_t));
   for (size_t i = 0; i < boxes.size(); ++i) {
     const Box4 box(boxes[i]);
     Int4 rank = kUnseen;
-    Int4 presence = 0;
+    Int4 hole_rank = 0;
     Int4 visible = 0;
     for (const Eye& eye : eyes) {
       const Float4 distance = box.distanceFrom(eye);
@@ -85,14 +85,14 @@ void measure(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<
       const Int4 size = rankOf(clamp(diagonal / distance, 0.0F, kLargestSize) * eye.focal);
       const Int4 lost = roundToInt(clamp(outside / (distance + diagonal), 0.0F, 1.0F) * kFalloff);
       rank = max(rank, size - lost);
-      presence = max(presence, size - min(lost, kMostPresenceLost));
+      hole_rank = max(hole_rank, size - min(lost, kMaxHoleRankLost));
       visible = visible | (outside <= 0.0F);
     }
-    ((rank & 0xFFFF) | (min(presence, kRanks - 1) << 16) | (visible & (1 << 24))).store(&sights[4 * i]);
+    ((rank & 0xFFFF) | (min(hole_rank, kRanks - 1) << 16) | (visible & (1 << 24))).store(&metrics[4 * i]);
   }
 }
 
-void weigh(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<float> weights) {
+void computeWeights(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<float> weights) {
   for (size_t i = 0; i < boxes.size(); ++i) {
     const Box4 box(boxes[i]);
     Float4 weight = 0.0F;
@@ -109,7 +109,7 @@ void weigh(std::span<const Boxes> boxes, std::span<const Eye> eyes, std::span<fl
   }
 }
 
-uint8_t finenessOf(uint32_t count) {
+uint8_t densityRankOf(uint32_t count) {
   const Int4 rank = rankOf(std::sqrt(static_cast<float>(count))) - kRankOfOnePixel;
   return static_cast<uint8_t>(min(rank, kRanks - 1).lane<0>());
 }
