@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "splat/byte_color.hpp"
+#include "splat/dequantize.hpp"
 #include "splat/rows.hpp"
 
 namespace splatpack::ksplat {

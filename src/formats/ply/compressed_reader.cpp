@@ -6,8 +6,8 @@
 #include "core/simd_math.hpp"
 #include "formats/ply/fields.hpp"
 #include "formats/ply/values.hpp"
+#include "splat/dequantize.hpp"
 #include "splat/rows.hpp"
-#include "splat/smallest_three.hpp"
 
 namespace splatpack::ply {
 namespace {

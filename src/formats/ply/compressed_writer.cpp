@@ -1,6 +1,6 @@
 #include "formats/ply/compressed_writer.hpp"
 
-#include "spatial/chunk_order.hpp"
+#include "spatial/spatial_order.hpp"
 #include "splat/rows.hpp"
 
 namespace splatpack::ply {

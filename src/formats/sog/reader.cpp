@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "core/simd_math.hpp"
-#include "splat/smallest_three.hpp"
+#include "splat/dequantize.hpp"
 
 namespace splatpack::sog {
 namespace {

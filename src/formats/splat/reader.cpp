@@ -1,6 +1,6 @@
 #include "formats/splat/reader.hpp"
 
-#include "splat/byte_color.hpp"
+#include "splat/dequantize.hpp"
 #include "splat/rows.hpp"
 
 namespace splatpack::dot_splat {

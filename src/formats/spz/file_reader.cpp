@@ -1,6 +1,5 @@
 #include "formats/spz/file_reader.hpp"
 
-#include "formats/spz/extensions.hpp"
 #include "formats/spz/reader.hpp"
 #include "read/decompress.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "core/byte_string.hpp"
 #include "core/decimal.hpp"
-#include "formats/spz/extensions.hpp"
 #include "formats/spz/reader.hpp"
 #include "formats/spz/writer.hpp"
 

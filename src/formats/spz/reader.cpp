@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "core/simd_math.hpp"
+#include "splat/dequantize.hpp"
 #include "splat/rows.hpp"
-#include "splat/smallest_three.hpp"
 
 namespace splatpack::spz {
 namespace {

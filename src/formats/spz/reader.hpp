@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "splat/windowed_reader.hpp"
 
 namespace splatpack::spz {
@@ -13,8 +16,15 @@ inline constexpr size_t kHeaderBytes = 32;
 /// Two u64: a stream's compressed size, and the size of its array.
 inline constexpr size_t kStreamEntryBytes = 16;
 
-/// A bit of the header's flags.
+/// Bits of the header's flags.
+inline constexpr uint8_t kAntialiased = 1;
+inline constexpr uint8_t kHasExtensions = 2;
 inline constexpr uint8_t kSparkLod = 0x80;
+
+inline constexpr uint32_t kAxesExtension = 0xADBE0003;
+/// By that extension's number, from 1 on.
+inline constexpr std::array<std::string_view, 16> kNamedAxes{"LDB", "RDB", "LUB", "RUB", "LDF", "RDF", "LUF", "RUF",
+                                                             "LFD", "RFD", "LFU", "RFU", "LBD", "RBD", "LBU", "RBU"};
 
 /// A colour byte is `255·(kColorFactor·dc + 0.5)`.
 inline constexpr float kColorFactor = 0.15F;

@@ -4,9 +4,24 @@
 #include <vector>
 
 #include "formats/webp/prefix_code.hpp"
-#include "formats/webp/table_budget.hpp"
 
 namespace splatpack::webp {
+
+/// Bounds what one image may hold in tile maps and prefix codes: the format lets a few bytes ask for 200 MiB of them.
+/// With the history of pixels, the heap then stays under 32 MiB.
+class TableBudget {
+ public:
+  Status spend(size_t bytes) {
+    if (bytes > left_) {
+      return Problem{code::kLimitExceeded, "", "The WebP image needs more than 16 MiB for its tiles and prefix codes."};
+    }
+    left_ -= bytes;
+    return {};
+  }
+
+ private:
+  size_t left_ = 16 << 20;
+};
 
 /// An image with one ARGB pixel for each square tile of another.
 struct TileImage {

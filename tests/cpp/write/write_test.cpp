@@ -11,7 +11,7 @@
 #include "formats/sog/writer.hpp"
 #include "formats/splat/writer.hpp"
 #include "formats/spz/writer.hpp"
-#include "spatial/chunk_order.hpp"
+#include "spatial/spatial_order.hpp"
 #include "spatial/split.hpp"
 #include "write/bisect.hpp"
 #include "write/centre_index.hpp"
