@@ -16,7 +16,7 @@ class Collider {
  public:
   uint32_t window() const { return addressOf(&window_); }
 
-  /// The window holds the grid's bounds.
+  /// On entry, the window holds the grid's bounds as the file gives them. On return, it holds them in upright axes.
   RawProblem open(double voxel_size, uint32_t depth, uint32_t nodes, uint32_t leaf_data, bool has_ply_axes) {
     const Status status = octree_.open({{window_.a, window_.b}, voxel_size, depth, nodes, leaf_data, has_ply_axes});
     window_ = {octree_.bounds().min, octree_.bounds().max};

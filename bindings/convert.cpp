@@ -29,7 +29,7 @@ class JsPlaneReceiver final : public PlaneReceiver {
  public:
   explicit JsPlaneReceiver(const val& js) : js_(js) {}
 
-  /// What `Gaussians` have beside their arrays and their extras.
+  /// The properties of the resulting `Gaussians`, other than their extras.
   val description = val::object();
 
   Status begin(const Traits& traits, uint64_t count, int sh_degree, PlaneWindow& planes) override {

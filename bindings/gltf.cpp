@@ -73,7 +73,7 @@ uint32_t largestIndex(uint32_t from, uint32_t count, uint32_t bytes_each) {
   return accessor::largestIndex({at<void>(from), count, bytes_each});
 }
 
-/// `range` holds each component's least value, then each one's greatest.
+/// `range` holds the minimum of each component, and then the maximum of each.
 uint32_t extendRange(uint32_t from, uint32_t count, uint32_t range, uint32_t components) {
   const std::span<float> both = at<float>(range, 2 * components);
   return accessor::extendRange(at<float>(from, count), both.first(components), both.last(components));

@@ -1,4 +1,4 @@
-// Morph targets, turned round for a vertex shader.
+// Rearranges morph targets by vertex, for a vertex shader.
 #include "accessor/morph_table.hpp"
 #include "common.hpp"
 
@@ -8,7 +8,7 @@ namespace {
 constexpr uint32_t kWindowDeltas = 8192;
 constexpr uint32_t kMaxComponents = 4;
 
-/// A table, and the windows through which its deltas come.
+/// A morph table, and the windows through which JavaScript passes its deltas.
 struct MorphPacker {
   accessor::MorphTable table;
   std::array<float, size_t{kMaxComponents} * kWindowDeltas> values;

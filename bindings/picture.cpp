@@ -1,4 +1,4 @@
-// Pictures of a scene and their likeness, and the survey that places their cameras.
+// Renders and compares pictures of a scene, and runs the survey that places their cameras.
 #include "pipeline/job.hpp"
 #include "pipeline/pictures.hpp"
 #include "pipeline/requests.hpp"

@@ -19,7 +19,7 @@ std::span<T> at(uint32_t address, uint32_t count) {
   return {at<T>(address), count};
 }
 
-/// Memory that lasts as long as the instance, or 0.
+/// Allocates memory that lasts as long as the instance. Returns its address, or 0 on failure.
 inline uint32_t reserve(uint32_t bytes) { return addressOf(std::malloc(bytes)); }
 
 inline void bindScratch() { emscripten::function("reserve", &reserve); }

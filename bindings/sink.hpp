@@ -31,7 +31,7 @@ inline void bindSink() {
                 optional_override([](SplatSink& sink, size_t plane) { return addressOf(sink.window().at(0)[plane]); }))
       .function("planeStride",
                 optional_override([](SplatSink& sink, size_t plane) { return sink.window().stride(plane); }))
-      // Six floats: the least corner, then the greatest.
+      // The bounds are six floats: the minimum corner, and then the maximum corner.
       .function("boundsAddress", optional_override([](SplatSink& sink) { return addressOf(&sink.bounds()); }));
   emscripten::constant("batchSplats", PlaneWindow::kCapacity);
 }

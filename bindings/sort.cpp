@@ -13,10 +13,10 @@ struct Sorter {
   Buffer<uint32_t> window;
   std::vector<Centres> sources;
   DepthSorter depths;
-  /// That of the last call that failed.
+  /// The problem of the last call that failed.
   Problem problem;
 
-  /// Says whether a call succeeded.
+  /// Records a failed status, and returns whether the call succeeded.
   bool note(const Status& status) {
     if (!status) problem = status.problem();
     return static_cast<bool>(status);
@@ -25,7 +25,7 @@ struct Sorter {
 
 extern "C" {
 
-/// It lasts as long as the instance, which is its worker's own.
+/// The sorter lasts as long as the WASM instance, which belongs to one worker.
 EMSCRIPTEN_KEEPALIVE Sorter* createSorter() { return new Sorter; }
 
 EMSCRIPTEN_KEEPALIVE const char* problemCode(const Sorter* sorter) { return sorter->problem.code; }
@@ -37,7 +37,7 @@ EMSCRIPTEN_KEEPALIVE bool reserveWindow(Sorter* sorter, uint32_t words) {
 
 EMSCRIPTEN_KEEPALIVE uint32_t* windowAddress(Sorter* sorter) { return sorter->window.data(); }
 
-/// Ids are small and used again. A count of zero frees the source.
+/// Ids are small, and are reused. A count of zero frees the source.
 EMSCRIPTEN_KEEPALIVE bool resizeSource(Sorter* sorter, uint32_t id, uint32_t count) {
   if (id >= sorter->sources.size()) sorter->sources.resize(id + 1);
   return sorter->note(sorter->sources[id].allocate(count));

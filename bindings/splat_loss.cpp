@@ -1,4 +1,4 @@
-// What each layout would take and lose, for inspect().
+// Measures the size and the error of each layout, for inspect().
 #include "common.hpp"
 #include "splat/loss.hpp"
 

@@ -1,4 +1,4 @@
-// The survey of splats that a page or `inspect` has decoded already, without the pipeline round it.
+// Surveys splats that a page or `inspect` has already decoded, without the conversion pipeline.
 #include "survey/survey.hpp"
 
 #include "common.hpp"
@@ -27,7 +27,7 @@ class Surveyor {
     }
   }
 
-  /// It follows the last `add`.
+  /// Returns the survey's results. Call it after the last `add`.
   val finish(const std::string& axes, bool may_rotate) {
     using survey::OtherAxes;
     const survey::Survey found(std::move(sampler_).finish(),

@@ -1,4 +1,4 @@
-// The native command line: `convert` of the npm package's, with the flags that a batch needs most.
+// The native command line. It has the npm package's `convert` command, with the flags that batch jobs need most.
 #include <getopt.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ using namespace splatpack;
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
 
-/// What the flags say.
+/// The parsed flags.
 struct Command {
   ConvertOptions options;
   ReadOptions reading;
@@ -45,10 +45,10 @@ struct Flag {
   const char* name;
   /// Null for a flag that takes no value.
   const char* value;
-  /// The option that errors and hints name it by.
+  /// The option's name in the library's errors and hints.
   std::string_view option;
   const char* help;
-  /// Says whether the value is of the right form.
+  /// Applies the flag, and returns whether its value is well formed.
   bool (*apply)(Command& command, const std::string& value);
 };
 
@@ -133,7 +133,8 @@ void printHelp(std::ostream& out) {
          "  splatpack convert scene.ply streamed/lod-meta.json --levels auto\n";
 }
 
-/// Puts a flag in the place of the option that it stands for. Advice about an option that has no flag is left out.
+/// Prints an error or a warning, with the option that it names replaced by its flag. A hint about an option that has no
+/// flag is left out.
 void print(const char* severity, Error error) {
   const auto* flag = std::ranges::find(kFlags, error.option, &Flag::option);
   std::string& naming = error.hint.empty() ? error.message : error.hint;
@@ -154,7 +155,7 @@ int misuse(const std::string& message) {
   return kMisused;
 }
 
-/// The steps are made in the order of `kFlags`, wherever they stand on the line.
+/// The steps run in the order of `kFlags`, regardless of their order on the command line.
 void addSteps(Command& command) {
   std::vector<Step>& steps = command.options.job.steps;
   const MergeOptions merge{command.quality.value_or(Quality::kFast), command.max_opacity};
@@ -168,7 +169,8 @@ void addSteps(Command& command) {
 
 std::atomic<bool> is_interrupted = false;
 
-/// A shell's pattern makes its last file the output, which is then of the type of the inputs, and exists.
+/// Returns whether the last file may come from a shell pattern such as *.ply, and so is not meant as the output. Such a
+/// file exists, and has the same type as the one before it.
 bool mayBeFromPattern(std::span<const std::string> files) {
   std::error_code ignored;
   return files.size() > 2 && fileTypeOf(files.back()) == fileTypeOf(files.end()[-2]) &&
@@ -195,7 +197,7 @@ int runConvert(Command& command, std::vector<std::string> files) {
   std::vector<Input> inputs;
   for (const std::string& file : std::span(files).first(files.size() - 1)) inputs.emplace_back(file, command.reading);
   command.options.job.on_warning = [](const Error& warning) { print("warning", warning); };
-  // The job then ends by itself, and removes what it has written.
+  // After a signal, the job cancels itself and removes what it has written.
   command.options.job.cancel = &is_interrupted;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = true; });
 

@@ -14,7 +14,7 @@ extern "C" {
 /// For the message that names a type which has not been bound. The caller frees it.
 const char* __getTypeName(const std::type_info* type) { return strdup(type->name()); }
 
-// These two repeat the bindings in each thread, and there are no threads.
+// In Embind these two repeat the bindings in each thread. Our modules have no threads, so they do nothing.
 void _embind_register_bindings(InitFunc* /*bindings*/) {}
 void _embind_initialize_bindings() {}
 }

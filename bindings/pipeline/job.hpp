@@ -33,7 +33,7 @@ inline Task<val> runJsTask(TaskTable table, Job& job, val request) {
       co_await runTask(table, as<std::string>(request["name"]), job.host, std::move(arguments)));
 }
 
-/// `kStart` makes the work of a request, whose `job` says what it is.
+/// Binds `Job`. `kStart` starts the work that a request's `job` property names.
 template <Task<val> (*kStart)(Job&, val)>
 void bindJob() {
   using emscripten::optional_override;

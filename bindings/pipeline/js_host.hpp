@@ -82,7 +82,7 @@ class JsHost final : public Host {
     });
   }
 
-  /// An array of JavaScript's blobs, which are no longer ours to free.
+  /// Returns the blobs as a JavaScript array. JavaScript owns them from then on.
   static val transferToJs(Blobs&& blobs) {
     val array = val::array();
     for (const BlobPtr& blob : blobs) array.call<void>("push", static_cast<JsBlob&>(*blob).release());

@@ -3,7 +3,7 @@
 #include "ops/open_scene.hpp"
 #include "values.hpp"
 
-// The requests of js/convert/request.ts, which that side has checked.
+// Converts the requests of js/convert/request.ts, which TypeScript has already checked.
 namespace splatpack::bindings {
 
 inline MergeOptions toMergeOptions(const val& given) {

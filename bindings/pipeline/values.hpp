@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-// Between JavaScript's plain data and C++ values.
+// Converts between JavaScript's plain data and C++ values.
 namespace splatpack::bindings {
 
 using emscripten::val;
@@ -42,7 +42,7 @@ void read(const val& value, std::optional<T>& target) {
   if (!value.isUndefined()) read(value, target.emplace());
 }
 
-/// `convert` of each item of an array. An undefined value has none.
+/// Applies `convert` to each item of an array. An undefined value counts as an empty array.
 template <typename Convert>
 auto mapItems(const val& items, const Convert& convert) {
   std::vector<decltype(convert(items))> results;

@@ -16,13 +16,13 @@ struct Error {
   std::string message{};
   /// What to do about it, or empty.
   std::string hint{};
-  /// The option that the hint or the message names, spelt as in JavaScript, or empty.
+  /// The option that the hint or the message names, spelled as in JavaScript. Empty if there is none.
   std::string option{};
-  /// The file that it is about, or empty.
+  /// The file that the error is about. Empty if there is none.
   std::string file{};
 };
 
-/// A value, or the error that stands in its place. The library throws no exceptions.
+/// Holds either a value or an error. The library throws no exceptions.
 template <typename T>
 class [[nodiscard]] Expected {
  public:

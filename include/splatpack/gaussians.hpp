@@ -6,7 +6,7 @@
 
 namespace splatpack {
 
-/// What a scene says about itself.
+/// A scene's metadata: its axes, how it was trained, and its comments.
 struct Traits {
   /// Where +X, +Y and +Z point: Right or Left, Up or Down, Forward or Back. Most PLY files are "RDF".
   std::string axes = "RUB";
@@ -14,7 +14,7 @@ struct Traits {
   bool antialiased = false;
   /// Whether colours are linear light. Otherwise they are sRGB.
   bool linear_color = false;
-  /// In UTF-8.
+  /// The file's comments, in UTF-8.
   std::vector<std::string> comments{};
   /// The text of a JSON value, or empty.
   std::string extras{};

@@ -9,10 +9,10 @@
 
 namespace splatpack {
 
-/// A camera by where it stands, in the upright scene, where Y is up.
+/// A camera that is given by its position and target. Coordinates are those of the upright scene, in which Y is up.
 struct Camera {
   Point3 position{};
-  /// By default, the middle of the scene's subject.
+  /// The point that the camera looks at. The default is the centre of the scene's subject.
   std::optional<Point3> target{};
   Point3 up{0, 1, 0};
   /// The vertical field of view, in degrees.
@@ -21,7 +21,7 @@ struct Camera {
   std::optional<double> orthographic_height{};
 };
 
-/// A camera as a renderer has it. Matrices are column-major, and the camera looks down -Z.
+/// A camera that is given by a renderer's matrices. They are column-major, and the camera looks down -Z.
 struct MatrixCamera {
   std::array<double, 16> view{};
   std::array<double, 16> projection{};
@@ -29,21 +29,21 @@ struct MatrixCamera {
   std::array<double, 2> depth_range{-1, 1};
 };
 
-/// A camera that the survey places: round an object, or inside a place. It is number `index` of `count`, and one alone
-/// is the scene's start view.
+/// A camera that is placed automatically, around an object or inside a place such as a room. It is view `index` of a
+/// set of `count` views. With a count of 1, it is the scene's start view.
 struct AutoCamera {
-  /// Takes the scene for a place, or for an object, whatever the survey finds.
+  /// True treats the scene as a place and false as an object. By default the survey decides.
   std::optional<bool> inside{};
   uint32_t index = 0;
   uint32_t count = 1;
-  /// In place of 45° for an object, and 65° in a place.
+  /// The vertical field of view, in degrees. The default is 45 for an object, and 65 in a place.
   std::optional<double> fov{};
 };
 
 using AnyCamera = std::variant<AutoCamera, Camera, MatrixCamera>;
 
 struct Canvas {
-  /// In pixels, up to 16,384.
+  /// The picture's size in pixels. Each side can be up to 16,384.
   uint32_t width = 1280;
   uint32_t height = 720;
   /// Red, green, blue and alpha, each from 0 to 1.
@@ -54,14 +54,14 @@ enum class PictureEncoding {
   /// Rows of RGBA bytes from the top down, in sRGB, not premultiplied.
   kPixels,
   kPng,
-  /// Lossy.
+  /// A lossy WebP file.
   kWebp,
 };
 
 struct Comparison {
-  /// Of red, green and blue over all the views, in dB. Infinite if the pictures are the same.
+  /// The peak signal-to-noise ratio of red, green and blue over all views, in dB. It is infinite for equal pictures.
   double psnr = 0;
-  /// The mean structural similarity of their luma, up to 1.
+  /// The mean structural similarity of the pictures' luma. It is 1 for equal pictures.
   double ssim = 0;
 };
 

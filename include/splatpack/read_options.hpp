@@ -9,18 +9,18 @@ namespace splatpack {
 
 /// How to read a file.
 struct ReadOptions {
-  /// Needed only for a .splat or a .ksplat that has another name.
+  /// The file's type. It is needed only for a .splat or a .ksplat whose name has another ending.
   std::optional<FileType> type{};
-  /// The axes that the file really has, when its type's convention is wrong for it.
+  /// The axes that the file really uses. Set this if the file does not follow the convention of its type.
   std::optional<std::string> source_axes{};
   /// Streamed SOG: the level to read. By default the finest, which is 0.
   std::optional<int> lod{};
-  /// Streamed SOG: whether its environment follows the level's splats.
+  /// Streamed SOG: whether to read its environment too. Those splats come after the level's own.
   bool environment = true;
-  /// PLY: whether its exporter stored sizes and opacities themselves, in place of their logarithms and logits. By
-  /// default its first rows tell.
+  /// PLY: true if the file stores plain sizes and opacities, and false if it stores the standard logarithms and logits.
+  /// By default this is detected from the first rows.
   std::optional<bool> ply_values_are_linear{};
-  /// A SOG that declares more splats than this for each byte of its positions is refused.
+  /// A SOG is refused if it declares more than this many splats for each byte of its position image.
   uint64_t max_splats_per_byte = 100;
 };
 

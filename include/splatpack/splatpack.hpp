@@ -24,7 +24,7 @@
 // The C++ API. Each function returns when its work is done, and several may run at once. docs/cpp.md has examples.
 namespace splatpack {
 
-/// A splat file, or Gaussians that outlive the call and do not change during it.
+/// A splat file, or Gaussians in memory. The Gaussians must outlive the call, and must not change during it.
 struct Input {
   Input(std::filesystem::path file, ReadOptions options = {}) : source(std::move(file)), reading(std::move(options)) {}
   Input(const char* file) : source(std::filesystem::path(file)) {}
@@ -33,45 +33,47 @@ struct Input {
 
   std::variant<std::filesystem::path, const Gaussians*> source;
   ReadOptions reading{};
-  /// Made to this input alone, in its own axes, before it joins any others.
+  /// Steps that apply to this input alone, in its own axes, before it is merged with the other inputs.
   std::vector<Step> steps{};
 };
 
-/// What every function takes.
+/// The options that every function takes.
 struct JobOptions {
-  /// Made to the whole scene, in this order and in the first input's axes.
+  /// Steps that apply to the merged scene, in this order and in the first input's axes.
   std::vector<Step> steps{};
   /// Drops SH above this degree.
   std::optional<int> max_sh_degree{};
   /// The axes of the result. By default they are those of the type that is written, or else of the first input.
   std::optional<std::string> axes{};
-  /// A larger scene is refused. By default 2^26, and 2^30 for a streamed SOG, which is made from disk.
+  /// A scene with more splats is refused. The default is 2^26, or 2^30 when writing a streamed SOG, which is built on
+  /// disk.
   std::optional<uint64_t> max_splats{};
-  /// Gives a warning in place of the error "visible-loss", for a result that would not look as its inputs do.
+  /// If the result would look different from the inputs, gives a warning instead of the error "visible-loss".
   bool allow_loss = false;
-  /// How many threads may work at once. 0 stands for one on each core. The result does not depend on it.
+  /// How many threads may work at once. 0 means one for each core. The result does not depend on it.
   unsigned threads = 0;
-  /// These two are called on the caller's thread, and must not throw. The fraction is of the whole job, from 0 to 1.
+  /// Both callbacks are called on the caller's thread, and must not throw. `fraction` covers the whole job, from 0 to
+  /// 1.
   std::function<void(double fraction)> on_progress{};
   std::function<void(const Error& warning)> on_warning{};
-  /// Setting it, on any thread, ends the job with the error "cancelled".
+  /// If any thread sets this flag, the job ends with the error "cancelled".
   const std::atomic<bool>* cancel = nullptr;
 };
 
 struct ConvertOptions {
   JobOptions job{};
-  /// By default, the output's name gives it.
+  /// The type to write. By default it follows from the output's name.
   std::optional<FileType> type{};
   WriteOptions write{};
   /// Streamed SOG: a scene that is drawn at every level.
   std::optional<Input> environment{};
-  /// Whether files that exist are replaced. An input never is.
+  /// Whether to replace files that exist. An input file is never replaced.
   bool overwrite = false;
 };
 
 struct VoxelOptions {
   JobOptions job{};
-  /// The side of a voxel, in the scene's units. By default it suits the scene.
+  /// The side of a voxel, in the scene's units. By default it is chosen to suit the scene.
   std::optional<double> voxel_size{};
   /// Whether files that exist are replaced.
   bool overwrite = false;
@@ -80,7 +82,7 @@ struct VoxelOptions {
 struct Written {
   uint64_t splats_read = 0;
   uint64_t splats_written = 0;
-  /// Of all files together.
+  /// The total size of all files.
   uint64_t bytes = 0;
 };
 
@@ -93,7 +95,7 @@ struct RenderOptions {
 
 struct CompareOptions {
   JobOptions job{};
-  /// By default, twelve of the first scene: round an object, or inside a place.
+  /// The views to compare. The default is twelve automatic cameras that are placed in the first scene.
   std::vector<AnyCamera> cameras{};
   Canvas canvas{768, 768};
 };
@@ -101,10 +103,11 @@ struct CompareOptions {
 /// The type that a name stands for: an ending such as ".spz", or the name "meta.json" or "lod-meta.json".
 SPLATPACK_API std::optional<FileType> fileTypeOf(const std::filesystem::path& path);
 
-/// Reads inputs into one scene, and makes the steps.
+/// Reads the inputs, merges them into one scene, and applies the steps.
 SPLATPACK_API Expected<Gaussians> read(const std::vector<Input>& inputs, const JobOptions& options = {});
 
-/// The same, and writes the scene. Files take their names only once all are whole, so a failure leaves none.
+/// Does what `read` does, and writes the scene. Files get their final names only when all are complete, so a failure
+/// leaves no file behind.
 SPLATPACK_API Expected<Written> convert(const std::vector<Input>& inputs, const std::filesystem::path& output,
                                         const ConvertOptions& options = {});
 

@@ -22,7 +22,7 @@ enum class Quality {
 /// How splats are merged, to one count or to levels of detail.
 struct MergeOptions {
   Quality quality = Quality::kFast;
-  /// The most opacity that a merged splat gets, from 1 to 1.5625. Only PLY and SOG version 3 hold more than 1.
+  /// The maximum opacity of a merged splat, from 1 to 1.5625. Only PLY and SOG version 3 can store more than 1.
   float max_opacity = 1;
 };
 
@@ -30,7 +30,7 @@ struct MergeOptions {
 /// drawn, with Y up. With `invert`, a step drops the splats that it would keep.
 namespace step {
 
-/// Keeps the nth splat that reaches this step if bit `n % 8` of byte `n / 8` is there and is set.
+/// Keeps the nth splat that reaches this step if bit `n % 8` of byte `n / 8` is set. Missing bytes count as zero.
 struct Select {
   std::vector<uint8_t> bits{};
   bool invert = false;
@@ -76,11 +76,12 @@ struct Transform {
 
 /// Stands the scene upright, levels its ground and puts that at y = 0, and centres its subject above the origin.
 struct Straighten {
-  /// Scales it too, so that its subject is this high above the ground.
+  /// If this is set, the scene is also scaled so that its subject has this height above the ground.
   std::optional<double> height{};
 };
 
-/// Drops splats that hang in the air. At a strength of 2, those at half the usual distance from the rest go too.
+/// Drops stray splats that hang in the air. A strength of 2 also drops those at half the default distance from the
+/// rest.
 struct DropFloaters {
   float strength = 1;
 };

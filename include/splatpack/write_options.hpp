@@ -30,22 +30,22 @@ struct WriteOptions {
 
   /// PLY: whether to add `opacity_linear`, which holds opacities above 1. By default, if the scene has any.
   std::optional<bool> linear_opacity{};
-  /// PLY: the original trainer's 62 floats, and nothing else.
+  /// PLY: writes exactly the 62 floats of the original INRIA trainer, and nothing else.
   bool inria_layout = false;
 
   /// SPZ: the bits kept of each SH value, 1 to 8.
   std::optional<int> sh_bits{};
-  /// SPZ: a PLY's numbers, with no record of their axes.
+  /// SPZ: writes the coordinates that a PLY would have, and does not record their axes.
   bool ply_axes = false;
 
-  /// SOG: the most entries in the SH palette.
+  /// SOG: the maximum number of entries in the SH palette.
   std::optional<uint32_t> palette_size{};
 
   /// Streamed SOG: makes the levels from one scene. Without it, each input is a level, finest first.
   std::optional<MergeOptions> make_levels{};
   /// Streamed SOG: whether far splats become the environment when levels are made and no environment is given.
   bool finds_environment = true;
-  /// Streamed SOG: the splats in a leaf of the tree, and in a file.
+  /// Streamed SOG: how many splats go in one leaf of the tree, and in one file.
   std::optional<uint32_t> leaf_splats{};
   uint32_t file_splats = 262144;
   /// Streamed SOG: writes the `scene.json` and the pieces of a published site instead, which only splatpack reads.

@@ -17,7 +17,7 @@ enum ComponentType : uint32_t {
   kFloat = 5126,
 };
 
-/// Zero for a type that glTF does not have.
+/// Returns the size of one component, or zero for a type that glTF does not have.
 constexpr uint32_t componentBytes(int64_t type) {
   if (type == kInt8 || type == kUint8) return 1;
   if (type == kInt16 || type == kUint16) return 2;
@@ -32,7 +32,7 @@ struct Indices {
   size_t count = 0;
   uint32_t bytes_each = 4;
 
-  /// Calls `work` with them as a span of their own type.
+  /// Calls `work` with the indices, as a span of their own integer type.
   template <typename Work>
   auto visit(const Work& work) const {
     if (bytes_each == 1) return work(std::span(static_cast<const uint8_t*>(data), count));
@@ -41,7 +41,8 @@ struct Indices {
   }
 };
 
-/// Calls `work` with `bytes` as a constant where it is a common element size, so that copying one is a few moves.
+/// Calls `work` with `bytes`. Common element sizes are passed as compile-time constants, so that copying an element
+/// compiles to a few moves.
 template <typename Work>
 void withElementBytes(size_t bytes, const Work& work) {
   switch (bytes) {
@@ -60,7 +61,7 @@ void withElementBytes(size_t bytes, const Work& work) {
   }
 }
 
-/// A loop, because WASM's memory.copy is a call out of the module that costs more than a few bytes do.
+/// This is a loop because WASM's memory.copy calls out of the module, which costs more than copying a few bytes.
 inline void copyElement(uint8_t* to, const uint8_t* from, size_t bytes) {
 #pragma clang loop vectorize(disable) unroll(disable)
   for (size_t at = 0; at < bytes; at++) to[at] = from[at];

@@ -62,7 +62,7 @@ uint32_t largestIndex(Indices indices) {
 
 size_t extendRange(std::span<const float> values, std::span<float> low, std::span<float> high) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  // Four elements fill a whole number of vectors, so each lane of each of those sees one component only.
+  // Four elements fill a whole number of vectors, so each lane of each vector always sees the same component.
   const size_t components = low.size();
   const size_t block = 4 * components;
   const size_t whole = values.size() / block * block;

@@ -22,7 +22,8 @@ void dequantize(const void* from, ComponentType type, bool normalized, std::span
 
 uint32_t largestIndex(Indices indices);
 
-/// Widens `low` and `high`, one entry for each component, to hold the finite `values`. Gives how many are not finite.
+/// Widens `low` and `high`, which have one entry for each component, to include the finite `values`. Returns how many
+/// values are not finite.
 size_t extendRange(std::span<const float> values, std::span<float> low, std::span<float> high);
 
 /// sums += weight × values

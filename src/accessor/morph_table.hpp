@@ -8,26 +8,27 @@
 
 namespace splatpack::accessor {
 
-/// Some of what one morph target adds to one attribute.
+/// A batch of the deltas that one morph target adds to one attribute.
 struct Deltas {
   uint32_t target = 0;
-  /// Below `MorphTable::kAttributes`.
+  /// The attribute's index, which is below `MorphTable::kAttributes`.
   uint32_t attribute = 0;
-  /// `components` floats for each vertex, of which the first three count.
+  /// `components` floats for each vertex. Only the first three are used.
   std::span<const float> values;
   uint32_t components = 3;
-  /// The vertex of each. Without data, they are consecutive from `first`.
+  /// The vertex that each delta belongs to. If this has no data, the vertices are consecutive from `first`.
   Indices vertices;
   uint32_t first = 0;
 };
 
-/// Morph targets turned round, as docs/gltf.md lays them out: a header for each vertex, and then each vertex's deltas.
-/// All the deltas are given twice, in one order: to `count`, and after `layOut` to `place`. Zeros are left out.
+/// Stores morph targets by vertex, in the layout that docs/gltf.md describes: a header for each vertex, and then each
+/// vertex's deltas. Pass all deltas to `count`, call `layOut`, and then pass them to `place` in the same order. Deltas
+/// of zero are left out.
 class MorphTable {
  public:
   using Texel = std::array<float, 4>;
   static constexpr uint32_t kAttributes = 3;
-  /// A header holds places as floats, which are exact up to here.
+  /// A header stores texel indices as floats, which are exact up to this value.
   static constexpr uint32_t kMaxTexels = 1 << 24;
 
   Status open(uint32_t vertex_count);
@@ -41,7 +42,8 @@ class MorphTable {
   template <typename Visit>
   void eachDelta(const Deltas& deltas, const Visit& visit);
 
-  /// For each attribute of each vertex: how many deltas it has, and after `layOut` the texel of its next.
+  /// One entry for each attribute of each vertex. Before `layOut` it counts the deltas. Afterwards it is the texel for
+  /// the next delta.
   Buffer<std::array<uint32_t, kAttributes>> cursors_;
   Buffer<Texel> texels_;
   uint64_t delta_count_ = 0;

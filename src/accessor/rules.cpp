@@ -5,7 +5,7 @@
 namespace splatpack::accessor {
 namespace {
 
-/// The most that rounding to 8 bits can change the length of three components, and of four.
+/// The largest change that rounding to 8 bits can make to the length of a vector and of a quaternion.
 constexpr float kVectorTolerance = 0.00674F;
 constexpr float kQuaternionTolerance = 0.00769F;
 constexpr float kToleranceEachWeight = 2e-7F;

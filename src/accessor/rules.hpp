@@ -9,7 +9,7 @@ namespace splatpack::accessor {
 
 enum class Rule : uint32_t { kNormal, kTangent, kRotation, kColor, kInverseBind, kTime };
 
-/// Whether each of `count` elements, which start `stride` floats apart, keeps the rule.
+/// Returns whether all `count` elements satisfy the rule. They start `stride` floats apart.
 bool holds(Rule rule, const float* elements, size_t count, size_t stride);
 
 enum InfluenceFault : uint32_t { kNegativeWeight = 1, kWeightSum = 2, kRepeatedJoint = 4, kUnknownJoint = 8 };

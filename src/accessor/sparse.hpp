@@ -19,7 +19,7 @@ void scatter(Indices indices, const uint8_t* values, size_t element_bytes, uint3
 void addWeightedSparse(Indices indices, const float* values, size_t components, float weight, uint32_t first,
                        size_t width, std::span<float> sums);
 
-/// Moves the elements that have any bit set to the front, writes their numbers to `indices`, and gives their count.
+/// Moves the elements that are not all zero to the front, writes their indices to `indices`, and returns their count.
 size_t sparsify(MutableBytes elements, size_t element_bytes, uint32_t first, uint32_t* indices);
 
 }  // namespace splatpack::accessor

@@ -7,11 +7,11 @@ namespace {
 
 constexpr double kFar = 1e100;
 constexpr int kBisections = 24;
-/// Enough for the three faces of a corner, and for their voxels' steps.
+/// This many pushes are enough for the three faces of a corner, and for the steps between their voxels.
 constexpr int kMaxPushes = 8;
 /// A buried capsule is tried at this many distances along each axis.
 constexpr int kEscapeSteps = 16;
-/// A longer move is cut short.
+/// A move that needs more steps than this is cut short.
 constexpr int kMaxSlideSteps = 4096;
 
 /// The shortest vector from a box to the capsule's segment.
@@ -59,7 +59,7 @@ std::optional<Vector> findGap(const Octree& octree, const Capsule& capsule, bool
   return nearest;
 }
 
-/// Pushes away from the nearest surface until none is left. That fails if the segment itself is in solid space.
+/// Pushes the capsule away from the nearest surface until it touches none. Fails if its segment is in solid space.
 std::optional<Vector> pushFromSurfaces(const Octree& octree, const Capsule& capsule) {
   Vector offset;
   for (int i = 0; i <= kMaxPushes; ++i) {
@@ -107,7 +107,7 @@ Vector slideSphere(const Octree& octree, const Vector& from, const Vector& to, d
     if (const auto offset = pushFromSurfaces(octree, {next, next, radius}))
       centre = next + *offset;
     else if (overlaps(octree, {centre, centre, radius}))
-      centre = next;  // It was put in a gap that is too narrow for it, and may leave.
+      centre = next;  // The sphere started in a gap that is too narrow, so let it leave.
     else
       break;
   }

@@ -19,11 +19,11 @@ inline constexpr double kClearance = 1.001;
 
 bool overlaps(const Octree& octree, const Capsule& capsule);
 
-/// The shortest vector from solid space to the capsule's segment, if that is shorter than its radius.
+/// Returns the shortest vector from solid space to the capsule's segment, if it is shorter than the radius.
 std::optional<Vector> nearestGap(const Octree& octree, const Capsule& capsule);
 
-/// A short move that takes a capsule out of solid space, or nothing if it is free. One that is buried too deep for a
-/// way out to be found is moved up by its radius.
+/// Returns a short move that takes a capsule out of solid space, or nothing if the capsule is already free. If it is
+/// buried too deep to find a way out, the move is upward by its radius.
 std::optional<Vector> pushOut(const Octree& octree, const Capsule& capsule);
 
 /// Moves a sphere towards `to`, sliding along what it meets, and returns where it ends. A sphere whose centre is in

@@ -5,9 +5,9 @@ namespace {
 
 /// The format's indices have 24 bits.
 constexpr uint32_t kMaxEntries = 1U << 24;
-/// A root cube of 2^26 voxels a side, whose coordinates fit 32 bits with room to spare.
+/// At this depth the root cube has 2^26 voxels on a side, so coordinates easily fit in 32 bits.
 constexpr uint32_t kMaxDepth = 24;
-/// Within these, the square of any distance in the grid is an ordinary double.
+/// Within these limits, the square of any distance in the grid neither overflows nor underflows a double.
 constexpr double kMinVoxelSize = 1e-12;
 constexpr double kMaxCoordinate = 1e15;
 

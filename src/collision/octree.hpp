@@ -15,8 +15,8 @@ struct OctreeHeader {
   uint32_t tree_depth = 0;
   uint32_t node_count = 0;
   uint32_t leaf_data_count = 0;
-  /// Version 1.0 is in a PLY's axes, which are the upright ones turned half round X. Later ones are in PlayCanvas's,
-  /// which are the upright ones turned half round Y.
+  /// Version 1.0 uses a PLY's axes, which are the upright axes rotated by 180° about X. Later versions use PlayCanvas's
+  /// axes, which are the upright axes rotated by 180° about Y.
   bool has_ply_axes = false;
 };
 
@@ -32,12 +32,12 @@ struct OctreeCell {
 /// The sparse voxel octree of PlayCanvas's voxel format, in upright axes. Queries read the file's own words.
 class Octree {
  public:
-  /// Checks the header, and makes room for the file. Fill `words()`, and then call `validate()` before any query.
+  /// Checks the header, and allocates memory for the file. Fill `words()`, and then call `validate()` before any query.
   Status open(const OctreeHeader& header);
   std::span<uint32_t> words() { return words_.span(); }
   Status validate() const;
 
-  /// Whether the space outside the grid is solid, as it is round a place. The format leaves this to its reader.
+  /// Whether the space outside the grid is solid, as it is around a place. The format leaves this to its reader.
   bool is_outside_solid = true;
 
   double voxelSize() const { return voxel_size_; }
@@ -45,7 +45,7 @@ class Octree {
   const VoxelIndex& first() const { return first_; }
   const VoxelIndex& end() const { return end_; }
   Box bounds() const { return {toWorld(first_), toWorld(end_)}; }
-  /// In voxels, from the corner of the root cube.
+  /// Converts a point to voxel units, measured from the corner of the root cube.
   Vector toGrid(const Vector& point) const { return (point - origin_) * (1 / voxel_size_); }
   Vector toWorld(const VoxelIndex& corner) const {
     return origin_ + Vector{1.0 * corner[0], 1.0 * corner[1], 1.0 * corner[2]} * voxel_size_;
@@ -56,7 +56,8 @@ class Octree {
   OctreeCell cellAt(const VoxelIndex& voxel) const;
   bool isSolid(const VoxelIndex& voxel) const { return contains(voxel) ? cellAt(voxel).is_solid : is_outside_solid; }
 
-  /// Calls `visit(box, is_solid)` from the root down. It returns whether to look into a box that is only partly solid.
+  /// Calls `visit(box, is_solid)` from the root down. For a box that is partly solid, `visit` returns whether to
+  /// descend into it.
   template <typename Visitor>
   void traverse(const Visitor& visit) const {
     if (node_count_ > 0) traverseNode(words_[0], {}, side_, visit);
@@ -105,9 +106,10 @@ class Octree {
   Buffer<uint32_t> words_;
   uint32_t node_count_ = 0;
   uint32_t depth_ = 0;
-  /// Of the root cube, in voxels.
+  /// The side of the root cube, in voxels.
   int32_t side_ = 0;
-  /// Two axes run backwards in the file. These are their bits in an octant's number, and in a voxel's within its leaf.
+  /// Two axes run backwards in the file. These masks flip their bits in an octant's index, and in a voxel's index
+  /// within its leaf.
   uint32_t octant_mirror_ = 0;
   uint32_t voxel_mirror_ = 0;
   Vector origin_;

@@ -13,16 +13,18 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr int kNone = -1;
-/// The lattice's spacing in radii of the body. It is under 1, so no wall fits between two places to stand.
+/// The lattice's spacing, in body radii. It is under 1, so that no wall fits between two neighbouring nodes.
 constexpr double kSpacing = 0.625;
-/// 1,500 m² of floor for eyes at 1.6 m. A search ends when it has seen this many nodes.
+/// A search ends when it has seen this many nodes. With an eye height of 1.6 m, they cover 1,500 m² of floor.
 constexpr size_t kMaxNodes = 150'000;
 /// A step in a cramped place costs as much as this many others.
 constexpr double kCrampedCost = 3;
-/// Overestimating what is left makes the search much narrower, and straightening mends most of what that loses.
+/// Overestimating the remaining distance makes A* visit far fewer nodes. Straightening the path removes most of the
+/// detours that this causes.
 constexpr double kHeuristicWeight = 1.3;
 constexpr int kSmoothingPasses = 6;
-/// Fewer connected nodes than this are an island. They are 6 m² for eyes at 1.6 m, which is more than a bed.
+/// A connected region with fewer nodes is an island, not a floor. With an eye height of 1.6 m this is 6 m², which is
+/// larger than a bed.
 constexpr size_t kFloorNodes = 600;
 /// Places to stand are sought on rings, each this much wider than the last.
 constexpr double kRingGrowth = 1.2;
@@ -45,7 +47,7 @@ struct Node {
   double length = 0;
 };
 
-/// The places to stand on a square lattice. Each is worked out when it is first asked for.
+/// The standing positions on a square lattice. Each node is computed when it is first requested.
 class Lattice {
  public:
   Lattice(const Walker& walker, const Vector& origin) : walker_(walker), origin_(origin) {}
@@ -77,7 +79,7 @@ class Lattice {
     return feet ? column : kNone;
   }
 
-  /// The eight nodes round one, with `kNone` where there is no step to take.
+  /// Returns a node's eight neighbours, with `kNone` for each one that cannot be stepped to.
   std::array<int, 8> neighboursOf(int node) {
     const Node from = nodes_[node];
     std::array<int, 8> neighbours;
@@ -88,7 +90,7 @@ class Lattice {
     return neighbours;
   }
 
-  /// Floods from a node until it is known what it is part of.
+  /// Flood-fills from a node until it is known whether the node is on a floor or an island.
   Region regionOf(int start) {
     if (nodes_[start].region != Region::kUnknown) return nodes_[start].region;
     std::vector<int> flooded{start};
@@ -157,7 +159,8 @@ std::vector<Waypoint> search(const Walker& walker, const Vector& from, const Vec
   return waypoints;
 }
 
-/// The straight walk from the first waypoint to the last, without its start, unless it is blocked or more cramped.
+/// Returns the straight walk from the first waypoint to the last, without its start. Returns nothing if that walk is
+/// blocked, or is more cramped than the waypoints.
 std::optional<std::vector<Vector>> shortcut(const Walker& walker, std::span<const Waypoint> waypoints) {
   const Vector from = waypoints.front().feet;
   const Vector to = waypoints.back().feet;
@@ -244,7 +247,7 @@ std::optional<Vector> findStandingPlace(const Walker& walker, const Vector& eye)
   const double island_cost = 4 * walker.eyeHeight();
   const auto try_column = [&](int x, int z, double away) {
     for (const double floor : floorsAt(walker.octree(), lattice.pointAt(x, z, 0))) {
-      // Someone near a ceiling belongs to the storey below it.
+      // A point near a ceiling belongs to the storey below, so a floor above the point costs more.
       const double cost = away + std::abs(floor + walker.eyeHeight() - centre.y) * (floor > centre.y ? 4 : 1);
       const int node = cost < best_cost ? lattice.nodeAt(x, z, floor) : kNone;
       if (node == kNone) continue;
@@ -260,7 +263,7 @@ std::optional<Vector> findStandingPlace(const Walker& walker, const Vector& eye)
     const double away = radius * lattice.spacing();
     if (away >= best_cost || away > length(bounds.max - bounds.min)) break;
     for (int i = 0; i < kRingSamples; ++i) {
-      // Every other ring is turned by half a sample, so that the columns do not lie on spokes.
+      // Every other ring is rotated by half a sample, so that the samples do not line up radially.
       const double angle = std::numbers::pi * (2 * i + ring % 2) / kRingSamples;
       const auto column_of = [radius](double share) { return static_cast<int>(std::round(radius * share)); };
       try_column(column_of(std::cos(angle)), column_of(std::sin(angle)), away);

@@ -13,11 +13,12 @@ struct Path {
   bool arrives = false;
 };
 
-/// A short way on foot that goes round walls, takes stairs, and keeps away from walls where there is room.
-/// Ways longer than `max_length` are not tried, which bounds the time spent on a goal that cannot be reached.
+/// Finds a short walking path that goes around walls, takes stairs, and keeps away from walls where it can. Paths
+/// longer than `max_length` are not tried, which bounds the time spent on an unreachable goal.
 Path findPath(const Walker& walker, const Vector& from, const Vector& to, double max_length);
 
-/// The place to stand whose eyes are nearest to `eye`. A floor is preferred to a small island, such as a table's top.
+/// Finds the standing position whose eye point is nearest to `eye`. It prefers a floor to a small isolated surface,
+/// such as a table top.
 std::optional<Vector> findStandingPlace(const Walker& walker, const Vector& eye);
 
 }  // namespace splatpack::collision

@@ -6,12 +6,12 @@ namespace splatpack::collision {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-/// In voxels: how far round a hit its open side is sought, and how far round it a plane is fitted.
+/// The radii around a hit, in voxels, within which its open side is found and within which a plane is fitted.
 constexpr int kSideRadius = 2;
 constexpr int kFitRadius = 3;
 /// A disc is sampled on a grid of 5 by 5 without its corners.
 constexpr size_t kDiscSamples = 21;
-/// In voxels: samples this near to the median are of the same surface, and their mean smooths the voxels' steps.
+/// Samples within this many voxels of the median belong to the same surface. Their mean smooths out the voxels' steps.
 constexpr double kSameSurface = 1.5;
 
 int32_t floorWithin(double value, int32_t min, int32_t max) {
@@ -49,7 +49,7 @@ std::optional<Crossing> enterGrid(const Octree& octree, const Vector& start, con
   return entry;
 }
 
-/// Where a ray leaves the cell of this side that it has entered at `from`. Distances are in voxels.
+/// Finds where a ray leaves the cell that it entered at `from`. `side` is the cell's size. Distances are in voxels.
 Crossing leaveCell(const Octree& octree, const Vector& start, const Vector& direction, const Crossing& from,
                    int32_t side) {
   Crossing next{kInfinity, from.voxel, 0};
@@ -71,8 +71,8 @@ Crossing leaveCell(const Octree& octree, const Vector& start, const Vector& dire
   return next;
 }
 
-/// Points away from the centroid of the solid voxels round an empty one. That is only roughly the normal, but unlike a
-/// gradient it does not vanish on a sheet one voxel thick.
+/// Returns a vector that points away from the centroid of the solid voxels around an empty voxel. It only approximates
+/// the normal, but unlike a gradient it does not vanish on a sheet that is one voxel thick.
 Vector awayFromSolid(const Octree& octree, const VoxelIndex& empty) {
   Vector sum;
   for (int z = -kSideRadius; z <= kSideRadius; ++z) {
@@ -84,7 +84,8 @@ Vector awayFromSolid(const Octree& octree, const VoxelIndex& empty) {
   return sum;
 }
 
-/// How far along an axis from `voxel` the nearest solid voxel is that has an empty one on the side `sign`.
+/// Returns the offset along `axis` from `voxel` to the nearest solid voxel whose neighbour in the direction `sign` is
+/// empty.
 std::optional<int> surfaceOffset(const Octree& octree, const VoxelIndex& voxel, int axis, int sign) {
   for (int i = 0; i <= 2 * kFitRadius; ++i) {
     const int offset = i % 2 == 0 ? i / 2 : -(i + 1) / 2;
@@ -97,7 +98,7 @@ std::optional<int> surfaceOffset(const Octree& octree, const VoxelIndex& voxel, 
   return {};
 }
 
-/// The normal of the least-squares plane through the surface round a voxel, seen along an axis. Columns count only in
+/// The normal of the least-squares plane through the surface around a voxel, seen along an axis. Columns count only in
 /// opposite pairs, so the plane's offset drops out, and an edge or a wall beside the voxel does not tilt it.
 Vector fitNormal(const Octree& octree, const VoxelIndex& voxel, int axis, int sign) {
   const int u_axis = (axis + 1) % 3;
@@ -108,7 +109,7 @@ Vector fitNormal(const Octree& octree, const VoxelIndex& voxel, int axis, int si
     at[v_axis] += v;
     return surfaceOffset(octree, at, axis, sign);
   };
-  // With these small terms, a direction that has no pairs gets no slope.
+  // The small starting values give a slope of zero in a direction that has no pairs.
   double uu = 1e-9, vv = 1e-9, uv = 0, u_rise = 0, v_rise = 0;
   for (int v = 0; v <= kFitRadius; ++v) {
     for (int u = v == 0 ? 1 : -kFitRadius; u <= kFitRadius; ++u) {
@@ -137,7 +138,8 @@ Vector normalAt(const Octree& octree, const Crossing& hit, const Vector& directi
   face[hit.axis] = direction[hit.axis] > 0 ? -1 : 1;
   VoxelIndex front = hit.voxel;
   front[hit.axis] += static_cast<int32_t>(face[hit.axis]);
-  // The face may be the side of one of a slope's steps, so the slope is seen along the axis that it mostly faces.
+  // The face that was hit may be the side of one step of a slope, so fit the plane along the axis that the slope faces
+  // most.
   const Vector away = awayFromSolid(octree, front) + face;
   int axis = hit.axis;
   for (int other = 0; other < 3; ++other)

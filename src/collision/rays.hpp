@@ -8,7 +8,7 @@ namespace splatpack::collision {
 
 struct Hit {
   Vector point;
-  /// Of unit length, and on the side that the ray came from.
+  /// The surface normal. It has unit length, and points to the side that the ray came from.
   Vector normal;
   double distance = 0;
 };
@@ -17,7 +17,7 @@ struct Hit {
 struct Crossing {
   double distance = 0;
   VoxelIndex voxel{};
-  /// The axis of the face through which it came, or -1 if it started there.
+  /// The axis of the face through which the ray entered the voxel, or -1 if the ray started inside it.
   int axis = -1;
 };
 
@@ -29,8 +29,9 @@ std::optional<Crossing> trace(const Octree& octree, const Vector& origin, const 
 
 bool isSolid(const Octree& octree, const Vector& point);
 
-/// The first solid surface. Its normal is fitted to the voxels round it, so a slope does not give the faces of its
-/// steps. A ray that starts in solid space hits at once, with a normal that opposes it.
+/// Finds the first solid surface along a ray. The normal is fitted to the surrounding voxels, so a slope gives a
+/// sloping normal and not that of one voxel's face. A ray that starts in solid space hits at once, with a normal that
+/// points back along it.
 std::optional<Hit> raycast(const Octree& octree, const Vector& origin, const Vector& direction, double far);
 
 struct Ground {
@@ -39,11 +40,11 @@ struct Ground {
   double unevenness = 0;
 };
 
-/// The ground under a level disc, at most `far` below it. Its height is that of the greater part of the disc, so
-/// small bumps and holes do not count. There is none if most of the disc is in solid space, or has nothing under it.
+/// Finds the ground under a horizontal disc, at most `far` below it. The height is the median over the disc, so small
+/// bumps and holes are ignored. Returns nothing if most of the disc is in solid space or has nothing under it.
 std::optional<Ground> findGround(const Octree& octree, const Vector& centre, double radius, double far);
 
-/// The same, with a normal.
+/// Works like `findGround`, and also gives the ground's normal.
 std::optional<Hit> groundBelow(const Octree& octree, const Vector& centre, double radius, double far);
 
 }  // namespace splatpack::collision

@@ -6,12 +6,11 @@ namespace splatpack::collision {
 namespace {
 
 constexpr int kMaxPushes = 4;
-/// A longer move is cut short.
+/// A move that needs more steps than this is cut short.
 constexpr int kMaxSteps = 4096;
-/// A step counts if it gets at least this share of the way. Each one then makes progress, so nothing trembles in a
-/// corner.
+/// A step is accepted only if it covers this fraction of the requested distance. This prevents jitter in corners.
 constexpr double kMinProgress = 0.02;
-/// The cosine and sine of the turns that are tried where the way ahead is blocked: 20°, 40°, 60° and 75° to each side.
+/// The cosines and sines of the detours to try when the way ahead is blocked: 20°, 40°, 60° and 75° to each side.
 constexpr std::array<std::array<double, 2>, 4> kDetourAngles{
     {{0.940, 0.342}, {0.766, 0.643}, {0.5, 0.866}, {0.259, 0.966}}};
 
@@ -23,7 +22,7 @@ Capsule Walker::bodyAt(const Vector& feet) const {
 
 std::optional<Vector> Walker::groundAt(const Vector& feet) const {
   const auto ground = findGround(octree_, feet + kUp * stepHeight(), radius(), 2 * stepHeight());
-  // Without a foothold, the rounded edge of a sofa or a bed would serve as a flight of stairs.
+  // Uneven ground is refused. Otherwise the rounded edge of a sofa or a bed could be climbed like stairs.
   if (!ground || ground->unevenness > std::max(stepHeight() / 3, 1.5 * octree_.voxelSize())) return {};
   return Vector{feet.x, ground->height, feet.z};
 }
@@ -58,7 +57,7 @@ std::optional<Vector> Walker::takeStep(const Vector& feet, const Vector& step) c
     const Vector moved = level(*next - feet);
     if (dot(moved, step) > kMinProgress * dot(step, step) && length(moved) < radius()) return next;
   }
-  // A ledge has no wall to slide along, and the voxels of a slanting wall have notches.
+  // Sliding fails at a ledge, which has no wall, and in the notches of a slanting wall. Try detours instead.
   const Vector across{-step.z, 0, step.x};
   for (const auto [cosine, sine] : kDetourAngles) {
     for (const double side : {sine, -sine})

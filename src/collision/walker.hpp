@@ -4,27 +4,28 @@
 
 namespace splatpack::collision {
 
-/// A person on foot. A scene's unit is unknown, so every size is a share of the eye height.
+/// A walking person. A scene's unit of length is unknown, so every size is a fraction of the eye height.
 ///
-/// A position is that of the feet. The body is a capsule from a step's height above them up to the eyes, so it passes
-/// over a step, and the ground under it then lifts it. It goes no further down than it can go up, so it never falls,
-/// and it can always go back the way it came.
+/// A position is that of the feet. The body is a capsule that starts one step height above the feet and ends at the
+/// eyes. It therefore passes over a step, and the ground then lifts it. The walker cannot step further down than up, so
+/// it never falls and can always walk back.
 class Walker {
  public:
   Walker(const Octree& octree, double eye_height) : octree_(octree), eye_height_(eye_height) {}
 
   const Octree& octree() const { return octree_; }
   double eyeHeight() const { return eye_height_; }
-  /// 16 cm for eyes at 1.6 m.
+  /// The body's radius, which is 16 cm at an eye height of 1.6 m.
   double radius() const { return 0.1 * eye_height_; }
-  /// 27 cm for eyes at 1.6 m: a stair and the error of a voxel, but not a seat.
+  /// The highest step, which is 27 cm at an eye height of 1.6 m. That allows for a stair plus a voxel of error, but not
+  /// for a seat.
   double stepHeight() const { return 0.17 * eye_height_; }
 
   /// The place to stand that is within a step's height of `feet`, straight above or below.
   std::optional<Vector> stand(const Vector& feet) const;
-  /// Whether something is within arm's reach of the upper body. A camera there sees little but blur on that side.
+  /// Returns whether something is within arm's reach of the upper body. A camera that close to splats sees mostly blur.
   bool isCramped(const Vector& feet) const;
-  /// Walks by the level part of `offset`, sliding along walls and ledges, and returns the new position.
+  /// Walks by the horizontal part of `offset`, sliding along walls and ledges, and returns the new position.
   Vector walk(Vector feet, const Vector& offset) const;
 
  private:

@@ -30,7 +30,7 @@ class Buffer {
     return {};
   }
 
-  /// Forgets the elements from `count` on, and keeps their memory.
+  /// Drops the elements from `count` on, without freeing their memory.
   void shorten(size_t count) { size_ = count; }
 
   T* data() { return data_.get(); }

@@ -6,7 +6,7 @@
 
 namespace splatpack {
 
-/// A file's header in the making. Each field is little-endian, and takes the low bits of its value.
+/// Builds a file's header. Each field is little-endian, and takes the low bits of its value.
 class ByteString {
  public:
   ByteString& append(Bytes more) {

@@ -4,7 +4,7 @@
 
 namespace splatpack {
 
-/// The checksum of ZIP and PNG. `before` is that of any bytes that precede these.
+/// Computes the CRC-32 that ZIP and PNG use. `before` is the CRC of any preceding bytes.
 uint32_t crc32Of(Bytes bytes, uint32_t before = 0);
 
 }  // namespace splatpack

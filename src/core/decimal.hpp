@@ -6,7 +6,7 @@
 // locale.
 namespace splatpack {
 
-/// A finite number with up to `digits` significant digits, 15 at most, spelt as JavaScript would.
+/// Formats a finite number as JavaScript would, with up to `digits` significant digits. `digits` is at most 15.
 std::string toDecimal(double value, int digits);
 
 /// A short decimal that reads back as the same float.

@@ -24,7 +24,7 @@ class JsonText {
   JsonText(double number) : text_(toDecimal(number, 15)) {}
   JsonText(const JsonObject& object);
 
-  /// Text that is JSON already.
+  /// Wraps text that is already JSON.
   static JsonText raw(std::string json) {
     JsonText value(false);
     value.text_ = std::move(json);
@@ -51,7 +51,7 @@ class JsonObject {
   JsonObject& add(std::string_view key, const JsonText& value) {
     return addMembers(JsonText(key).str() + ':' + value.str());
   }
-  /// Adds what `members()` of another gave.
+  /// Adds the text that another object's `members()` returned.
   JsonObject& addMembers(std::string_view members) {
     if (!members_.empty() && !members.empty()) members_ += ',';
     members_ += members;

@@ -15,7 +15,7 @@ struct Problem {
   std::string message;
 };
 
-/// A value, or the problem that stands in its place.
+/// Holds either a value or a problem.
 template <typename T>
 class [[nodiscard]] Result {
  public:

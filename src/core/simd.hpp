@@ -90,7 +90,8 @@ inline Int4 min(Int4 a, Int4 b) { return Int4(wasm_i32x4_min(a.v, b.v)); }
 inline Int4 max(Int4 a, Int4 b) { return Int4(wasm_i32x4_max(a.v, b.v)); }
 inline Int4 clamp(Int4 a, Int4 low, Int4 high) { return min(max(a, low), high); }
 
-// The "pseudo" forms are one instruction on x86, where the IEEE ones take eight. With a NaN they give `a`.
+// WASM's pseudo-minimum and pseudo-maximum take one instruction on x86, and the IEEE forms take eight. If either
+// argument is NaN, they return `a`.
 inline Float4 min(Float4 a, Float4 b) { return Float4(wasm_f32x4_pmin(a.v, b.v)); }
 inline Float4 max(Float4 a, Float4 b) { return Float4(wasm_f32x4_pmax(a.v, b.v)); }
 /// A NaN becomes `low`.

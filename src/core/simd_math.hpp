@@ -62,7 +62,8 @@ inline Int4 toHalf(Float4 a) {
   const Float4 x = min(kLargestHalf, abs(a));
   const Int4 odd = (bitsOf(x) >> kHalfShift) & 1;
   const Int4 normal = (bitsOf(x) + ((1 << (kHalfShift - 1)) - 1 - kHalfRebias) + odd) >> kHalfShift;
-  // The last place of 0.5 is 2⁻²⁴, the step of subnormal halves, so this addition rounds to one.
+  // The unit in the last place of 0.5 is 2⁻²⁴, which is also the step of subnormal halves. So this addition rounds `x`
+  // to a subnormal half.
   const Int4 subnormal = bitsOf(x + 0.5F) - bitsOf(Float4(0.5F));
   return select(x < 0x1p-14F, subnormal, normal) | (signOf(a) >> 16);
 }
@@ -75,15 +76,15 @@ inline Float4 fromHalf(Int4 half) {
   return flipSign(select(magnitude < 0x400, toFloat(magnitude) * 0x1p-24F, normal), (half & 0x8000) << 16);
 }
 
-/// The largest code of a field, and so its mask.
+/// The largest value of a field of `bits` bits, which is also its mask.
 constexpr int32_t largestCode(int bits) { return (1 << bits) - 1; }
 
-/// The code of `t`, from 0 to 1, in a field of `bits` bits.
+/// Quantizes `t`, from 0 to 1, to a field of `bits` bits.
 inline Int4 toCode(Float4 t, int bits) {
   return roundToInt(clamp(t, 0.0F, 1.0F) * static_cast<float>(largestCode(bits)));
 }
 
-/// The `t`, from 0 to 1, that the field of `bits` bits at `shift` stands for.
+/// Decodes the field of `bits` bits at `shift` to a value from 0 to 1.
 inline Float4 fromCode(Int4 word, int shift, int bits) {
   return toFloat((word >> shift) & largestCode(bits)) / static_cast<float>(largestCode(bits));
 }

@@ -16,13 +16,13 @@ namespace splatpack {
 
 inline Error toError(const Problem& problem) { return {problem.code, problem.path, problem.message}; }
 
-/// `makeError(code::kTruncated, "It has ", size, " bytes.")`.
+/// Joins pieces into an error's message, as in `makeError(code::kTruncated, "It has ", size, " bytes.")`.
 template <typename... Pieces>
 Error makeError(const char* code, const Pieces&... pieces) {
   return {code, "", text({pieces...})};
 }
 
-/// Adds advice, which names `option` unless that is empty.
+/// Adds a hint to an error. `option` is the option that the hint names, or is empty.
 inline Error withHint(Error error, const char* option, const char* hint) {
   error.option = option;
   error.hint = hint;
@@ -36,7 +36,7 @@ struct TaskState {
   std::coroutine_handle<> waiter;
   TaskState* waiter_state = nullptr;
 
-  /// The task and those that wait for it stay suspended until their owners destroy them.
+  /// Marks this task and all that await it as failed. They stay suspended until their owners destroy them.
   [[gnu::noinline]] void fail(Error&& cause) {
     TaskState* outermost = this;
     for (; outermost->waiter_state != nullptr; outermost = outermost->waiter_state) outermost->is_done = true;
@@ -48,7 +48,8 @@ struct TaskState {
     template <typename Promise>
     void await_suspend(std::coroutine_handle<Promise> self) noexcept {
       self.promise().is_done = true;
-      // Not a symmetric transfer, which needs tail calls. The stack grows only as deep as tasks are nested.
+      // This is a plain call because symmetric transfer needs tail calls. The stack grows only as deep as tasks are
+      // nested.
       if (const std::coroutine_handle<> next = self.promise().waiter) next.resume();
     }
   };
@@ -89,9 +90,9 @@ class [[nodiscard]] Task {
   }
 
   bool isDone() const { return handle_.promise().is_done; }
-  /// Of a task that is done, and that no other awaits.
+  /// The task's error, if it failed. The task must be done, and no other task may be awaiting it.
   const std::optional<Error>& error() const { return handle_.promise().error; }
-  /// Of a task that is done, and has no error.
+  /// Moves the result out. The task must be done, and must have no error.
   T take() { return handle_.promise().take(); }
 
   struct Awaiter {

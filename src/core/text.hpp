@@ -8,7 +8,7 @@
 
 namespace splatpack {
 
-/// A piece of a message: a string or an integer.
+/// One piece of a message: a string or an integer.
 struct TextPiece {
   TextPiece(const char* piece) : string(piece) {}
   TextPiece(std::string_view piece) : string(piece) {}

@@ -20,7 +20,7 @@ constexpr bool isControl(char32_t c) { return c < 0x20 || (c >= 0x7F && c < 0xA0
 std::string lowerCase(std::string_view text);
 std::string_view trim(std::string_view text);
 
-/// Replaces each character that a terminal would obey with U+FFFD.
+/// Replaces each control character, which a terminal could interpret, with U+FFFD.
 std::string printable(std::string_view untrusted);
 /// Quotes a user's text for a message. Unlike `quote`, it keeps letters outside ASCII.
 std::string quoteName(std::string_view untrusted);

@@ -8,7 +8,7 @@
 
 namespace splatpack {
 
-/// Up to `kCapacity` splats of a scene as blocks, on their way from a reader through edits to a writer.
+/// Holds up to `kCapacity` splats as blocks while they pass from a reader, through the edits, to a writer.
 class Batch {
  public:
   static constexpr size_t kCapacity = PlaneWindow::kCapacity;
@@ -20,29 +20,32 @@ class Batch {
 
   std::span<EditBlock> blocks() { return {blocks_.data(), block_count_}; }
   size_t count() const;
-  /// Which of the inputs of a merge its splats came from.
+  /// The index of the input that these splats came from, when several inputs are merged.
   size_t input = 0;
 
-  /// With a batch that was opened alike.
+  /// Exchanges splats with another batch, which must have been opened with the same arguments.
   void swapSplats(Batch& other);
   void clear() { block_count_ = 0; }
   /// Appends a block for the caller to fill. Its extra columns are zero, and it counts as sanitized.
   EditBlock& addBlock(int sh_degree);
 
-  /// Replaces the splats with a sink's blocks, whose degree is at most the batch's. Their SH stays in `packed`.
+  /// Replaces the splats with the packed blocks of a sink, whose SH degree is at most the batch's. The SH rows may
+  /// still point into `packed` afterwards.
   void unpack(MutableBytes packed, int sh_degree);
-  /// Replaces them with the first `count` of float planes of any degree, of which `kept_degree` is taken.
+  /// Replaces the splats with the first `count` splats of float planes. The planes have SH of `sh_degree`, of which
+  /// `kept_degree` is kept.
   void takePlanes(PlaneWindow& planes, size_t count, int sh_degree, int kept_degree);
   /// Fills float planes of the batch's degree.
   void givePlanes(PlaneWindow& planes);
 
-  /// Follows the last edit. Lanes past a block's count get a splat that every file type can store, and `rounding` is
-  /// told what rounding exact positions to f32 has done.
+  /// Call this after the last edit. It fills the unused lanes of each block with a splat that every file type can
+  /// store, and adds to `rounding` the error of rounding exact positions to f32.
   void finish(Drift& rounding);
-  /// Makes invalid splats invisible, and says how many there were.
+  /// Makes invalid splats invisible, and returns how many there were.
   size_t sanitize();
   float peakOpacity() const;
-  /// Brings opacities down to `limit`, and widens those splats so that they cover as much. Says how many they were.
+  /// Clamps opacities to `limit`, and enlarges the clamped splats so that they cover the same area. Returns how many
+  /// were clamped.
   size_t limitOpacity(float limit);
 
  private:

@@ -30,7 +30,7 @@ void EditBlock::keepOnly(std::span<const uint8_t> kept) {
   }
   for (size_t i = 0; i < count; ++i) {
     if (kept[i] == i) continue;
-    // The copy spills only into the next row, which has been moved or dropped by now.
+    // The copy overruns only into the next row, which has already been moved or dropped.
     copyRow(shRow(kept[i]), shValues(sh_degree) * sizeof(float), shRow(i));
     std::copy_n(extraRow(kept[i]), extra_count, extraRow(i));
   }

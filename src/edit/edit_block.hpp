@@ -4,19 +4,18 @@
 
 namespace splatpack {
 
-/// A block on its way through edits, with what follows its splats beside the columns that every block has.
+/// A block that is being edited. It adds the optional per-splat data that must stay with the splats through edits.
 struct EditBlock : Block {
   /// Whether `sanitize` would leave it as it is.
   bool is_sanitized = false;
 
-  /// The centres that `position` is rounded from: a file's own doubles, or the result of a move.
+  /// The centres in double precision, from a file or from a transform. `position` holds the same values rounded to f32.
   std::array<std::array<double, kBlockSplats>, 3> exact_position;
   bool has_exact_position = false;
-  /// Whether they began as a file's doubles, so that `position` may not tell one splat's place from another's.
+  /// Whether the file stored the centres as doubles. If so, `position` may be too coarse to tell splats apart.
   bool has_double_positions = false;
 
-  /// Linear scales, for splats that came from arrays and may return to them: a trip through logarithms would round
-  /// them.
+  /// Linear scales, kept for splats that came from float arrays. Converting to logarithms and back would round them.
   Columns<3> scale;
   bool has_scale = false;
 
@@ -29,9 +28,9 @@ struct EditBlock : Block {
 
   /// Fills `exact_position` from `position`, unless it is there already.
   void widenPositions();
-  /// Leaves only the splats `kept`, which rise.
+  /// Keeps only the splats whose indices are in `kept`, which must be in increasing order.
   void keepOnly(std::span<const uint8_t> kept);
-  /// Gives SH zeros up to `degree`, which is the one that `setShDegree` was given.
+  /// Pads SH with zeros up to `degree`, which must be the degree that was passed to `setShDegree`.
   void padSh(int degree);
 };
 

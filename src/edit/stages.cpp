@@ -12,7 +12,7 @@
 namespace splatpack::stages {
 namespace {
 
-/// `passes(block, splat)` is asked of each splat once, in order.
+/// Makes a stage that calls `passes(block, splat)` once for each splat, in order.
 template <typename Passes>
 Stage selecting(Keep keep, Passes passes) {
   return [keep, passes = std::move(passes)](EditBlock& block) mutable {
@@ -26,7 +26,7 @@ Stage selecting(Keep keep, Passes passes) {
   };
 }
 
-/// Limits are rounded as the value was, so that 0.1 is at most 0.1.
+/// The limits are rounded to the value's own type, so that the float 0.1 passes a maximum of 0.1.
 template <typename Number>
 bool isWithin(Number value, double min, double max) {
   return value >= static_cast<Number>(min) && value <= static_cast<Number>(max);
@@ -151,7 +151,8 @@ Stage encodeSrgb() {
       for (size_t i = 0; i < block.count; i += 4) {
         const Float4 linear = block.color[channel].load(i);
         block.color[channel].store(i, toSrgb(linear));
-        // Over a step, since the curve is far steeper near black than over the range that SH sweeps.
+        // The slope is a finite difference, because near black the derivative is far steeper than the curve is over the
+        // range of the SH.
         constexpr float kStep = 0.02F;
         float slopes[4];
         ((toSrgb(max(linear, kStep) + kStep) - toSrgb(max(linear, kStep) - kStep)) * (0.5F / kStep)).store(slopes);

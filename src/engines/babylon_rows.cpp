@@ -18,7 +18,7 @@ Int4 signedByte(Float4 value) { return roundToInt(clamp(value * kHalfRange + kHa
 /// Four bytes in each lane, `a` first in memory.
 Float4 wordOf(Int4 a, Int4 b, Int4 c, Int4 d) { return fromBits(a | b << 8 | c << 16 | d << 24); }
 
-/// The sixteen lanes, in order, as bytes.
+/// Packs the sixteen lanes into bytes, in order.
 Int4 narrow(const std::array<Int4, 4>& lanes) {
   return Int4(wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(lanes[0].v, lanes[1].v),
                                       wasm_i16x8_narrow_i32x4(lanes[2].v, lanes[3].v)));
@@ -28,7 +28,7 @@ Float4 toSrgb(Float4 linear) {
   return select(linear <= 0.0031308F, linear * 12.92F, exp(log(linear) * (1 / 2.4F)) * 1.055F - 0.055F);
 }
 
-/// Babylon normalises a quaternion, so its largest component can take the whole range, for finer steps.
+/// Babylon normalises quaternions, so the largest component is scaled to the full range. That gives finer steps.
 Float4 rotationWord(const Lanes<4>& rotation) {
   const auto [x, y, z, w] = rotation;
   const Float4 largest = max(max(abs(x), abs(y)), max(abs(z), abs(w)));
@@ -45,7 +45,7 @@ Status BabylonRows::open(int sh_degree, bool is_linear) {
   return texels_.allocate(textureCount() * kTextureBytes);
 }
 
-/// SH becomes the change that it makes in sRGB, to first order.
+/// Converts base colours to sRGB, and multiplies SH by the slope of the sRGB curve.
 void BabylonRows::encodeColors(size_t count) {
   constexpr float kStep = 0.05F;
   const Int4 is_channel(-1, -1, -1, 0);
@@ -78,7 +78,7 @@ void BabylonRows::writeRows(size_t count) {
 void BabylonRows::writeTexels(size_t count) {
   for (size_t texture = 0; texture < textureCount(); ++texture) {
     const size_t first = texture * kTexelBytes;
-    // The last texel of a splat is not full, and its loads run on into the next splat.
+    // A splat's last texel may not be full, so mask out the values that were loaded from the next splat.
     std::array<uint8_t, kTexelBytes> used{};
     std::fill_n(used.begin(), std::min(kTexelBytes, sh_values_ - first), 0xFF);
     const uint8_t* values = window_.at(0)[kShPlane] + first * sizeof(float);

@@ -9,7 +9,7 @@ class BabylonRows {
  public:
   /// Position and scale as floats; then r, g, b, α and the quaternion's w, x, y, z as bytes.
   static constexpr size_t kRowBytes = 32;
-  /// The SH values of a splat are dealt out to textures, a byte each and this many to a texel.
+  /// A splat's SH values are spread over several textures. Each value takes one byte, and a texel holds this many.
   static constexpr size_t kTexelBytes = 16;
 
   /// Babylon draws colours as sRGB, so linear ones are converted.
@@ -17,7 +17,7 @@ class BabylonRows {
 
   /// Where the caller puts a batch, as planes of `Layout::kFloats`.
   PlaneWindow& window() { return window_; }
-  /// Converts the window's first `count` splats, and may change them there.
+  /// Converts the window's first `count` splats. It may overwrite them in the window.
   void convert(size_t count);
 
   const uint8_t* rows() const { return rows_.data(); }

@@ -14,9 +14,10 @@ using accessor::componentBytes;
 /// How elements lie in a view.
 struct ElementLayout {
   int64_t alignment = 1;
-  /// From an element's first byte to its last: the padding after a matrix's last column may be missing.
+  /// The bytes from an element's first to its last. This excludes the padding after a matrix's last column, which may
+  /// be missing.
   int64_t extent = 0;
-  /// From one element to the next, when they are tightly packed.
+  /// The distance from one element to the next, when they are tightly packed.
   int64_t step = 0;
 };
 

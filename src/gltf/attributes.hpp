@@ -6,10 +6,10 @@
 
 namespace splatpack::gltf {
 
-/// What glTF says about a vertex attribute of this name and format.
+/// The result of checking a vertex attribute's name and format against glTF's rules.
 struct AttributeCheck {
   bool allowed = true;
-  /// Whether it holds coordinates, as against counts or identifiers.
+  /// Whether the attribute holds coordinates, and not counts or identifiers.
   bool continuous = false;
 };
 

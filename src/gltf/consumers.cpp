@@ -52,7 +52,7 @@ class ConsumerChecker {
 
   struct Sampler {
     const Accessor* output;
-    /// Keyframes, times three where each has two tangents.
+    /// The number of keyframes, multiplied by three if each has two tangents.
     int64_t slots;
   };
 
@@ -123,7 +123,7 @@ class ConsumerChecker {
     }
   }
 
-  /// Gives its number of morph targets.
+  /// Checks a primitive, and returns its number of morph targets.
   size_t checkPrimitive(const Json& json) {
     const Accessor* shortest = nullptr;
     json.required("attributes").forEachMember([&](const Json& member) { checkAttribute(member, false, shortest); });
@@ -208,7 +208,8 @@ class ConsumerChecker {
     }
   }
 
-  /// Walks up until it meets an earlier walk, so that all walks together visit each node once.
+  /// Walks up the parents until it reaches a node that an earlier walk visited, so that all walks together visit each
+  /// node once.
   void checkAncestors(const Json& json) {
     const size_t walk = json.index() + 1;
     size_t at = walk;

@@ -86,7 +86,8 @@ class DocumentReader {
     return view;
   }
 
-  /// For a buffer whose bytes are never read. The others may have more than they declare, which shows when they are.
+  /// Checks a view against the declared length of a buffer that is never read. Other buffers may be longer than they
+  /// declare, so they are checked when they are read.
   void checkDeclaredLength(const Json& json, const View& view) {
     const int64_t available = view.buffer == kNone ? kNone : document_.buffers[view.buffer].byte_length;
     if (available != kNone && view.offset + view.length > available) {
@@ -120,7 +121,7 @@ class DocumentReader {
   }
 
   void readImage(const Json& json) {
-    // The geometry does not depend on an image.
+    // A bad image is only a warning, because the geometry does not depend on it.
     Resource& image = document_.images[json.index()] = readUri(json["uri"], &Json::warn);
     image.view = json["bufferView"].reference(document_.views.size());
     json["mimeType"].string();

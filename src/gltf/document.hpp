@@ -26,7 +26,7 @@ struct Resource {
   int64_t view = kNone;     ///< Of an image.
 };
 
-/// Whether a plain view lies inside its buffer is for whoever reads that buffer to check.
+/// A buffer view. The code that reads the buffer checks that an uncompressed view lies inside it.
 struct View {
   int64_t buffer = kNone;
   int64_t offset = 0;
@@ -78,15 +78,15 @@ enum Feature : uint32_t {
   kSparse = 4,
   kRequiresExtensions = 8,
   kQuantized = 16,
-  /// The meshes have errors, which a full list of findings may leave out.
+  /// The meshes have errors. This is set even if the list of findings was too full to include them.
   kBrokenMeshes = 32,
-  /// So have they, or the nodes, scenes, skins or animations.
+  /// The meshes, nodes, scenes, skins or animations have errors.
   kBrokenConsumers = 64,
 };
 
 struct Finding {
   Problem problem;
-  /// An error leaves data unreadable. Anything else breaks a rule but has one clear meaning.
+  /// An error makes data unreadable. A warning means that the file breaks a rule, but still has one clear meaning.
   bool is_error = false;
 };
 
@@ -94,7 +94,7 @@ struct Finding {
 enum Table : uint32_t { kBuffers, kImages, kViews, kAccessors, kTableCount };
 
 struct Document {
-  /// Errors, and warnings, past this many of each are not listed.
+  /// At most this many errors are listed, and as many warnings.
   static constexpr size_t kMaxFindings = 1000;
 
   Buffer<Resource> buffers;

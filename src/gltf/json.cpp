@@ -152,7 +152,8 @@ void Json::add(bool is_error, const char* code, const char* format, int64_t a, i
   Finding finding{{code, {}, {}}, is_error};
   std::string& message = finding.problem.message;
   appendPath(finding.problem.path);
-  // Each member that is read from what is no object would say the same again.
+  // Skip a repeated finding. Each member that is read from a value which is not an object would report the same
+  // problem.
   if (!report_->findings.empty()) {
     const Problem& last = report_->findings.back().problem;
     if (last.code == code && last.path == finding.problem.path) return;
@@ -179,7 +180,8 @@ void Json::warn(const char* code, const char* format, int64_t a, int64_t b) cons
 Status withJson(Bytes text, uint32_t max_depth, Report& report, void* state, Status (*read)(void*, const Json&)) {
   dom::parser parser;
   dom::element root;
-  // simdjson refuses at its depth, not past it, and takes memory for each level that it allows.
+  // simdjson refuses JSON that reaches its maximum depth, so add one. It allocates memory for each level that it
+  // allows.
   simdjson::error_code error = parser.allocate(text.size(), std::min<size_t>(max_depth, text.size()) + 1);
   if (error == simdjson::SUCCESS) error = parser.parse(text.data(), text.size(), false).get(root);
   const auto fail = [](const char* code, const char* message) { return Problem{code, "", message}; };

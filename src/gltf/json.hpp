@@ -20,8 +20,8 @@ struct Report {
   size_t warnings = 0;
 };
 
-/// A place in the JSON, which may hold nothing. Reading it as what it is not reports an error there, and gives the
-/// fallback. It points to its parent for the sake of its path, so it must not outlive it.
+/// A position in the JSON, which may have no value. Reading it as the wrong type reports an error at that position, and
+/// returns the fallback. It points to its parent in order to build its path, so it must not outlive the parent.
 class Json {
  public:
   /// A simdjson element, kept opaque so that only json.cpp pays for compiling that header.
@@ -60,7 +60,8 @@ class Json {
     visitChildren(true, &visit, call<Visit>);
   }
 
-  /// The message is this place's path, then `format` with `a` and `b` in place of each "%" and the value for "$".
+  /// Reports a problem. The message is this value's path followed by `format`, in which `a` and `b` replace the "%"
+  /// signs and this value replaces "$".
   void error(const char* code, const char* format, int64_t a = 0, int64_t b = 0) const;
   void warn(const char* code, const char* format, int64_t a = 0, int64_t b = 0) const;
   size_t errorCount() const { return report_->errors; }
@@ -84,7 +85,7 @@ class Json {
   size_t index_ = 0;
 };
 
-/// Parses `text`, which has Buffer's slack after it, and calls `read` while the values are alive.
+/// Parses `text`, and calls `read` while the values are alive. `text` must be followed by a `Buffer`'s slack bytes.
 Status withJson(Bytes text, uint32_t max_depth, Report& report, void* state, Status (*read)(void*, const Json&));
 
 }  // namespace splatpack::gltf

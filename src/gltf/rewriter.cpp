@@ -22,7 +22,7 @@ enum Surrogate { kNoSurrogate, kHighSurrogate, kLowSurrogate };
 
 SPLATPACK_SMALL_CODE_BEGIN
 
-/// Leading ones are U+D800 to U+DBFF, and trailing ones U+DC00 to U+DFFF.
+/// High surrogates are U+D800 to U+DBFF, and low ones are U+DC00 to U+DFFF.
 Surrogate surrogateAt(const char* at, const char* end) {
   if (end - at < 6 || at[0] != '\\' || at[1] != 'u' || hexDigit(at[2]) != 0xd) return kNoSurrogate;
   const int digit = hexDigit(at[3]);
@@ -86,7 +86,7 @@ std::string_view JsonRewriter::restore(std::string_view uri) {
   if (!uri.starts_with(kReference)) return uri;
   size_t index = 0;
   for (size_t at = kReference.size(); at < uri.size(); at++) index = index * 10 + static_cast<size_t>(uri[at] - '0');
-  // Each is handed out once, so a file that spells out references of its own cannot multiply the work.
+  // Each URI is returned only once, so that a file which forges references cannot multiply the work.
   return index < uris_.size() && !uris_[index].empty() ? std::exchange(uris_[index], {}) : uri;
 }
 

@@ -16,7 +16,7 @@ class JsonRewriter {
  public:
   /// Writes the copy, which is never longer than `json`, and gives its length. `json` must outlive this object.
   size_t rewrite(Bytes json, MutableBytes copy);
-  /// The URI that `uri` stands for: itself, unless it is a reference.
+  /// If `uri` is a reference that `rewrite` made, returns the original URI. Otherwise returns `uri`.
   std::string_view restore(std::string_view uri);
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
-/// Checking a file is much code that runs once, so it is compiled for size: every plain glTF downloads it.
+/// The checks of a glTF are a lot of code that runs once, and every glTF load downloads them. These macros compile them
+/// for size.
 #ifdef __clang__
 #define SPLATPACK_SMALL_CODE_BEGIN _Pragma("clang attribute push(__attribute__((minsize)), apply_to = function)")
 #define SPLATPACK_SMALL_CODE_END _Pragma("clang attribute pop")

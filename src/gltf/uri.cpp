@@ -85,7 +85,7 @@ std::optional<size_t> decodeDataUri(std::string_view uri, MutableBytes out) {
   for (uint32_t bits = 0, held = 0; !uri.empty();) {
     uint8_t byte = takeByte(uri);
     if (base64) {
-      // Padding ends a group, and a writer that encodes piece by piece goes on after it.
+      // Padding ends a group. Data may follow it, if the writer encoded the content in pieces.
       if (byte == '=') held = 0;
       if (byte <= ' ' || byte == '=') continue;
       if (kBase64[byte] == kNotBase64) return {};

@@ -11,11 +11,12 @@ namespace splatpack::lod {
 
 namespace {
 
-/// Trees take this many turns at listing their steps, so that none wins all ties.
+/// Each tree lists its steps in this many slices, interleaved with those of the other trees, so that no tree wins every
+/// tie.
 constexpr uint32_t kSlices = 32;
-/// The files in use hold at most this many times the splats of the budget.
+/// The files in use may hold at most this many times the splat budget.
 constexpr float kHeldPerDrawn = 3.5F;
-/// A step whose merit is this far under that of the last one taken has no say in which files are selected.
+/// When files are selected, a step is ignored if its priority is this far below that of the last step taken.
 constexpr int kIgnoredPriority = 5 * kPrioritiesPerOctave;
 
 }  // namespace
@@ -23,7 +24,7 @@ constexpr int kIgnoredPriority = 5 * kPrioritiesPerOctave;
 Status Chooser::addTree(uint16_t id, TreeSize size, int sibling) {
   Tree tree;
   SPLATPACK_TRY(tree.allocate(size, sibling < 0 ? nullptr : &trees_[sibling]));
-  // Room for every step is taken now, so that choosing cannot fail.
+  // Allocate memory for every possible step now, so that `choose` cannot fail.
   uint64_t steps = tree.maxSteps();
   uint64_t leaves = size.leaves;
   for (const Tree& other : trees_) {
@@ -37,8 +38,8 @@ Status Chooser::addTree(uint16_t id, TreeSize size, int sibling) {
   return {};
 }
 
-/// A counting sort, highest merit first, into the steps from `first` on. It is stable, so each leaf's steps stay in
-/// order.
+/// Writes the possible steps to `steps_`, starting at index `first`, with the highest priority first. It is a stable
+/// counting sort, so each leaf's steps stay in order.
 std::span<LevelStep> Chooser::sortSteps(size_t first) {
   std::array<uint32_t, kPriorities> next{};
   for (const Tree& tree : trees_) tree.forEachStep(0, 1, [&](uint32_t, int, int, int priority) { ++next[priority]; });
@@ -55,7 +56,8 @@ std::span<LevelStep> Chooser::sortSteps(size_t first) {
   return steps_.span().subspan(first, count - first);
 }
 
-/// Raises the targets, which have so many `splats` together, as far as `limit` allows. The first `taken` steps stay.
+/// Raises the leaves' targets until they would exceed `limit` splats. `splats` is their current total. The first
+/// `taken` steps are kept.
 Chooser::Taken Chooser::takeSteps(size_t taken, uint64_t splats, uint64_t limit) {
   int priority = 0;
   for (const LevelStep step : sortSteps(taken)) {
@@ -74,10 +76,10 @@ Chooser::Taken Chooser::takeSteps(size_t taken, uint64_t splats, uint64_t limit)
   return {steps_.span().first(taken), priority};
 }
 
-/// Takes the steps again with only the files that are worth their size, unless every step has fitted and so have its
-/// files.
+/// Takes the steps again, using only the files that are worth their size. This is skipped if all steps and all their
+/// files already fit.
 Chooser::Taken Chooser::selectFiles(Taken taken, uint64_t limit) {
-  // The choice feeds back into this through hysteresis, and would go round in a circle if it followed every change.
+  // Hysteresis feeds each choice back into the price, so following every small change would make the choice oscillate.
   if (taken.priority == 0 || std::abs(taken.priority - price_priority_) > kPrioritiesPerOctave)
     price_priority_ = taken.priority;
   const int priority = price_priority_;
@@ -104,7 +106,7 @@ Chooser::Taken Chooser::selectFiles(Taken taken, uint64_t limit) {
 }
 
 void Chooser::choose(uint64_t budget) {
-  // Hysteresis would let those that came first keep more than their share.
+  // When a tree joins, drop the hysteresis. It would let the earlier trees keep more than their share of the budget.
   const bool joined = std::ranges::any_of(trees_, [](const Tree& tree) { return tree.joining_; });
   uint64_t min_splats = 0;
   for (Tree& tree : trees_) min_splats += tree.resetTargets(joined);

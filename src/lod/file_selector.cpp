@@ -7,19 +7,22 @@
 namespace splatpack::lod {
 namespace {
 
-/// To fetch and hold a splat costs this share of what it costs to draw one.
+/// Fetching and keeping a splat costs this fraction of what drawing one costs.
 constexpr float kFetchShare = 0.08F;
-/// A request costs as much as fetching this many splats more. With a very small budget it counts for less, or no small
-/// file would be worth it.
+/// A request costs as much as fetching this many more splats. With a very small budget the cost is reduced, or no small
+/// file would ever be selected.
 constexpr float kRequestSplats = 4500;
 constexpr float kMaxRequestShare = 0.01F;
-/// A file counts for more if it is here or on its way, so that small moves of the camera trade no files.
+/// A file's benefit is multiplied by these if it has arrived or has been requested, so that small camera moves do not
+/// swap files.
 constexpr float kReadyBonus = 1.5F;
 constexpr float kWantedBonus = 1.3F;
-/// The price of a splat is looked for from twice the unrestricted one down to this share of it, in so many halvings.
+/// The price of a splat is found by bisection in `kSearchSteps` steps, between this fraction of the unrestricted price
+/// and twice that price.
 constexpr float kLowestPrice = 1.0F / 128;
 constexpr int kSearchSteps = 4;
-/// With more offers than this, a search would take too much of a frame, and the price is a fixed share.
+/// With more offers than this, the search would take too much of a frame. The price is then a fixed fraction of the
+/// unrestricted one.
 constexpr uint32_t kMaxSearchedOffers = 1 << 14;
 constexpr float kUnsearchedPrice = 0.25F;
 
@@ -46,7 +49,8 @@ void FileSelector::addOffer(File& file, Option option) {
   file.last_offer = offer_count_;
 }
 
-/// What a file would add to those that are selected, for each splat that it holds. It can only fall as more are.
+/// Returns the error that a file would remove in addition to the selected files, for each splat that it holds. The
+/// value can only fall as more files are selected.
 float FileSelector::benefit(const File& file, float splat_price) const {
   float gain = 0;
   for (uint32_t i = file.last_offer; i > 0; i = offers_[i - 1].previous) {
@@ -57,7 +61,8 @@ float FileSelector::benefit(const File& file, float splat_price) const {
          (file.required ? 1 : sizeOf(file) + request_splats_);
 }
 
-/// Selects greedily, where each drawn splat must remove `splat_price` of error. Gives the splats that are then drawn.
+/// Selects files greedily, requiring each drawn splat to remove `splat_price` of error. Returns how many splats are
+/// then drawn.
 float FileSelector::selectAt(float splat_price, const Limits& limits) {
   float drawn = 0;
   float held = 0;
@@ -81,7 +86,8 @@ float FileSelector::selectAt(float splat_price, const Limits& limits) {
     const uint64_t entry = queue_.back();
     queue_.pop_back();
     File& file = *files_[static_cast<uint32_t>(entry)];
-    // Where files are large beside the budget, one may pass the limit, or the scene would stay coarse for good.
+    // If files are large compared with the budget, one file may exceed the limit. Otherwise the scene would stay coarse
+    // for ever.
     const bool starved = drawn < limits.drawn / 2 && held <= std::max(0.0F, limits.held);
     if (held + sizeOf(file) > limits.held && !starved && !file.required) continue;
     const float now = benefit(file, splat_price);
@@ -106,7 +112,8 @@ float FileSelector::selectAt(float splat_price, const Limits& limits) {
 
 void FileSelector::select(Limits limits) {
   request_splats_ = std::clamp(kMaxRequestShare * limits.drawn, 1.0F, kRequestSplats);
-  // Which files are best depends on how finely leaves can be drawn, and so on the price at which the budget is spent.
+  // The best files depend on how finely the leaves can be drawn. So search for the price at which the whole budget is
+  // spent.
   const bool searches = offer_count_ <= kMaxSearchedOffers;
   float low = limits.splat_price * (searches ? kLowestPrice : kUnsearchedPrice);
   float high = limits.splat_price * 2;

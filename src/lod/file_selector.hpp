@@ -8,7 +8,7 @@
 
 namespace splatpack::lod {
 
-/// Gives a buffer room for `count` elements, and keeps the room that it has if that fails. The content may be lost.
+/// Grows a buffer to at least `count` elements, without preserving its content. If that fails, the buffer is unchanged.
 template <typename T>
 Status grow(Buffer<T>& buffer, uint64_t count) {
   if (count <= buffer.size()) return {};
@@ -23,45 +23,47 @@ struct File {
   uint32_t splats;
   /// Whether leaves may be drawn from it.
   bool allowed;
-  /// It is fetched whatever the selection, because it has the coarsest level of a leaf that is to be drawn.
+  /// Whether it must be fetched regardless of the selection, because it has the coarsest level of a leaf that will be
+  /// drawn.
   bool required;
   /// Whether it has arrived, and whether the last choice wanted it.
   bool ready;
   bool wanted;
 
-  /// The leaves that would be drawn from it.
+  /// The number of leaves that would be drawn from it.
   uint32_t users;
-  /// The selector's own: one more than the index of its last offer.
+  /// Used only by the selector: the index of this file's last offer plus one, or zero.
   uint32_t last_offer;
 };
 
-/// A file is fetched and held whole, for however few of its leaves. This picks the files that remove the most error
-/// for their size, so that leaves settle on levels which they can share, and memory follows the budget.
+/// Selects the files to fetch. A file is fetched and kept whole, even if few of its leaves are drawn. So this picks the
+/// files that remove the most error for their size. Leaves then use levels whose files they can share, and memory stays
+/// proportional to the budget.
 class FileSelector {
  public:
-  /// A leaf at one level: its error, and its splats.
+  /// The error and the splat count of a leaf at one level.
   struct Option {
     float error;
     float splats;
   };
 
   struct Limits {
-    /// The splats that the leaves may draw together, and that the files may hold beside the required ones.
+    /// How many splats the leaves may draw in total, and how many the files may hold in addition to the required files.
     float drawn;
     float held;
-    /// The error that the last splat would remove if every file were allowed.
+    /// The error that the last splat within the budget would remove, if every file were allowed.
     float splat_price;
   };
 
-  /// Takes room for so many leaves, and levels of leaves, so that nothing later can fail.
+  /// Allocates memory for this many leaves and offers, so that no later call can fail.
   Status reserve(uint64_t leaves, uint64_t offers);
 
-  /// Begins a leaf, with what it draws if no file is selected.
+  /// Adds a leaf. `base` is what it draws if none of its files is selected.
   void addLeaf(Option base);
-  /// A finer level of the last leaf, which `file` holds.
+  /// Offers a finer level for the leaf that was added last. `file` is the file that holds this level.
   void addOffer(File& file, Option option);
 
-  /// Sets `allowed` on each file that has an offer, and forgets the leaves.
+  /// Sets `allowed` on each file that has an offer, and clears the leaves and offers.
   void select(Limits limits);
 
  private:
@@ -74,7 +76,7 @@ class FileSelector {
   struct Offer {
     Option option;
     uint32_t leaf;
-    /// As `File::last_offer`, for the one before it in the same file.
+    /// The index of the same file's previous offer plus one, or zero.
     uint32_t previous;
   };
 
@@ -88,7 +90,8 @@ class FileSelector {
   /// What a request costs, in splats.
   float request_splats_ = 1;
   std::vector<File*> files_;
-  /// A heap of files: the bits of a merit, and then an index into `files_`.
+  /// A heap of files. Each entry has the bits of a benefit in its high half, and an index into `files_` in its low
+  /// half.
   std::vector<uint64_t> queue_;
 };
 

@@ -10,20 +10,21 @@
 namespace splatpack::lod {
 namespace {
 
-/// A grid that was made from this many splats is not made again, and more are sampled down to it.
+/// A grid that was made from this many splats is final. A level with more splats is sampled down to this count.
 constexpr uint32_t kEnoughSplats = 4096;
 constexpr uint32_t kMinCells = 64;
 constexpr uint32_t kMaxCells = 4096;
 constexpr uint32_t kCellsPerSplat = 8;
-/// What the grids of a scene take together, unless each has only `kMinCells`.
+/// The total number of cells in a scene's grids. It is exceeded only if each grid is already down to `kMinCells`.
 constexpr uint32_t kSceneCells = 1 << 23;
-/// A grid ends so many standard deviations from the mean of its centres, if they reach that far.
+/// A grid extends at most this many standard deviations from the mean of its splats' centres.
 constexpr float kReach = 3;
-/// A large disc is spread over a lattice of up to this many points a side, which is three of its radii long.
+/// A large disc is spread over a lattice with up to `kMaxLattice` points on a side. The side is `kLatticeRadii` radii
+/// long.
 constexpr float kMaxLattice = 8;
 constexpr float kLatticeRadii = 3;
 
-/// The axis of this index, turned by the unit quaternion `q`.
+/// Returns the coordinate axis with this index, rotated by the unit quaternion `q`.
 Float3 axisOf(const std::array<float, 4>& q, size_t axis) {
   const size_t next = (axis + 1) % 3;
   const size_t last = (axis + 2) % 3;
@@ -82,7 +83,7 @@ void Occupancy::add(const Block& block) {
   }
 }
 
-/// Gives a grid its place and its size. False if the splats have no extent that a float can hold.
+/// Sets a grid's position and size. Returns false if the splats' extent is too small or too large for a float.
 bool Occupancy::fit(Grid& grid) const {
   const auto discs = discs_.span().first(disc_count_);
   const auto count = static_cast<double>(discs.size());
@@ -116,7 +117,7 @@ bool Occupancy::fit(Grid& grid) const {
 
   const uint32_t share = std::min<uint32_t>(kSceneCells / grid_of_.size(), kCellsPerSplat * disc_count_);
   const auto max_cells = static_cast<int>(std::clamp(share, kMinCells, kMaxCells));
-  // From 64 cells along the longest side, cells grow until they are few enough.
+  // Start with 64 cells along the longest side, and enlarge the cells until there are few enough.
   for (grid.cell_size = std::ranges::max(sides) / 64;; grid.cell_size *= 1.125F) {
     for (size_t axis = 0; axis < 3; ++axis) grid.size[axis] = 1 + static_cast<int>(sides[axis] / grid.cell_size);
     if (grid.size[0] * grid.size[1] * grid.size[2] <= max_cells) break;

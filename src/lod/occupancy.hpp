@@ -9,21 +9,21 @@
 #include "lod/screen_metrics.hpp"
 #include "splat/block.hpp"
 
-// Where the leaves of a scene stop light, as far as the files that have arrived can tell.
+// Estimates where the leaves of a scene are opaque, from the files that have arrived so far.
 namespace splatpack::lod {
 
-/// A small voxel grid round the splats of one leaf. Strays lie outside it.
+/// A small voxel grid around the splats of one leaf. Outliers lie outside it.
 struct Grid {
-  /// A cell of this code lets 1/e of the light through from one face to the other.
+  /// A cell with this value has an optical depth of 1: it transmits 1/e of the light from one face to the opposite one.
   static constexpr float kUnitDepth = 32;
 
   uint32_t leaf = 0;
-  /// The splats of the level that it was made from.
+  /// The splat count of the level that the grid was made from.
   uint32_t splats = 0;
   Float3 corner{};
   float cell_size = 0;
   std::array<int, 3> size{};
-  /// The root of the area of the leaf's surfaces.
+  /// The square root of the area of the leaf's surfaces.
   float surface_side = 0;
   /// Optical depths, with X changing fastest.
   Buffer<uint8_t> cells;
@@ -35,26 +35,28 @@ struct Grid {
 class Occupancy {
  public:
   Status allocate(uint32_t leaves);
-  /// Until a leaf has a grid, the index's box stands for it.
+  /// Sets the box from the index, which is used until the leaf has a grid.
   void setBound(uint32_t leaf, std::span<const float> bound) {
     if (grid_of_[leaf] == 0) boxes_[leaf / 4].set(leaf % 4, bound);
   }
-  /// Drops a leaf's grid, because it is to stand for other splats.
+  /// Drops a leaf's grid. Call it when the leaf is replaced by one with other splats.
   void forget(uint32_t leaf);
 
-  /// Whether a level of `splats` would give a leaf a better grid. If so, `add` must get them all, and `finish` follow.
+  /// Returns whether a level with `splats` splats would improve the leaf's grid. If it would, pass all those splats to
+  /// `add`, and then call `finish`.
   bool begin(uint32_t leaf, uint32_t splats);
   void add(const Block& block);
   void finish();
 
   std::span<const Grid> grids() const { return grids_; }
-  /// Round the grids, each with twice its `surface_side` for a diagonal.
+  /// The grids' bounding boxes. Each box's `diagonal` is set to twice its grid's `surface_side`.
   std::span<const Boxes> boxes() const { return boxes_.span(); }
   /// Counts the changes to the grids.
   uint32_t revision() const { return revision_; }
 
  private:
-  /// A splat as a flat ellipse: its two longest axes, each of one standard deviation, and the area that it hides.
+  /// A splat, approximated as a flat ellipse. It has the splat's two longest axes, their standard deviations, and the
+  /// area that it occludes.
   struct Disc {
     Float3 centre;
     std::array<Float3, 2> axes;
@@ -66,7 +68,7 @@ class Occupancy {
   void deposit(const Grid& grid, const Disc& disc);
 
   std::vector<Grid> grids_;
-  /// For each leaf, one more than the index of its grid, or zero.
+  /// For each leaf, the index of its grid plus one, or zero if it has none.
   Buffer<uint32_t> grid_of_;
   Buffer<Boxes> boxes_;
   uint32_t revision_ = 0;

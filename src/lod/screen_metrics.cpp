@@ -11,11 +11,11 @@ namespace {
 constexpr float kFalloff = 12 * kRanksPerOctave;
 constexpr int kMaxHoleRankLost = 4 * kRanksPerOctave;
 constexpr int kUnseen = -4096;
-/// The share of its weight that a leaf keeps outside the frustum, from about this many radians on.
+/// A leaf that is about `kOutsideAngle` radians or more outside the frustum keeps this fraction of its weight.
 constexpr float kOutsideShare = 0.1F;
 constexpr float kOutsideAngle = 0.25F;
 
-/// A float's bits are its logarithm to within a tenth of an octave.
+/// Uses a float's bits as its logarithm, which is accurate to a tenth of an octave.
 Int4 rankOf(Float4 pixels) {
   static_assert(kRanksPerOctave == 1 << 4);
   return (bitsOf(pixels) >> (kMantissaBits - 4)) + (kRankOfOnePixel - kExponentBias * kRanksPerOctave);
@@ -33,7 +33,7 @@ struct Box4 {
     }
   }
 
-  /// To the nearest point of the box.
+  /// Returns the distance from the eye to the nearest point of the box.
   Float4 distanceFrom(const Eye& eye) const {
     Float4 squares = 0.0F;
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -43,7 +43,8 @@ struct Box4 {
     return max(sqrt(squares), eye.min_distance);
   }
 
-  /// How far the box is beyond the plane that excludes it most; zero if none does.
+  /// Returns how far the box lies outside the frustum plane that it is farthest outside of, or zero if it is outside
+  /// none.
   Float4 distanceOutside(const Eye& eye) const {
     Float4 outside = 0.0F;
     for (const auto& plane : eye.planes) {
@@ -99,7 +100,8 @@ void computeWeights(std::span<const Boxes> boxes, std::span<const Eye> eyes, std
     for (const Eye& eye : eyes) {
       const Float4 distance = box.distanceFrom(eye);
       const Float4 diagonal = box.diagonal * eye.scale;
-      // Half the diagonal stands for the side of a square surface, and a quarter for how far inside the box that lies.
+      // Model the leaf as a square whose side is half the diagonal, and which lies a quarter of the diagonal inside the
+      // box.
       const Float4 across = clamp(diagonal / (distance + diagonal / 4), 0.0F, kLargestSize) * (eye.focal / 2);
       const Float4 outside = clamp(box.distanceOutside(eye) / ((distance + diagonal) * kOutsideAngle), 0.0F, 1.0F);
       const Float4 pixels = min(across * across, eye.pixels) * lerp(1.0F, kOutsideShare, outside);

@@ -6,12 +6,12 @@
 namespace splatpack::lod {
 namespace {
 
-/// Neighbours in a file are drawn as one run, but not across a multiple of 2¹⁴ splats: a run that changes is copied
-/// again as a whole.
+/// Leaves that are adjacent in a file are drawn as one run, but a run never crosses a multiple of 2¹⁴ splats. This
+/// limits the cost of a change, since a run that changes is copied again whole.
 constexpr int kRunBits = 14;
 
-/// A level on the way to the target is fetched if it is this much smaller than that, and this much larger than what
-/// is on display.
+/// An intermediate level is fetched before the target if the target has at least `kIntermediateBelowTarget` times its
+/// splats, and it has at least `kIntermediateAboveShown` times the splats that are shown.
 constexpr uint64_t kIntermediateBelowTarget = 8;
 constexpr uint64_t kIntermediateAboveShown = 4;
 
@@ -89,7 +89,7 @@ void Tree::show(uint32_t leaf, int tier) {
   leaves_[leaf].shown = static_cast<uint8_t>(tier);
 }
 
-/// Detail ends where a leaf's splats are a pixel apart.
+/// Returns the highest tier that adds visible detail, which is the first whose splats are less than a pixel apart.
 int Tree::usefulTierOf(uint32_t i) const {
   const Leaf leaf = leaves_[i];
   int tier = level_ == kAnyLevel ? leaf.has_coarsest : leaf.top;
@@ -101,7 +101,7 @@ int Tree::usefulTierOf(uint32_t i) const {
   return tier;
 }
 
-/// Puts every target on its floor and allows every file. Gives the splats of the targets.
+/// Resets every target to its minimum tier, and allows every file. Returns the total splats of the targets.
 uint64_t Tree::resetTargets(bool forget) {
   changed_ = joining_ = false;
   for (size_t i = 0; File& file : files()) {
@@ -121,7 +121,8 @@ uint64_t Tree::resetTargets(bool forget) {
   return splats;
 }
 
-/// Marks the files of the coarsest level under each target as required, and adds each file in use to the totals once.
+/// For each leaf with a target, marks the file of its coarsest level as required. Adds each file in use to `totals`
+/// once.
 void Tree::markFiles(FileTotals& totals) {
   for (uint32_t i = 0; i < leaves_.size(); ++i) {
     const Leaf leaf = leaves_[i];
@@ -132,12 +133,13 @@ void Tree::markFiles(FileTotals& totals) {
   }
 }
 
-/// Takes each target back to the leaf's coarsest level, and tells the selector of its finer ones down to
-/// `min_priority`. Only those leaves can step up again. Adds the targets to `splats`, and theirs to `offered` too.
+/// Resets each target to the leaf's coarsest level, and offers the selector its finer levels whose priority is at least
+/// `min_priority`. Only leaves with such offers can step up again. Adds the splats of all targets to `splats`, and
+/// those of the offered leaves to `offered`.
 void Tree::offerLeaves(FileSelector& selector, int min_priority, uint64_t& splats, uint64_t& offered) {
   for (uint32_t i = 0; i < leaves_.size(); ++i) {
     Leaf& leaf = leaves_[i];
-    // A forced level stays as it is, and so does a leaf that had no room for its coarsest.
+    // A forced level is left unchanged, and so is a leaf whose coarsest level did not fit in the budget.
     const bool is_free = level_ == kAnyLevel && (leaf.target > 0 || !leaf.has_coarsest);
     if (is_free) leaf.target = std::min<int>(leaf.target, leaf.has_coarsest ? fallbackTierOf(i) : 0);
     const int base = leaf.target;
@@ -159,7 +161,7 @@ void Tree::offerLeaves(FileSelector& selector, int min_priority, uint64_t& splat
   }
 }
 
-/// Makes the changes that need no room in the budget, and gives the splats then on display.
+/// Makes the changes that need no free budget. Returns how many splats are then shown.
 uint64_t Tree::stepDown() {
   uint64_t splats = 0;
   for (uint32_t i = 0; i < leaves_.size(); ++i) {
@@ -174,7 +176,8 @@ uint64_t Tree::stepDown() {
   return splats;
 }
 
-/// Leaves that wait for a coarser target make do with a still coarser rung, until the rest fits. The first is held.
+/// Frees budget from leaves that are waiting for the file of a coarser target, by showing an even coarser tier until
+/// the total fits. Tier 1 is always available, since its file is kept.
 void Tree::reduceToBudget(bool visible, uint64_t& splats, uint64_t limit) {
   for (uint32_t i = 0; i < leaves_.size() && splats > limit; ++i) {
     const Leaf leaf = leaves_[i];
@@ -188,7 +191,7 @@ void Tree::reduceToBudget(bool visible, uint64_t& splats, uint64_t limit) {
 
 void Tree::stepUp(const LevelStep& step, uint64_t& splats, uint64_t limit) {
   const int shown = leaves_[step.leaf].shown;
-  // A rung that the step skips may be at hand, and serves until the step's own has arrived.
+  // A tier that the step skips may already be loaded. Show that until the step's own file arrives.
   int tier = step.tier;
   while (tier > shown && !canShow(step.leaf, tier)) --tier;
   if (tier <= shown) return;
@@ -200,7 +203,7 @@ void Tree::stepUp(const LevelStep& step, uint64_t& splats, uint64_t limit) {
   show(step.leaf, tier);
 }
 
-/// The rung to fetch next on the way to `target`.
+/// Returns the tier to fetch next on the way to `target`.
 int Tree::nextTierToFetch(uint32_t leaf, int target) const {
   const int shown = leaves_[leaf].shown;
   if (canShow(leaf, target)) return target;

@@ -19,30 +19,30 @@ struct TreeSize {
   uint32_t files;
 };
 
-/// The offset of a run whose file is a branch of the index, and has no splats. Such a file is asked for like any other,
-/// but is never ready: once it has arrived, its leaves are set.
+/// This offset marks a run whose file is a branch of the index and holds no splats. Such a file is requested like any
+/// other, but never becomes ready. When it arrives, the caller sets its leaves instead.
 inline constexpr uint32_t kInBranch = 2147483647;
 
 /// Consecutive leaves of a checked index, as js/splat/formats/lod-index.ts flattens it. Level 0 is the finest.
 struct LeafBatch {
-  /// Six for each leaf: the least corner, then the greatest.
+  /// Six values for each leaf: the minimum corner, and then the maximum corner.
   std::span<const float> bounds;
-  /// At `leaf * levels + level`. The file is -1 where the leaf lacks the level.
+  /// These three are indexed by `leaf * levels + level`. The file is -1 if the leaf does not have that level.
   std::span<const int32_t> files;
   std::span<const uint32_t> offsets;
   std::span<const uint32_t> counts;
 };
 
-/// A failing file is worth waiting for; a broken one is not.
+/// A failing file is still waited for, and a broken one is not.
 enum class FileState : uint8_t { kAbsent, kReady, kFailing, kBroken };
 
 /// Why a file is wanted, from the least pressing reason to the most.
 enum class Urgency : uint8_t { kNone, kOutOfView, kDetail, kHole };
 
 struct FileUse {
-  /// `Urgency * kRanks`, plus a measure of the error of what is on screen in its place.
+  /// The request's priority: `Urgency * kRanks`, plus a measure of the error of what is shown until the file arrives.
   uint16_t need;
-  /// Nonzero if it is on display, or is the coarsest level of a leaf that is.
+  /// Nonzero if the file is being drawn, or holds the coarsest level of a leaf that is being drawn.
   uint16_t held;
 };
 
@@ -60,12 +60,12 @@ struct SharedScene {
   Occupancy occupancy;
 };
 
-/// A step's merit is the logarithm of the error that each of its splats removes, in eighths of an octave.
+/// A step's priority is the logarithm of the error that each added splat removes, in eighths of an octave.
 inline constexpr int kPriorities = 1024;
 inline constexpr int kPrioritiesPerOctave = kRanksPerOctave / 2;
 inline constexpr int kPriorityOfOne = kPriorities / 2;
 
-/// One leaf's move up from a rung to `tier`.
+/// A move of one leaf from the tier `from` to the finer `tier`.
 struct LevelStep {
   uint32_t leaf;
   uint16_t tree;
@@ -73,8 +73,9 @@ struct LevelStep {
   uint8_t tier;
 };
 
-/// The leaves of one placement. A leaf's levels form a ladder: rung 0 shows nothing, and rung 1 is the coarsest.
-/// Each leaf has a target, which ignores what has been fetched, and a rung on display, which follows it.
+/// The leaves of one placement. The levels that a leaf has are numbered as "tiers": tier 0 shows nothing, tier 1 is the
+/// leaf's coarsest level, and higher tiers are finer. Each leaf has a target tier, which ignores what has been fetched,
+/// and a shown tier, which follows the target as files arrive.
 class Tree {
  public:
   static constexpr int kAnyLevel = -1;
@@ -82,12 +83,14 @@ class Tree {
 
   /// `sibling` is another placement of the same scene, if there is one.
   Status allocate(TreeSize size, const Tree* sibling);
-  /// Leaves come in batches, so that the heap never holds a whole index. All must have come before `setCameras`.
-  /// A batch may also replace leaves, as a branch of a site does. They then show the level that leaf `first` showed.
+  /// Sets leaves in batches, so that the heap never holds a whole index. All leaves must be set before `setCameras`. A
+  /// batch may also replace leaves, as a site's branch does. The new leaves then show the level that leaf `first`
+  /// showed.
   void setLeaves(uint32_t first, const LeafBatch& batch);
   size_t maxSteps() const { return tiers_.size(); }
 
-  /// `level` is the one to draw everywhere, `kAnyLevel` or `kHidden`. Leaves hide each other only if it `is_solid`.
+  /// Measures the leaves against the cameras. `level` is a level to force everywhere, or `kAnyLevel`, or `kHidden`.
+  /// Leaves occlude each other only if `is_solid` is true.
   void setCameras(std::span<const Eye> eyes, int level, bool is_solid = true);
   Occupancy& occupancy() { return scene_->occupancy; }
   std::span<FileState> fileStates() { return states_.span(); }
@@ -100,15 +103,18 @@ class Tree {
  private:
   friend class Chooser;
 
-  /// A step that is taken counts as this much larger, so a leaf must move by a seventh of its distance to change back.
+  /// Once a step is taken, its leaf counts as this many ranks larger. The leaf's distance must then change by a seventh
+  /// to undo the step.
   static constexpr int kHysteresis = 3;
-  /// The same as a merit: its error counts as 1.7 times as large.
+  /// The same hysteresis for priorities. The error of a step that was taken counts as 1.7 times as large.
   static constexpr int kPriorityHysteresis = 6;
-  /// A leaf's coarsest level counts for this much more: once it is seen, a hole is far worse than a blur.
+  /// The step to a leaf's coarsest level gets this much extra priority, because a visible hole is far worse than a
+  /// blur.
   static constexpr int kHolePriority = 6 * kPrioritiesPerOctave;
 
   struct Tier {
-    /// `count`, or more if a coarser rung has more, so that stepping down never costs anything.
+    /// The budget that this tier takes. It is `count`, or the cost of a coarser tier if that is higher, so that
+    /// stepping down never adds cost.
     uint32_t cost;
     uint32_t file;
     uint32_t offset;
@@ -118,14 +124,16 @@ class Tree {
   };
 
   struct Leaf {
-    /// The highest rung that it has, the highest that it may use, and the highest that the cameras can tell apart.
+    /// The highest tier that the leaf has, the highest that it may use, and the highest whose detail the cameras can
+    /// resolve.
     uint8_t height;
     uint8_t top;
     uint8_t useful;
     uint8_t target;
     uint8_t last_target;
     uint8_t shown;
-    /// Whether it has the scene's coarsest level. If not, it is empty at that level, which is no hole.
+    /// Whether the leaf has the scene's coarsest level. If not, it is meant to be empty at that level, so showing
+    /// nothing is not a hole.
     bool has_coarsest;
   };
 
@@ -135,18 +143,21 @@ class Tree {
     uint64_t others;
   };
 
-  /// None, for a tree that has been removed.
+  /// Returns the scene's files. The span is empty if the tree has been removed.
   std::span<File> files() { return scene_ ? scene_->files.span() : std::span<File>(); }
-  /// Rung by rung: most leaves of a large scene never leave the first, which so lies close together in memory.
+  /// Tiers are stored tier by tier. Most leaves of a large scene stay on the first tier, so this keeps their data close
+  /// together.
   const Tier& tierAt(uint32_t leaf, int tier) const { return tiers_[(tier - 1) * leaves_.size() + leaf]; }
   uint32_t costAt(uint32_t leaf, int tier) const { return tier == 0 ? 0 : tierAt(leaf, tier).cost; }
   FileState stateAt(uint32_t leaf, int tier) const { return states_[tierAt(leaf, tier).file]; }
   bool canShow(uint32_t leaf, int tier) const { return tier == 0 || stateAt(leaf, tier) == FileState::kReady; }
-  /// The rung that a leaf gets whatever the budget.
+  /// Returns the tier that a leaf gets regardless of the budget: 1 if it is visible and has the coarsest level, and
+  /// otherwise 0.
   int minTierOf(uint32_t leaf) const {
     return leaves_[leaf].top > 0 && leaves_[leaf].has_coarsest && metrics_[leaf].visible;
   }
-  /// The lowest rung that can keep a leaf with a floor from being a hole: the first, unless files are broken.
+  /// Returns the lowest tier whose file is not broken, which is what keeps a visible leaf from being a hole. It is
+  /// normally 1.
   int fallbackTierOf(uint32_t leaf) const {
     for (int tier = 1; tier <= leaves_[leaf].height; ++tier) {
       if (stateAt(leaf, tier) != FileState::kBroken) return tier;
@@ -155,19 +166,20 @@ class Tree {
   }
 
   File& fileAt(uint32_t leaf, int tier) const { return scene_->files[tierAt(leaf, tier).file]; }
-  /// A forced level takes no part in the selection of files. A broken file stays wanted, so that it is tried again.
+  /// Returns whether a leaf may use a tier. A forced level ignores the selection of files. A broken file stays usable,
+  /// so that it is requested again.
   bool mayUse(uint32_t leaf, int tier) const {
     return level_ != kAnyLevel || fileAt(leaf, tier).allowed || stateAt(leaf, tier) == FileState::kBroken;
   }
   int densityRankAt(uint32_t leaf, int tier) const { return tier == 0 ? 0 : tierAt(leaf, tier).density_rank; }
-  /// The logarithm of a leaf's weight, as a merit. A float's bits give it to within a tenth of an octave.
+  /// Returns the logarithm of a leaf's weight, as a priority. A float's bits give that to within a tenth of an octave.
   int weightPriority(uint32_t leaf) const {
     static_assert(kPrioritiesPerOctave == 1 << 3);
     const auto eighths = static_cast<int>(std::bit_cast<uint32_t>(weights_[leaf]) >> (kMantissaBits - 3));
-    // Without a camera there are no weights, and leaves are still told apart by their counts.
+    // Without a camera all weights are zero. The lower limit lets the splat counts still order the leaves.
     return std::max(eighths - kExponentBias * kPrioritiesPerOctave + kPriorityOfOne, kPriorities / 4);
   }
-  /// The slope of the error between two rungs is about `weight / 2(n₁·n₂)^¾`. An empty leaf has the error of a single
+  /// The slope of the error between two tiers is about `weight / 2(n₁·n₂)^¾`. An empty leaf has the error of a single
   /// splat.
   int priorityOf(uint32_t leaf, int from, int tier) const {
     const int density_rank = densityRankAt(leaf, tier);
@@ -177,8 +189,9 @@ class Tree {
     return std::clamp(weightPriority(leaf) - spread + bonus, 0, kPriorities - 2);
   }
 
-  /// Calls `visit(leaf, from, tier, priority)` for each step above the leaf's target that is worth taking. A step skips
-  /// the rungs whose files are not allowed, and a leaf's merits never rise. It covers one of `slices` shares of leaves.
+  /// Calls `visit(leaf, from, tier, priority)` for each useful step above a leaf's target. A step skips the tiers whose
+  /// files are not allowed, and the priorities of one leaf never rise. The leaves are divided into `slices` equal
+  /// slices, and only `slice` is visited.
   template <typename Visit>
   void forEachStep(uint32_t slice, uint32_t slices, Visit visit) const {
     const auto edge = [&](uint64_t at) { return static_cast<uint32_t>(at * leaves_.size() / slices); };
@@ -198,7 +211,7 @@ class Tree {
     }
   }
 
-  // The stages of a choice, in order. `splats` is the total of all trees.
+  // The stages of `Chooser::choose`, in order. `splats` is the total over all trees.
   uint64_t resetTargets(bool forget);
   void markFiles(FileTotals& totals);
   void offerLeaves(FileSelector& selector, int min_priority, uint64_t& splats, uint64_t& offered);
@@ -227,7 +240,7 @@ class Tree {
   size_t run_count_ = 0;
   int level_ = kAnyLevel;
   bool changed_ = false;
-  /// It is new, or was hidden at the last choice.
+  /// Whether the tree is new, or was hidden at the last choice.
   bool joining_ = true;
 };
 

@@ -9,20 +9,21 @@
 namespace splatpack::lod {
 namespace {
 
-/// Rays across a picture, and along a side of each face of the cube round a camera.
+/// The number of rays across a picture, and the number along a side of each face of the cube around a camera.
 constexpr int kViewRays = 1536;
 constexpr int kFaceSide = 16;
-/// What all directions count for together, beside the picture.
+/// The total weight of the rays in all directions, relative to that of the picture's rays.
 constexpr float kAroundShare = 0.3F;
-/// The share of its unoccluded weight that a leaf keeps when it is hidden: one step may bring it into sight.
+/// An occluded leaf keeps this fraction of its unoccluded weight, since a small camera move may reveal it.
 constexpr float kHiddenShare = 0.015F;
-/// A ray ends when it has this little light left.
+/// A ray ends when its transmittance falls to this value.
 constexpr float kMinTransmittance = 0.02F;
-/// Cells that are nearer to the camera than this many of their size stop less light.
+/// Cells that are within this many cell sizes of the camera absorb less light.
 constexpr float kTrustedCells = 2;
-/// A leaf that is fewer rays across than this is left to its size.
+/// A leaf that is fewer than this many rays across keeps its unoccluded weight.
 constexpr float kMinRaysAcross = 1.5F;
-/// Rays are cast again after a turn of this many radians, or a move of this share of the depth of what is seen.
+/// Rays are cast again when the camera rotates by this many radians, or moves by this fraction of the depth of what it
+/// sees.
 constexpr float kTolerance = 0.04F;
 
 Float4 load(const Float3& point) { return {point[0], point[1], point[2], 0}; }
@@ -33,7 +34,8 @@ float sum(Float4 a) { return a.lane<0>() + a.lane<1>() + a.lane<2>(); }
 float length(Float4 a) { return std::sqrt(sum(a * a)); }
 Float4 halfOf(const Grid& grid) { return {grid.halfSide(0), grid.halfSide(1), grid.halfSide(2), 0}; }
 
-/// One face of the cube round a camera. It follows the scene's axes, so a turn moves none of its rays.
+/// Returns the rays of one face of the cube around a camera. The cube follows the scene's axes, so rotating the camera
+/// does not move them.
 RayBundle faceOf(const Eye& eye, size_t face) {
   RayBundle bundle{};
   bundle.origin[0] = eye.position;
@@ -48,7 +50,7 @@ RayBundle faceOf(const Eye& eye, size_t face) {
   return bundle;
 }
 
-/// The rays of a fan's columns or rows that may meet a box: the first, and one past the last.
+/// Returns the range of a bundle's columns or rows whose rays may hit a box: the first, and one past the last.
 std::array<int, 2> raysAt(const RayBundle& bundle, size_t side, int rays, Float4 centre, Float4 half) {
   const auto range = [&](const std::array<float, 4>& row) {
     const Float4 normal = Float4::load(row.data());
@@ -92,10 +94,11 @@ Passage march(const Grid& grid, Float4 origin, Float4 direction, float near, flo
     const Int4 cell = roundToInt(clamp(origin + direction * depth - 0.5F, 0.0F, toFloat(size - 1))) * pitch;
     const uint8_t code = grid.cells[cell.lane<0>() + cell.lane<1>() + cell.lane<2>()];
     if (code == 0) continue;
-    // A surface may lie anywhere in its cell, so the cells next to the camera would hide what they do not.
+    // A surface may lie anywhere in its cell. Cells next to the camera could wrongly hide a lot, so they count for
+    // less.
     const float trust = std::min(1.0F, std::abs(depth) * speed / kTrustedCells);
     const float optical = static_cast<float>(code) / Grid::kUnitDepth * stride * speed * trust * trust;
-    // Near enough to exp(-optical).
+    // The divisor approximates exp(optical).
     const float passed = transmittance / (1 + optical + optical * optical / 2);
     depths += (transmittance - passed) * depth;
     transmittance = passed;
@@ -124,7 +127,7 @@ Status Visibility::allocate(uint32_t leaves) {
 }
 
 bool Visibility::isCurrent(const Occupancy& occupancy, std::span<const Eye> eyes) const {
-  // Rays that met nothing give no depth to judge a move by.
+  // If the rays hit nothing, there is no depth to compare a move with, so they are cast again.
   if (revision_ != occupancy.revision() || eyes.size() != eyes_.size() || !(stopped_ > 0)) return false;
   for (size_t i = 0; i < eyes.size(); ++i) {
     const Eye& now = eyes[i];
@@ -156,7 +159,7 @@ void Visibility::listGrids(std::span<const Grid> grids, const Eye& eye, float sp
   std::sort_heap(order_.data(), order_.data() + order_count_);
 }
 
-/// Casts a fan of `size` columns and rows, which stands for so many pixels, and adds what it sees to `seen_`.
+/// Casts a bundle with `size` columns and rows, which represents `pixels` pixels, and adds what it sees to `seen_`.
 void Visibility::cast(std::span<const Grid> grids, const Eye& eye, const RayBundle& bundle, std::array<int, 2> size,
                       float pixels) {
   const auto rays = rays_.span().first(static_cast<size_t>(size[0]) * size[1]);

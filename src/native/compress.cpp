@@ -14,13 +14,13 @@ Failure failToCompress() { return fail(code::kOutOfMemory, "There is no memory t
 
 Task<Buffer<uint8_t>> deflateBytes(Bytes bytes, bool is_gzip) {
   constexpr int kDefaultMemoryLevel = 8;
-  // Zlib's bound, and gzip's longer header.
+  // The size allows for zlib's worst case, and for gzip's longer header.
   Buffer<uint8_t> out;
   co_await out.allocate(bytes.size() + bytes.size() / 1000 + 64);
   z_stream stream{};
   int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + (is_gzip ? 16 : 0),
                             kDefaultMemoryLevel, Z_DEFAULT_STRATEGY);
-  // The operating system that a gzip header names is "unknown", and so the same everywhere.
+  // Write "unknown" as the operating system in a gzip header, so that the output is the same everywhere.
   gz_header header{};
   header.os = 255;
   if (is_gzip) deflateSetHeader(&stream, &header);

@@ -5,7 +5,7 @@
 
 namespace splatpack {
 
-/// With the settings of js/codecs.
+/// Compresses with the same settings as js/codecs.
 Task<Buffer<uint8_t>> compressBytes(Codec codec, Bytes bytes);
 
 }  // namespace splatpack

@@ -39,7 +39,7 @@ class ArrayReader final : public Reader {
   size_t done_ = 0;
 };
 
-/// The value of a task that never waits. Its error gets the name of a file.
+/// Returns the result of a task that never suspends, and adds the file's name to its error.
 template <typename T>
 Expected<T> withFileName(const std::string& file, Task<T> task) {
   if (!task.error()) return task.take();
@@ -63,7 +63,8 @@ class NamedReader final : public Reader {
 
 using MakeReader = std::unique_ptr<FileReader> (*)(FileRequest);
 
-/// A .splat and a .ksplat have no magic number, so only a name or the user can tell those. Null for an unknown type.
+/// Returns the reader for a file, or null for an unknown type. A .splat and a .ksplat have no magic number, so only
+/// `named` can identify those.
 MakeReader chooseReader(std::string_view start, std::optional<FileType> named) {
   if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
   const std::string first_line = lowerCase(start.substr(0, start.find_first_of("\r\n")));

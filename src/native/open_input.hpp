@@ -5,7 +5,8 @@
 
 namespace splatpack {
 
-/// The reader of a file, by its first bytes and its name, or of arrays. Errors and warnings name the file.
+/// Opens a reader for a file or for arrays. A file's type is detected from its first bytes and its name. Errors and
+/// warnings name the file.
 Task<std::unique_ptr<Reader>> openInput(const Input& input, LevelChoice level, uint64_t max_splats,
                                         std::function<void(Error)> warn);
 

@@ -4,7 +4,8 @@
 
 namespace splatpack {
 
-/// Finds the first value that is outside its range, so that the pipeline need not. In JavaScript the schema does this.
+/// Checks options, and keeps the first error, so that the pipeline can assume valid values. In JavaScript the schema
+/// does this.
 class OptionChecks {
  public:
   OptionChecks& check(const Input& input);

@@ -23,7 +23,7 @@ OutputFiles::~OutputFiles() {
   stream_.close();
   std::error_code ignored;
   for (const File& file : files_) fs::remove(file.temporary, ignored);
-  // Those that hold a file stay.
+  // Removing a folder fails if it holds a file, so only empty folders are removed.
   while (!made_folders_.empty()) {
     fs::remove(made_folders_.back(), ignored);
     made_folders_.pop_back();
@@ -45,7 +45,7 @@ Task<> OutputFiles::start(fs::path path) {
   co_await endFile();
   co_await check(path);
   std::error_code error;
-  // A link stays, and the file that it leads to is replaced.
+  // If the path is a symbolic link, keep the link and replace the file that it points to.
   const fs::path place = fs::weakly_canonical(fs::absolute(path, error), error);
   fs::path folder;
   for (const fs::path& step : place.parent_path()) {

@@ -8,8 +8,8 @@
 
 namespace splatpack {
 
-/// What a conversion writes: one file, or a scene's files and then its index. Each is written under a temporary name,
-/// and they take their own once all are whole. Destroying this before `commit` leaves nothing behind.
+/// The files that a conversion writes: one file, or a scene's files and then its index. Each is written under a
+/// temporary name, and `commit` renames them all. Destroying this object before `commit` leaves nothing behind.
 class OutputFiles {
  public:
   OutputFiles(std::filesystem::path main, bool overwrites, std::vector<std::filesystem::path> inputs)
@@ -20,7 +20,7 @@ class OutputFiles {
   Task<> check(std::filesystem::path path) const;
   /// As `Host::write`.
   Task<> write(std::string name, Blobs bytes);
-  /// Gives the size of all files together.
+  /// Gives the files their final names, and returns their total size.
   Task<uint64_t> commit();
 
  private:
@@ -35,7 +35,7 @@ class OutputFiles {
   bool overwrites_;
   std::vector<std::filesystem::path> inputs_;
   std::vector<File> files_;
-  /// Outer ones first.
+  /// The folders that were created, outermost first.
   std::vector<std::filesystem::path> made_folders_;
   std::ofstream stream_;
   std::vector<uint8_t> window_;

@@ -21,7 +21,7 @@ void ScratchFile::open() {
   folder_ = folder;
   fs::permissions(folder, fs::perms::owner_all, error);
   stream_.open(folder / "scratch", std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
-  // Where an open file can lose its name, the system then frees it however the process ends.
+  // On systems that can delete an open file, delete it now. The system then frees it however the process ends.
   fs::remove_all(folder, error);
 }
 

@@ -8,7 +8,7 @@
 
 namespace splatpack {
 
-/// A part of a file's name that no other run will choose.
+/// Returns a random string for a file name, which no other run will choose.
 std::string uniqueName();
 
 /// A file in the system's temporary folder, which is made when it is first needed. One thread uses it.
@@ -16,7 +16,7 @@ class ScratchFile {
  public:
   ~ScratchFile();
 
-  /// Gives the offset at which the bytes now lie.
+  /// Appends bytes, and returns their offset in the file.
   Result<uint64_t> append(Bytes bytes);
   Status read(uint64_t offset, MutableBytes out);
 

@@ -29,7 +29,7 @@ class NativeBlob final : public Blob {
   }
 
  private:
-  /// Null once they are in the scratch file.
+  /// Null after the bytes have been spilled to the scratch file.
   std::unique_ptr<uint8_t[]> bytes_;
   ScratchFile& scratch_;
   uint64_t place_ = 0;
@@ -117,7 +117,7 @@ Task<Blobs> ThreadHost::runTask(const char* name, Blobs arguments, bool in_worke
 Task<> ThreadHost::pause() {
   co_await TaskHost::pause();
   if (threads_.empty()) co_return;
-  // The events that are waiting come first, so that a thread that has ended makes room for the next.
+  // Let the queued events run first, so that a finished thread frees its slot for the next task.
   Deferred<bool> resumed;
   post([&] { resumed.resolve(true); });
   co_await resumed;

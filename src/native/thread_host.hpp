@@ -47,7 +47,7 @@ class TaskHost : public Host {
   std::function<void(double)> on_progress_;
 };
 
-/// The host of a job's coordinator, which gives each task for a worker a thread of its own.
+/// The host of a job's coordinator. It starts a thread for each task that should run in a worker.
 class ThreadHost : public TaskHost {
  public:
   using TaskHost::TaskHost;

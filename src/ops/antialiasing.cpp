@@ -8,7 +8,7 @@
 namespace splatpack {
 namespace {
 
-/// The task draws the scene twice over, and a WASM heap has no room for more.
+/// The task holds two copies of the scene, and a WASM heap cannot hold more splats than this.
 constexpr uint64_t kMaxSplats = 8'000'000;
 
 void applyFactors(const SplatFactors& factors, const RowLayout& layout, uint8_t* row) {

@@ -12,22 +12,22 @@ using raster::SplatTable;
 namespace field = raster::field;
 
 constexpr uint32_t kViews = 12;
-/// The filter is measured in pixels, so a conversion is exact at one size of picture only. It must hold at both of
-/// these.
+/// The antialiasing filter is measured in pixels, so a conversion is exact at only one picture size. It must be
+/// accurate enough at both of these sizes.
 constexpr std::array<uint32_t, 2> kPictureSides{384, 768};
-/// That of 35.5 dB, which leaves a writer half a decibel for its rounding.
+/// The mean squared error at 35.5 dB. That leaves half a decibel for a writer's rounding.
 constexpr double kMaxSquaredError = 2.82e-4;
-/// The sizes of picture that a conversion is tried for, the mildest first. Zero stands for no change, which is exact in
-/// close views.
+/// The picture sizes that the conversion is matched to, from the smallest change to the largest. Zero means no change,
+/// which is exact in close views.
 constexpr std::array<double, 3> kMatchedSides{0, 1024, 512};
 
-/// The root mean square of a splat's area on screen, over all directions, but for a constant.
+/// Returns the root mean square of a splat's area on screen over all directions, up to a constant factor.
 double areaOf(const Point3& variance) {
   return std::sqrt(variance[0] * variance[1] + variance[1] * variance[2] + variance[2] * variance[0]);
 }
 
-/// Without antialiasing a splat is blurred more, and does not fade to make up for that. So it is made thinner by the
-/// difference, as far as it can be, and fainter by what is left.
+/// Without antialiasing, a splat is blurred more and is not faded to compensate. So shrink it by the extra blur as far
+/// as possible, and lower its opacity to make up the rest.
 SplatFactors factorsFor(const Point3& scale, double pixel) {
   const double plain_blur = raster::View{}.blur() * pixel * pixel;
   const double extra_blur = plain_blur - raster::View{.antialiased = true}.blur() * pixel * pixel;
@@ -53,7 +53,8 @@ class Conversion {
     }
   }
 
-  /// Converts the scene for pictures of this side, in which each splat is as far away as it is from most cameras.
+  /// Converts the scene for square pictures with this side. Each splat is assumed to be at its median distance from the
+  /// cameras.
   Status convertFor(double side) {
     SPLATPACK_TRY(converted_.copyFrom(original_));
     SPLATPACK_TRY(factors_.allocate(side > 0 ? original_.count() : 0));

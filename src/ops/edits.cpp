@@ -35,7 +35,8 @@ struct Move {
   }
 };
 
-/// Zero where floats place the splats to a small part of their size. Otherwise round numbers near the scene.
+/// Returns the shift that brings a scene near the origin, in round numbers. It is zero if floats already place the
+/// splats to within a small fraction of their size.
 Point3 shiftFor(const Anchor& anchor) {
   constexpr double kMaxSizesFromOrigin = 1 << 18;
   const auto [x, y, z] = anchor.centre;
@@ -48,7 +49,7 @@ Point3 shiftFor(const Anchor& anchor) {
   return {rounded(x), rounded(y), rounded(z)};
 }
 
-/// Where a named column is in a block, and what a limit on it is there.
+/// Where a named column is stored in a block, and how to convert a filter's limit to the stored units.
 struct ColumnPlace {
   Measure measure;
   size_t component = 0;
@@ -89,7 +90,7 @@ Error missingColumn(const std::string& name, const BatchFormat& format) {
                    ".");
 }
 
-/// Turns steps into stages. Moves that follow one another become one.
+/// Converts steps to stages. Consecutive transforms are combined into one.
 class StageList {
  public:
   StageList(const Source& source, const BatchFormat& format, uint64_t skip)
@@ -103,7 +104,7 @@ class StageList {
   bool selects = false;
   std::optional<Anchor> anchor;
   Point3 shift{};
-  /// Of the first step that is refused.
+  /// The error of the first step that was refused.
   std::optional<Error> error;
 
   void add(const step::Transform& step) {
@@ -138,7 +139,7 @@ class StageList {
   }
 
   void add(const step::Filter& step) {
-    // A range of one coordinate is a box, which can be stated upright.
+    // A range of one coordinate is handled as a box, because a box supports upright coordinates.
     if (step.column == "x" || step.column == "y" || step.column == "z") {
       step::Crop box{{-kEndless, -kEndless, -kEndless}, {kEndless, kEndless, kEndless}, step.invert, step.upright};
       box.min[step.column[0] - 'x'] = step.min;
@@ -152,11 +153,11 @@ class StageList {
   }
 
   void add(const step::DropInvisible& step) {
-    // A reader has made a file's invalid splats transparent by now, so zero must not keep those.
+    // The reader has already given invalid splats an opacity of zero, so even a minimum of zero must drop those.
     addSelection(stages::visible(std::max(step.min_opacity, std::numeric_limits<float>::min())));
   }
 
-  // Each of these is a source of its own.
+  // These steps never get here, because each is implemented as a source of its own.
   void add(const step::Straighten& /*step*/) { std::abort(); }
   void add(const step::DropFloaters& /*step*/) { std::abort(); }
   void add(const step::Simplify& /*step*/) { std::abort(); }
@@ -250,7 +251,8 @@ Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const 
   StageList list(*source, format, skip);
   for (const Step& step : steps) std::visit([&](const auto& one) { list.add(one); }, step);
   if (final_edits.encodes_srgb) list.stages.push_back(stages::encodeSrgb());
-  // A glTF's axes are drawn as they are, so by their letters it would face the other way from every other type.
+  // A glTF's axes are drawn unchanged. Converting by the letters alone would make it face the opposite way from every
+  // other type.
   const Matrix3 keeping_picture = multiply(transposed(uprightMatrix(final_edits.axes)), uprightMatrix(source->axes));
   list.finish(final_edits.keeps_picture ? keeping_picture : axesMatrix(source->axes, final_edits.axes), final_edits);
   if (list.error) return *list.error;

@@ -5,23 +5,25 @@
 
 namespace splatpack {
 
-/// What is done to a source after its steps.
+/// The edits that are applied to a source after the user's steps.
 struct FinalEdits {
   std::string axes;
-  /// Whether the change of axes keeps the scene as it is drawn. Otherwise it goes by their letters.
+  /// If true, the change of axes leaves the drawn scene unchanged. If false, coordinates are converted by the letters
+  /// of the axes.
   bool keeps_picture = true;
   bool encodes_srgb = false;
-  /// Whether positions are rounded to floats next, so that a scene of doubles far from its origin is shifted there.
+  /// Whether positions will be rounded to floats next. If so, a double-precision scene that is far from its origin is
+  /// shifted toward it.
   bool shifts = false;
-  /// That shift, where another scene has settled it.
+  /// The shift to use, if another scene has already determined it.
   std::optional<Point3> shift{};
 };
 
-/// The error of a step that turns a scene whose degree is above `kMaxRotatedShDegree`.
+/// The error for a step that rotates a scene whose SH degree is above `kMaxRotatedShDegree`.
 Error cannotRotateSh();
 
-/// A source after some steps, none of which needs the whole scene, and then their ending. Its first `skip` splats
-/// are left out before that. It refuses a step that does not suit the source.
+/// Wraps a source so that it drops its first `skip` splats, applies `steps`, and then applies `final_edits`. None of
+/// the steps may need the whole scene. Returns an error for a step that cannot apply to this source.
 Expected<SourcePtr> edited(SourcePtr source, std::span<const Step> steps, const FinalEdits& final_edits,
                            const BatchFormat& format, uint64_t skip = 0);
 

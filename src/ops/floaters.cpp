@@ -28,7 +28,7 @@ class DropFloaters final : public StoreOperation {
       moveAll(co_await listVisiblePoints(context_, store), arguments);
       co_return arguments;
     });
-    // The search for haze holds the whole scene. One that is larger than this is hardly an object.
+    // The search for haze holds the whole scene in memory. A scene larger than this is unlikely to be an object.
     constexpr uint64_t kMaxSplatsForHaze = 4'000'000;
     if (store.count() <= kMaxSplatsForHaze) {
       co_await drop(store, "simplify.findHaze", [&]() -> Task<Blobs> {
@@ -47,7 +47,7 @@ class DropFloaters final : public StoreOperation {
   }
 
  private:
-  /// Drops the rows that a task names, in rising order.
+  /// Runs a task that returns row indices in increasing order, and drops those rows.
   Task<> drop(RowStore& store, const char* task, std::function<Task<Blobs>()> make_arguments) {
     Blobs results = co_await context_.run(task, progress_.part(0.5), std::move(make_arguments));
     Buffer<uint32_t> floaters;

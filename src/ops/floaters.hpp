@@ -5,8 +5,8 @@
 
 namespace splatpack {
 
-/// Drops the splats that hang in the air and the haze round an object, and warns of how many. The others keep their
-/// order and their bits.
+/// Drops the splats that hang in the air and the haze around an object, and warns with their count. The other splats
+/// keep their order and their exact values.
 std::unique_ptr<StoreOperation> makeDropFloaters(Context& context, const step::DropFloaters& step,
                                                  std::string_view axes);
 

@@ -13,15 +13,14 @@ namespace {
 constexpr uint64_t kMaxBytesInMemory = 8 << 20;
 constexpr double kDefaultLeafSplats = 8192;
 
-// Of levels that are made.
-/// They halve until one has no more than this, which makes a SOG of under 100 KB.
+// Generated levels halve the splat count until it is at most this. The coarsest level is then a SOG of under 100 KB.
 constexpr double kFirstPictureSplats = 3000;
 /// The leaves that are simplified together have about this many splats. It must not depend on the machine.
 constexpr double kRegionSplats = 131'072;
-/// Leaves grow beyond their default size to stay this few, since the first picture needs the index and a splat for
-/// each.
+/// Leaves grow beyond their default size so that there are at most this many. The first picture needs the whole index,
+/// and a splat for each leaf.
 constexpr double kDefaultMaxLeaves = 1024;
-/// The first picture of a site needs only the root of its index.
+/// A site can have more leaves, because its first picture needs only the root of its index.
 constexpr double kDefaultMaxSiteLeaves = 4096;
 constexpr double kMaxLeaves = 16384;
 /// A backdrop lies beyond this many radii of the subject. It is always drawn whole, so it must be small.
@@ -54,7 +53,7 @@ struct Ball {
   bool holds(const SizedPoint& point) const { return squaredDistance(point.at, centre) <= radius * radius; }
 };
 
-/// The ball that the tree fills. What lies outside it is a backdrop.
+/// Returns the ball that the tree covers. Splats outside it are the backdrop.
 Ball findTreeBall(std::span<SizedPoint> sample, double splats_per_point) {
   const size_t drawable = moveToFront(sample, [](const SizedPoint& point) { return point.isDrawable(); });
   const Subject subject = findSubject(sample.first(drawable));
@@ -69,8 +68,8 @@ size_t regionLeavesOf(size_t leaves, uint64_t count) {
   return std::max<size_t>(1, leaves >> depthFor(static_cast<double>(count), kRegionSplats));
 }
 
-/// Gives a backdrop the last region of a tree to itself, since its large splats would take the whole share of any
-/// leaves that were simplified with them. The subject's last two regions become one to make room.
+/// Reserves the last region of a tree for the backdrop. Its large splats would otherwise use up the whole splat count
+/// of any leaves that were simplified with them. The subject's last two regions are merged to free that region.
 struct BackdropRegion {
   Partition partition;
   /// The first leaf of the last two regions.
@@ -100,7 +99,7 @@ Task<std::vector<uint64_t>> readLevels(Scene& scene, bool makes_levels, RowStore
   co_return counts;
 }
 
-/// Only the levels that a streamed SOG brought along may turn out empty.
+/// Drops empty levels with a warning if they came from a streamed SOG. Any other empty level is an error.
 Task<> dropEmptyLevels(Scene& scene, std::vector<uint64_t>& counts) {
   if (scene.count() == 0) co_await fail(scene.cannotBeEmpty("a streamed SOG"));
   for (size_t level = 0; level < counts.size(); ++level) {
@@ -187,7 +186,8 @@ Task<> addCoarserLevels(Context& context, LevelTree& tree, CellArguments halving
       co_return arguments;
     };
     Blobs results = co_await context.run("simplify.halve", progress.part(countIn(extents), count), make_arguments);
-    // Stored at once, so that a region that ends before its turn waits on disk. No file depends on where rows lie.
+    // Store the results at once, so that a region that finishes early waits on disk. The output does not depend on the
+    // order of the rows in the store.
     Buffer<uint32_t> counts;
     co_await readAll(takeFirst(results, 1), counts);
     uint64_t first = tree.store.count();

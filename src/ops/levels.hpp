@@ -9,13 +9,14 @@ namespace splatpack {
 /// in memory at a time, where the host has a disk.
 struct LevelTree {
   RowStore store;
-  /// By level, finest first, and then by leaf from left to right.
+  /// The rows of each leaf. It is indexed by level, finest first, and then by leaf from left to right.
   std::vector<std::vector<Extents>> levels{};
   /// The splats that are drawn at every level.
   Extents environment{};
 };
 
-/// Reads all of a scene. Its inputs are the levels, unless the options have those made. `workers` may make them.
+/// Reads a whole scene into a tree. Each input is one level, unless the options ask for levels to be generated. Up to
+/// `workers` workers generate them.
 Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t workers, Progress progress);
 
 }  // namespace splatpack

@@ -16,7 +16,8 @@
 namespace splatpack {
 namespace {
 
-/// An operation that needs all of its source at once. It stores that, and changes the store.
+/// A source for an operation that needs the whole scene. It reads its own source into a store, and runs the operation
+/// on that.
 class HeldSource final : public Source {
  public:
   HeldSource(Scene& scene, SourcePtr source, std::unique_ptr<StoreOperation> operation)
@@ -52,7 +53,7 @@ class HeldSource final : public Source {
 
  private:
   Scene& scene_;
-  /// Null once it has been stored.
+  /// Null after its splats have been stored.
   SourcePtr source_;
   std::unique_ptr<StoreOperation> operation_;
   RowStore store_;
@@ -73,10 +74,11 @@ class KeepRows final : public StoreOperation {
   Task<> run(RowStore& /*store*/) override { co_return; }
 };
 
-/// How a source is drawn, and how its consumer will draw it.
+/// Whether a source is antialiased, and whether its consumer will draw it without antialiasing.
 struct Antialiasing {
   bool of_source = false;
-  /// Set if an antialiased source is to be drawn without: the warning or error for one that cannot be converted.
+  /// This is set if an antialiased source will be drawn without antialiasing. It is the warning or error to give if the
+  /// conversion fails.
   std::optional<Error> loss{};
 };
 
@@ -97,8 +99,8 @@ Antialiasing antialiasingOfWhole(const Scene& scene, const SceneNeeds& needs) {
   return {true, withHint(loss, "", "Write SOG, SPZ or PLY.")};
 }
 
-/// A source after any steps, then without its antialiasing if it must lose that, and then after their ending. The
-/// sources that share `straightenings` are all moved as the first of them is.
+/// Wraps a source so that it applies `steps`, removes antialiasing if necessary, and then applies the final edits `to`.
+/// All sources that share `straightenings` get the transforms that were found for the first of them.
 Expected<SourcePtr> chain(Scene& scene, SourcePtr source, std::span<const Step> steps, const FinalEdits& to,
                           Straightenings& straightenings, const Antialiasing& antialiasing, uint64_t skip = 0) {
   const auto is_own_source = [](const Step& step) { return needsWholeScene(step) || straightens(step); };
@@ -136,7 +138,7 @@ struct PlannedInput {
   const InputRequest* request;
   bool is_environment = false;
   LevelChoice level{};
-  /// How many splats at its start are no part of it.
+  /// How many splats to skip at its start.
   uint64_t skip = 0;
 };
 
@@ -148,7 +150,7 @@ std::vector<PlannedInput> unfoldLevels(const InputRequest& request, const InputI
     if (plan.empty() && lod < coarsest && !info.chosen_level && info.level_counts[lod] == 0) continue;
     plan.push_back({&request, false, {lod, false}});
   }
-  // An environment is read after a level, and the coarsest costs least to skip.
+  // An environment can only be read after a level, so use the coarsest level, which costs least to skip.
   if (info.has_environment) plan.push_back({&request, true, {coarsest, true}, info.level_counts.back()});
   return plan;
 }
@@ -205,7 +207,7 @@ bool statesAxes(const InputInfo& info) {
     Traits traits{.axes = ""};
     return applyComment(comment, traits) && !traits.axes.empty();
   };
-  // Only an SPZ is RUB by its type, and a glTF's axes are specified.
+  // By default an SPZ is RUB and other types are RDF. Any other axes, such as a glTF's, have been specified.
   const bool is_default = info.traits.axes == (info.type == FileType::kSpz ? "RUB" : "RDF");
   return info.has_stated_axes || !is_default || std::ranges::any_of(info.traits.comments, names_axes);
 }
@@ -216,7 +218,7 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
     const InputInfo& info = scene.inputs.info(i);
     scene.read_count += info.count - plan[i].skip;
     scene.may_exceed_full_opacity |= !info.has_only_logits;
-    // An environment does not give SH to every level that is made.
+    // When levels are generated, the environment's SH degree must not raise the degree of every level.
     if (!plan[i].is_environment || needs.takes_levels) {
       scene.source_sh_degree = std::max(scene.source_sh_degree, std::min(info.sh_degree, request.max_sh_degree));
     }
@@ -246,7 +248,7 @@ void describe(Scene& scene, std::span<const PlannedInput> plan, const SceneReque
   scene.layout = {scene.format.sh_degree, static_cast<uint32_t>(scene.format.columns.size()), needs.takes_floats};
 }
 
-/// Says how far the scene was shifted: in a warning and, unless it is for the public, in a comment.
+/// Reports how far the scene was shifted, in a warning. It also adds a comment, unless the scene is for a public site.
 void recordShift(Scene& scene, const SceneRequest& request) {
   const auto [x, y, z] = scene.shift();
   const std::string shift =
@@ -274,7 +276,7 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   if (scene->read_count > request.max_splats) co_await fail(tooManySplats(scene->read_count, request.max_splats));
 
   std::vector<SourcePtr> parts;
-  // The levels of one input are moved alike.
+  // All levels of one input get the same straightening.
   std::map<size_t, Straightenings> own_moves;
   for (size_t i = 0; i < plan.size(); ++i) {
     SourcePtr input = co_await scene->inputs.source(i, scene->format);
@@ -301,7 +303,8 @@ Task<std::unique_ptr<Scene>> openScene(Context& context, const SceneRequest& req
   Straightenings moves;
   scene->main = co_await chain(*scene, std::move(whole), steps, final_edits, moves.forNextSource(), antialiasing);
   if (scene->environment) {
-    // It is moved and cropped with the scene. The steps that count or thin the scene's own splats are not for it.
+    // The environment is transformed and cropped with the scene. It skips the steps that select by index, simplify or
+    // drop floaters.
     std::erase_if(steps, [](const Step& s) { return needsWholeScene(s) || std::holds_alternative<step::Select>(s); });
     final_edits.shift = scene->shift();
     scene->environment->anchor = Anchor{};

@@ -6,21 +6,21 @@
 namespace splatpack {
 
 struct InputRequest {
-  /// The host's number for it.
+  /// The number by which the host knows this input.
   size_t number = 0;
-  /// Its own steps, in its own axes.
+  /// The steps for this input alone, in its own axes.
   std::vector<Step> steps{};
 };
 
 /// What a user asks of a scene. Every value is within its documented range.
 struct SceneRequest {
-  /// At least one.
+  /// There is at least one input.
   std::vector<InputRequest> inputs{};
-  /// For a streamed SOG.
+  /// The environment of a streamed SOG.
   std::optional<InputRequest> environment{};
-  /// The steps of the whole, in the first input's axes.
+  /// The steps for the merged scene, in the first input's axes.
   std::vector<Step> steps{};
-  /// The axes of the result, in place of those that the consumer is known by.
+  /// The axes of the result. They override the consumer's default axes.
   std::optional<std::string> axes{};
   int max_sh_degree = kMaxShDegree;
   uint64_t max_splats = UINT64_MAX;
@@ -30,33 +30,33 @@ struct SceneRequest {
   bool allows_loss = false;
 };
 
-/// What a scene's consumer needs of it.
+/// The requirements of a scene's consumer, such as a file writer.
 struct SceneNeeds {
-  /// For messages, such as "SPZ".
+  /// The consumer's name in messages, such as "SPZ".
   std::string name{};
-  /// By default, the first input's.
+  /// The axes that the consumer expects. The default is the first input's.
   std::optional<std::string> axes{};
   int max_sh_degree = kMaxShDegree;
   /// SH is padded with zeros up to this degree.
   int min_sh_degree = 0;
   bool keeps_columns = false;
-  /// Otherwise linear light is turned into sRGB.
+  /// If false, linear colours are converted to sRGB.
   bool keeps_linear_color = true;
-  /// Otherwise an antialiased scene is converted to a plain one.
+  /// If false, an antialiased scene is converted so that it can be drawn without antialiasing.
   bool keeps_antialiasing = true;
-  /// Whether it adds `Scene::shift` back, and so has no need to record it.
+  /// Whether the consumer adds `Scene::shift` back to the positions, so that the shift need not be recorded.
   bool keeps_doubles = false;
-  /// For a scene of doubles that is compared with another: that one's shift, in the upright space.
+  /// When a double-precision scene is compared with another, this is the other scene's shift, in the upright space.
   std::optional<Point3> upright_shift{};
   /// Whether it takes floats as `Gaussians` have them, with linear scales, and with any NaN or infinity.
   bool takes_floats = false;
-  /// Whether it stands for its inputs, so that what it lacks of them is worth a warning.
+  /// Whether to warn about input data that the result lacks. It is true if the result is meant to replace the inputs.
   bool warns_of_losses = true;
-  /// Whether each input is a level of detail. One that is a streamed SOG then stands for each of its own.
+  /// Whether each input is a level of detail. If so, a streamed SOG as the only input supplies all of its levels.
   bool takes_levels = false;
 };
 
-/// Whether a step stores the scene, to thin it.
+/// Returns whether a step must store the whole scene. Simplifying and dropping floaters do.
 bool needsWholeScene(const Step& step);
 
 /// Opens the inputs, and chains the steps to them. It refuses a step that does not suit them, before any splat is read.

@@ -16,7 +16,8 @@ using simplifier::Merge;
 /// Larger cells have fewer seams, and smaller ones keep more cores busy. It must not depend on the machine.
 constexpr size_t kCellSplats = 131'072;
 
-/// How long a quality takes, the parts of that time that its steps take, and the splats that are worth workers.
+/// For one quality: its progress weight, the fractions of its time that each stage takes, and the splat count from
+/// which workers pay off.
 struct QualityCosts {
   double weight, cut, plan, merge;
   uint64_t min_for_workers;
@@ -24,8 +25,8 @@ struct QualityCosts {
 constexpr QualityCosts kFastCosts{6, 0.05, 0.8, 0.15, kCellSplats};
 constexpr QualityCosts kBestCosts{90, 0.005, 0.17, 0.825, 5000};
 
-/// For each plan, how many of its merges cost less than a threshold. Costs are not negative, so their bits order as
-/// they do.
+/// Counts, for each plan, the merges that cost less than a threshold. Costs are never negative, so their bits can be
+/// compared as integers.
 Result<std::vector<uint64_t>> countCheaper(const std::vector<Blobs>& plans, uint32_t threshold_bits) {
   std::vector<uint64_t> counts;
   for (const Blobs& plan : plans) {
@@ -45,8 +46,8 @@ uint64_t sumOf(const std::vector<uint64_t>& counts) {
   return std::accumulate(counts.begin(), counts.end(), uint64_t{0});
 }
 
-/// How many of its merges each plan is to make, so that they come to `wanted` or are all made: those that cost less
-/// than one threshold.
+/// Returns how many merges each plan should perform, so that the total is `wanted`, or all merges if there are fewer.
+/// It bisects for one cost threshold that applies to all plans.
 Task<std::vector<uint64_t>> shareMerges(const std::vector<Blobs>& plans, uint64_t wanted) {
   uint32_t low = 0;
   auto high = std::bit_cast<uint32_t>(kInfinity);
@@ -93,7 +94,8 @@ class Simplify final : public StoreOperation {
     prepare(store.count());
     const uint64_t count = maxCountAfter(store.count());
     if (store.count() == count) progress_.set(1.0);
-    // Each cell keeps a splat, which is too many for a count of very few. A further round has fewer cells.
+    // Each cell keeps at least one splat, which can be too many for a very small count. Then another round runs, with
+    // fewer cells.
     while (store.count() > count) co_await reduce(store, count, std::exchange(progress_, {}));
   }
 
@@ -134,7 +136,7 @@ class Simplify final : public StoreOperation {
     co_return co_await takeValue<simplifier::Viewpoints>(results);
   }
 
-  /// `cell`, then the results of a plan if there are any, then the cell's rows.
+  /// Builds a task's arguments: `cell`, then the plan's results if there are any, and then the cell's rows.
   Task<Blobs> makeCellArguments(CellArguments cell, Blobs plan, const RowStore& store, const Extents& extents) {
     Blobs arguments = co_await context_.message(cell);
     moveAll(std::move(plan), arguments);
@@ -146,7 +148,7 @@ class Simplify final : public StoreOperation {
     Blobs points = co_await listVisiblePoints(context_, store);
     const uint64_t visible = totalSize(points) / sizeof(SizedPoint);
     if (visible <= count) {
-      // Some of the splats that cannot be seen make up the count.
+      // Keep all visible splats, and enough invisible ones to reach the count.
       uint64_t spare = count - visible;
       co_await keepRows(store, [&](uint64_t /*index*/, const uint8_t* row) {
         return isListedRow(row, store.layout()) || (spare > 0 && spare-- > 0);

@@ -5,8 +5,8 @@
 
 namespace splatpack {
 
-/// Cuts a scene into cells, plans each cell's merges, and makes the cheapest of them all. A scene that is small enough
-/// stays as it is. A merged splat takes the extra columns of its heaviest member.
+/// Cuts a scene into cells, plans each cell's merges, and performs the cheapest merges over all cells. A scene that is
+/// already small enough is unchanged. A merged splat takes the extra columns of its heaviest member.
 std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, std::string_view axes,
                                              bool antialiased);
 

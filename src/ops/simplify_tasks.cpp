@@ -79,14 +79,14 @@ Task<Blobs> cut(Context& context, Blobs arguments, Progress /*progress*/) {
   co_return results;
 }
 
-/// The way to take a cell down to any count: to remove k splats, make the first k merges.
+/// A plan that reduces a cell to any count. To remove k splats, perform the first k merges.
 struct MergePlan {
   Buffer<Merge> merges;
   /// How well each splat can be seen.
   Buffer<float> exposure;
 };
 
-/// `leaf_counts` are the lengths of runs of the splats that are to be merged with one another last.
+/// `leaf_counts` divides the splats into consecutive leaves. Merges between different leaves are planned last.
 Task<MergePlan> planMerges(Context& context, const SplatTable& splats, const CellArguments& cell,
                            std::span<const uint32_t> leaf_counts, Progress progress) {
   MergePlan plan;
@@ -159,7 +159,7 @@ Task<Blobs> merge(Context& context, Blobs arguments, Progress progress) {
   RowStore rows(context, cell.layout);
   co_await rows.addPages(std::move(arguments));
 
-  // A table has neither the bits of a scale's logarithm nor extra columns, so those are kept beside it.
+  // A table stores linear scales and no extra columns. So keep the exact log scales and the extra columns separately.
   constexpr size_t kScaleOffset = raster::field::kScale * sizeof(float);
   constexpr size_t kScaleBytes = 3 * sizeof(float);
   const size_t stride = cell.layout.bytes();
@@ -210,9 +210,11 @@ Result<float> findUnit(const SplatTable& splats) {
   return points->empty() ? 1.0F : simplifier::cutIntoCells(*points, points->size())[0].unit;
 }
 
-/// Levels of a half of a region's splats, a quarter and so on. No merge joins two leaves, so each keeps its own part.
+/// Makes levels with a half of a region's splats, a quarter, and so on. No merge joins two leaves, so every splat stays
+/// in its leaf.
 Task<Blobs> halve(Context& context, Blobs arguments, Progress progress) {
-  // One plan gives this many levels. The last is the source of the next plan, so the work falls as the levels do.
+  // One plan gives this many levels. The last of them is the input of the next plan, so each plan is cheaper than the
+  // one before.
   constexpr size_t kLevelsForPlan = 2;
   CellArguments cell = co_await takeValue<CellArguments>(arguments);
   Buffer<uint32_t> finest_counts;

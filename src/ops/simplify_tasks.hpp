@@ -28,10 +28,10 @@ struct CutArguments {
   size_t max_cell_splats = 0;
 };
 
-/// A task on a cell knows nothing of the rest of the scene but where it is seen from.
+/// The arguments of a task on one cell. All that it knows about the rest of the scene is the viewpoints.
 struct CellArguments {
   RowLayout layout;
-  /// As a `Cell` has it. `halve` finds its own.
+  /// The cell's `Cell::unit`. The task `halve` computes its own.
   float unit = 1;
   bool antialiased = false;
   MergeOptions options;

@@ -13,15 +13,15 @@ class StoreOperation {
   virtual ~StoreOperation() = default;
 
   virtual uint64_t maxCountAfter(uint64_t max_count) const { return max_count; }
-  /// Comes before the scene is read, so that workers can start meanwhile.
+  /// Is called before the scene is read, so that workers can start during the reading.
   virtual void prepare(uint64_t max_count) = 0;
   virtual Task<> run(RowStore& store) = 0;
 };
 
-/// Blobs of a `SizedPoint` for each splat that can be seen, whose id is its row.
+/// Returns blobs with a `SizedPoint` for each visible splat. A point's id is its row index.
 Task<Blobs> listVisiblePoints(Context& context, const RowStore& store);
 
-/// Leaves only the rows that `keeps(index, row)` passes, which is asked of each in order.
+/// Keeps only the rows for which `keeps(index, row)` returns true. It is called for each row in order.
 Task<> keepRows(RowStore& store, std::function<bool(uint64_t, const uint8_t*)> keeps);
 
 /// Whether `listVisiblePoints` lists a row.

@@ -115,7 +115,7 @@ Task<Blobs> straightenTask(Context& context, Blobs arguments, Progress /*progres
   const Sample sample = co_await takeSample(arguments);
   const Survey found(sample, {axesOf(given.axes), given.other_axes});
   const Box& box = found.levelBounds();
-  // A sheet has no height to scale by.
+  // A flat scene has no height, so it is not scaled.
   const bool scales = given.step.height && box.size()[1] > 1e-4 * box.longestSide();
   const double scale = scales ? *given.step.height / box.size()[1] : 1;
   const Matrix3 to_own = transposed(uprightMatrix(axesOf(given.axes)));

@@ -5,17 +5,17 @@
 
 namespace splatpack {
 
-/// Straightens sources that must move alike, such as a scene and its environment. The first source is surveyed at each
-/// of its `Straighten` steps. The others are started after it, and get the same moves.
+/// Straightens sources that must get the same transform, such as a scene and its environment. The first source is
+/// surveyed at each of its `Straighten` steps. The other sources start after it, and reuse its transforms.
 class Straightenings {
  public:
-  /// Comes before the steps of each source.
+  /// Call this before adding the steps of each source.
   Straightenings& forNextSource() {
     ++sources_;
     next_ = 0;
     return *this;
   }
-  /// Whether this is the first source, which must be able to repeat.
+  /// Returns whether this is the first source. That one is surveyed, so it must be readable twice.
   bool isFirstSource() const { return sources_ == 1; }
 
   SourcePtr add(Scene& scene, SourcePtr source, const step::Straighten& step);
@@ -34,7 +34,8 @@ class Straightenings {
   size_t next_ = 0;
 };
 
-/// The task that finds a move from a sample. It is in the `picture` module, which has the survey.
+/// The task that computes the straightening transform from a sample. It is in the `picture` module, which contains the
+/// survey.
 Task<Blobs> straightenTask(Context& context, Blobs arguments, Progress progress);
 
 }  // namespace splatpack

@@ -3,7 +3,7 @@
 namespace splatpack {
 namespace {
 
-/// Such as "+Z".
+/// Returns the axis that points up, such as "+Z".
 std::string upAxisOf(std::string_view axes) {
   const size_t axis = axes.find_first_of("UD");
   return {axes[axis] == 'U' ? '+' : '-', "XYZ"[axis]};

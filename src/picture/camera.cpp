@@ -12,7 +12,7 @@ struct Plane {
 };
 
 MatrixCamera matricesOf(const Camera& camera, double aspect) {
-  // The near plane, as a part of the distance to the target. There is no far one.
+  // The distance to the near plane, as a fraction of the distance to the target. There is no far plane.
   constexpr double kNear = 0.01;
   const Point3 to_camera = camera.position - *camera.target;
   const Matrix3 axes = cameraAxes(to_camera, camera.up);
@@ -68,7 +68,7 @@ raster::View viewOf(const AnyCamera& camera, const DrawSettings& settings, const
   const auto [m, p, depth_range] =
       placed ? matricesOf(*placed, static_cast<double>(canvas.width) / canvas.height) : std::get<MatrixCamera>(camera);
 
-  // From the scene's own numbers to the camera's, and the inverse of that, column by column.
+  // The transform from the scene's coordinates to the camera's. `inverse(i)` gives column i of its inverse.
   const Matrix3 rows =
       multiply(Matrix3{{{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}}}, settings.upright);
   const Point3 shift{m[12], m[13], m[14]};
@@ -90,7 +90,7 @@ raster::View viewOf(const AnyCamera& camera, const DrawSettings& settings, const
   view.divisor = from_origin({{p[3], p[7], p[11]}, p[15]}, 1);
   view.depth = from_origin({{0, 0, 1}, 0}, -1);
 
-  // The distances in front of the camera at which it gives the two ends of its range of depths.
+  // The distances in front of the camera that project to the two ends of `depth_range`.
   const double nearest = (p[14] - depth_range[0] * p[15]) / (p[10] - depth_range[0] * p[11]);
   const double farthest = (p[14] - depth_range[1] * p[15]) / (p[10] - depth_range[1] * p[11]);
   view.nearest = static_cast<float>(nearest);

@@ -6,7 +6,7 @@
 #include "splat/axes.hpp"
 #include "splatpack/picture.hpp"
 
-// From a user's camera to the rasteriser's `View`. All is in doubles until then.
+// Converts a user's camera to the rasteriser's `View`. All the maths before that is in doubles.
 namespace splatpack::picture {
 
 inline Point3 operator+(const Point3& a, const Point3& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
@@ -21,17 +21,18 @@ inline Point3 cross(const Point3& a, const Point3& b) {
 
 double tangentOfHalf(double degrees);
 
-/// Right, up and back. A camera that looks along its `up` has -Z at the top of its picture, or else Y.
+/// Returns the camera's right, up and back axes. If it looks along `up`, the top of its picture is -Z, or Y if it looks
+/// along Z too.
 Matrix3 cameraAxes(const Point3& to_camera, const Point3& up = {0, 1, 0});
 
-/// What a scene's traits mean for its pictures.
+/// The settings for drawing a scene, which follow from its traits.
 struct DrawSettings {
   Matrix3 upright = kIdentity;
   bool antialiased = false;
   bool linear_color = false;
 };
 
-/// The camera that shows the same once `shift` has been subtracted from the scene.
+/// Returns the camera that gives the same picture after `shift` has been subtracted from the scene.
 AnyCamera shifted(AnyCamera camera, const Point3& shift);
 
 /// `camera` is a `MatrixCamera`, or a `Camera` that has a target.

@@ -5,7 +5,7 @@
 
 namespace splatpack::picture {
 
-/// The pieces of a PNG file.
+/// Encodes a picture as a PNG file, in pieces.
 Task<Blobs> encodePng(Context& context, const raster::Picture& picture);
 
 }  // namespace splatpack::picture

@@ -21,7 +21,8 @@ JobSummary finishJob(Scene& scene) {
   return {scene.read_count, *scene.count(), scene.uprightShift()};
 }
 
-/// A file that is written in its own type again keeps its version and its precision, unless the user chose others.
+/// When the input and the output have the same type, the output keeps the input's version and precision, unless the
+/// user chose others.
 void keepVariant(const InputInfo& input, FileType type, WriteOptions& options) {
   const bool is_sog = type == FileType::kSog || type == FileType::kSogFolder;
   if (input.type != (is_sog ? FileType::kSog : type)) return;

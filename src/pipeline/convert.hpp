@@ -25,16 +25,16 @@ struct JobSummary {
 
 Task<JobSummary> convertScene(Context& context, ConvertRequest request);
 
-/// Where `collectScene` leaves splats, as the arrays of `Gaussians`.
+/// Receives the splats of `collectScene`, as the arrays of `Gaussians`.
 class PlaneReceiver {
  public:
   virtual ~PlaneReceiver() = default;
   virtual Status begin(const Traits& traits, uint64_t count, int sh_degree, PlaneWindow& planes) = 0;
-  /// Takes the window's first `count` splats, which follow the `first` that it has.
+  /// Receives the window's first `count` splats. `first` is the number of splats that were received before.
   virtual void receive(uint64_t first, size_t count, PlaneWindow& planes) = 0;
 };
 
-/// Values that no step touches keep their bits, even in splats that are invalid.
+/// Reads a scene into arrays. Values that no step changes keep their exact bits, even in invalid splats.
 Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver);
 
 }  // namespace splatpack

@@ -12,7 +12,7 @@
 namespace splatpack {
 namespace {
 
-/// How a scene is drawn, beside its splats.
+/// What is needed to draw a scene, other than its splats.
 struct Appearance {
   RowLayout layout;
   picture::DrawSettings settings;
@@ -41,12 +41,12 @@ bool isComplete(const AnyCamera& camera) {
   return placed != nullptr ? placed->target.has_value() : std::holds_alternative<MatrixCamera>(camera);
 }
 
-/// Fills in what the cameras leave open, for a scene that is stored in `rows`, and gives the axes to draw it with.
-/// The cameras are then in the space of the stored splats, which may have been shifted.
+/// Fills in the cameras' automatic values for a scene that is stored in `rows`, and returns the axes to draw it with.
+/// Afterwards the cameras are in the space of the stored splats, which may have been shifted.
 Task<std::string> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCamera> cameras, Canvas canvas) {
   for (AnyCamera& camera : cameras) camera = picture::shifted(camera, scene.uprightShift());
   if (std::ranges::all_of(cameras, isComplete)) co_return scene.traits.axes;
-  // One camera that the user has placed keeps the scene as it is for all.
+  // If the user placed any of the cameras, the scene keeps its axes for all of them.
   const auto own =
       std::ranges::find_if(cameras, [](const AnyCamera& c) { return !std::holds_alternative<AutoCamera>(c); });
   const survey::Sample sample = co_await sampleStore(scene.context, rows);
@@ -56,8 +56,8 @@ Task<std::string> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCam
   co_return found.axes();
 }
 
-/// How to stand the second of two scenes upright, once the first has been turned by `rotation`. It turns with the
-/// first, unless it has been stood upright already, as a published site has.
+/// Returns the matrix that stands the second scene upright, given that the survey rotated the first by `rotation`. The
+/// second gets the same rotation, unless it is already clearly upright, as a published site is.
 Task<Matrix3> uprightOfSecond(Scene& scene, RowStore& rows, Matrix3 rotation) {
   const Matrix3 own = uprightMatrix(scene.traits.axes);
   if (rotation == kIdentity) co_return own;
@@ -158,7 +158,8 @@ Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
 Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   // With fewer splats, workers would take longer to start than they save.
   constexpr uint64_t kMinForWorkers = 100'000;
-  // Each worker holds both scenes, so there are as many as hold this many splats together.
+  // Each worker holds both scenes. The number of workers is limited so that together they hold at most this many
+  // splats.
   constexpr uint64_t kMaxHeldSplats = 4'000'000;
   const std::unique_ptr<Scene> first = co_await openDrawnScene(context, request.scenes[0]);
   const std::unique_ptr<Scene> second = co_await openDrawnScene(

@@ -13,13 +13,13 @@ struct RenderRequest {
   PictureEncoding encoding = PictureEncoding::kPixels;
 };
 
-/// Writes a picture as the host's main file. Gives the camera, with all that was left open filled in.
+/// Writes a picture as the host's main file. Returns the camera that was used, with its automatic values filled in.
 Task<AnyCamera> renderScene(Context& context, RenderRequest request);
 
 struct CompareRequest {
-  /// Cameras frame the first.
+  /// Automatic cameras are placed in the first scene.
   std::array<SceneRequest, 2> scenes{};
-  /// At least one.
+  /// There is at least one camera.
   std::vector<AnyCamera> cameras{};
   Canvas canvas{};
 };

@@ -10,8 +10,8 @@ namespace {
 
 using survey::Box;
 
-/// Simplifying and dropping floaters are slow, and change nothing that the survey finds, unless a later step depends
-/// on their very splats.
+/// Removes the steps that simplify or drop floaters. They are slow, and do not change the survey's result. They stay if
+/// a later step depends on the exact splats.
 void skipThinning(std::vector<Step>& steps) {
   const auto depends = [](const Step& step) {
     return std::holds_alternative<step::Select>(step) || std::holds_alternative<step::Straighten>(step);
@@ -32,7 +32,7 @@ Box toVoxelSpace(const Box& box) {
   return {{-box.max[0], box.min[1], -box.max[2]}, {-box.min[0], box.max[1], -box.min[2]}};
 }
 
-/// Says whether a visitor can walk in them.
+/// Writes the collision voxels, and returns whether a visitor can walk in them.
 Task<bool> writeVoxels(Scene& scene, const survey::Survey& found, Point3 eye, VoxelRequest request) {
   survey::GridShape shape = found.collisionGrid(request.voxel_size);
   shape.origin = toVoxelSpace(shape.bounds()).min;

@@ -7,26 +7,27 @@
 namespace splatpack {
 
 struct VoxelRequest {
-  /// Of the binary file. The JSON is the host's main file.
+  /// The name of the binary file. The JSON file is the host's main file.
   std::string bin_name{};
   std::optional<double> voxel_size{};
 };
 
 struct SurveyRequest {
   SceneRequest scene{};
-  /// A `Camera` is the user's own start, and the scene then keeps its axes.
+  /// The start view. If the user gives a `Camera`, the scene keeps its axes.
   AnyCamera start{};
   std::optional<VoxelRequest> voxels{};
-  /// Whether the caller goes on with the axes that are found. Otherwise the scene keeps its own, with a warning.
+  /// Whether the caller will use the axes that the survey finds. If false, the scene keeps its own axes, and a
+  /// difference gives a warning.
   bool may_rotate = true;
 };
 
 struct SurveyResult {
-  /// From its points, and from the voxels, `counts.upright_shift` has been subtracted.
+  /// `counts.upright_shift` has been subtracted from the report's points, and from the voxels.
   SurveyReport report;
-  /// Those that the scene was read with.
+  /// The axes that the scene was read with.
   std::string read_axes;
-  /// Whether all of the voxels are solid but the space that a visitor can walk to.
+  /// Whether the voxels were carved for walking, so that everything is solid except the space that a visitor can reach.
   bool is_walkable = false;
   JobSummary counts;
   /// Whether every input can be opened again.

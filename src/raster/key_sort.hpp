@@ -12,7 +12,7 @@ struct Keyed {
   uint32_t index;
 };
 
-/// Keys that order as the floats do.
+/// Converts floats to unsigned keys that sort in the same order.
 inline Int4 keyOf(Float4 value) { return bitsOf(value) ^ (shiftSigned(bitsOf(value), 31) | INT32_MIN); }
 
 /// A stable radix sort. `spare` is at least as long as `items`; the result lies in one of the two.

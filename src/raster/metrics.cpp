@@ -16,7 +16,7 @@ float lumaOf(uint32_t pixel) {
   return 0.299F * channel(0) + 0.587F * channel(8) + 0.114F * channel(16);
 }
 
-/// Of a window's means of a, b, a² + b² and a·b.
+/// Computes the SSIM of one window from its means of a, b, a² + b² and a·b.
 float similarityOf(Float4 means) {
   const float product = means.lane<0>() * means.lane<1>();
   const float squares = means.lane<0>() * means.lane<0>() + means.lane<1>() * means.lane<1>();
@@ -44,7 +44,7 @@ Result<double> structuralSimilarity(const Picture& a, const Picture& b) {
   const size_t columns = a.width - kSsimWindow + 1;
   const size_t rows = a.height - kSsimWindow + 1;
   Buffer<Float4> terms;
-  // The last rows, each blurred along itself.
+  // A ring buffer of the most recent rows, each blurred horizontally.
   Buffer<Float4> ring;
   SPLATPACK_TRY(terms.allocate(a.width));
   SPLATPACK_TRY(ring.allocate(columns * kSsimWindow));

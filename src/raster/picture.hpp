@@ -14,12 +14,12 @@ struct Picture {
   Buffer<uint32_t> pixels;
 };
 
-/// Makes pictures, a few tiles at a time so that its caller can share the thread.
+/// Renders a picture one row of tiles at a time, so that the caller can yield between rows.
 class PictureRenderer {
  public:
-  /// The background's colour is not premultiplied either.
+  /// Starts a picture. The background's colour is not premultiplied.
   Status begin(const SplatTable& splats, const View& view, const std::array<float, 4>& background);
-  /// Draws the next row of tiles. Gives whether any is left.
+  /// Renders the next row of tiles. Returns whether any rows are left.
   bool renderRow();
 
   const Picture& picture() const { return picture_; }

@@ -9,14 +9,15 @@ namespace splatpack::raster {
 namespace {
 
 constexpr float kLog2E = 1.44269504F;
-/// As in 3DGS, the Jacobian is taken no further out than this many times the frustum.
+/// As in 3DGS, the Jacobian is evaluated at a point that is clamped to this multiple of the frustum.
 constexpr float kMaxFrustumMultiple = 1.3F;
-/// What the GPU's halves hold.
+/// Colours are clamped to the largest f16, as they are on the GPU.
 constexpr float kBrightest = kLargestHalf;
 
 Float4 valueAt(const View::Row& row, const Vector3& point) { return dot(Vector3::broadcast(row), point) + row[3]; }
 
-/// The pixels that a step along each axis of the scene moves a point by, along one side of the picture.
+/// Returns one row of the projection's Jacobian: how many pixels a point moves along one picture axis for a unit step
+/// along each scene axis.
 Vector3 jacobianRow(const View& view, const View::Row& row, Float4 pixel, float half_side, Float4 inverse_divisor) {
   const Float4 clamped_pixel = clamp(pixel, -kMaxFrustumMultiple * half_side, kMaxFrustumMultiple * half_side);
   return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * clamped_pixel) * inverse_divisor;

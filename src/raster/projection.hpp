@@ -9,9 +9,9 @@
 
 namespace splatpack::raster {
 
-/// A splat on screen. At (dx, dy) from its centre, with `falloff = (across·(dx - shear·dy))² + (down·dy)²`, its alpha
-/// is `2^(log_alpha - falloff)` while the falloff is at most `max_falloff`. Unlike a conic, this does not cancel for a
-/// needle.
+/// A splat on screen. At the offset (dx, dy) from its centre, `falloff = (across·(dx - shear·dy))² + (down·dy)²`. Its
+/// alpha there is `2^(log_alpha - falloff)` if the falloff is at most `max_falloff`. Unlike the usual conic form, this
+/// has no cancellation for a very thin splat.
 struct Footprint {
   /// In pixels, whose centres lie at whole numbers.
   float x, y;
@@ -22,9 +22,9 @@ struct Footprint {
 
 /// The covariances on screen of four splats, in px².
 struct ScreenCovariance {
-  /// How far each half axis reaches to the right, and down.
+  /// The horizontal and the vertical extent on screen of each of the splat's three semi-axes.
   Vector3 u, v;
-  /// With the blur.
+  /// The covariance and its determinant, including the blur.
   Float4 xx, xy, yy, determinant;
   /// The determinant without the blur is this vector's squared length.
   Vector3 normal;
@@ -35,9 +35,9 @@ struct ScreenCovariance {
   }
 };
 
-/// Writes the footprint of each splat that can be seen at its own index, and lists those splats with their depths at
-/// the end of `seen`, last splat first. Both have room for whole groups, as has `shown`, in which a zero leaves a splat
-/// out. It may be empty.
+/// Writes the footprint of each visible splat at the splat's own index. It lists those splats with their depths at the
+/// end of `seen`, in reverse order, and returns that list. A zero in `shown` leaves a splat out, and an empty `shown`
+/// leaves none out. Each span must cover whole groups of four.
 std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<const uint8_t> shown,
                          std::span<Footprint> footprints, std::span<Keyed> seen);
 

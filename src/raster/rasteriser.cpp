@@ -5,7 +5,8 @@
 namespace splatpack::raster {
 namespace {
 
-/// Room in the tiles' lists. Where splats are larger than this allows, the picture is listed in several parts.
+/// These set the capacity of the tiles' lists. If large splats need more entries, the tiles are listed in several
+/// passes.
 constexpr uint64_t kEntriesForSplat = 3;
 constexpr uint64_t kSpareEntries = 1 << 18;
 
@@ -60,7 +61,7 @@ void Rasteriser::listTilesFrom(size_t first) {
   const size_t last_row = (end - 1) / columns_;
   constexpr size_t kBatchSplats = 128;
   for (size_t done = 0; done < order_.size(); done += kBatchSplats) {
-    // Fetched together, their cache misses overlap.
+    // Fetch a batch of footprints together, so that their cache misses overlap.
     const auto batch = order_.subspan(done, std::min(kBatchSplats, order_.size() - done));
     std::array<TileBox, kBatchSplats> boxes;
     for (size_t i = 0; i < batch.size(); ++i) boxes[i] = tilesOf(footprints_[batch[i].index]);

@@ -7,7 +7,7 @@ namespace splatpack::raster {
 /// Draws a scene one tile at a time, so that nothing holds a picture of floats.
 class Rasteriser {
  public:
-  /// Projects and sorts. `shown` is as for `project`.
+  /// Projects and sorts the splats. `shown` has the same meaning as in `project`.
   Status begin(const SplatTable& splats, const View& view, std::span<const uint8_t> shown = {});
 
   /// Tiles are numbered row by row, and drawn in that order.
@@ -15,11 +15,11 @@ class Rasteriser {
   bool isEmpty(size_t index) const { return counts_[index] == 0; }
   void draw(size_t index, Tile& tile, Tile::ExtraOutputs outputs = {});
 
-  /// By splat. Only those of splats that were drawn mean anything.
+  /// The footprints, indexed by splat. Only those of visible splats are valid.
   std::span<const Footprint> footprints() const { return footprints_.span(); }
 
  private:
-  /// The tiles that a footprint's box touches. The last are included.
+  /// The tiles that a footprint's bounding box touches. The last column and the last row are included.
   struct TileBox {
     uint32_t first_column, first_row, last_column, last_row;
   };
@@ -32,11 +32,12 @@ class Rasteriser {
   float min_transmittance_ = 0;
   Buffer<Footprint> footprints_;
   Buffer<Keyed> keys_;
-  /// From front to back.
+  /// The visible splats, from front to back.
   std::span<const Keyed> order_;
-  /// The splats in each tile.
+  /// The number of splats in each tile.
   Buffer<uint32_t> counts_;
-  /// The lists of as many tiles as fit, one after another, up to the tile `listed_`; and where each ends.
+  /// The splat lists of as many tiles as fit, back to back, up to the tile `listed_`. `list_ends_` has the end of each
+  /// list.
   Buffer<uint32_t> lists_;
   Buffer<uint32_t> list_ends_;
   size_t listed_ = 0;

@@ -37,7 +37,7 @@ class SplatTable {
     return reinterpret_cast<const float*>(group(splat / 4) + field)[splat % 4];
   }
 
-  /// Fills `points` with the splats that have any opacity, and gives those.
+  /// Fills `points` with the splats whose opacity is above zero, and returns the filled part.
   Result<std::span<SizedPoint>> visiblePoints(Buffer<SizedPoint>& points) const;
 
   /// Zeroes each splat that has a NaN or an infinity.

@@ -8,11 +8,11 @@
 namespace splatpack::raster {
 namespace {
 
-/// A thousand splats deep on every pixel.
+/// A tape holds about a thousand splats for every pixel.
 constexpr size_t kTapeFragments = 1024 * kTileQuads;
-/// Opaque quads are looked for after this many splats.
+/// The tile checks for opaque quads after each batch of this many splats.
 constexpr size_t kBatchSplats = 64;
-/// `listQuads` writes a whole row of names, wherever the list ends.
+/// `listQuads` always writes a whole row of indices past the end of the list, so the list needs that much slack.
 constexpr size_t kListCapacity = kTileQuads + kTileQuadsAcross;
 
 /// 2ᵃ to one part in ten thousand, for a from -126 to 127.
@@ -23,7 +23,8 @@ Float4 roughExp2(Float4 a) {
   return fromBits(bitsOf(cubic) + (bitsOf(shifted) << kMantissaBits));
 }
 
-/// The first quad that has a pixel at `low` or after it, and the first that has none at `high` or before it.
+/// `firstQuad` returns the first quad with a pixel at or after `low`. `endQuad` returns the first quad whose pixels are
+/// all after `high`.
 Int4 firstQuad(Float4 low) { return roundToInt(clamp(low * 0.5F, 0.0F, float{kTileQuadsAcross})); }
 Int4 endQuad(Float4 high) { return roundToInt(clamp(high * 0.5F + 0.5F, 0.0F, float{kTileQuadsAcross})); }
 
@@ -38,7 +39,7 @@ Int4 touchedQuads(const Footprint& splat, Float4 dy, float inverse_across) {
   return quadBits(firstQuad(middle - half), endQuad(middle + half)) & (max_falloff > 0.0F);
 }
 
-/// Appends `count` names from `first` on, without a branch.
+/// Appends `count` consecutive quad indices, starting at `first`, without a branch.
 template <int kLane>
 uint8_t* appendRun(uint8_t* list, Int4 first, Int4 count) {
   const v128_t steps = wasm_i8x16_make(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
@@ -116,7 +117,7 @@ void Tile::blend(const Footprint& splat, std::span<const uint8_t> list, Tape::Fr
     const Float4 q = dy * down;
     const Float4 falloff = p * p + q * q;
     const Float4 alpha = fromBits(bitsOf(roughExp2(min(log_alpha - falloff, 0.0F))) & (falloff <= max_falloff));
-    // Where many splats lie on an opaque pixel of an open quad, the light would become subnormal, which is slow.
+    // With many splats on an opaque pixel of an open quad, the transmittance would become subnormal, which is slow.
     const Float4 transmittance = max(quad.transmittance, 1e-20F);
     const Float4 weight = alpha * transmittance;
     quad.transmittance = transmittance - weight;
@@ -136,7 +137,8 @@ float Tile::transmittanceAtCentre(const Footprint& splat) const {
 }
 
 float Tile::blendForExposure(const Footprint& splat) {
-  // A splat that is smaller than a pixel may miss them all, so the light at its centre counts as this much alpha.
+  // A splat smaller than a pixel may miss every pixel centre. So the transmittance at its own centre is added, with
+  // this weight.
   constexpr float kCentreAlpha = 0.5F;
   // The integral of 2^-falloff over the plane, times `across·down`.
   constexpr float kUnitIntegral = std::numbers::pi_v<float> / std::numbers::ln2_v<float>;
@@ -166,7 +168,7 @@ void Tile::draw(uint32_t left, uint32_t top, std::span<const Footprint> footprin
 
   for (size_t first = 0; first < order.size(); first += kBatchSplats) {
     if (first > 0 && !findOpenQuads(min_transmittance)) return;
-    // Fetched together, their cache misses overlap.
+    // Fetch a batch of footprints together, so that their cache misses overlap.
     const auto names = order.subspan(first, std::min(kBatchSplats, order.size() - first));
     std::array<Footprint, kBatchSplats> batch;
     for (size_t i = 0; i < names.size(); ++i) {

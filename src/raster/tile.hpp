@@ -9,13 +9,13 @@
 namespace splatpack::raster {
 
 inline constexpr uint32_t kTileSide = 32;
-/// A quad is two pixels by two, row by row in the lanes of a vector. A byte names one within its tile.
+/// A quad is 2 × 2 pixels, stored row by row in the lanes of a vector. A quad's index within its tile fits in a byte.
 inline constexpr uint32_t kTileQuadsAcross = kTileSide / 2;
 inline constexpr uint32_t kTileQuads = kTileQuadsAcross * kTileQuadsAcross;
 
-/// What the blending of one tile did, so that it can be run backwards.
+/// A record of how one tile was blended, so that the blending can be run backwards for gradients.
 struct Tape {
-  /// One splat on one quad. Its weight is its alpha, times the light that reached it.
+  /// One splat's contribution to one quad. The weight is its alpha, times the transmittance in front of it.
   struct Fragment {
     Float4 alpha, weight;
   };
@@ -37,19 +37,19 @@ struct Tape {
 class Tile {
  public:
   struct Quad {
-    /// Of each pixel, within the tile.
+    /// The position of each pixel within the tile.
     Float4 x, y;
-    /// What still gets through: one minus alpha.
+    /// The fraction of light that still passes, which is one minus alpha.
     Float4 transmittance;
     /// Premultiplied.
     Vector3 color;
   };
 
-  /// What a caller may want to learn beside the pixels.
+  /// Optional outputs, in addition to the pixels.
   struct ExtraOutputs {
-    /// Once it is full, the splats that are left count as hidden.
+    /// Records the blending. When the tape is full, the remaining splats are treated as hidden.
     Tape* tape = nullptr;
-    /// For each splat, the share of it that shows in this tile is added here. It does not go with a tape.
+    /// The fraction of each splat that is visible in this tile is added here. It cannot be combined with a tape.
     float* exposure = nullptr;
   };
 
@@ -72,7 +72,8 @@ class Tile {
   float blendForExposure(const Footprint& splat);
 
   std::array<Quad, kTileQuads> quads_;
-  /// For each row of quads, a bit for each that is not yet opaque. Rows are read four at a time, so zeros follow.
+  /// One word for each row of quads, with a bit for each quad that is not yet opaque. Rows are read four at a time, so
+  /// three zero words follow.
   std::array<int32_t, kTileQuadsAcross + 3> open_{};
   float left_ = 0;
   float top_ = 0;

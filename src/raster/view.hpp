@@ -5,13 +5,13 @@
 
 namespace splatpack::raster {
 
-/// A camera, in the scene's own numbers. Each row is a function `row · (p - origin, 1)` of a point p.
+/// A camera, in the scene's own coordinates. Each row defines the function `row · (p - origin, 1)` of a point p.
 struct View {
   using Row = std::array<float, 4>;
 
-  /// Near the camera, so that a scene far from zero loses nothing. The fourth value is not used.
+  /// A point near the camera, so that a scene far from the origin loses no precision. The fourth value is unused.
   Row origin{};
-  /// Over `divisor`, these are pixels to the right of the picture's middle, and below it.
+  /// Divided by `divisor`, these give a point's offset in pixels to the right of the picture's centre, and below it.
   Row right{};
   Row down{};
   Row divisor{0, 0, 0, 1};
@@ -24,7 +24,7 @@ struct View {
   uint32_t width = 0;
   uint32_t height = 0;
 
-  /// The highest that is drawn.
+  /// The highest SH degree that is drawn.
   int sh_degree = 3;
   /// Whether opacity falls as the blur widens a splat.
   bool antialiased = false;
@@ -33,9 +33,10 @@ struct View {
   /// A splat ends at this squared number of standard deviations, or where its alpha falls under `min_alpha`.
   float squared_reach = 9;
   float min_alpha = 1.0F / 255;
-  /// A pixel that lets less light through than this counts as opaque.
+  /// A pixel whose transmittance is below this counts as opaque.
   float min_transmittance = 1.0F / 1024;
-  /// Under 1, the picture is a sample of the pixels of a larger one, in which the blur is narrower beside the splats.
+  /// Scales the blur. A value under 1 makes the picture a subsample of a larger one, in which the blur is smaller
+  /// relative to the splats.
   float blur_share = 1;
 
   /// Added to the diagonal of each covariance on screen, in px², as in training (SOG 3, section 3.8).

@@ -13,7 +13,7 @@
 namespace splatpack {
 
 Task<Buffer<uint8_t>> inflateUpTo(Bytes packed, bool is_gzip, uint64_t max_bytes) {
-  // No deflate stream grows by more than this.
+  // No deflate stream expands by more than this factor.
   constexpr uint64_t kMaxRatio = 1032;
   Buffer<uint8_t> out;
   co_await out.allocate(std::min(max_bytes, kMaxRatio * packed.size()));

@@ -22,17 +22,17 @@ class FileReader : public Reader {
  public:
   explicit FileReader(FileRequest request) : request_(std::move(request)) {}
 
-  /// Reads as far as `info` needs.
+  /// Reads enough of the file to fill in `info`.
   Task<> open();
   Task<bool> next(const BatchFormat& format, Batch& batch) override;
 
  protected:
-  /// Fills in `info_`, but for its name.
+  /// Fills in all of `info_` except its name.
   virtual Task<> readHeader() = 0;
   /// Commits up to a window of splats to a sink that was just collected. False at the end.
   virtual Task<bool> commitNext(SplatSink& sink) = 0;
 
-  /// Refuses a count that is past the user's limit. It comes before memory is taken for that many.
+  /// Fails if a count exceeds the user's limit. Call it before allocating memory for that many splats.
   Task<> limitSplats(uint64_t count) const;
 
   FileRequest request_;
@@ -49,12 +49,13 @@ class SectionedReader : public FileReader {
  protected:
   struct Section {
     WindowedReader* reader = nullptr;
-    /// One for each of the reader's windows, with all of `extents`. They stay valid until the next section is opened.
+    /// One array for each of the reader's windows, covering all of `extents`. They stay valid until the next section is
+    /// opened.
     std::vector<Bytes> arrays;
     Extents extents;
   };
 
-  /// With no reader, past the last.
+  /// Opens a section. After the last section, it returns one with no reader.
   virtual Task<Section> openSection(size_t index) = 0;
   /// Fills any windows that have no array, for the next `count` splats.
   virtual Status prepareBatch(size_t /*count*/) { return {}; }

@@ -7,8 +7,8 @@
 #include "core/bytes.hpp"
 #include "core/task.hpp"
 
-// This folder has what the native readers of whole files share. In WASM, JavaScript's loaders do that work. Tasks
-// here never wait, and are tasks only to pass on errors.
+// This folder has the code that the native file readers share. In WASM, the JavaScript loaders do this work. These
+// tasks never suspend, and are tasks only so that `co_await` passes errors on.
 namespace splatpack {
 
 std::string toUtf8(const std::filesystem::path& path);
@@ -29,11 +29,11 @@ class InputFile {
   Task<size_t> read(MutableBytes out);
   /// The next bytes, up to `max_count`, without consuming them.
   Task<Buffer<uint8_t>> peek(size_t max_count);
-  /// Exactly `count` bytes.
+  /// Reads exactly `count` bytes. `what` names them in the error if the file is too short.
   Task<Buffer<uint8_t>> take(uint64_t count, const char* what);
   Task<Buffer<uint8_t>> rest() { return take(left(), "its content"); }
 
-  /// A file that this one names. It must lie under this one's folder, where any links lead.
+  /// Opens a file that this file refers to. After links are resolved, it must lie under this file's folder.
   Task<InputFile> companion(std::string uri) const;
 
  private:

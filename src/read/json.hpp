@@ -13,9 +13,9 @@ struct JsonValue {
   enum Kind { kNull, kBoolean, kNumber, kString, kArray, kObject };
 
   Kind kind = kNull;
-  /// Of a number, and 1 for `true`.
+  /// The value of a number. A boolean is stored as 1 or 0.
   double number = 0;
-  /// Of a string. For a member named "extras", of any kind, its JSON text.
+  /// The value of a string. For a member named "extras", of any kind, it is the member's JSON text.
   std::string string;
   /// The items of an array, or the values of an object.
   std::vector<JsonValue> items;

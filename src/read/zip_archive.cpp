@@ -35,7 +35,7 @@ std::string normalPath(std::string_view path) {
   return normal;
 }
 
-/// 4.5.3: replaces, in their order, the numbers that stand for one in the ZIP64 extra field.
+/// Clause 4.5.3: replaces each number that is UINT32_MAX with the next value of the ZIP64 extra field.
 void widen(std::span<uint64_t> numbers, Bytes extra) {
   while (extra.size() >= 4 && load<uint16_t>(extra.data()) != 1) {
     extra = extra.subspan(std::min<size_t>(extra.size(), 4 + load<uint16_t>(&extra[2])));

@@ -13,7 +13,8 @@ class ZipArchive {
  public:
   static Task<ZipArchive> open(Buffer<uint8_t> bytes);
 
-  /// The path of the outermost file with this name in lower case: an archive of a folder has that folder at its root.
+  /// Returns the path of the least deeply nested file with this lower-case name. An archive of a folder has that folder
+  /// at its root.
   std::optional<std::string> findOutermost(std::string_view name) const;
   /// Letter case is ignored. A file of more than `max_bytes` is refused.
   Task<Buffer<uint8_t>> read(std::string path, uint64_t max_bytes) const;

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kAxesMark = "splatpack axes ";
 constexpr std::string_view kLinearMark = "splatpack color-space linear";
 
-/// What follows `start` in a comment, in lower case and without spaces round it.
+/// What follows `start` in a comment, in lower case and without surrounding spaces.
 std::optional<std::string> valueAfter(std::string_view start, std::string_view comment) {
   const std::string lower = lowerCase(comment);
   if (!lower.starts_with(start)) return std::nullopt;
@@ -29,7 +29,7 @@ std::optional<bool> antialiasingIn(std::string_view comment) {
   return std::nullopt;
 }
 
-/// Empty if the comment names no direction.
+/// Returns the axes that a "vertical axis" comment implies, or an empty string if it names no direction.
 std::string_view axesFromUp(std::string_view comment) {
   // Right-handed axes with up along +X, +Y, +Z, -X, -Y and -Z.
   constexpr std::string_view kAxesByUp[] = {"URF", "RUB", "RFU", "DRB", "RDF", "RBD"};
@@ -91,7 +91,7 @@ std::vector<std::string> freeComments(const Traits& traits) {
   std::vector<std::string> lines;
   for (const std::string& comment : traits.comments) {
     const std::string line = onOneLine(comment);
-    // That splats are flat discs stays true through every edit.
+    // A comment that says the splats are flat discs is kept, since no edit changes that.
     const bool stays_true = !traits.antialiased && saysFlat(line);
     Traits ignored;
     const bool describes_source = applyComment(line, ignored) || valueAfter("sh degree:", line);

@@ -6,15 +6,15 @@
 
 #include "splatpack/gaussians.hpp"
 
-// What trainers, and our own writers, say about a scene in the comments of a PLY or a SOG.
+// Reads and writes the scene metadata that trainers, and our own writers, put in the comments of a PLY or a SOG.
 namespace splatpack {
 
 inline constexpr const char* kAntialiasedMark = "SplatRenderMode: mip";
 
-/// Changes the trait that a comment states, if it states one, and says whether it did.
+/// If a comment states a trait, sets that trait and returns true.
 bool applyComment(std::string_view comment, Traits& traits);
 
-/// The traits of a PLY with these comments. The last word on each matter wins.
+/// Returns the traits of a PLY with these comments. If comments disagree, the last one wins.
 Traits traitsFromComments(std::vector<std::string> comments);
 
 /// Whether a comment says that the splats are flat discs.
@@ -23,7 +23,8 @@ bool saysFlat(std::string_view comment);
 /// The scene's comments, each on one line, without those that described the file that it came from.
 std::vector<std::string> freeComments(const Traits& traits);
 
-/// Those, then the ones that tell our readers what differs from the habits of PLY.
+/// Returns `freeComments`, followed by comments that record the axes and the colour space if those are not the
+/// defaults.
 std::vector<std::string> markedComments(const Traits& traits, std::string_view default_axes = "RDF");
 
 }  // namespace splatpack

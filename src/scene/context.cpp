@@ -15,7 +15,7 @@ Task<Blobs> Context::run(const char* name, Progress part, std::function<Task<Blo
   }
   Blobs arguments = co_await make_arguments();
   Blobs results = co_await host.runTask(name, std::move(arguments), workers_in_use_ > 0, part);
-  // A task that fails keeps its lane, since the whole job ends with it.
+  // A task that fails never gets here, and keeps its slot. That is harmless, since the whole job then ends.
   if (waiting_.empty()) {
     --busy_;
   } else {

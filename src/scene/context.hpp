@@ -7,7 +7,7 @@
 
 namespace splatpack {
 
-/// What the parts of one job share: its host, its progress, and its turns at the host's workers.
+/// What all parts of one job share: the host, the progress, and the queue for the host's workers.
 class Context {
  public:
   /// The host can run `workers` tasks at once on other threads.
@@ -26,18 +26,18 @@ class Context {
   /// How many tasks run at once.
   size_t concurrency() const { return std::max<size_t>(1, workers_in_use_); }
 
-  /// Runs a task when a lane is free. Its arguments are made only then, so that tasks that wait take no memory.
+  /// Runs a task when a worker is free. Its arguments are built only then, so that waiting tasks take no memory.
   Task<Blobs> run(const char* name, Progress part, std::function<Task<Blobs>()> make_arguments);
 
-  /// Calls `start(i)` for each index, and `finish(i, result)` in the same order. A few start ahead of the one that is
-  /// awaited, so that a slow one does not leave lanes idle.
+  /// Calls `start(i)` for each index, and `finish(i, result)` in the same order. A few tasks start ahead of the awaited
+  /// one, so that a slow task does not leave workers idle.
   Task<> forEach(size_t count, std::function<Task<Blobs>(size_t)> start, std::function<Task<>(size_t, Blobs)> finish);
 
   /// Calls `work(first, size)` for runs of at most `step` of `count` items, and pauses before each.
   Task<> inSteps(size_t count, size_t step, std::function<void(size_t, size_t)> work);
 
-  /// Makes a blob of each such run, whose `item_bytes` for each item `fill(first, size, out)` writes. It may touch a
-  /// few items more.
+  /// Works like `inSteps`, and makes a blob of each run. `fill(first, size, out)` writes `item_bytes` for each item,
+  /// and may overrun by up to four items.
   Task<Blobs> keepInSteps(size_t count, size_t step, size_t item_bytes,
                           std::function<void(size_t, size_t, uint8_t*)> fill);
 
@@ -64,7 +64,7 @@ class Context {
   std::deque<Deferred<bool>*> waiting_;
 };
 
-/// The tasks that a host may run on any thread. Each needs nothing but its arguments, and gives the same anywhere.
+/// A task that a host may run on any thread. It needs only its arguments, and gives the same result wherever it runs.
 struct TaskEntry {
   const char* name;
   Task<Blobs> (*run)(Context& context, Blobs arguments, Progress progress);

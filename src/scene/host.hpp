@@ -30,7 +30,7 @@ class Blob {
 using BlobPtr = std::unique_ptr<Blob>;
 using Blobs = std::vector<BlobPtr>;
 
-/// What a host compresses with. Each is a library of its own.
+/// A compression method that the host provides through a library.
 struct Codec {
   enum Kind { kGzip, kZlib, kZstd, kLosslessWebp, kLossyWebp };
 
@@ -57,7 +57,7 @@ class Host {
 
   /// Copies bytes into a blob.
   virtual Result<BlobPtr> keep(Bytes bytes) = 0;
-  /// An image gives one blob.
+  /// Compresses bytes. For an image codec, the result is exactly one blob.
   virtual Task<Blobs> compress(Codec codec, Blobs bytes, Progress progress) = 0;
 
   /// Runs a task of `TaskTable`, on another thread if `in_worker`. A task has a host of its own, without inputs,
@@ -67,7 +67,7 @@ class Host {
   /// Says that tasks of this module will soon be run in this many workers.
   virtual void prepareWorkers(const char* /*module*/, size_t /*count*/) {}
 
-  /// What long loops await, so that the host can share its thread, or cancel.
+  /// Long loops await this, so that the host can yield its thread or cancel the job.
   virtual Task<> pause() = 0;
 
   virtual void warn(const Error& warning) = 0;

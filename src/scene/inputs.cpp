@@ -16,7 +16,7 @@ ScalarType writtenType(ScalarType type) {
   return sizeOf(type) == sizeof(double) ? ScalarType::kF64 : type;
 }
 
-/// The medians of the visible splats.
+/// Returns the median position and the median size of a batch's visible splats.
 std::optional<Anchor> anchorOf(Batch& batch) {
   std::array<std::vector<double>, 4> values;
   for (const EditBlock& block : batch.blocks()) {
@@ -63,7 +63,7 @@ class Inputs::InputSource final : public Source {
     co_await fail(std::move(changed));
   }
 
-  /// Reads the first splats ahead of their turn.
+  /// Reads the first batch early, to find where the scene lies.
   Task<> findAnchor() {
     auto first = std::make_unique<Batch>();
     co_await first->open(format_.sh_degree, format_.columns.size());

@@ -9,15 +9,15 @@
 namespace splatpack {
 
 struct ProgressReport {
-  /// Of the whole job. It never falls, and is 1 only at the end.
+  /// The progress of the whole job. It never decreases, and reaches 1 only at the end.
   double fraction = 0;
-  /// Of the work that follows the reading, once that has begun.
+  /// The progress of the work that follows the reading, once that work has begun.
   std::optional<double> encoded;
 };
 
 class ProgressTree;
 
-/// One part of a job, which can be divided into further parts. Each part is advanced by itself or through its parts.
+/// One part of a job's progress. Either call `set` on it, or divide it with `part` and call `set` on those.
 class Progress {
  public:
   Progress() = default;
@@ -25,10 +25,10 @@ class Progress {
       : tree_(tree), weight_(weight), is_reading_(is_reading) {}
 
   Progress part(double share) const { return {tree_, weight_ * share, is_reading_}; }
-  /// The part that `count` items are of `total`.
+  /// Returns the part that corresponds to `count` items out of `total`.
   Progress part(uint64_t count, uint64_t total) const { return part(ratio(count, total)); }
 
-  /// Says how much of it is done, from 0 to 1. Less than before is ignored.
+  /// Sets how much of this part is done, from 0 to 1. A value below the previous one is ignored.
   void set(double done);
   void set(uint64_t count, uint64_t total) { set(ratio(count, total)); }
 
@@ -43,12 +43,13 @@ class Progress {
   double done_ = 0;
 };
 
-/// Adds up the parts of a job, and reports each further thousandth. All parts are added before the first advances.
+/// Adds up the parts of a job, and reports each time the total advances by a thousandth. Add all parts before any of
+/// them advances.
 class ProgressTree {
  public:
   explicit ProgressTree(std::function<void(const ProgressReport&)> report) : report_(std::move(report)) {}
 
-  /// A weight says how long a part takes, where reading the inputs takes 1.
+  /// `weight` is the work's duration, relative to that of reading the inputs.
   Progress addWork(double weight) {
     work_.total += weight;
     return {this, weight, false};

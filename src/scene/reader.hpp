@@ -18,7 +18,7 @@ struct ExtraColumn {
   ScalarType type = ScalarType::kNone;
 };
 
-/// What every batch of one job has.
+/// The SH degree and the extra columns of every batch of one job.
 struct BatchFormat {
   int sh_degree = 0;
   /// SH above this degree is not read, and is zero.
@@ -34,13 +34,13 @@ struct LevelChoice {
 
 /// All that is known of an input before its splats are read.
 struct InputInfo {
-  /// For messages. Empty if it has none.
+  /// The input's name, for messages. Empty if it has none.
   std::string name;
   Traits traits;
-  /// Of a SOG, an SPZ or a .ksplat: that type, and its version or its compression level.
+  /// For a SOG, an SPZ or a .ksplat: its type, and its version or compression level.
   std::optional<FileType> type;
   int variant = 0;
-  /// Whether the user, the type or a record in the file has stated its axes. A comment may have done so too.
+  /// Whether the user, the file type or a record in the file specifies the axes. Comments are not considered here.
   bool has_stated_axes = false;
   uint64_t count = 0;
   int sh_degree = 0;
@@ -57,15 +57,14 @@ struct InputInfo {
   bool has_two_scales = false;
   std::vector<ExtraColumn> columns;
 
-  // What it has that cannot follow its splats.
+  // These four list the input's data that a conversion cannot keep.
   bool has_meshes = false;
   /// Such as "cameras".
   std::vector<std::string> other_gltf_parts;
   std::vector<std::string> unusable_columns;
   std::vector<std::string> other_elements;
 
-  // Of a streamed SOG.
-  /// The splats of each level, finest first, without the environment.
+  // For a streamed SOG: the splat count of each level, finest first, without the environment.
   std::vector<uint64_t> level_counts;
   /// The level that the user asked for, if any.
   std::optional<int> chosen_level;

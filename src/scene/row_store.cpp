@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kPageRows = 4096;
 constexpr size_t kSpareRows = 4;
-/// Rows are sorted this many bytes at a time. More makes fewer and longer extents.
+/// Rows are sorted in runs of this many bytes. Larger runs give fewer and longer extents.
 constexpr size_t kSortedBytes = 16 << 20;
 
 }  // namespace
@@ -39,7 +39,7 @@ Status RowStore::add(Batch& batch) {
 }
 
 Status RowStore::flush() {
-  // Asking for the room of a whole page ends the one before.
+  // Adding a whole page of rows makes `addRows` store the waiting rows. The new rows are then discarded.
   if (waiting_ > 0) SPLATPACK_TRY(addRows(kPageRows));
   waiting_ = 0;
   window_ = {};

@@ -26,14 +26,14 @@ class RowStore {
   /// An empty store like this one.
   RowStore emptyCopy() const { return {*context_, layout_, max_memory_}; }
 
-  // Rows that are added can be read after `flush`.
-  /// Room for up to `kBlockSplats` more rows, and three to spill into. The caller fills them before any other call.
+  // Adds up to `kBlockSplats` rows, and returns their memory, which has three rows of slack. The caller must fill the
+  // rows before any other call. They can be read after `flush`.
   Result<uint8_t*> addRows(size_t count);
   Status add(Batch& batch);
   Status flush();
   /// Adds pages that `takePages` gave, on any thread. No rows may be waiting for `flush`.
   Status addPages(Blobs pages);
-  /// Empties a store that is in memory.
+  /// Removes and returns all pages. The store must be in memory.
   Result<Blobs> takePages();
 
   Status read(uint64_t first, size_t count, uint8_t* rows) const;

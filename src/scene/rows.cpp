@@ -35,7 +35,7 @@ size_t tableFieldOf(size_t value, size_t coefficients) {
 
 void writeRows(const EditBlock& block, const RowLayout& layout, uint8_t* rows) {
   const size_t stride = layout.bytes();
-  // What these copies spill is overwritten below.
+  // These copies overrun their rows, but the loop below overwrites the excess.
   for (size_t i = 0; i < block.count; ++i) {
     uint8_t* sh = rows + i * stride + RowLayout::kBaseBytes;
     copyRow(block.shRow(i), layout.shBytes(), sh);
@@ -121,7 +121,7 @@ SizedPoint pointOfRow(const uint8_t* row, const RowLayout& layout, uint32_t id) 
 }
 
 bool isVisibleRow(const uint8_t* row, const RowLayout& layout) {
-  // A product with zero is a NaN for a NaN or an infinity. A logarithm of -∞ is a flat splat's, and is valid.
+  // Multiplying by zero gives NaN for a NaN or an infinity. A log scale of -∞ means a flat splat, and is valid.
   const auto four = [&](size_t index) { return Float4::load(row + index * sizeof(float)); };
   const Float4 scale = layout.has_linear_scales ? four(field::kScale) : max(four(field::kScale), 0.0F);
   Float4 zeros = four(field::kPosition) * 0.0F + four(field::kRotation) * 0.0F + scale * 0.0F;

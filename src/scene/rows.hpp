@@ -13,24 +13,26 @@ struct RowLayout {
 
   int sh_degree = 0;
   uint32_t extra_count = 0;
-  /// Otherwise scales are logarithms. Each form keeps the bits of the scenes that come and go in it.
+  /// If false, scales are stored as logarithms. Using the form that a scene is read and written in keeps its exact
+  /// bits.
   bool has_linear_scales = false;
 
   size_t shBytes() const { return shValues(sh_degree) * sizeof(float); }
   size_t extraBytes() const { return extra_count * sizeof(double); }
   size_t bytes() const { return kBaseBytes + shBytes() + extraBytes(); }
-  /// That of the start of each row, without SH and extra columns.
+  /// Returns the layout of the start of each row, without SH and extra columns.
   RowLayout base() const { return {0, 0, has_linear_scales}; }
 };
 
-// Each of these may touch three rows more than it is given.
+// Each of these functions may access three rows past the given ones.
 
 void writeRows(const EditBlock& block, const RowLayout& layout, uint8_t* rows);
 
 /// Replaces a batch's splats with up to its capacity of rows. Their SH stays in `rows`.
 void readRows(uint8_t* rows, size_t count, const RowLayout& layout, Batch& batch);
 
-/// Fills a table from splat `first` on, which is a multiple of four, as `count` is unless the table ends there.
+/// Fills a table, starting at splat `first`. `first` must be a multiple of four, and so must `count` unless it reaches
+/// the table's end.
 void readRows(const uint8_t* rows, size_t count, const RowLayout& layout, size_t first, raster::SplatTable& table);
 
 /// Writes `count` splats of a table from `first` on, which is a multiple of four. It leaves extra columns as they are.

@@ -21,7 +21,7 @@ std::optional<Error> describeDrift(const Drift& drift, std::string_view cause, d
 }
 
 bool isVisibleDrift(const Drift& drift) {
-  // Either most splats have moved by a good part of their size, or some have been thrown far.
+  // Drift is visible if most splats moved by a good part of their size, or if some moved very far.
   constexpr double kMaxFarShare = 0.005;
   constexpr double kFarSizes = 16;
   if (drift.slightly_displaced > drift.count / 2) return true;

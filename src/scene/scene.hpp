@@ -11,8 +11,8 @@ inline constexpr uint64_t kMaxHeldBytes = 512 << 20;
 /// A millimetre, in a scene that is measured in metres.
 inline constexpr double kNoticeableDistance = 0.001;
 
-/// A warning, if some rounding has moved splats far. `cause` starts its message. A move beyond `noticeable` is always
-/// worth one, however large the splats are.
+/// Returns a warning if rounding has moved splats far relative to their size. `cause` starts its message. A move longer
+/// than `noticeable` always gives a warning, however large the splats are.
 std::optional<Error> describeDrift(const Drift& drift, std::string_view cause, double noticeable);
 
 /// Whether some rounding has moved splats so far that a picture would show it.
@@ -32,7 +32,7 @@ class Scene {
   RowLayout layout;
   /// The SH degree before it was cut to what the consumer holds.
   int source_sh_degree = 0;
-  /// The splats of the inputs.
+  /// The total number of splats in the inputs.
   uint64_t read_count = 0;
   /// Whether splats with a NaN or an infinity stay as they are.
   bool keeps_invalid = false;
@@ -47,19 +47,19 @@ class Scene {
   /// Whether its consumer writes the doubles of its inputs, with `shift()` added back.
   bool keeps_doubles = false;
   bool allows_loss = false;
-  /// Splats of a higher opacity get this one, and are widened to make up for it.
+  /// Higher opacities are clamped to this, and those splats are enlarged to compensate.
   float max_opacity = kInfinity;
-  /// What to say if no splat is left.
+  /// The error or warning to give if no splats are left.
   Error empty_error;
 
   SourcePtr main;
-  /// Of a streamed SOG, or null. It is read after `main`.
+  /// The environment of a streamed SOG, or null. It is read after `main`.
   SourcePtr environment;
 
-  /// Runs the operations that need the whole scene. It comes before all that follows.
+  /// Runs the operations that need the whole scene. Call it before any of the methods below.
   Task<> start();
 
-  /// Where edits leave splats out, this is not known until a whole pass has been made.
+  /// The number of splats. If edits drop splats, it is unknown until a whole pass has been made.
   std::optional<uint64_t> count() const { return count_; }
   uint64_t maxCount() const { return main->max_count + (environment ? environment->max_count : 0); }
 
@@ -67,27 +67,29 @@ class Scene {
   const std::array<double, 3>& shift() const { return main->shift; }
   std::array<double, 3> uprightShift() const { return multiply(uprightMatrix(traits.axes), shift()); }
 
-  /// Leaves the next splats, at least one, in `batch()`. False at the end.
+  /// Reads the next splats, at least one, into `batch()`. Returns false at the end.
   Task<bool> next();
   Batch& batch() { return *batch_; }
   bool isInEnvironment() const { return is_in_environment_; }
 
-  /// Calls `on_batch` on each batch before the first `next`, for a header that depends on the content. Inputs that can
-  /// be opened again are, and others are stored. Where `count` is known and a file is read, `enough` splats suffice.
+  /// Makes a first pass for a header that depends on the content, and calls `on_batch` for each batch. Call it before
+  /// the first `next`. Inputs are reopened afterwards if they can be, and are stored otherwise. If `count` is known and
+  /// the input is a file, the pass stops after `enough` splats.
   Task<> prepass(std::function<void()> on_batch, uint64_t enough = UINT64_MAX);
 
-  /// Reads all of a source, of which this scene is made, into a store.
+  /// Reads all of one of this scene's sources into a store.
   Task<> hold(Source& source, RowStore& store);
 
   /// The error of a type of file that needs at least one splat.
   Error cannotBeEmpty(std::string_view type) const;
 
-  /// For a loss that a picture would show. It is an error, unless the user allows it, and then it is this warning.
+  /// Reports a loss that would be visible in a picture. It fails, unless the user allows losses, and then it gives the
+  /// warning.
   Task<> refuseLoss(Error warning);
 
-  /// Of the splats so far, before any was brought down to `max_opacity`.
+  /// The highest opacity so far, before clamping to `max_opacity`.
   float peakOpacity() const { return peak_opacity_; }
-  /// How many of the last pass were.
+  /// How many splats the last pass clamped to `max_opacity`.
   uint64_t limitedCount() const { return limited_count_; }
   /// How many invalid splats the last pass made invisible.
   uint64_t invalidCount() const { return invalid_count_; }
@@ -109,7 +111,7 @@ class Scene {
   uint64_t limited_count_ = 0;
   float peak_opacity_ = 0;
   Drift rounding_;
-  /// What a survey took from a pass that cannot be repeated.
+  /// The rows that `prepass` stored because the source cannot be read twice.
   std::optional<RowStore> prepass_rows_;
   std::optional<RowReader> replay_;
 };

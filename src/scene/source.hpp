@@ -4,13 +4,13 @@
 
 namespace splatpack {
 
-/// Where a scene lies whose positions are doubles, judged by its first splats.
+/// The position and the splat size of a double-precision scene, estimated from its first splats.
 struct Anchor {
   std::array<double, 3> centre{};
   double splat_size = 0;
 };
 
-/// A link of a job's chain: an input, or an operation on other sources. It gives splats a batch at a time.
+/// One link in a job's chain: an input, or an operation on other sources. It gives splats one batch at a time.
 class Source {
  public:
   virtual ~Source() = default;
@@ -45,7 +45,7 @@ SourcePtr concatenate(std::vector<SourcePtr> sources);
 /// Gives the rows of a store as batches.
 class RowReader {
  public:
-  /// With `frees`, the store loses the rows that have been read.
+  /// If `frees` is true, the store's rows are freed as they are read.
   RowReader(RowStore& store, bool frees) : store_(&store), frees_(frees) {}
 
   /// False at the end.

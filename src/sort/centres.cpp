@@ -32,7 +32,7 @@ Status Centres::set(uint32_t first, std::span<const uint32_t> transform_a, bool 
     const Lanes<3> centres = fourCentres(&transform_a[i * kRowWords], tight);
     for (size_t axis = 0; axis < 3; axis++) centres[axis].store(out + axis * stride + i);
   }
-  // Runs come in any order, so nothing may spill into the next.
+  // Runs arrive in any order, so the last partial vector must not overwrite the next run.
   std::array<uint32_t, 4 * kRowWords> rest{};
   std::ranges::copy(transform_a.subspan(i * kRowWords, (given - i) * kRowWords), rest.begin());
   const Lanes<3> centres = fourCentres(rest.data(), tight);

@@ -7,12 +7,13 @@
 
 namespace splatpack {
 
-/// The centres of one source in its own space, an axis at a time. Every placement of the source shares them.
+/// The centres of one source in its own space, with one array for each axis. All placements of the source share them.
 class Centres {
  public:
   Status allocate(uint32_t count);
 
-  /// Takes the centres from `first` on out of a run of a `transformA` plane. Tight's stay relative to its origin.
+  /// Sets the centres from index `first` on, from rows of a `transformA` plane. Centres of the tight layout stay
+  /// relative to its origin.
   Status set(uint32_t first, std::span<const uint32_t> transform_a, bool tight);
 
   uint32_t count() const { return static_cast<uint32_t>(values_.size() / 3); }

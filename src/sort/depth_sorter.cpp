@@ -9,7 +9,7 @@
 namespace splatpack {
 namespace {
 
-/// Keys are linear in depth below this, so that no bits go on the octaves next to zero.
+/// Below this depth, keys are linear, so that no bits are wasted on the octaves next to zero.
 constexpr float kLinearBelow = 0x1p-6F;
 /// Keeps the difference of any two keys within 31 bits.
 constexpr float kFarthest = 0x1p60F;
@@ -32,7 +32,7 @@ struct Row {
   Float4 operator()(Float4 px, Float4 py, Float4 pz) const { return (x * px + y * py) + (z * pz + w); }
 };
 
-/// Writes whole vectors: the next run, or the room behind the keys, takes what spills over.
+/// Writes whole vectors. The excess is overwritten by the next run, or lands in the spare array after the keys.
 template <bool kRadial>
 KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& transform, uint32_t* keys,
                    KeyRange range) {
@@ -62,10 +62,10 @@ constexpr int kMaxBits = 23;
 constexpr int kLowBits = 11;
 constexpr size_t kHugeScene = 1 << 20;
 
-/// How many low bits of the keys to ignore. js/render/webgpu/programs/sort.ts has the same rule.
+/// Returns how many low bits of the keys to ignore. js/render/webgpu/programs/sort.ts has the same rule.
 ///
-/// In a large scene, splats at all but the same depth are best left in the order of their slots. Those are neighbours
-/// on screen, and a GPU blends them much faster than it does splats that an exact order scatters across the picture.
+/// In a large scene, splats at nearly the same depth are best left in the order of their slots. They are then
+/// neighbours on screen, and a GPU blends them much faster than splats that an exact order scatters across the picture.
 int ignoredBits(int spread_bits, size_t count) {
   constexpr size_t kLargeScene = 1 << 17;
   // A float has 23 bits an octave. At least this many are kept for an octave, and for the whole range.
@@ -74,14 +74,14 @@ int ignoredBits(int spread_bits, size_t count) {
   return std::max({0, for_locality, spread_bits - kMaxBits});
 }
 
-/// A scatter over many buckets beats two over few only while the tallies and the order stay in cache.
+/// One pass over many buckets is faster than two passes over few only while the tallies and the order stay in cache.
 size_t maxBucketsInOnePass(size_t count) {
   constexpr size_t kAlways = 1 << 17;
   return count < kHugeScene ? std::clamp(2 * count, kAlways, kHugeScene) : kAlways;
 }
 
 Status reserve(Buffer<uint32_t>& buffer, uint64_t count) {
-  // A streamed scene grows a little with most sorts.
+  // Allocate a little extra, since a streamed scene grows slightly between most sorts.
   return count <= buffer.size() ? Status{} : buffer.allocate(count + count / 32);
 }
 
@@ -109,7 +109,8 @@ Status DepthSorter::sortInOnePass(std::span<const SortRun> runs, std::span<uint3
   return {};
 }
 
-/// Between the passes, a splat is one word: its slot, and below that as long a high digit as the slots leave room for.
+/// Between the passes, each splat is packed in one word: its slot in the high bits, and the key's high digit in the
+/// bits that are left.
 Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, Fit fit) {
   uint32_t last_slot = 1;
   for (const SortRun& run : runs) last_slot = std::max(last_slot, run.slot + run.count - 1);
@@ -131,7 +132,7 @@ Status DepthSorter::sortInTwoPasses(std::span<const SortRun> runs, std::span<uin
   eachSplat(runs, keys.data(), [=](uint32_t key, uint32_t slot) {
     spare[low[fit(key) & low_mask]++] = slot << high_bits | fit(key) >> low_bits;
   });
-  // The keys have served, and the order takes their place.
+  // The keys are no longer needed, so the order overwrites them.
   uint32_t* const order = keys.data();
   const size_t count = keys.size();
 #pragma clang loop unroll_count(4)

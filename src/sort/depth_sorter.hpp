@@ -36,7 +36,7 @@ class DepthSorter {
   std::span<const uint32_t> order() const { return order_; }
 
  private:
-  /// Takes a key to the `bits` bits that are sorted on.
+  /// Maps a key to the `bits` bits that are sorted on.
   struct Fit {
     uint32_t min_key;
     int shift;
@@ -45,7 +45,7 @@ class DepthSorter {
     uint32_t operator()(uint32_t key) const { return (key - min_key) >> shift; }
   };
 
-  // Both take the keys, and as much room again, which is all the memory that a sort needs for each splat.
+  // Both sorts use the keys and a `spare` array of the same length. They need no other memory for each splat.
   Status sortInOnePass(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, size_t buckets,
                        Fit fit);
   Status sortInTwoPasses(std::span<const SortRun> runs, std::span<uint32_t> keys, uint32_t* spare, Fit fit);

@@ -5,7 +5,7 @@
 namespace splatpack {
 namespace {
 
-/// Looks random, and differs for each id.
+/// A hash that looks random, and is different for each id.
 uint32_t hashOf(uint32_t id) {
   id = (id ^ id >> 15) * 0x85EBCA6BU;
   id = (id ^ id >> 13) * 0xC2B2AE35U;

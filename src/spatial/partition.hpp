@@ -7,10 +7,10 @@
 
 namespace splatpack {
 
-/// An even sample of points whose number is not known until the last has been seen. Their ids differ.
+/// Takes a uniform sample from a stream of points of unknown length. The points must have distinct ids.
 class PointSampler {
  public:
-  /// Of more points than twice `min_size`, it keeps from `min_size` to twice that.
+  /// If there are more than `2 * min_size` points, it keeps between `min_size` and twice that.
   explicit PointSampler(size_t min_size) : min_size_(min_size) {}
 
   void add(const SizedPoint& point);
@@ -32,7 +32,7 @@ class Partition {
   size_t leafOf(const Point& point) const;
 
  private:
-  /// Where a node's second child starts: along an axis and, among points that are level there, by a hash of the id.
+  /// The split at which a node's second child starts. Points that lie exactly on it are divided by a hash of their id.
   struct Node {
     uint32_t axis = 0;
     float place = 0;

@@ -7,14 +7,15 @@
 
 namespace splatpack {
 
-/// A k-d tree that is the order of the points themselves: the middle one of each range divides it.
+/// An implicit k-d tree, stored as the order of the points: the middle point of each range splits that range.
 class PointTree {
  public:
   /// Reorders the points, which must outlive the tree.
   Status build(std::span<SizedPoint> points);
 
-  /// Calls `visit(index, squared_distance)` for the points nearer to `centre` than the root of `squared_reach`, roughly
-  /// nearest first. It gives a new squared reach, which may be less; zero ends the search.
+  /// Calls `visit(index, squared_distance)` for the points whose squared distance from `centre` is under
+  /// `squared_reach`, roughly nearest first. `visit` returns the new squared reach, which may be smaller. Zero ends the
+  /// search.
   template <typename Visit>
   void search(const std::array<float, 3>& centre, float squared_reach, Visit visit) const {
     searchRange(0, points_.size(), centre, squared_reach, visit);

@@ -12,13 +12,14 @@ struct Point {
   uint32_t id;
 };
 
-/// The same, with the splat's greatest scale.
+/// A `Point` with the splat's largest scale.
 struct SizedPoint {
   std::array<float, 3> at;
   float size;
   uint32_t id;
 
-  /// Nothing further out or larger than 10¹⁵ can be drawn in floats, and the square of that is still a float.
+  /// Returns whether the position and the size are under 10¹⁵. Larger values cannot be drawn in floats, and the square
+  /// of this limit still fits in a float.
   bool isDrawable() const {
     constexpr float kLimit = 1e15F;
     return std::abs(at[0]) < kLimit && std::abs(at[1]) < kLimit && std::abs(at[2]) < kLimit && size < kLimit;

@@ -14,17 +14,17 @@ namespace {
 
 using Centre = std::array<float, 3>;
 
-/// Each costs a pass over its points.
+/// The maximum number of cuts between groups. Each costs a pass over its points.
 constexpr int kMaxCuts = 32;
 /// Distances are counted by the exponents of their floats.
 constexpr size_t kOctaves = 256;
-/// This many empty octaves part two groups.
+/// This many empty octaves separate two groups.
 constexpr size_t kGapOctaves = 2;
 /// A tail is at most this share of a group, and spreads over at least this many octaves.
 constexpr size_t kTailShare = 8;
 constexpr size_t kTailOctaves = 2;
 
-/// Along the axis where it is greatest, since that is what stretches a box.
+/// Returns the largest difference along any axis, since that is what enlarges a box.
 float distance(const Centre& a, const Centre& b) {
   return std::max({std::fabs(a[0] - b[0]), std::fabs(a[1] - b[1]), std::fabs(a[2] - b[2])});
 }
@@ -56,7 +56,7 @@ Centre densestPlace(std::span<const Point> points) {
   return densest;
 }
 
-/// How many of the points nearest to `centre` make a group of their own, if any do.
+/// If the points nearest to `centre` form a separate group, returns how many they are.
 std::optional<size_t> findInnerGroup(std::span<const Point> points, const Centre& centre, size_t run) {
   std::array<size_t, kOctaves> counts{};
   for (const Point& point : points) ++counts[octaveOf(distance(point.at, centre))];
@@ -71,7 +71,7 @@ std::optional<size_t> findInnerGroup(std::span<const Point> points, const Centre
     if (inner < run) break;
     empty = counts[octave] == 0 ? empty + 1 : 0;
     if (empty == kGapOctaves) return inner;
-    // With no gap to respect, the cut can fall where it leaves nothing over.
+    // There is no gap here, so cut at a multiple of the run length, which leaves no leftover points.
     if (top - octave >= kTailOctaves && points.size() - inner <= points.size() / kTailShare) {
       within_tail = inner / run * run;
     }
@@ -83,7 +83,7 @@ void bringNearestToFront(std::span<Point> points, const Centre& centre, size_t c
   splitByKey(points, count, [&](const Point& point) { return distance(point.at, centre); });
 }
 
-/// Cuts points into groups, inner ones first. Where a group shares the scene, its farthest points end it.
+/// Divides points into groups, inner ones first. If there are several groups, each one's farthest points are put last.
 void findGroups(std::span<Point> points, size_t run, int& cuts_left, std::vector<std::span<Point>>& groups) {
   if (points.size() <= run) return groups.push_back(points);
   const Centre centre = densestPlace(points);
@@ -115,7 +115,7 @@ void orderInChunks(std::span<Point> points, size_t run) {
   findGroups(points, run, cuts_left, groups);
   if (groups.size() == 1) return orderSpatially(points, run);
 
-  // The innermost group's leftovers come last, where the short run may spare some of them from sharing.
+  // The innermost group's leftovers come last, so that some of them may get the short final run to themselves.
   std::vector<Point> leftovers;
   Point* next = points.data();
   for (const std::span<Point> group : groups) {

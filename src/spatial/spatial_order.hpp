@@ -12,11 +12,11 @@ namespace splatpack {
 /// real units, whatever the scene's shape and however far its outliers lie.
 void orderSpatially(std::span<Point> points, size_t run);
 
-/// Orders points so that each run of exactly `run`, and the shorter last one, has a small box.
+/// Orders points so that each run of exactly `run` points, and the shorter last run, has a small bounding box.
 ///
-/// A k-d tree alone would deal the points of a sky dome, a far cluster or a thin tail among the runs of a dense core,
-/// and each would stretch its run's box. So such groups are set apart first. Each fills whole runs, and only what is
-/// left over of each shares a run with another's.
+/// A k-d tree alone would mix the points of a sky dome, a far cluster or a thin tail into the runs of a dense core, and
+/// each would enlarge its run's box. So such groups are separated first. Each group fills whole runs, and only its
+/// leftover points share a run with another group.
 void orderInChunks(std::span<Point> points, size_t run);
 
 }  // namespace splatpack

@@ -10,7 +10,7 @@
 // one library to another, and native and WASM builds would then give different splats.
 namespace splatpack {
 
-/// The axis along which some points are spread furthest. Of many points, a sample tells as much.
+/// Returns the axis along which the points are spread furthest. For many points, it looks at only a sample.
 template <typename P>
 size_t longestAxis(std::span<P> points) {
   constexpr size_t kSamples = 256;
@@ -31,7 +31,7 @@ size_t longestAxis(std::span<P> points) {
 /// Moves the points that pass a test to the front, and says how many they are.
 template <typename P, typename Passes>
 [[gnu::noinline]] size_t moveToFront(std::span<P> points, const Passes& passes) {
-  // It always swaps, and moves on by the test's result: a branch here would be mispredicted half of the time.
+  // Always swap, and advance by the test's result. A branch here would be mispredicted half of the time.
   P* end_of_front = points.data();
   for (P& point : points) {
     const bool is_front = passes(point);
@@ -57,21 +57,22 @@ float choosePivot(std::span<P> points, size_t count, const Key& key) {
     for (; place > 0 && values[place - 1] > value; --place) values[place] = values[place - 1];
     values[place] = value;
   }
-  // Erring toward the middle leaves that rank in the smaller part, which is all that the next round looks at.
+  // Bias the pivot toward the middle. The wanted rank then falls in the smaller part, which is all that the next round
+  // examines.
   const auto rank = static_cast<size_t>(uint64_t{count} * samples / points.size());
   const size_t middle = samples / 2;
   const size_t bias = (samples + 8) / 12;
   return values[rank < middle ? std::min(rank + bias, middle) : std::max(rank - bias, middle)];
 }
 
-/// Moves the `count` points with the least keys to the front. A key is a float, and no NaN.
+/// Moves the `count` points with the smallest keys to the front. Keys are floats, and must not be NaN.
 template <typename P, typename Key>
 void splitByKey(std::span<P> points, size_t count, const Key& key) {
   while (count > 0 && count < points.size()) {
     const float pivot = choosePivot(points, count, key);
     size_t low = moveToFront(points, [=](const P& point) { return key(point) < pivot; });
     if (low == 0) {
-      // The pivot is the least. Setting aside all that equal it makes progress however many there are.
+      // The pivot is the smallest key. Moving all points with that key to the front guarantees progress.
       low = moveToFront(points, [=](const P& point) { return key(point) <= pivot; });
       if (low >= count) return;
     }
@@ -84,14 +85,14 @@ void splitByKey(std::span<P> points, size_t count, const Key& key) {
   }
 }
 
-/// The same, and puts the least of the other points at index `count`, which exists.
+/// Works like `splitByKey`, and also puts the smallest of the remaining points at index `count`, which must exist.
 template <typename P, typename Key>
 void splitAtKey(std::span<P> points, size_t count, const Key& key) {
   splitByKey(points, count, key);
   std::swap(points[count], *std::ranges::min_element(points.subspan(count), {}, key));
 }
 
-/// The key that is one coordinate.
+/// Returns a key function that gives one coordinate.
 inline auto alongAxis(size_t axis) {
   return [axis](const auto& point) { return point.at[axis]; };
 }

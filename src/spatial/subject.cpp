@@ -11,18 +11,20 @@ namespace splatpack {
 namespace {
 
 constexpr size_t kSamples = 1024;
-/// A subject has at least this share of the points, and this many.
+/// A subject has at least this fraction of the points, and at least `kMinPoints` of them.
 constexpr float kMinShare = 0.1F;
 constexpr size_t kMinPoints = 32;
-/// A picture of the subject alone must be this many times as sharp as one of the whole, for as many pixels a splat.
+/// With the same number of pixels for each splat, a picture of the subject alone must be this many times as sharp as
+/// one of the whole scene.
 constexpr float kMinGain = 3;
-/// More than that, unless the points outside are this many times as far apart: a guitar's neck is no backdrop.
+/// The higher gain is required unless the points outside are `kSparser` times as far apart. That keeps a guitar's neck
+/// from being taken for a backdrop.
 constexpr float kMinGainAmongEquals = 10;
 constexpr float kSparser = 3;
 /// The densest ball cuts off the subject's own extremities, so it is widened.
 constexpr float kMargin = 1.5F;
 
-/// In doubles, since `logf` differs in its last bit from one C library to another.
+/// Computes in doubles, since `logf` differs in its last bit from one C library to another.
 float naturalLog(float value) { return static_cast<float>(std::log(double{value})); }
 
 std::vector<SizedPoint> sampleOf(std::span<const SizedPoint> points) {
@@ -37,11 +39,12 @@ std::vector<SizedPoint> sampleOf(std::span<const SizedPoint> points) {
   return sample;
 }
 
-/// Splats are smallest where a capture's cameras looked closest. This is the one in the middle of the smallest quarter.
+/// Returns the point nearest to the median of the smallest quarter of the splats. Splats are smallest where the
+/// capture's cameras looked closest.
 std::array<float, 3> centreOfDetail(std::span<SizedPoint> sample) {
   const auto smallest = sample.first((sample.size() + 3) / 4);
   std::ranges::stable_sort(sample, {}, &SizedPoint::size);
-  // Among splats of one size, all count.
+  // Include all splats that tie in size with the largest of that quarter.
   const auto fine =
       sample.first(std::ranges::upper_bound(sample, smallest.back().size, {}, &SizedPoint::size) - sample.begin());
   std::array<float, 3> median;
@@ -72,7 +75,7 @@ float logSpacing(const SizedPoint& point, std::span<const SizedPoint> sample) {
 std::optional<float> radiusOfDetail(std::span<SizedPoint> sample, const std::array<float, 3>& centre, float whole) {
   const auto radius_of = [&](const SizedPoint& p) { return std::sqrt(squaredDistance(p.at, centre)) + p.size; };
   std::ranges::stable_sort(sample, {}, radius_of);
-  // The sums over the nearest 0, 1, 2… points.
+  // Prefix sums of the log spacings, with the nearest points first.
   std::vector<float> spacings(sample.size() + 1);
   for (size_t i = 0; i < sample.size(); ++i) spacings[i + 1] = spacings[i] + logSpacing(sample[i], sample);
   const auto mean_spacing = [&](size_t first, size_t end) {

@@ -7,19 +7,20 @@
 
 namespace splatpack {
 
-/// A ball that holds the detailed part of a scene. What lies outside it is a backdrop, or strays.
+/// A ball that holds the detailed part of a scene. Everything outside it is backdrop or outliers.
 struct Subject {
   std::array<float, 3> centre{};
   float radius = 0;
-  /// The points inside the ball.
+  /// The number of points inside the ball.
   size_t count = 0;
 };
 
-/// Finds a ball whose points are far denser than the whole, and moves them to the front. Without one, it holds them
-/// all.
+/// Finds a ball whose points are far denser than the scene as a whole, and moves those points to the front. If there is
+/// no such ball, the result holds all points.
 Subject splitOffSubject(std::span<SizedPoint> points);
 
-/// The same, again within the ball: there may be strays beyond a sky, and a sky round the subject.
+/// Applies `splitOffSubject` repeatedly inside each ball, since there may be outliers beyond a sky, and a sky around
+/// the subject.
 Subject findSubject(std::span<SizedPoint> points);
 
 }  // namespace splatpack

@@ -36,8 +36,8 @@ Matrix3 matrixOf(const Quaternion& q) {
            {s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)}}};
 }
 
-/// Jacobi's method: turns pairs of rows until all are at right angles. Returns the rotation that takes `m` back to what
-/// it was. The rows' lengths are then the singular values.
+/// Jacobi's method: rotates pairs of rows until all are orthogonal. Returns the rotation that restores the original
+/// `m`. The rows' lengths are then the singular values.
 Quaternion orthogonalizeRows(Matrix3& m) {
   Quaternion q{0, 0, 0, 1};
   bool has_rotated = true;
@@ -56,7 +56,8 @@ Quaternion orthogonalizeRows(Matrix3& m) {
         m[i][k] = cos * a + sin * b;
         m[j][k] = cos * b - sin * a;
       }
-      // Times the turn about `axis`, given by the tangent of its half angle. The length of q does not matter.
+      // Multiply q by the rotation about `axis`, given by the tangent of its half angle. The length of q does not
+      // matter.
       const double half = sin / (1 + cos);
       const Quaternion old = q;
       q[i] += half * old[j];
@@ -87,7 +88,7 @@ Affine::Affine(const Matrix3& linear, const std::array<double, 3>& shift) : line
   similarity_.emplace(rotation, (scales[0] + scales[1] + scales[2]) / 3, rounded);
 }
 
-/// Leaves linear scales in `log_scale`, as it takes them.
+/// Transforms one splat. On entry and on return, `log_scale` holds linear scales.
 void Affine::transformSplat(Block& block, size_t splat) const {
   const Row position{block.position[0][splat], block.position[1][splat], block.position[2][splat]};
   Quaternion q;

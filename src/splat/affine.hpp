@@ -7,8 +7,9 @@
 
 namespace splatpack {
 
-/// `p' = linear·p + shift` for any matrix, such as a glTF node's. Covariances follow exactly; SH turns with the nearest
-/// rotation. A similarity takes the vector path, and anything else a decomposition for each splat.
+/// Applies `p' = linear·p + shift` for any matrix, such as a glTF node's. Covariances are transformed exactly, and SH
+/// is rotated by the nearest rotation. A similarity takes a SIMD path, and any other matrix needs a decomposition for
+/// each splat.
 class Affine : public BlockEdit {
  public:
   Affine(const Matrix3& linear, const std::array<double, 3>& shift);
@@ -22,7 +23,7 @@ class Affine : public BlockEdit {
   Matrix3 linear_;
   std::array<double, 3> shift_;
   std::optional<Similarity> similarity_;
-  /// Absent too where the matrix flattens space, and so has no nearest rotation.
+  /// This is absent for a similarity, and for a singular matrix, which has no nearest rotation.
   std::optional<ShRotation> on_sh_;
 };
 

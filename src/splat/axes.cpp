@@ -6,7 +6,8 @@
 namespace splatpack {
 namespace {
 
-/// For each letter, the axis of RUB that it lies along. The first three point its way.
+/// A letter's index modulo 3 is the RUB axis that it lies along. The first three letters point in the positive
+/// direction.
 constexpr std::string_view kAxisLetters = "RUBLDF";
 
 }  // namespace
@@ -59,7 +60,7 @@ Matrix3 rotationMatrix(const std::array<double, 4>& quaternion) {
   Matrix3 m{{{1 - two * (y * y + z * z), two * (x * y - w * z), two * (x * z + w * y)},
              {two * (x * y + w * z), 1 - two * (x * x + z * z), two * (y * z - w * x)},
              {two * (x * z - w * y), two * (y * z + w * x), 1 - two * (x * x + y * y)}}};
-  // Rounding would leave a quarter turn with tiny numbers where it has zeros.
+  // Round the entries, so that a rotation by 90° has exact zeros instead of tiny numbers.
   for (auto& row : m) {
     for (double& value : row) value = std::round(value * 1e12) / 1e12;
   }

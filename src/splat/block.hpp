@@ -30,7 +30,7 @@ constexpr int shDegreeOf(size_t values) {
   return -1;
 }
 
-/// One number for each splat of a block. Kernels take four at a time, so lanes past the count hold anything.
+/// One number for each splat of a block. Kernels process four at a time, so lanes past the count may hold any value.
 struct Column {
   alignas(16) float values[kBlockSplats];
 
@@ -60,13 +60,13 @@ struct Columns : std::array<Column, kSize> {
 struct Block {
   size_t count = 0;
   Columns<3> position;
-  /// x, y, z, w. Of any length from a reader; of unit length once sanitized.
+  /// Quaternions x, y, z, w. A reader may give any length, and `sanitize` normalises them.
   Columns<4> rotation;
-  /// -∞ for no thickness.
+  /// The logarithms of the scales. A scale of zero is -∞.
   Columns<3> log_scale;
   /// Base colour, not clamped.
   Columns<3> color;
-  /// α itself, not a logit.
+  /// The opacity α itself, not its logit.
   Column opacity;
 
   int sh_degree = 0;
@@ -105,7 +105,8 @@ struct Block {
     return sh_storage_.allocate(kBlockSplats * shValues(degree));
   }
 
-  /// Points the SH rows at the block's own storage, tightly packed, for the caller to fill in rising order.
+  /// Points the SH rows at the block's own tightly packed storage. The caller must fill it in increasing order of
+  /// address.
   float* ownShRows() {
     sh_rows = reinterpret_cast<uint8_t*>(sh_storage_.data());
     sh_stride = shValues(sh_degree) * sizeof(float);

@@ -3,7 +3,7 @@
 
 namespace splatpack {
 
-// One loop for each plane: together they need more constants than x86 has registers.
+// Each plane has its own loop, because one combined loop needs more constants than x86 has registers.
 void encodeCompact(const Block& block, const PlanePointers& planes) {
   const size_t count = block.count;
   uint8_t* const color = planes[kColorPlane];

@@ -68,7 +68,7 @@ inline Int4 encodeScaleAndOpacity(const Lanes<3>& log_scale, Float4 opacity) {
          encodeOpacity(opacity) << 24;
 }
 
-/// All but the position of four splats, from their three words.
+/// Decodes everything except the position of four splats, from their three words.
 inline void decodeAttributes(Int4 color, Int4 rotation, Int4 scale, Block& block, size_t i) {
   block.color.store(i, decodeColor(color));
   block.rotation.store(i, decodeRotation(rotation));

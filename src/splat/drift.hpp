@@ -9,19 +9,20 @@
 
 namespace splatpack {
 
-/// How far some rounding moves centres, beside the size of their splats: the largest of the three scales.
+/// Statistics of how far rounding moves splats' centres, relative to their size. A splat's size is the largest of its
+/// three scales.
 struct Drift {
-  /// The visible splats that were measured.
+  /// The number of visible splats that were measured.
   double count = 0;
   double log_size_sum = 0;
   double farthest = 0;
-  /// Those that moved by more than a fifth of their size.
+  /// The number of splats that moved by more than a fifth of their size.
   double slightly_displaced = 0;
-  /// Those that moved by more than their size, and the farthest that one of them moved.
+  /// The number of splats that moved by more than their size, and the longest of those moves.
   double displaced = 0;
   double farthest_displaced = 0;
 
-  /// Takes the lanes of four splats that are `counted`.
+  /// Adds four splats. Only the lanes that are set in `counted` are used.
   void add(const Lanes<3>& errors, Float4 log_size, Int4 counted) {
     // A splat with no size at all must not make the mean infinite.
     constexpr float kMinLogSize = -20;
@@ -50,10 +51,10 @@ struct Drift {
     farthest_displaced = std::max(farthest_displaced, other.farthest_displaced);
   }
 
-  /// The geometric mean.
+  /// Returns the geometric mean of the sizes.
   double typicalSize() const { return std::exp(log_size_sum / count); }
 
-  /// Takes four splats of a block.
+  /// Adds the visible ones among four splats of a block.
   void add(const Lanes<3>& errors, const Block& block, size_t splat) {
     add(errors, block.logSize(splat), block.isVisible(splat));
   }

@@ -4,7 +4,8 @@
 
 namespace splatpack {
 
-/// Widens `bounds` to the box of ±1σ round each splat of a block, whose lanes past its count repeat one of those.
+/// Widens `bounds` to include the ±1σ box of each splat of a block. Lanes past the block's count must repeat one of its
+/// splats.
 void growByExtents(const Block& block, Bounds& bounds);
 
 }  // namespace splatpack

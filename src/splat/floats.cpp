@@ -40,7 +40,8 @@ void decodeFloats(const PlanePointers& planes, int sh_degree, Block& block) {
   float* out = block.ownShRows();
   for (size_t i = 0; i < block.count; ++i, out += 3 * kept) {
     const uint8_t* row = planes[kShPlane] + i * shValues(sh_degree) * sizeof(float);
-    // Four coefficients at a time, the last first: their excess falls where the next channel starts.
+    // Convert four coefficients at a time, starting with the last. Their excess lands at the start of the next channel,
+    // which is written later.
     for (size_t k = roundUp<size_t>(kept, 4); k > 0;) {
       k -= 4;
       const Lanes<3> channels = loadTriples(row + 12 * k);

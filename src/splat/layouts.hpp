@@ -5,7 +5,7 @@
 // The kernels behind `encodeBlock` and `decodeBlock`. docs/layouts.md gives the bits.
 namespace splatpack {
 
-/// The colour word holds 0 to this; `sh8` carries the rest.
+/// The colour word holds values from 0 to this. The `sh8` plane stores the part of a colour outside that range.
 inline constexpr float kColorRange = 4;
 
 void encodeCompact(const Block& block, const PlanePointers& planes);
@@ -36,7 +36,7 @@ void decodeSh16(const uint8_t* plane, int degree, Block& block);
 
 constexpr size_t sh5Stride(int degree) { return degree == 0 ? 0 : size_t{4} << degree; }
 void encodeSh5(const Block& block, uint8_t* plane);
-/// One word that holds what compact's colour word and `sh8`'s cut-off colour do together.
+/// Encodes the full base colour in one word. It replaces both compact's colour word and the cut-off colour of `sh8`.
 void encodeBaseColor(const Block& block, uint8_t* plane);
 
 }  // namespace splatpack

@@ -18,8 +18,9 @@ Float4 largestDifference(const Lanes<3>& a, const Lanes<3>& b) {
   return max(max(abs(a[0] - b[0]), abs(a[1] - b[1])), abs(a[2] - b[2]));
 }
 
-/// A half turn about one of its own axes leaves a Gaussian as it is, so the largest component of the relative rotation
-/// counts as its w. The angle is small, and is taken from the other three, where its digits are.
+/// A rotation by 180° about one of its own axes leaves a Gaussian unchanged, so the largest component of the relative
+/// rotation is taken as w. The angle is small, so it is computed from the other three components, which hold it more
+/// precisely.
 Float4 degreesBetween(const Lanes<4>& a, const Lanes<4>& b) {
   const Lanes<4> relative{
       a[3] * b[0] - a[0] * b[3] - a[1] * b[2] + a[2] * b[1], a[3] * b[1] + a[0] * b[2] - a[1] * b[3] - a[2] * b[0],

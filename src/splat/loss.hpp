@@ -10,7 +10,7 @@ class LossMeter {
   enum Measure { kPosition, kRotation, kScale, kColor, kOpacity, kSh, kMeasureCount };
   static constexpr size_t kLayoutCount = 3;
 
-  /// Of each splat's largest error. js/inspect/types.ts gives the units.
+  /// The maximum and the sum of each splat's largest error. js/inspect/types.ts gives the units.
   struct Deviation {
     double worst = 0;
     double sum = 0;
@@ -18,7 +18,7 @@ class LossMeter {
   using Deviations = std::array<Deviation, kMeasureCount>;
 
   Status open(int sh_degree);
-  /// Takes `kFloats` planes that a sink wrote.
+  /// The caller copies planes of `Layout::kFloats` here.
   PlaneWindow& window() { return window_; }
   /// Measures the window's first `count` splats.
   void add(size_t count);

@@ -11,17 +11,17 @@ namespace splatpack {
 
 inline constexpr size_t kWindowBlocks = PlaneWindow::kCapacity / kBlockSplats;
 
-/// Of a full block.
+/// Returns the packed size of a full block.
 constexpr size_t packedBlockBytes(int sh_degree) {
   return sizeof(uint32_t) + kBlockSplats * (Block::kColumnCount + shValues(sh_degree)) * sizeof(float);
 }
 
-/// For rows this short, WASM's own copy costs more to start than to run. May read and write 12 bytes more.
+/// Copies a short row, for which WASM's memory.copy has too much overhead. It may read and write up to 12 extra bytes.
 inline void copyRow(const uint8_t* from, size_t bytes, uint8_t* to) {
   for (size_t at = 0; at < bytes; at += sizeof(Float4)) Float4::load(from + at).store(to + at);
 }
 
-/// Returns the size in bytes, and may touch 12 more.
+/// Packs a block, and returns its size in bytes. It may overwrite up to 12 more bytes.
 inline size_t packBlock(Block& block, uint8_t* out) {
   store(out, static_cast<uint32_t>(block.count));
   size_t size = sizeof(uint32_t);
@@ -34,7 +34,8 @@ inline size_t packBlock(Block& block, uint8_t* out) {
   return size;
 }
 
-/// Fills a block of the SH degree that was packed, and returns the size that it took. Its SH rows stay where they are.
+/// Unpacks into a block of the same SH degree, and returns the packed size in bytes. The block's SH rows point into
+/// `packed`.
 inline size_t unpackBlock(uint8_t* packed, Block& block) {
   block.count = load<uint32_t>(packed);
   size_t size = sizeof(uint32_t);

@@ -19,7 +19,8 @@ enum FloatPlane { kPositionsPlane, kRotationsPlane, kScalesPlane, kColorsPlane, 
 
 using Vec3 = std::array<float, 3>;
 using PlaneStrides = std::array<size_t, kMaxPlanes>;
-/// Where a block's first splat lies in each plane. Kernels touch up to four splats and 16 bytes past its last.
+/// The address of a block's first splat in each plane. Kernels may access up to four splats and 16 bytes past the
+/// block's last splat.
 using PlanePointers = std::array<uint8_t*, kMaxPlanes>;
 
 /// Which planes compact and tight get for colour that depends on the view. Only the renderer asks for the last two.
@@ -29,20 +30,21 @@ struct ShPlanes {
   bool sh5 = false;
 };
 
-/// Bytes a splat in each plane; 0 for a plane that the form lacks.
+/// Returns the bytes for each splat in each plane, or 0 for a plane that the layout does not have.
 PlaneStrides planeStrides(Layout layout, int sh_degree, ShPlanes sh_planes = {});
 
-/// Writes a sanitized block. `origin` matters to tight alone.
+/// Encodes a sanitized block. Only the tight layout uses `origin`.
 void encodeBlock(Layout layout, const Block& block, const Vec3& origin, const PlanePointers& planes,
                  ShPlanes sh_planes = {});
 
 /// Fills `block.count` splats from planes of degree `sh_degree`, which may be above the block's.
 void decodeBlock(Layout layout, int sh_degree, const PlanePointers& planes, const Vec3& origin, Block& block);
 
-/// Room for a batch of splats in one form: the fixed window through which they enter or leave the heap.
+/// A fixed buffer for one batch of splats in one layout. Splats enter and leave the heap through it.
 class PlaneWindow {
  public:
-  /// Few enough that a window stays in the second-level cache, enough that calls from JavaScript cost nothing.
+  /// This is small enough for a window to stay in the second-level cache, and large enough to make the cost of calls
+  /// from JavaScript negligible.
   static constexpr size_t kCapacity = 8 * kBlockSplats;
 
   Status allocate(Layout layout, int sh_degree, ShPlanes sh_planes = {});

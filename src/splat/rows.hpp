@@ -2,7 +2,8 @@
 
 #include "splat/block.hpp"
 
-// Between columns and arrays of small vectors, four splats at a time. Each may touch 16 bytes past its last vector.
+// Converts between columns and arrays of small vectors, four splats at a time. Each function may access 16 bytes past
+// its last vector.
 namespace splatpack {
 
 /// The first four words of each of four rows, as one vector for each word.
@@ -14,7 +15,7 @@ std::array<Vector, 4> loadRows(const uint8_t* rows, size_t stride) {
   return lanes;
 }
 
-/// The reverse. With a stride of 12, each row overwrites the spare word of the one before.
+/// The inverse of `loadRows`. With a stride of 12, each row overwrites the fourth word of the row before it.
 template <typename Vector>
 void storeRows(uint8_t* rows, size_t stride, std::array<Vector, 4> lanes) {
   transpose(lanes[0], lanes[1], lanes[2], lanes[3]);

@@ -49,7 +49,8 @@ void rescaleRotation(Block& block, size_t splat) {
   for (Column& column : block.rotation) column[splat] /= largest;
 }
 
-/// The slow look at one splat that the quick test of four could not clear. True if it had to be hidden.
+/// The slow path for one splat that failed `looksValid`. It rescales the rotation, or hides an invalid splat. Returns
+/// true if it hid the splat.
 [[gnu::cold]] bool repair(Block& block, size_t splat) {
   bool valid = std::isfinite(block.opacity[splat]) && std::isfinite(block.sh_peak[splat]);
   for (size_t axis = 0; axis < 3; ++axis) {
@@ -67,7 +68,8 @@ void rescaleRotation(Block& block, size_t splat) {
 
 Float4 squaredLength(const Lanes<4>& q) { return (q[0] * q[0] + q[1] * q[1]) + (q[2] * q[2] + q[3] * q[3]); }
 
-/// False for every splat that needs mending, and for a few huge ones that do not: one NaN or ∞ spoils the whole sum.
+/// A quick test of four splats, in which one NaN or ∞ makes the whole sum fail. It is false for every splat that needs
+/// repair, and for a few huge valid ones.
 Int4 looksValid(const Block& block, size_t i, Float4 rotation_squared) {
   const auto [x, y, z] = block.position.load(i);
   const auto [r, g, b] = block.color.load(i);

@@ -6,7 +6,7 @@
 
 namespace splatpack {
 
-/// Of the centres. Empty while `min` is above `max`.
+/// A bounding box. It is empty while `min` is above `max`.
 struct Bounds {
   std::array<float, 3> min{__builtin_inff(), __builtin_inff(), __builtin_inff()};
   std::array<float, 3> max{-__builtin_inff(), -__builtin_inff(), -__builtin_inff()};
@@ -19,13 +19,13 @@ using HiddenSplats = std::array<bool, kBlockSplats>;
 /// or an infinity that has no meaning, keeps its slot but becomes invisible at the origin. Returns how many did.
 size_t sanitize(Block& block, HiddenSplats& hidden);
 
-/// Makes each zero rotation the identity that it stands for, for a block that is turned before it is sanitized.
+/// Replaces each zero quaternion with the identity. Use it on a block that is rotated before it is sanitized.
 void replaceZeroRotations(Block& block);
 
 /// Fills `sh_peak`.
 void measureSh(Block& block);
 
-/// Widens `bounds` to the block's centres. `hidden` may be null where no splat is.
+/// Widens `bounds` to include the centres of the splats that are not hidden. `hidden` may be null if none is.
 void growBounds(const Block& block, const HiddenSplats* hidden, Bounds& bounds);
 
 }  // namespace splatpack

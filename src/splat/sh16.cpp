@@ -11,7 +11,7 @@ void encodeSh16(const Block& block, uint8_t* plane) {
       const Int4 halves = toHalf(Float4::load(block.shRow(i) + 4 * k));
       wasm_v128_store(plane + 2 * k, wasm_u16x8_narrow_i32x4(halves.v, halves.v));
     }
-    // The padding, if the row has any; otherwise the next row overwrites it.
+    // Zero the row's padding. If the row has none, the next row overwrites this.
     store<uint16_t>(plane + 2 * values, 0);
   }
 }

@@ -9,25 +9,26 @@ namespace {
 
 constexpr int kLumaBits = 6;
 constexpr int kOrangeBits = 5;
-/// At degree 2 there is no spare half for the steps, and each half gives them a bit.
+/// Degree 2 has no spare 16-bit word for the steps, so each coefficient gives up one bit of green to store them.
 constexpr int greenBits(int degree) { return degree == 2 ? 4 : 5; }
 
 /// A step is a multiple, from 1 to 16, of a power of two from 2⁻¹⁸ to 2⁻³.
 constexpr int32_t kMinExponent = -18;
 constexpr int kStepFieldBits = 4;
 
-/// Far past the greatest step, and so that a sum of three stays finite.
+/// Values are clamped to this. It is far above the largest step, and a sum of three stays finite.
 constexpr float kLargestValue = 1e30F;
 
 constexpr float kMiddleColor = 0.5F;
 constexpr float kLargestBaseCode = 511;
 constexpr int kBaseCodeBits = 10;
 
-/// A little under the next half, so that the largest value still rounds to a code.
+/// Returns the largest magnitude that a signed field can take, in steps. It is just under the point that would round
+/// past the last code.
 constexpr float reachOf(int bits) { return static_cast<float>(1 << (bits - 1)) - 0.51F; }
 
-/// A highlight is much the same in red, green and blue. This turn puts most of it in the first of the three, which gets
-/// the most bits. Being a rotation, it leaves errors their size.
+/// A highlight is similar in red, green and blue. This rotation puts most of it in the first component, which gets the
+/// most bits. A rotation does not change the size of errors.
 Lanes<3> toLumaAndChroma(Float4 r, Float4 g, Float4 b) {
   constexpr float kRootHalf = std::numbers::sqrt2_v<float> / 2;
   constexpr float kRootThird = std::numbers::inv_sqrt3_v<float>;
@@ -37,7 +38,7 @@ Lanes<3> toLumaAndChroma(Float4 r, Float4 g, Float4 b) {
 struct Steps {
   /// For luma, orange and green.
   Float4 inverse;
-  /// The exponent, then each multiple less one.
+  /// The exponent, followed by each step's multiple minus one.
   int32_t code;
 };
 
@@ -56,11 +57,11 @@ Steps fitSteps(Lanes<4> peaks) {
   const Int4 fields = roundToInt(below);
   const int32_t code = (exponent.lane<0>() - kMinExponent) | fields.lane<0>() << kStepFieldBits |
                        fields.lane<1>() << (2 * kStepFieldBits) | fields.lane<2>() << (3 * kStepFieldBits);
-  // Values past the greatest step shrink to fit.
+  // Values that are too large for the largest step are scaled down to fit.
   return {1.0F / max((below + 1.0F) * powerOfTwo(exponent), min_step), code};
 }
 
-/// Writes a half for each coefficient. Eight bytes spill into the next row, which then overwrites them.
+/// Writes a 16-bit word for each coefficient. Eight bytes spill into the next row, which then overwrites them.
 template <int kDegree>
 void encodeRow(const uint8_t* row, uint8_t* out) {
   constexpr size_t kCoefficients = shCoefficients(kDegree);

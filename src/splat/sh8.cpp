@@ -16,7 +16,7 @@ constexpr int kStepShift = kMantissaBits - 3;
 constexpr int32_t kStepBias = (kExponentBias - 24) << 3;
 constexpr size_t kRangeCodeByte = 6;
 
-/// The code of the least step at which `peak` fits.
+/// Returns the code of the smallest step with which `peak` fits.
 Int4 encodeRange(Float4 peak) {
   const Int4 rounded_up = (bitsOf(peak * (1 / kLargestCode)) + largestCode(kStepShift)) >> kStepShift;
   return clamp(rounded_up - kStepBias, 0, 255);
@@ -65,7 +65,7 @@ void encodeSh8(const Block& block, uint8_t* plane) {
     const Float4 peak = block.sh_peak.load(i);
     const Int4 range = encodeRange(peak);
     storePairs(headers + 8 * i, encodeCutOff(r) | encodeCutOff(g) << 16, encodeCutOff(b) | range << 16);
-    // A peak past the greatest step shrinks its whole row to fit, which keeps the rounding within its range.
+    // If the peak is too large for the largest step, the whole row is scaled down, which keeps the codes in range.
     inverse_steps.store(i, 1.0F / max(fromBits((range + kStepBias) << kStepShift), peak * (1 / kLargestCode)));
   }
   if (block.sh_degree == 1) encodeRows<1>(block, headers, inverse_steps, plane);

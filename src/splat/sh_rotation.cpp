@@ -42,7 +42,8 @@ using Direction = std::array<double, 3>;
           0.6258357354491761 * (xx * xx - 6 * xx * yy + yy * yy)};
 }
 
-/// Unit vectors with no symmetry among them, so that any 2l + 1 in a row determine degree l.
+/// Returns unit vectors with no symmetry among them, so that any 2l + 1 consecutive ones determine the coefficients of
+/// degree l.
 Direction genericDirection(size_t index) {
   const auto n = static_cast<double>(index + 1);
   const auto scatter = [n](double irrational) { return n * irrational - std::floor(n * irrational) - 0.5; };

@@ -11,7 +11,8 @@ using Matrix3 = std::array<std::array<double, 3>, 3>;
 
 inline constexpr int kMaxRotatedShDegree = 4;
 
-/// Turns or mirrors SH with its scene. Each degree mixes only with itself, alike for all channels.
+/// Rotates or mirrors SH along with its scene. Coefficients mix only within their own degree, in the same way for all
+/// channels.
 class ShRotation {
  public:
   ShRotation() = default;

@@ -5,14 +5,14 @@
 
 namespace splatpack {
 
-/// `p' = scale·rotation·p + shift`, applied to Gaussians whole: centre, orientation, size and SH.
+/// Applies `p' = scale·rotation·p + shift` to Gaussians: to their centres, orientations, sizes and SH.
 class Similarity {
  public:
   Similarity() = default;
   /// `rotation` is orthogonal, and may mirror. `scale` is positive.
   Similarity(const Matrix3& rotation, double scale, const Vec3& shift);
 
-  /// The block's degree is at most `kMaxRotatedShDegree`. One that was sanitized stays so.
+  /// The block's SH degree must be at most `kMaxRotatedShDegree`. A sanitized block stays sanitized.
   void apply(Block& block) const;
 
  private:

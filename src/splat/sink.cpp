@@ -58,7 +58,7 @@ void SplatSink::commit() {
   if (transform_) transform_->apply(block_);
   if (blocks_.size() > 0) {
     block_bytes_ += packBlock(block_, &blocks_[block_bytes_]);
-    // A short block takes a whole place, so that a window never has more than `kWindowBlocks`.
+    // A short block counts as a full one, so that a window never has more than `kWindowBlocks` blocks.
     waiting_ += kBlockSplats;
     return;
   }

@@ -8,9 +8,10 @@
 
 namespace splatpack {
 
-/// Takes blocks from any reader, and leaves them in a window of planes for the caller to collect.
+/// Takes blocks from any reader, and encodes them into a window of planes for the caller to collect.
 ///
-/// A reader fills `block()` up to the block's `sh_degree`, sets its count and calls `commit()`, while `hasSpace()`.
+/// While `hasSpace()` is true, a reader fills `block()` up to the block's `sh_degree`, sets its count and calls
+/// `commit()`.
 class SplatSink {
  public:
   Status open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes = {});
@@ -18,14 +19,14 @@ class SplatSink {
   /// Opens a sink that encodes nothing, and leaves sanitized blocks one after another as `packBlock` has them.
   Status openForBlocks(int sh_degree);
 
-  /// Moves every splat that is committed from now on.
+  /// Applies a transform to every splat that is committed from now on.
   Status setTransform(const Similarity& transform);
 
   Block& block() { return block_; }
   bool hasSpace() const { return waiting_ + kBlockSplats <= PlaneWindow::kCapacity; }
   void commit();
 
-  /// How many splats lie at the start of the window. The next commit overwrites them.
+  /// Returns how many splats are at the start of the window, and empties it. The next commit overwrites them.
   size_t collect() { return std::exchange(waiting_, 0); }
   PlaneWindow& window() { return window_; }
 
@@ -36,7 +37,7 @@ class SplatSink {
   }
   uint8_t* blocks() { return blocks_.data(); }
 
-  /// Of all valid splats so far.
+  /// The bounds of the centres of all valid splats so far.
   const Bounds& bounds() const { return bounds_; }
   size_t invalidCount() const { return invalid_count_; }
   /// How many splats are so far from the origin that the tight layout can move them by more than their size.
@@ -57,7 +58,7 @@ class SplatSink {
   size_t coarse_count_ = 0;
 };
 
-/// Commits the first `count` splats of a window to a sink that has room for a whole window.
+/// Commits the first `count` splats of a window to a sink, which must have space for a whole window.
 void readPlanes(PlaneWindow& window, Layout layout, int sh_degree, const Vec3& origin, size_t count, SplatSink& sink);
 
 }  // namespace splatpack

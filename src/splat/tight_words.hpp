@@ -13,7 +13,7 @@ inline constexpr int kExponentShift = 27;
 inline constexpr int32_t kMinExponent = -10;
 inline constexpr int32_t kMaxExponent = 21;
 
-/// `d`, which lies within ±2^exponent, in two's complement.
+/// Quantizes `d`, which lies within ±2^exponent, to a two's complement field of `bits` bits.
 inline Int4 toField(Float4 d, Int4 exponent, int bits) {
   const auto limit = static_cast<float>(1 << (bits - 1));
   return roundToInt(clamp(d * powerOfTwo(bits - 1 - exponent), -limit, limit - 1)) & largestCode(bits);

@@ -8,7 +8,7 @@
 
 namespace splatpack {
 
-/// A change to blocks on their way from a reader to a sink. It must bear NaNs, and rotations of any length.
+/// An edit that is applied to blocks between a reader and a sink. It must tolerate NaNs, and rotations of any length.
 class BlockEdit {
  public:
   virtual ~BlockEdit() = default;
@@ -22,9 +22,9 @@ class WindowedReader {
   virtual ~WindowedReader() = default;
 
   size_t windowCount() const { return windows_.size(); }
-  /// Bytes a splat.
+  /// Returns the bytes for each splat in one window.
   size_t stride(size_t index) const { return windows_[index].stride; }
-  /// Has room for `PlaneWindow::kCapacity` splats.
+  /// Returns one window, which holds `PlaneWindow::kCapacity` splats.
   MutableBytes window(size_t index) { return windows_[index].bytes.span(); }
 
   /// Edits every splat that is read from now on. Null for none.

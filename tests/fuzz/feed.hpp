@@ -5,7 +5,7 @@
 
 #include "splat/windowed_reader.hpp"
 
-// What js/splat/formats does around each reader, for fuzz targets.
+// Imitates, for the fuzz targets, what js/splat/formats does around each reader.
 namespace splatpack::fuzz {
 
 /// Removes up to `count` bytes from the front.
@@ -22,7 +22,8 @@ inline size_t fill(MutableBytes window, Bytes& input, uint64_t count) {
   return taken.size();
 }
 
-/// The input's length chooses the layout, the SH degree and whether axes are turned, so that any file is a seed.
+/// The input's length chooses the layout, the SH degree and whether the axes are rotated, so that any file can be a
+/// seed.
 inline void openSink(SplatSink& sink, int sh_degree, size_t choice) {
   const auto layout = static_cast<Layout>(choice % 4);
   const int degree =

@@ -1,4 +1,4 @@
-// A plain PLY's way through a conversion: both of its readers, edits, and the rows that are written.
+// Fuzzes the conversion of a plain PLY: both of its readers, the edits, and the row writer.
 #include "edit/batch.hpp"
 #include "edit/stages.hpp"
 #include "feed.hpp"

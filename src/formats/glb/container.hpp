@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// What the reader and the writer of a GLB of splats both know of glTF.
+// The glTF constants that the GLB reader and writer share.
 namespace splatpack::glb {
 
 inline constexpr size_t kHeaderBytes = 12;

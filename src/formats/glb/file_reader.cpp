@@ -82,7 +82,7 @@ class GlbFile final : public SectionedReader {
   }
 
   Task<> readScene() {
-    // A file of nothing but meshes has one clear meaning too.
+    // If the file has no nodes, read its meshes without any transform.
     for (size_t i = 0; !json_["nodes"] && i < json_["meshes"].items.size(); ++i) co_await addMesh(i, Placement());
     const uint64_t scene = co_await json_["scene"].countOr(0, "scene");
     std::vector<std::pair<const JsonValue*, Placement>> waiting;

@@ -15,7 +15,7 @@ struct Attribute {
   int words;
 };
 
-/// As `writeRows` lays out a vertex.
+/// Lists the attributes in the order that `writeRows` writes them.
 std::vector<Attribute> vertexLayout(int sh_degree) {
   const auto own = [](std::string_view name) { return text({kExtension, ":", name}); };
   std::vector<Attribute> layout{

@@ -47,7 +47,8 @@ void Reader::decodeSh(size_t first, Block& block) const {
   for (size_t k = 0; k < kept; ++k) sources[k] = rowsOf(kFirstSh + k, first);
   const size_t count = block.count;
   for (size_t k = 0; k < kept; k += 4) {
-    // A last run of three is moved back by one. At degree 1 it spills a zero, which is padding or is overwritten.
+    // If three coefficients are left, start one earlier so that there are four. Degree 1 has only three, so it writes
+    // an extra zero, which is padding or is overwritten.
     const size_t from = kept < 4 ? 0 : std::min(k, kept - 4);
     for (size_t i = 0; i < count; ++i) {
       Lanes<4> lanes;

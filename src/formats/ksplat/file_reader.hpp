@@ -4,7 +4,7 @@
 
 namespace splatpack::ksplat {
 
-/// Headers, then sections of buckets and records.
+/// Reads a .ksplat, which has its headers first, and then sections of buckets and records.
 std::unique_ptr<FileReader> makeFileReader(FileRequest request);
 
 }  // namespace splatpack::ksplat

@@ -46,7 +46,8 @@ void decodeHalfRecords(const uint8_t* records, const uint8_t* centres, const Sec
   }
 }
 
-/// A record has degree 1 of each channel, and then degree 2 of each. `four(slot)` gives the values from a slot on.
+/// A record stores the degree-1 SH of all three channels, and then their degree-2 SH. `four(values, slot)` loads four
+/// values from a slot.
 template <typename Four>
 void expandShRows(const uint8_t* values, size_t stride, int degree, Block& block, Four four) {
   const size_t count = block.count;
@@ -96,7 +97,7 @@ Result<Section> parseSection(Bytes bytes, const FileHeader& file, size_t index) 
                   .bucket_bytes = load<uint16_t>(&bytes[20]),
                   .range = static_cast<float>(word(24) == 0 ? kDefaultRange : word(24)),
                   .sh_degree = load<uint16_t>(&bytes[40])};
-  // GaussianSplats3D goes by the capacity, and leaves the count at zero in a buffer that it filled progressively.
+  // GaussianSplats3D reads the capacity, and leaves the count at zero in a buffer that it filled progressively.
   if (section.count == 0) section.count = section.capacity;
   if (section.count > section.capacity) {
     return badHeader(start,

@@ -53,9 +53,10 @@ class Reader : public WindowedReader {
 
   Status startSection(size_t index);
 
-  /// The bucket that the next record lies in, or one before it that is empty.
+  /// The bucket of the next record, or an empty bucket before that one.
   uint32_t bucket() const { return bucket_; }
-  /// Take `kBucketBatch` centres from `bucket()` on, and as many lengths from the first partial bucket among those.
+  /// The caller fills these windows with `kBucketBatch` centres, starting at `bucket()`, and with as many lengths,
+  /// starting at the first partial bucket among those.
   MutableBytes centreWindow() { return centres_; }
   MutableBytes lengthWindow() { return lengths_; }
   /// Finds centres for the batch's records from `assigned` up to `count`, as far as the buckets in the windows reach.

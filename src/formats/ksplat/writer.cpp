@@ -26,7 +26,7 @@ Float4 cubeCentre(Float4 coordinate) {
   return clamp((floor(coordinate / kSide) + 0.5F) * kSide, -kLargest, kLargest);
 }
 
-/// Calls `take` with the points of each cube in turn. They are sorted by cube.
+/// Calls `take` once with the points of each cube. The points must be sorted by cube.
 template <typename Take>
 void forEachCube(std::span<const Point> points, const Take& take) {
   for (size_t first = 0, end = 0; first < points.size(); first = end) {
@@ -37,7 +37,7 @@ void forEachCube(std::span<const Point> points, const Take& take) {
 
 void writeGeometry(const Block& block, size_t stride, Drift& drift, uint8_t* out) {
   constexpr int32_t kRange = BucketWriter::kOffsetRange;
-  // The store has clamped and counted already.
+  // The store has already clamped the values and counted the clamps, so these counts are discarded.
   Clamps none;
   for (size_t i = 0; i < block.count; i += 4) {
     Lanes<3> errors;
@@ -100,7 +100,7 @@ Status BucketWriter::open(const SplatStore& store, int level) {
   SPLATPACK_TRY(order_.allocate(points.size()));
   SPLATPACK_TRY(tables_.allocate(uint64_t{partial_buckets_} * 4 + uint64_t{full_buckets_ + partial_buckets_} * 12));
 
-  // Full buckets come first, among the centres and among the records. Each kind has a cursor in both.
+  // Full buckets come before partial ones, in both the centres and the records. So each of those has two cursors.
   uint8_t* length = tables_.data();
   uint8_t* centres[] = {length + partial_buckets_ * 4, length + partial_buckets_ * 4 + full_buckets_ * sizeof(Centre)};
   uint32_t* ids[] = {order_.data(), order_.data() + full_buckets_ * kBucketSplats};

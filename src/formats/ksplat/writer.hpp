@@ -5,10 +5,11 @@
 
 namespace splatpack::ksplat {
 
-/// Writes a block, of degree 2 at most, as level-0 records. Returns their size in bytes, and may touch three more.
+/// Writes a block, whose SH degree is at most 2, as level-0 records. Returns their size in bytes. It may overwrite up
+/// to three more records.
 size_t writeRows(const Block& block, Clamps& clamps, uint8_t* out);
 
-/// The largest log scale is that of the largest f16.
+/// The maximum log scale is the logarithm of the largest f16.
 inline constexpr SplatStore::FormatLimits kBucketLimits{.max_log_scale = 11.0898F};
 
 /// Writes the one section of a level-1 or level-2 file from a store of `kBucketLimits`.
@@ -28,7 +29,8 @@ class BucketWriter {
   /// Level 2's SH bytes cover this much on each side of zero.
   float shRange() const { return store_->shPeak() > 0 ? store_->shPeak() : 1; }
 
-  /// Writes `count` records from `first`. Returns their size in bytes, and may touch three records more.
+  /// Writes `count` records, starting at `first`. Returns their size in bytes. It may overwrite up to three more
+  /// records.
   size_t write(size_t first, size_t count, Drift& drift, uint8_t* out) const;
 
  private:

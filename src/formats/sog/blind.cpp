@@ -33,13 +33,13 @@ float toFloat(double value) {
   return static_cast<float>(std::isfinite(value) ? std::clamp<double>(value, -FLT_MAX, FLT_MAX) : value);
 }
 
-/// What the PLY definition allows in a name.
+/// Replaces the characters that a PLY property's name may not have.
 std::string columnName(std::string name) {
   for (char& c : name) c = c > ' ' && c <= '~' ? c : '_';
   return name;
 }
 
-/// Whether a PLY has a property of this name for its splats themselves.
+/// Returns whether a PLY uses this property name for one of a splat's own attributes.
 bool isReserved(const std::string& lower) {
   constexpr std::string_view kNames[] = {"", "x", "y", "z", "nx", "ny", "nz", "opacity", "opacity_linear", "filter_3d"};
   constexpr std::string_view kFamilies[] = {"f_dc_", "f_rest_", "scale_", "rot_"};
@@ -122,7 +122,7 @@ BlindWriter::BlindWriter(std::span<const ExtraColumn> columns) {
     const bool is_unsigned =
         own_type == ScalarType::kU8 || own_type == ScalarType::kU16 || own_type == ScalarType::kU32;
     const ScalarType type = is_unsigned ? own_type : ScalarType::kF32;
-    // Some browsers lose precision where the alpha byte holds data, so only a field of four bytes takes that.
+    // Some browsers lose precision if the alpha byte holds data, so only a four-byte field uses that byte.
     auto image =
         std::ranges::find_if(images_, [&](const Image& one) { return one.used_bytes + sizeOf(type) < kBytesInPixel; });
     if (image == images_.end()) image = images_.emplace(images_.end());

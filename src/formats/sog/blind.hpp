@@ -6,7 +6,8 @@
 #include "core/json_text.hpp"
 #include "scene/reader.hpp"
 
-// The blind data of SOG version 3 (section 3.7 of its specification): extra columns, packed into further images.
+// The "blind data" of SOG version 3 (section 3.7 of its specification) is extra columns that are packed into additional
+// images. This describes one of its fields.
 namespace splatpack::sog {
 
 struct BlindField {
@@ -23,14 +24,15 @@ using BlindLayout = std::vector<std::vector<BlindField>>;
 
 class BlindReader {
  public:
-  /// Adds the fields to the columns of `info`. One of an unknown type, and those after it, are unusable.
+  /// Adds the fields to the columns of `info`. A field of an unknown type is unusable, and so are the later fields of
+  /// its image.
   void open(const BlindLayout& layout, InputInfo& info);
 
-  /// Says which extra columns the blocks have.
+  /// Selects the extra columns that the blocks will have.
   void carry(std::span<const ExtraColumn> columns);
   bool isCarried() const { return !carried_.empty(); }
 
-  /// Gives the next splats their columns. `read(image, offset, out)` copies bytes of an image's pixels.
+  /// Fills in the extra columns of the next splats. `read(image, offset, out)` must copy bytes of an image's pixels.
   Status fill(Batch& batch, const std::function<Status(size_t, size_t, MutableBytes)>& read);
 
  private:
@@ -44,14 +46,14 @@ class BlindReader {
   size_t splats_done_ = 0;
 };
 
-/// Holds the extra columns of a scene as the pixels of its blind images, in the order that the splats came.
+/// Stores a scene's extra columns as the pixels of its blind images, in the order that the splats were added.
 class BlindWriter {
  public:
   explicit BlindWriter(std::span<const ExtraColumn> columns = {});
 
-  /// The names of the columns that a shader could not tell from another, and that are left out.
+  /// The columns that were left out because their names clash with others when they become shader identifiers.
   const std::vector<std::string>& clashing() const { return clashing_; }
-  /// The names of those with a value that its field does not hold.
+  /// The columns that have a value which their field cannot store exactly.
   std::vector<std::string> rounded() const;
 
   void add(Batch& batch);
@@ -59,7 +61,7 @@ class BlindWriter {
   size_t imageCount() const { return images_.size(); }
   std::string fileName(size_t image) const { return text({"blind_", image, ".webp"}); }
   void draw(size_t image, std::span<const uint32_t> ids, uint32_t* pixels) const;
-  /// The value of the member `blind`.
+  /// Returns the JSON value of the member `blind`.
   JsonText describe() const;
 
  private:

@@ -29,7 +29,7 @@ class Folder {
     co_return folder;
   }
 
-  /// A SOG that this one's index names.
+  /// Opens one of the SOGs that this streamed SOG's index names.
   Task<Folder> openPart(std::string name) const {
     if (!archive_) co_return co_await open(co_await file_.companion(name));
     Folder part;
@@ -45,7 +45,7 @@ class Folder {
   }
 
   Task<WebpImage> readImage(std::string name, uint64_t max_pixels) const {
-    // Twice its pixels' own bytes, and room for metadata.
+    // Allow twice the size of the raw pixels, plus 1 MiB for metadata.
     const Buffer<uint8_t> bytes = co_await read(name, 2 * kPixelBytes * max_pixels + (1 << 20));
     co_return co_await decodeWebp(bytes.span(), name, max_pixels);
   }
@@ -82,7 +82,8 @@ class SogFile final : public SectionedReader {
   }
 
  private:
-  /// One SOG, and what is read of it. It is opened again for its images, so that few files are open at a time.
+  /// One SOG, and the ranges of splats to read from it. It is reopened when its images are needed, so that few files
+  /// are open at a time.
   struct PartToRead {
     /// Empty for the main file.
     std::string name;
@@ -185,7 +186,8 @@ class SogFile final : public SectionedReader {
     meta_.sh_degree = std::max(1, shDegreeOf(3 * centroids.width / kEntriesPerRow));
   }
 
-  /// A real file takes over a byte for each splat's position alone.
+  /// Refuses a SOG that declares too many splats for its size. A real file takes over a byte for each splat's position
+  /// alone.
   Task<> checkDensity() const {
     constexpr uint64_t kUncheckedSplats = 1 << 20;
     if (meta_.count <= kUncheckedSplats) co_return;
@@ -198,7 +200,7 @@ class SogFile final : public SectionedReader {
 
   /// An image of the part that is open, with at least `needed` pixels.
   Task<WebpImage> readPerSplat(std::string name, uint64_t needed) const {
-    // There is room for padding both sides to a power of two.
+    // The pixel limit allows both sides to be padded to a power of two.
     WebpImage image = co_await folder().readImage(name, 4 * meta_.count + (1 << 16));
     if (image.pixels.size() < kPixelBytes * needed)
       co_await fail(code::kInvalidData, quoteName(name), " has fewer pixels than the file has splats.");
@@ -247,17 +249,17 @@ class SogFile final : public SectionedReader {
 
   Folder root_;
   std::vector<PartToRead> parts_;
-  /// Of the part that was opened last.
+  /// The folder and the metadata of the part that was opened last.
   std::optional<Folder> part_;
   Meta meta_;
   std::vector<WebpImage> images_;
   sog::Reader decoder_;
   bool has_started_ = false;
   BlindReader blind_;
-  /// That of the first part which has any, and whether another part's is not the same.
+  /// The layout of the first part that has blind data, and whether any other part's layout differs from it.
   BlindLayout blind_layout_;
   bool blind_differs_ = false;
-  /// A pixel for each splat that is read.
+  /// The blind images of all parts, joined. Each has one pixel for every splat that is read.
   std::vector<Buffer<uint8_t>> blind_images_;
 };
 

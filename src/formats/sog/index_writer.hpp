@@ -7,7 +7,7 @@
 
 namespace splatpack::sog {
 
-/// Whole leaves of one level, which follow one another in one SOG. The environment's has no leaves.
+/// One SOG of a streamed scene. It holds consecutive whole leaves of one level. The environment's part has no leaves.
 struct Part {
   /// In a streamed SOG, such as "2_0": the level, and the file's number within that.
   std::string name{};
@@ -24,8 +24,8 @@ void unite(const Bounds& other, Bounds& bounds);
 /// The `lod-meta.json` of a streamed SOG: which file has each leaf's splats, and the tree over the leaves.
 class IndexWriter {
  public:
-  /// Shares each level's leaves among files of about equal size. `counts` are by level, and then by leaf. The number
-  /// of leaves is a power of two.
+  /// Divides each level's leaves among files of about equal size. `counts` is indexed by level, and then by leaf. The
+  /// number of leaves is a power of two.
   IndexWriter(std::vector<std::vector<uint64_t>> counts, uint64_t file_splats);
 
   const std::vector<Part>& files() const { return files_; }

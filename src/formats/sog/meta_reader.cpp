@@ -13,7 +13,8 @@ using Numbers = std::vector<double>;
 constexpr size_t kCodes = 256;
 
 Task<Numbers> readCodebook(JsonValue codebook) {
-  // JSON has no -∞, so some writers left null. PlayCanvas puts one mean step below the next entry there.
+  // JSON has no -∞, so some writers put null first. Like PlayCanvas, replace it with a value one mean step below the
+  // second entry.
   if (codebook.items.size() == kCodes && !codebook.items[0]) {
     const double next = codebook.items[1].number;
     codebook.items[0].kind = JsonValue::kNumber;
@@ -27,7 +28,8 @@ Task<Numbers> readBounds(const JsonValue& group, const char* key, size_t channel
   co_return co_await group[key].numbers(key, channels);
 }
 
-/// What the codes of each channel stand for. Version 1 gives bounds, and later ones a shared codebook.
+/// Reads the table that decodes each channel's bytes. Version 1 gives bounds, and later versions give one shared
+/// codebook.
 Task<std::vector<Numbers>> readTables(const JsonValue& group, int version, size_t channels) {
   if (version > 1) co_return std::vector<Numbers>(channels, co_await readCodebook(group["codebook"]));
   const Numbers mins = co_await readBounds(group, "mins", channels);
@@ -83,7 +85,8 @@ Task<> readLeaf(const JsonValue& lods, LodIndex& index) {
   }
 }
 
-/// Adds the pieces that a site's root or one of its branches names. The table describes `leaves` in all.
+/// Adds the pieces that a site's root or one of its branches names. `leaves` is the number of leaves that the table
+/// covers.
 Task<> readSiteTable(const JsonValue& table, uint64_t leaves, const JsonValue& piece_leaves, LodIndex& index) {
   for (size_t level = 0; level < index.extents.size(); ++level) {
     const std::vector<JsonValue>& hashes = table["pieces"].item(level).items;

@@ -7,18 +7,18 @@
 
 namespace splatpack::sog {
 
-/// A `meta.json` of any version, brought to one form.
+/// The content of a `meta.json`, in one form for all versions.
 struct Meta {
   int version = 0;
   uint64_t count = 0;
   Traits traits;
   Tables tables{};
-  /// In the order of `Reader::Image`. The labels are there only if it has a palette.
+  /// The images' file names, in the order of `Reader::Image`. The labels are present only if the SOG has a palette.
   std::vector<std::string> images;
   std::string centroids;
   BlindLayout blind;
   std::vector<std::string> blind_images;
-  /// Older files leave these two to the size of the centroids' image.
+  /// Older files omit these two. They then follow from the size of the centroid image.
   std::optional<int> sh_degree;
   std::optional<uint64_t> palette_size;
 
@@ -31,9 +31,10 @@ Task<Meta> readMeta(const JsonValue& json);
 /// A `lod-meta.json`, or the index of a published site.
 struct LodIndex {
   std::vector<std::string> files;
-  /// A file, or empty.
+  /// The environment's file name. Empty if there is none.
   std::string environment;
-  /// By level, and then by file: its splats there, in rising order.
+  /// The ranges of splats that each level has in each file, in increasing order. It is indexed by level, and then by
+  /// file.
   std::vector<std::vector<Extents>> extents;
 };
 
@@ -42,7 +43,7 @@ Task<LodIndex> readIndex(const JsonValue& json);
 /// Reads a `scene.json`. `read_branch` gives the JSON of a file that this names.
 Task<LodIndex> readSiteIndex(const JsonValue& json, std::function<Task<JsonValue>(std::string)> read_branch);
 
-/// What an index says of the whole scene outranks what one of its files says.
+/// Applies the traits in an index. They override those of the index's individual files.
 void applyIndexTraits(const JsonValue& json, Traits& traits);
 
 }  // namespace splatpack::sog

@@ -11,15 +11,16 @@ namespace {
 
 Int4 channel(Int4 pixels, int index) { return (pixels >> (8 * index)) & 255; }
 
-/// `sign(n)·(e^|n| - 1)` of `n = coarse + fine`.
+/// Converts from log space: returns `sign(n)·(e^|n| - 1)`, where `n = coarse + fine`.
 Float4 unwarp(Float4 coarse, Float4 fine) {
   const Float4 n = coarse + fine;
   const Int4 sign = signOf(n);
   const Float4 x = abs(n);
-  // Far from the origin, what rounding took from n is several units in the last place of its exponential.
+  // Far from the origin, the rounding error of n changes its exponential by several units in the last place, so correct
+  // for it.
   const Float4 lost = flipSign((coarse - n) + fine, sign);
   const Float4 power = exp(x);
-  // Near it, subtracting 1 would leave few digits.
+  // Near the origin, subtracting 1 from the exponential would cancel most digits, so use a series.
   const Float4 series = x + x * x * (0.5F + x * (1.0F / 6 + x * (1.0F / 24)));
   return flipSign(select(x < 1.0F / 32, series, (power - 1.0F) + power * lost), sign);
 }
@@ -51,7 +52,8 @@ Lanes<4> axisAngleRotation(Int4 pixels) {
   return {x * sine_ratio, y * sine_ratio, z * sine_ratio, cosine};
 }
 
-/// Plain loads and stores: filling a vector lane by lane is several times slower. Writes up to 3 too many.
+/// Uses scalar loads and stores, because filling a vector lane by lane is several times slower. It may write up to 3
+/// extra values.
 template <size_t kStride>
 void lookUp(const uint8_t* codes, size_t count, const Tables::Table& table, float* out) {
 #pragma clang loop vectorize(disable) unroll(disable)
@@ -116,7 +118,8 @@ void Reader::decodeSh(const uint8_t* labels, Block& block) const {
   const uint32_t label_mask = version_ >= 3 ? 0xFFFFFF : 0xFFFF;
   const size_t entries = palette_entries_;
   const uint8_t* palette = palette_.data();
-  // Entries lie anywhere in the palette. In a loop that only copies them, their cache misses overlap.
+  // Copy the entries first. They are scattered over the palette, and in a loop that only copies, their cache misses
+  // overlap.
   constexpr size_t kRowCapacity = roundUp<size_t>(shValues(kMaxDegree), 16);
   uint8_t rows[kBlockSplats][kRowCapacity];
   const auto label = [&](size_t i) { return load<uint32_t>(labels + kPixelBytes * i) & label_mask; };

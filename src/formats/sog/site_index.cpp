@@ -13,7 +13,7 @@ constexpr size_t kMaxTableLeaves = 128;
 
 uint64_t sumOf(std::span<const uint64_t> counts) { return std::accumulate(counts.begin(), counts.end(), uint64_t{0}); }
 
-/// Appends the least corner and the greatest, each moved outwards to a short decimal. An empty box is all zeros.
+/// Appends the minimum and maximum corners, each rounded outward to a short decimal. An empty box is written as zeros.
 void appendCorners(const Bounds& bounds, std::vector<double>& corners) {
   constexpr double kStepsAcross = 100;
   double extent = 0;
@@ -35,7 +35,7 @@ SiteIndex::SiteIndex(std::vector<std::vector<uint64_t>> counts, uint64_t piece_s
   const size_t leaves = bounds_.size();
   for (size_t index = 0; index < counts.size(); ++index) {
     Level& level = levels_.emplace_back(Level{std::move(counts[index])});
-    // The root must name the coarsest level, which is the first picture.
+    // The coarsest level is drawn first, so its pieces must be large enough for the root to name them.
     if (index + 1 == counts.size()) level.piece_leaves = branchLeaves();
     const uint64_t total = sumOf(level.counts);
     while (level.piece_leaves < leaves && 2 * level.piece_leaves * total <= piece_splats * leaves) {
@@ -53,7 +53,7 @@ SiteIndex::SiteIndex(std::vector<std::vector<uint64_t>> counts, uint64_t piece_s
   }
 }
 
-/// It is 1 if the root has the leaves themselves.
+/// Returns the number of leaves in a branch, or 1 if the root lists the leaves itself.
 size_t SiteIndex::branchLeaves() const { return bounds_.size() > kMaxTableLeaves ? kMaxTableLeaves : 1; }
 
 void SiteIndex::add(const Part& part, std::string hash, std::span<const Bounds> bounds) {

@@ -11,8 +11,8 @@ namespace splatpack::sog {
 /// describes both.
 class SiteIndex {
  public:
-  /// Gives each level pieces of as many leaves as hold `piece_splats` on average. `counts` are by level, and then by
-  /// leaf. The number of leaves is a power of two.
+  /// Divides each level into pieces, each with enough leaves to hold about `piece_splats` splats. `counts` is indexed
+  /// by level, and then by leaf. The number of leaves is a power of two.
   SiteIndex(std::vector<std::vector<uint64_t>> counts, uint64_t piece_splats);
 
   /// The pieces that have splats.

@@ -17,7 +17,7 @@ class DotSplatFile final : public SectionedReader {
     co_await decoder_.open();
   }
 
-  /// A section is a batch, so that the file is never held.
+  /// Each section is one batch, so the whole file is never in memory.
   Task<Section> openSection(size_t /*index*/) override {
     const size_t bytes = co_await request_.file.read(decoder_.window(0).first(Batch::kCapacity * kRecordBytes));
     co_return bytes == 0 ? Section() : Section{&decoder_, {}, {{0, bytes / kRecordBytes}}};

@@ -4,7 +4,7 @@
 
 namespace splatpack::dot_splat {
 
-/// Records of 32 bytes, and no header.
+/// Reads a .splat, which has records of 32 bytes and no header.
 std::unique_ptr<FileReader> makeFileReader(FileRequest request);
 
 }  // namespace splatpack::dot_splat

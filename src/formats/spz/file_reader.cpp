@@ -25,7 +25,7 @@ class SpzFile final : public SectionedReader {
     info_.sh_degree = header.sh_degree;
     info_.traits.antialiased = (header.flags & kAntialiased) != 0;
     if (is_gzip) {
-      // Far more than any writer leaves in extensions.
+      // Allow 16 MiB for extensions, which is far more than any writer uses.
       uint64_t max_bytes = 1 << 24;
       for (size_t i = 0; i < decoder_.windowCount(); ++i) max_bytes += arrayBytes(i);
       file_ = co_await inflateUpTo(file_.span(), true, max_bytes);
@@ -80,7 +80,7 @@ class SpzFile final : public SectionedReader {
 
   spz::Reader decoder_;
   Buffer<uint8_t> file_;
-  /// Until the section is opened, those of version 4 are still compressed.
+  /// The file's arrays. In version 4 they stay compressed until the section is opened.
   std::vector<Bytes> arrays_;
   std::vector<Buffer<uint8_t>> decoded_;
 };

@@ -4,7 +4,7 @@
 
 namespace splatpack::spz {
 
-/// Six arrays, one after another in a gzip stream, or from version 4 on each in a zstd stream of its own.
+/// Reads an SPZ, which has six arrays. They share one gzip stream, or from version 4 on, each has its own zstd stream.
 std::unique_ptr<FileReader> makeFileReader(FileRequest request);
 
 }  // namespace splatpack::spz

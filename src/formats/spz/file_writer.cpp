@@ -18,7 +18,7 @@ struct EncodedArrays {
 
 /// The host keeps the arrays until the last splat has been seen.
 Task<EncodedArrays> encodeArrays(Writing& writing) {
-  // A position until the scene's bounds are known, and then in the file.
+  // A position takes 16 bytes until the scene's bounds are known, and 9 bytes in the file.
   constexpr size_t kCentreBytes = 16;
   constexpr size_t kPositionBytes = 9;
   Encoder& encoder = writing.encoder;
@@ -48,7 +48,7 @@ Task<EncodedArrays> encodeArrays(Writing& writing) {
     fixPositions(encoder, count, encoded.fractional_bits);
     piece = co_await writing.context.host.keep(Bytes(encoder.bytes(), count * kPositionBytes));
   }
-  // Its scales run from e^-10 to 379.
+  // SPZ can store scales only from e^-10 to 379.
   const double size = encoder.drift().count > 0 ? encoder.drift().typicalSize() : 1;
   if (size < 2 * std::exp(-10.0) || size > 100) {
     const Error error =
@@ -68,7 +68,7 @@ ByteString extensionRecords(const Writing& writing) {
 }
 
 Task<> writeSpz(Writing& writing) {
-  // The reference writer's 12 saves a tenth of the bytes, in many times the time.
+  // The reference writer uses level 12, which saves a tenth of the bytes but takes many times as long.
   constexpr int kDefaultZstdLevel = 3;
   Context& context = writing.context;
   EncodedArrays encoded = co_await encodeArrays(writing);

@@ -19,7 +19,7 @@ Problem fault(const char* code, uint64_t offset, std::string message) {
   return {code, text({"byte ", offset}), std::move(message)};
 }
 
-/// Bytes 0, 3, 6 and 9: one component of four triples.
+/// Loads bytes 0, 3, 6 and 9, which are the same component of four triples.
 Float4 everyThirdByte(const uint8_t* bytes) {
   const v128_t picks = wasm_i8x16_const(0, -1, -1, -1, 3, -1, -1, -1, 6, -1, -1, -1, 9, -1, -1, -1);
   return toFloat(Int4(wasm_i8x16_swizzle(wasm_v128_load(bytes), picks)));
@@ -31,7 +31,7 @@ void expandTriples(const uint8_t* bytes, size_t count, float step, float min_val
   }
 }
 
-/// Before version 3: x, y and z, with w left to be positive.
+/// Decodes the rotations of versions 1 and 2, which store x, y and z. The missing w is positive.
 void expandFirstThree(const uint8_t* bytes, size_t count, Columns<4>& rotation) {
   for (size_t i = 0; i < count; i += 4, bytes += 12) {
     const auto component = [&](size_t c) { return (everyThirdByte(bytes + c) - 127.5F) * (1 / 127.5F); };

@@ -22,7 +22,7 @@ inline constexpr uint8_t kHasExtensions = 2;
 inline constexpr uint8_t kSparkLod = 0x80;
 
 inline constexpr uint32_t kAxesExtension = 0xADBE0003;
-/// By that extension's number, from 1 on.
+/// The axes that each value of that extension stands for, starting with the value 1.
 inline constexpr std::array<std::string_view, 16> kNamedAxes{"LDB", "RDB", "LUB", "RUB", "LDF", "RDF", "LUF", "RUF",
                                                              "LFD", "RFD", "LFU", "RFU", "LBD", "RBD", "LBU", "RBU"};
 

@@ -27,7 +27,7 @@ struct ShBits {
   int higher_degrees;
 };
 
-/// Stores the low three bytes of each lane, and four bytes more.
+/// Stores the low three bytes of each lane, and overwrites the next four bytes.
 void storeThreeBytes(uint8_t* to, Int4 lanes) {
   Int4(wasm_i8x16_shuffle(lanes.v, lanes.v, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)).store(to);
 }
@@ -69,7 +69,8 @@ void writeAttributes(const Block& block, const ShBits& bits, Clamps& clamps, con
     };
     const auto scale = [&](size_t axis) {
       const Float4 code = (block.log_scale[axis].load(i) + 10.0F) * 16.0F;
-      // A splat that was made invisible has no size, and loses nothing by getting one.
+      // A splat that was made invisible has a size of zero. Raising that to the minimum loses nothing, so it is not
+      // counted as a clamp.
       return clamps.byte(Clamps::kScale, select(opacity > 0.0F, code, max(code, 0.0F)));
     };
     const auto [x, y, z] = block.position.load(i);
@@ -106,7 +107,7 @@ void writeBatch(Encoder& encoder, int first_degree_bits, int higher_degree_bits,
 int chooseFractionalBits(float largest) {
   constexpr int kDefaultBits = 12;
   constexpr int kMaxBits = 23;
-  // What the usual bits give a scene that reaches one unit from its origin.
+  // The number of steps that the default bits give a scene which extends one unit from its origin.
   constexpr float kMinSteps = 1 << kDefaultBits;
   const auto steps = [&](int bits) { return largest * static_cast<float>(1 << bits); };
   int bits = kDefaultBits;
@@ -127,7 +128,7 @@ void fixPositions(Encoder& encoder, size_t count, int fractional_bits) {
       encoder.clamps().limit(Clamps::kPosition, select(centres[3] < kInfinity, steps, 0.0F), -kLargestFixed,
                              kLargestFixed);
       const Float4 within = clamp(steps, -kLargestFixed, kLargestFixed);
-      // These magnitudes are past what `roundToInt` takes.
+      // These magnitudes are too large for `roundToInt`.
       const Float4 fixed(wasm_f32x4_nearest(within.v));
       codes[axis] = Int4(wasm_i32x4_trunc_sat_f32x4(fixed.v));
       errors[axis] = (fixed - steps) / unit;

@@ -17,7 +17,7 @@ constexpr int kIndexBits = 24;
 
 enum class Content { kEmpty, kSolid, kMixed };
 
-/// A node of the octree, by its least voxel.
+/// A node of the octree, identified by its minimum corner.
 struct Cube {
   std::array<int, 3> corner{};
   Content content = Content::kMixed;

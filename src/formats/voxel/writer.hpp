@@ -6,8 +6,8 @@
 // PlayCanvas's collision voxels, version 1.1: a sparse octree in `NAME.voxel.bin`, which `NAME.voxel.json` describes.
 namespace splatpack::voxel {
 
-/// From the upright space to that of the format, and back: half a turn about Y. PlayCanvas stands a PLY upright with
-/// half a turn about Z, where we take one about X.
+/// Converts between the upright space and the format's space, in either direction: a rotation by 180° about Y.
+/// PlayCanvas stands a PLY upright by rotating it 180° about Z, and we rotate it about X.
 inline constexpr Matrix3 kFromUpright{{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}};
 
 struct Files {

@@ -13,7 +13,7 @@ inline Problem damaged() { return {code::kDecodeFailed, "", "The WebP image is d
 class ByteSource {
  public:
   virtual ~ByteSource() = default;
-  /// Returns how many bytes it gave: fewer than there is room for only at the end.
+  /// Fills `out`, and returns how many bytes it wrote. That is less than the size of `out` only at the end of the file.
   virtual size_t fill(MutableBytes out) = 0;
 };
 
@@ -31,7 +31,7 @@ struct BitCursor {
   }
 };
 
-/// Slides a window over a source. Reads are unchecked: `reserve` comes before each bounded stretch of them.
+/// Slides a window over a source. Reads are not bounds-checked, so call `reserve` before each bounded series of reads.
 class BitReader : public BitCursor {
  public:
   static constexpr size_t kMaxReserved = 160 << 10;
@@ -43,7 +43,8 @@ class BitReader : public BitCursor {
     return {};
   }
 
-  /// Makes the next `count` bytes readable, as zeros past the end. False if what was read so far went past it.
+  /// Makes the next `count` bytes readable. Bytes past the end of the source read as zeros. Returns false if an earlier
+  /// read went past the end.
   bool reserve(size_t count) {
     if (position > 8 * filled_) return false;
     const size_t used = position >> 3;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint32_t kSignature = 0x2F;
 constexpr uint32_t kSideBits = 14;
-/// Two of the widest rows; they stay in the second-level cache until the caller has copied them.
+/// A batch holds two rows of the maximum width, so it stays in the second-level cache until the caller has copied it.
 constexpr size_t kBatchPixels = 2 << kSideBits;
 
 void argbToRgba(uint32_t* row, uint32_t width) {

@@ -11,7 +11,8 @@ class LosslessReader {
   /// `source` gives the chunk's payload, and must outlive the reader. An image of any other size is refused.
   Status open(ByteSource& source, uint64_t pixels);
 
-  /// Some more whole rows of RGBA, until the next call. Empty after the last.
+  /// Decodes the next few whole rows as RGBA. They are valid until the next call. After the last row, the result is
+  /// empty.
   Result<Bytes> nextRows();
 
  private:

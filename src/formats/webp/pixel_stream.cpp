@@ -11,7 +11,7 @@ constexpr uint32_t kDistanceSymbols = 40;
 constexpr size_t kLongestCopy = 4096;
 constexpr size_t kFarthestCopy = 1 << 20;
 constexpr uint32_t kCacheMultiplier = 0x1E35A7BD;
-/// Four codes of 15 bits. A copy takes less.
+/// A literal pixel takes at most four codes of 15 bits. A backward reference takes less.
 constexpr size_t kMaxBytesPerPixel = 8;
 
 struct Offset {
@@ -29,7 +29,7 @@ constexpr auto kNearby = [] {
   return offsets;
 }();
 
-/// A length or a distance: a symbol for its top two bits, and the rest as they are.
+/// Reads a length or a distance. The symbol gives its top two bits, and the other bits follow uncoded.
 uint32_t readMagnitude(BitCursor& cursor, uint32_t symbol) {
   if (symbol < 4) return symbol + 1;
   const uint32_t extra_bits = (symbol - 2) >> 1;
@@ -54,7 +54,7 @@ Status TileImage::readPixels(BitReader& reader, TableBudget& budget, uint32_t co
     if (stream.nextRow(reader) == nullptr) return damaged();
   }
   pixels = stream.takePixels();
-  // For the few bits that say what comes next.
+  // Reserve enough for the few bits that say what comes next.
   return reader.reserve(kMaxBytesPerPixel) ? Status{} : damaged();
 }
 
@@ -62,7 +62,8 @@ Status PixelStream::open(BitReader& reader, TableBudget& budget, uint32_t width,
   width_ = width;
   end_ = size_t{width} * height;
   const bool has_cache = reader.read(1) != 0;
-  // Without a cache, pixels go into one of two slots that no symbol names, which costs less than asking.
+  // If the image has no colour cache, pixels still go into a two-slot cache that is never read. That is faster than a
+  // test for each pixel.
   const uint32_t cache_bits = has_cache ? reader.read(4) : 1;
   if (cache_bits < 1 || cache_bits > kMaxCacheBits) return damaged();
   cache_shift_ = 32 - cache_bits;
@@ -78,7 +79,8 @@ Status PixelStream::open(BitReader& reader, TableBudget& budget, uint32_t width,
 }
 
 Status PixelStream::readGroups(BitReader& reader, TableBudget& budget, size_t count, size_t cache_slots) {
-  // A large table must repay its building, and share the cache with those of the other groups.
+  // A large table pays off only if it decodes many pixels, and it shares the CPU's cache with the tables of the other
+  // groups.
   const uint32_t table_bits = end_ / count < 2048 || count > 512 ? 8 : count > 8 ? 10 : PrefixCode::kMaxTableBits;
   const size_t green_symbols = kLiterals + kLengthSymbols + cache_slots;
   const std::array<size_t, kCodeCount> symbols{green_symbols, kLiterals, kLiterals, kLiterals, kDistanceSymbols};

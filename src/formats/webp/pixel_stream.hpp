@@ -27,7 +27,7 @@ class TableBudget {
 struct TileImage {
   uint32_t tile_bits = 0;
   uint32_t width = 0;
-  /// Row after row, and then some zeros.
+  /// The pixels, row by row, followed by some zeros.
   Buffer<uint32_t> pixels;
 
   /// Reads the size of a tile, and then the pixels for an image of this size.
@@ -40,27 +40,28 @@ struct TileImage {
 
 constexpr uint32_t tilesAcross(uint32_t pixels, uint32_t tile_bits) { return ((pixels - 1) >> tile_bits) + 1; }
 
-/// Decodes entropy-coded ARGB pixels row by row, keeping of the main image only as many as a later copy can reach.
+/// Decodes entropy-coded ARGB pixels row by row. Of the main image, it keeps only the pixels that a later backward
+/// reference can reach.
 class PixelStream {
  public:
   /// Only the main image may switch codes from tile to tile.
   Status open(BitReader& reader, TableBudget& budget, uint32_t width, uint32_t height, bool is_main);
 
-  /// The next row, until the next call. Null if the data is damaged.
+  /// Returns the next row, which is valid until the next call, or null if the data is damaged.
   const uint32_t* nextRow(BitReader& reader);
 
-  /// After the last row of an image that is not the main one: all of its pixels.
+  /// Returns all the pixels. Call it after the last row, and not for the main image.
   Buffer<uint32_t> takePixels() { return std::move(history_); }
 
  private:
-  /// Green's code also has the lengths of copies, and the slots of the cache.
+  /// The green code also encodes the lengths of backward references, and the slots of the colour cache.
   enum Code { kGreen, kRed, kBlue, kAlpha, kDistance, kCodeCount };
   using Group = std::array<PrefixCode, kCodeCount>;
 
   static constexpr uint32_t kMaxCacheBits = 11;
 
   Status readGroups(BitReader& reader, TableBudget& budget, size_t count, size_t cache_slots);
-  /// Decodes until `end` is reached, or passed by a copy.
+  /// Decodes pixels up to `end`. A backward reference may run past it.
   bool decodeRun(BitCursor& shared_cursor, const Group& group, size_t end);
   bool copy(BitCursor& cursor, const Group& group, uint32_t length_symbol);
 

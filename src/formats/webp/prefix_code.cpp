@@ -5,7 +5,7 @@
 namespace splatpack::webp {
 namespace {
 
-/// Each length of a description takes at most 14 bits.
+/// In a code's description, each code length takes at most 14 bits.
 constexpr size_t kMaxDescriptionBytes = 2 * PrefixCode::kMaxSymbols;
 constexpr std::array<uint8_t, 19> kLengthCodeOrder{17, 18, 0, 1, 2, 3, 4, 5, 16, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -64,7 +64,7 @@ Status PrefixCode::build(Bytes lengths, uint32_t table_bits) {
   entries[0] = sorted[0] << kLengthBits;
   uint32_t code = 0, filled = 0;
   for (uint32_t length = 1, index = 0; length <= bits; ++length) {
-    // Shorter codes hold whatever the next bit is.
+    // Double the table, since the shorter codes do not depend on the next bit.
     std::copy_n(entries, 1U << (length - 1), entries + (1U << (length - 1)));
     filled = 2 * filled + counts[length];
     for (; index < starts[length]; ++index, code = nextReversed(code, length)) {
@@ -83,7 +83,7 @@ Status PrefixCode::read(BitReader& reader, size_t symbols, uint32_t table_bits) 
   if (!reader.reserve(kMaxDescriptionBytes)) return damaged();
   std::array<uint8_t, kMaxSymbols> lengths{};
   if (reader.read(1) != 0) {
-    // One or two symbols, named outright.
+    // A simple code lists its one or two symbols directly.
     const bool has_two = reader.read(1) != 0;
     lengths[reader.read(reader.read(1) != 0 ? 8 : 1)] = 1;
     if (has_two) lengths[reader.read(8)] = 1;

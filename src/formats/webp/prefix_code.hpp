@@ -18,7 +18,7 @@ class PrefixCode {
     const uint16_t* entries = nullptr;
     uint32_t mask = 0;
 
-    /// `ahead` is `cursor.peek()`, less what earlier symbols took. Five in a row fit in one peek.
+    /// Decodes one symbol. `ahead` is `cursor.peek()` without the bits of earlier symbols. One peek holds five symbols.
     uint32_t next(BitCursor& cursor, uint64_t& ahead) const {
       const uint32_t entry = entries[static_cast<uint32_t>(ahead) & mask];
       ahead >>= entry & kLengthMask;
@@ -46,7 +46,7 @@ class PrefixCode {
   };
 
   Table table() const { return {storage_.data(), mask_}; }
-  /// With room for the allocator's own record.
+  /// The memory that this code takes, including the allocator's overhead.
   size_t heapBytes() const { return storage_.span().size_bytes() + Buffer<uint16_t>::kSlackBytes + 16; }
 
  private:
@@ -56,8 +56,9 @@ class PrefixCode {
 
   Status build(Bytes lengths, uint32_t table_bits);
 
-  /// The table, whose entries are a length under a symbol, or under `kMaxSymbols` plus the number of a branch. Then
-  /// how many codes each greater length has, and their symbols.
+  /// The lookup table comes first. Each entry has a code length in its low bits. The high bits are a symbol, or
+  /// `kMaxSymbols` plus the index of a branch. After the table come the number of codes of each longer length, and then
+  /// their symbols.
   Buffer<uint16_t> storage_;
   uint32_t mask_ = 0;
 };

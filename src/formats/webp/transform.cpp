@@ -12,7 +12,7 @@ v128_t add(v128_t a, v128_t b) { return wasm_i8x16_add(a, b); }
 v128_t widen(v128_t a) { return wasm_u16x8_extend_low_u8x16(a); }
 v128_t clampToBytes(v128_t a) { return wasm_u8x16_narrow_i16x8(a, a); }
 
-/// Rounded down, where the instruction rounds up.
+/// Averages the bytes, rounding down. The WASM instruction rounds up.
 v128_t average(v128_t a, v128_t b) {
   return wasm_i8x16_sub(wasm_u8x16_avgr(a, b), wasm_v128_and(wasm_v128_xor(a, b), wasm_i8x16_splat(1)));
 }
@@ -32,7 +32,7 @@ struct Above {
   v128_t topRight() const { return wasm_v128_load(at + 1); }
 };
 
-/// For a prediction that needs the pixel on the left, and so comes one pixel at a time.
+/// Applies a predictor that needs the pixel on the left, and so works on one pixel at a time.
 template <typename Predict>
 void predictEach(uint32_t* row, const uint32_t* above, uint32_t x, uint32_t end, Predict predict) {
   v128_t left = wasm_v128_load32_zero(row + x - 1);
@@ -42,7 +42,8 @@ void predictEach(uint32_t* row, const uint32_t* above, uint32_t x, uint32_t end,
   }
 }
 
-/// For one that does not. Tiles end at multiples of four, or with the row.
+/// Applies a predictor that needs only the row above, four pixels at a time. A tile ends at a multiple of four, or at
+/// the end of the row.
 template <typename Predict>
 void predictFours(uint32_t* row, const uint32_t* above, uint32_t x, uint32_t end, Predict predict) {
   if (x % 4 != 0) predictEach(row, above, x, std::min(end, 4U), [&](v128_t, Above up) { return predict(up); });
@@ -122,7 +123,7 @@ Status Transform::read(BitReader& reader, TableBudget& budget, Kind kind, uint32
 void Transform::addPredictions(uint32_t* row, uint32_t y) {
   uint32_t* above = pixels_.data();
   row[0] = addPixels(row[0], y == 0 ? kBlack : above[0]);
-  // Above and to the right of a row's last pixel is its own first.
+  // For a row's last pixel, the top-right neighbour is defined as the first pixel of the same row.
   above[width_] = row[0];
   const uint32_t* tiles = data_.row(y);
   const uint32_t tile_bits = data_.tile_bits, width = width_;

@@ -9,10 +9,10 @@ class Transform {
  public:
   enum Kind : uint32_t { kPredictor, kCrossColor, kSubtractGreen, kPalette, kKindCount };
 
-  /// `width` is that of the rows that `undo` gives.
+  /// `width` is the width of the rows that `undo` produces.
   Status read(BitReader& reader, TableBudget& budget, Kind kind, uint32_t width, uint32_t height);
 
-  /// That of the rows that `undo` takes: a small palette packs several pixels into one.
+  /// The width of the rows that `undo` takes. It is smaller if a small palette packs several pixels into one.
   uint32_t codedWidth() const { return kind_ == kPalette ? tilesAcross(width_, data_.tile_bits) : width_; }
 
   /// Undoes the step for each row in turn, in place. Up to three pixels past a row's end may be overwritten.

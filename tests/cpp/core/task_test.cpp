@@ -53,7 +53,7 @@ TEST_CASE("A failure reaches the outermost task, and destroying that frees all t
   CHECK(frames.use_count() == 1);
 }
 
-TEST_CASE("Decimals are spelt as in JavaScript, and floats read back as themselves") {
+TEST_CASE("Decimals are written as in JavaScript, and floats read back as themselves") {
   CHECK(toDecimal(0.1F) == "0.1");
   CHECK(toDecimal(-1200.0F) == "-1200");
   CHECK(toDecimal(0.0F) == "0");

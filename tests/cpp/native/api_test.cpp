@@ -1,4 +1,5 @@
-// What only the C++ API does. tests/package/native-tool.test.js holds its results to those of the WASM build.
+// Tests of what only the C++ API does. tests/package/native-tool.test.js compares its results with those of the WASM
+// build.
 #include <fstream>
 
 #include "catch.hpp"

@@ -108,7 +108,7 @@ TEST_CASE("the error's gradient agrees with central differences, for every value
   }
 }
 
-TEST_CASE("an ellipsoid has the covariance that it was made from, with its least scale last") {
+TEST_CASE("an ellipsoid has the covariance that it was made from, with its smallest scale last") {
   std::mt19937 random(3);
   const auto lanes = [&] {
     const auto next = [&] { return static_cast<float>(random() % 2001) / 1000 - 1; };

@@ -123,7 +123,7 @@ TEST_CASE("a window filled by blocks of uneven sizes decodes to what went in, in
   }
 }
 
-TEST_CASE("degree 1 turns like a vector, and a similarity moves the bounds") {
+TEST_CASE("degree 1 rotates like a vector, and a similarity moves the bounds") {
   SplatSink sink;
   REQUIRE(sink.open(Layout::kFloats, 1, {}));
   REQUIRE(sink.setTransform(Similarity({{{0.6, -0.8, 0}, {0.8, 0.6, 0}, {0, 0, 1}}}, 2, {10, 0, 0})));

@@ -59,7 +59,7 @@ Eye eyeAt(float x) {
 
 }  // namespace
 
-TEST_CASE("a sight's rank follows the logarithm of size on screen") {
+TEST_CASE("a leaf's rank follows the logarithm of size on screen") {
   Boxes boxes{};
   boxes.centre[0] = {10, 100, -1000, 0};
   boxes.centre[1].fill(0.5F);
@@ -260,7 +260,7 @@ TEST_CASE("splats of any size give finite weights") {
   }
 }
 
-TEST_CASE("a file is selected for the error that it removes for its size, within the room that there is") {
+TEST_CASE("a file is selected for the error that it removes for its size, within the limit on held splats") {
   std::array<File, 3> files{};
   files[0].splats = files[1].splats = 1000;
   files[2].splats = 1'000'000;

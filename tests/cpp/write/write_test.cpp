@@ -186,7 +186,7 @@ TEST_CASE("Each of SPZ's arrays keeps to its own part of a full window") {
   }
 }
 
-TEST_CASE("Writers stay within the room that they ask for") {
+TEST_CASE("Writers stay within the memory that they ask for") {
   std::mt19937 random(4);
   for (const size_t count : {1, 5, 256}) {
     Clamps clamps;
