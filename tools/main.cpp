@@ -55,66 +55,68 @@ struct Flag {
 using Text = const std::string&;
 
 constexpr Flag kFlags[] = {
-    {"crop", "x,y,z,X,Y,Z", "crop", "Keep centres from the least corner to the greatest",
+    {"crop", "x,y,z,X,Y,Z", "crop", "Keep the splats whose centres are in the box from x,y,z to X,Y,Z",
      [](Command& c, Text text) {
        auto& [min, max, invert, upright] = c.crop.emplace();
        return parse(text, min[0], min[1], min[2], max[0], max[1], max[2]);
      }},
     {"straighten", nullptr, "straighten", "Then stand the scene upright, with its ground level at y = 0, and centre it",
      [](Command& c, Text) { return c.straighten = c.straighten.value_or(step::Straighten{}), true; }},
-    {"height", "H", "height", "The same, and scale its subject to this height",
+    {"height", "H", "height", "Straighten, and scale the subject to this height",
      [](Command& c, Text text) { return parse(text, c.straighten.emplace().height.emplace()); }},
     {"scale", "S", "scale", "Then scale about the origin",
      [](Command& c, Text text) { return parse(text, c.transform.scale); }},
-    {"translate", "X,Y,Z", "translate", "Then shift",
+    {"translate", "X,Y,Z", "translate", "Then move the scene by this offset",
      [](Command& c, Text text) {
        auto& [x, y, z] = c.transform.translate;
        return parse(text, x, y, z);
      }},
     {"drop-floaters", nullptr, "dropFloaters", "Then drop splats that hang in the air",
      [](Command& c, Text) { return c.floaters.emplace(), true; }},
-    {"simplify", "25%|N", "simplify", "Then merge the splats down to a share or a count",
+    {"simplify", "25%|N", "simplify", "Then merge the splats down to a percentage or a count",
      [](Command& c, Text text) {
        step::Simplify& amount = c.amount.emplace();
        if (!text.ends_with('%')) return parse(text, amount.count.emplace());
        return parse(text.substr(0, text.size() - 1), amount.ratio) && (amount.ratio /= 100, true);
      }},
-    {"quality", "fast|best", "quality", "best also refits merged splats to pictures of the original",
+    {"quality", "fast|best", "quality", "best also fits the merged splats to pictures of the original; default fast",
      [](Command& c, Text text) {
        c.quality = lowerCase(text) == "best" ? Quality::kBest : Quality::kFast;
        return c.quality == Quality::kBest || lowerCase(text) == "fast";
      }},
-    {"max-opacity", "A", "maxOpacity", "Of a merged splat: 1 (default) to 1.5625",
+    {"max-opacity", "A", "maxOpacity", "The maximum opacity of a merged splat: 1 (default) to 1.5625",
      [](Command& c, Text text) { return parse(text, c.max_opacity); }},
-    {"levels", "auto", "levels", "For lod-meta.json: make the levels, even from several inputs",
+    {"levels", "auto", "levels", "lod-meta.json: generate the levels of detail, even from several inputs",
      [](Command& c, Text text) { return c.makes_levels = lowerCase(text) == "auto"; }},
-    {"max-sh-degree", "N", "maxShDegree", "Drop SH above this degree",
+    {"max-sh-degree", "N", "maxShDegree", "Drop spherical harmonics (SH) above this degree",
      [](Command& c, Text text) { return parse(text, c.options.job.max_sh_degree.emplace()); }},
     {"format-version", "N", "version", "SPZ: 4 (default) or 3. SOG: 2, or 3 where the scene needs it",
      [](Command& c, Text text) { return parse(text, c.options.write.version.emplace()); }},
     {"compression-level", "N", "compressionLevel", "SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2",
      [](Command& c, Text text) { return parse(text, c.options.write.compression_level.emplace()); }},
-    {"palette-size", "N", "paletteSize", "SOG: the most entries in the SH palette",
+    {"palette-size", "N", "paletteSize", "SOG: the maximum number of entries in the SH palette",
      [](Command& c, Text text) { return parse(text, c.options.write.palette_size.emplace()); }},
     {"voxel-size", "S", "voxelSize", ".voxel.json: the side of a voxel; default: one that suits the scene",
      [](Command& c, Text text) { return parse(text, c.voxel_size.emplace()); }},
     {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
      [](Command& c, Text text) { return c.reading.source_axes = text, true; }},
-    {"ply-values", "linear|standard", "plyValues", "Whether a PLY has sizes and opacities themselves",
+    {"ply-values", "linear|standard", "plyValues",
+     "linear if a PLY stores plain sizes and opacities, not logarithms and logits",
      [](Command& c, Text text) { return *(c.reading.ply_values_are_linear = text == "linear") || text == "standard"; }},
-    {"allow-loss", nullptr, "allowLoss", "Write a scene even if the type would visibly change it",
+    {"allow-loss", nullptr, "allowLoss", "Write the scene even if the output type would visibly change it",
      [](Command& c, Text) { return c.options.job.allow_loss = true; }},
-    {"output", "OUT", "output", "Name the output apart from the inputs; also -o",
+    {"output", "OUT", "output", "The output file; every other file is then an input; also -o",
      [](Command& c, Text text) { return !(c.output = text).empty(); }},
     {"lod", "N", "lod", "The level of a lod-meta.json to read; default 0, the finest",
      [](Command& c, Text text) { return parse(text, c.reading.lod.emplace()); }},
-    {"max-splats", "N", "limits.splats", "Raise the limit of 67,108,864 splats, or a billion for levels",
+    {"max-splats", "N", "limits.splats", "Refuse a scene with more splats; default 2^26, or 2^30 for lod-meta.json",
      [](Command& c, Text text) { return parse(text, c.options.job.max_splats.emplace()); }},
-    {"threads", "N", "threads", "Default: one on each core",
+    {"threads", "N", "threads", "The number of threads; default: one for each core",
      [](Command& c, Text text) { return parse(text, c.options.job.threads); }},
     {"force", nullptr, "overwrite", "Overwrite files that exist; also -f",
      [](Command& c, Text) { return c.options.overwrite = true; }},
-    {"quiet", nullptr, "quiet", "No summary; also -q", [](Command& c, Text) { return c.is_quiet = true; }},
+    {"quiet", nullptr, "quiet", "Do not print the summary; also -q",
+     [](Command& c, Text) { return c.is_quiet = true; }},
 };
 
 void printHelp(std::ostream& out) {
@@ -192,7 +194,7 @@ int runConvert(Command& command, std::vector<std::string> files) {
   const bool is_voxels = files.back().ends_with(".voxel.json");
   if (command.voxel_size && !is_voxels) return misuse("--voxel-size applies only to a .voxel.json.");
   if (!is_voxels && !fileTypeOf(files.back()))
-    return misuse("The name " + quoteName(files.back()) + " does not give a type.");
+    return misuse("The name " + quoteName(files.back()) + " has no known file extension.");
   addSteps(command);
   std::vector<Input> inputs;
   for (const std::string& file : std::span(files).first(files.size() - 1)) inputs.emplace_back(file, command.reading);

@@ -129,7 +129,7 @@ Expected<Written> convert(const std::vector<Input>& inputs, const std::filesyste
   const bool is_streamed = type == FileType::kStreamedSog;
   NativeJob job(options.job, is_streamed);
   job.checks.expect(type.has_value(), "type",
-                    "must be given, or the output's name must end as that of a splat file does");
+                    "must be given, unless the output's name ends in a splat file extension such as .sog");
   // An environment that is given takes the place of any that the inputs have.
   std::vector<Input> scenes = inputs;
   for (Input& input : scenes) input.reading.environment &= !options.environment;
@@ -141,7 +141,7 @@ Expected<Written> convert(const std::vector<Input>& inputs, const std::filesyste
   job.checks.expect(is_streamed || !options.environment, "environment", "is a setting of a streamed SOG");
   job.checks.expect(!takes_levels || inputs.size() <= kMaxLevels, "inputs", "must be at most 64 levels");
   job.checks.expect(!takes_levels || std::ranges::none_of(options.job.steps, needsWholeScene), "levels",
-                    "must be made, for a streamed SOG that is simplified or cleared of floaters");
+                    "must be generated when a streamed SOG is simplified or has its floaters dropped");
   if (job.checks.error()) return *job.checks.error();
 
   OutputFiles files(output, options.overwrite, job.inputFiles());

@@ -81,7 +81,8 @@ Task<std::unique_ptr<FileReader>> openFile(std::filesystem::path path, FileReque
   const Buffer<uint8_t> start = co_await request.file.peek(256);
   const std::optional<FileType> named = request.options.type ? request.options.type : fileTypeOf(path);
   const MakeReader make = chooseReader(asText(start.span()), named);
-  if (make == nullptr) co_await fail(code::kUnknownType, "The file is of no type of splats that splatpack reads.");
+  if (make == nullptr)
+    co_await fail(code::kUnknownType, "The file is not a splat file of any type that splatpack reads.");
   if (make == ply::makeFileReader && (named == FileType::kSplat || named == FileType::kKsplat)) {
     request.warn(makeError(code::kWrongType,
                            "The file is named as another type, but starts as PLY does, and was read as that."));

@@ -36,7 +36,7 @@ void OptionChecks::check(const MergeOptions& merge) {
 
 void OptionChecks::check(const Step& step) {
   if (const auto* box = std::get_if<step::Crop>(&step)) {
-    expect(std::ranges::equal(box->min, box->max, std::less_equal()), "crop", "must have its least corner first");
+    expect(std::ranges::equal(box->min, box->max, std::less_equal()), "crop", "must have its minimum corner first");
   } else if (const auto* sphere = std::get_if<step::CropSphere>(&step)) {
     expect(areFloats(sphere->center) && sphere->radius >= 0, "crop",
            "must have a centre, and a radius of zero or more");
@@ -57,7 +57,7 @@ void OptionChecks::check(const Step& step) {
            "must have a positive strength");
   } else if (const auto* amount = std::get_if<step::Simplify>(&step)) {
     expect(amount->ratio > 0 && amount->ratio <= 1 && amount->count != 0, "simplify",
-           "must keep some of the splats, and at most all");
+           "must be a count of 1 or more, or a ratio above 0 and at most 1");
     check(amount->merge);
   }
 }
@@ -128,7 +128,7 @@ OptionChecks& OptionChecks::check(const AnyCamera& camera) {
 OptionChecks& OptionChecks::check(const Canvas& canvas, uint32_t min_side, uint32_t max_side) {
   const auto [shorter, longer] = std::minmax(canvas.width, canvas.height);
   expect(shorter >= min_side && longer <= max_side, "width",
-         "and height must be from 1 to 16384, under that for WebP, and 11 or more to compare");
+         "and height must be from 1 to 16384, at most 16383 for WebP, and at least 11 for a comparison");
   return expect(std::ranges::all_of(canvas.background, [](float v) { return v >= 0 && v <= 1; }), "background",
                 "must be four numbers from 0 to 1");
 }

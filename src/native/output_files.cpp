@@ -33,7 +33,7 @@ OutputFiles::~OutputFiles() {
 Task<> OutputFiles::check(fs::path path) const {
   std::error_code error;
   if (!fs::exists(fs::symlink_status(path, error))) co_return;
-  if (!fs::is_regular_file(path, error)) co_await fail(cannotWrite(path, "something that is not a file has its name"));
+  if (!fs::is_regular_file(path, error)) co_await fail(cannotWrite(path, "the path exists and is not a regular file"));
   for (const fs::path& input : inputs_) {
     if (fs::equivalent(input, path, error)) co_await fail(cannotWrite(path, "it is one of the inputs"));
   }

@@ -35,7 +35,7 @@ Status ScratchFile::status() const {
   if (stream_.is_open() && stream_.good()) return {};
   return Problem{
       code::kScratchFailed, "",
-      "Could not keep the scene in the temporary folder. Make room there, or name another folder in TMPDIR."};
+      "Could not store the scene in the temporary folder. Free some space there, or set TMPDIR to another folder."};
 }
 
 Result<uint64_t> ScratchFile::append(Bytes bytes) {

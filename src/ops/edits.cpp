@@ -242,7 +242,7 @@ class EditedSource final : public Source {
 }  // namespace
 
 Error cannotRotateSh() {
-  return withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be turned."),
+  return withHint(makeError(code::kUnsupportedFeature, "SH above degree ", kMaxRotatedShDegree, " cannot be rotated."),
                   "maxShDegree", "Lower it with maxShDegree.");
 }
 

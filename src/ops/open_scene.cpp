@@ -181,7 +181,7 @@ Error explainEmptiness(std::span<const Step> steps, uint64_t read_count) {
     const auto* sphere = std::get_if<step::CropSphere>(&step);
     if (invisible && invisible->min_opacity > 1) return withHint(error, "", "Opacities run from 0 to 1.");
     if ((box && !box->upright) || (sphere && !sphere->upright)) {
-      error = withHint(error, "upright", "A region is in the input's own numbers, unless you set upright.");
+      error = withHint(error, "upright", "A crop region is in the input's own coordinates, unless you set upright.");
     }
   }
   return error;
@@ -197,8 +197,7 @@ void chooseColumns(Scene& scene, std::span<const Step> steps, const SceneNeeds& 
   if (columns.empty() || !needs.warns_of_losses) return;
   std::vector<std::string> names;
   for (const ExtraColumn& column : columns) names.push_back(column.name);
-  const Error dropped =
-      makeError(code::kDataDropped, needs.name, " has no place for the columns ", listNames(names), ".");
+  const Error dropped = makeError(code::kDataDropped, needs.name, " cannot store the columns ", listNames(names), ".");
   scene.context.host.warn(withHint(dropped, "", "A plain PLY keeps them, and so does a SOG of version 3."));
 }
 

@@ -60,7 +60,7 @@ Task<WebpImage> decodeWebp(Bytes file, std::string name, uint64_t max_pixels) {
   image.width = features.width;
   image.height = features.height;
   if (image.width * image.height > max_pixels) {
-    co_await fail(code::kInvalidData, quoteName(name), " has far more pixels than it needs.");
+    co_await fail(code::kInvalidData, quoteName(name), " has far more pixels than the file's splats need.");
   }
   co_await image.pixels.allocate(4 * image.width * image.height);
   if (!WebPDecodeRGBAInto(file.data(), file.size(), image.pixels.data(), image.pixels.size(), 4 * features.width)) {

@@ -125,7 +125,7 @@ Traits Inputs::mergeTraits() const {
   if (!are_all_flat) std::erase_if(merged.comments, saysFlat);
   if (differ_in_extras) {
     context_.warn(code::kDataDropped,
-                  "The merged scenes differ in their extras. Only the first that has any keeps them.");
+                  "The merged scenes have different extras. Only those of the first scene that has any were kept.");
   }
   return merged;
 }
@@ -162,7 +162,7 @@ void Inputs::warnOfChangedColumns(std::span<const ExtraColumn> columns) const {
   }
   if (!partial.empty()) {
     context_.warn(code::kPrecisionLost, "Not every input has the columns ", listNames(partial),
-                  ". The splats of the others get zeros there.");
+                  ". Splats from the other inputs get zeros in those columns.");
   }
   if (!rounded.empty()) {
     context_.warn(code::kPrecisionLost, "The 64-bit integers of ", listNames(rounded),
@@ -196,7 +196,7 @@ void Inputs::warnOfLeftBehind() const {
     }
     if (!info.unusable_columns.empty()) {
       warn(makeError(code::kDataDropped, "The columns ", listNames(info.unusable_columns),
-                     " cannot follow their splats, and were dropped."));
+                     " cannot be converted, and were dropped."));
     }
   }
 }

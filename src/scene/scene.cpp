@@ -32,7 +32,7 @@ Task<> Scene::refuseLoss(Error warning) {
   if (allows_loss) co_return context.host.warn(warning);
   warning.code = code::kVisibleLoss;
   warning.message += ' ' + warning.hint;
-  co_await fail(withHint(std::move(warning), "allowLoss", "To go on all the same, set allowLoss."));
+  co_await fail(withHint(std::move(warning), "allowLoss", "To continue anyway, set allowLoss."));
 }
 
 Task<> Scene::start() {
@@ -139,7 +139,7 @@ void Scene::warnOfRounding(const Drift& rounding) {
 void Scene::warnAfterPass() {
   if (!keeps_doubles) warnOfRounding(rounding_);
   if (inputs.hasNormals()) {
-    context.warn(code::kDataDropped, "The normals of the PLY (nx, ny, nz) are no part of a splat, and were dropped.");
+    context.warn(code::kDataDropped, "The normals of the PLY (nx, ny, nz) are not part of a splat, and were dropped.");
   }
   if (count_ == 0) context.host.warn(empty_error);
 }

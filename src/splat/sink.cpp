@@ -28,7 +28,7 @@ size_t countCoarseInTight(const Block& block, const Vec3& origin) {
   const int highest = layout == Layout::kFloats ? kMaxShDegree : kMaxPackedShDegree;
   if (sh_degree < 0 || sh_degree > highest) {
     return Problem{code::kUnsupportedFeature, "",
-                   text({"SH degree ", sh_degree, " is above the highest, ", highest, "."})};
+                   text({"SH degree ", sh_degree, " is above the maximum, ", highest, "."})};
   }
   layout_ = layout;
   sh_planes_ = sh_planes;
@@ -45,7 +45,7 @@ size_t countCoarseInTight(const Block& block, const Vec3& origin) {
 [[gnu::cold]] Status SplatSink::setTransform(const Similarity& transform) {
   if (block_.sh_degree > kMaxRotatedShDegree) {
     return Problem{code::kUnsupportedFeature, "",
-                   text({"SH above degree ", kMaxRotatedShDegree, " cannot be turned. Lower it with maxShDegree."})};
+                   text({"SH above degree ", kMaxRotatedShDegree, " cannot be rotated. Lower it with maxShDegree."})};
   }
   transform_ = transform;
   return {};

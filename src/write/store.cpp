@@ -37,7 +37,7 @@ Status SplatStore::add(const Block& block, Clamps& clamps) {
     if (!page.records.allocate(kPageSplats * kRecordBytes) || !page.sh.allocate(kPageSplats * sh_bytes_)) {
       pages_.clear();
       return Problem{code::kOutOfMemory, "",
-                     text({"This file type is reordered in memory, which ran out after ", std::exchange(count_, 0),
+                     text({"This file type is sorted in memory, and memory ran out after ", std::exchange(count_, 0),
                            " splats. Lower maxShDegree, crop the scene, or write PLY or SPZ."})};
     }
   }

@@ -43,10 +43,10 @@ void Writing::warnOfLostTraits() {
   }
   const std::vector<std::string> comments = freeComments(traits);
   if (!comments.empty() && !format.records_comments) {
-    context.warn(code::kDataDropped, name, " has no place for the comments ", listNames(comments), ".");
+    context.warn(code::kDataDropped, name, " cannot store the comments ", listNames(comments), ".");
   }
   if (!traits.extras.empty() && !format.records_extras) {
-    context.warn(code::kDataDropped, name, " has no place for the scene's extras. SOG and GLB keep them.");
+    context.warn(code::kDataDropped, name, " cannot store the scene's extras. Write SOG or GLB to keep them.");
   }
 }
 
@@ -84,7 +84,7 @@ Task<> Writing::hold(SplatStore::FormatLimits limits, const char* name, std::fun
     if (scene.count().value_or(encoder.store().count()) > max_count) {
       const std::string actual = scene.count() ? text({*scene.count()}) : "more";
       const Error error =
-          makeError(code::kLimitExceeded, name, " is put in order in memory, which holds ", max_count,
+          makeError(code::kLimitExceeded, name, " is sorted in memory, which holds at most ", max_count,
                     " splats at SH degree ", scene.format.sh_degree, ", and the scene has ", actual, ".");
       co_await fail(withHint(error, "maxShDegree", "Lower maxShDegree, crop the scene, or write PLY or SPZ."));
     }
@@ -117,8 +117,8 @@ void Writing::warnOfCoarseBytes(double range, const char* what, FileFormat::Hint
   constexpr double kNoticeableError = 1.0 / 32;
   const double error = range / 255 / 2;
   if (error <= kNoticeableError) return;
-  context.host.warn(withHint(makeError(code::kPrecisionLost, what, " in 8 bits, and these span ", toDecimal(range, 2),
-                                       ", so they are off by up to ", toDecimal(error, 2), "."),
+  context.host.warn(withHint(makeError(code::kPrecisionLost, what, " in 8 bits, and the values span ",
+                                       toDecimal(range, 2), ", so they are off by up to ", toDecimal(error, 2), "."),
                              hint.option, hint.text));
 }
 

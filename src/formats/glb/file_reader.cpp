@@ -21,8 +21,8 @@ struct Placement {
 };
 
 Error needsFullLoader(const char* what) {
-  return withHint(makeError(code::kUnsupportedFeature, "The native reader does not take a GLB with ", what, "."), "",
-                  "Convert it with the npm package, which does.");
+  return withHint(makeError(code::kUnsupportedFeature, "The native reader does not support a GLB with ", what, "."), "",
+                  "Convert it with the npm package instead.");
 }
 
 Task<Placement> placementOf(const JsonValue& node, Placement parent) {
@@ -146,7 +146,8 @@ class GlbFile final : public SectionedReader {
     }
     const std::string type = width == 1 ? "SCALAR" : text({"VEC", width});
     if (accessor["type"].string != type || accessor["count"].number != static_cast<double>(primitive.count)) {
-      co_await fail(badProperty(accessor, name, "of its usual type, with a value for each splat"));
+      co_await fail(
+          badProperty(accessor, name, "of the type that the extension specifies, with one value for each splat"));
     }
     Bytes rest = binary_;
     co_await takeBytes(rest, co_await view["byteOffset"].countOr(0, "byteOffset"), "a buffer view");

@@ -79,7 +79,8 @@ std::string describeScene(const Scene& scene, const Bounds& bounds) {
 
 Task<> checkFileSize(uint64_t bytes) {
   if (bytes <= UINT32_MAX) co_return;
-  const Error error = makeError(code::kLimitExceeded, "A GLB holds under 4 GiB, and this one needs ", bytes, " bytes.");
+  const Error error =
+      makeError(code::kLimitExceeded, "A GLB must be smaller than 4 GiB, and this one would take ", bytes, " bytes.");
   co_await fail(withHint(error, "maxShDegree", "Lower maxShDegree, or crop the scene."));
 }
 

@@ -17,8 +17,9 @@ Task<> appendHeaders(Writing& writing, const BucketWriter* buckets) {
   const Bytes tables = buckets ? buckets->bucketTables() : Bytes();
   const uint64_t section_bytes = tables.size() + count * (kBaseBytes[level] + kShValueBytes[level] * shValues(degree));
   if (section_bytes > UINT32_MAX) {
-    const Error error = makeError(code::kLimitExceeded, "A section of a .ksplat holds under 4 GiB, and this one needs ",
-                                  section_bytes, " bytes.");
+    const Error error =
+        makeError(code::kLimitExceeded, "A section of a .ksplat must be smaller than 4 GiB, and this one would take ",
+                  section_bytes, " bytes.");
     co_await fail(withHint(error, "compressionLevel", "Raise compressionLevel."));
   }
 
@@ -68,7 +69,8 @@ FileFormat fileFormat(const WriteOptions& options) {
                          .keeps_antialiasing = false};
   if (levelOf(options) == 0) return {needs, writeFloats};
   FileFormat format{needs, writeBuckets, 1};
-  format.drift_hint = {"", "Its steps are the same in any scene. Scale the scene up, or use compression level 0."};
+  format.drift_hint = {"",
+                       "The format rounds positions to a fixed step. Scale the scene up, or use compression level 0."};
   return format;
 }
 

@@ -69,16 +69,16 @@ void expandShRows(const uint8_t* values, size_t stride, int degree, Block& block
 Result<FileHeader> parseFileHeader(Bytes bytes) {
   if (bytes.size() < kFileHeaderBytes) return cutShort();
   if (bytes[0] != 0 || bytes[1] < 1) {
-    return Problem{code::kUnsupportedVersion, "byte 0",
-                   text({"The file is .ksplat version ", bytes[0], ".", bytes[1],
-                         ", or no .ksplat at all; splatpack reads version 0.1."})};
+    return Problem{
+        code::kUnsupportedVersion, "byte 0",
+        text({"The file is .ksplat version ", bytes[0], ".", bytes[1], ", and splatpack reads version 0.1."})};
   }
   FileHeader header{.section_count = load<uint32_t>(&bytes[4]),
                     .level = load<uint16_t>(&bytes[20]),
                     .min_sh = load<float>(&bytes[36]),
                     .max_sh = load<float>(&bytes[40])};
-  if (header.section_count > kMaxSections) return badHeader(4, "there are at most 65536 sections");
-  if (header.level > 2) return badHeader(20, text({"the compression level is 0, 1 or 2, not ", header.level}));
+  if (header.section_count > kMaxSections) return badHeader(4, "the section limit is 65536");
+  if (header.level > 2) return badHeader(20, text({"the compression level must be 0, 1 or 2, not ", header.level}));
   if (header.min_sh == 0) header.min_sh = -kDefaultShBound;
   if (header.max_sh == 0) header.max_sh = kDefaultShBound;
   return header;
@@ -100,20 +100,19 @@ Result<Section> parseSection(Bytes bytes, const FileHeader& file, size_t index) 
   // GaussianSplats3D reads the capacity, and leaves the count at zero in a buffer that it filled progressively.
   if (section.count == 0) section.count = section.capacity;
   if (section.count > section.capacity) {
-    return badHeader(start,
-                     text({"a section with room for ", section.capacity, " splats cannot have ", section.count}));
+    return badHeader(start, text({"a section for ", section.capacity, " splats cannot have ", section.count}));
   }
   if (section.sh_degree > kMaxDegree) {
-    return badHeader(start + 40, text({"the SH degree is 0, 1 or 2, not ", section.sh_degree}));
+    return badHeader(start + 40, text({"the SH degree must be 0, 1 or 2, not ", section.sh_degree}));
   }
   section.record_bytes = kBaseBytes[file.level] + shValues(section.sh_degree) * kShValueBytes[file.level];
   if (file.level == 0 || section.count == 0) return section;
 
   section.step = load<float>(&bytes[16]) / (2 * section.range);
-  if (!std::isfinite(section.step)) return badHeader(start + 16, "the block size is a finite number");
-  if (section.bucket_bytes != kCentreBytes) return badHeader(start + 20, "a bucket takes 12 bytes");
+  if (!std::isfinite(section.step)) return badHeader(start + 16, "the block size must be finite");
+  if (section.bucket_bytes != kCentreBytes) return badHeader(start + 20, "a bucket must be 12 bytes");
   if (uint64_t{section.full_buckets} + section.partial_buckets > section.bucket_count) {
-    return badHeader(start + 12, "a section's full and partial buckets add up to its bucket count");
+    return badHeader(start + 12, "a section has more buckets than it declares");
   }
   return section;
 }

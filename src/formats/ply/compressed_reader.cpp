@@ -108,24 +108,24 @@ bool isCompressed(const Header& header) {
     tables_[kSh] = nullptr;
     return {};
   }
-  if (sh->count != count()) return headerFault(sh->line, "\"sh\" has as many rows as \"vertex\"");
+  if (sh->count != count()) return headerFault(sh->line, "\"sh\" must have as many rows as \"vertex\"");
   sh_is_in_order_ = sh->row_bytes == sh_values_.size();
   for (size_t i = 0; i < sh_values_.size(); ++i) {
-    if (sh_values_[i]->type != Type::kU8) return headerFault(sh_values_[i]->line, "SH values are uchar");
+    if (sh_values_[i]->type != Type::kU8) return headerFault(sh_values_[i]->line, "SH values must be uchar");
     sh_is_in_order_ = sh_is_in_order_ && sh_values_[i]->offset == i;
   }
   return {};
 }
 
 [[gnu::cold]] Status CompressedReader::open(const Header& header) {
-  if (header.encoding != Encoding::kLittleEndian) return headerFault(2, "the format is binary_little_endian");
+  if (header.encoding != Encoding::kLittleEndian) return headerFault(2, "the format must be binary_little_endian");
   for (const Element& element : header.elements) {
-    if (element.has_lists && element.count > 0) return headerFault(element.line, "rows have no lists");
+    if (element.has_lists && element.count > 0) return headerFault(element.line, "rows must have no lists");
   }
   tables_ = {header.find("chunk"), header.find("vertex"), header.find("sh")};
   const Element* chunks = tables_[kChunks];
   const Element* vertices = tables_[kVertices];
-  if (chunks == nullptr) return headerFault(vertices->line, "an element \"chunk\" holds the bounds");
+  if (chunks == nullptr) return headerFault(vertices->line, "the element \"chunk\" is missing");
   if (checkedMultiply(chunks->count, kChunkSplats) < count()) {
     return headerFault(chunks->line, text({chunks->count, " chunks of 256 cannot hold ", count(), " splats"}));
   }
@@ -140,7 +140,8 @@ bool isCompressed(const Header& header) {
   for (size_t i = 0; i < word_offsets_.size(); ++i) {
     const Property* word = vertices->find(kWordNames[i]);
     if (word == nullptr) return missingProperty(*vertices, kWordNames[i]);
-    if (word->type != Type::kU32 && word->type != Type::kI32) return headerFault(word->line, "packed values are uint");
+    if (word->type != Type::kU32 && word->type != Type::kI32)
+      return headerFault(word->line, "packed values must be uint");
     word_offsets_[i] = word->offset;
   }
   SPLATPACK_TRY(findSh());
@@ -148,7 +149,7 @@ bool isCompressed(const Header& header) {
   for (size_t table = 0; table < kTableCount; ++table) {
     if (tables_[table] == nullptr) continue;
     if (tables_[table]->row_bytes > kMaxRowBytes)
-      return headerFault(tables_[table]->line, "a row is at most 1024 bytes");
+      return headerFault(tables_[table]->line, "a row must be at most 1024 bytes");
     const size_t rows = PlaneWindow::kCapacity / (table == kChunks ? kChunkSplats : 1);
     SPLATPACK_TRY(windows_[table].allocate(rows * tables_[table]->row_bytes));
   }

@@ -99,8 +99,9 @@ Task<> writeCompressed(Writing& writing) {
       return writer.write(static_cast<CompressedWriter::Table>(table), first, count, writing.encoder.drift(), out);
     });
   }
-  writing.warnOfCoarseBytes(writer.colorRange(), "A compressed PLY holds the colours of 256 neighbours",
-                            {"", "Drop the wildest with a filter on red, green or blue, or write SOG or PLY."});
+  writing.warnOfCoarseBytes(
+      writer.colorRange(), "A compressed PLY holds the colours of 256 neighbours",
+      {"", "Drop the splats with extreme colours with a filter on red, green or blue, or write SOG or PLY."});
 }
 
 }  // namespace
@@ -123,7 +124,7 @@ FileFormat plainFormat(const WriteOptions& options) {
 FileFormat compressedFormat(const WriteOptions& /*options*/) {
   FileFormat format{{.name = "compressed PLY", .axes = "RDF", .max_sh_degree = 3}, writeCompressed, 1};
   format.drift_hint.text =
-      "Every 256 splats share one grid, which a distant splat stretches. Crop those, or write SOG or PLY.";
+      "Every 256 splats share one grid, which a distant splat makes coarser. Crop distant splats, or write SOG or PLY.";
   return format.withMarkedComments();
 }
 

@@ -42,7 +42,7 @@ const char* parseFormat(std::string_view line, Header& header) {
   } else if (name == "binary_big_endian") {
     header.encoding = Encoding::kBigEndian;
   } else if (name != "binary_little_endian") {
-    return "names a format that PLY does not have";
+    return "names an unknown format";
   }
   const std::string version = takeWord(line);
   return version == "1" || version.starts_with("1.") ? nullptr : "names a version other than 1.0";
@@ -122,7 +122,7 @@ Result<Header> parseHeader(std::string_view rest) {
       header.comments.append(line.substr(0, line.find_last_not_of(kSpace) + 1)) += '\n';
     } else if (keyword == "element" || keyword == "property") {
       fault = keyword == "element" ? parseElement(line, header) : parseProperty(line, header);
-      if (++declarations > kMaxDeclarations) fault = "is past the most elements and properties that we read, 16384";
+      if (++declarations > kMaxDeclarations) fault = "exceeds the limit of 16384 elements and properties";
     } else if (!keyword.empty()) {
       fault = "is not a PLY statement";
     }

@@ -18,8 +18,7 @@ constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
   header_ = &header;
   vertex_ = header.find("vertex");
   if (header.find("codebook_centers") != nullptr || (vertex_ == nullptr && header.find("vertex_0") != nullptr)) {
-    return Problem{code::kUnsupportedFeature, "",
-                   "This is a codebook PLY (reduced 3DGS), which is not supported. Export it as a plain PLY."};
+    return Problem{code::kUnsupportedFeature, "", "Codebook PLY (reduced 3DGS) is not supported. Export a plain PLY."};
   }
   if (vertex_ == nullptr) return Problem{code::kMissingProperty, "", "The PLY has no \"vertex\" element."};
   Result<Fields> fields = findFields(*vertex_);

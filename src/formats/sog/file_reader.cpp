@@ -35,8 +35,9 @@ class Folder {
     Folder part;
     const Buffer<uint8_t> bytes = co_await read(name, kMaxJsonBytes);
     if (asText(bytes.span()).starts_with("PK")) {
-      co_await fail(withHint(makeError(code::kUnsupportedFeature, "The archive holds further archives."), "",
-                             "Unpack it first."));
+      co_await fail(withHint(
+          makeError(code::kUnsupportedFeature, "The archive contains other archives, which cannot be read in place."),
+          "", "Unpack it first."));
     }
     part.json = co_await JsonValue::parse(bytes.span());
     part.archive_ = archive_;
@@ -163,8 +164,8 @@ class SogFile final : public SectionedReader {
     if (!extents) extents.emplace(1, Extent{0, meta_.count});
     for (const Extent& extent : *extents) {
       if (extent.first + extent.count <= meta_.count) continue;
-      co_await fail(code::kInvalidReference, "The index wants more splats of ", quoteName(name), " than its ",
-                    meta_.count, ".");
+      co_await fail(code::kInvalidReference, "The index refers to splats past the end of ", quoteName(name),
+                    ", which has ", meta_.count, ".");
     }
     if (parts_.empty()) info_.traits = meta_.traits;
     if (blind_layout_.empty()) blind_layout_ = meta_.blind;

@@ -22,7 +22,7 @@ Task<> writeLooseFiles(Writing& writing, std::string folder, Blobs files, const 
 void warnOfBlindLosses(Context& context, const BlindWriter& blind) {
   if (!blind.clashing().empty()) {
     context.warn(code::kDataDropped, "The columns ", listNames(blind.clashing()),
-                 " have names that a shader could not tell from others, and were dropped.");
+                 " were dropped, because their names clash with others as shader identifiers. Rename them.");
   }
   if (!blind.rounded().empty()) {
     context.warn(code::kPrecisionLost, "A SOG holds the columns ", listNames(blind.rounded()),
@@ -91,7 +91,8 @@ FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), dou
   format.max_opacity = ImageWriter::storeLimits(options.version.value_or(3)).max_opacity;
   if (options.version == 2) format.opacity_hint.text = "Version 3 holds opacities up to 1.56.";
   format.drift_hint.text =
-      "It has 65,536 steps along each axis, finest near the origin. Crop distant splats, translate the dense part to "
+      "A SOG has 65,536 steps along each axis, finest near the origin. Crop distant splats, translate the dense part "
+      "to "
       "the origin, or write PLY.";
   return format.withMarkedComments();
 }

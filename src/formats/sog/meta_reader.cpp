@@ -94,7 +94,7 @@ Task<> readSiteTable(const JsonValue& table, uint64_t leaves, const JsonValue& p
     if (hashes.empty()) continue;
     const uint64_t each = co_await piece_leaves.item(level).count("pieceLeaves");
     if (hashes.size() * each != leaves || counts.empty() || counts.size() % hashes.size() != 0) {
-      co_await fail(code::kInvalidProperty, "The site's pieces do not fit its leaves.");
+      co_await fail(code::kInvalidProperty, "The site's index is damaged: its pieces do not match its leaves.");
     }
     const size_t nodes = counts.size() / hashes.size();
     for (size_t piece = 0; piece < hashes.size(); ++piece) {

@@ -63,7 +63,8 @@ class SpzFile final : public SectionedReader {
       const Bytes body = co_await takeBytes(records, load<uint32_t>(&head[4]), "an extension");
       if (load<uint32_t>(head.data()) != kAxesExtension) continue;
       const uint32_t number = body.size() == 4 ? load<uint32_t>(body.data()) : UINT32_MAX;
-      if (number > kNamedAxes.size()) co_await fail(code::kInvalidData, "The SPZ extension for the axes names none.");
+      if (number > kNamedAxes.size())
+        co_await fail(code::kInvalidData, "The SPZ's coordinate system extension has an unknown value.");
       info_.traits.axes = number == 0 ? "RUB" : kNamedAxes[number - 1];
       info_.has_stated_axes = true;
     }

@@ -116,7 +116,8 @@ FileFormat fileFormat(const WriteOptions& options) {
                     options.version == 3 ? 6.0 : 1.0};
   format.records_axes = [](std::string_view axes) { return std::ranges::count(kNamedAxes, axes) > 0; };
   format.drift_hint.text =
-      "Its steps grow with the reach of the scene from its origin. Crop distant splats, translate the scene, or write "
+      "SPZ rounds positions more coarsely the farther a scene extends from its origin. Crop distant splats, translate "
+      "the scene, or write "
       "SOG or PLY.";
   format.noticeable_drift = kNoticeableDistance;
   return format;

@@ -70,7 +70,7 @@ void expandShRows(const uint8_t* bytes, size_t stride, size_t count, size_t row_
 Result<Header> parseHeader(Bytes bytes) {
   const auto cut_short = [&] { return fault(code::kTruncated, bytes.size(), "The file ends inside its SPZ header."); };
   if (bytes.size() < kOldHeaderBytes) return cut_short();
-  if (load<uint32_t>(bytes.data()) != kMagic) return fault(code::kInvalidHeader, 0, "An SPZ header starts with NGSP.");
+  if (load<uint32_t>(bytes.data()) != kMagic) return fault(code::kInvalidHeader, 0, "An SPZ must start with NGSP.");
   Header header{.version = load<uint32_t>(&bytes[4]),
                 .count = load<uint32_t>(&bytes[8]),
                 .sh_degree = bytes[12],
@@ -82,8 +82,8 @@ Result<Header> parseHeader(Bytes bytes) {
   }
   if ((header.flags & kSparkLod) != 0) {
     return fault(code::kUnsupportedFeature, 14,
-                 "The file holds a Spark LOD tree (flag 0x80), in which parents overlap their children. Load the file "
-                 "that it was built from.");
+                 "Spark LOD trees (flag 0x80) are not supported. Load the file "
+                 "that this one was built from.");
   }
   if (header.sh_degree > kMaxDegree) {
     return fault(code::kInvalidHeader, 12, text({"The SH degree is ", header.sh_degree, ", but SPZ's highest is 4."}));

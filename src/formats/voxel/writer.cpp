@@ -93,7 +93,8 @@ Result<Files> write(const VoxelGrid& grid, const survey::Box& scene_bounds) {
       }
     }
     if (level_end + children.size() > size_t{1} << kIndexBits) {
-      return Problem{code::kLimitExceeded, "", "The voxels need more than the 16,777,216 nodes that the format holds."};
+      return Problem{code::kLimitExceeded, "",
+                     "The voxels need more than the format's limit of 16,777,216 nodes. Use a larger voxel size."};
     }
     level = std::move(children);
   }
