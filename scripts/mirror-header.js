@@ -26,12 +26,12 @@ const constantName = (name) =>
  * Matches each item of a list.
  * @type {(list: string, separator: string, form: RegExp) => RegExpExecArray[]}
  */
-const itemsOf = (list, separator, form) =>
+const itemsOf = (list, separator, itemPattern) =>
   list
     .split(separator)
     .map((item) => item.trim())
     .filter(Boolean)
-    .map((item) => form.exec(item) ?? fail(`${header}: "${item}" cannot be mirrored in TypeScript.`));
+    .map((item) => itemPattern.exec(item) ?? fail(`${header}: "${item}" cannot be mirrored in TypeScript.`));
 
 /** @type {(name: string, body: string) => string} */
 function mirrorEnum(name, body) {
@@ -59,12 +59,12 @@ const mirrorConstant = (name, value) => `export const ${constantName(name)} = ${
 
 /** @param {string} name */
 function mirror(name) {
-  const forms = [
+  const kinds = [
     { pattern: `\\benum (?:class )?${name}(?: : \\w+)? \\{([^}]*)\\};`, write: mirrorEnum },
     { pattern: `^struct ${name} \\{\\n(.*?)^\\};`, write: mirrorRow },
     { pattern: `\\bconstexpr \\w+ ${name} = (0|-?[1-9]\\d*);`, write: mirrorConstant },
   ];
-  const found = forms.flatMap(({ pattern, write }) =>
+  const found = kinds.flatMap(({ pattern, write }) =>
     [...source.matchAll(new RegExp(pattern, 'gms'))].map(([, body]) => write(name, body)),
   );
   return found.length === 1 ? found[0] : fail(`${header} has ${found.length} definitions of ${name} to mirror.`);

@@ -90,10 +90,12 @@ export function optionsOf<Options>(given: readonly GivenFlag[], advice = ''): Op
   const isSwitch = ({ flag }: GivenFlag): boolean => !flag.placeholder;
   for (const one of [...given.filter(isSwitch), ...given.filter((other) => !isSwitch(other))]) {
     const { flag, value } = one;
-    const rivals = given.filter((other) => other !== one && isSwitch(other) === isSwitch(one));
-    const rival = rivals.find((other) => other.flag !== flag && flag.option && other.flag.option === flag.option);
-    expectArgument(!rival, `--${flag.name} and --${rival?.flag.name} contradict each other${advice}.`);
-    const isRepeated = !isSwitch(one) && !flag.repeats && rivals.some((other) => other.flag === flag);
+    const sameKind = given.filter((other) => other !== one && isSwitch(other) === isSwitch(one));
+    const conflicting = sameKind.find(
+      (other) => other.flag !== flag && flag.option && other.flag.option === flag.option,
+    );
+    expectArgument(!conflicting, `--${flag.name} and --${conflicting?.flag.name} contradict each other${advice}.`);
+    const isRepeated = !isSwitch(one) && !flag.repeats && sameKind.some((other) => other.flag === flag);
     expectArgument(!isRepeated, `--${flag.name} can be given only once${advice}.`);
     if (!flag.option) continue;
     const [key, inner] = flag.option.split('.');

@@ -20,7 +20,7 @@ import { formatBytes, printable, printableJson, withProgress } from './terminal.
 type Row = string[];
 
 /** Longer lists are left to --json. */
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 const whole = (value: number): string => value.toLocaleString('en-US');
 const short = (value: number, digits = 2): string => String(Number(value.toPrecision(digits)));
@@ -42,8 +42,8 @@ function table(rows: Row[]): string {
 }
 
 function listed(rows: Row[]): Row[] {
-  const rest = rows.length - MOST_LISTED;
-  return rest > 0 ? [...rows.slice(0, MOST_LISTED), ['', `and ${whole(rest)} more`]] : rows;
+  const rest = rows.length - MAX_LISTED;
+  return rest > 0 ? [...rows.slice(0, MAX_LISTED), ['', `and ${whole(rest)} more`]] : rows;
 }
 
 function describeAxes(axes: Axes, survey: SplatsReport['survey']): string {

@@ -5,7 +5,7 @@ import { AssetError, describe } from '../runtime/errors.js';
  * For a stream and its result together. The decoder has one heap for good, and an address past 2³¹ leaves it unable to
  * decode anything again.
  */
-export const MOST_MESHOPT_BYTES = 2 ** 31 - 2 ** 20;
+export const MAX_MESHOPT_BYTES = 2 ** 31 - 2 ** 20;
 
 /** Fills `target` from a meshopt stream. Rejects if the stream is malformed. The decoder's WASM is in its script. */
 export async function decodeMeshopt(
@@ -17,8 +17,8 @@ export async function decodeMeshopt(
   filter: string,
 ): Promise<void> {
   await MeshoptDecoder.ready.catch((cause) => {
-    const cure = 'Where WASM cannot be compiled, as in an edge worker, use a file without meshopt compression.';
-    throw new AssetError('module-unavailable', '', `Could not start meshopt: ${describe(cause)} ${cure}`, { cause });
+    const hint = 'Where WASM cannot be compiled, as in an edge worker, use a file without meshopt compression.';
+    throw new AssetError('module-unavailable', '', `Could not start meshopt: ${describe(cause)} ${hint}`, { cause });
   });
   MeshoptDecoder.decodeGltfBuffer(target, count, stride, source, mode, filter);
 }

@@ -13,7 +13,7 @@ interface Zstd extends Library {
 }
 
 /** A frame and its result must fit in a heap of 2 GiB. Ten million splats at degree 3 still make one frame. */
-const MOST_FRAME_BYTES = 2 ** 29;
+const MAX_FRAME_BYTES = 2 ** 29;
 
 const noMemory = (): never => {
   throw new AssetError('out-of-memory', '', 'There is no memory to compress the splats with zstd.');
@@ -39,7 +39,7 @@ export async function compress(pieces: Uint8Array[], level: number): Promise<Uin
   const frames: Uint8Array<ArrayBuffer>[] = [];
   while (pieces.length > 0) {
     let [count, size] = [0, 0];
-    while (count < pieces.length && size < MOST_FRAME_BYTES) size += pieces[count++].length;
+    while (count < pieces.length && size < MAX_FRAME_BYTES) size += pieces[count++].length;
     frames.push(await compressFrame(pieces.splice(0, count), size, level));
   }
   return frames;

@@ -3,9 +3,9 @@ import { forwardAbort, onAbort } from '../runtime/abort.js';
 import { discard } from '../runtime/buffers.js';
 import { DEFAULT_LIMITS } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
-import { openScratch, type Recall, type Scratch } from '../runtime/scratch.js';
-import { shareThread } from '../runtime/turns.js';
+import { openScratch, type ReadBack, type Scratch } from '../runtime/scratch.js';
 import { check, type RawProblem, startJob, toProblem, type WasmJob, type WasmModule } from '../runtime/wasm.js';
+import { yieldIfDue } from '../runtime/yield.js';
 import type { Job, MainModule } from '../wasm/convert.js';
 import type { Bytes, Caller, TaskRequest } from './caller.js';
 import { compress } from './compress.js';
@@ -35,11 +35,11 @@ export const MODULES: Record<ModuleName, WasmModule<MainModule>> = {
 /** Smaller blobs are left to the garbage collector, which would let hundreds of megabytes of large ones gather. */
 const MIN_DISCARDED_BYTES = 1 << 16;
 
-/** Bytes that are kept for C++: in memory, or with `recall` in scratch space. */
+/** Bytes that are kept for C++: in memory, or with `readBack` in scratch space. */
 interface Blob {
   size: number;
   bytes: Bytes;
-  recall?: Recall;
+  readBack?: ReadBack;
 }
 
 const toBlob = (bytes: Bytes): Blob => ({ size: bytes.length, bytes });
@@ -127,7 +127,7 @@ class JobHost {
   }
 
   async pause(): Promise<void> {
-    await shareThread();
+    await yieldIfDue();
   }
 
   warn(warning: RawProblem): boolean {
@@ -195,9 +195,9 @@ class JobHost {
     return blob;
   }
 
-  read({ bytes, recall }: Blob, offset: number, address: number, size: number): boolean {
+  read({ bytes, readBack }: Blob, offset: number, address: number, size: number): boolean {
     return this.#attempt(() => {
-      if (recall) this.#wasm.fill(address, size, (target) => recall(target, offset));
+      if (readBack) this.#wasm.fill(address, size, (target) => readBack(target, offset));
       else this.#wasm.write(address, bytes.subarray(offset, offset + size));
     });
   }
@@ -205,7 +205,7 @@ class JobHost {
   spill(blob: Blob): boolean {
     return this.#attempt(() => {
       this.#scratch ??= openScratch();
-      blob.recall = this.#scratch?.keep(blob.bytes);
+      blob.readBack = this.#scratch?.keep(blob.bytes);
     });
   }
 

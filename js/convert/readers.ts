@@ -81,10 +81,10 @@ class RecordedInput extends Input {
   recording: Bytes[] | undefined;
   isAtEnd = false;
 
-  override async some(most?: number): Promise<Uint8Array> {
-    const bytes = await super.some(most);
+  override async some(max?: number): Promise<Uint8Array> {
+    const bytes = await super.some(max);
     this.recording?.push(bytes.slice());
-    this.isAtEnd = bytes.length === 0 && most !== 0;
+    this.isAtEnd = bytes.length === 0 && max !== 0;
     return bytes;
   }
 }

@@ -27,25 +27,25 @@ const form = make('form', { 'aria-label': 'Settings' }, make('header', {}, row(s
 let panel: Panel | undefined;
 let isSaving = false;
 
-function say(text: string, hasFailed = false): void {
+function showStatus(text: string, hasFailed = false): void {
   status.textContent = text;
   status.classList.toggle('failed', hasFailed);
   sides.hidden = true;
 }
 
-function changed(news = ''): void {
+function changed(message = ''): void {
   panel?.validate();
   preview.show(draft.settings);
-  say(`${news} ${draft.isChanged ? 'Not saved yet.' : ''}`.trim());
+  showStatus(`${message} ${draft.isChanged ? 'Not saved yet.' : ''}`.trim());
 }
 
 /** The panel is made for one object of settings, and a merge gives the draft another. */
-function showPanel(news: string): void {
+function showPanel(message: string): void {
   picker.cancel();
   panel?.element.remove();
   panel = new Panel(draft.settings, preview.viewer, picker, changed);
   form.append(panel.element);
-  changed(news);
+  changed(message);
 }
 
 async function saveUntilMerged(winner?: Side): Promise<void> {
@@ -60,7 +60,7 @@ async function saveUntilMerged(winner?: Side): Promise<void> {
     changed(wasMerged ? 'Saved, together with the changes that scene.json had had meanwhile.' : 'Saved in scene.json.');
     return;
   }
-  say(`Not saved. These were also changed in scene.json meanwhile: ${result.keys.join(', ')}.`, true);
+  showStatus(`Not saved. These were also changed in scene.json meanwhile: ${result.keys.join(', ')}.`, true);
   sides.hidden = false;
 }
 
@@ -68,7 +68,7 @@ async function save(winner?: Side): Promise<void> {
   if (isSaving || !form.reportValidity()) return;
   isSaving = true;
   if (winner) saveButton.focus();
-  await saveUntilMerged(winner).catch((error) => say(`Not saved. ${describe(error)}`, true));
+  await saveUntilMerged(winner).catch((error) => showStatus(`Not saved. ${describe(error)}`, true));
   isSaving = false;
 }
 

@@ -37,14 +37,14 @@ export class Panel {
   readonly #viewer: SplatViewer;
   readonly #picker: Picker;
   /** Tells the page that a button has changed the draft, and what to say of that. */
-  readonly #changed: (news: string) => void;
+  readonly #changed: (message: string) => void;
   readonly #viewList = make('ol', {});
   readonly #hotspotList = make('ol', {});
   readonly #limitFields = new Map<string, HTMLInputElement>();
   /** The view that each hotspot flies to. The settings have only its name, which the owner may be typing. */
   readonly #links = new WeakMap<Hotspot, View | undefined>();
 
-  constructor(settings: DraftSettings, viewer: SplatViewer, picker: Picker, changed: (news: string) => void) {
+  constructor(settings: DraftSettings, viewer: SplatViewer, picker: Picker, changed: (message: string) => void) {
     this.#settings = settings;
     this.#viewer = viewer;
     this.#picker = picker;
@@ -102,12 +102,12 @@ export class Panel {
   }
 
   /** Call it after an item has come, gone or moved. The focus goes to the item at `index`, or else to the list's button. */
-  #listChanged(list: HTMLElement, index: number, news: string): void {
+  #listChanged(list: HTMLElement, index: number, message: string): void {
     this.#showLists();
     const field = list.children[index]?.querySelector('input');
     (field ?? (list.nextElementSibling as HTMLElement)).focus();
     field?.select();
-    this.#changed(news);
+    this.#changed(message);
   }
 
   #viewSection(): HTMLElement {

@@ -18,7 +18,7 @@ const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
 };
 
 /** These follow it. They must hold on any page, and most pages let a visitor open no file. */
-const CURES: Partial<Record<ProblemCode, string>> = {
+const HINTS: Partial<Record<ProblemCode, string>> = {
   'companion-unavailable': 'Open them together, or open their folder.',
 };
 
@@ -39,6 +39,6 @@ export function explain(problem: unknown): string {
   if (typeof code !== 'string') return message;
   const plain = sentencesOf(message).filter((sentence) => !CODE.test(sentence.replace(/"[^"]*"/g, '')));
   const what = plain.join('').replace(/(Failed to fetch|Load failed|NetworkError.*)$/, UNREACHABLE);
-  const cure = [401, 403, 404].includes(status) ? 'Check the address.' : CURES[code];
-  return REPLACEMENTS[code] ?? `${what.trim() || message} ${cure ?? ''}`.trim();
+  const hint = [401, 403, 404].includes(status) ? 'Check the address.' : HINTS[code];
+  return REPLACEMENTS[code] ?? `${what.trim() || message} ${hint ?? ''}`.trim();
 }

@@ -92,7 +92,7 @@ export function createAnimations(accessors: Accessors, nodes: readonly GltfNode[
     });
     return {
       name: nameOf(name),
-      duration: channels.reduce((most, { times }) => Math.max(most, times[times.length - 1] || 0), 0),
+      duration: channels.reduce((max, { times }) => Math.max(max, times[times.length - 1] || 0), 0),
       channels,
       sample: (time) => poseAt(channels, time),
     };

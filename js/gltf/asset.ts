@@ -3,7 +3,7 @@ import { AssetError, type Problem, plainProblem } from '../runtime/errors.js';
 import { componentsOf, elementBytes, type Format, zeros } from './components.js';
 import type { Container } from './container.js';
 import type { GltfJson } from './json-types.js';
-import { gather, measure, type Range, toFloats } from './kernels.js';
+import { gather, measure, toFloats, type ValueRange } from './kernels.js';
 import { type AccessorRow, parseJson, type Tables } from './tables.js';
 import type { ComponentArray, IndexArray, SparseAccessor } from './types.js';
 
@@ -125,7 +125,7 @@ export class Asset {
     return array;
   }
 
-  range(index: number, normalized: boolean | number): Range {
+  range(index: number, normalized: boolean | number): ValueRange {
     const row = this.tables.accessors[index];
     return measure(toFloats(this.distinct(index), { ...row, normalized }), componentsOf(row));
   }

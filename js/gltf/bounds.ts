@@ -8,7 +8,7 @@ const emptyBounds = (): GltfBounds => ({
 });
 
 export const boundsOrNull = (box: GltfBounds): GltfBounds | null =>
-  box.min.every((least, axis) => least <= box.max[axis]) ? box : null;
+  box.min.every((low, axis) => low <= box.max[axis]) ? box : null;
 
 /** Widens `bounds` to hold `box` after each of `placements`, and then `outer`. */
 function extend(
@@ -21,15 +21,15 @@ function extend(
   for (let at = 0; at < placements.length; at += 16) {
     const matrix = multiply(outer, placements, at);
     for (let row = 0; row < 3; row++) {
-      let least = matrix[row + 12];
-      let most = least;
+      let low = matrix[row + 12];
+      let high = low;
       for (let axis = 0; axis < 3; axis++) {
         const factor = matrix[row + 4 * axis];
-        least += Math.min(factor * box.min[axis], factor * box.max[axis]);
-        most += Math.max(factor * box.min[axis], factor * box.max[axis]);
+        low += Math.min(factor * box.min[axis], factor * box.max[axis]);
+        high += Math.max(factor * box.min[axis], factor * box.max[axis]);
       }
-      if (least < bounds.min[row]) bounds.min[row] = least;
-      if (most > bounds.max[row]) bounds.max[row] = most;
+      if (low < bounds.min[row]) bounds.min[row] = low;
+      if (high > bounds.max[row]) bounds.max[row] = high;
     }
   }
 }

@@ -5,13 +5,13 @@ import type { MainModule } from '../wasm/rules.js';
 import { AlreadyReported, type Asset } from './asset.js';
 import { componentsOf, FLOAT } from './components.js';
 import type { PrimitiveJson } from './json-types.js';
+import { forEachWindow, KernelModule } from './kernel-module.js';
 import { largestIndex, toFloats } from './kernels.js';
-import { forEachWindow, Scratch } from './scratch.js';
 import { agrees, storedRange } from './stored-range.js';
 import { Feature, Usage } from './tables.js';
 import type { IndexArray } from './types.js';
 
-const scratch = /* @__PURE__ */ new Scratch<MainModule>({
+const scratch = /* @__PURE__ */ new KernelModule<MainModule>({
   file: 'rules.wasm',
   url: () => new URL('../wasm/rules.wasm', import.meta.url),
   glue: () => import('../wasm/rules.js'),
@@ -42,7 +42,7 @@ const INFLUENCE_FAULTS = [
 ];
 
 /** More than this many joints for one vertex do not fit the window, and no engine draws them. */
-const MOST_JOINT_SETS = 64;
+const MAX_JOINT_SETS = 64;
 
 class ValueChecker {
   readonly #asset: Asset;
@@ -131,7 +131,7 @@ class ValueChecker {
     }
     this.#once(`${pairs} ${jointCount}`, () => {
       const rows = pairs.map((index) => this.#asset.tables.accessors[index]);
-      if (pairs.length === 0 || pairs.length > 2 * MOST_JOINT_SETS) return;
+      if (pairs.length === 0 || pairs.length > 2 * MAX_JOINT_SETS) return;
       if (!pairs.every((index, i) => this.#hasData(index) && !this.#isLossy(index) && componentsOf(rows[i]) === 4))
         return;
       const arrays = pairs.map((index) => this.#asset.floats(index));

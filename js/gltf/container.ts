@@ -66,8 +66,8 @@ export async function readContainer(input: Input): Promise<Container> {
   const signature = sniff(head);
   if (signature === 'glb') return readGlb(input, checkJsonSize);
   if (signature && signature !== 'json') {
-    const cure = signature === 'zip' || signature === 'gzip' ? 'Unpack it, or for splats use' : 'Use';
-    throw new AssetError('wrong-type', '', `This is a ${signature} file, not glTF. ${cure} loadSplats.`);
+    const hint = signature === 'zip' || signature === 'gzip' ? 'Unpack it, or for splats use' : 'Use';
+    throw new AssetError('wrong-type', '', `This is a ${signature} file, not glTF. ${hint} loadSplats.`);
   }
   if (!/^\s*(\{|$)/.test(new TextDecoder().decode(head.slice()))) {
     await refuseForeignType(head);

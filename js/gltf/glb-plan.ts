@@ -49,8 +49,8 @@ export function planRewrites(
   for (const [index, overrides] of sparsify ? asset.overrides : []) {
     const row = rows[index];
     const twin = asset.decoded.has(index) ? undefined : plain.get(placeOf(row));
-    const rival = rewrites.get(index)?.overrides?.indices.length ?? Infinity;
-    if (twin !== undefined && overrides.indices.length < rival && isSmaller(asset, row, overrides)) {
+    const plannedCount = rewrites.get(index)?.overrides?.indices.length ?? Infinity;
+    if (twin !== undefined && overrides.indices.length < plannedCount && isSmaller(asset, row, overrides)) {
       rewrites.set(index, { overrides, twin });
     }
   }

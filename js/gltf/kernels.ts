@@ -13,7 +13,7 @@ import {
   zeros,
 } from './components.js';
 import type { ComponentType } from './json-types.js';
-import { forEachWindow, Scratch } from './scratch.js';
+import { forEachWindow, KernelModule } from './kernel-module.js';
 import type { ComponentArray, IndexArray } from './types.js';
 
 export const gltfModule: WasmModule<MainModule> = {
@@ -22,7 +22,7 @@ export const gltfModule: WasmModule<MainModule> = {
   glue: () => import('../wasm/gltf.js'),
 };
 
-export const dense = /* @__PURE__ */ new Scratch(gltfModule);
+export const dense = /* @__PURE__ */ new KernelModule(gltfModule);
 
 /** The distance in bytes between elements, and between the columns of one. */
 type Spacing = readonly [element: number, column: number];
@@ -89,13 +89,13 @@ export function largestIndex(indices: IndexArray): number {
 }
 
 /** Each component's least and greatest finite value (infinities if it has none), and how many are not finite. */
-export interface Range {
+export interface ValueRange {
   min: number[];
   max: number[];
   nonFinite: number;
 }
 
-export function measure(floats: Float32Array, components: number): Range {
+export function measure(floats: Float32Array, components: number): ValueRange {
   const { job, input, output } = dense;
   const range = new Float32Array(2 * components).fill(Infinity, 0, components).fill(-Infinity, components);
   let nonFinite = 0;

@@ -92,7 +92,7 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
   }
 
   return (asset.json.meshes ?? []).map(({ name, primitives, weights, extras }, m) => {
-    const length = primitives.reduce((most, { targets }) => Math.max(most, targets?.length ?? 0), 0);
+    const length = primitives.reduce((max, { targets }) => Math.max(max, targets?.length ?? 0), 0);
     const names = (extras as { targetNames?: unknown[] } | undefined)?.targetNames;
     return {
       name: nameOf(name),

@@ -41,12 +41,12 @@ export function localMatrix(json: NodeJson, moved: NodeJson = {}): readonly numb
   const { translation, rotation, scale } = matrix ? moved : { ...json, ...moved };
   if (!matrix) return compose(translation, rotation, scale);
   // glTF forbids moving a node that has a matrix, but exporters do it. Its other parts stay as they are.
-  const turned = rotation && compose(null, rotation);
+  const rotated = rotation && compose(null, rotation);
   return matrix.map((value, i) => {
     if (i >= 12) return translation?.[i - 12] ?? value;
     const length = Math.hypot(...matrix.slice(i & 12, (i & 12) + 3));
     const size = scale?.[i >> 2] ?? length;
-    return turned ? turned[i] * size : value * (size / length || 0);
+    return rotated ? rotated[i] * size : value * (size / length || 0);
   });
 }
 

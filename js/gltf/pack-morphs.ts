@@ -15,12 +15,12 @@ export const morphModule: WasmModule<MainModule> = {
   glue: () => import('../wasm/morph.js'),
 };
 
-const MOST_ATTRIBUTES = 3;
+const MAX_ATTRIBUTES = 3;
 /** The width that every WebGL2 device allows. */
 const ROW_TEXELS = 2048;
 
 /** The accessor with what one target adds to one attribute, which is given by its place in the list. */
-interface Source {
+interface DeltaSource {
   target: number;
   attribute: number;
   accessor: number;
@@ -28,7 +28,7 @@ interface Source {
 
 function sourcesOf(asset: Asset, { json, vertexCount }: GltfPrimitive, names: readonly string[], path: string) {
   return (json.targets ?? []).flatMap((accessors, target) =>
-    names.flatMap((name, attribute): Source[] => {
+    names.flatMap((name, attribute): DeltaSource[] => {
       if (!Object.hasOwn(accessors, name)) return [];
       const { count, columns } = asset.tables.accessors[accessors[name]];
       if (count >= vertexCount && columns === 1) return [{ target, attribute, accessor: accessors[name] }];
@@ -39,7 +39,12 @@ function sourcesOf(asset: Asset, { json, vertexCount }: GltfPrimitive, names: re
 }
 
 /** Passes one accessor through the packer's windows. One that is sparse over zeros goes as its overrides alone. */
-function feed(job: WasmJob<MainModule>, packer: MorphPacker, asset: Asset, { target, attribute, accessor }: Source) {
+function feed(
+  job: WasmJob<MainModule>,
+  packer: MorphPacker,
+  asset: Asset,
+  { target, attribute, accessor }: DeltaSource,
+) {
   const row = asset.tables.accessors[accessor];
   const stored = asset.isZeroBased(accessor)
     ? asset.overrides.get(accessor)
@@ -60,7 +65,7 @@ const MORPH_SCHEMA: Schema<MorphOptions> = {
     'object',
     'at most three names',
     (names) =>
-      Array.isArray(names) && names.length <= MOST_ATTRIBUTES && names.every((name) => typeof name === 'string'),
+      Array.isArray(names) && names.length <= MAX_ATTRIBUTES && names.every((name) => typeof name === 'string'),
   ),
   maxDensity: rule('number', 'a number from 0 to 1', (density: number) => density >= 0),
 };

@@ -1,6 +1,6 @@
 import { AssetError, quote } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
-import { describeImpostor, SNIFF_BYTES } from '../runtime/sniff.js';
+import { describeNonAsset, SNIFF_BYTES } from '../runtime/sniff.js';
 import { AlreadyReported, type Asset } from './asset.js';
 
 /** Enough to fill a connection, and few enough for any limit on open files. */
@@ -23,13 +23,13 @@ export async function forEachPooled<T>(items: readonly T[], work: (item: T, inde
   await Promise.all(Array.from({ length: FILES_AT_ONCE }, lane));
 }
 
-async function readCompanion(input: Input, uri: string, path: string, least = 1): Promise<Uint8Array> {
+async function readCompanion(input: Input, uri: string, path: string, minBytes = 1): Promise<Uint8Array> {
   const file = await input.companion(uri, path);
   try {
     const bytes = await file.rest();
     // A buffer may start with any bytes, so it is taken for an error page only if it also has the wrong length.
-    const impostor = bytes.length !== least && describeImpostor(bytes.slice(0, SNIFF_BYTES));
-    if (impostor) throw new AssetError('not-an-asset', path, `${quote(uri)} is ${impostor}`);
+    const nonAsset = bytes.length !== minBytes && describeNonAsset(bytes.slice(0, SNIFF_BYTES));
+    if (nonAsset) throw new AssetError('not-an-asset', path, `${quote(uri)} is ${nonAsset}`);
     return bytes;
   } catch (cause) {
     throw cause instanceof AssetError ? new AssetError(cause.code, path, cause.message, { ...cause, cause }) : cause;

@@ -4,22 +4,22 @@ import { concatenate } from '../runtime/input.js';
 import type { MainModule } from '../wasm/sparse.js';
 import type { Overrides, SparseEngine } from './asset.js';
 import { ARRAY_TYPES, componentsOf, copyInto, elementBytes, type Format, zeros } from './components.js';
-import { forEachWindow, Scratch, WINDOW_BYTES } from './scratch.js';
+import { forEachWindow, KernelModule, WINDOW_BYTES } from './kernel-module.js';
 import type { AccessorRow } from './tables.js';
 import type { ComponentArray, IndexArray } from './types.js';
 
-export const scratch = /* @__PURE__ */ new Scratch<MainModule>({
+export const scratch = /* @__PURE__ */ new KernelModule<MainModule>({
   file: 'sparse.wasm',
   url: () => new URL('../wasm/sparse.wasm', import.meta.url),
   glue: () => import('../wasm/sparse.js'),
 });
 
-/** The position of the first of the sorted `indices` that is `least` or more. */
-function lowerBound(indices: IndexArray, least: number): number {
+/** The position of the first of the sorted `indices` that is `min` or more. */
+function lowerBound(indices: IndexArray, min: number): number {
   let low = 0;
   for (let high = indices.length; low < high; ) {
     const middle = Math.floor((low + high) / 2);
-    if (indices[middle] < least) low = middle + 1;
+    if (indices[middle] < min) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -68,44 +68,44 @@ function densifyInWindows(overrides: Overrides, base: ComponentArray | null, row
 }
 
 /** A block of the heap whose first `zeroed` bytes are zeros between uses. The rest is untouched, so it costs nothing. */
-const CANVAS_BYTES = 16 << 20;
-let canvas: { job: unknown; address: number; zeroed: number } | undefined;
+const STAGING_BYTES = 16 << 20;
+let staging: { job: unknown; address: number; zeroed: number } | undefined;
 
 /**
  * Writes each byte of the result once. An engine zeroes every new array but one that it makes as a copy, so the whole
  * is built in the heap, where only the overridden elements are set and then erased. `undefined` without the memory.
  */
-function densifyOnCanvas({ indices, values }: Overrides, row: AccessorRow): ComponentArray | undefined {
+function densifyInStaging({ indices, values }: Overrides, row: AccessorRow): ComponentArray | undefined {
   const { job, input, extra } = scratch;
   const [size, components] = [elementBytes(row), componentsOf(row)];
   const bytes = row.count * size;
-  if (bytes <= WINDOW_BYTES || bytes > CANVAS_BYTES) return undefined;
-  if (canvas?.job !== job) canvas = { job, address: job.api.reserve(CANVAS_BYTES), zeroed: 0 };
-  const { address, zeroed } = canvas;
+  if (bytes <= WINDOW_BYTES || bytes > STAGING_BYTES) return undefined;
+  if (staging?.job !== job) staging = { job, address: job.api.reserve(STAGING_BYTES), zeroed: 0 };
+  const { address, zeroed } = staging;
   if (!address) return undefined;
-  canvas.zeroed = Math.max(zeroed, bytes);
-  job.api.clear(address + zeroed, canvas.zeroed - zeroed);
+  staging.zeroed = Math.max(zeroed, bytes);
+  job.api.clear(address + zeroed, staging.zeroed - zeroed);
 
-  const paint = (erase: boolean): void =>
+  const scatterAll = (erase: boolean): void =>
     forEachWindow(indices.length, Math.max(size, indices.BYTES_PER_ELEMENT), (first, end) => {
       job.write(extra, indices.subarray(first, end));
       if (!erase) job.write(input, values.subarray(first * components, end * components));
       else if (first === 0) job.api.clear(input, end * size);
       job.api.scatter(extra, end - first, indices.BYTES_PER_ELEMENT, input, size, 0, address, bytes);
     });
-  paint(false);
+  scatterAll(false);
   try {
     return new ARRAY_TYPES[row.componentType](job.copy(address, bytes), 0, row.count * components);
   } catch {
     return undefined;
   } finally {
-    paint(true);
+    scatterAll(true);
   }
 }
 
 export const sparseEngine: SparseEngine = {
   densify: (overrides, base, row) =>
-    (!base && densifyOnCanvas(overrides, row)) || densifyInWindows(overrides, base, row),
+    (!base && densifyInStaging(overrides, row)) || densifyInWindows(overrides, base, row),
 
   addWeighted(sums, width, terms) {
     const { job, input, output, extra } = scratch;

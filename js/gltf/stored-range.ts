@@ -1,13 +1,13 @@
 import type { Asset } from './asset.js';
 import { componentsOf, UINT32 } from './components.js';
-import type { Range } from './kernels.js';
+import type { ValueRange } from './kernels.js';
 
 /** What an accessor's `min` and `max` should be: its stored values, after sparse substitution. */
-export function storedRange(asset: Asset, index: number): Range {
+export function storedRange(asset: Asset, index: number): ValueRange {
   const row = asset.tables.accessors[index];
   const range = asset.range(index, false);
   // The kernel works in floats, which hold whole numbers exactly only this far.
-  if (row.componentType !== UINT32 || range.max.every((most) => most < 2 ** 24)) return range;
+  if (row.componentType !== UINT32 || range.max.every((high) => high < 2 ** 24)) return range;
   const { min, max } = range;
   min.fill(Infinity);
   max.fill(0);

@@ -66,17 +66,17 @@ export function planAttributes(mesh: MeshData, { locations, morphs }: PrimitiveU
   return { attributes: planned, vertexCount };
 }
 
-/** The narrowest indices, of `leastBytes` or more, in which no vertex has the value that restarts a strip. */
-function indexTypeFor(vertexCount: number, leastBytes: number): new (length: number) => IndexArray {
+/** The narrowest indices, of `minBytes` or more, in which no vertex has the value that restarts a strip. */
+function indexTypeFor(vertexCount: number, minBytes: number): new (length: number) => IndexArray {
   const fits = ({ BYTES_PER_ELEMENT: bytes }: { BYTES_PER_ELEMENT: number }) =>
-    bytes >= leastBytes && vertexCount < 256 ** bytes;
+    bytes >= minBytes && vertexCount < 256 ** bytes;
   return [Uint8Array, Uint16Array].find(fits) ?? Uint32Array;
 }
 
 /** The primitive's own indices where they will do, or else wider ones. */
-export function planIndices({ indices }: MeshData, vertexCount: number, leastBytes: number): IndexArray | null {
+export function planIndices({ indices }: MeshData, vertexCount: number, minBytes: number): IndexArray | null {
   if (!indices) return null;
-  const type = indexTypeFor(vertexCount, Math.max(leastBytes, indices.array.BYTES_PER_ELEMENT));
+  const type = indexTypeFor(vertexCount, Math.max(minBytes, indices.array.BYTES_PER_ELEMENT));
   if (indices.array instanceof type) return indices.array;
   const wider = allocate(type, indices.array.length);
   wider.set(indices.array);

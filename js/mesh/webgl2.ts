@@ -41,9 +41,9 @@ const UNPACKING = [
 ] as const;
 
 function uploadMorphs(gl: WebGL2RenderingContext, { data, width, height }: PackedMorphs): WebGLTexture {
-  const most: number = gl.getParameter(gl.MAX_TEXTURE_SIZE);
-  if (height > most)
-    throw new AssetError('device-limit', '', `The morph targets need ${height} rows of a texture, past ${most}.`);
+  const max: number = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+  if (height > max)
+    throw new AssetError('device-limit', '', `The morph targets need ${height} rows of a texture, past ${max}.`);
   const bound = gl.getParameter(gl.TEXTURE_BINDING_2D);
   const unpacking = UNPACKING.map((name) => [gl[name], gl.getParameter(gl[name])]);
   const texture = gl.createTexture();

@@ -87,8 +87,8 @@ function checkLimits(
   for (const [name, needed] of Object.entries(needs)) {
     const limit = limits[name as keyof typeof needs];
     if (needed <= limit) continue;
-    const cure = 'Raise it in requestDevice, or upload fewer attributes with locations.';
-    throw new AssetError('device-limit', '', `The primitive needs a ${name} of ${needed}, past ${limit}. ${cure}`);
+    const hint = 'Raise it in requestDevice, or upload fewer attributes with locations.';
+    throw new AssetError('device-limit', '', `The primitive needs a ${name} of ${needed}, past ${limit}. ${hint}`);
   }
 }
 

@@ -29,7 +29,7 @@ export interface SiteSurvey {
 const ANGLES: Partial<Record<Axes, number>> = { RUB: 0, RBD: 90, RDF: 180, RFU: -90 };
 
 /** The edit that stands the scene upright, after all others. */
-function turnOf({ readAxes, axes }: SurveyResult): Edit[] {
+function uprightRotationOf({ readAxes, axes }: SurveyResult): Edit[] {
   const half = ((Number(ANGLES[axes]) - Number(ANGLES[readAxes])) * Math.PI) / 360;
   return axes === readAxes ? [] : [{ rotate: [Math.sin(half), 0, 0, Math.cos(half)], upright: true }];
 }
@@ -73,7 +73,7 @@ export async function surveyInputs(inputs: Inputs, options: PublishOptions) {
   expectArgument(result.canReopen, 'A site cannot be made from the path of a pipe. Give its bytes, or a stream.');
   return {
     found: decide(result, options),
-    edits: [...edits, ...turnOf(result)],
+    edits: [...edits, ...uprightRotationOf(result)],
     onProgress: (progress: WriteProgress) =>
       onProgress({ ...progress, fraction: 1 - (1 - SURVEY_SHARE) * (1 - progress.fraction) }),
   };

@@ -61,9 +61,9 @@ export interface Viewpoint {
   readonly head: Viewpoint | undefined;
 }
 
-export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
+export function readCamera(camera: Camera, defaults: CameraDefaults): Viewpoint {
   expectArgument(typeof camera === 'object' && camera !== null, 'A camera is { view, projection, width, height }.');
-  const { id = 0, depthRange = usual.depthRange, colorSpace = usual.colorSpace } = camera;
+  const { id = 0, depthRange = defaults.depthRange, colorSpace = defaults.colorSpace } = camera;
   const view = finiteNumbers(camera.view, 16, 'camera.view');
   const projection = finiteNumbers(camera.projection, 16, 'camera.projection');
   const viewport = [camera.x ?? 0, camera.y ?? 0, camera.width, camera.height];
@@ -89,7 +89,7 @@ export function readCamera(camera: Camera, usual: CameraDefaults): Viewpoint {
     orthographic: projection[11] === 0,
     eye: column(toWorld, 3),
     forward: normalize(negate(column(toWorld, 2))),
-    head: camera.head && readCamera(camera.head, usual),
+    head: camera.head && readCamera(camera.head, defaults),
   };
 }
 

@@ -5,7 +5,7 @@ import type { Camera } from './types.js';
 
 /** Of the head's frustum, as a part of the distance to the eyes. */
 const NEAR = 0.5;
-const LEAST_SETBACK = 1e-3;
+const MIN_SETBACK = 1e-3;
 
 /** How far an eye sees to each side, at a distance of 1 in front of the head. */
 function slopesOf(projection: Matrix, toHead: Matrix): [x: number, y: number][] {
@@ -44,7 +44,7 @@ export function joinEyes(eyes: readonly Camera[]): Camera[] {
     const [x, y, z] = subtract(place, middle);
     return z + Math.max(x / (x < 0 ? left : right), y / (y < 0 ? bottom : top));
   });
-  const setback = Math.max(LEAST_SETBACK, ...setbacks.filter(Number.isFinite));
+  const setback = Math.max(MIN_SETBACK, ...setbacks.filter(Number.isFinite));
   const view = [...views[0]];
   view.splice(12, 3, ...subtract(column(view, 3), add(middle, [0, 0, setback])));
 

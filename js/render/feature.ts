@@ -1,7 +1,7 @@
 import { importFeature } from '../runtime/compile.js';
 
 /** Part of a renderer whose code is fetched when it is first needed. */
-export class Feature<T> {
+export class LazyFeature<T> {
   /** `null` until it has arrived. */
   value: T | null = null;
   busy = false;

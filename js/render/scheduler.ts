@@ -1,7 +1,7 @@
 import { untilAborted } from '../runtime/abort.js';
 import { expectArgument } from '../runtime/errors.js';
-import { nextTask } from '../runtime/turns.js';
 import { releaseIdleWorkers } from '../runtime/worker-pool.js';
+import { nextTask } from '../runtime/yield.js';
 import type { SplatFormat } from '../splat/types.js';
 import type { StreamStage } from '../stream/host.js';
 import { readCamera, type Viewpoint } from './camera.js';
@@ -10,7 +10,7 @@ import { WorkBuffer } from './copy/work-buffer.js';
 import { viewUniforms } from './draw/uniforms.js';
 import type { EditorMaker } from './edit/editor.js';
 import type { Effects } from './effects/effects.js';
-import { Feature } from './feature.js';
+import { LazyFeature } from './feature.js';
 import type { Backend } from './gpu/backend.js';
 import type { Plane, Planes } from './gpu/planes.js';
 import { SplatSet } from './load/splat-set.js';
@@ -58,8 +58,8 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   readonly shading: Shading;
   readonly views: Views;
   readonly stage: StreamStage;
-  readonly editing: Feature<EditorMaker>;
-  readonly effects: Feature<Drawer>;
+  readonly editing: LazyFeature<EditorMaker>;
+  readonly effects: LazyFeature<Drawer>;
   /** The splats of the last frame. */
   drawn = 0;
   suspended = false;
@@ -81,8 +81,8 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.shading = new Shading(this.world, this.workBuffer, this.settings);
     this.views = new Views(this.world, sorter, this.settings, { sorted: () => this.changed(), failed });
     this.stage = this.#makeStage();
-    this.editing = new Feature(importers.editing, this);
-    this.effects = new Feature(importers.effects, this);
+    this.editing = new LazyFeature(importers.editing, this);
+    this.effects = new LazyFeature(importers.effects, this);
   }
 
   #makeStage(): StreamStage {

@@ -9,15 +9,15 @@ import type { PlacementSettings, RendererSettings } from './types.js';
 
 /** For each setting: its default, and a function that checks a value and gives what to keep. */
 type Rules<S> = {
-  [Name in keyof S]: [usual: S[Name], accept: (value: S[Name], name: string, old: S[Name]) => S[Name]];
+  [Name in keyof S]: [fallback: S[Name], accept: (value: S[Name], name: string, old: S[Name]) => S[Name]];
 };
 
 const within =
-  (least: number, most = Number.POSITIVE_INFINITY) =>
+  (min: number, max = Number.POSITIVE_INFINITY) =>
   (value: number, name: string): number => {
     expectArgument(
-      typeof value === 'number' && value >= least && value <= most,
-      `${name} must be a number from ${least} to ${most}.`,
+      typeof value === 'number' && value >= min && value <= max,
+      `${name} must be a number from ${min} to ${max}.`,
     );
     return value;
   };
@@ -40,7 +40,7 @@ function corner(given: ArrayLike<number>): Readonly<Vec3> {
   return Object.freeze(values as Vec3);
 }
 
-export const MOST_REGIONS = 64;
+export const MAX_REGIONS = 64;
 export const SHAPES = ['sphere', 'box', 'plane'];
 
 export function readRegion(region: Region): Required<Region> {
@@ -111,7 +111,7 @@ export const placementRules = (): Rules<PlacementSettings> => ({
   regions: [
     [],
     (regions) => {
-      expectArgument(regions?.length <= MOST_REGIONS, `regions must be an array of at most ${MOST_REGIONS}.`);
+      expectArgument(regions?.length <= MAX_REGIONS, `regions must be an array of at most ${MAX_REGIONS}.`);
       return Array.from(regions, readRegion);
     },
   ],
@@ -153,8 +153,8 @@ export function defineSettings<S extends object>(
   expectArgument(typeof given === 'object' && given !== null, 'Options must be an object.');
   const values = {} as S;
   for (const name of Object.keys(rules) as (keyof S & string)[]) {
-    const [usual, accept] = rules[name];
-    values[name] = accept(given[name] === undefined ? usual : given[name], name, usual);
+    const [fallback, accept] = rules[name];
+    values[name] = accept(given[name] === undefined ? fallback : given[name], name, fallback);
     Object.defineProperty(target, name, {
       enumerable: true,
       // Frozen, so that changing it in place fails aloud instead of going unnoticed.

@@ -16,7 +16,7 @@ export interface Channel {
   /** Whether nothing else holds a chunk's buffer, so that whoever reads it may keep it, or move it to another thread. */
   givesChunksAway?: boolean;
   /** In a worker: lets its reader have the last chunk for good, which would otherwise be freed. */
-  handOver?(): void;
+  detachChunk?(): void;
   /** The next chunk, or `null` at the end. Unless it is given away, a later call may overwrite it. */
   next(): Promise<Uint8Array | null>;
   close(): void;

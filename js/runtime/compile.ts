@@ -1,6 +1,6 @@
 import { AssetError, describe } from './errors.js';
 import { inFolder, locations, platform } from './platform.js';
-import { describeImpostor } from './sniff.js';
+import { describeNonAsset } from './sniff.js';
 
 /** One of our `.wasm` files. `url` is a function so that importing does no work, and a literal for bundlers' sake. */
 export interface WasmFile {
@@ -17,8 +17,8 @@ const compiled = new Map<string, Promise<WebAssembly.Module>>();
 export const ownDownloads = new Set<() => void>();
 
 export async function compileBytes(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  const impostor = describeImpostor(bytes);
-  if (impostor) throw new Error(`it is ${impostor}`);
+  const nonAsset = describeNonAsset(bytes);
+  if (nonAsset) throw new Error(`it is ${nonAsset}`);
   return WebAssembly.compile(bytes);
 }
 
@@ -53,9 +53,9 @@ async function obtain({ file, url }: Locatable): Promise<WebAssembly.Module> {
     return await (platform.compile?.(file, href) ?? fetchAndCompile(href));
   } catch (cause) {
     if (cause instanceof AssetError) throw cause;
-    const cure =
+    const hint =
       "Serve the package's dist/wasm folder, and name it with configure({ wasmBase }). In an edge worker, import wasmModules from splatpack/wasm/modules.js for configure({ wasmModules }).";
-    throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${cure}`, { cause });
+    throw new AssetError('module-unavailable', '', `Could not load ${href}: ${describe(cause)} ${hint}`, { cause });
   }
 }
 

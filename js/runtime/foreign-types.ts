@@ -5,7 +5,7 @@ export interface ForeignType {
   /** Completes "The file is …". */
   name: string;
   /** The way on, as a sentence. */
-  cure: string;
+  hint: string;
 }
 
 const TILES = 'Load one of its GLB tiles, or draw it with a 3D Tiles viewer such as CesiumJS.';
@@ -14,7 +14,7 @@ const EXPORT = 'Export it as PLY or GLB.';
 const PICTURE = 'Check that this is the scene, and not a picture of it.';
 
 /** Each pattern sees one character for each byte. */
-const TYPES: readonly (readonly [pattern: RegExp, name: string, cure: string])[] = [
+const TYPES: readonly (readonly [pattern: RegExp, name: string, hint: string])[] = [
   [/^RAD[0C]/, "in Spark's RAD format", 'Load the PLY or SPZ that it was built from.'],
   [/^(b3dm|i3dm|pnts|cmpt).\0\0\0/, 'a tile of 3D Tiles 1.0', 'Draw it with a 3D Tiles viewer such as CesiumJS.'],
   [/^[^{]{0,9}\{.*"geometricError"\s*:/s, 'a 3D Tiles tileset', TILES],
@@ -46,13 +46,13 @@ export const FOREIGN_BYTES = 16384;
 
 export function foreignType(head: Uint8Array): ForeignType | undefined {
   const text = String.fromCharCode(...head.subarray(0, FOREIGN_BYTES));
-  const [, name, cure] = TYPES.find(([pattern]) => pattern.test(text)) ?? [];
-  return name && cure ? { name, cure } : undefined;
+  const [, name, hint] = TYPES.find(([pattern]) => pattern.test(text)) ?? [];
+  return name && hint ? { name, hint } : undefined;
 }
 
 /** Throws for a file that is of such a type. */
 export function refuseForeign(head: Uint8Array): void {
   const type = foreignType(head);
   if (type)
-    throw new AssetError('unknown-type', '', `The file is ${type.name}, which splatpack does not read. ${type.cure}`);
+    throw new AssetError('unknown-type', '', `The file is ${type.name}, which splatpack does not read. ${type.hint}`);
 }

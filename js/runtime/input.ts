@@ -4,7 +4,7 @@ import { LoadContext } from './context.js';
 import { AssetError, allocate, quote, rethrowFor } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { nameOf, openSource } from './source.js';
-import { shareThread } from './turns.js';
+import { yieldIfDue } from './yield.js';
 
 /** Joins chunks into one new array. */
 export function concatenate(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
@@ -70,7 +70,7 @@ export class Input {
     if (this.#ended) return false;
     // The channel may free the chunk that it lay in.
     this.#pending = new Uint8Array();
-    await shareThread();
+    await yieldIfDue();
     const chunk = await untilAborted(this.#channel.next(), this.context.signal);
     if (!chunk) {
       this.#ended = true;
@@ -95,10 +95,10 @@ export class Input {
     return this.#pending.subarray(0, count);
   }
 
-  /** Consumes what has arrived, up to `most` bytes. Empty only at the end. Valid until the next call. */
-  async some(most = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
+  /** Consumes what has arrived, up to `max` bytes. Empty only at the end. Valid until the next call. */
+  async some(max = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
     while (this.#pending.length === 0 && (await this.#pull()));
-    const bytes = this.#pending.subarray(0, most);
+    const bytes = this.#pending.subarray(0, max);
     this.#pending = this.#pending.subarray(bytes.length);
     this.offset += bytes.length;
     return bytes;
@@ -146,9 +146,9 @@ export class Input {
   async takeAway(count: number, what: string): Promise<Uint8Array[]> {
     const pieces: Uint8Array[] = [];
     await this.feed(count, what, (bytes) => {
-      const { handOver } = this.#channel;
-      if (!handOver || this.#pending.length > 0) return void pieces.push(bytes.slice());
-      handOver();
+      const { detachChunk } = this.#channel;
+      if (!detachChunk || this.#pending.length > 0) return void pieces.push(bytes.slice());
+      detachChunk();
       this.#pending = new Uint8Array();
       pieces.push(bytes);
     });

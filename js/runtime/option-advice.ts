@@ -31,8 +31,8 @@ function describeKey(key: string, knownKeys: readonly string[], path: string): s
     return `The option ${named(key)} is not known, and was ignored. To drop what lies inside, use "erase" in place of "crop".`;
   }
   const nearest = nearestKey(key, knownKeys);
-  const cure = nearest ? `Did you mean ${named(nearest)}?` : `Those that apply here are ${knownKeys.join(', ')}.`;
-  return `The option ${named(key)} is not known, and was ignored. ${cure}`;
+  const hint = nearest ? `Did you mean ${named(nearest)}?` : `Those that apply here are ${knownKeys.join(', ')}.`;
+  return `The option ${named(key)} is not known, and was ignored. ${hint}`;
 }
 
 /** Gives `warn` one warning for each key, however many items of a list have that key. */

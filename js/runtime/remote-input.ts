@@ -79,7 +79,7 @@ export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskS
     const request = (): Promise<Uint8Array[]> => scope.call('nextChunks', [id]);
     return {
       ...facts,
-      handOver: () => void spent.pop(),
+      detachChunk: () => void spent.pop(),
       async next() {
         if (chunks.length === 0) {
           discard(...spent.splice(0));

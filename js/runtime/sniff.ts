@@ -15,7 +15,7 @@ const SIGNATURES: readonly (readonly [Signature, RegExp])[] = [
 ];
 
 /** Names what hosts commonly serve in place of a file, with the cure; `undefined` for anything else. */
-export function describeImpostor(head: Uint8Array): string | undefined {
+export function describeNonAsset(head: Uint8Array): string | undefined {
   const text = new TextDecoder().decode(head.subarray(0, SNIFF_BYTES));
   if (/^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text)) {
     return 'an HTML or XML page, as servers send for a missing or private file. Check the URL.';
@@ -24,14 +24,14 @@ export function describeImpostor(head: Uint8Array): string | undefined {
   return head.length === 0 ? 'empty.' : undefined;
 }
 
-function refuseImpostor(head: Uint8Array): void {
-  const impostor = describeImpostor(head);
-  if (impostor) throw new AssetError('not-an-asset', '', `The file is ${impostor}`);
+function refuseNonAsset(head: Uint8Array): void {
+  const nonAsset = describeNonAsset(head);
+  if (nonAsset) throw new AssetError('not-an-asset', '', `The file is ${nonAsset}`);
 }
 
 /** Recognises a file by its first bytes. Refuses error pages, Git LFS pointers and empty files. */
 export function sniff(head: Uint8Array): Signature | undefined {
-  refuseImpostor(head);
+  refuseNonAsset(head);
   if (head[0] === 0x1f && head[1] === 0x8b && head[2] === 8) return 'gzip';
   if (head[0] === 0x50 && head[1] === 0x4b && head[2] === 3 && head[3] === 4) return 'zip';
   const text = new TextDecoder().decode(head.subarray(0, SNIFF_BYTES));

@@ -3,7 +3,7 @@ import { ownDownloads } from './compile.js';
 import { portOf } from './link.js';
 import { inFolder, locations, type WorkerPort } from './platform.js';
 
-const CURE = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
+const HINT = "Serve the package's dist/web-worker folder, and name it with configure({ workerBase }).";
 
 const stubs: Record<string, string> = {};
 
@@ -28,7 +28,7 @@ function locateScripts(): Record<string, string> {
       }),
     );
   } catch (cause) {
-    throw new Error(`its script has no URL. ${CURE}`, { cause });
+    throw new Error(`its script has no URL. ${HINT}`, { cause });
   }
 }
 
@@ -53,7 +53,7 @@ export function spawnWebWorker(): WorkerPort {
       worker.onmessage = ({ data: isFetching }) => ownDownloads[isFetching ? 'add' : 'delete'](giveUp);
       worker.onerror = (event) => {
         event.preventDefault();
-        listener(`${event.message ?? `${urls['start.js']} did not load`}. ${CURE}`);
+        listener(`${event.message ?? `${urls['start.js']} did not load`}. ${HINT}`);
       };
       port.onmessageerror = () => listener('a message could not be read.');
     },

@@ -4,7 +4,7 @@ import { type AreaWorker, TaskWorker } from './task-worker.js';
 import type { TaskArea } from './tasks.js';
 
 /** How long an idle worker waits for more work before it ends. */
-const LINGER_MS = 5000;
+const IDLE_MS = 5000;
 
 interface Member {
   worker: TaskWorker<unknown>;
@@ -24,8 +24,8 @@ function livingMembers(): Member[] {
   return members;
 }
 
-function linger(member: Member): void {
-  member.timer = setTimeout(() => member.worker.terminate(), LINGER_MS);
+function endWhenIdle(member: Member): void {
+  member.timer = setTimeout(() => member.worker.terminate(), IDLE_MS);
   // In Node, the wait must not keep the process alive.
   member.timer.unref?.();
 }
@@ -33,7 +33,7 @@ function linger(member: Member): void {
 function spawn(area: TaskArea): Member {
   const member = { worker: new TaskWorker(area), jobs: 0 };
   members.push(member);
-  linger(member);
+  endWhenIdle(member);
   return member;
 }
 
@@ -55,7 +55,7 @@ export const workerPool = <Tasks>(area: TaskArea, size: number) => ({
     try {
       return await job(member.worker.inArea(area));
     } finally {
-      if (--member.jobs === 0) linger(member);
+      if (--member.jobs === 0) endWhenIdle(member);
     }
   },
 });

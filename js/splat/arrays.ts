@@ -14,7 +14,7 @@ import { splatModule } from './splat-module.js';
 import { type Target, toOrigin } from './target.js';
 import type { GaussiansInput, SceneTraits, Splats } from './types.js';
 
-type Plane = { name: string | undefined; array: unknown };
+type NamedArray = { name: string | undefined; array: unknown };
 
 /** Options of the functions that work on splats in memory. */
 export type ArrayOptions = Pick<LoadOptions, 'signal' | 'limits' | 'strict' | 'onWarning'>;
@@ -45,7 +45,7 @@ function traitsOf(scene: Partial<SceneTraits> & { count: number }, what: string)
 function arrayScene(
   job: WasmJob<MainModule>,
   { format, origin, ...header }: DecodedHeader,
-  planes: Plane[],
+  planes: NamedArray[],
 ): OpenScene {
   const source = job.own(new job.api.PlaneSource());
   check(source.open(LAYOUTS.indexOf(format), header.shDegree, ...origin));
@@ -71,7 +71,7 @@ function arrayScene(
   };
 }
 
-function open(header: DecodedHeader, planes: Plane[], target: Target, options: ArrayOptions): Promise<Decoder> {
+function open(header: DecodedHeader, planes: NamedArray[], target: Target, options: ArrayOptions): Promise<Decoder> {
   return Decoder.open(splatModule, (job) => arrayScene(job, header, planes), target, new LoadContext(options));
 }
 

@@ -56,7 +56,7 @@ export class Decoder {
 
   /** Of the splats decoded so far. */
   get bounds(): Bounds {
-    return boundsOf([this.sink.tally]);
+    return boundsOf([this.sink.stats]);
   }
 
   /** Refuses a scene whose arrays would be past the limit, for callers that will hold all of it. */
@@ -69,14 +69,14 @@ export class Decoder {
   async *parts(size: number, { reuse = false } = {}): AsyncGenerator<ArrayBuffer[]> {
     const { count } = this.header;
     yield* this.sink.drain(this.scene.batches, { count, size, reuse }, this.#context);
-    warnOfInvalid(this.#context, this.sink.tally.invalid, count);
+    warnOfInvalid(this.#context, this.sink.stats.invalid, count);
   }
 
   async whole(): Promise<ArrayBuffer[]> {
     this.checkOutputSize();
     const planes = await this.sink.drainWhole(this.scene.batches, this.header.count, this.#context);
-    warnOfInvalid(this.#context, this.sink.tally.invalid, this.header.count);
-    await checkPacking(this.header, [this.sink.tally], this.#context);
+    warnOfInvalid(this.#context, this.sink.stats.invalid, this.header.count);
+    await checkPacking(this.header, [this.sink.stats], this.#context);
     return planes;
   }
 

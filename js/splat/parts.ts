@@ -9,13 +9,13 @@ import type { Bounds, SceneTraits, SplatFormat, Splats, Vec3 } from './types.js'
  * - `'sh5'`: five bits a coefficient.
  * - `'labels'`: indices into a palette, whose entries are `sh8` or `sh16`.
  */
-export type ShForm = 'layout' | 'sh5' | 'labels';
+export type ShKind = 'layout' | 'sh5' | 'labels';
 
 /** All that decides which planes some splats have, and which shader reads them. */
 export interface Shape {
   format: SplatFormat;
   shDegree: number;
-  shForm: ShForm;
+  shKind: ShKind;
 }
 
 export interface PartsHeader extends Shape, Omit<SceneTraits, 'metadata'>, Partial<Pick<SceneTraits, 'metadata'>> {
@@ -56,24 +56,24 @@ export interface Parts extends PartsHeader {
 }
 
 /** The words that one set of coefficients takes, be it a splat's or a palette entry's. */
-export function coefficientWords({ format, shDegree, shForm }: Shape): number {
-  if (shForm === 'sh5' && shDegree > 0) return 2 ** shDegree;
+export function coefficientWords({ format, shDegree, shKind }: Shape): number {
+  if (shKind === 'sh5' && shDegree > 0) return 2 ** shDegree;
   return shWords({ shDegree, shEncoding: layoutOf(format).shEncoding });
 }
 
 /** Whether `color` holds base colours of the wider range, because the SH plane has no cut-off colour. */
-export const hasWideColor = ({ format, shDegree, shForm }: Shape): boolean =>
-  shDegree > 0 && shForm !== 'layout' && layoutOf(format).shEncoding === 'sh8';
+export const hasWideColor = ({ format, shDegree, shKind }: Shape): boolean =>
+  shDegree > 0 && shKind !== 'layout' && layoutOf(format).shEncoding === 'sh8';
 
 export const wordsOf = (shape: Shape): Record<PlaneName, number> => ({
   ...layoutOf(shape.format).words,
-  sh: shape.shForm === 'labels' ? 1 : coefficientWords(shape),
+  sh: shape.shKind === 'labels' ? 1 : coefficientWords(shape),
 });
 
 /** A caller's `Splats`, checked against their count. Nothing is copied. */
 export function partsOf(splats: Splats): Parts {
   const { format, shDegree, count, origin, axes, antialiased, colorSpace, bounds } = splats;
-  const header = { format, shDegree, shForm: 'layout', count, origin, axes, antialiased, colorSpace } as const;
+  const header = { format, shDegree, shKind: 'layout', count, origin, axes, antialiased, colorSpace } as const;
   const words = { ...layoutOf(format).words, sh: shWords(splats) };
   const { shEncoding } = layoutOf(format);
   expectArgument(!words.sh || splats.shEncoding === shEncoding, `shEncoding must be '${shEncoding}' beside ${format}.`);

@@ -74,8 +74,8 @@ export interface OpenScene {
   /** Reads all of it on this thread. */
   batches: Batches;
   /** Hands all of it to workers instead, section by section. Absent where it can be read only from its start. */
-  deal?: ((dealer: Dealer) => Promise<void>) | undefined;
-  /** Whether `deal` can leave its SH as a palette. */
+  dispatch?: ((dispatcher: Dispatcher) => Promise<void>) | undefined;
+  /** Whether `dispatch` can leave its SH as a palette. */
   hasPalette?: boolean;
 }
 
@@ -87,13 +87,13 @@ export interface SplatReader<Api extends SinkApi = SinkApi> {
 }
 
 /** `count` splats from splat `offset` on. */
-export interface Range {
+export interface SplatRun {
   offset: number;
   count: number;
 }
 
 /** What another worker must be told to read a section's bytes. Each type adds plain data of its own. */
-export interface Recipe {
+export interface DecodeParams {
   type: SplatFileType;
 }
 
@@ -103,7 +103,7 @@ export type Column =
 
 /** Splats that follow one another and are all read in one way, so that any slice of them decodes without the rest. */
 export interface Section {
-  recipe: Recipe;
+  params: DecodeParams;
   count: number;
   columns: Column[];
   /** The column that has the labels of a palette which is kept. */
@@ -112,17 +112,17 @@ export interface Section {
 
 /** A palette, made out as a section with one black splat for each entry. */
 export interface PaletteSection {
-  recipe: Recipe;
+  params: DecodeParams;
   entries: number;
   arrays: Uint8Array[];
   labelMask: number;
 }
 
-export interface Dealer {
+export interface Dispatcher {
   /** Whether each splat is to get its own SH. */
   expandsSh: boolean;
   /** Resolves when the section's bytes have all been handed out. */
-  deal(section: Section): Promise<void>;
+  dispatch(section: Section): Promise<void>;
   /** Has a worker decode an image with a pixel for each splat of the scene, as fast as its slices are needed. */
   openBands(piece: Piece): Promise<Column>;
   /** `null` unless SH is to stay a palette. */
@@ -130,11 +130,11 @@ export interface Dealer {
 }
 
 /** Commits a slice, given an input for each of its columns. One reader gets a section's slices in rising order. */
-export type ReadSlice = (columns: Input[], range: Range, sink: SplatSink) => ReturnType<Batches>;
+export type ReadSlice = (columns: Input[], range: SplatRun, sink: SplatSink) => ReturnType<Batches>;
 
-/** The other end of `deal`. */
-export interface Slicer<Api extends SinkApi = SinkApi, OwnRecipe extends Recipe = Recipe> {
+/** The other end of `dispatch`. */
+export interface SliceDecoder<Api extends SinkApi = SinkApi, Params extends DecodeParams = DecodeParams> {
   module: WasmModule<Api>;
   prefetch?(): Promise<unknown>;
-  open(job: WasmJob<Api>, recipe: OwnRecipe): ReadSlice;
+  open(job: WasmJob<Api>, params: Params): ReadSlice;
 }

@@ -3,8 +3,8 @@ import { importFeature } from '../runtime/compile.js';
 import type { LoadContext } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
 import { platform } from '../runtime/platform.js';
-import { shareThread } from '../runtime/turns.js';
 import { check, type WasmJob } from '../runtime/wasm.js';
+import { yieldIfDue } from '../runtime/yield.js';
 import type { SplatSink } from '../wasm/splat.js';
 import { axesMatrix } from './axes.js';
 import { type DecodedHeader, LAYOUTS, PLANE_INDICES } from './planes.js';
@@ -33,7 +33,7 @@ export function planSink(scene: SceneHeader, target: Target): SinkPlan {
 }
 
 /** What a sink has seen so far. */
-export interface Tally {
+export interface SinkStats {
   /** The least corner of the centres, then the greatest. Infinite while there are none. */
   corners: Float32Array;
   invalid: number;
@@ -41,17 +41,17 @@ export interface Tally {
   coarse: number;
 }
 
-export function boundsOf(tallies: readonly Tally[]): Bounds {
-  const [a, b, c] = [0, 1, 2].map((i) => Math.min(...tallies.map(({ corners }) => corners[i])));
-  const [d, e, f] = [3, 4, 5].map((i) => Math.max(...tallies.map(({ corners }) => corners[i])));
+export function boundsOf(sinkStats: readonly SinkStats[]): Bounds {
+  const [a, b, c] = [0, 1, 2].map((i) => Math.min(...sinkStats.map(({ corners }) => corners[i])));
+  const [d, e, f] = [3, 4, 5].map((i) => Math.max(...sinkStats.map(({ corners }) => corners[i])));
   return a <= d ? { min: [a, b, c], max: [d, e, f] } : { min: [0, 0, 0], max: [0, 0, 0] };
 }
 
 /** Warns if packing has moved splats far. Only tight can, so only it fetches the code that decides. */
-export async function checkPacking(header: DecodedHeader, tallies: readonly Tally[], context: LoadContext) {
-  const coarse = tallies.reduce((sum, tally) => sum + tally.coarse, 0);
+export async function checkPacking(header: DecodedHeader, sinkStats: readonly SinkStats[], context: LoadContext) {
+  const coarse = sinkStats.reduce((sum, stats) => sum + stats.coarse, 0);
   if (coarse > 0)
-    (await importFeature(import('./tight-drift.js'))).warnOfCoarse(header, boundsOf(tallies), coarse, context);
+    (await importFeature(import('./tight-drift.js'))).warnOfCoarse(header, boundsOf(sinkStats), coarse, context);
 }
 
 export class Sink {
@@ -76,7 +76,7 @@ export class Sink {
     this.strides = PLANE_INDICES.map((i) => sink.planeStride(i));
   }
 
-  get tally(): Tally {
+  get stats(): SinkStats {
     const corners = new Float32Array(this.#job.copy(this.#sink.boundsAddress(), 24));
     return { corners, invalid: this.#sink.invalidCount(), coarse: this.#sink.coarseCount() };
   }
@@ -103,7 +103,7 @@ export class Sink {
     let planes: ArrayBuffer[] = [];
     try {
       for await (const _ of batches(this.#sink)) {
-        await shareThread();
+        await yieldIfDue();
         signal?.throwIfAborted();
         const waiting = this.#sink.collect();
         if (done + filled + waiting > count) break;

@@ -4,7 +4,7 @@ import type { DecodedHeader } from './planes.js';
 import type { Bounds } from './types.js';
 
 /** Positions are clamped to this distance from the origin. */
-const MOST_REACH = 2 ** 21;
+const MAX_REACH = 2 ** 21;
 /** Y has the fewest. */
 const POSITION_BITS = 19;
 /** Every capture has a few splats that are smaller than any grid. */
@@ -19,10 +19,10 @@ export function warnOfCoarse(
   const reach = Math.max(
     ...[bounds.min, bounds.max].flatMap((corner) => corner.map((at, i) => Math.abs(at - origin[i]))),
   );
-  if (coarse <= TOLERATED_SHARE * count && reach < MOST_REACH) return;
+  if (coarse <= TOLERATED_SHARE * count && reach < MAX_REACH) return;
   const halfStep = 2 ** (Math.floor(Math.log2(reach)) + 1 - POSITION_BITS);
-  const distance = Number(Math.max(halfStep, reach - MOST_REACH).toPrecision(2));
-  const centre = bounds.min.map((least, i) => Math.round((least + bounds.max[i]) / 2));
+  const distance = Number(Math.max(halfStep, reach - MAX_REACH).toPrecision(2));
+  const centre = bounds.min.map((low, i) => Math.round((low + bounds.max[i]) / 2));
   const message = `The tight layout moves splats by up to ${distance} along an axis, and ${coarse} of ${count} perhaps by more than their size. Set origin near the splats (their middle is [${centre.join(', ')}]), or use compact.`;
   context.notify({ code: 'precision-lost', path: '', message });
 }

@@ -1,6 +1,6 @@
 import type { Vec3 } from '../splat/types.js';
 import type { ShownRange, StreamHost } from './host.js';
-import type { Scene } from './scene.js';
+import type { StreamedScene } from './scene.js';
 
 const LEVEL_TINTS: readonly Vec3[] = [
   [1.6, 0.35, 0.35],
@@ -19,7 +19,7 @@ export class Display {
   #ranges = new Map<string, ShownRange>();
 
   /** Shows `runs`, as `LevelTree` gives them, and the environment. Throws, and changes nothing, as `host.show` does. */
-  show(host: StreamHost, scene: Scene, runs: Uint32Array, levelCount: number): void {
+  show(host: StreamHost, scene: StreamedScene, runs: Uint32Array, levelCount: number): void {
     const ranges = new Map<string, ShownRange>();
     const levelSplats = new Array<number>(levelCount).fill(0);
     let splats = 0;

@@ -50,15 +50,15 @@ export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): nu
   const planes = frustum(camera).flatMap((plane) =>
     [0, 1, 2, 3].map((k) => plane.reduce((sum, value, i) => sum + value * toView[4 * k + i], 0)),
   );
-  const stretch = vec3((axis) => Math.hypot(...column(toView, axis)));
+  const axisScale = vec3((axis) => Math.hypot(...column(toView, axis)));
   const focal = Math.max(Math.abs(projection[0]) * width, Math.abs(projection[5]) * height) / 2;
   // To an orthographic camera, everything is as far away as its picture is wide.
   const distance = orthographic ? Math.max(width, height) / focal : 1;
   return [
     ...planes,
     ...column(toScene, 3),
-    ...(orthographic ? [0, 0, 0] : stretch),
-    Math.max(...stretch),
+    ...(orthographic ? [0, 0, 0] : axisScale),
+    Math.max(...axisScale),
     orthographic ? distance : 1e-30,
     focal * distance * detail,
     width * height * detail ** 2,

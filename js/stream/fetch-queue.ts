@@ -11,13 +11,13 @@ export interface Fetchable {
   failed(error: unknown): void;
 }
 
-interface Trouble {
+interface FailureState {
   readonly retry: Retry;
   readonly broken: boolean;
   /** Set while it waits for its next try. */
   timer: ReturnType<typeof setTimeout> | undefined;
   /** Broken, but waited for until its next try has ended. */
-  reprieved: boolean;
+  hasExtraTry: boolean;
 }
 
 /** Loads what is wanted, in order and few at a time. It cancels what no longer is, and retries with back-off. */
@@ -25,7 +25,7 @@ export class FetchQueue {
   cancelled = 0;
   readonly #ended: () => void;
   readonly #running = new Map<Fetchable, AbortController>();
-  readonly #troubles = new Map<Fetchable, Trouble>();
+  readonly #failures = new Map<Fetchable, FailureState>();
   #wanted = new Set<Fetchable>();
 
   /** `ended` is called after each success or failure, and before anything else is started. */
@@ -55,13 +55,13 @@ export class FetchQueue {
   }
 
   health(item: Fetchable): 'absent' | 'failing' | 'broken' {
-    const trouble = this.#troubles.get(item);
-    return !trouble ? 'absent' : trouble.broken ? 'broken' : 'failing';
+    const state = this.#failures.get(item);
+    return !state ? 'absent' : state.broken ? 'broken' : 'failing';
   }
 
   /** Whether it is wanted, and worth waiting for. */
   awaits(item: Fetchable): boolean {
-    return this.#wanted.has(item) && (this.health(item) !== 'broken' || Boolean(this.#troubles.get(item)?.reprieved));
+    return this.#wanted.has(item) && (this.health(item) !== 'broken' || Boolean(this.#failures.get(item)?.hasExtraTry));
   }
 
   get busy(): boolean {
@@ -70,18 +70,18 @@ export class FetchQueue {
   }
 
   get counts(): { loading: number; queued: number; failing: number } {
-    const failing = [...this.#troubles.keys()].filter((item) => this.#wanted.has(item)).length;
+    const failing = [...this.#failures.keys()].filter((item) => this.#wanted.has(item)).length;
     const queued = [...this.#wanted].filter((item) => !this.#running.has(item)).length;
     return { loading: this.#running.size, queued, failing };
   }
 
   /** Gives each broken item one more try, as soon as it is wanted. One whose server has named a time keeps to that. */
   retryBroken(): void {
-    for (const trouble of this.#troubles.values()) {
-      if (!trouble.broken || (trouble.timer && trouble.retry.retryAfterMs > 0)) continue;
-      clearTimeout(trouble.timer);
-      trouble.timer = undefined;
-      trouble.reprieved = true;
+    for (const state of this.#failures.values()) {
+      if (!state.broken || (state.timer && state.retry.retryAfterMs > 0)) continue;
+      clearTimeout(state.timer);
+      state.timer = undefined;
+      state.hasExtraTry = true;
     }
     this.#startMore();
   }
@@ -89,8 +89,8 @@ export class FetchQueue {
   /** Drops an item's failures, and its timer with them. It cancels a load of it. */
   forget(item: Fetchable): void {
     this.#cancel(item);
-    clearTimeout(this.#troubles.get(item)?.timer);
-    this.#troubles.delete(item);
+    clearTimeout(this.#failures.get(item)?.timer);
+    this.#failures.delete(item);
   }
 
   get #isFull(): boolean {
@@ -102,7 +102,7 @@ export class FetchQueue {
     for (const awaited of [true, false]) {
       for (const item of this.#wanted) {
         if (this.#isFull) return;
-        if (this.#running.has(item) || this.#troubles.get(item)?.timer || this.awaits(item) !== awaited) continue;
+        if (this.#running.has(item) || this.#failures.get(item)?.timer || this.awaits(item) !== awaited) continue;
         void this.#run(item);
       }
     }
@@ -111,7 +111,7 @@ export class FetchQueue {
   async #run(item: Fetchable): Promise<void> {
     const controller = new AbortController();
     this.#running.set(item, controller);
-    const retry = this.#troubles.get(item)?.retry ?? new Retry();
+    const retry = this.#failures.get(item)?.retry ?? new Retry();
     const failure = await untilAborted(item.load(controller.signal, retry), controller.signal).then(
       () => null,
       (error: unknown) => ({ error }),
@@ -137,10 +137,10 @@ export class FetchQueue {
 
   #backOff(item: Fetchable, retry: Retry): void {
     const timer = setTimeout(() => {
-      trouble.timer = undefined;
+      state.timer = undefined;
       this.#startMore();
     }, retry.delayMs);
-    const trouble: Trouble = { retry, broken: retry.isExhausted, timer, reprieved: false };
-    this.#troubles.set(item, trouble);
+    const state: FailureState = { retry, broken: retry.isExhausted, timer, hasExtraTry: false };
+    this.#failures.set(item, state);
   }
 }

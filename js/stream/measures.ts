@@ -91,11 +91,11 @@ export class CoreFinder {
 }
 
 /** For each file, the splats that it must have for the index's runs to lie inside it. */
-export function leastCounts({ filenames, files, offsets, counts }: LodIndex): Float64Array {
-  const least = new Float64Array(filenames.length);
+export function minCounts({ filenames, files, offsets, counts }: LodIndex): Float64Array {
+  const needed = new Float64Array(filenames.length);
   for (let at = 0; at < files.length; at++) {
     if (files[at] >= 0 && offsets[at] !== IN_BRANCH)
-      least[files[at]] = Math.max(least[files[at]], offsets[at] + counts[at]);
+      needed[files[at]] = Math.max(needed[files[at]], offsets[at] + counts[at]);
   }
-  return least;
+  return needed;
 }

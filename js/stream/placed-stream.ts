@@ -5,7 +5,7 @@ import { eyeOf } from './eye.js';
 import type { FetchQueue } from './fetch-queue.js';
 import type { StreamCamera, StreamHost } from './host.js';
 import { ADDS_DETAIL, ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
-import type { Scene, SceneFile, SceneUser } from './scene.js';
+import type { SceneFile, SceneUser, StreamedScene } from './scene.js';
 
 /** The environment goes with the coarsest level, after the leaves of that. */
 const ENVIRONMENT_NEED = FILLS_HOLE;
@@ -13,7 +13,7 @@ const ENVIRONMENT_NEED = FILLS_HOLE;
 /** One placement's part in each choice of levels. */
 export class PlacedStream implements SceneUser {
   readonly host: StreamHost;
-  readonly scene: Scene;
+  readonly scene: StreamedScene;
   readonly display = new Display();
   readonly loaded: Promise<void>;
   tree: LevelTree | null = null;
@@ -26,7 +26,7 @@ export class PlacedStream implements SceneUser {
   /** What the display was made from, besides the runs. */
   #shownWith: unknown[] = [];
 
-  constructor(host: StreamHost, scene: Scene) {
+  constructor(host: StreamHost, scene: StreamedScene) {
     this.host = host;
     this.scene = scene;
     this.loaded = new Promise((resolve, reject) => {

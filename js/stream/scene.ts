@@ -11,7 +11,7 @@ import { type Cacheable, FileCache } from './file-cache.js';
 import type { StreamHost, StreamStage, UploadedSet } from './host.js';
 import type { HostedScene, Meter, SceneOpener } from './host-files.js';
 import type { LevelTree } from './levels.js';
-import { CoreFinder, leastCounts, middleOf } from './measures.js';
+import { CoreFinder, middleOf, minCounts } from './measures.js';
 
 /** A placement, as its scene sees it. */
 export interface SceneUser {
@@ -33,13 +33,13 @@ export class SceneFile implements Fetchable, Cacheable {
   pinned = false;
   /** Why its last try failed. */
   error: AssetError | null = null;
-  readonly #scene: Scene;
+  readonly #scene: StreamedScene;
   /** Its place among the scene's files. */
   readonly #file: number;
   /** A copy of what it holds of branches that have not arrived, to measure their leaves with when they have. */
   #kept: Parts | null = null;
 
-  constructor(scene: Scene, file: number) {
+  constructor(scene: StreamedScene, file: number) {
     this.#scene = scene;
     this.#file = file;
   }
@@ -54,7 +54,7 @@ export class SceneFile implements Fetchable, Cacheable {
   }
 
   get isSmall(): boolean {
-    return this.#scene.index.isSite && this.#scene.leastCounts[this.#file] <= SMALL_SPLATS;
+    return this.#scene.index.isSite && this.#scene.minCounts[this.#file] <= SMALL_SPLATS;
   }
 
   get bytes(): number {
@@ -80,7 +80,7 @@ export class SceneFile implements Fetchable, Cacheable {
     }
     const splats = await scene.load(this.#name, this.#path, own);
     signal.throwIfAborted();
-    const expected = this.set?.count ?? Math.max(splats.count, scene.leastCounts[file] ?? 0);
+    const expected = this.set?.count ?? Math.max(splats.count, scene.minCounts[file] ?? 0);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
@@ -123,7 +123,7 @@ export class SceneFile implements Fetchable, Cacheable {
 }
 
 /** An index and its files, which all placements of it share. */
-export class Scene {
+export class StreamedScene {
   readonly stage: StreamStage;
   readonly users = new Set<SceneUser>();
   readonly cache = new FileCache<SceneFile>();
@@ -138,7 +138,7 @@ export class Scene {
   /** Once it has opened. */
   index!: LodIndex;
   coreFinder!: CoreFinder;
-  leastCounts!: Float64Array;
+  minCounts!: Float64Array;
   absentBranches!: Set<Branch>;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
@@ -168,7 +168,7 @@ export class Scene {
     this.#hosted = await opening;
     const { index } = this.#hosted;
     this.index = index;
-    this.leastCounts = leastCounts(index);
+    this.minCounts = minCounts(index);
     this.absentBranches = new Set(index.branches);
     this.#middle = middleOf(index);
     this.coreFinder = new CoreFinder(index, this.#middle);
@@ -193,7 +193,7 @@ export class Scene {
   async loadBranch(branch: Branch, own: LoadSplatsOptions): Promise<void> {
     await this.#hosted.loadBranch(branch, { ...this.options, ...own }, this.#meter);
     this.absentBranches.delete(branch);
-    this.leastCounts = leastCounts(this.index);
+    this.minCounts = minCounts(this.index);
     for (const { tree } of this.users) tree?.replaceLeaves(branch);
     for (const file of this.files) file.measureAgain();
   }

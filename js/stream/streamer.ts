@@ -5,14 +5,14 @@ import type { Stream, StreamHost, StreamStage } from './host.js';
 import type { Meter, SceneOpener } from './host-files.js';
 import { ADDS_DETAIL, FILLS_HOLE, LevelChooser, type LevelTree } from './levels.js';
 import { PlacedStream } from './placed-stream.js';
-import { Scene, type SceneFile } from './scene.js';
+import { type SceneFile, StreamedScene } from './scene.js';
 
 /** By default the scenes' caches share this many bytes for each splat of the budget, up to a limit. */
 const [CACHE_BYTES_A_SPLAT, MAX_CACHE_BYTES] = [32, 256 << 20];
 /** Until there is a camera, any file may be the wrong one, so about one large file is fetched. */
-const BLIND_BUDGET = 1 << 19;
+const NO_CAMERA_BUDGET = 1 << 19;
 /** What is left of the splats on display when the device has had no room for more. */
-const CROWDED_SHARE = 0.75;
+const REDUCED_BUDGET_SHARE = 0.75;
 /** Finer files wait for the first picture, whose sort and shaders they would compete with, for this many frames at most. */
 const FIRST_PICTURE_FRAMES = 12;
 /** With this many files waiting, a choice for each that arrives would take more time than fetching it. */
@@ -25,7 +25,7 @@ const sum = <T>(items: Iterable<T>, of: (item: T) => number): number =>
 export class Streamer {
   readonly #stage: StreamStage;
   readonly #streams = new Set<PlacedStream>();
-  readonly #scenes = new Set<Scene>();
+  readonly #scenes = new Set<StreamedScene>();
   readonly #queue = new FetchQueue(() => this.#fileEnded());
   readonly #totals = { fetchedBytes: 0, requests: 0, chooseMs: 0 };
   readonly #meter: Meter = {
@@ -41,7 +41,7 @@ export class Streamer {
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
   /** Stands in for a budget that the device had no room for. */
-  #crowded: { budget: number; splats: number } | null = null;
+  #reducedBudget: { budget: number; splats: number } | null = null;
 
   constructor(stage: StreamStage) {
     this.#stage = stage;
@@ -50,7 +50,7 @@ export class Streamer {
   add(host: StreamHost, open: SceneOpener): Stream {
     const identity = host.identity;
     const scene =
-      [...this.#scenes].find((other) => same(other.identity, identity)) ?? new Scene(host, open, this.#meter);
+      [...this.#scenes].find((other) => same(other.identity, identity)) ?? new StreamedScene(host, open, this.#meter);
     const stream = new PlacedStream(host, scene);
     this.#scenes.add(scene);
     this.#streams.add(stream);
@@ -105,7 +105,7 @@ export class Streamer {
     }
     if (this.#streams.size === 0) {
       this.#starting?.then((chooser) => chooser.end()).catch(() => {});
-      this.#starting = this.#chooser = this.#crowded = null;
+      this.#starting = this.#chooser = this.#reducedBudget = null;
       this.#framesToWait = FIRST_PICTURE_FRAMES;
     }
     this.#refresh();
@@ -159,8 +159,11 @@ export class Streamer {
     const { cameras, settings } = this.#stage;
     const { splatBudget } = settings;
     const started = [...this.#streams].flatMap((stream) => (stream.tree ? { stream, tree: stream.tree } : []));
-    if (this.#crowded?.budget !== splatBudget) this.#crowded = null;
-    const budget = Math.min(this.#crowded?.splats ?? splatBudget, cameras.length > 0 ? splatBudget : BLIND_BUDGET);
+    if (this.#reducedBudget?.budget !== splatBudget) this.#reducedBudget = null;
+    const budget = Math.min(
+      this.#reducedBudget?.splats ?? splatBudget,
+      cameras.length > 0 ? splatBudget : NO_CAMERA_BUDGET,
+    );
 
     const began = performance.now();
     for (const { stream, tree } of started) stream.look(tree, cameras, this.#queue);
@@ -213,15 +216,18 @@ export class Streamer {
       stream.show(tree);
     } catch (error) {
       if (!(error instanceof AssetError)) throw error;
-      const first = this.#crowded === null;
+      const first = this.#reducedBudget === null;
       const wanted = sum(
         tree.runs().filter((_, i) => i % 4 === 2),
         (count) => count,
       );
       const total = wanted + sum(this.#streams, (other) => (other === stream ? 0 : other.display.splats));
       // More than was allowed is the coarsest level, of which there is no less to be had.
-      if (total > (this.#crowded?.splats ?? total)) return;
-      this.#crowded = { budget: this.#stage.settings.splatBudget, splats: Math.floor(total * CROWDED_SHARE) };
+      if (total > (this.#reducedBudget?.splats ?? total)) return;
+      this.#reducedBudget = {
+        budget: this.#stage.settings.splatBudget,
+        splats: Math.floor(total * REDUCED_BUDGET_SHARE),
+      };
       this.#inputs = [];
       this.#askForAnotherFrame();
       // The listener may remove placements, which must not happen in the midst of a choice.

@@ -1,19 +1,19 @@
 // For an engine whose objects have bounds before any renderer has met them.
 import type { Bounds, LoadSplatsOptions, SceneTraits } from '../splat/types.js';
 import { type Meter, openHostedScene } from './host-files.js';
-import { CoreFinder, leastCounts, middleOf } from './measures.js';
+import { CoreFinder, middleOf, minCounts } from './measures.js';
 
 /** Files are read until they have had this many splats. Leaves in the others are judged by their boxes. */
 const SURVEYED_SPLATS = 1 << 18;
 
-export interface Survey extends Pick<SceneTraits, 'axes' | 'colorSpace'> {
+export interface StreamSummary extends Pick<SceneTraits, 'axes' | 'colorSpace'> {
   /** In the scene's own axes. */
   bounds: Bounds;
   core: Bounds;
 }
 
 /** Reads an index, and some of its coarsest files without their SH. Only a fault of the index fails it. */
-export async function survey(url: string, given: LoadSplatsOptions): Promise<Survey> {
+export async function survey(url: string, given: LoadSplatsOptions): Promise<StreamSummary> {
   const { onProgress, onWarning, axes, ...options } = given;
   let loaded = 0;
   const meter: Meter = {
@@ -25,8 +25,8 @@ export async function survey(url: string, given: LoadSplatsOptions): Promise<Sur
   };
   const { index, load } = await openHostedScene(url, options, meter);
   const finder = new CoreFinder(index, middleOf(index));
-  const sizes = leastCounts(index);
-  let traits: Pick<Survey, 'axes' | 'colorSpace'> = {
+  const sizes = minCounts(index);
+  let traits: Pick<StreamSummary, 'axes' | 'colorSpace'> = {
     axes: options.sourceAxes ?? index.traits.axes ?? 'RDF',
     colorSpace: index.traits.colorSpace ?? 'srgb',
   };

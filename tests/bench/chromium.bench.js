@@ -70,7 +70,7 @@ const spark = { start: String(startSpark), ...sparkParts() };
 section('Decoding in Chromium', `From bytes in memory to arrays, on one thread. Chromium ${browser.version()}.`);
 for (const [type, path] of Object.entries(FILES)) {
   const [cold, warm] = [{}, {}];
-  for (let turn = 0; turn < PAGES; turn++) {
+  for (let round = 0; round < PAGES; round++) {
     for (const contender of ['splatpack', 'Spark', 'floor']) {
       const page = await browser.newPage();
       await page.goto(server.url);

@@ -21,9 +21,9 @@ section(`A site of ${millions} million splats`, 'One run. Times include the gene
 const figures = [
   ['Wall time', (performance.now() - start) / 1000, { unit: 's' }],
   ['Processor time', (userCPUTime + systemCPUTime) / 1e6, { unit: 's' }],
-  ['Peak memory', maxRSS / 1024, { unit: 'MiB', most: 3072 }],
+  ['Peak memory', maxRSS / 1024, { unit: 'MiB', max: 3072 }],
   ['Files', sizes.size, { unit: 'files' }],
-  ['The largest file', Math.max(...sizes.values()) / 2 ** 20, { unit: 'MiB', most: 25 }],
+  ['The largest file', Math.max(...sizes.values()) / 2 ** 20, { unit: 'MiB', max: 25 }],
   [
     "The first picture's poster, index and splats",
     first.reduce((sum, [, size]) => sum + size, 0) / 1000,

@@ -30,6 +30,6 @@ if (values.job) {
     const { seconds, peak } = inProcess(millions * 1e6);
     const onOne = i === 0 && process.platform === 'linux' && { 'one core': inProcess(millions * 1e6, true).seconds };
     report(`${millions} million`, { splatpack: seconds, ...onOne }, { unit: 's', against: 'one core', target: 1.7 });
-    report(`${millions} million: peak memory`, { splatpack: peak }, { unit: 'MiB', most: 1536 });
+    report(`${millions} million: peak memory`, { splatpack: peak }, { unit: 'MiB', max: 1536 });
   }
 }

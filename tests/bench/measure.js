@@ -38,7 +38,7 @@ export function section(title, conditions = '') {
 export const verdict = (target, isMet) => `(target ${target}: ${isMet ? 'met' : 'MISSED'})`;
 
 /** The verdict on a figure that has a ceiling, if it has one. */
-export const atMost = (value, most) => (most === undefined ? '' : ` ${verdict(`at most ${most}`, value <= most)}`);
+export const atMost = (value, max) => (max === undefined ? '' : ` ${verdict(`at most ${max}`, value <= max)}`);
 
 export function formatValue(value, unit) {
   if (typeof value === 'string') return `(${value})`;
@@ -48,15 +48,15 @@ export function formatValue(value, unit) {
 /**
  * Prints one row and saves it for the chart. `values` has `splatpack`, its peers and any floor, each a figure of which
  * less is better, or words that say why there is none. Ours is compared with `against`, one of the peers. Its target,
- * if it has one, is to be `target` times as good as that, or to stay within `most`.
+ * if it has one, is to be `target` times as good as that, or to stay within `max`.
  */
-export function report(work, values, { unit = 'ms', against, target, most } = {}) {
+export function report(work, values, { unit = 'ms', against, target, max } = {}) {
   const cells = Object.entries(values).map(([name, value]) => `${name} ${formatValue(value, unit)}`);
   const [ours, theirs] = [values.splatpack, values[against]];
   let outcome = '';
   if (ours > 0 && theirs > 0) outcome += ` → ${(theirs / ours).toFixed(2)}× ${against}`;
   if (outcome && target) outcome += ` ${verdict(`${target}×`, theirs / ours >= target)}`;
-  if (typeof ours === 'number') outcome += atMost(ours, most);
+  if (typeof ours === 'number') outcome += atMost(ours, max);
   console.log(`${work}\n  ${cells.join(', ')}${outcome}`);
 
   const benchmark = basename(process.argv[1], '.bench.js');

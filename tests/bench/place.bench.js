@@ -76,7 +76,7 @@ function publish(scene, side) {
   const flags = [`--source-axes=${axes}`, `--camera-position=${eye}`, `--camera-target=${target}`, '--fov=60', '-q'];
   const command = join(side.packageFolder ?? root, 'dist/cli/main.js');
   const { wall, memory } = run(command, 'publish', join(folder, 'lod-meta.json'), site, ...flags);
-  report(`Publishing: ${side.name}`, { splatpack: wall / 1000 }, { unit: 's', most: name === 'flat' ? 90 : undefined });
+  report(`Publishing: ${side.name}`, { splatpack: wall / 1000 }, { unit: 's', max: name === 'flat' ? 90 : undefined });
   const sizes = fileSizes(site);
   const [all, largest] = [sizes.reduce((sum, size) => sum + size), Math.max(...sizes)].map((bytes) => bytes / 1e6);
   const files = `${sizes.length} files of ${all.toFixed(0)} MB, the largest ${largest.toFixed(1)} MB`;
@@ -193,7 +193,7 @@ async function saveStrip(stage, scene) {
   console.log(`\nbuild/bench/place/${scene.name}-loading.png has a phone's screen after ${times.join(', ')} s.`);
 }
 
-async function eachInTurn(items, work) {
+async function eachInSequence(items, work) {
   const results = [];
   for (const item of items.slice(0, VIEWS)) results.push(await work(item));
   return results;
@@ -227,7 +227,7 @@ async function measureScene(stage, scene) {
     reportJump('After a door', PHONE_SIDES, keep('doors', results));
   }
   for (const [title, views] of wants('loading') ? Object.entries(scene.views) : []) {
-    const results = await eachInTurn(views, (view) => measureLoading(stage, scene, view));
+    const results = await eachInSequence(views, (view) => measureLoading(stage, scene, view));
     reportLoading(title, LOADING_SIDES, keep(`${title}, loading`, results), hasTargets);
   }
   if (wants('phone')) await saveStrip(stage, scene);

@@ -22,8 +22,8 @@ const { values } = parseArgs({
   },
 });
 
-/** `most` is the target in milliseconds, set on two cores. */
-const BACK_ENDS = { webgl2: { name: 'WebGL2', most: 5.2 }, webgpu: { name: 'WebGPU', most: 4 } };
+/** `max` is the target in milliseconds, set on two cores. */
+const BACK_ENDS = { webgl2: { name: 'WebGL2', max: 5.2 }, webgpu: { name: 'WebGPU', max: 4 } };
 const CASES = [
   { name: 'one source', isShared: true, shDegree: 0 },
   { name: 'one source with SH', isShared: true, shDegree: 2 },
@@ -50,7 +50,7 @@ async function measureCase(page, backEnd, { name, ...sources }) {
   const few = await measure(FEW, 1);
   const many = await measure(MANY, Number(values.frames));
   browser.checkAdapter(many.adapter);
-  report(`${BACK_ENDS[backEnd].name}, ${name}`, { splatpack: many.mainMs }, { most: BACK_ENDS[backEnd].most });
+  report(`${BACK_ENDS[backEnd].name}, ${name}`, { splatpack: many.mainMs }, { max: BACK_ENDS[backEnd].max });
   const calls = ({ draws, dispatches }) => `${draws} draws and ${dispatches} dispatches`;
   const isFixed = many.draws <= few.draws && many.dispatches <= few.dispatches;
   console.log(`  ${calls(few)} for ${FEW}, ${calls(many)} for ${MANY} ${verdict('no more', isFixed)}`);

@@ -11,7 +11,7 @@ import { decibels, meanSquaredError, ssim } from '../support/likeness.js';
 import { BROWSER_OPTIONS, chooseBrowser } from './browser.js';
 import { report, section, verdict } from './measure.js';
 import { kept, runOurs, runPeer } from './simplify/commands.js';
-import { plateauPainter } from './simplify/plateau.js';
+import { plateauRenderer } from './simplify/plateau.js';
 import { addPlace, plyOf, readUpright, SCENES } from './simplify/scenes.js';
 import { serveSite } from './site.js';
 
@@ -19,8 +19,8 @@ const PEER = 'splat-transform';
 const PEER_MODES = ['decimate', 'decimate-adaptive'];
 /** The decibels by which each quality is to lead, and how many times as fast it is to be. */
 const TARGETS = [
-  { quality: 'fast', least: -0.3, speed: 10 },
-  { quality: 'best', least: 2, speed: 1 },
+  { quality: 'fast', min: -0.3, speed: 10 },
+  { quality: 'best', min: 2, speed: 1 },
 ];
 /** Their surfaces are one splat thick, where the peer gains most from its opacities above 1. */
 const THIN_SCENES = ['room', 'sky'];
@@ -35,7 +35,7 @@ async function openJudge(name) {
     score: async (path) => compareSplats(original, await readUpright(path), { cameras }),
     async scoreWithPlateau(path) {
       for (const camera of cameras.slice(pictures.length)) pictures.push(await renderSplats(original, { camera }));
-      const drawn = cameras.map(plateauPainter(await readUpright(path)));
+      const drawn = cameras.map(plateauRenderer(await readUpright(path)));
       const each = (measure) => mean(drawn.map((picture, i) => measure(pictures[i], picture)));
       return { psnr: decibels(each(meanSquaredError)), ssim: each(ssim) };
     },
@@ -64,7 +64,7 @@ async function compareScene(name, percents) {
     const peer = await peerResult(name, percent, judge);
     const describe = (result) => `${result.psnr.toFixed(2)} dB, SSIM ${result.ssim.toFixed(4)}`;
     const flagSets = THIN_SCENES.includes(name) ? [[], ['--max-opacity', '1.5625']] : [[]];
-    for (const [{ quality, least, speed }, flags] of TARGETS.flatMap((one) => flagSets.map((set) => [one, set]))) {
+    for (const [{ quality, min, speed }, flags] of TARGETS.flatMap((one) => flagSets.map((set) => [one, set]))) {
       const run = await runOurs(name, percent, quality, flags);
       const ours = { ...run, ...(await judge.score(run.path)) };
       const times = { splatpack: ours.seconds, [PEER]: peer.seconds };
@@ -74,7 +74,7 @@ async function compareScene(name, percents) {
         target: speed,
       });
       const gain = ours.psnr - peer.psnr;
-      const isMet = gain >= least && (quality === 'fast' || ours.ssim >= peer.ssim);
+      const isMet = gain >= min && (quality === 'fast' || ours.ssim >= peer.ssim);
       const target = quality === 'fast' ? 'within 0.3 dB' : '2 dB better, SSIM no lower';
       console.log(`  splatpack ${describe(ours)}; ${PEER} (${peer.how}) ${describe(peer)} ${verdict(target, isMet)}`);
       if (quality === 'best' && flags.length === 0) gains.push(gain);
@@ -93,9 +93,9 @@ async function compareNearViews(name) {
   const ours = await psnrOf(await runOurs(name, 50, 'best'));
   let peer = 0;
   for (const mode of PEER_MODES) peer = Math.max(peer, await psnrOf(await runPeer(name, 50, mode)));
-  const [views, lead] = isPlace ? ['from inside', 2] : ['in close views', 1.5];
+  const [views, margin] = isPlace ? ['from inside', 2] : ['in close views', 1.5];
   const scores = `splatpack ${ours.toFixed(2)} dB; ${PEER} ${peer.toFixed(2)} dB`;
-  console.log(`${name} to 50%, best, ${views}: ${scores} ${verdict(`${lead} dB better`, ours >= peer + lead)}`);
+  console.log(`${name} to 50%, best, ${views}: ${scores} ${verdict(`${margin} dB better`, ours >= peer + margin)}`);
 }
 
 async function compareRendering(values) {

@@ -16,20 +16,20 @@ bytes['extra for a sparse glTF'] = bytes['load a sparse glTF'] - bytes['load a p
 
 /** Spark is one bundle, whatever a page does with splats, and three.js comes on top of it. */
 const spark = gzipSync(readFileSync(peerPath('@sparkjsdev/spark/dist/spark.module.min.js'))).length;
-/** `most` is the target in kilobytes. */
+/** `max` is the target in kilobytes. */
 const ROWS = {
-  'load a PLY': { most: 52, against: 'Spark' },
-  'draw a PLY on WebGL2': { most: 105, against: 'Spark' },
-  'draw a PLY on WebGPU': { most: 105, against: 'Spark' },
-  'the viewer element with a streamed SOG': { most: 170 },
-  'load a plain glTF': { most: 70 },
-  'extra for a sparse glTF': { most: 22 },
+  'load a PLY': { max: 52, against: 'Spark' },
+  'draw a PLY on WebGL2': { max: 105, against: 'Spark' },
+  'draw a PLY on WebGPU': { max: 105, against: 'Spark' },
+  'the viewer element with a streamed SOG': { max: 170 },
+  'load a plain glTF': { max: 70 },
+  'extra for a sparse glTF': { max: 22 },
 };
 section(
   'Download',
   'Gzipped scripts, workers and WASM that a minimal page fetches. Spark is counted without three.js.',
 );
-for (const [name, { most, against }] of Object.entries(ROWS)) {
+for (const [name, { max, against }] of Object.entries(ROWS)) {
   const kilobytes = { splatpack: bytes[name] / 1000, ...(against && { [against]: spark / 1000 }) };
-  report(name[0].toUpperCase() + name.slice(1), kilobytes, { unit: 'KB', against, most });
+  report(name[0].toUpperCase() + name.slice(1), kilobytes, { unit: 'KB', against, max });
 }

@@ -26,6 +26,6 @@ section(
 const files = [];
 const onAll = await race({ splatpack: async () => files.push(await write(true)) }, rounds);
 const onOne = await race({ 'one core': async () => files.push(await write(false)) }, 1);
-report('PLY to SOG, 3 million', { ...onAll, ...onOne }, { against: 'one core', most: 6250 });
+report('PLY to SOG, 3 million', { ...onAll, ...onOne }, { against: 'one core', max: 6250 });
 for (const chunks of files) hashes.add(createHash('sha256').update(Buffer.concat(chunks)).digest('hex'));
 if (hashes.size > 1) throw new Error('The files differ.');

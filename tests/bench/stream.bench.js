@@ -1,6 +1,6 @@
 // Streaming: a flight through a billion splats whose files are mocked, and the bytes fetched before a first picture.
 import { statSync } from 'node:fs';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import * as sorter from '../../dist/render/order/sort-tasks.js';
 import { peakHeapBytes } from '../../dist/runtime/wasm.js';
 import { gridIndex, look, mockFiles, Stage } from '../node/stream/rig.js';
@@ -55,7 +55,7 @@ async function flight() {
     times.update.push(performance.now() - began);
     times.choose.push(stage.streamStats.chooseMs);
     if (frame % 10 === 0) times.sort.push(await sort());
-    await turn();
+    await nextTask();
     splats = Math.max(splats, stage.streamStats.splats);
     pinned = Math.max(pinned, stage.streamStats.pinnedBytes);
     cached = Math.max(cached, stage.streamStats.cachedBytes);
@@ -65,7 +65,7 @@ async function flight() {
     laps.push(`${mebibytes(heapUsed)} + ${mebibytes(external)}`);
   }
   stage.close();
-  await turn();
+  await nextTask();
 
   const [splatpack, update, sorting] = Object.values(times).map((values) => quantile(values, 0.5));
   const against = 'sorting a million splats';

@@ -52,12 +52,12 @@ function shError(source, written) {
   for (let i = 0; i < source.count; i++) {
     let at = 0;
     for (let step = 1 << 24; step > 0; step >>= 1) if (x(written, byX[at + step]) < x(source, i) - 1e-4) at += step;
-    let [nearest, least] = [0, Number.POSITIVE_INFINITY];
+    let [nearest, min] = [0, Number.POSITIVE_INFINITY];
     for (; x(written, byX[at]) < x(source, i) + 1e-4; at++) {
       const distance = Math.hypot(
         ...[0, 1, 2].map((c) => written.positions[3 * byX[at] + c] - source.positions[3 * i + c]),
       );
-      if (distance < least) [nearest, least] = [byX[at], distance];
+      if (distance < min) [nearest, min] = [byX[at], distance];
     }
     for (let k = 0; k < width; k++) squares += (source.sh[width * i + k] - written.sh[width * nearest + k]) ** 2;
   }

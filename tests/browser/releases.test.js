@@ -11,7 +11,7 @@ import { VIEWER_FOLDER } from '../releases/site.js';
 import { needsBrowser, openHarness } from '../support/browser.js';
 import { root } from '../support/data.js';
 
-const LEAST_PSNR = 50;
+const MIN_PSNR = 50;
 
 const urlIn = (release, path) => `/tests/fixtures/releases/${release}/${path}`;
 
@@ -49,7 +49,7 @@ describe('releases', needsBrowser(), () => {
           const { renderer } = record('defaults').settings;
           const psnr = await callInPage(page, 'scorePicture', backEnd, url(`files/${file}`), url(picture), renderer);
           t.diagnostic(`${psnr.toFixed(1)} dB`);
-          assert.ok(psnr >= LEAST_PSNR, `${psnr} dB`);
+          assert.ok(psnr >= MIN_PSNR, `${psnr} dB`);
           assert.deepEqual(page.errors.splice(0), []);
         });
       }

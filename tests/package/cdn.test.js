@@ -16,7 +16,7 @@ const dist = join(modules, 'splatpack/dist');
 const AS_A_CDN = { 'access-control-allow-origin': '*', 'cache-control': 'max-age=3600' };
 
 /** The most files of ours that a page fetches before its first picture of a file on WebGL2. */
-const MOST_REQUESTS = { ply: 8, sog: 10 };
+const MAX_REQUESTS = { ply: 8, sog: 10 };
 
 describe('the entries for a CDN', needsBrowser(), () => {
   const shared = useBrowserAndScene();
@@ -42,8 +42,8 @@ describe('the entries for a CDN', needsBrowser(), () => {
     return { url: site.url, cdn };
   }
 
-  for (const [type, most] of Object.entries(MOST_REQUESTS)) {
-    test(`a first picture of a .${type} takes at most ${most} requests`, async (t) => {
+  for (const [type, max] of Object.entries(MAX_REQUESTS)) {
+    test(`a first picture of a .${type} takes at most ${max} requests`, async (t) => {
       const { url, cdn } = await servePage(
         t,
         `import { createSplatRenderer } from 'splatpack/webgl2';
@@ -53,7 +53,7 @@ describe('the entries for a CDN', needsBrowser(), () => {
       assertShowsScene(await runPage(shared.browser, url, `${shared.scene.url}scene.${type}`));
       const bytes = cdn.requests.reduce((sum, path) => sum + gzipSync(readFileSync(join(dist, path))).length, 0);
       t.diagnostic(`${bytes} bytes gzipped: ${cdn.requests.join(' ')}`);
-      assert.ok(cdn.requests.length <= most, cdn.requests.join(' '));
+      assert.ok(cdn.requests.length <= max, cdn.requests.join(' '));
     });
   }
 

@@ -40,7 +40,7 @@ export const testWithPlaywright = (...args) => !other && test(...args);
 /** `describe('…', needsBrowser(), () => …)` */
 export const needsBrowser = () =>
   other
-    ? requires(other.isInstalled(), other.cure)
+    ? requires(other.isInstalled(), other.hint)
     : requires(executablePath, 'no Chromium: set CHROME_PATH, or run "npx playwright-core install chromium"');
 
 /** Its pages wait longer than Playwright's 30 seconds, which software rendering on a busy machine can exceed. */

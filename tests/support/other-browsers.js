@@ -62,7 +62,7 @@ export const OTHER_BROWSERS = {
   firefox: {
     backEnds: ['webgl2', 'webgpu'],
     isInstalled: () => hasDisplay() && findFirefox(),
-    cure: 'no Firefox, or no Xvfb to run it in: install xvfb, or set FIREFOX_PATH',
+    hint: 'no Firefox, or no Xvfb to run it in: install xvfb, or set FIREFOX_PATH',
     prepare(profile, url) {
       const lines = Object.entries(FIREFOX_PREFERENCES).map(
         ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`,
@@ -75,7 +75,7 @@ export const OTHER_BROWSERS = {
   webkit: {
     backEnds: ['webgl2'],
     isInstalled: () => hasDisplay() && findMiniBrowser(),
-    cure: "no WebKitGTK, or no Xvfb to run it in: install webkit2gtk-driver and xvfb, or set WEBKIT_PATH to WebKit's MiniBrowser",
+    hint: "no WebKitGTK, or no Xvfb to run it in: install webkit2gtk-driver and xvfb, or set WEBKIT_PATH to WebKit's MiniBrowser",
     prepare: (_, url) => ({ program: findMiniBrowser(), args: [url], env: { NO_AT_BRIDGE: '1' } }),
   },
 };

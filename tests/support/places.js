@@ -5,7 +5,7 @@ const unit = (v) => v.map((value) => value / Math.hypot(...v));
 
 /** Gaussians from `{ position, rotation, scale, color, opacity, sh }`, each of plain arrays. */
 export function sceneOf(splats, traits = {}) {
-  const column = (name, usual) => Float32Array.from(splats.flatMap((splat) => splat[name] ?? usual));
+  const column = (name, fallback) => Float32Array.from(splats.flatMap((splat) => splat[name] ?? fallback));
   return {
     count: splats.length,
     positions: column('position'),

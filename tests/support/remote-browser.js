@@ -11,7 +11,7 @@ import { fromWire, toWire } from './remote-wire.js';
 
 const CONTROL_PAGE = '<!doctype html><script type="module" src="/tests/support/remote-page.js"></script>';
 /** A browser that has lost a page says nothing. */
-const MOST_ORDER_MS = 300_000;
+const MAX_ORDER_MS = 300_000;
 /** Mesa would write this cache from threads of its own, into a profile that is used only once. */
 const NO_SHADER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true' };
 
@@ -95,7 +95,7 @@ export class RemoteBrowser {
   #order(order, code) {
     let timer;
     return new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(new Error(`The browser did not answer "${order.action}".`)), MOST_ORDER_MS);
+      timer = setTimeout(() => reject(new Error(`The browser did not answer "${order.action}".`)), MAX_ORDER_MS);
       this.#orders.push({ order, code, resolve, reject });
       this.#events.emit('order');
     }).finally(() => clearTimeout(timer));

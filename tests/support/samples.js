@@ -48,15 +48,15 @@ async function modelFiles() {
   };
 }
 
-const recipe = ['samples.js', 'toy.js', 'models.js']
+const fingerprint = ['samples.js', 'toy.js', 'models.js']
   .reduce((hash, file) => hash.update(readFileSync(new URL(file, import.meta.url))), createHash('sha256'))
   .digest('hex');
-const areCurrent = () => existsSync(samplePath(recipe));
+const areCurrent = () => existsSync(samplePath(fingerprint));
 
 const hadOlderSamples = existsSync(folder);
 if (!areCurrent()) {
   const unfinished = mkdtempSync(`${folder}-`);
-  for (const [path, bytes] of Object.entries({ ...(await splatFiles()), ...(await modelFiles()), [recipe]: '' })) {
+  for (const [path, bytes] of Object.entries({ ...(await splatFiles()), ...(await modelFiles()), [fingerprint]: '' })) {
     mkdirSync(dirname(join(unfinished, path)), { recursive: true });
     writeFileSync(join(unfinished, path), bytes);
   }

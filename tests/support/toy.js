@@ -23,7 +23,7 @@ function direction(i, count) {
 }
 
 /** The shortest turn from +Z to a unit vector. */
-const turnTo = ([x, y, z]) => unit([-y, x, 0, 1 + z]);
+const rotationTo = ([x, y, z]) => unit([-y, x, 0, 1 + z]);
 
 function* splatsOf({ centre, radii, color }, count, shDegree, random) {
   const [a, b, c] = radii;
@@ -35,7 +35,7 @@ function* splatsOf({ centre, radii, color }, count, shDegree, random) {
     const stripe = 1 + 0.2 * Math.sin(14 * position[0]) * Math.cos(11 * position[2] + 17 * position[1]);
     yield {
       positions: position,
-      rotations: turnTo(unit(toward.map((value, axis) => value / radii[axis]))),
+      rotations: rotationTo(unit(toward.map((value, axis) => value / radii[axis]))),
       scales: [0.5 + 0.5 * random(), 0.5 + 0.5 * random(), 0.08].map((size) => size * spacing),
       colors: color.map((value) => value * stripe),
       opacities: [0.5 + 0.49 * random()],

@@ -1,9 +1,9 @@
 // A floating island with a tree in blossom, a pond and a waterfall. It is about 4 units wide and 4.5 high.
-import { bake, dice, mix, noise, plus, unit } from './sculpt.js';
+import { bake, mix, noise, plus, seededRandom, unit } from './sculpt.js';
 
 /** @typedef {import('./sculpt.js').Dab} Dab */
 /** @typedef {import('./sculpt.js').Vector} Vector */
-/** @typedef {ReturnType<typeof dice> & { dabs: Dab[], detail: number, grain: number, seed: number }} Studio */
+/** @typedef {ReturnType<typeof dice> & { dabs: Dab[], detail: number, grain: number, seed: number }} Builder */
 
 const UP = [0, 1, 0];
 const POND = { x: 0.55, z: 0.75, radius: 0.55 };
@@ -27,7 +27,7 @@ function height(x, z) {
   return WATER_LEVEL + land * Math.min(1, Math.max(0, dryness(x, z) - 1) * 1.5);
 }
 
-/** @param {Studio} studio */
+/** @param {Builder} builder */
 function ground({ dabs, between, direction, detail, grain, seed }) {
   for (let n = 0; n < 60_000 * detail; n++) {
     const angle = between(0, 2 * Math.PI);
@@ -68,7 +68,7 @@ function ground({ dabs, between, direction, detail, grain, seed }) {
   }
 }
 
-/** @param {Studio} studio */
+/** @param {Builder} builder */
 function cliff({ dabs, between, detail, grain, seed }) {
   /** @type {(angle: number, depth: number) => Vector} */
   const rock = (angle, depth) => {
@@ -98,7 +98,7 @@ function cliff({ dabs, between, detail, grain, seed }) {
   }
 }
 
-/** @param {Studio} studio */
+/** @param {Builder} builder */
 function waterfall({ dabs, between, direction, detail, grain, seed }) {
   const [out, across] = [
     [Math.cos(OUTFLOW), 0, Math.sin(OUTFLOW)],
@@ -114,10 +114,10 @@ function waterfall({ dabs, between, direction, detail, grain, seed }) {
   }
 }
 
-/** @type {(studio: Studio, palette: Vector[]) => void} */
+/** @type {(builder: Builder, palette: Vector[]) => void} */
 function tree({ dabs, between, direction, detail, grain, seed }, [shade, petal]) {
   // The branches have dice of their own, so that every level of detail grows the same tree.
-  const shape = dice(seed + 100);
+  const shape = seededRandom(seed + 100);
   /** @param {Vector} centre */
   const blossom = (centre) => {
     const [radius, tone] = [shape.between(0.13, 0.24), shape.between(-0.25, 0.25)];
@@ -154,12 +154,12 @@ function tree({ dabs, between, direction, detail, grain, seed }, [shade, petal])
       at = plus(at, axis, length / 8);
     }
     if (forks <= 1) blossom(at);
-    const [ways, turn] = [
+    const [ways, firstAngle] = [
       forks === 0 ? 0 : forks >= 3 ? 3 : 2 + Math.round(shape.between(0, 0.8)),
       shape.between(0, 6.3),
     ];
     for (let way = 0; way < ways; way++) {
-      const angle = turn + (way * 2 * Math.PI) / ways;
+      const angle = firstAngle + (way * 2 * Math.PI) / ways;
       const next = unit(
         plus(
           [axis[0], axis[1] * 0.85 + 0.08, axis[2]],
@@ -184,9 +184,9 @@ function tree({ dabs, between, direction, detail, grain, seed }, [shade, petal])
   }
 }
 
-/** @param {Studio} studio */
+/** @param {Builder} builder */
 function fireflies({ dabs, seed }) {
-  const { between, direction } = dice(seed + 200);
+  const { between, direction } = seededRandom(seed + 200);
   for (let n = 0; n < 36; n++) {
     const [x, , z] = direction();
     const at = [x * 1.9, between(0.3, 1.2), z * 1.9];
@@ -220,12 +220,12 @@ const PALETTES = [
  * @param {{ detail?: number, seed?: number }} [options]
  */
 export function island({ detail = 1, seed = 0 } = {}) {
-  /** @type {Studio} */
-  const studio = { ...dice(seed), dabs: [], detail, grain: detail ** -0.5, seed };
-  ground(studio);
-  cliff(studio);
-  waterfall(studio);
-  tree(studio, PALETTES[seed % PALETTES.length]);
-  fireflies(studio);
-  return bake(studio.dabs);
+  /** @type {Builder} */
+  const builder = { ...seededRandom(seed), dabs: [], detail, grain: detail ** -0.5, seed };
+  ground(builder);
+  cliff(builder);
+  waterfall(builder);
+  tree(builder, PALETTES[seed % PALETTES.length]);
+  fireflies(builder);
+  return bake(builder.dabs);
 }

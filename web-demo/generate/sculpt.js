@@ -27,7 +27,7 @@ function hash(n) {
 }
 
 /** @param {number} seed */
-export function dice(seed) {
+export function seededRandom(seed) {
   let count = Math.imul(seed, 0x9e3779b9);
   /** @type {(low?: number, high?: number) => number} */
   const between = (low = 0, high = 1) => low + (high - low) * hash(count++);

@@ -1,5 +1,5 @@
 // What lies round the archipelago: a sea of cloud, stars and a moon.
-import { dice, mix, noise, plus } from './sculpt.js';
+import { mix, noise, plus, seededRandom } from './sculpt.js';
 
 /** @typedef {import('./sculpt.js').Vector} Vector */
 
@@ -8,7 +8,7 @@ import { dice, mix, noise, plus } from './sculpt.js';
  * @param {number} level
  */
 export function sky(level) {
-  const { between, direction } = dice(7);
+  const { between, direction } = seededRandom(7);
   /** @type {{ at: Vector, size: Vector, color: Vector, opacity: number }[]} */
   const puffs = [];
   for (let n = 0; n < 9000; n++) {

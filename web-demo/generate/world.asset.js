@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeStreamedSog } from 'splatpack';
 import { island } from './island.js';
-import { dice } from './sculpt.js';
+import { seededRandom } from './sculpt.js';
 import { sky } from './sky.js';
 
 const DETAIL = 0.4;
@@ -13,14 +13,14 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** A sunflower's spiral keeps the islands apart, and in no rows. */
 function sites() {
-  const { between } = dice(3);
+  const { between } = seededRandom(3);
   return Array.from({ length: ISLANDS }, (_, i) => {
     const radius = 4.7 * Math.sqrt(i + 0.2);
     return {
       kind: i % KINDS,
       at: [radius * Math.cos(i * GOLDEN_ANGLE), between(-1.8, 1.8), radius * Math.sin(i * GOLDEN_ANGLE)],
       size: i === 0 ? 1.6 : between(0.8, 1.35),
-      turn: between(-1.3, 1.3),
+      rotation: between(-1.3, 1.3),
     };
   });
 }
@@ -33,9 +33,9 @@ function archipelago() {
     (width) => new Float32Array(width * count),
   );
   let to = 0;
-  for (const { kind, at, size, turn } of sites()) {
+  for (const { kind, at, size, rotation } of sites()) {
     const from = kinds[kind];
-    const [cos, sin, c, s] = [Math.cos(turn), Math.sin(turn), Math.cos(turn / 2), Math.sin(turn / 2)];
+    const [cos, sin, c, s] = [Math.cos(rotation), Math.sin(rotation), Math.cos(rotation / 2), Math.sin(rotation / 2)];
     scales.set(
       from.scales.map((scale) => scale * size),
       3 * to,

@@ -31,7 +31,7 @@ async function isForbidden(url: URL): Promise<boolean> {
 }
 
 /** Never gives up during an outage. The viewer's own files get only the usual tries, since a page's policy may block them. */
-class PatientRetry extends Retry {
+class OutageRetry extends Retry {
   readonly #isOutage: () => boolean;
 
   constructor(isOutage: () => boolean) {
@@ -96,7 +96,7 @@ export class NetworkWatch {
   /** Runs a load again for as long as its server is unavailable, and a few times if the viewer's own files fail. */
   withRetries(load: (send: Fetch) => Promise<void>, send: Fetch, signal: AbortSignal): Promise<void> {
     const attempt = (retry: Retry): Promise<void> => load(retry.begin(send)).catch((error) => this.#diagnose(error));
-    return withRetries(attempt, signal, new PatientRetry(() => this.#isOutage));
+    return withRetries(attempt, signal, new OutageRetry(() => this.#isOutage));
   }
 
   /** Finds out why a try has failed, and throws the reason. */

@@ -75,8 +75,8 @@ export class OrbitCamera {
   fit({ min, max }: Box, aspect: number, fromAnySide: boolean): void {
     const corners = Array.from({ length: 8 }, (_, corner) => vec3((i) => (corner & (1 << i) ? max : min)[i]));
     const [across, high] = this.#slopes(aspect).map((slope) => FILL * slope);
-    const distances = Array.from({ length: fromAnySide ? DIRECTIONS_TO_FIT : 1 }, (_, turn) => {
-      const axes = axesOf(this.yaw + (2 * Math.PI * turn) / DIRECTIONS_TO_FIT, this.pitch);
+    const distances = Array.from({ length: fromAnySide ? DIRECTIONS_TO_FIT : 1 }, (_, direction) => {
+      const axes = axesOf(this.yaw + (2 * Math.PI * direction) / DIRECTIONS_TO_FIT, this.pitch);
       return corners.map((corner) => {
         const [x, y, z] = axes.map((axis) => dot(axis, subtract(corner, this.target)));
         return z + Math.max(Math.abs(x) / across, Math.abs(y) / high);

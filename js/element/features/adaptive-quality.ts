@@ -8,7 +8,7 @@ const [SLOW_MS, QUICK_MS] = [36, 18];
 /** Frames are judged together once they have taken this long. */
 const WINDOW_MS = 300;
 /** Quality is raised after this many quick windows in a row. The number doubles whenever a raise proves too much. */
-const FIRST_PATIENCE = 4;
+const FIRST_WINDOWS_TO_RISE = 4;
 /** Each step down leaves this share of the work. Steps alternate between pixels and splats. */
 const STEP = 2 / 3;
 const MAX_STEPS = 14;
@@ -28,7 +28,7 @@ export class AdaptiveQuality {
   #steps = 0;
   #times: number[] = [];
   #quickWindows = 0;
-  #patience = FIRST_PATIENCE;
+  #windowsToRise = FIRST_WINDOWS_TO_RISE;
   #hasJustRisen = false;
 
   /** Takes the time from the start of a moving frame to the start of the next, which waits for the GPU. */
@@ -39,11 +39,11 @@ export class AdaptiveQuality {
     this.#times = [];
     this.#quickWindows = median < QUICK_MS ? this.#quickWindows + 1 : 0;
     if (median > SLOW_MS) {
-      if (this.#hasJustRisen) this.#patience *= 2;
+      if (this.#hasJustRisen) this.#windowsToRise *= 2;
       this.#steps = Math.min(MAX_STEPS, this.#steps + Math.ceil(Math.log(SLOW_MS / median) / Math.log(STEP)));
     }
     const canRise = this.#steps > 0 || (initial.mayRaiseBudget && this.quality(initial, true).splatBudget < MAX_BUDGET);
-    this.#hasJustRisen = canRise && this.#quickWindows >= this.#patience;
+    this.#hasJustRisen = canRise && this.#quickWindows >= this.#windowsToRise;
     if (!this.#hasJustRisen) return;
     this.#steps--;
     this.#quickWindows = 0;

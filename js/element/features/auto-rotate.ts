@@ -17,7 +17,7 @@ export class AutoRotate {
     this.#viewer = viewer;
     this.#features = features;
     // A visitor who wants less motion can still start it with the button.
-    const followPreference = (): void => this.#turn(viewer.has('auto-rotate') && !viewer.reducedMotion.matches);
+    const followPreference = (): void => this.#setOn(viewer.has('auto-rotate') && !viewer.reducedMotion.matches);
     viewer.on('attribute', (name, isNew) => name === 'auto-rotate' && isNew && followPreference());
     viewer.on('connect', (signal) => viewer.reducedMotion.addEventListener('change', followPreference, { signal }));
     viewer.on('move', (by) => by === 'auto-rotate' || this.#wait());
@@ -28,7 +28,7 @@ export class AutoRotate {
       icon: 'M20 12a8 8 0 1 1-3-6.2L20 9M20 4v5h-5',
       suits: () => viewer.has('auto-rotate'),
       isPressed: () => this.#isOn,
-      press: () => this.#turn(!this.#isOn),
+      press: () => this.#setOn(!this.#isOn),
     });
   }
 
@@ -38,7 +38,7 @@ export class AutoRotate {
     return this.#isOn && isFree && !this.#features.views.isFlying && !this.#features.poster.isShown;
   }
 
-  #turn(isOn: boolean): void {
+  #setOn(isOn: boolean): void {
     this.#isOn = this.#features.camera.fitsAllSides = isOn;
     this.#viewer.autoMotions[isOn ? 'add' : 'delete'](this);
     this.#viewer.update();

@@ -4,7 +4,7 @@ import type { OrbitCamera } from '../base/orbit-camera.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Buttons } from './buttons.js';
 import type { CameraController, Mode } from './camera.js';
-import type { Limits } from './limits.js';
+import type { OrbitLimits } from './limits.js';
 import type { Status } from './status.js';
 
 const RADIANS_PER_PIXEL = { orbit: 0.006, fly: 0.004 };
@@ -13,7 +13,7 @@ const RADIANS_PER_SECOND = 1.4;
 const RADII_PER_SECOND = 0.3;
 /** A pinch of one pixel goes as far as a key does in this time. */
 const SECONDS_PER_PIXEL = 0.0067;
-const HURRY = { fly: 4, walk: 2.5 };
+const SHIFT_SPEEDUP = { fly: 4, walk: 2.5 };
 /** What one press of a key does: as a drag, a zoom, or a time in flight. */
 const [KEY_PIXELS, KEY_ZOOM, KEY_SECONDS] = [24, 1.15, 0.03];
 const ZOOM_PER_WHEEL_PIXEL = 0.0015;
@@ -76,18 +76,18 @@ export class Controls {
   readonly #viewer: ViewerBase;
   readonly #camera: OrbitCamera;
   readonly #controller: CameraController;
-  readonly #limits: Limits;
+  readonly #limits: OrbitLimits;
   readonly #status: Status;
   readonly #presses = new Map<number, Press>();
   readonly #heldKeys = new Set<string>();
   #stick: [right: number, forward: number] = [0, 0];
-  #hurries = false;
+  #isShiftHeld = false;
   /** What the visitor last did on the stage, since the pointer entered it. Only a click gives the viewer the wheel. */
   #gesture: 'click' | 'drag' | null = null;
   /** Ends the listeners for keys. */
   #keyListeners: AbortController | undefined;
 
-  constructor(viewer: ViewerBase, controller: CameraController, limits: Limits, status: Status, buttons: Buttons) {
+  constructor(viewer: ViewerBase, controller: CameraController, limits: OrbitLimits, status: Status, buttons: Buttons) {
     this.#viewer = viewer;
     this.#camera = viewer.camera;
     this.#controller = controller;
@@ -169,15 +169,16 @@ export class Controls {
   #advance(seconds: number): void {
     if (!this.#controller.isFirstPerson || (this.#heldKeys.size === 0 && !this.#stick.some(Boolean))) return;
     const isWalking = this.#mode === 'walk';
-    const turn = seconds * RADIANS_PER_SECOND;
+    const angle = seconds * RADIANS_PER_SECOND;
     let way: Point = [this.#stick[0], 0, this.#stick[1]];
     for (const code of this.#heldKeys) {
       const [[right, rise, forward], [toRight, down]] = [FLIGHT[code] ?? [0, 0, 0], ARROWS[code] ?? [0, 0]];
       // A walker cannot rise, so the arrows go forward and back, and E and Q look up and down.
       way = add(way, isWalking ? [right, 0, forward - down] : [right, rise, forward]);
-      this.#camera.look(-turn * toRight, turn * (isWalking ? -rise : down));
+      this.#camera.look(-angle * toRight, angle * (isWalking ? -rise : down));
     }
-    const time = (seconds * (this.#hurries ? HURRY[isWalking ? 'walk' : 'fly'] : 1)) / Math.max(1, length(way));
+    const time =
+      (seconds * (this.#isShiftHeld ? SHIFT_SPEEDUP[isWalking ? 'walk' : 'fly'] : 1)) / Math.max(1, length(way));
     this.#travel(...vec3((i) => way[i] * time));
     this.#moved();
   }
@@ -293,7 +294,7 @@ export class Controls {
     if (this.#mode === 'none' || ctrlKey || metaKey || altKey || defaultPrevented) return;
     if (isTaken(event)) return;
     const [arrow, zoom] = [ARROWS[code], ZOOMS[key]];
-    this.#hurries = shiftKey;
+    this.#isShiftHeld = shiftKey;
     if (/^(f|home)$/i.test(key)) {
       event.preventDefault();
       this.#controller.reset('visitor');
@@ -314,7 +315,7 @@ export class Controls {
 
   #keyUp({ code, shiftKey }: KeyboardEvent): void {
     if (this.#heldKeys.delete(code)) this.#updateHeld();
-    this.#hurries = shiftKey;
+    this.#isShiftHeld = shiftKey;
   }
 
   #followStick(): void {

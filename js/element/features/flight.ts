@@ -2,7 +2,7 @@
 import { OrbitCamera } from '../base/orbit-camera.js';
 import type { Pose } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
-import { ease, mix, mixPoints, movedTo, turnBetween } from './geometry.js';
+import { angleBetween, ease, mix, mixPoints, movedTo } from './geometry.js';
 import type { Features } from './index.js';
 
 const DEFAULT_DURATION_MS = 1200;
@@ -20,7 +20,7 @@ export interface FlightPlan {
  */
 export function pathBetween(from: Pose, to: Pose, isOrbit: boolean): (t: number) => Pose {
   const [start, end] = [from, to].map((pose) => Object.assign(new OrbitCamera(), { pose }));
-  const yaw = turnBetween(start.yaw, end.yaw);
+  const yaw = angleBetween(start.yaw, end.yaw);
   return (t) => {
     const { pose } = Object.assign(new OrbitCamera(), {
       target: mixPoints(from.target, to.target, t),

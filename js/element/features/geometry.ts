@@ -16,7 +16,7 @@ export const mixPoints = (a: Point, b: Point, t: number): Point => vec3((i) => m
 export const ease = (t: number): number => (1 - Math.cos(Math.PI * t)) / 2;
 
 /** The turn from one angle to another, the shorter way round. */
-export const turnBetween = (from: number, to: number): number => Math.atan2(Math.sin(to - from), Math.cos(to - from));
+export const angleBetween = (from: number, to: number): number => Math.atan2(Math.sin(to - from), Math.cos(to - from));
 
 export const pointAlong = ({ origin, direction }: Ray, distance: number): Point =>
   vec3((i) => origin[i] + direction[i] * distance);

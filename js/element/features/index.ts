@@ -8,7 +8,7 @@ import { AutoRotate } from './auto-rotate.js';
 import { Buttons } from './buttons.js';
 import { CameraController } from './camera.js';
 import { Controls } from './controls.js';
-import { Limits } from './limits.js';
+import { OrbitLimits } from './limits.js';
 import { Loading } from './loading.js';
 import { Poster } from './poster.js';
 import { Settled } from './settled.js';
@@ -62,7 +62,7 @@ export class Features {
   readonly buttons: Buttons;
   readonly settled: Settled;
   readonly views: Views;
-  readonly limits: Limits;
+  readonly limits: OrbitLimits;
   readonly controls: Controls;
   /** The optional features that have started. */
   readonly running: { [Name in OptionalName]?: Optional<Name> } = {};
@@ -79,7 +79,7 @@ export class Features {
     this.buttons = new Buttons(viewer, this.loading);
     this.settled = new Settled(viewer, this.loading);
     this.views = new Views(viewer, this);
-    this.limits = new Limits(viewer, this.camera);
+    this.limits = new OrbitLimits(viewer, this.camera);
     this.controls = new Controls(viewer, this.camera, this.limits, this.status, this.buttons);
     viewer.on('move', (by) => by === 'visitor' && this.camera.mode === 'orbit' && this.use('objectLimits'));
     new AutoRotate(viewer, this);

@@ -6,7 +6,7 @@ import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import type { CameraController } from './camera.js';
 
-type Range = [min: number | undefined, max: number | undefined];
+type Interval = [min: number | undefined, max: number | undefined];
 type Panning = 'free' | 'bounds' | 'none';
 
 /** From degrees to radians. */
@@ -15,10 +15,10 @@ function parseElevation(text: string | null): number | undefined {
   return Math.abs(degrees) <= 90 ? (degrees * Math.PI) / 180 : undefined;
 }
 
-const limit = (value: number, [min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY]: Range): number =>
+const limit = (value: number, [min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY]: Interval): number =>
   clamp(value, min, max);
 
-export class Limits {
+export class OrbitLimits {
   /** Whether the page has set any limit. */
   areSet = false;
   /** The last pose that the page has chosen, and not the visitor. The default limits never rule it out. */
@@ -27,8 +27,8 @@ export class Limits {
   hasVisitorMoved = false;
   readonly #viewer: ViewerBase;
   readonly #controller: CameraController;
-  #distance: Range = [undefined, undefined];
-  #pitch: Range = [undefined, undefined];
+  #distance: Interval = [undefined, undefined];
+  #pitch: Interval = [undefined, undefined];
   #panning: Panning = 'free';
   /** The target before the present change. */
   #lastTarget: Point = ZERO;

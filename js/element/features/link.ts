@@ -16,7 +16,7 @@ function parsePose(text: string): Pose | undefined {
   return position && target && { position, target };
 }
 
-export default class Link {
+export default class ViewLink {
   readonly #viewer: ViewerBase;
   readonly #features: Features;
   /** True until the address has been followed. A view that it names may not have been defined yet. */

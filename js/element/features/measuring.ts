@@ -57,17 +57,17 @@ export default class Measuring {
     element.addEventListener('keydown', (event) => {
       if (event.key !== 'Escape' || !this.#points) return;
       event.preventDefault();
-      this.#turn(false);
+      this.#setOn(false);
     });
     viewer.on('drawn', (camera) => this.#draw(camera));
-    viewer.on('scene', () => this.#turn(false));
-    viewer.on('update', () => this.#isOffered || this.#turn(false));
+    viewer.on('scene', () => this.#setOn(false));
+    viewer.on('update', () => this.#isOffered || this.#setOn(false));
     features.buttons.add('measure', {
       label: 'Measure',
       icon: 'M3 16 16 3l5 5L8 21zM8 11l2 2M12 7l2 2',
       suits: () => this.#isOffered,
       isPressed: () => this.#points !== null,
-      press: () => this.#turn(!this.#points),
+      press: () => this.#setOn(!this.#points),
     });
   }
 
@@ -76,7 +76,7 @@ export default class Measuring {
     return loading.hasPicture && (this.#viewer.has('measure') || controls.hasWalked);
   }
 
-  #turn(isOn: boolean): void {
+  #setOn(isOn: boolean): void {
     if (isOn === (this.#points !== null)) return;
     const { stage, poster } = this.#viewer.dom;
     this.#points = isOn ? [] : null;

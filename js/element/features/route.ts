@@ -2,7 +2,7 @@
 import { distance, type Point, subtract } from '../../math/matrix.js';
 import { clamp, OrbitCamera } from '../base/orbit-camera.js';
 import type { Pose } from '../base/types.js';
-import { ease, mix, mixPoints, movedTo, turnBetween } from './geometry.js';
+import { angleBetween, ease, mix, mixPoints, movedTo } from './geometry.js';
 
 /** The eyes are at the mean height of this many points to each side, which makes a ramp of a flight of stairs. */
 const SMOOTHED_POINTS = 3;
@@ -56,13 +56,13 @@ export function routeAlong(
   let heading = start.yaw;
   const headings = lengths.map((along) => {
     const [x, , z] = subtract(positionAt(along - BEHIND * eyeHeight), positionAt(along + AHEAD * eyeHeight));
-    heading += turnBetween(heading, Math.atan2(x, z));
+    heading += angleBetween(heading, Math.atan2(x, z));
     return heading;
   });
   const turnLength = TURN_LENGTH * eyeHeight;
   const isAhead = facesAhead && length > 2 * turnLength;
   const lastHeading = isAhead ? heading : start.yaw;
-  const endYaw = lastHeading + turnBetween(lastHeading, end.yaw);
+  const endYaw = lastHeading + angleBetween(lastHeading, end.yaw);
 
   const anglesAt = (t: number): { yaw: number; pitch: number } => {
     if (!isAhead) return { yaw: mix(start.yaw, endYaw, t), pitch: mix(start.pitch, end.pitch, t) };

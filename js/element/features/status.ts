@@ -105,8 +105,8 @@ export class Status {
     this.#streamedBytes = fetchedBytes;
     this.#runClock(expectsBytes);
     // The message does not flicker between tries: it stays until bytes arrive, or until none are expected.
-    const patience = this.#isWaiting ? 1 : isServerDown ? DOWN_SECONDS : HUNG_SECONDS;
-    this.#setWaiting(this.#silentSeconds >= patience);
+    const delaySeconds = this.#isWaiting ? 1 : isServerDown ? DOWN_SECONDS : HUNG_SECONDS;
+    this.#setWaiting(this.#silentSeconds >= delaySeconds);
     if (this.#owesRecover && !this.#isWaiting && failing === 0) {
       this.#owesRecover = false;
       this.#viewer.emit('recover', null);

@@ -3,7 +3,7 @@ import type { SurveyFindings } from '../../convert/survey-types.js';
 import { prepareSurveyor, statesAxes, withSurveyor } from '../../convert/surveyor.js';
 import { distance, IDENTITY, invert, multiply, same, transform, transformBox } from '../../math/matrix.js';
 import { isStreamed, loadOptionsOf } from '../../render/load/identity.js';
-import { fromFile } from '../../render/load/supply.js';
+import { fromFile } from '../../render/load/provider.js';
 import type { AddOptions, Placement } from '../../render/types.js';
 import { withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
@@ -56,15 +56,15 @@ export async function surveyPlacement(
     return surveyor.finish(header.axes, !isSettled && !isSpaceInUse(viewer, placement, options));
   });
   if (!isWanted()) return;
-  const turn = multiply(uprightMatrix(survey.axes), invert(uprightMatrix(header.axes)));
-  if (survey.axes !== header.axes) placement.matrix = turn;
+  const rotation = multiply(uprightMatrix(survey.axes), invert(uprightMatrix(header.axes)));
+  if (survey.axes !== header.axes) placement.matrix = rotation;
   // The survey's bounds cut off the tips of a scene too, so they are used only where they leave out a sky.
-  const core = placement.localBounds && transformBox(turn, placement.localBounds.core);
+  const core = placement.localBounds && transformBox(rotation, placement.localBounds.core);
   const hasSky = !core || distance(survey.bounds.min, survey.bounds.max) < 0.7 * distance(core.min, core.max);
   return {
     survey,
     placed(matrix) {
-      const move = multiply(matrix, invert(turn));
+      const move = multiply(matrix, invert(rotation));
       const [position, target] = [survey.start.position, survey.start.target].map((point) => transform(move, point));
       return {
         start: { ...survey.start, position, target },

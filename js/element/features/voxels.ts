@@ -14,7 +14,7 @@ const DEFAULT_EYE_HEIGHT = 1.6;
 /** In voxels: the radius of a flying camera, and of the disc under the start camera in which the ground is sought. */
 const [CAMERA_RADIUS, GROUND_RADIUS] = [2.5, 8];
 /** In eye heights: a scene with a greater radius is crossed faster, by up to `MAX_SPEEDUP`. */
-const [HOUSE_RADIUS, MAX_SPEEDUP] = [12, 3];
+const [INDOOR_RADIUS, MAX_SPEEDUP] = [12, 3];
 /** As a multiple of the walking speed. */
 const FLYING_SPEED = 1.5;
 
@@ -73,7 +73,7 @@ export default class SceneVoxels {
   /** In units a second. In a house it is one eye height, which is a brisk walk. */
   get walkingSpeed(): number {
     const { eyeHeight } = this;
-    const speedup = Math.sqrt(this.#viewer.camera.radius / (HOUSE_RADIUS * eyeHeight));
+    const speedup = Math.sqrt(this.#viewer.camera.radius / (INDOOR_RADIUS * eyeHeight));
     return eyeHeight * Math.min(MAX_SPEEDUP, Math.max(1, speedup));
   }
 

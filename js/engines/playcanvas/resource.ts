@@ -48,8 +48,8 @@ function shSize(splats: Splats, { maxTextureSize }: GraphicsDevice): Vec2 {
   const texels = splats.count * Math.max(1, words / texelWords(words));
   const width = 2 ** Math.ceil(Math.log2(Math.max(1, texels)) / 2);
   if (width <= maxTextureSize) return new Vec2(width, Math.max(1, Math.ceil(texels / width)));
-  const cure = words > 0 ? ' Load it with a lower maxShDegree.' : '';
-  const message = `${splats.count} splats do not fit this device's textures of ${maxTextureSize}² texels.${cure}`;
+  const hint = words > 0 ? ' Load it with a lower maxShDegree.' : '';
+  const message = `${splats.count} splats do not fit this device's textures of ${maxTextureSize}² texels.${hint}`;
   throw new AssetError('device-limit', '', message);
 }
 
@@ -120,8 +120,8 @@ export class SplatResource extends GSplatResourceBase {
    * app.root.addChild(resource.instantiate());
    */
   override instantiate(): Entity {
-    const cure = "Load them with { axes: 'RUB' }.";
-    expectArgument(!isLeftHanded(this.axes), `No rotation stands splats with the axes ${this.axes} upright. ${cure}`);
+    const hint = "Load them with { axes: 'RUB' }.";
+    expectArgument(!isLeftHanded(this.axes), `No rotation stands splats with the axes ${this.axes} upright. ${hint}`);
     const entity = new Entity('Splats');
     entity.setLocalRotation(new Quat().setFromMat4(upright(this.axes)));
     entity.addComponent('gsplat', { resource: this });

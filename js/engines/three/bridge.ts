@@ -12,7 +12,7 @@ import {
 import type { Effects } from '../../render/effects/effects.js';
 import type { Scheduler } from '../../render/scheduler.js';
 import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/types.js';
-import type { Cast } from '../../render/webgl2/order-now.js';
+import type { PassInstances } from '../../render/webgl2/order-now.js';
 import type { Instance } from '../../render/world/instance.js';
 import type { SplatMesh } from './splat-mesh.js';
 
@@ -23,7 +23,7 @@ export type ThreeRenderer = WebGLRenderer | { readonly isWebGPURenderer: boolean
 export type Clipping = [alone: readonly Plane[], together: readonly Plane[]];
 
 /** One viewport of a pass. */
-export interface Shot {
+export interface PassView {
   view: SplatCamera;
   effects: Effects | undefined;
 }
@@ -43,9 +43,9 @@ export interface Bridge {
   logDepthOf(camera: Camera): Effects['logDepth'];
   /** The back end's own object. */
   textureOf(texture: Texture): object;
-  /** `cast` is for a back end whose order comes from a worker. */
-  draw(shots: Shot[], cast: Cast | null): void;
-  castShadow(instance: Instance, shot: Shot): void;
+  /** `instances` is for a back end whose order comes from a worker. */
+  draw(passViews: PassView[], instances: PassInstances | null): void;
+  castShadow(instance: Instance, passView: PassView): void;
   /** Frees what it holds beside the renderer's own memory. */
   idle(): void;
 }

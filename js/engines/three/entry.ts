@@ -79,7 +79,7 @@ export class Entry {
   }
 
   /** For a pass that it is no part of. */
-  sitOut(pass: number): void {
+  skipPass(pass: number): void {
     if (pass - this.lastPass > MASKED_PASSES) this.placement.visible = false;
     else this.placement.standby = true;
   }

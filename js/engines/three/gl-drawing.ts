@@ -25,12 +25,12 @@ export async function openGlDrawing(
   const { renderer: splats, scheduler, backend, render } = await openRenderer(gl, {});
   const recoder = new GlRecoder(backend);
   const drawing: Pick<Bridge, 'draw' | 'castShadow' | 'idle'> = {
-    draw(shots, cast) {
-      const recoded = isRecoded() ? shots.map(({ view }) => scheduler.viewpoint(view)) : [];
+    draw(passViews, instances) {
+      const recoded = isRecoded() ? passViews.map(({ view }) => scheduler.viewpoint(view)) : [];
       inFirstAttachment(gl, targetOf(), () => {
         for (const viewpoint of recoded) recoder.recode(viewpoint, true);
-        for (const { view, effects } of shots) {
-          if (cast) orderNow(scheduler, backend, scheduler.viewpoint(view), cast);
+        for (const { view, effects } of passViews) {
+          if (instances) orderNow(scheduler, backend, scheduler.viewpoint(view), instances);
           render(view, effects);
         }
         for (const viewpoint of recoded) recoder.recode(viewpoint, false);

@@ -4,7 +4,7 @@ import type { ShadowFormats } from '../../render/webgpu/effects.js';
 import { GpuRecoder } from '../../render/webgpu/recode.js';
 import { openRenderer } from '../../render/webgpu/renderer.js';
 import { AssetError } from '../../runtime/errors.js';
-import { type Bridge, canRecode, reportOnce, type Shot } from './bridge.js';
+import { type Bridge, canRecode, type PassView, reportOnce } from './bridge.js';
 import { isEncodedByMaterials, type NodeRenderer, nodeBridge, type RenderContext } from './node-bridge.js';
 
 /** What three's back end keeps for a render context. A pass of several layers has no `currentPass`. */
@@ -57,7 +57,7 @@ function beginPass(
 }
 
 /** three skips a call that it thinks has been made, so it is told that none has. */
-function handBack(backend: WebGPUBackend, context: RenderContext): void {
+function resetPassState(backend: WebGPUBackend, context: RenderContext): void {
   backend._resetRenderContextData(backend.get(context));
   backend.updateViewport(context);
 }
@@ -87,7 +87,7 @@ function interrupt(
   } finally {
     backend._continueTimestampQuery?.(descriptor);
     data.currentPass = beginPass(data, descriptor, context);
-    handBack(backend, context);
+    resetPassState(backend, context);
   }
 }
 
@@ -146,16 +146,16 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
     return recoder;
   }
 
-  const prepareAll = (shots: Shot[], encoder: GPUCommandEncoder, formats: ShadowFormats): Draw[] =>
-    shots.flatMap(({ view, effects }) => prepare(view, encoder, formats, effects) ?? []);
+  const prepareAll = (passViews: PassView[], encoder: GPUCommandEncoder, formats: ShadowFormats): Draw[] =>
+    passViews.flatMap(({ view, effects }) => prepare(view, encoder, formats, effects) ?? []);
 
-  function drawBetweenPasses(shots: Shot[], context: RenderContext, formats: ShadowFormats): void {
+  function drawBetweenPasses(passViews: PassView[], context: RenderContext, formats: ShadowFormats): void {
     const { encoder } = three.get(context);
     const target = context.renderTarget as RenderTarget;
     const recode = (toSrgb: boolean): Draw =>
       recoderFor(target).record(encoder, three.get(target.texture).texture, formats, toSrgb);
     interrupt(three, context, (inPass) => {
-      const draws = prepareAll(shots, encoder, formats);
+      const draws = prepareAll(passViews, encoder, formats);
       if (draws.length === 0) return;
       if (!isRecoded(renderer)) return inPass(draws);
       inPass([recode(true), ...draws]);
@@ -164,13 +164,18 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
   }
 
   /** The sort is submitted by itself, and so runs before all that three has recorded. */
-  function drawWithinPass(shots: Shot[], context: RenderContext, formats: ShadowFormats, pass: GPURenderPassEncoder) {
+  function drawWithinPass(
+    passViews: PassView[],
+    context: RenderContext,
+    formats: ShadowFormats,
+    pass: GPURenderPassEncoder,
+  ) {
     let draws: Draw[] = [];
     backend.submit((encoder) => {
-      draws = prepareAll(shots, encoder, formats);
+      draws = prepareAll(passViews, encoder, formats);
     });
     for (const draw of draws) draw(pass);
-    handBack(three, context);
+    resetPassState(three, context);
   }
 
   return {
@@ -182,7 +187,7 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
       renderer.initTexture(texture);
       return three.get(texture).texture;
     },
-    draw(shots) {
+    draw(passViews) {
       const context = renderer._currentRenderContext as RenderContext;
       const { currentPass, renderBundles } = three.get(context);
       const formats = formatsOf(three, context);
@@ -192,8 +197,8 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
       if (!isResumable && formats.colorFormats.length > 1) return refuse(REFUSALS.discarded);
       // Splats write no depth, so opaque meshes that came later would cover them.
       if (renderBundles.length > 0) currentPass.executeBundles(renderBundles.splice(0));
-      if (isResumable) drawBetweenPasses(shots, context, formats);
-      else drawWithinPass(shots, context, formats, currentPass);
+      if (isResumable) drawBetweenPasses(passViews, context, formats);
+      else drawWithinPass(passViews, context, formats, currentPass);
     },
     castShadow(instance, { view, effects }) {
       const context = renderer._currentRenderContext as RenderContext;
@@ -202,7 +207,7 @@ export async function openBridge(renderer: NodeRenderer<WebGPUBackend>): Promise
       scheduler.effects
         .request()
         ?.castShadow(instance, scheduler.viewpoint(view), currentPass, formatsOf(three, context), effects);
-      handBack(three, context);
+      resetPassState(three, context);
     },
     idle() {
       for (const target of recoders.keys()) release({ target });

@@ -1,5 +1,5 @@
-import type { Receiver, Supply } from '../../render/load/supply.js';
-import { nextTask } from '../../runtime/turns.js';
+import type { Provider, Receiver } from '../../render/load/provider.js';
+import { nextTask } from '../../runtime/yield.js';
 import type { Parts } from '../../splat/parts.js';
 import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
 
@@ -7,15 +7,15 @@ import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
 const SPLATS_A_TASK = 1 << 17;
 
 /** A scene that was decoded before there was a renderer for it. */
-export class Preloaded implements Supply {
-  readonly formats: Supply['formats'];
+export class Preloaded implements Provider {
+  readonly formats: Provider['formats'];
   /** Whether the next delivery is made in one go, so that the frame that is under way has all of it. */
   isUrgent = false;
   /** The first renderer takes them, unless there is nothing to fall back on. */
   #parts: Parts | null;
-  readonly #fallback: Supply | null;
+  readonly #fallback: Provider | null;
 
-  constructor(parts: Parts, fallback: Supply | null) {
+  constructor(parts: Parts, fallback: Provider | null) {
     this.#parts = parts;
     this.#fallback = fallback;
     this.formats = fallback?.formats ?? 'first';
@@ -23,7 +23,7 @@ export class Preloaded implements Supply {
 
   async deliver(receiver: Receiver, options: LoadSplatsOptions): Promise<Bounds> {
     const [file, fallback] = [this.#parts, this.#fallback];
-    if (!file) return (fallback as Supply).deliver(receiver, options);
+    if (!file) return (fallback as Provider).deliver(receiver, options);
     if (fallback) this.#parts = null;
     receiver.start(file);
     if (file.palette) receiver.palette(file.palette);

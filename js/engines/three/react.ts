@@ -4,9 +4,9 @@ import { extend, type ThreeElement, type ThreeElements, useFrame, useLoader, use
 import { createElement, type ReactNode, use, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { type Camera, type Group, Raycaster, Vector2, Vector3 } from 'three';
 import { pause } from '../../runtime/abort.js';
+import { adapterOf, type ThreeSplatRenderer } from './adapter.js';
 import { SplatLoader, type SplatLoaderOptions } from './splat-loader.js';
 import { SplatMesh } from './splat-mesh.js';
-import { stageOf, type ThreeSplatRenderer } from './stage.js';
 
 declare module '@react-three/fiber' {
   interface ThreeElements {
@@ -19,7 +19,7 @@ extend({ SplatMesh });
 
 /** The settings, the counters and `pick` of the canvas's splats. It suspends until they are there. */
 export function useSplatRenderer(): ThreeSplatRenderer {
-  return use(stageOf(useThree(({ gl }) => gl)).published);
+  return use(adapterOf(useThree(({ gl }) => gl)).published);
 }
 
 /** A file's mesh, loaded once for each URL. It suspends until then. */
@@ -43,14 +43,14 @@ export interface SplatProps extends Omit<ThreeElements['splatMesh'], 'args'> {
  */
 export function Splat({ src, options, ...props }: SplatProps): ReactNode {
   const loaded = useSplat(src, options);
-  const stage = stageOf(useThree(({ gl }) => gl));
-  use(stage.published);
+  const adapter = adapterOf(useThree(({ gl }) => gl));
+  use(adapter.published);
   const mesh = useMemo(() => Object.assign(loaded.clone(), { material: loaded.material.clone() }), [loaded]);
   useLayoutEffect(() => {
     mesh.updateWorldMatrix(true, false);
-    stage.admit(mesh);
+    adapter.admit(mesh);
     return () => mesh.dispose();
-  }, [mesh, stage]);
+  }, [mesh, adapter]);
   return createElement('primitive', { ...props, object: mesh });
 }
 

@@ -8,10 +8,10 @@ import {
   type Scene,
   SRGBColorSpace,
 } from 'three';
-import { type Effects, MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../render/effects/effects.js';
+import { type Effects, MAX_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../render/effects/effects.js';
 import type { Camera as SplatCamera } from '../../render/types.js';
 import type { Instance } from '../../render/world/instance.js';
-import { type Bridge, reportOnce, type Shot } from './bridge.js';
+import { type Bridge, type PassView, reportOnce } from './bridge.js';
 import type { SplatMesh } from './splat-mesh.js';
 
 export interface Member {
@@ -26,18 +26,18 @@ function markInstances(bridge: Bridge, members: readonly Member[], forShadow: bo
     own.reduce((bits, plane) => {
       const known = planes.findIndex((other) => other.equals(plane));
       const index = known < 0 ? planes.push(plane) - 1 : known;
-      return index < MOST_PLANES ? bits | (1 << index) : bits;
+      return index < MAX_PLANES ? bits | (1 << index) : bits;
     }, 0);
   for (const { mesh, instance } of members) {
     const [alone, together] = bridge.clippingOf(mesh, forShadow).map(bitsOf);
     const { fog, depthWrite } = mesh.material;
     instance.effects = alone | (together << TOGETHER_SHIFT) | (fog ? 0 : NO_FOG) | (depthWrite ? 0 : NO_DEPTH);
   }
-  if (planes.length > MOST_PLANES) {
-    const message = `Splats take ${MOST_PLANES} clipping planes in one pass, and these have ${planes.length}. The rest are left out.`;
+  if (planes.length > MAX_PLANES) {
+    const message = `Splats take ${MAX_PLANES} clipping planes in one pass, and these have ${planes.length}. The rest are left out.`;
     reportOnce(bridge.scheduler, new RangeError(message));
   }
-  return planes.slice(0, MOST_PLANES);
+  return planes.slice(0, MAX_PLANES);
 }
 
 function fogOf(fog: Scene['fog'] | undefined, { colorSpace }: SplatCamera): Effects['fog'] {
@@ -51,7 +51,12 @@ function fogOf(fog: Scene['fog'] | undefined, { colorSpace }: SplatCamera): Effe
 }
 
 /** What a pass draws for a camera. `scene` is `null` for a shadow. A shot has no effects unless it needs some. */
-export function shotsOf(bridge: Bridge, members: readonly Member[], scene: Object3D | null, camera: Camera): Shot[] {
+export function passViewsOf(
+  bridge: Bridge,
+  members: readonly Member[],
+  scene: Object3D | null,
+  camera: Camera,
+): PassView[] {
   const planes = markInstances(bridge, members, scene === null);
   const writesDepth = members.some(({ mesh }) => mesh.material.depthWrite);
   const logDepth = bridge.logDepthOf(camera);

@@ -11,14 +11,14 @@ import {
   type WebGLRenderer,
 } from 'three';
 import type { SplatState } from '../../render/edit-types.js';
-import { isSplats } from '../../render/load/supply.js';
+import { isSplats } from '../../render/load/provider.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';
 import type { LodOptions } from '../../stream/types.js';
+import { adapterOf, lastAdapters } from './adapter.js';
 import { type Content, splatsContent } from './content.js';
 import { contentOf, SplatGeometry } from './geometry.js';
 import { editsOf, type MeshModifier, type MeshQuery, type MeshRegion, type MeshUniform } from './mesh-edits.js';
-import { lastStages, stageOf } from './stage.js';
 
 export function fill(mesh: SplatMesh, content: Content): SplatMesh {
   mesh.geometry = new SplatGeometry(content);
@@ -83,9 +83,9 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
   async select(query: MeshQuery): Promise<Uint32Array> {
     if ('state' in Object(query))
       return editsOf(this).indicesOf(contentOf(this), (query as { state: SplatState }).state);
-    const stage = lastStages.get(this);
-    expectArgument(stage !== undefined, 'The GPU finds the splats, so render the mesh first, or wait for settled().');
-    return stage.select(this, query);
+    const adapter = lastAdapters.get(this);
+    expectArgument(adapter !== undefined, 'The GPU finds the splats, so render the mesh first, or wait for settled().');
+    return adapter.select(this, query);
   }
 
   /** Hides, highlights or restores splats, in this mesh alone. */
@@ -106,16 +106,16 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
   // After, not before: three.js has now set the material's stencil state, and reversed the camera's depth if it is to.
   override onAfterRender(renderer: WebGLRenderer, scene: Scene, camera: Camera, _: BufferGeometry, material: Material) {
     // Another material is a scene's `overrideMaterial`: a pass for depth or normals, where colours have no place.
-    if (material === this.material) stageOf(renderer).takeTurn(this, scene, camera);
+    if (material === this.material) adapterOf(renderer).drawPass(this, scene, camera);
   }
 
   override onAfterShadow(renderer: WebGLRenderer, _mesh: unknown, _camera: Camera, shadowCamera: Camera): void {
-    if (this.castShadow) stageOf(renderer).castShadow(this, shadowCamera);
+    if (this.castShadow) adapterOf(renderer).castShadow(this, shadowCamera);
   }
 
   /** Finds the surface on the GPU, so only once the mesh has been rendered. */
   override raycast(raycaster: Raycaster, intersections: Intersection[]): void {
-    const hit = lastStages.get(this)?.raycast(this, raycaster);
+    const hit = lastAdapters.get(this)?.raycast(this, raycaster);
     if (hit) intersections.push(hit);
   }
 

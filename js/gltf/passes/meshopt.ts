@@ -1,4 +1,4 @@
-import { decodeMeshopt, MOST_MESHOPT_BYTES } from '../../codecs/meshopt.js';
+import { decodeMeshopt, MAX_MESHOPT_BYTES } from '../../codecs/meshopt.js';
 import { AssetError, allocate, describe, quote } from '../../runtime/errors.js';
 import { AlreadyReported, type Asset } from '../asset.js';
 import { MESHOPT } from '../extensions.js';
@@ -27,7 +27,7 @@ const STRIDES: Record<string, (stride: number) => boolean> = {
 };
 
 /** The densest stream, all zeros in bitstream v1, takes a byte for each 4 × 256 that it gives. */
-const GREATEST_RATIO = 1024;
+const MAX_RATIO = 1024;
 
 async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number): Promise<void> {
   const view = asset.tables.views[index];
@@ -47,8 +47,8 @@ async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number)
   }
   const malformed = (reason: string): AssetError =>
     new AssetError('decode-failed', path, `${path} cannot be decoded: ${reason}`);
-  if (size > byteLength * GREATEST_RATIO) throw malformed(`${byteLength} bytes cannot hold ${size}.`);
-  if (size + byteLength > MOST_MESHOPT_BYTES) {
+  if (size > byteLength * MAX_RATIO) throw malformed(`${byteLength} bytes cannot hold ${size}.`);
+  if (size + byteLength > MAX_MESHOPT_BYTES) {
     throw new AssetError('out-of-memory', path, `${path} decodes to ${size} bytes, and meshopt works within 2 GiB.`);
   }
   // The views' own lengths have been checked; a stream may decode to more.

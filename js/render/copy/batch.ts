@@ -37,7 +37,7 @@ const FIELDS = {
 export const COPY_RUN = /* @__PURE__ */ new RecordType('CopyRun', FIELDS);
 
 /** What a copy does to splats, besides changing their layout. */
-export interface Treatment {
+export interface CopyOptions {
   look?: readonly number[] | undefined;
   tint?: Point | undefined;
   shDegree?: number;
@@ -64,7 +64,7 @@ const NO_LOOK = [0, 0, 1, 0];
 const WHITE: Point = [1, 1, 1];
 
 const sameShape = (a: Shape, b: Shape): boolean =>
-  a.format === b.format && a.shDegree === b.shDegree && a.shForm === b.shForm;
+  a.format === b.format && a.shDegree === b.shDegree && a.shKind === b.shKind;
 
 const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
   runs.length === 1 ? runs[0] : (runs.find((run) => contains(run, splat)) as StoredRun);
@@ -77,12 +77,12 @@ export class CopyBatch {
     writes: CopyKind['writes'],
     storage: Storage,
     transfer: Transfer,
-    treatment: Treatment,
+    options: CopyOptions,
     geometry = storage.geometry,
   ) {
     const { header, shading, palette } = storage;
     // Stored centres are relative to the origin. A direction is relative to nothing.
-    const look = treatment.look?.map((value, i, [, , , isPosition]) => value - isPosition * (header.origin[i] ?? 0));
+    const look = options.look?.map((value, i, [, , , isPosition]) => value - isPosition * (header.origin[i] ?? 0));
     const end = endOf(transfer);
     // A set that is larger than the device's planes lies in several, and each kind of plane may end elsewhere.
     for (let at = transfer.first; geometry && at < end; ) {
@@ -101,10 +101,10 @@ export class CopyBatch {
         paletteEntries: palette?.entries ?? 0,
         labelMask: palette?.labelMask ?? 0,
         look: look ?? NO_LOOK,
-        tint: treatment.tint ?? WHITE,
-        shDegree: treatment.shDegree ?? 0,
-        shift: treatment.shift ?? ZERO,
-        index: at + (treatment.index ?? 0),
+        tint: options.tint ?? WHITE,
+        shDegree: options.shDegree ?? 0,
+        shift: options.shift ?? ZERO,
+        index: at + (options.index ?? 0),
       });
       at += count;
     }

@@ -29,7 +29,7 @@ export class Shading {
   readonly #world: World;
   readonly #workBuffer: WorkBuffer;
   readonly #settings: RendererSettings;
-  #shining = { version: -1, instances: new Set<Instance>() };
+  #viewDependent = { version: -1, instances: new Set<Instance>() };
 
   constructor(world: World, workBuffer: WorkBuffer, settings: RendererSettings) {
     this.#world = world;
@@ -51,14 +51,14 @@ export class Shading {
   }
 
   /** The instances that have any colours which depend on the camera. */
-  #shiningInstances(): ReadonlySet<Instance> {
+  #viewDependentInstances(): ReadonlySet<Instance> {
     const { version, instances } = this.#world;
     if (this.#settings.shDegree === 0) return new Set();
-    if (this.#shining.version !== version) {
-      const shining = [...instances].filter(({ runs }) => [...runs].some(({ set }) => set.storage?.shading));
-      this.#shining = { version, instances: new Set(shining) };
+    if (this.#viewDependent.version !== version) {
+      const viewDependent = [...instances].filter(({ runs }) => [...runs].some(({ set }) => set.storage?.shading));
+      this.#viewDependent = { version, instances: new Set(viewDependent) };
     }
-    return this.#shining.instances;
+    return this.#viewDependent.instances;
   }
 
   /**
@@ -68,16 +68,16 @@ export class Shading {
   shade(view: View, isFirst: boolean, exactly: boolean): { planes: Planes; exact: boolean } | null {
     const { planes, format, slots } = this.#workBuffer;
     if (!planes) return null;
-    const shining = this.#shiningInstances();
-    view.fitColors(!isFirst && shining.size > 0 ? slots : 0, layoutOf(format).words.color);
+    const viewDependent = this.#viewDependentInstances();
+    view.fitColors(!isFirst && viewDependent.size > 0 ? slots : 0, layoutOf(format).words.color);
     const color = view.colors ?? (planes.color as Plane);
     const { shUpdateAngle } = this.#settings;
 
     const looks = new Map<Instance, Look>();
     let exact = true;
-    for (const instance of view.colors ? this.#world.instances : shining) {
+    for (const instance of view.colors ? this.#world.instances : viewDependent) {
       const shaded = view.shaded.get(instance);
-      if (shaded && !shining.has(instance)) continue;
+      if (shaded && !viewDependent.has(instance)) continue;
       const look = lookOf(view.camera, instance);
       if (shaded && !shaded.mixed && same(shaded.look, look)) continue;
       if (shaded && !exactly && degreesBetween(shaded.look, look, instance) < shUpdateAngle) {

@@ -178,11 +178,10 @@ export class WorkBuffer {
         if (!storage) continue;
         const { first, count, slot } = runWithin(part.run, range);
         const transfer = { first: first - index, count, slot, target, format: this.format, program };
-        const treatment = { look, tint, shDegree, index, shift: subtract(storage.header.origin, origin) };
-        if (target.transformA && !storage.resident) batch.add('geometry', storage, transfer, treatment);
+        const options = { look, tint, shDegree, index, shift: subtract(storage.header.origin, origin) };
+        if (target.transformA && !storage.resident) batch.add('geometry', storage, transfer, options);
         // The colours of a resident set without SH are in the buffer already.
-        if (!target.transformA || !storage.resident || storage.shading)
-          batch.add('color', storage, transfer, treatment);
+        if (!target.transformA || !storage.resident || storage.shading) batch.add('color', storage, transfer, options);
       }
     }
   }

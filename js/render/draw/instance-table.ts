@@ -1,6 +1,6 @@
 // How a shader finds, for a slot, where its placement stands and how it looks.
 import { add, affineRows, type Matrix, type Point, subtract, transform, ZERO } from '../../math/matrix.js';
-import { createBrief, type Plane, type PlaneStore, wholeRows } from '../gpu/planes.js';
+import { createTemporary, type Plane, type PlaneStore, wholeRows } from '../gpu/planes.js';
 import { RecordType, type Values, Words } from '../gpu/record.js';
 import type { Instance } from '../world/instance.js';
 import { BLOCK_SLOTS } from '../world/owned-slots.js';
@@ -71,21 +71,21 @@ export class InstanceTable {
   /** `null` until the first `update`. */
   plane: Plane | null = null;
   readonly #store: PlaneStore;
-  readonly #isBrief: boolean;
+  readonly #isTemporary: boolean;
   #texels = 0;
   #owners: { revision: number; texels: number } | null = null;
   #records = new Words(0);
 
   /** A brief one serves one pick or selection. */
-  constructor(store: PlaneStore, { isBrief = false } = {}) {
+  constructor(store: PlaneStore, { isTemporary = false } = {}) {
     this.#store = store;
-    this.#isBrief = isBrief;
+    this.#isTemporary = isTemporary;
   }
 
   #fit(texels: number): Plane {
     if (texels !== this.#texels) this.free();
     this.#texels = texels;
-    this.plane ??= this.#isBrief ? createBrief(this.#store, texels, 4) : this.#store.create(texels, 4);
+    this.plane ??= this.#isTemporary ? createTemporary(this.#store, texels, 4) : this.#store.create(texels, 4);
     return this.plane;
   }
 

@@ -9,7 +9,7 @@ export const VIEW_FIELDS = {
   size: 'vec2',
   blur: 'float',
   antialiasedBlur: 'float',
-  leastSize: 'float',
+  minSize: 'float',
   alphaCutoff: 'float',
   /** The depth in clip space of whichever plane is lower, the near or the far. */
   lowestDepth: 'float',
@@ -26,7 +26,7 @@ export const VIEW_FIELDS = {
 export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', VIEW_FIELDS);
 
 /** A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters. */
-const LEAST_CUTOFF = 1e-6;
+const MIN_CUTOFF = 1e-6;
 
 /** `lowest` is the back end's least clip depth. `motionCutoff` is 0 for an exact picture. */
 export function viewUniforms(
@@ -44,8 +44,8 @@ export function viewUniforms(
     size: [width, height],
     blur,
     antialiasedBlur,
-    leastSize: minPixelSize,
-    alphaCutoff: Math.max(alphaCutoff, motionCutoff / 4, LEAST_CUTOFF),
+    minSize: minPixelSize,
+    alphaCutoff: Math.max(alphaCutoff, motionCutoff / 4, MIN_CUTOFF),
     squaredReach: Math.min(9, -2 * Math.log(motionCutoff)),
     lowestDepth: Math.max(low, lowest),
     linearTarget: +linear,

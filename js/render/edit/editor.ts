@@ -9,7 +9,7 @@ import { isStreamed } from '../load/identity.js';
 import type { Loader } from '../load/loader.js';
 import type { Stages } from '../stages.js';
 import type { Placement } from '../types.js';
-import type { Edit, Instance, PatchedRange, RunPart } from '../world/instance.js';
+import type { Instance, InstanceEdit, PatchedRange, RunPart } from '../world/instance.js';
 import type { EditDevice } from './device.js';
 import { Marks } from './marks.js';
 import { Modifiers, ShaderUsers } from './modifiers.js';
@@ -45,7 +45,7 @@ export function editorMakerFor(stages: Stages, device: EditDevice): EditorMaker 
 }
 
 /** One placement's edits. While there are any, the work buffer copies that placement's splats with its program. */
-export class Editor implements Edit {
+export class Editor implements InstanceEdit {
   readonly edits: SplatEdits;
   readonly #stages: Stages;
   readonly #device: EditDevice;
@@ -125,16 +125,16 @@ export class Editor implements Edit {
   }
 
   /** Runs `work` at once if it can, and otherwise once the scene has loaded and earlier calls have had their turn. */
-  async #inTurn<T>(work: (scene: { count: number; axes: Axes }) => T | Promise<T>, needsSplats = false): Promise<T> {
+  async #inOrder<T>(work: (scene: { count: number; axes: Axes }) => T | Promise<T>, needsSplats = false): Promise<T> {
     const target = this.#target;
     expectArgument(!isStreamed(target.source), 'The splats of a streamed scene have no indices.');
     if (this.#queued > 0 || needsSplats || !target.loader?.set) {
       this.#queued++;
       // A load that has failed is passed on to each caller.
-      const turn = this.#queue.then(() => target.placement.loaded).then(() => this.compiling);
-      this.#queue = turn.catch(() => {});
+      const ready = this.#queue.then(() => target.placement.loaded).then(() => this.compiling);
+      this.#queue = ready.catch(() => {});
       try {
-        await turn;
+        await ready;
       } finally {
         this.#queued--;
         target.changed();
@@ -149,13 +149,13 @@ export class Editor implements Edit {
     const isQuery = ['shape', 'camera', 'state'].some((key) => key in Object(query));
     expectArgument(isQuery, 'select() takes { shape, matrix }, { camera, polygon } or { state }.');
     if ('state' in query)
-      return this.#inTurn(({ count }) => (this.edits.states ?? new States(count)).indicesOf(query.state));
+      return this.#inOrder(({ count }) => (this.edits.states ?? new States(count)).indicesOf(query.state));
     const test = 'camera' in query ? lassoTest(this.#stages, query) : volumeTest(query);
-    return this.#inTurn(() => select(this.#stages, this.#device, this.#target.instance, test), true);
+    return this.#inOrder(() => select(this.#stages, this.#device, this.#target.instance, test), true);
   }
 
   setState(indices: ArrayLike<number>, state: SplatState): Promise<void> {
-    return this.#inTurn(({ count }) => {
+    return this.#inOrder(({ count }) => {
       this.edits.states ??= new States(count);
       const pages = this.edits.states.set(indices, state);
       this.#stalePages = mergeIntoFew([...this.#stalePages, ...pages]);
@@ -165,7 +165,7 @@ export class Editor implements Edit {
   }
 
   replace(first: number, splats: Splats): Promise<void> {
-    return this.#inTurn((scene) => {
+    return this.#inOrder((scene) => {
       const range = this.edits.patchList.add(first, splats, scene);
       this.#patchStorages.keepOnly(this.edits.patchList.patches);
       this.#copyRanges([range]);

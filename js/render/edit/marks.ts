@@ -5,7 +5,7 @@ import type { Range } from '../../math/range.js';
 import type { Region } from '../edit-types.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import { RecordType, Words } from '../gpu/record.js';
-import { MOST_REGIONS, SHAPES } from '../settings.js';
+import { MAX_REGIONS, SHAPES } from '../settings.js';
 import type { States } from './states.js';
 
 export const REGION = /* @__PURE__ */ new RecordType('SpRegion', {
@@ -18,7 +18,7 @@ export const REGION = /* @__PURE__ */ new RecordType('SpRegion', {
   softness: 'float',
 });
 
-export const STATES_AT = MOST_REGIONS * REGION.texels;
+export const STATES_AT = MAX_REGIONS * REGION.texels;
 export const STATES_A_TEXEL = 64;
 
 /** Nothing lies in a volume that has been scaled to nothing, as in one that is this far away. */

@@ -70,7 +70,7 @@ export class Modifiers {
       this.#users.release(shader);
     };
     const to = this.#stages.settings.dataFormat;
-    const from = shape ?? { format: to, shDegree: 0, shForm: 'layout' };
+    const from = shape ?? { format: to, shDegree: 0, shKind: 'layout' };
     this.#users.retain(shader);
     const verdict = shader.key === this.shader.key ? null : this.#device.check(shader, { writes: 'color', from, to });
     if (verdict instanceof Promise) this.compiling = verdict.then(conclude).then(this.#compiled);

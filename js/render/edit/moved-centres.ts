@@ -4,7 +4,7 @@ import { same } from '../../math/matrix.js';
 import { endOf, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
 import { layoutOf } from '../../splat/layouts.js';
-import { createBrief, type Plane, type Planes } from '../gpu/planes.js';
+import { createTemporary, type Plane, type Planes } from '../gpu/planes.js';
 import { runWithin, slotsOf } from '../gpu/slots.js';
 import type { CentreStore } from '../load/storage.js';
 import type { Stages } from '../stages.js';
@@ -12,7 +12,7 @@ import type { Instance, PlacedRun, RunPart } from '../world/instance.js';
 import { CHECKSUM_UNIFORMS, type EditDevice, SLOTS_A_CHECKSUM } from './device.js';
 
 /** A reading takes the main thread and the bus, so large ones begin no more than twenty times a second. */
-const [SPLATS_A_MILLISECOND, LONGEST_TURN_MS] = [10_000, 50];
+const [SPLATS_A_MILLISECOND, MAX_INTERVAL_MS] = [10_000, 50];
 
 /** What the worker was last given: which slots, their checksum, and whether that was the same as the one before. */
 interface LastReading {
@@ -83,7 +83,7 @@ export class MovedCentres {
     const spans = parts.map((part) => slotsOf(runWithin(part.run, part)));
     const key = [format, ...origin, ...parts.flatMap(({ run, first, count }) => [run, first, count])];
     const last = this.#last && same(this.#last.key, key) ? this.#last : null;
-    const turn = pause(Math.min(LONGEST_TURN_MS, totalCount(spans) / SPLATS_A_MILLISECOND));
+    const interval = pause(Math.min(MAX_INTERVAL_MS, totalCount(spans) / SPLATS_A_MILLISECOND));
     const [checksum, arrays] = await Promise.all([
       this.#checksumOf(transformA, spans),
       last?.isStill ? null : this.#device.read(transformA, spans),
@@ -105,7 +105,7 @@ export class MovedCentres {
       this.#sorter.setCentres(sorterId, format, { first: first - run.first, transformA: arrays[i] }, true);
       this.#stages.changed();
     }
-    await turn;
+    await interval;
   }
 
   /** Hashes the positions in all slots from the first of `spans` to the last. */
@@ -116,7 +116,7 @@ export class MovedCentres {
     const words = layoutOf(workBuffer.format).sharesExponent ? 2 : 3;
     const uniforms = (width: number): Uint32Array =>
       CHECKSUM_UNIFORMS.pack({ width, firstSlot: slots.first, endSlot: endOf(slots), words });
-    const answer = createBrief(backend, texels, 4);
+    const answer = createTemporary(backend, texels, 4);
     this.#device.checksum({ transformA, uniforms, answer, texels });
     const reading = this.#device.read(answer, [{ first: 0, count: texels }]);
     backend.destroy(answer);

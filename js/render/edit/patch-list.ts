@@ -3,7 +3,7 @@ import { between, endOf, intersection, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { partsOf } from '../../splat/parts.js';
 import type { Axes, Splats } from '../../splat/types.js';
-import { isSplats } from '../load/supply.js';
+import { isSplats } from '../load/provider.js';
 
 /** What a scene's splats from `first` on are replaced by. */
 export interface Patch {
@@ -24,10 +24,10 @@ export class PatchList {
     const end = first + partsOf(splats).count;
     const fits = Number.isInteger(first) && first >= 0 && end <= scene.count;
     expectArgument(fits, `${splats.count} splats from index ${first} on do not fit in the scene's ${scene.count}.`);
-    const cure = `Give encodeSplats() Gaussians with those axes, or the option { axes: '${scene.axes}' }.`;
+    const hint = `Give encodeSplats() Gaussians with those axes, or the option { axes: '${scene.axes}' }.`;
     expectArgument(
       splats.axes === scene.axes,
-      `The splats' axes are ${splats.axes}, and the scene's ${scene.axes}. ${cure}`,
+      `The splats' axes are ${splats.axes}, and the scene's ${scene.axes}. ${hint}`,
     );
 
     const patch = { first, splats };

@@ -37,7 +37,7 @@ export function programOf(device: EditDevice, { origin, upright }: Instance, cha
   const { shader, uniforms, marks, regions, highlight } = changes;
   const values = {
     toUpright: affineRows(IDENTITY, upright, origin),
-    turn: rotationOf(upright),
+    rotation: rotationOf(upright),
     highlight,
     regions: regions.length,
     hasStates: +(marks.states !== null),

@@ -6,7 +6,7 @@ import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { finiteNumbers } from '../../runtime/values.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
 import type { Lasso, Volume } from '../edit-types.js';
-import { createBrief, type Plane } from '../gpu/planes.js';
+import { createTemporary, type Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
 import type { Run } from '../gpu/slots.js';
 import { readRegion, SHAPES } from '../settings.js';
@@ -16,7 +16,7 @@ import { type EditDevice, QUERY_UNIFORMS, SLOTS_A_TEXEL } from './device.js';
 import { toShapeOf } from './marks.js';
 
 /** Each splat on screen meets each edge, and a GPU ends work that takes too long. */
-const MOST_CORNERS = 4096;
+const MAX_CORNERS = 4096;
 
 /** A checked query. */
 export interface Test {
@@ -46,10 +46,10 @@ export function lassoTest(stages: Stages, { camera, polygon }: Lasso): Test {
   const flat = given.flatMap((item) =>
     typeof item === 'number' ? item : finiteNumbers(item, 2, 'A corner of a polygon'),
   );
-  const isValid = flat.length % 2 === 0 && flat.length >= 6 && flat.length <= 2 * MOST_CORNERS;
+  const isValid = flat.length % 2 === 0 && flat.length >= 6 && flat.length <= 2 * MAX_CORNERS;
   expectArgument(
     isValid && flat.every(Number.isFinite),
-    `A polygon is 3 to ${MOST_CORNERS} corners, each an x and a y.`,
+    `A polygon is 3 to ${MAX_CORNERS} corners, each an x and a y.`,
   );
   return {
     observerFor: () => viewpoint,
@@ -84,8 +84,8 @@ export async function select(stages: Stages, device: EditDevice, instance: Insta
   const cornerCount = test.corners.length / 2;
   const words = new Words(4 * Math.max(1, cornerCount));
   for (let i = 0; i < cornerCount; i++) words.floats.set(test.corners.slice(2 * i, 2 * i + 2), 4 * i);
-  const [corners, answer] = [words.uints.length / 4, texels].map((count) => createBrief(backend, count, 4));
-  const table = new InstanceTable(backend, { isBrief: true });
+  const [corners, answer] = [words.uints.length / 4, texels].map((count) => createTemporary(backend, count, 4));
+  const table = new InstanceTable(backend, { isTemporary: true });
   let reading: Promise<Uint32Array[]>;
   try {
     backend.write(corners, 0, words.uints);

@@ -8,7 +8,7 @@ import { lengthOf } from '../settings.js';
 const EDIT_FIELDS = {
   /** Three rows, from a centre in the work buffer to the space of `localBounds`, and their rotation as a quaternion. */
   toUpright: 'mat3x4',
-  turn: 'vec4',
+  rotation: 'vec4',
   highlight: 'vec4',
   /** The size of the target's textures. */
   width: 'uint',

@@ -1,10 +1,10 @@
 // What a host's scene does to splats as they are drawn: clipping planes, fog, its own kind of depth, and shadows.
-export const MOST_PLANES = 8;
+export const MAX_PLANES = 8;
 
 /** `Instance.effects` has a bit for each plane that clips it alone, and then one for each that clips it only together. */
-export const TOGETHER_SHIFT = MOST_PLANES;
-export const CLIPPING_PLANES = (1 << (2 * MOST_PLANES)) - 1;
-export const [NO_FOG, NO_DEPTH] = [1 << (2 * MOST_PLANES), 2 << (2 * MOST_PLANES)];
+export const TOGETHER_SHIFT = MAX_PLANES;
+export const CLIPPING_PLANES = (1 << (2 * MAX_PLANES)) - 1;
+export const [NO_FOG, NO_DEPTH] = [1 << (2 * MAX_PLANES), 2 << (2 * MAX_PLANES)];
 
 export interface Effects {
   /** In the camera's space. A centre is clipped where its product with a plane is negative. */

@@ -87,8 +87,8 @@ export function depthReachOf(
   const near = (z[3] - depthRange[0] * w[3]) / (z[2] - depthRange[0] * w[2]);
   // A scene that is still loading has no box.
   if (nearest > farthest) return [near, near + 1e4 * Math.max(1, Math.abs(near))];
-  const least = Math.max(nearest, orthographic ? near : Math.max(near, 1e-6));
-  return [least, Math.max(farthest, least + 1e-3 * Math.max(Math.abs(least), 1e-3))];
+  const start = Math.max(nearest, orthographic ? near : Math.max(near, 1e-6));
+  return [start, Math.max(farthest, start + 1e-3 * Math.max(Math.abs(start), 1e-3))];
 }
 
 /** What a shadow's draw needs. It takes no order, and no view: a light has no say in colours or in levels. */

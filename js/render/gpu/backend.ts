@@ -15,7 +15,7 @@ export interface CopyKind {
 export const copyLabel = ({ writes, from, to }: CopyKind): string =>
   writes === 'geometry'
     ? `geometry ${from.format} ${to}`
-    : `color ${from.format} ${from.shDegree} ${from.shForm} ${to}`;
+    : `color ${from.format} ${from.shDegree} ${from.shKind} ${to}`;
 
 /** An edit's shaders, with all that they read beside the splats. Only the back end that made it knows its form. */
 export type CopyProgram = object;

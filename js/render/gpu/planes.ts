@@ -32,7 +32,7 @@ export interface PlaneStore<P extends Plane = Plane> {
 }
 
 /** A plane for one pick or selection, which must not wait for the GPU. */
-export const createBrief = <P extends Plane>(store: PlaneStore<P>, count: number, words: number): P =>
+export const createTemporary = <P extends Plane>(store: PlaneStore<P>, count: number, words: number): P =>
   store.createUnchecked?.(count, words) ?? store.create(count, words);
 
 /** The words in one texel of a plane: a whole vector where they divide so. */

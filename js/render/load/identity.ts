@@ -3,7 +3,7 @@ import { nameOf } from '../../runtime/source.js';
 import { READ_KEYS } from '../../splat/option-keys.js';
 import { placementRules } from '../settings.js';
 import type { AddOptions } from '../types.js';
-import { type Addable, isSplats } from './supply.js';
+import { type Addable, isSplats } from './provider.js';
 
 export type LoadingOptions = Omit<AddOptions, 'lod'>;
 

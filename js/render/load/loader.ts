@@ -7,9 +7,9 @@ import type { Axes, LoadSplatsOptions, SplatFormat } from '../../splat/types.js'
 import type { SceneBounds } from '../types.js';
 import { CoreSampler } from './core-sampler.js';
 import type { LoadingOptions } from './identity.js';
+import { type Addable, type DeliveryOptions, type Provider, providerOf, type Receiver } from './provider.js';
 import { type SetOwner, SplatSet } from './splat-set.js';
 import { Storage } from './storage.js';
-import { type Addable, type DeliveryOptions, type Receiver, type Supply, supplyOf } from './supply.js';
 
 /** A placement, as its loader sees it. */
 export interface LoaderUser {
@@ -51,7 +51,7 @@ export class Loader {
   /** Sees each part before it is uploaded. */
   watcher: Omit<PartsReceiver, 'palette'> | undefined;
   readonly #owner: LoaderOwner;
-  readonly #supply: Supply;
+  readonly #provider: Provider;
   readonly #options: LoadingOptions;
   readonly #lifetime = new AbortController();
   #settle: { resolve(): void; reject(reason: unknown): void } | undefined;
@@ -61,7 +61,7 @@ export class Loader {
 
   constructor(owner: LoaderOwner, source: Addable, options: LoadingOptions, identity: unknown[]) {
     this.#owner = owner;
-    this.#supply = supplyOf(source, this.#lifetime.signal, owner.recovers);
+    this.#provider = providerOf(source, this.#lifetime.signal, owner.recovers);
     this.#options = options;
     this.#format = owner.dataFormat;
     this.identity = identity;
@@ -161,7 +161,7 @@ export class Loader {
       palette: (palette) => write((to) => to.writePalette(palette)),
     };
     try {
-      const bounds = await this.#supply.deliver(receiver, options);
+      const bounds = await this.#provider.deliver(receiver, options);
       signal.throwIfAborted();
       this.#publish(storage as Storage);
       if (storage !== this.set?.storage) this.set?.adopt(storage as Storage);
@@ -179,7 +179,7 @@ export class Loader {
     const began = performance.now();
     this.#reading?.abort();
     this.#reading = reading;
-    if (this.#supply.formats === 'any') this.#format = this.#owner.dataFormat;
+    if (this.#provider.formats === 'any') this.#format = this.#owner.dataFormat;
     const listeners: LoadSplatsOptions = {
       onProgress: (progress) => this.#tell((user) => user.progress(progress)),
       onWarning: (warning) => this.#tell((user) => user.warn(warning)),
@@ -218,7 +218,7 @@ export class Loader {
 
   /** Follows a change of `dataFormat`. A first reading is left to finish. */
   followFormat(): void {
-    const { formats } = this.#supply;
+    const { formats } = this.#provider;
     if (this.#format === this.#owner.dataFormat || this.bounds === null || formats === 'chosen by the caller') return;
     this.#format = this.#owner.dataFormat;
     const storage = this.set?.storage;

@@ -52,8 +52,8 @@ export class Storage {
   #destroyed = false;
 
   constructor(memory: Memory, header: PartsHeader) {
-    const { format, shDegree, shForm, count, origin, axes, antialiased, colorSpace } = header;
-    this.header = { format, shDegree, shForm, count, origin: [...origin], axes, antialiased, colorSpace };
+    const { format, shDegree, shKind, count, origin, axes, antialiased, colorSpace } = header;
+    this.header = { format, shDegree, shKind, count, origin: [...origin], axes, antialiased, colorSpace };
     this.#memory = memory;
     const { color, sh } = wordsOf(header);
     if (shDegree > 0) this.shading = this.#take({ color, sh }, count);
@@ -130,7 +130,7 @@ export class Storage {
   /** Lets what has arrived be drawn, and says whether that is more than before. */
   publish(): boolean {
     const before = this.ready;
-    if (this.palette || this.header.shForm !== 'labels') this.ready = this.#arrived;
+    if (this.palette || this.header.shKind !== 'labels') this.ready = this.#arrived;
     return this.ready > before;
   }
 

@@ -29,9 +29,9 @@ function originFor({ count, transformA, transformB }: Part): Point {
   return Math.hypot(...middle) > NEAR_IN_SIZES * size ? middle : ZERO;
 }
 
-const [LEAST_EXPONENT, GREATEST_EXPONENT] = [-10, 21];
+const [MIN_EXPONENT, MAX_EXPONENT] = [-10, 21];
 const [WIDE_LIMIT, NARROW_LIMIT] = [2 ** 19, 2 ** 18];
-const INVERSE_POWERS = Float64Array.from({ length: 32 }, (_, code) => 2 ** -(code + LEAST_EXPONENT));
+const INVERSE_POWERS = Float64Array.from({ length: 32 }, (_, code) => 2 ** -(code + MIN_EXPONENT));
 
 /** Adding this and taking it away rounds to the nearest even, as the C++ does. */
 const ROUNDER = 1.5 * 2 ** 52;
@@ -51,7 +51,7 @@ function tighten(part: Part, [originX, originY, originZ]: Point): Part {
     const z = floats[at + 2] - originZ;
     // Stored, so that its exponent can be read.
     floats[at] = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
-    const code = Math.max(LEAST_EXPONENT, Math.min(GREATEST_EXPONENT, (words[at] >>> 23) - 126)) - LEAST_EXPONENT;
+    const code = Math.max(MIN_EXPONENT, Math.min(MAX_EXPONENT, (words[at] >>> 23) - 126)) - MIN_EXPONENT;
     const toUnit = INVERSE_POWERS[code];
     const fieldY = fieldOf(y * toUnit, NARROW_LIMIT);
     words[at] = fieldOf(x * toUnit, WIDE_LIMIT) | (fieldY << 20);

@@ -22,7 +22,7 @@ export class View {
   /** The newest order from the worker. */
   order: Order | null = null;
   /** An order of an earlier version lacks splats that have been drawn, so it is not taken. */
-  leastVersion = 0;
+  minVersion = 0;
   orderPlane: Plane | null = null;
   orderSlots = 0;
   /** Its own colour plane, where SH makes its colours differ from those of the first view. */

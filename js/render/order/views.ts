@@ -44,7 +44,7 @@ export class Views {
   readonly #settings: RendererSettings;
   readonly #events: { sorted(): void; failed(error: Error): void };
   #frame = 0;
-  #turn = 0;
+  #lastSorted = 0;
   /** The version that the sort in flight is for. */
   #sorting: number | null = null;
   #table: SortTable | null = null;
@@ -128,8 +128,8 @@ export class Views {
       for (const view of waiting) view.order = { version, inputs: this.#inputsOf(view), count: 0, slots: null };
       return;
     }
-    const view = waiting.find((candidate) => this.all.indexOf(candidate) > this.#turn) ?? waiting[0];
-    this.#turn = this.all.indexOf(view);
+    const view = waiting.find((candidate) => this.all.indexOf(candidate) > this.#lastSorted) ?? waiting[0];
+    this.#lastSorted = this.all.indexOf(view);
     const inputs = this.#inputsOf(view);
     const transforms = new Float32Array(spaces.length * ROWS_WORDS);
     for (let i = 0; i < spaces.length; i++) {
@@ -140,7 +140,7 @@ export class Views {
       this.#sorting = null;
       this.sorts++;
       this.sortMs = milliseconds;
-      if (version < view.leastVersion) return this.#events.sorted();
+      if (version < view.minVersion) return this.#events.sorted();
       // One that no frame has come for.
       if (view.order?.slots) this.sorter?.recycle(view.order.slots);
       view.order = { version, inputs, count: slots.length, slots };

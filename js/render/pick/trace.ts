@@ -24,7 +24,7 @@ export const RAY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
 export const HIT_CELLS = 16384;
 
 /** A ray that is stopped less than this has met haze, not a surface. */
-const LEAST_COVERAGE = 0.25;
+const MIN_COVERAGE = 0.25;
 const FARTHEST = 3e38;
 
 /** What a back end needs to fill the cells. */
@@ -49,7 +49,7 @@ export function traceRay<P extends Plane, Cells>(
   const chosen = only && registry.instanceOf(only);
   const spans = only ? world.spansOf(chosen ? [chosen] : []) : world.live;
   if (!planes || spans.length === 0) return null;
-  const table = new InstanceTable(backend, { isBrief: true });
+  const table = new InstanceTable(backend, { isTemporary: true });
   const uniforms = RAY_UNIFORMS.pack({
     ...ray,
     far: Math.min(ray.far, FARTHEST),
@@ -78,7 +78,7 @@ export function resolveHits({ world, registry }: Scheduler, ray: Ray, cells: Uin
     covered += (1 - covered) * hit.alpha;
     hit.covered = covered;
   }
-  const hit = covered >= LEAST_COVERAGE && hits.find((candidate) => candidate.covered >= covered / 2);
+  const hit = covered >= MIN_COVERAGE && hits.find((candidate) => candidate.covered >= covered / 2);
   if (!hit) return null;
   const run = [...world.instances].flatMap(({ runs }) => [...runs]).find((run) => contains(slotsOf(run), hit.slot));
   const placement = run && registry.placementOf(run.instance);

@@ -2,11 +2,11 @@
 import { expectArgument } from '../../runtime/errors.js';
 import type { Editor, EditorMaker, EditTarget, SplatEdits } from '../edit/editor.js';
 import type { Editable, UniformValue } from '../edit-types.js';
-import type { Feature } from '../feature.js';
+import type { LazyFeature } from '../feature.js';
 import { lengthOf, readUniform, sameValue } from '../settings.js';
 
 export interface EditsOwner {
-  readonly editing: Feature<EditorMaker>;
+  readonly editing: LazyFeature<EditorMaker>;
 }
 
 export class Edits {

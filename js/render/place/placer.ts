@@ -10,7 +10,7 @@ import type { EditTarget } from '../edit/editor.js';
 import { CLIPPING_PLANES } from '../effects/effects.js';
 import { addKeys, identityOf, isStreamed, type LoadingOptions, loadOptionsOf } from '../load/identity.js';
 import type { Loader, LoaderUser } from '../load/loader.js';
-import type { Addable } from '../load/supply.js';
+import type { Addable } from '../load/provider.js';
 import { defineSettings, LOD_KEYS, placementRules } from '../settings.js';
 import type { AddOptions, Placement, PlacementSettings } from '../types.js';
 import { Instance } from '../world/instance.js';

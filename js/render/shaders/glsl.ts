@@ -38,7 +38,7 @@ uint spEncodeScale(vec3 scale, float opacity) {
 }`;
 
 /** For each layout: the functions that it needs, and the body of `spDecode`, whose planes are `c`, `a` and `b`. */
-const DECODERS: Record<SplatFormat, [helpers: string, body: string]> = {
+const DECODERS: Record<SplatFormat, [functions: string, body: string]> = {
   compact: [
     DECODE_FIELDS,
     /* glsl */ `return SpSplat(uintBitsToFloat(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));`,
@@ -108,9 +108,9 @@ const ENCODERS: typeof DECODERS = {
 /** `SpSplat spDecode(uvec2 color, uvec4 transformA, uvec2 transformB)`, from words that you fetched. */
 export function decode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = DECODERS[format];
+  const [functions, body] = DECODERS[format];
   return /* glsl */ `
-struct SpSplat { vec3 center; vec4 rotation; vec3 scale; vec4 color; };${helpers}
+struct SpSplat { vec3 center; vec4 rotation; vec3 scale; vec4 color; };${functions}
 SpSplat spDecode(uvec2 c, uvec4 a, uvec2 b) {
   ${body}
 }
@@ -130,8 +130,8 @@ SpSplat readSplat(uint i) {
 /** `void spEncode(center, rotation, scale, color, out uvec2 color, out uvec4 transformA, out uvec2 transformB)`. */
 export function encode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = ENCODERS[format];
-  return /* glsl */ `${helpers}
+  const [functions, body] = ENCODERS[format];
+  return /* glsl */ `${functions}
 void spEncode(vec3 center, vec4 rotation, vec3 scale, vec4 color, out uvec2 c, out uvec4 a, out uvec2 b) {
   c = b = uvec2(0);
   ${body}

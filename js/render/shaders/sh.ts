@@ -24,8 +24,8 @@ export interface ShCode {
 }
 
 /** How a shape's coefficients are encoded, be they a splat's own or a palette's. */
-export const shCodeOf = ({ format, shDegree, shForm }: Shape): ShCode => ({
-  encoding: shForm === 'sh5' ? 'sh5' : layoutOf(format).shEncoding,
+export const shCodeOf = ({ format, shDegree, shKind }: Shape): ShCode => ({
+  encoding: shKind === 'sh5' ? 'sh5' : layoutOf(format).shEncoding,
   shDegree,
 });
 

@@ -39,7 +39,7 @@ fn spEncodeScale(scale: vec3f, opacity: f32) -> u32 {
 }`;
 
 /** For each layout: the functions that it needs, and the body of `spDecode`, whose planes are `c`, `a` and `b`. */
-const DECODERS: Record<SplatFormat, [helpers: string, body: string]> = {
+const DECODERS: Record<SplatFormat, [functions: string, body: string]> = {
   compact: [
     DECODE_FIELDS,
     /* wgsl */ `return SpSplat(bitcast<vec3f>(a.xyz), spDecodeRotation(a.w), spDecodeScale(b.x), spDecodeColor(c.x, b.x));`,
@@ -118,9 +118,9 @@ function planes(format: SplatFormat, group: number, access: string, prefix: stri
 /** `fn spDecode(color: vec2u, transformA: vec4u, transformB: vec2u) -> SpSplat`, from words that you fetched. */
 export function decode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = DECODERS[format];
+  const [functions, body] = DECODERS[format];
   return /* wgsl */ `
-struct SpSplat { center: vec3f, rotation: vec4f, scale: vec3f, color: vec4f }${helpers}
+struct SpSplat { center: vec3f, rotation: vec4f, scale: vec3f, color: vec4f }${functions}
 fn spDecode(c: vec2u, a: vec4u, b: vec2u) -> SpSplat {
   ${body}
 }
@@ -139,9 +139,9 @@ fn readSplat(i: u32) -> SpSplat {
 /** `fn spEncode(center, rotation, scale, color) -> SpWords`. */
 export function encode(format: SplatFormat): string {
   layoutOf(format);
-  const [helpers, body] = ENCODERS[format];
+  const [functions, body] = ENCODERS[format];
   return /* wgsl */ `
-struct SpWords { color: vec2u, transformA: vec4u, transformB: vec2u }${helpers}
+struct SpWords { color: vec2u, transformA: vec4u, transformB: vec2u }${functions}
 fn spEncode(center: vec3f, rotation: vec4f, scale: vec3f, color: vec4f) -> SpWords {
   ${body}
 }

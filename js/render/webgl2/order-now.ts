@@ -11,7 +11,7 @@ import { fill } from './passes.js';
 import { placed } from './programs/placed.js';
 
 /** So many splats are worth sorting again, in about a frame's time, to blend newcomers with them rightly. */
-const MOST_SORTED_AGAIN = 1 << 19;
+const MAX_SORTED_AGAIN = 1 << 19;
 
 const KEY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   width: 'uint',
@@ -64,7 +64,7 @@ function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, pla
   return byDigit(byDigit(slots, keys, firstSlot, 0), keys, firstSlot, 16);
 }
 
-export interface Cast {
+export interface PassInstances {
   /** Those that must be drawn, each with the version of the world that first had it. */
   urgent: ReadonlyMap<Instance, number>;
   /** All that can be seen, the urgent among them. */
@@ -75,11 +75,16 @@ export interface Cast {
  * Sees to it that a camera has an order, and one with the urgent instances in it. Beside a large scene, they are sorted
  * alone, and drawn over it until the worker has caught up.
  */
-export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewpoint, { urgent, seen }: Cast): void {
+export function orderNow(
+  scheduler: Scheduler,
+  backend: GlBackend,
+  camera: Viewpoint,
+  { urgent, seen }: PassInstances,
+): void {
   const { world, views } = scheduler;
   const view = views.find(camera);
   const hasOrder = Boolean(view?.order?.count && view.order.version >= world.validFrom);
-  const covered = Math.max(view?.order?.version ?? 0, view?.leastVersion ?? 0);
+  const covered = Math.max(view?.order?.version ?? 0, view?.minVersion ?? 0);
   const newcomers = [...urgent].flatMap(([instance, version]) => (version > covered ? instance : []));
   if (hasOrder && newcomers.length === 0) return;
   const frame = scheduler.frame(camera, false);
@@ -88,7 +93,7 @@ export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewp
 
   const { order, orderPlane } = frame.view;
   const others = totalCount(world.spansOf(seen)) - totalCount(arrived);
-  if (hasOrder && order && orderPlane && (others === 0 || others > MOST_SORTED_AGAIN)) {
+  if (hasOrder && order && orderPlane && (others === 0 || others > MAX_SORTED_AGAIN)) {
     const slots = sortSpans(scheduler, backend, frame, arrived);
     const { store } = world.memory;
     const plane = frame.view.orderSlots < world.capacity ? resizePlane(store, orderPlane, world.capacity) : orderPlane;
@@ -101,5 +106,5 @@ export function orderNow(scheduler: Scheduler, backend: GlBackend, camera: Viewp
     // With no inputs, it is never taken for the final order.
     frame.view.order = { version: world.version, inputs: [], count: slots.length, slots };
   }
-  frame.view.leastVersion = world.version;
+  frame.view.minVersion = world.version;
 }

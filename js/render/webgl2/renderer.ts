@@ -1,6 +1,6 @@
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { nextTask } from '../../runtime/turns.js';
+import { nextTask } from '../../runtime/yield.js';
 import type { Effects } from '../effects/effects.js';
 import { type Ray, worldRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';

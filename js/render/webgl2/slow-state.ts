@@ -7,7 +7,7 @@ type Gl = WebGL2RenderingContext;
 export const [FIRST_VERTEX, LAST_VERTEX, PROVOKING_VERTEX] = [0x8e4d, 0x8e4e, 0x8e4f];
 
 /** The longest time between two checks. The first few frames are all checked. */
-const MOST_UNCHECKED_MS = 2000;
+const MAX_UNCHECKED_MS = 2000;
 
 function initialValues(gl: Gl): Map<number, unknown> {
   const values = new Map<number, unknown>([
@@ -118,7 +118,7 @@ export class SlowState {
   #checkIfDue(): void {
     const now = performance.now();
     const { first, last } = this.#checks ?? { first: now, last: now };
-    if (now - last < Math.min(MOST_UNCHECKED_MS, last - first) || this.#gl.isContextLost()) return;
+    if (now - last < Math.min(MAX_UNCHECKED_MS, last - first) || this.#gl.isContextLost()) return;
     this.#checks = { first, last: now };
     if ([...this.#ask()].every(([name, value]) => String(value) === String(this.#values.get(name)))) return;
     this.stop();

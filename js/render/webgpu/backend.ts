@@ -24,7 +24,7 @@ export interface PassFormats {
 export type Draw = (pass: GPURenderPassEncoder) => void;
 
 /** All of a render pipeline that is not its code. */
-export interface Output extends Pick<GPURenderPipelineDescriptor, 'multisample' | 'depthStencil'> {
+export interface PipelineOutput extends Pick<GPURenderPipelineDescriptor, 'multisample' | 'depthStencil'> {
   targets: (GPUColorTargetState | null)[];
 }
 
@@ -35,7 +35,7 @@ export function depthOutput({ depthFormat, sampleCount }: PassFormats, [near, fa
   return { multisample: { count: sampleCount }, depthStencil };
 }
 
-export function blendedOutput(formats: PassFormats, depthRange: DepthRange): Output {
+export function blendedOutput(formats: PassFormats, depthRange: DepthRange): PipelineOutput {
   const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
   const target = { format: formats.colorFormat, blend: { color: over, alpha: over } };
   return { targets: [target], ...depthOutput(formats, depthRange, false) };
@@ -234,14 +234,14 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
       baseVertex: 0,
       firstInstance: 0,
       splats,
-      greatestKey: 0,
-      invertedLeastKey: 0,
+      maxKey: 0,
+      invertedMinKey: 0,
     });
     this.write(this.buffersOf(view).drawn, 0, drawn);
   }
 
   /** A new one compiles in the background, and the first draw waits for it. `label` says all that `code` depends on. */
-  renderPipeline(label: string, code: () => string, { targets, ...rest }: Output): GPURenderPipeline {
+  renderPipeline(label: string, code: () => string, { targets, ...rest }: PipelineOutput): GPURenderPipeline {
     const key = label + JSON.stringify([targets, rest]);
     let pipeline = this.#renderPipelines.get(key);
     if (pipeline) return pipeline;

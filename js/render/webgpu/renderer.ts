@@ -63,8 +63,8 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
   const gpuSort = sort === 'gpu' ? new GpuSort(backend, scheduler) : null;
   backend.drawPipeline(scheduler.settings.dataFormat);
   void device.lost.then(({ message }) => {
-    const cure = 'Request a new device, and create a new renderer with it.';
-    scheduler.fail(new AssetError('device-lost', '', `The WebGPU device was lost: ${message} ${cure}`));
+    const hint = 'Request a new device, and create a new renderer with it.';
+    scheduler.fail(new AssetError('device-lost', '', `The WebGPU device was lost: ${message} ${hint}`));
   });
 
   const draws = new Map<string | number, Draw | null>();

@@ -47,7 +47,7 @@ export interface PatchedRange extends Range {
 }
 
 /** What a placement's edits give the copy pass. */
-export interface Edit {
+export interface InstanceEdit {
   /** The program to copy with. What it reads is on the GPU when this returns. */
   program(): CopyProgram;
   /** Cuts a range wherever its splats begin to come from another place. */
@@ -81,7 +81,7 @@ export class Instance {
   /** From its own space to that of `localBounds`. */
   upright = IDENTITY;
   /** Set by `World.setEdit`. */
-  edit: Edit | null = null;
+  edit: InstanceEdit | null = null;
   /** Which of a pass's effects apply to it: see ../effects/effects.ts. */
   effects = 0;
   #bounds: SceneBounds | null = null;
@@ -128,7 +128,7 @@ export class Instance {
 
   /** Until the next order arrives, the slots of a hidden placement are still drawn. They are made transparent. */
   setAppearance({ tint, opacity, clipBox, standby }: PlacementSettings, visible: boolean): void {
-    const isEmpty = clipBox?.min.some((least, i) => least > clipBox.max[i]);
+    const isEmpty = clipBox?.min.some((low, i) => low > clipBox.max[i]);
     this.factor = [...tint, visible && !standby ? opacity : 0];
     this.clip = isEmpty ? EMPTY_BOX : clipBox && transformBox(invert(this.upright), clipBox);
   }

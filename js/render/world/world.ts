@@ -7,7 +7,7 @@ import { SlotAllocator, slotsOf } from '../gpu/slots.js';
 import { PlanePool } from '../load/plane-pool.js';
 import { FLAG_BITS, type SetOwner, type SplatSet } from '../load/splat-set.js';
 import type { CentreStore, Memory } from '../load/storage.js';
-import type { Edit, Instance, PlacedRun, RunPart } from './instance.js';
+import type { Instance, InstanceEdit, PlacedRun, RunPart } from './instance.js';
 import { BLOCK_SLOTS, OwnedSlots } from './owned-slots.js';
 
 /** What the work buffer has to copy for an instance. `isWhole` if it keeps nothing from an earlier copy. */
@@ -71,8 +71,8 @@ export class World implements SetOwner {
   constructor(store: PlaneStore, sorter: CentreStore | null, changed: () => void) {
     this.memory = { store, pool: new PlanePool(store), sorter };
     this.#changed = changed;
-    const most = Math.min(store.capacity(splatLayouts.large.transformA), MAX_SLOTS);
-    this.#maxSlots = most - (most % BLOCK_SLOTS);
+    const max = Math.min(store.capacity(splatLayouts.large.transformA), MAX_SLOTS);
+    this.#maxSlots = max - (max % BLOCK_SLOTS);
   }
 
   /** One past the highest `index` of an instance. */
@@ -235,7 +235,7 @@ export class World implements SetOwner {
   }
 
   /** Has an instance copied through an edit from now on or, with `null`, plainly again. */
-  setEdit(instance: Instance, edit: Edit | null): void {
+  setEdit(instance: Instance, edit: InstanceEdit | null): void {
     instance.edit = edit;
     if (edit) {
       this.edited.add(instance);

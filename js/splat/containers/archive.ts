@@ -61,9 +61,9 @@ export class Archive {
     return readEntry(this.bytes, entry, this.#context);
   }
 
-  /** Refuses a large entry that would inflate to more than `mostRatio` times its packed size. */
-  async readVerified(entry: ZipEntry, mostRatio: number): Promise<Uint8Array> {
-    if (entry.size > Math.max(mostRatio * entry.packedSize, SMALL_ENTRY_BYTES)) {
+  /** Refuses a large entry that would inflate to more than `maxRatio` times its packed size. */
+  async readVerified(entry: ZipEntry, maxRatio: number): Promise<Uint8Array> {
+    if (entry.size > Math.max(maxRatio * entry.packedSize, SMALL_ENTRY_BYTES)) {
       const message = `${quote(entry.name)} would inflate to ${entry.size} bytes, far more than it needs.`;
       throw new AssetError('invalid-data', '', message);
     }
@@ -73,13 +73,13 @@ export class Archive {
   }
 
   /** An entry as an input, whose companions are the entries round it. Each is inflated when it is first read. */
-  open(entry: ZipEntry, mostRatio: number): Input {
+  open(entry: ZipEntry, maxRatio: number): Input {
     const channelOf = (file: ZipEntry): Channel => {
       const unread = [file];
       return {
         name: file.name,
         length: file.size,
-        next: async () => (unread.pop() ? this.readVerified(file, mostRatio) : null),
+        next: async () => (unread.pop() ? this.readVerified(file, maxRatio) : null),
         close() {},
       };
     };

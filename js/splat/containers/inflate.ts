@@ -8,7 +8,7 @@ import { allowingPadding } from './gzip-padding.js';
 import { innerInput } from './inner-input.js';
 
 /** Deflate cannot shrink data by more than this. */
-export const MOST_DEFLATE_RATIO = 1032;
+export const MAX_DEFLATE_RATIO = 1032;
 
 /** A browser inflates all of a chunk at once, so this bounds what a bomb can make of one: 64 MiB. */
 const WEB_CHUNK_BYTES = 1 << 16;
@@ -67,7 +67,7 @@ export async function inflateExactly(
   context: LoadContext,
 ): Promise<Uint8Array> {
   const wrongSize = new AssetError('decode-failed', '', `${what} does not inflate to the ${size} bytes it declares.`);
-  if (size > packed.length * MOST_DEFLATE_RATIO) throw wrongSize;
+  if (size > packed.length * MAX_DEFLATE_RATIO) throw wrongSize;
   const input = inflating(innerInput({ channel: bytesChannel(packed) }, context), 'deflate-raw', what);
   try {
     const bytes = await input.take(size, what);

@@ -8,8 +8,8 @@ import { jsonDepth, refuseUtf16 } from './json-kind.js';
 
 export type JsonObject = Record<string, unknown>;
 
-export const isCount = (value: unknown, most = 2 ** 32 - 1): value is number =>
-  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
+export const isCount = (value: unknown, max = 2 ** 32 - 1): value is number =>
+  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= max;
 
 /** The strings of a list. Anything else has none. */
 export const stringsOf = (list: unknown): string[] =>

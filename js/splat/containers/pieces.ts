@@ -2,7 +2,7 @@
 import { discard } from '../../runtime/buffers.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
-import { shareThread } from '../../runtime/turns.js';
+import { yieldIfDue } from '../../runtime/yield.js';
 import type { Piece, ReaderOptions } from '../reader.js';
 import { verifyChecksum } from './crc32.js';
 import type { OpenImage } from './webp-decode.js';
@@ -33,7 +33,7 @@ function failIn({ what, path }: Piece, error: unknown): never {
 
 export async function decodeHere(piece: Piece, signal?: AbortSignal): Promise<Uint8Array> {
   const { decode } = await importCodec(piece.codec);
-  await shareThread();
+  await yieldIfDue();
   signal?.throwIfAborted();
   if (piece.stored) verifyChecksum(piece.stored, piece.what, piece.path);
   return decode(piece.bytes, piece.size).catch((error) => failIn(piece, error));

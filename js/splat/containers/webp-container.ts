@@ -1,5 +1,5 @@
 import { AssetError, quote } from '../../runtime/errors.js';
-import { describeImpostor } from '../../runtime/sniff.js';
+import { describeNonAsset } from '../../runtime/sniff.js';
 import { viewOf } from './data-view.js';
 
 export interface WebpImage {
@@ -16,8 +16,8 @@ export const isWebp = (bytes: Uint8Array): boolean => tagAt(bytes, 0) === 'RIFF'
 /** Finds the image in a lossless WebP, so that its size can be checked before anything is decoded. */
 export function findWebpImage(bytes: Uint8Array, name: string, path: string): WebpImage {
   const view = viewOf(bytes);
-  const impostor = describeImpostor(bytes);
-  if (impostor) throw new AssetError('not-an-asset', path, `${quote(name)} is ${impostor}`);
+  const nonAsset = describeNonAsset(bytes);
+  if (nonAsset) throw new AssetError('not-an-asset', path, `${quote(name)} is ${nonAsset}`);
   if (!isWebp(bytes)) throw new AssetError('wrong-type', path, `${quote(name)} is not a WebP.`);
   for (let at = 12; at + 13 <= bytes.length; ) {
     const length = view.getUint32(at + 4, true);

@@ -1,7 +1,7 @@
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
-import type { OpenScene, Recipe, Slicer } from '../reader.js';
+import type { DecodeParams, OpenScene, SliceDecoder } from '../reader.js';
 import { splatModule } from '../splat-module.js';
 import { checkEnd } from './trailing-data.js';
 
@@ -10,7 +10,7 @@ const SPLATS_PER_ROW = [256, 1, 1];
 
 const WHAT = 'the rows that the header declares';
 
-export interface PlyRecipe extends Recipe {
+export interface PlyParams extends DecodeParams {
   header: Uint8Array;
   isLinear?: boolean;
 }
@@ -86,15 +86,15 @@ export function compressedBody(
       yield* readTables(job, file, await reachLastTable(), count, sink);
       await finish();
     },
-    async deal(dealer) {
-      const recipe: PlyRecipe = { type: 'compressed-ply', header };
-      await dealer.deal({ recipe, count, columns: await reachLastTable() });
+    async dispatch(dispatcher) {
+      const params: PlyParams = { type: 'compressed-ply', header };
+      await dispatcher.dispatch({ params, count, columns: await reachLastTable() });
       await finish();
     },
   };
 }
 
-export const slicer: Slicer<MainModule, PlyRecipe> = {
+export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
   module: splatModule,
   open(job, { header }) {
     const file = openPly(job, header);

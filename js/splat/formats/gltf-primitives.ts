@@ -115,8 +115,8 @@ export function readPrimitive(
     return { code: 'unsupported-feature', path: `${path}/extensions/${EXTENSION}/${key}`, message };
   };
   if (kernel !== 'ellipse') context.warn(unknown('kernel', 'ellipse'));
-  for (const [key, usual] of Object.entries(DRAWING_HINTS)) {
-    if ((extension[key] ?? usual) !== usual) context.notify(unknown(key, usual));
+  for (const [key, fallback] of Object.entries(DRAWING_HINTS)) {
+    if ((extension[key] ?? fallback) !== fallback) context.notify(unknown(key, fallback));
   }
   const isLinear = colorSpace === 'lin_rec709_display';
   if (!isLinear && colorSpace !== 'srgb_rec709_display') context.warn(unknown('colorSpace', 'sRGB'));

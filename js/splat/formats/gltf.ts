@@ -14,7 +14,7 @@ import type { GltfSplatsReader, SplatSink, SpzReader, WindowedReader } from '../
 import { innerInput } from '../containers/inner-input.js';
 import { stringsOf } from '../containers/json.js';
 import { readersModule } from '../modules.js';
-import type { Dealer, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
+import type { DecodeParams, Dispatcher, ReaderOptions, SliceDecoder, SplatReader } from '../reader.js';
 import type { SceneTraits } from '../types.js';
 import {
   hasSplatExtension,
@@ -25,7 +25,7 @@ import {
 } from './gltf-primitives.js';
 import { traitOfComment } from './ply-comments.js';
 import { ANTIALIASED } from './spz-header.js';
-import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
+import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDispatching } from './windows.js';
 
 const SCALE_WINDOW = 2;
 
@@ -139,26 +139,31 @@ const otherPartsOf = ({ json }: Gltf): string[] => [
   ...(json.asset.copyright ? ['copyright'] : []),
 ];
 
-interface GltfRecipe extends Recipe {
+interface GltfParams extends DecodeParams {
   attributes: Omit<SplatAttributes, 'arrays'>;
   hasLogScale: boolean;
   matrix: readonly number[];
 }
 
-async function dealPrimitives(dealer: Dealer, reader: GltfSplatsReader, shown: Shown[], hasLogScale: boolean) {
+async function dispatchPrimitives(
+  dispatcher: Dispatcher,
+  reader: GltfSplatsReader,
+  shown: Shown[],
+  hasLogScale: boolean,
+) {
   for (const one of shown) {
     for (const { count, data } of one.primitives) {
       const { arrays, ...attributes } = data as SplatAttributes;
       openAttributes(reader, attributes, hasLogScale);
       for (const matrix of matricesOf(one)) {
-        const recipe: GltfRecipe = { type: 'glb', attributes, hasLogScale, matrix };
-        await dealer.deal({ recipe, count, columns: columnsOf(reader, arrays) });
+        const params: GltfParams = { type: 'glb', attributes, hasLogScale, matrix };
+        await dispatcher.dispatch({ params, count, columns: columnsOf(reader, arrays) });
       }
     }
   }
 }
 
-export const slicer: Slicer<ReadersApi, GltfRecipe> = {
+export const sliceDecoder: SliceDecoder<ReadersApi, GltfParams> = {
   module: readersModule,
   open(job, { attributes, hasLogScale, matrix }) {
     const reader = job.own(new job.api.GltfSplatsReader());
@@ -216,14 +221,14 @@ export const reader: SplatReader<ReadersApi> = {
       }
     }
     const sections = shown.reduce((sum, one) => sum + one.primitives.length * (one.instances?.count ?? 1), 0);
-    const deal = (dealer: Dealer) => dealPrimitives(dealer, plain, shown, hasLogScale);
+    const dispatch = (dispatcher: Dispatcher) => dispatchPrimitives(dispatcher, plain, shown, hasLogScale);
     return {
       header: { type: 'glb', count, shDegree, axes: 'LUF', antialiased, colorSpace, ...readOwnNotes(gltf) },
       facts: {
         hasMeshes: gltf.json.meshes?.some(({ primitives }) => !primitives.every(hasSplatExtension)),
         otherParts: otherPartsOf(gltf),
       },
-      deal: compressed ? undefined : worthDealing(count, sections, deal),
+      dispatch: compressed ? undefined : worthDispatching(count, sections, dispatch),
       async *batches(sink) {
         for (const one of shown) {
           for (const { count, data } of one.primitives) {

@@ -4,11 +4,11 @@ import type { Input } from '../../runtime/input.js';
 import { check } from '../../runtime/wasm.js';
 import type { KsplatReader, KsplatSection } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
-import type { ReadSlice, Recipe, Slicer, SplatReader } from '../reader.js';
+import type { DecodeParams, ReadSlice, SliceDecoder, SplatReader } from '../reader.js';
 import { refuseMisnamed } from './misnamed.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
-import { type ReadersApi, type ReadersJob, readWindows, worthDealing } from './windows.js';
+import { type ReadersApi, type ReadersJob, readWindows, worthDispatching } from './windows.js';
 
 const FILE_HEADER_BYTES = 4096;
 const SECTION_HEADER_BYTES = 1024;
@@ -21,7 +21,7 @@ const sectionBytes = (section: KsplatSection): number =>
   section.capacity * section.recordBytes;
 
 /** All of a section but its records. */
-interface KsplatRecipe extends Recipe {
+interface KsplatParams extends DecodeParams {
   /** The file's header, then each section's. */
   headers: Uint8Array[];
   index: number;
@@ -31,7 +31,7 @@ interface KsplatRecipe extends Recipe {
 }
 
 /** Buckets can be as many as splats, so they are held here and enter the heap a batch at a time. */
-function startSection(job: ReadersJob, file: KsplatReader, { index, lengths, centres, path }: KsplatRecipe): ReadSlice {
+function startSection(job: ReadersJob, file: KsplatReader, { index, lengths, centres, path }: KsplatParams): ReadSlice {
   check(file.startSection(index));
   const { count, fullBuckets, partialBuckets, bucketBytes } = file.section(index);
   const batchOf = (bytes: Uint8Array, first: number, stride: number): Uint8Array =>
@@ -62,20 +62,20 @@ async function* eachSection(input: Input, headers: Uint8Array[], sections: Kspla
     const path = `byte ${input.offset}`;
     const lengths = await input.take(section.partialBuckets * LENGTH_BYTES, WHAT);
     const centres = await input.take(section.bucketCount * section.bucketBytes, WHAT);
-    const recipe: KsplatRecipe = { type: 'ksplat', headers, index, lengths, centres, path };
-    yield { ...section, recipe };
+    const params: KsplatParams = { type: 'ksplat', headers, index, lengths, centres, path };
+    yield { ...section, params };
     await input.skip((section.capacity - section.count) * section.recordBytes, WHAT);
   }
   await checkEnd(input);
 }
 
-export const slicer: Slicer<ReadersApi, KsplatRecipe> = {
+export const sliceDecoder: SliceDecoder<ReadersApi, KsplatParams> = {
   module: readersModule,
-  open(job, recipe) {
+  open(job, params) {
     const file = job.own(new job.api.KsplatReader());
-    check(file.open(recipe.headers[0]));
-    for (const header of recipe.headers.slice(1)) check(file.addSection(header));
-    return startSection(job, file, recipe);
+    check(file.open(params.headers[0]));
+    for (const header of params.headers.slice(1)) check(file.addSection(header));
+    return startSection(job, file, params);
   },
 };
 
@@ -94,7 +94,7 @@ export const reader: SplatReader<ReadersApi> = {
       sections.push(file.section(sections.length));
     }
     const count = sections.reduce((sum, section) => sum + section.count, 0);
-    const shDegree = sections.reduce((most, section) => Math.max(most, section.shDegree), 0);
+    const shDegree = sections.reduce((max, section) => Math.max(max, section.shDegree), 0);
     input.context.limit('splats', count, 'The splat count');
     input.expect(
       sections.reduce((sum, section) => sum + sectionBytes(section), 0),
@@ -104,13 +104,13 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'ksplat', count, shDegree, ...traitsFromComments([]) },
       facts: { version: file.level() },
       async *batches(sink) {
-        for await (const { recipe, count } of eachSection(input, headers, sections)) {
-          yield* startSection(job, file, recipe)([input], { offset: 0, count }, sink);
+        for await (const { params, count } of eachSection(input, headers, sections)) {
+          yield* startSection(job, file, params)([input], { offset: 0, count }, sink);
         }
       },
-      deal: worthDealing(count, sections.length, async (dealer) => {
-        for await (const { recipe, count, recordBytes } of eachSection(input, headers, sections)) {
-          await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes: recordBytes }] });
+      dispatch: worthDispatching(count, sections.length, async (dispatcher) => {
+        for await (const { params, count, recordBytes } of eachSection(input, headers, sections)) {
+          await dispatcher.dispatch({ params, count, columns: [{ bytes: input, rowBytes: recordBytes }] });
         }
       }),
     };

@@ -2,7 +2,7 @@
 import { AssetError, allocate, quote } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
 import { readersModule } from '../modules.js';
-import type { FileFacts, Range, ReaderOptions, SplatReader } from '../reader.js';
+import type { FileFacts, ReaderOptions, SplatReader, SplatRun } from '../reader.js';
 import { type LodIndex, pathOfFile, sceneTraits } from './lod-index.js';
 import { readLodIndex } from './site-index.js';
 import { PIXEL_BYTES, readSog, sogTraits } from './sog.js';
@@ -13,22 +13,22 @@ import type { ReadersApi } from './windows.js';
 const OPEN_AT_ONCE = 8;
 
 /** A file, the place that names it, and what is read from it: everything, without `runs`. */
-interface Part {
+interface LevelFile {
   name: string;
   path: string;
-  runs?: Range[];
+  runs?: SplatRun[];
 }
 
-type OpenPart = Required<Part> & { file: SogFile };
+type OpenLevelFile = Required<LevelFile> & { file: SogFile };
 
 /** The files of a level in the index's order, each with its runs in rising order and joined where they touch. */
-function partsOf(index: LodIndex, level: number): Part[] {
-  const byFile = index.filenames.map((): Range[] => []);
+function partsOf(index: LodIndex, level: number): LevelFile[] {
+  const byFile = index.filenames.map((): SplatRun[] => []);
   for (let at = level; at < index.files.length; at += index.levelCount) {
     byFile[index.files[at]]?.push({ offset: index.offsets[at], count: index.counts[at] });
   }
   return byFile.flatMap((all, file) => {
-    const runs: Range[] = [];
+    const runs: SplatRun[] = [];
     for (const run of all.sort((a, b) => a.offset - b.offset)) {
       const last = runs.at(-1);
       if (last && last.offset + last.count === run.offset) last.count += run.count;
@@ -39,7 +39,7 @@ function partsOf(index: LodIndex, level: number): Part[] {
 }
 
 /** A scene has many files, so a fault must say which. */
-function within<T>({ name }: Part, work: Promise<T>): Promise<T> {
+function within<T>({ name }: LevelFile, work: Promise<T>): Promise<T> {
   return work.catch((error) => {
     if (!(error instanceof AssetError)) throw error;
     throw new AssetError(error.code, error.path, `In ${quote(name)}: ${error.message}`, error);
@@ -52,7 +52,7 @@ async function openFile(input: Input, options: ReaderOptions): Promise<SogFile> 
   return openSog(files, input.context, options);
 }
 
-async function openPart(input: Input, part: Part, options: ReaderOptions): Promise<OpenPart> {
+async function openPart(input: Input, part: LevelFile, options: ReaderOptions): Promise<OpenLevelFile> {
   const file = await within(part, openFile(await input.companion(part.name, part.path), options));
   const { runs = [{ offset: 0, count: file.meta.count }] } = part;
   const beyond = runs.find(({ offset, count }) => offset + count > file.meta.count);
@@ -70,22 +70,22 @@ export async function readBranches(input: Input, index: LodIndex): Promise<void>
 }
 
 /** Opens files in order, a few ahead of the one that is being used. */
-async function* openParts(input: Input, parts: Part[], options: ReaderOptions): AsyncGenerator<OpenPart> {
-  const opening: Promise<OpenPart>[] = [];
+async function* openParts(input: Input, parts: LevelFile[], options: ReaderOptions): AsyncGenerator<OpenLevelFile> {
+  const opening: Promise<OpenLevelFile>[] = [];
   for (let next = 0; next < parts.length || opening.length > 0; ) {
     for (; next < parts.length && opening.length < OPEN_AT_ONCE; next++) {
       opening.push(openPart(input, parts[next], options));
       // It may fail long before its turn comes to be awaited.
       opening.at(-1)?.catch(() => {});
     }
-    yield await (opening.shift() as Promise<OpenPart>);
+    yield await (opening.shift() as Promise<OpenLevelFile>);
   }
 }
 
-const countOf = (runs: readonly Range[]): number => runs.reduce((sum, run) => sum + run.count, 0);
+const countOf = (runs: readonly SplatRun[]): number => runs.reduce((sum, run) => sum + run.count, 0);
 
 /** The blind data of a level, as if it were one file of `count` splats. A file that has none gives zeros. */
-function joinedBlindFacts([...parts]: OpenPart[], count: number, options: ReaderOptions): FileFacts['sog'] {
+function joinedBlindFacts([...parts]: OpenLevelFile[], count: number, options: ReaderOptions): FileFacts['sog'] {
   const layouts = parts.flatMap(({ file }) => (file.meta.blind ? [file.meta.blind] : []));
   if (layouts.length === 0) return undefined;
   return {
@@ -121,14 +121,14 @@ export const reader: SplatReader<ReadersApi> = {
     const ofEnvironment = environment && index.environment ? [{ name: index.environment, path: '/environment' }] : [];
     // A piece of a site is held whole once it is open, and the first tells what the others are like.
     const later = index.isSite ? ofLevel.splice(1) : [];
-    const parts: OpenPart[] = [];
+    const parts: OpenLevelFile[] = [];
     for await (const part of openParts(input, [...ofLevel, ...ofEnvironment], options)) parts.push(part);
     const laterCount = countOf(later.flatMap(({ runs = [] }) => runs));
     // A file is decoded whole, however little of it the level takes.
     const decoded = parts.reduce((sum, { file }) => sum + file.meta.count, laterCount);
     input.context.limit('splats', decoded, `The splat count of the files of level ${lod}`);
     const count = laterCount + countOf(parts.flatMap(({ runs }) => runs));
-    const shDegree = parts.reduce((most, { file }) => Math.max(most, file.shDegree), 0);
+    const shDegree = parts.reduce((max, { file }) => Math.max(max, file.shDegree), 0);
     const { levelSplats, leafCount, filenames } = index;
     return {
       header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(parts[0]?.file.meta)) },
@@ -146,9 +146,9 @@ export const reader: SplatReader<ReadersApi> = {
       async *batches(sink) {
         const sog = job.own(new job.api.SogReader());
         // One file's pixels are held at a time.
-        const read = async (part: OpenPart) =>
+        const read = async (part: OpenLevelFile) =>
           readSog(job, sog, part.file, await within(part, decodeImages(part.file, options)), part.runs, sink);
-        while (parts.length > ofEnvironment.length) yield* await read(parts.shift() as OpenPart);
+        while (parts.length > ofEnvironment.length) yield* await read(parts.shift() as OpenLevelFile);
         for await (const part of openParts(input, later, options)) {
           if (part.file.shDegree > shDegree || part.file.meta.count > countOf(part.runs)) {
             throw new AssetError('invalid-reference', part.path, `${quote(part.name)} is not a piece of this site.`);

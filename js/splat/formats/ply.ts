@@ -2,11 +2,11 @@ import { importFeature } from '../../runtime/compile.js';
 import type { Input } from '../../runtime/input.js';
 import { check, type WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, PlyFile, SplatSink } from '../../wasm/splat.js';
-import type { Dealer, OpenScene, Slicer, SplatReader } from '../reader.js';
+import type { Dispatcher, OpenScene, SliceDecoder, SplatReader } from '../reader.js';
 import { splatModule } from '../splat-module.js';
 import type { ReadOptions } from '../types.js';
 import { unescapeComment } from './comment-escapes.js';
-import { compressedBody, openPly, type PlyRecipe } from './compressed-ply.js';
+import { compressedBody, openPly, type PlyParams } from './compressed-ply.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
 
@@ -16,7 +16,7 @@ const NOTICEABLE_ERROR = 0.001;
 const variants = () => importFeature(import('./ply-variants.js'));
 
 /** Whether a header declares floats under their usual names, for plain or compressed splats. */
-const isUsual = (header: string): boolean =>
+const isStandard = (header: string): boolean =>
   /float (rot_0|min_x)/.test(header) && !/scal(ar)?_|short|int16/i.test(header);
 
 /** Consumes the header, up to the one line end after `end_header`: the first byte of data may look like another. */
@@ -37,7 +37,7 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
     );
     if (match) {
       const header = await input.take(length, 'the header');
-      return isUsual(text.slice(0, length)) ? header : (await variants()).normalHeader(header, context);
+      return isStandard(text.slice(0, length)) ? header : (await variants()).normalHeader(header, context);
     }
     if (atEnd) throw (await variants()).unendedHeader(length);
   }
@@ -71,17 +71,17 @@ async function plainBody(
     if (error > NOTICEABLE_ERROR) (await variants()).warnOfRounding(input.context, error);
     await finish(new Uint8Array(job.copy(file.inputAddress() - file.leftoverBytes(), file.leftoverBytes())));
   }
-  async function deal(dealer: Dealer): Promise<void> {
-    const recipe: PlyRecipe = { type: 'ply', header, isLinear };
-    await dealer.deal({ recipe, count, columns: [{ bytes: input, rowBytes }] });
+  async function dispatch(dispatcher: Dispatcher): Promise<void> {
+    const params: PlyParams = { type: 'ply', header, isLinear };
+    await dispatcher.dispatch({ params, count, columns: [{ bytes: input, rowBytes }] });
     await finish();
   }
   // Only a reader that sees the first rows can tell whether they are linear. The very first nearly always shows that they are not.
-  const canDeal = rowBytes > 0 && (plyValues || !file.rowSeemsLinear(await input.peek(rowBytes)));
-  return { batches, deal: canDeal ? deal : undefined };
+  const canDispatch = rowBytes > 0 && (plyValues || !file.rowSeemsLinear(await input.peek(rowBytes)));
+  return { batches, dispatch: canDispatch ? dispatch : undefined };
 }
 
-export const slicer: Slicer<MainModule, PlyRecipe> = {
+export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
   module: splatModule,
   open(job, { header, isLinear }) {
     const file = openPly(job, header);

@@ -13,7 +13,7 @@ interface Readable {
   /** What its files may start as. */
   signatures: readonly Kind[];
   /** Its reader, and the slicer that workers decode it with. Both kinds of PLY are part of every page already. */
-  load?(): Promise<{ reader: SplatReader; slicer: unknown }>;
+  load?(): Promise<{ reader: SplatReader; sliceDecoder: unknown }>;
 }
 
 /** file-types.ts has all else that is known of each type. */

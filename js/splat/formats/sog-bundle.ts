@@ -6,7 +6,7 @@ import { checkJsonSize } from '../containers/json.js';
 import type { SogFiles } from './sog-file.js';
 
 /** The index of a large scene is megabytes of JSON, which deflates to about a fifth. */
-const MOST_INDEX_RATIO = 32;
+const MAX_INDEX_RATIO = 32;
 
 /** What other archives of splats are known by, and the way on for each. */
 const OTHER_CONTENTS: readonly (readonly [file: RegExp, advice: string])[] = [
@@ -31,7 +31,7 @@ export async function openBundle(input: Input): Promise<SogFiles | Input> {
   const index = archive.outermost(meta ? /^lod-meta\.json$/i : /^(lod-meta|scene)\.json$/i);
   if (index) {
     checkJsonSize(index.size, context);
-    return archive.open(index, MOST_INDEX_RATIO);
+    return archive.open(index, MAX_INDEX_RATIO);
   }
   if (!meta) {
     const message = `The file is a ZIP archive without a meta.json, so not a SOG. ${describeContents(archive)}`;

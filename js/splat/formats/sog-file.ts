@@ -18,9 +18,9 @@ export const ENTRY_PIXELS = [0, 3, 8, 15, 24];
 const UNCHECKED_SPLATS = 2 ** 20;
 
 /** The most pixels that an image of `count` splats may have: room for padding both sides to a power of two. */
-const mostPixels = (count: number): number => 4 * count + 2 ** 16;
+const maxPixels = (count: number): number => 4 * count + 2 ** 16;
 /** The most bytes that such an image may take: twice its pixels' own, and room for metadata. */
-const mostBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
+const maxBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
 
 type Image = ImageName & WebpImage & Pick<Piece, 'stored'>;
 
@@ -72,16 +72,16 @@ export async function openFiles(input: Input): Promise<SogFiles | Input> {
 async function refuseOtherImage(bytes: Uint8Array, { name, path }: ImageName): Promise<void> {
   const type = (await importFeature(import('../../runtime/foreign-types.js'))).foreignType(bytes)?.name;
   if (!type?.endsWith(' image')) return;
-  const cure = type.includes('PNG')
+  const hint = type.includes('PNG')
     ? 'Convert each image with "cwebp -lossless -exact", and name the new files in meta.json.'
     : 'A CDN may have re-encoded it.';
-  const message = `${quote(name)} is ${type}, and splatpack reads only SOGs of lossless WebP. ${cure}`;
+  const message = `${quote(name)} is ${type}, and splatpack reads only SOGs of lossless WebP. ${hint}`;
   throw new AssetError('unsupported-feature', path, message);
 }
 
 async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: number): Promise<Image> {
   const { bytes, stored } = await files.read({ name, path }, (size) => {
-    if (size <= mostBytes(pixels)) return;
+    if (size <= maxBytes(pixels)) return;
     throw new AssetError('invalid-data', path, `${quote(name)} has ${size} bytes or more, far more than it needs.`);
   });
   if (!isWebp(bytes)) await refuseOtherImage(bytes, { name, path });
@@ -89,14 +89,14 @@ async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: nu
 }
 
 async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palette']>): Promise<Image> {
-  const most = paletteLimits(file.meta.version);
-  const image = await fetchImage(file.files, palette.centroids, most.entries * ENTRY_PIXELS[most.degree]);
-  const degrees = palette.degree ? [palette.degree] : [1, 2, 3, 4].slice(0, most.degree);
+  const max = paletteLimits(file.meta.version);
+  const image = await fetchImage(file.files, palette.centroids, max.entries * ENTRY_PIXELS[max.degree]);
+  const degrees = palette.degree ? [palette.degree] : [1, 2, 3, 4].slice(0, max.degree);
   const widths = degrees.map((degree) => ENTRIES_PER_ROW * ENTRY_PIXELS[degree]);
   if (!widths.includes(image.width)) throw wrongSize(image, `the SH palette is ${widths.join(' or ')} wide`);
   const held = image.height * ENTRIES_PER_ROW;
   if (held < (palette.entries ?? 0)) throw wrongSize(image, `the SH palette has ${palette.entries} entries, 64 a row`);
-  if (held > most.entries) throw wrongSize(image, `an SH palette has at most ${most.entries} entries, 64 a row`);
+  if (held > max.entries) throw wrongSize(image, `an SH palette has at most ${max.entries} entries, 64 a row`);
   return image;
 }
 
@@ -104,7 +104,7 @@ export async function openSog(files: SogFiles, context: LoadContext, options: Re
   const meta = parseSogMeta(files.meta, context);
   const file: SogFile = { meta, context, files, shDegree: 0 };
   if (meta.count > UNCHECKED_SPLATS) {
-    file.positions = await fetchImage(files, meta.images[0], mostPixels(meta.count));
+    file.positions = await fetchImage(files, meta.images[0], maxPixels(meta.count));
     const density = Math.floor(meta.count / file.positions.bytes.length);
     context.limit('splatsPerByte', density, 'The number of splats for each byte of their positions');
   }
@@ -119,9 +119,9 @@ async function fetchSplatImage(
   { meta: { count, images }, files, positions }: SogFile,
   name: ImageName,
 ): Promise<Image> {
-  const image = (name === images[0] && positions) || (await fetchImage(files, name, mostPixels(count)));
+  const image = (name === images[0] && positions) || (await fetchImage(files, name, maxPixels(count)));
   const pixels = image.width * image.height;
-  if (pixels < count || pixels > mostPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
+  if (pixels < count || pixels > maxPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
   return image;
 }
 

@@ -57,10 +57,10 @@ class Group {
     throw badProperty(list, `${this.#path}/${key}`, length === 1 ? 'a number' : `a list of ${length} numbers`);
   }
 
-  optionalCount(key: string, most: number): number | undefined {
+  optionalCount(key: string, max: number): number | undefined {
     const value = this.json[key] ?? undefined;
-    if (value === undefined || isCount(value, most)) return value;
-    throw badProperty(value, `${this.#path}/${key}`, `a whole number up to ${most}`);
+    if (value === undefined || isCount(value, max)) return value;
+    throw badProperty(value, `${this.#path}/${key}`, `a whole number up to ${max}`);
   }
 
   files(length: number): ImageName[] {
@@ -147,8 +147,8 @@ export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
   };
   if (shN) {
     const [centroids, labels] = shN.files(2);
-    const most = paletteLimits(version);
-    const [degree, entries] = [shN.optionalCount('bands', most.degree), shN.optionalCount('count', most.entries)];
+    const max = paletteLimits(version);
+    const [degree, entries] = [shN.optionalCount('bands', max.degree), shN.optionalCount('count', max.entries)];
     meta.palette = { centroids, labels, degree, entries };
   }
   return meta;

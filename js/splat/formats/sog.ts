@@ -6,7 +6,16 @@ import { check } from '../../runtime/wasm.js';
 import type { SogReader, SplatSink } from '../../wasm/splat_readers.js';
 import { decodePiece, prefetchCodec } from '../containers/pieces.js';
 import { readersModule } from '../modules.js';
-import type { Dealer, PaletteSection, Piece, Range, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
+import type {
+  DecodeParams,
+  Dispatcher,
+  PaletteSection,
+  Piece,
+  ReaderOptions,
+  SliceDecoder,
+  SplatReader,
+  SplatRun,
+} from '../reader.js';
 import type { SceneTraits } from '../types.js';
 import { traitsFromComments } from './ply-comments.js';
 import {
@@ -24,14 +33,14 @@ import { type ReadersApi, type ReadersJob, readWindows } from './windows.js';
 
 export const PIXEL_BYTES = 4;
 
-interface SogRecipe extends Recipe, Pick<SogMeta, 'version' | 'tables' | 'positionBounds'> {
+interface SogParams extends DecodeParams, Pick<SogMeta, 'version' | 'tables' | 'positionBounds'> {
   shDegree: number;
   /** The pixels of the palette's entries. */
   centroids: Uint8Array;
 }
 
 /** Without `centroids`, splats get no SH. */
-function recipeFor({ meta, shDegree }: SogFile, centroids: Uint8Array | undefined): SogRecipe {
+function paramsFor({ meta, shDegree }: SogFile, centroids: Uint8Array | undefined): SogParams {
   const { version, tables, positionBounds, palette } = meta;
   const length = (palette?.entries ?? Number.POSITIVE_INFINITY) * PIXEL_BYTES * ENTRY_PIXELS[shDegree];
   const sh = centroids
@@ -40,12 +49,12 @@ function recipeFor({ meta, shDegree }: SogFile, centroids: Uint8Array | undefine
   return { type: 'sog', version, tables, positionBounds, ...sh };
 }
 
-const entriesOf = ({ centroids, shDegree }: SogRecipe): number =>
+const entriesOf = ({ centroids, shDegree }: SogParams): number =>
   centroids.length / (PIXEL_BYTES * ENTRY_PIXELS[shDegree] || 1);
 
-function follow(job: ReadersJob, sog: SogReader, recipe: SogRecipe): void {
-  const { version, shDegree, tables, positionBounds, centroids } = recipe;
-  const [entries, entryBytes] = [entriesOf(recipe), PIXEL_BYTES * ENTRY_PIXELS[shDegree]];
+function applyParams(job: ReadersJob, sog: SogReader, params: SogParams): void {
+  const { version, shDegree, tables, positionBounds, centroids } = params;
+  const [entries, entryBytes] = [entriesOf(params), PIXEL_BYTES * ENTRY_PIXELS[shDegree]];
   check(sog.open(version, shDegree, entries));
   job.write(sog.tablesAddress(), tables);
   job.write(sog.tablesAddress() + tables.byteLength, positionBounds);
@@ -61,51 +70,51 @@ export async function* readSog(
   sog: SogReader,
   file: SogFile,
   { images, centroids }: SogPixels,
-  ranges: readonly Range[],
+  ranges: readonly SplatRun[],
   sink: SplatSink,
 ): AsyncGenerator<void> {
-  follow(job, sog, recipeFor(file, centroids));
+  applyParams(job, sog, paramsFor(file, centroids));
   for (const range of ranges) yield* readWindows(job, sog, images, range, sink);
 }
 
 function paletteSection(file: SogFile, centroids: Uint8Array): PaletteSection {
-  const recipe: SogRecipe = { ...recipeFor(file, centroids), tables: shTableAlone(file.meta) };
-  const entries = entriesOf(recipe);
+  const params: SogParams = { ...paramsFor(file, centroids), tables: shTableAlone(file.meta) };
+  const entries = entriesOf(params);
   const blank = new Uint8Array(entries * PIXEL_BYTES);
   const labels = new Uint8Array(new Uint32Array(entries).map((_, entry) => entry).buffer);
-  const labelMask = recipe.version < 3 ? 0xffff : 0xffffff;
-  return { recipe, entries, labelMask, arrays: [...file.meta.images.map(() => blank), labels] };
+  const labelMask = params.version < 3 ? 0xffff : 0xffffff;
+  return { params, entries, labelMask, arrays: [...file.meta.images.map(() => blank), labels] };
 }
 
 /** Each image is decoded by one worker, a band at a time, and each slice by whichever is free. */
-async function deal(file: SogFile, options: ReaderOptions, dealer: Dealer): Promise<void> {
+async function dispatch(file: SogFile, options: ReaderOptions, dispatcher: Dispatcher): Promise<void> {
   const { count } = file.meta;
   if (count === 0) return;
-  const { expandsSh, keepPalette } = dealer;
+  const { expandsSh, keepPalette } = dispatcher;
   const decode = (piece: Piece): Promise<Uint8Array> => decodePiece(piece, options, file.context.signal);
-  const fetching = fetchImages(file, dealer.openBands, decode);
-  const dealSplats = async (): Promise<void> => {
+  const fetching = fetchImages(file, dispatcher.openBands, decode);
+  const dispatchSplats = async (): Promise<void> => {
     const [columns, centroids] = await Promise.all([fetching.images, expandsSh ? fetching.centroids : undefined]);
     const labels = keepPalette ? columns.length - 1 : undefined;
-    await dealer.deal({ recipe: recipeFor(file, centroids), count, columns, labels });
+    await dispatcher.dispatch({ params: paramsFor(file, centroids), count, columns, labels });
   };
-  const dealPalette = async (): Promise<void> => {
+  const dispatchPalette = async (): Promise<void> => {
     const centroids = await fetching.centroids;
     if (centroids) await keepPalette?.(paletteSection(file, centroids));
   };
   // Each worker has been given a copy of its image by then.
   const freeArchive = Promise.all([fetching.images, fetching.centroids]).then(() => discard(file.files.archive));
-  await Promise.all([dealSplats(), dealPalette(), freeArchive]);
+  await Promise.all([dispatchSplats(), dispatchPalette(), freeArchive]);
 }
 
 const prefetch = () => Promise.all([import('./sog-bundle.js'), prefetchCodec('webp')]);
 
-export const slicer: Slicer<ReadersApi, SogRecipe> = {
+export const sliceDecoder: SliceDecoder<ReadersApi, SogParams> = {
   module: readersModule,
   prefetch,
-  open(job, recipe) {
+  open(job, params) {
     const sog = job.own(new job.api.SogReader());
-    follow(job, sog, recipe);
+    applyParams(job, sog, params);
     // Labels that go to the renderer have no window.
     return (columns, range, sink) => readWindows(job, sog, columns.slice(0, sog.windowCount()), range, sink);
   },
@@ -129,7 +138,7 @@ export const reader: SplatReader<ReadersApi> = {
       header: { type: 'sog', count, shDegree: file.shDegree, ...sogTraits(file.meta) },
       facts: { version, sog: blindFacts(file, options) },
       hasPalette: count > 0,
-      deal: (dealer) => deal(file, options, dealer),
+      dispatch: (dispatcher) => dispatch(file, options, dispatcher),
       async *batches(sink) {
         // Not before: a few bytes can decode to gigabytes, and the caller has yet to check the size of the result.
         const pixels = await decodeImages(file, options);

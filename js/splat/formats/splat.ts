@@ -3,7 +3,7 @@ import { AssetError, quote } from '../../runtime/errors.js';
 import { check } from '../../runtime/wasm.js';
 import type { DotSplatReader } from '../../wasm/splat_readers.js';
 import { readersModule } from '../modules.js';
-import type { Slicer, SplatReader } from '../reader.js';
+import type { SliceDecoder, SplatReader } from '../reader.js';
 import { refuseMisnamed } from './misnamed.js';
 import { traitsFromComments } from './ply-comments.js';
 import { columnsOf, type ReadersApi, type ReadersJob, readWindows } from './windows.js';
@@ -24,7 +24,7 @@ function refusePart(range: string | undefined): void {
   throw new AssetError('truncated', '', message);
 }
 
-export const slicer: Slicer<ReadersApi> = {
+export const sliceDecoder: SliceDecoder<ReadersApi> = {
   module: readersModule,
   open(job) {
     const file = openRecords(job);
@@ -52,7 +52,8 @@ export const reader: SplatReader<ReadersApi> = {
     return {
       header: { type: 'splat', count, shDegree: 0, ...traitsFromComments([]) },
       batches: (sink) => readWindows(job, file, [records], { offset: 0, count }, sink),
-      deal: (dealer) => dealer.deal({ recipe: { type: 'splat' }, count, columns: columnsOf(file, [records]) }),
+      dispatch: (dispatcher) =>
+        dispatcher.dispatch({ params: { type: 'splat' }, count, columns: columnsOf(file, [records]) }),
     };
   },
 };

@@ -5,10 +5,10 @@ import { SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
 import { check } from '../../runtime/wasm.js';
 import type { SpzHeader, SpzReader } from '../../wasm/splat_readers.js';
 import { viewOf } from '../containers/data-view.js';
-import { inflating, MOST_DEFLATE_RATIO } from '../containers/inflate.js';
+import { inflating, MAX_DEFLATE_RATIO } from '../containers/inflate.js';
 import { decodePiece, prefetchCodec } from '../containers/pieces.js';
 import { readersModule } from '../modules.js';
-import type { OpenScene, ReaderOptions, Recipe, Slicer, SplatReader } from '../reader.js';
+import type { DecodeParams, OpenScene, ReaderOptions, SliceDecoder, SplatReader } from '../reader.js';
 import type { Axes } from '../types.js';
 import { ANTIALIASED, AXES_EXTENSION, HAS_EXTENSIONS, NAMED_AXES } from './spz-header.js';
 import { checkEnd } from './trailing-data.js';
@@ -18,13 +18,13 @@ const [OLD_HEADER_BYTES, HEADER_BYTES, STREAM_ENTRY_BYTES] = [16, 32, 16];
 const ARRAY_NAMES = ['positions', 'opacities', 'colours', 'scales', 'rotations', 'SH'];
 
 /** Far more than any writer leaves. A bomb of zeros would read as empty records without end. */
-const MOST_EXTENSIONS = 1024;
+const MAX_EXTENSIONS = 1024;
 /** The most that a gzip stream may hold past its declared end. */
-const MOST_SURPLUS_BYTES = 1 << 16;
+const MAX_SURPLUS_BYTES = 1 << 16;
 /** A splat in the tight layout. */
-const LEAST_RESULT_BYTES = 20;
+const MIN_RESULT_BYTES = 20;
 
-interface SpzRecipe extends Recipe {
+interface SpzParams extends DecodeParams {
   header: Uint8Array;
 }
 
@@ -43,7 +43,7 @@ async function readExtensions(data: Input, end = Number.POSITIVE_INFINITY): Prom
   for (let records = 0; data.offset < end && (await data.peek(1)).length > 0; records++) {
     const path = `byte ${data.offset}`;
     const fault = (what: string): AssetError => new AssetError('invalid-data', path, `An SPZ extension ${what}.`);
-    if (records === MOST_EXTENSIONS) throw fault(`follows ${records} others, which is too many`);
+    if (records === MAX_EXTENSIONS) throw fault(`follows ${records} others, which is too many`);
     const head = viewOf(await data.take(8, 'an extension'));
     const length = head.getUint32(4, true);
     if (data.offset + length > end) throw fault('runs into the table of streams');
@@ -74,7 +74,7 @@ async function readArrays(data: Input, file: SpzReader, { count, flags }: SpzHea
   };
   if (!hasExtensions) return { axes: undefined, arrays: take };
   // The axes are needed first, so here the arrays cannot wait. No result takes less than this.
-  data.context.limit('outputBytes', count * LEAST_RESULT_BYTES, 'The least size of the result in bytes');
+  data.context.limit('outputBytes', count * MIN_RESULT_BYTES, 'The least size of the result in bytes');
   const arrays = await take();
   return { axes: await readExtensions(data), arrays: async () => arrays };
 }
@@ -118,11 +118,11 @@ async function decodeStreams(
 
 /** Reading to the end also has the gzip checksum verified. */
 async function checkInflatedEnd(data: Input, input: Input): Promise<void> {
-  const surplus = (await data.peek(MOST_SURPLUS_BYTES + 1)).length;
+  const surplus = (await data.peek(MAX_SURPLUS_BYTES + 1)).length;
   if (surplus === 0) return;
   const path = `byte ${data.offset}`;
   const message = `The gzip stream goes on past the ${data.offset} bytes that its SPZ header declares.`;
-  if (surplus > MOST_SURPLUS_BYTES) throw new AssetError('invalid-data', path, message);
+  if (surplus > MAX_SURPLUS_BYTES) throw new AssetError('invalid-data', path, message);
   input.context.warn({ code: 'trailing-data', path, message });
 }
 
@@ -146,7 +146,7 @@ export async function openSpz(
   options: ReaderOptions,
 ): Promise<OpenScene> {
   const data = await startSpz(input, job, file);
-  const recipe: SpzRecipe = { type: 'spz', header: (await data.peek(HEADER_BYTES)).slice() };
+  const params: SpzParams = { type: 'spz', header: (await data.peek(HEADER_BYTES)).slice() };
   const header = file.header();
   const { version, count, shDegree } = header;
   input.context.limit('splats', count, 'The splat count');
@@ -154,7 +154,7 @@ export async function openSpz(
   let size = OLD_HEADER_BYTES;
   for (let i = 0; version < 4 && i < file.windowCount(); i++) size += count * file.stride(i);
   data.expect(size, `the ${count} splats that the header declares`);
-  if (input.length !== undefined && size > input.length * MOST_DEFLATE_RATIO) {
+  if (input.length !== undefined && size > input.length * MAX_DEFLATE_RATIO) {
     const message = `The header declares ${count} splats, which ${input.length} bytes of gzip cannot hold. The file may be cut short.`;
     throw new AssetError('truncated', `byte ${input.length}`, message);
   }
@@ -170,14 +170,14 @@ export async function openSpz(
       yield* readWindows(job, file, await body.arrays(), { offset: 0, count }, sink);
       await finish();
     },
-    async deal(dealer) {
-      await dealer.deal({ recipe, count, columns: columnsOf(file, await body.arrays()) });
+    async dispatch(dispatcher) {
+      await dispatcher.dispatch({ params, count, columns: columnsOf(file, await body.arrays()) });
       await finish();
     },
   };
 }
 
-export const slicer: Slicer<ReadersApi, SpzRecipe> = {
+export const sliceDecoder: SliceDecoder<ReadersApi, SpzParams> = {
   module: readersModule,
   open(job, { header }) {
     const file = job.own(new job.api.SpzReader());

@@ -2,7 +2,7 @@
 import type { Input } from '../../runtime/input.js';
 import type { WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, SplatSink, WindowedReader } from '../../wasm/splat_readers.js';
-import type { Column, OpenScene, Range } from '../reader.js';
+import type { Column, OpenScene, SplatRun } from '../reader.js';
 
 export type ReadersApi = MainModule;
 export type ReadersJob = WasmJob<ReadersApi>;
@@ -15,7 +15,7 @@ export async function* readWindows(
   job: ReadersJob,
   reader: WindowedReader,
   arrays: readonly (Uint8Array | Input)[],
-  { offset, count }: Range,
+  { offset, count }: SplatRun,
   sink: SplatSink,
   prepare?: (splats: number) => void,
 ): AsyncGenerator<void> {
@@ -36,8 +36,8 @@ export const columnsOf = (reader: WindowedReader, arrays: readonly (Uint8Array |
   arrays.map((bytes, i) => ({ bytes, rowBytes: reader.stride(i) }));
 
 /** Each section costs a message and a reader in each worker, which only this many splats make up for. */
-const LEAST_MEAN_SECTION = 1 << 15;
+const MIN_MEAN_SECTION = 1 << 15;
 
-/** `deal`, unless a scene's sections are too small. */
-export const worthDealing = (count: number, sections: number, deal: OpenScene['deal']): OpenScene['deal'] =>
-  count >= sections * LEAST_MEAN_SECTION ? deal : undefined;
+/** `dispatch`, unless a scene's sections are too small. */
+export const worthDispatching = (count: number, sections: number, dispatch: OpenScene['deal']): OpenScene['deal'] =>
+  count >= sections * MIN_MEAN_SECTION ? dispatch : undefined;

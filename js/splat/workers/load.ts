@@ -19,23 +19,29 @@ import { LOAD_SPLATS_SCHEMA } from '../schema.js';
 import { allocatePlanes } from '../sink.js';
 import { packedTarget, type Target } from '../target.js';
 import type { Bounds, Gaussians, LoadSplatsOptions, ReadOptions, Splats } from '../types.js';
-import { type Decoded, type Output, partOf, partsHeaderOf, type Started } from './outputs.js';
+import { type Decoded, type OutputKind, partOf, partsHeaderOf, type Started } from './outputs.js';
 import type * as Tasks from './tasks.js';
 
 /** Each worker costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
 const splatWorkers = () => workerPool<typeof Tasks>('splat', workerCount(8));
 
-type Receiver = Pick<Tasks.LeadHost, 'start' | 'decoded' | 'palette'>;
+type Receiver = Pick<Tasks.CoordinatorHost, 'start' | 'decoded' | 'palette'>;
 
 // What is started ahead of its use is started again if it fails, and reported then.
 const ignore = (): void => {};
 
 /** Gives the lead a port to each of `count` hands, of which it is itself the first. They work until `ending` aborts. */
-function hire(lead: AreaWorker<typeof Tasks>, count: number, host: Tasks.HandHost, ending: AbortController) {
+function startWorkers(
+  coordinator: AreaWorker<typeof Tasks>,
+  count: number,
+  host: Tasks.SliceHost,
+  ending: AbortController,
+) {
   const ports = Array.from({ length: Math.min(count, splatWorkers().size) }, (_, index) => {
     const { port1, port2 } = new MessageChannel();
-    const work = (worker: typeof lead) => worker.run('help', port2, { signal: ending.signal, transfer: [port2], host });
-    (index === 0 ? work(lead) : splatWorkers().use(work)).catch((error) => ending.abort(error));
+    const work = (worker: typeof coordinator) =>
+      worker.run('decodeSlices', port2, { signal: ending.signal, transfer: [port2], host });
+    (index === 0 ? work(coordinator) : splatWorkers().use(work)).catch((error) => ending.abort(error));
     return port1;
   });
   return new Moved(ports, ports);
@@ -58,7 +64,7 @@ function inOrder(receiver: Receiver): Receiver {
 async function load(
   source: Source,
   target: Target,
-  output: Output,
+  output: OutputKind,
   options: ReadOptions,
   receiver: Receiver,
 ): Promise<Bounds> {
@@ -81,8 +87,8 @@ async function load(
   for (const module of guess?.modules ?? []) compile(module).catch(ignore);
   const stopFollowing = forwardAbort(options.signal, ending);
   try {
-    return await splatWorkers().use(async (lead) => {
-      void prepare(lead);
+    return await splatWorkers().use(async (coordinator) => {
+      void prepare(coordinator);
       const { channel, input, host } = await sharing;
       const length = channel.length ?? channel.roughLength ?? 0;
       if (guess)
@@ -91,8 +97,12 @@ async function load(
           .forEach(prepare);
       const args = { input, target, output, options: Object.fromEntries(plain) };
       const ordered = inOrder(receiver);
-      const leadHost = { ...host, ...ordered, hire: (count: number) => hire(lead, count, ordered, ending) };
-      return lead.run('lead', args, { signal: ending.signal, host: leadHost });
+      const coordinatorHost = {
+        ...host,
+        ...ordered,
+        startWorkers: (count: number) => startWorkers(coordinator, count, ordered, ending),
+      };
+      return coordinator.run('coordinate', args, { signal: ending.signal, host: coordinatorHost });
     });
   } catch (error) {
     return rethrowFor(file, error);

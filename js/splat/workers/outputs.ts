@@ -2,19 +2,19 @@
 
 import { PackedPlane } from '../../wasm/splat/planes.js';
 import { layoutOf } from '../layouts.js';
-import { hasWideColor, type Part, type PartsHeader, type ShForm } from '../parts.js';
+import { hasWideColor, type Part, type PartsHeader, type ShKind } from '../parts.js';
 import type { DecodedHeader } from '../planes.js';
 import type { ShPlanes } from '../sink.js';
 import type { SplatFormat } from '../types.js';
 
 /** What a load gives: whole `Splats` or `Gaussians`, or the renderer's `Parts`. */
-export type Output = 'whole' | 'parts';
+export type OutputKind = 'whole' | 'parts';
 
 export interface Started {
   header: DecodedHeader;
   /** Bytes a splat in each plane of the whole. */
   strides: number[];
-  shForm: ShForm;
+  shKind: ShKind;
   hasAxesRecord?: boolean | undefined;
 }
 
@@ -26,15 +26,15 @@ export interface Decoded {
   labels?: Uint8Array | undefined;
 }
 
-export function chooseShForm({ format, shDegree }: DecodedHeader, output: Output, hasPalette: boolean): ShForm {
+export function chooseShKind({ format, shDegree }: DecodedHeader, output: OutputKind, hasPalette: boolean): ShKind {
   if (output === 'whole' || shDegree === 0) return 'layout';
   if (hasPalette) return 'labels';
   return layoutOf(format as SplatFormat).shEncoding === 'sh8' ? 'sh5' : 'layout';
 }
 
 export function shPlanesFor(started: Started): ShPlanes {
-  const { shForm } = started;
-  return { layout: shForm === 'layout', baseColor: hasWideColor(partsHeaderOf(started)), sh5: shForm === 'sh5' };
+  const { shKind } = started;
+  return { layout: shKind === 'layout', baseColor: hasWideColor(partsHeaderOf(started)), sh5: shKind === 'sh5' };
 }
 
 export function partsHeaderOf({ header, strides, ...others }: Started): PartsHeader {
@@ -43,7 +43,7 @@ export function partsHeaderOf({ header, strides, ...others }: Started): PartsHea
 
 export function partOf(started: Started, { first, count, planes, labels }: Decoded): Part {
   const words = (bytes: Uint8Array | undefined) => (bytes?.length ? new Uint32Array(bytes.buffer) : null);
-  const sh = { layout: planes[PackedPlane.shPlane], sh5: planes[PackedPlane.sh5Plane], labels }[started.shForm];
+  const sh = { layout: planes[PackedPlane.shPlane], sh5: planes[PackedPlane.sh5Plane], labels }[started.shKind];
   return {
     first,
     count,

@@ -8,38 +8,38 @@ import { type Decoder, warnOfInvalid, withDecoder } from '../decoder.js';
 import { openDecoder } from '../formats/read.js';
 import type { Palette } from '../parts.js';
 import type { ReaderOptions } from '../reader.js';
-import { boundsOf, checkPacking, Sink, type SinkPlan, type Tally } from '../sink.js';
+import { boundsOf, checkPacking, Sink, type SinkPlan, type SinkStats } from '../sink.js';
 import type { Target } from '../target.js';
 import type { Bounds, ReadOptions } from '../types.js';
-import { Crew, SLICE_SPLATS } from './crew.js';
-import { Hand } from './hand.js';
-import { chooseShForm, type Decoded, type Output, type Started, shPlanesFor } from './outputs.js';
+import { Coordinator, SLICE_SPLATS } from './coordinator.js';
+import { chooseShKind, type Decoded, type OutputKind, type Started, shPlanesFor } from './outputs.js';
+import { SliceWorker } from './slice-worker.js';
 
-export { prepare } from './hand.js';
+export { prepare } from './slice-worker.js';
 
-export interface LeadArgs {
+export interface CoordinatorArgs {
   input: RemoteInput;
   target: Target;
-  output: Output;
+  output: OutputKind;
   /** The options that choose and steer a reader. */
   options: ReadOptions;
 }
 
-export type HandHost = { decoded(decoded: Decoded): void };
+export type SliceHost = { decoded(decoded: Decoded): void };
 
-export type LeadHost = InputHost &
-  HandHost & {
+export type CoordinatorHost = InputHost &
+  SliceHost & {
     start(started: Started): void;
     palette(palette: Palette): void;
     /** A worker cannot start workers everywhere, so it asks for ports to at most `count` hands. */
-    hire(count: number): Moved<MessagePort[]>;
+    startWorkers(count: number): Moved<MessagePort[]>;
   };
 
-const deliver = (scope: TaskScope<HandHost>, decoded: Decoded): Promise<void> =>
+const deliver = (scope: TaskScope<SliceHost>, decoded: Decoded): Promise<void> =>
   scope.call('decoded', [decoded], buffersBehind([...decoded.planes, decoded.labels]));
 
 /** For a scene that has to be read from its start, such as an ASCII PLY. */
-async function decodeAlone(decoder: Decoder, plan: SinkPlan, context: LoadContext, scope: TaskScope<HandHost>) {
+async function decodeSequentially(decoder: Decoder, plan: SinkPlan, context: LoadContext, scope: TaskScope<SliceHost>) {
   const { count } = plan.header;
   const sink = new Sink(decoder.job, plan);
   let first = 0;
@@ -48,45 +48,45 @@ async function decodeAlone(decoder: Decoder, plan: SinkPlan, context: LoadContex
     await deliver(scope, { ...run, planes: planes.map((plane) => new Uint8Array(plane)) });
     first += run.count;
   }
-  return [sink.tally];
+  return [sink.stats];
 }
 
-export async function lead(args: LeadArgs, scope: TaskScope<LeadHost>): Promise<Bounds> {
+export async function coordinate(args: CoordinatorArgs, scope: TaskScope<CoordinatorHost>): Promise<Bounds> {
   const { target, output } = args;
   const input = receiveInput(args.input, scope);
-  const crew = new Crew((count) => scope.call('hire', [count]), scope.signal);
-  const options: ReaderOptions = { ...args.options, delegate: (piece) => crew.decodePiece(piece) };
+  const coordinator = new Coordinator((count) => scope.call('startWorkers', [count]), scope.signal);
+  const options: ReaderOptions = { ...args.options, delegate: (piece) => coordinator.decodePiece(piece) };
 
   const decode = async (decoder: Decoder): Promise<Bounds> => {
     const { header, scene } = decoder;
     decoder.checkOutputSize();
-    const shForm = chooseShForm(header, output, scene.hasPalette ?? false);
-    const started = { header, strides: decoder.sink.strides, shForm, hasAxesRecord: decoder.facts.hasAxesRecord };
+    const shKind = chooseShKind(header, output, scene.hasPalette ?? false);
+    const started = { header, strides: decoder.sink.strides, shKind, hasAxesRecord: decoder.facts.hasAxesRecord };
     const plan = { ...decoder.plan, shPlanes: shPlanesFor(started) };
     const onPalette = (palette: Palette) => scope.call('palette', [palette], buffersBehind([palette.words]));
-    crew.takeOn(plan, { heavy: decoder.fileType === 'sog' });
+    coordinator.setPlan(plan, { heavy: decoder.fileType === 'sog' });
     // Making room on a GPU takes the caller's thread a while, so the hands are asked for first.
-    if (scene.deal) crew.hire();
+    if (scene.dispatch) coordinator.startWorkers();
     const starting = scope.call('start', [started]);
-    const decoding: Promise<Tally[]> = scene.deal
-      ? crew.dealOut(scene.deal, shForm === 'labels' ? onPalette : null)
-      : starting.then(() => decodeAlone(decoder, plan, input.context, scope));
-    const [tallies] = await Promise.all([decoding, starting]);
-    const invalid = tallies.reduce((sum, tally) => sum + tally.invalid, 0);
+    const decoding: Promise<SinkStats[]> = scene.dispatch
+      ? coordinator.decodeAll(scene.dispatch, shKind === 'labels' ? onPalette : null)
+      : starting.then(() => decodeSequentially(decoder, plan, input.context, scope));
+    const [sinkStats] = await Promise.all([decoding, starting]);
+    const invalid = sinkStats.reduce((sum, stats) => sum + stats.invalid, 0);
     warnOfInvalid(input.context, invalid, header.count);
-    await checkPacking(header, tallies, input.context);
-    return boundsOf(tallies);
+    await checkPacking(header, sinkStats, input.context);
+    return boundsOf(sinkStats);
   };
   try {
     return await withDecoder(openDecoder(input, target, options), decode);
   } finally {
-    crew.dismiss();
+    coordinator.close();
   }
 }
 
 /** Works for the lead at the other end of `port`, until the task is aborted. */
-export async function help(port: MessagePort, scope: TaskScope<HandHost>): Promise<void> {
-  const hand = new Hand(port, (decoded) => deliver(scope, decoded), scope.signal);
+export async function decodeSlices(port: MessagePort, scope: TaskScope<SliceHost>): Promise<void> {
+  const worker = new SliceWorker(port, (decoded) => deliver(scope, decoded), scope.signal);
   await new Promise((ended) => onAbort(scope.signal, ended));
-  await hand.close();
+  await worker.close();
 }

@@ -9,7 +9,7 @@ import { openThree, thumbnailOf } from '../three.js';
 const [WIDTH, HEIGHT] = [1280, 720];
 const CLONES = 10;
 /** One frame is quicker than a page can poll the GPU, so each turn draws several. */
-const FRAMES_A_TURN = 20;
+const FRAMES_PER_ROUND = 20;
 
 const scene = new Scene();
 const camera = new PerspectiveCamera(50, WIDTH / HEIGHT);
@@ -54,9 +54,9 @@ export async function animate({ active, frames }) {
     });
     renderer.render(scene, camera);
   };
-  const { frameMs, mainMs } = await bestRun(api, Math.ceil(frames / FRAMES_A_TURN), (turn) => {
-    for (let i = 0; i < FRAMES_A_TURN; i++) draw(turn * FRAMES_A_TURN + i);
+  const { frameMs, mainMs } = await bestRun(api, Math.ceil(frames / FRAMES_PER_ROUND), (round) => {
+    for (let i = 0; i < FRAMES_PER_ROUND; i++) draw(round * FRAMES_PER_ROUND + i);
   });
   draw(0);
-  return { frameMs: frameMs / FRAMES_A_TURN, mainMs: mainMs / FRAMES_A_TURN, thumbnail: thumbnailOf(renderer) };
+  return { frameMs: frameMs / FRAMES_PER_ROUND, mainMs: mainMs / FRAMES_PER_ROUND, thumbnail: thumbnailOf(renderer) };
 }

@@ -53,7 +53,7 @@ function reportGpu({ scene, contenders: all, results }) {
   for (const { name, isOurs, sortBytes = 0 } of contenders.filter(({ name }) => results[name].onGpu)) {
     const { onGpu } = results[name];
     const ours = isOurs ? `, by stats ${each(onGpu.stated)}` : '';
-    const goal = isOurs && scene.mostOnGpu ? atMost(held[name], scene.mostOnGpu + sortBytes) : '';
+    const goal = isOurs && scene.maxOnGpu ? atMost(held[name], scene.maxOnGpu + sortBytes) : '';
     console.log(`    ${name}: held ${each(onGpu.held)}${goal}, peak ${each(onGpu.peak)}${ours}`);
   }
 }
@@ -65,11 +65,11 @@ function reportProcess({ scene, contenders, results, tiny }) {
     measured(name) ? beyondTiny(inProcess.held, name) : tiny[name],
   );
   report(scene.name, held, { unit: 'B', against: leanestPeer(held) });
-  for (const { name, isOurs, mostInProcess } of contenders.filter(({ name }) => measured(name))) {
+  for (const { name, isOurs, maxInProcess } of contenders.filter(({ name }) => measured(name))) {
     const { inProcess } = results[name];
     const [peak, bound] = [inProcess.peak, inProcess.held + allowedRise(scene.count)].map((b) => beyondTiny(b, name));
     const peakGoal = isOurs ? ` ${verdict(`at most ${bound.toFixed(1)}`, peak <= bound)}` : '';
-    const heldPart = `held ${held[name].toFixed(1)}${atMost(held[name], mostInProcess)}`;
+    const heldPart = `held ${held[name].toFixed(1)}${atMost(held[name], maxInProcess)}`;
     console.log(`    ${name}: ${heldPart}, peak ${peak.toFixed(1)}${peakGoal}`);
   }
 }

@@ -8,10 +8,10 @@ const OURS_IN_THREE = { isOurs: true, page: 'splatpack-three' };
 /**
  * `page` is a file in contenders/, whose `show` gets `options`. One that `isUntimed` is left out of the timed pass
  * unless it is chosen by name. One with `onlyLarge` differs from another in process size alone, which small scenes do
- * not show. `mostInProcess` is the target for that size, in bytes a splat.
+ * not show. `maxInProcess` is the target for that size, in bytes a splat.
  */
 export const CONTENDERS = {
-  splatpack: { ...OURS, name: 'splatpack', mostInProcess: 24 },
+  splatpack: { ...OURS, name: 'splatpack', maxInProcess: 24 },
   'splatpack-three': { ...OURS_IN_THREE, name: 'splatpack in three.js' },
   'splatpack-response': {
     ...OURS,
@@ -19,7 +19,7 @@ export const CONTENDERS = {
     options: { asResponse: true },
     isUntimed: true,
     onlyLarge: true,
-    mostInProcess: 70,
+    maxInProcess: 70,
   },
   'splatpack-webgpu': {
     ...OURS,
@@ -35,7 +35,7 @@ export const CONTENDERS = {
 };
 
 /**
- * `speed` is how many times as fast as the peer `against` we aim to be, with a GPU and in software. `mostOnGpu` is in
+ * `speed` is how many times as fast as the peer `against` we aim to be, with a GPU and in software. `maxOnGpu` is in
  * bytes a splat. Scenes without `speed` are for our own renderer's GPU memory, unless they are chosen by name.
  */
 export const SCENES = {
@@ -45,7 +45,7 @@ export const SCENES = {
     path: sogPath,
     against: 'PlayCanvas',
     speed: { gpu: 1.5, software: 1.2 },
-    mostOnGpu: 44,
+    maxOnGpu: 44,
   },
   'sog-3m': {
     name: 'SOG, 3 million',
@@ -54,7 +54,7 @@ export const SCENES = {
     isLarge: true,
     against: 'PlayCanvas',
     speed: { gpu: 2 },
-    mostOnGpu: 38,
+    maxOnGpu: 38,
   },
   'ply-500k': {
     name: 'PLY, 500,000',
@@ -62,7 +62,7 @@ export const SCENES = {
     path: () => scenePath('ply'),
     against: 'Spark',
     speed: { gpu: 2.5, software: 1.6 },
-    mostOnGpu: 50,
+    maxOnGpu: 50,
   },
   'ply-3m': {
     name: 'PLY, 3 million',
@@ -72,8 +72,8 @@ export const SCENES = {
     against: 'Spark',
     speed: { gpu: 3 },
   },
-  'sog-sh3': { name: 'SOG, 3 million at SH degree 3', type: 'sog', path: () => degreeThreePath('sog'), mostOnGpu: 40 },
-  'ply-sh3': { name: 'PLY, 3 million at SH degree 3', type: 'ply', path: () => degreeThreePath('ply'), mostOnGpu: 66 },
+  'sog-sh3': { name: 'SOG, 3 million at SH degree 3', type: 'sog', path: () => degreeThreePath('sog'), maxOnGpu: 40 },
+  'ply-sh3': { name: 'PLY, 3 million at SH degree 3', type: 'ply', path: () => degreeThreePath('ply'), maxOnGpu: 66 },
 };
 
 export const tinyScene = (type) => ({ name: `tiny ${type}`, type, path: () => tinyPath(type) });

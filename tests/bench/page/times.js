@@ -6,7 +6,7 @@ import { LONGEST_TASK_MS } from './table.js';
 const IDLE_MS = 700;
 
 /** For each contender's name, the results of its rounds, or words that say why there are none. They take turns. */
-async function takeTurns(stage, contenders, scene, rounds) {
+async function alternate(stage, contenders, scene, rounds) {
   const results = Object.fromEntries(contenders.map(({ name }) => [name, []]));
   for (let round = 0; round < rounds; round++) {
     for (const contender of contenders.filter(({ name }) => Array.isArray(results[name]))) {
@@ -47,7 +47,7 @@ export async function measureTimes(stage, { contenders, scenes, rounds }) {
   section('From URL to the whole picture', `Defaults on WebGL2, best of ${rounds}. ${description}.${skipped}`);
   const resultsOf = new Map();
   for (const scene of scenes) {
-    const results = await takeTurns(stage, contenders, scene, rounds);
+    const results = await alternate(stage, contenders, scene, rounds);
     resultsOf.set(scene, results);
     const best = cells(results, (all) => Math.min(...all.map(({ ms }) => ms)));
     report(scene.name, best, { against: scene.against, target: scene.speed?.[isSoftware ? 'software' : 'gpu'] });

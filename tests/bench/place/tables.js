@@ -67,8 +67,8 @@ export function reportFinal(title, sides, results, hasTargets) {
       SuperSplat: superSplat[i][key],
     });
     const work = `${title} at ${ours.budget.toLocaleString('en')}`;
-    report(`${work}: fetched`, row('fetched'), { unit: 'MB', against: 'PlayCanvas', most: target.fetched });
-    report(`${work}: on the GPU`, row('onGpu'), { unit: 'MB', against: 'PlayCanvas', most: target.onGpu });
+    report(`${work}: fetched`, row('fetched'), { unit: 'MB', against: 'PlayCanvas', max: target.fetched });
+    report(`${work}: on the GPU`, row('onGpu'), { unit: 'MB', against: 'PlayCanvas', max: target.onGpu });
     if (!hasTargets) continue;
     const verdicts = [verdict(`${target.decibels} dB`, ours.decibels >= target.decibels)];
     if (target.requests) verdicts.push(verdict(`${target.requests} requests`, ours.requests <= target.requests));
@@ -85,11 +85,11 @@ export function reportFinal(title, sides, results, hasTargets) {
     report(`${title}: a ${state} frame at 500,000, and theirs at 2,000,000`, times, { against: 'PlayCanvas', target });
   }
   const withoutRanges = means.at(-1)(({ bytes }) => bytes / 1e6);
-  const most = Number((2 * site[0].fetched).toFixed(1));
+  const max = Number((2 * site[0].fetched).toFixed(1));
   report(
     `${title} at 500,000: fetched from a host that ignores Range`,
     { splatpack: withoutRanges },
-    { unit: 'MB', most },
+    { unit: 'MB', max },
   );
 }
 
@@ -132,7 +132,7 @@ export function reportLoading(title, sides, results, hasTargets) {
     report(`${title} on a slow line: ${work}`, values, { against: leanestPeer(values), ...options });
   console.log();
   const kilobytes = row(first(({ bytes }) => bytes / 1000));
-  print('sent by the first picture', kilobytes, { unit: 'KB', most: hasTargets ? 400 : undefined });
+  print('sent by the first picture', kilobytes, { unit: 'KB', max: hasTargets ? 400 : undefined });
   print('the first picture', row(first(({ seconds }) => seconds)), { unit: 's' });
   print(`${GOAL_DECIBELS} dB`, row(secondsToGoal), { unit: 's', target: hasTargets ? 2 : undefined });
 }

@@ -46,7 +46,7 @@ export const picture = () => readCanvas().toBase64();
 const scoreAgainst = async (url) => score(readCanvas(), await fetchReference(url));
 
 /** The start of the visit, turned about the vertical for a number of frames. */
-function turned(frames) {
+function rotated(frames) {
   const { eye, target } = visit.start;
   const [x, z] = [target[0] - eye[0], target[2] - eye[2]];
   const [sin, cos] = [Math.sin, Math.cos].map((of) => of((frames * TURN_DEGREES * Math.PI) / 180));
@@ -54,16 +54,16 @@ function turned(frames) {
 }
 
 /** Draws the frames that lead up to frame 0 of a still or a moving camera, and gives the function that draws any frame. */
-async function leadUp(isMoving) {
+async function warmUp(isMoving) {
   const engine = await opening;
-  const poseAt = (frame) => (isMoving ? turned(frame) : visit.start);
+  const poseAt = (frame) => (isMoving ? rotated(frame) : visit.start);
   for (let frame = -4; frame < 0; frame++) await drawAndWait(engine, poseAt(frame));
   return (frame) => engine.draw(poseAt(frame));
 }
 
 /** The work and the error of the frame from the start of the visit, where the camera stands or which it passes. */
 export async function weighFrame({ isMoving, reference }) {
-  const draw = await leadUp(isMoving);
+  const draw = await warmUp(isMoving);
   return { ...countWork(() => draw(0)), ...(await scoreAgainst(reference)) };
 }
 
@@ -71,7 +71,7 @@ export async function weighFrame({ isMoving, reference }) {
 export async function time({ isMoving, frames }) {
   // Presenting the canvas is the browser's work, and not an engine's.
   probe.gl.canvas.style.visibility = 'hidden';
-  const draw = await leadUp(isMoving);
+  const draw = await warmUp(isMoving);
   const before = probe.draws;
   const { frameMs } = await timeFrames(probe, frames, draw);
   if (probe.draws - before !== frames) throw new Error(`${frames} frames took ${probe.draws - before} draws.`);

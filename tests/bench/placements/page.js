@@ -51,7 +51,7 @@ export async function measure({ backEnd, frames, ...scene }) {
     await finished(engine);
   }
   engine.renderer.dispose();
-  const most = (kind) => Math.max(...samples.map((sample) => sample[kind]));
+  const max = (kind) => Math.max(...samples.map((sample) => sample[kind]));
   const mainMs = samples.map(({ ms }) => ms).sort((a, b) => a - b)[samples.length >> 1];
-  return { adapter: adapterName(engine), mainMs, draws: most('draws'), dispatches: most('dispatches') };
+  return { adapter: adapterName(engine), mainMs, draws: max('draws'), dispatches: max('dispatches') };
 }

@@ -3,7 +3,7 @@
 import { colorOf, halfAxes } from '../../browser/render/page/reference.js';
 
 const CUTOFF = 3;
-const MOST_OPACITY = 1.5625;
+const MAX_OPACITY = 1.5625;
 
 const profile = (radius, core) => Math.exp(-0.5 * (Math.max(0, radius - CUTOFF * core) / (1 - core)) ** 2);
 
@@ -25,9 +25,9 @@ function colorFrom(eye, scene, i) {
 }
 
 /** Gives a function from a perspective camera to a picture on black. The scene's axes are RUB. */
-export function plateauPainter(scene) {
+export function plateauRenderer(scene) {
   const { count, positions, opacities } = scene;
-  const cores = opacities.map((opacity) => OPACITIES.findIndex((at) => at >= Math.min(opacity, MOST_OPACITY)) / 1000);
+  const cores = opacities.map((opacity) => OPACITIES.findIndex((at) => at >= Math.min(opacity, MAX_OPACITY)) / 1000);
   const axes = Float32Array.from(Array.from({ length: count }, (_, i) => halfAxes(scene, i).flat()).flat());
 
   return ({ view: m, projection, width, height }) => {

@@ -404,7 +404,7 @@ describe('splats that are changed on screen', needsBrowser(), () => {
       const placement = renderer.add(await kit.splatsOf(kit.cloud(10)));
       const assign = (object, values) => async () => Object.assign(object, values);
       placement.modifier = { uniforms: { time: 0 }, glsl: 'SpSplat modifySplat(SpSplat s, uint i) { return s; }' };
-      const [one, turned] = await Promise.all([kit.splatsOf([{}]), kit.splatsOf([{}], { axes: 'RDF' })]);
+      const [one, rotated] = await Promise.all([kit.splatsOf([{}]), kit.splatsOf([{}], { axes: 'RDF' })]);
       const mistakes = [
         [assign(placement, { modifier: 'void main() {}' }), /modifier must be/],
         [assign(placement, { modifier: { glsl: '', uniforms: { on: true } } }), /^on must be/],
@@ -415,7 +415,7 @@ describe('splats that are changed on screen', needsBrowser(), () => {
         [() => placement.setState([1, 10], 'hidden'), /10 is not the index/],
         [() => placement.setState([1], 'gone'), /A state is/],
         [() => placement.update(10, one), /do not fit/],
-        [() => placement.update(0, turned), /axes/],
+        [() => placement.update(0, rotated), /axes/],
         [() => placement.select({}), /select\(\) takes/],
         [() => placement.select({ camera: camera([0, 0, 3]), polygon: [0, 0, 1, 1] }), /polygon/],
       ];

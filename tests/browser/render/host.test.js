@@ -243,10 +243,10 @@ describe('living with a host', needsBrowser(), () => {
         kit.equal(state(), initial);
         return { picture, waits };
       };
-      const usual = await kit.withStage('webgl2', {}, show);
+      const plain = await kit.withStage('webgl2', {}, show);
       const quick = await kit.withStage('webgl2', { queryState: false }, show);
       kit.equal(quick.waits, []);
-      kit.alike(quick.picture, usual.picture, Number.POSITIVE_INFINITY);
+      kit.alike(quick.picture, plain.picture, Number.POSITIVE_INFINITY);
     }));
 
   test('a running frame loop waits for no state, yet leaves what the host sets, by whatever way', () =>

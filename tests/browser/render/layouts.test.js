@@ -11,7 +11,7 @@ const FORMATS = ['compact', 'tight', 'large'];
 
 test('no GLSL uses the name "packed", and a wrong format is a TypeError', () => {
   for (const format of FORMATS) {
-    const from = { format, shDegree: 3, shForm: 'labels' };
+    const from = { format, shDegree: 3, shKind: 'labels' };
     const copies = ['geometry', 'color'].map((writes) => copyProgram({ writes, from, to: format }));
     assert.doesNotMatch([...copies, drawProgram(format), pickProgram(format, [1, 1])].join(), /\bpacked\b/);
   }
@@ -32,12 +32,12 @@ describe('the shader code of the layouts', needsBrowser(), () => {
             scale: splat.scale.map((value) => value * 3 ** ((i % 13) - 4)),
           }));
           Object.assign(list[0], {
-            turn: [0.5, 0.5, -0.5, -0.5],
+            rotation: [0.5, 0.5, -0.5, -0.5],
             scale: [0, 1e-7, 1e5],
             color: [-0.2, 1.4, 5],
             opacity: 1,
           });
-          Object.assign(list[1], { at: [0, 0, 0], turn: [0.6, 0.64, 0.48, 0], opacity: 0 });
+          Object.assign(list[1], { at: [0, 0, 0], rotation: [0.6, 0.64, 0.48, 0], opacity: 0 });
           Object.assign(list[2], { at: [0.99999994, -1, 0.99999994], opacity: 1.5 });
           const expected = await kit.splatsOf(list, { format });
           const actual = { ...expected, ...(await writeOnGpu(backEnd, format, list)) };

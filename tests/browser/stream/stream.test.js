@@ -11,7 +11,7 @@ const readJson = (path) => sampleJson(`${SMALL}/${path}`);
 
 describe('streamed scenes', needsBrowser(), () => {
   const fileOf = (url) => /^\/faulty\/.*\//.test(url) && samplePath(SMALL + url.slice('/faulty'.length));
-  const faults = faultyReplies(fileOf, { seed: 6, share: 0.15, mostDelayMs: 40 });
+  const faults = faultyReplies(fileOf, { seed: 6, share: 0.15, maxDelayMs: 40 });
   let harness;
   let page;
   let finest;
@@ -58,11 +58,11 @@ describe('streamed scenes', needsBrowser(), () => {
     );
 
     test(`${backEnd}: a scene of several files and an environment is the same in every layout, switched in mid-stream`, async (t) => {
-      const { counts, same, leastInk } = await run('formats', backEnd);
+      const { counts, same, minInk } = await run('formats', backEnd);
       t.diagnostic(same.map(({ psnr }) => `${psnr} dB`).join(', '));
       assert.deepEqual(counts, [coarsest, finest, finest, finest]);
       same.forEach(assertSame);
-      assert.ok(leastInk > 0.7, `a frame had only ${leastInk} of the ink of the last`);
+      assert.ok(minInk > 0.7, `a frame had only ${minInk} of the ink of the last`);
     });
 
     test(`${backEnd}: streamed placements blend with a whole one, share files, and are tinted by level`, async () => {

@@ -258,12 +258,12 @@ describe('<splat-viewer>', needsBrowser(), () => {
     test(`on ${backend}, waits for a GPU that is behind, and gives up pixels for it`, async (t) => {
       const page = await open(t, tag(`src="${TOY}" backend="${backend}"`));
       await settled(page);
-      const { mostInFlight, width } = await inViewer(page, async (viewer) => {
+      const { maxInFlight, width } = await inViewer(page, async (viewer) => {
         // This GPU takes 150 ms more over each frame, and the browser does not wait for it.
         const { gl, device, canvas } = viewer.surface;
-        let [inFlight, mostInFlight, finishing] = [0, 0, Promise.resolve()];
+        let [inFlight, maxInFlight, finishing] = [0, 0, Promise.resolve()];
         viewer.addEventListener('draw', () => {
-          mostInFlight = Math.max(mostInFlight, ++inFlight);
+          maxInFlight = Math.max(maxInFlight, ++inFlight);
           finishing = finishing.then(() => new Promise((resolve) => setTimeout(resolve, 150))).then(() => inFlight--);
         });
         if (device) {
@@ -280,9 +280,9 @@ describe('<splat-viewer>', needsBrowser(), () => {
         }
         viewer.setAttribute('auto-rotate', '');
         while (canvas.width === 240) await new Promise(requestAnimationFrame);
-        return { mostInFlight, width: canvas.width };
+        return { maxInFlight, width: canvas.width };
       });
-      assert.ok(mostInFlight <= 2 && width < 240, `${mostInFlight} frames in flight, ${width} pixels`);
+      assert.ok(maxInFlight <= 2 && width < 240, `${maxInFlight} frames in flight, ${width} pixels`);
     });
   }
 

@@ -11,7 +11,7 @@ import { dataPath, needsData } from '../../support/data.js';
 import { samplePath } from '../../support/samples.js';
 
 const folder = scratchFolder();
-const [MOST_REQUESTS, MOST_BYTES] = [20, 300_000];
+const [MAX_REQUESTS, MAX_BYTES] = [20, 300_000];
 const HOME = '/any/where/';
 
 /** In the page: opens a site in a frame, and marks the moment of its first picture in the server's log. */
@@ -79,7 +79,7 @@ describe('a published site', needsBrowser(), () => {
     const fileOf = (path) => join(folder, path.slice(HOME.length).replace(/\/$/, '/index.html'));
     const bytes = paths.reduce((sum, path) => sum + gzipSync(readFileSync(fileOf(path))).length, 0);
     t.diagnostic(`${paths.length} requests and ${bytes} bytes gzipped`);
-    assert.ok(paths.length <= MOST_REQUESTS && bytes <= MOST_BYTES, paths.join(' '));
+    assert.ok(paths.length <= MAX_REQUESTS && bytes <= MAX_BYTES, paths.join(' '));
 
     const meanDifference = (a, b) => a.reduce((sum, value, i) => sum + Math.abs(value - b[i % b.length]), 0) / a.length;
     const [toPoster, toBlank] = [poster, [0x14, 0x16, 0x1f, 255]].map((other) => meanDifference(live, other));

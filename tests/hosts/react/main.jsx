@@ -27,8 +27,8 @@ const SCENES = {
   Primitive: () => <primitive object={useLoader(SplatLoader, src)} />,
   Cloned: () => <Clone object={useSplat(src)} />,
   Clicked() {
-    const [isTurned, setTurned] = useState(true);
-    return <Splat src={src} rotation-z={isTurned ? Math.PI : 0} onClick={() => setTurned(false)} />;
+    const [isRotated, setRotated] = useState(true);
+    return <Splat src={src} rotation-z={isRotated ? Math.PI : 0} onClick={() => setRotated(false)} />;
   },
   Occluded: () => (
     <>

@@ -117,7 +117,7 @@ describe('glTF splats', () => {
   });
 
   test('node transforms move centres and covariances, and turn SH', async () => {
-    const turn = new Quaternion(0.2, -0.4, 0.4, 0.8);
+    const rotation = new Quaternion(0.2, -0.4, 0.4, 0.8);
     for (const scale of [
       [2, 2, 2],
       [-1, 1, 1],
@@ -126,7 +126,7 @@ describe('glTF splats', () => {
     ]) {
       const file = gltfOf([scene], (json) => {
         json.nodes = [
-          { children: [1], translation: [1, 2, 3], rotation: turn.toArray() },
+          { children: [1], translation: [1, 2, 3], rotation: rotation.toArray() },
           { mesh: 0, scale },
           { mesh: 0 },
         ];
@@ -134,7 +134,7 @@ describe('glTF splats', () => {
       });
       const moved = await readGaussians(file, { strict: true });
       assert.equal(moved.count, scene.count);
-      const matrix = new Matrix4().compose(new Vector3(1, 2, 3), turn, new Vector3(...scale));
+      const matrix = new Matrix4().compose(new Vector3(1, 2, 3), rotation, new Vector3(...scale));
       const linear = new Matrix3().setFromMatrix4(matrix);
       for (let i = 0; i < scene.count; i++) {
         const [before, after] = [splatAt(scene, i), splatAt(moved, i)];
@@ -147,10 +147,10 @@ describe('glTF splats', () => {
         assertClose(covariance(after), expected.elements, { absolute: 1e-5 * Math.max(...expected.elements) });
         if (scale.includes(0)) continue;
         const direction = [0.6, 0.48, -0.64];
-        const turned = new Vector3(...direction.map((value, axis) => value * Math.sign(scale[axis]))).applyQuaternion(
-          turn,
+        const rotated = new Vector3(...direction.map((value, axis) => value * Math.sign(scale[axis]))).applyQuaternion(
+          rotation,
         );
-        assertClose(colorToward(after, 2, turned.toArray()), colorToward(before, 2, direction), { absolute: 2e-5 });
+        assertClose(colorToward(after, 2, rotated.toArray()), colorToward(before, 2, direction), { absolute: 2e-5 });
       }
     }
   });
@@ -287,12 +287,15 @@ describe('sample files of older drafts', needsData(), () => {
               .map((k) => primitive.getAttribute(k))
               .find(Boolean)
               ?.getElement(i, []);
-          const turn = new Quaternion()
+          const rotation = new Quaternion()
             .setFromRotationMatrix(matrix)
             .multiply(new Quaternion(...get('ROTATION')).normalize());
           return {
             position: new Vector3(...get('POSITION')).applyMatrix4(matrix).toArray(),
-            covariance: covariance({ rotation: turn.toArray(), scale: get('SCALE').map(logScale ? Math.exp : Number) }),
+            covariance: covariance({
+              rotation: rotation.toArray(),
+              scale: get('SCALE').map(logScale ? Math.exp : Number),
+            }),
             color: get('SH_DEGREE_0_COEF_0')?.map((dc) => 0.5 + SH_C0 * dc) ?? get('COLOR_0').slice(0, 3),
             opacity: get('OPACITY') ?? get('COLOR_0').slice(3),
             sh: [1, 2, 3]

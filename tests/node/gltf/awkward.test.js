@@ -167,8 +167,8 @@ describe('splats in a scene', async () => {
   test('load with a warning for an unknown sortingMethod or projection', async () => {
     const withHints = (hints) =>
       withJson(glb, ({ meshes }) => Object.assign(meshes[0].primitives[0].extensions.KHR_gaussian_splatting, hints));
-    const usual = withHints({ sortingMethod: 'cameraDistance', projection: 'perspective' });
-    assert.deepEqual((await watching(readGaussians, usual)).warnings, []);
+    const plain = withHints({ sortingMethod: 'cameraDistance', projection: 'perspective' });
+    assert.deepEqual((await watching(readGaussians, plain)).warnings, []);
     for (const key of ['sortingMethod', 'projection']) {
       const { result, warnings } = await watching(readGaussians, withHints({ [key]: 'odd' }), { strict: true });
       assert.equal(result.count, 10);

@@ -108,11 +108,11 @@ export function faceRig({ vertices, targets, density, random }) {
   const POSITION = file.dense('VEC3', Float32Array.from({ length: 3 * vertices }, random), { bounds: true });
   const deltas = (bounds) => {
     const array = new Float32Array(3 * vertices);
-    let most = 0;
+    let max = 0;
     for (let v = 0; v < vertices; v++) {
-      if (random() < density) most = Math.max(most, array.fill(random(), 3 * v, 3 * v + 3)[3 * v]);
+      if (random() < density) max = Math.max(max, array.fill(random(), 3 * v, 3 * v + 3)[3 * v]);
     }
-    return file.sparse('VEC3', array, bounds ? { min: [0, 0, 0], max: [most, most, most] } : {});
+    return file.sparse('VEC3', array, bounds ? { min: [0, 0, 0], max: [max, max, max] } : {});
   };
   const list = Array.from({ length: targets }, () => ({ POSITION: deltas(true), NORMAL: deltas(false) }));
   return file.show({ mode: 0, attributes: { POSITION }, targets: list }).glb();

@@ -51,7 +51,7 @@ async function compareWithThree(bytes, { path = '', forThree = bytes }) {
   });
   const { scene, animations, parser } = await loader.parseAsync(new Uint8Array(forThree).buffer, '');
   const objects = await parser.getDependencies('node');
-  const size = Math.hypot(...gltf.bounds.max.map((most, axis) => most - gltf.bounds.min[axis]));
+  const size = Math.hypot(...gltf.bounds.max.map((high, axis) => high - gltf.bounds.min[axis]));
   assert.ok(animations.length > 0);
   // Rounded or quantized rotations are not quite of unit length. We mend that, and three would let them stretch a mesh.
   for (const { name, times, values } of animations.flatMap(({ tracks }) => tracks)) {
@@ -105,7 +105,7 @@ test('a rig whose every accessor is sparse moves as it does in three, with each 
   for (const interpolation of ['STEP', 'LINEAR', 'CUBICSPLINE']) {
     const file = new Builder();
     const slots = interpolation === 'CUBICSPLINE' ? 9 : 3;
-    const turns = Array.from({ length: slots }, () => new Quaternion(...floats(4)).normalize().toArray());
+    const rotations = Array.from({ length: slots }, () => new Quaternion(...floats(4)).normalize().toArray());
     const attributes = {
       POSITION: file.sparse('VEC3', TRIANGLE, { bounds: true }),
       JOINTS_0: file.sparse('VEC4', Uint8Array.of(0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0)),
@@ -127,7 +127,7 @@ test('a rig whose every accessor is sparse moves as it does in three, with each 
           floats(3 * slots).map((value) => value + 1),
         ),
       ],
-      [2, 'rotation', file.sparse('VEC4', Float32Array.from(turns.flat()))],
+      [2, 'rotation', file.sparse('VEC4', Float32Array.from(rotations.flat()))],
     ];
     file.show({ attributes, targets, indices: file.sparse('SCALAR', Uint16Array.of(0, 1, 2)) }, { skin: 0 });
     file.json.nodes.push({ children: [2] }, { translation: [0, 1, 0] });
@@ -203,9 +203,9 @@ test('morph takes colour deltas with or without alpha, whichever the colours hav
 });
 
 test('a matrix outranks the parts beside it, and an animation replaces only the part that it moves', async () => {
-  const turn = (angle) => new Quaternion().setFromAxisAngle(new Vector3(0.6, 0, 0.8), angle);
-  const rest = { translation: new Vector3(1, 2, 3), rotation: turn(1), scale: new Vector3(2, 3, 4) };
-  const moved = { translation: new Vector3(7, 8, 9), rotation: turn(2), scale: new Vector3(5, 1, 6) };
+  const rotationBy = (angle) => new Quaternion().setFromAxisAngle(new Vector3(0.6, 0, 0.8), angle);
+  const rest = { translation: new Vector3(1, 2, 3), rotation: rotationBy(1), scale: new Vector3(2, 3, 4) };
+  const moved = { translation: new Vector3(7, 8, 9), rotation: rotationBy(2), scale: new Vector3(5, 1, 6) };
   const matrixOf = (parts) => new Matrix4().compose(...Object.values(parts)).elements;
   for (const [path, value] of Object.entries(moved)) {
     const file = new Builder();

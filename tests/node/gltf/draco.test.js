@@ -39,8 +39,8 @@ function trianglesOf(mode, indices, points) {
   for (let i = 0; i + 2 < indices.length; i += mode === TRIANGLES ? 3 : 1) {
     const order = mode === TRIANGLE_STRIP && i % 2 ? [0, 2, 1] : [0, 1, 2];
     const names = order.map((k) => points.subarray(3 * indices[i + k], 3 * indices[i + k] + 3).join());
-    const least = names.indexOf(names.toSorted()[0]);
-    if (new Set(names).size === 3) triangles.push([...names.slice(least), ...names.slice(0, least)].join(' '));
+    const min = names.indexOf(names.toSorted()[0]);
+    if (new Set(names).size === 3) triangles.push([...names.slice(min), ...names.slice(0, min)].join(' '));
   }
   return triangles.sort();
 }

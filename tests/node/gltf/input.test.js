@@ -26,7 +26,7 @@ function triangles() {
 test('a file reads the same however it was saved or delivered', async () => {
   const text = triangles().text();
   const glb = triangles().glb();
-  const forms = {
+  const sources = {
     'a BOM and CRLF': `\ufeff${JSON.stringify(JSON.parse(text), null, 2).replaceAll('\n', '\r\n')}`,
     'integers as 3.0': text.replace(/("(count|byteLength|bufferView|componentType|POSITION|mesh)":\d+)/g, '$1.0'),
     'integers as 3e1': text.replace('"count":30', '"count":3e1'),
@@ -49,8 +49,8 @@ test('a file reads the same however it was saved or delivered', async () => {
       for (const byte of glb) yield Uint8Array.of(byte);
     })(),
   };
-  for (const [name, form] of Object.entries(forms)) {
-    const gltf = await loadGltf(typeof form === 'string' ? Buffer.from(form) : form);
+  for (const [name, source] of Object.entries(sources)) {
+    const gltf = await loadGltf(typeof source === 'string' ? Buffer.from(source) : source);
     assert.deepEqual(gltf.meshes[gltf.nodes[0].mesh].primitives[0].attributes.POSITION.array, POINTS, name);
   }
 });

@@ -39,18 +39,18 @@ export class CappedProcess {
     return (await Promise.race([once(this.#child, 'message'), this.#ended]))[0];
   }
 
-  /** `mostStreamed` is how much of its streams the load may take before it gives up. */
-  async refuses(job, code, message, mostStreamed = 1 << 20) {
+  /** `maxStreamed` is how much of its streams the load may take before it gives up. */
+  async refuses(job, code, message, maxStreamed = 1 << 20) {
     const outcome = await this.run(job);
     const how = job.path ? 'from disk' : job.asStream || job.endless ? 'from a stream' : 'from bytes';
     assert.match(`${how}, ${outcome.code}: ${outcome.message}`, new RegExp(`, ${code}: .*(${message.source})`));
-    assert.ok(outcome.streamed <= mostStreamed, `${outcome.streamed} bytes were read`);
+    assert.ok(outcome.streamed <= maxStreamed, `${outcome.streamed} bytes were read`);
   }
 
   /** From bytes, and from a stream. */
-  async refusesBoth(job, code, message, mostStreamed) {
+  async refusesBoth(job, code, message, maxStreamed) {
     await this.refuses({ ...job, endless: undefined }, code, message);
-    await this.refuses({ ...job, asStream: true }, code, message, mostStreamed);
+    await this.refuses({ ...job, asStream: true }, code, message, maxStreamed);
   }
 
   close() {

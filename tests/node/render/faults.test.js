@@ -97,7 +97,7 @@ for (const x of [5000, 4e6]) {
       const centreAt = centresOf('tight', scheduler.update().transformA.data);
       const [{ origin }] = scheduler.world.instances;
       const errorOf = (value, i) => Math.abs(origin[i % 3] + centreAt(Math.floor(i / 3))[i % 3] - value);
-      const worst = gaussians.positions.reduce((most, value, i) => Math.max(most, errorOf(value, i)), 0);
+      const worst = gaussians.positions.reduce((max, value, i) => Math.max(max, errorOf(value, i)), 0);
       // Half a step of Y, two metres from the origin.
       assert.ok(worst <= 2 ** -17, `${worst}`);
       assert.equal(renderer.stats.bytes.sources, 0);

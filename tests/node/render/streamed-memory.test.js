@@ -16,9 +16,9 @@ function fileOf(number, count, paletteEntries) {
   const part = { first: 0, count, color: words(), transformA: new Uint32Array(centres.buffer), transformB: words() };
   const header = { format: 'compact', count, origin: [0, 0, 0], axes: 'RUB', antialiased: false, colorSpace: 'srgb' };
   if (!paletteEntries)
-    return { ...header, shDegree: 0, shForm: 'layout', parts: [{ ...part, sh: null }], palette: null };
+    return { ...header, shDegree: 0, shKind: 'layout', parts: [{ ...part, sh: null }], palette: null };
   const palette = { entries: paletteEntries, labelMask: 0xffff, words: new Uint32Array(13 * paletteEntries) };
-  return { ...header, shDegree: 3, shForm: 'labels', parts: [{ ...part, sh: words() }], palette };
+  return { ...header, shDegree: 3, shKind: 'labels', parts: [{ ...part, sh: words() }], palette };
 }
 
 for (const [kind, paletteEntries, groups] of [

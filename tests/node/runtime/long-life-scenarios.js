@@ -127,15 +127,16 @@ async function dyingWorkers() {
   const arrays = [9, 1, 3, 3, 4].map((stride) => ({ length: stride * count }));
   const large = spz4({ count }, arrays, { streams: arrays.map(({ length }) => zstdOfZeros(length)) });
   const { postMessage } = Worker.prototype;
-  let lead;
+  let coordinator;
   Worker.prototype.postMessage = function (message, transfer) {
-    if (inspect(message).includes("'lead'")) lead = this;
-    if (this === lead || !inspect(message).includes("'help'")) return postMessage.call(this, message, transfer);
+    if (inspect(message).includes("'coordinate'")) coordinator = this;
+    if (this === coordinator || !inspect(message).includes("'decodeSlices'"))
+      return postMessage.call(this, message, transfer);
     Worker.prototype.postMessage = postMessage;
     this.terminate();
   };
   const load = () => outcomeOf(loadSplats(large, { worker: true }));
-  return { shared, helper: [await load(), await load()] };
+  return { shared, sliceWorker: [await load(), await load()] };
 }
 
 async function manyFiles() {
@@ -145,10 +146,10 @@ async function manyFiles() {
     writeFileSync(join(folder, path), bytes);
   }
   const index = join(folder, 'lod-meta.json');
-  const mostOpen = [0, 0];
+  const maxOpen = [0, 0];
   const countOpen = openFileCounter(folder);
   for (const worker of [false, true]) {
-    const onProgress = () => (mostOpen[+worker] = Math.max(mostOpen[+worker], countOpen()));
+    const onProgress = () => (maxOpen[+worker] = Math.max(maxOpen[+worker], countOpen()));
     await loadSplats(index, { worker, onProgress });
   }
   const controller = new AbortController();
@@ -157,7 +158,7 @@ async function manyFiles() {
   const aborted = await loadSplats(index, { signal: controller.signal, resolve }).catch(({ name }) => name);
   const { openFiles } = await measure(folder);
   rmSync(folder, { recursive: true });
-  return { mostOpen, aborted, openFiles };
+  return { maxOpen, aborted, openFiles };
 }
 
 async function conversions() {

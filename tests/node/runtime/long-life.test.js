@@ -24,17 +24,17 @@ test('a thousand loads, with aborts and failures and twenty at once, leave memor
 });
 
 test('a worker that dies rejects all of its callers and no others, and the next load starts another', () => {
-  const { shared, helper } = inProcess('dyingWorkers');
+  const { shared, sliceWorker } = inProcess('dyingWorkers');
   // Eight loads share four workers.
   assert.deepEqual(shared.sort(), [...Array(6).fill('loaded'), 'worker-failed', 'worker-failed']);
-  assert.deepEqual(helper, ['worker-failed', 'loaded']);
+  assert.deepEqual(sliceWorker, ['worker-failed', 'loaded']);
 });
 
 test('a level of many files has few of them open at once, and an abort closes those that were opening', () => {
-  const { mostOpen, aborted, openFiles } = inProcess('manyFiles');
+  const { maxOpen, aborted, openFiles } = inProcess('manyFiles');
   assert.ok(
-    mostOpen.every((count) => count > 0 && count <= 24),
-    `${mostOpen} were open`,
+    maxOpen.every((count) => count > 0 && count <= 24),
+    `${maxOpen} were open`,
   );
   assert.deepEqual([aborted, openFiles], ['AbortError', 0]);
 });

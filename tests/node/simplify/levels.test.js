@@ -56,8 +56,8 @@ describe("levels: 'auto'", () => {
       const keep = Array.from({ length: count }, (_, i) => i << lod);
       const thinned = await writeSplats(scene, { type: 'sog', paletteSize: 256, keep });
       const { psnr } = await compareSplats(scene, await readGaussians(path, { lod }), { width: 96 });
-      const least = lod === 0 ? 38 : (await compareSplats(scene, thinned, { width: 96 })).psnr + 2;
-      assert.ok(psnr > least, `level ${lod} has ${psnr} dB, not ${least}`);
+      const min = lod === 0 ? 38 : (await compareSplats(scene, thinned, { width: 96 })).psnr + 2;
+      assert.ok(psnr > min, `level ${lod} has ${psnr} dB, not ${min}`);
     }
   });
 
@@ -95,7 +95,7 @@ describe("levels: 'auto'", () => {
       for (const levelOf of [(i) => i % 2, (i) => 2 * (i % 2), (i) => i % 4]) {
         const mixed = await renderSplats(await mixOf(levels, levelOf), options);
         assert.ok(Math.abs(meanOf(mixed, 0) / meanOf(finest, 0) - 1) < 0.02, `${levelOf}: the mean`);
-        const darkest = mixed.data.reduce((least, value) => Math.min(least, value));
+        const darkest = mixed.data.reduce((min, value) => Math.min(min, value));
         assert.ok(darkest > 0.85 * 0.6 * 255, `${levelOf}: a pixel has ${darkest}`);
       }
     });
@@ -122,12 +122,12 @@ describe("levels: 'auto'", () => {
   });
 
   test('odd scenes get levels or a clear error', async () => {
-    const usual = { position: [1, 2, 3], scale: [0.1, 0.1, 0.1] };
-    const many = (place) => sceneOf(Array.from({ length: 9000 }, (_, i) => ({ ...usual, position: place(i) })));
-    assert.deepEqual((await make('one', sceneOf([usual]))).index.counts, [1]);
+    const plain = { position: [1, 2, 3], scale: [0.1, 0.1, 0.1] };
+    const many = (place) => sceneOf(Array.from({ length: 9000 }, (_, i) => ({ ...plain, position: place(i) })));
+    assert.deepEqual((await make('one', sceneOf([plain]))).index.counts, [1]);
     const point = await make(
       'point',
-      many(() => usual.position),
+      many(() => plain.position),
       { leafSplats: 3000 },
     );
     assert.deepEqual([point.index.counts, leavesOf(point.index.tree).length], [[9000, 4500, 2250], 4]);

@@ -129,8 +129,8 @@ describe('renderSplats', () => {
 
   test('draws splats that each cover all of a large picture', async () => {
     // They are more than the lists of the tiles hold at once.
-    const veil = Array.from({ length: 300 }, (_, i) => ({ position: [0, 0, -i], scale: [1e4, 1e4, 1], opacity: 0.25 }));
-    const picture = await renderSplats(sceneOf(veil.map((splat) => ({ ...splat, color: [0.4, 0.4, 0.4] }))), {
+    const haze = Array.from({ length: 300 }, (_, i) => ({ position: [0, 0, -i], scale: [1e4, 1e4, 1], opacity: 0.25 }));
+    const picture = await renderSplats(sceneOf(haze.map((splat) => ({ ...splat, color: [0.4, 0.4, 0.4] }))), {
       camera: { position: [0, 0, 1], target: [0, 0, 0] },
       width: 32,
       height: 16384,

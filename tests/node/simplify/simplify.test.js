@@ -82,8 +82,8 @@ describe('simplify', () => {
         const [before, after] = await Promise.all([flat, result].map((each) => renderSplats(each, options)));
         const ratio = meanOf(after, 1) / meanOf(before, 1);
         // The wire is thinner than a pixel of the pictures that a refit sees, and comes out wider.
-        const most = quality === 'best' && target[0] === 2 ? 2 : 1.2;
-        assert.ok(ratio > 0.8 && ratio < most, `the view from ${position} has ${ratio} of the light`);
+        const max = quality === 'best' && target[0] === 2 ? 2 : 1.2;
+        assert.ok(ratio > 0.8 && ratio < max, `the view from ${position} has ${ratio} of the light`);
       }
     });
 
@@ -94,8 +94,8 @@ describe('simplify', () => {
     });
 
     test(`${quality} takes odd scenes`, async () => {
-      const usual = { position: [1, 2, 3], scale: [0.1, 0.1, 0.1] };
-      const many = (make) => sceneOf(Array.from({ length: 300 }, (_, i) => ({ ...usual, ...make(i) })));
+      const plain = { position: [1, 2, 3], scale: [0.1, 0.1, 0.1] };
+      const many = (make) => sceneOf(Array.from({ length: 300 }, (_, i) => ({ ...plain, ...make(i) })));
       const scenes = {
         'at one point': many(() => ({})),
         'of no size': many((i) => ({ position: [i, 0, 0], scale: [0, 0, 0] })),
@@ -109,7 +109,7 @@ describe('simplify', () => {
         const result = await simplified(odd, { count: 10, quality });
         assert.deepEqual([result.count, isAllFinite(result)], [10, true], name);
       }
-      for (const few of [sceneOf([]), sceneOf([usual]), scene]) {
+      for (const few of [sceneOf([]), sceneOf([plain]), scene]) {
         assert.deepEqual(await simplified(few, { count: 4001, quality }), await editGaussians(few));
       }
       assert.equal((await simplified(sceneOf([]), { ratio: 0.5, quality })).count, 0);
@@ -190,8 +190,8 @@ describe('simplify', () => {
     }
 
     test('stays translucent if it was, and keeps a window', async () => {
-      const veil = sceneOf(wall(10_000).map((splat) => ({ ...splat, opacity: 0.3 })));
-      assertClose([await alphaOf(await simplified(veil, { ratio: 0.03 }), 1.7)], [await alphaOf(veil, 1.7)], {
+      const haze = sceneOf(wall(10_000).map((splat) => ({ ...splat, opacity: 0.3 })));
+      assertClose([await alphaOf(await simplified(haze, { ratio: 0.03 }), 1.7)], [await alphaOf(haze, 1.7)], {
         absolute: 0.05,
       });
       const holed = sceneOf(wall(10_000).filter(({ position: [x, y] }) => Math.max(Math.abs(x), Math.abs(y)) > 0.3));
@@ -200,18 +200,18 @@ describe('simplify', () => {
   });
 
   test('maxOpacity lets merged splats close the gaps in a thin shell', async () => {
-    const shell = sceneOf(sky(4000));
+    const dome = sceneOf(sky(4000));
     const options = { camera: { position: [0, 0, 0], target: [0, 0, -1] }, width: 48, background: 'transparent' };
     for (const quality of QUALITIES) {
       const results = await Promise.all(
-        [1, 1.5].map((maxOpacity) => simplified(shell, { ratio: 0.05, quality, maxOpacity })),
+        [1, 1.5].map((maxOpacity) => simplified(dome, { ratio: 0.05, quality, maxOpacity })),
       );
       const peaks = results.map(({ opacities }) => Math.max(...opacities));
-      const [usual, denser] = await Promise.all(
+      const [plain, denser] = await Promise.all(
         results.map(async (each) => meanOf(await renderSplats(each, options), 3)),
       );
       assert.ok(peaks[0] <= 1 && peaks[1] > 1.3 && peaks[1] <= 1.5, `${quality}: ${peaks}`);
-      assert.ok(1 - denser < 0.7 * (1 - usual), `${quality}: it covers ${usual}, and then ${denser}`);
+      assert.ok(1 - denser < 0.7 * (1 - plain), `${quality}: it covers ${plain}, and then ${denser}`);
     }
   });
 

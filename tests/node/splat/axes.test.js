@@ -19,14 +19,14 @@ test('converting to any of the 48 axes keeps each centre, shape and view-depende
   const original = await readGaussians(file);
   for (const axes of ALL_AXES) {
     const rows = [...axes].map((to) => [...'RDF'].map((from) => dot(DIRECTIONS[to], DIRECTIONS[from])));
-    const turn = (vector) => rows.map((row) => dot(row, vector));
+    const rotate = (vector) => rows.map((row) => dot(row, vector));
     const converted = await readGaussians(file, { axes });
     assert.equal(converted.axes, axes);
     for (let i = 0; i < original.count; i++) {
       const [before, after] = [splatAt(original, i), splatAt(converted, i)];
-      assertClose(after.position, turn(before.position), {}, axes);
+      assertClose(after.position, rotate(before.position), {}, axes);
       const c = covariance(before);
-      const turned = rows.flatMap((a) =>
+      const rotated = rows.flatMap((a) =>
         rows.map((b) =>
           dot(
             a,
@@ -34,13 +34,13 @@ test('converting to any of the 48 axes keeps each centre, shape and view-depende
           ),
         ),
       );
-      assertClose(covariance(after), turned, { absolute: 2e-6 * Math.max(...before.scale) ** 2 }, axes);
+      assertClose(covariance(after), rotated, { absolute: 2e-6 * Math.max(...before.scale) ** 2 }, axes);
       for (const direction of [
         [0.48, 0.6, 0.64],
         [-0.8, 0, 0.6],
       ]) {
         assertClose(
-          colorToward(after, 4, turn(direction)),
+          colorToward(after, 4, rotate(direction)),
           colorToward(before, 4, direction),
           { absolute: 1e-5 },
           axes,

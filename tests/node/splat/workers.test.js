@@ -27,15 +27,15 @@ const WRITINGS = [
 ];
 
 /** Counts the workers that have delivered splats. */
-function watchHands(t) {
-  const hands = new Set();
+function watchWorkers(t) {
+  const workers = new Set();
   const { run } = TaskWorker.prototype;
   t.mock.method(TaskWorker.prototype, 'run', function (name, args, options) {
-    if (name !== 'help') return run.call(this, name, args, options);
-    const decoded = (part) => hands.add(this) && options.host.decoded(part);
+    if (name !== 'decodeSlices') return run.call(this, name, args, options);
+    const decoded = (part) => workers.add(this) && options.host.decoded(part);
     return run.call(this, name, args, { ...options, host: { decoded } });
   });
-  return hands;
+  return workers;
 }
 
 describe('a large file', () => {
@@ -43,9 +43,9 @@ describe('a large file', () => {
     test(`is shared out, and gives the same bits: ${Object.values(writing).join(' ')}`, async (t) => {
       const bytes = await writeSplats(large, writing);
       const options = { type: writing.type, format: 'tight', origin: [1, 2, 3], axes: 'LUF' };
-      const hands = watchHands(t);
+      const workers = watchWorkers(t);
       assert.deepEqual(await loadSplats(bytes, { ...options, worker: true }), await loadSplats(bytes, options));
-      assert.ok(hands.size > 1, `${hands.size} hands`);
+      assert.ok(workers.size > 1, `${workers.size} workers`);
     });
   }
 
@@ -85,7 +85,7 @@ describe('a large file', () => {
 describe("the renderer's forms of SH", () => {
   const signed = (field, bits) => (field >= 2 ** (bits - 1) ? field - 2 ** bits : field);
   const widthsAt = (degree) => [6, 5, degree === 2 ? 4 : 5];
-  const turned = ([r, g, b]) => [(r + g + b) / 3 ** 0.5, (r - b) / 2 ** 0.5, (2 * g - r - b) / 6 ** 0.5];
+  const rotated = ([r, g, b]) => [(r + g + b) / 3 ** 0.5, (r - b) / 2 ** 0.5, (2 * g - r - b) / 6 ** 0.5];
 
   /** The steps of luma, orange and green, the power of two that they are multiples of, and each coefficient's three. */
   function decodeSh5(words, degree) {
@@ -104,18 +104,18 @@ describe("the renderer's forms of SH", () => {
       const scene = randomGaussians(500, degree);
       scene.colors.set([-0.3, 1.4, 5, 0.5, -20, 2, 2.4, 0, 0]);
       const bytes = await writeSplats(scene, { type: 'ply' });
-      const [{ parts, shForm }, expected] = [await loadParts(bytes, {}), await readGaussians(bytes)];
+      const [{ parts, shKind }, expected] = [await loadParts(bytes, {}), await readGaussians(bytes)];
       const [{ sh, color }, each, values] = [parts[0], [0, 2, 4, 8][degree], shValues(degree)];
-      assert.deepEqual([shForm, sh.length], ['sh5', 500 * each]);
+      assert.deepEqual([shKind, sh.length], ['sh5', 500 * each]);
       for (let i = 0; i < 500; i++) {
         const decoded = decodeSh5([...sh.subarray(i * each, (i + 1) * each)], degree);
-        const wanted = decoded.values.map((_, k) => turned(expected.sh.subarray(i * values + 3 * k)));
-        const least = widthsAt(degree).map(
+        const wanted = decoded.values.map((_, k) => rotated(expected.sh.subarray(i * values + 3 * k)));
+        const min = widthsAt(degree).map(
           (bits, c) => Math.max(...wanted.map((one) => Math.abs(one[c]))) / (2 ** (bits - 1) - 0.51),
         );
-        assert.ok(decoded.unit <= Math.max(2 ** -18, Math.max(...least) / 7.999), `the unit of splat ${i}`);
+        assert.ok(decoded.unit <= Math.max(2 ** -18, Math.max(...min) / 7.999), `the unit of splat ${i}`);
         for (const [c, step] of decoded.steps.entries()) {
-          const needed = degree === 2 ? Math.max(...least) : least[c];
+          const needed = degree === 2 ? Math.max(...min) : min[c];
           assert.ok(step - 1.001 * decoded.unit <= needed, `step ${c} of splat ${i}`);
           assert.ok(
             wanted.every((one, k) => Math.abs(decoded.values[k][c] - one[c]) <= 0.501 * step),
@@ -124,7 +124,7 @@ describe("the renderer's forms of SH", () => {
         }
         const [r, g, b, range] = fieldsOf([color[i]], [10, 10, 10, 2]);
         const offsets = [...expected.colors.subarray(3 * i, 3 * i + 3)].map((value) => value - 0.5);
-        const reach = [1, 2, 8, 32].find((most) => offsets.every((offset) => Math.abs(offset) <= most));
+        const reach = [1, 2, 8, 32].find((max) => offsets.every((offset) => Math.abs(offset) <= max));
         assert.equal([1, 2, 8, 32][range], reach);
         for (const [c, code] of [r, g, b].entries()) {
           assert.ok(Math.abs((signed(code, 10) * reach) / 511 - offsets[c]) <= reach / 1020, `the colour of ${i}`);

@@ -1,7 +1,7 @@
 // A building of sixteen rooms at a small budget: what is fetched and held, and how near the picture is to the whole.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { readGaussians, renderSplats, writeStreamedSog } from 'splatpack';
 import { publishSplats } from 'splatpack/publish';
 import { building, sceneOf } from '../../support/places.js';
@@ -32,14 +32,14 @@ async function decode(name) {
 async function openInOrder(...args) {
   const hosted = await openLabelled(...args);
   let last = Promise.resolve();
-  const inTurn =
+  const inOrder =
     (load) =>
     (...given) => {
       const loading = last.then(() => load(...given));
-      last = loading.catch(() => {}).then(() => turn());
+      last = loading.catch(() => {}).then(() => nextTask());
       return loading;
     };
-  return { ...hosted, load: inTurn(hosted.load), loadBranch: inTurn(hosted.loadBranch) };
+  return { ...hosted, load: inOrder(hosted.load), loadBranch: inOrder(hosted.loadBranch) };
 }
 
 /** A new visit. A SOG has Y down and Z forward, so its matrix is half a turn about X. */
@@ -102,7 +102,7 @@ const cameraAt = (eye, ahead, lens) =>
 
 /** The means over the visits, and the dB at rest, after a quarter turn and after a step through the door. */
 async function measureVisits(t, index) {
-  const [bytes, requests, held, still, turned, stepped] = [[], [], [], [], [], []];
+  const [bytes, requests, held, still, rotated, stepped] = [[], [], [], [], [], []];
   for (const { eye, ahead } of VISITS) {
     const camera = cameraAt(eye, ahead);
     const { stage, host } = await visit(t, camera, { index });
@@ -114,7 +114,7 @@ async function measureVisits(t, index) {
     still.push(await errorOf(host, camera));
     const beyond = eye.map((value, i) => value + 3.7 * ahead[i]);
     for (const [errors, next] of [
-      [turned, cameraAt(eye, [-ahead[2], 0, ahead[0]])],
+      [rotated, cameraAt(eye, [-ahead[2], 0, ahead[0]])],
       [stepped, cameraAt(beyond, ahead)],
     ]) {
       stage.frame(next);
@@ -123,7 +123,7 @@ async function measureVisits(t, index) {
       errors.push(await errorOf({ ranges }, next));
     }
   }
-  const [kilobytes, dB] = [mean(bytes) / 1000, [still, turned, stepped].map(decibels)];
+  const [kilobytes, dB] = [mean(bytes) / 1000, [still, rotated, stepped].map(decibels)];
   t.diagnostic(`${kilobytes} kB in ${mean(requests)} requests, ${Math.max(...held)} bytes held, dB ${dB}`);
   return { kilobytes, requests: mean(requests), held: Math.max(...held), dB };
 }

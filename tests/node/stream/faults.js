@@ -6,7 +6,7 @@ import { seededRandom } from '../../support/random.js';
  * An `intercept` for the test server. `fileOf(url)` gives the file behind a URL, or nothing to leave it alone. While
  * `faults.on`, those replies are delayed, and a `share` of them is spoilt, which `faults.count` counts.
  */
-export function faultyReplies(fileOf, { seed, share, mostDelayMs }) {
+export function faultyReplies(fileOf, { seed, share, maxDelayMs }) {
   const random = seededRandom(seed);
   const spoilers = {
     refused: (response) => response.writeHead(503).end(),
@@ -26,7 +26,7 @@ export function faultyReplies(fileOf, { seed, share, mostDelayMs }) {
     const bytes = readFileSync(file);
     // Each kind has its turn, so that a short flight meets them all.
     const kind = faults.on && random() < share ? kinds[faults.count++ % kinds.length] : undefined;
-    if (faults.on) await sleep(random() * mostDelayMs);
+    if (faults.on) await sleep(random() * maxDelayMs);
     if (kind) spoilers[kind](response, bytes);
     else response.end(bytes);
     return true;

@@ -1,7 +1,7 @@
 // Generated scenes behind a network that fails, and indexes that say more, or less, than their files.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { writeSplats, writeStreamedSog } from 'splatpack';
 import { centresOf } from '../../../dist/splat/layouts.js';
 import { openHostedScene } from '../../../dist/stream/host-files.js';
@@ -79,14 +79,14 @@ test('an index that never answers is given up, and asked for again', async (t) =
   const fetch = serverOf(plain, (_, { signal }) => (signals.push(signal) === 1 ? new Promise(() => {}) : null));
   const opening = openHostedScene(INDEX, { fetch }, METER);
   let seconds = 0;
-  for (await turn(); signals.length < 2 && seconds < 99; await turn(), seconds++) t.mock.timers.tick(1000);
+  for (await nextTask(); signals.length < 2 && seconds < 99; await nextTask(), seconds++) t.mock.timers.tick(1000);
   assert.deepEqual([seconds, signals[0].aborted, (await opening).index.levelCount], [31, true, 2]);
 });
 
 test('the clock of a file runs only while it waits for the network', async (t) => {
   t.mock.timers.enable({ apis: ['setTimeout'] });
   const pass = async (seconds) => {
-    for (let i = 0; i < seconds; i++, await turn()) t.mock.timers.tick(1000);
+    for (let i = 0; i < seconds; i++, await nextTask()) t.mock.timers.tick(1000);
   };
   const watchdog = new Watchdog();
   const outcomes = [];
@@ -115,7 +115,7 @@ test('a file whose image never comes times out', async (t) => {
     failure = error;
   });
   await hanging;
-  for (; !failure; await turn()) t.mock.timers.tick(1000);
+  for (; !failure; await nextTask()) t.mock.timers.tick(1000);
   assert.match(failure.message, /Nothing arrived for 30 seconds/);
 });
 

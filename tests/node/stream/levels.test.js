@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { AssetError } from 'splatpack';
 import { seededRandom } from '../../support/random.js';
 import { gridIndex, inView, levelsShown, look, mockFiles, Stage } from './rig.js';
@@ -21,7 +21,7 @@ function heldFiles(scene) {
   const waiting = new Map();
   const open = mockFiles(scene, (name, signal) => new Promise((go) => waiting.set(name, { go, signal })));
   const release = async (chosen = () => true) => {
-    for (let more = true; more; await turn()) {
+    for (let more = true; more; await nextTask()) {
       const names = [...waiting.keys()].filter(chosen);
       for (const name of names) waiting.get(name).go();
       for (const name of names) waiting.delete(name);
@@ -32,7 +32,7 @@ function heldFiles(scene) {
 }
 
 async function until(holds) {
-  while (!holds()) await turn();
+  while (!holds()) await nextTask();
 }
 
 test('the nearer a visible leaf is, the finer its level, and the budget is nearly all spent', async (t) => {

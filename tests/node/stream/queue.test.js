@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { FetchQueue } from '../../../dist/stream/fetch-queue.js';
 import { FileCache } from '../../../dist/stream/file-cache.js';
 import { gridIndex, levelsShown, look, mockFiles, Stage } from './rig.js';
@@ -11,8 +11,8 @@ function mockClock(t) {
   const clock = {
     now: 0,
     async pass(milliseconds) {
-      await turn();
-      for (const end = clock.now + milliseconds; clock.now < end; await turn()) {
+      await nextTask();
+      for (const end = clock.now + milliseconds; clock.now < end; await nextTask()) {
         clock.now += 250;
         t.mock.timers.tick(250);
       }

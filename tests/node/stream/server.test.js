@@ -33,7 +33,7 @@ describe('streaming from files', () => {
     // Every file of the grid is the same SOG.
     const fileOf = (url) =>
       url !== '/lod-meta.json' && join(folder, url.startsWith('/env') ? 'env' : '0_0', basename(url));
-    const faults = faultyReplies(fileOf, { seed: 6, share: 0.06, mostDelayMs: 15 });
+    const faults = faultyReplies(fileOf, { seed: 6, share: 0.06, maxDelayMs: 15 });
     const { stage, add } = await start(
       t,
       async (...exchange) => (await faults(...exchange)) || exchange[1].end(JSON.stringify(grid.json)),

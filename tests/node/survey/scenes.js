@@ -62,6 +62,6 @@ export const street = (length, step) => [
 
 /** A file that has the numbers of `axes`, and is read with those of its type. */
 export async function unmarked(splats, type, axes) {
-  const turned = await editGaussians(sceneOf(splats), { axes });
-  return writeSplats({ ...turned, axes: type === 'spz' ? 'RUB' : 'RDF' }, { type });
+  const rotated = await editGaussians(sceneOf(splats), { axes });
+  return writeSplats({ ...rotated, axes: type === 'spz' ? 'RUB' : 'RDF' }, { type });
 }

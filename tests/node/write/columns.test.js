@@ -27,22 +27,22 @@ const headerOf = (bytes) => Buffer.from(bytes).toString('latin1').split('end_hea
 /** A vertex element with further columns, each `[type, valueOfRow]`. One of a usual name replaces that. */
 function vertexWith(scene, columns) {
   const vertex = vertexElement(scene);
-  const further = Object.entries(columns).map(([name, [type, value]]) => ({
+  const extra = Object.entries(columns).map(([name, [type, value]]) => ({
     name,
     type,
     values: Array.from({ length: scene.count }, (_, i) => value(i)),
   }));
-  return { ...vertex, properties: [...further, ...vertex.properties.filter(({ name }) => !(name in columns))] };
+  return { ...vertex, properties: [...extra, ...vertex.properties.filter(({ name }) => !(name in columns))] };
 }
 
 const scene = latticeScene(2500, 1);
-const FURTHER = {
+const EXTRA_COLUMNS = {
   segment_id: ['uchar', (i) => i % 7],
   Time: ['double', (i) => 1.7e9 + i / 8],
   row: ['uint', (i) => 4e9 + i],
   weight: ['float', (i) => Math.fround((i % 10) / 10)],
 };
-const tagged = vertexWith(scene, FURTHER);
+const tagged = vertexWith(scene, EXTRA_COLUMNS);
 
 for (const format of ['binary_little_endian', 'binary_big_endian', 'ascii']) {
   test(`further columns follow their splats through edits, from ${format}`, async () => {
@@ -62,7 +62,7 @@ for (const format of ['binary_little_endian', 'binary_big_endian', 'ascii']) {
       kept.map((i) => 2 * scene.positions[3 * i]),
       {},
     );
-    for (const [name, [type, value]] of Object.entries(FURTHER))
+    for (const [name, [type, value]] of Object.entries(EXTRA_COLUMNS))
       assert.deepEqual(columns[name], { name, type, values: kept.map(value) });
     // A stream is held, where bytes are read twice.
     assert.deepEqual(

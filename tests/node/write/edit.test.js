@@ -15,7 +15,7 @@ const splatsOf = (scene) => Array.from({ length: scene.count }, (_, i) => splatA
 const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
 
 /** Rodrigues' formula. */
-function turn(vector, axis, angle) {
+function rotateVector(vector, axis, angle) {
   const along = axis.reduce((sum, part, i) => sum + part * vector[i], 0) * (1 - Math.cos(angle));
   return vector.map((part, i) => part * Math.cos(angle) + cross(axis, vector)[i] * Math.sin(angle) + axis[i] * along);
 }
@@ -30,12 +30,14 @@ test('a similarity moves centres, shapes and view-dependent colour together', as
     covariance(splat).reduce((sum, value, i) => sum + value * d[i % 3] * d[Math.floor(i / 3)], 0);
   for (const [i, before] of splatsOf(scene).entries()) {
     const after = splatAt(moved, i);
-    const position = turn(before.position, axis, angle).map((part, c) => scale * part + translate[c]);
+    const position = rotateVector(before.position, axis, angle).map((part, c) => scale * part + translate[c]);
     assertClose(after.position, position, { absolute: 1e-5 + 1e-6 * Math.hypot(...position) });
-    assertClose([spread(after, turn(view, axis, angle))], [scale ** 2 * spread(before, view)], {
+    assertClose([spread(after, rotateVector(view, axis, angle))], [scale ** 2 * spread(before, view)], {
       absolute: 1e-5 * Math.hypot(...after.scale) ** 2,
     });
-    assertClose(colorToward(after, 4, turn(view, axis, angle)), colorToward(before, 4, view), { absolute: 1e-4 });
+    assertClose(colorToward(after, 4, rotateVector(view, axis, angle)), colorToward(before, 4, view), {
+      absolute: 1e-4,
+    });
   }
 });
 

@@ -8,7 +8,7 @@ import { seededRandom } from '../../support/random.js';
 import { toy } from '../../support/toy.js';
 import { convert, onSphere, placedScene } from './support.js';
 
-const LEAST_PSNR = 35;
+const MIN_PSNR = 35;
 const SEEDS = Number(process.env.SPLATPACK_SEEDS ?? 12);
 const TYPES = ['ply', 'compressed-ply', 'spz', 'splat', 'ksplat', 'sog', 'glb', 'site'];
 
@@ -78,7 +78,7 @@ for (let seed = 0; seed < SEEDS; seed++) {
         .join(', '),
     );
     assert.deepEqual(
-      Object.entries(outcomes).filter(([, psnr]) => psnr !== 'refused' && !(psnr >= LEAST_PSNR)),
+      Object.entries(outcomes).filter(([, psnr]) => psnr !== 'refused' && !(psnr >= MIN_PSNR)),
       [],
     );
     // To refuse everything would pass too.

@@ -81,9 +81,9 @@ for (const [version, axes] of [
     const spz = await (await importPeer('@adobe/spz')).default();
     const scene = { ...latticeScene(700, 3), antialiased: true };
     // A quarter turn mixes SH coefficients in pairs, which makes them and their errors up to √2 times as large.
-    const isTurned = axes === 'RFU';
-    if (isTurned) scene.sh = scene.sh.map((value) => value / Math.SQRT2);
-    const bytes = await writeSplats(scene, { type: 'spz', version, axes, shBits: isTurned ? 8 : undefined });
+    const isRotated = axes === 'RFU';
+    if (isRotated) scene.sh = scene.sh.map((value) => value / Math.SQRT2);
+    const bytes = await writeSplats(scene, { type: 'spz', version, axes, shBits: isRotated ? 8 : undefined });
     const cloud = spz.loadSpzFromBuffer(bytes, { to: spz.CoordinateSystem.RDF });
     assert.equal(cloud.antialiased, true);
     const read = {
@@ -97,7 +97,7 @@ for (const [version, axes] of [
       sh: cloud.sh,
     };
     assert.equal(read.shDegree, 3);
-    assertSameLattice(read, scene, { ...SPZ, sh: isTurned ? 0.004 * Math.SQRT2 : SPZ.sh });
+    assertSameLattice(read, scene, { ...SPZ, sh: isRotated ? 0.004 * Math.SQRT2 : SPZ.sh });
   });
 }
 

@@ -63,13 +63,13 @@ for (const type of TYPES) {
     const scene = latticeScene(9, 1);
     for (const name of ['positions', 'colors', 'scales', 'sh']) scene[name][0] = 1e30;
     const { read } = await roundTrip(scene, { type, allowLoss: true });
-    for (const [name, least] of [
+    for (const [name, min] of [
       ['positions', 8e6],
       ['colors', 0.999],
       ['scales', 300],
       ['sh', 0.98],
     ]) {
-      if (read[name]) assert.ok(read[name].every(Number.isFinite) && Math.max(...read[name]) >= least, name);
+      if (read[name]) assert.ok(read[name].every(Number.isFinite) && Math.max(...read[name]) >= min, name);
     }
   });
 }
@@ -104,16 +104,16 @@ test('α above 1 is kept by PLY and SOG 3, and clamped with a warning by the res
   ]) {
     const warnings = [];
     const bytes = await convert(source, { ...options, onWarning: ({ message }) => warnings.push(message) });
-    const most =
+    const max =
       options.type === 'sog' && !options.version
         ? 1.5625
         : options.type === 'ply' && !('linearOpacity' in options)
           ? peak
           : 1;
-    assertClose([Math.max(...(await readGaussians(bytes, { type: options.type })).opacities)], [Math.min(most, peak)], {
+    assertClose([Math.max(...(await readGaussians(bytes, { type: options.type })).opacities)], [Math.min(max, peak)], {
       absolute: 0.007,
     });
-    assert.equal(/\d+ opacity/.test(warnings.join()), most < peak, JSON.stringify(options));
+    assert.equal(/\d+ opacity/.test(warnings.join()), max < peak, JSON.stringify(options));
   }
 });
 

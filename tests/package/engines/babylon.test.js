@@ -35,7 +35,7 @@ describe('splatpack/babylon', needsBrowser(), () => {
   for (const file of ['toy.sog', 'toy.spz']) {
     test(`Babylon draws ${file} with nothing from another host`, async (t) => {
       // With Babylon's own kernel size, this is 43 dB.
-      assertMatches(t, await run('compareScene', 'small', converted(file)), { leastPsnr: 47 });
+      assertMatches(t, await run('compareScene', 'small', converted(file)), { minPsnr: 47 });
     });
   }
 
@@ -55,7 +55,7 @@ describe('splatpack/babylon', needsBrowser(), () => {
   });
 
   test('Babylon draws the same, SH included, after a lost context', async (t) => {
-    assertMatches(t, await run('restored'), { leastPsnr: 60, mostMeanError: 0.001 });
+    assertMatches(t, await run('restored'), { minPsnr: 60, maxMeanError: 0.001 });
   });
 
   test('a load that fails says why, and leaves no mesh', async () => {

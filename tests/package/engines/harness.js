@@ -56,14 +56,14 @@ export function usePage(engine, { intercept } = {}) {
 }
 
 /** Checks what `against` of page/own.js gave. PSNR alone would pass a picture that is a little too dark. */
-export function assertMatches(t, { psnr, meanError, covered, png }, { leastPsnr = 35, mostMeanError = 0.02 } = {}) {
+export function assertMatches(t, { psnr, meanError, covered, png }, { minPsnr = 35, maxMeanError = 0.02 } = {}) {
   writeFileSync(screenshotPath(t.name.replace(/\W+/g, '-')), png, 'base64');
   t.diagnostic(
     `${psnr.toFixed(1)} dB, mean colour off by ${(100 * meanError).toFixed(2)}%, covers ${covered.toFixed(2)}`,
   );
   assert.ok(covered > 0.1, `the scene covers only ${covered} of the picture`);
-  assert.ok(psnr >= leastPsnr, `${psnr} dB`);
-  assert.ok(meanError <= mostMeanError, `the mean colour is off by ${meanError}`);
+  assert.ok(psnr >= minPsnr, `${psnr} dB`);
+  assert.ok(meanError <= maxMeanError, `the mean colour is off by ${meanError}`);
 }
 
 /** A picture with SH must be much nearer to ours with SH than to ours without. */

@@ -36,7 +36,7 @@ describe('splatpack/playcanvas', needsBrowser(), () => {
   });
 
   test('PlayCanvas draws the same after a lost context', async (t) => {
-    assertMatches(t, await run('restored'), { leastPsnr: 60, mostMeanError: 0.001 });
+    assertMatches(t, await run('restored'), { minPsnr: 60, maxMeanError: 0.001 });
   });
 
   test('the textures hold our planes as they are', async () => {

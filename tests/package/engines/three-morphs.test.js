@@ -53,7 +53,7 @@ const intercept = ({ url }, response) =>
   url.startsWith('/rigs/') && response.end(FILES[decodeURIComponent(url.slice('/rigs/'.length))]);
 
 function assertMorphsAlike(t, seen) {
-  assertMatches(t, seen, { leastPsnr: 50, mostMeanError: 0.002 });
+  assertMatches(t, seen, { minPsnr: 50, maxMeanError: 0.002 });
   assert.ok(seen.fromRest < 40, `morphing changes too little to tell: ${seen.fromRest} dB`);
 }
 

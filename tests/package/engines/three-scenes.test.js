@@ -26,7 +26,7 @@ for (const kind of THREE_RENDERERS) {
     };
     for (const [name, parameters] of kind === 'WebGLRenderer' ? [] : Object.entries(settings)) {
       test(`${kind} agrees with WebGLRenderer ${name}`, async (t) =>
-        assertMatches(t, await run('againstWebGl', parameters), { leastPsnr: 45, mostMeanError: 0.01 }));
+        assertMatches(t, await run('againstWebGl', parameters), { minPsnr: 45, maxMeanError: 0.01 }));
     }
 
     test('take a modifier, regions and states, which a clone keeps, and are picked by index', async () => {

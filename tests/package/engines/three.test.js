@@ -20,18 +20,18 @@ describe('splatpack/three', needsBrowser(), () => {
   });
 
   test('three draws guitar as we do', needsData(), async (t) => {
-    assertMatches(t, await run('compareScene', 'guitar'), { leastPsnr: 50, mostMeanError: 0.002 });
+    assertMatches(t, await run('compareScene', 'guitar'), { minPsnr: 50, maxMeanError: 0.002 });
   });
 
   test('three draws the toy with its SH', async (t) => {
     const result = await run('compareScene', 'fine');
-    assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
+    assertMatches(t, result, { minPsnr: 50, maxMeanError: 0.002 });
     assertShowsSh(t, result);
   });
 
   test('three streams a lod-meta.json', async (t) => {
     const result = await run('stream', sampleUrl('streamed/lod-meta.json'), 0);
-    assertMatches(t, result, { leastPsnr: 50, mostMeanError: 0.002 });
+    assertMatches(t, result, { minPsnr: 50, maxMeanError: 0.002 });
     assert.ok(result.count >= TOY_SPLATS);
     assertNear(result.box, result.bounds, 1e-4);
     assert.ok(result.countAfter < result.count, 'an option that is taken out of mesh.lod no longer holds');

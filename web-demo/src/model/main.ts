@@ -10,7 +10,7 @@ import { type Material, readMaterials } from './materials.js';
 import './model.css';
 import { PoseControls } from './pose-controls.js';
 import { Preview } from './preview.js';
-import { PreviewPainter } from './preview-painter.js';
+import { PreviewRenderer } from './preview-renderer.js';
 
 const SAMPLE = './generated/crystal.gltf';
 /** An animation reaches beyond the model at rest. */
@@ -29,7 +29,7 @@ interface Model {
 const sparse = byId('sparse', HTMLInputElement);
 const save = byId('save', HTMLButtonElement);
 const controls = new PoseControls(() => viewer.requestFrame());
-const painter = new PreviewPainter();
+const meshRenderer = new PreviewRenderer();
 
 let model: Model | undefined;
 let loading: AbortController | undefined;
@@ -39,7 +39,7 @@ function draw(frame: ViewerEvents['draw']): void {
   const preview = (!sparse.checked && model.without) || model.withOverrides;
   try {
     preview.setPose(controls.pose(preview.gltf, performance.now()));
-    painter.paint(preview, frame);
+    meshRenderer.render(preview, frame);
     if (controls.playing) viewer.requestFrame();
   } catch (error) {
     showError(error, model.name);

@@ -23,21 +23,21 @@ const MORPHED = ['POSITION', 'NORMAL', 'COLOR_0'];
 export const UNIFORM_VECTORS = 9;
 
 /** A primitive to upload once. */
-export interface Part {
+export interface MeshPart {
   mesh: MeshData;
   material: Material;
   morphs: PackedMorphs | null;
 }
 
 export interface Draw {
-  part: Part;
+  part: MeshPart;
   instances: number;
   uniforms: Float32Array<ArrayBuffer>;
 }
 
-export interface Painter {
+export interface MeshRenderer {
   /** Draws into the frame that has begun. WebGPU needs its pass. */
-  paint(pass?: GPURenderPassEncoder): void;
+  render(pass?: GPURenderPassEncoder): void;
   dispose(): void;
 }
 
@@ -78,7 +78,12 @@ function shownAttributes({ attributes }: GltfPrimitive, material: Material, isSk
   return shown;
 }
 
-function partOf(primitive: GltfPrimitive, material: Material, isSkinned: boolean, morphs: PackedMorphs | null): Part {
+function partOf(
+  primitive: GltfPrimitive,
+  material: Material,
+  isSkinned: boolean,
+  morphs: PackedMorphs | null,
+): MeshPart {
   const { indices, mode } = primitive;
   return { mesh: { attributes: shownAttributes(primitive, material, isSkinned), indices, mode }, material, morphs };
 }

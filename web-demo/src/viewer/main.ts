@@ -8,7 +8,7 @@ import { type Asset, assetsOfAddress, assetsOfFiles, isStreamed } from './assets
 import { CropControls } from './crop.js';
 import { FrameTimer } from './frame-time.js';
 import { type Choices, saveAll } from './save.js';
-import { Scene } from './scene.js';
+import { AssetSet } from './scene.js';
 
 const [shDegree, saveType, simplify] = ['sh-degree', 'save-type', 'simplify'].map((id) => byId(id, HTMLSelectElement));
 const [compact, tight, flip, startHere] = ['compact', 'tight', 'flip', 'start-here'].map((id) =>
@@ -18,7 +18,7 @@ const save = byId('save', HTMLButtonElement);
 const timer = new FrameTimer(updateStats);
 const crop = new CropControls(() => change(applyCrop));
 
-let scene = new Scene([]);
+let scene = new AssetSet([]);
 let opening: AbortController | undefined;
 
 const chosenFormat = (): SplatFormat => (compact.checked ? (tight.checked ? 'tight' : 'compact') : 'large');
@@ -56,7 +56,7 @@ function applyFlip(): void {
 }
 
 /** Makes the panel describe a scene that the viewer has begun to show. */
-function describe(shown: Scene): void {
+function describe(shown: AssetSet): void {
   if (shown !== scene) {
     scene.disposeMeshes();
     scene = shown;
@@ -72,7 +72,7 @@ function describe(shown: Scene): void {
 function open(assets: Asset[]): Promise<void> {
   opening?.abort();
   opening = new AbortController();
-  const next = new Scene(assets);
+  const next = new AssetSet(assets);
   return next.show(opening.signal, () => describe(next));
 }
 

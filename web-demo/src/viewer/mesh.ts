@@ -3,7 +3,7 @@ import { loadGltf } from 'splatpack';
 import type { ViewerEvents } from 'splatpack/viewer';
 import { readMaterials } from '../model/materials.js';
 import { Preview } from '../model/preview.js';
-import { PreviewPainter } from '../model/preview-painter.js';
+import { PreviewRenderer } from '../model/preview-renderer.js';
 import { multiply, transformPoint, type Vec3 } from '../shared/math.js';
 import { showWarning } from '../shared/status.js';
 import type { Asset } from './assets.js';
@@ -20,7 +20,7 @@ export async function loadMesh({ source, resolve }: Asset): Promise<Mesh> {
   const { bounds } = gltf;
   if (!bounds) throw new Error('It has neither splats nor meshes to draw.');
   const preview = await Preview.of(gltf, await readMaterials(gltf, showWarning), [0, 0, 0]);
-  const painter = new PreviewPainter();
+  const meshRenderer = new PreviewRenderer();
   const corner = (index: number): Vec3 =>
     [0, 1, 2].map((axis) => (index & (1 << axis) ? bounds.max : bounds.min)[axis]) as Vec3;
   return {
@@ -29,8 +29,8 @@ export async function loadMesh({ source, resolve }: Asset): Promise<Mesh> {
       preview.setPose(
         gltf.nodes.map(({ worldMatrix, weights }) => ({ worldMatrix: [...multiply(matrix, worldMatrix)], weights })),
       );
-      painter.paint(preview, frame);
+      meshRenderer.render(preview, frame);
     },
-    dispose: () => painter.dispose(),
+    dispose: () => meshRenderer.dispose(),
   };
 }

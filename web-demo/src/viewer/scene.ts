@@ -11,7 +11,7 @@ const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 /** Half a turn about X. */
 const UPSIDE_DOWN = [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 1];
 
-export class Scene {
+export class AssetSet {
   readonly #assets: Asset[];
   readonly #meshes = new Map<Asset, Mesh>();
   #flipped = false;
@@ -69,8 +69,9 @@ export class Scene {
     listening.abort();
     // The viewer has turned the scene with a matrix. With its real axes it is cropped and saved as it is seen.
     const [{ survey, placement }, [asset]] = [viewer, assets];
-    const isTurned = placement?.source === asset?.source && IDENTITY.some((value, i) => value !== placement?.matrix[i]);
-    if (survey && isTurned && !asset.reading?.sourceAxes) {
+    const isRotated =
+      placement?.source === asset?.source && IDENTITY.some((value, i) => value !== placement?.matrix[i]);
+    if (survey && isRotated && !asset.reading?.sourceAxes) {
       asset.reading = { ...asset.reading, sourceAxes: survey.axes };
       return this.#showSplats(assets);
     }

@@ -15,7 +15,7 @@ export interface SparseMorphOptions extends TableOptions {
 }
 
 /** Denser targets are left to three, whose shader skips a target of weight 0 without reading it. */
-const MOST_DENSITY = 0.5;
+const MAX_DENSITY = 0.5;
 /** The mode that suits any number of vertices without indices. */
 const POINTS = 0 as const;
 
@@ -52,7 +52,7 @@ function tablesOf({ accessors = [], bufferViews = [], meshes = [] }: GltfJson, c
 }
 
 async function morphsFor(primitive: GltfPrimitive): Promise<Morphs | null> {
-  const packed = await primitive.packMorphs({ attributes: Object.values(MORPHED), maxDensity: MOST_DENSITY });
+  const packed = await primitive.packMorphs({ attributes: Object.values(MORPHED), maxDensity: MAX_DENSITY });
   return packed && new Morphs(packed);
 }
 

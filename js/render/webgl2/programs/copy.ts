@@ -67,7 +67,7 @@ const PALETTE_SH = /* glsl */ `
 
 /** `vec4 spShaded(run, i, center, color)`: a base colour as the run's camera sees it. */
 export function shading(from: Shape): string {
-  const hasLabels = from.shForm === 'labels';
+  const hasLabels = from.shKind === 'labels';
   const sampler = hasLabels ? 'splatPalette' : 'splatSh';
   return /* glsl */ `
 ${from.shDegree > 0 ? shReader(shCodeOf(from), coefficientWords(from), sampler) : NO_SH_READER}

@@ -30,7 +30,7 @@ bool isDrawn(SpEllipse e, float alpha, float blur, Uniforms u) {
   bool inRange = e.clip.w > 0.0 && e.clip.z >= (u.lowestDepth - 1e-6) * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   // Six standard deviations, before blur.
   float squaredDiameter = 36.0 * (dot(e.major, e.major) - blur);
-  return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.leastSize * u.leastSize - 1e-3;
+  return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.minSize * u.minSize - 1e-3;
 }
 
 // In standard deviations. The splat ends at the root of squaredReach.

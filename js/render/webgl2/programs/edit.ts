@@ -44,11 +44,11 @@ vec4 spProduct(vec4 a, vec4 b) {
 
 SpSplat spModified(SpSplat splat, uint index, Uniforms u) {
   spSetUniforms(u);
-  SpSplat given = SpSplat(vec4(splat.center, 1) * u.toUpright, spProduct(u.turn, splat.rotation), splat.scale, splat.color);
+  SpSplat given = SpSplat(vec4(splat.center, 1) * u.toUpright, spProduct(u.rotation, splat.rotation), splat.scale, splat.color);
   SpSplat made = modifySplat(given, index);
   // Only the move is taken back, so that a centre that is far from zero keeps its precision.
   made.center = splat.center + mat3(u.toUpright) * (made.center - given.center);
-  made.rotation = spProduct(vec4(-u.turn.xyz, u.turn.w), made.rotation);
+  made.rotation = spProduct(vec4(-u.rotation.xyz, u.rotation.w), made.rotation);
   made.scale = abs(made.scale);
   bool isFinite = dot(abs(made.center) + made.scale, vec3(1)) + dot(abs(made.color), vec4(1)) < 1e30;
   if (isFinite && dot(made.rotation, made.rotation) > 1e-12) return made;

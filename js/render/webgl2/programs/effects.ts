@@ -1,6 +1,6 @@
 // The draw with a host's effects, and the programs of depth and of shadows. ../../webgpu/programs/effects.ts mirrors this file.
 import type { SplatFormat } from '../../../splat/types.js';
-import { MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/effects.js';
+import { MAX_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/effects.js';
 import {
   DEPTH_ROUNDS,
   DEPTH_STEPS,
@@ -20,7 +20,7 @@ const placing = (): string => /* glsl */ `
   float away = -inView.z;
   uvec4 bits = uvec4(lessThan(inView * u.firstPlanes, vec4(0))) + 16u * uvec4(lessThan(inView * u.lastPlanes, vec4(0)));
   uint behind = bits.x | bits.y << 1 | bits.z << 2 | bits.w << 3;
-  uint together = (placed.effects >> ${TOGETHER_SHIFT}) % ${2 ** MOST_PLANES}u;
+  uint together = (placed.effects >> ${TOGETHER_SHIFT}) % ${2 ** MAX_PLANES}u;
   if (u.logDepth.z != 0.0) gl_Position.z = mix(u.lowestDepth, 1.0, u.logDepth.z * log2(u.logDepth.x + u.logDepth.y * away));
   if ((behind & placed.effects) != 0u || (together != 0u && (behind & together) == together)) gl_Position.z = 2.0;`;
 

@@ -32,7 +32,7 @@ const PALETTE = { group: 0, binding: 4, name: 'splatPalette' };
 
 /** `spShaded(run, i, center, color)`: a base colour as the run's camera sees it. */
 export function shading(from: Shape): string {
-  const hasLabels = from.shForm === 'labels';
+  const hasLabels = from.shKind === 'labels';
   return /* wgsl */ `
 ${from.shDegree > 0 ? shReader(shCodeOf(from), coefficientWords(from), hasLabels ? PALETTE : SH) : NO_SH_READER}
 ${hasLabels ? plane(SH, 1) : ''}

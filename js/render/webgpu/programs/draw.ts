@@ -15,8 +15,8 @@ export const DRAWN = /* @__PURE__ */ new RecordType('Drawn', {
   firstInstance: 'uint',
   splats: 'uint',
   // For the GPU sort. The least is inverted, so that it too grows from zero.
-  greatestKey: 'uint',
-  invertedLeastKey: 'uint',
+  maxKey: 'uint',
+  invertedMinKey: 'uint',
 });
 
 /** `footprintOf(slot, uniforms)`: what a splat covers. Its `squaredReach` is zero if it is not drawn. */
@@ -30,7 +30,7 @@ fn isDrawn(e: SpEllipse, alpha: f32, blur: f32, u: Uniforms) -> bool {
   let inRange = e.clip.w > 0.0 && e.clip.z >= -1e-6 * e.clip.w && e.clip.z <= 1.000001 * e.clip.w;
   // Six standard deviations, before blur.
   let squaredDiameter = 36.0 * (dot(e.major, e.major) - blur);
-  return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.leastSize * u.leastSize - 1e-3;
+  return inRange && alpha > u.alphaCutoff && squaredDiameter >= u.minSize * u.minSize - 1e-3;
 }
 
 fn footprintOf(slot: u32, u: Uniforms) -> Footprint {

@@ -53,11 +53,11 @@ fn spProduct(a: vec4f, b: vec4f) -> vec4f {
 
 fn spModified(splat: SpSplat, index: u32, u: Uniforms) -> SpSplat {
   spSetUniforms(u);
-  let given = SpSplat(vec4f(splat.center, 1) * u.toUpright, spProduct(u.turn, splat.rotation), splat.scale, splat.color);
+  let given = SpSplat(vec4f(splat.center, 1) * u.toUpright, spProduct(u.rotation, splat.rotation), splat.scale, splat.color);
   var made = modifySplat(given, index);
   // Only the move is taken back, so that a centre that is far from zero keeps its precision.
   made.center = splat.center + mat3x3f(u.toUpright[0].xyz, u.toUpright[1].xyz, u.toUpright[2].xyz) * (made.center - given.center);
-  made.rotation = spProduct(vec4f(-u.turn.xyz, u.turn.w), made.rotation);
+  made.rotation = spProduct(vec4f(-u.rotation.xyz, u.rotation.w), made.rotation);
   made.scale = abs(made.scale);
   let isFinite = dot(abs(made.center) + made.scale, vec3f(1)) + dot(abs(made.color), vec4f(1)) < 1e30;
   if (isFinite && dot(made.rotation, made.rotation) > 1e-12) { return made; }

@@ -1,7 +1,7 @@
 // The draw with a host's effects, and the programs of depth and of shadows. ../../webgl2/programs/effects.ts mirrors this file.
 
 import type { SplatFormat } from '../../../splat/types.js';
-import { MOST_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/effects.js';
+import { MAX_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../effects/effects.js';
 import {
   DEPTH_ROUNDS,
   DEPTH_STEPS,
@@ -20,7 +20,7 @@ const placing = (): string => /* wgsl */ `
   let away = -inView.z;
   let bits = vec4u(inView * u.firstPlanes < vec4f()) + 16 * vec4u(inView * u.lastPlanes < vec4f());
   let behind = bits.x | (bits.y << 1) | (bits.z << 2) | (bits.w << 3);
-  let together = (f.placed.effects >> ${TOGETHER_SHIFT}) % ${2 ** MOST_PLANES};
+  let together = (f.placed.effects >> ${TOGETHER_SHIFT}) % ${2 ** MAX_PLANES};
   if (u.logDepth.z != 0.0) { made.position.z = u.logDepth.z * log2(u.logDepth.x + u.logDepth.y * away); }
   if ((behind & f.placed.effects) != 0 || (together != 0 && (behind & together) == together)) { return beyondFarPlane; }`;
 

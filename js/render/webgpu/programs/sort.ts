@@ -45,13 +45,13 @@ fn visit(slot: u32) {
   keys[slot] = key;
   slots[slot] = slot;
   atomicAdd(&inTile.splats, 1);
-  atomicMax(&inTile.greatestKey, key);
-  atomicMax(&inTile.invertedLeastKey, ~key);
+  atomicMax(&inTile.maxKey, key);
+  atomicMax(&inTile.invertedMinKey, ~key);
 }
 
 fn addTile() {
-  atomicMax(&drawn.greatestKey, atomicLoad(&inTile.greatestKey));
-  atomicMax(&drawn.invertedLeastKey, atomicLoad(&inTile.invertedLeastKey));
+  atomicMax(&drawn.maxKey, atomicLoad(&inTile.maxKey));
+  atomicMax(&drawn.invertedMinKey, atomicLoad(&inTile.invertedMinKey));
   let splats = atomicLoad(&inTile.splats);
   let soFar = atomicAdd(&drawn.splats, splats) + splats;
   atomicMax(&drawn.instanceCount, (soFar + ${QUADS_AN_INSTANCE - 1}) / ${QUADS_AN_INSTANCE});
@@ -85,9 +85,9 @@ fn ignoredBits(spreadBits: i32) -> u32 {
 }
 
 fn digitOf(key: u32) -> u32 {
-  let leastKey = ~drawn.invertedLeastKey;
-  let spreadBits = 32 - i32(countLeadingZeros(drawn.greatestKey - leastKey));
-  return ((key - leastKey) >> (ignoredBits(spreadBits) + shift)) % ${DIGITS};
+  let minKey = ~drawn.invertedMinKey;
+  let spreadBits = 32 - i32(countLeadingZeros(drawn.maxKey - minKey));
+  return ((key - minKey) >> (ignoredBits(spreadBits) + shift)) % ${DIGITS};
 }`;
 
 export const countProgram = (): string => /* wgsl */ `

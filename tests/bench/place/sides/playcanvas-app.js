@@ -1,7 +1,7 @@
 // What PlayCanvas and SuperSplat's viewer, which is built on it, have in common.
 
 /** Takes over the frame loop of an application, and gives it as an engine of ../visit.js. */
-export function stepByHand(app, camera) {
+export function stepManually(app, camera) {
   let [pose, isFinal] = [null, false];
   app.systems.gsplat.on('frame:ready', (_camera, _layer, isReady, loading) => {
     isFinal = isReady && loading === 0;

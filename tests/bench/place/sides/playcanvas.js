@@ -1,6 +1,6 @@
 // PlayCanvas at its defaults, with no multisampling, depth buffer or tone mapping.
 import { Application, Asset, Color, Entity, TONEMAP_NONE } from 'playcanvas';
-import { stepByHand } from './playcanvas-app.js';
+import { stepManually } from './playcanvas-app.js';
 
 export async function open({ url, tilt, budget, isWhole, width, height, fov }) {
   const canvas = Object.assign(document.createElement('canvas'), { width, height });
@@ -20,7 +20,7 @@ export async function open({ url, tilt, budget, isWhole, width, height, fov }) {
   if (isWhole) splats.gsplat.lodRangeMax = 0;
   splats.setEulerAngles(tilt, 0, 0);
   for (const entity of [camera, splats]) app.root.addChild(entity);
-  const engine = stepByHand(app, camera);
+  const engine = stepManually(app, camera);
   app.start();
   return engine;
 }

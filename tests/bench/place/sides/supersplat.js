@@ -1,6 +1,6 @@
 // SuperSplat's viewer on WebGL2, at its default settings but for the camera and the budget, and without its buttons.
 import { createViewer } from '@playcanvas/supersplat-viewer';
-import { stepByHand } from './playcanvas-app.js';
+import { stepManually } from './playcanvas-app.js';
 
 export async function open({ url, tilt, budget, isWhole, width, height, fov, start, settings }) {
   // Its field of view is across the longer side.
@@ -15,5 +15,5 @@ export async function open({ url, tilt, budget, isWhole, width, height, fov, sta
   app.root.on('childinsert', (entity) => entity.gsplat && entity.setEulerAngles(tilt, 0, 0));
   if (!state.loaded) await new Promise((resolve) => events.once('loaded:changed', resolve));
   if (isWhole) app.root.findComponent('gsplat').lodRangeMax = 0;
-  return stepByHand(app, app.root.findComponent('camera').entity);
+  return stepManually(app, app.root.findComponent('camera').entity);
 }

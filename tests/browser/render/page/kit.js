@@ -47,11 +47,11 @@ export const matrixOf = (css) => new DOMMatrix(css).toFloat64Array();
 
 /** Gaussians from a list of splats, which are by default white, opaque balls at the origin. */
 export function gaussiansOf(list, traits = {}) {
-  const column = (name, usual) => Float32Array.from(list.flatMap((splat) => splat[name] ?? usual));
+  const column = (name, fallback) => Float32Array.from(list.flatMap((splat) => splat[name] ?? fallback));
   return {
     count: list.length,
     positions: column('at', [0, 0, 0]),
-    rotations: column('turn', [0, 0, 0, 1]),
+    rotations: column('rotation', [0, 0, 0, 1]),
     scales: column('scale', [0.3, 0.3, 0.3]),
     colors: column('color', [1, 1, 1]),
     opacities: column('opacity', 1),
@@ -67,10 +67,10 @@ export function cloud(count, { seed = 1, shDegree = 0, size = 0.1 } = {}) {
   const random = seededRandom(seed);
   const some = (length, low, high) => Array.from({ length }, () => low + (high - low) * random());
   return Array.from({ length: count }, () => {
-    const turn = some(4, -1, 1);
+    const rotation = some(4, -1, 1);
     return {
       at: some(3, -1, 1),
-      turn: turn.map((part) => part / Math.hypot(...turn)),
+      rotation: rotation.map((part) => part / Math.hypot(...rotation)),
       scale: some(3, -2, 0.5).map((power) => size * Math.exp(power)),
       color: some(3, 0.1, 0.7),
       opacity: some(1, 0.2, 1)[0],
@@ -98,13 +98,13 @@ export function plainGaussians({ count, shDegree = 0 }) {
 export function plyOf(list) {
   const names = 'x y z f_dc_0 f_dc_1 f_dc_2 opacity scale_0 scale_1 scale_2 rot_0 rot_1 rot_2 rot_3'.split(' ');
   const header = `ply\nformat binary_little_endian 1.0\nelement vertex ${list.length}\n${names.map((name) => `property float ${name}\n`).join('')}end_header\n`;
-  const rows = list.flatMap(({ at, color, opacity, scale, turn }) => [
+  const rows = list.flatMap(({ at, color, opacity, scale, rotation }) => [
     ...at,
     ...color.map((value) => (value - 0.5) / 0.28209479),
     Math.log(opacity / (1 - opacity)),
     ...scale.map(Math.log),
-    turn[3],
-    ...turn.slice(0, 3),
+    rotation[3],
+    ...rotation.slice(0, 3),
   ]);
   return new Blob([header, Float32Array.from(rows)]);
 }

@@ -95,7 +95,7 @@ const named = (planes) => Object.fromEntries(NAMES.map((name, i) => [name, plane
 /** The planes that `writeSplat` gives for a list of splats. */
 export async function writeOnGpu(backEnd, format, list) {
   const floats = Float32Array.from(
-    list.flatMap(({ at, turn, scale, color, opacity }) => [...at, 0, ...turn, ...scale, 0, ...color, opacity]),
+    list.flatMap(({ at, rotation, scale, color, opacity }) => [...at, 0, ...rotation, ...scale, 0, ...color, opacity]),
   );
   const fields = 'field(i, 0).xyz, field(i, 1), field(i, 2).xyz, field(i, 3)';
   if (backEnd === 'webgl2') {

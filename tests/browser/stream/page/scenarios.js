@@ -81,7 +81,7 @@ export const formats = (backEnd) =>
       same.push(compare(picture, await alone(stage, camera, [[await finestAsOne(format)]])));
     }
     const png = toPng(pictures.map(([, picture]) => picture));
-    return { counts, same, leastInk: Math.min(...inks) / ink(pictures[2][1]), png };
+    return { counts, same, minInk: Math.min(...inks) / ink(pictures[2][1]), png };
   });
 
 export const beside = (backEnd) =>

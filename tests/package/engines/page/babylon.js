@@ -37,7 +37,7 @@ async function staged({ eye, target }, rightHanded, work) {
 /** The splats of a file, cut to the ranges of Babylon's bytes. */
 async function clamped({ url, options }) {
   const gaussians = await readGaussians(url, options);
-  const cut = (values, least) => values.map((value) => Math.max(least, Math.min(1, value)));
+  const cut = (values, min) => values.map((value) => Math.max(min, Math.min(1, value)));
   const { colors, opacities, sh } = gaussians;
   const within = { colors: cut(colors, 0), opacities: cut(opacities, 0), sh: cut(sh, -1) };
   return encodeSplats({ ...gaussians, ...within }, { format: 'large' });

@@ -7,30 +7,32 @@ import { Input } from '../../runtime/input.js';
 import { Link, portOf } from '../../runtime/link.js';
 import { startJob, type WasmJob, withWasm } from '../../runtime/wasm.js';
 import type { OpenImage } from '../containers/pieces.js';
-import { slicer as compressedPlySlicer } from '../formats/compressed-ply.js';
-import { slicer as plySlicer } from '../formats/ply.js';
+import { sliceDecoder as compressedPlyDecoder } from '../formats/compressed-ply.js';
+import { sliceDecoder as plyDecoder } from '../formats/ply.js';
 import { READERS } from '../formats/readers.js';
-import type { Piece, ReadSlice, Recipe, SinkApi, Slicer } from '../reader.js';
-import { Sink, type SinkPlan, type Tally } from '../sink.js';
+import type { DecodeParams, Piece, ReadSlice, SinkApi, SliceDecoder } from '../reader.js';
+import { Sink, type SinkPlan, type SinkStats } from '../sink.js';
 import type { SplatFileType } from '../types.js';
 import type { Decoded } from './outputs.js';
 
 /** Each slicer gets back only the recipes that its own reader made. */
-async function slicerOf(type: SplatFileType): Promise<Slicer> {
+async function sliceDecoderOf(type: SplatFileType): Promise<SliceDecoder> {
   const { load } = READERS[type];
-  return (load ? (await importFeature(load())).slicer : type === 'ply' ? plySlicer : compressedPlySlicer) as Slicer;
+  return (
+    load ? (await importFeature(load())).sliceDecoder : type === 'ply' ? plyDecoder : compressedPlyDecoder
+  ) as SliceDecoder;
 }
 
 const pieces = () => importFeature(import('../containers/pieces.js'));
 
 /** Fetches and starts what a type needs, ahead of its bytes. */
 export async function prepare(type: SplatFileType): Promise<void> {
-  const { module, prefetch } = await slicerOf(type);
+  const { module, prefetch } = await sliceDecoderOf(type);
   await Promise.all([withWasm(module, () => {}), prefetch?.()]);
 }
 
 interface Start {
-  recipe: Recipe;
+  params: DecodeParams;
   plan: SinkPlan;
 }
 
@@ -47,18 +49,18 @@ interface Slice {
   labels: number | undefined;
 }
 
-export interface Orders {
+export interface SliceTasks {
   /** Delivers the splats to the caller's thread, and gives what the hand has seen so far. */
-  decodeSlice(slice: Slice): Promise<Tally>;
+  decodeSlice(slice: Slice): Promise<SinkStats>;
   /** Decodes splats that are no part of the scene, and gives their planes. */
-  decodeAside(args: Start & { count: number; arrays: Uint8Array[] }): Promise<ArrayBuffer[]>;
+  decodePlanes(args: Start & { count: number; arrays: Uint8Array[] }): Promise<ArrayBuffer[]>;
   decodePiece(piece: Piece): Promise<Uint8Array>;
   openImage(args: { id: number; piece: Piece }): Promise<void>;
   nextBand(args: { id: number; bytes: number; isLast: boolean }): Promise<Uint8Array>;
 }
 
 export interface Request {
-  name: keyof Orders;
+  name: keyof SliceTasks;
   args: unknown;
 }
 
@@ -67,7 +69,7 @@ const channelOf = (chunks: readonly Uint8Array[]): Channel => {
   return { next: async () => left.shift() ?? null, close() {} };
 };
 
-export class Hand implements Orders {
+export class SliceWorker implements SliceTasks {
   readonly #port: MessagePort;
   readonly #deliver: (decoded: Decoded) => Promise<void>;
   readonly #context: LoadContext;
@@ -98,10 +100,10 @@ export class Hand implements Orders {
 
   async #decode({ start, first, offset, count, arrays, labels }: Slice): Promise<Decoded> {
     if (start) {
-      const slicer = await slicerOf(start.recipe.type);
-      this.#job ??= await startJob(slicer.module);
+      const sliceDecoder = await sliceDecoderOf(start.params.type);
+      this.#job ??= await startJob(sliceDecoder.module);
       this.#sink ??= new Sink(this.#job, start.plan);
-      this.#read = slicer.open(this.#job, start.recipe);
+      this.#read = sliceDecoder.open(this.#job, start.params);
     }
     const inputs = this.#inputsOf(arrays);
     const planes = await this.#sink.drainWhole(
@@ -114,18 +116,23 @@ export class Hand implements Orders {
     return { first, count, planes: planes.map((plane) => new Uint8Array(plane)), labels: kept };
   }
 
-  async decodeSlice(slice: Slice): Promise<Tally> {
+  async decodeSlice(slice: Slice): Promise<SinkStats> {
     const decoding = this.#lastSlice.then(() => this.#decode(slice));
     this.#lastSlice = decoding;
     await this.#deliver(await decoding);
     this.#context.signal?.throwIfAborted();
-    return this.#sink.tally;
+    return this.#sink.stats;
   }
 
-  async decodeAside({ recipe, plan, count, arrays }: Parameters<Orders['decodeAside']>[0]): Promise<ArrayBuffer[]> {
-    const slicer = await slicerOf(recipe.type);
-    return withWasm(slicer.module, (job) => {
-      const read = slicer.open(job, recipe);
+  async decodePlanes({
+    params,
+    plan,
+    count,
+    arrays,
+  }: Parameters<SliceTasks['decodePlanes']>[0]): Promise<ArrayBuffer[]> {
+    const sliceDecoder = await sliceDecoderOf(params.type);
+    return withWasm(sliceDecoder.module, (job) => {
+      const read = sliceDecoder.open(job, params);
       const inputs = this.#inputsOf(arrays.map((array) => [array]));
       return new Sink(job, plan).drainWhole((sink) => read(inputs, { offset: 0, count }, sink), count, this.#context);
     });
@@ -137,13 +144,13 @@ export class Hand implements Orders {
     return decoded;
   }
 
-  async openImage({ id, piece }: Parameters<Orders['openImage']>[0]): Promise<void> {
+  async openImage({ id, piece }: Parameters<SliceTasks['openImage']>[0]): Promise<void> {
     const opening = pieces().then(({ openImage }) => openImage(piece));
     this.#images.set(id, opening);
     await opening;
   }
 
-  async nextBand({ id, bytes, isLast }: Parameters<Orders['nextBand']>[0]): Promise<Uint8Array> {
+  async nextBand({ id, bytes, isLast }: Parameters<SliceTasks['nextBand']>[0]): Promise<Uint8Array> {
     const image = await (this.#images.get(id) as Promise<OpenImage>);
     const band = image.read(bytes);
     if (isLast) image.close();

@@ -1,8 +1,8 @@
 // Work on bytes that are in memory never waits, so it has to give the thread up by itself.
 
-const TURN_MS = 40;
+const YIELD_INTERVAL_MS = 40;
 
-let turnStart = 0;
+let lastYield = 0;
 
 /** Lets other tasks run, such as input, painting and aborts. A timer would be throttled in a hidden tab. */
 export function nextTask(): Promise<void> {
@@ -17,8 +17,8 @@ export function nextTask(): Promise<void> {
 }
 
 /** For loops to await: lets other tasks run, unless they last did less than a turn ago. */
-export async function shareThread(): Promise<void> {
-  if (performance.now() - turnStart < TURN_MS) return;
+export async function yieldIfDue(): Promise<void> {
+  if (performance.now() - lastYield < YIELD_INTERVAL_MS) return;
   await nextTask();
-  turnStart = performance.now();
+  lastYield = performance.now();
 }

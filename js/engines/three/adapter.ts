@@ -11,16 +11,16 @@ import {
 import type { Lasso } from '../../render/edit-types.js';
 import { rendererRules } from '../../render/settings.js';
 import type { PickResult, RendererSettings, RendererStats } from '../../render/types.js';
-import type { Cast } from '../../render/webgl2/order-now.js';
+import type { PassInstances } from '../../render/webgl2/order-now.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { type Bridge, depthRangeOf, reportOnce, type Shot, type ThreeRenderer } from './bridge.js';
+import { type Bridge, depthRangeOf, type PassView, reportOnce, type ThreeRenderer } from './bridge.js';
 import type { Content } from './content.js';
 import { Entry } from './entry.js';
 import { contentOf } from './geometry.js';
 import { type MeshQuery, type MeshVolume, plainRegion, plainValue } from './mesh-edits.js';
 import type { NodeRenderer } from './node-bridge.js';
-import { shotsOf } from './scene-effects.js';
+import { passViewsOf } from './scene-effects.js';
 import type { SplatMesh } from './splat-mesh.js';
 import { expectSupportedThree } from './version.js';
 import { openWebGlBridge } from './webgl-bridge.js';
@@ -39,8 +39,8 @@ export interface ThreeSplatRenderer extends Omit<RendererSettings, 'depthWrite'>
 /** Cameras are never disposed, so one's order is freed when it has sat out this many passes. */
 const CAMERA_PASSES = 600;
 
-export const lastStages = new WeakMap<SplatMesh, Stage>();
-const stages = new WeakMap<ThreeRenderer, Stage>();
+export const lastAdapters = new WeakMap<SplatMesh, ThreeAdapter>();
+const adapters = new WeakMap<ThreeRenderer, ThreeAdapter>();
 
 /** Whether a mesh can be drawn. If not, the reason is reported. */
 function accepts(bridge: Bridge, mesh: SplatMesh): boolean {
@@ -76,7 +76,7 @@ async function openBridge(renderer: ThreeRenderer): Promise<Bridge> {
   return (await importFeature<Awaited<typeof importing>>(importing)).openBridge(nodes);
 }
 
-class Stage {
+class ThreeAdapter {
   readonly published: Promise<ThreeSplatRenderer>;
   readonly #renderer: ThreeRenderer;
   readonly #entries = new Map<SplatMesh, Entry>();
@@ -125,7 +125,7 @@ class Stage {
   }
 
   /** All the splats of a pass are one draw, made in the turn of the first mesh in the scene graph. */
-  takeTurn(mesh: SplatMesh, scene: Object3D, camera: Camera): void {
+  drawPass(mesh: SplatMesh, scene: Object3D, camera: Camera): void {
     const bridge = this.#bridge;
     this.#lastMesh = mesh;
     if (!bridge) {
@@ -136,8 +136,8 @@ class Stage {
     if (this.#current?.key !== key) this.#current = { key, meshes: meshesOf(bridge, scene, camera) };
     const { meshes } = this.#current;
     if (mesh !== meshes[0]) return;
-    const { entries, shots } = this.#beginPass(bridge, meshes, scene, camera);
-    bridge.draw(shots, this.#hasDrawn ? castOf(entries) : null);
+    const { entries, passViews } = this.#beginPass(bridge, meshes, scene, camera);
+    bridge.draw(passViews, this.#hasDrawn ? passInstancesOf(entries) : null);
     this.#hasDrawn ||= bridge.scheduler.drawn > 0;
   }
 
@@ -146,7 +146,7 @@ class Stage {
     if (!bridge || !contentOf(mesh) || !accepts(bridge, mesh)) return;
     // Shadows come before the pass that would tell whether it replaces another.
     const entry = this.#show(bridge, mesh, this.#hasDrawn);
-    for (const shot of shotsOf(bridge, [entry], null, camera)) bridge.castShadow(entry.instance, shot);
+    for (const passView of passViewsOf(bridge, [entry], null, camera)) bridge.castShadow(entry.instance, passView);
   }
 
   async #settle(bridge: Bridge, scene: Object3D, camera: Camera): Promise<void> {
@@ -155,7 +155,7 @@ class Stage {
     camera.updateWorldMatrix(true, true);
     for (const one of (camera as { cameras?: Camera[] }).cameras ?? [camera]) {
       const meshes = meshesOf(bridge, scene, one);
-      const [{ view, effects }] = this.#beginPass(bridge, meshes, scene, one).shots;
+      const [{ view, effects }] = this.#beginPass(bridge, meshes, scene, one).passViews;
       if (effects || meshes.some(({ castShadow }) => castShadow)) bridge.scheduler.effects.request();
       await bridge.splats.settled({ ...view, ...(one.viewport && { width: one.viewport.z, height: one.viewport.w }) });
     }
@@ -166,23 +166,23 @@ class Stage {
     meshes: readonly SplatMesh[],
     scene: Object3D,
     camera: Camera,
-  ): { entries: Entry[]; shots: Shot[] } {
+  ): { entries: Entry[]; passViews: PassView[] } {
     const pass = ++this.#passes;
     const present = new Set(meshes);
     const absent = [...this.#entries.values()].filter(({ mesh }) => !present.has(mesh));
     const isReplacing = this.#hasDrawn && (this.#hasLost || absent.some(({ lastPass }) => lastPass === pass - 1));
     this.#hasLost = false;
     const entries = meshes.map((mesh) => this.#show(bridge, mesh, isReplacing));
-    for (const entry of absent) entry.sitOut(pass);
+    for (const entry of absent) entry.skipPass(pass);
 
-    const shots = shotsOf(bridge, entries, scene, camera);
-    for (const { view } of shots) this.#cameras.set((view.head ?? view).id ?? 0, pass);
+    const passViews = passViewsOf(bridge, entries, scene, camera);
+    for (const { view } of passViews) this.#cameras.set((view.head ?? view).id ?? 0, pass);
     for (const [id, lastPass] of this.#cameras) {
       if (pass - lastPass <= CAMERA_PASSES) continue;
       this.#cameras.delete(id);
       bridge.splats.releaseCamera(id);
     }
-    return { entries, shots };
+    return { entries, passViews };
   }
 
   /** A mesh that is urgent is uploaded and sorted for the very next frame. */
@@ -193,7 +193,7 @@ class Stage {
     const entry =
       this.#entries.get(mesh) ?? new Entry(bridge, mesh, content, isUrgent || isRefilled, () => this.#remove(mesh));
     this.#entries.set(mesh, entry);
-    lastStages.set(mesh, this);
+    lastAdapters.set(mesh, this);
     entry.show(this.#passes);
     return entry;
   }
@@ -204,14 +204,14 @@ class Stage {
     this.#entries.delete(mesh);
     this.#current = null;
     if (this.#lastMesh === mesh) [this.#lastMesh] = this.#entries.keys();
-    if (lastStages.get(mesh) === this) lastStages.delete(mesh);
+    if (lastAdapters.get(mesh) === this) lastAdapters.delete(mesh);
     entry?.remove();
     if (this.#entries.size === 0) this.#bridge?.idle();
   }
 
   /** Has a mesh answer rays before its first render. */
   admit(mesh: SplatMesh): void {
-    lastStages.set(mesh, this);
+    lastAdapters.set(mesh, this);
   }
 
   #intersectionOf(hit: PickResult | null | undefined): Intersection<SplatMesh> | null {
@@ -257,29 +257,29 @@ class Stage {
   }
 
   #dispose(): void {
-    if (stages.get(this.#renderer) === this) stages.delete(this.#renderer);
+    if (adapters.get(this.#renderer) === this) adapters.delete(this.#renderer);
     for (const mesh of this.#entries.keys()) this.#remove(mesh);
     this.#bridge?.splats.dispose();
     this.#bridge = null;
   }
 }
 
-function castOf(entries: readonly Entry[]): Cast {
+function passInstancesOf(entries: readonly Entry[]): PassInstances {
   const urgent = entries.flatMap(({ instance, urgentSince }) =>
     urgentSince === null ? [] : [[instance, urgentSince] as const],
   );
   return { urgent: new Map(urgent), seen: entries.map(({ instance }) => instance) };
 }
 
-export function stageOf(renderer: ThreeRenderer): Stage {
+export function adapterOf(renderer: ThreeRenderer): ThreeAdapter {
   const { isWebGLRenderer, isWebGPURenderer } = Object(renderer);
   expectArgument(
     isWebGLRenderer || isWebGPURenderer,
     "splatpack/three draws with three's WebGLRenderer or its WebGPURenderer.",
   );
-  const stage = stages.get(renderer) ?? new Stage(renderer);
-  stages.set(renderer, stage);
-  return stage;
+  const adapter = adapters.get(renderer) ?? new ThreeAdapter(renderer);
+  adapters.set(renderer, adapter);
+  return adapter;
 }
 
 /**
@@ -292,5 +292,5 @@ export function stageOf(renderer: ThreeRenderer): Stage {
  * renderer.render(scene, camera);
  */
 export async function getSplatRenderer(renderer: ThreeRenderer): Promise<ThreeSplatRenderer> {
-  return stageOf(renderer).published;
+  return adapterOf(renderer).published;
 }

@@ -4,7 +4,7 @@ import { startJob, type WasmJob, type WasmModule } from '../runtime/wasm.js';
 /** Data passes through the heap in pieces of this size, which stay in the processor's cache. */
 export const WINDOW_BYTES = 128 << 10;
 
-interface ScratchApi {
+interface KernelApi {
   HEAPU8: Uint8Array;
   reserve(bytes: number): number;
 }
@@ -13,7 +13,7 @@ interface ScratchApi {
  * A module for synchronous kernels, with three windows in its heap. Nothing awaits while a window holds data, so all
  * assets share them, and an asset needs no clean-up.
  */
-export class Scratch<Api extends ScratchApi> {
+export class KernelModule<Api extends KernelApi> {
   job!: WasmJob<Api>;
   input = 0;
   output = 0;

@@ -9,10 +9,10 @@ import type { Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
 import { loadInto } from '../../splat/workers/load.js';
 
 /** An engine's integration, which decodes scenes before there is a renderer for them, brings a supply of its own. */
-export type Addable = Source | Splats | Supply;
+export type Addable = Source | Splats | Provider;
 
 export const isSplats = (value: unknown): value is Splats => 'transformA' in Object(value);
-const isSupply = (value: unknown): value is Supply => 'deliver' in Object(value);
+const isProvider = (value: unknown): value is Provider => 'deliver' in Object(value);
 
 export interface Receiver {
   start(header: PartsHeader): void;
@@ -26,7 +26,7 @@ export interface DeliveryOptions extends LoadSplatsOptions {
   retry?: Retry | undefined;
 }
 
-export interface Supply {
+export interface Provider {
   /** Whether a delivery can be in another format than the first, and if not, whether that is worth a warning. */
   readonly formats: 'any' | 'first' | 'chosen by the caller';
   /** A delivery ends the one before it, whose `options.signal` has aborted by then. */
@@ -40,14 +40,14 @@ async function load(source: Source, { retry, ...options }: DeliveryOptions, rece
   return read(source, options, receiver);
 }
 
-export const fromFile = (source: Source, own: LoadSplatsOptions = {}): Supply => ({
+export const fromFile = (source: Source, own: LoadSplatsOptions = {}): Provider => ({
   formats: 'any',
   deliver: (receiver, options) =>
     load(source, { ...own, ...options }, { ...receiver, part: (part) => receiver.part(part, true) }),
 });
 
 /** A stream is read once, to its end, whoever is receiving it by then. What it gave is kept for the next receiver. */
-function fromStream(source: Source, lifetime: AbortSignal): Supply {
+function fromStream(source: Source, lifetime: AbortSignal): Provider {
   const calls: ((receiver: Receiver) => void)[] = [];
   let current: Receiver;
   let loading: Promise<Bounds> | undefined;
@@ -75,7 +75,7 @@ function fromStream(source: Source, lifetime: AbortSignal): Supply {
 }
 
 /** They have been uploaded by the time that `deliver` returns. */
-export const fromSplats = (splats: Splats): Supply => ({
+export const fromSplats = (splats: Splats): Provider => ({
   formats: 'chosen by the caller',
   async deliver(receiver) {
     const file = partsOf(splats);
@@ -86,9 +86,9 @@ export const fromSplats = (splats: Splats): Supply => ({
 });
 
 /** `lifetime` aborts when the scene is no longer wanted. Without `mayBeLost`, GPU memory never has to be filled again. */
-export function supplyOf(source: Addable, lifetime: AbortSignal, mayBeLost: boolean): Supply {
+export function providerOf(source: Addable, lifetime: AbortSignal, mayBeLost: boolean): Provider {
   if (isSplats(source)) return fromSplats(source);
-  if (isSupply(source)) return source;
+  if (isProvider(source)) return source;
   if (isRereadable(source)) return fromFile(source);
   return mayBeLost ? fromStream(source, lifetime) : { ...fromFile(source), formats: 'first' };
 }

@@ -2,14 +2,14 @@ import { wgsl } from 'splatpack/shaders';
 import type { GpuSurface } from 'splatpack/viewer';
 import { uploadPrimitive, type WebGpuPrimitive } from 'splatpack/webgpu';
 import type { Picture } from './materials.js';
-import { cached, LOCATIONS, type Painter, type Part, type Preview, UNIFORM_VECTORS } from './preview.js';
+import { cached, LOCATIONS, type MeshPart, type MeshRenderer, type Preview, UNIFORM_VECTORS } from './preview.js';
 
 /** What every device allows as the alignment of a uniform binding. */
 const UNIFORM_STRIDE = 256;
 
 const ADDRESS_MODES: Record<number, GPUAddressMode | undefined> = { 33071: 'clamp-to-edge', 33648: 'mirror-repeat' };
 
-/** gl-painter.ts has the same shaders in GLSL. Quantized attributes arrive as integers, and are converted here. */
+/** gl-renderer.ts has the same shaders in GLSL. Quantized attributes arrive as integers, and are converted here. */
 function shaderFor({ attributes, morphs }: WebGpuPrimitive): string {
   const inputs = Object.entries(attributes).map(
     ([name, { location, scalar }]) => `@location(${location}) ${name}: vec4<${scalar}>,`,
@@ -75,7 +75,7 @@ fn blend(j: vec4u, w: vec4f) -> mat4x4f {
 }`;
 }
 
-export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, preview: Preview): Painter {
+export function gpuRenderer({ device, colorFormat, depthFormat }: GpuSurface, preview: Preview): MeshRenderer {
   const { COPY_DST, STORAGE, UNIFORM } = GPUBufferUsage;
   const { FRAGMENT, VERTEX } = GPUShaderStage;
   const staging = new Float32Array((Math.max(1, preview.draws.length) * UNIFORM_STRIDE) / 4);
@@ -107,7 +107,7 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
   );
 
   const pipelines = new Map<string, GPURenderPipeline>();
-  const meshes = cached((part: Part) => {
+  const meshes = cached((part: MeshPart) => {
     const mesh = uploadPrimitive(device, part.mesh, { locations: LOCATIONS, morphs: part.morphs });
     const key = JSON.stringify([mesh.layouts, mesh.primitive, Boolean(mesh.morphs)]);
     let pipeline = pipelines.get(key);
@@ -147,7 +147,7 @@ export function gpuPainter({ device, colorFormat, depthFormat }: GpuSurface, pre
   });
 
   return {
-    paint(pass) {
+    render(pass) {
       if (!pass) return;
       preview.draws.forEach(({ part, instances, uniforms: values }, index) => {
         const { mesh, pipeline } = meshes.get(part);

@@ -2,7 +2,7 @@ import { glsl } from 'splatpack/shaders';
 import type { GlSurface } from 'splatpack/viewer';
 import { uploadPrimitive } from 'splatpack/webgl2';
 import type { Picture } from './materials.js';
-import { cached, LOCATIONS, type Painter, type Part, type Preview, UNIFORM_VECTORS } from './preview.js';
+import { cached, LOCATIONS, type MeshPart, type MeshRenderer, type Preview, UNIFORM_VECTORS } from './preview.js';
 
 /** In a row of the texture that holds them, four texels each. */
 const MATRICES_A_ROW = 256;
@@ -11,7 +11,7 @@ const COMMON = `precision highp float;
 uniform vec4 draw[${UNIFORM_VECTORS}];
 `;
 
-// gpu-painter.ts has the same shaders in WGSL.
+// gpu-renderer.ts has the same shaders in WGSL.
 const VERTEX = `${COMMON}
 uniform highp sampler2D matrices;
 layout(location = 0) in vec4 position;
@@ -99,8 +99,10 @@ void main() {
   result = vec4(pow(max(color.rgb * (draw[8].z > 0.0 ? light : 1.0), 0.0), vec3(1.0 / 2.2)), 1.0);
 }`;
 
-export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
-  const meshes = cached((part: Part) => uploadPrimitive(gl, part.mesh, { locations: LOCATIONS, morphs: part.morphs }));
+export function glRenderer({ gl }: GlSurface, preview: Preview): MeshRenderer {
+  const meshes = cached((part: MeshPart) =>
+    uploadPrimitive(gl, part.mesh, { locations: LOCATIONS, morphs: part.morphs }),
+  );
 
   const programs = cached((defines: string) => {
     const program = gl.createProgram();
@@ -141,7 +143,7 @@ export function glPainter({ gl }: GlSurface, preview: Preview): Painter {
   const matrices = gl.createTexture();
 
   return {
-    paint() {
+    render() {
       gl.enable(gl.DEPTH_TEST);
       texels.set(preview.matrices);
       gl.activeTexture(gl.TEXTURE1);
