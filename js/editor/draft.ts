@@ -1,6 +1,5 @@
 // The settings that are being edited, and the saving of them.
-import type { View } from '../element/base/types.js';
-import type { Hotspot, SceneSettings } from '../element/settings/types.js';
+import type { Hotspot, SceneSettings, View } from '../element/settings/types.js';
 import { isSame, mergeSettings, type Side } from './merge.js';
 import { SETTINGS_PATH } from './page.js';
 

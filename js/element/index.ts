@@ -7,17 +7,15 @@ export type {
   FlyToOptions,
   GlSurface,
   GpuSurface,
-  Pose,
   SplatViewerAttributes,
   Surface,
   SurfacePoint,
-  View,
   ViewerEvents,
   ViewerFailure,
   ViewerSource,
 } from './base/types.js';
 export { explain } from './explain.js';
-export type { SceneSettings } from './settings/types.js';
+export type { Pose, SceneSettings, View } from './settings/types.js';
 export { SplatViewer };
 
 // A page may hold two copies, such as those of two published sites.

@@ -1,13 +1,13 @@
 import type { SurveyFindings } from '../convert/survey-types.js';
-import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/types.js';
+import type { Placement, ReadonlyBounds, SplatRenderer } from '../render/base/types.js';
 import { expectArgument } from '../runtime/errors.js';
 import { readPose, reflect, upgradeProperties } from './base/attributes.js';
-import type { FlyToOptions, Pose, Surface, SurfacePoint, View, ViewerEvents, ViewerSource } from './base/types.js';
+import type { FlyToOptions, Surface, SurfacePoint, ViewerEvents, ViewerSource } from './base/types.js';
 import { ViewerBase } from './base/viewer-base.js';
 import { explain } from './explain.js';
 import { CAMERA_ATTRIBUTES } from './features/camera.js';
 import { Features } from './features/index.js';
-import type { SceneSettings } from './settings/types.js';
+import type { Pose, SceneSettings, View } from './settings/types.js';
 
 const TEXTS = [
   ...['src', 'poster', 'alt', 'loading', 'backend', 'controls', 'splat-budget', 'hide-buttons', 'view-link'],

@@ -1,7 +1,7 @@
 import { add, column, invert, type Matrix, multiply, subtract, transform, vec3 } from '../math/matrix.js';
 import { expectArgument } from '../runtime/errors.js';
 import { finiteNumbers } from '../runtime/values.js';
-import type { Camera } from './types.js';
+import type { Camera } from './base/types.js';
 
 /** Of the head's frustum, as a part of the distance to the eyes. */
 const NEAR = 0.5;

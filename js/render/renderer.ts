@@ -2,11 +2,11 @@
 
 import { totalCount } from '../math/range.js';
 import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { rendererRules } from './base/settings.js';
+import type { PickResult, RendererOptions, RendererStats, SplatRenderer } from './base/types.js';
 import { bytesOf } from './gpu/planes.js';
 import { pixelRay, type Ray, worldRay } from './pick/rays.js';
 import type { Scheduler } from './scheduler.js';
-import { rendererRules } from './settings.js';
-import type { PickResult, RendererOptions, RendererStats, SplatRenderer } from './types.js';
 
 function statsOf({ backend, world, workBuffer, shading, views, registry, stage, drawn }: Scheduler): RendererStats {
   const total = backend.bytes;

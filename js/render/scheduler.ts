@@ -4,13 +4,15 @@ import { releaseIdleWorkers } from '../runtime/worker-pool.js';
 import { nextTask } from '../runtime/yield.js';
 import type { SplatFormat } from '../splat/types.js';
 import type { StreamStage } from '../stream/host.js';
-import { readCamera, type Viewpoint } from './camera.js';
+import { readCamera, type Viewpoint } from './base/camera.js';
+import { LazyFeature } from './base/feature.js';
+import { defineSettings, rendererRules } from './base/settings.js';
+import type { Camera, RendererOptions, RendererSettings } from './base/types.js';
 import { Shading } from './copy/shading.js';
 import { WorkBuffer } from './copy/work-buffer.js';
 import { viewUniforms } from './draw/uniforms.js';
 import type { EditorMaker } from './edit/editor.js';
 import type { Effects } from './effects/effects.js';
-import { LazyFeature } from './feature.js';
 import type { Backend } from './gpu/backend.js';
 import type { Plane, Planes } from './gpu/planes.js';
 import { SplatSet } from './load/splat-set.js';
@@ -18,8 +20,6 @@ import { Sorter } from './order/sorter.js';
 import type { View } from './order/view.js';
 import { Views } from './order/views.js';
 import { Registry, type RegistryOwner } from './place/registry.js';
-import { defineSettings, rendererRules } from './settings.js';
-import type { Camera, RendererOptions, RendererSettings } from './types.js';
 import { World } from './world/world.js';
 
 /** Choosing the levels of a large place takes as long as a frame, so a moving camera has that done only this often. */

@@ -3,6 +3,13 @@
 
 type Load = (name: string) => Promise<unknown>;
 
+/** The exports of js/worker/serve.ts. Importing their types would make a cycle, since the runtime locates this folder. */
+interface Served {
+  serve(port: {
+    post(message: unknown, transfer: Transferable[]): void;
+    onMessage(listener: (message: unknown) => void): void;
+  }): void;
+}
 type Chunk = (load: Load) => Promise<unknown>;
 
 /**
@@ -33,7 +40,7 @@ addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<
     return loading;
   };
   try {
-    const { serve } = (await load('start.js')) as typeof import('../worker/serve.js');
+    const { serve } = (await load('start.js')) as Served;
     serve({
       post: (message, transfer) => port.postMessage(message, transfer),
       onMessage(listener) {

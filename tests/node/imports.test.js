@@ -49,26 +49,39 @@ test('TypeScript imports only from its own layer or one below', () => {
   assertNone(edges.filter(({ from, to }) => layerOf(from) < 0 || layerOf(to) < layerOf(from)));
 });
 
-/** The edges between two folders of which the second leads back to the first. */
-function inFolderCycles(edges) {
-  const across = edges.filter(({ from, to }) => dirname(from) !== dirname(to));
-  const reachedFrom = (folder) => {
-    const reached = new Set([folder]);
-    for (const next of reached) for (const { from, to } of across) if (dirname(from) === next) reached.add(dirname(to));
+/** The imports that are part of a cycle, among the nodes that `nodeOf` maps files to. */
+function inCycles(edges, nodeOf) {
+  const across = edges.filter(({ from, to }) => nodeOf(from) !== nodeOf(to));
+  const outgoing = new Map(across.map(({ from }) => [nodeOf(from), new Set()]));
+  for (const { from, to } of across) outgoing.get(nodeOf(from)).add(nodeOf(to));
+  const reachedFrom = (start) => {
+    const reached = new Set([start]);
+    for (const node of reached) for (const next of outgoing.get(node) ?? []) reached.add(next);
     return reached;
   };
-  const reached = new Map([...new Set(across.map(({ to }) => dirname(to)))].map((each) => [each, reachedFrom(each)]));
-  return across.filter(({ from, to }) => reached.get(dirname(to)).has(dirname(from)));
+  const reached = new Map([...outgoing.keys()].map((node) => [node, reachedFrom(node)]));
+  return across.filter(({ from, to }) => reached.get(nodeOf(to))?.has(nodeOf(from)));
 }
 
-test('the folders of the load and conversion code form no cycle', () => {
-  const isLoadOrConversion = (path) => ['gltf', 'splat', 'convert', 'codecs', 'runtime'].includes(part(path, 1));
-  const edges = internal.filter(({ from, to }) => isLoadOrConversion(from) && isLoadOrConversion(to));
-  assertNone(inFolderCycles(edges));
-  assert.notDeepEqual(inFolderCycles([...edges, { from: 'js/splat/sink.ts', to: 'js/splat/formats/ply.js' }]), []);
+/** At each depth, a folder counts as one node together with all of its subfolders. */
+const inFolderCycles = (edges) =>
+  [2, 3, 4, Infinity].flatMap((depth) => inCycles(edges, (path) => dirname(path).split('/').slice(0, depth).join('/')));
 
+test('the folders of js/ and of src/ form no cycle, at any depth', () => {
+  assertNone(inFolderCycles(internal));
   const includes = references('src', /^#include "(.*)"/gm);
   assertNone(inFolderCycles(includes.map(({ from, to }) => ({ from, to: join('src', to) }))));
+
+  // The check finds a cycle between a folder and its parent, and one that only shows when subfolders are joined.
+  const edge = (from, to) => ({ from: `js/${from}/file.ts`, to: `js/${to}/file.js` });
+  assert.notDeepEqual(inFolderCycles([edge('a', 'a/b'), edge('a/b', 'a')]), []);
+  assert.notDeepEqual(inFolderCycles([edge('a/x', 'b/x'), edge('b/y', 'a/y')]), []);
+});
+
+test('no files of the renderer or of streaming import each other in a cycle, even for a type', () => {
+  const edges = internal.filter(({ from }) => ['render', 'stream'].includes(part(from, 1)));
+  assert.ok(edges.length > 300, `found only ${edges.length} imports`);
+  assertNone(inCycles(edges, (path) => path.replace(/\.[jt]s$/, '')));
 });
 
 test('neither back ends nor engines import each other', () => {

@@ -1,7 +1,7 @@
 // Reads what a page gives the element. An attribute that does not parse counts as absent, as HTML's own do.
 import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../../splat/types.js';
-import type { Pose } from './types.js';
+import type { Pose } from '../settings/types.js';
 
 /** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
 export function parsePoint(text: string | null | undefined): Vec3 | undefined {

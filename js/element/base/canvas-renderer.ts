@@ -1,4 +1,4 @@
-import type { Camera, RendererOptions, SplatRenderer } from '../../render/types.js';
+import type { Camera, RendererOptions, SplatRenderer } from '../../render/base/types.js';
 import type { Surface } from './types.js';
 
 /** A canvas of either back end, with its splat renderer. It is cleared to transparent, so that the page shows through. */

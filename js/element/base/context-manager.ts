@@ -1,6 +1,6 @@
 // Keeps a canvas with a renderer. It falls back when a back end does not start, and makes a new one when one is lost.
-import { rendererRules } from '../../render/settings.js';
-import type { RendererOptions } from '../../render/types.js';
+import { rendererRules } from '../../render/base/settings.js';
+import type { RendererOptions } from '../../render/base/types.js';
 import { pause, untilAborted } from '../../runtime/abort.js';
 import { asOwnDownload, importFeature } from '../../runtime/compile.js';
 import { parseKeyword } from './attributes.js';

@@ -1,6 +1,6 @@
 import { add, type Box, distance, dot, type Point, subtract, vec3, ZERO } from '../../math/matrix.js';
-import type { Camera } from '../../render/types.js';
-import type { Pose } from './types.js';
+import type { Camera } from '../../render/base/types.js';
+import type { Pose } from '../settings/types.js';
 
 export const DEFAULT_FOV = 45;
 /** Radians above the horizon, for a scene that comes with no camera. */

@@ -1,5 +1,5 @@
 // When the viewer draws. Nothing is drawn unless it has been asked for and can be seen.
-import type { Camera } from '../../render/types.js';
+import type { Camera } from '../../render/base/types.js';
 import type { CanvasRenderer } from './canvas-renderer.js';
 import type { ViewerBase } from './viewer-base.js';
 

@@ -1,8 +1,8 @@
 import type { Box } from '../../math/matrix.js';
+import { placementRules } from '../../render/base/settings.js';
+import type { Placement, PlacementSettings, SplatRenderer } from '../../render/base/types.js';
 import { isStreamed } from '../../render/load/identity.js';
 import { replacing } from '../../render/place/replacing.js';
-import { placementRules } from '../../render/settings.js';
-import type { Placement, PlacementSettings, SplatRenderer } from '../../render/types.js';
 import { AssetError, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { CheckedSettings } from '../settings/types.js';

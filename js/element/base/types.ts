@@ -1,4 +1,4 @@
-import type { AddOptions, Camera } from '../../render/types.js';
+import type { AddOptions, Camera } from '../../render/base/types.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { Splats, Vec3 } from '../../splat/types.js';
@@ -22,17 +22,6 @@ export interface GpuSurface {
 
 /** What a viewer draws on. */
 export type Surface = GlSurface | GpuSurface;
-
-/** Where a camera stands and what it looks at, in the upright scene. */
-export interface Pose {
-  position: Readonly<Vec3>;
-  target: Readonly<Vec3>;
-}
-
-/** A pose with a name, by which `flyTo`, hotspots and links find it. */
-export interface View extends Pose {
-  name: string;
-}
 
 export interface FlyToOptions {
   /** In milliseconds. Default 1200, or for a walker as long as the way takes. */

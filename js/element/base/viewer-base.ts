@@ -1,6 +1,6 @@
 // What every feature of a viewer builds on: its element, shadow DOM, camera, renderer and frames, and the hooks that
 // connect them. Nothing in this folder knows of a feature.
-import type { AddOptions, Camera, Placement, ReadonlyBounds, SplatRenderer } from '../../render/types.js';
+import type { AddOptions, Camera, Placement, ReadonlyBounds, SplatRenderer } from '../../render/base/types.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { CheckedSettings, SceneSettings } from '../settings/types.js';

@@ -1,7 +1,7 @@
 // The eased move of `flyTo`.
 import { OrbitCamera } from '../base/orbit-camera.js';
-import type { Pose } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import type { Pose } from '../settings/types.js';
 import { angleBetween, ease, mix, mixPoints, movedTo } from './geometry.js';
 import type { Features } from './index.js';
 

@@ -1,7 +1,7 @@
 // Small steps of geometry that the features which are fetched later have in common.
 import { add, invert, normalize, type Point, subtract, transform, vec3 } from '../../math/matrix.js';
-import type { Pose } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import type { Pose } from '../settings/types.js';
 
 export interface Ray {
   origin: Point;

@@ -2,8 +2,8 @@
 import { type Point, vec3, ZERO } from '../../math/matrix.js';
 import { parseKeyword, parseNumber, parsePositive } from '../base/attributes.js';
 import { clamp } from '../base/orbit-camera.js';
-import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
+import type { Pose } from '../settings/types.js';
 import type { CameraController } from './camera.js';
 
 type Interval = [min: number | undefined, max: number | undefined];

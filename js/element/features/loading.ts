@@ -1,6 +1,6 @@
 // Loading: `src`, `show()`, `loading` and `loaded`. The scene on show stays until the next has loaded, and if that fails.
 import type { Box } from '../../math/matrix.js';
-import type { SplatRenderer } from '../../render/types.js';
+import type { SplatRenderer } from '../../render/base/types.js';
 import { parseKeyword, parsePoint } from '../base/attributes.js';
 import { type SceneRequest, SourceSet } from '../base/source-set.js';
 import type { ViewerSource } from '../base/types.js';

@@ -1,6 +1,6 @@
 // Measuring: the visitor marks two points, and sees the line between them and its length.
 import { distance, type Point, transform } from '../../math/matrix.js';
-import type { Camera } from '../../render/types.js';
+import type { Camera } from '../../render/base/types.js';
 import type { Vec3 } from '../../splat/types.js';
 import { make } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';

@@ -3,8 +3,8 @@
 import { type Box, distance, normalize, type Point, same, subtract, ZERO } from '../../math/matrix.js';
 import { pause } from '../../runtime/abort.js';
 import { clamp } from '../base/orbit-camera.js';
-import type { Pose } from '../base/types.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
+import type { Pose } from '../settings/types.js';
 import { mix, mixPoints, pointAlong } from './geometry.js';
 import type { Features } from './index.js';
 

@@ -1,6 +1,6 @@
 // `pick()`: the point and the normal of the surface under a pixel, at the finest level of a streamed scene.
 import { cross, dot, negate, normalize, type Point, subtract } from '../../math/matrix.js';
-import type { PickResult, SplatRenderer } from '../../render/types.js';
+import type { PickResult, SplatRenderer } from '../../render/base/types.js';
 import type { Vec3 } from '../../splat/types.js';
 import { OrbitCamera } from '../base/orbit-camera.js';
 import type { SurfacePoint } from '../base/types.js';

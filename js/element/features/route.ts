@@ -1,7 +1,7 @@
 // The camera's poses along a walking path.
 import { distance, type Point, subtract } from '../../math/matrix.js';
 import { clamp, OrbitCamera } from '../base/orbit-camera.js';
-import type { Pose } from '../base/types.js';
+import type { Pose } from '../settings/types.js';
 import { angleBetween, ease, mix, mixPoints, movedTo } from './geometry.js';
 
 /** The eyes are at the mean height of this many points to each side, which makes a ramp of a flight of stairs. */

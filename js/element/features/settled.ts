@@ -1,5 +1,5 @@
 // `settled()`: waits until the picture on screen is final.
-import type { Camera } from '../../render/types.js';
+import type { Camera } from '../../render/base/types.js';
 import { pause } from '../../runtime/abort.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';

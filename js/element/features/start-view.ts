@@ -1,6 +1,7 @@
 // The start view of a scene that comes with no camera. Splats are sampled as they arrive, while the survey is fetched.
+
+import type { AddOptions, Placement } from '../../render/base/types.js';
 import { loaderBehind } from '../../render/place/registry.js';
-import type { AddOptions, Placement } from '../../render/types.js';
 import { LAYOUT_PLANES } from '../../splat/layouts.js';
 import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { ViewerBase } from '../base/viewer-base.js';

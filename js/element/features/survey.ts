@@ -2,9 +2,9 @@
 import type { SurveyFindings } from '../../convert/survey-types.js';
 import { prepareSurveyor, statesAxes, withSurveyor } from '../../convert/surveyor.js';
 import { distance, IDENTITY, invert, multiply, same, transform, transformBox } from '../../math/matrix.js';
+import type { AddOptions, Placement } from '../../render/base/types.js';
 import { isStreamed, loadOptionsOf } from '../../render/load/identity.js';
 import { fromFile } from '../../render/load/provider.js';
-import type { AddOptions, Placement } from '../../render/types.js';
 import { withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
 import { uprightMatrix } from '../../splat/axes.js';

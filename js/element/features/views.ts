@@ -1,8 +1,9 @@
 // Named views, and `flyTo`. The code that animates a flight is fetched for the first one.
 import { expectArgument } from '../../runtime/errors.js';
 import { parsePoint, readPose } from '../base/attributes.js';
-import type { FlyToOptions, Pose, View } from '../base/types.js';
+import type { FlyToOptions } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
+import type { Pose, View } from '../settings/types.js';
 import type { Features } from './index.js';
 
 export class Views {

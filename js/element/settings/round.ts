@@ -1,6 +1,6 @@
 import { distance, type Point, vec3 } from '../../math/matrix.js';
 import type { Vec3 } from '../../splat/types.js';
-import type { Pose } from '../base/types.js';
+import type { Pose } from './types.js';
 
 /** To a ten-thousandth of the distance that it is seen from, however far from the origin the scene lies. */
 export function roundPoint(point: Point, seenFrom: number): Vec3 {

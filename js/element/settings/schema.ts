@@ -3,8 +3,7 @@ import { distance } from '../../math/matrix.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { fields, listOf, numbers, positive, range } from '../../runtime/rules.js';
 import { BOOLEAN, oneOf, rule, type Schema, STRING } from '../../runtime/schema.js';
-import type { Pose, View } from '../base/types.js';
-import type { CameraLimits, Hotspot, SceneSettings, StartCamera } from './types.js';
+import type { CameraLimits, Hotspot, Pose, SceneSettings, StartCamera, View } from './types.js';
 
 export const COLOR = rule('string', "a colour such as '#14161f'", (color: string) => /^#[\da-f]{6}$/i.test(color));
 const FIELD_OF_VIEW = rule('number', 'between 0 and 180 degrees', (fov: number) => fov > 0 && fov < 180);

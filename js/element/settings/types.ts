@@ -1,5 +1,15 @@
 import type { Vec3 } from '../../splat/types.js';
-import type { Pose, View } from '../base/types.js';
+
+/** Where a camera stands and what it looks at, in the upright scene. */
+export interface Pose {
+  position: Readonly<Vec3>;
+  target: Readonly<Vec3>;
+}
+
+/** A pose with a name, by which `flyTo`, hotspots and links find it. */
+export interface View extends Pose {
+  name: string;
+}
 
 export interface StartCamera extends Partial<Pose> {
   /** In degrees across the shorter side. */

@@ -8,13 +8,14 @@ import {
   Vector3,
   type WebGLRenderer,
 } from 'three';
-import type { Lasso } from '../../render/edit-types.js';
-import { rendererRules } from '../../render/settings.js';
-import type { PickResult, RendererSettings, RendererStats } from '../../render/types.js';
+import type { Lasso } from '../../render/base/edit-types.js';
+import { rendererRules } from '../../render/base/settings.js';
+import type { PickResult, RendererSettings, RendererStats } from '../../render/base/types.js';
 import type { PassInstances } from '../../render/webgl2/order-now.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { type Bridge, depthRangeOf, type PassView, reportOnce, type ThreeRenderer } from './bridge.js';
+import { expectSupportedThree, type ThreeRenderer } from './base/renderer.js';
+import { type Bridge, depthRangeOf, type PassView, reportOnce } from './bridge.js';
 import type { Content } from './content.js';
 import { Entry } from './entry.js';
 import { contentOf } from './geometry.js';
@@ -22,7 +23,6 @@ import { type MeshQuery, type MeshVolume, plainRegion, plainValue } from './mesh
 import type { NodeRenderer } from './node-bridge.js';
 import { passViewsOf } from './scene-effects.js';
 import type { SplatMesh } from './splat-mesh.js';
-import { expectSupportedThree } from './version.js';
 import { openWebGlBridge } from './webgl-bridge.js';
 
 /** The settings and counters that all the splat meshes of one of three's renderers share. */

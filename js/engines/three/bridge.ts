@@ -1,23 +1,11 @@
 // All that a stage asks of one of three's renderers. There is a bridge for WebGLRenderer, and one for each back end of WebGPURenderer.
-import {
-  type Camera,
-  HalfFloatType,
-  type Plane,
-  type RenderTarget,
-  RGBAFormat,
-  type Texture,
-  type Vector2,
-  type WebGLRenderer,
-} from 'three';
+import { type Camera, HalfFloatType, type Plane, type RenderTarget, RGBAFormat, type Texture } from 'three';
+import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/base/types.js';
 import type { Effects } from '../../render/effects/effects.js';
 import type { Scheduler } from '../../render/scheduler.js';
-import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/types.js';
 import type { PassInstances } from '../../render/webgl2/order-now.js';
 import type { Instance } from '../../render/world/instance.js';
 import type { SplatMesh } from './splat-mesh.js';
-
-/** A `WebGLRenderer` or a `WebGPURenderer`. The second is named by its shape, so that these types need no more than `three`. */
-export type ThreeRenderer = WebGLRenderer | { readonly isWebGPURenderer: boolean; getSize(target: Vector2): Vector2 };
 
 /** In the world. A splat behind any of the first is clipped, and so is one behind all of the second. */
 export type Clipping = [alone: readonly Plane[], together: readonly Plane[]];

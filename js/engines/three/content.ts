@@ -1,7 +1,7 @@
 import { Box3, Matrix4, Vector3 } from 'three';
+import type { AddOptions } from '../../render/base/types.js';
 import { CoreSampler } from '../../render/load/core-sampler.js';
 import { fromFile } from '../../render/load/provider.js';
-import type { AddOptions } from '../../render/types.js';
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Source } from '../../runtime/options.js';

@@ -1,5 +1,5 @@
 import { SRGBColorSpace, type Texture } from 'three';
-import type { Placement } from '../../render/types.js';
+import type { Placement } from '../../render/base/types.js';
 import type { Instance } from '../../render/world/instance.js';
 import type { Bridge } from './bridge.js';
 import type { Content } from './content.js';

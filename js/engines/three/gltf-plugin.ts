@@ -1,7 +1,7 @@
 import type { GLTFLoaderPlugin, GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
 import type { AccessorJson, BufferViewJson, GltfJson } from '../../gltf/json-types.js';
 import type { Gltf } from '../../gltf/types.js';
-import { loadTables, type TableOptions } from './gltf-tables.js';
+import { loadTables, type TableOptions } from './base/gltf-tables.js';
 
 const COMPONENT_BYTES = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 };
 const COMPONENTS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT2: 4, MAT3: 9, MAT4: 16 };

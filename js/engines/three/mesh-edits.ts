@@ -1,9 +1,9 @@
 // A mesh's edits in three's types, and those that it must keep: a placement lasts only from a render to `dispose()`.
 import type { Camera, Color, Matrix4, Texture, Vector2, Vector3, Vector4 } from 'three';
+import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/base/edit-types.js';
+import type { Placement } from '../../render/base/types.js';
 import { PatchList } from '../../render/edit/patch-list.js';
 import { STATES, States } from '../../render/edit/states.js';
-import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/edit-types.js';
-import type { Placement } from '../../render/types.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';
 import type { Content } from './content.js';

@@ -11,8 +11,8 @@ import {
   Vector2,
   Vector4,
 } from 'three';
+import type { Camera as SplatCamera } from '../../render/base/types.js';
 import { joinEyes } from '../../render/eyes.js';
-import type { Camera as SplatCamera } from '../../render/types.js';
 import { type Bridge, type Clipping, depthRangeOf } from './bridge.js';
 
 /** Of the pass that is under way. Rectangles count from the top left. */

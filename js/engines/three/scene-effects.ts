@@ -8,8 +8,8 @@ import {
   type Scene,
   SRGBColorSpace,
 } from 'three';
+import type { Camera as SplatCamera } from '../../render/base/types.js';
 import { type Effects, MAX_PLANES, NO_DEPTH, NO_FOG, TOGETHER_SHIFT } from '../../render/effects/effects.js';
-import type { Camera as SplatCamera } from '../../render/types.js';
 import type { Instance } from '../../render/world/instance.js';
 import { type Bridge, type PassView, reportOnce } from './bridge.js';
 import type { SplatMesh } from './splat-mesh.js';

@@ -10,7 +10,7 @@ import {
   type Scene,
   type WebGLRenderer,
 } from 'three';
-import type { SplatState } from '../../render/edit-types.js';
+import type { SplatState } from '../../render/base/edit-types.js';
 import { isSplats } from '../../render/load/provider.js';
 import { expectArgument } from '../../runtime/errors.js';
 import type { Splats } from '../../splat/types.js';

@@ -6,8 +6,8 @@ import {
   type Vector4,
   type WebGLRenderer,
 } from 'three';
+import type { Camera as SplatCamera } from '../../render/base/types.js';
 import { joinEyes } from '../../render/eyes.js';
-import type { Camera as SplatCamera } from '../../render/types.js';
 import { type Bridge, canRecode, depthRangeOf } from './bridge.js';
 import { openGlDrawing } from './gl-drawing.js';
 

@@ -1,10 +1,10 @@
 // Colours that depend on the camera. The first view has the work buffer's own colour plane, and each other one of its own.
 import { distance, negate, normalize, type Point, same, transform } from '../../math/matrix.js';
 import { layoutOf } from '../../splat/layouts.js';
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
+import type { RendererSettings } from '../base/types.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import type { View } from '../order/view.js';
-import type { RendererSettings } from '../types.js';
 import type { Instance, Look } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import type { LookFor, WorkBuffer } from './work-buffer.js';

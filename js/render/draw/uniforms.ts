@@ -1,6 +1,6 @@
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
+import type { RendererSettings } from '../base/types.js';
 import { RecordType, type Values } from '../gpu/record.js';
-import type { RendererSettings } from '../types.js';
 import { TABLE_FIELDS } from './instance-table.js';
 
 export const VIEW_FIELDS = {

@@ -2,10 +2,10 @@
 
 import { affineRows, determinant, invert, type Matrix, type Point } from '../../math/matrix.js';
 import type { Range } from '../../math/range.js';
-import type { Region } from '../edit-types.js';
+import type { Region } from '../base/edit-types.js';
+import { MAX_REGIONS, SHAPES } from '../base/settings.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import { RecordType, Words } from '../gpu/record.js';
-import { MAX_REGIONS, SHAPES } from '../settings.js';
 import type { States } from './states.js';
 
 export const REGION = /* @__PURE__ */ new RecordType('SpRegion', {

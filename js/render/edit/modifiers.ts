@@ -1,7 +1,7 @@
 import { AssetError } from '../../runtime/errors.js';
 import type { Shape } from '../../splat/parts.js';
-import type { Modifier, UniformValue } from '../edit-types.js';
-import type { Stages } from '../stages.js';
+import type { Modifier, UniformValue } from '../base/edit-types.js';
+import type { Stages } from '../copy/stages.js';
 import type { EditDevice } from './device.js';
 import { errorOf, type Fault, type Shader, shaderOf } from './shader.js';
 

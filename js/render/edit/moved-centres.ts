@@ -4,10 +4,10 @@ import { same } from '../../math/matrix.js';
 import { endOf, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
 import { layoutOf } from '../../splat/layouts.js';
+import type { Stages } from '../copy/stages.js';
 import { createTemporary, type Plane, type Planes } from '../gpu/planes.js';
 import { runWithin, slotsOf } from '../gpu/slots.js';
 import type { CentreStore } from '../load/storage.js';
-import type { Stages } from '../stages.js';
 import type { Instance, PlacedRun, RunPart } from '../world/instance.js';
 import { CHECKSUM_UNIFORMS, type EditDevice, SLOTS_A_CHECKSUM } from './device.js';
 

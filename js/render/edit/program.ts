@@ -1,6 +1,6 @@
 // The program that an edited placement is copied with.
 import { affineRows, determinant, IDENTITY, type Matrix } from '../../math/matrix.js';
-import type { EditSettings, Region, UniformValue } from '../edit-types.js';
+import type { EditSettings, Region, UniformValue } from '../base/edit-types.js';
 import type { CopyProgram } from '../gpu/backend.js';
 import type { Instance } from '../world/instance.js';
 import type { EditDevice } from './device.js';

@@ -4,13 +4,13 @@ import { column, IDENTITY, invert, type Matrix, multiply, transform } from '../.
 import { totalCount } from '../../math/range.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { finiteNumbers } from '../../runtime/values.js';
+import type { Lasso, Volume } from '../base/edit-types.js';
+import { readRegion, SHAPES } from '../base/settings.js';
+import type { Stages } from '../copy/stages.js';
 import { InstanceTable, type Observer } from '../draw/instance-table.js';
-import type { Lasso, Volume } from '../edit-types.js';
 import { createTemporary, type Plane } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
 import type { Run } from '../gpu/slots.js';
-import { readRegion, SHAPES } from '../settings.js';
-import type { Stages } from '../stages.js';
 import type { Instance } from '../world/instance.js';
 import { type EditDevice, QUERY_UNIFORMS, SLOTS_A_TEXEL } from './device.js';
 import { toShapeOf } from './marks.js';

@@ -1,8 +1,8 @@
 // A modifier as a back end needs it: its code, and the record that brings it its uniforms.
 import { AssetError } from '../../runtime/errors.js';
-import type { Modifier } from '../edit-types.js';
+import type { Modifier } from '../base/edit-types.js';
+import { lengthOf } from '../base/settings.js';
 import { type Fields, RecordType } from '../gpu/record.js';
-import { lengthOf } from '../settings.js';
 
 /** What every edit has among its uniforms. */
 const EDIT_FIELDS = {

@@ -1,6 +1,6 @@
 import { mergeIntoFew, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
-import type { SplatState } from '../edit-types.js';
+import type { SplatState } from '../base/edit-types.js';
 
 export const STATES: readonly SplatState[] = ['normal', 'selected', 'hidden'];
 

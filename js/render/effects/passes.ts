@@ -1,10 +1,10 @@
 // What the passes of effects, depth and shadows are given, on either back end.
 import { row, transformBox } from '../../math/matrix.js';
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
+import type { Stages } from '../copy/stages.js';
 import { valuesOf } from '../draw/instance-table.js';
 import { VIEW_FIELDS, VIEW_UNIFORMS, viewUniforms } from '../draw/uniforms.js';
 import { RecordType, type Values } from '../gpu/record.js';
-import type { Stages } from '../stages.js';
 import type { Instance } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import type { Effects } from './effects.js';

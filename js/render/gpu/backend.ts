@@ -1,7 +1,7 @@
 // All that the stages ask of a GPU. They know neither WebGL2 nor WebGPU, so they run in Node against a stand-in.
 import type { Shape } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { CameraDefaults } from '../camera.js';
+import type { CameraDefaults } from '../base/camera.js';
 import type { Plane, PlaneStore, Planes } from './planes.js';
 
 /** Which shader a copy needs. */

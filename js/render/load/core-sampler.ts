@@ -3,7 +3,7 @@ import { add } from '../../math/matrix.js';
 import { centresOf } from '../../splat/layouts.js';
 import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { Bounds, Vec3 } from '../../splat/types.js';
-import type { SceneBounds } from '../types.js';
+import type { SceneBounds } from '../base/types.js';
 
 /** Finds where most of a scene is from a fixed number of its centres, as its parts go by in any order. */
 export class CoreSampler {

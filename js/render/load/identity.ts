@@ -1,8 +1,8 @@
 // What the arguments of `add` ask to be loaded.
 import { nameOf } from '../../runtime/source.js';
 import { READ_KEYS } from '../../splat/option-keys.js';
-import { placementRules } from '../settings.js';
-import type { AddOptions } from '../types.js';
+import { placementRules } from '../base/settings.js';
+import type { AddOptions } from '../base/types.js';
 import { type Addable, isSplats } from './provider.js';
 
 export type LoadingOptions = Omit<AddOptions, 'lod'>;

@@ -4,7 +4,7 @@ import { type Retry, withRetries } from '../../runtime/retry.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { PartsHeader, PartsReceiver } from '../../splat/parts.js';
 import type { Axes, LoadSplatsOptions, SplatFormat } from '../../splat/types.js';
-import type { SceneBounds } from '../types.js';
+import type { SceneBounds } from '../base/types.js';
 import { CoreSampler } from './core-sampler.js';
 import type { LoadingOptions } from './identity.js';
 import { type Addable, type DeliveryOptions, type Provider, providerOf, type Receiver } from './provider.js';

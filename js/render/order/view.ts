@@ -1,4 +1,4 @@
-import { sameViewpoint, type Viewpoint } from '../camera.js';
+import { sameViewpoint, type Viewpoint } from '../base/camera.js';
 import { InstanceTable } from '../draw/instance-table.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import type { Instance, Look } from '../world/instance.js';

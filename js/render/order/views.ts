@@ -1,6 +1,6 @@
 import { affineRows, type Point, row, same } from '../../math/matrix.js';
-import type { Viewpoint } from '../camera.js';
-import type { RendererSettings } from '../types.js';
+import type { Viewpoint } from '../base/camera.js';
+import type { RendererSettings } from '../base/types.js';
 import type { Instance } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import type { Sorter } from './sorter.js';

@@ -2,8 +2,8 @@ import { cross, dot, invert, type Matrix, normalize, type Point, transform } fro
 import { expectArgument } from '../../runtime/errors.js';
 import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../../splat/types.js';
-import type { Viewpoint } from '../camera.js';
-import type { Placement, RaycastOptions } from '../types.js';
+import type { Viewpoint } from '../base/camera.js';
+import type { Placement, RaycastOptions } from '../base/types.js';
 
 /** A ray that may stand for a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen. */
 export interface Ray {

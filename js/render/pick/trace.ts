@@ -3,13 +3,17 @@
 import { vec3 } from '../../math/matrix.js';
 import { contains, type Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
+import type { PickResult } from '../base/types.js';
+import type { Stages } from '../copy/stages.js';
 import { InstanceTable, TABLE_FIELDS } from '../draw/instance-table.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
 import { slotsOf } from '../gpu/slots.js';
-import type { Scheduler } from '../scheduler.js';
-import type { PickResult } from '../types.js';
+import type { Registry } from '../place/registry.js';
 import { type Ray, toRaySpace } from './rays.js';
+
+/** The parts of the scheduler that picking uses. */
+type PickStages = Stages & { readonly registry: Registry };
 
 /** The instances' `toView` leads to the ray's space. */
 export const RAY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
@@ -39,7 +43,7 @@ export interface Trace<P extends Plane = Plane> {
 
 /** Gives what `trace` does for a ray, or `null` if there are no splats to meet. `trace` must send its commands at once. */
 export function traceRay<P extends Plane, Cells>(
-  scheduler: Scheduler,
+  scheduler: PickStages,
   ray: Ray,
   trace: (job: Trace<P>) => Cells,
 ): Cells | null {
@@ -66,7 +70,7 @@ export function traceRay<P extends Plane, Cells>(
  * Blends the hits from front to back, and gives the one at which half of what the ray loses in all has been lost.
  * Unlike the nearest hit, that is not caught by a faint floater.
  */
-export function resolveHits({ world, registry }: Scheduler, ray: Ray, cells: Uint32Array | null): PickResult | null {
+export function resolveHits({ world, registry }: PickStages, ray: Ray, cells: Uint32Array | null): PickResult | null {
   if (!cells) return null;
   const floats = new Float32Array(cells.buffer, cells.byteOffset, cells.length);
   const hits: { slot: number; distance: number; alpha: number; covered: number }[] = [];

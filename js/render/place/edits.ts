@@ -1,9 +1,9 @@
 // All of editing that a page has before it uses any: the members of a placement, and the fetching of the rest.
 import { expectArgument } from '../../runtime/errors.js';
+import type { Editable, UniformValue } from '../base/edit-types.js';
+import type { LazyFeature } from '../base/feature.js';
+import { lengthOf, readUniform, sameValue } from '../base/settings.js';
 import type { Editor, EditorMaker, EditTarget, SplatEdits } from '../edit/editor.js';
-import type { Editable, UniformValue } from '../edit-types.js';
-import type { LazyFeature } from '../feature.js';
-import { lengthOf, readUniform, sameValue } from '../settings.js';
 
 export interface EditsOwner {
   readonly editing: LazyFeature<EditorMaker>;

@@ -1,4 +1,4 @@
-import type { AddOptions, Placement } from '../types.js';
+import type { AddOptions, Placement } from '../base/types.js';
 
 export const replaced = new WeakMap<AddOptions, Placement | undefined>();
 

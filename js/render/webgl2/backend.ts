@@ -1,15 +1,16 @@
 import type { SplatFormat } from '../../splat/types.js';
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
 import { COPY_RUN } from '../copy/batch.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
 import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import { HIT_CELLS, type Trace } from '../pick/trace.js';
 import type { Frame } from '../scheduler.js';
-import { Program, type Sources, UNITS } from './link.js';
+import { Program, UNITS } from './link.js';
 import { COPY_UNIFORMS, COPY_VERTICES, copyProgram } from './programs/copy.js';
 import { drawProgram } from './programs/draw.js';
 import { pickProgram } from './programs/pick.js';
+import type { Sources } from './programs/placed.js';
 import { SlowState } from './slow-state.js';
 import type { StateChanges } from './state.js';
 import { type TexturePlane, TextureStore } from './textures.js';

@@ -1,11 +1,11 @@
 // Editing on WebGL2. A renderer imports this when a placement first needs it.
 import type { Range } from '../../math/range.js';
+import type { Stages } from '../copy/stages.js';
 import { type Checksum, type EditDevice, type EditInputs, editLabel, type Query } from '../edit/device.js';
 import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
 import type { CopyKind } from '../gpu/backend.js';
 import type { Plane } from '../gpu/planes.js';
-import type { Stages } from '../stages.js';
 import { type GlBackend, type GlCopyProgram, samplersOf } from './backend.js';
 import type { Program } from './link.js';
 import { bindTextures, fill, readSoon } from './passes.js';

@@ -1,5 +1,5 @@
 // Effects, depth and shadows on WebGL2. A renderer imports this when it first needs one of them.
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
 import type { Effects } from '../effects/effects.js';
 import {
   casterOf,

@@ -1,6 +1,6 @@
 import { AssetError } from '../../runtime/errors.js';
 
-export type Sources = [vertex: string, fragment: string];
+import type { Sources } from './programs/placed.js';
 
 const HEADER = '#version 300 es\nprecision highp float;\nprecision highp int;\n';
 

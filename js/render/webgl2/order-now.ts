@@ -1,6 +1,6 @@
 // An order for the very next frame, made on this thread, for a host that cannot have splats wait for the worker's.
 import { type Range, totalCount } from '../../math/range.js';
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
 import { resizePlane } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';

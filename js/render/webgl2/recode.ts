@@ -1,6 +1,6 @@
 // Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
 
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
 import type { GlBackend } from './backend.js';
 import { bindTextures, createImage, drawWhole } from './passes.js';
 import { CONVERT } from './programs/draw.js';

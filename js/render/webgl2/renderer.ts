@@ -1,12 +1,19 @@
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { nextTask } from '../../runtime/yield.js';
+import type {
+  Camera,
+  PickResult,
+  RaycastOptions,
+  RendererOptions,
+  SettleOptions,
+  SplatRenderer,
+} from '../base/types.js';
 import type { Effects } from '../effects/effects.js';
 import { type Ray, worldRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { Scheduler } from '../scheduler.js';
-import type { Camera, PickResult, RaycastOptions, RendererOptions, SettleOptions, SplatRenderer } from '../types.js';
 import { GlBackend } from './backend.js';
 import type { GlEffects } from './effects.js';
 

@@ -1,7 +1,7 @@
 import { endOf, type Range } from '../../math/range.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { DepthRange } from '../camera.js';
+import type { DepthRange } from '../base/camera.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
 import { VIEW_UNIFORMS } from '../draw/uniforms.js';
 import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';

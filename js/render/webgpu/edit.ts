@@ -1,6 +1,7 @@
 // Editing on WebGPU. A renderer imports this when a placement first needs it.
 import type { Range } from '../../math/range.js';
 import { describe } from '../../runtime/errors.js';
+import type { Stages } from '../copy/stages.js';
 import {
   type Checksum,
   type EditDevice,
@@ -13,7 +14,6 @@ import { type EditorMaker, editorMakerFor } from '../edit/editor.js';
 import type { Fault, Shader } from '../edit/shader.js';
 import type { CopyKind } from '../gpu/backend.js';
 import type { Plane } from '../gpu/planes.js';
-import type { Stages } from '../stages.js';
 import { type Bindings, type GpuBackend, type GpuCopyProgram, placedBindings } from './backend.js';
 import type { BufferPlane } from './buffers.js';
 import { checksumProgram, editProgram, queryProgram } from './programs/edit.js';

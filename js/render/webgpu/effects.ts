@@ -1,5 +1,5 @@
 // Effects, depth and shadows on WebGPU. A renderer imports this when it first needs one of them.
-import type { Viewpoint } from '../camera.js';
+import type { Viewpoint } from '../base/camera.js';
 import { QUADS_AN_INSTANCE } from '../draw/quads.js';
 import type { Effects } from '../effects/effects.js';
 import {

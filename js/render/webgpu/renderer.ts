@@ -1,11 +1,11 @@
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
+import type { Camera, PickResult, RendererOptions, SettleOptions, SplatRenderer } from '../base/types.js';
 import type { Effects } from '../effects/effects.js';
 import type { Ray } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { type Frame, Scheduler } from '../scheduler.js';
-import type { Camera, PickResult, RendererOptions, SettleOptions, SplatRenderer } from '../types.js';
 import { type Draw, GpuBackend, type PassFormats } from './backend.js';
 import type { GpuEffects } from './effects.js';
 import { GpuSort } from './gpu-sort.js';

@@ -15,12 +15,12 @@ import type { Range } from '../../math/range.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import type { Axes } from '../../splat/types.js';
 import type { ShownRange } from '../../stream/host.js';
+import type { PlacementSettings, SceneBounds } from '../base/types.js';
 import type { CopyProgram } from '../gpu/backend.js';
 import type { Planes } from '../gpu/planes.js';
 import type { Run } from '../gpu/slots.js';
 import type { SplatSet } from '../load/splat-set.js';
 import type { Storage } from '../load/storage.js';
-import type { PlacementSettings, SceneBounds } from '../types.js';
 
 /** What SH depends on, in an instance's own space: the camera's position, or the way back to an orthographic one. */
 export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];

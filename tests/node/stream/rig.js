@@ -1,7 +1,7 @@
 // Streaming without a GPU: a stand-in for the renderer, and generated indexes.
 import 'splatpack';
 import { IDENTITY } from '../../../dist/math/matrix.js';
-import { readCamera } from '../../../dist/render/camera.js';
+import { readCamera } from '../../../dist/render/base/camera.js';
 import { identityOf, loadOptionsOf } from '../../../dist/render/load/identity.js';
 import { parseLodIndex } from '../../../dist/splat/formats/lod-index.js';
 import { openHostedScene } from '../../../dist/stream/host-files.js';

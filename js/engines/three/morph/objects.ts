@@ -1,8 +1,8 @@
 // The loader's meshes, points and lines get subclasses, which their clones keep.
 import { type BufferGeometry, type Material, Mesh, type SkinnedMesh, Vector3, type WebGLRenderer } from 'three';
 import { importFeature } from '../../../runtime/compile.js';
-import type { ThreeRenderer } from '../bridge.js';
-import { expectSupportedThree } from '../version.js';
+import type { ThreeRenderer } from '../base/renderer.js';
+import { expectSupportedThree } from '../base/renderer.js';
 import { MORPHED, morphsOf, SparseMorphGeometry } from './geometry.js';
 import { patchMaterial, serveWebGl } from './webgl.js';
 

@@ -4,8 +4,8 @@ import type { GltfJson, PrimitiveJson } from '../../../gltf/json-types.js';
 import { morphModule } from '../../../gltf/pack-morphs.js';
 import type { GltfPrimitive } from '../../../gltf/types.js';
 import { compile } from '../../../runtime/compile.js';
-import type { ThreeRenderer } from '../bridge.js';
-import { loadTables, type TableOptions } from '../gltf-tables.js';
+import { loadTables, type TableOptions } from '../base/gltf-tables.js';
+import type { ThreeRenderer } from '../base/renderer.js';
 import { MORPHED, Morphs, morphsOf, SparseMorphGeometry } from './geometry.js';
 import { adopt, serve } from './objects.js';
 

@@ -6,7 +6,7 @@ import { type Fields, RecordType } from '../../gpu/record.js';
 import { decode, encode } from '../../shaders/glsl.js';
 import { NO_SH_READER, plane, shReader } from '../../shaders/glsl-parts.js';
 import { shCodeOf } from '../../shaders/sh.js';
-import type { Sources } from '../link.js';
+import type { Sources } from './placed.js';
 import { uniformsOf } from './placed.js';
 
 /** The size of the target's textures. */

@@ -4,7 +4,7 @@ import { VIEW_UNIFORMS } from '../../draw/uniforms.js';
 import type { Fields, RecordType } from '../../gpu/record.js';
 import { project } from '../../shaders/glsl.js';
 import { plane } from '../../shaders/glsl-parts.js';
-import type { Sources } from '../link.js';
+import type { Sources } from './placed.js';
 import { placed, uniformsOf } from './placed.js';
 
 type Uniforms = RecordType<Fields>;

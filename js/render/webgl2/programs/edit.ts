@@ -1,14 +1,14 @@
 // ../../webgpu/programs/edit.ts mirrors this file. What the modifier's code can see of ours starts with `sp` or `splat`.
 import type { SplatFormat } from '../../../splat/types.js';
+import { SHAPES } from '../../base/settings.js';
 import { CHECKSUM_UNIFORMS, QUERY_UNIFORMS, SLOTS_A_CHECKSUM, SLOTS_A_TEXEL } from '../../edit/device.js';
 import { REGION, STATES_A_TEXEL, STATES_AT } from '../../edit/marks.js';
 import type { Shader } from '../../edit/shader.js';
 import { STATES } from '../../edit/states.js';
 import type { CopyKind } from '../../gpu/backend.js';
-import { SHAPES } from '../../settings.js';
 import { plane } from '../../shaders/glsl-parts.js';
-import type { Sources } from '../link.js';
 import { copyProgram, shading } from './copy.js';
+import type { Sources } from './placed.js';
 import { placed, uniformsOf } from './placed.js';
 
 const regions = (): string => /* glsl */ `

@@ -9,8 +9,8 @@ import {
   eachTarget,
   NO_CROSSING,
 } from '../../effects/passes.js';
-import type { Sources } from '../link.js';
 import { drawFragment, drawProgram, drawVertex, IN_ORDER } from './draw.js';
+import type { Sources } from './placed.js';
 import { uniformsOf } from './placed.js';
 import { WHOLE_VIEWPORT } from './whole-viewport.js';
 

@@ -1,7 +1,7 @@
 import type { SplatFormat } from '../../../splat/types.js';
 import { HIT_CELLS, RAY_UNIFORMS } from '../../pick/trace.js';
 import { axes } from '../../shaders/glsl.js';
-import type { Sources } from '../link.js';
+import type { Sources } from './placed.js';
 import { placed } from './placed.js';
 
 /** The greatest prime that is not above the number of cells, so that a regular scene does not fall in step with it. */

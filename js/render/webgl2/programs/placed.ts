@@ -7,6 +7,8 @@ import { read } from '../../shaders/glsl.js';
 import { plane } from '../../shaders/glsl-parts.js';
 import { BLOCK_SLOTS } from '../../world/owned-slots.js';
 
+export type Sources = [vertex: string, fragment: string];
+
 /** `Uniforms readUniforms()`. Every program takes its uniforms as one array of this name. */
 export const uniformsOf = (record: RecordType<Fields>): string => /* glsl */ `
 uniform uvec4 uniformTexels[${record.texels}];

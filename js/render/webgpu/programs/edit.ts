@@ -1,12 +1,12 @@
 // ../../webgl2/programs/edit.ts mirrors this file. Group 2 has the runs, the marks, the uniforms, and then each texture and its sampler.
 import type { SplatFormat } from '../../../splat/types.js';
+import { SHAPES } from '../../base/settings.js';
 import { CHECKSUM_UNIFORMS, QUERY_UNIFORMS, SLOTS_A_CHECKSUM, SLOTS_A_TEXEL } from '../../edit/device.js';
 import { REGION, STATES_A_TEXEL, STATES_AT } from '../../edit/marks.js';
 import type { Shader } from '../../edit/shader.js';
 import { STATES } from '../../edit/states.js';
 import type { CopyKind } from '../../gpu/backend.js';
 import { wgslTypeOf } from '../../gpu/record.js';
-import { SHAPES } from '../../settings.js';
 import { copyProgram, shading } from './copy.js';
 import { placed } from './placed.js';
 import { eachOfTile } from './tiles.js';

@@ -1,9 +1,9 @@
-import { IDENTITY } from '../math/matrix.js';
-import { expectArgument } from '../runtime/errors.js';
-import { finiteNumbers } from '../runtime/values.js';
-import { layoutOf } from '../splat/layouts.js';
-import type { Vec3 } from '../splat/types.js';
-import type { LodOptions } from '../stream/types.js';
+import { IDENTITY } from '../../math/matrix.js';
+import { expectArgument } from '../../runtime/errors.js';
+import { finiteNumbers } from '../../runtime/values.js';
+import { layoutOf } from '../../splat/layouts.js';
+import type { Vec3 } from '../../splat/types.js';
+import type { LodOptions } from '../../stream/types.js';
 import type { Modifier, Region, UniformValue } from './edit-types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 

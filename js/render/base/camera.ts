@@ -1,7 +1,7 @@
-import { column, invert, type Matrix, negate, normalize, same } from '../math/matrix.js';
-import { expectArgument } from '../runtime/errors.js';
-import { finiteNumbers } from '../runtime/values.js';
-import type { Vec3 } from '../splat/types.js';
+import { column, invert, type Matrix, negate, normalize, same } from '../../math/matrix.js';
+import { expectArgument } from '../../runtime/errors.js';
+import { finiteNumbers } from '../../runtime/values.js';
+import type { Vec3 } from '../../splat/types.js';
 
 /**
  * One view of the world. Matrices are column-major.

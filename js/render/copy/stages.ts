@@ -1,9 +1,9 @@
-import type { Camera, Viewpoint } from './camera.js';
-import type { WorkBuffer } from './copy/work-buffer.js';
-import type { Backend } from './gpu/backend.js';
-import type { Planes } from './gpu/planes.js';
-import type { RendererSettings } from './types.js';
-import type { World } from './world/world.js';
+import type { Camera, Viewpoint } from '../base/camera.js';
+import type { RendererSettings } from '../base/types.js';
+import type { Backend } from '../gpu/backend.js';
+import type { Planes } from '../gpu/planes.js';
+import type { World } from '../world/world.js';
+import type { WorkBuffer } from './work-buffer.js';
 
 /** The scheduler, as the parts that it owns or fetches see it. */
 export interface Stages {

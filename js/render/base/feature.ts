@@ -1,4 +1,4 @@
-import { importFeature } from '../runtime/compile.js';
+import { importFeature } from '../../runtime/compile.js';
 
 /** Part of a renderer whose code is fetched when it is first needed. */
 export class LazyFeature<T> {

@@ -1,8 +1,8 @@
 import type { GLTFParser } from 'three/examples/jsm/loaders/GLTFLoader.js';
-import { loadGltf } from '../../gltf/api/index.js';
-import type { GltfJson } from '../../gltf/json-types.js';
-import type { Gltf } from '../../gltf/types.js';
-import type { LoadOptions } from '../../runtime/options.js';
+import { loadGltf } from '../../../gltf/api/index.js';
+import type { GltfJson } from '../../../gltf/json-types.js';
+import type { Gltf } from '../../../gltf/types.js';
+import type { LoadOptions } from '../../../runtime/options.js';
 
 export type TableOptions = Pick<LoadOptions, 'limits' | 'strict' | 'onWarning'>;
 

@@ -1,7 +1,7 @@
-import type { Problem } from '../runtime/errors.js';
-import type { Source } from '../runtime/options.js';
-import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../splat/types.js';
-import type { LodOptions, StreamStats } from '../stream/types.js';
+import type { Problem } from '../../runtime/errors.js';
+import type { Source } from '../../runtime/options.js';
+import type { Bounds, LoadSplatsOptions, SplatFormat, Splats, Vec3 } from '../../splat/types.js';
+import type { LodOptions, StreamStats } from '../../stream/types.js';
 import type { Camera } from './camera.js';
 import type { Editable, EditSettings } from './edit-types.js';
 

@@ -1,4 +1,7 @@
-import { REVISION } from 'three';
+import { REVISION, type Vector2, type WebGLRenderer } from 'three';
+
+/** A `WebGLRenderer` or a `WebGPURenderer`. The second is named by its shape, so that these types need no more than `three`. */
+export type ThreeRenderer = WebGLRenderer | { readonly isWebGPURenderer: boolean; getSize(target: Vector2): Vector2 };
 
 /** As in `peerDependencies`. An import map or a forced install can bring an older one. */
 const MIN_REVISION = 186;

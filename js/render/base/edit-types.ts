@@ -1,4 +1,4 @@
-import type { Splats, Vec3 } from '../splat/types.js';
+import type { Splats, Vec3 } from '../../splat/types.js';
 import type { Camera } from './camera.js';
 
 /** A float; a vector of 2, 3 or 4 numbers; a matrix of 16; or a `WebGLTexture`, `GPUTexture` or `GPUTextureView`. */
