@@ -12,10 +12,9 @@ import type { Arguments } from './arguments.js';
 import { PUBLISH, READING, START_CAMERA } from './flags.js';
 import { expectLevels, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
-import { settingsToKeep, writePage } from './owners-work.js';
 import { withLooseFov } from './pictures.js';
 import { warn } from './problems.js';
-import { OLD_INDEX, ReplacedSite } from './site-folder.js';
+import { OLD_INDEX, ReplacedSite, settingsToKeep, writePage } from './site-folder.js';
 import { sceneOf } from './steps.js';
 import { formatBytes, formatCounts, printable, withProgress } from './terminal.js';
 

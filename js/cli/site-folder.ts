@@ -1,8 +1,12 @@
-// What a folder may still hold of the site that `publish` has just replaced.
+// Publishing over an old site: removing its stale files, and keeping the owner's settings and changes to its page.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { PATHS } from '../publish/page.js';
+import type { SceneSettings } from '../element/settings/types.js';
+import { isUnchangedPage, PATHS } from '../publish/page.js';
+import { authoredSettings } from '../publish/scene-json.js';
+import type { Output } from './output.js';
 import { filesOfScene } from './scene-folder.js';
+import { readSceneJson } from './settings-file.js';
 
 /** The index of a site from before scene.json. */
 export const OLD_INDEX = `${PATHS.scene}lod-meta.json`;
@@ -50,4 +54,26 @@ export class ReplacedSite {
       rmSync(path, { force: true });
     for (const name of code) rmSync(join(folder, PATHS.code, name), { recursive: true });
   }
+}
+
+const PAGE_COPY = 'index.old.html';
+
+/** Of the pages that `publish` wrote before scene.json. They have no checksum, so changes to them cannot be told. */
+const OLD_TAG = `<splat-viewer whole-page loading="eager" src="${OLD_INDEX}"`;
+
+export function settingsToKeep(folder: string): SceneSettings {
+  const path = join(folder, PATHS.index);
+  return existsSync(path) ? authoredSettings(readSceneJson(path)) : {};
+}
+
+/** Writes a site's new page, unless its owner has changed the present one. Gives what the owner must be told, if anything. */
+export function writePage(output: Output, folder: string, page: Uint8Array): string | undefined {
+  const [path, copy] = [join(folder, PATHS.page), join(folder, PAGE_COPY)];
+  const present = existsSync(path) ? readFileSync(path) : undefined;
+  if (!present || isUnchangedPage(present.toString())) return void output.write(path, page);
+  if (!present.includes(OLD_TAG) || existsSync(copy))
+    return `"${path}" has changes of yours, and was kept. For a new page, delete it and publish again.`;
+  output.write(copy, present);
+  output.write(path, page);
+  return `"${path}" named the old index, and was replaced. If you had changed it, see "${copy}". If not, delete that.`;
 }

@@ -5,7 +5,7 @@ import { AssetError, rethrowFor } from '../runtime/errors.js';
 import { Input } from '../runtime/input.js';
 import { check, type WasmJob } from '../runtime/wasm.js';
 import { type Decoder, warnOfInvalid } from '../splat/decoder.js';
-import { openDecoder } from '../splat/formats/read.js';
+import { openDecoder } from '../splat/formats/readers.js';
 import { shValues } from '../splat/planes.js';
 import type { FileFacts, SceneHeader } from '../splat/reader.js';
 import { floatTarget } from '../splat/target.js';

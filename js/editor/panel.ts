@@ -1,6 +1,6 @@
 // The sections of the editor's panel. Each control changes the draft in place, and its `input` event then reaches the form.
 import { make } from '../element/base/shadow-dom.js';
-import { roundPose } from '../element/settings/round.js';
+import { roundPose } from '../element/settings/serialize.js';
 import type { CameraLimits, Hotspot, Pose, SceneSettings, View } from '../element/settings/types.js';
 import type { SplatViewer } from '../element/splat-viewer.js';
 import { distance } from '../math/matrix.js';

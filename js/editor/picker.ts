@@ -1,7 +1,7 @@
 // Lets the owner choose a point of the scene: by a click, by a tap, or with a cross that the arrow keys move.
 import { clamp } from '../element/base/orbit-camera.js';
 import { make } from '../element/base/shadow-dom.js';
-import { roundPoint } from '../element/settings/round.js';
+import { roundPoint } from '../element/settings/serialize.js';
 import type { SplatViewer } from '../element/splat-viewer.js';
 import { subtract } from '../math/matrix.js';
 import type { Vec3 } from '../splat/types.js';

@@ -1,7 +1,7 @@
 // Shows the site's scene with the settings that are being edited. They go on the tag, as any page could put them there.
 import { make } from '../element/base/shadow-dom.js';
-import { datasetOf } from '../element/settings/hotspot.js';
 import { attributesOf, validSettings } from '../element/settings/read.js';
+import { datasetOf } from '../element/settings/serialize.js';
 import type { Hotspot, SceneSettings } from '../element/settings/types.js';
 import type { SplatViewer } from '../element/splat-viewer.js';
 

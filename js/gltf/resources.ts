@@ -1,6 +1,7 @@
 import { AssetError, quote } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
 import { describeNonAsset, SNIFF_BYTES } from '../runtime/sniff.js';
+import type { Asset } from './asset.js';
 import { AlreadyReported, type Asset } from './asset.js';
 
 /** Enough to fill a connection, and few enough for any limit on open files. */
@@ -119,3 +120,6 @@ export function loadImages(asset: Asset, input: Input): Promise<void> {
     }
   });
 }
+
+/** A step of loading that turns accessors of one special kind into plain ones. */
+export type Pass = (asset: Asset, loadBuffer: BufferLoader) => void | Promise<void>;

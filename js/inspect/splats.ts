@@ -5,7 +5,7 @@ import type { Point } from '../math/matrix.js';
 import type { Input } from '../runtime/input.js';
 import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
 import { type Decoder, withDecoder } from '../splat/decoder.js';
-import { openDecoder } from '../splat/formats/read.js';
+import { openDecoder } from '../splat/formats/readers.js';
 import { LAYOUTS, PLANE_INDICES } from '../splat/planes.js';
 import { floatTarget } from '../splat/target.js';
 import type { MainModule } from '../wasm/splat_loss.js';

@@ -3,7 +3,7 @@ import { renderChecked } from '../convert/pictures.js';
 import { type Extras, type Inputs, runChecked } from '../convert/run.js';
 import type { WrittenFile } from '../convert/write-types.js';
 import { validSettings } from '../element/settings/read.js';
-import { roundPose } from '../element/settings/round.js';
+import { roundPose } from '../element/settings/serialize.js';
 import type { SceneSettings } from '../element/settings/types.js';
 import { concatenate, withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';

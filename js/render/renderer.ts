@@ -1,7 +1,7 @@
 // The members that the renderers of both back ends have.
 
 import { totalCount } from '../math/range.js';
-import { warnOfUnknownOptions } from '../runtime/unknown-options.js';
+import { warnOfUnknownOptions } from '../runtime/schema.js';
 import { rendererRules } from './base/settings.js';
 import type { PickResult, RendererOptions, RendererStats, SplatRenderer } from './base/types.js';
 import { bytesOf } from './gpu/planes.js';

@@ -1,5 +1,6 @@
 // The one way to check options. This file has what every load needs; rules.ts has the rules for ranges and nested values.
 import { DEFAULT_LIMITS } from './context.js';
+import type { Problem } from './errors.js';
 import { expectArgument, type Problem } from './errors.js';
 import type { LoadOptions } from './options.js';
 
@@ -89,3 +90,19 @@ export const LOAD_SCHEMA: Schema<LoadOptions> = {
   resolve: FUNCTION,
   root: STRING,
 };
+
+/** The warnings of `checkOptions`, for a caller that has a list of keys and no schema. */
+export function warnOfUnknownOptions(
+  options: object,
+  knownKeys: readonly string[],
+  warn: ((warning: Problem) => void) | undefined,
+  path = '',
+): Promise<void> {
+  const ignored = Object.entries(options)
+    .filter(
+      ([key, value]) =>
+        value !== undefined && (!knownKeys.includes(key) || (key === 'limits' && typeof value !== 'object')),
+    )
+    .map(([key]): IgnoredKey => [key, knownKeys, path]);
+  return warnOfIgnored(ignored, typeof warn === 'function' ? warn : undefined);
+}

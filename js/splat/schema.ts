@@ -31,3 +31,8 @@ export const LOAD_SPLATS_SCHEMA: Schema<LoadSplatsOptions> = {
     (origin: number[] | null) => origin?.length === 3 && Array.from(origin, Math.fround).every(Number.isFinite),
   ),
 };
+
+// For the renderer and the engines, which pass some of their options on to a load.
+
+export const READ_KEYS = /* @__PURE__ */ Object.keys(READ_SCHEMA) as (keyof typeof READ_SCHEMA)[];
+export const LOAD_SPLATS_KEYS = /* @__PURE__ */ Object.keys(LOAD_SPLATS_SCHEMA) as (keyof typeof LOAD_SPLATS_SCHEMA)[];

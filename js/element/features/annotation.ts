@@ -6,7 +6,7 @@ import { parsePoint } from '../base/attributes.js';
 import type { OrbitCamera } from '../base/orbit-camera.js';
 import { make, makeIconButton } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
-import { datasetOf } from '../settings/hotspot.js';
+import { datasetOf } from '../settings/serialize.js';
 import type { Hotspot } from '../settings/types.js';
 import type { Features } from './index.js';
 

@@ -1,7 +1,7 @@
 // `view-link`: opens at the view that the page's address names, and has a button that makes such an address.
 import { parsePoint } from '../base/attributes.js';
 import type { ViewerBase } from '../base/viewer-base.js';
-import { roundPose } from '../settings/round.js';
+import { roundPose } from '../settings/serialize.js';
 import type { Pose } from '../settings/types.js';
 import type { Features } from './index.js';
 

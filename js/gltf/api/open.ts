@@ -5,7 +5,7 @@ import { Asset } from '../asset.js';
 import { readContainer, refuseForeignType } from '../container.js';
 import { checkRequiredExtensions } from '../extensions.js';
 import { dense, gltfModule, largestIndex } from '../kernels.js';
-import type { Pass } from '../passes/pass.js';
+import type { Pass } from '../resources.js';
 import { bufferLoader, loadImages, loadViews } from '../resources.js';
 import { type AccessorRow, Feature, parseTables, type Tables, Usage } from '../tables.js';
 import type { GltfOptions, IndexArray } from '../types.js';

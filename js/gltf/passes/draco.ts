@@ -7,9 +7,9 @@ import { componentsOf, UINT32, zeros } from '../components.js';
 import { parseExactJson, stringifyExactJson } from '../exact-json.js';
 import { DRACO } from '../extensions.js';
 import type { GltfJson, PrimitiveJson } from '../json-types.js';
+import type { Pass } from '../resources.js';
 import { type AccessorRow, Feature, Usage } from '../tables.js';
 import type { ComponentArray } from '../types.js';
-import type { Pass } from './pass.js';
 
 interface DracoJson {
   bufferView: number;

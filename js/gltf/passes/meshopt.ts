@@ -2,8 +2,8 @@ import { decodeMeshopt, MAX_MESHOPT_BYTES } from '../../codecs/meshopt.js';
 import { AssetError, allocate, describe, quote } from '../../runtime/errors.js';
 import { AlreadyReported, type Asset } from '../asset.js';
 import { MESHOPT } from '../extensions.js';
+import type { Pass } from '../resources.js';
 import { type BufferLoader, forEachPooled, sliceBuffer } from '../resources.js';
-import type { Pass } from './pass.js';
 
 interface MeshoptJson {
   buffer: number;

@@ -3,10 +3,10 @@ import { AssetError, allocate } from '../../runtime/errors.js';
 import type { Asset, Overrides } from '../asset.js';
 import { elementBytes, zeros } from '../components.js';
 import { largestIndex } from '../kernels.js';
+import type { Pass } from '../resources.js';
 import { firstUnsorted, scratch, sparseEngine } from '../sparse-kernels.js';
 import type { AccessorRow } from '../tables.js';
 import type { IndexArray } from '../types.js';
-import type { Pass } from './pass.js';
 
 /** Mends a broken file once, so that all later work can rely on order. Of equal indices, the last in the file wins. */
 function sortOverrides({ indices, values }: Overrides, row: AccessorRow): Overrides {

@@ -1,6 +1,6 @@
 // What the arguments of `add` ask to be loaded.
 import { nameOf } from '../../runtime/source.js';
-import { READ_KEYS } from '../../splat/option-keys.js';
+import { READ_KEYS } from '../../splat/schema.js';
 import { placementRules } from '../base/settings.js';
 import type { AddOptions } from '../base/types.js';
 import { type Addable, isSplats } from './provider.js';

@@ -1,6 +1,8 @@
-import { expectArgument } from '../../runtime/errors.js';
+import { AssetError, expectArgument } from '../../runtime/errors.js';
+import type { Splats } from '../../splat/types.js';
 import { outOfMemory, type Plane, type PlaneStore, texelWords } from '../gpu/planes.js';
 import type { Run } from '../gpu/slots.js';
+import { type UploadedSplats, uploadTo } from '../gpu/upload.js';
 import type { SlowState } from './slow-state.js';
 import { keepingState, type StateChanges } from './state.js';
 
@@ -132,4 +134,22 @@ export class TextureStore implements PlaneStore<TexturePlane> {
   destroy(plane: TexturePlane): void {
     if (this.planes.delete(plane)) this.gl.deleteTexture(plane.texture);
   }
+}
+
+/**
+ * Puts each plane in an integer texture, as `glsl.read` and `glsl.readSh` expect it.
+ *
+ * @example
+ * const { color, transformA, transformB, sh } = uploadSplats(gl, await loadSplats('scene.ply'));
+ */
+export function uploadSplats(gl: WebGL2RenderingContext, splats: Splats): UploadedSplats<WebGLTexture> {
+  let failure: Error | undefined;
+  const store = new TextureStore(gl, (error) => {
+    failure = error;
+  });
+  if (gl.isContextLost()) throw new AssetError('device-lost', '', 'The WebGL context is lost.');
+  const uploaded = uploadTo(store, splats, (plane) => plane.texture);
+  if (!failure) return uploaded;
+  uploaded.dispose();
+  throw failure;
 }

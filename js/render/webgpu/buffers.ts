@@ -1,6 +1,8 @@
 import { expectArgument } from '../../runtime/errors.js';
+import type { Splats } from '../../splat/types.js';
 import type { Plane, PlaneStore } from '../gpu/planes.js';
 import type { Run } from '../gpu/slots.js';
+import { type UploadedSplats, uploadTo } from '../gpu/upload.js';
 
 export interface BufferPlane extends Plane {
   readonly buffer: GPUBuffer;
@@ -67,4 +69,14 @@ export class BufferStore implements PlaneStore<BufferPlane> {
   protected release(buffer: GPUBuffer): void {
     buffer.destroy();
   }
+}
+
+/**
+ * Puts each plane in a storage buffer, as `wgsl.read` and `wgsl.readSh` expect it.
+ *
+ * @example
+ * const { color, transformA, transformB, sh } = uploadSplats(device, await loadSplats('scene.ply'));
+ */
+export function uploadSplats(device: GPUDevice, splats: Splats): UploadedSplats<GPUBuffer> {
+  return uploadTo(new BufferStore(device), splats, (plane) => plane.buffer);
 }

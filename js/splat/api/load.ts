@@ -5,7 +5,7 @@ import type { Source } from '../../runtime/options.js';
 import { BOOLEAN, checkFields, checkOptions, type Schema, warnOfIgnored } from '../../runtime/schema.js';
 import { nameOf } from '../../runtime/source.js';
 import type { Decoder } from '../decoder.js';
-import { decodeWhole, openDecoder } from '../formats/read.js';
+import { decodeWhole, openDecoder } from '../formats/readers.js';
 import { toGaussians } from '../planes.js';
 import { LOAD_SPLATS_SCHEMA, READ_SCHEMA } from '../schema.js';
 import { floatTarget, packedTarget, type Target } from '../target.js';

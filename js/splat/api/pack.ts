@@ -1,6 +1,6 @@
 import { checkOptions, type Schema } from '../../runtime/schema.js';
 import { type ArrayOptions, openGaussians, openSplats } from '../arrays.js';
-import { decodeWhole } from '../formats/read.js';
+import { decodeWhole } from '../formats/readers.js';
 import { LOAD_SPLATS_SCHEMA } from '../schema.js';
 import { floatTarget, packedTarget } from '../target.js';
 import type { ConvertOptions, Gaussians, GaussiansInput, PackOptions, Splats } from '../types.js';

@@ -2,8 +2,11 @@
 import { importFeature } from '../../runtime/compile.js';
 import type { Input } from '../../runtime/input.js';
 import { type Signature, SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
+import { Decoder, withDecoder } from '../decoder.js';
+import { toGaussians, toSplats } from '../planes.js';
 import type { SplatReader } from '../reader.js';
-import type { ReadOptions, SplatFileType } from '../types.js';
+import type { Target } from '../target.js';
+import type { Gaussians, ReadOptions, SplatFileType, Splats } from '../types.js';
 import { plyReader } from './ply.js';
 
 /** A type without a magic number is its own signature. */
@@ -54,4 +57,18 @@ export async function chooseReader(input: Input, options: ReadOptions): Promise<
   }
   const reader = kind && (await (await importFeature(import('./by-json.js'))).jsonReader(input));
   return reader ?? (await importUnknown()).refuseFile(input);
+}
+
+export async function openDecoder(input: Input, target: Target, options: ReadOptions): Promise<Decoder> {
+  const reader = await chooseReader(input, options);
+  return Decoder.open(reader.module, (job) => reader.open(input, job, options), target, input.context);
+}
+
+/** All of a scene: `Gaussians` for a target of floats, otherwise `Splats`. */
+export function decodeWhole(opening: Promise<Decoder>): Promise<Splats | Gaussians> {
+  return withDecoder(opening, async (decoder) => {
+    const planes = await decoder.whole();
+    const { header } = decoder;
+    return header.format === 'floats' ? toGaussians(header, planes) : toSplats(header, planes, decoder.bounds);
+  });
 }

@@ -5,7 +5,7 @@ import type { LoadContext } from '../../runtime/context.js';
 import { type InputHost, type RemoteInput, receiveInput } from '../../runtime/remote-input.js';
 import type { Moved, TaskScope } from '../../runtime/tasks.js';
 import { type Decoder, warnOfInvalid, withDecoder } from '../decoder.js';
-import { openDecoder } from '../formats/read.js';
+import { openDecoder } from '../formats/readers.js';
 import type { Palette } from '../parts.js';
 import type { ReaderOptions } from '../reader.js';
 import { boundsOf, checkPacking, Sink, type SinkPlan, type SinkStats } from '../sink.js';

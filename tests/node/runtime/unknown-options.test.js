@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { decodeSplats, encodeSplats, inspect, loadGltf, loadSplats, readGaussians, streamGaussians } from 'splatpack';
 import { SplatLoader } from 'splatpack/three';
-import { warnOfUnknownOptions } from '../../../dist/runtime/unknown-options.js';
+import { warnOfUnknownOptions } from '../../../dist/runtime/schema.js';
 import { watching } from '../../support/awkward.js';
 import { randomGaussians } from '../../support/gaussians.js';
 import { vertexElement, writePly } from '../../support/ply.js';

@@ -1,6 +1,6 @@
 import { distance, type Point, vec3 } from '../../math/matrix.js';
 import type { Vec3 } from '../../splat/types.js';
-import type { Pose } from './types.js';
+import type { Hotspot, Pose } from './types.js';
 
 /** To a ten-thousandth of the distance that it is seen from, however far from the origin the scene lies. */
 export function roundPoint(point: Point, seenFrom: number): Vec3 {
@@ -12,3 +12,11 @@ export function roundPose({ position, target }: Pose): Pose {
   const away = distance(position, target);
   return { position: roundPoint(position, away), target: roundPoint(target, away) };
 }
+
+/** The `data-` attributes of the button that stands for a hotspot. */
+export const datasetOf = ({ position, title, text = '', view = '' }: Hotspot): Record<string, string> => ({
+  position: Array.from(position).join(' '),
+  title,
+  text,
+  view,
+});
