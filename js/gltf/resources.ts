@@ -1,7 +1,6 @@
 import { AssetError, quote } from '../runtime/errors.js';
 import type { Input } from '../runtime/input.js';
 import { describeNonAsset, SNIFF_BYTES } from '../runtime/sniff.js';
-import type { Asset } from './asset.js';
 import { AlreadyReported, type Asset } from './asset.js';
 
 /** Enough to fill a connection, and few enough for any limit on open files. */

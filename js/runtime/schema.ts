@@ -1,6 +1,5 @@
 // The one way to check options. This file has what every load needs; rules.ts has the rules for ranges and nested values.
 import { DEFAULT_LIMITS } from './context.js';
-import type { Problem } from './errors.js';
 import { expectArgument, type Problem } from './errors.js';
 import type { LoadOptions } from './options.js';
 
