@@ -60,7 +60,7 @@ export function compressedBody(
   job: WasmJob<MainModule>,
   file: PlyFile,
   header: Uint8Array,
-): Pick<OpenScene, 'batches' | 'deal'> {
+): Pick<OpenScene, 'batches' | 'dispatch'> {
   const elements = elementsOf(file);
   const end = input.offset + elements.reduce((sum, { size }) => sum + size, 0);
   input.expect(end - input.offset, WHAT);

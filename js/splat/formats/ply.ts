@@ -58,7 +58,7 @@ async function plainBody(
   file: PlyFile,
   header: Uint8Array,
   { plyValues }: ReadOptions,
-): Promise<Pick<OpenScene, 'batches' | 'deal'>> {
+): Promise<Pick<OpenScene, 'batches' | 'dispatch'>> {
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
   const isLinear = plyValues === 'linear';
   if (plyValues) file.setLinear(isLinear);

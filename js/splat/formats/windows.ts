@@ -39,5 +39,8 @@ export const columnsOf = (reader: WindowedReader, arrays: readonly (Uint8Array |
 const MIN_MEAN_SECTION = 1 << 15;
 
 /** `dispatch`, unless a scene's sections are too small. */
-export const worthDispatching = (count: number, sections: number, dispatch: OpenScene['deal']): OpenScene['deal'] =>
-  count >= sections * MIN_MEAN_SECTION ? dispatch : undefined;
+export const worthDispatching = (
+  count: number,
+  sections: number,
+  dispatch: OpenScene['dispatch'],
+): OpenScene['dispatch'] => (count >= sections * MIN_MEAN_SECTION ? dispatch : undefined);
