@@ -1,4 +1,4 @@
-// Parses a command's line by its flags. flags.ts lists them.
+// Parses a command's arguments according to its flags, which flags.ts lists.
 import { parseArgs } from 'node:util';
 import { ArgumentError, describe, expectArgument } from '../runtime/errors.js';
 import type { Rule } from '../runtime/schema.js';
@@ -6,19 +6,19 @@ import type { Rule } from '../runtime/schema.js';
 export interface Flag {
   name: string;
   short?: string;
-  /** What stands for its value in the help. A switch has none. */
+  /** The placeholder for the flag's value in the help. A switch has none. */
   placeholder?: string;
   help: string;
-  /** The library's option that it sets, such as `'camera.fov'`. A switch sets it to true, or to false if it is `--no-…`. */
+  /** The library option that the flag sets, such as `'camera.fov'`. A switch sets it to true, or `--no-…` to false. */
   option?: string;
-  /** Checks its value. Unless there is a `parse`, the rule's kind also says how to read the text. */
+  /** Checks the flag's value. Without a `parse`, the rule's kind also decides how the text is parsed. */
   rule?: Rule;
   parse?(text: string): unknown;
   /** Completes "--crop takes …", for a flag whose text does not look like the option's value. */
   takes?: string;
-  /** Whether it may be given several times, which makes a list. */
+  /** Whether the flag may be given several times, which makes its value a list. */
   repeats?: boolean;
-  /** The name of a flag that must be given with it, and of one that must not. */
+  /** `needs` names a flag that must be given with this one, and `excludes` a flag that must not. */
   needs?: string;
   excludes?: string;
 }
@@ -39,7 +39,7 @@ export interface GivenFlag {
 export const toNumber = (text: string): number => Number(text.trim().replace(/inf(inity)?$/i, 'Infinity') || 'NaN');
 export const toNumbers = (text: string): number[] => text.split(',').map(toNumber);
 
-/** What a flag's text may stand for, the likeliest first. A name is accepted in any letter case. */
+/** Returns the possible values of a flag's text, the likeliest first. Names are accepted in any letter case. */
 function candidatesFor({ parse, rule }: Flag, text: string): unknown[] {
   if (parse) return [parse(text)];
   if (rule?.kind === 'number') return [toNumber(text)];
@@ -82,8 +82,8 @@ function tokenize(line: string[], flags: Flag[]) {
 }
 
 /**
- * The library's options that some flags set. A flag with a value outranks a switch for the same option, as --min-opacity
- * does --drop-invisible. Any other two for one option are refused, and `advice` ends that message.
+ * Converts flags to library options. A flag with a value overrides a switch for the same option, as --min-opacity
+ * overrides --drop-invisible. Any other two flags for one option are an error, whose message ends with `advice`.
  */
 export function optionsOf<Options>(given: readonly GivenFlag[], advice = ''): Options {
   const options: Record<string, unknown> = {};
@@ -105,9 +105,9 @@ export function optionsOf<Options>(given: readonly GivenFlag[], advice = ''): Op
   return options as Options;
 }
 
-/** A command's line. Each flag's value has been checked by itself. */
+/** A command's parsed arguments. Each flag's value has been checked on its own. */
 export class Arguments {
-  /** All that the command takes. */
+  /** All the flags that the command accepts. */
   readonly flags: Flag[];
   readonly given: GivenFlag[] = [];
   readonly files: string[] = [];
@@ -134,14 +134,14 @@ export class Arguments {
     return this.given.some(({ flag }) => flag.name === name);
   }
 
-  /** For a flag that sets no option of the library. */
+  /** Returns the value of a flag that sets no library option. */
   value<Value>(name: string): Value | undefined {
     const given = this.given.filter(({ flag }) => flag.name === name);
     expectArgument(given.length <= 1, `--${name} can be given only once.`);
     return given[0]?.value as Value | undefined;
   }
 
-  /** The flags of these groups that were given, in the order of the line. */
+  /** Returns the given flags that belong to these groups, in command-line order. */
   givenIn(...groups: FlagGroup[]): GivenFlag[] {
     return this.given.filter(({ flag }) => groups.some(({ flags }) => flags.includes(flag)));
   }

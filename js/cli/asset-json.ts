@@ -11,11 +11,11 @@ import { kindOf } from '../splat/formats/readers.js';
 import { parseSiteIndex } from '../splat/formats/site-index.js';
 
 export interface AssetJson {
-  /** Whether it is a glTF with no splats. */
+  /** Whether the asset is a glTF without splats. */
   isModel: boolean;
-  /** The URIs of the files that it names. */
+  /** The URIs of the files that the asset refers to. */
   companions: string[];
-  /** Those among them that name further files. */
+  /** The companions that refer to more files themselves. */
   indexes: string[];
 }
 
@@ -30,14 +30,14 @@ function describeGltf(json: JsonObject): AssetJson {
   return { isModel: !primitives.some(hasSplatExtension), companions, indexes: [] };
 }
 
-/** Of a `meta.json` or a `lod-meta.json`. */
+/** Describes a `meta.json` or a `lod-meta.json`. */
 export function describeSog(json: JsonObject): AssetJson {
   const indexes = urisOf([...listOf(json.filenames), json.environment]);
   const groups = objectsOf([json.means, json.scales, json.quats, json.sh0, json.shN]);
   return { isModel: false, companions: [...indexes, ...urisOf(groups.flatMap(({ files }) => listOf(files)))], indexes };
 }
 
-/** Consumes nothing. */
+/** Identifies the input without consuming any of it. */
 export async function assetKind(input: Input): Promise<string | undefined> {
   const signature = await kindOf(input, {});
   return signature === 'json' ? jsonKind(input) : signature;

@@ -7,10 +7,10 @@ export interface Command {
   usage: string;
   summary: string;
   description: string;
-  /** Each is what follows the command's name. */
+  /** The arguments of each example, without the command's name. */
   examples: string[];
   groups: FlagGroup[];
-  /** `run` gives the exit code. */
+  /** `run` resolves to the exit code. */
   load(): Promise<{ run(args: Arguments): Promise<number> }>;
 }
 
@@ -20,7 +20,7 @@ const ENDINGS = Object.values(FILE_TYPES).map(({ endings }) => `.${endings[0]}`)
 export const COMMANDS: Record<string, Command> = {
   info: {
     usage: 'FILE',
-    summary: 'Say what a file holds, and what is wrong with it',
+    summary: 'Show what a file contains, and any problems with it',
     description: `Prints a file's type, counts, bounds, sparse accessors and problems, and for splats
 the size and the error of each GPU layout. Exits with 1 if the file would not load.`,
     examples: ['scene.ply', 'scene.sog --json --no-loss'],
@@ -30,12 +30,13 @@ the size and the error of each GPU layout. Exits with 1 if the file would not lo
   convert: {
     usage: 'IN... OUT',
     summary: 'Convert, merge and edit splats, or repack a glTF',
-    description: `Converts splats, merging several inputs. The name of OUT gives its type:
+    description: `Converts splats, merging several inputs. The ending of OUT selects the type:
 ${ENDINGS.join(', ')}, meta.json (a SOG as loose
 files) or lod-meta.json (a streamed SOG, whose levels are the inputs, finest first).
-A .voxel.json gets PlayCanvas's collision voxels, with a .voxel.bin beside it.
-A lod-meta.json that is the one input of another keeps its levels and its environment.
-A glTF without splats is repacked as a plain .glb.`,
+If OUT is a .voxel.json, writes PlayCanvas's collision voxels, with a .voxel.bin.
+Converting one lod-meta.json to another keeps its levels and its environment.
+A glTF without splats is repacked as a plain .glb.
+SH means spherical harmonics, the part of a splat's colour that depends on the view.`,
     examples: [
       'scene.ply scene.sog',
       'scene.ply small.spz --drop-floaters --simplify 25%',
@@ -51,7 +52,7 @@ A glTF without splats is repacked as a plain .glb.`,
     usage: 'IN... FOLDER',
     summary: 'Make a web site of a scene, for any static host',
     description: `Makes a site that any static host can serve, from any path: a page, a poster, the scene
-in levels of detail, and the viewer. Prints the tag that shows it on another page.`,
+in levels of detail, and the viewer. Prints the HTML that embeds it in another page.`,
     examples: ['scene.ply site', 'room.ply site --force --title Kitchen'],
     groups: [flags.PUBLISH, flags.START_CAMERA, ...SCENE_GROUPS, flags.READING],
     load: () => import('./publish.js'),
@@ -68,10 +69,10 @@ or stands inside a place.`,
   },
   compare: {
     usage: 'ORIGINAL OTHER',
-    summary: 'Score pictures of one scene against pictures of another',
-    description: `Draws both through the same cameras, and prints the PSNR and SSIM of the pictures.
-Without a camera, there are twelve views of ORIGINAL, round an object or inside a
-place, of 768 × 768 by default.`,
+    summary: 'Measure how alike two scenes look',
+    description: `Draws both scenes from the same cameras, and prints the PSNR and SSIM of the pictures.
+Higher is closer. Without a camera, it uses twelve views of ORIGINAL, around an object
+or inside a place. The pictures are 768 × 768 by default.`,
     examples: ['scene.ply scene.sog', 'scene.ply scene.sog --width 256 --json'],
     groups: [flags.COMPARE, flags.PICTURE, flags.CAMERA, flags.READING],
     load: () => import('./compare.js'),
@@ -81,7 +82,7 @@ place, of 768 × 768 by default.`,
     summary: 'Show a file, or a published folder, in the browser',
     description: `Serves the viewer and one asset on this computer only, and prints the address.
 FILE may be a folder that publish wrote, which is then served as it is.
-A lod-meta.json is streamed, unless one level is named. Stop it with Ctrl-C.`,
+A lod-meta.json is streamed, unless --lod selects one level. Stop it with Ctrl-C.`,
     examples: ['scene.sog', 'site --port 8080', 'site --edit'],
     groups: [flags.VIEW, flags.READING],
     load: () => import('./view.js'),

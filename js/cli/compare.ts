@@ -8,7 +8,7 @@ import { pictureOptions, withPictureProgress } from './pictures.js';
 export async function run(args: Arguments): Promise<number> {
   expectArgument(args.files.length === 2, 'Name two splat files: the original, and then the other.');
   const { camera, ...picture } = pictureOptions(args);
-  // As one of `cameras`, it would be named by an option that has no flag.
+  // The camera is checked here, because an error from the library would name `cameras`, which has no flag.
   if (camera) CAMERA_RULE.check(camera, 'camera', []);
   const options = { ...picture, cameras: camera && [camera] };
   checkCompareOptions(options);

@@ -30,13 +30,13 @@ import { formatBytes, formatCounts, printable, printableJson, withProgress } fro
 /** What is to be written. */
 interface Target {
   product: 'file' | 'sog-folder' | 'streamed-sog' | 'voxels';
-  /** For voxels, one that has no settings. */
+  /** For voxels, this is a type that has no settings. */
   type: SplatFileType;
 }
 
 type Options = Partial<Omit<ConvertSplatsOptions, 'onProgress'>> & { onProgress?: (progress: Progress) => void };
 
-/** One conversion, as --json prints it. One that failed has `error` in place of the files, bytes and counts. */
+/** One conversion, as --json prints it. A failed conversion has `error` instead of the files, bytes and counts. */
 interface Result {
   inputs: string[];
   output: string;
@@ -73,7 +73,7 @@ function targetOf(path: string, given: SplatFileType | undefined): Target {
 
 const FOR_SPLATS = ['axes', 'max-sh-degree', 'allow-loss'];
 
-/** Refuses the flags of other kinds of output. */
+/** Rejects flags that apply only to other kinds of output. */
 function expectFlagsToApply(args: Arguments, { product, type }: Target, path: string): void {
   const [misplaced] = [
     ...args.givenIn(SETTINGS).filter(({ flag }) => !(String(flag.option) in FILE_TYPES[type].settings)),
@@ -83,7 +83,7 @@ function expectFlagsToApply(args: Arguments, { product, type }: Target, path: st
   expectArgument(!misplaced, `--${misplaced?.flag.name} does not apply to "${path}".`);
 }
 
-/** Whether the input is a glTF without splats, which is repacked. To look into a pipe, it replaces that by its bytes. */
+/** Whether the input is a glTF without splats, which is repacked. A pipe is replaced by its bytes, to inspect it. */
 async function isRepacked(args: Arguments, type: SplatFileType, inputs: EditedSource[]): Promise<boolean> {
   let repacks = false;
   if (type === 'glb' && inputs.length === 1) {
@@ -104,7 +104,7 @@ async function isRepacked(args: Arguments, type: SplatFileType, inputs: EditedSo
   return repacks;
 }
 
-/** The pieces of the output. A path is relative to the folder of the main file, which is named `name`. */
+/** Yields the pieces of the output. Paths are relative to the folder of the main file, whose name is `name`. */
 async function* produce(
   args: Arguments,
   { product, type }: Target,
@@ -130,7 +130,7 @@ async function* produce(
   }
 }
 
-/** The warnings of something that an input has and the output lacks. */
+/** The warnings which mean that the output lacks something that an input has. */
 const LOSSES: ProblemCode[] = [
   'data-dropped',
   'precision-lost',
@@ -140,17 +140,17 @@ const LOSSES: ProblemCode[] = [
   'values-clamped',
 ];
 
-/** For an output that takes the place of an input, which may be the only copy. */
+/** Protects an input that the output would overwrite, because it may be the only copy. */
 function expectNothingLost({ output, warnings }: Result, counts: Result['counts'], { allowLoss }: Options): void {
   if (counts?.written === 0)
     throw new WriteError(`The result has no splats, so the input "${output}" was left as it is.`);
   if (allowLoss || !warnings.some(({ code }) => LOSSES.includes(code))) return;
   throw new WriteError(
-    `The result lacks what the warnings name, so the input "${output}" was left as it is. Write another file, or add --allow-loss.`,
+    `The result would lose the data named in the warnings, so the input "${output}" was left as it is. Write another file, or add --allow-loss.`,
   );
 }
 
-/** A shell's pattern makes its last file the output, which is then of the type of the inputs, and exists. */
+/** Catches `convert *.ply`, whose last file would be taken for the output: it exists, and has the inputs' type. */
 function refusePattern(files: string[]): void {
   const [input, output] = files.slice(-2);
   const isOfTheirType = () => typeOfName(basename(input).toLowerCase()) === typeOfName(basename(output).toLowerCase());
@@ -206,7 +206,7 @@ function batchOf(paths: string[], folder: string, type: SplatFileType): Result[]
   const takenBy = new Map<string, string>();
   return paths.map((path) => {
     const output = join(folder, stemOf(path) + endingOf(type));
-    // Some file systems take names that differ only in letter case, or in how accents are encoded, for one.
+    // Some file systems treat names as equal if they differ only in letter case, or in how accents are encoded.
     const key = output.normalize().toLowerCase();
     expectArgument(!takenBy.has(key), `"${takenBy.get(key)}" and "${path}" would both be written as "${output}".`);
     takenBy.set(key, path);
@@ -238,7 +238,7 @@ export async function run(args: Arguments): Promise<number> {
   for (const [i, result] of results.entries()) {
     await convert(args, target, isBatch ? [inputs[i]] : inputs, options, result).catch((thrown) => {
       const error = failureOf(thrown, args.flags);
-      // In a batch, a flag that does not suit one input is that input's failure.
+      // In a batch, a flag that does not suit one input fails only that input.
       if (error.code === 'invalid-option' && !isBatch) throw thrown;
       result.error = isBatch ? { file: nameOf(paths[i]), ...error } : error;
       console.error(formatProblem(result.error, 'error'));

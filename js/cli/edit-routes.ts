@@ -1,4 +1,4 @@
-// What `view --edit` serves beside a site: the editor's page, its code, and the one address that accepts a write.
+// The routes that `view --edit` adds to a site: the editor's page, its code, and the only URL that accepts a write.
 import { randomUUID, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -39,11 +39,11 @@ async function save(request: IncomingMessage, path: string, token: string): Prom
 }
 
 /**
- * Adds the editor of the scene.json at `path` to a site's routes, and gives the address of its page. The token is in
- * the fragment, so the server never hands it out: only who sees the terminal has it.
+ * Adds the editor for the scene.json at `path` to a site's routes, and returns the URL of its page. The token is in the
+ * URL's fragment, so the server never sends it. Only someone who sees the terminal has it.
  */
 export function withEditor(site: Router, path: string): [router: Router, address: string] {
-  // A file that cannot be edited is refused now, and not at the first save.
+  // A file that cannot be edited is rejected now, rather than at the first save.
   readSettings(path);
   const token = randomUUID();
   const router: Router = (key) => {

@@ -36,7 +36,7 @@ function group(title: string, schema: Record<string, Rule>, entries: Record<stri
 
 const box = (option: string): Partial<Flag> => ({
   option,
-  takes: 'the least corner first, then the greatest, as six numbers',
+  takes: 'the minimum corner first, then the maximum, as six numbers',
   parse: (text) => ({ min: toNumbers(text).slice(0, 3), max: toNumbers(text).slice(3) }),
 });
 
@@ -46,7 +46,7 @@ const sphere = (option: string): Partial<Flag> => ({
   parse: (text) => ({ center: toNumbers(text).slice(0, -1), radius: toNumbers(text).at(-1) }),
 });
 
-/** Three numbers are degrees about X, then Y, then Z, which stay where they are. */
+/** Three numbers are degrees about the fixed X, Y and Z axes, in that order. */
 function parseRotation(text: string): number[] {
   const numbers = toNumbers(text);
   if (numbers.length !== 3) return numbers;
@@ -73,7 +73,7 @@ function parseFilter(text: string): ColumnFilter | undefined {
 const parseAmount = (text: string): SimplifyOptions =>
   text.endsWith('%') ? { ratio: toNumber(text.slice(0, -1)) / 100 } : { count: toNumber(text) };
 
-/** A shell takes a bare # for a comment, so it may be left out. */
+/** A shell treats a bare # as the start of a comment, so the # is optional. */
 const parseColor = (text: string): unknown =>
   text.includes(',') ? toNumbers(text) : text.replace(/^(?=[\da-f]+$)/i, '#');
 
@@ -83,36 +83,36 @@ const FORCE: Entry = ['Overwrite files that exist', { short: 'f' }];
 export const READING = group('Reading', SOURCE_SCHEMA, {
   'source-type TYPE': "The input's type, for a .splat or .ksplat under another name",
   'source-axes XYZ': 'The axes that the input really has, such as RDF or RUB',
-  'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: a guess",
-  'ply-values KIND': 'linear or standard: whether a PLY has sizes and opacities themselves; default: a guess',
-  'lod N': 'The level of a scene.json or a lod-meta.json; default: the finest, which is 0',
+  'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: detected",
+  'ply-values KIND': 'linear or standard (logs and logits): how a PLY stores sizes and opacities; default: detected',
+  'lod N': 'The level to read from a scene.json or a lod-meta.json; default: the finest, which is 0',
   'no-environment': 'Leave out the environment of a lod-meta.json',
-  'root FOLDER': "Where a file's companions may lie; default: its own folder",
+  'root FOLDER': "The folder that an input's other files must be in; default: the input's folder",
   'max-splats N': [
     'Raise the limit of 67,108,864 splats, or of a billion for levels',
     { option: 'limits.splats', rule: LIMIT },
   ],
-  strict: 'A broken rule is an error, even if the file can be read',
+  strict: "Fail if a file breaks its format's rules, even if it can be read",
   quiet: ['No progress bar and no summary', { short: 'q' }],
 });
 
 export const EDITS = group(
-  "Edits, in the first input's own numbers. Within a step they are made in this order",
+  "Edits, in the first input's coordinates. Within a step they apply in this order",
   EDIT_SCHEMA,
   {
-    'crop x,y,z,X,Y,Z': ['Keep centres from the least corner to the greatest; "inf" is allowed', box('crop')],
-    'crop-sphere X,Y,Z,R': ['Keep centres within R of a point', sphere('crop')],
-    'erase x,y,z,X,Y,Z': ['Drop the centres in a box', box('erase')],
-    'erase-sphere X,Y,Z,R': ['Drop those in a sphere', sphere('erase')],
+    'crop x,y,z,X,Y,Z': ['Keep the splats in a box, given as minimum and maximum; "inf" is allowed', box('crop')],
+    'crop-sphere X,Y,Z,R': ['Keep the splats whose centres are within R of a point', sphere('crop')],
+    'erase x,y,z,X,Y,Z': ['Drop the splats in a box', box('erase')],
+    'erase-sphere X,Y,Z,R': ['Drop the splats in a sphere', sphere('erase')],
     'filter COLUMN=A..B': [
       'Keep splats with a value in this range: size=..0.5, y=0.., segment_id!=3',
       { parse: parseFilter, repeats: true, takes: 'COLUMN=MIN..MAX, COLUMN=VALUE or COLUMN!=VALUE, as in size=..0.5' },
     ],
     'drop-invisible': 'Drop invalid splats, and those with an opacity under 1/255',
-    'min-opacity A': ['The same, with another threshold', { option: 'dropInvisible', rule: MIN_OPACITY }],
+    'min-opacity A': ['Like --drop-invisible, with this threshold', { option: 'dropInvisible', rule: MIN_OPACITY }],
     straighten: 'Stand the scene upright, with its ground level at y = 0, and centre it',
     'height H': [
-      'The same, and scale its subject to this height',
+      'Like --straighten, and scale the subject to this height',
       { option: 'straighten.height', rule: STRAIGHTEN_SCHEMA.height },
     ],
     'scale S': 'Scale about the origin',
@@ -120,17 +120,17 @@ export const EDITS = group(
       'Rotate by degrees about X, then Y, then Z; or give a quaternion x,y,z,w',
       { parse: parseRotation, takes: 'three angles, or a quaternion that is not zero' },
     ],
-    'translate X,Y,Z': 'Shift',
+    'translate X,Y,Z': 'Move the scene',
   },
 );
 
 export const THINNING = group(
-  'After the last step, or at the end of their own if a further step is started later',
+  'Reducing splats. These run last, or at the end of their step if --then follows',
   STREAMED_SOG_SCHEMA,
   {
     'drop-floaters': 'Drop splats that hang in the air, alone or in small clumps',
     'floater-strength S': [
-      'The same; 2 drops those at half the usual distance, 0.5 at twice',
+      'Like --drop-floaters; 2 drops more, 0.5 drops fewer; default: 1',
       { option: 'dropFloaters.strength', rule: FLOATERS_SCHEMA.strength },
     ],
     'simplify AMOUNT': [
@@ -138,24 +138,24 @@ export const THINNING = group(
       { parse: parseAmount, takes: 'a percentage such as 25%, or a count such as 50000' },
     ],
     'quality KIND': 'fast (default), or best to refit merged splats to pictures of the original',
-    'max-opacity A': 'Of a merged splat: 1 (default) to 1.5625, which PLY and SOG 3 hold',
+    'max-opacity A': 'The maximum for a merged splat: 1 (default), or up to 1.5625 in PLY and SOG 3',
   },
 );
 
 export const STEPS = group(
-  'Steps, made in the order of the line',
+  'Steps, which run in command-line order',
   {},
   {
-    'for INPUT': 'Start a step for one input alone, by its name or its place from 1',
+    'for INPUT': 'Start a step that edits only this input, given by name or by position from 1',
     // biome-ignore lint/suspicious/noThenProperty: it is the name of a flag, and no function
-    then: 'Start a further step for the whole scene',
+    then: 'Start another step that edits the whole scene',
   },
 );
 
 export const SCENE = group('For the whole scene', STREAMED_SOG_SCHEMA, {
-  upright: 'State every edit as the scene is drawn, with Y up',
+  upright: 'Give every edit in the coordinates of the drawn scene, with Y up',
   'max-sh-degree N': 'Drop SH above this degree',
-  'allow-loss': 'Go on where the result would look different, or would replace an input that has more',
+  'allow-loss': 'Continue even if the result would look different, or overwrite an input and lose data',
 });
 
 const TREE = {
@@ -175,12 +175,12 @@ export const CONVERT = group(
   { type: SOURCE_SCHEMA.sourceType, axes: SOURCE_SCHEMA.axes },
   {
     force: FORCE,
-    'type TYPE': [`${TYPE_NAMES}; whatever OUT's name`, { takes: `one of ${TYPE_NAMES}` }],
-    'output OUT': ['Name the output apart from the inputs', { short: 'o', excludes: 'each' }],
+    'type TYPE': [`${TYPE_NAMES}; overrides OUT's ending`, { takes: `one of ${TYPE_NAMES}` }],
+    'output OUT': ['The output; all other files are then inputs', { short: 'o', excludes: 'each' }],
     'each FOLDER': ['Convert each input on its own, into this folder', { needs: 'type', excludes: 'for' }],
     json: 'Print the result, or the error, as JSON',
     sparse: 'glTF: store accessors sparse wherever that is smaller',
-    'axes XYZ': 'Write these axes, not the ones that the type is known by',
+    'axes XYZ': "Write these axes instead of the type's conventional ones",
   },
 );
 
@@ -188,15 +188,15 @@ export const SETTINGS = group('Types', SETTINGS_SCHEMA, {
   'format-version N': ['SPZ: 4 (default) or 3. SOG: 2, or 3 where the scene needs it', { option: 'version' }],
   'compression-level N': 'SPZ 4: 1 to 22 (default 3). .ksplat: 0, 1 (default) or 2',
   'sh-bits N': 'SPZ: bits kept of each SH value, 1 to 8',
-  'ply-axes': "SPZ: PLY's numbers and no record of axes, for Babylon and splat-transform",
-  'palette-size N': 'SOG: the most entries in the SH palette',
-  'linear-opacity': 'PLY: always add opacity_linear',
-  'no-linear-opacity': 'PLY: never add it',
+  'ply-axes': "SPZ: write PLY's axes and no record of them, for Babylon and splat-transform",
+  'palette-size N': 'SOG: the maximum number of entries in the SH palette',
+  'linear-opacity': 'PLY: always add opacity_linear, which stores opacities above 1',
+  'no-linear-opacity': 'PLY: never add opacity_linear',
   'inria-layout': "PLY: the original trainer's 62 floats and nothing else",
 });
 
 export const LEVELS = group('Streamed SOG', STREAMED_SOG_SCHEMA, {
-  'levels KIND': 'auto: merge several inputs and make their levels, as is done for one',
+  'levels KIND': 'auto: merge the inputs and generate levels, which is the default for one input',
   ...TREE,
 });
 
@@ -206,13 +206,13 @@ export const VOXELS = group('Collision voxels', VOXEL_SCHEMA, {
 
 export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
   force: FORCE,
-  'title TEXT': 'Default: the name of the first input',
+  'title TEXT': "The page's title; default: the name of the first input",
   'credit TEXT': 'Shown in a corner of the page, such as an author and a licence',
   'background COLOUR': ['rrggbb, of the page and the poster; default: 14161f', { parse: parseColor }],
-  'auto-rotate': 'Turn the scene while nobody steers',
-  inside: 'Take the scene for a place, which the visitor starts inside',
-  'no-inside': 'Take it for an object, which the visitor circles',
-  'palette-size N': ["The most entries in each file's SH palette", { rule: SETTING }],
+  'auto-rotate': 'Rotate the scene while the visitor is idle',
+  inside: 'Treat the scene as a place, which the visitor starts inside',
+  'no-inside': 'Treat the scene as an object, which the visitor orbits',
+  'palette-size N': ["The maximum number of entries in each file's SH palette", { rule: SETTING }],
   ...TREE,
 });
 
@@ -249,10 +249,10 @@ export const CAMERA = group(
 
 export const PICTURE = group('Picture', RENDER_SCHEMA, {
   'width N': 'In pixels',
-  'height N': 'In pixels. One side alone keeps the proportions',
+  'height N': 'In pixels. If only one side is given, the aspect ratio is kept',
   'background COLOUR': ['rrggbb, rrggbbaa, transparent, or r,g,b,a from 0 to 1; default: black', { parse: parseColor }],
-  inside: ['Take the scene for a place, and look from inside it', { excludes: 'camera-position' }],
-  'no-inside': ['Take it for an object, and look from outside', { excludes: 'camera-position' }],
+  inside: ['Treat the scene as a place, and view it from inside', { excludes: 'camera-position' }],
+  'no-inside': ['Treat the scene as an object, and view it from outside', { excludes: 'camera-position' }],
 });
 
 export const RENDER = group('Options', {}, { force: FORCE });
@@ -281,5 +281,5 @@ export const VIEW = group(
   },
 );
 
-/** What the flags of `READING` give. */
+/** The options that the flags of `READING` set. */
 export type Reading = Omit<SourceOptions, 'onProgress'>;

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { WriteError } from './problems.js';
 import { uniqueName } from './staged-file.js';
 
-/** A lock, a staged file or the copy of a scene, with the process that made it. */
+/** Matches the name of a lock, a staged file or a scene's copy, and captures the ID of the process that made it. */
 const OWN_NAME = /^\.?splatpack-(\d+)-[a-z\d]+(\.lock|\.tmp|\.copy)$/;
 /** The folders of a streamed SOG's files. */
 const PART_NAME = /^(\d+_\d+|env)$/;
 
 function isOtherLiveProcess(id: number): boolean {
   try {
-    // In a container, every run may have the same number.
+    // In a container every run may have the same process ID, so our own ID counts as an earlier run.
     return id !== process.pid && process.kill(id, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
@@ -30,7 +30,9 @@ export function expectUnlocked(folder: string): void {
   }
 }
 
-/** Each command leaves its own mark before it looks for another's, so two never both go on. Gives what ends the lock. */
+/**
+ * Each command creates its own lock before it looks for others, so two never both proceed. Returns the unlock function.
+ */
 export function lockFolder(folder: string): () => void {
   const mark = join(folder, `.${uniqueName()}.lock`);
   const unlock = (): void => rmSync(mark, { force: true });
@@ -44,7 +46,7 @@ export function lockFolder(folder: string): () => void {
   }
 }
 
-/** Removes what commands that have ended left in a folder. This one has committed its own files by then. */
+/** Removes the temporary files that dead commands left in a folder. Call it after committing this command's files. */
 export function removeLeftovers(folder: string): void {
   for (const entry of entriesOf(folder)) {
     const path = join(folder, entry.name);

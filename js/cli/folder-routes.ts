@@ -18,12 +18,12 @@ const TYPES: Record<string, string | undefined> = {
 /** A file of this type cannot run as a page of this origin. */
 export const BYTES = 'application/octet-stream';
 
-/** A hidden file, a way up, or what Windows would read as a path of several steps or as a file's other stream. */
+/** Matches a hidden file, "..", an empty name, and on Windows a backslash or an alternate data stream. */
 const FORBIDDEN_NAME = process.platform === 'win32' ? /^\.|^$|[\\:\0]/ : /^\.|^$|\0/;
 
 export const openFile = async (path: string): Promise<Channel> => (await openSource(path, {})).channel;
 
-/** The file that a `routeKey` names under a folder, unless it is hidden or a link leads to it. */
+/** Finds the file that a `routeKey` names under a folder, unless it is hidden or is reached through a link. */
 export function findInFolder(folder: string, key: string): Route | undefined {
   const names = Buffer.from(key.replace(/\/$/, '/index.html'), 'latin1').toString().split('/').slice(1);
   let path = folder;
@@ -36,6 +36,6 @@ export function findInFolder(folder: string, key: string): Route | undefined {
   return { type: TYPES[extname(path)] ?? BYTES, open: () => openFile(path) };
 }
 
-/** The viewer, the editor, and the rest of the package, which they import. */
+/** Finds a file of the viewer, the editor, or the rest of the package, which they import. */
 export const findInPackage = (key: string): Route | undefined =>
   findInFolder(fileURLToPath(new URL('..', import.meta.url)), key);

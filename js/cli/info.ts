@@ -19,7 +19,7 @@ import { formatBytes, printable, printableJson, withProgress } from './terminal.
 
 type Row = string[];
 
-/** Longer lists are left to --json. */
+/** Longer lists are shown in full only by --json. */
 const MAX_LISTED = 20;
 
 const whole = (value: number): string => value.toLocaleString('en-US');
@@ -54,7 +54,7 @@ function describeAxes(axes: Axes, survey: SplatsReport['survey']): string {
 /** Cameras, and edits with --upright, are in the upright space. */
 function surveyRows({ axes, kind, start, eyeHeight }: SurveyFindings, bounds: Bounds): Row[] {
   return [
-    ['Upright bounds', `${formatBounds(transformBox(uprightMatrix(axes), bounds))} with Y up, as cameras have it`],
+    ['Upright bounds', `${formatBounds(transformBox(uprightMatrix(axes), bounds))} with Y up, as cameras use them`],
     ['Kind', `${kind}${eyeHeight ? `, with eyes ${short(eyeHeight, 3)} above its ground` : ''}`],
     ['Start', `${formatPoint(start.position, 4)}, facing ${formatPoint(start.target, 4)}`],
   ];
@@ -77,8 +77,8 @@ function splatRows({
     ['SH degree', String(shDegree)],
     ['Axes', describeAxes(axes, survey)],
     ['Colour', `${colorSpace}${antialiased ? ', antialiased' : ''}`],
-    ...(bounds ? [['Bounds', `${formatBounds(bounds)} in the file's numbers`]] : []),
-    ...(core ? [['Core', `${formatBounds(core)} in the file's numbers`]] : []),
+    ...(bounds ? [['Bounds', `${formatBounds(bounds)} in the file's coordinates`]] : []),
+    ...(core ? [['Core', `${formatBounds(core)} in the file's coordinates`]] : []),
     ...(bounds && survey ? surveyRows(survey, bounds) : []),
     ...(lod
       ? [

@@ -14,12 +14,12 @@ function isPipe(path: string): boolean {
   try {
     return statSync(path).isFIFO();
   } catch {
-    // A URL, or a file that the command will report.
+    // The path is a URL, or the command will report the error later.
     return false;
   }
 }
 
-/** Whether a file is one of the inputs, by whatever name or link. */
+/** Whether a file is one of the inputs, even under another name or through a link. */
 export function isAmong(path: string, inputs: readonly string[]): boolean {
   const identityOf = (local: string | undefined): string | undefined => {
     const stats = local === undefined ? undefined : statSync(local, { bigint: true, throwIfNoEntry: false });
@@ -47,7 +47,7 @@ export async function isModel(source: Source): Promise<boolean> {
   return (await withInput(source, {}, (await assetJson()).readAssetJson))?.isModel ?? false;
 }
 
-/** True too for a file that cannot be read, which is then the fault to report. */
+/** Also true for a file that cannot be read, so that the read error is reported instead of a wrong flag. */
 export async function hasLevels(path: string): Promise<boolean> {
   if (isPipe(path)) return false;
   if (/\.ssog$/i.test(path)) return true;
@@ -59,7 +59,7 @@ export async function hasLevels(path: string): Promise<boolean> {
   }
 }
 
-/** Refuses the flags that choose among levels, unless one of the files has some. */
+/** Rejects the flags that select a level, unless one of the files has levels. */
 export async function expectLevels(args: Arguments, paths: string[]): Promise<void> {
   const flag = (['lod', 'no-environment'] as const).find((name) => args.has(name));
   expectArgument(

@@ -29,12 +29,12 @@ async function main(): Promise<number> {
     console.error(mainHelp());
     return MISUSED;
   }
-  expectArgument(isCommand(name), `"${name}" is not a command. They are ${Object.keys(COMMANDS).join(', ')}.`);
+  expectArgument(isCommand(name), `"${name}" is not a command. The commands are ${Object.keys(COMMANDS).join(', ')}.`);
   const args = new Arguments(line, COMMANDS[name].groups);
   return (await COMMANDS[name].load()).run(args);
 }
 
-// A reader such as `head` may close the pipe early, which changes nothing about how the command went.
+// A reader such as `head` may close the pipe early, which is not a failure of the command.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.exit(FAILED);
 });

@@ -8,7 +8,7 @@ import { StagedFile } from './staged-file.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Runs file operations. Their errors come to name `path`, and not a temporary file. */
+/** Runs file operations, and rewrites their errors to name `path` instead of a temporary file. */
 function forPath<T>(path: string, work: () => T): T {
   try {
     return work();
@@ -24,8 +24,8 @@ const nearestFolder = (path: string): string =>
 const isTaken = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 
 /**
- * What a command writes: one file, or a scene's files and then its index. They take their names together, once
- * all are whole. Every step is synchronous, so a signal never finds one half done.
+ * The files that a command writes: one file, or a scene's files and then its index. They get their final names
+ * together, once all are complete. Every step is synchronous, so a signal never interrupts one.
  */
 export class Output {
   bytes = 0;
@@ -43,10 +43,10 @@ export class Output {
     this.#sceneFolder = sceneFolder;
   }
 
-  /** Refuses a path that may not be written. Called early too, so that no work is wasted. */
+  /** Throws if the path may not be written. It is also called before the work starts, so that none is wasted. */
   check(path: string): void {
     const stats = forPath(path, () => {
-      // The slash refuses a file that stands where a folder must.
+      // The trailing slash makes this fail if a file is where a folder must be.
       accessSync(`${nearestFolder(resolve(path))}/`, constants.W_OK);
       return statSync(path, { throwIfNoEntry: false });
     });
@@ -92,8 +92,8 @@ export class Output {
   }
 
   /**
-   * Gives the files their names. The last is the index of the others, which may have the names of an old scene's files.
-   * With `areHashed` they cannot, and simply take theirs in order.
+   * Gives the files their final names. The last file is the index of the others, which may have the names of an old
+   * scene's files. With `areHashed` no name can clash, so the files are simply renamed in order.
    */
   commit({ areHashed = false } = {}): void {
     const [companions, main] = [this.#files.slice(0, -1), this.#files.at(-1)];

@@ -1,4 +1,4 @@
-// Errors and warnings as the command line reports them: with flags where the library names options.
+// Formats errors and warnings for the command line, and replaces the names of options with their flags.
 import { ArgumentError, AssetError, describe, type Problem, plainProblem } from '../runtime/errors.js';
 import type { Flag } from './arguments.js';
 import { printable, printLine } from './terminal.js';
@@ -13,18 +13,18 @@ export type Failure = Omit<Problem, 'code' | 'path'> & {
 };
 
 function flagFor(option: string, flags: Flag[]): Flag | undefined {
-  // A function that only reads calls the input's type `type`. One flag sets `quality` and `simplify.quality`.
+  // Functions that only read call the input's type `type`. One flag sets both `quality` and `simplify.quality`.
   const aliases = [option, option === 'type' ? 'sourceType' : option.replace('simplify.', '')];
   return aliases.flatMap((alias) => flags.filter((flag) => flag.option === alias))[0];
 }
 
-/** Swaps the first use of an option's name as a word. `undefined` if the command has no flag for it. */
+/** Replaces the first use of an option's name with its flag. Returns `undefined` if the command has no such flag. */
 function withFlag(text: string, option: string, flags: Flag[]): string | undefined {
   const flag = flagFor(option, flags);
   return flag && text.replace(new RegExp(`(?<=^| )${option}(?![\\w-])`), `--${flag.name}`);
 }
 
-/** The problem with its hint in terms of flags, or without a hint that no flag can follow. */
+/** Rewrites a problem's hint in terms of flags, or removes the hint if the command has no flag for it. */
 export function forCommandLine(problem: Problem, flags: Flag[]): Problem {
   const { message, option, hint } = problem;
   if (!option || !hint) return plainProblem(problem);
@@ -39,13 +39,13 @@ export function forCommandLine(problem: Problem, flags: Flag[]): Problem {
 
 export function failureOf(error: unknown, flags: Flag[]): Failure {
   if (error instanceof AssetError) return forCommandLine(error, flags);
-  // What the system refuses, such as a port that is in use, is no bug of ours.
+  // A system error, such as a port that is in use, is not a bug in splatpack.
   if (error instanceof WriteError || 'syscall' in Object(error))
     return { code: 'write-failed', message: describe(error) };
   if (!(error instanceof ArgumentError))
     return { code: 'internal', message: `splatpack hit a bug of its own: ${describe(error)}` };
   let { message } = error;
-  // The message of a flag's own check starts with that flag, and quotes the user's text.
+  // A message from a flag's own check already names the flag. It also quotes the user's text, which must not change.
   for (const name of message.startsWith('--') ? [] : [error.option, error.conflict])
     message = (name && withFlag(message, name, flags)) ?? message;
   return { code: 'invalid-option', message, option: error.option };

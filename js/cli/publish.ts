@@ -18,7 +18,7 @@ import { OLD_INDEX, ReplacedSite, settingsToKeep, writePage } from './site-folde
 import { sceneOf } from './steps.js';
 import { formatBytes, formatCounts, printable, withProgress } from './terminal.js';
 
-const UPGRADE = `The site's index is now ${PATHS.index}. On your own pages, name that in place of ${OLD_INDEX}.`;
+const UPGRADE = `The site's index is now ${PATHS.index}. On your own pages, use that in place of ${OLD_INDEX}.`;
 
 const PARTS = { Scene: 'scene', Viewer: PATHS.code, Poster: PATHS.poster, Page: PATHS.page };
 
@@ -29,7 +29,7 @@ function summary(folder: string, sizes: Map<string, number>, counts: Counts | un
     printable(`Wrote ${folder}: ${sizeOf('')} in ${sizes.size} files${formatCounts(counts)}`),
     ...Object.entries(PARTS).map(([name, start]) => `  ${name.padEnd(8)}${sizeOf(start)}`),
     printable(`See it with "splatpack view ${folder}". Add --edit to set its start, views, hotspots and limits.`),
-    'Copy it to any static host. For a page beside that folder:',
+    'Copy it to any static host. To embed it in a page beside that folder, use:',
   ].join('\n');
 }
 
@@ -52,7 +52,7 @@ export async function run(args: Arguments): Promise<number> {
 
   const output = new Output(args.has('force'), folder);
   for (const path of [PATHS.page, PATHS.poster, PATHS.index]) output.check(join(folder, path));
-  // A scene.json that cannot be read is refused before any work. It is read again later, since it may be edited meanwhile.
+  // An unreadable scene.json is rejected before any work. It is read again later, since it may be edited meanwhile.
   settingsToKeep(folder);
   const sizes = new Map<string, number>();
   const found: { counts?: Counts; kept?: SceneSettings; pageNotice?: string | undefined } = {};

@@ -1,4 +1,4 @@
-// Replaces a scene that is several files, so that at every step its index names a whole one: the old or the new.
+// Replaces a scene of several files, so that at every step its index refers to a complete scene, old or new.
 
 import { constants, copyFileSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
@@ -6,7 +6,7 @@ import { isObject } from '../runtime/values.js';
 import { describeSog } from './asset-json.js';
 import { StagedFile, uniqueName } from './staged-file.js';
 
-/** `undefined` for a file that is missing, or is no SOG's JSON: it names nothing. */
+/** Returns `undefined` for a file that is missing or is not a SOG's JSON. */
 function describeIndex(path: string): ReturnType<typeof describeSog> | undefined {
   try {
     const json = JSON.parse(new TextDecoder().decode(readFileSync(path)));
@@ -16,7 +16,7 @@ function describeIndex(path: string): ReturnType<typeof describeSog> | undefined
   }
 }
 
-/** By what the path really leads through, since a link in the folder may lead out of it. */
+/** Compares real paths, since a link in the folder may point outside it. */
 function isFileUnder(folder: string, path: string): boolean {
   try {
     const way = relative(realpathSync(folder), realpathSync(dirname(path)));
@@ -35,7 +35,7 @@ export function filesOfScene(index: string): string[] {
   return [index, ...namedBy(index, 'indexes')].flatMap((file) => namedBy(file, 'companions'));
 }
 
-/** Removes a folder if it is empty, and says whether it was. */
+/** Removes a folder if it is empty, and returns whether it did. */
 export function removeIfEmpty(folder: string): boolean {
   try {
     rmdirSync(folder);
@@ -54,7 +54,7 @@ function removeFiles(paths: string[]): void {
   }
 }
 
-/** Copies the new scene into a subfolder, and has the index name the copy. Gives the subfolder. */
+/** Copies the new scene into a subfolder, and points the index at the copy. Returns the subfolder. */
 function commitCopy(index: StagedFile, companions: StagedFile[]): string {
   const [folder, subfolder] = [dirname(index.path), `${uniqueName()}.copy`];
   const uris = new Set<unknown>();
@@ -78,11 +78,11 @@ function commitCopy(index: StagedFile, companions: StagedFile[]): string {
   return join(folder, subfolder);
 }
 
-/** Gives a new scene's files their names, and removes the old scene's. */
+/** Gives a new scene's files their final names, and removes the old scene's files. */
 export function commitScene(index: StagedFile, companions: StagedFile[]): void {
   const newFiles = new Set([index, ...companions].map(({ path }) => resolve(path)));
   const oldFiles = filesOfScene(resolve(index.path)).filter((path) => !newFiles.has(path));
-  // The new files will take the names of old ones, one by one. Meanwhile, a copy of them stands in.
+  // The new files will overwrite old ones, one at a time. Meanwhile, the index refers to a copy of the new scene.
   const copy = index.overwrites ? commitCopy(index, companions) : undefined;
   removeFiles(oldFiles);
   for (const file of [...companions, index]) file.commit();

@@ -13,7 +13,7 @@ export interface Route {
 /** A status, and a body to be sent as JSON. */
 export type Reply = [status: number, body: object];
 
-/** What is at a `routeKey`: a file, an address that takes a PUT, or nothing. */
+/** Returns what a `routeKey` refers to: a file, a handler for PUT, or nothing. */
 export type Router = (key: string) => Route | { put(request: IncomingMessage): Promise<Reply> } | undefined;
 
 async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array> {
@@ -28,7 +28,7 @@ export function routeKey(url: URL): string {
 
 async function answer(request: IncomingMessage, response: ServerResponse, router: Router, start: string) {
   const refuse = (status: number): void => void response.writeHead(status).end();
-  // A page of another site can reach this port under its own name, by pointing that name at loopback.
+  // Checking `Host` prevents DNS rebinding, in which another site points its own name at loopback to reach this port.
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${request.socket.localPort}`).host);
   if (!hosts.includes(request.headers.host?.toLowerCase() ?? '')) return refuse(403);
   const key = routeKey(new URL(request.url ?? '', 'http://localhost'));
@@ -58,7 +58,7 @@ async function answer(request: IncomingMessage, response: ServerResponse, router
   }
 }
 
-/** Serves what `router` finds, and nothing else, on loopback. `/` leads to `start`. Gives the origin. */
+/** Serves only what `router` finds, on loopback. `/` redirects to `start`. Resolves to the origin. */
 export async function serve(router: Router, start: string, port: number): Promise<string> {
   const server = createServer((request, response) => {
     answer(request, response, router, start).catch(() =>

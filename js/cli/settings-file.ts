@@ -24,13 +24,13 @@ export function readSceneJson(path: string): SceneJson {
   }
 }
 
-/** Throws if a setting is wrong. Gives the names of those that are not known. */
+/** Throws if a setting is invalid. Returns the names of unknown settings. */
 function checkSettings(settings: unknown): string[] {
   expectArgument(isObject(settings), 'settings must be an object.');
   return checkFields(settings, SETTINGS_SCHEMA, 'settings').map(([key, , path]) => `${path}.${key}`);
 }
 
-/** The file's settings. A wrong one is an error here, since the editor could neither show it nor save it again. */
+/** Reads the file's settings. An invalid one is an error, since the editor could neither show it nor save it. */
 export function readSettings(path: string, { settings = {} } = readSceneJson(path)): SceneSettings {
   try {
     checkSettings(settings);
@@ -42,8 +42,8 @@ export function readSettings(path: string, { settings = {} } = readSceneJson(pat
 }
 
 /**
- * Replaces the file's settings in one step, if they are still `expected`, and leaves the rest of it as it is now.
- * Gives the settings that the file has afterwards, and whether they are the new ones.
+ * Atomically replaces the file's settings if they still equal `expected`, and leaves its other members unchanged.
+ * Returns the settings that the file has afterwards, and whether they are the new ones.
  */
 export function replaceSettings(path: string, expected: unknown, settings: unknown) {
   const unknownKeys = checkSettings(settings);
@@ -54,7 +54,7 @@ export function replaceSettings(path: string, expected: unknown, settings: unkno
     const json = readSceneJson(path);
     const present = readSettings(path, json);
     if (!isDeepStrictEqual(present, expected)) return { isSaved: false, settings: present };
-    // Keys that a later release has written stay, but no new one is let in.
+    // Unknown keys that a later release wrote are kept, but no unknown key may be added.
     const tolerated = checkSettings(present);
     const added = unknownKeys.find((key) => !tolerated.includes(key));
     expectArgument(added === undefined, `${quote(added ?? '')} is not a setting.`);

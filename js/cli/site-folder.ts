@@ -19,11 +19,11 @@ const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(
 
 export class ReplacedSite {
   readonly #folder: string;
-  /** Its index and the files that this names, if it has `OLD_INDEX`. */
+  /** The old scene's index and the files that it refers to, if the site has `OLD_INDEX`. */
   readonly #oldScene: string[];
   readonly #entryScript: string;
 
-  /** Look at the folder before the new site is committed. */
+  /** Construct this before the new site is committed. */
   constructor(folder: string) {
     const [index, entry] = [join(folder, OLD_INDEX), join(folder, PATHS.entry)];
     const files = filesOfScene(index);
@@ -58,7 +58,7 @@ export class ReplacedSite {
 
 const PAGE_COPY = 'index.old.html';
 
-/** Of the pages that `publish` wrote before scene.json. They have no checksum, so changes to them cannot be told. */
+/** The tag in pages that `publish` wrote before scene.json. They have no checksum, so edits cannot be detected. */
 const OLD_TAG = `<splat-viewer whole-page loading="eager" src="${OLD_INDEX}"`;
 
 export function settingsToKeep(folder: string): SceneSettings {
@@ -66,7 +66,7 @@ export function settingsToKeep(folder: string): SceneSettings {
   return existsSync(path) ? authoredSettings(readSceneJson(path)) : {};
 }
 
-/** Writes a site's new page, unless its owner has changed the present one. Gives what the owner must be told, if anything. */
+/** Writes a site's new page, unless the owner has edited the current one. Returns a notice for the owner, if any. */
 export function writePage(output: Output, folder: string, page: Uint8Array): string | undefined {
   const [path, copy] = [join(folder, PATHS.page), join(folder, PAGE_COPY)];
   const present = existsSync(path) ? readFileSync(path) : undefined;

@@ -15,13 +15,13 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
-/** Reading, writing and running, for the owner, the group and others. */
+/** The read, write and execute bits for the owner, the group and others. */
 const PERMISSIONS = 0o777;
 
 /** A part of a name that no other run will choose. */
 export const uniqueName = (): string => `splatpack-${process.pid}-${Math.random().toString(36).slice(2)}`;
 
-/** Where a path's links lead, even if nothing is there yet. The caller has ruled out a circle of links. */
+/** Resolves a path's links, even if the target does not exist yet. The caller has ruled out a cycle of links. */
 function followLinks(path: string): string {
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
@@ -31,14 +31,14 @@ function copyAccess(descriptor: number, { mode, uid, gid }: Stats): void {
   try {
     fchownSync(descriptor, uid, gid);
   } catch {
-    // Only root may give a file away.
+    // Only root may change a file's owner.
   }
   fchmodSync(descriptor, mode & PERMISSIONS);
 }
 
 /** A file that is written under a temporary name, and then takes the place and the permissions of any old one. */
 export class StagedFile {
-  /** As it was asked for. */
+  /** The path that the caller gave, before links were resolved. */
   readonly path: string;
   readonly temporary: string;
   readonly overwrites: boolean;
@@ -56,13 +56,13 @@ export class StagedFile {
   }
 
   append(bytes: Uint8Array | string): void {
-    if (this.#descriptor === undefined) throw new Error('The file was ended before.');
+    if (this.#descriptor === undefined) throw new Error('The file has already been closed.');
     writeFileSync(this.#descriptor, bytes);
   }
 
   end(): void {
     if (this.#descriptor === undefined) return;
-    // A rename can reach the disk before the bytes do, and a power cut would then leave neither file.
+    // A rename can reach the disk before the data does, and a power cut would then lose both files.
     if (this.overwrites) fsyncSync(this.#descriptor);
     this.#close();
   }

@@ -1,29 +1,29 @@
-// The edits of `convert` and `publish`: steps in the order of the line, each for one input or for the whole.
+// The edits of `convert` and `publish`: steps in command-line order, each for one input or for the whole scene.
 import type { Edit, MergeOptions, StreamedSogOptions } from '../node/index.js';
 import { expectArgument } from '../runtime/errors.js';
 import { type Arguments, type GivenFlag, optionsOf } from './arguments.js';
 import { EDITS, SCENE, STEPS, THINNING } from './flags.js';
 
 interface Step {
-  /** The index of the input that it is for, or `undefined` for the whole scene. */
+  /** The index of the input that the step edits, or `undefined` for the whole scene. */
   input: number | undefined;
   flags: GivenFlag[];
 }
 
-/** By its name on the line, or by its place among the inputs, from 1. */
+/** Finds an input by its name on the command line, or by its position among the inputs, counted from 1. */
 function findInput(name: string, inputs: readonly string[]): number {
   const index = inputs.indexOf(name);
   expectArgument(
     index === inputs.lastIndexOf(name),
-    `"${name}" is given twice. Name it by its place, as in --for ${index + 1}.`,
+    `"${name}" is given twice. Name it by its position, as in --for ${index + 1}.`,
   );
   if (index >= 0) return index;
   const isPlace = /^[1-9]\d*$/.test(name) && Number(name) <= inputs.length;
-  expectArgument(isPlace, `--for takes one of the inputs, or its place from 1 to ${inputs.length}, not "${name}".`);
+  expectArgument(isPlace, `--for takes one of the inputs, or its position from 1 to ${inputs.length}, not "${name}".`);
   return Number(name) - 1;
 }
 
-/** The steps, and the flags for floaters and simplifying that belong to none and so follow them all. */
+/** Returns the steps, and in `last` the floater and simplify flags that belong to no step and so run after them all. */
 function splitSteps(args: Arguments, inputs: readonly string[]): { steps: Step[]; last: GivenFlag[] } {
   const steps: Step[] = [{ input: undefined, flags: [] }];
   const last: GivenFlag[] = [];
@@ -32,7 +32,7 @@ function splitSteps(args: Arguments, inputs: readonly string[]): { steps: Step[]
     const step = steps[steps.length - 1];
     const precedes = (name: string): boolean =>
       args.given.some((other) => other.flag.name === name && other.position > position);
-    // No step of the whole can come before that of an input.
+    // A step for the whole scene cannot come before a step for one input.
     const endsItsStep = precedes('then') && (step.input !== undefined || !precedes('for'));
     if (flag.name === 'for') steps.push({ input: findInput(value as string, inputs), flags: [] });
     else if (flag.name === 'then') steps.push({ input: undefined, flags: [] });
@@ -48,7 +48,7 @@ function splitSteps(args: Arguments, inputs: readonly string[]): { steps: Step[]
 
 const isMergeFlag = ({ flag }: GivenFlag): boolean => flag.option === 'quality' || flag.option === 'maxOpacity';
 
-/** `merging` holds for a --simplify whose step has no --quality or --max-opacity of its own. */
+/** `merging` applies to a --simplify whose step has no --quality or --max-opacity of its own. */
 function editOf(flags: GivenFlag[], merging: MergeOptions, advice?: string): Edit {
   const edit = optionsOf<Edit>(
     flags.filter((given) => !isMergeFlag(given)),
@@ -59,7 +59,7 @@ function editOf(flags: GivenFlag[], merging: MergeOptions, advice?: string): Edi
   return edit;
 }
 
-/** Other tools take an edit that stands between two inputs to be for one of them. */
+/** Other tools apply an edit that is placed between two inputs to only one of them. */
 function warnOfEditAmongInputs(args: Arguments, count: number): void {
   const [first, last] = [args.filePositions[0], args.filePositions[count - 1]];
   const edit = args.givenIn(EDITS).find(({ position }) => position > first && position < last);
@@ -80,7 +80,7 @@ export function sceneOf(args: Arguments, inputs: readonly string[], makesLevels:
       expectArgument(flags.length > 0, '--for must be followed by the edits of that input.');
       expectArgument(
         edits.length === 0,
-        'An input is edited before it is merged, so put --for before the edits of the whole.',
+        'An input is edited before it is merged, so put --for before the edits of the whole scene.',
       );
     }
     if (flags.length > 0)

@@ -1,4 +1,4 @@
-// All that the command line prints of a file's text goes through `printable`.
+// Any text from a file goes through `printable` before the command line prints it.
 
 import type { Counts } from '../convert/request.js';
 import type { Progress } from '../node/index.js';
@@ -9,7 +9,7 @@ const BAR_CELLS = 24;
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** Text on one line, with an escape in place of each character that a terminal would obey. */
+/** Puts text on one line, and escapes each character that a terminal would interpret. */
 export const printable = (text: string): string => text.replace(UNPRINTABLE, escaped);
 
 /** JSON with the same guarantee. `JSON.stringify` escapes only the first 32 control characters. */
@@ -21,7 +21,7 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1000 ** unit).toPrecision(3))} ${['bytes', 'kB', 'MB', 'GB'][unit]}`;
 }
 
-/** What a summary ends with. */
+/** Formats the counts at the end of a summary. */
 export function formatCounts(counts: Counts | null | undefined): string {
   // toLocaleString would take longer to start than a small file takes to convert.
   const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');

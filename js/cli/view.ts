@@ -16,7 +16,7 @@ import { warn } from './problems.js';
 import { type Route, type Router, routeKey, serve } from './server.js';
 import { printable } from './terminal.js';
 
-/** A file that only `--source-type` gives a type. */
+/** Describes a file whose type is known only from `--source-type`. */
 const LONE_FILE: AssetJson = { isModel: false, companions: [], indexes: [] };
 
 const urlOf = (path: string): URL => new URL(path.split(sep).map(encodeURIComponent).join('/'), 'http://localhost');
@@ -72,7 +72,7 @@ async function tryReading(path: string, options: Reading): Promise<void> {
   await trial.cancel();
 }
 
-/** The viewer's address, which tells it how to read the asset: see web-demo/src/viewer/assets.ts. */
+/** Returns the viewer's URL, whose query says how to read the asset. See web-demo/src/viewer/assets.ts. */
 function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...others }: Reading): string {
   const query = new URLSearchParams({ url: asset.pathname });
   const reading = JSON.stringify({ ...others, type: sourceType, ...(limits?.splats !== undefined && { limits }) });
@@ -133,7 +133,7 @@ export async function run(args: Arguments): Promise<number> {
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory();
   expectArgument(isFolder !== false || !args.has('edit'), '--edit takes a folder that publish wrote.');
   const [shown, start] = await (isFolder ? siteAt : assetAt)(resolve(file), args);
-  // The editor's address holds its token, so `/` still leads to the site.
+  // The editor's URL holds its token, so `/` must still redirect to the site.
   const [router, address] = args.has('edit') ? await addEditor(shown, file) : [shown, start];
   console.log(`${await serve(router, start, port)}${address}`);
   if (!args.has('quiet')) console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));

@@ -1,4 +1,4 @@
-// What a job needs of the thread that started it. With `worker: true` the two are on different threads.
+// What a job needs from the thread that started it. With `worker: true`, the job runs on another thread.
 import type { Opened } from '../runtime/channel.js';
 import type { Problem } from '../runtime/errors.js';
 import type { WriteProgress } from './edit-types.js';
@@ -7,21 +7,21 @@ import type { ModuleName } from './request.js';
 export type Bytes = Uint8Array<ArrayBuffer>;
 
 export interface OpenedFile extends Opened {
-  /** Whether a second pass over it is possible. */
+  /** Whether the file can be opened again for a second pass. */
   canReopen: boolean;
 }
 
-/** One run of a C++ task. Its name is its module's, a dot, and its own. */
+/** One run of a C++ task. `name` has the form "module.task". */
 export interface TaskRequest {
   name: string;
-  /** The task may move or free them. */
+  /** The task owns these buffers, and may transfer or free them. */
   blobs: Bytes[];
 }
 
 export interface Workers {
   /** How many tasks can run at once. */
   count: number;
-  /** Starts workers ahead of their tasks. */
+  /** Starts workers before their tasks are ready. */
   prepare(module: ModuleName, count: number): void;
   run(task: TaskRequest, signal: AbortSignal, onDone: (done: number) => void): Promise<Bytes[]>;
 }
@@ -29,9 +29,9 @@ export interface Workers {
 export interface Caller {
   signal: AbortSignal;
   openFile(input: number): Promise<OpenedFile>;
-  /** Some splats of Gaussians in memory, in the order of `FLOAT_PLANES`. The arrays are not to be changed. */
+  /** Reads a range of in-memory Gaussians, in the order of `FLOAT_PLANES`. Do not modify the arrays. */
   readArrays(input: number, first: number, count: number): Float32Array[] | Promise<Float32Array[]>;
-  /** A whole file, or with an empty path the next bytes of the main one. It settles when more is wanted. */
+  /** Writes a whole file, or appends to the main file if `path` is empty. Resolves when the consumer wants more. */
   write(path: string, pieces: Bytes[]): Promise<void>;
   onProgress(progress: WriteProgress): void;
   onWarning(warning: Problem): void;

@@ -9,7 +9,7 @@ async function deflate(format: CompressionFormat, pieces: Bytes[], onDone: (done
   const total = pieces.reduce((sum, { length }) => sum + length, 0);
   const { readable, writable } = new CompressionStream(format);
   const writer = writable.getWriter();
-  // Node's stream would take all that is piped to it at once, and so hide its progress.
+  // Node's stream would buffer everything piped to it at once, which would hide its progress.
   const feed = async (): Promise<void> => {
     let taken = 0;
     pieces.reverse();
@@ -23,12 +23,12 @@ async function deflate(format: CompressionFormat, pieces: Bytes[], onDone: (done
   const feeding = feed().catch((reason) => writer.abort(reason));
   const bytes = new Uint8Array(await new Response(readable).arrayBuffer());
   await feeding;
-  // Byte 9 of a gzip stream names the operating system. 255 is "unknown", and the same everywhere.
+  // Byte 9 of a gzip stream names the operating system. Writing 255 ("unknown") gives the same bytes everywhere.
   if (format === 'gzip') bytes[9] = 255;
   return [bytes];
 }
 
-/** `onDone` may throw, to end the work. */
+/** `onDone` reports progress, and may throw to cancel the work. */
 export async function compress(
   kind: number,
   setting: number,

@@ -10,7 +10,7 @@ export interface Sphere {
   radius: number;
 }
 
-/** A box, whose sides may be infinite, or a sphere. Its surface is part of it. */
+/** A box, whose sides may be infinite, or a sphere. Points on the surface count as inside. */
 export type EditRegion = Readonly<Bounds> | Readonly<Sphere>;
 
 /** Keeps the splats whose value in a column lies from `min` to `max`, both included. */
@@ -26,43 +26,43 @@ export interface ColumnFilter {
   invert?: boolean;
 }
 
-/** The parts of one edit are made in the order listed here. */
+/** The parts of one edit are applied in the order listed here. */
 export interface Edit {
-  /** Keeps these splats, in the scene's order. They are counted from 0, as they reach this edit. */
+  /** Keeps the splats with these indices, in the scene's order. Indices start at 0, and refer to this edit's input. */
   keep?: ArrayLike<number>;
-  /** Drops these splats, which are counted as for `keep`. */
+  /** Drops the splats with these indices, which are counted as for `keep`. */
   drop?: ArrayLike<number>;
   /** Keeps the splats whose centres lie in this region. */
   crop?: EditRegion;
   /** Drops the splats whose centres lie in this region. */
   erase?: EditRegion;
   filter?: ColumnFilter | readonly ColumnFilter[];
-  /** Drops invalid and fully transparent splats, and those less opaque than this number. `true` stands for 1/255. */
+  /** Drops invalid and fully transparent splats, and those whose opacity is below this number. `true` means 1/255. */
   dropInvisible?: boolean | number;
   /** Stands the scene upright, levels its ground and puts that at y = 0, and centres its subject above the origin. */
   straighten?: boolean | StraightenOptions;
-  /** A uniform scale about the origin; positive. */
+  /** A uniform scale about the origin. It must be positive. */
   scale?: number;
-  /** A quaternion x, y, z, w, of any length but zero. SH turns with the scene. */
+  /** A quaternion x, y, z, w, of any non-zero length. The spherical harmonics rotate with the scene. */
   rotate?: Readonly<[x: number, y: number, z: number, w: number]>;
   translate?: Readonly<Vec3>;
-  /** Drops splats that hang in the air, alone or in small clumps. A warning says how many. */
+  /** Drops splats that hang in the air, alone or in small clumps. A warning reports how many were dropped. */
   dropFloaters?: boolean | DropFloatersOptions;
   /** Replaces the splats with fewer that look like them. */
   simplify?: SimplifyOptions;
   /**
-   * States regions and moves as the scene is drawn, with Y up, which is the space of a placement's `clipBox`.
-   * By default they are in the input's own numbers. The edits within an edit inherit this.
+   * If true, regions and transforms are given in the space in which the scene is drawn, with Y up, like a placement's
+   * `clipBox`. By default they are in the input's own coordinates. Nested edits inherit this setting.
    */
   upright?: boolean;
-  /** Further edits, made in turn after this one. */
+  /** More edits, which are applied in order after this one. */
   edits?: readonly Edit[];
 }
 
-/** Here `dropFloaters` and `simplify` follow every other edit, those in `edits` too. A change of `axes` is last. */
+/** Here `dropFloaters` and `simplify` run after all other edits, including `edits`. `axes` is applied last. */
 export interface EditOptions extends Edit, ConvertOptions {}
 
-/** One input of a merge, with edits that are made to it alone, before it joins the others. */
+/** One input of a merge, with edits that apply only to it, before the merge. */
 export interface EditedSource<Kind extends SceneSource = SceneSource>
   extends Edit,
     Pick<SourceOptions, 'sourceType' | 'sourceAxes' | 'lod'> {
@@ -70,25 +70,28 @@ export interface EditedSource<Kind extends SceneSource = SceneSource>
 }
 
 export interface WriteProgress extends Progress {
-  /** From 0 to 1, for a type that has work left when its input has been read. Absent until that work begins. */
+  /** The progress of encoding from 0 to 1, for types that encode after reading. Absent until encoding begins. */
   encoded?: number;
-  /** From 0 to 1 over the whole job. It never falls, and is 1 only at the end. */
+  /** The progress of the whole job from 0 to 1. It never decreases, and reaches 1 only at the end. */
   fraction: number;
 }
 
 /** Options of every edit and writer. */
 export interface WorkOptions extends ArrayOptions {
-  /** Works off the caller's thread; for a SOG, on all cores. The result is the same. Simplifying a large scene does so by default. */
+  /**
+   * Runs the work off the caller's thread, and for a SOG on all cores. The result is the same. This is the default when
+   * a large scene is simplified.
+   */
   worker?: boolean;
-  /** Gives a warning in place of the error `visible-loss`, for a result that would not look as its inputs do. */
+  /** If the result would look different from its inputs, gives a warning instead of the error `visible-loss`. */
   allowLoss?: boolean;
-  /** Gaussians in memory count with the bytes of their arrays. */
+  /** For Gaussians in memory, progress counts the bytes of their arrays. */
   onProgress?: (progress: WriteProgress) => void;
 }
 
 /** How to read the files among a function's sources. */
 export interface SourceOptions extends Omit<ReadOptions, 'type' | keyof WorkOptions>, WorkOptions {
-  /** Their type, for those that have no magic number. */
+  /** The type of the input files, for types that have no magic number. */
   sourceType?: SplatFileType;
 }
 
@@ -97,26 +100,26 @@ export interface MergeOptions {
   /** `'fast'`, the default, merges splats. `'best'` then refits them to pictures of the original. */
   quality?: 'fast' | 'best' | undefined;
   /**
-   * The most opacity that a merged splat gets: from 1, the default, to 1.5625. More closes gaps in thin walls and skies,
-   * but only PLY and SOG version 3 hold it, and not every viewer draws it.
+   * The maximum opacity of a merged splat, from 1 (the default) to 1.5625. A higher value closes gaps in thin walls and
+   * skies, but only PLY and SOG version 3 can store it, and not every viewer draws it.
    */
   maxOpacity?: number | undefined;
 }
 
 /** Give either `ratio` or `count`. */
 export interface SimplifyOptions extends MergeOptions {
-  /** The part of the splats to keep, above 0 and up to 1. At least one is kept. */
+  /** The fraction of the splats to keep, above 0 and up to 1. At least one splat is kept. */
   ratio?: number | undefined;
-  /** The number of splats to keep. A scene that has no more than this stays as it is. */
+  /** The number of splats to keep. A scene with this many or fewer is unchanged. */
   count?: number | undefined;
 }
 
 export interface StraightenOptions {
-  /** Scales the scene too, so that its subject is this high above the ground. */
+  /** Also scales the scene, so that its subject has this height above the ground. */
   height?: number | undefined;
 }
 
 export interface DropFloatersOptions {
-  /** At 2, splats count as floating at half the usual distance from the rest; at 0.5, at twice. Default 1. */
+  /** At 2, a splat counts as a floater at half the default distance from the rest. At 0.5, at twice. Default 1. */
   strength?: number | undefined;
 }

@@ -1,4 +1,4 @@
-// The public functions, which are all that a program that never converts has to download.
+// The public functions. They import the rest lazily, so a program that never converts downloads only this file.
 import { forwardAbort } from '../runtime/abort.js';
 import { importFeature } from '../runtime/compile.js';
 import { expectArgument } from '../runtime/errors.js';
@@ -38,7 +38,7 @@ export async function mergeGaussians(
 }
 
 /**
- * Crops, filters, moves or converts Gaussians into new arrays. Values that no edit touches keep their bits.
+ * Crops, filters, moves or converts Gaussians into new arrays. Values that no edit touches are copied exactly.
  *
  * @example
  * const tidy = await editGaussians(gaussians, { crop: { min: [-5, -5, -5], max: [5, 5, 5] }, dropInvisible: true });
@@ -47,11 +47,11 @@ export function editGaussians(gaussians: GaussiansInput, options: EditOptions & 
   return mergeGaussians([gaussians], options);
 }
 
-/** Ends the work behind a stream or an iterator that was dropped half read, and so frees what it holds in a heap. */
+/** Cancels the job behind a stream or iterator that was dropped half read, which frees its WASM memory. */
 const abandoned = /* @__PURE__ */ new FinalizationRegistry<() => void>((end) => end());
 
 /**
- * Writes Gaussians as a file, in the axes that its type is known by unless `axes` is given.
+ * Writes Gaussians as a file, in the conventional axes of its type unless `axes` is given.
  *
  * @example
  * const bytes = await writeSplats(await readGaussians('scene.ply'), { type: 'spz' });
@@ -75,7 +75,7 @@ export function convertSplats(
 ): ReadableStream<Uint8Array<ArrayBuffer>> {
   expectArgument(typeof options?.type === 'string', "Options must name the type to write, as in { type: 'spz' }.");
   const cancel = new AbortController();
-  // Node never frees a signal from `AbortSignal.any` that has a listener, nor the sources that this one holds.
+  // `AbortSignal.any` would leak: Node never frees such a signal while it has a listener, nor what that refers to.
   const { signal } = cancel;
   const chunks = (async function* () {
     const stopFollowing = forwardAbort(options.signal, cancel);
@@ -86,9 +86,10 @@ export function convertSplats(
       abandoned.unregister(cancel);
     }
   })();
-  // A reader that has gone away makes no further call that could notice the abort.
+  // A consumer that has stopped reading would never notice the abort, so the generator is ended here.
   signal.addEventListener('abort', () => void chunks.return().catch(() => {}));
-  // The stream keeps this alive, and no closure here may. Chromium collects a stream's own object while it still reads it.
+  // The registry watches this object, so only the stream may refer to it. It cannot watch the stream itself, because
+  // Chromium collects a stream's object while the stream is still being read.
   const source: UnderlyingDefaultSource<Uint8Array<ArrayBuffer>> = {
     async pull(controller) {
       const { done, value } = await chunks.next();
@@ -116,7 +117,7 @@ export function writeStreamedSog(
   const work = (async function* () {
     yield* (await importRun()).run('streamed-sog', levels, options);
   })();
-  // The caller gets another iterator, which can be collected while `work` is still there to be ended.
+  // The caller gets a wrapper, so that the registry can still end `work` after the wrapper has been collected.
   const files = (async function* () {
     yield* work;
   })();

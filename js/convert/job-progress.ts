@@ -3,10 +3,10 @@ import type { Problem } from '../runtime/errors.js';
 import type { LoadOptions, Progress } from '../runtime/options.js';
 import type { Caller } from './caller.js';
 
-/** The pipeline counts splats, and sees none while a file that must arrive whole is downloaded. So bytes count too. */
+/** The pipeline counts splats, and sees none while a file that must arrive whole is downloading. So bytes count too. */
 const SHARE_OF_BYTES = 0.1;
 
-/** What a job tells its caller: the bytes that its readers have read, the pipeline's own progress, and warnings. */
+/** Reports to a job's caller: the bytes that were read, the pipeline's own progress, and warnings. */
 export class JobProgress {
   readonly #caller: Caller;
   readonly #options: LoadOptions;
@@ -30,7 +30,7 @@ export class JobProgress {
         Object.assign(bytes, progress);
         this.#tell();
       };
-      // A reader warns that it rounds doubles. Here they are moved first, and what rounding costs then is measured.
+      // A reader warns when it rounds doubles. A conversion shifts them first, and measures the remaining error itself.
       const onWarning = (warning: Problem): unknown => warning.code === 'precision-lost' || this.warn(warning);
       const context = new LoadContext({ ...this.#options, onProgress, onWarning });
       context.typeOption = 'sourceType';
@@ -49,7 +49,7 @@ export class JobProgress {
     this.#tell();
   }
 
-  /** A file may be opened more than once, and each of its warnings is given once. */
+  /** A file may be opened more than once, but each of its warnings is reported only once. */
   warn(warning: Problem): void {
     const key = JSON.stringify(warning);
     if (!this.#warned.has(key)) this.#caller.onWarning(warning);

@@ -1,4 +1,4 @@
-// Runs a job of the C++ pipeline on this thread, and is its host: bindings/pipeline/js_host.hpp is the other side.
+// Runs a job of the C++ pipeline on this thread, and acts as its host. bindings/pipeline/js_host.hpp is the C++ side.
 import { forwardAbort, onAbort } from '../runtime/abort.js';
 import { discard } from '../runtime/buffers.js';
 import { DEFAULT_LIMITS } from '../runtime/context.js';
@@ -13,7 +13,7 @@ import { JobProgress } from './job-progress.js';
 import { ArrayReader, describeHeader, FileReader } from './readers.js';
 import type { JobRequest, ModuleName } from './request.js';
 
-/** Each has the same binding, and jobs and tasks of its own. */
+/** The modules share one binding, but each has its own jobs and tasks. */
 export const MODULES: Record<ModuleName, WasmModule<MainModule>> = {
   convert: {
     file: 'convert.wasm',
@@ -32,7 +32,7 @@ export const MODULES: Record<ModuleName, WasmModule<MainModule>> = {
   },
 };
 
-/** Smaller blobs are left to the garbage collector, which would let hundreds of megabytes of large ones gather. */
+/** Larger blobs are freed explicitly, because the garbage collector would let hundreds of megabytes pile up. */
 const MIN_DISCARDED_BYTES = 1 << 16;
 
 /** Bytes that are kept for C++: in memory, or with `readBack` in scratch space. */
@@ -48,8 +48,8 @@ const bytesOf = (blobs: Blob[]): Bytes[] => blobs.splice(0).map(({ bytes }) => b
 type Reader = ArrayReader | FileReader;
 
 /**
- * C++ calls these methods by name. None throws into WASM: a failure ends the job, and a method that must answer at once
- * then gives `false` or `undefined`. The first parameter of each async method is the number of its call.
+ * C++ calls these methods by name. None throws into WASM: a failure ends the job, and a synchronous method then returns
+ * `false` or `undefined`. The first parameter of each async method is the ID of the call.
  */
 class JobHost {
   readonly #wasm: WasmJob<MainModule>;
@@ -76,7 +76,7 @@ class JobHost {
     this.#job = wasm.own(new wasm.api.Job(this, caller.workers?.count ?? 0));
   }
 
-  /** Gives what the binding returns, and the extras of the first input that has any. */
+  /** Resolves to the binding's result, and the extras of the first input that has any. */
   async run(): Promise<{ value: unknown; extras: unknown }> {
     const stopFollowing = forwardAbort(this.#caller.signal, this.#ending);
     try {
@@ -95,7 +95,7 @@ class JobHost {
     }
   }
 
-  /** Does some work unless the job has ended, and says whether it may go on. */
+  /** Runs `work` unless the job has ended, and returns whether the job may continue. */
   #attempt(work: () => void): boolean {
     try {
       if (!this.#ending.signal.aborted) work();
@@ -189,7 +189,12 @@ class JobHost {
       try {
         blob = toBlob(new Uint8Array(this.#wasm.copy(address, size)));
       } catch (cause) {
-        throw new AssetError('out-of-memory', '', `There is no memory to keep ${size} more bytes.`, { cause });
+        throw new AssetError(
+          'out-of-memory',
+          '',
+          `The conversion ran out of memory while storing ${size} more bytes.`,
+          { cause },
+        );
       }
     });
     return blob;
@@ -248,7 +253,7 @@ class JobHost {
 
 export type JobResult = Awaited<ReturnType<JobHost['run']>>;
 
-/** An abort frees all that the job holds at once, even while nobody takes its output. */
+/** An abort frees the job's resources at once, even if nobody is reading its output. */
 export async function runJob(request: JobRequest, caller: Caller): Promise<JobResult> {
   return new JobHost(await startJob(MODULES[request.module]), request, caller).run();
 }

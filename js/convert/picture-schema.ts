@@ -23,11 +23,11 @@ export interface Size {
   height: number;
 }
 
-/** The default size of a picture, and the least that a side may be. */
+/** The default size of a picture, and the minimum length of a side. */
 type SizeRules = Size & { minSide: number };
 
 export const RENDER_SIZE: SizeRules = { width: 1280, height: 720, minSide: 1 };
-/** SSIM's window must fit. */
+/** The minimum side is the size of SSIM's window. */
 export const COMPARE_SIZE: SizeRules = { width: 768, height: 768, minSide: 11 };
 
 export const PLACED_CAMERA_SCHEMA: Schema<PlacedCamera> = {
@@ -42,11 +42,11 @@ export function checkLineOfSight({ position, target, up }: PlacedCamera, path: s
   const [targetPath, upPath] = [`${path}.target`, `${path}.up`];
   expectArgument(!target || distance(position, target) > 0, `${targetPath} must differ from its position.`, targetPath);
   const across = up && (target ? cross(up, normalize(subtract(target, position))) : up);
-  expectArgument(!across || length(across) > 0, `${upPath} must point across the line of sight.`, upPath);
+  expectArgument(!across || length(across) > 0, `${upPath} must not be parallel to the line of sight.`, upPath);
 }
 
 const PLACED_CAMERA = fields<PlacedCamera>(PLACED_CAMERA_SCHEMA, ['position'], checkLineOfSight);
-/** The renderer's camera can be given as it is. These keys of it mean nothing for a picture. */
+/** The renderer's camera is accepted as it is, so the keys that a picture does not use are allowed. */
 const ANY: Rule = { check() {} };
 const RENDERER_ONLY = { x: ANY, y: ANY, colorSpace: ANY, id: ANY, head: ANY };
 const MATRIX_CAMERA = fields<MatrixCamera>(
@@ -94,7 +94,7 @@ export const RENDER_SCHEMA: Schema<RenderImageOptions> = {
 
 const COMPARE_SCHEMA: Schema<CompareSplatsOptions> = { ...pictureSchema(COMPARE_SIZE), cameras: listOf(CAMERA) };
 
-/** A side that is not given keeps the proportions of the camera's own size, or else of the default size. */
+/** A missing side keeps the aspect ratio of the camera's own size, or else of the default size. */
 export function pictureSize(given: Partial<Size>, camera: PictureCamera | undefined, defaults: SizeRules): Size {
   const { width: baseWidth = defaults.width, height: baseHeight = defaults.height } =
     camera && 'view' in camera ? camera : {};

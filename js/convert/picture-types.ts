@@ -1,7 +1,7 @@
 import type { Progress } from '../runtime/options.js';
 import type { ReadOptions, Vec3 } from '../splat/types.js';
 
-/** A camera by where it stands. As in the renderer, the scene has been stood upright, with Y up. */
+/** A camera given by its position. As in the renderer, coordinates are those of the upright scene, with Y up. */
 export interface PlacedCamera {
   position: Readonly<Vec3>;
   /** What it looks at. Default: the middle of the scene's subject. */
@@ -10,13 +10,13 @@ export interface PlacedCamera {
   up?: Readonly<Vec3> | undefined;
   /** The vertical field of view, in degrees. Default 45. */
   fov?: number | undefined;
-  /** Makes it orthographic: the height of the picture, in the scene's units. */
+  /** Makes the camera orthographic. The value is the height of the picture, in the scene's units. */
   orthographicHeight?: number | undefined;
 }
 
 /** The camera that the renderer takes. Matrices are column-major. */
 export interface MatrixCamera {
-  /** From the upright scene to the camera, which looks down -Z. */
+  /** The transform from the upright scene to the camera, which looks down -Z. */
   view: ArrayLike<number>;
   projection: ArrayLike<number>;
   /** The picture's size, unless the options give one. */
@@ -34,19 +34,21 @@ export interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'>
   /** In pixels, up to 16,384. */
   width?: number | undefined;
   height?: number | undefined;
-  /** Red, green, blue and perhaps alpha, each from 0 to 1; or `'#rrggbb'`, `'#rrggbbaa'` or `'transparent'`. Default black. */
+  /**
+   * Red, green, blue and optional alpha from 0 to 1; or `'#rrggbb'`, `'#rrggbbaa'` or `'transparent'`. Default black.
+   */
   background?: readonly number[] | string | undefined;
-  /** Takes the scene for a place, whose cameras stand inside it, or for an object. By default the survey decides. */
+  /** `true` treats the scene as a place, with cameras inside it, and `false` as an object. Default: detected. */
   inside?: boolean | undefined;
-  /** The vertical field of view of cameras that are not given, in degrees. Default: 45 for an object, 65 in a place. */
+  /** The vertical field of view of automatic cameras, in degrees. Default: 45 for an object, 65 in a place. */
   fov?: number | undefined;
 }
 
 /** The size is 1280 × 720 by default. */
 export interface RenderSplatsOptions extends PictureOptions {
-  /** Default: the survey's start view, with an unmarked scene stood upright. */
+  /** Default: the survey's start view. A scene whose file does not state its axes is stood upright first. */
   camera?: PictureCamera | undefined;
-  /** A `Picture` is not encoded. `RenderImageOptions` ask for an image file. */
+  /** Without an encoding, the result is a `Picture`. Use `RenderImageOptions` for an image file. */
   encoding?: undefined;
 }
 
@@ -57,11 +59,11 @@ export interface RenderImageOptions extends Omit<RenderSplatsOptions, 'encoding'
 
 /** The size is 768 × 768 by default. `worker` is true by default for large scenes. */
 export interface CompareSplatsOptions extends PictureOptions {
-  /** Default: twelve of the first scene: round an object, or inside a place. */
+  /** Default: twelve views of the first scene, around an object or inside a place. */
   cameras?: readonly PictureCamera[] | undefined;
 }
 
-/** As an `ImageData` has it: rows of RGBA bytes from the top down, in sRGB, not premultiplied. */
+/** Pixels as in an `ImageData`: rows of RGBA bytes from the top down, in sRGB, not premultiplied. */
 export interface Picture {
   width: number;
   height: number;
@@ -69,8 +71,8 @@ export interface Picture {
 }
 
 export interface Comparison {
-  /** Of red, green and blue over all the views, in dB. `Infinity` if the pictures are the same. */
+  /** The peak signal-to-noise ratio of RGB over all views, in dB. `Infinity` if the pictures are identical. */
   psnr: number;
-  /** The mean structural similarity of their luma, up to 1. */
+  /** The mean structural similarity (SSIM) of the pictures' luma. 1 means identical. */
   ssim: number;
 }

@@ -1,4 +1,4 @@
-// From the arguments of renderSplats and compareSplats to a job of the `picture` module.
+// Turns the arguments of renderSplats and compareSplats into a job of the `picture` module.
 import { concatenate } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
 import type { GaussiansInput, Vec3 } from '../splat/types.js';
@@ -22,7 +22,7 @@ const COMPARED_VIEWS = 12;
 const MAX_DRAWN_SH_DEGREE = 3;
 const PROGRESS_TOTAL = 1000;
 
-/** A camera with all that was left open filled in. */
+/** A camera with all its defaults filled in. */
 export interface UsedCamera {
   position: Vec3;
   target: Vec3;
@@ -38,7 +38,7 @@ function rgbaOf(background: CompareSplatsOptions['background'] = [0, 0, 0]): num
   return [red, green, blue, alpha];
 }
 
-/** A copy that can go to a worker. */
+/** Returns a copy that can be posted to a worker. */
 export function plainCamera(camera: PictureCamera): object {
   const keys =
     'view' in camera ? ['view', 'projection', 'depthRange'] : ['position', 'target', 'up', 'fov', 'orthographicHeight'];
@@ -46,7 +46,7 @@ export function plainCamera(camera: PictureCamera): object {
   return Object.fromEntries(values.map(([key, value]) => [key, typeof value === 'object' ? Array.from(value) : value]));
 }
 
-/** The options of a function that takes no edits, as a job takes them. Its progress counts parts of the whole work. */
+/** Adapts the options of a function without edits for a job. Progress then counts work instead of bytes. */
 export function asSceneOptions(options: SurveyOptions): SceneOptions & JobStart['options'] {
   const { type, sourceAxes, lod, environment, gltfScale, plyValues, limits, strict } = options;
   const { signal, fetch, resolve, root, worker, onWarning } = options;
@@ -73,7 +73,7 @@ async function runPictureJob(
   return { value, written };
 }
 
-/** For options that have been checked. The camera is that of a picture whose own is no pair of matrices. */
+/** The options must have been checked. Also returns the camera that was used, unless it was given as matrices. */
 export async function renderChecked(
   source: Source | GaussiansInput,
   options: RenderSplatsOptions | RenderImageOptions,

@@ -16,10 +16,10 @@ import type { Bytes, Caller, OpenedFile } from './caller.js';
 /** The heap that splats are copied into. */
 type Heap = WasmJob<{ HEAPU8: Uint8Array }>;
 
-/** The splats of arrays that are asked for at once. For a worker, each run is a message. */
+/** How many splats are requested from in-memory arrays at once. In a worker, each request is a message. */
 const RUN_SPLATS = 32768;
 
-/** Extras that are no JSON can still pass from Gaussians to Gaussians, which do not need their text. */
+/** Extras that are not JSON can still be copied from Gaussians to Gaussians, because that does not need their text. */
 function extrasText(extras: unknown, isNeeded: boolean): string {
   try {
     return JSON.stringify(extras) ?? '';
@@ -55,7 +55,7 @@ export class ArrayReader {
     context.fileOpened(header.count * this.#splatBytes);
   }
 
-  /** Copies the next splats to the address of each plane, and says how many they were. */
+  /** Copies the next splats to the address of each plane, and returns their number. */
   async readPlanes(heap: Heap, addresses: number[], maxCount: number): Promise<number> {
     const first = this.#done % RUN_SPLATS;
     const runLength = Math.min(RUN_SPLATS, this.header.count - this.#done + first);
@@ -91,7 +91,7 @@ class RecordedInput extends Input {
 
 const objectsOf = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.map(Object) : []);
 
-/** The member `blind` of a SOG's meta.json. C++ sets aside the fields that make no sense. */
+/** Reads the member `blind` of a SOG's meta.json. C++ ignores any invalid fields. */
 function blindImagesOf(sog: FileFacts['sog']) {
   return objectsOf(sog?.blind).map(({ files, fields }, i) => ({
     image: { name: String(Object(files)[0]), path: `/blind/${i}/files/0` },
@@ -165,7 +165,7 @@ export class FileReader {
     return Promise.all(reading).catch((thrown) => rethrowFor(this.#name, thrown));
   }
 
-  /** `undefined` at the end. With `wantsBody`, it also gives the bytes of the file that the batch took. */
+  /** Resolves to `undefined` at the end. With `wantsBody`, the result includes the batch's bytes from the file. */
   async readBlocks(heap: Heap, shDegree: number, address: number, wantsBody: boolean) {
     const body: Bytes[] = [];
     this.#input.recording = wantsBody ? body : undefined;

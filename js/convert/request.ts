@@ -22,7 +22,7 @@ import { asEdited, isGaussians } from './schema.js';
 type Step = { kind: string } & Record<string, unknown>;
 
 interface InputRequest {
-  /** Its place among the job's `inputs`. */
+  /** The input's index in the job's `inputs`. */
   number: number;
   steps: Step[];
 }
@@ -44,7 +44,7 @@ export type ModuleName = 'convert' | 'simplify' | 'picture';
 
 export interface JobRequest {
   module: ModuleName;
-  /** What the module's binding takes. `job` says which of its jobs this is. */
+  /** The argument of the module's binding. `job` names the job to run. */
   work: { job: string } & Record<string, unknown>;
   inputs: InputPlan[];
   limits: Limits;
@@ -56,7 +56,7 @@ export interface Counts {
   written: number;
 }
 
-/** A scene that waits on disk may be far larger than one in memory. */
+/** A scene that is spilled to disk may be far larger than one in memory. */
 export function limitsOnDisk(limits: Partial<Limits> = {}): Partial<Limits> {
   const { splats = 2 ** 30, inputBytes = 2 ** 39 } = limits;
   return platform.openScratch ? { ...limits, splats, inputBytes } : limits;
@@ -66,7 +66,7 @@ const copyOf = (values: ArrayLike<number> | undefined): number[] | undefined => 
 
 export const mergeSettings = ({ quality, maxOpacity }: MergeOptions) => ({ refits: quality === 'best', maxOpacity });
 
-/** `keep` and `drop` count the same splats, so they are one step. */
+/** The indices of `keep` and `drop` refer to the same input, so they form one step. */
 function selectStep(keep: ArrayLike<number> | undefined, drop: ArrayLike<number> = []): Step {
   const [listed, unlisted] = (keep ? [keep, drop] : [drop, []]) as (ArrayLike<number> & Iterable<number>)[];
   let end = 0;
@@ -99,7 +99,7 @@ function thinningSteps({ dropFloaters, simplify }: Edit): Step[] {
   ];
 }
 
-/** In the options of a whole call, `dropFloaters` and `simplify` follow `edits`. Elsewhere they come before. */
+/** In a call's top-level options, `dropFloaters` and `simplify` run after `edits`. In a nested edit they run before. */
 function stepsOf(edit: Edit, isWithinUpright: boolean, isOfCall = false): Step[] {
   const { keep, drop, crop, erase, filter = [], dropInvisible = false, upright = isWithinUpright, edits = [] } = edit;
   const later = edits.flatMap((one) => stepsOf(one, upright));
@@ -117,7 +117,7 @@ function stepsOf(edit: Edit, isWithinUpright: boolean, isOfCall = false): Step[]
   ];
 }
 
-/** The options of a call that say what its scene is. They have been checked, and have no unknown keys. */
+/** The options that describe a call's scene. They have been checked, and have no unknown keys. */
 export type SceneOptions = EditOptions & Omit<SourceOptions, 'onProgress'>;
 
 /** Collects the inputs of one job. The sources stay on the caller's thread, and the rest becomes a request. */
@@ -128,14 +128,14 @@ export class RequestBuilder {
   readonly #limits: Limits;
   readonly #arrayAxes: Axes | undefined;
 
-  /** `arrayAxes` takes the place of the axes that Gaussians in memory say they have. */
+  /** `arrayAxes` overrides the axes that in-memory Gaussians declare. */
   constructor(options: SceneOptions, arrayAxes?: Axes) {
     this.#options = options;
     this.#limits = new LoadContext(options).limits;
     this.#arrayAxes = arrayAxes;
   }
 
-  /** A decoder checks the arrays against their count. */
+  /** Opening a decoder checks that the lengths of the arrays match their count. */
   async #headerOf(gaussians: GaussiansInput): Promise<SceneHeader> {
     const { signal } = this.#options;
     const decoder = await openGaussians(gaussians, floatTarget({}), { limits: this.#limits, signal });
@@ -179,7 +179,7 @@ export class RequestBuilder {
       axes,
       allowLoss,
       maxShDegree: Math.min(maxShDegree, 255),
-      // A splat's number has 32 bits.
+      // Splat indices have 32 bits.
       maxSplats: Math.min(this.#limits.splats, 2 ** 32 - 1),
     };
   }

@@ -1,4 +1,4 @@
-// From the arguments of an edit or a conversion to a job, and from its output to their results.
+// Turns the arguments of an edit or a conversion into a job, and the job's output into the result.
 import { LoadContext } from '../runtime/context.js';
 import { concatenate } from '../runtime/input.js';
 import { toGaussians } from '../splat/planes.js';
@@ -13,22 +13,22 @@ import type { ConvertSplatsOptions, StreamedSogOptions, WrittenFile } from './wr
 
 export type Inputs = readonly (SceneSource | EditedSource)[];
 
-/** Those of any of the public functions. */
+/** The union of the options of all the public functions. */
 export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOptions, 'environment'>, 'environment'>> & {
   environment?: boolean | StreamedSogOptions['environment'];
 };
 
-/** For the command line and for a site. */
+/** Internal options, which the command line and `publishSplats` use. */
 export interface Extras {
   /** Is called once, when the last splat has been written. */
   onCounts?(counts: Counts & { uprightShift: Vec3 }): void;
-  /** Shares a SOG's work among all cores, though the rest stays on this thread. */
+  /** Encodes a SOG on all cores, while the rest of the job stays on this thread. */
   allCores?: boolean;
-  /** For a site: the streamed scene is a `scene.json` and its pieces, and nothing is written that a visitor would not see. */
+  /** Writes the streamed scene as a site's `scene.json` and its pieces, without data that a visitor would not see. */
   isForSite?: boolean;
 }
 
-/** What can be written, and the pieces that it comes in. */
+/** The kinds of output, and the type of the pieces that each one yields. */
 interface Pieces {
   file: Bytes;
   'whole-file': Bytes;
@@ -47,11 +47,11 @@ const thins = ({ simplify, dropFloaters, edits = [] }: Edit): boolean =>
   Boolean(simplify || dropFloaters) || edits.some(thins);
 
 async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Options, extras: Extras): Promise<JobStart> {
-  // A key that the product does not take has been warned of, and must have no effect.
+  // An option that does not apply to this output has caused a warning, and must have no effect.
   const keys = Object.keys(PRODUCT_SCHEMAS[product](given.type as SplatFileType));
   const options: Options = Object.fromEntries(keys.map((key) => [key, Reflect.get(given, key)]));
   options.signal?.throwIfAborted();
-  // An environment that is given takes the place of any that the inputs have.
+  // An explicit environment replaces any that the inputs have.
   const { environment = true, levels, worker } = options;
   const limits = product === 'streamed-sog' ? limitsOnDisk(options.limits) : options.limits;
   const builder = new RequestBuilder({ ...options, limits, environment: environment === true });
@@ -78,7 +78,7 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   return { request: builder.request('convert', work), sources: builder.sources, options, hasTasks };
 }
 
-/** `run`, for options that have been checked. */
+/** Like `run`, but for options that have been checked. */
 export async function* runChecked<Product extends keyof Pieces>(
   product: Product,
   inputs: Inputs,

@@ -127,14 +127,14 @@ export function isGaussians(source: unknown): source is GaussiansInput {
   return isObject(source) && ('positions' in source || 'count' in source);
 }
 
-/** A stream may have a `source` of its own. */
+/** A stream may also have a property named `source`, so it must be ruled out. */
 const isEdited = (input: unknown): input is EditedSource =>
   isObject(input) && 'source' in input && !isGaussians(input) && !(Symbol.asyncIterator in input);
 
 export const asEdited = (input: SceneSource | EditedSource): EditedSource =>
   isEdited(input) ? input : { source: input };
 
-/** What a source holds is checked when it is opened. */
+/** A source's contents are checked when it is opened. */
 const SOURCE = either((source) =>
   rule(typeof source === 'string' ? 'string' : 'object', 'a splat file or Gaussians', (value) => value !== null),
 );
@@ -155,7 +155,7 @@ const INPUT: Rule = {
   },
 };
 
-/** The rule that a type has for a setting. It refuses a setting that belongs to other types. */
+/** Returns a file type's rule for a setting. The rule rejects a setting that belongs only to other types. */
 function settingOf(type: SplatFileType, name: keyof FileOptions): Rule {
   return {
     check(value, path, ignored) {
@@ -202,7 +202,7 @@ const { axes: _axes, maxShDegree: _degree, allowLoss: _loss, ...voxelSourceSchem
 
 export const VOXEL_SCHEMA: Schema<VoxelOptions> = { ...EDIT_SCHEMA, ...voxelSourceSchema, voxelSize: SCALE };
 
-/** The options of each thing that a conversion can make. Those of a single file depend on its type. */
+/** The options for each kind of output. For a single file, they depend on its type. */
 export const PRODUCT_SCHEMAS = {
   gaussians: () => GAUSSIANS_SCHEMA,
   'whole-file': (type: SplatFileType) => ({ ...GAUSSIANS_SCHEMA, ...fileSchema(type) }),
@@ -232,7 +232,7 @@ function checkSettings(written: SplatFileType, options: Options): void {
     inriaLayout && linearOpacity,
     'inriaLayout',
     'linearOpacity',
-    'inriaLayout has no place for linearOpacity.',
+    'inriaLayout cannot be combined with linearOpacity.',
   );
   refuseTogether(plyAxes && axes !== 'RDF', 'plyAxes', 'axes', 'With plyAxes, axes must be RDF.');
   refuseTogether(
@@ -249,7 +249,7 @@ function checkSettings(written: SplatFileType, options: Options): void {
   );
 }
 
-/** Levels that the caller gives are written as they are, so no edit may thin them. */
+/** Levels that the caller supplies are written as they are, so no edit may reduce them. */
 function refuseThinning({ simplify, dropFloaters, edits = [] }: Edit): void {
   const option = simplify ? 'simplify' : 'dropFloaters';
   refuseTogether(
@@ -281,13 +281,13 @@ export function checkConvertOptions(
 
   expectArgument(
     Array.isArray(inputs as unknown) && inputs.length > 0,
-    'There must be an array of at least one scene.',
+    'The inputs must be an array of at least one scene.',
   );
   for (const input of inputs) INPUT.check(input, '', ignored);
   const edited = inputs.map(asEdited);
   expectArgument(
     (product !== 'gaussians' && product !== 'whole-file') || edited.every(({ source }) => isGaussians(source)),
-    'Gaussians are an object with count, positions, rotations, scales, colors and opacities.',
+    'Gaussians must be an object with count, positions, rotations, scales, colors and opacities.',
   );
   if (product === 'streamed-sog' && options.levels !== 'auto') {
     expectArgument(inputs.length <= MAX_LEVELS, `A streamed SOG has at most ${MAX_LEVELS} levels.`);

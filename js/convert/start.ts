@@ -1,4 +1,4 @@
-// Starts a job, here or in a worker, with all of its I/O on this thread, the caller's.
+// Starts a job, on this thread or in a worker. All of its I/O stays on this thread, which is the caller's.
 import { forwardAbort } from '../runtime/abort.js';
 import { importFeature } from '../runtime/compile.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
@@ -16,7 +16,7 @@ export interface JobStart {
   /** One for each of the request's inputs. */
   sources: SceneSource[];
   options: Omit<LoadOptions, 'onProgress'> & WorkOptions;
-  /** Whether it may have tasks for workers, unless `worker` is false. Those that have none fetch no code for them. */
+  /** Whether the job may run tasks in workers, unless `worker` is false. Other jobs do not fetch the workers' code. */
   hasTasks: boolean;
 }
 
@@ -62,7 +62,7 @@ export async function startJob(
   }
 }
 
-/** Yields what a job writes. It works only while the next piece is wanted, and ends when the generator does. */
+/** Yields what a job writes. The job runs only while the next piece is awaited, and ends with the generator. */
 export async function* streamJob(
   start: JobStart,
   onResult: (result: JobResult) => void,
@@ -80,7 +80,7 @@ export async function* streamJob(
     hasEnded = true;
     wake();
   });
-  // Its failure is thrown when the next piece is wanted.
+  // The job's error is thrown later, when the next piece is requested.
   result.catch(() => {});
   try {
     while (!hasEnded) {

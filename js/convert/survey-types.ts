@@ -5,22 +5,22 @@ import type { PictureOptions } from './picture-types.js';
 
 export type SurveyOptions = Omit<PictureOptions, 'width' | 'height' | 'background'>;
 
-/** What the survey finds. Points are in the upright space of `axes`, where cameras are. */
+/** What the survey finds. Points are in the same space as cameras: the scene stood upright according to `axes`. */
 export interface SurveyFindings {
   /** The axes that the file really has, as `sourceAxes` takes them. */
   axes: Axes;
-  /** One looks at an object from outside, and round a place from inside. */
+  /** An object is viewed from outside, and a place from inside. */
   kind: 'object' | 'place';
   /** A good first view, for a square picture. `fov` is in degrees. */
   start: { position: Vec3; target: Vec3; fov: number };
-  /** Above the ground of a place, in the scene's units. `null` for an object, and where there is nowhere to stand. */
+  /** The eye height above a place's ground, in the scene's units. `null` for an object, or if there is no floor. */
   eyeHeight: number | null;
-  /** Of the splats' centres, without the sky and strays. */
+  /** The bounds of the splats' centres, without the sky and outliers. */
   bounds: Bounds;
 }
 
 export interface Survey extends SurveyFindings {
-  /** The warnings of the reading, and `axes-inferred` or `suspect-axes` if the file's axes are in doubt. */
+  /** The warnings from reading the file, and `axes-inferred` or `suspect-axes` if its axes are in doubt. */
   problems: Problem[];
 }
 

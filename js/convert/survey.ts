@@ -1,4 +1,4 @@
-// From the arguments of surveySplats and voxelizeSplats to a job of the `picture` module.
+// Turns the arguments of surveySplats and voxelizeSplats into a job of the `picture` module.
 import { add } from '../math/matrix.js';
 import type { Problem } from '../runtime/errors.js';
 import { concatenate } from '../runtime/input.js';
@@ -17,15 +17,15 @@ import type { Survey, SurveyOptions, VoxelFiles, VoxelOptions } from './survey-t
 
 /** `SurveyRequest` in src/pipeline/survey.hpp, without its scene. */
 interface SurveyWork {
-  /** A camera that the user has placed, or what is wanted of the one that the survey places. */
+  /** The user's camera, or the requirements for the camera that the survey chooses. */
   start: object;
   mayRotate?: boolean;
-  /** Any name asks for voxels. */
+  /** The name of the voxels' binary file. Voxels are made only if it is given. */
   binName?: string;
   voxelSize?: number | undefined;
 }
 
-/** `SurveyResult` there. `uprightShift` has been subtracted from its points and its voxels. */
+/** `SurveyResult` in src/pipeline/survey.hpp. `uprightShift` has been subtracted from its points and its voxels. */
 export interface SurveyResult extends Counts {
   axes: Axes;
   readAxes: Axes;
@@ -40,7 +40,7 @@ export interface SurveyResult extends Counts {
   voxels: VoxelFiles;
 }
 
-/** For options that have been checked. */
+/** The options must have been checked. */
 export async function runSurvey(
   inputs: Inputs,
   options: SceneOptions & JobStart['options'],
@@ -81,7 +81,7 @@ export async function survey(source: Source | GaussiansInput, options: SurveyOpt
   };
 }
 
-/** The voxels go with the scene as a conversion writes it, so it is not turned. */
+/** The voxels must match the scene as a conversion writes it, so the scene is not rotated. */
 export function voxelize(inputs: Inputs, options: VoxelOptions): Promise<SurveyResult> {
   checkConvertOptions('voxels', inputs, options);
   return runSurvey(inputs, options, { start: {}, mayRotate: false, binName: 'bin', voxelSize: options.voxelSize });

@@ -1,4 +1,4 @@
-// The survey of splats that are decoded already. Its module is a small part of the pipeline's.
+// Surveys splats that are already decoded, with a module that is much smaller than the whole pipeline.
 import { check, type WasmModule, withWasm } from '../runtime/wasm.js';
 import { traitOfComment } from '../splat/formats/ply-comments.js';
 import { type DecodedHeader, LAYOUTS } from '../splat/planes.js';
@@ -13,13 +13,15 @@ const surveyModule: WasmModule<MainModule> = {
 };
 
 export interface Surveyor {
-  /** Takes `count` splats, each of which stands for `weight` of the scene's. Their planes are in order, without SH. */
+  /**
+   * Adds `count` splats, each of which represents `weight` splats of the scene. The planes are in order, without SH.
+   */
   add(planes: readonly Uint32Array[], count: number, weight?: number): void;
-  /** Without `mayRotate`, the scene keeps its axes whatever it looks like. */
+  /** If `mayRotate` is false, the scene keeps its axes even if it does not look upright. */
   finish(axes: Axes, mayRotate: boolean): SurveyFindings & { suspectedAxes: Axes | null };
 }
 
-/** Whether the axes that a file is read with come from a glTF's rules or from a comment, and not from a convention. */
+/** Whether a file's axes come from glTF's rules or from a comment, rather than from a convention. */
 export const statesAxes = (axes: Axes, comments: readonly string[]): boolean =>
   (axes !== 'RUB' && axes !== 'RDF') || comments.some((comment) => traitOfComment(comment)?.axes);
 

@@ -16,7 +16,7 @@ export type JobCaller = Pick<Caller, 'write' | 'onProgress' | 'onWarning'> &
     /** Calls a function of one open file's own host. */
     useFile(file: number, name: keyof InputHost, args: unknown[]): unknown;
     readArrays(input: number, first: number, count: number): Promise<Moved<Float32Array[]>>;
-    /** A worker cannot start workers everywhere. The task's progress comes back through `advance`, with `number`. */
+    /** Not every platform has nested workers, so the caller runs tasks. `advance` reports progress by `number`. */
     runTask(task: TaskRequest, number: number): Promise<Moved<Bytes[]>>;
   };
 
@@ -30,7 +30,7 @@ export function advance({ number, done }: { number: number; done: number }): voi
   progressListeners.get(number)?.(done);
 }
 
-/** The bytes of an input, for another that counts them in the job's own context. */
+/** Wraps an input as a channel, so that the job can count its bytes in its own context. */
 const channelOf = (input: Input): Channel => ({
   name: input.name,
   length: input.length,
@@ -47,7 +47,7 @@ async function openFile(number: number, scope: TaskScope<JobCaller>): Promise<Op
     name === 'onProgress' ? undefined : scope.call('useFile', [file, name, args]);
   const input = receiveInput(remote, { ...scope, call } as TaskScope<InputHost>);
   return {
-    // Its companions may be opened after it has been read. The caller's thread closes it with the job.
+    // Companions may be opened after the file has been read, so the caller's thread closes it when the job ends.
     channel: { ...remote.file, ...channelOf(input), close: ignore },
     openCompanion: async (uri) => channelOf(await input.companion(uri, '')),
     canReopen,

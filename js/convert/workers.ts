@@ -10,13 +10,13 @@ import type { JobResult } from './job.js';
 import type { JobRequest } from './request.js';
 import type * as Tasks from './worker-tasks.js';
 
-/** A job's coordinator mostly waits, and a long task must not hold it up. So it has a worker beside those for tasks. */
+/** The pool has one extra worker for the job's coordinator, which mostly waits but must not queue behind a task. */
 const poolOf = () => workerPool<typeof Tasks>('convert', workerCount() + 1);
 
 export const poolWorkers = (hasCoordinator: boolean): Workers => ({
   count: workerCount(),
   prepare(module, count) {
-    // What is started ahead of its use is started again if it fails, and reported then.
+    // A failure here is ignored: the first real task starts the module again, and reports the error.
     for (const worker of poolOf().grow(count + Number(hasCoordinator))) worker.run('prepare', module).catch(() => {});
   },
   run: (task, signal, onDone) =>
@@ -33,7 +33,7 @@ export function runJobInWorker(request: JobRequest, caller: Caller): Promise<Job
     const host: Tasks.JobCaller = {
       async openFile(number) {
         const opened = await caller.openFile(number);
-        // The worker counts the bytes, and holds them to the limits, for all its files together.
+        // The worker counts the bytes of all its files together, and enforces the limits.
         const { input, host: inputHost, close } = shareInput(opened, new LoadContext(request), { signal });
         onAbort(signal, close);
         return { file: files.push(inputHost) - 1, input, canReopen: opened.canReopen };

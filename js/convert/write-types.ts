@@ -5,8 +5,8 @@ export interface SogOptions {
   /** SOG: 2 or 3; by default 3 only if the scene needs it. SPZ: 4, the default, or 3. */
   version?: 2 | 3 | 4;
   /**
-   * SOG: the most entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3.
-   * Default: the largest power of two not above the splat count, at most 65,536.
+   * SOG: the maximum number of entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3. Default:
+   * the largest power of two not above the splat count, at most 65,536.
    */
   paletteSize?: number;
 }
@@ -14,11 +14,13 @@ export interface SogOptions {
 /** The type of file to write, and the settings of each type. A setting of another type is a `TypeError`. */
 export interface FileOptions extends SogOptions {
   type: SplatFileType;
-  /** PLY: whether to add `opacity_linear`, which holds opacities above 1. Default: if the scene is seen to have any. */
+  /**
+   * PLY: whether to add `opacity_linear`, which stores opacities above 1. Default: only if such opacities are found.
+   */
   linearOpacity?: boolean;
   /** PLY: writes the original trainer's 62 floats and nothing else, for programs that take no other layout. */
   inriaLayout?: boolean;
-  /** SPZ: writes the numbers in PLY's axes, RDF, with no record of that, for programs that take every SPZ to be so. */
+  /** SPZ: writes PLY's axes (RDF) and no record of them, for programs that assume every SPZ has those axes. */
   plyAxes?: boolean;
   /** SPZ: the bits kept of each SH value, 1 to 8. Default: 5 for degree 1 and 4 above it. */
   shBits?: number;
@@ -35,13 +37,13 @@ export interface ConvertSplatsOptions extends FileOptions, EditOptions, SourceOp
 
 export interface StreamedSogOptions extends SogOptions, EditOptions, MergeOptions, Omit<SourceOptions, 'environment'> {
   /**
-   * A scene that is drawn at every level, outside the tree: a sky, for example. With it, or with `false`, a source that
-   * is a streamed SOG is read without its own.
+   * A scene that is drawn at every level, such as a sky. If this is given or is `false`, a source that is a streamed
+   * SOG is read without its own environment.
    */
   environment?: SceneSource | EditedSource | false;
-  /** Makes the levels: the sources are one scene, which is halved again and again. */
+  /** Generates the levels: the sources are merged into one scene, and each level has half the splats of the last. */
   levels?: 'auto';
-  /** The tree is cut until leaves hold, on average, no more than this of the largest level. Default 8,192. */
+  /** The tree is split until its leaves average at most this many splats of the finest level. Default 8,192. */
   leafSplats?: number;
   /** A file holds whole leaves of one level, up to this many splats, or one larger leaf. Default 262,144. */
   fileSplats?: number;

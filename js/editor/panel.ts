@@ -15,9 +15,9 @@ const elevationOf = ({ position, target }: Pose): number =>
 const [DISTANCE, ELEVATION] = [{ min: '1e-9' }, { min: '-90', max: '90' }];
 const LIMITS = [
   { key: 'minDistance', label: 'Nearest', range: DISTANCE, measure: distanceOf },
-  { key: 'maxDistance', label: 'Farthest', range: DISTANCE, measure: distanceOf, atLeast: 'minDistance' },
+  { key: 'maxDistance', label: 'Farthest', range: DISTANCE, measure: distanceOf, minKey: 'minDistance' },
   { key: 'minElevation', label: 'Lowest angle', range: ELEVATION, measure: elevationOf },
-  { key: 'maxElevation', label: 'Highest angle', range: ELEVATION, measure: elevationOf, atLeast: 'minElevation' },
+  { key: 'maxElevation', label: 'Highest angle', range: ELEVATION, measure: elevationOf, minKey: 'minElevation' },
 ] as const;
 
 /** For a field that must hold more than spaces. */
@@ -72,8 +72,8 @@ export class Panel {
     for (const [i, field] of this.#viewList.querySelectorAll('input').entries())
       field.setCustomValidity(names.indexOf(names[i]) < i ? 'Another view has this name.' : '');
     for (const limit of LIMITS) {
-      if (!('atLeast' in limit)) continue;
-      const [field, lower] = [limit.key, limit.atLeast].map((key) => this.#limitFields.get(key) as HTMLInputElement);
+      if (!('minKey' in limit)) continue;
+      const [field, lower] = [limit.key, limit.minKey].map((key) => this.#limitFields.get(key) as HTMLInputElement);
       field.setCustomValidity(field.valueAsNumber < lower.valueAsNumber ? `This must be at least ${lower.value}.` : '');
     }
   }

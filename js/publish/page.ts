@@ -7,7 +7,7 @@ export const PATHS = {
   scene: 'scene/',
   index: 'scene.json',
   code: 'splatpack/',
-  /** These two keep their names, for tags on other pages. */
+  /** These two paths have no hash, because tags on other pages refer to them. */
   entry: 'splatpack/splat-viewer.js',
   poster: 'poster.webp',
   page: 'index.html',
@@ -16,11 +16,11 @@ export const PATHS = {
 const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
 /**
- * For another page, from which the site is at the relative URL `folder`. The styles repeat the element's own, so that
- * it has its size and its poster before its script has arrived.
+ * Returns the tag that embeds a site in another page. `folder` is the site's URL, relative to that page. The inline
+ * styles repeat the element's own, so that it has its size and its poster before its script has loaded.
  *
- * A browser never asks again for a module that has failed, nor for one that this imports. The same folder with a letter
- * percent-encoded gives them all new URLs.
+ * `onerror` retries once. A browser caches a failed module, and its failed imports, by URL. So the retry spells the "k"
+ * of the folder "splatpack" as "%6b", which gives the same files new URLs.
  */
 export function embedSnippet(folder: string): string {
   const base = escapeHtml(folder);
@@ -32,14 +32,14 @@ export function embedSnippet(folder: string): string {
 </splat-viewer>`;
 }
 
-/** It comes before any relative URL. */
+/** This script must come before any relative URL. */
 const HEAD_SCRIPT = `<script>
   // Some hosts serve a folder's page at an address without the last slash.
   if (!/(\\/|\\/index|\\.html?)$/i.test(location.pathname))
     document.head.append(Object.assign(document.createElement('base'), { href: location.origin + location.pathname + '/' }));
 </script>`;
 
-/** js/element/base/scene-json.ts takes `prefetched`. A preload link would not do, since it accepts a cached copy. */
+/** js/element/base/scene-json.ts reads `prefetched`. A preload link would not work, since it accepts a cached copy. */
 const BODY_SCRIPT = `<script>
 {
   const [viewer, script, message] = ['viewer', 'viewer-script', 'viewer-message'].map((id) => document.getElementById(id));
@@ -66,7 +66,7 @@ const DOCTYPE = '<!doctype html>\n';
 
 const checksumOf = (text: string): string => crc32(new TextEncoder().encode(text)).toString(16);
 
-/** Puts a checksum of the markup before it. */
+/** Prepends a checksum of the markup, so that later edits can be detected. */
 const signed = (markup: string): string =>
   `${DOCTYPE}<!-- If you change this page, "splatpack publish" keeps it. Checksum ${checksumOf(markup)} -->\n${markup}`;
 
@@ -77,10 +77,11 @@ export function isUnchangedPage(html: string): boolean {
 }
 
 /**
- * `settings` have been checked. `code` is the hashed folder of the viewer. `early` has what the first picture needs,
- * which would otherwise be asked for one round trip after another.
+ * `settings` must have been checked. `code` is the viewer's hashed folder. `early` lists the files that the first frame
+ * needs, which are preloaded to save round trips.
  *
- * A page that its owner has changed outlasts the hashed files that it names, and so must work without them.
+ * A page that its owner has edited is kept when the site is published again, so it must work without these hashed
+ * files.
  */
 export function pageHtml(settings: SceneSettings, code: string, early: readonly string[]): string {
   const { background = 'transparent' } = settings;

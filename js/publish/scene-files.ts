@@ -4,14 +4,14 @@ import type { WrittenFile } from '../convert/write-types.js';
 import type { ReadOptions } from '../splat/types.js';
 import { PATHS } from './page.js';
 
-/** The poster is drawn from the finest level of no more than this, which is one or two million splats. */
+/** The poster is drawn from the finest level that fits in this size, which is one or two million splats. */
 const MAX_KEPT_BYTES = 16 << 20;
 
 /** The writer names a piece "LEVEL-HASH.bin". The other files have no level. */
 const levelOf = (path: string): number => Number.parseInt(path.slice(PATHS.scene.length), 10);
 
 export class SceneFiles {
-  /** What may still be needed for the poster. */
+  /** The files that may still be needed for the poster. */
   readonly #kept = new Map<string, Uint8Array>();
   #level = 0;
   #levelBytes = 0;
@@ -21,11 +21,11 @@ export class SceneFiles {
     return [...this.#kept.keys()].filter((path) => levelOf(path) === level);
   }
 
-  /** Takes each file that is written. Levels come finest first. */
+  /** Records each file that is written. Levels arrive finest first. */
   add({ path, bytes }: WrittenFile): void {
     const level = levelOf(path);
     if (level < this.#finestKept) return;
-    // The caller may give away the bytes that it gets.
+    // The caller may transfer the bytes that it receives, so they are copied.
     this.#kept.set(path, bytes.slice());
     if (Number.isNaN(level)) return;
     this.#levelBytes = bytes.length + (level === this.#level ? this.#levelBytes : 0);
@@ -40,7 +40,7 @@ export class SceneFiles {
     return this.#kept.get(PATHS.index) as Uint8Array;
   }
 
-  /** The pieces of the first picture: the coarsest level, and any environment. */
+  /** The pieces that the first frame needs: the coarsest level, and any environment. */
   get first(): string[] {
     const environment = [...this.#kept.keys()].filter((path) => path.startsWith(`${PATHS.scene}env-`));
     return [...this.#keptAt(this.#level), ...environment];

@@ -5,12 +5,12 @@ import { isObject } from '../runtime/values.js';
 export interface SceneJson {
   splatpack: number;
   settings?: SceneSettings;
-  /** What `publish` chose by itself. A setting that differs from its entry here is the owner's. */
+  /** The values that `publish` chose. A setting that differs from its entry here was set by the site's owner. */
   defaults?: SceneSettings;
   data: unknown;
 }
 
-/** The settings are laid out for a person to edit, with each point on one line. The other members are compact. */
+/** Formats the settings for a person to edit, with each point on one line. The other members are compact. */
 export function sceneJsonText({ splatpack, settings = {}, ...others }: SceneJson): string {
   const laidOut = JSON.stringify({ splatpack, settings }, null, 2)
     // A string cannot hold a raw line break, so this matches only a list of numbers.

@@ -1,4 +1,4 @@
-// Where each setting of a new site comes from: an option, or else the site that it replaces, or else `publish` itself.
+// Chooses each setting of a new site: from an option, or else from the site that it replaces, or else by default.
 import type { SceneSettings } from '../element/settings/types.js';
 import type { SceneJson } from './scene-json.js';
 import type { PageOptions } from './types.js';
@@ -23,7 +23,7 @@ export const withoutGiven = (settings: SceneSettings, options: PageOptions): Sce
     (key) => Object.hasOwn(DECIDED_BY, key) && DECIDED_BY[key]?.some((name) => options[name] !== undefined),
   );
 
-/** `chosen` follows from the options and the scene. `kept` is what stays of the old site's settings. */
+/** `chosen` comes from the options and the scene. `kept` has the old site's settings that still apply. */
 export function joinSettings(
   chosen: SceneSettings,
   kept: SceneSettings,

@@ -18,14 +18,14 @@ import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
 const POSTER_SIDE = 720;
-/** What a first picture needs of the viewer's files, on either back end. */
+/** The viewer's modules that the first frame needs, on either back end. */
 const FIRST_MODULES = ['lod', 'splat_readers', 'webp_reader'].map((name) => `wasm/${name}.wasm`);
 
-/** A path among the scene's files that changes with the content, as those of the pieces do. */
+/** Returns a path in the scene's folder that includes a hash of the content, like the paths of the pieces. */
 const hashedPath = (name: string, ending: string, bytes: Uint8Array): string =>
   `${PATHS.scene}${name}-${crc32(bytes).toString(32).padStart(10, '0')}${ending}`;
 
-/** scripts/lib/bundle-viewer.js makes this archive. As loose scripts, a user's bundler would rewrite them. */
+/** scripts/lib/bundle-viewer.js makes this archive. A user's bundler would rewrite loose scripts. */
 async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile[]> {
   const archive = await withInput(new URL('./viewer.zip', import.meta.url), { signal }, (input) => input.rest());
   return Object.entries(unzip(archive))
@@ -33,14 +33,14 @@ async function viewerFiles(signal: AbortSignal | undefined): Promise<WrittenFile
     .map(([path, bytes]) => ({ path: PATHS.code + path, bytes }) as WrittenFile);
 }
 
-/** What only the command line gives. */
+/** Internal options that only the command line passes. */
 export interface SiteExtras extends Extras {
   defaultTitle?: string;
   /** The authored settings of the site that is being replaced. It is called once the scene has been written. */
   keptSettings?(): SceneSettings;
 }
 
-/** The poster, and the settings that go with it. It shows the start and the background that have been kept, if any. */
+/** Draws the poster, and returns it with its settings. It uses the old site's start view and background, if kept. */
 async function drawPoster(files: SceneFiles, options: PublishOptions, found: SiteSurvey, kept: SceneSettings) {
   const { background = kept.background ?? '#14161f', autoRotate = false, credit, limits, signal } = options;
   const { controls, eyeHeight } = found;
@@ -59,7 +59,7 @@ async function drawPoster(files: SceneFiles, options: PublishOptions, found: Sit
   return { poster: bytes, chosen: { credit, background, poster, camera: start, controls, autoRotate, eyeHeight } };
 }
 
-/** The header comes last. It does not name the binary file, which has the same stem. */
+/** Returns the voxels' files, with the header last. The header does not name the binary file, so they share a stem. */
 function voxelFiles({ voxels }: SiteSurvey): WrittenFile[] {
   if (!voxels) return [];
   const stem = hashedPath('voxels', '.voxel', concatenate([voxels.json, voxels.bin]));
@@ -71,7 +71,9 @@ function voxelFiles({ voxels }: SiteSurvey): WrittenFile[] {
 
 const textFile = (path: string, text: string): WrittenFile => ({ path, bytes: new TextEncoder().encode(text) });
 
-/** The files with hashed names come first. A host that gets the others after those never serves a mix of two sites. */
+/**
+ * Yields the files with hashed names first. If they are uploaded in this order, a host never serves a mix of two sites.
+ */
 export async function* writeSite(
   inputs: Inputs,
   options: PublishOptions,
@@ -106,7 +108,7 @@ export async function* writeSite(
   const found = surveyed ?? (await surveyWritten(files, options, shift));
   const voxels = voxelFiles(found);
   yield* voxels;
-  // A kept setting that is wrong stays in the file for its owner to correct, but nothing is made from it.
+  // An invalid setting from the old site stays in the file for its owner to correct, but is not used.
   const kept = withoutGiven(extras.keptSettings?.() ?? {}, options);
   const usable = validSettings(kept, (warning) => options.onWarning?.(warning));
   const { poster, chosen } = await drawPoster(files, options, found, usable);

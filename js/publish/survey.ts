@@ -12,10 +12,10 @@ import type { Axes, Vec3 } from '../splat/types.js';
 import type { SceneFiles } from './scene-files.js';
 import type { PublishOptions } from './types.js';
 
-/** An object's voxels only keep the camera out of it, which is not worth a larger download than this. */
+/** An object's voxels only keep the camera out of it, so they are dropped if they are larger than this. */
 const MAX_OBJECT_VOXEL_BYTES = 256 << 10;
 
-/** Of the whole job's progress. */
+/** The survey's share of the whole job's progress. */
 const SURVEY_SHARE = 0.15;
 
 export interface SiteSurvey {
@@ -25,10 +25,10 @@ export interface SiteSurvey {
   voxels: VoxelFiles | undefined;
 }
 
-/** The axes that unmarked files come in all have X to the right. These are the degrees about it that stand each upright. */
+/** The rotation about X, in degrees, that stands each of these axes upright. Unmarked files all have X to the right. */
 const ANGLES: Partial<Record<Axes, number>> = { RUB: 0, RBD: 90, RDF: 180, RFU: -90 };
 
-/** The edit that stands the scene upright, after all others. */
+/** Returns the edit that stands the scene upright. It runs after all other edits. */
 function uprightRotationOf({ readAxes, axes }: SurveyResult): Edit[] {
   const half = ((Number(ANGLES[axes]) - Number(ANGLES[readAxes])) * Math.PI) / 360;
   return axes === readAxes ? [] : [{ rotate: [Math.sin(half), 0, 0, Math.cos(half)], upright: true }];
@@ -48,15 +48,15 @@ function decide(found: SurveyResult, { camera, inside }: PublishOptions): SiteSu
 
 const startOf = ({ camera, inside, fov }: PublishOptions): object => (camera ? plainCamera(camera) : { inside, fov });
 
-/** The conversion reads the same files, and warns of all but their axes. */
+/** Passes on only the warnings about axes. The conversion reads the same files, and reports the others. */
 const warningOfAxes =
   ({ onWarning }: PublishOptions) =>
   (warning: Problem): unknown =>
     warning.option === 'sourceAxes' && onWarning?.(warning);
 
 /**
- * Comes before the conversion, and gives it its `edits` and its `onProgress`. It finds nothing if an input is a stream,
- * which can be read only once.
+ * Runs before the conversion, and returns the `edits` and `onProgress` for it. `found` is undefined if an input is a
+ * stream, because a stream can be read only once.
  */
 export async function surveyInputs(inputs: Inputs, options: PublishOptions) {
   const { edits = [], environment = true, onProgress = () => {} } = options;
@@ -70,7 +70,10 @@ export async function surveyInputs(inputs: Inputs, options: PublishOptions) {
       onProgress({ loaded: 0, total: null, fraction: SURVEY_SHARE * fraction }),
   };
   const result = await runSurvey(inputs, surveying, { start: startOf(options), binName: 'bin' });
-  expectArgument(result.canReopen, 'A site cannot be made from the path of a pipe. Give its bytes, or a stream.');
+  expectArgument(
+    result.canReopen,
+    'A site cannot be made from the path of a pipe. Pass its bytes or a stream instead.',
+  );
   return {
     found: decide(result, options),
     edits: [...edits, ...uprightRotationOf(result)],
@@ -79,7 +82,10 @@ export async function surveyInputs(inputs: Inputs, options: PublishOptions) {
   };
 }
 
-/** For a scene that came from a stream, and so can no longer be turned. `shift` has been subtracted from it. */
+/**
+ * Surveys the written files of a scene that came from a stream. It is too late to rotate that scene. `shift` has been
+ * subtracted from its positions.
+ */
 export async function surveyWritten(files: SceneFiles, options: PublishOptions, shift: Vec3): Promise<SiteSurvey> {
   const { camera: given, limits, signal } = options;
   const camera = given && {

@@ -5,7 +5,7 @@ import { warnOfUnknownOptions } from '../runtime/schema.js';
 import { rendererRules } from './base/settings.js';
 import type { PickResult, RendererOptions, RendererStats, SplatRenderer } from './base/types.js';
 import { bytesOf } from './gpu/planes.js';
-import { pixelRay, type Ray, worldRay } from './pick/rays.js';
+import { type PickRay, pixelRay, worldRay } from './pick/rays.js';
 import type { Scheduler } from './scheduler.js';
 
 function statsOf({ backend, world, workBuffer, shading, views, registry, stage, drawn }: Scheduler): RendererStats {
@@ -33,7 +33,7 @@ export const checkKeys = <O extends RendererOptions>(options: O, ...own: (keyof 
 type Shared = Omit<SplatRenderer, 'settled' | 'dispose'>;
 
 /** Meets a ray with the splats, without holding up the thread. */
-type Picker = (ray: Ray) => Promise<PickResult | null>;
+type Picker = (ray: PickRay) => Promise<PickResult | null>;
 
 /** The public renderer: the settings, these members, and `own`, which is what only the back end can do. */
 export function publish<Own extends object>(scheduler: Scheduler, pick: Picker, own: Own): Shared & Own {

@@ -37,7 +37,7 @@ export interface FileFacts {
   sog?:
     | { blind: unknown; differs?: boolean; readImage(image: { name: string; path: string }): Promise<Uint8Array> }
     | undefined;
-  /** A PLY's header as it was read, for a conversion to find further columns in. */
+  /** A PLY's header as it was read, for a conversion to find extra columns in. */
   plyHeader?: Uint8Array;
 }
 

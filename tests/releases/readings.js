@@ -88,10 +88,10 @@ export async function findWriterDefaults(path) {
   const write = async (options) => hash(await writeSplats(scene, options));
   const defaults = {};
   for (const [type, settings] of Object.entries(WRITER_SETTINGS)) {
-    const usual = await write({ type });
+    const byDefault = await write({ type });
     for (const [name, values] of Object.entries(settings)) {
       for (const value of values) {
-        if ((await write({ type, [name]: value })) === usual) defaults[`${type} ${name}`] ??= value;
+        if ((await write({ type, [name]: value })) === byDefault) defaults[`${type} ${name}`] ??= value;
       }
     }
   }

@@ -11,7 +11,7 @@ import type { ViewerBase } from './viewer-base.js';
 export const isSceneJson = ({ source }: ViewerSource): boolean =>
   (typeof source === 'string' || source instanceof URL) && /(^|\/)scene\.json$/i.test(nameOf(source));
 
-export class SceneJson {
+export class SceneJsonFetcher {
   /** `undefined` until the file has arrived. */
   settings: CheckedSettings | undefined;
   readonly #viewer: ViewerBase;

@@ -7,12 +7,12 @@ import { AssetError, type Problem } from '../../runtime/errors.js';
 import type { Progress } from '../../runtime/options.js';
 import type { CheckedSettings } from '../settings/types.js';
 import { type Fetch, NetworkWatch } from './network.js';
-import { isSceneJson, SceneJson } from './scene-json.js';
+import { isSceneJson, SceneJsonFetcher } from './scene-json.js';
 import type { ViewerSource } from './types.js';
 import type { ViewerBase } from './viewer-base.js';
 
 /** What the page has asked to be shown, and the URL that its relative ones are resolved against. */
-export interface SceneRequest {
+export interface SourceRequest {
   sources: readonly ViewerSource[];
   base: string;
   /** Whether it comes from `src`. A script that calls `show()` decides for itself what follows a failure. */
@@ -23,7 +23,7 @@ interface Entry {
   readonly given: ViewerSource;
   readonly network: NetworkWatch;
   /** Only the first source can give the scene its settings. */
-  readonly sceneJson: SceneJson | undefined;
+  readonly sceneJson: SceneJsonFetcher | undefined;
   /** The settings that its last placement had. */
   settings: Partial<PlacementSettings>;
   placement: Placement | null;
@@ -50,7 +50,7 @@ export class SourceSet {
   /** While another scene is on show, this one is loaded on standby. */
   #isHidden: boolean;
 
-  constructor(viewer: ViewerBase, { sources, base }: SceneRequest, isHidden: boolean) {
+  constructor(viewer: ViewerBase, { sources, base }: SourceRequest, isHidden: boolean) {
     this.#viewer = viewer;
     this.#isHidden = isHidden;
     this.#entries = new Set(
@@ -60,7 +60,7 @@ export class SourceSet {
         return {
           given,
           network,
-          sceneJson: hasSettings ? new SceneJson(viewer, String(given.source), base, network.fetch) : undefined,
+          sceneJson: hasSettings ? new SceneJsonFetcher(viewer, String(given.source), base, network.fetch) : undefined,
           settings: {},
           placement: null,
           progress: { loaded: 0, total: null },

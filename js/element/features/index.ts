@@ -13,7 +13,7 @@ import { Loading } from './loading.js';
 import { Poster } from './poster.js';
 import { Settled } from './settled.js';
 import { Status } from './status.js';
-import { Views } from './views.js';
+import { NamedViews } from './views.js';
 
 const hasViews = (_: ViewerBase, { views }: Features): boolean => views.list.length > 0;
 
@@ -61,7 +61,7 @@ export class Features {
   readonly status: Status;
   readonly buttons: Buttons;
   readonly settled: Settled;
-  readonly views: Views;
+  readonly views: NamedViews;
   readonly limits: OrbitLimits;
   readonly controls: Controls;
   /** The optional features that have started. */
@@ -78,7 +78,7 @@ export class Features {
     this.status = new Status(viewer, this.loading, this.poster, explain);
     this.buttons = new Buttons(viewer, this.loading);
     this.settled = new Settled(viewer, this.loading);
-    this.views = new Views(viewer, this);
+    this.views = new NamedViews(viewer, this);
     this.limits = new OrbitLimits(viewer, this.camera);
     this.controls = new Controls(viewer, this.camera, this.limits, this.status, this.buttons);
     viewer.on('move', (by) => by === 'visitor' && this.camera.mode === 'orbit' && this.use('objectLimits'));

@@ -2,7 +2,7 @@
 import type { Box } from '../../math/matrix.js';
 import type { SplatRenderer } from '../../render/base/types.js';
 import { parseKeyword, parsePoint } from '../base/attributes.js';
-import { type SceneRequest, SourceSet } from '../base/source-set.js';
+import { type SourceRequest, SourceSet } from '../base/source-set.js';
 import type { ViewerSource } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 
@@ -27,7 +27,7 @@ export class Loading {
   /** True once there is no renderer to be had. The next request tries again. */
   hasGivenUp = false;
   readonly #viewer: ViewerBase;
-  #request: SceneRequest | null = null;
+  #request: SourceRequest | null = null;
   /** Whether the last request has ended without a picture. */
   #hasFailed = false;
   /** Ends the wait for the host of a `src` that has failed. */
@@ -74,7 +74,7 @@ export class Loading {
     this.#load({ sources, base: this.#viewer.element.baseURI, isSrc });
   }
 
-  #load(request: SceneRequest): void {
+  #load(request: SourceRequest): void {
     this.#request = request;
     this.#recovery?.abort();
     this.hasGivenUp = this.#hasFailed = false;

@@ -11,7 +11,7 @@ const [BEHIND, AHEAD] = [0.4, 0.9];
 /** In eye heights: the camera takes this far to turn to the way ahead, and as far to turn to its last pose. */
 const TURN_LENGTH = 1.5;
 
-export interface Route {
+export interface FlightPath {
   length: number;
   /** `t` is the share of the length. */
   poseAt(t: number): Pose;
@@ -35,7 +35,7 @@ export function routeAlong(
   to: Pose,
   eyeHeight: number,
   facesAhead: boolean,
-): Route {
+): FlightPath {
   const points = [from.position, ...eyesAbove(feet, eyeHeight).slice(1, -1), to.position];
   const lengths = [0];
   for (let i = 1; i < points.length; i++) lengths.push(lengths[i - 1] + distance(points[i - 1], points[i]));

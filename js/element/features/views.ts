@@ -6,7 +6,7 @@ import type { ViewerBase } from '../base/viewer-base.js';
 import type { Pose, View } from '../settings/types.js';
 import type { Features } from './index.js';
 
-export class Views {
+export class NamedViews {
   /** The name of the view that the camera is at, or is flying to. */
   current: string | undefined;
   readonly #viewer: ViewerBase;

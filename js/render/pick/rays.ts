@@ -6,7 +6,7 @@ import type { Viewpoint } from '../base/camera.js';
 import type { Placement, RaycastOptions } from '../base/types.js';
 
 /** A ray that may stand for a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen. */
-export interface Ray {
+export interface PickRay {
   origin: Point;
   /** Of unit length. */
   direction: Point;
@@ -18,7 +18,11 @@ export interface Ray {
   placement?: Placement | undefined;
 }
 
-export function worldRay(origin: ArrayLike<number>, direction: ArrayLike<number>, options: RaycastOptions = {}): Ray {
+export function worldRay(
+  origin: ArrayLike<number>,
+  direction: ArrayLike<number>,
+  options: RaycastOptions = {},
+): PickRay {
   const { placement, near = 0, far = Number.POSITIVE_INFINITY } = options;
   const toward = normalize(finiteNumbers(direction, 3, 'direction') as Vec3);
   expectArgument(toward.some(Boolean), 'direction must not be zero.');
@@ -33,7 +37,7 @@ export function worldRay(origin: ArrayLike<number>, direction: ArrayLike<number>
   };
 }
 
-export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number): Ray {
+export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number): PickRay {
   const { projection: p, orthographic, depthRange } = camera;
   finiteNumbers([x, y], 2, 'x and y');
   const ndc = [(2 * x) / camera.width - 1, 1 - (2 * y) / camera.height];
@@ -54,7 +58,7 @@ export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number):
 }
 
 /** From the world to a space in which the ray starts at zero and goes along +Z. */
-export function toRaySpace({ origin, direction }: Ray): Matrix {
+export function toRaySpace({ origin, direction }: PickRay): Matrix {
   const across = normalize(cross(direction, Math.abs(direction[0]) < 0.5 ? [1, 0, 0] : [0, 1, 0]));
   const axes = [across, cross(direction, across), direction];
   const columns = [0, 1, 2].flatMap((k) => [...axes.map((axis) => axis[k]), 0]);

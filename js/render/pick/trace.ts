@@ -10,7 +10,7 @@ import type { Plane, Planes } from '../gpu/planes.js';
 import { RecordType } from '../gpu/record.js';
 import { slotsOf } from '../gpu/slots.js';
 import type { Registry } from '../place/registry.js';
-import { type Ray, toRaySpace } from './rays.js';
+import { type PickRay, toRaySpace } from './rays.js';
 
 /** The parts of the scheduler that picking uses. */
 type PickStages = Stages & { readonly registry: Registry };
@@ -44,7 +44,7 @@ export interface Trace<P extends Plane = Plane> {
 /** Gives what `trace` does for a ray, or `null` if there are no splats to meet. `trace` must send its commands at once. */
 export function traceRay<P extends Plane, Cells>(
   scheduler: PickStages,
-  ray: Ray,
+  ray: PickRay,
   trace: (job: Trace<P>) => Cells,
 ): Cells | null {
   const { world, workBuffer, registry, backend } = scheduler;
@@ -70,7 +70,11 @@ export function traceRay<P extends Plane, Cells>(
  * Blends the hits from front to back, and gives the one at which half of what the ray loses in all has been lost.
  * Unlike the nearest hit, that is not caught by a faint floater.
  */
-export function resolveHits({ world, registry }: PickStages, ray: Ray, cells: Uint32Array | null): PickResult | null {
+export function resolveHits(
+  { world, registry }: PickStages,
+  ray: PickRay,
+  cells: Uint32Array | null,
+): PickResult | null {
   if (!cells) return null;
   const floats = new Float32Array(cells.buffer, cells.byteOffset, cells.length);
   const hits: { slot: number; distance: number; alpha: number; covered: number }[] = [];

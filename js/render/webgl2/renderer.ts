@@ -10,7 +10,7 @@ import type {
   SplatRenderer,
 } from '../base/types.js';
 import type { Effects } from '../effects/effects.js';
-import { type Ray, worldRay } from '../pick/rays.js';
+import { type PickRay, worldRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { Scheduler } from '../scheduler.js';
@@ -80,7 +80,7 @@ export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2Re
   });
   listen('webglcontextrestored', () => scheduler.recover());
 
-  async function pick(ray: Ray): Promise<PickResult | null> {
+  async function pick(ray: PickRay): Promise<PickResult | null> {
     const { readSoon } = await importFeature(import('./passes.js'));
     const reading = traceRay(scheduler, ray, (job) => backend.trace(job, (cells) => readSoon(backend, cells)));
     return resolveHits(scheduler, ray, (await reading)?.[0] ?? null);

@@ -2,7 +2,7 @@ import { importFeature } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import type { Camera, PickResult, RendererOptions, SettleOptions, SplatRenderer } from '../base/types.js';
 import type { Effects } from '../effects/effects.js';
-import type { Ray } from '../pick/rays.js';
+import type { PickRay } from '../pick/rays.js';
 import { resolveHits, traceRay } from '../pick/trace.js';
 import { checkKeys, publish } from '../renderer.js';
 import { type Frame, Scheduler } from '../scheduler.js';
@@ -100,7 +100,7 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
     };
   }
 
-  async function pick(ray: Ray): Promise<PickResult | null> {
+  async function pick(ray: PickRay): Promise<PickResult | null> {
     const { trace } = await importFeature(import('./trace.js'));
     return resolveHits(scheduler, ray, await traceRay(scheduler, ray, (job) => trace(backend, job)));
   }

@@ -5,7 +5,7 @@ import type { DecodeParams, OpenScene, SliceDecoder } from '../reader.js';
 import { splatModule } from '../splat-module.js';
 import { checkEnd } from './trailing-data.js';
 
-/** Splats in a row of each of the reader's tables: chunks, vertices and SH. */
+/** How many splats one row covers in each of the reader's tables: chunks, vertices and SH. */
 const SPLATS_PER_ROW = [256, 1, 1];
 
 const WHAT = 'the rows that the header declares';
@@ -16,7 +16,7 @@ export interface PlyParams extends DecodeParams {
 }
 
 interface Table {
-  /** Which of the reader's it is, or -1 for an element that holds no splats. */
+  /** The index of the reader's table, or -1 for an element that holds no splats. */
   table: number;
   rowBytes: number;
   rowSplats: number;
@@ -66,7 +66,7 @@ export function compressedBody(
   input.expect(end - input.offset, WHAT);
   const count = file.count();
 
-  /** A splat needs a row of each table, so all but the file's last are held here, outside the heap. */
+  /** Decoding a splat needs a row of each table, so the tables before the file's last are buffered outside the heap. */
   async function reachLastTable(): Promise<Parameters<typeof readTables>[2]> {
     const last = elements.findLastIndex(({ table }) => table >= 0);
     const tables = [];

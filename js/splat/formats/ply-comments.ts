@@ -1,4 +1,5 @@
-// What training tools say about a scene in the comments of a PLY header. The last word on each matter wins.
+// Reads what training tools say about a scene in the comments of a PLY header. A later comment overrides an earlier
+// one.
 import { isAxes } from '../axes.js';
 import type { Axes, SceneTraits } from '../types.js';
 
@@ -14,7 +15,7 @@ function axesFromUp(label: string, hint: string): Axes | undefined {
   return up.length === 3 && up[longest] ? AXES_BY_UP[longest + (up[longest] < 0 ? 3 : 0)] : undefined;
 }
 
-/** The trait that a comment states, if any. The "splatpack" ones are what our own writers leave. */
+/** Returns the trait that a comment states, if any. Our own writers leave the comments that begin with "splatpack". */
 export function traitOfComment(comment: string): Partial<SceneTraits> | undefined {
   const mode =
     /^(?:SplatRenderMode:\s*(default|mip|2dgs)|(?:antialiased\s+|postshot\.anti_aliasing\s*=\s*)([01]))$/i.exec(

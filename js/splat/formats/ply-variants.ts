@@ -1,5 +1,5 @@
-// PLY files that are not as a trainer writes them. A header that has one clear meaning is rewritten to say it.
-// The messages about such files are here too, so that the load of a usual PLY does not download them.
+// Handles PLY files that differ from what trainers write. If a header has one clear meaning, it is rewritten in the
+// standard form. The messages about such files are here too, so that loading a standard PLY does not download them.
 
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError } from '../../runtime/errors.js';
@@ -8,10 +8,10 @@ import { ValueKind } from '../../wasm/formats/ply/row_decoder.js';
 const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
 /** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
 const EDITOR_PREFIXES = /^(?:scal(?:ar)?_)+/;
-/** What makes splats of points. Flat ones have no `scale_2`. */
+/** The properties that distinguish splats from points. Flat splats have no `scale_2`. */
 const SHAPE_PROPERTIES = ['rot_0', 'rot_1', 'rot_2', 'rot_3', 'scale_0', 'scale_1'];
 const POSITION_PROPERTIES = ['x', 'y', 'z'];
-/** Properties that are negative as often as not, and small. Whole numbers make no sense for all of such a family. */
+/** Families of properties whose values are small and often negative, so a whole family of integers is suspect. */
 const FAMILIES = ['f_dc_', 'f_rest_', 'scale_', 'rot_'];
 
 /** Names and types are in lower case. */
@@ -23,13 +23,13 @@ interface Property {
 
 interface Outline {
   isAscii: boolean;
-  /** The properties of `vertex` that are no lists. */
+  /** The scalar properties of the element `vertex`. */
   vertex: Property[];
-  /** By element. */
+  /** The number of rows of each element. */
   rows: Map<string, number>;
 }
 
-/** Faults are left for the C++ parser to report. */
+/** Errors in the header are left for the C++ parser to report. */
 function outlineOf(lines: readonly string[]): Outline {
   const outline: Outline = { isAscii: false, vertex: [], rows: new Map() };
   let element = '';
@@ -50,7 +50,7 @@ function outlineOf(lines: readonly string[]): Outline {
   return outline;
 }
 
-/** The splat properties under their own names, if that makes splats. Of two for one name, the shorter is the older. */
+/** Strips editors' prefixes from property names, if that yields splats. If two names collide, the shorter one wins. */
 function withoutPrefixes(vertex: readonly Property[]): Property[] {
   const originals = new Map<string, Property>();
   for (const property of [...vertex].sort((a, b) => a.name.length - b.name.length)) {
@@ -62,7 +62,7 @@ function withoutPrefixes(vertex: readonly Property[]): Property[] {
   return vertex.map((property) => ({ ...property, name: names.get(property) ?? property.name }));
 }
 
-/** The first family that has nothing but the given types. */
+/** Returns the first family whose properties all have one of the given types. */
 function familyOfType(vertex: readonly Property[], types: RegExp): Property[] | undefined {
   return FAMILIES.map((start) => vertex.filter(({ name }) => name.startsWith(start) && SPLAT_PROPERTY.test(name))).find(
     (family) => family.length > 0 && family.every(({ type }) => types.test(type)),
@@ -86,7 +86,7 @@ function withHalves(vertex: Property[], context: LoadContext): Property[] {
 function warnOfIntegers(vertex: readonly Property[], context: LoadContext): void {
   const [first] = familyOfType(vertex, INTEGER) ?? [];
   if (!first) return;
-  const message = `${first.name} and its like are whole numbers (${first.type}), and were read as they are. If they are quantized, export the scene with floats.`;
+  const message = `${first.name} and the related properties are whole numbers (${first.type}), and were read unscaled. If they are quantized, export the scene with floats.`;
   context.notify({ code: 'suspect-values', path: `line ${first.line + 1}`, message });
 }
 
@@ -98,13 +98,13 @@ function warnOfPoints(vertex: readonly Property[], rows: Outline['rows'], contex
     ? 'a mesh, not splats: its faces were ignored, and each vertex'
     : 'a point cloud, not splats: each point';
   const madeUp = ['opacity', 'opacity_linear', 'alpha'].some(has) ? 'size' : 'size and opacity';
-  const message = `The PLY is ${kind} became a round splat whose ${madeUp} we made up. For splats, export the trained scene.`;
+  const message = `The PLY is ${kind} became a round splat with a default ${madeUp}. For splats, export the trained scene.`;
   context.notify({ code: 'point-cloud', path: '', message });
 }
 
-/** The header that the file should have had, line for line. Warns of all that is guessed or made up. */
+/** Rewrites the header in the standard form, keeping its line numbers. Warns about everything that is guessed. */
 export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Array {
-  // One character for each byte, and each line with its end, so that comments keep their bytes.
+  // Each byte becomes one character, and lines keep their endings, so that comments keep their exact bytes.
   const text = Array.from(header, (byte) => String.fromCharCode(byte)).join('');
   const lines = text.match(/[^\r\n]*(?:\r\n?|\n|$)/g) ?? [];
   const { isAscii, vertex: declared, rows } = outlineOf(lines);
@@ -123,11 +123,11 @@ export function reportValues(judged: number, context: LoadContext): void {
   const [code, option] = ['suspect-values', 'plyValues'] as const;
   const values = 'sizes and opacities in place of their logarithms and logits';
   if (judged === ValueKind.ambiguous) {
-    const hint = "Pass plyValues as 'linear' if it has, or else as 'standard'.";
+    const hint = "Pass plyValues as 'linear' if it does, or as 'standard' if it does not.";
     throw new AssetError(code, '', `The PLY may have ${values}.`, { option, hint });
   }
   const hint = "If that is wrong, pass plyValues as 'standard'.";
-  context.notify({ code, path: '', message: `The PLY has ${values}, and was read so.`, option, hint });
+  context.notify({ code, path: '', message: `The PLY has ${values}, and was read that way.`, option, hint });
 }
 
 export function warnOfRounding(context: LoadContext, error: number): void {

@@ -15,11 +15,11 @@ const NOTICEABLE_ERROR = 0.001;
 
 const variants = () => importFeature(import('./ply-variants.js'));
 
-/** Whether a header declares floats under their usual names, for plain or compressed splats. */
+/** Whether a header declares floats with the standard names, for plain or compressed splats. */
 const isStandard = (header: string): boolean =>
   /float (rot_0|min_x)/.test(header) && !/scal(ar)?_|short|int16/i.test(header);
 
-/** Consumes the header, up to the one line end after `end_header`: the first byte of data may look like another. */
+/** Consumes the header and exactly one line ending after `end_header`. The first data byte may look like another. */
 async function takeHeader(input: Input): Promise<Uint8Array> {
   const { context } = input;
   for (let wanted = 4096; ; wanted *= 4) {
@@ -76,7 +76,8 @@ async function plainBody(
     await dispatcher.dispatch({ params, count, columns: [{ bytes: input, rowBytes }] });
     await finish();
   }
-  // Only a reader that sees the first rows can tell whether they are linear. The very first nearly always shows that they are not.
+  // Workers do not see the first rows, which show whether values are linear. The first row nearly always rules that
+  // out.
   const canDispatch = rowBytes > 0 && (plyValues || !file.rowSeemsLinear(await input.peek(rowBytes)));
   return { batches, dispatch: canDispatch ? dispatch : undefined };
 }
@@ -93,7 +94,7 @@ export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
   },
 };
 
-/** Plain and compressed PLY, which only their headers tell apart. */
+/** Reads plain and compressed PLY, which can be told apart only by their headers. */
 export const plyReader: SplatReader<MainModule> = {
   module: splatModule,
   async open(input, job, options) {

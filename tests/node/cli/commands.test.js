@@ -50,7 +50,7 @@ test('help and version succeed, and a wrong command exits with 2 and writes noth
     ['info in.ply --source-type obj', /--source-type must be one of/],
     ['convert in.ply out.ply --source-type obj', /--source-type must be one of/],
     ['convert in.ply out.ply --max-sh-degree 1.5', /--max-sh-degree must/],
-    ['convert in.ply out.ply --crop 1,1,1,0,0,0', /--crop takes the least corner first/],
+    ['convert in.ply out.ply --crop 1,1,1,0,0,0', /--crop takes the minimum corner first/],
     ['convert in.ply out.spz --format-version 2', /For SPZ, --format-version must/],
     ['convert in.ply out.ply --palette-size 9', /does not apply/],
   ]) {

@@ -92,7 +92,7 @@ describe('dropFloaters', () => {
     }
   });
 
-  test("a PLY's further columns follow the splats that stay", async () => {
+  test("a PLY's extra columns follow the splats that stay", async () => {
     const vertex = vertexElement(sceneOf([lone, ...object]));
     vertex.properties.push({ name: 'number', type: 'int', values: [...Array(6001).keys()] });
     const cleaned = await convert(writePly([vertex]), { type: 'ply', dropFloaters: true });

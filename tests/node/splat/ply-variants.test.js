@@ -76,7 +76,7 @@ describe('a PLY without splats', () => {
   test('says that it is a point cloud, and is no error under strict', async () => {
     const { result, warnings } = await read(awkward('points-only.ply'), { strict: true });
     assert.equal(result.count, 8);
-    assert.match(String(warnings), /^point-cloud: The PLY is a point cloud.*size and opacity we made up/);
+    assert.match(String(warnings), /^point-cloud: The PLY is a point cloud.*a default size and opacity/);
     assert.equal((await inspect(awkward('points-only.ply'))).problems[0].code, 'point-cloud');
   });
 

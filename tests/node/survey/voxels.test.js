@@ -106,6 +106,6 @@ test('convert writes both files after its edits, and info gives the bounds in bo
   assert.ok(Math.abs(openVoxels({ json, bin }).groundAt(2, 2)) < 0.05);
   assert.deepEqual([misused.code, /--voxel-size does not apply/.test(misused.stderr)], [2, true]);
   assert.match(info.stdout, /^Axes +RDF by its type, but it stands upright as RFU$/m);
-  assert.match(info.stdout, /^Bounds +\(-3, -4, 0\) to \(3, 4, 2.7\) in the file's numbers$/m);
+  assert.match(info.stdout, /^Bounds +\(-3, -4, 0\) to \(3, 4, 2.7\) in the file's coordinates$/m);
   assert.match(info.stdout, /^Upright bounds +\(-3, 0, -4\) to \(3, 2.7, 4\) with Y up/m);
 });

@@ -24,7 +24,7 @@ const columnsOf = (bytes) =>
   Object.fromEntries(parsePly(bytes)[0].properties.map((property) => [property.name, property]));
 const headerOf = (bytes) => Buffer.from(bytes).toString('latin1').split('end_header\n')[0];
 
-/** A vertex element with further columns, each `[type, valueOfRow]`. One of a usual name replaces that. */
+/** A vertex element with extra columns, each `[type, valueOfRow]`. One of a usual name replaces that. */
 function vertexWith(scene, columns) {
   const vertex = vertexElement(scene);
   const extra = Object.entries(columns).map(([name, [type, value]]) => ({
@@ -45,7 +45,7 @@ const EXTRA_COLUMNS = {
 const tagged = vertexWith(scene, EXTRA_COLUMNS);
 
 for (const format of ['binary_little_endian', 'binary_big_endian', 'ascii']) {
-  test(`further columns follow their splats through edits, from ${format}`, async () => {
+  test(`extra columns follow their splats through edits, from ${format}`, async () => {
     const file = writePly([tagged], { format });
     const options = {
       type: 'ply',

@@ -54,7 +54,7 @@ test('a wrong step exits with 2, and says how to put it right', async () => {
     ['a.ply x.ply --filter size<3', /COLUMN=MIN..MAX/],
     ['a.ply x.ply --erase-sphere 0,0,0,-1', /--erase-sphere takes a centre/],
     ['a.ply x.ply --ply-axes', /does not apply/],
-    ['a.ply x.ply --inria-layout --linear-opacity', /--inria-layout has no place for --linear-opacity/],
+    ['a.ply x.ply --inria-layout --linear-opacity', /--inria-layout cannot be combined with --linear-opacity/],
   ];
   for (const [line, message] of cases) {
     const { code, stderr } = await convert(line);

@@ -71,7 +71,10 @@ test('where one chunk must be shared, only its splats move, and the warning coun
   );
   const { distances, warnings } = await moves(scene, { type: 'compressed-ply' });
   assert.ok(distances.filter((distance) => distance > 3e-4).length <= 256);
-  assert.match(warnings[0].message, /by up to 0\.\d+, and 25\d of 8192 by more than their size\. .* Crop those/);
+  assert.match(
+    warnings[0].message,
+    /by up to 0\.\d+, and 25\d of 8192 by more than their size\. .* Crop distant splats/,
+  );
 });
 
 test('a wild SH value in a level-2 .ksplat, and a wild colour in a compressed PLY, are warned of', async () => {

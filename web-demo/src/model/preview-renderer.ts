@@ -5,7 +5,7 @@ import { glRenderer } from './gl-renderer.js';
 import { gpuRenderer } from './gpu-renderer.js';
 import type { MeshRenderer, Preview } from './preview.js';
 
-/** Draws one preview at a time in the viewer's frames. A new surface, or another preview, gets a new painter. */
+/** Draws one preview at a time in the viewer's frames. A new surface, or another preview, gets a new renderer. */
 export class PreviewRenderer {
   #made: { surface: Surface; preview: Preview; meshRenderer: MeshRenderer } | undefined;
 

@@ -6,7 +6,7 @@ import type { Box } from '../shared/math.js';
 import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
 import type { Asset } from './assets.js';
 
-/** What the panel says of the scene. */
+/** The settings chosen in the panel. */
 export interface Choices {
   type: SplatFileType | 'site';
   isFlipped: boolean;
@@ -14,7 +14,7 @@ export interface Choices {
   crop: Box | null;
   /** The share of the splats to keep. */
   ratio: number;
-  /** Where a site starts. */
+  /** The start view of a published site. */
   camera: Pose | undefined;
 }
 
@@ -33,7 +33,7 @@ function optionsFor({ resolve, reading = {} }: Asset, { isFlipped, shDegree, cro
     upright: true,
     crop: crop ?? undefined,
     rotate: isFlipped ? HALF_TURN_ABOUT_X : undefined,
-    // The screen's highest is 3. A file with more keeps it.
+    // The viewer draws up to degree 3. At that setting, a file with a higher degree keeps it.
     maxShDegree: shDegree < 3 ? shDegree : undefined,
     simplify: ratio < 1 ? { ratio } : undefined,
     worker: true,
@@ -47,7 +47,7 @@ async function siteArchive(asset: Asset, title: string, choices: Choices): Promi
   const files: Record<string, Uint8Array> = {};
   const options = { ...optionsFor(asset, choices), title, camera: choices.camera };
   for await (const { path, bytes } of publishSplats(asset.source, options)) files[path] = bytes;
-  // Nearly all of it is compressed already.
+  // Nearly all of the files are compressed already.
   return zipSync(files, { level: 0 }) as Uint8Array<ArrayBuffer>;
 }
 
