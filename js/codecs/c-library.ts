@@ -5,7 +5,7 @@ export interface Library {
   memory: WebAssembly.Memory;
   /** The static constructors, as WASI names them. */
   _initialize(): void;
-  /** Zero if there is no memory. */
+  /** Returns zero if there is no memory. */
   malloc(bytes: number): number;
   free(address: number): void;
 }

@@ -1,4 +1,4 @@
-// Draco's build for glTF leaves out point clouds, so those take its whole decoder, which is half as large again.
+// Draco's build for glTF leaves out point clouds, so they need its full decoder, which is 50% larger.
 import wasm from 'draco3d/draco_decoder.wasm';
 import create from 'draco3d/draco_decoder_nodejs.js';
 import type { DracoBuild } from './draco.js';

@@ -26,17 +26,19 @@ export interface DracoMesh {
   attribute(id: number, components: number, target: ArrayBufferView): boolean;
 }
 
-/** A heap never shrinks, so an instance that has grown past this is let go. */
+/** A heap never shrinks, so an instance that has grown past this is discarded. */
 const RETIRE_BYTES = 64 << 20;
 
-/** Heap for a stream of any size, and for each of its corners and vertices: several times what Draco takes. */
+/** The heap allowed for any stream, and for each of its corners and vertices. It is several times what Draco needs. */
 const [BASE_BYTES, ELEMENT_BYTES] = [8 << 20, 1024];
 
 const instances = new Map<DracoBuild, Promise<Draco>>();
-/** Of the stream that is being decoded. Decoding is synchronous, so there is one at most. */
+/** The heap allowance of the stream being decoded. Decoding is synchronous, so there is at most one. */
 let allowance: { heapBytes: number; isSpent: boolean } | undefined;
 
-/** Draco allocates for whatever counts a stream claims before it reads their data, and has no setting against that. */
+/**
+ * Limits the heap's growth. Draco allocates for whatever counts a stream claims, and has no setting to prevent that.
+ */
 function boundGrowth({ exports }: WebAssembly.Instance): void {
   const memory = Object.values(exports).find((value) => value instanceof WebAssembly.Memory) as WebAssembly.Memory;
   const grow = memory.grow.bind(memory);
@@ -117,8 +119,8 @@ function wrapMesh(draco: Draco, decoder: Decoder, mesh: Mesh): DracoMesh {
 }
 
 /**
- * Decodes a stream for the length of `read`. `elements` is the sum of its accessors' counts, and `path` the place in the
- * file that names it.
+ * Decodes a stream, and keeps the result until `read` returns. `elements` is the sum of its accessors' counts, and
+ * `path` the JSON pointer that refers to it.
  */
 export async function withDracoMesh(
   build: DracoBuild,
@@ -131,7 +133,7 @@ export async function withDracoMesh(
   instances.set(build, used);
   try {
     const draco = await used;
-    // Another load may have spoiled this instance while this one waited.
+    // Another load may have broken this instance during the wait.
     if (used !== instances.get(build)) return await withDracoMesh(build, bytes, elements, path, read);
     const decoder = new draco.Decoder();
     const kind = isPointCloud(bytes) ? 'PointCloud' : 'Mesh';
@@ -147,7 +149,7 @@ export async function withDracoMesh(
     draco.destroy(decoder);
     if (draco.HEAPU8.length > RETIRE_BYTES) instances.delete(build);
   } catch (cause) {
-    // A bad stream can trap halfway, so the instance goes, and with it all that was allocated.
+    // A bad stream can trap halfway, so the instance is discarded, with everything that it allocated.
     if (used === instances.get(build)) instances.delete(build);
     if (cause instanceof AssetError) throw cause;
     throw new AssetError('decode-failed', path, `${path} cannot be decoded: ${describe(cause)}`, { cause });

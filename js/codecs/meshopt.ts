@@ -2,8 +2,8 @@ import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { AssetError, describe } from '../runtime/errors.js';
 
 /**
- * For a stream and its result together. The decoder has one heap for good, and an address past 2³¹ leaves it unable to
- * decode anything again.
+ * The limit for a stream and its result together. The decoder keeps one heap for ever, and an address past 2³¹ breaks
+ * it permanently.
  */
 export const MAX_MESHOPT_BYTES = 2 ** 31 - 2 ** 20;
 

@@ -12,11 +12,11 @@ interface Codec {
 const LOSSLESS = { ...defaultOptions, lossless: 1, exact: 1, method: 1, quality: 25 };
 const LOSSY = { ...defaultOptions, lossless: 0, exact: 0, method: 4, quality: 85 };
 
-/** Rows of RGBA as WebP. Each image gets an instance of its own, since a heap never shrinks. */
+/** Encodes rows of RGBA as WebP. Each image gets its own instance, since a heap never shrinks. */
 export async function encode(pixels: Uint8Array, width: number, isLossless: boolean): Promise<Uint8Array<ArrayBuffer>> {
   const height = pixels.length / 4 / width;
   const module = await compile(wasm);
-  // With its heap full, the codec fails to start, aborts or gives null, by where that happens.
+  // When its heap is full, the codec fails to start, aborts or returns null, depending on where that happens.
   const bytes = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, module)
     .then((codec) => codec.encode(pixels, width, height, isLossless ? LOSSLESS : LOSSY))
     .catch(() => null);

@@ -23,7 +23,7 @@ const RETIRE_BYTES = 24 << 20;
 
 /** From zstd_errors.h, negated as the library returns them. */
 const [WINDOW_TOO_LARGE, CORRUPT, NO_MEMORY] = [-16, -20, -64];
-/** Up to and with the Window_Descriptor. */
+/** The length of a frame's header up to and including the Window_Descriptor. */
 const FRAME_START_BYTES = 6;
 const SINGLE_SEGMENT = 0x20;
 
@@ -43,8 +43,8 @@ async function start(): Promise<Zstd> {
 }
 
 /**
- * The first bytes of a frame, made to ask for no more history than `size` bytes can need: zstd allocates whatever a
- * frame asks for. `undefined` if the frame declares more content than that.
+ * Returns the first bytes of a frame, rewritten to request no larger a window than `size` bytes need, because zstd
+ * allocates whatever a frame requests. Returns `undefined` if the frame declares more content than `size`.
  */
 function frameStart(frame: Uint8Array, size: number): Uint8Array | undefined {
   const start = Uint8Array.from(frame.subarray(0, FRAME_START_BYTES));
@@ -84,7 +84,7 @@ function pump(zstd: Zstd, context: number, scratch: number, packed: Uint8Array, 
   return wanted === 0 && written === out.length ? 0 : CORRUPT;
 }
 
-/** Decodes zstd frames, stepping over skippable ones. Fails, as soon as that shows, unless they give `size` bytes. */
+/** Decodes zstd frames, ignoring skippable ones. Fails as early as possible unless they decode to `size` bytes. */
 export async function decode(packed: Uint8Array, size: number): Promise<Uint8Array> {
   instance ??= start();
   const zstd = await instance;

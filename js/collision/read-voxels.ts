@@ -48,7 +48,7 @@ function readHeader(json: JsonObject) {
   };
 }
 
-/** The header does not name the `.voxel.bin`: it has the header's own stem. */
+/** The header does not name the `.voxel.bin`, which has the same stem as the header's file. */
 function binaryUri(source: Source): string {
   const name = nameOf(source);
   const isUrl = !(source instanceof Blob) && (!platform.openLocal || /^\w\w+:/.test(name));
@@ -76,7 +76,7 @@ async function readTree(input: Input, uri: string, starting: Promise<WasmJob<Mai
 
 export async function readVoxels(source: Source, options: LoadVoxelsOptions): Promise<Voxels> {
   await checkOptions(options, SCHEMA);
-  // The module travels beside the files.
+  // The module is fetched in parallel with the files.
   const starting = startJob(collisionModule);
   starting.catch(() => {});
   try {

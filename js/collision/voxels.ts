@@ -51,7 +51,7 @@ export class WasmVoxels implements Voxels {
     this.#outside = outside;
   }
 
-  /** Puts points in the window. Their keys name them in an error. */
+  /** Writes points into the window. Their keys are used as names in an error. */
   #query(points: Record<string, Given>): Collider {
     expectArgument(!this.#isDisposed, 'These voxels have been disposed.');
     this.#window.set(Object.entries(points).flatMap(([name, point]) => finiteNumbers(point, 3, name)));

@@ -13,7 +13,7 @@ function unit(quaternion: number[]): number[] {
   return quaternion.map((value) => value / length);
 }
 
-/** How much of each of two quaternions lies at `t` on the shorter arc between them. */
+/** Returns the weights of two quaternions at `t` on the shorter arc between them. */
 function slerpWeights(a: number[], b: number[], t: number): [number, number] {
   const cosine = a.reduce((sum, value, i) => sum + value * b[i], 0);
   const sign = cosine < 0 ? -1 : 1;
@@ -22,7 +22,7 @@ function slerpWeights(a: number[], b: number[], t: number): [number, number] {
   return [Math.sin(angle * (1 - t)) / Math.sin(angle), (sign * Math.sin(angle * t)) / Math.sin(angle)];
 }
 
-/** The specification's appendix C. */
+/** Interpolates as in appendix C of the specification. */
 function sample(times: Float32Array, values: Float32Array, how: Interpolation, isRotation: boolean, time: number) {
   expectArgument(typeof time === 'number' && !Number.isNaN(time), 'time must be a number of seconds.');
   const isCubic = how === 'CUBICSPLINE';

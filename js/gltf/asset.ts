@@ -23,7 +23,7 @@ export interface SparseEngine {
   addWeighted(sums: Float32Array, width: number, terms: readonly SparseTerm[]): void;
 }
 
-/** Thrown in place of data whose fault has been reported already. Only `inspect` gets that far. */
+/** Thrown on access to data whose error has been reported already. This happens only in `inspect`. */
 export class AlreadyReported extends Error {}
 
 /** A file's tables and bytes, which the passes fill in and everything else reads. Arrays keep their stored type. */
@@ -43,7 +43,7 @@ export class Asset {
   #json: GltfJson | undefined;
   #outputBytes = 0;
 
-  /** With `collect`, an error that spoils only part of the asset goes there instead of being thrown. */
+  /** With `collect`, an error that affects only part of the asset is passed to it instead of being thrown. */
   constructor(context: LoadContext, container: Container, tables: Tables, collect?: (problem: Problem) => void) {
     this.context = context;
     this.container = container;
@@ -56,7 +56,7 @@ export class Asset {
     return this.#json;
   }
 
-  /** Takes what one part of the load threw, and throws it on unless problems are being collected. */
+  /** Handles an error from one part of the load. It rethrows, unless problems are being collected. */
   readonly fail = (thrown: unknown): void => {
     if (thrown instanceof AlreadyReported) return;
     if (!this.#collect || !(thrown instanceof AssetError)) throw thrown;
@@ -75,7 +75,7 @@ export class Asset {
     });
   }
 
-  /** Counts memory that the result may come to take, before any is taken. */
+  /** Counts memory that the result may need against the limit, before it is allocated. */
   reserve(bytes: number, path: string): void {
     this.#outputBytes += bytes;
     this.context.limit('outputBytes', this.#outputBytes, 'The size of the decoded data in bytes', path);
@@ -115,7 +115,7 @@ export class Asset {
     return toFloats(this.dense(index), this.tables.accessors[index]);
   }
 
-  /** Each element that an accessor has, at least once. A run of zeros costs one element, however long it is. */
+  /** Returns each distinct element of an accessor at least once. A run of zeros of any length counts as one element. */
   distinct(index: number): ComponentArray {
     const row = this.tables.accessors[index];
     if (!row?.valid || !this.isZeroBased(index)) return this.dense(index);

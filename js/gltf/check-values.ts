@@ -67,13 +67,13 @@ class ValueChecker {
     }
   }
 
-  /** An accessor that an extension fills, or that is nothing but zeros, has no values to judge. */
+  /** An accessor that an extension fills, or that is all zeros, has no values to check. */
   #hasData(index: number): boolean {
     if (!this.#asset.tables.accessors[index]?.valid) throw new AlreadyReported();
     return !this.#asset.isZeroBased(index) || this.#asset.overrides.has(index);
   }
 
-  /** Codecs change values, so a file's bounds and sums hold only for what it stores plainly. */
+  /** Codecs change values, so a file's bounds and sums hold only for uncompressed data. */
   #isLossy(index: number): boolean {
     const { tables, decoded } = this.#asset;
     return decoded.has(index) || tables.views[tables.accessors[index].view]?.compressed > 0;
@@ -113,7 +113,7 @@ class ValueChecker {
       const { job, input } = scratch;
       const width = size * step;
       let broken = false;
-      // Half a window each, so that there is room for the time before the first.
+      // Each step fills half a window, which leaves room for the previous step's last time.
       forEachWindow(Math.floor(floats.length / width), 8 * width, (first, end) => {
         if (broken) return;
         const from = name === 'time' ? Math.max(0, first - 1) : first;
@@ -155,7 +155,7 @@ class ValueChecker {
 export async function checkValues(asset: Asset): Promise<void> {
   const checker = new ValueChecker(asset);
   asset.forEachAccessor((_, index) => checker.checkRange(index));
-  // What refers to the accessors can be walked only if it has no errors of its own.
+  // The objects that refer to accessors can be traversed only if they have no errors of their own.
   if (asset.tables.features & Feature.brokenConsumers) return;
   await scratch.open();
   const { meshes, nodes, skins, animations } = asset.json;

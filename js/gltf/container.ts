@@ -54,12 +54,12 @@ async function readGlb(input: Input, checkJsonSize: (size: number) => void): Pro
   return { type: 'glb', text, ...(bin && { bin }) };
 }
 
-/** For a file that has turned out not to be glTF. Throws if we can say what it is. */
+/** Identifies a file that has turned out not to be glTF, and throws if its type is recognised. */
 export async function refuseForeignType(bytes: Uint8Array): Promise<void> {
   (await importFeature(import('../runtime/foreign-types.js'))).refuseForeign(bytes);
 }
 
-/** Reads the whole file. Where that is in memory already, the result is views of it. */
+/** Reads the whole file. If it is already in memory, the result holds views of it. */
 export async function readContainer(input: Input): Promise<Container> {
   const checkJsonSize = (size: number): void => input.context.limit('jsonBytes', size, 'The size of the JSON in bytes');
   const head = await input.peek(SNIFF_BYTES);

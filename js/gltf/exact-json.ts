@@ -3,7 +3,7 @@
 
 /** A double holds any decimal of this many significant digits. */
 const SAFE_DIGITS = 15;
-/** It is random so that no string of a file has it. */
+/** The mark is random, so that no string in a file contains it. */
 const MARK = `number-${Math.random().toString(36).slice(2)}:`;
 const MARKED = new RegExp(`"${MARK}(.*?)"`, 'g');
 /** An escape, a quotation mark, or a number that is long enough to be at risk. */

@@ -10,7 +10,9 @@ const KNOWN = [...MESHOPT, DRACO, 'KHR_mesh_quantization', 'EXT_mesh_gpu_instanc
 /** By Khronos's convention, the word after the vendor's prefix says what an extension applies to. */
 const LEAVES_BUFFERS_ALONE = /^[^_]+_(materials?|textures?|lights?|image|techniques|node|animation)_/;
 
-/** The names of the extensions anywhere in these objects. A loop, because JSON may be deeper than the stack. */
+/**
+ * Returns the names of the extensions anywhere in these objects. It loops, because JSON may be deeper than the stack.
+ */
 function extensionsIn(objects: unknown[]): Set<string> {
   const names = new Set<string>();
   for (const object of objects) {
@@ -21,8 +23,8 @@ function extensionsIn(objects: unknown[]): Set<string> {
 }
 
 /**
- * Refuses a required extension that may change what the bytes mean: one that sits on a buffer, a view, an accessor or
- * a mesh, or that sits nowhere, as those do that only widen the core's rules.
+ * Rejects an unknown required extension that may change what the bytes mean. That is one that appears on a buffer, a
+ * view, an accessor or a mesh, or that appears nowhere, like the extensions that only relax the core's rules.
  */
 export function checkRequiredExtensions({ json, tables, fail }: Asset, handled: readonly string[] = []): void {
   if (tables.errors.some(({ path }) => path.startsWith('/extensionsRequired'))) return;

@@ -8,8 +8,8 @@ const CHUNK_HEADER_BYTES = 8;
 const SPACE = 0x20;
 
 /**
- * All of a GLB that comes before its `binBytes` of binary data, and the size of the file, which ends with zeros up to a
- * multiple of four. With no such bytes it has no binary chunk.
+ * Returns the bytes of a GLB that come before its `binBytes` of binary data, and the file's size, which includes zero
+ * padding to a multiple of four. If `binBytes` is zero, the file has no binary chunk.
  */
 export function frameGlb(json: object, binBytes: number): { head: Uint8Array<ArrayBuffer>; size: number } {
   let text: Uint8Array;

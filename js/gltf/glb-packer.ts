@@ -17,7 +17,7 @@ export class PackedView {
     this.json = json;
   }
 
-  /** Gives the offset of `bytes` in the view, a multiple of `alignment`. */
+  /** Appends `bytes`, and returns their offset in the view, which is a multiple of `alignment`. */
   add(bytes: Uint8Array, alignment = 4): number {
     const offset = Math.ceil(this.length / alignment) * alignment;
     this.parts.push({ offset, bytes });
@@ -26,7 +26,9 @@ export class PackedView {
   }
 }
 
-/** Numbers the views: each of `pinned` keeps its own, and `free` fill the gaps. A gap that is left gets four zeros. */
+/**
+ * Numbers the views. Each of `pinned` keeps its number, and `free` fill the gaps. A remaining gap gets four zero bytes.
+ */
 export function numberViews(pinned: ReadonlyMap<number, PackedView>, free: readonly PackedView[]): PackedView[] {
   const views: PackedView[] = [];
   for (let next = 0, left = pinned.size; left > 0 || next < free.length; ) {

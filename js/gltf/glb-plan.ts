@@ -7,7 +7,7 @@ import type { ComponentArray } from './types.js';
 /** About what an accessor's `sparse` object adds to the JSON. */
 const SPARSE_JSON_BYTES = 128;
 
-/** How an accessor is stored anew: sparse over zeros, or over the data of its `twin`, or else dense. */
+/** How an accessor is rewritten: as sparse over zeros, as sparse over the data of its `twin`, or as dense. */
 export interface Rewrite {
   overrides?: Overrides;
   twin?: number;
@@ -15,7 +15,9 @@ export interface Rewrite {
 
 export const indexTypeFor = (largest: number) => (largest < 2 ** 8 ? 5121 : largest < 2 ** 16 ? 5123 : 5125);
 
-/** Each vertex starts on 4 bytes. A stride also marks vertices that only an extension uses. */
+/**
+ * Whether an accessor holds vertices, which start on 4 bytes. A stride also reveals those that only an extension uses.
+ */
 export function isVertex(asset: Asset, { usage, view }: AccessorRow): boolean {
   return usage ? (usage & Usage.vertex) > 0 : asset.tables.views[view]?.stride > 0;
 }
@@ -54,7 +56,7 @@ export function planRewrites(
       rewrites.set(index, { overrides, twin });
     }
   }
-  // Bytes leave a view only if all that is in it moves out.
+  // A view's bytes can be dropped only if every accessor in it moves out.
   const left = new Set(
     [...rewrites.keys()].flatMap((index) => {
       const { view, indexView, valueView } = rows[index];

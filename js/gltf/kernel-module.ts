@@ -24,7 +24,7 @@ export class KernelModule<Api extends KernelApi> {
     this.#module = module;
   }
 
-  /** Moves to the module's current instance, so that no asset keeps alive a heap that a large file has grown. */
+  /** Switches to the module's current instance, so that no asset keeps alive a heap that a large file has grown. */
   async open(): Promise<void> {
     const job = await startJob(this.#module);
     if (job.api === this.job?.api) return;

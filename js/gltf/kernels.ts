@@ -40,7 +40,7 @@ function restride(source: Uint8Array, from: Spacing, to: Spacing, out: ArrayBuff
   });
 }
 
-/** `count` elements that lie `stride` apart, tightly packed: a view of `bytes` if they are so already, and aligned. */
+/** Packs `count` elements that lie `stride` apart. Returns a view of `bytes` if they are already packed and aligned. */
 export function gather(bytes: Uint8Array, format: Format, count: number, stride = storedBytes(format)): ComponentArray {
   const type = ARRAY_TYPES[format.componentType];
   const isTight = stride === elementBytes(format);
@@ -62,7 +62,7 @@ export function spread(array: ComponentArray, format: Format, stride = storedByt
   return bytes;
 }
 
-/** The values that `array` stands for. Floats are returned as they are. */
+/** Converts `array` to the float values that it represents. Floats are returned unchanged. */
 export function toFloats(
   array: ComponentArray,
   { componentType, normalized }: { componentType: ComponentType; normalized: boolean | number },
@@ -88,7 +88,7 @@ export function largestIndex(indices: IndexArray): number {
   return largest;
 }
 
-/** Each component's least and greatest finite value (infinities if it has none), and how many are not finite. */
+/** Each component's minimum and maximum finite value (infinities if it has none), and how many are not finite. */
 export interface ValueRange {
   min: number[];
   max: number[];

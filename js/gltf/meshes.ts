@@ -62,7 +62,7 @@ export function createMeshes(accessors: Accessors): GltfMesh[] {
     const overrides = asset.overrides.get(index);
     return overrides && { ...overrides, values: toFloats(overrides.values, rows[index]) };
   });
-  // Measured, because a file's own min and max often leave out sparse values, or the error of a codec.
+  // Bounds are measured, because a file's own min and max often ignore sparse values, or the error of a codec.
   const boundsOf = lazyList('accessor', rows.length, (index) => {
     const { min, max } = asset.range(index, rows[index].normalized);
     return min.length === 3 ? boundsOrNull({ min, max } as GltfBounds) : null;

@@ -1,4 +1,4 @@
-// A primitive's morph targets, turned round by src/accessor/morph_table.hpp.
+// Transposes a primitive's morph targets into per-vertex lists, with src/accessor/morph_table.hpp.
 
 import { AssetError, quote } from '../runtime/errors.js';
 import { checkFields, rule, type Schema, warnOfIgnored } from '../runtime/schema.js';
@@ -19,7 +19,7 @@ const MAX_ATTRIBUTES = 3;
 /** The width that every WebGL2 device allows. */
 const ROW_TEXELS = 2048;
 
-/** The accessor with what one target adds to one attribute, which is given by its place in the list. */
+/** The accessor that holds one target's deltas for one attribute. The attribute is given by its index in the list. */
 interface DeltaSource {
   target: number;
   attribute: number;
@@ -38,7 +38,7 @@ function sourcesOf(asset: Asset, { json, vertexCount }: GltfPrimitive, names: re
   );
 }
 
-/** Passes one accessor through the packer's windows. One that is sparse over zeros goes as its overrides alone. */
+/** Passes one accessor through the packer's windows. If it is sparse over zeros, only its overrides are passed. */
 function feed(
   job: WasmJob<MainModule>,
   packer: MorphPacker,
@@ -84,7 +84,7 @@ export async function packMorphs(
   const denseCount = vertexCount * targets.length * new Set(sources.map(({ attribute }) => attribute)).size;
 
   return withWasm(morphModule, (job) => {
-    // Its heap will have held a whole table, and would not shrink.
+    // The instance's heap has to hold a whole table, and would never shrink.
     job.retire();
     const packer = job.own(new job.api.MorphPacker());
     check(packer.open(vertexCount));

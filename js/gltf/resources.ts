@@ -27,7 +27,7 @@ async function readCompanion(input: Input, uri: string, path: string, minBytes =
   const file = await input.companion(uri, path);
   try {
     const bytes = await file.rest();
-    // A buffer may start with any bytes, so it is taken for an error page only if it also has the wrong length.
+    // A buffer may start with any bytes, so it counts as an error page only if it also has the wrong length.
     const nonAsset = bytes.length !== minBytes && describeNonAsset(bytes.slice(0, SNIFF_BYTES));
     if (nonAsset) throw new AssetError('not-an-asset', path, `${quote(uri)} is ${nonAsset}`);
     return bytes;
@@ -65,7 +65,7 @@ export function bufferLoader(asset: Asset, input: Input): BufferLoader {
   };
 }
 
-/** The part of a buffer's `bytes` that the object at `path` names. Real files have more than their `byteLength` says. */
+/** Returns the part of a buffer that the object at `path` names. Real files often exceed their `byteLength`. */
 export function sliceBuffer(
   { tables, context }: Asset,
   bytes: Uint8Array,
@@ -87,7 +87,7 @@ export function sliceBuffer(
   return bytes.subarray(offset, end);
 }
 
-/** Fills in every view that is stored plainly. A buffer that only compressed views name, a fallback, is not read. */
+/** Loads every uncompressed view. A fallback buffer, which only compressed views refer to, is not read. */
 export async function loadViews(asset: Asset, load: BufferLoader): Promise<void> {
   const { views } = asset.tables;
   const isPlain = (view: (typeof views)[number]): boolean => view.valid > 0 && !view.compressed;
@@ -107,7 +107,7 @@ export async function loadViews(asset: Asset, load: BufferLoader): Promise<void>
   });
 }
 
-/** The geometry does not depend on an image, so one that cannot be had is a warning. */
+/** The geometry does not depend on images, so an image that cannot be loaded is only a warning. */
 export function loadImages(asset: Asset, input: Input): Promise<void> {
   return forEachPooled(asset.tables.images, async ({ uri }, index) => {
     if (uri === undefined) return;

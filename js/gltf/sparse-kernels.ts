@@ -39,7 +39,7 @@ export function firstUnsorted(indices: IndexArray): number {
   return -1;
 }
 
-/** Copies in the overrides of elements `first` to `end`, and gives how many they are. */
+/** Copies the overrides of elements `first` to `end` into the heap, and returns their number. */
 function stage({ indices, values }: Overrides, first: number, end: number): number {
   const from = lowerBound(indices, first);
   const to = Math.min(lowerBound(indices, end), from + end - first);
@@ -67,13 +67,17 @@ function densifyInWindows(overrides: Overrides, base: ComponentArray | null, row
   return array;
 }
 
-/** A block of the heap whose first `zeroed` bytes are zeros between uses. The rest is untouched, so it costs nothing. */
+/**
+ * The size of a staging block in the heap. Its first `zeroed` bytes are zero between uses. Untouched pages cost
+ * nothing.
+ */
 const STAGING_BYTES = 16 << 20;
 let staging: { job: unknown; address: number; zeroed: number } | undefined;
 
 /**
- * Writes each byte of the result once. An engine zeroes every new array but one that it makes as a copy, so the whole
- * is built in the heap, where only the overridden elements are set and then erased. `undefined` without the memory.
+ * Writes each byte of the result only once. A JavaScript engine zeroes every new array unless it is a copy, so the
+ * result is built in the heap, where only the overridden elements are set and then erased. Returns `undefined` if there
+ * is not enough memory.
  */
 function densifyInStaging({ indices, values }: Overrides, row: AccessorRow): ComponentArray | undefined {
   const { job, input, extra } = scratch;
@@ -137,7 +141,7 @@ export const sparseEngine: SparseEngine = {
   },
 };
 
-/** The elements that are not zero, bit for bit, and their numbers. */
+/** Returns the elements whose bits are not all zero, and their indices. */
 export function sparsify(array: ComponentArray, format: Format): { indices: Uint32Array; values: ComponentArray } {
   const { job, input, output } = scratch;
   const size = elementBytes(format);

@@ -19,7 +19,7 @@ export function storedRange(asset: Asset, index: number): ValueRange {
   return range;
 }
 
-/** Whether a bound in the JSON says the same as the measured one, once it is rounded as the data is. */
+/** Whether a bound in the JSON equals the measured one, after it has been rounded like the data. */
 export const agrees = (declared: readonly number[], measured: readonly number[]): boolean =>
   measured.every(
     (value, i) => declared[i] === value || (Number.isFinite(declared[i]) && Math.fround(declared[i]) === value),

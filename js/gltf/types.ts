@@ -19,7 +19,7 @@ export interface GltfOptions extends LoadOptions {
    * Default: only when `strict` or `onWarning` is given.
    */
   checkValues?: boolean;
-  /** Leaves out sparse overrides, as a loader without them would. For seeing what they do. */
+  /** Ignores sparse overrides, as a loader without sparse support would. Useful for seeing their effect. */
   ignoreSparse?: boolean;
   /** Required extensions that the caller handles itself, so that they are not refused. */
   extensions?: readonly string[];
@@ -57,7 +57,7 @@ export interface GltfBounds {
 export type Attributes = Readonly<Record<string, Accessor>>;
 
 export interface GltfPrimitive {
-  /** Has the accessors' numbers, for `gltf.sparse()`. */
+  /** The primitive's JSON, which has the accessors' indices for `gltf.sparse()`. */
   readonly json: PrimitiveJson;
   readonly mode: PrimitiveMode;
   readonly material: number | null;
@@ -65,7 +65,7 @@ export interface GltfPrimitive {
   readonly attributes: Attributes;
   readonly indices: Accessor | null;
   readonly targets: readonly Attributes[];
-  /** Of POSITION's real values, in the mesh's space and before morphing; `null` without any. */
+  /** The bounds of POSITION's actual values, in the mesh's space and before morphing. `null` if there are none. */
   readonly bounds: GltfBounds | null;
   /**
    * An attribute as floats, with each morph target added at its weight. Sparse targets stay sparse.
@@ -91,9 +91,9 @@ export interface MorphOptions {
   maxDensity?: number;
 }
 
-/** Morph targets turned round: for each vertex, the deltas that move it. */
+/** Morph targets arranged by vertex: for each vertex, the deltas that move it. */
 export interface PackedMorphs {
-  /** A shader names each by its place in this list. */
+  /** A shader refers to each attribute by its index in this list. */
   attributes: string[];
   vertexCount: number;
   targetCount: number;
@@ -103,7 +103,7 @@ export interface PackedMorphs {
    * last. A delta is x, y, z and its target.
    */
   data: Float32Array;
-  /** Of `data` as a texture. */
+  /** The width of `data` as a texture. */
   width: number;
   height: number;
 }
@@ -199,7 +199,7 @@ export interface GltfAnimation {
 
 export interface GltfImage {
   readonly name: string;
-  /** From the image's first bytes, or else the file's word for it. */
+  /** Detected from the image's first bytes, or else taken from the file's JSON. */
   readonly mimeType: string | null;
   /** Still encoded. `null` for an external file that was skipped, or that was missing and got a warning. */
   readonly bytes: Uint8Array | null;

@@ -23,7 +23,7 @@ function dropResolved(holder: PropertyJson): void {
   if (Object.keys(holder.extensions ?? {}).length === 0) delete holder.extensions;
 }
 
-/** The views that extensions and extras name. A loop, because JSON may be deeper than the stack. */
+/** Finds the views that extensions and extras refer to. It loops, because JSON may be deeper than the stack. */
 function foreignViews(json: GltfJson): Set<unknown> {
   const found = new Set<unknown>();
   const pending: [value: object, isForeign: boolean][] = [[json, false]];
@@ -40,7 +40,7 @@ class GlbWriter {
   readonly #asset: Asset;
   readonly #rows: AccessorRow[];
   readonly #json: GltfJson;
-  /** Accessors that are stored anew share a view with those of the same use and stride. */
+  /** Rewritten accessors share a view with others of the same use and stride. */
   readonly #groups = new Map<string, PackedView>();
   readonly #kept = new Map<number, PackedView>();
   readonly #homes = new Map<number, PackedView>();
@@ -97,7 +97,7 @@ class GlbWriter {
     this.#place(json.sparse.values, spread(values, row), 'sparse');
   }
 
-  /** A codec's error moves values past the bounds that the file gives, which no validator could see before. */
+  /** A codec's error moves values past the file's bounds. A validator would notice once the data is uncompressed. */
   #refreshBounds(index: number, json: AccessorJson): void {
     if (!json.min && !json.max) return;
     const range = storedRange(this.#asset, index);
@@ -165,7 +165,7 @@ class GlbWriter {
       if (json[list].length === 0) delete json[list];
     }
 
-    // A view that the core does not account for belongs to an extension, which knows it by its number.
+    // A view that the core does not use belongs to an extension, which refers to it by index, so that must not change.
     const foreign = foreignViews(json);
     const pinned = new Map<number, PackedView>();
     for (const index of this.#asset.tables.views.keys()) {

@@ -7,7 +7,7 @@ import { innerInput } from '../splat/containers/inner-input.js';
 import { SPLAT_EXTENSIONS } from '../splat/formats/gltf-primitives.js';
 import type { Inspection, InspectOptions } from './types.js';
 
-/** A glTF with splats is read twice, and a stream cannot be, so its files are kept. */
+/** A glTF with splats is read twice. A stream cannot be, so its files are kept in memory. */
 async function rereadable(input: Input): Promise<() => Input> {
   const bytes = await input.rest();
   const companions = new Map<string, Promise<Uint8Array>>();
@@ -34,7 +34,7 @@ export async function inspectGltfFile(
   try {
     await (await importFeature(import('./splats.js'))).inspectSplats(reopen(), options, inspection);
   } catch (error) {
-    // Naming the extension without using it is no fault.
+    // A file may list the extension without using it.
     if (!(error instanceof AssetError && error.code === 'wrong-type')) throw error;
   } finally {
     inspection.type = type;

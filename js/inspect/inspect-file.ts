@@ -14,7 +14,7 @@ type Report = (problem: Problem, severity: InspectedProblem['severity']) => void
 
 const INSPECT_SCHEMA: Schema<InspectOptions> = { ...READ_SCHEMA, measureLoss: BOOLEAN };
 
-/** What a file is taken for until its header has been read. */
+/** The type that is assumed for a file until its header has been read. */
 const TYPE_OF_KIND: Record<string, Inspection['type']> = { zip: 'sog', lod: 'sog', gzip: null, json: null };
 
 async function inspectInput(
@@ -62,7 +62,7 @@ export async function inspectFile(source: Source, options: InspectOptions): Prom
     await inspectInput(input, options, inspection, report).finally(() => input.close());
   } catch (error) {
     if (!(error instanceof AssetError) || error === options.signal?.reason) throw error;
-    // A tileset passes for glTF until it is read.
+    // A 3D Tiles tileset looks like glTF until it is read.
     if (error.code === 'unknown-type' && inspection.type === 'gltf') inspection.type = null;
     report(error, 'error');
   }

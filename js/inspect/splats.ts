@@ -65,7 +65,7 @@ function measureLayouts(
   });
 }
 
-/** Fills `inspection` in as it goes, so that an error leaves there what was learnt before it. */
+/** Fills in `inspection` as it goes, so that what was learnt before an error is kept. */
 export function inspectSplats(input: Input, options: InspectOptions, inspection: Inspection): Promise<void> {
   return withDecoder(openDecoder(input, floatTarget(options), options), async (decoder) => {
     const { format, origin, ...header } = decoder.header;

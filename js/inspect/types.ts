@@ -14,13 +14,13 @@ export interface InspectedProblem extends Problem {
   severity: 'error' | 'warning';
 }
 
-/** Over all splats, of each splat's largest error. */
+/** Statistics of each splat's largest error, over all splats. */
 export interface Deviation {
   worst: number;
   mean: number;
 }
 
-/** What packing into a layout, and reading back, does to the file's own values. */
+/** The errors that packing into a layout, and reading back, cause in the file's own values. */
 export interface LayoutLoss {
   /** Distance, in the scene's units. */
   position: Deviation;
@@ -28,15 +28,15 @@ export interface LayoutLoss {
   rotation: Deviation;
   /** Relative to the larger of the two scales: 0.04 is 4%. */
   scale: Deviation;
-  /** Of a channel of the base colour, where 1 is white. */
+  /** The error in a channel of the base colour, where 1 is white. */
   color: Deviation;
   opacity: Deviation;
-  /** Of an SH coefficient. One that the layout drops counts in full. */
+  /** The error in an SH coefficient. A coefficient that the layout drops counts in full. */
   sh: Deviation;
 }
 
 export interface LayoutReport {
-  /** Of all planes, SH included. */
+  /** The size of all planes, SH included. */
   bytes: number;
   /** The part of `bytes` that is SH. */
   shBytes: number;
@@ -47,9 +47,9 @@ export interface LayoutReport {
 export interface SplatsReport extends SceneTraits {
   count: number;
   shDegree: number;
-  /** Of the centres. `null`, as are `core`, `layouts` and `survey`, where an error kept some splats from being read. */
+  /** The bounds of the centres. This, `core`, `layouts` and `survey` are `null` if an error stopped the reading. */
   bounds: Bounds | null;
-  /** The same without far outliers, as a placement has it. */
+  /** The bounds without far outliers, like a placement's `core`. */
   core: Bounds | null;
   layouts: Record<SplatFormat, LayoutReport> | null;
   /** What `surveySplats` finds, and any axes that it suspects but is not sure of. */
@@ -65,9 +65,9 @@ export type GltfReport = Omit<GltfInspection, 'type' | 'errors'>;
 export interface Inspection {
   /** `null` where the file could not be read, or is of no known type. */
   type: SplatFileType | 'gltf' | null;
-  /** Of SPZ and SOG; for .ksplat, the compression level. */
+  /** The version of an SPZ or a SOG, or the compression level of a .ksplat. */
   version: number | null;
-  /** Read from the file and its companions. */
+  /** The bytes read from the file and its companions. */
   bytes: number;
   /** `null` for a glTF without splats, and where an error came before the header's end. */
   splats: SplatsReport | null;

@@ -2,15 +2,17 @@ import type { Box, Point } from './matrix.js';
 
 type Corner = [x: number, y: number, z: number];
 
-/** So many centres are enough to find a core. */
+/** This many centres are enough to find a scene's core, which is its box without outliers. */
 export const CORE_SAMPLES = 2048;
 /** The share of centres at each end of an axis that may be outliers. */
 const TAIL = 0.05;
 
-/** A fraction that keeps sample `n` from falling in step with a scene that was made on a grid. */
+/** A fraction that keeps sample `n` from aliasing with a scene that was made on a grid. */
 export const jitter = (n: number): number => (n * 0.618034) % 1;
 
-/** Which of the `count` splats from `first` on are samples of a scene of `total`, counted from `first`. */
+/**
+ * Yields the samples among the `count` splats from `first` on, in a scene of `total`. Indices are relative to `first`.
+ */
 export function* sampledAmong(first: number, count: number, total: number): Generator<number> {
   const stride = Math.max(1, total / CORE_SAMPLES);
   for (let n = Math.max(0, Math.floor(first / stride) - 1); ; n++) {
@@ -20,7 +22,7 @@ export function* sampledAmong(first: number, count: number, total: number): Gene
   }
 }
 
-/** A scene's box without outliers, which lie further from the bulk of its centres than half the bulk's longest side. */
+/** Returns a scene's box without outliers: centres further from the bulk than half the bulk's longest side. */
 export function coreOf(samples: readonly Point[], { min, max }: Box): { min: Corner; max: Corner } {
   const core: { min: Corner; max: Corner } = { min: [...min], max: [...max] };
   const axes = [0, 1, 2].map((i) => Float64Array.from(samples, (sample) => sample[i]).sort());

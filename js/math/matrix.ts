@@ -41,7 +41,7 @@ export function same(a: readonly unknown[], b: readonly unknown[]): boolean {
 export const column = (m: Matrix, i: number): Vec3 => [m[4 * i], m[4 * i + 1], m[4 * i + 2]];
 export const row = (m: Matrix, i: number): number[] => [m[i], m[4 + i], m[8 + i], m[12 + i]];
 
-/** Of an affine matrix. */
+/** The determinant of an affine matrix. */
 export const determinant = (m: Matrix): number => dot(column(m, 0), cross(column(m, 1), column(m, 2)));
 
 /** `a` times the matrix that starts at `offset` in `b`. */
@@ -95,7 +95,7 @@ export function invert(m: Matrix): Matrix {
   ];
 }
 
-/** The box round a box that has been moved. Its sides may be infinite. */
+/** Returns the bounding box of a transformed box. Its sides may be infinite. */
 export function transformBox(m: Matrix, { min, max }: Box): { min: Vec3; max: Vec3 } {
   const side = (pick: (a: number, b: number) => number): Vec3 =>
     vec3((i) =>

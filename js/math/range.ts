@@ -28,7 +28,7 @@ export function mergeRanges(ranges: readonly Range[], gap = 0): Range[] {
   return merged;
 }
 
-/** `mergeRanges`, with the least gap that leaves no more than `max` ranges. Each costs calls to the GPU. */
+/** Like `mergeRanges`, with the smallest gap that leaves at most `max` ranges. Each range costs calls to the GPU. */
 export function mergeIntoFew(ranges: readonly Range[], max = 64, gap = 0): Range[] {
   const merged = mergeRanges(ranges, gap);
   return merged.length > max ? mergeIntoFew(merged, max, 2 * gap + 1) : merged;

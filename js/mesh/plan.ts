@@ -1,4 +1,4 @@
-// Lays a primitive out as both APIs can draw it. No GPU is needed here.
+// Lays out a primitive so that both WebGL2 and WebGPU can draw it. No GPU is needed here.
 import type { Accessor, ComponentArray, GltfPrimitive, IndexArray, PackedMorphs } from '../gltf/types.js';
 import { allocate, expectArgument } from '../runtime/errors.js';
 
@@ -73,7 +73,7 @@ function indexTypeFor(vertexCount: number, minBytes: number): new (length: numbe
   return [Uint8Array, Uint16Array].find(fits) ?? Uint32Array;
 }
 
-/** The primitive's own indices where they will do, or else wider ones. */
+/** Returns the primitive's own indices if their type is suitable, or else wider ones. */
 export function planIndices({ indices }: MeshData, vertexCount: number, minBytes: number): IndexArray | null {
   if (!indices) return null;
   const type = indexTypeFor(vertexCount, Math.max(minBytes, indices.array.BYTES_PER_ELEMENT));

@@ -31,7 +31,7 @@ export interface WebGlPrimitive {
   dispose(): void;
 }
 
-/** What changes how an array is read into a texture, unless it is 0. */
+/** The pixel-store parameters that affect a texture upload unless they are 0. */
 const UNPACKING = [
   'UNPACK_FLIP_Y_WEBGL',
   'UNPACK_PREMULTIPLY_ALPHA_WEBGL',

@@ -18,7 +18,9 @@ export interface WebGpuAttribute {
   slot: number;
   location: number;
   format: GPUVertexFormat;
-  /** What the shader's vector must be of. WebGPU does not convert unnormalised integers, such as quantized positions. */
+  /**
+   * The scalar type of the shader's vector. WebGPU does not convert unnormalised integers, such as quantized positions.
+   */
   scalar: 'f32' | 'u32' | 'i32';
 }
 
@@ -38,7 +40,7 @@ export interface WebGpuPrimitive {
   dispose(): void;
 }
 
-// Numbers, because Node has no GPUBufferUsage unless a program puts it there.
+// These are literals, because Node has no GPUBufferUsage unless a program defines it.
 const COPY_DST = 0x08;
 const INDEX = 0x10;
 const VERTEX = 0x20;

@@ -40,7 +40,7 @@ async function fileChannel(path: string): Promise<Channel> {
     length,
     async next() {
       const chunk = await (ahead ?? read());
-      // The next chunk is read while this one is decoded. Not from a pipe, where a read may never end.
+      // The next chunk is read while this one is decoded, except from a pipe, where a read may never end.
       ahead = chunk && length ? read() : undefined;
       ahead?.catch(() => {});
       return chunk;

@@ -16,8 +16,8 @@ function onDisk<T>(work: () => T): T {
 }
 
 /**
- * The file loses its name as soon as it is open, so the system frees it however the process ends. It has no folder of
- * its own, because Windows may keep the name until the file is closed, and then refuses to remove the folder.
+ * The file is unlinked as soon as it is open, so the system frees it however the process ends. It has no folder of its
+ * own, because Windows may keep the name until the file is closed, and would then refuse to remove the folder.
  */
 function openNameless(): number {
   const path = join(tmpdir(), `splatpack-${crypto.randomUUID()}`);
@@ -38,7 +38,7 @@ function moveAll(move: typeof readSync | typeof writeSync, descriptor: number, b
 }
 
 export function openScratchFile(): Scratch {
-  // Once closed, its number could come to stand for another file.
+  // After it is closed, the descriptor's number could be reused for another file.
   let descriptor = onDisk(openNameless);
   let size = 0;
   return {

@@ -1,4 +1,4 @@
-/** Those who wait on each signal share one listener: Node warns of a leak past ten, and a load has many files open. */
+/** Callbacks for one signal share a listener, because Node warns of a leak past ten, and a load has many files open. */
 const waiting = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
 
 function waitersOn(signal: AbortSignal): Set<(reason: unknown) => void> {
@@ -12,14 +12,16 @@ function waitersOn(signal: AbortSignal): Set<(reason: unknown) => void> {
   return waiters;
 }
 
-/** Calls `listener` with the signal's reason when it aborts, or at once if it has. Gives a function that stops that. */
+/**
+ * Calls `listener` with the signal's reason when it aborts, or at once if it has. Returns a function that unsubscribes.
+ */
 export function onAbort(signal: AbortSignal, listener: (reason: unknown) => void): () => void {
   const waiters = waitersOn(signal).add(listener);
   if (signal.aborted) listener(signal.reason);
   return () => waiters.delete(listener);
 }
 
-/** Has `controller` abort when `signal` does, for the same reason. Gives a function that stops that. */
+/** Aborts `controller` when `signal` aborts, with the same reason. Returns a function that unsubscribes. */
 export const forwardAbort = (signal: AbortSignal | undefined, controller: AbortController): (() => void) =>
   signal ? onAbort(signal, (reason) => controller.abort(reason)) : () => {};
 

@@ -10,8 +10,9 @@ export const buffersOf = (value: object): ArrayBuffer[] =>
   buffersBehind(ArrayBuffer.isView(value) ? [value] : Object.values(value).filter(ArrayBuffer.isView));
 
 /**
- * Frees the memory of arrays that nothing will read again, by sending it nowhere. Left to the garbage collector, hundreds
- * of megabytes can wait in each thread. `transfer(0)` is no use: Chromium keeps a buffer that came in a message all the same.
+ * Frees arrays that will not be read again, by transferring them to nowhere. The garbage collector can let hundreds of
+ * megabytes pile up in each thread. `transfer(0)` does not work, because Chromium still keeps a buffer that arrived in
+ * a message.
  */
 export function discard(...arrays: Arrays): void {
   const buffers = buffersBehind(arrays).filter(({ byteLength }) => byteLength > 0);

@@ -9,13 +9,13 @@ export interface Channel {
   length?: number | undefined;
   /** A length that is good enough for progress, though not for checking sizes. */
   roughLength?: number | undefined;
-  /** Of a response with status 206: its Content-Range, or `''` where another origin hides that. */
+  /** For a response with status 206: its Content-Range, or `''` if CORS hides that. */
   range?: string | undefined;
   /** The whole file, where it is in memory already. */
   bytes?: Uint8Array;
-  /** Whether nothing else holds a chunk's buffer, so that whoever reads it may keep it, or move it to another thread. */
+  /** Whether the reader owns each chunk's buffer, and so may keep it or transfer it to another thread. */
   givesChunksAway?: boolean;
-  /** In a worker: lets its reader have the last chunk for good, which would otherwise be freed. */
+  /** In a worker: lets the reader keep the last chunk, which would otherwise be freed. */
   detachChunk?(): void;
   /** The next chunk, or `null` at the end. Unless it is given away, a later call may overwrite it. */
   next(): Promise<Uint8Array | null>;
@@ -25,7 +25,7 @@ export interface Channel {
 /** Opens a file that an asset refers to. `uri` is relative to the asset's main file. */
 export type CompanionOpener = (uri: string, signal: AbortSignal | undefined) => Promise<Channel>;
 
-/** An asset's main file, and the way to its other files. */
+/** An asset's main file, and a function that opens its other files. */
 export interface Opened {
   channel: Channel;
   openCompanion?: CompanionOpener | undefined;
@@ -69,10 +69,10 @@ function pulledChannel(
         throw readFailure('the stream', cause);
       });
       if (done) return null;
-      expectArgument(ArrayBuffer.isView(value) || value instanceof ArrayBuffer, 'A stream must give bytes.');
+      expectArgument(ArrayBuffer.isView(value) || value instanceof ArrayBuffer, 'A stream must yield bytes.');
       return asBytes(value);
     },
-    // A source that fails while it is being abandoned has nothing to tell the caller.
+    // An error from a source that is being abandoned is of no use to the caller.
     close: () => void stop().catch(() => {}),
   };
 }
@@ -105,7 +105,7 @@ export function responseChannel(response: Response, url: string = response.url):
   expectArgument(!response.bodyUsed, 'The Response has been read already.');
   const channel = response.body ? streamChannel(response.body) : bytesChannel(new Uint8Array());
   channel.name = publicUrl(url).replace(/.*\//s, '');
-  // One that a script has made may have a body of that script's own arrays.
+  // A Response that a script constructed may have a body made of that script's own arrays.
   channel.givesChunksAway = response.type === 'basic' || response.type === 'cors';
   if (response.status === 206) channel.range = response.headers.get('content-range') ?? '';
   // Content-Length counts encoded bytes, and another origin may hide its Content-Encoding from us.

@@ -2,7 +2,9 @@ import { AssetError, describe } from './errors.js';
 import { inFolder, locations, platform } from './platform.js';
 import { describeNonAsset } from './sniff.js';
 
-/** One of our `.wasm` files. `url` is a function so that importing does no work, and a literal for bundlers' sake. */
+/**
+ * One of our `.wasm` files. `url` is a function so that importing does no work, and has a literal for bundlers to find.
+ */
 export interface WasmFile {
   file: string;
   url(): URL;
@@ -11,8 +13,8 @@ export interface WasmFile {
 const compiled = new Map<string, Promise<WebAssembly.Module>>();
 
 /**
- * For each of our own files that is on its way, a function that gives it up. A slow line looks the same as a request that
- * hangs, so only a caller that will try again, as the viewer does, may call them.
+ * A cancel function for each of our own files that is downloading. A slow connection looks the same as a hung request,
+ * so only a caller that will retry, such as the viewer, may call them.
  */
 export const ownDownloads = new Set<() => void>();
 
@@ -30,7 +32,7 @@ export function asOwnDownload<T>(download: (signal: AbortSignal) => Promise<T>):
   return download(controller.signal).finally(() => ownDownloads.delete(giveUp));
 }
 
-// Not compileStreaming: it fails on hosts that send the wrong MIME type, and our modules are small.
+// This avoids compileStreaming, which fails on hosts that send the wrong MIME type. Our modules are small anyway.
 export async function fetchAndCompile(url: string): Promise<WebAssembly.Module> {
   const bytes = await asOwnDownload(async (signal) => {
     const response = await fetch(url, { signal });
@@ -78,7 +80,7 @@ export function startEmscripten<Api>(
   module: WebAssembly.Module,
 ): Promise<Api> {
   return new Promise((resolve, reject) => {
-    // The hook has no way to fail, so it rejects our promise in place of Emscripten's.
+    // The hook cannot report a failure, so it rejects our promise instead of Emscripten's.
     const instantiateWasm: InstantiateWasm = (imports, receive) => {
       WebAssembly.instantiate(module, imports).then(receive).catch(reject);
     };

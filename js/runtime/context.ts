@@ -16,7 +16,7 @@ export class LoadContext {
   readonly limits = { ...DEFAULT_LIMITS };
   readonly signal: AbortSignal | undefined;
   readonly strict: boolean;
-  /** For messages: the option that names a file's type. A conversion has another, since its `type` is the output's. */
+  /** The option that sets a file's type, for messages. A conversion uses another, since its `type` is the output's. */
   typeOption = 'type';
   /** The name of the input that is being read, which its warnings get as their `file`. */
   file: string | undefined;
@@ -47,7 +47,7 @@ export class LoadContext {
     this.#options.onWarning?.(plainProblem(problem, this.file));
   }
 
-  /** Refuses `value` if it is past the named limit. `what` completes "… is 123": "The splat count". */
+  /** Throws if `value` exceeds the named limit. `what` is the subject of the message, such as "The splat count". */
   limit(name: keyof Limits, value: number, what: string, path = ''): void {
     const limit = this.limits[name];
     if (value <= limit) return;

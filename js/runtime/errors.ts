@@ -8,7 +8,7 @@ export interface ProblemFacts {
   status?: number | undefined;
   /** The option, or else the function, that `hint` advises using. */
   option?: string | undefined;
-  /** A sentence of advice, with which `message` ends. It holds no text of the user's or the file's. */
+  /** A sentence of advice, which is also the end of `message`. It contains no text from the user or the file. */
   hint?: string | undefined;
 }
 
@@ -21,8 +21,8 @@ export interface Problem extends ProblemFacts {
 }
 
 /**
- * A problem as plain data, with only the facts that it has. The hint is added to a message that does not end with it.
- * `input` is the `file` of a problem that has none.
+ * Returns a problem as plain data, without absent facts. The hint is appended to the message unless it is there
+ * already. `input` becomes the `file` of a problem that has none.
  */
 export function plainProblem({ code, path, message, file, status, option, hint }: Problem, input?: string): Problem {
   const facts = Object.entries({ file: file ?? input, status, option, hint }).filter(([, value]) => value);
@@ -35,7 +35,7 @@ export function plainProblem({ code, path, message, file, status, option, hint }
 }
 
 /**
- * The one error that input can cause.
+ * The only error that bad input can cause.
  *
  * @example
  * try { await loadSplats(url); } catch (error) { if (error instanceof AssetError) show(error.code, error.message); }
@@ -66,17 +66,17 @@ export const adviceOnLimit = (name: string): ProblemFacts => ({
   hint: `Raise limits.${name} if you trust the file.`,
 });
 
-/** Throws again what was caught while an input was read. An `AssetError` gets that input's name as its `file`. */
+/** Rethrows an error that was caught while reading an input. An `AssetError` gets that input's name as its `file`. */
 export function rethrowFor(file: string | undefined, thrown: unknown): never {
   if (file && thrown instanceof AssetError) thrown.file = file;
   throw thrown;
 }
 
-/** The `TypeError` of a wrong argument, as opposed to one that a bug of ours causes. */
+/** The `TypeError` for a wrong argument, as opposed to one that a bug in splatpack causes. */
 export class ArgumentError extends TypeError {
   /** The wrong option, such as `'simplify.ratio'`. */
   declare readonly option: string | undefined;
-  /** A second option, which does not go with the first. */
+  /** A second option, which conflicts with the first. */
   declare conflict?: string;
 
   constructor(message: string, option?: string) {
@@ -90,7 +90,7 @@ export function describe(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
-/** Quotes a file's text for a message: short, on one line, and with nothing that a terminal would obey. */
+/** Quotes a file's text for a message: shortened, on one line, and without terminal control characters. */
 export function quote(text: string): string {
   const short = text.length > 200 ? `${text.slice(0, 200)}…` : text;
   return `"${short.replace(/[\p{Cc}\p{Bidi_C}]/gu, '\ufffd')}"`;

@@ -1,10 +1,11 @@
-// Types that we recognise and do not read. A load fetches this only once it has failed, or has nothing but a name to go by.
+// Types that we recognise but do not read. A load fetches this only after it has failed, or if only a name gives the
+// type.
 import { AssetError } from './errors.js';
 
 export interface ForeignType {
   /** Completes "The file is …". */
   name: string;
-  /** The way on, as a sentence. */
+  /** What the user can do, as a sentence. */
   hint: string;
 }
 
@@ -13,7 +14,7 @@ const UNPACK = 'Unpack it first.';
 const EXPORT = 'Export it as PLY or GLB.';
 const PICTURE = 'Check that this is the scene, and not a picture of it.';
 
-/** Each pattern sees one character for each byte. */
+/** The patterns are matched against text with one character for each byte. */
 const TYPES: readonly (readonly [pattern: RegExp, name: string, hint: string])[] = [
   [/^RAD[0C]/, "in Spark's RAD format", 'Load the PLY or SPZ that it was built from.'],
   [/^(b3dm|i3dm|pnts|cmpt).\0\0\0/, 'a tile of 3D Tiles 1.0', 'Draw it with a 3D Tiles viewer such as CesiumJS.'],
@@ -41,7 +42,7 @@ const TYPES: readonly (readonly [pattern: RegExp, name: string, hint: string])[]
   [/^(PXR-USDC|#usda)/, 'a USD scene', EXPORT],
 ];
 
-/** How much of a file `foreignType` looks at. JSON may have other keys before the telling one. */
+/** How much of a file `foreignType` looks at. JSON may have other keys before the identifying one. */
 export const FOREIGN_BYTES = 16384;
 
 export function foreignType(head: Uint8Array): ForeignType | undefined {

@@ -60,15 +60,15 @@ export class Input {
     return this.#channel.range;
   }
 
-  /** True once the load has ended. What is still being read then stops short, through no fault of its file. */
+  /** True once the load has ended. A read that is still running then stops early, which is not the file's fault. */
   get isClosed(): boolean {
     return this.#closed;
   }
 
-  /** Replaces what is pending by the next chunk. False at the end of the file. */
+  /** Replaces the pending bytes with the next chunk. Returns false at the end of the file. */
   async #pull(): Promise<boolean> {
     if (this.#ended) return false;
-    // The channel may free the chunk that it lay in.
+    // The channel may free the chunk that held the pending bytes.
     this.#pending = new Uint8Array();
     await yieldIfDue();
     const chunk = await untilAborted(this.#channel.next(), this.context.signal);
@@ -110,7 +110,7 @@ export class Input {
     return new AssetError('truncated', `byte ${actual}`, message);
   }
 
-  /** Refuses at once, where the length is known, a file without `count` more bytes for `what` ("the splats"). */
+  /** Throws at once if the file's length is known and it lacks `count` more bytes for `what`, such as "the splats". */
   expect(count: number, what: string): void {
     if (this.length !== undefined && this.offset + count > this.length) {
       throw this.#truncated(what, this.offset + count, this.length);
@@ -133,7 +133,7 @@ export class Input {
     return this.feed(count, what, () => {});
   }
 
-  /** Exactly `count` bytes, to keep but not to change: a view of the caller's input where that is in memory. */
+  /** Consumes exactly `count` bytes. Keep them but do not modify them: they may be a view of the caller's input. */
   async take(count: number, what: string): Promise<Uint8Array> {
     this.expect(count, what);
     const view = this.#channel.bytes?.subarray(this.offset, this.offset + count);
@@ -142,7 +142,7 @@ export class Input {
     return bytes;
   }
 
-  /** Exactly `count` bytes, in buffers that may move to another thread. A chunk that ends among them is not copied. */
+  /** Consumes exactly `count` bytes, in buffers that may be transferred. A chunk that ends among them is not copied. */
   async takeAway(count: number, what: string): Promise<Uint8Array[]> {
     const pieces: Uint8Array[] = [];
     await this.feed(count, what, (bytes) => {
@@ -155,7 +155,7 @@ export class Input {
     return pieces;
   }
 
-  /** All that is left, as `take` gives it. `check` sees the size before memory is taken for it, and may throw. */
+  /** Like `take`, for the rest of the file. `check` sees the size before memory is allocated, and may throw. */
   async rest(check?: (size: number) => void): Promise<Uint8Array> {
     if (this.length !== undefined) {
       check?.(this.length - this.offset);
@@ -178,7 +178,9 @@ export class Input {
     return this.offset - start;
   }
 
-  /** Opens the file at `uri`, relative to this one. `path` is the place that names it. Closed with this input. */
+  /**
+   * Opens the file at `uri`, relative to this one. `path` locates the reference. The file is closed with this input.
+   */
   async companion(uri: string, path: string): Promise<Input> {
     const openCompanion = this.#openCompanion;
     const full = /^([a-z][a-z\d+.-]*:|\/)/i.test(uri) ? uri : this.#folder + uri;
@@ -196,7 +198,7 @@ export class Input {
     return input;
   }
 
-  /** A file that has been read may still have companions to open, and an asset may have hundreds of those. */
+  /** Closes only the file itself. It may still have companions to open, and an asset may have hundreds of those. */
   #closeChannel(): void {
     if (!this.#channelClosed) this.#channel.close();
     this.#channelClosed = true;
@@ -215,7 +217,7 @@ export async function openInput(source: Source, options: LoadOptions): Promise<I
   return new Input(await openSource(source, options), context);
 }
 
-/** Opens a source for the length of `read`. */
+/** Opens a source, calls `read`, and closes the source afterwards. */
 export async function withInput<T>(
   source: Source,
   options: LoadOptions,

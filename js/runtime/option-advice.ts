@@ -2,7 +2,7 @@
 import { type Problem, quote } from './errors.js';
 import type { IgnoredKey } from './schema.js';
 
-/** The fewest letters to insert, delete or replace to make one word of the other. */
+/** Returns the fewest letters to insert, delete or replace to turn one word into the other. */
 function editDistance(from: string, to: string): number {
   let above = Array.from({ length: to.length + 1 }, (_, j) => j);
   for (let i = 0; i < from.length; i++) {

@@ -14,7 +14,7 @@ export type Source =
   | ReadableStream<Uint8Array>
   | AsyncIterable<Uint8Array>;
 
-/** Input past a limit is refused with `limit-exceeded` before memory is taken for it. */
+/** Input that exceeds a limit is rejected with `limit-exceeded` before memory is allocated for it. */
 export interface Limits {
   /** Splats in one asset. Default 67,108,864, and 2^30 where Node writes a streamed SOG. */
   splats: number;
@@ -43,13 +43,13 @@ export interface LoadOptions {
   /** Aborting rejects the load with the signal's reason. */
   signal?: AbortSignal;
   limits?: Partial<Limits>;
-  /** Refuses, with the same code, a file that would load with a warning because it breaks a rule. */
+  /** Turns the warning about a broken rule into an error with the same code. */
   strict?: boolean;
   onProgress?: (progress: Progress) => void;
   onWarning?: (warning: Problem) => void;
-  /** Makes every request for the asset: the place for headers, credentials and signed URLs. */
+  /** Makes every request for the asset. Use it to add headers or credentials, or to sign URLs. */
   fetch?: (url: string, init: { signal: AbortSignal }) => Promise<Response>;
-  /** Supplies a companion file. `uri` is relative to the main file, and percent-encoded if the file has it so. */
+  /** Supplies a companion file. `uri` is relative to the main file, and percent-encoded if it is in that file. */
   resolve?: (uri: string) => Source | null | undefined | Promise<Source | null | undefined>;
   /** In Node: the folder that a local file's companions must lie under. Default: the file's own. */
   root?: string;

@@ -3,7 +3,7 @@ import type { Channel } from './channel.js';
 
 /** How far a download may run ahead of its worker, which may still be starting. */
 const AHEAD_BYTES = 32 << 20;
-/** Bytes that are not ours have to be copied. One message takes this many, in pieces that the worker can pass on. */
+/** Bytes that we do not own must be copied. One message carries this many, in pieces that the worker can pass on. */
 const [COPIED_BYTES, PIECE_BYTES] = [4 << 20, 1 << 20];
 
 export interface Outbox {
@@ -29,7 +29,7 @@ function copyingOutbox(channel: Channel): Outbox {
 function readingOutbox(channel: Channel): Outbox {
   const chunks: Uint8Array[] = [];
   let waitingBytes = 0;
-  /** The read in flight, if there is one. A failure stays here. */
+  /** The read in flight, if there is one. A failed read stays here. */
   let reading: Promise<void> | null = null;
   const readOn = (): void => {
     reading = channel.next().then((chunk) => {

@@ -16,7 +16,7 @@ export interface WorkerPort extends Port {
 
 /** A decompressor that takes input only as fast as its output is read. */
 export interface Inflater {
-  /** The most that one `write` should be given. */
+  /** The maximum number of bytes for one `write`. */
   chunkBytes: number;
   /** Settles once `bytes` may be overwritten. */
   write(bytes: Uint8Array): Promise<void>;
@@ -26,7 +26,7 @@ export interface Inflater {
   close(): void;
 }
 
-/** What differs outside a page. Entries for Node, and workers, fill in what they do otherwise. */
+/** Hooks for what differs outside a page. The entries for Node and for workers fill in the ones that they need. */
 export interface Platform {
   /** Opens a path or a `file:` URL; `undefined` for any other location. */
   openLocal?(location: string, options: LoadOptions): Promise<Opened> | undefined;
@@ -35,11 +35,11 @@ export interface Platform {
   /** A temporary file. */
   openScratch?(): Scratch;
   spawnWorker?(): WorkerPort;
-  /** Stands in for `navigator.hardwareConcurrency`. */
+  /** Replaces `navigator.hardwareConcurrency`. */
   cores?(): number;
-  /** Memory for a caller that will write every byte of it, where leaving it unzeroed is possible and saves time. */
+  /** Allocates uninitialised memory, where that is possible and faster. The caller must write every byte. */
   unzeroed?(bytes: number): ArrayBuffer | undefined;
-  /** Stands in for `DecompressionStream`. */
+  /** Replaces `DecompressionStream`. */
   inflater?(format: 'gzip' | 'deflate-raw'): Inflater;
 }
 

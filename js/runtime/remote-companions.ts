@@ -12,8 +12,9 @@ function parseUrl(url: string, base: string | URL | undefined): URL | undefined 
 }
 
 /**
- * What companions may be relative to, the likelier first. A redirect usually moves a whole folder, as from /latest/ to
- * /v7/. One that adds a query has probably signed a single file, and each of the others needs a redirect of its own.
+ * Returns the base URLs to try for companions, the likeliest first. A redirect usually moves a whole folder, as from
+ * /latest/ to /v7/. But a redirect that adds a query has probably signed a single file, so each companion needs its own
+ * redirect.
  */
 function basesOf(requested: string, answered: string): URL[] {
   const [from, to] = [requested, answered].map((url) => parseUrl(url, globalThis.location?.href));
@@ -40,7 +41,7 @@ export function remoteCompanions(requested: string, answered: string, options: L
       }
       try {
         const { channel } = await fetchChannel(url.href, { ...options, signal });
-        // An asset's files lie together, so a later failure is no reason to look in the other place.
+        // An asset's files are stored together, so after one success no other base is tried.
         if (isRelative(uri)) bases = [base];
         return channel;
       } catch (error) {

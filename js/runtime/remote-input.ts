@@ -13,16 +13,16 @@ interface RemoteFile extends Pick<Channel, 'name' | 'length' | 'roughLength' | '
   id: number;
 }
 
-/** Goes to the worker among a task's arguments. */
+/** The part of an input that goes to the worker, among a task's arguments. */
 export interface RemoteInput {
   file: RemoteFile;
   limits: Limits;
   strict: boolean;
 }
 
-/** Stays with the caller, as (part of) the task's host. */
+/** The part of an input that stays with the caller, in the task's host. */
 export type InputHost = {
-  /** None at the end of the file. */
+  /** Returns an empty list at the end of the file. */
   nextChunks(file: number): Promise<Moved<Uint8Array[]>>;
   openCompanion(uri: string): Promise<RemoteFile>;
   closeFile(file: number): void;
@@ -30,7 +30,7 @@ export type InputHost = {
   onWarning(warning: Problem): void;
 };
 
-/** On the caller's thread. Call `close` when the task has ended. */
+/** Shares an input with a worker. Call it on the caller's thread, and call `close` when the task has ended. */
 export function shareInput(
   opened: Opened,
   { limits, strict, file }: LoadContext,
@@ -66,11 +66,13 @@ export function shareInput(
   return { input: { file: register(opened.channel), limits, strict }, host, close };
 }
 
-/** In the worker. */
+/** Opens a shared input in the worker. */
 export function receiveInput({ file, limits, strict }: RemoteInput, scope: TaskScope<InputHost>): Input {
   // A callback that throws fails the task on the caller's side.
   const ignore = (): void => {};
-  /** Chunks that are here and have not been read. Progress is told once for each message, not for each of them. */
+  /**
+   * The chunks that have arrived but have not been read. Progress is reported once for each message, not each chunk.
+   */
   let unread = 0;
   const toChannel = ({ id, ...facts }: RemoteFile): Channel => {
     let chunks: Uint8Array[] = [];

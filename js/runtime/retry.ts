@@ -9,17 +9,19 @@ type Fetch = NonNullable<LoadOptions['fetch']>;
 const [FIRST_DELAY_MS, MAX_BACKOFF_MS] = [250, 30_000];
 /** A longer `Retry-After` is cut to this, which also keeps it within the range of a timer. */
 const MAX_RETRY_AFTER_MS = 600_000;
-/** After this many failures in a row, about eight seconds, nothing waits for a file any more. */
+/** After this many failures in a row, which take about eight seconds, a file is no longer waited for. */
 const MAX_TRIES = 6;
-/** The same for a file that the server denies. */
+/** The same limit for a file that the server denies access to. */
 const MAX_DENIED_TRIES = 2;
 
-/** Failures that asking again is unlikely to cure. */
+/** Failures that a retry is unlikely to fix. */
 const PERMANENT: readonly ProblemCode[] = ['limit-exceeded', 'uri-forbidden', 'companion-unavailable', 'device-limit'];
 /** Failures to fetch our own code. */
 export const OWN_FILES: readonly ProblemCode[] = ['module-unavailable', 'worker-failed'];
 
-/** Whether a status says that the request itself is wrong. A timeout (408), a rate limit (429) and a 5xx may pass. */
+/**
+ * Whether a status means that the request itself is wrong. A timeout (408), a rate limit (429) and a 5xx are temporary.
+ */
 export const isDenial = (status: number): boolean => status >= 400 && status < 500 && status !== 408 && status !== 429;
 
 /** `Retry-After` is a number of seconds or a date (RFC 9110, section 10.2.3). Anything else asks for no wait. */
@@ -29,17 +31,17 @@ function retryAfterMs({ headers }: Response): number {
   return wait > 0 ? Math.min(wait, MAX_RETRY_AFTER_MS) : 0;
 }
 
-/** The tries at one file and its companions, up to the first success. */
+/** Tracks the attempts to load one file and its companions, up to the first success. */
 export class Retry {
   /** The wait that the server asked for in the last try. */
   retryAfterMs = 0;
   #failures = 0;
   #isRemote = false;
   #isDenied = false;
-  /** Whether bytes have arrived that could not be decoded. A cache would only give them again. */
+  /** Whether bytes have arrived that could not be decoded. A cache would only return them again. */
   #wasDamaged = false;
 
-  /** Begins a try, and gives the `fetch` that it is to make its requests with. */
+  /** Begins an attempt, and returns the `fetch` for its requests. */
   begin(send: Fetch = fetch): Fetch {
     const caching: Pick<RequestInit, 'cache'> = this.#wasDamaged ? { cache: 'reload' } : {};
     this.#isDenied = false;
@@ -55,7 +57,10 @@ export class Retry {
     };
   }
 
-  /** Counts a failure, and says whether it may pass soon. Damage gets one more try, past the cache, and a denial none. */
+  /**
+   * Counts a failure, and returns whether it may be temporary. Damaged data gets one retry that bypasses the cache, and
+   * a denial gets none.
+   */
   failed(error: unknown): boolean {
     this.#failures++;
     if (!(error instanceof AssetError)) return false;
@@ -79,7 +84,7 @@ export class Retry {
   }
 }
 
-/** Runs `attempt` until it succeeds, or fails in a way that will not pass soon. It calls `retry.begin` for its `fetch`. */
+/** Runs `attempt` until it succeeds or fails permanently. `attempt` must call `retry.begin` to get its `fetch`. */
 export async function withRetries<T>(
   attempt: (retry: Retry) => Promise<T>,
   signal?: AbortSignal,

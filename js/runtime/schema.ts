@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS } from './context.js';
 import { expectArgument, type Problem } from './errors.js';
 import type { LoadOptions } from './options.js';
 
-/** A key that has no effect, the keys that would have one there, and the option that holds it (`''` at the top). */
+/** An ignored key, the keys that are valid in its place, and the option that contains it (`''` at the top level). */
 export type IgnoredKey = [key: string, knownKeys: readonly string[], path: string];
 
 /** Checks one value. */
@@ -53,7 +53,7 @@ type Warn = ((warning: Problem) => void) | undefined;
 
 /** Gives `warn` an `unknown-option` warning for each key. Its wording is downloaded only if there is one. */
 export async function warnOfIgnored(ignored: IgnoredKey[], warn: Warn): Promise<void> {
-  // Advice that cannot be fetched is not worth failing for.
+  // If the advice cannot be fetched, the load continues without it.
   if (warn && ignored.length > 0) (await import('./option-advice.js').catch(() => {}))?.adviseOn(ignored, warn);
 }
 

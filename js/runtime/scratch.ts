@@ -3,9 +3,9 @@ import { platform } from './platform.js';
 /** Fills `target` with the bytes that were kept, from `offset` on. */
 export type ReadBack = (target: Uint8Array, offset: number) => void;
 
-/** Room for more bytes than memory has. Its owner closes it. */
+/** Disk space for data that does not fit in memory. Its owner closes it. */
 export interface Scratch {
-  /** Takes `bytes`, and the buffer behind them, for itself. */
+  /** Stores `bytes`, and takes ownership of their buffer. */
   keep(bytes: Uint8Array): ReadBack;
   close(): void;
 }

@@ -10,11 +10,11 @@ const SIGNATURES: readonly (readonly [Signature, RegExp])[] = [
   ['ply', /^ply[ \t]*[\r\n]/i],
   ['spz', /^NGSP/],
   ['glb', /^glTF/],
-  // In UTF-16 too, so that its reader can say so.
+  // This matches UTF-16 too, so that the JSON reader can report that encoding.
   ['json', /^\ufffd*[\s\0]*\{[\s\0]*("|\}|$)|^\s+$/],
 ];
 
-/** Names what hosts commonly serve in place of a file, with the cure; `undefined` for anything else. */
+/** Describes what hosts commonly serve instead of a file, with a hint. Returns `undefined` for anything else. */
 export function describeNonAsset(head: Uint8Array): string | undefined {
   const text = new TextDecoder().decode(head.subarray(0, SNIFF_BYTES));
   if (/^\s*<(!doctype|html|head|body|\?xml|!--)/i.test(text)) {

@@ -54,7 +54,7 @@ async function openItself(source: Source, options: LoadOptions): Promise<Opened>
     case 'URL': {
       const local = platform.openLocal?.(String(source), options);
       if (local) return local;
-      // Such a file will need others, and the code for that can travel beside it.
+      // Such a file will need companions, so the code for them is fetched in parallel with it.
       if (/\.(json|gltf)$/.test(nameOf(source))) importCompanions().catch(() => {});
       const { channel, url } = await fetchChannel(String(source), options);
       return { channel, openCompanion: lazyCompanions(String(source), url, options) };

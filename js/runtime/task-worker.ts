@@ -16,7 +16,7 @@ export interface RunOptions<H> {
   /** Buffers in the arguments that move to the worker. */
   transfer?: Transferable[];
   host?: H;
-  /** In place of the one that the worker was made for. */
+  /** Overrides the area that the worker was made for. */
   area?: TaskArea;
 }
 
@@ -32,7 +32,9 @@ function workerFailure(cause: unknown): AssetError {
  * `(args, scope: TaskScope) => result`. The module's state lasts as long as the worker.
  */
 export class TaskWorker<Tasks> {
-  /** False once the worker has died, been terminated, or failed to fetch a script, which it would never ask for again. */
+  /**
+   * False once the worker has died, been terminated, or failed to fetch a script, which it would never request again.
+   */
   isUsable = true;
   readonly #area: TaskArea;
   readonly #port: WorkerPort;
@@ -66,7 +68,7 @@ export class TaskWorker<Tasks> {
       transfer.push(...result.buffers);
       return result.value;
     } catch (thrown) {
-      // An error of the caller's own, from a callback, would lose its identity on the way to the worker and back.
+      // An error from the caller's own callback would lose its identity on the way to the worker and back.
       if (!(thrown instanceof AssetError)) run.fail(thrown);
       throw thrown;
     }

@@ -31,7 +31,7 @@ export function check(result: RawProblem): void {
   throw errorOf(problem);
 }
 
-/** A heap never shrinks, so an instance that has grown past this serves no further job. */
+/** A heap never shrinks, so an instance that has grown past this is not used for later jobs. */
 const RETIRE_BYTES = 24 << 20;
 
 const instances = new Map<string, Promise<EmscriptenModule>>();
@@ -56,7 +56,7 @@ async function instantiate<Api extends EmscriptenModule>(module: WasmModule<Api>
  */
 export class WasmJob<Api extends EmscriptenModule> {
   readonly api: Api;
-  /** Has later jobs start an instance of their own. */
+  /** Makes later jobs start a new instance. */
   readonly retire: () => void;
   #owned: { delete(): void }[] = [];
 
@@ -82,7 +82,7 @@ export class WasmJob<Api extends EmscriptenModule> {
     new Uint8Array(target.buffer, target.byteOffset + byteOffset, byteLength).set(bytes);
   }
 
-  /** Has `produce` fill `byteLength` bytes of the heap. It must not keep its view of them. */
+  /** Lets `produce` fill `byteLength` bytes of the heap. It must not keep the view. */
   fill(address: number, byteLength: number, produce: (target: Uint8Array) => void): void {
     produce(this.api.HEAPU8.subarray(address, address + byteLength));
   }
@@ -98,7 +98,10 @@ export class WasmJob<Api extends EmscriptenModule> {
     return new Uint8Array(this.api.HEAPU8.subarray(address, address + byteLength)).buffer;
   }
 
-  /** What to throw for something caught during the job. A trap retires the instance and becomes an `AssetError`. */
+  /**
+   * Converts an error caught during the job into the one to throw. A trap retires the instance, and becomes an
+   * `AssetError`.
+   */
   explain(thrown: unknown): unknown {
     if (!(thrown instanceof WebAssembly.RuntimeError)) return thrown;
     this.#owned = [];

@@ -7,7 +7,9 @@ const HINT = "Serve the package's dist/web-worker folder, and name it with confi
 
 const stubs: Record<string, string> = {};
 
-/** Chromium goes on fetching the script of a worker that has been ended, and a request for the same URL waits for that. */
+/**
+ * Chromium keeps fetching the script of a terminated worker, and a new request for the same URL would wait for that.
+ */
 let abandoned = 0;
 
 /** A worker's script must come from the page's origin, but it may import one that does not. */

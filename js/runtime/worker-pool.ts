@@ -18,7 +18,7 @@ let members: Member[] = [];
 export const workerCount = (max = 16): number =>
   Math.min(max, globalThis.navigator?.hardwareConcurrency ?? platform.cores?.() ?? 8);
 
-/** The least busy first. */
+/** Returns the usable workers, the least busy first. */
 function livingMembers(): Member[] {
   members = members.filter(({ worker }) => worker.isUsable).sort((a, b) => a.jobs - b.jobs);
   return members;
@@ -37,7 +37,7 @@ function spawn(area: TaskArea): Member {
   return member;
 }
 
-/** The pool, for the tasks of one area. It starts no worker while the pool has `size`, and then jobs share one. */
+/** The pool, as the tasks of one area use it. Once it has `size` workers it starts no more, and jobs share them. */
 export const workerPool = <Tasks>(area: TaskArea, size: number) => ({
   size,
 

@@ -1,4 +1,4 @@
-// Work on bytes that are in memory never waits, so it has to give the thread up by itself.
+// Work on bytes that are already in memory never waits for I/O, so it must yield the thread explicitly.
 
 const YIELD_INTERVAL_MS = 40;
 
@@ -16,7 +16,7 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** For loops to await: lets other tasks run, unless they last did less than a turn ago. */
+/** Await this in long loops. It lets other tasks run, unless they ran very recently. */
 export async function yieldIfDue(): Promise<void> {
   if (performance.now() - lastYield < YIELD_INTERVAL_MS) return;
   await nextTask();

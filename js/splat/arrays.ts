@@ -1,4 +1,4 @@
-// Arrays in memory as a scene to decode, with the checks that a caller's own arrays need.
+// Presents in-memory arrays as a scene to decode, after checking them, since they come from the caller.
 import { LoadContext } from '../runtime/context.js';
 import { ArgumentError, expectArgument } from '../runtime/errors.js';
 import type { LoadOptions } from '../runtime/options.js';
@@ -92,7 +92,7 @@ export function openSplats(splats: Splats, target: Target, options: ArrayOptions
   const { format, shDegree = 0, shEncoding } = splats;
   const encoding = layoutOf(format).shEncoding;
   expectArgument([0, 1, 2, 3].includes(shDegree), 'shDegree must be 0, 1, 2 or 3.');
-  expectArgument(shDegree === 0 || shEncoding === encoding, `shEncoding must be '${encoding}' beside ${format}.`);
+  expectArgument(shDegree === 0 || shEncoding === encoding, `shEncoding must be '${encoding}' for ${format}.`);
   checkFields({ origin: splats.origin }, LOAD_SPLATS_SCHEMA);
   const planes = PACKED_PLANES.map((name) => ({ name, array: name && splats[name] }));
   return open({ ...traits, shDegree, format, origin: toOrigin(splats.origin) }, planes, target, options);

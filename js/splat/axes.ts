@@ -1,6 +1,6 @@
 import type { Axes } from './types.js';
 
-/** For each letter, the axis of RUB that it lies along; the first three point its way. */
+/** A letter's index modulo 3 is the axis of RUB that it lies along. The first three are the positive directions. */
 const LETTERS = 'RUBLDF';
 
 export function isAxes(value: unknown): value is Axes {

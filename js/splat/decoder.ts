@@ -54,18 +54,18 @@ export class Decoder {
     return this.scene.facts ?? {};
   }
 
-  /** Of the splats decoded so far. */
+  /** The bounds of the splats decoded so far. */
   get bounds(): Bounds {
     return boundsOf([this.sink.stats]);
   }
 
-  /** Refuses a scene whose arrays would be past the limit, for callers that will hold all of it. */
+  /** Throws if the scene's arrays would exceed the limit. It is for callers that hold the whole scene. */
   checkOutputSize(): void {
     const bytes = this.header.count * this.sink.strides.reduce((sum, stride) => sum + stride);
     this.#context.limit('outputBytes', bytes, 'The size of the result in bytes');
   }
 
-  /** The scene in runs of `size` splats, the last perhaps shorter, each as planes of its own unless `reuse` is set. */
+  /** Yields the scene in runs of up to `size` splats. Each run gets new planes unless `reuse` is set. */
   async *parts(size: number, { reuse = false } = {}): AsyncGenerator<ArrayBuffer[]> {
     const { count } = this.header;
     yield* this.sink.drain(this.scene.batches, { count, size, reuse }, this.#context);
@@ -85,7 +85,7 @@ export class Decoder {
   }
 }
 
-/** Uses a decoder for the length of `use`. */
+/** Calls `use` with a decoder, and closes the decoder afterwards. */
 export async function withDecoder<T>(opening: Promise<Decoder>, use: (decoder: Decoder) => Promise<T>): Promise<T> {
   const decoder = await opening;
   try {

@@ -1,19 +1,19 @@
-// What is known of each file type without its code. readers.ts has the part that every load needs: the signatures, and
-// the import of each reader. They are apart so that a PLY load does not download this table, nor a page that reads only
-// in workers that one.
+// Describes each file type. The signatures and the lazy import of each reader are in readers.ts instead. The two are
+// separate so that a PLY load does not download this table, and a page that reads only in workers does not download
+// readers.ts.
 import type { WasmFile } from '../runtime/compile.js';
 import { readersModule, webpModule } from './modules.js';
 import { splatModule } from './splat-module.js';
 import type { SplatFileType } from './types.js';
 
 export interface FileType {
-  /** How its files' names end, after a dot or as the whole name. We write the first. */
+  /** The type's file-name endings, which follow a dot or are the whole name. Writers use the first. */
   endings: readonly string[];
-  /** What reading it needs, so that these can be fetched beside the file. */
+  /** The modules that reading this type needs, so that they can be fetched in parallel with the file. */
   modules: readonly WasmFile[];
-  /** Each time a file has this many MiB more, another worker is worth starting. */
+  /** One more worker is started for each this many MiB of the file. */
   mebibytesPerWorker: number;
-  /** The options that its writer takes. A whole number has its least and greatest value, and a boolean has `true`. */
+  /** The writer's options. A whole number has its minimum and maximum, and a boolean has `true`. */
   settings: Record<string, readonly [min: number, max: number] | true>;
 }
 

@@ -1,4 +1,4 @@
-// The one description of each GPU layout on this side of WASM. docs/layouts.md gives the bits.
+// The only TypeScript description of each GPU layout. docs/layouts.md gives the bits.
 import { expectArgument } from '../runtime/errors.js';
 import type { ShEncoding, SplatFormat, Vec3 } from './types.js';
 
@@ -26,9 +26,9 @@ export const splatLayouts: Readonly<Record<SplatFormat, SplatLayout>> = {
 
 interface LayoutDescriptor {
   readonly words: SplatLayout;
-  /** The SH plane that goes with it. */
+  /** The encoding of the layout's SH plane. */
   readonly shEncoding: ShEncoding;
-  /** A layout with a higher one loses less. */
+  /** Ranks the layouts. A higher number loses less. */
   readonly precision: number;
   /** Whether positions are fields that share an exponent, relative to an origin. Otherwise they are floats. */
   readonly sharesExponent: boolean;
@@ -45,7 +45,7 @@ export function layoutOf(format: SplatFormat): LayoutDescriptor {
   return DESCRIPTORS[format];
 }
 
-/** Gives the centre of any splat of a `transformA` plane, relative to the plane's origin. */
+/** Returns a function that reads a splat's centre from a `transformA` plane, relative to the plane's origin. */
 export function centresOf(format: SplatFormat, transformA: Uint32Array): (index: number) => Vec3 {
   if (!layoutOf(format).sharesExponent) {
     const floats = new Float32Array(transformA.buffer, transformA.byteOffset, transformA.length);
@@ -66,10 +66,10 @@ export interface ShShape {
   shDegree: number;
 }
 
-/** In one channel, beyond degree 0. */
+/** The number of SH coefficients in one channel, without degree 0. */
 export const shCoefficients = (degree: number): number => degree * (degree + 2);
 
-/** Before an `sh8` plane's codes come the cut-off colour and the range. */
+/** In an `sh8` plane, the cut-off colour and the range come before the codes. */
 export const SH8_HEADER_BYTES = 7;
 
 /**

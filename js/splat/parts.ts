@@ -11,7 +11,7 @@ import type { Bounds, SceneTraits, SplatFormat, Splats, Vec3 } from './types.js'
  */
 export type ShKind = 'layout' | 'sh5' | 'labels';
 
-/** All that decides which planes some splats have, and which shader reads them. */
+/** Everything that decides which planes a set of splats has, and which shader reads them. */
 export interface Shape {
   format: SplatFormat;
   shDegree: number;
@@ -37,7 +37,7 @@ export interface Part extends Record<PlaneName, Uint32Array | null> {
 
 export interface Palette {
   entries: number;
-  /** The bits of a label that count. A label past the last entry stands for no SH. */
+  /** The significant bits of a label. A label past the last entry means no SH. */
   labelMask: number;
   words: Uint32Array;
 }
@@ -70,13 +70,13 @@ export const wordsOf = (shape: Shape): Record<PlaneName, number> => ({
   sh: shape.shKind === 'labels' ? 1 : coefficientWords(shape),
 });
 
-/** A caller's `Splats`, checked against their count. Nothing is copied. */
+/** Wraps a caller's `Splats` as parts, after checking the arrays against the count. Nothing is copied. */
 export function partsOf(splats: Splats): Parts {
   const { format, shDegree, count, origin, axes, antialiased, colorSpace, bounds } = splats;
   const header = { format, shDegree, shKind: 'layout', count, origin, axes, antialiased, colorSpace } as const;
   const words = { ...layoutOf(format).words, sh: shWords(splats) };
   const { shEncoding } = layoutOf(format);
-  expectArgument(!words.sh || splats.shEncoding === shEncoding, `shEncoding must be '${shEncoding}' beside ${format}.`);
+  expectArgument(!words.sh || splats.shEncoding === shEncoding, `shEncoding must be '${shEncoding}' for ${format}.`);
   const planes = PART_PLANES.map((name) => {
     const length = count * words[name];
     expectArgument(!words[name] || splats[name]?.length === length, `splats.${name} must hold ${length} words.`);
@@ -85,7 +85,7 @@ export function partsOf(splats: Splats): Parts {
   return { ...header, bounds, palette: null, parts: [{ first: 0, count, ...Object.fromEntries(planes) }] };
 }
 
-/** Keeps what a load delivers. `finish` takes the bounds that the load ends with. */
+/** Collects the parts that a load delivers. `finish` takes the load's final bounds. */
 export function collectParts(): PartsReceiver & { finish(bounds: Bounds): Parts } {
   const parts: Part[] = [];
   let header: PartsHeader;

@@ -1,4 +1,4 @@
-// Between the named arrays of the public types and the numbered planes of src/splat/planes.hpp.
+// Maps between the named arrays of the public types and the numbered planes of src/splat/planes.hpp.
 import { LAYOUT_NAMES } from '../wasm/splat/planes.js';
 import { layoutOf, shCoefficients } from './layouts.js';
 import type { SceneHeader } from './reader.js';
@@ -12,13 +12,13 @@ export const LAYOUTS: readonly Layout[] = LAYOUT_NAMES;
 
 export const PLANE_INDICES = [0, 1, 2, 3, 4, 5] as const;
 
-/** The name of each plane's array; `undefined` where a form has no such plane. */
+/** The name of each plane's array, or `undefined` for a plane that is not used. */
 export const PACKED_PLANES = ['color', 'transformA', 'transformB', undefined, undefined, 'sh'] as const;
 export const FLOAT_PLANES = ['positions', 'rotations', 'scales', 'colors', 'opacities', 'sh'] as const;
 
 export const shValues = (degree: number): number => 3 * shCoefficients(degree);
 
-/** All that is known of decoded splats before their arrays are. */
+/** What is known about decoded splats before their arrays exist. */
 export interface DecodedHeader extends SceneHeader {
   format: Layout;
   origin: Vec3;

@@ -23,7 +23,7 @@ export interface LodFacts {
   environment: string | null;
 }
 
-/** What `inspect` tells of a file beyond its header. */
+/** What `inspect` reports about a file beyond its header. */
 export interface FileFacts {
   version?: number | undefined;
   lod?: LodFacts;
@@ -33,7 +33,10 @@ export interface FileFacts {
   hasMeshes?: boolean | undefined;
   /** What else a glTF has that a splat file does not, such as its cameras. */
   otherParts?: string[];
-  /** For a conversion: the member `blind` of a SOG's meta.json, and the pixels of an image that it names. It `differs` among the files of a level. */
+  /**
+   * For a conversion: the member `blind` of a SOG's meta.json, and a way to read the pixels of its images. `differs` is
+   * true if the files of a level disagree on that member.
+   */
   sog?:
     | { blind: unknown; differs?: boolean; readImage(image: { name: string; path: string }): Promise<Uint8Array> }
     | undefined;
@@ -47,10 +50,10 @@ export interface Piece {
   bytes: Uint8Array;
   /** How many bytes it must decode to. */
   size: number;
-  /** Its name and place, for an error. */
+  /** The piece's name and location, for an error. */
   what: string;
   path: string;
-  /** The entry of an archive that it is part of, whose checksum is still to be verified. */
+  /** The archive entry that contains the piece. Its checksum has not been verified yet. */
   stored?: Stored | undefined;
 }
 
@@ -60,20 +63,20 @@ export interface Stored {
 }
 
 export interface ReaderOptions extends ReadOptions {
-  /** Has another thread decode a piece. */
+  /** Decodes a piece on another thread. */
   delegate?(piece: Piece): Promise<Uint8Array>;
 }
 
-/** Commits splats to the sink, in order and up to the sink's SH degree. Yields to have the sink emptied. */
+/** Commits splats to the sink, in order and up to the sink's SH degree. It yields when the sink must be emptied. */
 export type Batches = (sink: SplatSink) => AsyncIterable<unknown> | Iterable<unknown>;
 
 /** A scene whose header has been read, and whose sizes have been checked against the input's length. */
 export interface OpenScene {
   header: SceneHeader & { type?: SplatFileType };
   facts?: FileFacts;
-  /** Reads all of it on this thread. */
+  /** Reads the whole scene on this thread. */
   batches: Batches;
-  /** Hands all of it to workers instead, section by section. Absent where it can be read only from its start. */
+  /** Sends the scene to workers instead, section by section. Absent if the file can only be read sequentially. */
   dispatch?: ((dispatcher: Dispatcher) => Promise<void>) | undefined;
   /** Whether `dispatch` can leave its SH as a palette. */
   hasPalette?: boolean;
@@ -81,7 +84,7 @@ export interface OpenScene {
 
 export interface SplatReader<Api extends SinkApi = SinkApi> {
   module: WasmModule<Api>;
-  /** Fetches further code while `module` is on its way. Whatever fails is tried, and reported, when it is needed. */
+  /** Fetches more code while `module` is loading. A failure is ignored here, and reported when the code is needed. */
   prefetch?(signature: string): Promise<unknown> | undefined;
   open(input: Input, job: WasmJob<Api>, options: ReaderOptions): Promise<OpenScene>;
 }
@@ -92,7 +95,7 @@ export interface SplatRun {
   count: number;
 }
 
-/** What another worker must be told to read a section's bytes. Each type adds plain data of its own. */
+/** What another worker needs to know to decode a section's bytes. Each file type adds plain data of its own. */
 export interface DecodeParams {
   type: SplatFileType;
 }
@@ -101,16 +104,16 @@ export interface DecodeParams {
 export type Column =
   { bytes: Uint8Array | Input; rowBytes: number; rowSplats?: number } | { nextBand(): Promise<Uint8Array> };
 
-/** Splats that follow one another and are all read in one way, so that any slice of them decodes without the rest. */
+/** Consecutive splats that are all encoded alike, so that any slice of them can be decoded without the rest. */
 export interface Section {
   params: DecodeParams;
   count: number;
   columns: Column[];
-  /** The column that has the labels of a palette which is kept. */
+  /** The column that has the palette's labels, if the palette is kept. */
   labels?: number | undefined;
 }
 
-/** A palette, made out as a section with one black splat for each entry. */
+/** A palette, presented as a section with one black splat for each entry. */
 export interface PaletteSection {
   params: DecodeParams;
   entries: number;
@@ -121,7 +124,7 @@ export interface PaletteSection {
 export interface Dispatcher {
   /** Whether each splat is to get its own SH. */
   expandsSh: boolean;
-  /** Resolves when the section's bytes have all been handed out. */
+  /** Resolves when all the section's bytes have been sent to workers. */
   dispatch(section: Section): Promise<void>;
   /** Has a worker decode an image with a pixel for each splat of the scene, as fast as its slices are needed. */
   openBands(piece: Piece): Promise<Column>;
@@ -132,7 +135,7 @@ export interface Dispatcher {
 /** Commits a slice, given an input for each of its columns. One reader gets a section's slices in rising order. */
 export type ReadSlice = (columns: Input[], range: SplatRun, sink: SplatSink) => ReturnType<Batches>;
 
-/** The other end of `dispatch`. */
+/** Decodes, in a worker, the slices that `dispatch` sends. */
 export interface SliceDecoder<Api extends SinkApi = SinkApi, Params extends DecodeParams = DecodeParams> {
   module: WasmModule<Api>;
   prefetch?(): Promise<unknown>;

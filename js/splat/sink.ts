@@ -1,4 +1,4 @@
-// Where readers leave their splats: src/splat/sink.hpp, and the copies out of its window.
+// Receives decoded splats from readers. It wraps src/splat/sink.hpp, and copies splats out of its window.
 import { importFeature } from '../runtime/compile.js';
 import type { LoadContext } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
@@ -19,7 +19,7 @@ export interface ShPlanes {
   sh5: boolean;
 }
 
-/** All that a sink is opened with. Plain data, so that it can go to a worker. */
+/** The parameters of a sink. Plain data, so that it can go to a worker. */
 export interface SinkPlan {
   header: DecodedHeader;
   sourceAxes: Axes;
@@ -34,7 +34,7 @@ export function planSink(scene: SceneHeader, target: Target): SinkPlan {
 
 /** What a sink has seen so far. */
 export interface SinkStats {
-  /** The least corner of the centres, then the greatest. Infinite while there are none. */
+  /** The minimum corner of the centres, then the maximum. Infinite while there are none. */
   corners: Float32Array;
   invalid: number;
   /** Splats that the tight layout can move by more than their size. */
@@ -47,7 +47,7 @@ export function boundsOf(sinkStats: readonly SinkStats[]): Bounds {
   return a <= d ? { min: [a, b, c], max: [d, e, f] } : { min: [0, 0, 0], max: [0, 0, 0] };
 }
 
-/** Warns if packing has moved splats far. Only tight can, so only it fetches the code that decides. */
+/** Warns if packing has moved splats far. Only the tight layout can, so only it fetches the code for the check. */
 export async function checkPacking(header: DecodedHeader, sinkStats: readonly SinkStats[], context: LoadContext) {
   const coarse = sinkStats.reduce((sum, stats) => sum + stats.coarse, 0);
   if (coarse > 0)
@@ -61,7 +61,7 @@ export class Sink {
   readonly #sink: SplatSink;
   readonly #addresses: number[];
 
-  /** It lasts as long as `job`. */
+  /** The sink lasts as long as `job`. */
   constructor(job: WasmJob<SinkApi>, { header, sourceAxes, shPlanes }: SinkPlan) {
     const { layout, baseColor, sh5 } = shPlanes;
     const sink = job.own(new job.api.SplatSink());
@@ -90,8 +90,7 @@ export class Sink {
   }
 
   /**
-   * The `count` splats of `batches` in runs of `size`, the last perhaps shorter, each as planes of its own unless
-   * `reuse` is set.
+   * Yields the `count` splats of `batches` in runs of up to `size`. Each run gets new planes unless `reuse` is set.
    */
   async *drain(
     batches: Batches,
@@ -133,6 +132,6 @@ export class Sink {
   }
 }
 
-/** The caller must write every byte. */
+/** The memory may be uninitialised, so the caller must write every byte. */
 export const allocatePlanes = (strides: readonly number[], count: number): ArrayBuffer[] =>
   strides.map((stride) => platform.unzeroed?.(count * stride) ?? allocate(ArrayBuffer, count * stride));

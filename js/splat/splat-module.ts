@@ -1,4 +1,4 @@
-// The WASM module that reads PLY and packs splats. It is apart from modules.ts so that a PLY load does not download that.
+// The WASM module that reads PLY and packs splats. It is not in modules.ts, so that a PLY load need not download that.
 import type { WasmModule } from '../runtime/wasm.js';
 import type { MainModule as SplatApi } from '../wasm/splat.js';
 

@@ -18,7 +18,7 @@ export function floatTarget(options: ConvertOptions & { sourceAxes?: Axes }): Ta
   return { format: 'floats', maxShDegree, origin: [0, 0, 0], axes, sourceAxes };
 }
 
-/** The kernels work in f32, so this is the origin that they really use. */
+/** Rounds an origin to f32, which is the value that the kernels use. */
 export const toOrigin = (origin: Readonly<Vec3> = [0, 0, 0]): Vec3 => Array.from(origin, Math.fround) as Vec3;
 
 export function packedTarget(options: PackOptions & { sourceAxes?: Axes }): Target {

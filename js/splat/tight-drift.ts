@@ -5,7 +5,7 @@ import type { Bounds } from './types.js';
 
 /** Positions are clamped to this distance from the origin. */
 const MAX_REACH = 2 ** 21;
-/** Y has the fewest. */
+/** The bits of the Y coordinate, which has the fewest. */
 const POSITION_BITS = 19;
 /** Every capture has a few splats that are smaller than any grid. */
 const TOLERATED_SHARE = 0.01;

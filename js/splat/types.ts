@@ -10,7 +10,7 @@ export const GSPLATDATA_LARGE = 'large';
 /** A GPU layout; docs/layouts.md gives the bits of each. */
 export type SplatFormat = typeof GSPLATDATA_COMPACT | typeof GSPLATDATA_TIGHT | typeof GSPLATDATA_LARGE;
 
-/** The format of the SH plane: `'sh8'` beside compact and tight, `'sh16'` beside large. */
+/** The format of the SH plane: `'sh8'` with compact and tight, `'sh16'` with large. */
 export type ShEncoding = 'sh8' | 'sh16';
 
 export type SplatFileType = 'ply' | 'compressed-ply' | 'spz' | 'splat' | 'ksplat' | 'sog' | 'glb';
@@ -62,7 +62,7 @@ export interface Splats extends SceneTraits {
   /** `null` at degree 0, as is `shEncoding`. */
   sh: Uint32Array | null;
   shEncoding: ShEncoding | null;
-  /** Of the centres; all zero when there are none. */
+  /** The bounds of the centres. All zero when there are none. */
   bounds: Bounds;
 }
 
@@ -104,13 +104,13 @@ export interface PackOptions extends ConvertOptions {
 }
 
 export interface ReadOptions extends LoadOptions, ConvertOptions {
-  /** The file's type. Needed only for a `.splat` or `.ksplat` that comes without such a name. */
+  /** The file's type. Needed only for a `.splat` or `.ksplat` whose name does not have that ending. */
   type?: SplatFileType;
   /** The axes that the file really has, when its type's convention is wrong for it. */
   sourceAxes?: Axes;
   /** For a `lod-meta.json`: the level to read. Default 0, the finest. */
   lod?: number;
-  /** For a `lod-meta.json`: whether its environment follows the level's splats. Default true. */
+  /** For a `lod-meta.json`: whether to append its environment to the level's splats. Default true. */
   environment?: boolean;
   /**
    * For glTF: whether SCALE is linear, as it is today, or a logarithm, as in drafts before April 2026. By default it is
@@ -118,8 +118,8 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
    */
   gltfScale?: 'linear' | 'log';
   /**
-   * For PLY: `'linear'` for a file whose exporter stored sizes and opacities themselves, in place of their logarithms and
-   * logits. By default the file's first rows decide.
+   * For PLY: `'linear'` for a file that stores plain sizes and opacities instead of their logarithms and logits. By
+   * default this is detected from the file's first rows.
    */
   plyValues?: 'standard' | 'linear';
   /** Decodes off the main thread, on all cores. */

@@ -13,13 +13,13 @@ interface Served {
 type Chunk = (load: Load) => Promise<unknown>;
 
 /**
- * A global of the worker, with the chunks by name. The build puts those that every worker needs at the head of this file,
- * and each other adds itself. Parcel would drop an export.
+ * A global of the worker, with the chunks by name. The build puts the chunks that every worker needs at the top of this
+ * file, and each other chunk adds itself. An export would not work, because Parcel drops it.
  */
 declare const splatpackChunks: Record<string, Chunk>;
 
 addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<string, string>>) => {
-  // The page is told whether any script is on its way, so that it can end a worker whose request hangs.
+  // The page is told whether any script is downloading, so that it can end a worker whose request hangs.
   let fetching = 0;
   const countFetches = (change: number): void => {
     fetching += change;

@@ -14,7 +14,7 @@ export interface SparseSummary {
   accessor: number;
   type: ElementType;
   componentType: ComponentType;
-  /** Elements in all, and how many of them are replaced. */
+  /** The total number of elements, and how many of them are replaced. */
   count: number;
   sparseCount: number;
   /** False where the other elements are zeros. */
@@ -30,7 +30,7 @@ export interface GltfInspection {
   /** `null` in a file with errors. */
   bounds: GltfBounds | null;
   sparse: SparseSummary[];
-  /** All that would make `loadGltf` reject. */
+  /** Every problem that would make `loadGltf` reject. */
   errors: Problem[];
 }
 

@@ -15,7 +15,9 @@ interface LazyPass {
   load(): Promise<{ run: Pass }>;
 }
 
-/** In order: each leaves plain accessors for the next. A file fetches the code of only those that it needs. */
+/**
+ * The passes run in order, and each leaves plain accessors for the next. A file fetches only the passes that it needs.
+ */
 const PASSES: readonly LazyPass[] = [
   { test: ({ features }) => features & Feature.meshopt, load: () => import('../passes/meshopt.js') },
   { test: ({ features }) => features & Feature.draco, load: () => import('../passes/draco.js') },
@@ -42,14 +44,14 @@ function checkVertexIndices(asset: Asset): void {
 }
 
 export interface OpenOptions extends GltfOptions {
-  /** Sees the file before any of its warnings are given, and may refuse it. */
+  /** Is called before any of the file's warnings are reported, and may throw to reject it. */
   screen?(asset: Asset): void;
 }
 
-/** Reads a file and runs its passes. With `collect`, it goes on past errors that spoil only part of the asset. */
+/** Reads a file and runs its passes. With `collect`, it continues past errors that affect only part of the asset. */
 export async function openAsset(input: Input, options: OpenOptions, collect?: (error: Problem) => void) {
   const { context } = input;
-  // The module downloads beside the file. A failure is reported when it is needed.
+  // The module downloads in parallel with the file. A failure is reported when the module is needed.
   compile(gltfModule).catch(() => {});
   const container = await readContainer(input);
   const tables = await parseTables(container.text, context.limits.jsonDepth).catch(async (error) => {
@@ -71,7 +73,7 @@ export async function openAsset(input: Input, options: OpenOptions, collect?: (e
   for (const problem of tables.errors) asset.fail(errorOf(problem));
   options.screen?.(asset);
   for (const warning of tables.warnings) {
-    // What we leave out is no fault of the file.
+    // A feature that we do not support is not a broken rule, so it is not an error even with `strict`.
     if (warning.code === 'unsupported-feature') context.notify(warning);
     else context.warn(warning);
   }

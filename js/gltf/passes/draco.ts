@@ -27,7 +27,7 @@ const INDEX_ROW: AccessorRow = {
   ...{ componentType: 5123, rows: 1, columns: 1, usage: Usage.indices, valid: 1 },
 };
 
-/** Encoders split vertices, and some writers leave the old count in the JSON. The stream is right. */
+/** Encoders split vertices, and some writers leave the old count in the JSON, so the stream's count is used. */
 function adoptCount(asset: Asset, index: number, count: number): AccessorRow {
   const row = asset.tables.accessors[index];
   if (!row?.valid) throw new AlreadyReported();
@@ -60,7 +60,7 @@ function declareIndices(asset: Asset, primitive: PrimitiveJson, count: number, p
   return primitive.indices;
 }
 
-/** `toGlb` starts again from the text, so that needs the accessors that were added after the `declared` ones. */
+/** `toGlb` parses the JSON text again, so the accessors that were added after the `declared` ones go into that text. */
 function writeIndicesToText({ container, json: changed }: Asset, declared: number): void {
   const json = parseExactJson<GltfJson>(container.text);
   json.accessors = [...(json.accessors ?? []), ...(changed.accessors ?? []).slice(declared)];
@@ -122,7 +122,7 @@ function readPrimitive(asset: Asset, mesh: DracoMesh, primitive: PrimitiveJson, 
   }
 }
 
-/** Fills the base of each accessor that a stream holds. The primitive's other accessors are left to themselves. */
+/** Fills the base of each accessor that a stream holds. The primitive's other accessors are unchanged. */
 export const run: Pass = async (asset) => {
   if (asset.tables.features & Feature.brokenMeshes) return;
   const declared = asset.tables.accessors.length;

@@ -15,7 +15,7 @@ interface MeshoptJson {
   filter?: string;
 }
 
-/** The strides that each mode and filter can decode. The decoder trusts its caller with these. */
+/** The strides that each mode and filter can decode. The decoder does not check them itself. */
 const STRIDES: Record<string, (stride: number) => boolean> = {
   'ATTRIBUTES NONE': (stride) => stride > 0 && stride % 4 === 0 && stride <= 256,
   'ATTRIBUTES EXPONENTIAL': (stride) => STRIDES['ATTRIBUTES NONE'](stride),
@@ -26,7 +26,7 @@ const STRIDES: Record<string, (stride: number) => boolean> = {
   'INDICES NONE': (stride) => stride === 2 || stride === 4,
 };
 
-/** The densest stream, all zeros in bitstream v1, takes a byte for each 4 × 256 that it gives. */
+/** The densest stream, all zeros in bitstream v1, decodes each byte to 4 × 256 bytes. */
 const MAX_RATIO = 1024;
 
 async function decodeView(asset: Asset, loadBuffer: BufferLoader, index: number): Promise<void> {

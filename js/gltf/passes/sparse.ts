@@ -8,7 +8,7 @@ import { firstUnsorted, scratch, sparseEngine } from '../sparse-kernels.js';
 import type { AccessorRow } from '../tables.js';
 import type { IndexArray } from '../types.js';
 
-/** Mends a broken file once, so that all later work can rely on order. Of equal indices, the last in the file wins. */
+/** Sorts a broken file's indices once, so that later work can rely on their order. Of equal indices, the last wins. */
 function sortOverrides({ indices, values }: Overrides, row: AccessorRow): Overrides {
   const order = allocate<Uint32Array>(Uint32Array, indices.length)
     .map((_, position) => position)

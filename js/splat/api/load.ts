@@ -29,7 +29,7 @@ async function load(
 }
 
 /**
- * Reads a splat file into planes that a GPU takes as they are.
+ * Reads a splat file into planes: arrays that can be uploaded to a GPU unchanged.
  *
  * @example
  * const { count, color, transformA, transformB, sh } = await loadSplats('scene.ply');

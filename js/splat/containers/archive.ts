@@ -8,10 +8,10 @@ import { verifyChecksum } from './crc32.js';
 import { innerInput } from './inner-input.js';
 import { listEntries, readEntry, type ZipEntry } from './zip.js';
 
-/** A small archive must not inflate to much: parsed, JSON can take 20 times its size. A meta.json has 20 KB. */
+/** Limits what a small archive may inflate to, since parsed JSON can take 20 times its size. A meta.json is 20 KB. */
 const SMALL_ENTRY_BYTES = 4 << 20;
 
-/** Without `.` and `..`, and in lower case: the file systems that most archives are made on ignore letter case. */
+/** Removes `.` and `..`, and lowers the case, because most archives come from file systems that ignore letter case. */
 function normalPath(path: string): string {
   const steps: string[] = [];
   for (const step of path.toLowerCase().split('/')) {
@@ -40,13 +40,13 @@ export class Archive {
     }
   }
 
-  /** The outermost file whose own name matches: an archive made from a folder has that folder at its root. */
+  /** Finds the matching file that is nearest the root. An archive made from a folder has its files one level down. */
   outermost(name: RegExp): ZipEntry | undefined {
     const matches = (entry: ZipEntry): boolean => name.test(entry.name.slice(folderOf(entry).length));
     return this.#entries.filter(matches).sort((a, b) => depthOf(a) - depthOf(b))[0];
   }
 
-  /** The file that `referrer` calls `name`, at the place `path`. */
+  /** Finds the file that `referrer` calls `name`. `path` locates that reference, for an error. */
   find(referrer: ZipEntry, name: string, path: string): ZipEntry {
     const wanted = folderOf(referrer) + name.replace(/^\.\//, '');
     const alike = this.#byPath.get(normalPath(wanted)) ?? [];
@@ -56,7 +56,7 @@ export class Archive {
     throw new AssetError('companion-unavailable', path, `The archive lacks the file ${quote(name)}.`);
   }
 
-  /** For the caller to verify. */
+  /** Reads an entry without verifying its checksum, which is left to the caller. */
   read(entry: ZipEntry): Promise<Stored> {
     return readEntry(this.bytes, entry, this.#context);
   }
@@ -72,7 +72,7 @@ export class Archive {
     return stored.bytes;
   }
 
-  /** An entry as an input, whose companions are the entries round it. Each is inflated when it is first read. */
+  /** Opens an entry as an input, with the other entries as its companions. Each is inflated when it is first read. */
   open(entry: ZipEntry, maxRatio: number): Input {
     const channelOf = (file: ZipEntry): Channel => {
       const unread = [file];

@@ -1,19 +1,19 @@
 import type { Inflater } from '../../runtime/platform.js';
 
-/** The last field of a gzip stream is its inflated size, least byte first. */
+/** The last field of a gzip stream is its inflated size, in little-endian order. */
 const SIZE_BYTES = 4;
 
 /**
- * Lets a browser's inflater take gzip that is padded with zeros, as zlib does. It fails on any byte past the end, and
- * drops the output that has not been read by then. So zeros are held back until something else follows them, and those at
- * the very end, among which the stream may end, are written only once all output has been taken.
+ * Makes a browser's inflater accept gzip that is padded with zeros, as zlib does. A browser fails on any byte past the
+ * end, and drops the output that has not been read yet. So zeros are held back until other bytes follow them. The final
+ * zeros, among which the stream may end, are written only after all output has been read.
  */
 export function allowingPadding(inflater: Inflater): Inflater {
   let heldZeros = 0;
   /** The last four bytes that were written. */
   let lastWord = 0;
   let inflatedBytes = 0;
-  /** What the size field says, for each place among the final zeros where it may end. */
+  /** The value of the size field for each position among the final zeros at which the stream may end. */
   let declaredSizes: number[] = [];
 
   const write = (bytes: Uint8Array): Promise<void> => {

@@ -1,4 +1,4 @@
-// gzip and deflate, pulled: nothing is inflated far ahead of what a reader asks for.
+// Inflates gzip and deflate on demand, so that little is inflated ahead of what a reader asks for.
 import { bytesChannel, type Channel } from '../../runtime/channel.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, describe } from '../../runtime/errors.js';
@@ -10,7 +10,7 @@ import { innerInput } from './inner-input.js';
 /** Deflate cannot shrink data by more than this. */
 export const MAX_DEFLATE_RATIO = 1032;
 
-/** A browser inflates all of a chunk at once, so this bounds what a bomb can make of one: 64 MiB. */
+/** A browser inflates a whole chunk at once, so this limits the output of a malicious chunk to 64 MiB. */
 const WEB_CHUNK_BYTES = 1 << 16;
 
 function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
@@ -18,7 +18,7 @@ function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
   const [reader, writer] = [readable.getReader(), writable.getWriter()];
   const inflater: Inflater = {
     chunkBytes: WEB_CHUNK_BYTES,
-    // It refuses views of shared memory.
+    // The stream rejects views of shared memory, so the bytes are copied.
     write: (bytes) => writer.write(bytes.slice()),
     end: () => writer.close(),
     read: async () => (await reader.read()).value ?? null,
@@ -27,7 +27,7 @@ function webInflater(format: 'gzip' | 'deflate-raw'): Inflater {
   return format === 'gzip' ? allowingPadding(inflater) : inflater;
 }
 
-/** The rest of `packed`, inflated, as an input. Its owner closes it. */
+/** Returns an input that inflates the rest of `packed`. The caller must close it. */
 export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: string): Input {
   const inflater = (platform.inflater ?? webInflater)(format);
   let failure: { thrown: unknown } | undefined;
@@ -41,7 +41,7 @@ export function inflating(packed: Input, format: 'gzip' | 'deflate-raw', what: s
     for (let bytes = await next(); bytes.length > 0; bytes = await next()) await inflater.write(bytes);
     await inflater.end();
   };
-  // Whatever stops it also ends the reading below.
+  // Any error that stops the pump also fails the read below.
   pump().catch(() => {});
 
   const channel: Channel = {

@@ -2,7 +2,7 @@ import type { Opened } from '../../runtime/channel.js';
 import { LoadContext } from '../../runtime/context.js';
 import { Input } from '../../runtime/input.js';
 
-/** An input of bytes that come out of a file which has been counted already: it reports warnings, but no progress. */
+/** Makes an input for bytes from a file that has been counted already. It reports warnings, but no progress. */
 export function innerInput(opened: Opened, outer: LoadContext): Input {
   const { limits, signal } = outer;
   const context = new LoadContext({

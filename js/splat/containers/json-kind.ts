@@ -10,10 +10,10 @@ const KINDS: readonly (readonly [JsonKind, RegExp])[] = [
   ['gltf', /^(accessors|buffers|bufferViews|extensionsUsed|images|materials|meshes|nodes|scenes?)$/],
 ];
 
-/** How far `jsonKind` looks. A telling key is nearly always in the first hundred bytes. */
+/** How far `jsonKind` looks. An identifying key is nearly always in the first hundred bytes. */
 const PEEK_BYTES = [4096, 4 << 20];
 
-/** Says how deep a document, or its start, is nested. `onKey` sees the outermost keys, and ends the scan with true. */
+/** Returns the nesting depth of a document or its start. `onKey` gets the top-level keys, and returns true to stop. */
 function scan(bytes: Uint8Array, onKey?: (key: string) => boolean): number {
   let [depth, deepest, start, end] = [0, 0, 0, 0];
   for (let i = 0; i < bytes.length; i++) {
@@ -28,7 +28,7 @@ function scan(bytes: Uint8Array, onKey?: (key: string) => boolean): number {
   return deepest;
 }
 
-/** What a JSON file is, by its outermost keys. Consumes nothing. */
+/** Identifies a JSON file by its top-level keys, without consuming any input. */
 export async function jsonKind(input: Input): Promise<JsonKind | undefined> {
   refuseUtf16(await input.peek(4), 'The file');
   let kind: JsonKind | undefined;
@@ -47,7 +47,9 @@ export async function jsonKind(input: Input): Promise<JsonKind | undefined> {
 /** The nesting that `limits.jsonDepth` bounds. */
 export const jsonDepth = (bytes: Uint8Array): number => scan(bytes);
 
-/** As Windows PowerShell saves text. JSON starts with ASCII, so in UTF-16 one of its first four bytes is zero. */
+/**
+ * Rejects UTF-16, which Windows PowerShell saves. JSON starts with ASCII, so one of the first four bytes is then zero.
+ */
 export function refuseUtf16(head: Uint8Array, what: string): void {
   if (!head.subarray(0, 4).includes(0)) return;
   throw new AssetError('invalid-json', '', `${what} is in UTF-16. Save it as UTF-8, as JSON must be.`);

@@ -11,7 +11,7 @@ export type JsonObject = Record<string, unknown>;
 export const isCount = (value: unknown, max = 2 ** 32 - 1): value is number =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= max;
 
-/** The strings of a list. Anything else has none. */
+/** Returns the strings in a list, or none if the value is not a list. */
 export const stringsOf = (list: unknown): string[] =>
   Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
 
@@ -26,7 +26,7 @@ export function checkJsonSize(size: number, context: LoadContext): void {
   context.limit('jsonBytes', size, 'The size of the JSON in bytes');
 }
 
-/** All that is left of a JSON file, unparsed. */
+/** Reads the rest of a JSON file without parsing it. */
 export function takeJson(input: Input): Promise<Uint8Array> {
   return input.rest((size) => checkJsonSize(size, input.context));
 }

@@ -1,4 +1,4 @@
-// Parts of a file that decode by themselves: SOG's images and SPZ's streams.
+// Decodes the parts of a file that are independent of the rest: SOG's images and SPZ's streams.
 import { discard } from '../../runtime/buffers.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
@@ -9,7 +9,7 @@ import type { OpenImage } from './webp-decode.js';
 
 export type { OpenImage };
 
-/** A piece that decodes to less than this is done sooner than another worker would answer. */
+/** A piece that decodes to less than this is quicker to decode here than to send to another worker. */
 const LARGE_BYTES = 256 << 10;
 
 interface Codec {
@@ -39,12 +39,12 @@ export async function decodeHere(piece: Piece, signal?: AbortSignal): Promise<Ui
   return decode(piece.bytes, piece.size).catch((error) => failIn(piece, error));
 }
 
-/** Starts on an image that is to be read a band at a time. It takes over the piece's bytes. */
+/** Opens an image that will be read one band at a time. It takes ownership of the piece's bytes. */
 export async function openImage(piece: Piece): Promise<OpenImage> {
   const { open } = await importFeature(import('./webp-decode.js'));
   if (piece.stored) verifyChecksum(piece.stored, piece.what, piece.path);
   const image = await open(piece.bytes, piece.size).catch((error) => failIn(piece, error));
-  /** Bands are ordered ahead, so more may be asked for after one has failed. */
+  /** Bands are requested ahead, so more requests may arrive after one has failed. */
   let failure: { error: unknown } | undefined;
   return {
     read(length) {
@@ -62,7 +62,7 @@ export async function openImage(piece: Piece): Promise<OpenImage> {
   };
 }
 
-/** Gives exactly `piece.size` bytes, in a buffer of their own. In a worker, large pieces go to other workers. */
+/** Decodes to exactly `piece.size` bytes, in a new buffer. In a worker, large pieces go to other workers. */
 export function decodePiece(piece: Piece, { delegate }: ReaderOptions, signal?: AbortSignal): Promise<Uint8Array> {
   return delegate && piece.size >= LARGE_BYTES ? delegate(piece) : decodeHere(piece, signal);
 }

@@ -5,7 +5,7 @@ import type { MainModule } from '../../wasm/webp_reader.js';
 import { webpModule } from '../modules.js';
 
 export interface OpenImage {
-  /** Its next bytes of RGBA, exactly as they were stored. */
+  /** Returns the image's next bytes of RGBA, exactly as they were stored. */
   read(length: number): Uint8Array;
   close(): void;
 }
@@ -50,13 +50,13 @@ function startImage(job: WasmJob<MainModule>, chunk: Uint8Array, size: number): 
   return { read: (length) => closingOnFailure(() => read(length)), close: () => job.end() };
 }
 
-/** Starts on a VP8L chunk that holds `size` bytes of RGBA. */
+/** Opens a VP8L chunk that decodes to `size` bytes of RGBA. */
 export async function open(chunk: Uint8Array, size: number): Promise<OpenImage> {
   return startImage(await startJob(webpModule), chunk, size);
 }
 
 export async function decode(chunk: Uint8Array, size: number): Promise<Uint8Array> {
-  // With no wait between its start and its end, or a file's images would all be in the heap at once.
+  // Nothing is awaited from here to the end. Otherwise all of a file's images would be in the heap at once.
   const image = startImage(await startJob(webpModule), chunk, size);
   const pixels = image.read(size);
   image.close();

@@ -11,12 +11,12 @@ const END = { signature: 0x06054b50, bytes: 22 };
 const ZIP64_END = { signature: 0x06064b50, bytes: 56 };
 const ZIP64_LOCATOR = { signature: 0x07064b50, bytes: 20 };
 const ZIP64_EXTRA = 1;
-/** Stands for a number that the ZIP64 extra field has. Some tools write it even in a small archive. */
+/** Marks a number whose real value is in the ZIP64 extra field. Some tools write it even in a small archive. */
 const IN_ZIP64 = 0xffffffff;
 const [STORED, DEFLATED] = [0, 8];
 
 export interface ZipEntry {
-  /** With forward slashes. */
+  /** The entry's path, with forward slashes. */
   name: string;
   encrypted: boolean;
   method: number;
@@ -87,7 +87,7 @@ export function listEntries(archive: Uint8Array): ZipEntry[] {
   return entries;
 }
 
-/** Exactly `entry.size` bytes, for the caller to verify, perhaps on another thread. A stored entry is not copied. */
+/** Returns exactly `entry.size` bytes, whose checksum the caller must verify. A stored entry is not copied. */
 export async function readEntry(archive: Uint8Array, entry: ZipEntry, context: LoadContext): Promise<Stored> {
   const { encrypted, method, checksum, size, packedSize, offset } = entry;
   const [view, name, path] = [viewOf(archive), quote(entry.name), `byte ${offset}`];

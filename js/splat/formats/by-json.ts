@@ -3,7 +3,7 @@ import type { Input } from '../../runtime/input.js';
 import { jsonKind } from '../containers/json-kind.js';
 import type { SplatReader } from '../reader.js';
 
-/** The reader for a JSON file, which only its keys tell. */
+/** Chooses the reader for a JSON file by its keys. */
 export async function jsonReader(input: Input): Promise<SplatReader | undefined> {
   const kind = await jsonKind(input);
   if (kind === 'sog') return (await importFeature(import('./sog.js'))).reader;

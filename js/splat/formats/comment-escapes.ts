@@ -1,5 +1,5 @@
-// A comment that would break a PLY's header is written with a mark and with escapes, by src/formats/ply. Other tools'
-// comments have no mark, and are left as they are.
+// src/formats/ply marks and escapes any comment that would break a PLY's header. This file undoes that. Other tools'
+// comments have no mark, and are left unchanged.
 
 const MARK = 'splatpack escaped ';
 

@@ -7,7 +7,7 @@ import { badProperty } from '../containers/json.js';
 const BYTES = { SCALAR: 4, VEC3: 12, VEC4: 16 };
 type Type = keyof typeof BYTES;
 
-/** An attribute's name and the types that it may have; `null` for one that the reader does without. */
+/** An attribute's name and its allowed types, or `null` for an attribute that the reader does not need. */
 export type Wanted = [key: string, ...types: Type[]] | null;
 
 export interface AttributeData {
@@ -15,11 +15,11 @@ export interface AttributeData {
   arrays: Uint8Array[];
   /** The stride of those rows, or 0. */
   rowBytes: number;
-  /** Of each attribute within a row. */
+  /** The offset of each attribute within a row. */
   offsets: Uint8Array;
 }
 
-/** Floats that are interleaved in one buffer view are read where they lie. Taking them apart would double the file. */
+/** Floats that are interleaved in one buffer view are read in place. Separating them would double the memory. */
 function interleaved(gltf: Gltf, { json, vertexCount }: GltfPrimitive, wanted: Wanted[]): AttributeData | undefined {
   const accessorOf = (key: string) => gltf.json.accessors?.[json.attributes[key]];
   const view = accessorOf('POSITION')?.bufferView ?? -1;

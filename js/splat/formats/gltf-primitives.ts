@@ -1,4 +1,4 @@
-// The splat primitives of a glTF, in any draft of KHR_gaussian_splatting, brought to one form.
+// Normalises the splat primitives of a glTF, from any draft of KHR_gaussian_splatting.
 
 import type { Gltf, GltfPrimitive } from '../../gltf/types.js';
 import type { LoadContext } from '../../runtime/context.js';
@@ -8,11 +8,11 @@ import { isCount, type JsonObject } from '../containers/json.js';
 import { type AttributeData, attributeData, type Wanted } from './gltf-attributes.js';
 
 const EXTENSION = 'KHR_gaussian_splatting';
-/** Drafts that keep a whole SPZ file in a buffer view. The second came before it was nested in the main extension. */
+/** Draft extensions that store a whole SPZ file in a buffer view. The second predates nesting in the main extension. */
 const SPZ_EXTENSIONS = [`${EXTENSION}_compression_spz_2`, 'KHR_spz_gaussian_splats_compression'];
 export const SPLAT_EXTENSIONS = [EXTENSION, ...SPZ_EXTENSIONS];
 
-/** The one value that the extension defines for each. Others change how splats are drawn, but not what they are. */
+/** The only value that the extension defines for each key. Other values affect only how splats are drawn. */
 const DRAWING_HINTS = { projection: 'perspective', sortingMethod: 'cameraDistance' };
 
 const MAX_SH_DEGREE = 4;
@@ -30,7 +30,7 @@ export interface SplatPrimitive {
   path: string;
   count: number;
   colorSpace: 'srgb' | 'linear';
-  /** Its attributes, or the SPZ file that stands in for them. */
+  /** The primitive's attributes, or the SPZ file that replaces them. */
   data: SplatAttributes | Uint8Array;
 }
 
@@ -79,7 +79,7 @@ function readAttributes(gltf: Gltf, primitive: GltfPrimitive, path: string, cont
   };
 }
 
-/** The SPZ file of a compressed primitive. Any other compression is refused, unless plain data lies beside it. */
+/** Returns the SPZ file of a compressed primitive. Other compression is an error, unless there is plain data too. */
 function findSpz(gltf: Gltf, { json }: GltfPrimitive, nested: JsonObject, path: string): Uint8Array | undefined {
   const spz = SPZ_EXTENSIONS.map((name) => nested[name]).find(isObject);
   if (spz) {

@@ -48,7 +48,7 @@ function readMesh(gltf: Gltf, mesh: number, context: LoadContext): SplatMesh {
 
 function findShown(gltf: Gltf, context: LoadContext): Shown[] {
   const inScene = gltf.scene.nodes.map((index) => gltf.nodes[index]).filter(({ visible }) => visible);
-  // A file of nothing but meshes has one clear meaning too.
+  // A file that has meshes but no nodes still has one clear meaning.
   const nodes =
     gltf.nodes.length > 0 ? inScene : gltf.meshes.map((_, mesh) => ({ mesh, worldMatrix: IDENTITY, instances: null }));
   const meshAt = lazyList('mesh', gltf.meshes.length, (mesh) => readMesh(gltf, mesh, context));
@@ -62,7 +62,7 @@ function refuseModel(): never {
   throw new AssetError('wrong-type', '', "The glTF's scene has no KHR_gaussian_splatting primitives.", facts);
 }
 
-/** For a scene that shows no splats. It is empty if it hides some, and otherwise no splat file. */
+/** Handles a scene without visible splats. The result is empty if splats are hidden, and otherwise an error. */
 function expectHiddenSplats({ scene, nodes, json }: Gltf, context: LoadContext): void {
   const hasSplats = (node: number) => json.meshes?.[nodes[node].mesh ?? -1]?.primitives.some(hasSplatExtension);
   const hidden = scene.nodes.find(hasSplats);
@@ -86,7 +86,9 @@ function openAttributes(reader: GltfSplatsReader, data: Omit<SplatAttributes, 'a
   check(reader.open(shDegree, hasLogScale, hasDc, colorComponents, hasOpacity, rowBytes, offsets));
 }
 
-/** No field says that scales are logarithms, but only then can one be negative. One exporter wrote the whole file. */
+/**
+ * No field says that scales are logarithms, but only logarithms can be negative. One answer holds for the whole file.
+ */
 function findLogScale(
   job: ReadersJob,
   reader: GltfSplatsReader,

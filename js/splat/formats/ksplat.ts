@@ -20,7 +20,7 @@ const sectionBytes = (section: KsplatSection): number =>
   section.bucketCount * section.bucketBytes +
   section.capacity * section.recordBytes;
 
-/** All of a section but its records. */
+/** Everything about a section except its records. */
 interface KsplatParams extends DecodeParams {
   /** The file's header, then each section's. */
   headers: Uint8Array[];
@@ -50,13 +50,13 @@ function startSection(job: ReadersJob, file: KsplatReader, { index, lengths, cen
     }
   };
   return (columns, range, sink) => {
-    // The buckets of the slices that went to other workers.
+    // Skip the buckets of the slices that went to other workers.
     while (passed < range.offset) findCentres(Math.min(job.api.batchSplats, range.offset - passed));
     return readWindows(job, file, columns, range, sink, findCentres);
   };
 }
 
-/** Stops at the records of each section, for the caller to consume. */
+/** Yields when the input is at each section's records, which the caller must consume. */
 async function* eachSection(input: Input, headers: Uint8Array[], sections: KsplatSection[]) {
   for (const [index, section] of sections.entries()) {
     const path = `byte ${input.offset}`;

@@ -12,13 +12,13 @@ import { traitOfComment } from './ply-comments.js';
 export const MAX_LEVELS = 64;
 
 /**
- * Some leaves of a site, which a further file describes. Until that has been read, the first stands for them all, and
- * names that file for each level whose pieces the root does not name.
+ * A range of a site's leaves that a separate file describes. Until that file has been read, the first leaf represents
+ * them all, and refers to that file for each level whose pieces the root does not name.
  */
 export interface Branch extends Range {
   /** An index into `filenames`. */
   file: number;
-  /** Fills in the index. */
+  /** Reads the branch's file, and fills in its part of the index. */
   read(input: Input): Promise<void>;
 }
 
@@ -31,18 +31,18 @@ export interface LodIndex {
   filenames: string[];
   /** A SOG that is drawn at every level. */
   environment: string | null;
-  /** Around all leaves, in the splats' own axes; all zero when there are none. */
+  /** The bounds of all leaves, in the splats' own axes. All zero when there are none. */
   bounds: Bounds;
-  /** Six for each leaf: the least corner, then the greatest. */
+  /** Six numbers for each leaf: the minimum corner, then the maximum. */
   leafBounds: Float32Array;
   /** By leaf and level: an index into `filenames`, or -1 where the leaf has no splats at that level. */
   files: Int32Array;
-  /** By leaf and level: the run of splats in that file. Whether the file has them shows only when it is read. */
+  /** By leaf and level: the run of splats in that file. It is checked against the file only when that is read. */
   offsets: Uint32Array;
   counts: Uint32Array;
   /** Splats at each level, without the environment. */
   levelSplats: number[];
-  /** What the index says of the whole scene, in `model` and in its comments. It outranks what the files say. */
+  /** What the index says about the whole scene, in `model` and in its comments. It overrides what the files say. */
   traits: Partial<Omit<SceneTraits, 'metadata'>>;
   metadata: Partial<SplatMetadata>;
   /** The files of a site all have one SH degree, and each has exactly the splats that the index says. */
@@ -50,7 +50,9 @@ export interface LodIndex {
   branches: Branch[];
 }
 
-/** A node and the way to it. A pointer is built only for an error: in a deep tree, all of them would be quadratic. */
+/**
+ * A node and the path to it. JSON pointers are built only for errors, since in a deep tree they take quadratic space.
+ */
 interface Visit {
   node: unknown;
   parent: Visit | undefined;
@@ -69,7 +71,7 @@ function findLeaves(tree: unknown): Visit[] {
   for (let visit = stack.pop(); visit; visit = stack.pop()) {
     if (!isObject(visit.node)) throw badProperty(visit.node, pointer(visit, ''), 'an object');
     const { lods, children } = visit.node;
-    // Without either, a node is an empty part of space.
+    // A node with neither `lods` nor `children` is an empty part of space.
     if (lods != null) leaves.push(visit);
     else if (Array.isArray(children)) {
       for (let child = children.length; child-- > 0; ) stack.push({ node: children[child], parent: visit, child });
@@ -81,7 +83,7 @@ function findLeaves(tree: unknown): Visit[] {
 export const isFloat = (value: unknown): boolean => typeof value === 'number' && Number.isFinite(Math.fround(value));
 const isCorner = (value: unknown): value is Vec3 => Array.isArray(value) && value.length === 3 && value.every(isFloat);
 
-/** `corners` are the least, and then the greatest. */
+/** `corners` has the minimum corner, then the maximum. */
 export function setBound({ leafBounds, bounds }: LodIndex, leaf: number, corners: number[]): void {
   const isFirst = [...bounds.min, ...bounds.max].every((side) => side === 0);
   leafBounds.set(corners, 6 * leaf);
@@ -144,7 +146,7 @@ export function sceneTraits({ traits, metadata }: LodIndex, ofFile: SceneTraits)
   return { ...ofFile, ...traits, metadata: { ...ofFile.metadata, ...metadata } };
 }
 
-/** The place in an index that names one of its `filenames`. */
+/** Returns the JSON pointer at which an index names one of its `filenames`. */
 export const pathOfFile = ({ isSite }: LodIndex, file: number): string => (isSite ? '/data' : `/filenames/${file}`);
 
 export function expectVersion(version: unknown, path: string, what: string): void {
@@ -153,7 +155,7 @@ export function expectVersion(version: unknown, path: string, what: string): voi
   throw new AssetError('unsupported-version', path, `${what} is version ${version}, and splatpack reads version 1.`);
 }
 
-/** An index whose leaves have no splats yet. `json` has what it says of the whole scene. */
+/** Makes an index whose leaves have no splats yet. The traits and metadata come from `json`. */
 export function emptyIndex(
   leafCount: number,
   levelCount: number,

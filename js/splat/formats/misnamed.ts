@@ -11,7 +11,7 @@ const RECORD_BYTES = 32;
 const SCALE_OFFSETS = [12, 16, 20];
 const ROTATION_OFFSET = 28;
 
-/** Bytes of another type pass this by chance about one time in twenty. */
+/** Bytes of another file type pass this test by chance about one time in twenty. */
 function isLikelyRecord(record: Uint8Array): boolean {
   const scales = SCALE_OFFSETS.map((at) => viewOf(record).getFloat32(at, true));
   const rotation = Array.from(record.subarray(ROTATION_OFFSET), (byte) => (byte - 128) / 128);
@@ -31,22 +31,22 @@ const adviseType = ({ context }: Input, named: Named) => ({
   hint: `Pass ${context.typeOption} as '${named}' if the name is right.`,
 });
 
-/** What a file is whose name says one thing, and whose first bytes say another. */
+/** Decides the type of a file whose name and first bytes disagree. */
 export async function settleKind(input: Input, named: Named, signature: Signature): Promise<Named | Signature> {
   if (fitsName(await input.peek(SNIFF_BYTES), named)) return named;
-  const message = `The file is named as a .${named}, but starts as ${signature.toUpperCase()} does, and was read as that.`;
+  const message = `The file is named as a .${named}, but has the signature of ${signature.toUpperCase()}, and was read as that.`;
   input.context.warn({ code: 'wrong-type', path: '', message, ...adviseType(input, named) });
   return signature;
 }
 
 /** UTF-8 with no control characters but tabs and line ends. */
 function isText(head: Uint8Array): boolean {
-  // As a stream, because the head may end inside a character.
+  // Decode as a stream, because the head may end inside a character.
   const text = new TextDecoder().decode(head.slice(), { stream: true });
   return head.length >= RECORD_BYTES && !/[\p{Cc}\ufffd]/u.test(text.replace(/[\t\n\r]/g, ''));
 }
 
-/** Refuses a file with such a name that plainly is of a type which we do not read. */
+/** Rejects a file named .splat or .ksplat that is clearly of an unsupported type. */
 export async function refuseMisnamed(input: Input, named: Named): Promise<void> {
   const head = await input.peek(SNIFF_BYTES);
   const actual = foreignType(head)?.name ?? (isText(head) ? 'text' : undefined);

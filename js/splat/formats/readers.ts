@@ -1,4 +1,4 @@
-// Which reader a file gets. Every page has this table, so all that is particular to a type stays behind its import.
+// Chooses a file's reader. Every page downloads this table, so code for a particular type is imported lazily.
 import { importFeature } from '../../runtime/compile.js';
 import type { Input } from '../../runtime/input.js';
 import { type Signature, SNIFF_BYTES, sniff } from '../../runtime/sniff.js';
@@ -9,17 +9,17 @@ import type { Target } from '../target.js';
 import type { Gaussians, ReadOptions, SplatFileType, Splats } from '../types.js';
 import { plyReader } from './ply.js';
 
-/** A type without a magic number is its own signature. */
+/** A type without a magic number uses its name as its signature. */
 type Kind = Signature | 'splat' | 'ksplat';
 
 interface Readable {
-  /** What its files may start as. */
+  /** The signatures that the type's files may have. */
   signatures: readonly Kind[];
-  /** Its reader, and the slicer that workers decode it with. Both kinds of PLY are part of every page already. */
+  /** Imports the type's reader and its slice decoder. Absent for both kinds of PLY, which every page has already. */
   load?(): Promise<{ reader: SplatReader; sliceDecoder: unknown }>;
 }
 
-/** file-types.ts has all else that is known of each type. */
+/** The rest of each type's description is in file-types.ts. */
 export const READERS: Record<SplatFileType, Readable> = {
   ply: { signatures: ['ply'] },
   'compressed-ply': { signatures: ['ply'] },
@@ -32,7 +32,9 @@ export const READERS: Record<SplatFileType, Readable> = {
 
 const importUnknown = () => importFeature(import('./unknown.js'));
 
-/** What a file is. `type` outranks its first bytes, and so does a name that ends in .splat or .ksplat, if it can be true. */
+/**
+ * Identifies a file. `type` overrides its first bytes. So does a name ending in .splat or .ksplat, if the bytes fit it.
+ */
 export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind | undefined> {
   const signature = sniff(await input.peek(SNIFF_BYTES));
   const named = type ?? /\.(k?splat)$/i.exec(input.name ?? '')?.[1].toLowerCase();
@@ -47,7 +49,7 @@ export async function kindOf(input: Input, { type }: ReadOptions): Promise<Kind 
 export async function chooseReader(input: Input, options: ReadOptions): Promise<SplatReader> {
   const kind = await kindOf(input, options);
   if (kind === 'ply') return plyReader;
-  // Only its keys tell which type a JSON file is.
+  // The type of a JSON file depends on its keys.
   const lazy =
     kind !== 'json' && Object.values(READERS).find(({ signatures }) => signatures.includes(kind as Kind))?.load;
   if (lazy) {
@@ -64,7 +66,7 @@ export async function openDecoder(input: Input, target: Target, options: ReadOpt
   return Decoder.open(reader.module, (job) => reader.open(input, job, options), target, input.context);
 }
 
-/** All of a scene: `Gaussians` for a target of floats, otherwise `Splats`. */
+/** Decodes a whole scene: to `Gaussians` for a target of floats, otherwise to `Splats`. */
 export function decodeWhole(opening: Promise<Decoder>): Promise<Splats | Gaussians> {
   return withDecoder(opening, async (decoder) => {
     const planes = await decoder.whole();

@@ -1,4 +1,5 @@
-// The index of a published site: the `data` of its scene.json, and the branches that this names. docs/site-format.md describes both.
+// Parses the index of a published site: the `data` of its scene.json, and the branches that this names.
+// docs/site-format.md describes both.
 import { AssetError } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
 import { isObject } from '../../runtime/values.js';

@@ -8,7 +8,7 @@ import type { SogFiles } from './sog-file.js';
 /** The index of a large scene is megabytes of JSON, which deflates to about a fifth. */
 const MAX_INDEX_RATIO = 32;
 
-/** What other archives of splats are known by, and the way on for each. */
+/** Files that identify other kinds of splat archive, with advice for each. */
 const OTHER_CONTENTS: readonly (readonly [file: RegExp, advice: string])[] = [
   [/^tileset\.json$/i, 'a 3D Tiles tileset, which splatpack does not read. Unpack it, and load one of its GLB tiles'],
   [/\.lcc2?$/i, 'an LCC index, which splatpack does not read. Convert it to PLY or SOG, as splat-transform can'],
@@ -23,7 +23,7 @@ function describeContents(archive: Archive): string {
   return 'Unpack it.';
 }
 
-/** Gives the files of a SOG, or the index of a streamed one. */
+/** Returns the files of a SOG, or the index of a streamed SOG. */
 export async function openBundle(input: Input): Promise<SogFiles | Input> {
   const { context } = input;
   const archive = new Archive(await input.rest(), context);

@@ -14,12 +14,12 @@ const ENTRIES_PER_ROW = 64;
 /** Pixels that an entry of the palette takes, by SH degree. */
 export const ENTRY_PIXELS = [0, 3, 8, 15, 24];
 
-/** A few bytes can declare gigabytes. Up to this count, the images are fetched together, with no look at their sizes. */
+/** A few bytes can declare gigabytes. Above this count, one image's size is checked before the others are fetched. */
 const UNCHECKED_SPLATS = 2 ** 20;
 
-/** The most pixels that an image of `count` splats may have: room for padding both sides to a power of two. */
+/** The maximum pixels in an image of `count` splats, which allows for padding both sides to a power of two. */
 const maxPixels = (count: number): number => 4 * count + 2 ** 16;
-/** The most bytes that such an image may take: twice its pixels' own, and room for metadata. */
+/** The maximum file size of such an image: twice its raw pixels, and room for metadata. */
 const maxBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
 
 type Image = ImageName & WebpImage & Pick<Piece, 'stored'>;
@@ -31,9 +31,9 @@ export interface SogFile {
   shDegree: number;
   context: LoadContext;
   files: SogFiles;
-  /** Fetched already, where only its size tells the degree. */
+  /** The centroid image, if it had to be fetched early because only its size gives the degree. */
   centroids?: Image;
-  /** The first image, fetched already where its size had to be checked. */
+  /** The first image, if it had to be fetched early to check its size. */
   positions?: Image;
 }
 
@@ -55,7 +55,7 @@ function wrongSize({ name, path, width, height }: Image, expected: string): Asse
   return new AssetError('invalid-data', path, `${quote(name)} is ${width} × ${height} pixels, but ${expected}.`);
 }
 
-/** An archive may turn out to hold a streamed SOG, and then gives its index. */
+/** Opens a SOG's files. If an archive holds a streamed SOG, returns its index instead. */
 export async function openFiles(input: Input): Promise<SogFiles | Input> {
   if (sniff(await input.peek(SNIFF_BYTES)) === 'zip') {
     return (await importFeature(import('./sog-bundle.js'))).openBundle(input);
@@ -114,7 +114,7 @@ export async function openSog(files: SogFiles, context: LoadContext, options: Re
   return { ...file, centroids, shDegree: ENTRY_PIXELS.indexOf(centroids.width / ENTRIES_PER_ROW) };
 }
 
-/** An image with a pixel for each splat. */
+/** Fetches an image that has one pixel for each splat. */
 async function fetchSplatImage(
   { meta: { count, images }, files, positions }: SogFile,
   name: ImageName,

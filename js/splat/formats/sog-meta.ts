@@ -1,4 +1,4 @@
-// A SOG's meta.json, of any version, brought to one form.
+// Normalises a SOG's meta.json, of any version.
 
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError, quote } from '../../runtime/errors.js';
@@ -11,7 +11,7 @@ export const colorOfDc = (dc: number): number => 0.5 + 0.28209479177387814 * dc;
 
 const CODES = 256;
 
-/** An image's file name, and the place that gives it. */
+/** An image's file name, and the JSON pointer at which it is given. */
 export interface ImageName {
   name: string;
   path: string;
@@ -22,21 +22,21 @@ export interface SogMeta {
   count: number;
   antialiased: boolean;
   metadata: SplatMetadata;
-  /** As the file has it. Only a conversion looks into it. */
+  /** The member `blind`, unchecked. Only a conversion reads it. */
   blind: unknown;
   /** Means (low and high bytes), rotations, scales and colours. */
   images: ImageName[];
-  /** Older files leave `degree` and `entries` to the size of the centroid image. */
+  /** Older files omit `degree` and `entries`, which then follow from the size of the centroid image. */
   palette?: { centroids: ImageName; labels: ImageName; degree: number | undefined; entries: number | undefined };
   /** `sog::Tables` of src/formats/sog/reader.hpp: log scale (3), colour (3), opacity and SH; then the bounds. */
   tables: Float32Array;
   positionBounds: Float64Array;
 }
 
-/** Tables under which every splat is black, and has only its SH. */
+/** Returns tables that decode every splat as black, so that only its SH remains. */
 export const shTableAlone = ({ tables }: SogMeta): Float32Array => tables.slice().fill(0, 0, -CODES);
 
-/** A palette's most entries and highest SH degree. Version 3 allows 2^24 entries, but a WebP has too few rows for those. */
+/** A palette's maximum entries and SH degree. Version 3 allows 2^24 entries, but a WebP has too few rows for those. */
 export const paletteLimits = (version: number): { entries: number; degree: number } =>
   version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 20, degree: 4 };
 
@@ -72,7 +72,9 @@ class Group {
     return files.slice(0, length).map((name, i) => ({ name, path: `${path}/${i}` }));
   }
 
-  /** What the codes of each of `channels` stand for. Version 1 gives bounds, and later ones a shared codebook. */
+  /**
+   * Returns the value of each code, for each of `channels`. Version 1 gives bounds, and later ones a shared codebook.
+   */
   tables(version: number, channels: number): number[][] {
     if (version > 1) return new Array(channels).fill(this.#codebook());
     const [mins, maxs] = ['mins', 'maxs'].map((key) => {

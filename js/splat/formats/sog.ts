@@ -86,7 +86,7 @@ function paletteSection(file: SogFile, centroids: Uint8Array): PaletteSection {
   return { params, entries, labelMask, arrays: [...file.meta.images.map(() => blank), labels] };
 }
 
-/** Each image is decoded by one worker, a band at a time, and each slice by whichever is free. */
+/** Each image is decoded by one worker, a band at a time, and each slice by whichever worker is free. */
 async function dispatch(file: SogFile, options: ReaderOptions, dispatcher: Dispatcher): Promise<void> {
   const { count } = file.meta;
   if (count === 0) return;
@@ -120,7 +120,7 @@ export const sliceDecoder: SliceDecoder<ReadersApi, SogParams> = {
   },
 };
 
-/** A SOG has the numbers of the PLY that it was made from, and may have its comments too. */
+/** A SOG has the coordinates of the PLY that it was made from, and may have its comments too. */
 export function sogTraits(meta: SogMeta | undefined): SceneTraits {
   const traits = traitsFromComments(meta?.metadata.comments ?? []);
   return meta ? { ...traits, antialiased: meta.antialiased, metadata: meta.metadata } : traits;
@@ -140,7 +140,8 @@ export const reader: SplatReader<ReadersApi> = {
       hasPalette: count > 0,
       dispatch: (dispatcher) => dispatch(file, options, dispatcher),
       async *batches(sink) {
-        // Not before: a few bytes can decode to gigabytes, and the caller has yet to check the size of the result.
+        // Images are decoded only now, after the caller has checked the result's size: a few bytes can decode to
+        // gigabytes.
         const pixels = await decodeImages(file, options);
         yield* readSog(job, job.own(new job.api.SogReader()), file, pixels, [{ offset: 0, count }], sink);
       },

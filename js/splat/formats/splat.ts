@@ -14,7 +14,7 @@ function openRecords(job: ReadersJob): DotSplatReader {
   return file;
 }
 
-/** Nothing in a .splat says how long it is, so only the response can show that it is a part. */
+/** A .splat does not state its length, so only the HTTP response can show that it is incomplete. */
 function refusePart(range: string | undefined): void {
   if (range === undefined) return;
   const [, last, total] = /^bytes 0-(\d+)\/(\d+)$/i.exec(range) ?? [];

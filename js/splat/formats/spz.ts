@@ -17,11 +17,11 @@ import { columnsOf, type ReadersApi, type ReadersJob, readWindows } from './wind
 const [OLD_HEADER_BYTES, HEADER_BYTES, STREAM_ENTRY_BYTES] = [16, 32, 16];
 const ARRAY_NAMES = ['positions', 'opacities', 'colours', 'scales', 'rotations', 'SH'];
 
-/** Far more than any writer leaves. A bomb of zeros would read as empty records without end. */
+/** Far more than any writer produces. Without a limit, a malicious run of zeros would read as endless empty records. */
 const MAX_EXTENSIONS = 1024;
 /** The most that a gzip stream may hold past its declared end. */
 const MAX_SURPLUS_BYTES = 1 << 16;
-/** A splat in the tight layout. */
+/** The size of a splat in the tight layout, which is the smallest. */
 const MIN_RESULT_BYTES = 20;
 
 interface SpzParams extends DecodeParams {
@@ -60,7 +60,7 @@ async function readExtensions(data: Input, end = Number.POSITIVE_INFINITY): Prom
   return axes;
 }
 
-/** Before version 4. The last array is read as it arrives, unless extensions lie behind it. */
+/** Reads a file older than version 4. The last array is read as it arrives, unless extensions follow it. */
 async function readArrays(data: Input, file: SpzReader, { count, flags }: SpzHeader): Promise<Body> {
   await data.skip(OLD_HEADER_BYTES, 'the header');
   const hasExtensions = (flags & HAS_EXTENSIONS) !== 0;
@@ -73,13 +73,13 @@ async function readArrays(data: Input, file: SpzReader, { count, flags }: SpzHea
     return arrays;
   };
   if (!hasExtensions) return { axes: undefined, arrays: take };
-  // The axes are needed first, so here the arrays cannot wait. No result takes less than this.
-  data.context.limit('outputBytes', count * MIN_RESULT_BYTES, 'The least size of the result in bytes');
+  // The axes follow the arrays and are needed first, so the arrays are read now. Check the smallest possible result.
+  data.context.limit('outputBytes', count * MIN_RESULT_BYTES, 'The minimum size of the result in bytes');
   const arrays = await take();
   return { axes: await readExtensions(data), arrays: async () => arrays };
 }
 
-/** Version 4. */
+/** Reads a file of version 4. */
 async function readStreams(data: Input, file: SpzReader, header: SpzHeader, options: ReaderOptions): Promise<Body> {
   await data.skip(HEADER_BYTES, 'the header');
   const axes = header.flags & HAS_EXTENSIONS ? await readExtensions(data, header.tableOffset) : undefined;
@@ -116,7 +116,7 @@ async function decodeStreams(
   return Promise.all(decoding);
 }
 
-/** Reading to the end also has the gzip checksum verified. */
+/** Reading to the end also verifies the gzip checksum. */
 async function checkInflatedEnd(data: Input, input: Input): Promise<void> {
   const surplus = (await data.peek(MAX_SURPLUS_BYTES + 1)).length;
   if (surplus === 0) return;
@@ -126,7 +126,7 @@ async function checkInflatedEnd(data: Input, input: Input): Promise<void> {
   input.context.warn({ code: 'trailing-data', path, message });
 }
 
-/** Has `file` read the header, and gives what it was read from: `input` itself, or what that inflates to. */
+/** Reads the header into `file`, and returns the input that it came from: `input` itself, or its inflated content. */
 export async function startSpz(input: Input, job: ReadersJob, file: SpzReader): Promise<Input> {
   const isGzip = sniff(await input.peek(SNIFF_BYTES)) === 'gzip';
   const data = isGzip ? inflating(input, 'gzip', 'The file') : input;

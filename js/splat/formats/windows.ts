@@ -1,4 +1,4 @@
-// The way that the arrays of every type but PLY enter the heap.
+// Copies the arrays of every type but PLY into the heap, through fixed windows.
 import type { Input } from '../../runtime/input.js';
 import type { WasmJob } from '../../runtime/wasm.js';
 import type { MainModule, SplatSink, WindowedReader } from '../../wasm/splat_readers.js';
@@ -31,14 +31,14 @@ export async function* readWindows(
   }
 }
 
-/** The same arrays, for a dealer. */
+/** Describes the same arrays as columns, for a dispatcher. */
 export const columnsOf = (reader: WindowedReader, arrays: readonly (Uint8Array | Input)[]): Column[] =>
   arrays.map((bytes, i) => ({ bytes, rowBytes: reader.stride(i) }));
 
-/** Each section costs a message and a reader in each worker, which only this many splats make up for. */
+/** Each section costs a message and a reader in each worker, which pays off only for at least this many splats. */
 const MIN_MEAN_SECTION = 1 << 15;
 
-/** `dispatch`, unless a scene's sections are too small. */
+/** Returns `dispatch`, or `undefined` if the scene's sections are too small to be worth it. */
 export const worthDispatching = (
   count: number,
   sections: number,

@@ -1,4 +1,4 @@
-// The lead's side of decoding one file on several workers: it cuts the file into slices, and deals them out.
+// Coordinates the decoding of one file on several workers: it cuts the file into slices, and dispatches them.
 import { onAbort, untilAborted } from '../../runtime/abort.js';
 import { buffersBehind } from '../../runtime/buffers.js';
 import { Link, portOf } from '../../runtime/link.js';
@@ -8,17 +8,17 @@ import type { Column, DecodeParams, Dispatcher, PaletteSection, Piece, Section }
 import type { SinkPlan, SinkStats } from '../sink.js';
 import type { Request, SliceTasks } from './slice-worker.js';
 
-/** Few enough that a scene grows smoothly on screen, and that the last of them is soon done. */
+/** Small enough that a scene appears smoothly on screen, and that the last slice finishes quickly. */
 export const SLICE_SPLATS = 32768;
 
-/** So many splats make another worker worth its start. A SOG's cost ten times as much to decode as a PLY's. */
+/** One worker is started for each this many splats. A SOG's splats cost ten times as much to decode as a PLY's. */
 const SPLATS_PER_WORKER = { light: 8 * SLICE_SPLATS, heavy: 2 * SLICE_SPLATS };
-/** Enough that a hand does not wait for a message. */
+/** How much is queued for each worker, so that it never waits for a message. */
 const [SLICES_AHEAD, BANDS_AHEAD] = [2, 4];
 const PIXEL_BYTES = 4;
 
 class RemoteWorker {
-  /** Orders that it has not answered yet. */
+  /** The number of requests that the worker has not answered yet. */
   waiting = 0;
   /** The compressed bytes of the images that it has been given. */
   imageBytes = 0;
@@ -39,17 +39,17 @@ class RemoteWorker {
   ): ReturnType<SliceTasks[Name]> {
     this.waiting++;
     const answer = this.link.ask({ name, args }, buffersBehind(moved)).finally(() => this.waiting--);
-    // An answer may be a failure long before its turn comes to be awaited.
+    // The request may fail long before it is awaited, which must not be an unhandled rejection.
     answer.catch(() => {});
     return answer as ReturnType<SliceTasks[Name]>;
   }
 }
 
-/** Of equals the last, because the first is the lead's own worker. */
+/** Picks the least loaded worker. Ties go to the last, because the first also runs the coordinator. */
 const withLowest = (workers: readonly RemoteWorker[], measure: 'waiting' | 'imageBytes'): RemoteWorker =>
   workers.reduce((best, worker) => (worker[measure] <= best[measure] ? worker : best));
 
-/** The piece may be a view of a whole file, so what is to move is copied. */
+/** The piece may be a view of a whole file, so its bytes are copied before they are transferred. */
 function transferableCopy(piece: Piece): Piece {
   const { bytes, stored } = piece;
   if (!stored) return { ...piece, bytes: bytes.slice() };
@@ -82,13 +82,13 @@ export class Coordinator {
     onAbort(signal, () => this.close());
   }
 
-  /** Says what is to be decoded. Hands are hired when there is work for them. */
+  /** Sets what is to be decoded. Workers are started only when there is work for them. */
   setPlan(plan: SinkPlan, { heavy }: { heavy: boolean }): void {
     this.#plan = plan;
     this.#size = Math.ceil(plan.header.count / SPLATS_PER_WORKER[heavy ? 'heavy' : 'light']) || 1;
   }
 
-  /** Asks for the hands, if that has not been done. */
+  /** Requests the workers, if that has not been done yet. */
   startWorkers(): void {
     this.#starting ??= this.#ask(this.#size).then((ports) => ports.map((port) => new RemoteWorker(port)));
     this.#starting.catch(() => {});
@@ -146,7 +146,7 @@ export class Coordinator {
       const slice = { start, first: this.#dispatched, offset, count, arrays, labels };
       worker.params = params;
       this.#dispatched += count;
-      // One that fails stays in the set, and so fails whoever waits next.
+      // A failed slice stays in the set, so its error reaches whoever waits next.
       const decoding: Promise<void> = worker.call('decodeSlice', slice, arrays.flat()).then((stats) => {
         worker.stats = stats;
         this.#inFlight.delete(decoding);
@@ -163,7 +163,7 @@ export class Coordinator {
     return { entries, labelMask, words: new Uint32Array(planes[PackedPlane.shPlane]) };
   }
 
-  /** Has the whole scene decoded, and gives what each hand has seen. With `onPalette`, SH stays a palette. */
+  /** Decodes the whole scene, and returns each worker's statistics. With `onPalette`, SH stays a palette. */
   async decodeAll(
     dispatch: (dispatcher: Dispatcher) => Promise<void>,
     onPalette: ((palette: Palette) => Promise<void>) | null,

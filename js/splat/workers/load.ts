@@ -1,5 +1,5 @@
-// Loading off the caller's thread. One worker leads: it reads the file, and deals it out to hands (crew.ts) through
-// ports. Each hand sends what it has decoded straight here.
+// Loads off the caller's thread. One worker, the coordinator, reads the file and dispatches slices of it to workers
+// through ports (coordinator.ts). Each worker sends what it has decoded straight here.
 import { forwardAbort } from '../../runtime/abort.js';
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
@@ -27,10 +27,13 @@ const splatWorkers = () => workerPool<typeof Tasks>('splat', workerCount(8));
 
 type Receiver = Pick<Tasks.CoordinatorHost, 'start' | 'decoded' | 'palette'>;
 
-// What is started ahead of its use is started again if it fails, and reported then.
+// A failure to prepare is ignored: the real task starts the same thing again, and reports the error.
 const ignore = (): void => {};
 
-/** Gives the lead a port to each of `count` hands, of which it is itself the first. They work until `ending` aborts. */
+/**
+ * Returns a port to each of `count` slice workers, the first on the coordinator's thread. They run until `ending`
+ * aborts.
+ */
 function startWorkers(
   coordinator: AreaWorker<typeof Tasks>,
   count: number,
@@ -47,7 +50,7 @@ function startWorkers(
   return new Moved(ports, ports);
 }
 
-/** Hands are at work before the lead's `start` has been handled, and theirs are other ports, so they may overtake it. */
+/** Holds back slices until `start` has been handled. They come through other ports, so they may arrive before it. */
 function inOrder(receiver: Receiver): Receiver {
   let early: Decoded[] | null = [];
   return {
@@ -72,14 +75,14 @@ async function load(
   checkFields(options, LOAD_SPLATS_SCHEMA);
   const file = nameOf(source);
   const context = new LoadContext(options, file);
-  // The name tells what the load will probably need before any byte has arrived. A wrong guess costs only time.
+  // The name suggests what the load will need before any byte has arrived. A wrong guess costs only time.
   const type = options.type ?? typeOfName(file);
   const guess = type && FILE_TYPES[type];
   const prepare = (worker: AreaWorker<typeof Tasks>) => type && worker.run('prepare', type).catch(ignore);
   const plain = Object.entries(options).filter(([, value]) => ['string', 'number', 'boolean'].includes(typeof value));
   const ending = new AbortController();
 
-  // The request, the WASM and the worker's code all travel at once.
+  // The file, the WASM and the worker's code are all fetched in parallel.
   const sharing = openSource(source, options).then((opened) => ({
     ...opened,
     ...shareInput(opened, context, options),
@@ -123,7 +126,7 @@ function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
     },
     decoded({ first, planes }) {
       const { strides, header } = started;
-      // Not before: a file that declares gigabytes may turn out to hold nothing.
+      // Allocate only when the first splats arrive, because a file that declares gigabytes may hold nothing.
       whole ??= allocatePlanes(strides, header.count);
       for (const [i, stride] of strides.entries())
         if (stride > 0) new Uint8Array(whole[i]).set(planes[i], first * stride);
@@ -155,7 +158,7 @@ function asParts(receiver: PartsReceiver): Receiver {
   };
 }
 
-/** What `loadSplats` and `readGaussians` give. */
+/** Loads a whole scene, for `loadSplats` and `readGaussians`. */
 export async function loadWhole(source: Source, target: Target, options: ReadOptions): Promise<Splats | Gaussians> {
   const whole = assemble();
   return whole.finish(await load(source, target, 'whole', options, whole));

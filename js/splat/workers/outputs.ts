@@ -1,4 +1,4 @@
-// Which planes the workers make for whom, and how those become the renderer's parts.
+// Decides which planes the workers produce for each kind of output, and turns those into the renderer's parts.
 
 import { PackedPlane } from '../../wasm/splat/planes.js';
 import { layoutOf } from '../layouts.js';
@@ -12,7 +12,7 @@ export type OutputKind = 'whole' | 'parts';
 
 export interface Started {
   header: DecodedHeader;
-  /** Bytes a splat in each plane of the whole. */
+  /** The bytes that a splat takes in each plane of a whole scene. */
   strides: number[];
   shKind: ShKind;
   hasAxesRecord?: boolean | undefined;

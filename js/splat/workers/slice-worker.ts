@@ -1,4 +1,4 @@
-// One worker's share of a file: what the lead (crew.ts) orders through a port.
+// Decodes one worker's share of a file, as the coordinator (coordinator.ts) requests through a port.
 import { discard } from '../../runtime/buffers.js';
 import type { Channel } from '../../runtime/channel.js';
 import { importFeature } from '../../runtime/compile.js';
@@ -15,7 +15,7 @@ import { Sink, type SinkPlan, type SinkStats } from '../sink.js';
 import type { SplatFileType } from '../types.js';
 import type { Decoded } from './outputs.js';
 
-/** Each slicer gets back only the recipes that its own reader made. */
+/** The cast is safe, because a slice decoder gets only the parameters that its own type's reader made. */
 async function sliceDecoderOf(type: SplatFileType): Promise<SliceDecoder> {
   const { load } = READERS[type];
   return (
@@ -37,9 +37,9 @@ interface Start {
 }
 
 interface Slice {
-  /** Absent when it is that of the hand's last slice. */
+  /** Absent if it is the same as for this worker's previous slice. */
   start: Start | undefined;
-  /** Where it begins in the scene, and in its section. */
+  /** The slice's first splat, counted in the scene (`first`) and in its section (`offset`). */
   first: number;
   offset: number;
   count: number;
@@ -50,9 +50,9 @@ interface Slice {
 }
 
 export interface SliceTasks {
-  /** Delivers the splats to the caller's thread, and gives what the hand has seen so far. */
+  /** Sends the splats to the caller's thread, and returns this worker's statistics so far. */
   decodeSlice(slice: Slice): Promise<SinkStats>;
-  /** Decodes splats that are no part of the scene, and gives their planes. */
+  /** Decodes splats that are not part of the scene, such as a palette's entries, and returns their planes. */
   decodePlanes(args: Start & { count: number; arrays: Uint8Array[] }): Promise<ArrayBuffer[]>;
   decodePiece(piece: Piece): Promise<Uint8Array>;
   openImage(args: { id: number; piece: Piece }): Promise<void>;
@@ -83,7 +83,7 @@ export class SliceWorker implements SliceTasks {
   constructor(port: MessagePort, deliver: (decoded: Decoded) => Promise<void>, signal: AbortSignal) {
     this.#port = port;
     this.#deliver = deliver;
-    // The lead has held the file to the caller's limits.
+    // The coordinator has already enforced the caller's limits on the file.
     this.#context = new LoadContext({ signal, limits: { inputBytes: Number.POSITIVE_INFINITY } });
     new Link<never, Request>(portOf(port), async ({ name, args }, transfer) => {
       signal.throwIfAborted();

@@ -21,7 +21,7 @@ export interface CoordinatorArgs {
   input: RemoteInput;
   target: Target;
   output: OutputKind;
-  /** The options that choose and steer a reader. */
+  /** The options that choose and configure a reader. */
   options: ReadOptions;
 }
 
@@ -31,7 +31,7 @@ export type CoordinatorHost = InputHost &
   SliceHost & {
     start(started: Started): void;
     palette(palette: Palette): void;
-    /** A worker cannot start workers everywhere, so it asks for ports to at most `count` hands. */
+    /** Not every platform has nested workers, so the caller starts up to `count` and returns their ports. */
     startWorkers(count: number): Moved<MessagePort[]>;
   };
 
@@ -65,7 +65,7 @@ export async function coordinate(args: CoordinatorArgs, scope: TaskScope<Coordin
     const plan = { ...decoder.plan, shPlanes: shPlanesFor(started) };
     const onPalette = (palette: Palette) => scope.call('palette', [palette], buffersBehind([palette.words]));
     coordinator.setPlan(plan, { heavy: decoder.fileType === 'sog' });
-    // Making room on a GPU takes the caller's thread a while, so the hands are asked for first.
+    // Allocating on the GPU keeps the caller's thread busy for a while, so the workers are requested first.
     if (scene.dispatch) coordinator.startWorkers();
     const starting = scope.call('start', [started]);
     const decoding: Promise<SinkStats[]> = scene.dispatch
@@ -84,7 +84,7 @@ export async function coordinate(args: CoordinatorArgs, scope: TaskScope<Coordin
   }
 }
 
-/** Works for the lead at the other end of `port`, until the task is aborted. */
+/** Decodes slices for the coordinator at the other end of `port`, until the task is aborted. */
 export async function decodeSlices(port: MessagePort, scope: TaskScope<SliceHost>): Promise<void> {
   const worker = new SliceWorker(port, (decoded) => deliver(scope, decoded), scope.signal);
   await new Promise((ended) => onAbort(scope.signal, ended));
