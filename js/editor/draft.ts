@@ -13,7 +13,7 @@ export type SaveResult =
   | { outcome: 'saved' }
   /** The file had other changes. They are in the draft now, which has not been saved yet. */
   | { outcome: 'merged' }
-  /** Nothing has changed, since the owner must choose a side first. */
+  /** Nothing has changed, because the owner must first choose which side wins. */
   | { outcome: 'conflict'; keys: string[] };
 
 const NO_SERVER = 'The server does not answer. Your changes are still on this page.';
@@ -23,7 +23,7 @@ const copyOf = (settings: SceneSettings): DraftSettings => JSON.parse(JSON.strin
 
 export class Draft {
   settings: DraftSettings;
-  /** As the file had them when it was last read or written. */
+  /** The settings as the file had them when it was last read or written. */
   #saved: SceneSettings;
 
   constructor(saved: SceneSettings) {

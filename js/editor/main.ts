@@ -39,7 +39,7 @@ function changed(message = ''): void {
   showStatus(`${message} ${draft.isChanged ? 'Not saved yet.' : ''}`.trim());
 }
 
-/** The panel is made for one object of settings, and a merge gives the draft another. */
+/** A panel is bound to one settings object, and a merge replaces the draft's object. */
 function showPanel(message: string): void {
   picker.cancel();
   panel?.element.remove();

@@ -7,7 +7,7 @@ type Settings = Record<string, unknown>;
 
 export const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-/** An item that either side has added or changed is kept. So one that both have changed is there twice. */
+/** Keeps each item that either side has added or changed. An item that both have changed appears twice. */
 function mergeLists(base: unknown[] = [], editor: unknown[] = [], file: unknown[] = []): unknown[] {
   const isIn = (list: unknown[], item: unknown): boolean => list.some((other) => isSame(item, other));
   return [

@@ -1,6 +1,6 @@
 // What the editor's page and the server of `splatpack view --edit` agree on. No part of this folder is in a published site.
 
-/** A hidden name, so that it cannot be that of a file which is served from the site. */
+/** The name is hidden, so that it cannot clash with a file that is served from the site. */
 export const EDITOR_FOLDER = '/.splatpack/';
 /** Takes a PUT of `{ expected, settings }`. If the file's settings are not those expected, it answers 409 with them. */
 export const SETTINGS_PATH = `${EDITOR_FOLDER}settings`;

@@ -35,7 +35,7 @@ export class Panel {
   readonly #settings: DraftSettings;
   readonly #viewer: SplatViewer;
   readonly #picker: Picker;
-  /** Tells the page that a button has changed the draft, and what to say of that. */
+  /** Tells the page that a button has changed the draft, with a message to show. */
   readonly #changed: (message: string) => void;
   readonly #viewList = make('ol', {});
   readonly #hotspotList = make('ol', {});
@@ -66,7 +66,7 @@ export class Panel {
     return roundPose(this.#viewer.pose);
   }
 
-  /** Marks the fields that are wrong only beside another. The browser checks each by itself. */
+  /** Marks the fields that conflict with another field. The browser validates each field on its own. */
   validate(): void {
     const names = this.#views.map(({ name }) => name);
     for (const [i, field] of this.#viewList.querySelectorAll('input').entries())
@@ -100,7 +100,9 @@ export class Panel {
     this.#hotspotList.replaceChildren(...this.#hotspots.map((hotspot) => this.#hotspotItem(hotspot)));
   }
 
-  /** Call it after an item has come, gone or moved. The focus goes to the item at `index`, or else to the list's button. */
+  /**
+   * Call it after an item has been added, removed or moved. It focuses the item at `index`, or else the list's button.
+   */
   #listChanged(list: HTMLElement, index: number, message: string): void {
     this.#showLists();
     const field = list.children[index]?.querySelector('input');

@@ -27,7 +27,7 @@ export class Picker {
   readonly #area = make('div', { id: 'area', tabindex: '0', role: 'application', 'aria-label': INSTRUCTION });
   /** It covers the viewer while a point is being chosen, so that a click does not also move the camera. */
   readonly element = make('div', { id: 'picker', hidden: '' }, this.#area, this.#cross);
-  /** Where the cross is, as shares of the picture from its top left. */
+  /** The cross's position, as fractions of the picture from its top left. */
   #place: [x: number, y: number] = [0.5, 0.5];
   #resolve: ((point: Vec3 | null) => void) | undefined;
 

@@ -1,4 +1,5 @@
-// Shows the site's scene with the settings that are being edited. They go on the tag, as any page could put them there.
+// Shows the site's scene with the settings that are being edited. They are set as attributes, as any page could set
+// them.
 import { make } from '../element/base/shadow-dom.js';
 import { attributesOf, validSettings } from '../element/settings/read.js';
 import { datasetOf } from '../element/settings/serialize.js';
@@ -43,7 +44,7 @@ export class Preview {
   }
 }
 
-/** Buttons are used again, so that they do not blink at each letter that is typed. */
+/** Buttons are reused, so that they do not blink at each letter that is typed. */
 function showHotspots(viewer: SplatViewer, hotspots: readonly Hotspot[]): void {
   for (const surplus of [...viewer.children].slice(hotspots.length)) surplus.remove();
   for (const [i, hotspot] of hotspots.entries()) {

@@ -1,14 +1,14 @@
-// The library's messages are for programmers. Here they come to say what a visitor can do.
+// The library's messages are for programmers. This file rewrites them to say what a visitor can do.
 import type { ProblemCode } from '../runtime/codes.js';
 import { describe, type Problem } from '../runtime/errors.js';
 
 const TOO_LARGE = 'The scene is too large for this device. Try a smaller one, or close other tabs.';
 const PART_MISSING = 'Part of the viewer could not be loaded. Check the connection, and reload the page.';
 
-/** A browser does not say which of the two it was. */
+/** A browser does not say which of the two causes it was. */
 const UNREACHABLE = 'its server is out of reach, or does not let other sites read it.';
 
-/** These take the place of the message. */
+/** These texts replace the message. */
 const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
   'device-limit': TOO_LARGE,
   'out-of-memory': TOO_LARGE,
@@ -17,12 +17,12 @@ const REPLACEMENTS: Partial<Record<ProblemCode, string>> = {
   'worker-failed': PART_MISSING,
 };
 
-/** These follow it. They must hold on any page, and most pages let a visitor open no file. */
+/** These texts follow the message. They must be true on any page, and most pages do not let a visitor open files. */
 const HINTS: Partial<Record<ProblemCode, string>> = {
   'companion-unavailable': 'Open them together, or open their folder.',
 };
 
-/** A call, an object of options, the name of a limit or of a loader, or a browser's report of one of its own calls. */
+/** Matches code in a message: a call, an options object, the name of a limit or a loader, or a browser's API error. */
 const CODE = /\w\((uri)?\)|\{ \w+:|\blimits\.\w|\bPass \w|\bload(Splats|Gltf)\b|Failed to execute/;
 
 /** Full stops in quotes belong to the file's own text. */

@@ -65,13 +65,13 @@ export class SplatViewer extends ElementOrNothing {
   ) => void) &
     HTMLElement['addEventListener'];
 
-  /** The box of what the page draws in the `draw` event, for framing to take in. */
+  /** The bounds of what the page draws in the `draw` event, so that framing includes it. */
   declare meshBounds?: ReadonlyBounds | null;
 
   readonly #base = new ViewerBase(this);
   readonly #features = new Features(this.#base, explain);
 
-  /** Resolves at the first picture of the present `src`, and rejects if there will be none. */
+  /** Resolves at the first frame of the current `src`, and rejects if there will be none. */
   get loaded(): Promise<void> {
     return this.#features.loading.loaded;
   }
@@ -90,18 +90,18 @@ export class SplatViewer extends ElementOrNothing {
     return this.placements[0] ?? null;
   }
 
-  /** One for each source on show. A new renderer has new ones, with the same settings. */
+  /** One placement for each source that is shown. A new renderer has new placements, with the same settings. */
   get placements(): Placement[] {
     const { shown, next } = this.#features.loading;
     return (shown ?? next)?.placements ?? [];
   }
 
-  /** What the scene.json on show says of its presentation. It is empty for any other source. */
+  /** The presentation settings from the current scene.json. Empty for any other source. */
   get settings(): Readonly<SceneSettings> {
     return this.#base.settings;
   }
 
-  /** What the survey found of the scene on show. `null` if it came with a camera, or has several sources. */
+  /** The survey's findings for the current scene. `null` if it came with a camera, or has several sources. */
   get survey(): SurveyFindings | null {
     return this.#features.camera.findings?.survey ?? null;
   }
@@ -149,7 +149,8 @@ export class SplatViewer extends ElementOrNothing {
   }
 
   /**
-   * Shows these in place of `src`, and gives `loaded`. The old scene stays until they have loaded, and if none does.
+   * Shows these sources instead of `src`, and returns `loaded`. The old scene stays until they have loaded, or if they
+   * all fail.
    *
    * @example
    * await viewer.show([{ source: input.files[0], maxShDegree: 1 }]);
@@ -178,7 +179,7 @@ export class SplatViewer extends ElementOrNothing {
     this.#features.camera.reset('page');
   }
 
-  /** For a change to what the page draws in the `draw` event. */
+  /** Requests a frame. Call it when something that the page draws in the `draw` event has changed. */
   requestFrame(): void {
     this.#base.loop.request();
   }

@@ -3,7 +3,7 @@ import { expectArgument } from '../runtime/errors.js';
 import { finiteNumbers } from '../runtime/values.js';
 import type { Camera } from './base/types.js';
 
-/** Of the head's frustum, as a part of the distance to the eyes. */
+/** The near plane of the head's frustum, as a fraction of the distance to the eyes. */
 const NEAR = 0.5;
 const MIN_SETBACK = 1e-3;
 
@@ -30,14 +30,14 @@ export function joinEyes(eyes: readonly Camera[]): Camera[] {
     eyes.map((eye) => finiteNumbers(eye?.[name], 16, `camera.${name}`)),
   );
   expectArgument(!projections.some((projection) => projection[11] === 0), 'An eye must have perspective.');
-  // The head faces as its first eye does.
+  // The head has the orientation of its first eye.
   const toHead = views.map((view) => multiply(views[0], invert(view)));
   const slopes = projections.flatMap((projection, i) => slopesOf(projection, toHead[i]));
   const [left, right, bottom, top] = [0, 1].flatMap((axis) =>
     [Math.min, Math.max].map((pick) => pick(...slopes.map((slope) => slope[axis]))),
   );
 
-  // It stands between the eyes, and so far behind them that its frustum holds theirs.
+  // The head is between the eyes, and far enough behind them that its frustum contains theirs.
   const places = toHead.map((matrix) => column(matrix, 3));
   const middle = vec3((axis) => places.reduce((sum, place) => sum + place[axis], 0) / places.length);
   const setbacks = places.map((place) => {

@@ -32,10 +32,10 @@ export const checkKeys = <O extends RendererOptions>(options: O, ...own: (keyof 
 
 type Shared = Omit<SplatRenderer, 'settled' | 'dispose'>;
 
-/** Meets a ray with the splats, without holding up the thread. */
+/** Intersects a ray with the splats, without blocking the thread. */
 type Picker = (ray: PickRay) => Promise<PickResult | null>;
 
-/** The public renderer: the settings, these members, and `own`, which is what only the back end can do. */
+/** Builds the public renderer from the settings, the shared members, and the back end's `own` members. */
 export function publish<Own extends object>(scheduler: Scheduler, pick: Picker, own: Own): Shared & Own {
   const { registry } = scheduler;
   const shared: Pick<Shared, 'add' | 'pick' | 'pickRay' | 'releaseCamera' | 'placements' | 'stats'> = {

@@ -22,14 +22,16 @@ import { Views } from './order/views.js';
 import { Registry, type RegistryOwner } from './place/registry.js';
 import { World } from './world/world.js';
 
-/** Choosing the levels of a large place takes as long as a frame, so a moving camera has that done only this often. */
+/**
+ * Choosing the levels of a large place takes as long as a frame, so it is done only this often while the camera moves.
+ */
 const FRAMES_A_CHOICE = 8;
 
 /** What a back end draws for one camera. */
 export interface Frame<P extends Plane = Plane> {
-  /** Has the order. */
+  /** The view that has the sort order. */
   view: View;
-  /** Has the camera and the table. It is `view`, unless that is a head. */
+  /** The view that has the camera and the instance table. It is `view`, unless that is a head. */
   eye: View;
   format: SplatFormat;
   /** The work buffer, with the view's colours. */
@@ -46,7 +48,7 @@ export interface Importers<Drawer> {
   effects(): Promise<Drawer>;
 }
 
-/** Owns the stages of a frame, takes them in turn, and says when a frame is needed. It needs no GPU of its own. */
+/** Owns the stages of a frame, runs them in order, and signals when a frame is needed. It needs no GPU of its own. */
 export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> implements RegistryOwner {
   readonly backend: Backend;
   /** The object that the caller gets, with a checked property for each setting. */
@@ -63,7 +65,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   /** The splats of the last frame. */
   drawn = 0;
   suspended = false;
-  /** What has ended the renderer. */
+  /** The error that has ended the renderer. */
   failure: Error | null = null;
   #round = 0;
   #disposed = false;
@@ -130,7 +132,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     return this.workBuffer.planes;
   }
 
-  /** Does all that comes before drawing for a camera, or as much of it as can be done without waiting. */
+  /** Does everything that precedes drawing for a camera, or as much as can be done without waiting. */
   frame(camera: Viewpoint, drawing = true): Frame | null {
     if (this.failure || this.suspended || camera.width * camera.height === 0) return null;
     const { views } = this;
@@ -148,7 +150,8 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     if (!moved && !this.registry.busy) this.world.trim();
     views.sortNext();
     this.update();
-    // A moving camera gets late colours and cut splats. Once it rests they are exact, so a picture does not depend on the way there.
+    // A moving camera gets stale colours and trimmed splats. At rest they are exact, so a picture does not depend on
+    // earlier motion.
     const shaded = this.shading.shade(view, view === views.all[0], !drawing || !moved);
     if (!shaded) return null;
     if (!shaded.exact || eye.isMoving) this.changed();
@@ -158,19 +161,22 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     return { view, eye, format: this.workBuffer.format, planes: shaded.planes, uniforms, count };
   }
 
-  /** What draws a frame that has effects or writes depth, once its code has come. `null` means the plain draw. */
+  /**
+   * Returns the drawer for a frame that has effects or writes depth, once its code has loaded. `null` means the plain
+   * draw.
+   */
   drawerFor(effects: Effects | undefined): Drawer | null {
     return effects || this.settings.depthWrite ? this.effects.request() : null;
   }
 
-  /** Brings a view's table up to date too. */
+  /** Also updates the view's instance table. */
   uniformsFor({ table, camera, isMoving }: View, count: number): Uint32Array {
     const values = { ...table.update(this.world, camera), count };
     const { settings } = this;
     return viewUniforms(camera, settings, this.backend.depthRange[0], values, isMoving ? settings.motionCutoff : 0);
   }
 
-  /** Waits until the frame for a camera is final, and hands that to `finish`. */
+  /** Waits until the frame for a camera is final, and passes that frame to `finish`. */
   async settle(camera: Camera, signal?: AbortSignal, finish?: (frame: Frame) => void): Promise<void> {
     const viewpoint = this.viewpoint(camera);
     for (const stream of this.registry.streams) stream.retry();
@@ -195,7 +201,8 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#tidySoon();
   }
 
-  // Never in the midst of a frame: commands that are recorded but not yet submitted may read the slots that it frees.
+  // This never runs during a frame, because commands that are recorded but not submitted may read the slots that it
+  // frees.
   #tidySoon(): void {
     if (this.#tidying) return;
     this.#tidying = true;
@@ -263,7 +270,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#freeSlots();
     this.views.sorter?.dispose();
     this.changed();
-    // The loads that were just aborted let go of their workers first.
+    // The loads that were just aborted must release their workers first.
     setTimeout(releaseIdleWorkers);
   }
 }

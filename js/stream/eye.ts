@@ -52,7 +52,7 @@ export function eyeOf(camera: StreamCamera, toWorld: Matrix, detail: number): nu
   );
   const axisScale = vec3((axis) => Math.hypot(...column(toView, axis)));
   const focal = Math.max(Math.abs(projection[0]) * width, Math.abs(projection[5]) * height) / 2;
-  // To an orthographic camera, everything is as far away as its picture is wide.
+  // For an orthographic camera, every distance is taken to be the width of its picture.
   const distance = orthographic ? Math.max(width, height) / focal : 1;
   return [
     ...planes,

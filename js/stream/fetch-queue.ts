@@ -20,7 +20,10 @@ interface FailureState {
   hasExtraTry: boolean;
 }
 
-/** Loads what is wanted, in order and few at a time. It cancels what no longer is, and retries with back-off. */
+/**
+ * Loads the wanted items in order, a few at a time. It cancels those that are no longer wanted, and retries with
+ * back-off.
+ */
 export class FetchQueue {
   cancelled = 0;
   readonly #ended: () => void;
@@ -75,7 +78,7 @@ export class FetchQueue {
     return { loading: this.#running.size, queued, failing };
   }
 
-  /** Gives each broken item one more try, as soon as it is wanted. One whose server has named a time keeps to that. */
+  /** Gives each broken item one more try as soon as it is wanted, unless its server has named a time to retry. */
   retryBroken(): void {
     for (const state of this.#failures.values()) {
       if (!state.broken || (state.timer && state.retry.retryAfterMs > 0)) continue;
@@ -86,7 +89,7 @@ export class FetchQueue {
     this.#startMore();
   }
 
-  /** Drops an item's failures, and its timer with them. It cancels a load of it. */
+  /** Forgets an item's failures and its timer, and cancels any load of it. */
   forget(item: Fetchable): void {
     this.#cancel(item);
     clearTimeout(this.#failures.get(item)?.timer);

@@ -13,7 +13,7 @@ import type { LoadSplatsOptions } from '../splat/types.js';
 import { loadParts } from '../splat/workers/load.js';
 import { Watchdog } from './watchdog.js';
 
-/** Hears of network use. */
+/** Is notified of network use. */
 export interface Meter {
   requested(): void;
   received(bytes: number): void;
@@ -45,7 +45,9 @@ async function* chunksOf(input: Input, watchdog: Watchdog): AsyncGenerator<Uint8
   for (let bytes = await next(); bytes.length > 0; bytes = await next()) yield bytes;
 }
 
-/** Companions are opened with the `fetch` of their index. It knows each file's own by the signal of its requests. */
+/**
+ * Companions are opened with the `fetch` of their index, which finds each file's own `fetch` by the request's signal.
+ */
 const fetchBySignal = new WeakMap<AbortSignal, LoadSplatsOptions['fetch']>();
 
 type Opener = (uri: string, from?: Input) => Promise<Input>;
@@ -60,7 +62,7 @@ function hostedScene(index: LodIndex, openCompanion: CompanionOpener | undefined
   ) {
     if (options.signal) fetchBySignal.set(options.signal, options.fetch);
     const watchdog = new Watchdog();
-    // Stands in for the index, which is closed by now, as the file that names are relative to.
+    // File names are relative to the index, which is closed by now, so this empty input takes its place.
     const root = new Input({ channel: bytesChannel(new Uint8Array()), openCompanion }, meteredContext(options, meter));
     const open: Opener = (uri, from = root) => {
       meter.requested();

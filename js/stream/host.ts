@@ -74,7 +74,7 @@ export interface StreamHost {
    * left the screen, and never rejects. It throws `device-limit`, and changes nothing, if there is no room.
    */
   show(ranges: readonly ShownRange[]): Promise<void>;
-  /** Neither throws: a listener that does fails its own placement. */
+  /** Neither method throws. A listener that throws fails its own placement. */
   progress(progress: Progress): void;
   warn(warning: Problem): void;
   /** Asks for a frame, and so for an `update()`. Call it whenever `busy` may have changed: `settled()` waits on it. */

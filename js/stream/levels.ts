@@ -25,15 +25,15 @@ export { ANY_LEVEL, FileState as FILE_STATES, HIDDEN } from '../wasm/lod/tree.js
 
 /** A file with at least this need would fill a hole in the picture. */
 export const FILLS_HOLE = Urgency.hole * RANKS;
-/** One with at least this, and less than that, would sharpen it. */
+/** A file with at least this need, and less than `FILLS_HOLE`, would sharpen the picture. */
 export const ADDS_DETAIL = Urgency.detail * RANKS;
 
 /** One placement's leaves. */
 export interface LevelTree {
   readonly id: number;
-  /** Learns from a file that has arrived where its leaves stop light. That serves every placement of the scene. */
+  /** Measures the opacity of a file's leaves, for occlusion. The result serves every placement of the scene. */
   measure(file: number, splats: Parts): void;
-  /** Takes these leaves from the index again, once it has their branch. */
+  /** Reads these leaves from the index again, after their branch has been loaded. */
   replaceLeaves(leaves: Range): void;
   /** `eyes` come from `eyeOf`; `states` has one of `FILE_STATES` for each file. Only solid leaves hide others. */
   look(eyes: number[][], level: number, isSolid: boolean, states: Uint8Array): void;
@@ -41,7 +41,7 @@ export interface LevelTree {
   fileUses(): Uint16Array;
   /** Four numbers for each run to draw: file, offset, count and level. */
   runs(): Uint32Array;
-  /** Whether the last choice changed them. */
+  /** Whether the last choice changed the runs. */
   runsChanged(): boolean;
   remove(): void;
 }
@@ -71,7 +71,7 @@ export class LevelChooser {
     }
   }
 
-  /** Gives each leaf of a file a better grid of its opacity, if this level can. */
+  /** Updates the opacity grid of each of a file's leaves, if this level gives a better one. */
   #measure(id: number, { files, offsets, counts, levelCount }: LodIndex, file: number, splats: Parts): void {
     const [job, chooser] = [this.#job, this.#chooser];
     const { words } = layoutOf(splats.format);

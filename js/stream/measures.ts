@@ -7,8 +7,8 @@ import type { Bounds, Vec3 } from '../splat/types.js';
 import { IN_BRANCH } from '../wasm/lod/tree.js';
 
 /**
- * A point in the thick of a scene, from its index alone: the median of the leaves' sides. Strays push the outer sides
- * away, but not those between leaves. It is zero along an axis on which that will do.
+ * Finds a point in the dense part of a scene from its index alone: the median of the leaves' sides. Outliers move the
+ * outer sides, but not those between leaves. The result is zero along any axis on which zero is close enough.
  */
 export function middleOf({ levelCount, leafBounds, counts }: LodIndex): Vec3 {
   const hasSplats = (leaf: number): boolean =>
@@ -29,7 +29,7 @@ interface Sample {
   centre: Point | null;
 }
 
-/** Each leaf has samples in proportion to its splats at its finest. */
+/** Each leaf gets samples in proportion to its splats at its finest level. */
 function chooseSamples({ leafCount, levelCount, leafBounds, files, offsets, counts }: LodIndex): Sample[] {
   const countsOf = (leaf: number): Uint32Array => counts.subarray(leaf * levelCount, (leaf + 1) * levelCount);
   const weights = Float64Array.from({ length: leafCount }, (_, leaf) => Math.max(...countsOf(leaf)));
@@ -47,11 +47,14 @@ function chooseSamples({ leafCount, levelCount, leafBounds, files, offsets, coun
   return samples;
 }
 
-/** Finds a scene's core from the centres in its coarsest files. The index cannot tell: one stray makes a leaf huge. */
+/**
+ * Finds a scene's core from the centres in its coarsest files. The index is not enough, since one outlier makes a leaf
+ * huge.
+ */
 export class CoreFinder {
   /** A new object whenever it has changed. */
   core: Bounds;
-  /** Whether any file has had a say in it. */
+  /** Whether any file has contributed to the core. */
   isMeasured = false;
   readonly #bounds: Bounds;
   readonly #middle: Point;
@@ -65,7 +68,7 @@ export class CoreFinder {
     this.core = coreOf(corners, index.bounds);
   }
 
-  /** The files that have samples, from the one that has most. */
+  /** The files that have samples, starting with the one that has the most. */
   get files(): number[] {
     const tally = new Map<number, number>();
     for (const { file } of this.#samples) tally.set(file, (tally.get(file) ?? 0) + 1);

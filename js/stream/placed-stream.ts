@@ -7,7 +7,7 @@ import type { StreamCamera, StreamHost } from './host.js';
 import { ADDS_DETAIL, ANY_LEVEL, FILE_STATES, FILLS_HOLE, HIDDEN, type LevelTree } from './levels.js';
 import type { SceneFile, SceneUser, StreamedScene } from './scene.js';
 
-/** The environment goes with the coarsest level, after the leaves of that. */
+/** The environment is fetched with the coarsest level, after that level's leaves. */
 const ENVIRONMENT_NEED = FILLS_HOLE;
 
 /** One placement's part in each choice of levels. */
@@ -56,7 +56,7 @@ export class PlacedStream implements SceneUser {
     return this.host.visible ? (this.scene.environment?.set?.count ?? 0) : 0;
   }
 
-  /** Comes before a choice. */
+  /** Gives the tree its cameras and the files' states. Call it before a choice. */
   look(tree: LevelTree, cameras: readonly StreamCamera[], queue: FetchQueue): void {
     const { host, scene } = this;
     const { core } = scene.coreFinder;
@@ -73,7 +73,7 @@ export class PlacedStream implements SceneUser {
     tree.look(eyes, host.visible ? forced : HIDDEN, host.isSolid, this.#states);
   }
 
-  /** Comes after a choice: tells the scene's files what this placement wants of them. */
+  /** Tells the scene's files what this placement needs of them. Call it after a choice. */
   claimFiles(tree: LevelTree): void {
     const { files, environment } = this.scene;
     const fetches = !this.host.options.signal?.aborted;
@@ -88,7 +88,7 @@ export class PlacedStream implements SceneUser {
     if (environment && this.host.visible) claim(environment, environment.set ? 0 : ENVIRONMENT_NEED, true);
   }
 
-  /** Hands the choice to the renderer. Throws `device-limit` if it has no room. */
+  /** Passes the choice to the renderer. Throws `device-limit` if it has no room. */
   show(tree: LevelTree): void {
     const { host, scene } = this;
     const shownWith = [host.lod.colorByLevel, host.visible, scene.environment?.set];
@@ -98,12 +98,12 @@ export class PlacedStream implements SceneUser {
     this.#shownWith = shownWith;
   }
 
-  /** Settles `loaded` once there is a first picture, or no hope of one. */
+  /** Settles `loaded` once there is a first picture, or once there cannot be one. */
   checkLoaded(queue: FetchQueue, hasCamera: boolean): void {
     if (!this.#loading) return;
     const { files, environment, coreFinder } = this.scene;
     const missing = files.filter((file) => file.need > 0 && !file.set);
-    // A camera that looks away needs nothing, but the page may be waiting for the core to turn it.
+    // A camera that looks away needs no files, but the page may be waiting for the core in order to aim it.
     const isAwaited = ({ need }: SceneFile): boolean =>
       need >= FILLS_HOLE || !hasCamera || (need < ADDS_DETAIL && !coreFinder.isMeasured);
     if (missing.some((file) => !file.error && isAwaited(file))) return;

@@ -11,9 +11,11 @@ import { type SceneFile, StreamedScene } from './scene.js';
 const [CACHE_BYTES_A_SPLAT, MAX_CACHE_BYTES] = [32, 256 << 20];
 /** Until there is a camera, any file may be the wrong one, so about one large file is fetched. */
 const NO_CAMERA_BUDGET = 1 << 19;
-/** What is left of the splats on display when the device has had no room for more. */
+/** When the device runs out of room, the budget drops to this fraction of the splats that were wanted. */
 const REDUCED_BUDGET_SHARE = 0.75;
-/** Finer files wait for the first picture, whose sort and shaders they would compete with, for this many frames at most. */
+/**
+ * Finer files wait up to this many frames for the first picture, since they would compete with its sort and shaders.
+ */
 const FIRST_PICTURE_FRAMES = 12;
 /** With this many files waiting, a choice for each that arrives would take more time than fetching it. */
 const LONG_QUEUE = 12;
@@ -40,7 +42,7 @@ export class Streamer {
   #postponed = 0;
   /** What the last choice was made from, besides the files. */
   #inputs: unknown[] = [];
-  /** Stands in for a budget that the device had no room for. */
+  /** Replaces a budget that the device had no room for. */
   #reducedBudget: { budget: number; splats: number } | null = null;
 
   constructor(stage: StreamStage) {
@@ -129,7 +131,7 @@ export class Streamer {
     if (this.#awaitsPicture) this.#askForAnotherFrame();
   }
 
-  /** A request from within a frame would count as met by that frame. */
+  /** Deferred, because a request from within a frame would count as met by that frame. */
   #askForAnotherFrame(): void {
     queueMicrotask(() => this.#changed());
   }
@@ -138,7 +140,9 @@ export class Streamer {
     for (const { host } of this.#streams) host.changed();
   }
 
-  /** For what happens between frames. It cannot wait for one: a page may draw only once its scene has loaded. */
+  /**
+   * Plans after a change between frames. It cannot wait for a frame: a page may draw only once its scene has loaded.
+   */
   #refresh(): void {
     this.#plan();
     this.#changed();
@@ -200,7 +204,7 @@ export class Streamer {
       files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
     );
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
-    // Until the holes are filled, nothing tells which leaves are hidden, so a finer file may well be the wrong one.
+    // Until the holes are filled, occlusion is unknown, so a finer file may well be the wrong one.
     const hasHoles = wanted.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
     const waits = (file: SceneFile): boolean =>
       file.need >= ADDS_DETAIL &&
@@ -222,7 +226,7 @@ export class Streamer {
         (count) => count,
       );
       const total = wanted + sum(this.#streams, (other) => (other === stream ? 0 : other.display.splats));
-      // More than was allowed is the coarsest level, of which there is no less to be had.
+      // A total above the reduced budget means the coarsest level, which cannot be reduced further.
       if (total > (this.#reducedBudget?.splats ?? total)) return;
       this.#reducedBudget = {
         budget: this.#stage.settings.splatBudget,
@@ -230,7 +234,7 @@ export class Streamer {
       };
       this.#inputs = [];
       this.#askForAnotherFrame();
-      // The listener may remove placements, which must not happen in the midst of a choice.
+      // The listener may remove placements, which must not happen during a choice.
       const message = `Fewer splats are streamed than splatBudget allows. ${error.message}`;
       if (first) queueMicrotask(() => stream.host.warn({ code: error.code, path: '', message }));
     }

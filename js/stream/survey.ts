@@ -1,4 +1,4 @@
-// For an engine whose objects have bounds before any renderer has met them.
+// Finds a streamed scene's bounds, for an engine whose objects need them before any renderer has drawn them.
 import type { Bounds, LoadSplatsOptions, SceneTraits } from '../splat/types.js';
 import { type Meter, openHostedScene } from './host-files.js';
 import { CoreFinder, middleOf, minCounts } from './measures.js';
@@ -12,7 +12,7 @@ export interface StreamSummary extends Pick<SceneTraits, 'axes' | 'colorSpace'> 
   core: Bounds;
 }
 
-/** Reads an index, and some of its coarsest files without their SH. Only a fault of the index fails it. */
+/** Reads an index, and some of its coarsest files without their SH. Only an error in the index makes it fail. */
 export async function survey(url: string, given: LoadSplatsOptions): Promise<StreamSummary> {
   const { onProgress, onWarning, axes, ...options } = given;
   let loaded = 0;
@@ -34,7 +34,7 @@ export async function survey(url: string, given: LoadSplatsOptions): Promise<Str
   for (const file of finder.files) {
     if (splats >= SURVEYED_SPLATS) break;
     splats += sizes[file];
-    // The renderer will ask for the file too, and retry it, and tell of its faults.
+    // The renderer will request the file too, retry it, and report its errors.
     const parts = await load(index.filenames[file], '', { ...options, format: 'compact', maxShDegree: 0 }, meter).catch(
       () => options.signal?.throwIfAborted(),
     );

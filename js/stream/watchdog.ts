@@ -1,9 +1,11 @@
 import { untilAborted } from '../runtime/abort.js';
 import { AssetError } from '../runtime/errors.js';
 
-/** A request that brings nothing for this long would otherwise keep its turn for ever. */
+/** A request that receives nothing for this long is failed, or it would hold its place in the queue for ever. */
 const STALL_MS = 30_000;
-/** The end of that time is a timer of its own, so that what arrived while the page was frozen is seen first. */
+/**
+ * The last part of that time is a separate timer, so that data that arrived while the page was frozen is seen first.
+ */
 const GRACE_MS = 1000;
 
 /** Times out the network, and only that: its clock runs while something waits for a reply or for bytes. */

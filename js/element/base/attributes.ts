@@ -3,7 +3,7 @@ import { finiteNumbers } from '../../runtime/values.js';
 import type { Vec3 } from '../../splat/types.js';
 import type { Pose } from '../settings/types.js';
 
-/** From "0 1.4 -2". Commas, and the unit of `<model-viewer>`'s "0m 1.4m -2m", are passed over. */
+/** Parses "0 1.4 -2". Commas are ignored, and so is the unit in `<model-viewer>`'s "0m 1.4m -2m". */
 export function parsePoint(text: string | null | undefined): Vec3 | undefined {
   const numbers =
     text
@@ -13,7 +13,7 @@ export function parsePoint(text: string | null | undefined): Vec3 | undefined {
   return numbers.length === 3 && numbers.every(Number.isFinite) ? (numbers as Vec3) : undefined;
 }
 
-/** From "0.5", "0.5m" or "30deg". The result is NaN for any other text. */
+/** Parses "0.5", "0.5m" or "30deg". The result is NaN for any other text. */
 export const parseNumber = (text: string | null): number => Number(text?.trim().replace(/(deg|m)$/, '') || Number.NaN);
 
 /** A number above zero and under `end`. */
@@ -54,7 +54,9 @@ export function reflect(prototype: HTMLElement, texts: readonly string[], switch
 
 const propertyOf = (name: string): string => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
 
-/** What a script assigned before the element was defined hides the class's own property. */
+/**
+ * A property that a script assigned before the element was defined would hide the class's own, so it is assigned again.
+ */
 export function upgradeProperties(element: HTMLElement, names: readonly string[]): void {
   for (const property of names.map(propertyOf).filter((name) => Object.hasOwn(element, name))) {
     const value = Reflect.get(element, property);

@@ -19,7 +19,7 @@ const BACKENDS: Record<Backend, (options: CanvasOptions) => Promise<CanvasRender
   },
 };
 
-/** The errors that end a renderer, and that a new one may not meet. */
+/** The errors that end a renderer, but may not affect a new one. */
 const RECOVERABLE = ['device-lost', 'worker-failed', 'module-unavailable'];
 /** After this many failures in a row, the viewer gives up. The waits between them add up to half a minute. */
 const MAX_FAILURES = 8;
@@ -31,7 +31,7 @@ export class ContextManager {
   /** `null` until it has opened, and while a lost one is being replaced. */
   current: CanvasRenderer | null = null;
   readonly #viewer: ViewerBase;
-  /** Of the renderer that is open, opening or waiting to open. */
+  /** Aborts the renderer that is open, opening or waiting to open. */
   #lifetime: AbortController | null = null;
   /** What the page has set on one renderer is passed to the next. */
   #settings: RendererOptions = {};

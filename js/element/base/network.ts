@@ -1,4 +1,4 @@
-// Tells a server that is unavailable for now, which is worth waiting for, from one that refuses.
+// Distinguishes a server that is temporarily unavailable, and worth waiting for, from one that refuses a request.
 import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
@@ -8,7 +8,7 @@ export type Fetch = NonNullable<LoadOptions['fetch']>;
 
 /** Someone is looking at the viewer, so it never waits longer than this between tries, unless the server asks it to. */
 const MAX_DELAY_MS = 5000;
-/** A host that seems to be set up wrongly is asked this many more times, over about seven minutes. */
+/** A host that seems to be misconfigured is asked this many more times, over about seven minutes. */
 const MAX_PROBES = 20;
 
 const FROM_DISK =
@@ -30,7 +30,10 @@ async function isForbidden(url: URL): Promise<boolean> {
   return url.origin !== location.origin && (await answers(url, 'no-cors')) && !(await answers(url, 'cors'));
 }
 
-/** Never gives up during an outage. The viewer's own files get only the usual tries, since a page's policy may block them. */
+/**
+ * Never gives up during an outage. The viewer's own files get only the default tries, since a page's policy may block
+ * them.
+ */
 class OutageRetry extends Retry {
   readonly #isOutage: () => boolean;
 
@@ -54,7 +57,7 @@ export class NetworkWatch {
   wasUsed = false;
   readonly #send: Fetch;
   readonly #base: string;
-  /** The URLs whose last request failed in a way that may pass. */
+  /** The URLs whose last request failed in a way that may be temporary. */
   readonly #unavailable = new Set<string>();
   /** The last failure of the present try. */
   #failure: { url: URL; status: number } | null = null;
@@ -63,7 +66,7 @@ export class NetworkWatch {
   /** The last URL for which the host gave a web page, or no CORS header. */
   #suspect: URL | undefined;
 
-  /** Relative URLs keep `base`, though the page's address change, as it does with `history.pushState`. */
+  /** Relative URLs resolve against `base` even if the page's address changes, as it does with `history.pushState`. */
   constructor(base: string, send: Fetch = (url, init) => fetch(url, init)) {
     this.#base = base;
     this.#send = send;
@@ -114,7 +117,7 @@ export class NetworkWatch {
   }
 
   /**
-   * A web page in place of a file, or a reply without CORS, is usually a mistake that stays. But a host also gives them
+   * A web page instead of a file, or a reply without CORS, is usually a lasting mistake. But a host also serves them
    * during a deployment. Resolves with whether the file has appeared since. Rejects when the signal aborts.
    */
   async recovers(signal: AbortSignal): Promise<boolean> {

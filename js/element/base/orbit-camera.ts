@@ -6,9 +6,9 @@ export const DEFAULT_FOV = 45;
 /** Radians above the horizon, for a scene that comes with no camera. */
 const FRONT_PITCH = 0.25;
 const MAX_PITCH = Math.PI / 2 - 0.01;
-/** The part of the picture's width or height that a framed box fills. */
+/** The fraction of the picture's width or height that a framed box fills. */
 const FILL = 0.94;
-/** The near plane, as a part of the distance to the target or of the scene's radius. There is no far one. */
+/** The near plane, as a fraction of the distance to the target or of the scene's radius. There is no far plane. */
 const NEAR = 0.01;
 const DIRECTIONS_TO_FIT = 16;
 
@@ -32,7 +32,7 @@ function axesOf(yaw: number, pitch: number): [right: Point, up: Point, back: Poi
 export class OrbitCamera {
   /** In degrees across the picture's shorter side, so that a phone shows the same subject whichever way it is held. */
   fov = DEFAULT_FOV;
-  /** Of the scene. Speeds and the limits of zooming follow it. */
+  /** The scene's radius. Speeds and zoom limits are proportional to it. */
   radius = 1;
   target: Point = ZERO;
   distance = 4;
@@ -63,7 +63,10 @@ export class OrbitCamera {
     return [shorter * Math.max(1, aspect), shorter * Math.max(1, 1 / aspect)];
   }
 
-  /** Takes what the attributes give of a pose, and the rest from the box. Without a position, call `fit` next. */
+  /**
+   * Sets the parts of a pose that the attributes give, and derives the rest from the box. Without a position, call
+   * `fit` next.
+   */
   start(box: Box | null, position: Point | undefined, target: Point | undefined): void {
     if (box) this.radius = distance(box.min, box.max) / 2 || 1;
     this.target = target ?? (box ? middleOf(box) : ZERO);
@@ -71,7 +74,7 @@ export class OrbitCamera {
     if (position) this.pose = { position, target: this.target };
   }
 
-  /** Backs off until all of a box is in view: from here or, for a camera that will circle it, from any side. */
+  /** Backs off until the whole box is in view: from this side or, for a camera that will orbit it, from any side. */
   fit({ min, max }: Box, aspect: number, fromAnySide: boolean): void {
     const corners = Array.from({ length: 8 }, (_, corner) => vec3((i) => (corner & (1 << i) ? max : min)[i]));
     const [across, high] = this.#slopes(aspect).map((slope) => FILL * slope);
@@ -85,7 +88,7 @@ export class OrbitCamera {
     this.distance = Math.max(...distances.flat()) || this.radius;
   }
 
-  /** Goes round the target. */
+  /** Orbits the target. */
   orbit(yaw: number, pitch: number): void {
     this.yaw += yaw;
     this.pitch = clamp(this.pitch + pitch, -MAX_PITCH, MAX_PITCH);
@@ -98,7 +101,7 @@ export class OrbitCamera {
     this.target = subtract(position, times(this.#axes[2], this.distance));
   }
 
-  /** Slides, so that the target moves by these shares of the picture's shorter side. */
+  /** Pans, so that the target moves by these fractions of the picture's shorter side. */
   pan(right: number, up: number): void {
     const side = 2 * this.distance * this.#slopes(1)[0];
     const [toRight, toUp] = this.#axes;
@@ -128,7 +131,7 @@ export class OrbitCamera {
     return { view, projection, width, height };
   }
 
-  /** Where a point is in the picture, as shares of it from the top left. `null` if it is not in it. */
+  /** Returns a point's position in the picture, as fractions from the top left, or `null` if it is outside. */
   locate(point: Point, aspect: number): { x: number; y: number; distance: number } | null {
     const offset = subtract(point, this.pose.position);
     const [right, up, back] = this.#axes.map((axis) => dot(axis, offset));

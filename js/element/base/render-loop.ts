@@ -1,4 +1,4 @@
-// When the viewer draws. Nothing is drawn unless it has been asked for and can be seen.
+// Decides when the viewer draws. A frame is drawn only if it has been requested and the viewer is visible.
 import type { Camera } from '../../render/base/types.js';
 import type { CanvasRenderer } from './canvas-renderer.js';
 import type { ViewerBase } from './viewer-base.js';
@@ -8,8 +8,8 @@ const REST_MS = 300;
 /** A slow frame must not throw the camera across the scene. */
 const MAX_STEP_SECONDS = 0.25;
 /**
- * No frame begins while the GPU has this many to finish. Safari keeps calling for frames when the GPU is far behind, and each
- * would add to the delay. The time from one frame to the next is thus the GPU's whenever that is the slower.
+ * No frame begins while the GPU has this many to finish. Safari keeps requesting frames when the GPU is far behind, and
+ * each would add to the delay. So when the GPU is the bottleneck, the time between frames is the GPU's time.
  */
 const MAX_FRAMES_IN_FLIGHT = 2;
 
@@ -21,7 +21,7 @@ export interface Quality {
 export class RenderLoop {
   /** The stage's size in CSS pixels. */
   size = { width: 0, height: 0 };
-  /** Of the next frame. It is set in the `prepare` hook. */
+  /** The quality of the next frame. It is set in the `prepare` hook. */
   quality: Quality = { pixelRatio: 1, splatBudget: 1 };
   isOnScreen = false;
   /** True while there is no picture to draw, because the camera is not known yet. */
@@ -97,7 +97,7 @@ export class RenderLoop {
     this.#isScheduled = this.#isNeeded = this.#hasMoved = false;
     this.#lastMove = canDraw && hasMoved ? time : null;
     if (canDraw && isNeeded && viewer.context.current) this.#draw(viewer.context.current);
-    // A moving frame is timed by the start of the next, whether or not that has anything to draw.
+    // A moving frame is timed by the start of the next one, even if that has nothing to draw.
     if (this.#lastMove !== null) this.#schedule();
     if (hasMoved) this.#restSoon();
     for (const wake of this.#waiters.splice(0)) wake();

@@ -63,7 +63,7 @@ export class SceneJsonFetcher {
   async #request(init: Parameters<Fetch>[1]): Promise<Response> {
     this.#hasAsked = true;
     const importing = importFeature(import('../settings/read.js')).catch(this.#warn);
-    // It is the one file whose name stays when a scene is published again, so no cache may answer for it.
+    // This is the only file that keeps its name when a scene is published again, so it must not come from a cache.
     const fresh = { cache: 'no-cache', ...init };
     const response = await (this.#takePrefetched(init.signal) ?? this.#send(this.#source, fresh));
     // The renderer reports a file that is missing or is not JSON.
@@ -92,7 +92,7 @@ export class SceneJsonFetcher {
     return prefetched && prefetched.url === this.#url.href ? untilAborted(prefetched.response, signal) : undefined;
   }
 
-  /** The author of a page without a script hears no event, and so needs the console. */
+  /** Also logs to the console, because a page without a script has no listener for the event. */
   readonly #warn = (warning: Problem): void => {
     if (this.#viewer.emit('warning', warning)) console.warn(warning.message);
   };

@@ -50,7 +50,7 @@ export class ShadowDom {
     return poster !== undefined && !(poster.complete && poster.naturalWidth === 0);
   }
 
-  /** For a feature that is fetched later, and brings its own rules. They replace any that had the same `key`. */
+  /** Adds the rules of a feature that is fetched later. They replace any that had the same `key`. */
   addStyle(css: string, key = css): void {
     this.#styles.set(key, css);
     this.adoptStyles();

@@ -11,7 +11,7 @@ import { isSceneJson, SceneJsonFetcher } from './scene-json.js';
 import type { ViewerSource } from './types.js';
 import type { ViewerBase } from './viewer-base.js';
 
-/** What the page has asked to be shown, and the URL that its relative ones are resolved against. */
+/** The sources that the page has asked to show, and the base URL for the relative ones. */
 export interface SourceRequest {
   sources: readonly ViewerSource[];
   base: string;
@@ -32,7 +32,7 @@ interface Entry {
   progress: Progress;
   /** Once it has loaded, its warnings have been reported. */
   hasLoaded: boolean;
-  /** Set while it is loading. Calling it ends the present try, so that another is made. */
+  /** Set while the source is loading. Calling it ends the current attempt, so that another is made. */
   restart: (() => void) | null;
 }
 
@@ -44,7 +44,7 @@ export class SourceSet {
   readonly errors: unknown[] = [];
   readonly #viewer: ViewerBase;
   readonly #entries: Set<Entry>;
-  /** It is kept even if it fails. */
+  /** The first source, which is kept even if it fails. */
   readonly #first: Entry | undefined;
   #attachment: AbortController | null = null;
   /** While another scene is on show, this one is loaded on standby. */
@@ -132,7 +132,7 @@ export class SourceSet {
     for (const { placement, given } of this.#entries) if (placement) placement.standby = given.standby ?? false;
   }
 
-  /** For a set whose one source has failed: whether its host comes to serve the file after all. */
+  /** For a set whose only source has failed: resolves with whether its host serves the file after all. */
   async recovers(signal: AbortSignal): Promise<boolean> {
     return (await this.#first?.network.recovers(signal).catch(() => false)) ?? false;
   }

@@ -24,7 +24,7 @@ export interface GpuSurface {
 export type Surface = GlSurface | GpuSurface;
 
 export interface FlyToOptions {
-  /** In milliseconds. Default 1200, or for a walker as long as the way takes. */
+  /** In milliseconds. Default 1200 or, when walking, as long as the path takes. */
   duration?: number | undefined;
 }
 
@@ -35,7 +35,7 @@ export interface SurfacePoint {
   normal: Vec3;
 }
 
-/** A source that can be read again, as it is after a lost device, with the options of `renderer.add`. */
+/** A source, with the options of `renderer.add`. It must be readable again, as is needed after a lost device. */
 export interface ViewerSource extends AddOptions {
   source: string | URL | Blob | ArrayBufferLike | ArrayBufferView | Splats;
 }

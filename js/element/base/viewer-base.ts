@@ -26,7 +26,7 @@ export interface Hooks {
   /** The element has left its document, and is not just being moved. */
   disconnect: [];
   resize: [];
-  /** Some state has changed, so whatever is derived from it must be brought up to date. */
+  /** Some state has changed, so whatever is derived from it must be updated. */
   update: [];
   'renderer-open': [renderer: SplatRenderer];
   /** The renderer is about to be disposed. */
@@ -35,7 +35,9 @@ export interface Hooks {
   'renderer-fail': [error: unknown];
   /** A scene has been asked for. */
   request: [];
-  /** The only source of a scene has been added for the first time. The scene waits for what is put in `tasks`. */
+  /**
+   * The only source of a scene has been added for the first time. The scene waits for the promises added to `tasks`.
+   */
   placement: [placement: Placement, options: AddOptions, tasks: Promise<unknown>[]];
   progress: [progress: Progress];
   warning: [warning: Problem];
@@ -43,7 +45,7 @@ export interface Hooks {
   error: [error: unknown, source?: ViewerSource];
   /** A new scene is on show. `isFirst` is false if it has replaced a picture. */
   scene: [isFirst: boolean];
-  /** The attributes that describe the camera for the scene on show are to be read now. */
+  /** The camera attributes for the current scene must be read now. */
   'camera-attributes': [];
   /** The camera has been changed, and may be corrected before anything else sees it. */
   constrain: [by: Mover];
@@ -101,7 +103,7 @@ export class ViewerBase {
     return this.#connection?.signal;
   }
 
-  /** Those of the scene's scene.json. A setting that mirrors an attribute is read through `attribute`. */
+  /** The settings from the scene's scene.json. A setting that mirrors an attribute is read through `attribute`. */
   get settings(): Readonly<SceneSettings> {
     return this.#checked.settings;
   }

@@ -11,7 +11,7 @@ export async function createCanvasRenderer({
 }: CanvasOptions): Promise<CanvasRenderer | null> {
   const gl = canvas.getContext('webgl2', { antialias: false, depth: hasDepth, powerPreference: 'high-performance' });
   if (!gl) return null;
-  // A browser need not ever restore a context, and does not if it took it away to make room for another.
+  // A browser need not restore a context, and never does if it took the context away to make room for another.
   const lost = (): void => onLost(new AssetError('device-lost', '', 'The WebGL context was lost.'));
   canvas.addEventListener('webglcontextlost', lost);
   const renderer = await createSplatRenderer(gl, { ...settings, queryState: false });
@@ -38,7 +38,7 @@ export async function createCanvasRenderer({
     dispose() {
       canvas.removeEventListener('webglcontextlost', lost);
       renderer.dispose();
-      // Or it would count against the browser's limit on contexts until it is collected.
+      // Otherwise the context would count against the browser's limit until it is garbage-collected.
       gl.getExtension('WEBGL_lose_context')?.loseContext();
     },
   };

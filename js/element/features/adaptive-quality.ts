@@ -3,16 +3,16 @@ import { parsePositive } from '../base/attributes.js';
 import type { Quality } from '../base/render-loop.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 
-/** A frame is slow above the first time, even on a display that is held to 30 Hz. Under the second, it has time to spare. */
+/** A frame is slow above `SLOW_MS`, even on a display limited to 30 Hz. Under `QUICK_MS`, it has time to spare. */
 const [SLOW_MS, QUICK_MS] = [36, 18];
 /** Frames are judged together once they have taken this long. */
 const WINDOW_MS = 300;
 /** Quality is raised after this many quick windows in a row. The number doubles whenever a raise proves too much. */
 const FIRST_WINDOWS_TO_RISE = 4;
-/** Each step down leaves this share of the work. Steps alternate between pixels and splats. */
+/** Each step down keeps this fraction of the work. Steps alternate between pixels and splats. */
 const STEP = 2 / 3;
 const MAX_STEPS = 14;
-/** Above the maximum, more pixels cost a phone more than they show. */
+/** Above the maximum, extra pixels cost a phone more than they improve the picture. */
 const [MIN_PIXEL_RATIO, MAX_PIXEL_RATIO] = [0.5, 2];
 const [MIN_BUDGET, PHONE_BUDGET, DESKTOP_BUDGET, MAX_BUDGET] = [100_000, 500_000, 2_000_000, 3_000_000];
 
@@ -24,14 +24,14 @@ interface InitialQuality extends Quality {
 
 /** Chooses a quality from the times of frames. A camera at rest never gets less than the initial quality. */
 export class AdaptiveQuality {
-  /** How many steps under the initial quality a moving camera is. Below zero, it has more splats than at first. */
+  /** How many steps below the initial quality a moving camera is. If negative, it has more splats than at first. */
   #steps = 0;
   #times: number[] = [];
   #quickWindows = 0;
   #windowsToRise = FIRST_WINDOWS_TO_RISE;
   #hasJustRisen = false;
 
-  /** Takes the time from the start of a moving frame to the start of the next, which waits for the GPU. */
+  /** Records the time from the start of a moving frame to the start of the next, which waits for the GPU. */
   measure(milliseconds: number, initial: InitialQuality): void {
     this.#times.push(milliseconds);
     if (this.#times.length < 3 || this.#times.reduce((sum, time) => sum + time) < WINDOW_MS) return;

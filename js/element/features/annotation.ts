@@ -10,7 +10,7 @@ import { datasetOf } from '../settings/serialize.js';
 import type { Hotspot } from '../settings/types.js';
 import type { Features } from './index.js';
 
-/** A hotspot is put on a surface, which has some thickness. It may lie this share of the scene's radius behind it. */
+/** A hotspot lies on a surface, which has some thickness. It may be this fraction of the scene's radius behind it. */
 const TOLERANCE = 0.04;
 /** Each check reads every splat once for each hotspot, so a moving camera gets only a few a second. */
 const BETWEEN_CHECKS_MS = 150;
@@ -86,7 +86,7 @@ export default class Annotation {
     return this.#viewer.dom.hotspots.assignedElements({ flatten: true }) as HTMLElement[];
   }
 
-  /** They become the slot's fallback content, so they are shown only if the page has no hotspots of its own. */
+  /** The settings' hotspots become the slot's fallback content, so they show only if the page has none of its own. */
   #readSettings(): void {
     const { dom, settings } = this.#viewer;
     dom.hotspots.replaceChildren(...(settings.hotspots ?? []).map(makeHotspot));

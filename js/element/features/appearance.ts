@@ -8,7 +8,7 @@ export function showBackgroundAndCredit(viewer: ViewerBase): void {
   dom.stick.before(footer);
   viewer.on('settings', () => {
     const { background, credit = '' } = viewer.settings;
-    // A rule for `:host` yields to any that the page has for the element. The schema lets only a colour through.
+    // The page's own rules for the element override a `:host` rule. The schema ensures that the value is only a colour.
     dom.addStyle(background ? `:host, :host(:fullscreen) { background: ${background}; }` : '', 'background');
     footer.textContent = credit;
     footer.hidden = !credit;

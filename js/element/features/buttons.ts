@@ -3,7 +3,7 @@ import { makeIconButton } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
 
-/** In the order in which they stand. */
+/** The buttons' names, in display order. */
 const NAMES = ['tour', 'rotate', 'fly', 'measure', 'reset', 'link', 'full-screen'] as const;
 
 type ButtonName = (typeof NAMES)[number];
@@ -12,7 +12,7 @@ interface Button {
   label: string;
   /** An SVG path in a square of 24. */
   icon: string;
-  /** Whether it is of use for the present scene and attributes. */
+  /** Whether the button is useful for the current scene and attributes. */
   suits(): boolean;
   /** Only for a button that switches something on and off. */
   isPressed?(): boolean;

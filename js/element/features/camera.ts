@@ -12,7 +12,10 @@ import type { Findings } from './survey.js';
 export const MODES = ['orbit', 'fly', 'walk', 'none'] as const;
 export type Mode = (typeof MODES)[number];
 
-/** These describe the camera for one scene, so they wait for the scene that they were set with. */
+/**
+ * These attributes describe the camera for one scene, so they take effect when the scene that they were set with
+ * arrives.
+ */
 export const CAMERA_ATTRIBUTES = [
   ...['camera-position', 'camera-target', 'field-of-view'],
   ...['min-distance', 'max-distance', 'min-elevation', 'max-elevation', 'panning'],
@@ -26,17 +29,17 @@ const union = (boxes: readonly Box[]): Box => ({
 export class CameraController {
   /** Whether framing keeps the scene in view from every side, for a camera that will circle it. */
   fitsAllSides = false;
-  /** Of all that is to be in view, as of the last reset. `null` if there is nothing. */
+  /** The bounds of everything that should be in view, as of the last reset. `null` if there is nothing. */
   bounds: Box | null = null;
   readonly #viewer: ViewerBase;
   readonly #loading: Loading;
   /** The start camera of the scene on show. */
   #start: { position?: Point | undefined; target?: Point | undefined } = {};
-  /** Of each scene that came with no camera. */
+  /** The survey's findings for each scene that came without a camera. */
   readonly #findings = new WeakMap<object, Findings | undefined>();
   /** Whether the start is the survey's, inside a place. */
   #startsInside = false;
-  /** Who has moved the camera since its last reset. Rotation by itself does not count. */
+  /** Who has moved the camera since its last reset. Auto-rotation does not count. */
   readonly #movers = new Set<Mover>();
   /** Those of `CAMERA_ATTRIBUTES` that have changed, but have not taken effect yet. */
   readonly #changed = new Set<string>();
@@ -72,7 +75,7 @@ export class CameraController {
     return parseKeyword(this.#viewer.attribute('controls') ?? (this.#startsInside ? 'fly' : null), MODES);
   }
 
-  /** Of the scene on show, if it has been surveyed. */
+  /** The survey's findings for the current scene, if it has been surveyed. */
   get findings(): Findings | undefined {
     return this.#findings.get(this.#loading.shown ?? this);
   }
@@ -161,7 +164,7 @@ export class CameraController {
     this.#changed.clear();
   }
 
-  /** Lets changed attributes take effect, unless they are meant for a scene that has yet to replace the one on show. */
+  /** Applies changed attributes, unless they are meant for a scene that has not yet replaced the current one. */
   applyAttributes(): void {
     const { shown, next } = this.#loading;
     // The arrival of that scene reads them all. If it fails, the old scene keeps its camera.

@@ -11,13 +11,13 @@ const RADIANS_PER_PIXEL = { orbit: 0.006, fly: 0.004 };
 const RADIANS_PER_SECOND = 1.4;
 /** The speed of flight in a scene without voxels, in radii of the scene. */
 const RADII_PER_SECOND = 0.3;
-/** A pinch of one pixel goes as far as a key does in this time. */
+/** A pinch of one pixel moves the camera as far as holding a key for this long. */
 const SECONDS_PER_PIXEL = 0.0067;
 const SHIFT_SPEEDUP = { fly: 4, walk: 2.5 };
-/** What one press of a key does: as a drag, a zoom, or a time in flight. */
+/** The effect of one key press: as a drag in pixels, as a zoom factor, and as seconds of flight. */
 const [KEY_PIXELS, KEY_ZOOM, KEY_SECONDS] = [24, 1.15, 0.03];
 const ZOOM_PER_WHEEL_PIXEL = 0.0015;
-/** Some mice count in lines. */
+/** Some mice report the wheel in lines. */
 const PIXELS_PER_LINE = 25;
 /** A press that goes no further than this is a click. */
 const CLICK_PIXELS = 4;
@@ -41,7 +41,7 @@ const ARROWS: Record<string, [right: number, down: number] | undefined> = {
   ArrowDown: [0, 1],
 };
 
-/** By the key's place, so that any layout has the same cluster. */
+/** Keyed by the key's physical position, so that every keyboard layout has the same cluster. */
 const FLIGHT: Record<string, [right: number, rise: number, forward: number] | undefined> = {
   KeyD: [1, 0, 0],
   KeyA: [-1, 0, 0],
@@ -53,7 +53,7 @@ const FLIGHT: Record<string, [right: number, rise: number, forward: number] | un
 
 const ZOOMS: Record<string, number | undefined> = { '+': 1 / KEY_ZOOM, '=': 1 / KEY_ZOOM, '-': KEY_ZOOM };
 
-/** Whether a control of the page has a use of its own for a key. */
+/** Whether a control of the page uses this key itself. */
 function isTaken(event: KeyboardEvent): boolean {
   // An element in an iframe is no instance of this window's `HTMLElement`.
   const target = event.composedPath()[0] as Partial<HTMLElement>;
@@ -69,7 +69,7 @@ interface Press {
 }
 
 export class Controls {
-  /** In units a second. The features of walking and of voxels set these; until then a walker can only look round. */
+  /** In units a second. The walking and voxel features set these. Until then, a walker can only look around. */
   readonly speeds: { walk: number; fly?: number | undefined } = { walk: 0 };
   /** Whether the mode was `walk`, and has been nothing but `fly` since. */
   hasWalked = false;
@@ -82,7 +82,9 @@ export class Controls {
   readonly #heldKeys = new Set<string>();
   #stick: [right: number, forward: number] = [0, 0];
   #isShiftHeld = false;
-  /** What the visitor last did on the stage, since the pointer entered it. Only a click gives the viewer the wheel. */
+  /**
+   * What the visitor last did on the stage since the pointer entered it. The viewer takes the wheel only after a click.
+   */
   #gesture: 'click' | 'drag' | null = null;
   /** Ends the listeners for keys. */
   #keyListeners: AbortController | undefined;
@@ -183,7 +185,7 @@ export class Controls {
     this.#moved();
   }
 
-  /** Goes along each of the camera's axes for a number of seconds. A walker goes level, wherever they look. */
+  /** Moves along each of the camera's axes for a number of seconds. A walker moves horizontally, wherever they look. */
   #travel(right: number, rise: number, forward: number): void {
     const camera = this.#camera;
     const { pitch, radius } = camera;
@@ -226,7 +228,7 @@ export class Controls {
     });
   }
 
-  /** Makes the surface at these shares of the picture's width and height the target. */
+  /** Sets the target to the surface at these fractions of the picture's width and height. */
   async #orbitPoint(x: number, y: number): Promise<void> {
     const { context, loop } = this.#viewer;
     if (!context.current) return;
@@ -245,7 +247,7 @@ export class Controls {
     press.last = event;
     if (right === 0 && down === 0) return;
     if (event.pointerType !== 'mouse' && !other && this.#gesture !== 'drag' && !this.#fillsScreen) {
-      // The browser sends a few moves before it takes a finger to scroll the page, and those must move nothing.
+      // The browser sends a few moves before it takes over a finger to scroll the page. Those must not move the camera.
       if (across <= Math.max(SCROLL_PIXELS, along)) return;
     }
     if (Math.hypot(across, along) > CLICK_PIXELS) this.#gesture = 'drag';

@@ -8,15 +8,16 @@ import type { Features } from './index.js';
 const DEFAULT_DURATION_MS = 1200;
 
 export interface FlightPlan {
-  /** `t` is the share of the way. */
+  /** `t` is the fraction of the way. */
   poseAt(t: number): Pose;
   /** In milliseconds, for a caller who gives none. */
   duration: number;
 }
 
 /**
- * The pose at each share of the way. The direction turns the shorter way round, and the distance changes by a constant
- * factor. An orbiting camera swings round its target, so it passes beside an object. A flying one goes in a straight line.
+ * Returns the pose at each fraction of the way. The direction turns the shorter way, and the distance changes by a
+ * constant factor. An orbiting camera swings around its target, so it passes beside an object. A flying camera goes in
+ * a straight line.
  */
 export function pathBetween(from: Pose, to: Pose, isOrbit: boolean): (t: number) => Pose {
   const [start, end] = [from, to].map((pose) => Object.assign(new OrbitCamera(), { pose }));
@@ -41,7 +42,7 @@ export default class Flight {
     this.#viewer = viewer;
     this.#features = features;
     viewer.on('advance', () => this.#advance());
-    // No frame would come to end it.
+    // End the flight if the viewer cannot draw, because no frame would come to end it.
     viewer.on('update', () => (viewer.loop.isOnScreen && features.loading.hasPicture) || this.#current?.end());
   }
 

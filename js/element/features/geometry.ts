@@ -1,4 +1,4 @@
-// Small steps of geometry that the features which are fetched later have in common.
+// Geometry helpers that the lazily fetched features share.
 import { add, invert, normalize, type Point, subtract, transform, vec3 } from '../../math/matrix.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Pose } from '../settings/types.js';

@@ -20,7 +20,7 @@ const hasViews = (_: ViewerBase, { views }: Features): boolean => views.list.len
 /** Walking and its voxels wait for the first picture, so that they do not delay it. */
 const isWalking = (_: ViewerBase, { camera, loading }: Features): boolean =>
   loading.hasPicture && camera.mode === 'walk';
-/** For a feature that is fetched only when it is called for. */
+/** For a feature that is fetched only by an explicit `use`. */
 const never = (): boolean => false;
 
 /** Each module's default export is a class that takes the base and the `Features`. */
@@ -30,13 +30,13 @@ const OPTIONAL = {
       dom.hotspots.assignedElements().length > 0 || !!settings.hotspots?.length,
     load: () => import('./annotation.js'),
   },
-  // It is started with the views, so that a first click on one does not wait for it.
+  // Flight starts with the views, so that the first click on a view does not wait for its code.
   flight: { isUsed: hasViews, load: () => import('./flight.js') },
   tour: { isUsed: hasViews, load: () => import('./tour.js') },
   link: { isUsed: (viewer: ViewerBase) => viewer.has('view-link'), load: () => import('./link.js') },
   walking: { isUsed: isWalking, load: () => import('./walking.js') },
   voxels: {
-    // An orbit needs them only for its default limits.
+    // An orbit needs voxels only for its default limits.
     isUsed: (viewer: ViewerBase, { loading, camera, limits }: Features): boolean =>
       loading.hasPicture && viewer.has('voxels') && (camera.isFirstPerson || limits.hasVisitorMoved),
     load: () => import('./voxels.js'),
@@ -69,7 +69,7 @@ export class Features {
   readonly #viewer: ViewerBase;
   readonly #optional = new Map<OptionalName, Promise<unknown>>();
 
-  /** A feature hears of each hook after the features that it is given, so it sees their new state. */
+  /** A feature receives each hook after the features that it depends on, so it sees their new state. */
   constructor(viewer: ViewerBase, explain: (error: unknown) => string) {
     this.#viewer = viewer;
     this.loading = new Loading(viewer);

@@ -21,7 +21,7 @@ const limit = (value: number, [min = Number.NEGATIVE_INFINITY, max = Number.POSI
 export class OrbitLimits {
   /** Whether the page has set any limit. */
   areSet = false;
-  /** The last pose that the page has chosen, and not the visitor. The default limits never rule it out. */
+  /** The last pose that the page, rather than the visitor, has chosen. The default limits always allow it. */
   givenPose: Pose;
   /** Until the visitor has moved the camera, the default limits have nothing to do. */
   hasVisitorMoved = false;

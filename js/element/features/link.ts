@@ -42,7 +42,7 @@ export default class ViewLink {
     });
   }
 
-  /** The name of this viewer's part of the address. */
+  /** The key of this viewer's part of the URL's fragment. */
   get #key(): string {
     return this.#viewer.attribute('view-link') || 'view';
   }

@@ -24,13 +24,13 @@ export class Loading {
   loaded!: Promise<void>;
   /** Whether any scene has been drawn since the viewer started. */
   hasPicture = false;
-  /** True once there is no renderer to be had. The next request tries again. */
+  /** True once no renderer can be started. The next request tries again. */
   hasGivenUp = false;
   readonly #viewer: ViewerBase;
   #request: SourceRequest | null = null;
   /** Whether the last request has ended without a picture. */
   #hasFailed = false;
-  /** Ends the wait for the host of a `src` that has failed. */
+  /** Cancels the wait for the host of a failed `src` to recover. */
   #recovery: AbortController | undefined;
   /** Whether the viewer is on a page, and near enough to the screen to load. */
   #mayLoad = false;
@@ -123,14 +123,14 @@ export class Loading {
     const isEager = parseKeyword(viewer.attribute('loading'), ['lazy', 'eager']) === 'eager';
     this.#mayLoad ||= isEager && viewer.connection !== undefined;
     if (this.#mayLoad) next?.fetchSettings();
-    // Settings change with the picture. Those of a first scene apply at once, since they have its poster.
+    // Settings change together with the picture. A first scene's apply at once, since they name its poster.
     const presented = shown ?? next;
     if (presented) viewer.useSettings(presented.settings);
     // A lost renderer is replaced only on screen. Otherwise viewers would keep taking each other's WebGL contexts.
     const isWanted = next !== null || (shown !== null && viewer.loop.isOnScreen);
     if (this.#mayLoad && !this.hasGivenUp && isWanted) viewer.context.open();
-    // A file is drawn as it arrives if its camera is known and no poster covers it. A streamed scene would fetch finer
-    // files for those frames, and so come later.
+    // A file is drawn as it arrives if its camera is known and no poster covers it. A streamed scene is not, because
+    // those frames would make it fetch finer files, and delay it.
     const hasCamera = ['camera-position', 'camera-target'].every((name) => parsePoint(viewer.attribute(name)));
     viewer.loop.isPaused = !shown && !(hasCamera && !viewer.dom.hasPoster && next?.isStreamed === false);
   }

@@ -9,7 +9,7 @@ import type { Features } from './index.js';
 
 const PROMPTS = ['Click or tap the first point, or aim and press Enter.', 'Now the second point.'];
 const [PICKING, MISSED] = ['Finding the surface…', 'There is no surface there. Try another point.'];
-/** A line that passes behind the camera is cut at this share of its length in front of it. */
+/** A line that passes behind the camera is cut at this fraction of its length in front of it. */
 const NEAR = 0.01;
 
 const STYLE = /* css */ `
@@ -47,7 +47,7 @@ export default class Measuring {
     this.#ruler.setAttribute('aria-hidden', 'true');
     this.#ruler.append(...this.#paths);
     dom.panel.append(this.#text);
-    // This comes before walking hears of the tap.
+    // This listener runs before walking receives the tap.
     const markTap = (event: MouseEvent): void => this.#mark(event, event.offsetX, event.offsetY);
     dom.stage.addEventListener('tap', markTap as EventListener, { capture: true });
     dom.stage.addEventListener('keydown', (event) => {

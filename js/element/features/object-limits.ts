@@ -14,9 +14,11 @@ const MARGIN = 0.03;
 const NEAR_SCENE = 1.5;
 /** A ray in splats reads all of them, so a moving camera casts only a few a second. */
 const BETWEEN_RAYS_MS = 100;
-/** The ground is sought with vertical rays, at these shares of the scene's width and depth. */
+/** The ground is found with vertical rays, at these fractions of the scene's width and depth. */
 const GROUND_GRID = [0.2, 0.5, 0.8];
-/** There is ground if this many of the nine rays end within this many radii of one height, in this lowest share. */
+/**
+ * There is ground if `rays` of the nine rays end within `tolerance` radii of one height, in the scene's `lowestShare`.
+ */
 const GROUND = { rays: 6, tolerance: 0.06, lowestShare: 0.25 };
 
 export default class ObjectLimits {
@@ -26,7 +28,7 @@ export default class ObjectLimits {
   #ground: { bounds: Box; height: number | null } | null = null;
   /** Whether the pose that the page chose is itself within the object, so that the visitor may be too. */
   #given: { pose: Pose; isInside: boolean } | null = null;
-  /** The least distance that the last ray has allowed, and the target that it was cast at. */
+  /** The minimum distance that the last ray allowed, and the target that it was cast at. */
   #nearest = { target: ZERO, distance: 0 };
   /** The camera's distance before the present change. */
   #distance = 0;
@@ -43,7 +45,7 @@ export default class ObjectLimits {
       this.#ground = this.#given = null;
       this.#outerDistance = 0;
     });
-    // The visitor's first move is what has fetched this code.
+    // This code was fetched because of the visitor's first move, so constrain that move now.
     this.#constrain('visitor');
   }
 
@@ -79,7 +81,7 @@ export default class ObjectLimits {
 
   async #checkAll(): Promise<void> {
     this.#isChecking = true;
-    // The move that has asked for this is still being reported.
+    // The move that requested this check is still being reported.
     await pause(0);
     while (this.#hasMoved) {
       this.#hasMoved = false;
@@ -111,7 +113,7 @@ export default class ObjectLimits {
     if (this.#keepAboveGround() || isTooNear) controller.moved('visitor');
   }
 
-  /** The least distance from the target, in the camera's present direction, that is clear of the object. */
+  /** Finds the minimum distance from the target, in the camera's current direction, that is clear of the object. */
   async #findNearest(): Promise<number> {
     const { camera } = this.#viewer;
     const { pose } = camera;
@@ -127,7 +129,7 @@ export default class ObjectLimits {
     return Math.min(outer, (await this.#findSurface(pose, outer)) + MARGIN * camera.radius);
   }
 
-  /** How far before its target the line of sight of a pose meets the object, coming from a distance of `outer`. */
+  /** Finds how far before its target a pose's line of sight hits the object, starting from a distance of `outer`. */
   async #findSurface({ position, target }: Pose, outer: number): Promise<number> {
     const direction = normalize(subtract(target, position));
     const origin = pointAlong({ origin: target, direction }, -outer);

@@ -7,14 +7,14 @@ import type { SurfacePoint } from '../base/types.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import { pointAlong, type Ray, rayThrough } from './geometry.js';
 
-/** The normal comes from four more rays, each this share of the picture's shorter side away. */
+/** The normal comes from four more rays, each offset by this fraction of the picture's shorter side. */
 const SPREAD = 0.03;
 /**
- * A streamed scene refines what its cameras see large, so a second camera is put close to the hit. It stands this
- * share of the hit's distance before it, and has more pixels than the visitor's, so that it is served first.
+ * A streamed scene refines what is large in its cameras, so a second camera is put close to the hit. It stands this
+ * fraction of the hit's distance in front of it, and has more pixels than the visitor's, so that it is served first.
  */
 const CLOSE_UP = { share: 0.02, fov: 90, pixels: 2048 };
-/** The splat budget is raised by this while a close-up lasts, so that a full one has room for it. */
+/** The splat budget is raised by this much during a close-up, so that there is room even if the budget was full. */
 const CLOSE_UP_SPLATS = 250_000;
 /** A coarse splat may have stood well in front of the surface, which then needs a close-up of its own. */
 const MAX_CLOSE_UPS = 4;
@@ -39,7 +39,7 @@ export default class Picking {
   readonly #viewer: ViewerBase;
   /** Each pick has a camera id of its own. */
   #picks = 0;
-  /** The least splat budget for each close-up that is in use, by its camera's id. */
+  /** The minimum splat budget for each active close-up, by its camera's id. */
   readonly #budgets = new Map<string, number>();
 
   constructor(viewer: ViewerBase) {

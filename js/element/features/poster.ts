@@ -4,7 +4,9 @@ import type { ViewerBase } from '../base/viewer-base.js';
 import type { CameraController } from './camera.js';
 import { isFrameComplete, type Loading } from './loading.js';
 
-/** A streamed scene that shows this share of its splat budget is sharp enough, though finer files are still to come. */
+/**
+ * A streamed scene that shows this fraction of its splat budget is sharp enough, even if finer files are still to come.
+ */
 const SHARP_SHARE = 0.5;
 
 export class Poster {

@@ -13,7 +13,7 @@ const TURN_LENGTH = 1.5;
 
 export interface FlightPath {
   length: number;
-  /** `t` is the share of the length. */
+  /** `t` is the fraction of the length. */
   poseAt(t: number): Pose;
 }
 
@@ -41,7 +41,7 @@ export function routeAlong(
   for (let i = 1; i < points.length; i++) lengths.push(lengths[i - 1] + distance(points[i - 1], points[i]));
   const length = lengths[points.length - 1];
 
-  /** The segment that is this far along the way, and the share of it. */
+  /** Returns the segment at this distance along the path, and the fraction within it. */
   const locate = (along: number): [number, number] => {
     const next = lengths.findIndex((end, i) => i === points.length - 1 || (i > 0 && end >= along));
     return [next - 1, clamp((along - lengths[next - 1]) / (lengths[next] - lengths[next - 1]) || 0, 0, 1)];
@@ -51,7 +51,7 @@ export function routeAlong(
     return mixPoints(points[i], points[i + 1], share);
   };
 
-  // Each heading is within half a turn of the one before, so that they can be mixed.
+  // Each heading is within half a turn of the previous one, so that they can be interpolated.
   const [start, end] = [from, to].map((pose) => Object.assign(new OrbitCamera(), { pose }));
   let heading = start.yaw;
   const headings = lengths.map((along) => {

@@ -7,7 +7,7 @@ import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Findings } from './survey.js';
 
-/** The survey runs on the page's thread, and takes up to a third of a second for so many. */
+/** The survey runs on the page's thread, and takes up to a third of a second for this many splats. */
 const MAX_SAMPLES = 100_000;
 
 /** Keeps every nth splat of a load. */
@@ -33,7 +33,7 @@ export class PartSampler {
   }
 }
 
-/** `isWanted` says whether the scene is still without a camera. It gives nothing if the survey cannot be had. */
+/** `isWanted` says whether the scene still has no camera. Resolves to nothing if the survey is unavailable. */
 export async function findStartView(
   viewer: ViewerBase,
   placement: Placement,

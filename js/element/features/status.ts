@@ -8,9 +8,9 @@ import type { Loading } from './loading.js';
 import type { Poster } from './poster.js';
 
 const WAITING: Problem = { code: 'read-failed', path: '', message: 'The server does not answer. Trying again…' };
-/** How many seconds without a byte it takes to show that message: after a failed request, and if requests only hang. */
+/** The seconds without a byte before that message shows: after a failed request, and when requests only hang. */
 const [DOWN_SECONDS, HUNG_SECONDS] = [2, 6];
-/** After this many, downloads are started again. The time doubles at each try, so that a slow server gets its turn. */
+/** Downloads are restarted after this many seconds. The time doubles at each try, so that a slow server can finish. */
 const FIRST_RESTART_SECONDS = 10;
 const HINT_MS = 3000;
 
@@ -22,7 +22,10 @@ export class Status {
   /** The texts that there are to show. The first of them that is not empty is shown. */
   readonly #texts = { hint: '', error: '', waiting: '' };
   #hintTimer: ReturnType<typeof setTimeout> | undefined;
-  /** Runs while bytes are expected. Its ticks are counted, so time for which the page was frozen does not count. */
+  /**
+   * Runs while bytes are expected. Ticks are counted instead of time, so a period when the page was frozen does not
+   * count.
+   */
   #clock: ReturnType<typeof setInterval> | undefined;
   #silentSeconds = 0;
   #restartSeconds = FIRST_RESTART_SECONDS;

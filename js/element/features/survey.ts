@@ -29,7 +29,7 @@ async function sampleCoarsestLevel(index: Source, given: AddOptions, sampler: Pa
   await fromFile(index).deliver(receiver, { ...options, ...level, format: 'compact' });
 }
 
-/** Whether the page has put anything in the space that the scene is read in, which a turn would leave behind. */
+/** Whether the page has placed anything in the scene's current space, which rotating the scene would misplace. */
 function isSpaceInUse({ element, dom }: ViewerBase, { matrix }: Placement, options: AddOptions): boolean {
   const { views = [] } = element as { views?: readonly unknown[] };
   const hasChosen = (options.sourceAxes ?? options.axes) !== undefined || !same(Array.from(matrix), IDENTITY);
@@ -58,7 +58,7 @@ export async function surveyPlacement(
   if (!isWanted()) return;
   const rotation = multiply(uprightMatrix(survey.axes), invert(uprightMatrix(header.axes)));
   if (survey.axes !== header.axes) placement.matrix = rotation;
-  // The survey's bounds cut off the tips of a scene too, so they are used only where they leave out a sky.
+  // The survey's bounds also cut off the tips of a scene, so they are used only if they exclude a sky.
   const core = placement.localBounds && transformBox(rotation, placement.localBounds.core);
   const hasSky = !core || distance(survey.bounds.min, survey.bounds.max) < 0.7 * distance(core.min, core.max);
   return {

@@ -54,7 +54,7 @@ export default class Tour {
     this.#setPlaying(playing);
     for (const view of [...list.slice(next), ...list.slice(0, next)]) {
       this.#isDeparting = true;
-      // A walk takes as long as its way needs.
+      // A walk takes as long as its path needs.
       const flight = views.flyTo(view, { duration: camera.mode === 'walk' ? undefined : FLIGHT_MS });
       this.#isDeparting = false;
       await flight;

@@ -51,7 +51,7 @@ export class NamedViews {
     return this.list.find((view) => view.name === name);
   }
 
-  /** Resolves with whether the camera has arrived. It has not if anything else has moved it on the way. */
+  /** Resolves with `true` on arrival, or `false` if anything else moved the camera on the way. */
   async flyTo(to: Pose | string, options?: FlyToOptions): Promise<boolean> {
     const viewer = this.#viewer;
     const { camera, loading } = this.#features;

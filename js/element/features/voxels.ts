@@ -11,7 +11,7 @@ import type { Features } from './index.js';
 
 /** For a scene that gives no sign of its unit, which is then taken to be the metre. */
 const DEFAULT_EYE_HEIGHT = 1.6;
-/** In voxels: the radius of a flying camera, and of the disc under the start camera in which the ground is sought. */
+/** In voxels: the radius of a flying camera, and of the disc under the start camera in which to look for the ground. */
 const [CAMERA_RADIUS, GROUND_RADIUS] = [2.5, 8];
 /** In eye heights: a scene with a greater radius is crossed faster, by up to `MAX_SPEEDUP`. */
 const [INDOOR_RADIUS, MAX_SPEEDUP] = [12, 3];
@@ -23,7 +23,7 @@ export default class SceneVoxels {
   loaded: Promise<void> = Promise.resolve();
   readonly #viewer: ViewerBase;
   readonly #features: Features;
-  /** The attribute's value, for which `#voxels` were asked for. */
+  /** The attribute's value for which `#voxels` were requested. */
   #url = '';
   #voxels: Voxels | null = null;
   /** `null` unless they are being loaded. */

@@ -18,17 +18,17 @@ const HINT_MS = 6000;
 const NOT_YET = 'You can walk as soon as the floor and the walls have loaded.';
 const NO_ROOM = 'There is no room to stand in the voxels at this eye height, so walking does not collide.';
 
-/** Without voxels or `eye-height`, the eye height is taken to be this share of the scene's radius. */
+/** Without voxels or `eye-height`, the eye height is assumed to be this fraction of the scene's radius. */
 const GUESSED_EYE_HEIGHT = 0.15;
 /** The eyes follow a step with this time constant, and are never more than this many eye heights behind. */
 const [STEP_SECONDS, MAX_LAG] = [0.1, 0.15];
 /** In eye heights: a smaller change of position is only rounding. */
 const TOLERANCE = 1e-6;
-/** In eye heights: how far before a wall a click on it leads. */
+/** In eye heights: how far in front of a wall the walker stops after a click on it. */
 const WALL_DISTANCE = 0.6;
 /** A surface whose normal rises more than this is a floor. */
 const FLOOR_NORMAL = 0.7;
-/** The way to a click may be this many times the straight line, plus as many eye heights. */
+/** The path to a click may be this many times the straight distance, plus this many eye heights. */
 const MAX_DETOUR = 2.5;
 /** A route is walked at this multiple of the walking speed, and takes some more time to start and to stop. */
 const [ROUTE_SPEED, ROUTE_START_MS] = [1.4, 800];
@@ -67,7 +67,7 @@ export default class Walking {
     });
   }
 
-  /** The visitor cannot move while the voxels are on their way, or they could leave before the walls are there. */
+  /** The visitor cannot move while the voxels are loading, or they could leave before the walls exist. */
   get #canWalk(): boolean {
     const { camera, loading, running } = this.#features;
     const awaitsVoxels = running.voxels?.isLoading ?? this.#viewer.has('voxels');
@@ -191,7 +191,10 @@ export default class Walking {
     await this.#features.views.flyTo(movedTo(this.#viewer.camera.pose, position));
   }
 
-  /** The way on foot to a pose. It is `null` if there is none, and the camera should jump instead of crossing a wall. */
+  /**
+   * Plans a walk to a pose. Resolves to `null` if there is no path, so that the camera jumps instead of crossing a
+   * wall.
+   */
   async plan(to: Pose): Promise<FlightPlan | null> {
     const features = this.#features;
     if (this.#viewer.has('voxels')) await (await features.use('voxels')).loaded;

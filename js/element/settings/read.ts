@@ -7,7 +7,7 @@ import type { CheckedSettings, SceneSettings } from './types.js';
 
 type Warn = (warning: Problem) => void;
 
-/** The settings that pass the schema. Of a list, only the items that do not are left out. */
+/** Returns the settings that pass the schema. From a list, only the invalid items are dropped. */
 export function validSettings(given: unknown, warn: Warn): SceneSettings {
   const ignore = (path: string, reason: string): void =>
     warn({ code: 'invalid-property', path, message: `A setting of scene.json was ignored: ${reason}` });
@@ -46,7 +46,7 @@ function resolve(uri: string | undefined, base: URL): string | undefined {
     if (url.origin === base.origin && base.search) url.search = base.search + url.search.replace('?', '&');
     return url.href;
   } catch {
-    // Whatever uses the URL reports it, as it does for an attribute.
+    // An invalid URL is reported by whatever uses it, as for an attribute.
     return uri;
   }
 }

@@ -2,7 +2,7 @@ import { distance, type Point, vec3 } from '../../math/matrix.js';
 import type { Vec3 } from '../../splat/types.js';
 import type { Hotspot, Pose } from './types.js';
 
-/** To a ten-thousandth of the distance that it is seen from, however far from the origin the scene lies. */
+/** Rounds to a ten-thousandth of the viewing distance, however far from the origin the scene lies. */
 export function roundPoint(point: Point, seenFrom: number): Vec3 {
   const decimals = Math.max(0, Math.min(20, 4 - Math.floor(Math.log10(seenFrom))));
   return vec3((i) => Number(point[i].toFixed(decimals)) + 0);

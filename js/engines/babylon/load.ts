@@ -15,7 +15,7 @@ import { floatTarget } from '../../splat/target.js';
 import type { Axes, ReadOptions } from '../../splat/types.js';
 import { decodeRows, type Rows, rowsModule } from './rows.js';
 
-/** Those of `readGaussians`, without `worker`, and these. */
+/** The options of `readGaussians`, without `worker`, and the following. */
 export interface SplatMeshOptions extends Omit<ReadOptions, 'worker'> {
   /** Default: the file's name. */
   name?: string;
@@ -68,11 +68,11 @@ function readRows(input: Input, scene: Scene, options: SplatMeshOptions) {
   });
 }
 
-/** Babylon restores a mesh after a lost context, but for its SH and its order. */
+/** Babylon restores a mesh after a lost context, except for its SH and its sort order. */
 function surviveLostContext(mesh: GaussianSplattingMesh, shTextures: Rows['shTextures']): void {
   const engine = mesh.getEngine();
   if (engine.doNotHandleContextLost) return;
-  // It keeps no data for SH textures, which would come back as zeros, and so as coefficients of -1.
+  // Babylon keeps no data for SH textures. They would come back as zeros, which decode to coefficients of -1.
   for (const [index, texture] of (mesh.shTextures ?? []).entries()) {
     const internal = texture.getInternalTexture();
     if (internal) internal._bufferView ??= new Uint32Array(shTextures[index].buffer);
@@ -101,7 +101,7 @@ export async function loadSplatMesh(
 ): Promise<GaussianSplattingMesh> {
   expectArgument(typeof scene?.getEngine === 'function', 'loadSplatMesh() takes a source and a Babylon scene.');
   await checkOptions(options, { ...READ_SCHEMA, name: STRING, keepInRam: BOOLEAN });
-  // The module downloads beside the file. A failure is reported when it is needed.
+  // The module downloads in parallel with the file. A failure is reported when the module is needed.
   Promise.all([compile(rowsModule), rowsModule.glue()]).catch(() => {});
   const { header, rows, fileName } = await withInput(source, options, (input) => readRows(input, scene, options));
   if (scene.isDisposed) throw new DOMException('The scene was disposed before the splats had loaded.', 'AbortError');

@@ -6,7 +6,7 @@ import { decodeSplats, encodeSplats } from '../../splat/api/pack.js';
 import type { ReadOptions, SplatFileType } from '../../splat/types.js';
 import { isLeftHanded, SplatResource } from './resource.js';
 
-/** Those of `loadSplats`, without the tight format. */
+/** The options of `loadSplats`, without the tight format. */
 export interface SplatResourceOptions extends ReadOptions {
   format?: 'compact' | 'large';
 }
@@ -25,7 +25,7 @@ export async function loadSplatResource(
 ): Promise<SplatResource> {
   const splats = await loadSplats(source, options);
   if (options.axes || !isLeftHanded(splats.axes)) return new SplatResource(device, splats);
-  // A file's axes show only as it is read, and a stream cannot be read again.
+  // A file's axes are known only once it has been read, and a stream cannot be read again, so convert afterwards.
   const mirrored = await decodeSplats(splats, { axes: 'RUB' });
   return new SplatResource(device, await encodeSplats(mirrored, { format: splats.format }));
 }
@@ -60,7 +60,8 @@ export class SplatParser {
   ): void {
     const { load, original } = typeof url === 'string' ? { load: url, original: url } : url;
     const source = (asset?.file as { contents?: Source } | null)?.contents ?? load;
-    // A blob: URL or bytes have no name to tell these two types by. A name is better, since content can overrule it.
+    // A blob: URL or bytes have no name to identify these two types. A name is preferred, since content can override
+    // it.
     const type = typeByName(source) ? undefined : typeByName(original);
     const options: SplatResourceOptions = {
       fetch: (from, init) => fetch(from, { ...init, credentials: http.withCredentials ? 'include' : 'same-origin' }),

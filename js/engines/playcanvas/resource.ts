@@ -28,7 +28,9 @@ const pixelFormat = (words: number): number =>
 
 const upright = (axes: Axes): Mat4 => new Mat4().set(uprightMatrix(axes));
 
-/** Whether only a mirror stands a scene upright. PlayCanvas mirrors the centres of splats, but not their shapes. */
+/**
+ * Whether a scene must be mirrored to stand upright. PlayCanvas mirrors the centres of splats, but not their shapes.
+ */
 export const isLeftHanded = (axes: Axes): boolean => upright(axes).scaleSign < 0;
 
 /** PlayCanvas sorts on the CPU from an array of centres alone. */
@@ -60,7 +62,7 @@ function shSize(splats: Splats, { maxTextureSize }: GraphicsDevice): Vec2 {
  * entity.addComponent('gsplat', { resource: new SplatResource(app.graphicsDevice, await loadSplats('scene.spz')) });
  */
 export class SplatResource extends GSplatResourceBase {
-  /** Those of its numbers, which are the file's, as in PlayCanvas's own resources. */
+  /** The axes of the resource's coordinates. They are the file's, as in PlayCanvas's own resources. */
   readonly axes: Axes;
   readonly shDegree: number;
 
@@ -91,7 +93,7 @@ export class SplatResource extends GSplatResourceBase {
     this.#fill('splatSh', splats.sh);
   }
 
-  /** A texture's last row is longer than what is left of the plane, so this is a copy. */
+  /** The plane is copied, because it does not fill the texture's last row. */
   #fill(name: string, plane: Uint32Array | null): void {
     const texture = this.getTexture(name);
     if (!texture || !plane) return;

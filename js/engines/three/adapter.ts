@@ -32,11 +32,11 @@ export interface ThreeSplatRenderer extends Omit<RendererSettings, 'depthWrite'>
   /** What a ray meets among the splats of the last render. Unlike a `Raycaster` alone, it does not wait for the GPU. */
   pick(raycaster: Raycaster): Promise<Intersection<SplatMesh> | null>;
   readonly stats: RendererStats;
-  /** Frees GPU memory and workers. Call it beside `renderer.dispose()`, which tells no one. */
+  /** Frees GPU memory and workers. Call it together with `renderer.dispose()`, which sends no event. */
   dispose(): void;
 }
 
-/** Cameras are never disposed, so one's order is freed when it has sat out this many passes. */
+/** Cameras are never disposed, so a camera's sort order is freed when it has been unused for this many passes. */
 const CAMERA_PASSES = 600;
 
 export const lastAdapters = new WeakMap<SplatMesh, ThreeAdapter>();
@@ -49,7 +49,7 @@ function accepts(bridge: Bridge, mesh: SplatMesh): boolean {
   return !refusal;
 }
 
-/** The splat meshes that three.js gives a turn when it renders `scene` for `camera`. */
+/** Returns the splat meshes that three.js visits when it renders `scene` for `camera`. */
 function meshesOf(bridge: Bridge, scene: Object3D, camera: Camera): SplatMesh[] {
   const meshes: SplatMesh[] = [];
   scene.traverseVisible((object) => {
@@ -60,7 +60,7 @@ function meshesOf(bridge: Bridge, scene: Object3D, camera: Camera): SplatMesh[] 
   return meshes;
 }
 
-/** React Three Fiber may render only on demand, and marks each object of its scenes with the way to ask. */
+/** React Three Fiber may render only on demand. It attaches a function that requests a frame to each of its objects. */
 function wakeFiber(mesh: SplatMesh): void {
   const { __r3f: instance } = mesh as { __r3f?: { root?: { getState(): { invalidate(): void } } } };
   instance?.root?.getState().invalidate();
@@ -87,11 +87,11 @@ class ThreeAdapter {
   #current: { key: string; meshes: SplatMesh[] } | null = null;
   /** Whether a mesh of the last pass has been disposed since. */
   #hasLost = false;
-  /** Until then, the page has no picture that could blink, and nothing is hurried. */
+  /** Before the first draw the page has no picture that could blink, so no mesh is urgent. */
   #hasDrawn = false;
-  /** A mesh that has had its turn. */
+  /** A mesh that three.js has visited. */
   #lastMesh: SplatMesh | undefined;
-  /** Those that had a turn before the bridge was open. */
+  /** The meshes that three.js visited before the bridge was open. */
   readonly #earlyMeshes = new Set<SplatMesh>();
 
   constructor(renderer: ThreeRenderer) {
@@ -116,15 +116,15 @@ class ThreeAdapter {
       published.onFrameNeeded?.();
     };
     this.#bridge = bridge;
-    // A render has come too early.
+    // A render came before the bridge was open, so request another.
     if (this.#lastMesh) bridge.scheduler.changed();
-    // A mesh that has been recorded in a bundle gets no further turn.
+    // A mesh that has been recorded in a bundle is not visited again.
     for (const mesh of this.#earlyMeshes) accepts(bridge, mesh);
     this.#earlyMeshes.clear();
     return published;
   }
 
-  /** All the splats of a pass are one draw, made in the turn of the first mesh in the scene graph. */
+  /** Draws all the splats of a pass at once, when three.js visits the first splat mesh in the scene graph. */
   drawPass(mesh: SplatMesh, scene: Object3D, camera: Camera): void {
     const bridge = this.#bridge;
     this.#lastMesh = mesh;
@@ -144,7 +144,7 @@ class ThreeAdapter {
   castShadow(mesh: SplatMesh, camera: Camera): void {
     const bridge = this.#bridge;
     if (!bridge || !contentOf(mesh) || !accepts(bridge, mesh)) return;
-    // Shadows come before the pass that would tell whether it replaces another.
+    // Shadows are drawn before the pass that would show whether this mesh replaces another.
     const entry = this.#show(bridge, mesh, this.#hasDrawn);
     for (const passView of passViewsOf(bridge, [entry], null, camera)) bridge.castShadow(entry.instance, passView);
   }
@@ -209,7 +209,7 @@ class ThreeAdapter {
     if (this.#entries.size === 0) this.#bridge?.idle();
   }
 
-  /** Has a mesh answer rays before its first render. */
+  /** Lets a mesh answer rays before its first render. */
   admit(mesh: SplatMesh): void {
     lastAdapters.set(mesh, this);
   }

@@ -1,4 +1,5 @@
-// All that a stage asks of one of three's renderers. There is a bridge for WebGLRenderer, and one for each back end of WebGPURenderer.
+// Everything that the adapter needs from one of three's renderers. There is a bridge for WebGLRenderer, and one for
+// each back end of WebGPURenderer.
 import { type Camera, HalfFloatType, type Plane, type RenderTarget, RGBAFormat, type Texture } from 'three';
 import type { PickResult, RaycastOptions, Camera as SplatCamera, SplatRenderer } from '../../render/base/types.js';
 import type { Effects } from '../../render/effects/effects.js';
@@ -7,7 +8,9 @@ import type { PassInstances } from '../../render/webgl2/order-now.js';
 import type { Instance } from '../../render/world/instance.js';
 import type { SplatMesh } from './splat-mesh.js';
 
-/** In the world. A splat behind any of the first is clipped, and so is one behind all of the second. */
+/**
+ * Planes in world space. A splat is clipped if it is behind any plane of `alone`, or behind all planes of `together`.
+ */
 export type Clipping = [alone: readonly Plane[], together: readonly Plane[]];
 
 /** One viewport of a pass. */
@@ -25,7 +28,7 @@ export interface Bridge {
   refusalOf?(mesh: SplatMesh): string | undefined;
   /** Changes from one render to the next. */
   renders(): number;
-  /** What the pass that is under way draws for a camera, or else what the next would. */
+  /** Returns the views that the current pass, or else the next one, draws for a camera. */
   viewsOf(camera: Camera): SplatCamera[];
   clippingOf(mesh: SplatMesh, forShadow: boolean): Clipping;
   logDepthOf(camera: Camera): Effects['logDepth'];
@@ -38,7 +41,7 @@ export interface Bridge {
   idle(): void;
 }
 
-/** As the camera itself says. three sets that to its renderer's when it first draws for the camera. */
+/** Reads the range from the camera. three sets the camera to match its renderer when it first draws with it. */
 export function depthRangeOf({ reversedDepth, coordinateSystem }: Camera): [near: number, far: number] {
   const WEBGPU_COORDINATES = 2001;
   return reversedDepth ? [1, 0] : [coordinateSystem === WEBGPU_COORDINATES ? 0 : -1, 1];
@@ -53,7 +56,7 @@ export const canRecode = (target: RenderTarget | null | undefined): boolean =>
 
 const reported = new WeakMap<Scheduler, Set<string>>();
 
-/** For a fault of the scene, which every frame would meet again. */
+/** Reports a problem of the scene only once, although every frame would find it again. */
 export function reportOnce(scheduler: Scheduler, error: Error): void {
   const messages = reported.get(scheduler) ?? new Set();
   if (messages.has(error.message)) return;

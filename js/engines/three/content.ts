@@ -12,12 +12,12 @@ import type { Axes, Bounds, LoadSplatsOptions, Splats } from '../../splat/types.
 import { loadParts } from '../../splat/workers/load.js';
 import { Preloaded } from './preloaded.js';
 
-/** What a mesh and its clones draw. A three.js loader knows no renderer, so this waits until one meets the mesh. */
+/** What a mesh and its clones draw. A three.js loader has no renderer, so this is kept until one renders the mesh. */
 export interface Content {
   /** A string is the URL of a `lod-meta.json`. */
   readonly source: Splats | Preloaded | string;
   readonly options: AddOptions;
-  /** What indices count. A streamed scene has none. */
+  /** The scene that splat indices refer to. A streamed scene has none. */
   readonly scene?: { count: number; axes: Axes };
   readonly isLinear: boolean;
   /** Upright, in the mesh's own space. */
@@ -37,7 +37,7 @@ function factsOf(file: Parts): Pick<Content, 'scene' | 'isLinear' | 'box' | 'cor
   return { scene: { count: file.count, axes: file.axes }, isLinear: file.colorSpace === 'linear', box, core };
 }
 
-/** What outlives the load. The renderer reads in its own format. */
+/** Keeps the options that still apply after the load. The renderer reads in its own format. */
 function lastingOf({ signal, onProgress, format, ...lasting }: LoadSplatsOptions): Omit<LoadSplatsOptions, 'format'> {
   return lasting;
 }
@@ -51,7 +51,7 @@ export function splatsContent(splats: Splats): Content {
 }
 
 /**
- * Whether to read a source again in place of keeping its scene. Bytes in memory are not kept for that: they are often
+ * Whether to read a source again instead of keeping its scene. Bytes in memory are not kept for that: they are often
  * larger than the scene, and their owner may reuse them.
  */
 const isStored = (source: Source): boolean => isRereadable(source) && !('byteLength' in Object(source));
@@ -74,7 +74,7 @@ export async function loadedContent(source: Source, options: LoadSplatsOptions):
   return { source: new Preloaded(parts, fallback), options: {}, ...factsOf(parts) };
 }
 
-/** Reads enough for its bounds, and so that a wrong URL fails the load, not a later frame. */
+/** Reads enough to get the bounds, so that a wrong URL also fails the load rather than a later frame. */
 export async function streamedContent(url: string, options: LoadSplatsOptions): Promise<Content> {
   const { survey } = await importFeature(import('../../stream/survey.js'));
   const { axes, colorSpace, bounds, core } = await survey(url, options);

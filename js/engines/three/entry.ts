@@ -8,31 +8,31 @@ import { Preloaded } from './preloaded.js';
 import type { SplatMesh } from './splat-mesh.js';
 
 /**
- * A mesh that is missing from a pass may be back in the next: another scene, other layers, a mirror. To give up its
- * slots would cost a sort each time, so for this many passes it is only on standby.
+ * A mesh that is missing from one pass may be back in the next, as with another scene, other layers or a mirror.
+ * Freeing its slots would cost a sort each time, so for this many passes it is only put on standby.
  */
 const MASKED_PASSES = 32;
 
-/** A mesh's placement on one stage, kept in step with it. */
+/** A mesh's placement in one adapter, kept in step with the mesh. */
 export class Entry {
   readonly mesh: SplatMesh;
   readonly content: Content;
   readonly placement: Placement;
   readonly instance: Instance;
   lastPass = 0;
-  /** The first version of the world to have it, if no frame may be without it. */
+  /** For a mesh that must be in every frame: the first version of the world that has it. */
   urgentSince: number | null = null;
   readonly #bridge: Bridge;
   readonly #listening = new AbortController();
   #modifier: MeshModifier | null = null;
-  /** Of each texture among the uniforms, when it was last handed on. */
+  /** Each texture among the uniforms, with its version when it was last passed on. */
   readonly #versions = new Map<string, [Texture, number]>();
 
   /** An urgent one is uploaded at once. `removed` is called when the mesh is disposed. */
   constructor(bridge: Bridge, mesh: SplatMesh, content: Content, isUrgent: boolean, removed: () => void) {
     const { source, options } = content;
     if (source instanceof Preloaded) source.isUrgent = isUrgent;
-    // What was decoded beforehand is no part of the public type.
+    // The cast is needed because a preloaded scene is not part of the public type.
     this.placement = bridge.splats.add(source as Placement['source'], {
       ...options,
       matrix: mesh.matrixWorld.elements,
@@ -78,7 +78,7 @@ export class Entry {
     this.lastPass = pass;
   }
 
-  /** For a pass that it is no part of. */
+  /** Called for a pass that does not include the mesh. */
   skipPass(pass: number): void {
     if (pass - this.lastPass > MASKED_PASSES) this.placement.visible = false;
     else this.placement.standby = true;
@@ -98,7 +98,7 @@ export class Entry {
     Object.assign(placement.uniforms, Object.fromEntries(values));
   }
 
-  /** Nothing tells when a render target has been drawn to. */
+  /** There is no way to tell when a render target has been drawn to, so it always counts as changed. */
   #hasChanged(name: string, texture: Texture): boolean {
     const [last, version] = this.#versions.get(name) ?? [];
     this.#versions.set(name, [texture, texture.version]);

@@ -6,13 +6,16 @@ export class SplatGeometry extends BufferGeometry {
   content: Content | undefined;
   readonly coreBox = new Box3();
 
-  /** It has the corners of a box, of which nothing is drawn. From them three.js finds the bounds, as for any mesh. */
+  /**
+   * The geometry has the corners of a box, which are not drawn. three.js computes the bounds from them, as for any
+   * mesh.
+   */
   constructor(content?: Content) {
     super();
     if (!content) return;
     const { min, max } = content.box;
     const points = [min.x, max.x].flatMap((x) => [min.y, max.y].flatMap((y) => [x, y, min.z, x, y, max.z]));
-    // One triangle without an area, since a browser warns of a WebGPU draw of none.
+    // One degenerate triangle, since browsers warn about a WebGPU draw with no triangles.
     this.setAttribute('position', new Float32BufferAttribute(points, 3)).setIndex([0, 0, 0]);
     this.computeBoundingBox();
     this.computeBoundingSphere();

@@ -13,11 +13,11 @@ const isCompressed = (view: BufferViewJson | undefined): boolean =>
 function threeReads({ type, componentType, count, byteOffset = 0 }: AccessorJson, view: BufferViewJson | undefined) {
   const componentBytes = COMPONENT_BYTES[componentType];
   const elementBytes = componentBytes * COMPONENTS[type];
-  // It knows nothing of the padding that starts each column of a matrix on four bytes.
+  // three ignores the padding that starts each column of a matrix on four bytes.
   const padded = /^MAT/.test(type) && (elementBytes / Number(type[3])) % 4 !== 0;
   if (!view || padded) return false;
   const stride = view.byteStride || elementBytes;
-  // It takes interleaved data as whole strides, counted from the start of the view.
+  // three reads interleaved data as whole strides, counted from the start of the view.
   const within = stride === elementBytes ? 0 : byteOffset % stride;
   const aligned = byteOffset % componentBytes === 0 && stride % componentBytes === 0;
   return aligned && within + elementBytes <= stride && byteOffset - within + count * stride <= view.byteLength;
@@ -67,7 +67,7 @@ export class GLTFAccessorPlugin implements GLTFLoaderPlugin {
 
   #takes(accessor: AccessorJson, { bufferViews }: GltfJson): boolean {
     if (accessor.sparse) return true;
-    // Zeros, or Draco's to fill.
+    // An accessor without a view is all zeros, or is filled by Draco.
     if (accessor.bufferView === undefined) return false;
     const view = bufferViews?.[accessor.bufferView];
     return !threeReads(accessor, view) || (isCompressed(view) && !this.#parser.options.meshoptDecoder);

@@ -1,4 +1,4 @@
-// A mesh's edits in three's types, and those that it must keep: a placement lasts only from a render to `dispose()`.
+// A mesh's edits in three's types. The mesh keeps them, because a placement lasts only from a render to `dispose()`.
 import type { Camera, Color, Matrix4, Texture, Vector2, Vector3, Vector4 } from 'three';
 import type { Lasso, Modifier, Region, SplatState, UniformValue, Volume } from '../../render/base/edit-types.js';
 import type { Placement } from '../../render/base/types.js';
@@ -40,7 +40,7 @@ export class MeshEdits {
   readonly #patches = new PatchList();
   readonly #placements = new Set<Placement>();
 
-  /** Has a placement follow, from what has been done so far until `signal` aborts. */
+  /** Applies the edits so far to a placement, and then each later edit until `signal` aborts. */
   attach(placement: Placement, signal: AbortSignal): void {
     this.#placements.add(placement);
     signal.addEventListener('abort', () => this.#placements.delete(placement));

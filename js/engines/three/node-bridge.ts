@@ -1,4 +1,5 @@
-// What the bridges to WebGPURenderer's two back ends share. three has no hook for commands of another's, so they use its insides.
+// What the bridges to WebGPURenderer's two back ends share. three has no hook for external commands, so they use its
+// internals.
 import {
   type Camera,
   ColorManagement,
@@ -15,7 +16,7 @@ import type { Camera as SplatCamera } from '../../render/base/types.js';
 import { joinEyes } from '../../render/eyes.js';
 import { type Bridge, type Clipping, depthRangeOf } from './bridge.js';
 
-/** Of the pass that is under way. Rectangles count from the top left. */
+/** Describes the current pass. Rectangles count from the top left. */
 export interface RenderContext {
   renderTarget: RenderTarget | null;
   textures: Texture[] | null;

@@ -56,15 +56,15 @@ function beginPass(
   return pass;
 }
 
-/** three skips a call that it thinks has been made, so it is told that none has. */
+/** three skips calls that it thinks it has made already, so its record of them is cleared. */
 function resetPassState(backend: WebGPUBackend, context: RenderContext): void {
   backend._resetRenderContextData(backend.get(context));
   backend.updateViewport(context);
 }
 
 /**
- * The sort cannot run within a render pass. So three's ends, as it does for its own copies of the picture, and is begun
- * again after `work`. That gets a function that draws in a pass with only the first colour attachment.
+ * The sort cannot run within a render pass. So three's pass is ended, as it is for three's own copies of the picture,
+ * and begun again after `work`. `work` gets a function that draws in a pass with only the first colour attachment.
  */
 function interrupt(
   backend: WebGPUBackend,

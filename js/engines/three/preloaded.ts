@@ -3,15 +3,15 @@ import { nextTask } from '../../runtime/yield.js';
 import type { Parts } from '../../splat/parts.js';
 import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
 
-/** Uploading so many splats takes a few milliseconds. */
+/** Uploading this many splats takes a few milliseconds. */
 const SPLATS_A_TASK = 1 << 17;
 
 /** A scene that was decoded before there was a renderer for it. */
 export class Preloaded implements Provider {
   readonly formats: Provider['formats'];
-  /** Whether the next delivery is made in one go, so that the frame that is under way has all of it. */
+  /** Whether the next delivery is made all at once, so that the current frame has the whole scene. */
   isUrgent = false;
-  /** The first renderer takes them, unless there is nothing to fall back on. */
+  /** The first renderer takes the parts, unless the source cannot be read again. */
   #parts: Parts | null;
   readonly #fallback: Provider | null;
 

@@ -31,12 +31,12 @@ export function useSplat(src: string, options: SplatLoaderOptions = {}): SplatMe
 export interface SplatProps extends Omit<ThreeElements['splatMesh'], 'args'> {
   /** The URL of any splat file, or of a `lod-meta.json`. */
   src: string;
-  /** Those of the first `<Splat>` of a URL count. */
+  /** Only the options of the first `<Splat>` of a URL are used. */
   options?: SplatLoaderOptions;
 }
 
 /**
- * A splat file as an object, with the props of a mesh. Any number of one `src` share its memory.
+ * A splat file as an object, with the props of a mesh. All objects with the same `src` share its memory.
  *
  * @example
  * <Suspense><Splat src="garden.sog" position={[0, -1, 0]} /></Suspense>
@@ -55,7 +55,9 @@ export function Splat({ src, options, ...props }: SplatProps): ReactNode {
 }
 
 export interface SplatHotspotProps extends Omit<ThreeElements['group'], 'ref'> {
-  /** How far behind a surface it may lie and still show, as a part of its distance from the camera. Default 0.02. */
+  /**
+   * How far behind a surface it may lie and still show, as a fraction of its distance from the camera. Default 0.02.
+   */
   slack?: number;
 }
 

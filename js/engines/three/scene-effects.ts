@@ -1,4 +1,4 @@
-// From three's fog, clipping planes and depth settings to the renderer's effects.
+// Converts three's fog, clipping planes and depth settings to the renderer's effects.
 import {
   type Camera,
   LinearSRGBColorSpace,
@@ -19,7 +19,7 @@ export interface Member {
   instance: Instance;
 }
 
-/** Tells each instance which effects are its own, and gives the planes that they have between them. */
+/** Sets which effects apply to each instance, and returns all the planes that they use. */
 function markInstances(bridge: Bridge, members: readonly Member[], forShadow: boolean): Plane[] {
   const planes: Plane[] = [];
   const bitsOf = (own: readonly Plane[]): number =>
@@ -50,7 +50,9 @@ function fogOf(fog: Scene['fog'] | undefined, { colorSpace }: SplatCamera): Effe
   return 'density' in fog && density === 0 ? undefined : { color: [r, g, b], near, far, density };
 }
 
-/** What a pass draws for a camera. `scene` is `null` for a shadow. A shot has no effects unless it needs some. */
+/**
+ * Returns what a pass draws for a camera. `scene` is `null` for a shadow. A view has no effects unless it needs some.
+ */
 export function passViewsOf(
   bridge: Bridge,
   members: readonly Member[],

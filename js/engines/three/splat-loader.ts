@@ -8,7 +8,7 @@ import type { LoadSplatsOptions, PackOptions, ReadOptions } from '../../splat/ty
 import { type Content, loadedContent, streamedContent } from './content.js';
 import { fill, SplatMesh } from './splat-mesh.js';
 
-/** Those of `loadSplats` but `worker`, since workers always decode. */
+/** The options of `loadSplats` without `worker`, since workers always decode. */
 export interface SplatLoaderOptions extends Omit<ReadOptions, 'worker'>, PackOptions {}
 
 const OPTION_KEYS = LOAD_SPLATS_KEYS.filter((key) => key !== 'worker');
@@ -78,7 +78,10 @@ export class SplatLoader extends Loader<SplatMesh> {
     return this;
   }
 
-  /** The loader, its manager and the caller can each abort a load. They outlive it, so it stops listening at its end. */
+  /**
+   * The loader, its manager and the caller can each abort a load. They outlive it, so its listeners are removed at its
+   * end.
+   */
   async #read(options: LoadSplatsOptions, read: ReadContent): Promise<SplatMesh> {
     const aborting = new AbortController();
     const signals = [this.#aborting.signal, this.manager.abortController.signal, options.signal];
@@ -99,7 +102,7 @@ export class SplatLoader extends Loader<SplatMesh> {
     const credentials = this.withCredentials || this.crossOrigin === 'use-credentials' ? 'include' : 'same-origin';
     const request: RequestInit = { headers: { ...this.requestHeader }, credentials, priority, cache };
     const { fetch: send = fetch } = options;
-    // The library gives the files beside it a location's query.
+    // The library adds a location's query to the URLs of its companion files.
     const hasQuery = Boolean(location?.includes('?')) && !resourcePath;
     let hasMoved = false;
     return {

@@ -46,7 +46,7 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
   regions: MeshRegion[] = [];
   /** Red, green and blue, and how far the colour of a selected splat goes towards them. */
   highlight: [red: number, green: number, blue: number, strength: number] = [1, 0.8, 0, 0.6];
-  /** No private field, so that a mesh works behind a framework's proxy. */
+  /** This is not a `#private` field, so that a mesh works behind a framework's proxy. */
   private givenModifier: MeshModifier | null = null;
 
   /** The mesh keeps `splats`, so that any renderer can draw them. Do not change them afterwards. */
@@ -98,7 +98,7 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
     return editsOf(this).update(contentOf(this), first, splats);
   }
 
-  /** Splats reach past the box of their centres, and any one mesh may be drawing for all the others. */
+  /** Never culled: splats extend past the box of their centres, and any one mesh may draw for all the others. */
   override intersectsFrustum(): boolean {
     return true;
   }
@@ -131,7 +131,7 @@ export class SplatMesh extends Mesh<BufferGeometry, MeshBasicMaterial> {
     return this;
   }
 
-  /** Frees its GPU memory, but for what its clones still use. If it is rendered again, it is loaded again. */
+  /** Frees the mesh's GPU memory, except what its clones still use. If it is rendered again, it is loaded again. */
   override dispose(): void {
     this.dispatchEvent({ type: 'dispose' });
   }

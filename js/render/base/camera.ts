@@ -10,7 +10,7 @@ import type { Vec3 } from '../../splat/types.js';
  * renderer.render({ view, projection, width: canvas.width, height: canvas.height });
  */
 export interface Camera {
-  /** From the world to the camera, which looks down -Z. */
+  /** The transform from the world to the camera, which looks down -Z. */
   view: ArrayLike<number>;
   /** Perspective or orthographic. */
   projection: ArrayLike<number>;
@@ -30,9 +30,9 @@ export interface Camera {
    * canvas; `'linear'` if the renderer's `colorFormat` ends in `-srgb`.
    */
   colorSpace?: 'srgb' | 'linear' | undefined;
-  /** Tells apart the views that share a frame: each id has its own order and colours. Default 0. */
+  /** Identifies each view that shares a frame. Each id has its own sort order and colours. Default 0. */
   id?: string | number | undefined;
-  /** For one eye of several: the camera that they share an order, colours and levels by. `joinEyes` sets it. */
+  /** For one of several eyes: the camera whose sort order, colours and levels they share. `joinEyes` sets it. */
   head?: Camera | undefined;
 }
 
@@ -43,7 +43,7 @@ export interface CameraDefaults {
   readonly colorSpace: 'srgb' | 'linear';
 }
 
-/** A checked copy of a caller's camera, with its defaults filled in and what follows from it. */
+/** A checked copy of a caller's camera, with its defaults and derived values filled in. */
 export interface Viewpoint {
   readonly id: string | number;
   readonly view: Matrix;

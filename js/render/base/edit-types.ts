@@ -15,7 +15,7 @@ export type UniformValue = number | ArrayLike<number> | object;
  * placement.uniforms.time = 1.5;
  */
 export interface Modifier {
-  /** Each is declared for the code by its name, with the type of its value. */
+  /** Each uniform is declared for the shader code under its name, with the type of its value. */
   uniforms?: Readonly<Record<string, UniformValue>>;
   /** Defines `SpSplat modifySplat(SpSplat splat, uint index)`. */
   glsl?: string;
@@ -25,11 +25,13 @@ export interface Modifier {
 
 /** A part of the space of `localBounds`. */
 export interface Volume {
-  /** Before `matrix`: the sphere of radius 1, the box from -1 to 1, or all that lies behind the plane z = 0. */
+  /**
+   * The shape before `matrix` is applied: the unit sphere, the box from -1 to 1, or everything behind the plane z = 0.
+   */
   shape: 'sphere' | 'box' | 'plane';
   /** Affine and column-major. Default: the identity. */
   matrix?: ArrayLike<number>;
-  /** Means all that lies outside it. */
+  /** Selects everything outside the shape instead. */
   invert?: boolean;
 }
 
@@ -40,11 +42,11 @@ export interface Volume {
  * placement.regions = [{ shape: 'sphere', softness: 0.1, tint: [1, 0.2, 0.2] }];
  */
 export interface Region extends Volume {
-  /** The width of the band across its surface in which its effect fades, in the units of `localBounds`. Default 0. */
+  /** The width of the band across the surface in which the effect fades, in the units of `localBounds`. Default 0. */
   softness?: number;
   /** Multiplies red, green and blue. */
   tint?: Readonly<Vec3>;
-  /** Multiplies opacity: 0 cuts. */
+  /** Multiplies opacity. 0 cuts the splats away. */
   opacity?: number;
 }
 
@@ -52,7 +54,7 @@ export type SplatState = 'normal' | 'selected' | 'hidden';
 
 export interface Lasso {
   camera: Camera;
-  /** Its corners in pixels from the top left of the viewport: pairs, or x and y in turn. */
+  /** The polygon's corners in pixels from the top left of the viewport, as pairs or as a flat list of x and y. */
   polygon: readonly ArrayLike<number>[] | ArrayLike<number>;
 }
 
@@ -61,20 +63,23 @@ export type SplatQuery = Volume | Lasso | { state: SplatState };
 /** Settings of a placement whose code is fetched when one is first used. */
 export interface EditSettings {
   modifier: Readonly<Modifier> | null;
-  /** They apply after the modifier. At most 64. */
+  /** Regions apply after the modifier. There may be at most 64. */
   regions: readonly Readonly<Region>[];
-  /** Red, green and blue, and how far the colour of a selected splat goes towards them. */
+  /** The highlight's red, green and blue, and how far a selected splat's colour is blended towards it. */
   highlight: readonly [red: number, green: number, blue: number, strength: number];
 }
 
-/** An index is a splat's place in its file, so a streamed scene has none, and these methods reject for it. */
+/** An index is a splat's position in its file. A streamed scene has no indices, so these methods reject for one. */
 export interface Editable {
   /** The values of the modifier's uniforms. Assigning one copies the splats again, and compiles nothing. */
   readonly uniforms: Record<string, UniformValue>;
-  /** The indices, ascending, of the shown splats whose centres lie in a volume or a polygon, or of all in a state. */
+  /**
+   * Returns, in ascending order, the indices of the shown splats whose centres lie in a volume or a polygon, or of all
+   * splats in a state.
+   */
   select(query: SplatQuery): Promise<Uint32Array>;
   /** Hides, highlights or restores splats. Calls take effect in the order that they were made. */
   setState(indices: ArrayLike<number>, state: SplatState): Promise<void>;
-  /** Replaces the splats from index `first` on, in this placement alone. It keeps `splats`, so do not change them. */
+  /** Replaces the splats from index `first` on, in this placement only. `splats` is kept, so do not modify it. */
   update(first: number, splats: Splats): Promise<void>;
 }

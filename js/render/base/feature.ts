@@ -30,7 +30,7 @@ export class LazyFeature<T> {
     return this.#arrival;
   }
 
-  /** Gives it if it is there, and otherwise sends for it. A frame is asked for when it comes. */
+  /** Returns the feature if it has loaded. Otherwise starts to fetch it, and requests a frame when it arrives. */
   request(): T | null {
     void this.arrival;
     return this.value;

@@ -7,7 +7,7 @@ import type { LodOptions } from '../../stream/types.js';
 import type { Modifier, Region, UniformValue } from './edit-types.js';
 import type { PlacementSettings, RendererSettings } from './types.js';
 
-/** For each setting: its default, and a function that checks a value and gives what to keep. */
+/** For each setting: its default, and a function that checks a value and returns the value to store. */
 type Rules<S> = {
   [Name in keyof S]: [fallback: S[Name], accept: (value: S[Name], name: string, old: S[Name]) => S[Name]];
 };
@@ -141,8 +141,8 @@ export function sameValue(a: unknown, b: unknown): boolean {
 }
 
 /**
- * Gives `target` a checked property for each rule, and returns the plain object that their values are kept in.
- * Assigning the value that a property has already calls nothing.
+ * Defines a checked property on `target` for each rule, and returns the plain object that stores their values.
+ * Assigning a property's current value triggers no callback.
  */
 export function defineSettings<S extends object>(
   target: object,
@@ -157,7 +157,7 @@ export function defineSettings<S extends object>(
     values[name] = accept(given[name] === undefined ? fallback : given[name], name, fallback);
     Object.defineProperty(target, name, {
       enumerable: true,
-      // Frozen, so that changing it in place fails aloud instead of going unnoticed.
+      // The value is frozen, so that changing it in place throws instead of going unnoticed.
       get: () => (typeof values[name] === 'object' ? Object.freeze(values[name]) : values[name]),
       set(next) {
         const accepted = accept(next, name, values[name]);

@@ -13,28 +13,30 @@ export interface RendererSettings {
   dataFormat: SplatFormat;
   /** The highest SH degree that is drawn, 0 to 3. Default 3. */
   shDegree: number;
-  /** While the camera moves, SH is evaluated again each time it has gone this many degrees round a scene. Default 1. */
+  /**
+   * While the camera moves, SH is evaluated again each time it has moved this many degrees around a scene. Default 1.
+   */
   shUpdateAngle: number;
   /** Added to the diagonal of each projected covariance, in px². Default 0.3, as in training. */
   blur: number;
-  /** The same for a scene that was trained antialiased. Default 0.1, Mip-Splatting's filter; gsplat trains with 0.3. */
+  /** The blur for a scene that was trained antialiased. Default 0.1, Mip-Splatting's filter. gsplat trains with 0.3. */
   antialiasedBlur: number;
   /** Skips splats whose longest diameter on screen, before blur, is under this many pixels. Default 0. */
   minPixelSize: number;
-  /** A splat ends where its alpha falls under this. Default 1/255. */
+  /** A splat is cut off where its alpha falls below this. Default 1/255. */
   alphaCutoff: number;
   /**
-   * While the camera moves, a splat ends where it has faded to this share of its opacity, or to an alpha of a quarter of this.
-   * Default 0.04. With 0, moving frames are as exact as still ones.
+   * While the camera moves, a splat is cut off where it has faded to this fraction of its opacity, or to an alpha of a
+   * quarter of this. Default 0.04. With 0, moving frames are as exact as still ones.
    */
   motionCutoff: number;
   /** Orders splats by distance instead of view depth, so that turning on the spot changes no order. Default false. */
   radialSort: boolean;
-  /** Writes to the target's depth where the splats' opacity passes a half. Default false. */
+  /** Writes to the target's depth buffer where the splats' accumulated opacity exceeds 0.5. Default false. */
   depthWrite: boolean;
-  /** The most splats that streamed scenes show together. Default 3,000,000. */
+  /** The maximum number of splats that all streamed scenes show together. Default 3,000,000. */
   splatBudget: number;
-  /** Called when the picture would change if it were drawn again. A page that draws only then is idle otherwise. */
+  /** Called when a new frame would look different. A page that draws only then stays idle the rest of the time. */
   onFrameNeeded: (() => void) | null;
   /** Gets the warnings of every placement that has no `onWarning` of its own. */
   onWarning: ((warning: Problem) => void) | null;
@@ -53,7 +55,7 @@ export interface ReadonlyBounds {
 export interface PlacementSettings extends EditSettings {
   /** From the upright scene to the world: any affine transform, column-major. Assign it again after changing it. */
   matrix: ArrayLike<number>;
-  /** A hidden placement gives up its slots, and costs nothing to sort or draw. */
+  /** A hidden placement frees its slots, and costs nothing to sort or draw. */
   visible: boolean;
   /** On standby it is not drawn or picked, but it stays loaded, streamed and sorted, so it can show in the next frame. */
   standby: boolean;
@@ -63,13 +65,13 @@ export interface PlacementSettings extends EditSettings {
   tint: Readonly<Vec3>;
   /** Hides splats whose centres lie outside it. It is in the space of `localBounds`, so it moves with the placement. */
   clipBox: ReadonlyBounds | null;
-  /** For a streamed scene. What is assigned is merged with what was there. */
+  /** Level-of-detail options for a streamed scene. An assigned object is merged into the current one. */
   lod: Readonly<LodOptions>;
 }
 
 export interface AddOptions extends Partial<PlacementSettings>, Omit<LoadSplatsOptions, 'format' | 'worker' | 'lod'> {}
 
-/** The box of all centres, and in `core` that of all but the outliers, for framing a camera. */
+/** The box of all centres. `core` is the box without outliers, which is the one to frame a camera on. */
 export interface SceneBounds extends Bounds {
   core: Bounds;
 }
@@ -86,9 +88,9 @@ export interface Placement extends PlacementSettings, Editable {
   readonly source: Source | Splats;
   /** Rejects if the load fails or is aborted, or if the placement is removed first. */
   readonly loaded: Promise<void>;
-  /** In the world. `null` until it has loaded. */
+  /** The bounds in world space. `null` until the scene has loaded. */
   readonly bounds: SceneBounds | null;
-  /** Of the upright scene, before `matrix`. */
+  /** The bounds of the upright scene, before `matrix` is applied. */
   readonly localBounds: SceneBounds | null;
   /** The splats that it has in the work buffer. */
   readonly count: number;
@@ -97,11 +99,11 @@ export interface Placement extends PlacementSettings, Editable {
 
 export interface PickResult {
   placement: Placement;
-  /** In the world. */
+  /** The hit point, in world space. */
   point: Vec3;
-  /** From the camera, or from the ray's origin. */
+  /** The distance from the camera, or from the ray's origin. */
   distance: number;
-  /** The splat's place in its file. `null` for a streamed scene. */
+  /** The splat's index in its file. `null` for a streamed scene. */
   index: number | null;
 }
 
@@ -118,9 +120,9 @@ export interface RendererStats {
   splats: number;
   /** Splats sent to be drawn for the last camera. The GPU sort culls first, and its count comes a few frames late. */
   drawn: number;
-  /** What the work buffer has room for. */
+  /** The capacity of the work buffer, in splats. */
   slots: number;
-  /** GPU memory. `sources` is geometry beside the work buffer, and base colours. `order` is all that has no other name. */
+  /** GPU memory. `sources` is base colours and geometry outside the work buffer. `order` is everything else. */
   bytes: { workBuffer: number; sources: number; sh: number; order: number; total: number };
   /** Running totals: splats copied into the work buffer, splats whose colour alone was written again, and sorts. */
   copied: number;
@@ -135,7 +137,9 @@ export interface RendererStats {
 }
 
 export interface SettleOptions {
-  /** Ends the wait. Until then it keeps asking for the camera's levels, though another of its id be drawn. */
+  /**
+   * Cancels the wait. Until it ends, the camera's levels stay requested, even if another camera with its id is drawn.
+   */
   signal?: AbortSignal;
 }
 
@@ -151,7 +155,7 @@ export interface SplatRenderer extends RendererSettings {
   settled(camera: Camera, options?: SettleOptions): Promise<void>;
   /** The surface under a point, given in pixels from the top left of the viewport. */
   pick(camera: Camera, x: number, y: number): Promise<PickResult | null>;
-  /** The surface that a ray in the world meets. Like `pick`, it does not hold up the thread. */
+  /** Finds the surface that a world-space ray hits. Like `pick`, it does not block the thread. */
   pickRay(
     origin: ArrayLike<number>,
     direction: ArrayLike<number>,

@@ -12,10 +12,10 @@ import type { StoredRun } from '../load/plane-pool.js';
 import type { Storage } from '../load/storage.js';
 
 const FIELDS = {
-  /** Where its first splat lies in the source's `transformA` and `transformB`, and in its `color` and `sh`. */
+  /** The index of the run's first splat in the source's `transformA` and `transformB`, and in its `color` and `sh`. */
   geometryAt: 'uint',
   colorAt: 'uint',
-  /** Where that goes in the target. */
+  /** The slot of the run's first splat in the target. */
   slot: 'uint',
   count: 'uint',
   /** The splats of this run and of those before it in the job. */
@@ -23,14 +23,16 @@ const FIELDS = {
   paletteAt: 'uint',
   paletteEntries: 'uint',
   labelMask: 'uint',
-  /** The direction to a splat is `center * look.w - look.xyz`, which for an orthographic camera is one for all. */
+  /**
+   * The direction to a splat is `center * look.w - look.xyz`. For an orthographic camera it is the same for all splats.
+   */
   look: 'vec4',
   tint: 'vec3',
   /** The highest band to evaluate. */
   shDegree: 'uint',
   /** Added to each centre. */
   shift: 'vec3',
-  /** Of its first splat, in its scene. */
+  /** The index of the run's first splat in its scene. */
   index: 'uint',
 } as const;
 
@@ -42,7 +44,7 @@ export interface CopyOptions {
   tint?: Point | undefined;
   shDegree?: number;
   shift?: Point;
-  /** Of the storage's first splat, in its scene. */
+  /** The index of the storage's first splat in its scene. */
   index?: number;
 }
 
@@ -72,7 +74,7 @@ const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
 export class CopyBatch {
   readonly #groups: Group[] = [];
 
-  /** `geometry` is where the storage's lies, if that is about to change. */
+  /** Pass `geometry` if the storage's geometry is about to move. It is the location to read from. */
   add(
     writes: CopyKind['writes'],
     storage: Storage,
@@ -84,7 +86,7 @@ export class CopyBatch {
     // Stored centres are relative to the origin. A direction is relative to nothing.
     const look = options.look?.map((value, i, [, , , isPosition]) => value - isPosition * (header.origin[i] ?? 0));
     const end = endOf(transfer);
-    // A set that is larger than the device's planes lies in several, and each kind of plane may end elsewhere.
+    // A set that exceeds the device's plane size is split over several, and each kind of plane may split elsewhere.
     for (let at = transfer.first; geometry && at < end; ) {
       const inGeometry = runAt(geometry, at);
       const inColors = shading ? runAt(shading, at) : inGeometry;
@@ -134,7 +136,7 @@ export class CopyBatch {
     return group;
   }
 
-  /** With the planes as they are now, which may have been resized since their runs were added. */
+  /** The jobs use the planes as they are now, since those may have been resized after the runs were added. */
   get jobs(): CopyJob[] {
     return this.#groups.map(({ geometry, colors, palette, runs, ...job }) => {
       const words = new Words(runs.length * COPY_RUN.words);

@@ -1,4 +1,5 @@
-// Colours that depend on the camera. The first view has the work buffer's own colour plane, and each other one of its own.
+// Evaluates the colours that depend on the camera. The first view uses the work buffer's colour plane, and each other
+// view has its own.
 import { distance, negate, normalize, type Point, same, transform } from '../../math/matrix.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Viewpoint } from '../base/camera.js';
@@ -16,7 +17,7 @@ function lookOf({ orthographic, eye, forward }: Viewpoint, { toOwn }: Instance):
 
 const pointOf = (look: Look): Point => [look[0], look[1], look[2]];
 
-/** About how far, in degrees, the camera has gone round an instance. */
+/** Estimates how many degrees the camera has moved around an instance. */
 function degreesBetween(before: Look, now: Look, { centre, radius }: Instance): number {
   if (before[3] !== now[3]) return Number.POSITIVE_INFINITY;
   // Inside a scene, the splats that matter are much nearer than its radius.
@@ -37,7 +38,7 @@ export class Shading {
     this.#settings = settings;
   }
 
-  /** For the work buffer, which colours new splats for the first of `views`. The others will colour them for themselves. */
+  /** Lets the work buffer colour new splats for the first of `views`. The other views colour them later. */
   lookFor([first, ...others]: readonly View[]): LookFor {
     return (instance, isWhole) => {
       for (const view of others) view.shaded.delete(instance);
@@ -62,8 +63,8 @@ export class Shading {
   }
 
   /**
-   * Evaluates SH again where the view's camera has moved enough or, if `exactly`, at all. It gives the planes to draw
-   * with, and whether their colours are those of this very camera.
+   * Evaluates SH again where the view's camera has moved enough or, if `exactly`, at all. Returns the planes to draw
+   * with, and whether their colours are exact for this camera.
    */
   shade(view: View, isFirst: boolean, exactly: boolean): { planes: Planes; exact: boolean } | null {
     const { planes, format, slots } = this.#workBuffer;

@@ -14,10 +14,10 @@ import { CopyBatch } from './batch.js';
 
 type PlacedSet = SplatSet<PlacedRun>;
 
-/** Gives the camera that an instance's new splats are to be coloured for. */
+/** Returns the camera for which an instance's new splats are to be coloured. */
 export type LookFor = (instance: Instance, isWhole: boolean) => Look | undefined;
 
-/** The runs of a set if they are all of it, shown by one placement, and there are no others. */
+/** Returns a set's runs if one placement shows all of the set, and no other placement shows any of it. */
 function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
   const [first] = set.runs;
   if (!first || set.isStreamed || first.instance.edit) return null;
@@ -28,15 +28,15 @@ function soleRunsOf(set: PlacedSet): PlacedRun[] | null {
 /**
  * The splats that are shown, in one layout, each in its placement's own space. Sorting, drawing and picking see only this.
  *
- * A set that one placement shows, unedited, is *resident*: its geometry lies in that placement's slots and nowhere else. Any other
- * has planes of its own, from which it is copied. Every copy is made here; an edit only gives its copies another program.
+ * A set that one placement shows, unedited, is *resident*: its geometry lies only in that placement's slots. Any other
+ * set has planes of its own, from which it is copied. Every copy is made here. An edit only changes the copy's program.
  */
 export class WorkBuffer {
   /** `null` while there is nothing to hold. */
   planes: Planes | null = null;
   format: SplatFormat;
   slots = 0;
-  /** Counts the times that splats were written. */
+  /** Counts the writes to the buffer. */
   revision = 0;
   copied = 0;
   readonly #backend: Backend;
@@ -56,7 +56,7 @@ export class WorkBuffer {
     this.slots = 0;
   }
 
-  /** Follows the world's capacity and `dataFormat`. Every slot stays where it is, so orders stay valid. */
+  /** Matches the world's capacity and `dataFormat`. Every slot keeps its index, so sort orders stay valid. */
   #fit(): void {
     const world = this.#world;
     if (this.format !== this.#settings.dataFormat) {
@@ -77,7 +77,7 @@ export class WorkBuffer {
     storage.resideIn(runs.map(({ first, slot, count }) => ({ planes, first, slot, count })));
   }
 
-  /** Has a set that is about to arrive written straight into its slots, if it can be resident. */
+  /** Makes a set that is about to arrive upload straight into its slots, if it can be resident. */
   allocateInPlace(set: PlacedSet): void {
     const runs = soleRunsOf(set);
     if (!runs || set.storage?.header.format !== this.#settings.dataFormat) return;
@@ -96,7 +96,7 @@ export class WorkBuffer {
     });
   }
 
-  /** Gives planes of their own to those of `sets` that are resident. */
+  /** Copies the resident sets among `sets` out into planes of their own. */
   copyOut(sets: Iterable<PlacedSet>): void {
     const batch = new CopyBatch();
     for (const set of sets) {
@@ -117,7 +117,7 @@ export class WorkBuffer {
     if (jobs.length > 0) this.#backend.copy(jobs);
   }
 
-  /** Tight keeps 18 bits of a position's distance from the origin, so that should lie in the scene. */
+  /** Tight stores 18 bits of a position's distance from the origin, so the origin should lie in the scene. */
   #originFor({ runs, centre, origin }: Instance): Point {
     const [first] = runs;
     const header = first?.set.storage?.header;
@@ -150,7 +150,7 @@ export class WorkBuffer {
     this.dropCopies();
   }
 
-  /** Writes the colours of these instances, each for its own look, into a colour plane. Gives how many there were. */
+  /** Writes the colours of these instances, each for its own look, into a colour plane. Returns how many it wrote. */
   recolor(looks: ReadonlyMap<Instance, Look>, color: Plane): number {
     const batch = new CopyBatch();
     const target = { color };
@@ -170,7 +170,8 @@ export class WorkBuffer {
     const program = edit?.program();
     for (const part of parts) {
       const { set, tint } = part.run;
-      // A patch has no more SH than its scene, or nothing would tell it of the camera.
+      // A patch is limited to its scene's SH degree, because the scene's degree decides whether colours follow the
+      // camera.
       const shDegree = Math.min(this.#settings.shDegree, set.storage?.header.shDegree ?? 0);
       const ranges: PatchedRange[] = edit?.cut(part) ?? [part];
       for (const range of ranges) {

@@ -1,4 +1,4 @@
-// How a shader finds, for a slot, where its placement stands and how it looks.
+// The table in which a shader looks up the transform and the appearance of a slot's placement.
 import { add, affineRows, type Matrix, type Point, subtract, transform, ZERO } from '../../math/matrix.js';
 import { createTemporary, type Plane, type PlaneStore, wholeRows } from '../gpu/planes.js';
 import { RecordType, type Values, Words } from '../gpu/record.js';
@@ -11,7 +11,10 @@ export const INSTANCE_FIELDS = {
   toView: 'mat3x4',
   /** Multiplies red, green, blue and opacity. */
   factor: 'vec4',
-  /** A point near the camera. Subtracting it first keeps centres that are far from zero from trembling as that turns. */
+  /**
+   * A point near the camera. Subtracting it first keeps centres that are far from zero from jittering as the camera
+   * turns.
+   */
   pivot: 'vec3',
   effects: 'uint',
   clipMin: 'vec3',
@@ -20,9 +23,9 @@ export const INSTANCE_FIELDS = {
 
 export const INSTANCE = /* @__PURE__ */ new RecordType('Instance', INSTANCE_FIELDS);
 
-/** Among the uniforms of each pass that reads the table. */
+/** These fields are among the uniforms of each pass that reads the table. */
 export const TABLE_FIELDS = {
-  /** Most pages have one placement. It is then these fields, with this owner, and the table is not read. */
+  /** Most pages have one placement. Its data is then in these fields, with this owner, and the table is not read. */
   ...INSTANCE_FIELDS,
   soleOwner: 'uint',
   /** The texel of the first instance. Before it, each texel has the owners of four blocks. */
@@ -31,7 +34,7 @@ export const TABLE_FIELDS = {
 
 export const MANY_OWNERS = 0xffffffff;
 
-/** Stands in for an open side of a clip box: shaders need not handle infinities. */
+/** Represents an open side of a clip box, because shaders need not support infinities. */
 const HUGE = 3e38;
 const OPEN = { min: [-HUGE, -HUGE, -HUGE], max: [HUGE, HUGE, HUGE] };
 
@@ -76,7 +79,7 @@ export class InstanceTable {
   #owners: { revision: number; texels: number } | null = null;
   #records = new Words(0);
 
-  /** A brief one serves one pick or selection. */
+  /** A temporary table serves one pick or selection. */
   constructor(store: PlaneStore, { isTemporary = false } = {}) {
     this.#store = store;
     this.#isTemporary = isTemporary;
@@ -89,7 +92,7 @@ export class InstanceTable {
     return this.plane;
   }
 
-  /** For a world that has instances. */
+  /** The world must have instances. */
   update({ instances, slots, capacity, indexEnd }: World, observer: Observer): Values<typeof TABLE_FIELDS> {
     const [first] = instances;
     const { soleOwner = MANY_OWNERS } = slots;

@@ -1,10 +1,11 @@
-/** One quad in an instance would leave most of a GPU's lanes idle. */
+/** The quads in one draw instance. A single quad would leave most of a GPU's lanes idle. */
 export const QUADS_AN_INSTANCE = 256;
 
 /**
  * A splat whose two radii in pixels multiply to less than this is drawn as one triangle, and its quad's other triangle
- * is left empty. That covers more than the quad, but what a small splat costs is its triangles, and the blocks of pixels
- * that are shaded twice along their shared edge. One side is level, so that the triangle meets few rows of blocks.
+ * is left empty. That covers more pixels than the quad. But a small splat's cost is in its triangles, and in the pixel
+ * blocks that are shaded twice along their shared edge. One side is horizontal, so that the triangle touches few rows
+ * of blocks.
  */
 export const SMALL_SPLAT = '300.0';
 

@@ -17,7 +17,7 @@ export const VIEW_FIELDS = {
   radialSort: 'uint',
   /** The length of the order, unless the GPU sorts. */
   count: 'uint',
-  /** No splat reaches further than the root of this, in standard deviations. */
+  /** No splat extends further than the square root of this, in standard deviations. */
   squaredReach: 'float',
   ...TABLE_FIELDS,
 } as const;
@@ -28,7 +28,7 @@ export const VIEW_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', VIEW_FIE
 /** A cut-off of zero has no logarithm. Three standard deviations end a splat before this one matters. */
 const MIN_CUTOFF = 1e-6;
 
-/** `lowest` is the back end's least clip depth. `motionCutoff` is 0 for an exact picture. */
+/** `lowest` is the back end's minimum clip depth. `motionCutoff` is 0 for an exact picture. */
 export function viewUniforms(
   { projection, width, height, depthRange, linear, orthographic }: Viewpoint,
   { blur, antialiasedBlur, minPixelSize, alphaCutoff, radialSort }: RendererSettings,

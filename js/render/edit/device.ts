@@ -1,4 +1,4 @@
-// All that editing asks of a GPU, beyond what drawing does.
+// What editing needs from a GPU, beyond what drawing needs.
 import type { Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
@@ -16,19 +16,21 @@ export interface EditInputs {
   shader: Shader;
   /** The shader's record, for a target whose textures have this size. */
   uniforms(width: number, height: number): Uint32Array;
-  /** In the order of the shader's. */
+  /** The textures, in the order in which the shader declares them. */
   textures: object[];
   /** The regions, and then the states. */
   marks: Plane;
 }
 
-/** The instances' `toView` leads to the camera's space, or to the one in which the volume is a unit shape. */
+/**
+ * Here the instances' `toView` transforms to the camera's space, or to the space in which the volume is a unit shape.
+ */
 export const QUERY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   projection: 'mat4',
   width: 'uint',
   firstSlot: 'uint',
   endSlot: 'uint',
-  /** An index into `SHAPES`. It counts if there are no corners. */
+  /** An index into `SHAPES`. It is used only if there are no corners. */
   shape: 'uint',
   invert: 'uint',
   corners: 'uint',
@@ -37,7 +39,7 @@ export const QUERY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   ...TABLE_FIELDS,
 });
 
-/** The first word of each texel of an answer has a bit for so many slots. */
+/** The first word of each texel of a result has one bit for each of this many slots. */
 export const SLOTS_A_TEXEL = 32;
 
 export interface Query {
@@ -59,7 +61,7 @@ export const CHECKSUM_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   words: 'uint',
 });
 
-/** The first word of each texel of a checksum covers so many slots. */
+/** The first word of each texel of a checksum covers this many slots. */
 export const SLOTS_A_CHECKSUM = 64;
 
 export interface Checksum extends Pick<Query, 'uniforms' | 'answer' | 'texels'> {
@@ -70,13 +72,13 @@ export interface EditDevice {
   readonly language: 'glsl' | 'wgsl';
   /** False for a plane that was lost with its context. */
   holds(plane: Plane): boolean;
-  /** Compiles a program, and gives what is wrong with it. */
+  /** Compiles a program, and returns its errors, if any. */
   check(shader: Shader, kind: CopyKind): Fault | null | Promise<Fault | null>;
   /** Frees the programs of a shader. */
   forget(shader: Shader): void;
   program(inputs: EditInputs): CopyProgram;
   query(query: Query): void;
   checksum(checksum: Checksum): void;
-  /** Spans of a plane of four words an item, as it is now. */
+  /** Reads spans of a plane that has four words an item, as they are now. */
   read(plane: Plane, spans: readonly Range[]): Promise<Uint32Array[]>;
 }

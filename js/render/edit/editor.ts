@@ -26,7 +26,7 @@ export interface EditTarget {
   readonly instance: Instance;
   readonly source: Source;
   readonly loader: Loader | null;
-  /** Whether the edits are ready to be drawn may have changed. */
+  /** Called when the edits may have become ready to draw, or stopped being so. */
   editsChanged(): void;
   changed(): void;
 }
@@ -56,7 +56,7 @@ export class Editor implements InstanceEdit {
   #marks: Marks | null = null;
   /** The pages of states that have changed since they were uploaded. */
   #stalePages: Range[] = [];
-  /** Calls that wait for the scene, and the last of them. */
+  /** The number of calls that are waiting for the scene, and the last of them. */
   #queued = 0;
   #queue: Promise<unknown> = Promise.resolve();
   #disposed = false;
@@ -75,7 +75,7 @@ export class Editor implements InstanceEdit {
     this.#centres = memory.sorter && new MovedCentres(stages, device, target.instance, memory.sorter);
   }
 
-  /** Resolves when a modifier has been compiled, or refused. The one before it draws until then. */
+  /** Resolves when a modifier has been compiled or rejected. The previous modifier is used until then. */
   get compiling(): Promise<void> | null {
     return this.#modifiers.compiling;
   }
@@ -84,14 +84,14 @@ export class Editor implements InstanceEdit {
     return this.#queued > 0 || Boolean(this.#centres?.busy);
   }
 
-  /** Follows the placement's settings. */
+  /** Applies the placement's settings. */
   follow(): void {
     const { placement, loader } = this.#target;
     this.#modifiers.follow(placement.modifier, placement.uniforms, loader?.set?.storage?.header);
     this.copyAgain();
   }
 
-  /** Only the GPU can tell whether a modifier really moves them. */
+  /** Only the GPU can tell whether a modifier really moves centres. */
   get #mayMoveCentres(): boolean {
     return this.#modifiers.shader.code !== null || this.edits.patchList.patches.size > 0;
   }
@@ -101,7 +101,7 @@ export class Editor implements InstanceEdit {
     return this.#target.placement.regions.length > 0 || hasStates || this.#mayMoveCentres;
   }
 
-  /** Is the instance's edit while it has any, and frees its memory when it has none. */
+  /** Attaches this editor to the instance while there are edits, and frees its memory when there are none. */
   #attach(): void {
     const { instance } = this.#target;
     const edit = this.#hasEdits && !this.#disposed ? this : null;
@@ -112,7 +112,7 @@ export class Editor implements InstanceEdit {
     if (!edit) this.#freePlanes();
   }
 
-  /** For a change that may touch any splat. */
+  /** Copies all the splats again, after a change that may affect any of them. */
   copyAgain(): void {
     const { instance } = this.#target;
     this.#attach();
@@ -124,7 +124,7 @@ export class Editor implements InstanceEdit {
     this.#stages.world.touchRanges(this.#target.instance, ranges);
   }
 
-  /** Runs `work` at once if it can, and otherwise once the scene has loaded and earlier calls have had their turn. */
+  /** Runs `work` at once if possible. Otherwise it waits for the scene to load and for earlier calls to finish. */
   async #inOrder<T>(work: (scene: { count: number; axes: Axes }) => T | Promise<T>, needsSplats = false): Promise<T> {
     const target = this.#target;
     expectArgument(!isStreamed(target.source), 'The splats of a streamed scene have no indices.');
@@ -159,7 +159,7 @@ export class Editor implements InstanceEdit {
       this.edits.states ??= new States(count);
       const pages = this.edits.states.set(indices, state);
       this.#stalePages = mergeIntoFew([...this.#stalePages, ...pages]);
-      // An undo that leaves nothing marked keeps the edit attached, since to detach it would copy every splat.
+      // An undo that leaves nothing marked keeps the edit attached, since detaching it would copy every splat.
       if (pages.length > 0) this.#copyRanges(pages);
     });
   }

@@ -21,10 +21,10 @@ export const REGION = /* @__PURE__ */ new RecordType('SpRegion', {
 export const STATES_AT = MAX_REGIONS * REGION.texels;
 export const STATES_A_TEXEL = 64;
 
-/** Nothing lies in a volume that has been scaled to nothing, as in one that is this far away. */
+/** A volume that has been scaled to zero contains nothing. This matrix has the same effect, by placing it far away. */
 const NOWHERE: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1e15, 1];
 
-/** From the space of `localBounds` to that in which a volume is a unit shape. */
+/** Returns the transform from the space of `localBounds` to the space in which a volume is a unit shape. */
 export function toShapeOf(region: Required<Region>): Matrix {
   const matrix = region.matrix as Matrix;
   return determinant(matrix) === 0 ? NOWHERE : invert(matrix);
@@ -57,7 +57,7 @@ export class Marks {
     if (regions.length > 0) this.#store.write(this.plane, 0, words.uints);
   }
 
-  /** `pages` are what `States.set` gave. */
+  /** `pages` is the result of `States.set`. */
   writeStates(pages: readonly Range[]): void {
     for (const { first, count } of pages) {
       const words = (this.states as States).words.subarray(first / 16, (first + count) / 16);

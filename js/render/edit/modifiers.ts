@@ -5,7 +5,7 @@ import type { Stages } from '../copy/stages.js';
 import type { EditDevice } from './device.js';
 import { errorOf, type Fault, type Shader, shaderOf } from './shader.js';
 
-/** Counts who has each shader, so that its programs go with the last. */
+/** Counts each shader's users, so that its programs are freed with the last one. */
 export class ShaderUsers {
   readonly #device: EditDevice;
   readonly #counts = new Map<string, number>();
@@ -27,7 +27,7 @@ export class ShaderUsers {
   }
 }
 
-/** The modifier that a placement has in force, and the next while that is being compiled. */
+/** A placement's active modifier, and the next one while that is being compiled. */
 export class Modifiers {
   shader = shaderOf(null);
   uniforms: Readonly<Record<string, UniformValue>> = {};
@@ -47,7 +47,7 @@ export class Modifiers {
     users.retain(this.shader);
   }
 
-  /** `shape` is the scene's, if that is known: the program that is tried is then one that will be needed. */
+  /** `shape` is the scene's, if known. The test compilation then produces a program that will really be needed. */
   follow(modifier: Modifier | null, uniforms: Modifiers['uniforms'], shape: Shape | undefined): void {
     if (modifier === this.#wanted) return;
     const { language } = this.#device;
@@ -77,7 +77,7 @@ export class Modifiers {
     else conclude(verdict);
   }
 
-  /** The listener may change the placement, which must not happen in the midst of a change or a frame. */
+  /** Reports later, because the listener may change the placement, which must not happen during a change or a frame. */
   #report(error: Error): void {
     queueMicrotask(() => this.#stages.report(error));
   }

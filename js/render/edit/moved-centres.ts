@@ -11,10 +11,10 @@ import type { CentreStore } from '../load/storage.js';
 import type { Instance, PlacedRun, RunPart } from '../world/instance.js';
 import { CHECKSUM_UNIFORMS, type EditDevice, SLOTS_A_CHECKSUM } from './device.js';
 
-/** A reading takes the main thread and the bus, so large ones begin no more than twenty times a second. */
+/** A read-back occupies the main thread and the bus, so large ones start at most twenty times a second. */
 const [SPLATS_A_MILLISECOND, MAX_INTERVAL_MS] = [10_000, 50];
 
-/** What the worker was last given: which slots, their checksum, and whether that was the same as the one before. */
+/** What the worker was last sent: the slots, their checksum, and whether that equalled the previous checksum. */
 interface LastReading {
   key: unknown[];
   checksum: Uint32Array;
@@ -22,8 +22,8 @@ interface LastReading {
 }
 
 /**
- * One reading is in flight, and none holds up a frame. The next takes whatever has moved meanwhile. Once two readings
- * have found the centres in the same places, as under a modifier that only colours, only their checksum is read.
+ * At most one read-back is in flight, and it never blocks a frame. The next one reads whatever has moved meanwhile.
+ * Once two have found the same centres, as under a modifier that only changes colours, only a checksum is read.
  */
 export class MovedCentres {
   readonly #stages: Stages;
@@ -47,14 +47,14 @@ export class MovedCentres {
     return this.#reading !== null;
   }
 
-  /** These splats of a run's set have just been written. */
+  /** Records that these splats of a run's set have just been written. */
   note(part: RunPart): void {
     const { run } = part;
     const ranges = run.moved ? [...(this.#stale.get(run) ?? []), part] : [{ first: run.first, count: run.copied }];
     this.#stale.set(run, mergeIntoFew(ranges));
   }
 
-  /** Starts a reading, if one is due. `planes` must be up to date. */
+  /** Starts a read-back, if one is due. `planes` must be up to date. */
   read({ transformA }: Planes): void {
     const { runs } = this.#instance;
     for (const run of this.#known) if (!runs.has(run)) this.#drop(run);
@@ -67,7 +67,7 @@ export class MovedCentres {
 
     const reading = {};
     this.#reading = reading;
-    // The only failure is a lost context or device, after which all is copied again or has ended.
+    // This fails only if the context or device is lost. Everything is then copied again, or the renderer has ended.
     void this.#readParts(transformA, parts, () => this.#reading === reading)
       .catch(() => {})
       .finally(() => {
@@ -91,7 +91,7 @@ export class MovedCentres {
     if (!isWanted()) return;
     const isStill = last?.checksum.every((word, i) => word === checksum[i]) ?? false;
     if (!arrays && !isStill) {
-      // They have begun to move, so the next reading is a full one, and need not wait its turn.
+      // The centres have begun to move, so the next read-back is a full one, and starts without delay.
       this.#last = null;
       for (const part of parts) this.note(part);
       return;

@@ -1,4 +1,5 @@
-// Splats that stand in for ranges of a scene. They lie beside it, which other placements may be showing as it is.
+// Patches are splats that replace ranges of a scene. They are stored separately, because other placements may show the
+// original.
 import { between, endOf, intersection, type Range } from '../../math/range.js';
 import { expectArgument } from '../../runtime/errors.js';
 import { partsOf } from '../../splat/parts.js';
@@ -11,12 +12,12 @@ export interface Patch {
   readonly splats: Splats;
 }
 
-/** Which patch, if any, has the last word on each splat. */
+/** Tracks which patch, if any, was the last to replace each splat. */
 export class PatchList {
-  /** Ascending, and apart. */
+  /** The ranges are ascending, and do not overlap. */
   #ranges: (Range & { patch: Patch })[] = [];
 
-  /** Those that still show, from the oldest. */
+  /** The patches that are still visible, oldest first. */
   readonly patches = new Set<Patch>();
 
   add(first: number, splats: Splats, scene: { count: number; axes: Axes }): Range {
@@ -39,7 +40,7 @@ export class PatchList {
     return between(first, end);
   }
 
-  /** Cuts a range wherever its splats begin to come from another place, and gives each part its patch, if any. */
+  /** Splits a range wherever the source of its splats changes, and returns each part with its patch, if any. */
   cut(range: Range): (Range & { patch?: Patch })[] {
     const parts: ReturnType<PatchList['cut']> = [];
     let at = range.first;

@@ -12,7 +12,7 @@ export class PatchStorages {
     this.#memory = { ...memory, sorter: null };
   }
 
-  /** Uploads it, the first time. */
+  /** Returns a patch's storage, and uploads the patch on first use. */
   of(patch: Patch): Storage {
     const known = this.#storages.get(patch);
     if (known) return known;

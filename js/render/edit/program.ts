@@ -14,7 +14,10 @@ export interface Changes extends Omit<EditSettings, 'modifier'> {
   marks: Marks;
 }
 
-/** The quaternion of a matrix that only turns and mirrors. An ellipsoid is the same when all its axes are reversed. */
+/**
+ * Returns the quaternion of a matrix that only rotates and mirrors. Reversing all its axes leaves an ellipsoid
+ * unchanged.
+ */
 function rotationOf(matrix: Matrix): number[] {
   const sign = determinant(matrix);
   const m = (row: number, col: number): number => sign * matrix[4 * col + row];
@@ -22,7 +25,7 @@ function rotationOf(matrix: Matrix): number[] {
   const [xw, yw, zw] = [m(2, 1) - m(1, 2), m(0, 2) - m(2, 0), m(1, 0) - m(0, 1)];
   const [xy, xz, yz] = [m(0, 1) + m(1, 0), m(0, 2) + m(2, 0), m(1, 2) + m(2, 1)];
   const square = (axis: number): number => 1 + 2 * m(axis, axis) - trace;
-  // Each row is the quaternion times four of one of its parts, so the longest is the surest.
+  // Each row is the quaternion times four times one of its components, so the longest row is the most accurate.
   const rows = [
     [square(0), xy, xz, xw],
     [xy, square(1), yz, yw],

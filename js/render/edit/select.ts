@@ -15,14 +15,14 @@ import type { Instance } from '../world/instance.js';
 import { type EditDevice, QUERY_UNIFORMS, SLOTS_A_TEXEL } from './device.js';
 import { toShapeOf } from './marks.js';
 
-/** Each splat on screen meets each edge, and a GPU ends work that takes too long. */
+/** Each splat on screen is tested against each edge, and a GPU aborts work that takes too long. */
 const MAX_CORNERS = 4096;
 
 /** A checked query. */
 export interface Test {
   observerFor(instance: Instance): Observer;
   values: { projection: Matrix; shape: number; invert: number; lowestDepth: number };
-  /** x and y in turn, from -1 to 1. */
+  /** The corners as a flat list of x and y, from -1 to 1. */
   corners: number[];
 }
 

@@ -1,4 +1,4 @@
-// A modifier as a back end needs it: its code, and the record that brings it its uniforms.
+// A modifier as a back end needs it: its code, and the record that holds its uniforms.
 import { AssetError } from '../../runtime/errors.js';
 import type { Modifier } from '../base/edit-types.js';
 import { lengthOf } from '../base/settings.js';
@@ -22,11 +22,13 @@ const TYPES: Record<number, Fields[string]> = { 1: 'float', 2: 'vec2', 3: 'vec3'
 export interface Shader {
   /** `null` without a modifier. */
   readonly code: string | null;
-  /** The modifier's numbers, each with its field of `record`. A name of the caller's might clash with one of ours there. */
+  /**
+   * The modifier's numeric uniforms, each with its field of `record`. Fields are renamed so as not to clash with ours.
+   */
   readonly values: readonly { name: string; type: Fields[string]; field: string }[];
   readonly textures: readonly string[];
   readonly record: RecordType<Fields>;
-  /** The same for shaders that have the same programs. */
+  /** Equal for shaders that have the same programs. */
   readonly key: string;
 }
 

@@ -32,7 +32,7 @@ export class States {
     return (this.words[index >>> 4] >>> (2 * (index & 15))) & 3;
   }
 
-  /** Gives the pages that have changed. With any wrong argument, none has. */
+  /** Returns the pages that have changed. If any argument is wrong, it throws and changes nothing. */
   set(indices: ArrayLike<number>, state: SplatState): Range[] {
     const code = States.#codeOf(state);
     expectArgument(typeof indices === 'object' && indices?.length >= 0, 'Indices are an array of numbers.');

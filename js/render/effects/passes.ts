@@ -1,4 +1,4 @@
-// What the passes of effects, depth and shadows are given, on either back end.
+// The inputs of the passes for effects, depth and shadows, on either back end.
 import { row, transformBox } from '../../math/matrix.js';
 import type { Viewpoint } from '../base/camera.js';
 import type { Stages } from '../copy/stages.js';
@@ -10,12 +10,13 @@ import type { World } from '../world/world.js';
 import type { Effects } from './effects.js';
 
 /**
- * Blending cannot stop where a pixel's opacity passes a half, but it can tell in one draw how much light passes the
- * splats in front of each of sixteen depths: four targets of four channels. Each round finds one such digit of the depth.
+ * Blending cannot stop where a pixel's opacity exceeds 0.5. But one draw can measure how much light passes the splats
+ * in front of each of sixteen depths, using four targets of four channels. So each round finds one hexadecimal digit of
+ * the depth.
  */
 export const [DEPTH_ROUNDS, DIGIT_BITS, DEPTH_TARGETS] = [3, 4, 4];
 export const DEPTH_STEPS = 2 ** (DEPTH_ROUNDS * DIGIT_BITS);
-/** In place of a pixel's digits, where the splats never hide half. */
+/** Replaces a pixel's digits where the splats' opacity never reaches 0.5. */
 export const NO_CROSSING = 0xffffffff;
 
 /** A line of shader code for each target of a round. */
@@ -37,15 +38,15 @@ const EFFECT_FIELDS = {
   round: 'uint',
   /** Its scale is 0 for the projection's own depth. */
   logDepth: 'vec3',
-  /** Of the span that a shadow's draw is for. */
+  /** The first slot of the span that a shadow's draw covers. */
   firstSlot: 'uint',
-  /** The distances of the first step of depth and of the last. They are even in the logarithm, unless the camera is flat. */
+  /** The distances of the first and the last depth step. Steps are logarithmic, unless the camera is orthographic. */
   depthReach: 'vec2',
-  /** Of the viewport, in the target. */
+  /** The viewport's corner in the target. */
   corner: 'vec2',
 } as const;
 
-/** Its first field starts a texel, so these are a frame's uniforms and then the effects'. */
+/** The effects' first field starts a texel, so this record is a frame's uniforms followed by the effects'. */
 export const EFFECT_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', { ...VIEW_FIELDS, ...EFFECT_FIELDS });
 const OWN_UNIFORMS = /* @__PURE__ */ new RecordType('Effects', EFFECT_FIELDS);
 
@@ -70,7 +71,7 @@ export function effectUniforms(ofView: Uint32Array, { planes = [], fog, logDepth
   return uniforms;
 }
 
-/** The distances between which a camera can see centres. An edit may move them, so it is given room. */
+/** Returns the range of distances in which a camera can see centres, with a margin if an edit may move them. */
 export function depthReachOf(
   { instances }: World,
   { view, projection, depthRange, orthographic }: Viewpoint,
@@ -91,7 +92,10 @@ export function depthReachOf(
   return [start, Math.max(farthest, start + 1e-3 * Math.max(Math.abs(start), 1e-3))];
 }
 
-/** What a shadow's draw needs. It takes no order, and no view: a light has no say in colours or in levels. */
+/**
+ * Collects what a shadow's draw needs. It uses no sort order and no view, since a light affects neither colours nor
+ * levels.
+ */
 export function casterOf(stages: Stages, instance: Instance, light: Viewpoint) {
   const { world, workBuffer, settings, backend } = stages;
   const planes = stages.update();

@@ -1,4 +1,4 @@
-// All that the stages ask of a GPU. They know neither WebGL2 nor WebGPU, so they run in Node against a stand-in.
+// Everything that the stages need from a GPU. They know neither WebGL2 nor WebGPU, so they run in Node against a mock.
 import type { Shape } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';
 import type { CameraDefaults } from '../base/camera.js';
@@ -22,7 +22,7 @@ export type CopyProgram = object;
 
 /** What one draw or dispatch copies. */
 export interface CopyJob<P extends Plane = Plane> extends CopyKind {
-  /** Takes the place of the plain shader of this kind. */
+  /** Replaces the plain shader of this kind. */
   program: CopyProgram | undefined;
   source: Planes<P> & { palette?: P | undefined };
   target: Planes<P>;
@@ -34,9 +34,9 @@ export interface CopyJob<P extends Plane = Plane> extends CopyKind {
 export interface Backend<P extends Plane = Plane> extends PlaneStore<P>, CameraDefaults {
   /** Whether its memory can be lost and then be usable again. */
   readonly recovers: boolean;
-  /** Starts to compile the shader of a copy that is to come. */
+  /** Starts to compile the shader for a copy that will be needed soon. */
   expectCopy(kind: CopyKind): void;
   copy(jobs: CopyJob<P>[]): void;
-  /** The work buffer is gone, so all that serves to draw it can go too. */
+  /** Called when the work buffer has been freed, so that the resources for drawing it can be freed too. */
   idle(): void;
 }

@@ -9,7 +9,7 @@ export interface Plane {
   readonly bytes: number;
 }
 
-/** Planes that have an item for each of the same splats. The object lasts while they are resized. */
+/** Planes that have an item for each of the same splats. The object stays the same when they are resized. */
 export type Planes<P extends Plane = Plane> = Partial<Record<PlaneName, P>>;
 
 /** The words that a splat takes in each plane. A plane with none is left out. */
@@ -18,12 +18,12 @@ export type PlaneWords = Partial<Record<PlaneName, number>>;
 export interface PlaneStore<P extends Plane = Plane> {
   /** All the GPU memory that it holds now. */
   readonly bytes: number;
-  /** The most items that a plane of `words` words an item can hold. */
+  /** The maximum number of items in a plane that has `words` words an item. */
   capacity(words: number): number;
-  /** Names the limit behind `capacity`, and any cure. */
+  /** Names the limit behind `capacity`, and any way to raise it. */
   readonly limit: string;
   create(count: number, words: number): P;
-  /** For a store whose `create` waits for the GPU, to ask if the plane got its memory: the same without that. */
+  /** Like `create`, but without waiting for the GPU to confirm the allocation. Absent if `create` does not wait. */
   createUnchecked?(count: number, words: number): P;
   write(plane: P, first: number, data: Uint32Array): void;
   /** Copies a range of a plane's items to another plane with as many words, from `slot` on. */
@@ -35,7 +35,7 @@ export interface PlaneStore<P extends Plane = Plane> {
 export const createTemporary = <P extends Plane>(store: PlaneStore<P>, count: number, words: number): P =>
   store.createUnchecked?.(count, words) ?? store.create(count, words);
 
-/** The words in one texel of a plane: a whole vector where they divide so. */
+/** The words in one texel of a plane: the largest vector size that divides `words`. */
 export function texelWords(words: number): 1 | 2 | 4 {
   if (words === 2) return 2;
   return words % 4 === 0 ? 4 : 1;
@@ -62,7 +62,7 @@ export function createPlanes<P extends Plane>(store: PlaneStore<P>, words: Plane
   return planes;
 }
 
-/** Destroys a plane, and gives one of `count` items that starts as it did. */
+/** Replaces a plane with one of `count` items that starts with the same content, and destroys the old one. */
 export function resizePlane(store: PlaneStore, old: Plane, count: number): Plane {
   const plane = store.create(count, old.words);
   store.copyItems(old, plane, { first: 0, slot: 0, count: Math.floor(Math.min(count, old.bytes / 4 / old.words)) });

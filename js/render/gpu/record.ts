@@ -1,5 +1,5 @@
-// One schema for what TypeScript hands to a shader: it gives the packer, and the GLSL and WGSL that unpack.
-// On the GPU a record is a row of texels of four words, be it in uniforms, a plane or vertex attributes.
+// One schema for the data that TypeScript passes to a shader. It generates the packer, and the GLSL and WGSL that
+// unpack. On the GPU a record is a row of four-word texels, whether in uniforms, a plane or vertex attributes.
 
 const TYPES = {
   uint: { words: 1, wgsl: 'u32' },

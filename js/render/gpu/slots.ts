@@ -7,7 +7,7 @@ export interface Run extends Range {
 
 export const slotsOf = ({ slot, count }: Run): Range => ({ first: slot, count });
 
-/** Where a run has some of its splats. */
+/** Returns the part of a run that holds the given range of its splats. */
 export const runWithin = (run: Run, { first, count }: Range): Run => ({
   first,
   count,
@@ -15,9 +15,9 @@ export const runWithin = (run: Run, { first, count }: Range): Run => ({
 });
 
 /**
- * Takes up to `count` slots out of those `gaps` that begin under `limit`: from one that has them all there, or else from
- * several for as long as `mustSplit(left)` says that what is left has no other place. Gives the spans, and how many slots
- * are left to find.
+ * Takes up to `count` slots from the `gaps` that begin below `limit`. It uses one gap if that has them all below the
+ * limit. Otherwise it uses several, for as long as `mustSplit(left)` says that the rest fits nowhere else. Returns the
+ * spans, and how many slots are still needed.
  */
 export function takeFromGaps(
   gaps: Range[],
@@ -43,7 +43,7 @@ export function takeFromGaps(
   return [spans, left];
 }
 
-/** Hands out slots. A request may be met in several spans, so that gaps never make the planes grow. */
+/** Allocates slots. A request may be split into several spans, so that gaps never make the planes grow. */
 export class SlotAllocator {
   /** One past the highest slot in use. */
   end = 0;

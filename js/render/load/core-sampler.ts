@@ -5,7 +5,7 @@ import type { Part, PartsHeader } from '../../splat/parts.js';
 import type { Bounds, Vec3 } from '../../splat/types.js';
 import type { SceneBounds } from '../base/types.js';
 
-/** Finds where most of a scene is from a fixed number of its centres, as its parts go by in any order. */
+/** Finds a scene's core from a fixed number of its centres, while its parts arrive in any order. */
 export class CoreSampler {
   readonly #header: PartsHeader;
   readonly #samples: Vec3[] = [];

@@ -11,10 +11,10 @@ export const isStreamed = (source: Addable): boolean => /(^|[/\\])(lod-meta|scen
 
 const LOADING_KEYS: readonly string[] = [...READ_KEYS, 'origin'];
 
-/** All that `add` takes. */
+/** All the options that `add` accepts. */
 export const addKeys = (): string[] => [...new Set([...Object.keys(placementRules()), ...LOADING_KEYS])];
 
-/** Leaves of `options` what decides which splats a load gives. */
+/** Keeps only the options that affect which splats a load produces. */
 export function loadOptionsOf(options: AddOptions): LoadingOptions {
   const { lod, signal, onProgress, onWarning, ...others } = options;
   return Object.fromEntries(

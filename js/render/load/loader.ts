@@ -13,7 +13,7 @@ import { Storage } from './storage.js';
 
 /** A placement, as its loader sees it. */
 export interface LoaderUser {
-  /** The loader has gained its set, its bounds, or both. */
+  /** Called when the loader has gained its set, its bounds, or both. */
   loaderChanged(): void;
   progress(progress: Progress): void;
   warn(warning: Problem): void;
@@ -25,28 +25,30 @@ export interface LoaderOwner {
   readonly dataFormat: SplatFormat;
   /** Whether GPU memory can be lost and then be usable again. */
   readonly recovers: boolean;
-  /** Starts to compile what such a scene needs. */
+  /** Starts to compile the shaders that such a scene needs. */
   expect(header: PartsHeader): void;
-  /** Offers the set's storage, which is still empty, the slots that it has been given. */
+  /** Lets the set's storage, which is still empty, use the set's slots in the work buffer. */
   allocateInPlace(set: SplatSet): void;
-  /** A reading is over, after so many milliseconds if it succeeded. */
+  /** Called when a read has ended, with its duration if it succeeded. */
   finished(milliseconds: number | null): void;
   forget(loader: Loader): void;
   report(error: unknown): void;
 }
 
-/** Each time that more of a scene shows, it is all sorted again, on the cores that are decoding the rest. */
+/**
+ * The interval between showing more of a scene. Each time, it is all sorted again, on the cores that decode the rest.
+ */
 const PUBLISH_MS = 200;
 
 /** Keeps a whole scene on the GPU for any number of placements, and reads it again when it has to. */
 export class Loader {
   readonly users = new Set<LoaderUser>();
   readonly identity: unknown[];
-  /** Settles when the scene is on the GPU, or will not be. A new one after the GPU has lost it. */
+  /** Settles when the scene is on the GPU or has failed. It is replaced after the GPU has lost the scene. */
   loaded!: Promise<void>;
   set: SplatSet | null = null;
   axes: Axes = 'RUB';
-  /** In its own axes. */
+  /** The bounds in the scene's own axes. */
   bounds: SceneBounds | null = null;
   /** Sees each part before it is uploaded. */
   watcher: Omit<PartsReceiver, 'palette'> | undefined;
@@ -75,14 +77,17 @@ export class Loader {
     return this.set?.storage?.ready === (this.set?.count ?? -1);
   }
 
-  /** The first user starts the load, so that its slots are there for the first splats. A later one revives it. */
+  /**
+   * The first user starts the load, so that its slots exist when the first splats arrive. A later user restarts it if
+   * needed.
+   */
   join(user: LoaderUser): void {
     this.users.add(user);
     user.loaderChanged();
     if (!this.busy && !this.#isWhole) this.load();
   }
 
-  /** Reads a scene that is not on the GPU. Those who wait for an earlier reading then wait for this one. */
+  /** Reads a scene that is not on the GPU. Anyone waiting for an earlier read then waits for this one. */
   load(): void {
     const earlier = this.#settle;
     this.loaded = new Promise((resolve, reject) => {
@@ -106,7 +111,7 @@ export class Loader {
     for (const user of [...this.users]) message(user);
   }
 
-  /** New storage for a reading. It is the set's at once if there is nothing else to show. */
+  /** Makes new storage for a read. The set gets it at once if it has nothing else to show. */
   #startStorage(header: PartsHeader): Storage {
     if (this.set && header.count !== this.set.count) {
       this.#owner.forget(this);
@@ -127,7 +132,7 @@ export class Loader {
     if (storage.publish() && storage === this.set?.storage) this.#owner.world.setChanged(this.set, false);
   }
 
-  /** Fills a storage with all of the scene, makes it the set's, and gives the scene's bounds. */
+  /** Fills a storage with the whole scene, assigns it to the set, and returns the scene's bounds. */
   async #fill(options: DeliveryOptions & { signal: AbortSignal }): Promise<SceneBounds> {
     const { signal } = options;
     let storage: Storage | undefined;
@@ -150,7 +155,7 @@ export class Loader {
         sampler = new CoreSampler(header);
         this.watcher?.start(header);
         storage = this.#startStorage(header);
-        // Last, because making planes waits for the GPU, and so would wait for its compiler.
+        // This comes last, because making planes waits for the GPU, and so would wait for its compiler.
         this.#owner.expect(header);
       },
       part: (part, consume) => {
@@ -187,13 +192,13 @@ export class Loader {
     const options = { ...this.#options, ...(first && listeners), format: this.#format, signal: reading.signal };
     let milliseconds: number | null = null;
     try {
-      // A first reading has a caller to tell of its failure. A scene that the GPU has lost has none, and is tried again.
+      // A first read reports its failure to the caller. A scene that the GPU has lost has no caller, so it is retried.
       const isLost = !first && !this.#isWhole;
       const fill = (retry?: Retry) => this.#fill({ ...options, retry });
       const bounds = await (isLost ? withRetries(fill, reading.signal) : fill());
       milliseconds = performance.now() - began;
       this.bounds ??= bounds;
-      // Splats that were decoded beforehand may be in another.
+      // Splats that were decoded beforehand may be in another format.
       if (first) this.#format = this.set?.storage?.header.format ?? this.#format;
       this.#tell((user) => user.loaderChanged());
       this.#settle?.resolve();
@@ -216,7 +221,7 @@ export class Loader {
     this.#tell((user) => user.warn({ code: 'precision-lost', path: '', message }));
   }
 
-  /** Follows a change of `dataFormat`. A first reading is left to finish. */
+  /** Reacts to a change of `dataFormat`. A first read is left to finish. */
   followFormat(): void {
     const { formats } = this.#provider;
     if (this.#format === this.#owner.dataFormat || this.bounds === null || formats === 'chosen by the caller') return;

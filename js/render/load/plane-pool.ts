@@ -24,7 +24,7 @@ const PAGE_BYTES = 1 << 22;
 /** A set is small if a page has room for this many like it. */
 const SETS_A_PAGE = 4;
 
-/** Planes that sets share. While a group has one page, that grows and shrinks with its sets. Further ones have the full size. */
+/** Planes that sets share. A group's only page grows and shrinks with its sets. Additional pages have the full size. */
 interface Page {
   readonly planes: Planes;
   readonly group: Group;
@@ -38,7 +38,7 @@ interface Group {
   readonly pageSlots: number;
 }
 
-/** All planes of splats but the work buffer's. */
+/** Allocates all planes of splats except the work buffer's. */
 export class PlanePool {
   readonly #store: PlaneStore;
   readonly #all = new Map<Planes, Page | null>();
@@ -83,7 +83,7 @@ export class PlanePool {
     return page;
   }
 
-  /** Gives a run slots in the first of `pages` that has room, and says whether there was one. */
+  /** Gives a run slots in the first of `pages` that has room, and returns whether any had. */
   #place(run: MovableRun, pages: Iterable<Page>): boolean {
     for (const page of pages) {
       const { slots, group } = page;

@@ -8,7 +8,7 @@ import { type Palette, type Part, type PartsHeader, type PartsReceiver, partsOf 
 import type { Bounds, LoadSplatsOptions, Splats } from '../../splat/types.js';
 import { loadInto } from '../../splat/workers/load.js';
 
-/** An engine's integration, which decodes scenes before there is a renderer for them, brings a supply of its own. */
+/** An engine's integration passes a `Provider` of its own, because it decodes scenes before there is a renderer. */
 export type Addable = Source | Splats | Provider;
 
 export const isSplats = (value: unknown): value is Splats => 'transformA' in Object(value);
@@ -22,14 +22,14 @@ export interface Receiver {
 }
 
 export interface DeliveryOptions extends LoadSplatsOptions {
-  /** Watches the requests of a delivery that will be tried again if it fails. */
+  /** Watches the requests of a delivery that will be retried if it fails. */
   retry?: Retry | undefined;
 }
 
 export interface Provider {
-  /** Whether a delivery can be in another format than the first, and if not, whether that is worth a warning. */
+  /** Whether a later delivery can be in another format than the first, and if not, whether that deserves a warning. */
   readonly formats: 'any' | 'first' | 'chosen by the caller';
-  /** A delivery ends the one before it, whose `options.signal` has aborted by then. */
+  /** A delivery replaces the previous one, whose `options.signal` has aborted by then. */
   deliver(receiver: Receiver, options: DeliveryOptions): Promise<Bounds>;
 }
 
@@ -46,7 +46,7 @@ export const fromFile = (source: Source, own: LoadSplatsOptions = {}): Provider 
     load(source, { ...own, ...options }, { ...receiver, part: (part) => receiver.part(part, true) }),
 });
 
-/** A stream is read once, to its end, whoever is receiving it by then. What it gave is kept for the next receiver. */
+/** A stream is read once, to its end, even if the receiver changes. Its parts are kept for the next receiver. */
 function fromStream(source: Source, lifetime: AbortSignal): Provider {
   const calls: ((receiver: Receiver) => void)[] = [];
   let current: Receiver;
@@ -74,7 +74,7 @@ function fromStream(source: Source, lifetime: AbortSignal): Provider {
   };
 }
 
-/** They have been uploaded by the time that `deliver` returns. */
+/** The splats have been uploaded by the time that `deliver` returns. */
 export const fromSplats = (splats: Splats): Provider => ({
   formats: 'chosen by the caller',
   async deliver(receiver) {

@@ -4,20 +4,20 @@ import type { UploadedSet } from '../../stream/host.js';
 import type { Run } from '../gpu/slots.js';
 import { type Memory, Storage } from './storage.js';
 
-/** What the layouts have no bit for. */
+/** Flags of a set, for which the layouts have no bit. */
 export const [ANTIALIASED, LINEAR, FLAG_BITS] = [1, 2, 2];
 
-/** What sets report to. */
+/** The object that sets notify of changes. */
 export interface SetOwner {
   readonly memory: Memory;
   readonly sets: Set<SplatSet>;
-  /** More of a set may be drawn or, if `replaced`, all of it is new. */
+  /** Called when more of a set may be drawn or, if `replaced`, when all of it is new. */
   setChanged(set: SplatSet, replaced: boolean): void;
 }
 
 /**
- * The splats of one file, which any number of placements may show. A new reading replaces its storage, and its runs keep
- * their slots. It lasts while its uploader or any run holds it.
+ * The splats of one file, which any number of placements may show. Reading the file again replaces the storage, and the
+ * runs keep their slots. The set lasts while its uploader or any run holds it.
  */
 export class SplatSet<R extends Run = Run> implements UploadedSet {
   readonly count: number;

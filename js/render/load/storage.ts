@@ -17,7 +17,7 @@ import type { PlanePool, StoredRun } from './plane-pool.js';
 export interface CentreStore {
   /** Rejects if the worker cannot be loaded. */
   readonly started: Promise<void>;
-  /** Makes room for `count` centres, and gives their id. */
+  /** Makes room for `count` centres, and returns their id. */
   addCentres(count: number): number;
   /** With `consume`, the part's plane moves to the worker. */
   setCentres(id: number, format: SplatFormat, part: Pick<Part, 'first' | 'transformA'>, consume: boolean): void;
@@ -32,7 +32,7 @@ export interface Memory {
   readonly sorter: CentreStore | null;
 }
 
-/** The memory of one reading of a file: its splats on the GPU, in their own space, and their centres in the sorter. */
+/** The memory of one read of a file: its splats on the GPU, in their own space, and their centres in the sorter. */
 export class Storage {
   readonly header: PartsHeader;
   /** `transformA` and `transformB`, and `color` too if there is no SH. `null` until it has been given a place. */
@@ -43,10 +43,10 @@ export class Storage {
   readonly shading: readonly StoredRun[] | null = null;
   palette: (Omit<Palette, 'words'> & { run: StoredRun }) | null = null;
   readonly sorterId: number;
-  /** The splats that may be drawn: the first so many. */
+  /** How many splats, counted from the first, may be drawn. */
   ready = 0;
   readonly #memory: Memory;
-  /** Where the first part that is missing begins, and the ends of the parts that have come before their turn. */
+  /** Where the first missing part begins, and the ends of the parts that have arrived out of order. */
   #arrived = 0;
   readonly #early = new Map<number, number>();
   #destroyed = false;
@@ -70,7 +70,7 @@ export class Storage {
     return this.shading ? { transformA, transformB } : { color, transformA, transformB };
   }
 
-  /** What it takes while it is not resident. */
+  /** The memory that it takes while it is not resident. */
   get bytes(): number {
     const words = Object.values(wordsOf(this.header)).reduce((sum, each) => sum + each);
     return 4 * (this.header.count * words + (this.palette?.entries ?? 0) * coefficientWords(this.header));
@@ -83,7 +83,7 @@ export class Storage {
     return this.geometry;
   }
 
-  /** Takes slots that hold its geometry, or are to, in place of its own planes. */
+  /** Uses these work-buffer slots for its geometry, instead of its own planes. */
   resideIn(runs: readonly StoredRun[]): void {
     this.#memory.pool.give(this.geometry ?? []);
     this.geometry = runs;
@@ -127,7 +127,7 @@ export class Storage {
     return this.#arrived === this.header.count;
   }
 
-  /** Lets what has arrived be drawn, and says whether that is more than before. */
+  /** Makes the splats that have arrived drawable, and returns whether there are more than before. */
   publish(): boolean {
     const before = this.ready;
     if (this.palette || this.header.shKind !== 'labels') this.ready = this.#arrived;

@@ -1,7 +1,7 @@
-// Tight keeps 18 bits of a position's distance from an origin, and nobody knows where a file's splats are until some have
-// been read. So they are read as compact, which differs only in its positions, and those are packed here.
-// The C++ encoder packs only whole splats, in splat.wasm, so it would cost a SOG that download, and every splat a second
-// decoding. A test holds this one to the same words.
+// Tight stores 18 bits of a position's distance from an origin, but a good origin is unknown until some splats have
+// been read. So splats are read as compact, which differs only in its positions, and the positions are packed here. The
+// C++ encoder packs only whole splats, in splat.wasm, so using it would cost a SOG that download, and every splat a
+// second decoding. A test checks that both encoders produce the same words.
 import { type Point, vec3, ZERO } from '../../math/matrix.js';
 import { discard } from '../../runtime/buffers.js';
 import type { Source } from '../../runtime/options.js';
@@ -11,7 +11,10 @@ import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
 import { loadInto } from '../../splat/workers/load.js';
 
 const SAMPLES = 255;
-/** Zero serves splats that are nearer to it than this many times their size: they move by a 128th of that at most. */
+/**
+ * An origin of zero suits splats within this many times their size of it. They then move by at most 1/128 of their
+ * size.
+ */
 const NEAR_IN_SIZES = 2048;
 
 const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
@@ -20,7 +23,9 @@ const median = (values: number[]): number => values.sort((a, b) => a - b)[values
 const sizeOf = (word: number): number =>
   Math.exp((Math.max(word & 255, (word >> 8) & 255, (word >> 16) & 255) * 21) / 255 - 12);
 
-/** Zero wherever that will do, since a scene's finest splats tend to be there. Otherwise the middle of a compact part. */
+/**
+ * Chooses zero if that suffices, since a scene's finest splats tend to be there. Otherwise chooses the part's middle.
+ */
 function originFor({ count, transformA, transformB }: Part): Point {
   const indices = Array.from({ length: SAMPLES }, (_, i) => Math.floor((i * count) / SAMPLES));
   const centres = indices.map(centresOf('compact', transformA));
@@ -33,7 +38,7 @@ const [MIN_EXPONENT, MAX_EXPONENT] = [-10, 21];
 const [WIDE_LIMIT, NARROW_LIMIT] = [2 ** 19, 2 ** 18];
 const INVERSE_POWERS = Float64Array.from({ length: 32 }, (_, code) => 2 ** -(code + MIN_EXPONENT));
 
-/** Adding this and taking it away rounds to the nearest even, as the C++ does. */
+/** Adding and then subtracting this rounds to the nearest even, as the C++ does. */
 const ROUNDER = 1.5 * 2 ** 52;
 
 /** A number from -1 to 1 in two's complement. */
@@ -49,7 +54,7 @@ function tighten(part: Part, [originX, originY, originZ]: Point): Part {
     const x = floats[at] - originX;
     const y = floats[at + 1] - originY;
     const z = floats[at + 2] - originZ;
-    // Stored, so that its exponent can be read.
+    // The value is stored so that its exponent can be read.
     floats[at] = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
     const code = Math.max(MIN_EXPONENT, Math.min(MAX_EXPONENT, (words[at] >>> 23) - 126)) - MIN_EXPONENT;
     const toUnit = INVERSE_POWERS[code];

@@ -73,7 +73,7 @@ export interface SortRequest {
   /** Twelve numbers each, as `ViewTransform`. */
   transforms: Float32Array;
   radial: boolean;
-  /** The buffer of an earlier order, to be filled again. */
+  /** The buffer of an earlier order, for reuse. */
   spare?: ArrayBuffer | undefined;
 }
 

@@ -12,7 +12,7 @@ import type * as tasks from './sort-tasks.js';
 /** A camera that has not asked for a sort for this long is at rest, and needs no buffer for the next. */
 const SPARE_MS = 2000;
 
-/** The main thread's end of the sort worker, which keeps the centres of every storage. Nothing here waits but `sort`. */
+/** The main thread's end of the sort worker, which keeps the centres of every storage. Only `sort` is asynchronous. */
 export class Sorter implements CentreStore {
   readonly started: Promise<void>;
   readonly #fail: (error: Error) => void;
@@ -28,7 +28,7 @@ export class Sorter implements CentreStore {
     this.#fail = fail;
     // The caller's first file is needed sooner, so its request and its workers go first.
     this.started = nextTask().then(() => {
-      // The worker will ask for it, and report any failure.
+      // The worker will request the module too, and report any failure.
       compile(sortModule).catch(() => {});
       return this.#run('start', undefined as never);
     });
@@ -64,7 +64,7 @@ export class Sorter implements CentreStore {
     this.#freeIds.push(id);
   }
 
-  /** `runs` is sent only if it is another array than last time. */
+  /** `runs` is sent only if it is a different array from last time. */
   sort(runs: Uint32Array, transforms: Float32Array, radial: boolean): Promise<tasks.SortResult> {
     const spare = this.#spare?.buffer;
     const request = { runs: runs === this.#sentRuns ? undefined : runs, transforms, radial, spare };

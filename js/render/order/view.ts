@@ -4,7 +4,7 @@ import type { Plane, PlaneStore } from '../gpu/planes.js';
 import type { Instance, Look } from '../world/instance.js';
 
 export interface Order {
-  /** The world's version, and all else that it was sorted for. */
+  /** The world's version, and the other inputs that the order was sorted for. */
   readonly version: number;
   readonly inputs: readonly number[];
   readonly count: number;
@@ -12,7 +12,9 @@ export interface Order {
   slots: Uint32Array<ArrayBuffer> | null;
 }
 
-/** A camera counts as moving from its second moving frame on, and until its second still one. So a jump is no motion. */
+/**
+ * A camera counts as moving from its second moving frame until its second still frame, so a single jump does not count.
+ */
 const [MOVING, MAX_MOTION] = [2, 3];
 
 /** What is kept for one camera id. */
@@ -21,22 +23,22 @@ export class View {
   lastFrame = 0;
   /** The newest order from the worker. */
   order: Order | null = null;
-  /** An order of an earlier version lacks splats that have been drawn, so it is not taken. */
+  /** An order of an earlier version lacks splats that have already been drawn, so it is rejected. */
   minVersion = 0;
   orderPlane: Plane | null = null;
   orderSlots = 0;
   /** Its own colour plane, where SH makes its colours differ from those of the first view. */
   colors: Plane | null = null;
-  /** What each instance's colours were evaluated for. `mixed`: some of them for a later camera. */
+  /** The look that each instance's colours were evaluated for. `mixed` means that some are for a later camera. */
   shaded = new WeakMap<Instance, { look: Look; mixed: boolean }>();
   readonly table: InstanceTable;
   /** Whatever else the back end keeps for it. */
   extras: Plane[] = [];
-  /** Of a head. They have only a camera, a table and extras of their own. */
+  /** The eyes of a head. Each has only its own camera, table and extras. */
   readonly eyes = new Map<string | number, View>();
   readonly #store: PlaneStore;
   #colorSlots = 0;
-  /** Rises with each frame in which the camera has moved, and falls with each other. */
+  /** Rises with each frame in which the camera has moved, and falls with each still frame. */
   #motion = 0;
 
   constructor(store: PlaneStore, camera: Viewpoint) {
@@ -45,7 +47,7 @@ export class View {
     this.table = new InstanceTable(store);
   }
 
-  /** Takes a frame's camera, and says whether that has moved. */
+  /** Stores a frame's camera, and returns whether it has moved. */
   follow(camera: Viewpoint): boolean {
     const moved = !sameViewpoint(this.camera, camera);
     if (moved) this.camera = camera;
@@ -56,7 +58,9 @@ export class View {
     return this.#motion >= MOVING;
   }
 
-  /** Notes whether the camera has moved for a frame. One that is only being waited for stands still. */
+  /**
+   * Records whether the camera moved in this frame. A camera that is only being settled, not drawn, counts as still.
+   */
   countFrame(moved: boolean, drawing: boolean): void {
     this.#motion = drawing ? Math.max(0, Math.min(MAX_MOTION, this.#motion + (moved ? 1 : -1))) : 0;
   }

@@ -6,7 +6,7 @@ import type { World } from '../world/world.js';
 import type { Sorter } from './sorter.js';
 import { View } from './view.js';
 
-/** A camera id that has sat out this many frames of the others is not sorted for, and holds back no slots. */
+/** A camera id that has not been drawn for this many frames is no longer sorted for, and keeps no slots reserved. */
 const IDLE_FRAMES = 32;
 
 /** What the sorter takes for one version of the world. A run's transform is an index into `spaces`. */
@@ -32,11 +32,11 @@ function sortTableOf(world: World): SortTable {
 
 const ROWS_WORDS = 12;
 
-/** The views, and their turns at the sort worker: one sort is in flight, and the next takes the newest camera. */
+/** Schedules the views on the sort worker. One sort is in flight at a time, and the next uses the newest camera. */
 export class Views {
   sorts = 0;
   sortMs = 0;
-  /** The first has the work buffer's own colour plane. */
+  /** The first view uses the work buffer's own colour plane. */
   all: View[] = [];
   readonly #world: World;
   /** `null` where the GPU sorts. */
@@ -65,7 +65,7 @@ export class Views {
     return this.all.filter((view) => this.#frame - view.lastFrame <= IDLE_FRAMES + this.all.length);
   }
 
-  /** The view that has a camera's order, if it has been drawn. An eye's is its head's. */
+  /** Finds the view that has a camera's order, if it has been drawn. For an eye, that is its head's view. */
   find(camera: Viewpoint): View | undefined {
     const { id } = camera.head ?? camera;
     return this.all.find((view) => view.camera.id === id);
@@ -81,7 +81,7 @@ export class Views {
     const moved = view.follow(camera);
     if (drawing) this.#frame++;
     view.lastFrame = this.#frame;
-    // What was copied for a camera that has gone idle would only have to be shaded again for the others.
+    // An idle view must not stay first, or new splats would be shaded for it and then again for the others.
     if (!this.active.includes(this.all[0])) this.#reorder([view, ...this.all.filter((other) => other !== view)]);
     return { view, moved };
   }
@@ -100,7 +100,7 @@ export class Views {
     return this.#settings.radialSort && !camera.orthographic;
   }
 
-  /** All that a view's order depends on, but for the version. */
+  /** Everything that a view's order depends on, except the version. */
   #inputsOf(view: View): number[] {
     return [this.#world.moves, ...(this.isRadial(view) ? view.camera.eye : row(view.camera.view, 2))];
   }
@@ -141,14 +141,14 @@ export class Views {
       this.sorts++;
       this.sortMs = milliseconds;
       if (version < view.minVersion) return this.#events.sorted();
-      // One that no frame has come for.
+      // Recycle an order that no frame has used.
       if (view.order?.slots) this.sorter?.recycle(view.order.slots);
       view.order = { version, inputs, count: slots.length, slots };
       this.#events.sorted();
     }, this.#events.failed);
   }
 
-  /** Puts a view's newest order on the GPU, and gives the number of splats to draw with it. */
+  /** Uploads a view's newest order, and returns the number of splats to draw with it. */
   uploadOrder(view: View): number {
     const { memory, capacity, validFrom } = this.#world;
     const { order } = view;

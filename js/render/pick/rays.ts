@@ -5,7 +5,9 @@ import type { Vec3 } from '../../splat/types.js';
 import type { Viewpoint } from '../base/camera.js';
 import type { Placement, RaycastOptions } from '../base/types.js';
 
-/** A ray that may stand for a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen. */
+/**
+ * A ray that may represent a pixel. Splats are widened by `width + spread · distance`, as blur widens them on screen.
+ */
 export interface PickRay {
   origin: Point;
   /** Of unit length. */
@@ -14,7 +16,7 @@ export interface PickRay {
   far: number;
   width: number;
   spread: number;
-  /** The only one that it may meet. */
+  /** If given, only this placement is tested. */
   placement?: Placement | undefined;
 }
 
@@ -57,7 +59,7 @@ export function pixelRay(camera: Viewpoint, x: number, y: number, blur: number):
   };
 }
 
-/** From the world to a space in which the ray starts at zero and goes along +Z. */
+/** Returns the transform from the world to a space in which the ray starts at zero and points along +Z. */
 export function toRaySpace({ origin, direction }: PickRay): Matrix {
   const across = normalize(cross(direction, Math.abs(direction[0]) < 0.5 ? [1, 0, 0] : [0, 1, 0]));
   const axes = [across, cross(direction, across), direction];

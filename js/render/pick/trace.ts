@@ -15,7 +15,7 @@ import { type PickRay, toRaySpace } from './rays.js';
 /** The parts of the scheduler that picking uses. */
 type PickStages = Stages & { readonly registry: Registry };
 
-/** The instances' `toView` leads to the ray's space. */
+/** Here the instances' `toView` transforms to the ray's space. */
 export const RAY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   width: 'float',
   spread: 'float',
@@ -24,10 +24,10 @@ export const RAY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   ...TABLE_FIELDS,
 });
 
-/** The GPU leaves each splat that a ray meets in one of this many cells of four words: slot, distance, alpha, unused. */
+/** The GPU writes each splat that a ray hits to one of this many cells of four words: slot, distance, alpha, unused. */
 export const HIT_CELLS = 16384;
 
-/** A ray that is stopped less than this has met haze, not a surface. */
+/** A ray with less total coverage than this has passed through haze, and has not hit a surface. */
 const MIN_COVERAGE = 0.25;
 const FARTHEST = 3e38;
 
@@ -41,7 +41,9 @@ export interface Trace<P extends Plane = Plane> {
   uniforms: Uint32Array;
 }
 
-/** Gives what `trace` does for a ray, or `null` if there are no splats to meet. `trace` must send its commands at once. */
+/**
+ * Returns the result of `trace` for a ray, or `null` if there are no splats. `trace` must submit its commands at once.
+ */
 export function traceRay<P extends Plane, Cells>(
   scheduler: PickStages,
   ray: PickRay,
@@ -67,8 +69,8 @@ export function traceRay<P extends Plane, Cells>(
 }
 
 /**
- * Blends the hits from front to back, and gives the one at which half of what the ray loses in all has been lost.
- * Unlike the nearest hit, that is not caught by a faint floater.
+ * Blends the hits from front to back, and returns the one at which the ray reaches half of its total coverage. Unlike
+ * the nearest hit, that is not fooled by a faint floater.
  */
 export function resolveHits(
   { world, registry }: PickStages,

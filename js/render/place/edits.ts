@@ -1,4 +1,4 @@
-// All of editing that a page has before it uses any: the members of a placement, and the fetching of the rest.
+// The part of editing that every page has: the members of a placement, and the code that fetches the rest.
 import { expectArgument } from '../../runtime/errors.js';
 import type { Editable, UniformValue } from '../base/edit-types.js';
 import type { LazyFeature } from '../base/feature.js';
@@ -10,7 +10,7 @@ export interface EditsOwner {
 }
 
 export class Edits {
-  /** The modifier's. A new object with each modifier. */
+  /** The modifier's uniforms. Each modifier gets a new object. */
   uniforms: Editable['uniforms'] = {};
   readonly methods: Omit<Editable, 'uniforms'> = {
     select: (query) => this.#use((editor) => editor.select(query)),
@@ -20,9 +20,9 @@ export class Edits {
   readonly #owner: EditsOwner;
   readonly #target: EditTarget;
   #editor: Editor | null = null;
-  /** From a placement of an earlier renderer. */
+  /** Edits taken over from a placement of an earlier renderer. */
   #inherited: SplatEdits | undefined;
-  /** The calls that wait for the code. */
+  /** The number of calls that are waiting for the editing code. */
   #waiting = 0;
   #hasEnded = false;
 
@@ -76,7 +76,7 @@ export class Edits {
     return new Proxy<typeof values>(values, { set });
   }
 
-  /** Calls `work` at once if the code is there, and otherwise in its turn. */
+  /** Calls `work` at once if the editing code has loaded, and otherwise later, in call order. */
   async #use<T>(work: (editor: Editor) => T | Promise<T>): Promise<T> {
     const { editing } = this.#owner;
     let make = this.#waiting === 0 ? editing.request() : null;

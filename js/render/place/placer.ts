@@ -24,7 +24,7 @@ export interface PlacerOwner extends EditsOwner {
   readonly failure: Error | null;
   /** The loader that has this identity, made if there is none. */
   loaderFor(source: Addable, options: LoadingOptions, identity: unknown[]): Loader;
-  /** False if it has been told before. */
+  /** Returns false if the placer has been removed already. */
   remove(placer: Placer): boolean;
   changed(): void;
   warn(warning: Problem): void;
@@ -50,7 +50,7 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
   #loading = true;
   #ranges: readonly ShownRange[] = [];
   #showing = false;
-  /** While it waits for slots that others are giving up. */
+  /** Set while the placement waits for slots that others are freeing. */
   #waiting: Promise<void> | null = null;
   #loaded!: Promise<void>;
 
@@ -181,7 +181,7 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
     return gone;
   }
 
-  /** Brings the instance into step with a setting. A page may move thousands of placements in each frame. */
+  /** Updates the instance after one setting has changed. A page may move thousands of placements in each frame. */
   #follow(name: keyof PlacementSettings | 'all'): void {
     const { instance } = this;
     const { world } = this.#owner;
@@ -198,7 +198,7 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
     this.changed();
   }
 
-  /** A scene that comes with edits is not seen without them. */
+  /** A scene that is added with edits stays hidden until they are ready. */
   get #awaitsEdits(): boolean {
     return this.#loading && !this.#edits.isReady;
   }
@@ -213,7 +213,7 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
     this.#showing = visible;
   }
 
-  /** The caller may be trading one scene for another, in either order. */
+  /** The caller may be replacing one scene with another, and may add the new one before it removes the old. */
   async #waitForRoom(): Promise<void> {
     await Promise.resolve();
     if (!this.#showing) await this.#owner.world.show(this.instance, []);
@@ -222,7 +222,10 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
     this.changed();
   }
 
-  /** For what may throw for this placement, and not for the others of its scene: a listener, or a want of room. */
+  /**
+   * Runs work whose error, from a listener or a lack of room, must fail only this placement and not others of its
+   * scene.
+   */
   #failingAlone(work: () => void): void {
     try {
       work();
@@ -248,7 +251,7 @@ export class Placer implements LoaderUser, StreamHost, EditTarget {
   remove(reason?: unknown): void {
     if (!this.#owner.remove(this)) return;
     this.#removed = true;
-    // To be removed by the caller is no error, so it must not be reported as an unhandled one.
+    // Removal by the caller is not an error, so it must not be reported as an unhandled rejection.
     if (reason === undefined) this.#loaded.catch(() => {});
     this.#removal.abort(reason ?? new DOMException('The placement was removed before it had loaded.', 'AbortError'));
     this.#follow('visible');

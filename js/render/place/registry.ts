@@ -94,7 +94,9 @@ export class Registry implements PlacerOwner, LoaderOwner {
     return [...this.placers, ...this.loaders].some((work) => work.busy);
   }
 
-  /** `'format'`: `dataFormat` has changed. `'context'`: a lost context is back, and empty. */
+  /**
+   * Reloads after `dataFormat` has changed (`'format'`), or after a lost context has been restored empty (`'context'`).
+   */
   reload(reason: 'format' | 'context'): void {
     for (const loader of this.loaders) {
       if (reason === 'format') loader.followFormat();

@@ -38,7 +38,7 @@ export function shReader(code: ShCode, words: number, sampler: string): string {
   return /* glsl */ `${shDecoder(code, words)}${plane(sampler)}
 vec3 readSh(uint i, vec3 direction, int degree) {
   ${fetches.join(' ')}
-  // Some Mali drivers refuse an array constructor, for want of a precision.
+  // Some Mali drivers reject an array constructor, because it has no precision.
   uint w[${words}];
   ${stores.join(' ')}
   return spDecodeSh(w, direction, degree);

@@ -189,12 +189,12 @@ SpEllipse spProject(SpSplat splat, mat4 toClip, vec2 size, float blur) {
   vec3 u = focal.x * (rows[0].xyz - ndc.x * rows[3].xyz) * axes;
   vec3 v = focal.y * (rows[1].xyz - ndc.y * rows[3].xyz) * axes;
   float uu = dot(u, u), uv = dot(u, v), vv = dot(v, v);
-  // Its determinant, without and with blur. The usual difference would cancel to noise for a needle.
+  // The covariance's determinant, without and with blur. The usual formula would cancel to noise for a thin splat.
   vec3 normal = cross(u, v);
   float sharp = dot(normal, normal);
   float blurred = sharp + blur * (uu + vv + blur);
 
-  // Its greater eigenvalue, and the direction of that.
+  // The covariance's larger eigenvalue, and its direction.
   float skew = 0.5 * (uu - vv);
   float spread = length(vec2(skew, uv));
   float major = 0.5 * (uu + vv) + blur + spread;

@@ -1,4 +1,5 @@
-// SH in either shading language. The code is unrolled, because an array that is indexed at run time leaves the registers.
+// Generates SH code in either shading language. It is unrolled, because an array indexed at run time leaves the
+// registers.
 import { layoutOf, SH8_HEADER_BYTES, shCoefficients } from '../../splat/layouts.js';
 import type { Shape } from '../../splat/parts.js';
 import type { ShEncoding } from '../../splat/types.js';

@@ -26,7 +26,7 @@ export function plane({ group, binding, name }: Binding, words: number, access =
   return `\n@group(${group}) @binding(${binding}) var<storage, ${access}> ${name}: array<${TEXEL_TYPES[texelWords(words)]}>;`;
 }
 
-/** What takes a plane's own texel out of the two words that `spEncode` gives. */
+/** The swizzle that extracts a plane's texel from the two words that `spEncode` returns. */
 export const lanesOf = (words: number): string => (words === 1 ? '.x' : '');
 
 export const shDecoder = (code: ShCode, words: number): string => /* wgsl */ `

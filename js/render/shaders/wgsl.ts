@@ -208,12 +208,12 @@ fn spProject(splat: SpSplat, toClip: mat4x4f, size: vec2f, blur: f32) -> SpEllip
   let uu = dot(u, u);
   let uv = dot(u, v);
   let vv = dot(v, v);
-  // Its determinant, without and with blur. The usual difference would cancel to noise for a needle.
+  // The covariance's determinant, without and with blur. The usual formula would cancel to noise for a thin splat.
   let normal = cross(u, v);
   let sharp = dot(normal, normal);
   let blurred = sharp + blur * (uu + vv + blur);
 
-  // Its greater eigenvalue, and the direction of that.
+  // The covariance's larger eigenvalue, and its direction.
   let skew = 0.5 * (uu - vv);
   let spread = length(vec2f(skew, uv));
   let major = 0.5 * (uu + vv) + blur + spread;

@@ -65,7 +65,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     this.#vertices.clear();
   }
 
-  /** Deletes what it has made or, for a context that was lost, only forgets it. */
+  /** Deletes the back end's objects or, if the context was lost, only forgets them. */
   reset(lost: boolean): void {
     if (!lost) {
       for (const program of this.programs.values()) program.delete();
@@ -95,7 +95,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
 
   #startCompiling(start: () => Program): void {
     if (this.gl.isContextLost()) return;
-    // Its questions come first, or they would wait for the compiler.
+    // Query the state first, because later queries would wait for the compiler.
     this.slowState.start();
     start();
     this.gl.flush();
@@ -212,7 +212,9 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     });
   }
 
-  /** Sets up a camera's viewport of the caller's target, and the test of its depth. Their scissor and stencil stay in force. */
+  /**
+   * Sets the camera's viewport and the depth test on the caller's target. The caller's scissor and stencil still apply.
+   */
   aim(state: StateChanges, { x, y, width, height, depthRange }: Viewpoint, writesDepth: boolean): void {
     const { gl } = this;
     this.rasterize(state, x, y, width, height);
@@ -259,7 +261,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     );
   }
 
-  /** All of a plane of four words an item. It waits for the GPU. */
+  /** Reads a whole plane that has four words an item. It blocks until the GPU has finished. */
   readNow(plane: TexturePlane): Uint32Array {
     const { gl } = this;
     const { width, height, bytes } = plane;
@@ -268,7 +270,7 @@ export class GlBackend extends TextureStore implements Backend<TexturePlane> {
     return words;
   }
 
-  /** Gives what `read` makes of the cells of ../pick/trace.ts. */
+  /** Fills the cells of ../pick/trace.ts, and returns the result of `read` on them. */
   trace<Cells>({ format, planes, table, spans, uniforms }: Trace, read: (cells: TexturePlane) => Cells): Cells {
     const { gl } = this;
     const target = this.createUnchecked(HIT_CELLS, 4);

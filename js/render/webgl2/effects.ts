@@ -50,7 +50,7 @@ export class GlEffects {
     if (effects.writesDepth || this.#scheduler.settings.depthWrite) this.#writeDepth(frame, effects);
   }
 
-  /** Large enough for every viewport so far, so that views of several sizes can share them. */
+  /** The images fit every viewport so far, so that views of several sizes can share them. */
   #imagesFor({ width, height }: Viewpoint): DepthImages {
     const backend = this.#backend;
     const [old] = this.#images.light;

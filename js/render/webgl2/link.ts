@@ -35,7 +35,7 @@ export class Program {
     gl.linkProgram(this.handle);
   }
 
-  /** Waits for the compiler, and gives its messages if it has refused. */
+  /** Waits for the compiler, and returns its messages if compilation failed. */
   refusal(): string | null {
     const gl = this.#gl;
     if (this.#shaders.length === 0 || gl.getProgramParameter(this.handle, gl.LINK_STATUS) || gl.isContextLost()) {
@@ -53,7 +53,7 @@ export class Program {
       throw new AssetError('internal', '', `This driver refused one of splatpack's shaders: ${refusal}`);
   }
 
-  /** For the program in use. */
+  /** The program must be in use. */
   setUniforms(record: Uint32Array): void {
     const gl = this.#gl;
     if (this.#uniforms === undefined) {

@@ -1,4 +1,4 @@
-// An order for the very next frame, made on this thread, for a host that cannot have splats wait for the worker's.
+// Sorts on this thread for the very next frame, for a host whose splats cannot wait for the sort worker.
 import { type Range, totalCount } from '../../math/range.js';
 import type { Viewpoint } from '../base/camera.js';
 import { TABLE_FIELDS } from '../draw/instance-table.js';
@@ -10,7 +10,7 @@ import { type GlBackend, samplersOf } from './backend.js';
 import { fill } from './passes.js';
 import { placed } from './programs/placed.js';
 
-/** So many splats are worth sorting again, in about a frame's time, to blend newcomers with them rightly. */
+/** Up to this many splats are sorted again, in about a frame's time, so that new ones blend with them correctly. */
 const MAX_SORTED_AGAIN = 1 << 19;
 
 const KEY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
@@ -20,7 +20,7 @@ const KEY_UNIFORMS = /* @__PURE__ */ new RecordType('Uniforms', {
   ...TABLE_FIELDS,
 });
 
-/** The keys of four slots. They are the bits of floats, made to order as integers. */
+/** Computes the keys of four slots. They are the bits of floats, transformed to sort as integers. */
 const KEYS = /* glsl */ `
 uint keyOf(uint slot, Uniforms u) {
   Placed placed = readPlaced(slot, u);
@@ -43,7 +43,7 @@ function byDigit(slots: Uint32Array, keys: Uint32Array, firstSlot: number, shift
   return sorted;
 }
 
-/** The slots of spans in ascending order, from back to front. */
+/** Sorts the slots of ascending spans from back to front. */
 function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, planes }: Frame, spans: readonly Range[]) {
   const slots = new Uint32Array(totalCount(spans));
   let filled = 0;
@@ -65,15 +65,15 @@ function sortSpans(scheduler: Scheduler, backend: GlBackend, { view, format, pla
 }
 
 export interface PassInstances {
-  /** Those that must be drawn, each with the version of the world that first had it. */
+  /** The instances that must be drawn, each with the version of the world that first had it. */
   urgent: ReadonlyMap<Instance, number>;
-  /** All that can be seen, the urgent among them. */
+  /** All visible instances, including the urgent ones. */
   seen: readonly Instance[];
 }
 
 /**
- * Sees to it that a camera has an order, and one with the urgent instances in it. Beside a large scene, they are sorted
- * alone, and drawn over it until the worker has caught up.
+ * Ensures that a camera has an order that includes the urgent instances. If the rest of the scene is large, they are
+ * sorted alone, and drawn over it until the worker has caught up.
  */
 export function orderNow(
   scheduler: Scheduler,
@@ -103,7 +103,7 @@ export function orderNow(
     frame.view.order = { ...order, count: order.count + slots.length };
   } else {
     const slots = sortSpans(scheduler, backend, frame, world.live);
-    // With no inputs, it is never taken for the final order.
+    // With no inputs, this order is never mistaken for the final one.
     frame.view.order = { version: world.version, inputs: [], count: slots.length, slots };
   }
   frame.view.minVersion = world.version;

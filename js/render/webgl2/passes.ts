@@ -1,4 +1,4 @@
-// What the passes that drawing does not need share: filling a plane, further textures, and reading without a wait.
+// Shared code of the optional passes: filling a plane, binding extra textures, and reading without blocking.
 import type { Range } from '../../math/range.js';
 import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
@@ -92,7 +92,7 @@ async function finished(gl: WebGL2RenderingContext): Promise<void> {
 
 const TEXEL_BYTES = 16;
 
-/** Spans of a plane of four words an item, as it is now; by default, all of it. The thread does not wait for the GPU. */
+/** Reads spans of a plane that has four words an item, by default all of it, without blocking the thread. */
 export async function readSoon(
   backend: GlBackend,
   plane: TexturePlane,

@@ -1,4 +1,5 @@
-// Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
+// Splats are trained to blend as sRGB. If a host's picture is linear, it is encoded before their draw and decoded after
+// it.
 
 import type { Viewpoint } from '../base/camera.js';
 import type { GlBackend } from './backend.js';

@@ -30,7 +30,8 @@ export interface WebGL2SplatRenderer extends SplatRenderer {
   /** Draws into the bound framebuffer, against its depth, and leaves the context's state as it was. */
   render(camera: Camera): void;
   /**
-   * The surface that a ray in the world meets. It waits for the GPU, so it suits clicks better than every frame.
+   * Finds the surface that a world-space ray hits. It waits for the GPU, so use it for clicks rather than in every
+   * frame.
    *
    * @example
    * const floor = renderer.raycast([0, 10, 0], [0, -1, 0])?.point;
@@ -53,12 +54,12 @@ export async function createSplatRenderer(
   return (await openRenderer(gl, options)).renderer;
 }
 
-/** The renderer, and what an engine's integration needs of its insides. */
+/** Returns the renderer, with the internals that an engine's integration needs. */
 export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2RendererOptions) {
   await checkKeys(options, 'queryState');
   const { queryState = true } = options;
   expectArgument(typeof queryState === 'boolean', 'queryState must be true or false.');
-  // A failure removes placements, which must not happen in the midst of a frame or an upload.
+  // A failure removes placements, which must not happen during a frame or an upload.
   const backend = new GlBackend(gl, queryState, (error) => queueMicrotask(() => scheduler.fail(error)));
   const importers = {
     editing: async () => (await import('./edit.js')).editing(scheduler, backend),
@@ -66,14 +67,14 @@ export async function openRenderer(gl: WebGL2RenderingContext, options: WebGL2Re
   };
   const scheduler: Scheduler<GlEffects> = new Scheduler(backend, options, true, importers);
   scheduler.suspended = gl.isContextLost();
-  // After the request for the caller's first file.
+  // Wait until the caller's first file has been requested.
   void nextTask().then(() => scheduler.failure || backend.expectDraw(scheduler.settings.dataFormat));
 
   const listening = new AbortController();
   const listen = (type: string, listener: (event: Event) => void): void =>
     gl.canvas.addEventListener(type, listener, { signal: listening.signal });
   listen('webglcontextlost', (event) => {
-    // A browser restores only a context whose loss was answered so.
+    // A browser restores a context only if this is called when it is lost.
     event.preventDefault();
     scheduler.suspended = true;
     backend.reset(true);

@@ -1,5 +1,6 @@
-// The state that a browser must ask its GPU process for. The answer comes only when that process has caught up, which
-// costs a frame milliseconds. So we watch the calls that set it, and ask only now and then, to see that we miss none.
+// Tracks the GL state that a browser must query from its GPU process. Such a query waits for that process to catch up,
+// which costs a frame milliseconds. So we watch the calls that set the state, and query only occasionally, to check
+// that we miss none.
 
 type Gl = WebGL2RenderingContext;
 
@@ -53,7 +54,7 @@ function effectsOf(gl: Gl): Record<string, (...args: number[]) => [name: number,
 
 type Methods = Record<string, ((...args: number[]) => unknown) | undefined>;
 
-/** Has `note` hear of each call of an object's method. Gives the function that ends that. */
+/** Calls `note` for each call of an object's method. Returns a function that stops watching. */
 function watch(object: Methods, name: string, note: (...args: number[]) => void): () => void {
   const own = Object.hasOwn(object, name) ? object[name] : undefined;
   const watcher = (...args: number[]): unknown => {
@@ -62,7 +63,7 @@ function watch(object: Methods, name: string, note: (...args: number[]) => void)
   };
   object[name] = watcher;
   return () => {
-    // If another has wrapped ours since, ours has to stay.
+    // If other code has wrapped our wrapper since, ours has to stay.
     if (object[name] !== watcher) return;
     if (own) object[name] = own;
     else delete object[name];
@@ -72,7 +73,7 @@ function watch(object: Methods, name: string, note: (...args: number[]) => void)
 /** What one renderer knows of that state. */
 export class SlowState {
   readonly #gl: Gl;
-  /** `'watch'` turns to `'ask'` for good once a host has been seen to get round the watched methods. */
+  /** `'watch'` changes permanently to `'ask'` once a host has been seen to bypass the watched methods. */
   #mode: 'watch' | 'ask' | 'assume';
   #values = new Map<number, unknown>();
   #unwatch: (() => void)[] = [];
@@ -84,7 +85,7 @@ export class SlowState {
     this.#mode = query ? 'watch' : 'assume';
   }
 
-  /** `undefined` for what has to be asked. */
+  /** Returns `undefined` for state that must be queried. */
   get(name: number): unknown {
     return this.#values.get(name);
   }
@@ -108,7 +109,7 @@ export class SlowState {
     }
   }
 
-  /** For a renderer that ends, or a context that was lost. */
+  /** Stops watching, when the renderer ends or the context is lost. */
   stop(): void {
     for (const unwatch of this.#unwatch.splice(0)) unwatch();
     this.#values = new Map();
@@ -125,7 +126,7 @@ export class SlowState {
     this.#mode = 'ask';
   }
 
-  /** Runs a frame. Whatever has to be asked is asked first, as a question after an upload would wait for the upload. */
+  /** Runs a frame. All queries come first, because a query after an upload would wait for the upload. */
   during(frame: () => void): void {
     this.start();
     if (this.#unwatch.length > 0) this.#checkIfDue();

@@ -2,7 +2,7 @@ import { FIRST_VERTEX, PROVOKING_VERTEX, type SlowState } from './slow-state.js'
 
 type Gl = WebGL2RenderingContext;
 
-/** Changes to a context's state, each of which notes how to take itself back. */
+/** Changes a context's state, and records how to undo each change. */
 export class StateChanges {
   readonly #gl: Gl;
   readonly #slow: SlowState | undefined;
@@ -13,7 +13,7 @@ export class StateChanges {
     this.#slow = slow;
   }
 
-  /** Calls `setter(...values)`. The first time, `queries` give the values to call it with at the end. */
+  /** Calls `setter(...values)`. On the first call, `queries` read the values to restore at the end. */
   set<A extends unknown[]>(queries: number[], setter: (...values: A) => void, ...values: A): void {
     const gl = this.#gl;
     if (!this.#undo.has(queries[0])) {
@@ -26,7 +26,7 @@ export class StateChanges {
     setter.apply(gl, values);
   }
 
-  /** For a setter whose first argument says what it sets. */
+  /** Like `set`, for a setter whose first argument is the binding target. */
   bind<T>(query: number, setter: (target: number, value: T) => void, target: number, value: T): void {
     this.set([query], (bound: T) => setter.call(this.#gl, target, bound), value);
   }

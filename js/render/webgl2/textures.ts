@@ -26,15 +26,15 @@ export class TextureStore implements PlaneStore<TexturePlane> {
   protected slowState: SlowState | undefined;
   readonly #side: number;
   readonly #fail: (error: Error) => void;
-  /** Those that belong to the context as it is now: a restored one refuses to delete what it had before. */
+  /** The planes of the current context. A restored context refuses to delete textures from before the loss. */
   readonly planes = new Set<TexturePlane>();
 
-  /** `fail` hears of a plane that the GPU had no memory for. */
+  /** `fail` is called when the GPU has no memory for a plane. */
   constructor(gl: WebGL2RenderingContext, fail: (error: Error) => void) {
     expectArgument(typeof gl?.texStorage2D === 'function', "Expected a WebGL2 context: canvas.getContext('webgl2').");
     this.gl = gl;
     this.#fail = fail;
-    // A context that is lost reports nothing. This is the least that WebGL2 allows.
+    // A lost context reports nothing, so fall back to the minimum that WebGL2 allows.
     const size = gl.getParameter(gl.MAX_TEXTURE_SIZE) ?? 2048;
     this.#side = 2 ** Math.floor(Math.log2(size));
     this.limit = `this device's MAX_TEXTURE_SIZE is ${size}.`;
@@ -80,7 +80,7 @@ export class TextureStore implements PlaneStore<TexturePlane> {
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
       this.planes.add(plane);
       if (!isChecked) return;
-      // `getError` would tell too, but would take the caller's own errors from them.
+      // `getError` would report this too, but would also consume the caller's own errors.
       if (gl.getTexParameter(gl.TEXTURE_2D, gl.TEXTURE_IMMUTABLE_FORMAT) === false) this.#fail(outOfMemory(plane));
     });
     return plane;

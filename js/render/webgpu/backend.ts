@@ -47,7 +47,7 @@ export type Bindings = readonly (Plane | GPUBindingResource | null | undefined)[
 /** Makes a buffer that lasts for one copy. */
 type Upload = (data: Uint32Array, usage?: number) => Plane;
 
-/** A `CopyProgram`: it gives the pipeline for a job, and what that has in group 2 after the runs. */
+/** A `CopyProgram`. It returns the pipeline for a job, and the bindings that follow the runs in group 2. */
 export type GpuCopyProgram = (job: CopyJob, upload: Upload) => { pipeline: GPUComputePipeline; bindings: Bindings };
 
 /** Group 0 of programs/placed.ts. */
@@ -63,7 +63,7 @@ export function spanRecords(spans: readonly Range[]): Uint32Array {
   return words.uints;
 }
 
-/** Of spans in ascending order, of which there is at least one. */
+/** Returns the end of the last span. The spans must be ascending, and there must be at least one. */
 export const endOfAll = (spans: readonly Range[]): number => endOf(spans[spans.length - 1]);
 
 /** What the shaders need. Every core device has it; one in compatibility mode may not. */
@@ -99,7 +99,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   override create(count: number, words: number, usage = 0): BufferPlane {
     this.device.pushErrorScope('out-of-memory');
     const plane = super.create(count, words, usage);
-    // A device that is going away rejects this, and says so itself.
+    // A device that is being lost rejects this, and reports the loss itself.
     this.device.popErrorScope().then(
       (error) => error && this.#fail(outOfMemory(plane, error)),
       () => {},
@@ -113,13 +113,16 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     return plane;
   }
 
-  /** Waits, because commands that the caller has recorded but not yet submitted may use it. */
+  /** Defers destruction, because commands that the caller has recorded but not yet submitted may use the resource. */
   override release(resource: GPUBuffer | GPUTexture): void {
     const destroy = (): void => resource.destroy();
     this.device.queue.onSubmittedWorkDone().then(destroy, destroy);
   }
 
-  /** The scratch buffer of this name, made anew unless it has `count` words. `fill` gives what a new one holds. */
+  /**
+   * Returns the scratch buffer of this name, recreated unless it has `count` words. `fill` supplies a new one's
+   * content.
+   */
   scratch(name: string, count: number, usage = 0, fill?: () => Uint32Array): BufferPlane {
     let plane = this.#scratch.get(name);
     if (plane?.bytes === count * 4) return plane;
@@ -150,7 +153,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     });
   }
 
-  /** A new one compiles in the background, and the first dispatch waits for it. */
+  /** A new pipeline compiles in the background, and the first dispatch waits for it. */
   computePipeline(label: string, code: () => string): GPUComputePipeline {
     const { device } = this;
     const pipeline =
@@ -170,7 +173,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     pass.dispatchWorkgroups(workgroups);
   }
 
-  /** `bytes` of a plane from `offset` on, as they are now. */
+  /** Reads `bytes` of a plane from `offset` on, as they are now. */
   async readBack({ buffer, bytes: all }: BufferPlane, offset = 0, bytes = all): Promise<Uint32Array> {
     const staging = this.device.createBuffer({ size: bytes, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     try {
@@ -240,7 +243,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     this.write(this.buffersOf(view).drawn, 0, drawn);
   }
 
-  /** A new one compiles in the background, and the first draw waits for it. `label` says all that `code` depends on. */
+  /** A new pipeline compiles in the background, and the first draw waits for it. `label` must identify `code`. */
   renderPipeline(label: string, code: () => string, { targets, ...rest }: PipelineOutput): GPURenderPipeline {
     const key = label + JSON.stringify([targets, rest]);
     let pipeline = this.#renderPipelines.get(key);
@@ -256,7 +259,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     return this.renderPipeline(`draw ${format}`, () => drawProgram(format), blendedOutput(formats, depthRange));
   }
 
-  /** Gives the function that readies a pass to draw quads with these. */
+  /** Returns a function that sets up a pass to draw quads with this pipeline and these bindings. */
   quadsWith(pipeline: GPURenderPipeline, bindings: Bindings[]): Draw {
     const groups = this.bindGroups(pipeline, bindings);
     const fill = () => new Uint32Array(quadIndices().buffer);
@@ -268,7 +271,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     };
   }
 
-  /** Gives the function that draws a frame's splats with the buffers as they are now, wherever the viewport is. */
+  /** Returns a function that draws a frame's splats with the current buffers, in whatever viewport is set. */
   recordDraw({ view, eye, planes }: Frame, pipeline: GPURenderPipeline, uniforms: Plane, ...more: Bindings): Draw {
     const { drawn } = this.buffersOf(view);
     const placed = placedBindings(planes, eye.table.plane, uniforms);

@@ -36,7 +36,7 @@ class GpuEditDevice implements EditDevice {
     return true;
   }
 
-  /** Keeps the pipeline, and leaves the device with no error of the user's. */
+  /** Compiles and caches the pipeline. An error in the user's code is caught, so that the device does not report it. */
   async #compile(shader: Shader, kind: CopyKind): Promise<Fault | null> {
     const { device, computePipelines } = this.#backend;
     const code = editProgram(shader, kind);

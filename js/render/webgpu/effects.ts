@@ -39,7 +39,7 @@ function drawInto(encoder: GPUCommandEncoder, images: Image[], draw: Draw): void
 export class GpuEffects {
   readonly #scheduler: Scheduler;
   readonly #backend: GpuBackend;
-  /** Each camera has its own, since all may be prepared before any is drawn. */
+  /** Each camera has its own images, since all cameras may be prepared before any is drawn. */
   readonly #images = new Map<View, DepthImages>();
 
   constructor(scheduler: Scheduler, backend: GpuBackend) {
@@ -56,7 +56,7 @@ export class GpuEffects {
     this.#images.delete(view);
   }
 
-  /** A buffer for the commands of this task: it goes once they are done. */
+  /** Makes a buffer for this task's commands, which is freed once they are done. */
   #passing(uniforms: Uint32Array): Plane {
     const plane = this.#backend.createWith(uniforms, GPUBufferUsage.UNIFORM);
     this.#backend.destroy(plane);
@@ -92,7 +92,7 @@ export class GpuEffects {
     return made;
   }
 
-  /** Records the rounds, and gives what writes their result in the caller's pass. */
+  /** Records the rounds, and returns a function that writes their result in the caller's pass. */
   #recordDepth(frame: Frame, encoder: GPUCommandEncoder, formats: PassFormats, effects: Effects): Draw {
     const backend = this.#backend;
     const { format, eye } = frame;

@@ -24,7 +24,7 @@ export class GpuSort {
   readonly #backend: GpuBackend;
   readonly #scheduler: Scheduler;
   #uploadedSpans: readonly Range[] | null = null;
-  /** By the arguments of a view's draw: all that its order was made from. */
+  /** The inputs of each view's last sort, keyed by the buffer of its draw arguments. */
   readonly #sortedFor = new WeakMap<BufferPlane, unknown[]>();
   #uncounted: { view: View; drawn: BufferPlane } | null = null;
   /** Settles when `drawn` has caught up. */
@@ -46,7 +46,7 @@ export class GpuSort {
     };
   }
 
-  /** Records what makes the frame's order ready, if it is not, and says whether there is anything to draw. */
+  /** Records the commands that sort the frame, if it needs them, and returns whether there is anything to draw. */
   order(frame: Frame, encoder: GPUCommandEncoder): boolean {
     const { world, workBuffer, views } = this.#scheduler;
     const { view } = frame;
@@ -71,7 +71,7 @@ export class GpuSort {
     return true;
   }
 
-  /** Reads back how many splats the GPU kept. One reading is in flight, and none holds up a frame. */
+  /** Reads back how many splats the GPU kept. At most one read-back is in flight, and it never blocks a frame. */
   async #count(): Promise<void> {
     // By then the caller has submitted the sort.
     await this.#backend.device.queue.onSubmittedWorkDone();

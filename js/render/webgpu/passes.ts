@@ -1,4 +1,4 @@
-// What the render passes that drawing does not need share.
+// Shared code of the optional render passes.
 import type { Bindings, Draw, GpuBackend } from './backend.js';
 
 /** A texture of pixels, which the back end counts until it is destroyed. */

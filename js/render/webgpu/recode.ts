@@ -1,4 +1,5 @@
-// Splats are trained to blend as sRGB. For a host that keeps its picture in linear colour, that is encoded round their draw.
+// Splats are trained to blend as sRGB. If a host's picture is linear, it is encoded before their draw and decoded after
+// it.
 
 import type { Draw, GpuBackend, PassFormats } from './backend.js';
 import { drawWhole, Image } from './passes.js';
@@ -23,7 +24,7 @@ export class GpuRecoder {
     this.#backend = backend;
   }
 
-  /** Records a copy of a picture of half floats, and gives what rewrites it in the next pass. */
+  /** Records a copy of a half-float picture, and returns a function that rewrites the picture in the next pass. */
   record(encoder: GPUCommandEncoder, picture: GPUTexture, formats: PassFormats, toSrgb: boolean): Draw {
     const backend = this.#backend;
     const { width, height, format } = picture;

@@ -11,9 +11,9 @@ import type { GpuEffects } from './effects.js';
 import { GpuSort } from './gpu-sort.js';
 
 export interface WebGPURendererOptions extends RendererOptions {
-  /** Of the pass's one colour attachment. Default: the preferred canvas format. */
+  /** The format of the pass's only colour attachment. Default: the preferred canvas format. */
   colorFormat?: GPUTextureFormat;
-  /** Of its depth attachment, if it has one. */
+  /** The format of the pass's depth attachment, if it has one. */
   depthFormat?: GPUTextureFormat;
   /** Default 1. */
   sampleCount?: number;
@@ -48,7 +48,7 @@ export async function createSplatRenderer(
   return (await openRenderer(device, options)).renderer;
 }
 
-/** The renderer, and what an engine's integration needs of its insides. */
+/** Returns the renderer, with the internals that an engine's integration needs. */
 export async function openRenderer(device: GPUDevice, options: WebGPURendererOptions) {
   await checkKeys(options, 'colorFormat', 'depthFormat', 'sampleCount', 'sort');
   const { depthFormat, sampleCount = 1, sort = 'gpu' } = options;
@@ -70,7 +70,7 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
   const draws = new Map<string | number, Draw | null>();
   let lastId: string | number | undefined;
 
-  /** Makes the frame's order ready, and says whether there is anything to draw. */
+  /** Sorts the frame if needed, and returns whether there is anything to draw. */
   function order(frame: Frame, encoder: GPUCommandEncoder): boolean {
     const { view, eye, count } = frame;
     const uniforms = eye === view ? frame.uniforms : scheduler.uniformsFor(view, count);
@@ -81,7 +81,7 @@ export async function openRenderer(device: GPUDevice, options: WebGPURendererOpt
     return count > 0;
   }
 
-  /** Records what comes before a pass of these formats, and gives what draws in it. */
+  /** Records the work that precedes a pass of these formats, and returns a function that draws in that pass. */
   function prepare(camera: Camera, encoder: GPUCommandEncoder, formats: PassFormats, effects?: Effects): Draw | null {
     const frame = scheduler.frame(scheduler.viewpoint(camera));
     if (!frame || !order(frame, encoder)) return null;

@@ -22,7 +22,9 @@ import type { Run } from '../gpu/slots.js';
 import type { SplatSet } from '../load/splat-set.js';
 import type { Storage } from '../load/storage.js';
 
-/** What SH depends on, in an instance's own space: the camera's position, or the way back to an orthographic one. */
+/**
+ * What SH depends on, in an instance's own space: the camera's position, or the direction to an orthographic camera.
+ */
 export type Look = readonly [x: number, y: number, z: number, isPosition: 0 | 1];
 
 /** A run in the work buffer. Only the world changes it. */
@@ -50,7 +52,7 @@ export interface PatchedRange extends Range {
 export interface InstanceEdit {
   /** The program to copy with. What it reads is on the GPU when this returns. */
   program(): CopyProgram;
-  /** Cuts a range wherever its splats begin to come from another place. */
+  /** Splits a range wherever the source of its splats changes. */
   cut(range: Range): PatchedRange[];
   /** Called at the end of each update of the work buffer, with the parts that it has written, if any. */
   copied(parts: readonly RunPart[], planes: Planes): void;
@@ -62,23 +64,23 @@ function moveBounds(matrix: Matrix, bounds: SceneBounds | null): SceneBounds | n
 
 /** A placement as the stages of a frame see it: its runs, and how they are to look. Its splats stay in their own space. */
 export class Instance {
-  /** Its place in a view's table, while it has runs. */
+  /** The instance's index in a view's table, while it has runs. */
   index = 0;
   readonly shown = new Map<ShownRange, PlacedRun[]>();
-  /** Every run that has slots, whether shown or on its way out. */
+  /** Every run that has slots, whether it is shown or waiting to be retired. */
   readonly runs = new Set<PlacedRun>();
-  /** From its own space to the world. A new array whenever it has changed. */
+  /** The transform from its own space to the world. It is a new array whenever it has changed. */
   toWorld = IDENTITY;
   /** Multiplies red, green, blue and opacity. */
   factor = [1, 1, 1, 1];
-  /** In its own space. */
+  /** The clip box, in its own space. */
   clip: Box | null = null;
-  /** A sphere round most of it, in its own space. A shader can subtract its centre exactly. */
+  /** A sphere around most of the instance, in its own space. A shader can subtract its centre exactly. */
   centre: Point = ZERO;
   radius = 0;
   /** The point of its own space that the positions in its slots are relative to. */
   origin: Point = ZERO;
-  /** From its own space to that of `localBounds`. */
+  /** The transform from its own space to that of `localBounds`. */
   upright = IDENTITY;
   /** Set by `World.setEdit`. */
   edit: InstanceEdit | null = null;
@@ -92,13 +94,13 @@ export class Instance {
     return this.#toOwn;
   }
 
-  /** Scaled to nothing, a scene would still leave a dot of blur. */
+  /** False if it is scaled to zero. Such a scene is not drawn, because blur would still leave a dot. */
   get hasSize(): boolean {
     const m = this.toWorld;
     return Boolean(m[0] || m[1] || m[2] || m[4] || m[5] || m[6] || m[8] || m[9] || m[10]);
   }
 
-  /** Of its centres, in its own space. */
+  /** The bounds of its centres, in its own space. */
   get box(): Box | null {
     return this.#bounds;
   }
@@ -111,7 +113,7 @@ export class Instance {
     return moveBounds(this.upright, this.#bounds);
   }
 
-  /** Takes what is known of the scene. `move` and `setAppearance` must follow. */
+  /** Sets what is known about the scene. `move` and `setAppearance` must be called afterwards. */
   describe(axes: Axes, bounds: SceneBounds | null): void {
     this.upright = uprightMatrix(axes);
     if (!bounds) return;

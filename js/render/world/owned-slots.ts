@@ -6,9 +6,9 @@ export const BLOCK_SLOTS = 64;
 
 const blocksFor = (count: number): number => Math.ceil(count / BLOCK_SLOTS);
 
-/** Hands out the work buffer's slots to owners, which are numbers. */
+/** Allocates the work buffer's slots to owners, which are numbers. */
 export class OwnedSlots {
-  /** The owner of each block below `end`, and anything for a block that is free. */
+  /** The owner of each block below `end`. A free block's entry is arbitrary. */
   owners = new Uint32Array();
   /** Counts the changes to `owners`. */
   revision = 0;
@@ -60,7 +60,7 @@ export class OwnedSlots {
     this.revision++;
   }
 
-  /** Takes back the spans of each owner, and frees the blocks that are empty then. */
+  /** Frees the spans of each owner, and the blocks that this leaves empty. */
   give(spansOf: ReadonlyMap<number, readonly Range[]>): void {
     const freed: Range[] = [];
     for (const [owner, spans] of spansOf) {

@@ -20,7 +20,7 @@ export interface DueCopy {
 const readyIn = ({ set, first, count }: PlacedRun): number =>
   Math.max(0, Math.min(count, (set.storage?.ready ?? 0) - first));
 
-/** What a shader learns of a slot from its block. */
+/** The value that a shader reads from a slot's block: the instance's index and the set's flags. */
 const ownerOf = (instance: Instance, set: SplatSet): number => (instance.index << FLAG_BITS) | set.flags;
 
 /** As many as one WebGPU dispatch can reach. */
@@ -28,26 +28,26 @@ const MAX_SLOTS = 65535 * 4096;
 /** The work buffer grows by this factor. A small one doubles, by up to `MAX_DOUBLING` slots, to reach its size in few steps. */
 const GROWTH = 1.125;
 const MAX_DOUBLING = 1 << 16;
-/** At rest, a buffer with more than the first of these times the slots that are in use is cut down to the second. */
+/** At rest, a buffer with more than `MAX_AT_REST` times the slots in use is cut down to `TRIMMED` times. */
 const [MAX_AT_REST, TRIMMED] = [1.25, 1.0625];
 
 /**
- * Which splats lie in which slots. Each change of that makes a new version. Slots that a version gave up are not
- * used again while any camera's order is older, so an order is always drawn with the splats that it was made for.
- * The other stages read its fields, and change them only through its methods.
+ * Tracks which splats lie in which slots. Each change makes a new version. Slots that a version freed are not reused
+ * while any camera's order is older, so an order is always drawn with the splats that it was made for. The other stages
+ * read the fields, and change them only through the methods.
  */
 export class World implements SetOwner {
   readonly memory: Memory;
   readonly slots = new OwnedSlots();
   readonly sets = new Set<SplatSet>();
-  /** Those that have runs. */
+  /** The instances that have runs. */
   readonly instances = new Set<Instance>();
-  /** Those that have edits. */
+  /** The instances that have edits. */
   readonly edited = new Set<Instance>();
   version = 0;
   /** An order of an earlier version names slots that now hold something else. */
   validFrom = 0;
-  /** Counts the changes to where the centres of instances lie, and those to anything of them that is drawn. */
+  /** Count the changes to the positions of instances' centres, and the changes to anything that affects the picture. */
   moves = 0;
   edits = 0;
   /** The slots that the work buffer should have. */
@@ -91,13 +91,13 @@ export class World implements SetOwner {
     expectRoom(this.memory.store, count, this.#maxSlots);
   }
 
-  /** The slots in use once there are these ranges too. Those with other flags than the first start a block of their own. */
+  /** Returns the slots in use after adding these ranges. Ranges with other flags than the first start a new block. */
   #usedWith(ranges: readonly ShownRange[]): number {
     const kinds = new Set(ranges.map(({ set }) => (set as SplatSet).flags)).size;
     return this.slots.used + totalCount(ranges) + Math.max(0, kinds - 1) * BLOCK_SLOTS;
   }
 
-  /** Whether the ranges fit beside all that has slots, shown or on its way out. */
+  /** Whether the ranges fit beside everything that has slots, shown or waiting to be retired. */
   hasRoom(ranges: readonly ShownRange[]): boolean {
     return this.#usedWith(ranges) <= this.#maxSlots;
   }
@@ -133,8 +133,8 @@ export class World implements SetOwner {
   }
 
   /**
-   * Gives back memory that a time of change has left unused. Streamed runs that lie too high get lower slots, as if
-   * they were new, so the work buffer shrinks only at a later call, once the old ones have been retired.
+   * Frees memory that recent changes have left unused. Streamed runs in high slots get lower ones, as if they were new,
+   * so the work buffer shrinks only at a later call, once the old slots have been retired.
    */
   trim(): void {
     this.memory.pool.trim();
@@ -175,8 +175,8 @@ export class World implements SetOwner {
   }
 
   /**
-   * Frees what was given up by `version`, the oldest that any camera may still draw. `rescue` first gets the sets that
-   * are to lose slots and to live on.
+   * Frees the slots that were released up to `version`, the oldest that any camera may still draw. `rescue` is first
+   * called with the sets that will lose slots but are still needed.
    */
   retire(version: number, rescue: (sets: SplatSet<PlacedRun>[]) => void): void {
     const later = this.#leaving.findIndex((leaving) => leaving.version > version);
@@ -196,7 +196,7 @@ export class World implements SetOwner {
       set.freeIfUnused();
       this.#changedSets.add(set);
     }
-    // A stream that trades one range for another will want the room again, so it must leave much more unused.
+    // A stream that swaps one range for another will need the room again, so much more must be unused before shrinking.
     const needed = wholeRows(this.slots.end);
     if (needed * (due.some(({ emptied }) => emptied) ? MAX_AT_REST : 2) <= this.capacity) this.capacity = needed;
     // Only a frame calls `trim`.
@@ -221,7 +221,7 @@ export class World implements SetOwner {
     this.#indices.give(indices);
   }
 
-  /** Has runs copied again. */
+  /** Marks runs to be copied again. */
   touch(runs: Iterable<PlacedRun>): void {
     for (const run of runs) {
       run.copied = 0;
@@ -229,12 +229,12 @@ export class World implements SetOwner {
     }
   }
 
-  /** Has a range of an instance's splats copied again. */
+  /** Marks ranges of an instance's splats to be copied again. */
   touchRanges(instance: Instance, ranges: readonly Range[]): void {
     this.#stale.set(instance, mergeIntoFew([...(this.#stale.get(instance) ?? []), ...ranges]));
   }
 
-  /** Has an instance copied through an edit from now on or, with `null`, plainly again. */
+  /** Copies an instance through an edit from now on or, with `null`, without one again. */
   setEdit(instance: Instance, edit: InstanceEdit | null): void {
     instance.edit = edit;
     if (edit) {
@@ -247,7 +247,7 @@ export class World implements SetOwner {
     for (const { set } of instance.runs) this.#changedSets.add(set);
   }
 
-  /** Has a run sorted by centres of its own, which have just changed, or with `undefined` by its set's again. */
+  /** Sorts a run by its own centres, which have just changed, or with `undefined` by its set's centres again. */
   setMovedCentres(run: PlacedRun, moved: PlacedRun['moved']): void {
     if (!same(run.moved?.origin ?? [], moved?.origin ?? [])) this.#nextVersion();
     run.moved = moved;
@@ -264,7 +264,10 @@ export class World implements SetOwner {
     this.#described.add(instance);
   }
 
-  /** Asks for the origin of each instance that has new splats or bounds. One that gets another is copied again. */
+  /**
+   * Updates the origin of each instance that has new splats or bounds. An instance whose origin changes is copied
+   * again.
+   */
   updateOrigins(originFor: (instance: Instance) => Point): void {
     for (const { instance } of this.#pending) this.#described.add(instance);
     for (const instance of this.#described) {
@@ -275,7 +278,7 @@ export class World implements SetOwner {
     this.#described.clear();
   }
 
-  /** Gives the splats that have arrived or changed, and counts them as copied. */
+  /** Returns the splats that have arrived or changed, and marks them as copied. */
   takeDueCopies(): Map<Instance, DueCopy> {
     const due = new Map<Instance, DueCopy>();
     const add = (run: PlacedRun, range: Range): void => {
@@ -300,17 +303,17 @@ export class World implements SetOwner {
     return due;
   }
 
-  /** Has a set offered to the next `reviewSets`. */
+  /** Queues a set for the next `reviewSets`. */
   review(set: SplatSet<PlacedRun>): void {
     this.#changedSets.add(set);
   }
 
-  /** Offers each set that has changed to `settle`, and again each time until that returns true. */
+  /** Passes each changed set to `settle`. A set stays queued until `settle` returns true for it. */
   reviewSets(settle: (set: SplatSet<PlacedRun>) => boolean): void {
     for (const set of this.#changedSets) if (settle(set)) this.#changedSets.delete(set);
   }
 
-  /** Has all of a set copied again, and then looked at for whether it can be resident. */
+  /** Marks a whole set to be copied again, and then to be checked for whether it can be resident. */
   refill(set: SplatSet<PlacedRun>): void {
     this.touch(set.runs);
     this.#changedSets.add(set);
@@ -330,7 +333,7 @@ export class World implements SetOwner {
     this.validFrom = this.version;
   }
 
-  /** The runs of these instances that have splats to draw, and how many each has. */
+  /** Visits each run of these instances that has splats to draw, with their number. */
   eachDrawn(instances: Iterable<Instance>, visit: (run: PlacedRun, ready: number) => void): void {
     for (const instance of instances) {
       for (const runs of instance.shown.values()) {

@@ -6,7 +6,7 @@ import type { LoadOptions } from '../../../runtime/options.js';
 
 export type TableOptions = Pick<LoadOptions, 'limits' | 'strict' | 'onWarning'>;
 
-/** Loads some of a file's tables, from the buffers that three fetches. The rest stays three's business. */
+/** Loads some of a file's tables, from the buffers that three fetches. three loads the rest. */
 export function loadTables(
   parser: GLTFParser,
   { asset, buffers, extensionsUsed }: GltfJson,

@@ -68,8 +68,9 @@ export class SparseMorphGeometry extends BufferGeometry {
   }
 
   /**
-   * Gives each target an empty attribute, under a name that three's renderers do not upload. From those any mesh makes
-   * its influences, and WebGPURenderer knows which meshes may share a shader: after this, none that it has built.
+   * Gives each target an empty attribute, under a name that three's renderers do not upload. Meshes derive their
+   * influences from those. WebGPURenderer uses them to decide which meshes share a shader, so new ones force a new
+   * shader.
    */
   renewStandIns(): void {
     const length = this.morphs?.packed.targetCount ?? 0;
@@ -82,7 +83,7 @@ export class SparseMorphGeometry extends BufferGeometry {
     return super.copy(source);
   }
 
-  /** It holds the mesh at any weights from 0 to 1. */
+  /** The box contains the mesh at any weights from 0 to 1. */
   override computeBoundingBox(): void {
     super.computeBoundingBox();
     const [{ morphs, boundingBox, attributes }, range, vertex] = [this, new Box3(), new Vector3()];

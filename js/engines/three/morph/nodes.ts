@@ -30,7 +30,7 @@ export function serveNodes(): void {
     const morphs = geometry && morphsOf(geometry);
     if (morphs) {
       const add = adderOf(morphs);
-      // Unless the last frame's place is morphed too, a face that holds still blurs as if it were moving.
+      // The previous frame's position must be morphed too, or a face that holds still gets motion blur.
       const needsPrevious = (builder as unknown as { needsPreviousData(): boolean }).needsPreviousData();
       add(0, needsPrevious ? [TSL.positionLocal, TSL.positionPrevious] : [TSL.positionLocal]);
       if (geometry.hasAttribute('normal') && !('isShadowPassMaterial' in this)) add(1, [TSL.normalLocal]);

@@ -64,7 +64,7 @@ function withMorphs(Base: ObjectClass): ObjectClass {
       beforeDraw(renderer, this);
     }
   }
-  // Rays meet three's points and lines at rest.
+  // three raycasts points and lines without morphing, so only meshes need the overrides.
   if (!isMesh) return Drawn;
   // three finds a vertex through this method from 0.188 on, and through the other before that.
   if ('getVertexAttribute' in Mesh.prototype) {
@@ -92,7 +92,7 @@ export function adopt(object: { geometry?: BufferGeometry; material?: Material }
   const Subclass = subclasses.get(Base) ?? withMorphs(Base);
   subclasses.set(Base, Subclass);
   Object.setPrototypeOf(object, Subclass.prototype);
-  // Now, so that `renderer.compile()` makes the shader that will be used.
+  // Patch now, so that `renderer.compile()` makes the shader that will be used.
   patchMaterial(object.material, morphs);
   // For a mesh that the user builds from this geometry and material, as gltfjsx does.
   object.material.onBeforeRender = serveWebGl;

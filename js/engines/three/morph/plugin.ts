@@ -10,7 +10,10 @@ import { MORPHED, Morphs, morphsOf, SparseMorphGeometry } from './geometry.js';
 import { adopt, serve } from './objects.js';
 
 export interface SparseMorphOptions extends TableOptions {
-  /** Without it, a renderer is found when it first draws one of the meshes. WebGPURenderer shows that at rest for a moment. */
+  /**
+   * Without this, the renderer is detected at the first draw. WebGPURenderer then shows the mesh unmorphed for a
+   * moment.
+   */
   renderer?: ThreeRenderer;
 }
 
@@ -19,7 +22,7 @@ const MAX_DENSITY = 0.5;
 /** The mode that suits any number of vertices without indices. */
 const POINTS = 0 as const;
 
-/** three morphs colours, and each instance by itself. */
+/** Leaves to three the primitives that morph colours, and instanced meshes, which it morphs per instance. */
 function candidatesOf({ meshes = [], nodes = [] }: GltfJson): Set<PrimitiveJson> {
   const instanced = new Set(nodes.flatMap(({ mesh, extensions }) => (extensions?.EXT_mesh_gpu_instancing ? mesh : [])));
   const isCandidate = ({ targets }: PrimitiveJson) =>
@@ -57,7 +60,7 @@ async function morphsFor(primitive: GltfPrimitive): Promise<Morphs | null> {
 }
 
 /**
- * Keeps morph targets sparse, on the page and on the GPU. Meshes are used as ever.
+ * Keeps morph targets sparse, in memory and on the GPU. The meshes are used like any others.
  *
  * @example
  * const loader = new GLTFLoader().register((parser) => new GLTFSparseMorphPlugin(parser));
@@ -65,7 +68,7 @@ async function morphsFor(primitive: GltfPrimitive): Promise<Morphs | null> {
 export class GLTFSparseMorphPlugin implements GLTFLoaderPlugin {
   readonly name = 'splatpack_sparse_morphs';
   readonly #parser: GLTFParser;
-  /** As it was before any plugin rewrote it. */
+  /** The file's JSON before any plugin rewrote it. */
   readonly #json: GltfJson;
   readonly #options: SparseMorphOptions;
   readonly #morphs = new Map<PrimitiveJson, Morphs>();
@@ -93,7 +96,7 @@ export class GLTFSparseMorphPlugin implements GLTFLoaderPlugin {
   async #pack(candidates: Set<PrimitiveJson>): Promise<void> {
     const { renderer, ...options } = this.#options;
     const json = this.#json;
-    // The module downloads beside the loader's. A failure is reported when it is needed.
+    // The module downloads in parallel with the loader's. A failure is reported when the module is needed.
     compile(morphModule).catch(() => {});
     const { meshes } = await loadTables(this.#parser, json, tablesOf(json, candidates), {
       ...options,

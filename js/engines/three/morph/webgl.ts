@@ -1,10 +1,10 @@
-// Sparse morphs under WebGLRenderer. Any material may come to draw them, three's own for shadows too, so each is
-// given the code when it first does.
+// Sparse morphs under WebGLRenderer. Any material may draw them, including three's own for shadows, so each material is
+// patched when it first does.
 import type { Material, Mesh, Texture, WebGLRenderer } from 'three';
 import { MORPH_GLSL } from '../../../render/shaders/morph.js';
 import { type Morphs, morphsOf } from './geometry.js';
 
-/** A shader has room for a multiple of so many weights, so that rigs of like size share it. */
+/** A shader has room for a multiple of this many weights, so that rigs of similar size share it. */
 const WEIGHTS_A_STEP = 64;
 
 const declarationsFor = (weights: number): string => /* glsl */ `
@@ -14,7 +14,7 @@ ${MORPH_GLSL}
 float spMorphWeight(int target) { return spMorphWeights[target >> 2][target & 3]; }
 `;
 
-/** What one material has been given. It draws other geometry as before. */
+/** The patch of one material. The material draws other geometry as before. */
 class Patch {
   readonly uniforms = {
     spIsMorphed: { value: false },
@@ -23,7 +23,7 @@ class Patch {
   };
   #hook: Material['onBeforeCompile'] | undefined;
 
-  /** Also after the user has assigned another `onBeforeCompile`. */
+  /** Call it again after the user has assigned another `onBeforeCompile`. */
   applyTo(material: Material, { packed }: Morphs): void {
     const weights = this.uniforms.spMorphWeights;
     const isRoomy = weights.value.length >= packed.targetCount;
@@ -56,7 +56,7 @@ class Patch {
     return source.replace(/#include <(morph\w+)>/g, (line, chunk) => `\n${additions[chunk] ?? ''}\n${line}`);
   }
 
-  /** Says whether the material's uniforms must be sent again. */
+  /** Returns whether the material's uniforms must be sent again. */
   show(morphs: Morphs | undefined, influences: readonly number[] = []): boolean {
     const { spIsMorphed, spMorphWeights, spMorphs } = this.uniforms;
     const wasMorphed = spIsMorphed.value;

@@ -28,7 +28,7 @@ void main() {
   Uniforms u = readUniforms();
   CopyRun run = ${COPY_RUN.glslFrom((i) => `given${i}`)};
 
-  // Its slots are the rest of a row, whole rows, and the start of a row.
+  // A run's slots are the rest of a row, whole rows, and the start of a row.
   uint end = run.slot + run.count;
   uint headEnd = min(end, (run.slot + u.width - 1u) / u.width * u.width);
   uint tailStart = max(headEnd, end / u.width * u.width);
@@ -49,7 +49,7 @@ layout(location = 1) out uvec2 outTransformB;
 void copy(CopyRun run, uint i, SpSplat splat, uvec2 c, uvec4 a, uvec2 b) {
   outTransformA = a;
   outTransformB = b;
-  // Words that need no change lose nothing, however often they move.
+  // Words that need no conversion are copied as they are, so repeated moves lose nothing.
   if (${from.format === to} && run.shift == vec3(0)) return;
   spEncode(splat.center + run.shift, splat.rotation, splat.scale, splat.color, c, outTransformA, outTransformB);
 }`;

@@ -21,8 +21,8 @@ vec3 convert(vec3 c, bool fromLinear, bool toLinear) {
 export const drawVertex = (format: SplatFormat, record: Uniforms, slot: string, ending = ''): string => /* glsl */ `
 ${placed(format, record)}${project}${plane('splatOrder')}
 
-// A small splat's cost grows with each word that its vertices hand on, so those are four:
-// the offset in standard deviations, and the colour as halves.
+// A small splat's cost grows with each word that its vertices output, so there are only four: the offset in standard
+// deviations, and the colour as halves.
 out mediump vec2 offset;
 flat out uvec2 halves;
 
@@ -37,7 +37,7 @@ bool isDrawn(SpEllipse e, float alpha, float blur, Uniforms u) {
 vec2 cornerOf(SpEllipse e, float squaredReach) {
   vec2 corner = vec2((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1);
   if (squaredReach * length(e.major) * length(e.minor) >= ${SMALL_SPLAT}) return corner * sqrt(squaredReach);
-  // A triangle with a level base. Two corners meet in its tip.
+  // A triangle with a horizontal base. Two corners meet in its tip.
   vec2 down = -min(sqrt(squaredReach), ${TRIANGLE_REACH}) * normalize(vec2(e.major.y, e.minor.y) + 1e-9);
   return corner.x > 0.0 ? 2.0 * down : corner.y * sqrt(3.0) * vec2(-down.y, down.x) - down;
 }

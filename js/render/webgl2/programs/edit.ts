@@ -46,7 +46,7 @@ SpSplat spModified(SpSplat splat, uint index, Uniforms u) {
   spSetUniforms(u);
   SpSplat given = SpSplat(vec4(splat.center, 1) * u.toUpright, spProduct(u.rotation, splat.rotation), splat.scale, splat.color);
   SpSplat made = modifySplat(given, index);
-  // Only the move is taken back, so that a centre that is far from zero keeps its precision.
+  // Only the displacement is transformed back, so that a centre that is far from zero keeps its precision.
   made.center = splat.center + mat3(u.toUpright) * (made.center - given.center);
   made.rotation = spProduct(vec4(-u.rotation.xyz, u.rotation.w), made.rotation);
   made.scale = abs(made.scale);
@@ -59,7 +59,7 @@ SpSplat spModified(SpSplat splat, uint index, Uniforms u) {
 /** The modifier's code is source 1 to the compiler, and has its own line numbers. */
 export const OWN_SOURCE = 1;
 
-/** Last, so that no name of the caller's can hide one that our code needs. */
+/** The user's code comes last, so that none of its names can hide one that our code needs. */
 const ownCode = ({ code, values, textures }: Shader): string => /* glsl */ `
 ${values.map(({ name, type }) => `${type} ${name};`).join(' ')}
 ${textures.map((name) => `uniform highp sampler2D ${name};`).join(' ')}
@@ -102,7 +102,7 @@ void copy(CopyRun run, uint i, SpSplat splat, uvec2 c, uvec4 a, uvec2 b) {
   spEncode(splat.center, splat.rotation, splat.scale, splat.color, c, outTransformA, outTransformB);
 }`;
 
-/** All but red, green and blue follows from the base colour, so that it does not depend on the camera. */
+/** Only red, green and blue use the shaded colour. The rest uses the base colour, so as not to depend on the camera. */
 const COLOR = /* glsl */ `
 layout(location = 0) out uvec2 outColor;
 

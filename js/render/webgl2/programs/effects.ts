@@ -14,7 +14,7 @@ import type { Sources } from './placed.js';
 import { uniformsOf } from './placed.js';
 import { WHOLE_VIEWPORT } from './whole-viewport.js';
 
-/** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
+/** Clips the splat, converts its depth for the target, and sets `away`, its distance from the camera. */
 const placing = (): string => /* glsl */ `
   vec4 inView = toView * vec4(placed.splat.center, 1);
   float away = -inView.z;
@@ -35,7 +35,10 @@ const fogging = (): string => /* glsl */ `
 export const colorProgram = (format: SplatFormat): Sources =>
   drawProgram(format, EFFECT_UNIFORMS, placing() + fogging());
 
-/** A fragment stays with a chance of its alpha, so a light passes as often as it would in truth. Its noise takes the place of red and green. */
+/**
+ * Keeps a fragment with a probability equal to its alpha, so shadows are right on average. Red and green carry the
+ * noise.
+ */
 export const shadowProgram = (format: SplatFormat): Sources => [
   drawVertex(
     format,
@@ -58,7 +61,7 @@ const DIGITS = /* glsl */ `
 uniform highp usampler2D depthDigits;
 uint digitsAt(vec2 pixel) { return readUniforms().round == 0u ? 0u : texelFetch(depthDigits, ivec2(pixel), 0).x; }`;
 
-/** Dims each channel whose depth the fragment is not behind. Its step of depth takes the place of red and green. */
+/** Dims each channel whose depth the fragment is not behind. Red and green carry the fragment's depth step. */
 export const roundProgram = (format: SplatFormat): Sources => [
   drawVertex(
     format,

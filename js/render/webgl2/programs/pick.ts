@@ -4,12 +4,12 @@ import { axes } from '../../shaders/glsl.js';
 import type { Sources } from './placed.js';
 import { placed } from './placed.js';
 
-/** The greatest prime that is not above the number of cells, so that a regular scene does not fall in step with it. */
+/** The largest prime that is not above the number of cells, so that a regular scene does not alias with it. */
 const CELLS_IN_USE = HIT_CELLS - 3;
 
 /**
- * One point for each slot, drawn only if the ray meets its splat. Slots that share a cell are rarely both met; the
- * depth test then keeps the nearer.
+ * Each slot is one point, drawn only if the ray hits its splat. Slots that share a cell are rarely both hit, and then
+ * the depth test keeps the nearer.
  */
 const vertex = (format: SplatFormat, [width, height]: readonly number[]): string => /* glsl */ `
 ${placed(format, RAY_UNIFORMS)}${axes}

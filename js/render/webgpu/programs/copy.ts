@@ -10,7 +10,7 @@ import { eachOfTile, recordSearch } from './tiles.js';
 
 const geometry = ({ from, to }: CopyKind): string => /* wgsl */ `
 fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
-  // Words that need no change lose nothing, however often they move.
+  // Words that need no conversion are copied as they are, so repeated moves lose nothing.
   if (${from.format === to} && all(run.shift == vec3f())) { return given; }
   return spEncode(splat.center + run.shift, splat.rotation, splat.scale, splat.color);
 }`;

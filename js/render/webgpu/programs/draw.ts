@@ -14,7 +14,7 @@ export const DRAWN = /* @__PURE__ */ new RecordType('Drawn', {
   baseVertex: 'uint',
   firstInstance: 'uint',
   splats: 'uint',
-  // For the GPU sort. The least is inverted, so that it too grows from zero.
+  // These are for the GPU sort. The minimum is inverted, so that it too grows from zero.
   maxKey: 'uint',
   invertedMinKey: 'uint',
 });
@@ -23,7 +23,7 @@ export const DRAWN = /* @__PURE__ */ new RecordType('Drawn', {
 export const footprints = (format: SplatFormat, record: RecordType<Fields> = VIEW_UNIFORMS): string => /* wgsl */ `
 ${placed(format, record)}${project}
 
-// The splat ends so many standard deviations out, squared.
+// squaredReach is the square of the splat's extent in standard deviations.
 struct Footprint { placed: Placed, ellipse: SpEllipse, alpha: f32, squaredReach: f32 }
 
 fn isDrawn(e: SpEllipse, alpha: f32, blur: f32, u: Uniforms) -> bool {
@@ -51,10 +51,10 @@ fn convert(c: vec3f, fromLinear: bool, toLinear: bool) -> vec3f {
   return select(c * 12.92, 1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c >= vec3f(0.0031308));
 }`;
 
-/** The parts of the program that effects.ts has others for. */
+/** The parts of the program that effects.ts replaces. */
 export const PLAIN_DRAW = {
   record: VIEW_UNIFORMS as RecordType<Fields>,
-  /** Gives the `slot` of `index`, or returns. */
+  /** Sets `slot` from `index`, or returns. */
   findSlot: /* wgsl */ `if (index >= drawn.splats) { return beyondFarPlane; } let slot = order[index];`,
   /** Can change the corner that has been `made`. */
   ending: '',
@@ -68,8 +68,8 @@ ${footprints(format, parts.record)}${DRAWN.wgslStruct}
 @group(1) @binding(0) var<storage, read> order: array<u32>;
 @group(1) @binding(1) var<uniform> drawn: Drawn;
 
-// A small splat's cost grows with each word that its vertices hand on, so those are four:
-// the offset in standard deviations, and the colour as halves.
+// A small splat's cost grows with each word that its vertices output, so there are only four: the offset in standard
+// deviations, and the colour as halves.
 struct Corner {
   @builtin(position) position: vec4f,
   @location(0) offset: vec2f,
@@ -80,7 +80,7 @@ struct Corner {
 fn cornerOf(id: u32, e: SpEllipse, squaredReach: f32) -> vec2f {
   let corner = vec2f(f32((id & 1) * 2), f32(id & 2)) - 1.0;
   if (squaredReach * length(e.major) * length(e.minor) >= ${SMALL_SPLAT}) { return corner * sqrt(squaredReach); }
-  // A triangle with a level base. Two corners meet in its tip.
+  // A triangle with a horizontal base. Two corners meet in its tip.
   let down = -min(sqrt(squaredReach), ${TRIANGLE_REACH}) * normalize(vec2f(e.major.y, e.minor.y) + 1e-9);
   return select(corner.y * sqrt(3.0) * vec2f(-down.y, down.x) - down, 2.0 * down, corner.x > 0.0);
 }

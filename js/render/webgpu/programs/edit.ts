@@ -55,7 +55,7 @@ fn spModified(splat: SpSplat, index: u32, u: Uniforms) -> SpSplat {
   spSetUniforms(u);
   let given = SpSplat(vec4f(splat.center, 1) * u.toUpright, spProduct(u.rotation, splat.rotation), splat.scale, splat.color);
   var made = modifySplat(given, index);
-  // Only the move is taken back, so that a centre that is far from zero keeps its precision.
+  // Only the displacement is transformed back, so that a centre that is far from zero keeps its precision.
   made.center = splat.center + mat3x3f(u.toUpright[0].xyz, u.toUpright[1].xyz, u.toUpright[2].xyz) * (made.center - given.center);
   made.rotation = spProduct(vec4f(-u.rotation.xyz, u.rotation.w), made.rotation);
   made.scale = abs(made.scale);
@@ -94,7 +94,7 @@ fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
   return spEncode(moved.center, moved.rotation, moved.scale, moved.color);
 }`;
 
-/** All but red, green and blue follows from the base colour, so that it does not depend on the camera. */
+/** Only red, green and blue use the shaded colour. The rest uses the base colour, so as not to depend on the camera. */
 const COLOR = /* wgsl */ `
 fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
   let moved = spEdited(run, i, splat);
@@ -102,7 +102,7 @@ fn copy(run: CopyRun, i: u32, splat: SpSplat, given: SpWords) -> SpWords {
   return spEncode(moved.center, moved.rotation, moved.scale, vec4f(spEdited(run, i, shaded).color.rgb, moved.color.a));
 }`;
 
-/** The modifier's code is the last of it, from the start of a line. */
+/** The modifier's code comes last, and starts on a new line. */
 export function editProgram(shader: Shader, kind: CopyKind): string {
   const copy = kind.writes === 'color' ? shading(kind.from) + COLOR : GEOMETRY;
   return `${copyProgram(kind, edited(shader) + copy)}\n${shader.code ?? ''}`;

@@ -14,7 +14,7 @@ import { drawProgram, PLAIN_DRAW } from './draw.js';
 import { uniformsOf } from './placed.js';
 import { WHOLE_VIEWPORT } from './whole-viewport.js';
 
-/** Clips the splat, gives it the target's kind of depth, and leaves its `away` from the camera. */
+/** Clips the splat, converts its depth for the target, and sets `away`, its distance from the camera. */
 const placing = (): string => /* wgsl */ `
   let inView = vec4f(vec4f(f.placed.splat.center, 1) * f.placed.toView, 1);
   let away = -inView.z;
@@ -37,7 +37,10 @@ const withEffects = (format: SplatFormat, parts: Partial<typeof PLAIN_DRAW>): st
 
 export const colorProgram = (format: SplatFormat): string => withEffects(format, { ending: placing() + fogging() });
 
-/** A fragment stays with a chance of its alpha, so a light passes as often as it would in truth. Its noise takes the place of red and green. */
+/**
+ * Keeps a fragment with a probability equal to its alpha, so shadows are right on average. Red and green carry the
+ * noise.
+ */
 export const shadowProgram = (format: SplatFormat): string =>
   withEffects(format, {
     // Each draw's base vertex is that of its first slot.
@@ -54,7 +57,7 @@ const digits = (binding: number): string => /* wgsl */ `
 @group(1) @binding(${binding}) var depthDigits: texture_2d<u32>;
 fn digitsAt(pixel: vec2f) -> u32 { return select(textureLoad(depthDigits, vec2u(pixel), 0).x, 0, readUniforms().round == 0); }`;
 
-/** Dims each channel whose depth the fragment is not behind. Its step of depth takes the place of red and green. */
+/** Dims each channel whose depth the fragment is not behind. Red and green carry the fragment's depth step. */
 export const roundProgram = (format: SplatFormat): string => /* wgsl */ `
 ${digits(2)}
 struct Dimming { ${eachTarget((i) => `@location(${i}) target${i}: vec4f,`)} }

@@ -7,7 +7,7 @@ import { eachOfTile, LIVE_SPAN, recordSearch, THREADS, TILE } from './tiles.js';
 
 export const ROUNDS = 3;
 export const DIGIT_BITS = 8;
-/** There is a thread for each. */
+/** There is one thread for each digit. */
 export const DIGITS = THREADS;
 
 const CULLED = /* wgsl */ `const culled = 0xffffffffu;`;
@@ -27,7 +27,7 @@ fn reachesScreen(f: Footprint, size: vec2f) -> bool {
   return all(pixelsOutside < sqrt(f.squaredReach * (e.major * e.major + e.minor * e.minor)));
 }
 
-// The bits of a float, made to order as integers.
+// The bits of a float, transformed to sort as integers.
 fn keyOf(z: f32) -> u32 {
   let flipped = u32(bitcast<i32>(z) >> 31) | 0x80000000;
   return min(bitcast<u32>(z) ^ flipped, culled - 1);
@@ -65,7 +65,7 @@ fn rowLength() -> u32 { return arrayLength(&counts) / ${DIGITS}; }`;
 
 const round = (): string => /* wgsl */ `
 ${DRAWN.wgslStruct}${CULLED}
-// Of this round's digit.
+// The shift of this round's digit.
 @group(0) @binding(1) var<uniform> shift: u32;
 @group(0) @binding(2) var<storage, read> drawn: Drawn;
 @group(0) @binding(3) var<storage, read> keys: array<u32>;

@@ -2,7 +2,9 @@
 import { RecordType } from '../../gpu/record.js';
 
 export const THREADS = 256;
-/** The splats that one workgroup takes. The most slots that there can be fill the 65,535 groups that any device allows. */
+/**
+ * The splats that one workgroup handles. The maximum number of slots then needs 65,535 groups, which any device allows.
+ */
 export const TILE = 4096;
 
 /** An entry point that calls `visit(i)` for each `i` of its tile that is under `end`, and then runs `after`. */
@@ -14,7 +16,10 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) lan
   ${after}
 }`;
 
-/** Records with an `end` that rises. `endOfRecords()` gives the last one's, and `recordAt(i)` the first that ends past `i`. */
+/**
+ * Searches records whose `end` ascends. `endOfRecords()` returns the last `end`, and `recordAt(i)` the first record
+ * that ends past `i`.
+ */
 export function recordSearch(record: RecordType<{ end: 'uint' }>, group: number, binding: number): string {
   return /* wgsl */ `
 ${record.wgslStruct}
