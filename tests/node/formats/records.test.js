@@ -106,9 +106,9 @@ describe('.ksplat', () => {
     const withWords = (offset, ...values) => edited(file, (_, bytes) => bytes.set(words(...values), offset));
     await assertRefused(withWords(0, 0x0001), 'unsupported-version', /1\.0/, type);
     await assertRefused(withWords(20, 3), 'invalid-header', /level/, type);
-    await assertRefused(withWords(4, 4e9), 'invalid-header', /sections/, type);
+    await assertRefused(withWords(4, 4e9), 'invalid-header', /section limit/, type);
     await assertRefused(withWords(4096, 1e6, 1e6), 'truncated', /sections/, type);
-    await assertRefused(withWords(4096, 4), 'invalid-header', /room for 3/, type);
+    await assertRefused(withWords(4096, 4), 'invalid-header', /a section for 3 splats/, type);
     await assertRefused(withWords(5120, 0), 'invalid-data', /fewer than its 3/, type);
   });
 });
