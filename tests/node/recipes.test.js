@@ -92,7 +92,7 @@ describe('the upload server', { timeout: 120_000 }, () => {
 
 test('the batch converts subfolders, goes on after a failure, and skips finished files', async () => {
   for (const path of ['scans/inner', 'converted']) mkdirSync(join(folder, path), { recursive: true });
-  const files = { 'bad.ply': ply.subarray(0, -10), 'done.ply': ply, 'inner/good.ply': ply, 'notes.txt': 'Notes' };
+  const files = { 'bad.ply': ply.subarray(0, -10), 'done.ply': ply, 'inner/good.PLY': ply, 'notes.txt': 'Notes' };
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, 'scans', name), bytes);
   writeFileSync(join(folder, 'converted/done.sog'), 'finished');
 
