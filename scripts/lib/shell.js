@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -66,6 +66,17 @@ export function npmCommand(args, { platform = process.platform, script = process
   if (script?.endsWith('npm-cli.js')) return [process.execPath, [script, ...args]];
   if (platform !== 'win32') return ['npm', args];
   return [process.execPath, [join(dirname(process.execPath), 'node_modules/npm/bin/npm-cli.js'), ...args]];
+}
+
+/**
+ * The project's files that match Git's patterns, committed or not, relative to its root.
+ * @param {string[]} patterns
+ */
+export function listFiles(patterns) {
+  const listed = execFileSync('git', ['ls-files', '-co', '--exclude-standard', ...patterns], { cwd: root });
+  return String(listed)
+    .split('\n')
+    .filter((file) => file && existsSync(join(root, file)));
 }
 
 /**

@@ -25,8 +25,10 @@ const linesBeforeFile = (index) => [
   `#define LLVMFuzzerTestOneInput LLVMFuzzerTestOneInput${index}`,
 ];
 
-/** Each file's native command, or for a file that only Emscripten compiles, that one as clang takes it. */
-function findCommands() {
+const DATABASE = join(root, 'build/compile_commands.json');
+
+/** Lists each file's native command, or for a file that only Emscripten compiles, that one as clang takes it. */
+export function writeCompileCommands() {
   const { env } = toolchain();
   const target = execFileSync(...emscriptenCommand('em++', ['--cflags', '-Wno-version-check']), {
     env,
@@ -49,7 +51,7 @@ function findCommands() {
       entries.set(resolve(entry.file), { ...entry, command });
     }
   }
-  return entries;
+  writeFileSync(DATABASE, JSON.stringify([...entries.values()]));
 }
 
 /** @type {(entry: Entry) => string} */
@@ -109,13 +111,16 @@ async function checkBatch(batch, folder) {
 }
 
 /**
- * Gives clang-tidy's complaints about some files.
- * @param {string[]} files absolute paths
+ * Ends this process if clang-tidy complains about some files. `writeCompileCommands` must have run.
+ * @param {string[]} files relative to the project's root
  */
 export async function tidy(files) {
-  const commands = findCommands();
-  writeFileSync(join(root, 'build/compile_commands.json'), JSON.stringify([...commands.values()]));
-  const entries = files.map((file) => commands.get(file) ?? fail(`No build compiles ${file}.`));
+  /** @type {Entry[]} */
+  const commands = JSON.parse(readFileSync(DATABASE, 'utf8'));
+  const entries = files.map(
+    (file) =>
+      commands.find((entry) => resolve(entry.file) === resolve(root, file)) ?? fail(`No build compiles ${file}.`),
+  );
   const batches = [...new Set(entries.map(flagsOf))]
     .map((flags) => entries.filter((entry) => flagsOf(entry) === flags))
     .sort((a, b) => b.length - a.length);
@@ -128,5 +133,5 @@ export async function tidy(files) {
       complaints.push(...(await checkBatch(batch, join(root, `build/tidy/${index}`))));
   }
   await Promise.all(Array.from({ length: availableParallelism() }, work));
-  return complaints;
+  if (complaints.length > 0) fail(complaints.join('\n'));
 }

@@ -28,6 +28,9 @@ export function nativePrefixPath() {
   return [libraryFolder(prefix), toolchain().main].map(slashed).join(';');
 }
 
+/** The prefix of the Firefox that tests run in, which is installed if need be. */
+export const firefoxPrefix = () => installPrefixes([join(root, 'scripts/toolchain/firefox.yml')], 'Firefox')[0];
+
 /**
  * The program and the arguments that run one of Emscripten's tools. Each is a Python script, which on Windows has only
  * a .bat to start it.

@@ -1,9 +1,9 @@
 // How to start the browsers that remote-browser.js drives. Neither may make a request of its own.
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { installPrefixes, programFolders } from '../../scripts/lib/conda.js';
+import { programFolders } from '../../scripts/lib/conda.js';
 import { findOnPath } from '../../scripts/lib/shell.js';
+import { firefoxPrefix } from '../../scripts/lib/toolchain.js';
 
 const FIREFOX_PREFERENCES = {
   'dom.webgpu.enabled': true,
@@ -41,8 +41,7 @@ const SWIFTSHADER = '/usr/lib/chromium/vk_swiftshader_icd.json';
 
 function findFirefox() {
   if (process.env.FIREFOX_PATH) return process.env.FIREFOX_PATH;
-  const [prefix] = installPrefixes([fileURLToPath(new URL('firefox.yml', import.meta.url))], 'Firefox');
-  return programFolders(prefix)
+  return programFolders(firefoxPrefix())
     .map((path) => findOnPath(['firefox'], { path }))
     .find(Boolean);
 }
