@@ -29,7 +29,11 @@ if (existsSync(entry)) {
   const unfinished = `${entry}.${process.pid}`;
   mkdirSync(unfinished, { recursive: true });
   for (const file of files) copyFileSync(file, join(unfinished, basename(file)));
-  // Another clone may have finished the same link meanwhile.
-  if (existsSync(entry)) rmSync(unfinished, { recursive: true });
-  else renameSync(unfinished, entry);
+  try {
+    renameSync(unfinished, entry);
+  } catch (error) {
+    // Another clone may have finished the same link meanwhile.
+    if (!existsSync(entry)) throw error;
+    rmSync(unfinished, { recursive: true });
+  }
 }

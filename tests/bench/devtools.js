@@ -2,10 +2,11 @@
 // new worker until it has attached, and has the page keep copies of responses: both would be part of the results.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { removeTemporaryFolder } from '../../scripts/lib/shell.js';
 
 const FLAGS = [
   '--remote-debugging-pipe',
@@ -153,7 +154,7 @@ export class Page {
       this.#connection.send('Browser.close').catch(() => this.#child.kill('SIGKILL'));
       await ended;
     }
-    rmSync(this.#profile, { recursive: true, force: true, maxRetries: 5 });
+    removeTemporaryFolder(this.#profile);
   }
 
   async #start(executable, flags) {

@@ -6,13 +6,14 @@ import { dirname, join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import * as splatpack from 'splatpack';
+import { removeTemporaryFolder } from '../../scripts/lib/shell.js';
 import { changelog } from '../releases/changelog.js';
 import { root } from '../support/data.js';
 import { makeScratch } from './manual/files.js';
 import { checkExample, commands, examples, pages, prose } from './manual/pages.js';
 
 const { scratch, files } = await makeScratch();
-after(() => rmSync(scratch, { recursive: true }));
+after(() => removeTemporaryFolder(scratch));
 
 const node = (cwd, ...args) =>
   promisify(execFile)(process.execPath, args, { cwd }).catch(({ stdout, stderr }) => assert.fail(stdout + stderr));

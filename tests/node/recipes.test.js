@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'splatpack';
+import { removeTemporaryFolder } from '../../scripts/lib/shell.js';
 import { root } from '../support/data.js';
 import { randomGaussians } from '../support/gaussians.js';
 import { vertexElement, writePly } from '../support/ply.js';
@@ -17,7 +18,7 @@ import { blocks } from './manual/pages.js';
 // The folder is inside the project, so that the programs can import the package by name.
 mkdirSync(join(root, 'build'), { recursive: true });
 const folder = mkdtempSync(join(root, 'build/recipes-'));
-after(() => rmSync(folder, { recursive: true }));
+after(() => removeTemporaryFolder(folder));
 
 const [serverRecipe, batchRecipe] = blocks('js').filter(({ page }) => page === 'docs/recipes.md');
 writeFileSync(join(folder, 'server.mjs'), serverRecipe.code);
@@ -39,7 +40,7 @@ describe('the upload server', { timeout: 120_000 }, () => {
     const [line] = await once(createInterface(server.stdout), 'line');
     url = `http://127.0.0.1:${JSON.parse(line).port}`;
   });
-  after(() => server.kill());
+  after(() => server.kill() && once(server, 'exit'));
 
   const uploads = () => readdirSync(join(folder, 'uploads'));
 

@@ -21,7 +21,8 @@ async function startDisplay() {
   if (!xvfb) return { env: {} };
   const args = ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '800x600x24'];
   const server = startProcessTree(xvfb, args);
-  const [number] = await once(server.child.stdout, 'data');
+  const ended = once(server.child, 'exit').then(() => Promise.reject(new Error(`Xvfb has ended. ${server.log()}`)));
+  const [number] = await Promise.race([once(server.child.stdout, 'data'), ended]);
   return { server, env: { DISPLAY: `:${Number(number)}`, GDK_BACKEND: 'x11', MOZ_ENABLE_WAYLAND: '0' } };
 }
 

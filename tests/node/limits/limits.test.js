@@ -1,6 +1,6 @@
 // Every load here runs under a cap on memory that is far below what its file asks for.
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
@@ -9,6 +9,7 @@ import { constants, deflateRawSync, gzipSync } from 'node:zlib';
 import { compress } from '@bokuweb/zstd-wasm';
 import { unzipSync, zipSync } from 'fflate';
 import { loadGltf } from 'splatpack';
+import { removeTemporaryFolder } from '../../../scripts/lib/shell.js';
 import { edited, hex, join8, jsonBytes, parseJson, words } from '../../support/bytes.js';
 import { dracoGlb, dracoSquare } from '../../support/draco.js';
 import { SPECIMEN_SPLATS, specimens, splatSpecimens, splitGlb } from '../../support/specimens.js';
@@ -23,7 +24,7 @@ const capped = new CappedProcess();
 const folder = mkdtempSync(join(tmpdir(), 'splatpack-limits-'));
 after(() => {
   capped.close();
-  rmSync(folder, { recursive: true });
+  removeTemporaryFolder(folder);
 });
 
 const ZEROS = new Uint8Array(1 << 16);

@@ -63,8 +63,11 @@ async function collectGarbage() {
 
 async function measure(folder) {
   // Before any collection, which would close a forgotten file.
+  const countOpen = openFileCounter(folder);
   await sleep(50);
-  const openFiles = openFileCounter(folder)();
+  // Files are closed on other threads, which a busy machine can hold up.
+  for (let tries = 0; tries < 40 && countOpen() > 0; tries++) await sleep(50);
+  const openFiles = countOpen();
   await collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return { bytes: heapUsed + arrayBuffers, heap: peakHeapBytes(), openFiles };
