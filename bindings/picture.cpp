@@ -40,6 +40,13 @@ val toValue(const Camera& camera) {
   return result;
 }
 
+val toValue(const Scores& scores) {
+  val result = val::object();
+  result.set("psnr", scores.psnr);
+  result.set("ssim", scores.ssim);
+  return result;
+}
+
 Task<val> startSurvey(Job& job, val given) {
   SurveyRequest request{toSceneRequest(given["scene"]), toCamera(given["start"])};
   read(given["mayRotate"], request.may_rotate);
@@ -74,10 +81,11 @@ Task<val> startWork(Job& job, val given) {
   const std::vector<AnyCamera> cameras = mapItems(given["cameras"], toCamera);
   val result = val::object();
   if (kind == "compare") {
-    const CompareRequest request{{scenes[0], scenes[1]}, cameras, canvas};
+    const CompareRequest request{{scenes[0], scenes[1]}, cameras, canvas, given["sideBySide"].isTrue()};
     const Comparison comparison = co_await compareScenes(job.context, request);
-    result.set("psnr", comparison.psnr);
-    result.set("ssim", comparison.ssim);
+    result = toValue(comparison);
+    if (comparison.close_views) result.set("close", toValue(*comparison.close_views));
+    if (comparison.far_views) result.set("far", toValue(*comparison.far_views));
     co_return result;
   }
   const RenderRequest request{scenes[0], cameras[0], canvas, as<PictureEncoding>(given["encoding"])};

@@ -1,8 +1,10 @@
-// The native command line. It has the npm package's `convert` command, with the flags that batch jobs need most.
+// The native command line. It has the npm package's `convert` and `compare`, with the flags that batch jobs need most.
 #include <getopt.h>
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <sstream>
 
@@ -28,6 +30,8 @@ struct Command {
   std::optional<step::DropFloaters> floaters;
   std::optional<step::Simplify> amount;
   std::optional<Quality> quality;
+  std::string side_by_side;
+  uint32_t width = CompareOptions().canvas.width;
   float max_opacity = 1;
   bool makes_levels = false;
   bool is_quiet = false;
@@ -41,6 +45,9 @@ bool parse(const std::string& text, Numbers&... numbers) {
   return are_signs_right && ((stream >> numbers && stream.get() == ',') && ...) && stream.peek() == EOF;
 }
 
+/// The commands that take a flag.
+enum class Scope { kConvert, kCompare, kBoth };
+
 struct Flag {
   const char* name;
   /// Null for a flag that takes no value.
@@ -50,6 +57,7 @@ struct Flag {
   const char* help;
   /// Applies the flag, and returns whether its value is well formed.
   bool (*apply)(Command& command, const std::string& value);
+  Scope scope = Scope::kConvert;
 };
 
 using Text = const std::string&;
@@ -99,40 +107,56 @@ constexpr Flag kFlags[] = {
     {"voxel-size", "S", "voxelSize", ".voxel.json: the side of a voxel; default: one that suits the scene",
      [](Command& c, Text text) { return parse(text, c.voxel_size.emplace()); }},
     {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
-     [](Command& c, Text text) { return c.reading.source_axes = text, true; }},
+     [](Command& c, Text text) { return c.reading.source_axes = text, true; }, Scope::kBoth},
     {"ply-values", "linear|standard", "plyValues",
      "linear if a PLY stores plain sizes and opacities, not logarithms and logits",
-     [](Command& c, Text text) { return *(c.reading.ply_values_are_linear = text == "linear") || text == "standard"; }},
+     [](Command& c, Text text) { return *(c.reading.ply_values_are_linear = text == "linear") || text == "standard"; },
+     Scope::kBoth},
     {"allow-loss", nullptr, "allowLoss", "Write the scene even if the output type would visibly change it",
      [](Command& c, Text) { return c.options.job.allow_loss = true; }},
     {"output", "OUT", "output", "The output file; every other file is then an input; also -o",
      [](Command& c, Text text) { return !(c.output = text).empty(); }},
     {"lod", "N", "lod", "The level of a lod-meta.json to read; default 0, the finest",
-     [](Command& c, Text text) { return parse(text, c.reading.lod.emplace()); }},
+     [](Command& c, Text text) { return parse(text, c.reading.lod.emplace()); }, Scope::kBoth},
     {"max-splats", "N", "limits.splats", "Refuse a scene with more splats; default 2^26, or 2^30 for lod-meta.json",
-     [](Command& c, Text text) { return parse(text, c.options.job.max_splats.emplace()); }},
+     [](Command& c, Text text) { return parse(text, c.options.job.max_splats.emplace()); }, Scope::kBoth},
     {"threads", "N", "threads", "The number of threads; default: one for each core",
-     [](Command& c, Text text) { return parse(text, c.options.job.threads); }},
+     [](Command& c, Text text) { return parse(text, c.options.job.threads); }, Scope::kBoth},
     {"force", nullptr, "overwrite", "Overwrite files that exist; also -f",
-     [](Command& c, Text) { return c.options.overwrite = true; }},
+     [](Command& c, Text) { return c.options.overwrite = true; }, Scope::kBoth},
     {"quiet", nullptr, "quiet", "Do not print the summary; also -q",
      [](Command& c, Text) { return c.is_quiet = true; }},
+    {"side-by-side", "PNG", "sideBySide", "Write the worst view: ORIGINAL, OTHER, and their difference times eight",
+     [](Command& c, Text text) { return lowerCase(c.side_by_side = text).ends_with(".png"); }, Scope::kCompare},
+    {"width", "N", "width", "The side of each picture in pixels; default 768",
+     [](Command& c, Text text) { return parse(text, c.width); }, Scope::kCompare},
 };
+
+void printFlags(std::ostream& out, Scope scope) {
+  for (const Flag& flag : kFlags) {
+    if (flag.scope != scope) continue;
+    std::string usage = std::string("  --") + flag.name + ' ' + (flag.value ? flag.value : "");
+    usage.resize(std::max<size_t>(usage.size() + 1, 26), ' ');
+    out << usage << flag.help << '\n';
+  }
+}
 
 void printHelp(std::ostream& out) {
   out << "Usage: splatpack convert IN... OUT [options]\n\n"
          "Converts splats, merging several inputs. The name of OUT gives its type: .ply, .compressed.ply,\n"
          ".spz, .splat, .ksplat, .sog, .glb, meta.json (a SOG as loose files), lod-meta.json (a streamed SOG)\n"
          "or .voxel.json (collision voxels).\n\n";
-  for (const Flag& flag : kFlags) {
-    std::string usage = std::string("  --") + flag.name + ' ' + (flag.value ? flag.value : "");
-    usage.resize(std::max<size_t>(usage.size() + 1, 26), ' ');
-    out << usage << flag.help << '\n';
-  }
+  printFlags(out, Scope::kConvert);
+  out << "\nUsage: splatpack compare ORIGINAL OTHER [options]\n\n"
+         "Draws both scenes from twelve viewpoints, and prints the PSNR and SSIM of the pictures.\n\n";
+  printFlags(out, Scope::kCompare);
+  out << "\nOptions of both commands:\n";
+  printFlags(out, Scope::kBoth);
   out << "\nExamples:\n"
          "  splatpack convert scene.ply scene.sog\n"
          "  splatpack convert scene.ply small.spz --simplify 25% --quality best\n"
-         "  splatpack convert scene.ply streamed/lod-meta.json --levels auto\n";
+         "  splatpack convert scene.ply streamed/lod-meta.json --levels auto\n"
+         "  splatpack compare scene.ply scene.sog --side-by-side worst.png\n";
 }
 
 /// Prints an error or a warning, with the option that it names replaced by its flag. A hint about an option that has no
@@ -155,6 +179,11 @@ int misuse(const std::string& message) {
   if (!message.empty()) std::cerr << "error: " << printable(message) << '\n';
   std::cerr << "See \"splatpack --help\".\n";
   return kMisused;
+}
+
+int fail(const Error& error) {
+  print("error", error);
+  return error.code == "invalid-option" ? misuse("") : kFailed;
 }
 
 /// The steps run in the order of `kFlags`, regardless of their order on the command line.
@@ -198,7 +227,6 @@ int runConvert(Command& command, std::vector<std::string> files) {
   addSteps(command);
   std::vector<Input> inputs;
   for (const std::string& file : std::span(files).first(files.size() - 1)) inputs.emplace_back(file, command.reading);
-  command.options.job.on_warning = [](const Error& warning) { print("warning", warning); };
   // After a signal, the job cancels itself and removes what it has written.
   command.options.job.cancel = &is_interrupted;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = true; });
@@ -207,13 +235,38 @@ int runConvert(Command& command, std::vector<std::string> files) {
       is_voxels
           ? writeVoxels(inputs, files.back(), {command.options.job, command.voxel_size, command.options.overwrite})
           : convert(inputs, files.back(), command.options);
-  if (!written) {
-    print("error", written.error());
-    return written.error().code == "invalid-option" ? misuse("") : kFailed;
-  }
+  if (!written) return fail(written.error());
   if (!command.is_quiet) {
     std::cerr << "Wrote " << printable(files.back()) << ": " << written->bytes << " bytes; " << written->splats_read
               << " splats in, " << written->splats_written << " out\n";
+  }
+  return 0;
+}
+
+void printScores(const char* views, const Scores& scores) {
+  std::cout << std::fixed << views << "  PSNR " << std::setprecision(2) << scores.psnr << " dB  SSIM "
+            << std::setprecision(4) << scores.ssim << '\n';
+}
+
+int runCompare(const Command& command, const std::vector<std::string>& files) {
+  if (files.size() != 2) return misuse("Name two splat files: the original, and then the other.");
+  const std::string& target = command.side_by_side;
+  std::error_code ignored;
+  if (!command.options.overwrite && std::filesystem::exists(target, ignored))
+    return fail({.code = "write-failed", .message = quoteName(target) + " exists. Add --force to overwrite it."});
+  const Expected<Comparison> scores =
+      compare({files[0], command.reading}, {files[1], command.reading},
+              {.job = command.options.job, .canvas = {command.width, command.width}, .side_by_side = !target.empty()});
+  if (!scores) return fail(scores.error());
+  if (!target.empty()) {
+    std::ofstream file(target, std::ios::binary);
+    file.write(reinterpret_cast<const char*>(scores->side_by_side.data()), std::ssize(scores->side_by_side));
+    if (!file.flush()) return fail({.code = "write-failed", .message = "Could not write " + quoteName(target) + "."});
+  }
+  printScores("All views  ", *scores);
+  if (scores->close_views && scores->far_views) {
+    printScores("Close views", *scores->close_views);
+    printScores("Far views  ", *scores->far_views);
   }
   return 0;
 }
@@ -228,19 +281,28 @@ int main(int argc, char** argv) {
   long_options.push_back({});
 
   Command command;
+  command.options.job.on_warning = [](const Error& warning) { print("warning", warning); };
+  std::vector<const Flag*> given;
   for (int index = 0, found = 0; (found = getopt_long(argc, argv, "fho:q", long_options.data(), &index)) != -1;) {
     if (found == 'h') return printHelp(std::cout), 0;
     if (found == '?') return misuse("");
     command.options.overwrite |= found == 'f';
     if (found == 'o') command.output = optarg;
     command.is_quiet |= found == 'q';
+    if (found == 0) given.push_back(&kFlags[index]);
+    if (found == 'o') given.push_back(std::ranges::find(kFlags, "output", &Flag::option));
     if (found != 0 || kFlags[index].apply(command, optarg ? optarg : "")) continue;
     return misuse(std::string("--") + kFlags[index].name + " takes " + kFlags[index].value + ", not " +
                   quoteName(optarg) + ".");
   }
   const std::span<char*> words(argv + optind, argv + argc);
   if (words.empty()) return printHelp(std::cerr), kMisused;
-  if (std::string_view(words[0]) != "convert")
-    return misuse(quoteName(words[0]) + " is not a command. The only one is convert.");
-  return runConvert(command, {words.begin() + 1, words.end()});
+  const std::string name = words[0];
+  if (name != "convert" && name != "compare")
+    return misuse(quoteName(name) + " is not a command. The commands are convert and compare.");
+  const Scope other = name == "convert" ? Scope::kCompare : Scope::kConvert;
+  if (const auto foreign = std::ranges::find(given, other, &Flag::scope); foreign != given.end())
+    return misuse(std::string("--") + (*foreign)->name + " is not a flag of " + name + ".");
+  const std::vector<std::string> files(words.begin() + 1, words.end());
+  return name == "convert" ? runConvert(command, files) : runCompare(command, files);
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "splatpack/steps.hpp"
 
@@ -58,11 +59,23 @@ enum class PictureEncoding {
   kWebp,
 };
 
-struct Comparison {
-  /// The peak signal-to-noise ratio of red, green and blue over all views, in dB. It is infinite for equal pictures.
+/// How alike two scenes look in a set of views.
+struct Scores {
+  /// The peak signal-to-noise ratio of red, green and blue over those views, in dB. It is infinite for equal pictures.
   double psnr = 0;
   /// The mean structural similarity of the pictures' luma. It is 1 for equal pictures.
   double ssim = 0;
+};
+
+/// The scores over all views, and over each kind of automatic view.
+struct Comparison : Scores {
+  /// The views from an object's radius, or from where a visitor can stand in a place.
+  std::optional<Scores> close_views{};
+  /// The views that show the whole of an object. A place has none.
+  std::optional<Scores> far_views{};
+  /// The bytes of a PNG file, if it was asked for. It shows the view with the lowest PSNR three times: the first scene,
+  /// the second, and their difference times eight.
+  std::vector<uint8_t> side_by_side{};
 };
 
 }  // namespace splatpack

@@ -98,6 +98,8 @@ struct CompareOptions {
   /// The views to compare. The default is twelve automatic cameras that are placed in the first scene.
   std::vector<AnyCamera> cameras{};
   Canvas canvas{768, 768};
+  /// Whether to fill in `Comparison::side_by_side`.
+  bool side_by_side = false;
 };
 
 /// The type that a name stands for: an ending such as ".spz", or the name "meta.json" or "lod-meta.json".

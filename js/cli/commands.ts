@@ -72,8 +72,13 @@ or stands inside a place.`,
     summary: 'Measure how alike two scenes look',
     description: `Draws both scenes from the same cameras, and prints the PSNR and SSIM of the pictures.
 Higher is closer. Without a camera, it uses twelve views of ORIGINAL, around an object
-or inside a place. The pictures are 768 × 768 by default.`,
-    examples: ['scene.ply scene.sog', 'scene.ply scene.sog --width 256 --json'],
+or inside a place, and also scores an object's close and far views separately.
+The pictures are 768 × 768 by default.`,
+    examples: [
+      'scene.ply scene.sog',
+      'scene.ply scene.sog --side-by-side worst.png',
+      'scene.ply scene.sog --width 256 --json',
+    ],
     groups: [flags.COMPARE, flags.PICTURE, flags.CAMERA, flags.READING],
     load: () => import('./compare.js'),
   },

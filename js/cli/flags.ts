@@ -260,7 +260,11 @@ export const RENDER = group('Options', {}, { force: FORCE });
 export const COMPARE = group(
   'Options',
   {},
-  { json: 'Print { psnr, ssim }; psnr is null if the pictures are the same' },
+  {
+    'side-by-side PNG': ['Write the worst view: ORIGINAL, OTHER, and their difference times eight', { rule: STRING }],
+    force: FORCE,
+    json: 'Print { psnr, ssim, close, far }; a psnr is null if the pictures are the same',
+  },
 );
 
 export const INFO = group(

@@ -107,6 +107,16 @@ export class Output {
     this.#madeFolders.length = 0;
   }
 
+  /** Writes and commits an output that is one file. */
+  writeOnlyFile(path: string, bytes: Uint8Array): void {
+    try {
+      this.write(path, bytes);
+      this.commit();
+    } finally {
+      this.discard();
+    }
+  }
+
   /** Removes all that was not committed. */
   discard(): void {
     for (const signal of SIGNALS) process.off(signal, this.#onSignal);

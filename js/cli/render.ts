@@ -26,12 +26,7 @@ export async function run(args: Arguments): Promise<number> {
   const { width, height, bytes } = await withPictureProgress(args, 'drawing', (onProgress) =>
     renderChecked(input, { ...options, encoding, onProgress }),
   );
-  try {
-    output.write(target, bytes);
-    output.commit();
-  } finally {
-    output.discard();
-  }
+  output.writeOnlyFile(target, bytes);
   const summary = `Wrote ${target}: ${width} × ${height}, ${formatBytes(output.bytes)}`;
   if (!args.has('quiet')) console.error(printable(summary));
   return 0;

@@ -148,7 +148,7 @@ export async function renderSplats(
  * Scores pictures of `b` against pictures of `a`, through cameras that suit `a`.
  *
  * @example
- * const { psnr, ssim } = await compareSplats('scene.ply', 'scene.sog');
+ * const { psnr, ssim, close, far } = await compareSplats('scene.ply', 'scene.sog');
  */
 export async function compareSplats(
   a: Source | GaussiansInput,

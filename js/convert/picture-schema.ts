@@ -92,7 +92,11 @@ export const RENDER_SCHEMA: Schema<RenderImageOptions> = {
   encoding: oneOf('png', 'webp'),
 };
 
-const COMPARE_SCHEMA: Schema<CompareSplatsOptions> = { ...pictureSchema(COMPARE_SIZE), cameras: listOf(CAMERA) };
+const COMPARE_SCHEMA: Schema<CompareSplatsOptions> = {
+  ...pictureSchema(COMPARE_SIZE),
+  cameras: listOf(CAMERA),
+  sideBySide: BOOLEAN,
+};
 
 /** A missing side keeps the aspect ratio of the camera's own size, or else of the default size. */
 export function pictureSize(given: Partial<Size>, camera: PictureCamera | undefined, defaults: SizeRules): Size {

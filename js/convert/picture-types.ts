@@ -61,6 +61,8 @@ export interface RenderImageOptions extends Omit<RenderSplatsOptions, 'encoding'
 export interface CompareSplatsOptions extends PictureOptions {
   /** Default: twelve views of the first scene, around an object or inside a place. */
   cameras?: readonly PictureCamera[] | undefined;
+  /** Adds `sideBySide` to the result. */
+  sideBySide?: boolean | undefined;
 }
 
 /** Pixels as in an `ImageData`: rows of RGBA bytes from the top down, in sRGB, not premultiplied. */
@@ -70,9 +72,20 @@ export interface Picture {
   data: Uint8ClampedArray<ArrayBuffer>;
 }
 
-export interface Comparison {
-  /** The peak signal-to-noise ratio of RGB over all views, in dB. `Infinity` if the pictures are identical. */
+/** How alike two scenes look in a set of views. */
+export interface Scores {
+  /** The peak signal-to-noise ratio of RGB over those views, in dB. `Infinity` if the pictures are identical. */
   psnr: number;
   /** The mean structural similarity (SSIM) of the pictures' luma. 1 means identical. */
   ssim: number;
+}
+
+/** The scores over all views. With the default cameras, it also has the scores of each kind of view. */
+export interface Comparison extends Scores {
+  /** The views from an object's radius, or from where a visitor can stand in a place. */
+  close?: Scores;
+  /** The views that show the whole of an object. A place has none. */
+  far?: Scores;
+  /** A PNG file of the view with the lowest PSNR: the first scene, the second, and their difference times eight. */
+  sideBySide?: Uint8Array<ArrayBuffer>;
 }

@@ -110,5 +110,7 @@ export async function compare(
       count: COMPARED_VIEWS,
     }));
   const size = pictureSize(options, options.cameras?.[0], COMPARE_SIZE);
-  return (await runPictureJob([a, b], options, { job: 'compare', ...size, cameras })).value as Comparison;
+  const { sideBySide = false } = options;
+  const { value, written } = await runPictureJob([a, b], options, { job: 'compare', ...size, cameras, sideBySide });
+  return { ...(value as Comparison), ...(sideBySide && { sideBySide: concatenate(written) }) };
 }

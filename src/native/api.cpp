@@ -51,6 +51,14 @@ class NativeJob final : private TaskHost::Shared, public ThreadHost {
     return scene;
   }
 
+  /// Keeps the output in `file`. The job must write one file, in one piece.
+  void writeTo(std::vector<uint8_t>& file) {
+    on_write = [&file](std::string /*path*/, Blobs bytes) -> Task<> {
+      file.resize(totalSize(bytes));
+      co_await readAll(std::move(bytes), file.data());
+    };
+  }
+
   std::vector<std::filesystem::path> inputFiles() const {
     std::vector<std::filesystem::path> paths;
     for (const Input& input : inputs_) {
@@ -195,10 +203,7 @@ Expected<std::vector<uint8_t>> render(const Input& input, const RenderOptions& o
       .check(options.canvas, 1, kMaxPictureSide - (options.encoding == PictureEncoding::kWebp));
   if (job.checks.error()) return *job.checks.error();
   std::vector<uint8_t> picture;
-  job.on_write = [&](std::string /*path*/, Blobs bytes) -> Task<> {
-    picture.resize(totalSize(bytes));
-    co_await readAll(std::move(bytes), picture.data());
-  };
+  job.writeTo(picture);
   const Expected<AnyCamera> camera = job.finish(renderScene(job.context, request));
   if (!camera) return camera.error();
   return picture;
@@ -208,12 +213,17 @@ Expected<Comparison> compare(const Input& a, const Input& b, const CompareOption
   constexpr uint32_t kViews = 12;
   constexpr uint32_t kMinSide = 11;
   NativeJob job(options.job);
-  CompareRequest request{{job.sceneOf({&a, 1}), job.sceneOf({&b, 1})}, options.cameras, options.canvas};
+  CompareRequest request{
+      {job.sceneOf({&a, 1}), job.sceneOf({&b, 1})}, options.cameras, options.canvas, options.side_by_side};
   for (uint32_t i = 0; options.cameras.empty() && i < kViews; ++i)
     request.cameras.emplace_back(AutoCamera{.index = i, .count = kViews});
   for (const AnyCamera& camera : request.cameras) job.checks.check(camera);
   if (job.checks.check(options.canvas, kMinSide, kMaxPictureSide).error()) return *job.checks.error();
-  return job.finish(compareScenes(job.context, request));
+  std::vector<uint8_t> picture;
+  job.writeTo(picture);
+  Expected<Comparison> comparison = job.finish(compareScenes(job.context, request));
+  if (comparison) comparison->side_by_side = std::move(picture);
+  return comparison;
 }
 
 }  // namespace splatpack

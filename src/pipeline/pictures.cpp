@@ -41,19 +41,39 @@ bool isComplete(const AnyCamera& camera) {
   return placed != nullptr ? placed->target.has_value() : std::holds_alternative<MatrixCamera>(camera);
 }
 
-/// Fills in the cameras' automatic values for a scene that is stored in `rows`, and returns the axes to draw it with.
+enum class ViewKind { kOther, kClose, kFar };
+
+ViewKind kindOf(const AnyCamera& camera, const survey::Survey& found) {
+  const auto* wanted = std::get_if<AutoCamera>(&camera);
+  if (wanted == nullptr || wanted->count == 1) return ViewKind::kOther;
+  return found.isCloseView(wanted->index) ? ViewKind::kClose : ViewKind::kFar;
+}
+
+struct CompletedCameras {
+  /// The axes to draw the scene with.
+  std::string axes;
+  /// The kind of each camera's view.
+  std::vector<ViewKind> kinds;
+};
+
+/// Fills in the cameras' automatic values for a scene that is stored in `rows`.
 /// Afterwards the cameras are in the space of the stored splats, which may have been shifted.
-Task<std::string> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCamera> cameras, Canvas canvas) {
+Task<CompletedCameras> completeCameras(Scene& scene, RowStore& rows, std::span<AnyCamera> cameras, Canvas canvas) {
   for (AnyCamera& camera : cameras) camera = picture::shifted(camera, scene.uprightShift());
-  if (std::ranges::all_of(cameras, isComplete)) co_return scene.traits.axes;
+  if (std::ranges::all_of(cameras, isComplete))
+    co_return CompletedCameras{scene.traits.axes, std::vector(cameras.size(), ViewKind::kOther)};
   // If the user placed any of the cameras, the scene keeps its axes for all of them.
   const auto own =
       std::ranges::find_if(cameras, [](const AnyCamera& c) { return !std::holds_alternative<AutoCamera>(c); });
   const survey::Sample sample = co_await sampleStore(scene.context, rows);
   const survey::Survey found(sample, surveyOptionsFor(scene, own != cameras.end() ? *own : cameras.front()));
   warnOfAxes(scene.context, scene.traits.axes, {found.axes(), found.suspectedAxes()});
-  for (AnyCamera& camera : cameras) camera = found.complete(camera, static_cast<double>(canvas.width) / canvas.height);
-  co_return found.axes();
+  CompletedCameras completed{found.axes(), {}};
+  for (AnyCamera& camera : cameras) {
+    completed.kinds.push_back(kindOf(camera, found));
+    camera = found.complete(camera, static_cast<double>(canvas.width) / canvas.height);
+  }
+  co_return completed;
 }
 
 /// Returns the matrix that stands the second scene upright, given that the survey rotated the first by `rotation`. The
@@ -138,13 +158,42 @@ Task<Blobs> encodePicture(Context& context, const raster::Picture& drawn, Pictur
   co_return co_await context.host.compress(codec, std::move(pixels), Progress());
 }
 
+/// Averages the views of one kind, or all views. Returns nothing if there is no such view.
+std::optional<Scores> meanOf(std::span<const Score> scores, std::span<const ViewKind> kinds,
+                             std::optional<ViewKind> kind = {}) {
+  Score sum;
+  double views = 0;
+  for (size_t i = 0; i < scores.size(); ++i) {
+    if (kind && kinds[i] != *kind) continue;
+    sum = {sum.squared_error + scores[i].squared_error, sum.ssim + scores[i].ssim};
+    ++views;
+  }
+  if (views == 0) return std::nullopt;
+  return Scores{-10 * std::log10(sum.squared_error / views), sum.ssim / views};
+}
+
+/// Draws both scenes and their difference, and writes the PNG as the host's main file. It empties both stores.
+Task<> writeSideBySide(Context& context, std::span<RowStore> stores, std::span<const Appearance> appearances,
+                       AnyCamera camera, Canvas canvas, Progress progress) {
+  std::deque<DrawnScene> scenes;
+  for (size_t i = 0; i < 2; ++i) {
+    scenes.emplace_back(co_await stores[i].takeTable(), appearances[i].settings, canvas);
+    co_await scenes.back().draw(context.host, camera, progress.part(1, 2));
+  }
+  const raster::Picture joined = co_await raster::sideBySide(scenes[0].picture(), scenes[1].picture());
+  Blobs bytes = co_await picture::encodePng(context, joined);
+  co_await context.host.write("", std::move(bytes));
+}
+
 }  // namespace
 
 Task<AnyCamera> renderScene(Context& context, RenderRequest request) {
   const std::unique_ptr<Scene> scene = co_await openDrawnScene(context, request.scene);
   const Progress drawing = context.progress.addWork(1);
   RowStore rows = co_await readRowsOf(*scene);
-  scene->traits.axes = co_await completeCameras(*scene, rows, std::span(&request.camera, 1), request.canvas);
+  const CompletedCameras completed =
+      co_await completeCameras(*scene, rows, std::span(&request.camera, 1), request.canvas);
+  scene->traits.axes = completed.axes;
   DrawnScene drawn(co_await rows.takeTable(), appearanceOf(*scene).settings, request.canvas);
   if (!drawn.hasVisibleSplats())
     co_await fail(code::kEmptyResult, "There is nothing to draw: the scene has no visible splats.");
@@ -165,12 +214,14 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   const std::unique_ptr<Scene> second = co_await openDrawnScene(
       context, request.scenes[1], first->main->anchor ? std::optional(first->uprightShift()) : std::nullopt);
   const Progress scoring = context.progress.addWork(8);
+  const Progress drawing = request.side_by_side ? context.progress.addWork(1) : Progress();
   const uint64_t count = first->maxCount() + second->maxCount();
   std::vector<RowStore> stores;
   stores.push_back(co_await readRowsOf(*first));
   stores.push_back(co_await readRowsOf(*second));
   std::array<Appearance, 2> appearances{appearanceOf(*first), appearanceOf(*second)};
-  const Matrix3 upright = uprightMatrix(co_await completeCameras(*first, stores[0], request.cameras, request.canvas));
+  const CompletedCameras completed = co_await completeCameras(*first, stores[0], request.cameras, request.canvas);
+  const Matrix3 upright = uprightMatrix(completed.axes);
   const Matrix3 rotation = multiply(upright, transposed(std::exchange(appearances[0].settings.upright, upright)));
   appearances[1].settings.upright = co_await uprightOfSecond(*second, stores[1], rotation);
   const auto workers = static_cast<size_t>(std::clamp<uint64_t>(kMaxHeldSplats / (count + 1), 1, kMaxOperationWorkers));
@@ -195,16 +246,21 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
     const Progress part = scoring.part(share(index).size(), cameras.size());
     return context.run("picture.score", part, [&, index] { return make_arguments(index); });
   };
-  Score sum;
-  const auto add_scores = [&](size_t /*index*/, Blobs results) -> Task<> {
-    Buffer<Score> scores;
-    co_await readAll(std::move(results), scores);
-    for (const Score& score : scores.span()) sum = {sum.squared_error + score.squared_error, sum.ssim + score.ssim};
+  std::vector<Score> scores(cameras.size());
+  const auto add_scores = [&](size_t index, Blobs results) -> Task<> {
+    Buffer<Score> own;
+    co_await readAll(std::move(results), own);
+    std::ranges::copy(own.span(), &scores[index * size]);
   };
   co_await context.forEach(roundUp(cameras.size(), size) / size, start, add_scores);
+  if (request.side_by_side) {
+    const size_t worst = std::ranges::max_element(scores, {}, &Score::squared_error) - scores.begin();
+    co_await writeSideBySide(context, stores, appearances, cameras[worst], request.canvas, drawing);
+  }
   context.progress.finish();
-  const auto views = static_cast<double>(cameras.size());
-  co_return Comparison{-10 * std::log10(sum.squared_error / views), sum.ssim / views};
+  co_return Comparison{meanOf(scores, completed.kinds).value_or(Scores()),
+                       meanOf(scores, completed.kinds, ViewKind::kClose),
+                       meanOf(scores, completed.kinds, ViewKind::kFar)};
 }
 
 TaskTable pictureTasks() {

@@ -22,6 +22,8 @@ struct CompareRequest {
   /// There is at least one camera.
   std::vector<AnyCamera> cameras{};
   Canvas canvas{};
+  /// Writes the PNG that `Comparison::side_by_side` describes as the host's main file.
+  bool side_by_side = false;
 };
 
 Task<Comparison> compareScenes(Context& context, CompareRequest request);

@@ -1,5 +1,7 @@
 #include "raster/metrics.hpp"
 
+#include <algorithm>
+
 #include "core/simd_math.hpp"
 
 namespace splatpack::raster {
@@ -22,6 +24,17 @@ float similarityOf(Float4 means) {
   const float squares = means.lane<0>() * means.lane<0>() + means.lane<1>() * means.lane<1>();
   return (2 * product + kMeanFloor) * (2 * (means.lane<3>() - product) + kVarianceFloor) /
          ((squares + kMeanFloor) * (means.lane<2>() - squares + kVarianceFloor));
+}
+
+uint32_t amplifiedDifference(uint32_t a, uint32_t b) {
+  // At 40 dB a channel differs by two or three levels, which would look black without this gain.
+  constexpr int kGain = 8;
+  uint32_t pixel = 0xFF000000;
+  for (const int shift : {0, 8, 16}) {
+    const int difference = static_cast<int>((a >> shift) & 255) - static_cast<int>((b >> shift) & 255);
+    pixel |= static_cast<uint32_t>(std::min(kGain * std::abs(difference), 255)) << shift;
+  }
+  return pixel;
 }
 
 }  // namespace
@@ -71,6 +84,20 @@ Result<double> structuralSimilarity(const Picture& a, const Picture& b) {
     }
   }
   return sum / static_cast<double>(columns * rows);
+}
+
+Result<Picture> sideBySide(const Picture& a, const Picture& b) {
+  Picture joined{3 * a.width, a.height, {}};
+  SPLATPACK_TRY(joined.pixels.allocate(uint64_t{joined.width} * joined.height));
+  uint32_t* out = joined.pixels.data();
+  for (size_t y = 0; y < a.height; ++y) {
+    const uint32_t* row_a = &a.pixels[y * a.width];
+    const uint32_t* row_b = &b.pixels[y * a.width];
+    out = std::copy_n(row_a, a.width, out);
+    out = std::copy_n(row_b, a.width, out);
+    out = std::transform(row_a, row_a + a.width, row_b, out, amplifiedDifference);
+  }
+  return joined;
 }
 
 }  // namespace splatpack::raster

@@ -49,6 +49,8 @@ class Survey {
   /// Cameras for square pictures, as a visitor would have them. Round an object, those with even numbers show all of
   /// it, and the others are at its radius from its centre. In a place they stand in free space.
   std::vector<Camera> viewpoints(size_t count, uint32_t seed) const;
+  /// Whether the viewpoint with this number is a close view. All those in a place are.
+  bool isCloseView(size_t index) const { return is_place_ || index % 2 == 1; }
 
   /// A grid over the subject that is as fine as a visitor needs, or as `voxel_size` says, and that stays small.
   GridShape collisionGrid(std::optional<double> voxel_size) const;

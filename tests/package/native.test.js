@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { inflateSync } from 'node:zlib';
-import { loadSplats, readGaussians, renderSplats, writeSplats } from 'splatpack';
+import { compareSplats, loadSplats, readGaussians, renderSplats, writeSplats } from 'splatpack';
 import { buildTargets } from '../../scripts/lib/cmake.js';
 import { nativePrefixPath, toolchain } from '../../scripts/lib/toolchain.js';
 import { splatpack } from '../node/cli/support.js';
@@ -19,6 +19,7 @@ const { main, env } = toolchain();
 const scratch = scratchFolder();
 const SETTINGS = ['-GNinja', '-DCMAKE_CXX_COMPILER=clang++'];
 const run = (command, ...args) => execFileSync(command, args, { cwd: root, env, encoding: 'utf8' });
+const rowsOf = (png) => inflateSync(png.subarray(png.indexOf('IDAT') + 4));
 
 // The core itself is compiled only in the native build, where the next test links the example to it.
 test('a C++ project that adds ours as a subdirectory compiles against it', () => {
@@ -52,7 +53,6 @@ test('a program finds the installed package, and converts a real file as WASM do
   assert.equal(run(join(folder, 'shrink'), scene, small, picture), '3000 splats in, 750 out\n');
   const expected = await convert(scene, { type: 'spz', simplify: { ratio: 0.25 } });
   assert.deepEqual(await readGaussians(small), await readGaussians(expected));
-  const rowsOf = (png) => inflateSync(png.subarray(png.indexOf('IDAT') + 4));
   const drawn = await renderSplats(small, { width: 160, height: 120, encoding: 'png' });
   assert.deepEqual(rowsOf(readFileSync(picture)), rowsOf(Buffer.from(drawn)));
   assert.match(run(join(prefix, 'bin/splatpack'), '--help'), /^Usage: splatpack convert/);
@@ -134,6 +134,20 @@ describe('the native tool', () => {
     assert.deepEqual(index, other);
     assert.ok(index.counts.length > 2);
     for (const lod of index.counts.keys()) await assertSameSplats(indexes, { lod });
+  });
+
+  test('compares as WASM does', async () => {
+    const [a, b, picture] = ['whole.ply', 'part.ply', 'both.png'].map((name) => join(scratch, name));
+    writeFileSync(a, await writeSplats(toy(400), { type: 'ply' }));
+    writeFileSync(b, await writeSplats(toy(200), { type: 'ply' }));
+    const line = ['compare', a, b, '--width', '24', '--side-by-side', picture];
+    const { stdout } = await native(...line);
+    const scores = await compareSplats(a, b, { width: 24, sideBySide: true });
+    const expected = [scores, scores.close, scores.far].flatMap(({ psnr, ssim }) => [psnr.toFixed(2), ssim.toFixed(4)]);
+    assert.deepEqual(stdout.match(/[\d.]+/g), expected);
+    assert.deepEqual(rowsOf(readFileSync(picture)), rowsOf(Buffer.from(scores.sideBySide)));
+    assert.match((await native(...line)).stderr, /exists\. Add --force/);
+    assert.match((await native('compare', a, b, '--scale', '2')).stderr, /--scale is not a flag of compare/);
   });
 
   test('names a bad file and a bad flag, and writes nothing', async () => {

@@ -53,6 +53,14 @@ describe('the command line', { concurrency: 2 }, () => {
     assert.match((await run('compare a.ply a.ply --width 40')).stdout, /the pictures are the same\nSSIM +1.0000\n$/);
   });
 
+  test("compare writes the library's side-by-side picture, and overwrites only when forced", async () => {
+    const line = 'compare a.ply b.spz --width 40 --side-by-side both.png';
+    const { sideBySide, close } = await compareSplats(at('a.ply'), at('b.spz'), { width: 40, sideBySide: true });
+    assert.ok((await run(line)).stdout.includes(`(close views ${close.psnr.toFixed(2)} dB, far views `));
+    assert.deepEqual(readFileSync(at('both.png')), Buffer.from(sideBySide));
+    assert.match((await run(line)).stderr, /Add --force/);
+  });
+
   test('convert drops floaters, and then simplifies', async () => {
     assert.match(
       (await run('convert a.ply half.ply --drop-floaters --simplify 50% --quality best')).stderr,
@@ -70,6 +78,7 @@ describe('the command line', { concurrency: 2 }, () => {
     ['render a.ply x.png --width 0', 2, /width/],
     ['render a.ply x.png --camera-up 0,0,1', 2, /--camera-up needs --camera-position/],
     ['render missing.ply x.png', 1, /missing.ply/],
+    ['compare a.ply b.spz --side-by-side x.ply', 2, /ends in \.png/],
     ['compare a.ply', 2, /two splat files/],
     ['convert a.ply x.ply --simplify 0.25', 2, /such as 25%/],
     ['convert a.ply x.ply --simplify 25% --quality good', 2, /fast or best/],

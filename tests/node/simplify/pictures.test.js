@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { compareSplats, editGaussians, readGaussians, renderSplats, writeSplats } from 'splatpack';
+import { importPeer } from '../../peers/index.js';
 import { makeCamera } from '../../support/camera.js';
 import { dataPath, needsData } from '../../support/data.js';
 import { randomGaussians } from '../../support/gaussians.js';
 import { decibels, meanSquaredError, ssim } from '../../support/likeness.js';
 import { ball, room, sceneOf, sky } from '../../support/places.js';
 import { againstReference, meanOf, pixelOf, reference } from './support.js';
+
+const { PNG } = await importPeer('pngjs');
 
 /** Neither side is a whole number of tiles, or even. */
 const SIZE = { width: 101, height: 75 };
@@ -179,8 +182,35 @@ describe('compareSplats', () => {
 
   test('looks at a room from inside, and so sees that its contents are gone', async () => {
     const whole = room(10_000);
-    const { psnr } = await compareSplats(sceneOf(whole), sceneOf(whole.slice(0, -3000)), { width: 64 });
+    const { psnr, close, far } = await compareSplats(sceneOf(whole), sceneOf(whole.slice(0, -3000)), { width: 64 });
     assert.ok(psnr < 30, `${psnr} dB`);
+    assert.deepEqual([close.psnr, far], [psnr, undefined]);
+  });
+
+  test("scores an object's close and far views apart, with or without workers", async () => {
+    const result = await compareSplats(scene, other, { width: 48 });
+    const { psnr, close, far } = result;
+    assert.ok(close.psnr < far.psnr - 1, `${close.psnr} and ${far.psnr} dB`);
+    assert.ok(Math.abs(psnr - decibels((10 ** (-close.psnr / 10) + 10 ** (-far.psnr / 10)) / 2)) < 1e-9);
+    assert.deepEqual(await compareSplats(scene, other, { width: 48, worker: true }), result);
+  });
+
+  test('draws the worst view of both scenes side by side, with their difference', async () => {
+    const cameras = [
+      [0, 0, 9],
+      [0, 0, 2],
+      [0, 0, 6],
+    ].map((eye) => makeCamera(eye, [0, 0, 0], SIZE));
+    const { sideBySide, close } = await compareSplats(scene, other, { cameras, sideBySide: true });
+    const [a, b] = await Promise.all(
+      [scene, other].map(async (s) => (await renderSplats(s, { camera: cameras[1] })).data),
+    );
+    const difference = a.map((value, i) => (i % 4 === 3 ? 255 : 8 * Math.abs(value - b[i])));
+    const row = (y) =>
+      [a, b, difference].flatMap((data) => [...data.subarray(4 * SIZE.width * y, 4 * SIZE.width * (y + 1))]);
+    const { width, data } = PNG.sync.read(Buffer.from(sideBySide));
+    assert.deepEqual([width, close], [3 * SIZE.width, undefined]);
+    assert.ok(data.equals(Buffer.from(Array.from({ length: SIZE.height }, (_, y) => row(y)).flat())));
   });
 
   test('gives the PSNR and SSIM of the pictures, with or without workers', async () => {
@@ -196,7 +226,8 @@ describe('compareSplats', () => {
   });
 
   test('a scene is like itself in any axes, and its views go all round it', async () => {
-    assert.deepEqual(await compareSplats(scene, scene, { width: 48 }), { psnr: Number.POSITIVE_INFINITY, ssim: 1 });
+    const same = { psnr: Number.POSITIVE_INFINITY, ssim: 1 };
+    assert.deepEqual(await compareSplats(scene, scene, { width: 48 }), { ...same, close: same, far: same });
     assert.ok((await compareSplats(scene, await editGaussians(scene, { axes: 'RDF' }), { width: 48 })).psnr > 60);
     const darkBack = {
       ...scene,
