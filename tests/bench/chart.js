@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { benchPath, formatValue } from './measure.js';
+import { COLORS, svgFile, text } from './svg.js';
 
 /** What a user of a page feels comes first. The other benchmarks follow by name. */
 const LEADING = ['page', 'frame', 'modifier', 'placements', 'morphs', 'size'];
@@ -10,7 +11,6 @@ const [MARGIN, COLUMN, GUTTER, LONGEST_BAR] = [16, 440, 28, 170];
 const [LINE, BAR] = [13, 10];
 /** Characters of small print that fit a column. */
 const LINE_LENGTH = 84;
-const COLORS = { ours: '#e0457f', oursOtherwise: '#f3b1ca', peer: '#8d97ae', won: '#1a7f37', lost: '#c4320a' };
 
 function readSections() {
   mkdirSync(benchPath('rows'), { recursive: true });
@@ -18,9 +18,6 @@ function readSections() {
   const ordered = new Set([...LEADING.filter((name) => names.includes(name)), ...names.sort()]);
   return [...ordered].flatMap((name) => JSON.parse(readFileSync(benchPath(`rows/${name}.json`), 'utf8')));
 }
-
-const text = (x, y, words, attributes = '') =>
-  `<text x="${x}" y="${y}" ${attributes}>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</text>`;
 
 const wrap = (words) => words.match(new RegExp(`\\S.{0,${LINE_LENGTH - 1}}(?=\\s|$)`, 'g')) ?? [];
 
@@ -75,12 +72,7 @@ const width = 2 * MARGIN + 2 * COLUMN + GUTTER;
 const height = Math.max(...columns.map(({ y }) => y)) + 2 * LINE;
 const drawColumn = ({ shapes }, index) =>
   `<g transform="translate(${MARGIN + index * (COLUMN + GUTTER)} ${LINE + 6})">\n${shapes.join('\n')}\n</g>`;
-const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="10" fill="#1c2030">
-<title>The time and bytes that splatpack and its peers take</title>
-<rect width="100%" height="100%" fill="#fff"/>
-${text(MARGIN, MARGIN + 4, LEGEND, 'font-size="11"')}
-${columns.map(drawColumn).join('\n')}
-</svg>
-`;
+const shapes = [text(MARGIN, MARGIN + 4, LEGEND, 'font-size="11"'), ...columns.map(drawColumn)];
+const svg = svgFile('The time and bytes that splatpack and its peers take', width, height, shapes);
 writeFileSync(benchPath('chart.svg'), svg);
 console.log(`The chart is in ${benchPath('chart.svg')}`);

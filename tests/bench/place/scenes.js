@@ -1,7 +1,7 @@
 // The places, and the cameras from which they are visited. Positions are upright, with Y up.
 
 /** 'x,y,z → x,y,z' is a position and a target. */
-function pose(text) {
+export function pose(text) {
   const [eye, target] = text.split('→').map((point) => point.split(',').map(Number));
   return { eye, target };
 }

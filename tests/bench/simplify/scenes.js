@@ -38,11 +38,16 @@ function roundObject({ positions, count }, radii) {
   );
 }
 
-/** In its far views that ball just fills the picture, and its close views are from the ball's surface. */
+/** That ball just fills the picture. */
+export const farCameras = (scene) => roundObject(scene, 1 / Math.sin((25 * Math.PI) / 180));
+
+/** From that ball's surface. */
+export const closeCameras = (scene) => roundObject(scene, 1);
+
 const capture = (path) => ({
   make: () => readGaussians(dataPath(`splats/${path}`)),
-  cameras: (scene) => roundObject(scene, 1 / Math.sin((25 * Math.PI) / 180)),
-  closeCameras: (scene) => roundObject(scene, 1),
+  cameras: farCameras,
+  closeCameras,
 });
 
 /** Adds a real interior, and gives its name. It has no cameras, so it is judged from the survey's viewpoints inside it. */
