@@ -274,7 +274,7 @@ describe('refuses', () => {
       writePly([vertex, { ...faces, name: 'codebook_centers' }]),
       'unsupported-feature',
       '',
-      /codebook/,
+      /Codebook PLY/,
     ],
     ['a count past 64 bits', header('300', '9'.repeat(30)), 'limit-exceeded', '', /limits\.splats/],
     ['more splats than its bytes can hold', header('300', '60000000'), 'truncated', /^byte/, /60000000 splats/],
