@@ -1,4 +1,4 @@
-// Checks of plain values, from a caller or from JSON.
+// Checking and summing plain values, from a caller or from JSON.
 import { ArgumentError } from './errors.js';
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -13,3 +13,7 @@ export function finiteNumbers(given: ArrayLike<number> | undefined, length: numb
   }
   return values;
 }
+
+/** Adds up numbers, or the number that `of` gives for each item. */
+export const sum = <T>(items: Iterable<T>, of: (item: T) => number = Number): number =>
+  [...items].reduce((total, item) => total + of(item), 0);

@@ -1,5 +1,6 @@
 import { untilAborted } from '../runtime/abort.js';
 import { Retry } from '../runtime/retry.js';
+import { sum } from '../runtime/values.js';
 
 /** A SOG may be eight requests, so three large files fill a connection, and the most needed still arrives soon. */
 const [LARGE_AT_ONCE, SMALL_AT_ONCE] = [3, 12];
@@ -10,6 +11,9 @@ export interface Fetchable {
   load(signal: AbortSignal, retry: Retry): Promise<void>;
   failed(error: unknown): void;
 }
+
+/** How much of the connection an item takes, counted in small files. */
+const costOf = ({ isSmall }: Fetchable): number => (isSmall ? 1 : SMALL_AT_ONCE / LARGE_AT_ONCE);
 
 interface FailureState {
   readonly retry: Retry;
@@ -96,16 +100,13 @@ export class FetchQueue {
     this.#failures.delete(item);
   }
 
-  get #isFull(): boolean {
-    const small = [...this.#running.keys()].filter(({ isSmall }) => isSmall).length;
-    return small / SMALL_AT_ONCE + (this.#running.size - small) / LARGE_AT_ONCE >= 1;
-  }
-
   #startMore(): void {
+    let used = sum(this.#running.keys(), costOf);
     for (const awaited of [true, false]) {
       for (const item of this.#wanted) {
-        if (this.#isFull) return;
+        if (used >= SMALL_AT_ONCE) return;
         if (this.#running.has(item) || this.#failures.get(item)?.timer || this.awaits(item) !== awaited) continue;
+        used += costOf(item);
         void this.#run(item);
       }
     }

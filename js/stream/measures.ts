@@ -1,5 +1,6 @@
 import { CORE_SAMPLES, coreOf, jitter } from '../math/core.js';
 import { add, type Point, vec3 } from '../math/matrix.js';
+import { endOf, type Range } from '../math/range.js';
 import type { LodIndex } from '../splat/formats/lod-index.js';
 import { centresOf } from '../splat/layouts.js';
 import type { Parts } from '../splat/parts.js';
@@ -93,10 +94,16 @@ export class CoreFinder {
   }
 }
 
-/** For each file, the splats that it must have for the index's runs to lie inside it. */
-export function minCounts({ filenames, files, offsets, counts }: LodIndex): Float64Array {
-  const needed = new Float64Array(filenames.length);
-  for (let at = 0; at < files.length; at++) {
+/**
+ * For each file, the splats that it must have for the index's runs to lie inside it. Given `leaves` and an earlier
+ * result, it updates that result for those leaves only.
+ */
+export function minCounts(
+  { filenames, leafCount, levelCount, files, offsets, counts }: LodIndex,
+  leaves: Range = { first: 0, count: leafCount },
+  needed: Float64Array = new Float64Array(filenames.length),
+): Float64Array {
+  for (let at = leaves.first * levelCount; at < endOf(leaves) * levelCount; at++) {
     if (files[at] >= 0 && offsets[at] !== IN_BRANCH)
       needed[files[at]] = Math.max(needed[files[at]], offsets[at] + counts[at]);
   }

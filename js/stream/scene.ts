@@ -24,101 +24,130 @@ export interface SceneUser {
 /** A piece of a site with up to this many splats has about 150 KB at most. */
 const SMALL_SPLATS = 1 << 14;
 
-/** One SOG of a scene, or one branch of its index, whether or not it has been fetched. */
-export class SceneFile implements Fetchable, Cacheable {
+/** A file that a scene's index names, whether or not it has been fetched. */
+export abstract class SceneFile implements Fetchable {
+  /** The file's splats on the GPU. A branch never has any. */
   set: UploadedSet | null = null;
-  format: SplatFormat | null = null;
-  /** The most that any placement needs it; see `FileUse` in src/lod/tree.hpp. */
+  /** The highest need of any placement for it; see `FileUse` in src/lod/tree.hpp. */
   need = 0;
   pinned = false;
   /** Why its last try failed. */
   error: AssetError | null = null;
-  readonly #scene: StreamedScene;
-  /** Its place among the scene's files. */
-  readonly #file: number;
-  /** A copy of what it holds of branches that have not arrived, to measure their leaves with when they have. */
-  #kept: Parts | null = null;
+  protected readonly scene: StreamedScene;
+  /** Its index among the scene's files. */
+  protected readonly id: number;
 
-  constructor(scene: StreamedScene, file: number) {
-    this.#scene = scene;
-    this.#file = file;
+  constructor(scene: StreamedScene, id: number) {
+    this.scene = scene;
+    this.id = id;
   }
 
-  get #name(): string {
-    const { filenames, environment } = this.#scene.index;
-    return filenames[this.#file] ?? environment;
+  /** Whether it would have to be fetched if it were needed. */
+  abstract get isMissing(): boolean;
+
+  abstract load(signal: AbortSignal, retry: Retry): Promise<void>;
+
+  protected get name(): string {
+    const { filenames, environment } = this.scene.index;
+    return filenames[this.id] ?? environment;
   }
 
-  get #path(): string {
-    return this === this.#scene.environment ? '/environment' : pathOfFile(this.#scene.index, this.#file);
+  protected get path(): string {
+    const { index } = this.scene;
+    return this.id < index.filenames.length ? pathOfFile(index, this.id) : '/environment';
   }
 
   get isSmall(): boolean {
-    return this.#scene.index.isSite && this.#scene.minCounts[this.#file] <= SMALL_SPLATS;
+    return this.scene.index.isSite && this.scene.minCounts[this.id] <= SMALL_SPLATS;
   }
+
+  protected locate(problem: Problem): Problem {
+    return { ...problem, path: this.path, message: `In ${quote(this.name)}: ${problem.message}` };
+  }
+
+  failed(cause: unknown): void {
+    const first = this.error === null;
+    const problem = this.locate(
+      cause instanceof AssetError ? plainProblem(cause) : { code: 'read-failed', path: '', message: describe(cause) },
+    );
+    this.error = new AssetError(problem.code, problem.path, problem.message, { ...problem, cause });
+    if (first) this.scene.warn(problem);
+  }
+}
+
+/** One SOG of a scene. */
+class SplatFile extends SceneFile implements Cacheable {
+  /** The branches that describe some of this file's leaves, and that have not been loaded yet. */
+  readonly pendingBranches = new Set<BranchFile>();
+  #format: SplatFormat | null = null;
+  /** A copy of the splats, kept while branches are pending. A leaf's opacity can be measured only once its branch is known. */
+  #unmeasured: Parts | null = null;
 
   get bytes(): number {
     return this.set?.bytes ?? 0;
   }
 
-  /** Whether it is on the GPU in a format other than the renderer's. */
-  get outdated(): boolean {
-    return this.set !== null && this.format !== this.#scene.stage.settings.dataFormat;
+  /** Also true if the file is on the GPU in a format other than the renderer's. */
+  get isMissing(): boolean {
+    return !this.set || this.#format !== this.scene.stage.settings.dataFormat;
   }
 
   async load(signal: AbortSignal, retry: Retry): Promise<void> {
-    const scene = this.#scene;
+    const { scene, id } = this;
     const warnings: Problem[] = [];
     const own = { signal, fetch: retry.begin(scene.options.fetch), onWarning: (w: Problem) => warnings.push(w) };
-    const file = this.#file;
-    const branch = [...scene.absentBranches].find((one) => one.file === file);
-    if (branch) {
-      await scene.loadBranch(branch, own);
-      // It never has a set, so until the next choice it would count as missing.
-      this.need = 0;
-      return;
-    }
-    const splats = await scene.load(this.#name, this.#path, own);
+    const splats = await scene.load(this.name, this.path, own);
     signal.throwIfAborted();
-    const expected = this.set?.count ?? Math.max(splats.count, scene.minCounts[file] ?? 0);
+    const expected = this.set?.count ?? Math.max(splats.count, scene.minCounts[id] ?? 0);
     if (splats.count !== expected) {
       throw new AssetError('invalid-reference', '', `It has ${splats.count} splats, but ${expected} are needed.`);
     }
-    scene.coreFinder.add(file, splats);
-    scene.tree?.measure(file, splats);
-    this.#kept = scene.isOfAbsentBranch(file) ? structuredClone(splats) : null;
+    scene.coreFinder.add(id, splats);
+    scene.tree?.measure(id, splats);
+    this.#unmeasured = this.pendingBranches.size > 0 ? structuredClone(splats) : null;
     if (this.set) this.set.replace(splats);
     else this.set = scene.stage.upload(splats);
-    const first = this.format === null;
-    this.format = splats.format;
+    const first = this.#format === null;
+    this.#format = splats.format;
     scene.axes = splats.axes;
     scene.cache.add(this);
-    if (first) for (const warning of warnings) scene.warn(this.#locate(warning));
+    if (first) for (const warning of warnings) scene.warn(this.locate(warning));
   }
 
-  /** Follows the arrival of a branch. */
-  measureAgain(): void {
-    if (!this.#kept) return;
-    this.#scene.tree?.measure(this.#file, this.#kept);
-    if (!this.#scene.isOfAbsentBranch(this.#file)) this.#kept = null;
-  }
-
-  #locate(problem: Problem): Problem {
-    return { ...problem, path: this.#path, message: `In ${quote(this.#name)}: ${problem.message}` };
-  }
-
-  failed(cause: unknown): void {
-    const first = this.error === null;
-    const problem = this.#locate(
-      cause instanceof AssetError ? plainProblem(cause) : { code: 'read-failed', path: '', message: describe(cause) },
-    );
-    this.error = new AssetError(problem.code, problem.path, problem.message, { ...problem, cause });
-    if (first) this.#scene.warn(problem);
+  /** Measures the leaves that the branch has made known. */
+  branchLoaded(branch: BranchFile): void {
+    this.pendingBranches.delete(branch);
+    if (this.#unmeasured) this.scene.tree?.measure(this.id, this.#unmeasured);
+    if (this.pendingBranches.size === 0) this.#unmeasured = null;
   }
 
   evict(): void {
     this.set?.release();
-    this.set = this.#kept = null;
+    this.set = this.#unmeasured = null;
+  }
+}
+
+/** One branch of a site's index. */
+class BranchFile extends SceneFile {
+  isMissing = true;
+  readonly #branch: Branch;
+  /** The files that hold the branch's leaves at the coarse levels, which can be loaded before the branch is. */
+  readonly #coarseFiles: SplatFile[];
+
+  constructor(scene: StreamedScene, branch: Branch, splatFiles: SplatFile[]) {
+    super(scene, branch.file);
+    const { files, levelCount } = scene.index;
+    const ids = files.subarray(branch.first * levelCount, (branch.first + 1) * levelCount);
+    this.#branch = branch;
+    this.#coarseFiles = [...ids].flatMap((id) => splatFiles[id] ?? []);
+    for (const file of this.#coarseFiles) file.pendingBranches.add(this);
+  }
+
+  async load(signal: AbortSignal, retry: Retry): Promise<void> {
+    const { scene } = this;
+    await scene.loadBranch(this.#branch, { signal, fetch: retry.begin(scene.options.fetch) });
+    this.isMissing = false;
+    for (const file of this.#coarseFiles) file.branchLoaded(this);
   }
 }
 
@@ -126,20 +155,19 @@ export class SceneFile implements Fetchable, Cacheable {
 export class StreamedScene {
   readonly stage: StreamStage;
   readonly users = new Set<SceneUser>();
-  readonly cache = new FileCache<SceneFile>();
+  readonly cache = new FileCache<SplatFile>();
   readonly opened: Promise<LodIndex>;
   /** In the index's order, and then the environment. */
   files: SceneFile[] = [];
   environment: SceneFile | null = null;
-  /** The index does not say, so until a file has, they are the usual ones of a SOG. */
+  /** The index does not state the axes, so they are a SOG's default until a file has been loaded. */
   axes: Axes;
   readonly identity: readonly unknown[];
   readonly options: LoadSplatsOptions;
-  /** Once it has opened. */
+  /** This and the next two fields are set once `opened` has resolved. */
   index!: LodIndex;
   coreFinder!: CoreFinder;
   minCounts!: Float64Array;
-  absentBranches!: Set<Branch>;
   readonly #meter: Meter;
   readonly #closing = new AbortController();
   #hosted!: HostedScene;
@@ -169,18 +197,19 @@ export class StreamedScene {
     const { index } = this.#hosted;
     this.index = index;
     this.minCounts = minCounts(index);
-    this.absentBranches = new Set(index.branches);
     this.#middle = middleOf(index);
     this.coreFinder = new CoreFinder(index, this.#middle);
-    this.files = index.filenames.map((_, i) => new SceneFile(this, i));
+    const length = index.filenames.length - index.branches.length;
+    const splatFiles = Array.from({ length }, (_, i) => new SplatFile(this, i));
+    this.files = [...splatFiles, ...index.branches.map((branch) => new BranchFile(this, branch, splatFiles))];
     if (index.environment) {
-      this.environment = new SceneFile(this, this.files.length);
+      this.environment = new SplatFile(this, this.files.length);
       this.files.push(this.environment);
     }
     return index;
   }
 
-  /** That of any placement that has started. */
+  /** The tree of any placement that has started. */
   get tree(): LevelTree | null | undefined {
     return [...this.users].find(({ tree }) => tree)?.tree;
   }
@@ -192,20 +221,11 @@ export class StreamedScene {
 
   async loadBranch(branch: Branch, own: LoadSplatsOptions): Promise<void> {
     await this.#hosted.loadBranch(branch, { ...this.options, ...own }, this.#meter);
-    this.absentBranches.delete(branch);
-    this.minCounts = minCounts(this.index);
+    minCounts(this.index, branch, this.minCounts);
     for (const { tree } of this.users) tree?.replaceLeaves(branch);
-    for (const file of this.files) file.measureAgain();
   }
 
-  isOfAbsentBranch(file: number): boolean {
-    const { files, levelCount } = this.index;
-    return [...this.absentBranches].some(({ first }) =>
-      files.subarray(first * levelCount, (first + 1) * levelCount).includes(file),
-    );
-  }
-
-  /** Placements that share a listener tell it once between them. */
+  /** A listener that several placements share is called only once. */
   warn(warning: Problem): void {
     const hosts = new Map([...this.users].map(({ host }) => [host.options.onWarning, host]));
     for (const host of hosts.values()) host.warn(warning);

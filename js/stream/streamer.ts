@@ -1,5 +1,6 @@
 import { same } from '../math/matrix.js';
 import { AssetError } from '../runtime/errors.js';
+import { sum } from '../runtime/values.js';
 import { FetchQueue } from './fetch-queue.js';
 import type { Stream, StreamHost, StreamStage } from './host.js';
 import type { Meter, SceneOpener } from './host-files.js';
@@ -19,9 +20,6 @@ const REDUCED_BUDGET_SHARE = 0.75;
 const FIRST_PICTURE_FRAMES = 12;
 /** With this many files waiting, a choice for each that arrives would take more time than fetching it. */
 const LONG_QUEUE = 12;
-
-const sum = <T>(items: Iterable<T>, of: (item: T) => number): number =>
-  [...items].reduce((total, item) => total + of(item), 0);
 
 /** All the streamed placements of one renderer, which share its budget and one queue of fetches. */
 export class Streamer {
@@ -193,16 +191,14 @@ export class Streamer {
     const defaultCacheBytes = Math.min(MAX_CACHE_BYTES, CACHE_BYTES_A_SPLAT * splatBudget) / this.#scenes.size;
     for (const { cache, users } of this.#scenes) {
       const limit = Math.max(...[...users].map(({ host }) => host.lod.cacheBytes ?? defaultCacheBytes));
-      cache.trim(limit, (file) => file.outdated);
+      cache.trim(limit, (file) => file.isMissing);
     }
     this.#fetch();
     this.#publishStats();
   }
 
   #fetch(): void {
-    const wanted = [...this.#scenes].flatMap(({ files }) =>
-      files.filter((file) => file.need > 0 && (!file.set || file.outdated)),
-    );
+    const wanted = [...this.#scenes].flatMap(({ files }) => files.filter((file) => file.need > 0 && file.isMissing));
     if (this.#stage.drawn > 0) this.#framesToWait = 0;
     // Until the holes are filled, occlusion is unknown, so a finer file may well be the wrong one.
     const hasHoles = wanted.some((file) => file.need >= FILLS_HOLE && this.#queue.health(file) === 'absent');
@@ -221,10 +217,7 @@ export class Streamer {
     } catch (error) {
       if (!(error instanceof AssetError)) throw error;
       const first = this.#reducedBudget === null;
-      const wanted = sum(
-        tree.runs().filter((_, i) => i % 4 === 2),
-        (count) => count,
-      );
+      const wanted = sum(tree.runs().filter((_, i) => i % 4 === 2));
       const total = wanted + sum(this.#streams, (other) => (other === stream ? 0 : other.display.splats));
       // A total above the reduced budget means the coarsest level, which cannot be reduced further.
       if (total > (this.#reducedBudget?.splats ?? total)) return;

@@ -47,6 +47,7 @@ export interface LodIndex {
   metadata: Partial<SplatMetadata>;
   /** The files of a site all have one SH degree, and each has exactly the splats that the index says. */
   isSite: boolean;
+  /** The branches' files are the last of `filenames`, in the same order. */
   branches: Branch[];
 }
 

@@ -1,6 +1,7 @@
 // One level of a streamed SOG or of a published site, read as one scene.
 import { AssetError, allocate, quote } from '../../runtime/errors.js';
 import { Input } from '../../runtime/input.js';
+import { sum } from '../../runtime/values.js';
 import { readersModule } from '../modules.js';
 import type { FileFacts, ReaderOptions, SplatReader, SplatRun } from '../reader.js';
 import { type LodIndex, pathOfFile, sceneTraits } from './lod-index.js';
@@ -12,14 +13,18 @@ import type { ReadersApi } from './windows.js';
 /** How many files are opened at once. */
 const OPEN_AT_ONCE = 8;
 
-/** A file, the place that names it, and what is read from it: everything, without `runs`. */
+/** A file to read splats from. */
 interface LevelFile {
   name: string;
+  /** The JSON pointer at which the index names the file. */
   path: string;
+  /** The splats to read. Absent for the environment, which is read whole. */
   runs?: SplatRun[];
+  /** Set once the file has begun to open. */
+  opening?: Promise<OpenLevelFile>;
 }
 
-type OpenLevelFile = Required<LevelFile> & { file: SogFile };
+type OpenLevelFile = LevelFile & { runs: SplatRun[]; file: SogFile };
 
 /** The files of a level in the index's order, each with its runs in rising order and joined where they touch. */
 function partsOf(index: LodIndex, level: number): LevelFile[] {
@@ -38,7 +43,7 @@ function partsOf(index: LodIndex, level: number): LevelFile[] {
   });
 }
 
-/** A scene has many files, so a fault must say which. */
+/** Adds the file's name to an error, because a scene has many files. */
 function within<T>({ name }: LevelFile, work: Promise<T>): Promise<T> {
   return work.catch((error) => {
     if (!(error instanceof AssetError)) throw error;
@@ -57,7 +62,7 @@ async function openPart(input: Input, part: LevelFile, options: ReaderOptions): 
   const { runs = [{ offset: 0, count: file.meta.count }] } = part;
   const beyond = runs.find(({ offset, count }) => offset + count > file.meta.count);
   if (!beyond) return { ...part, runs, file };
-  const message = `The index wants ${beyond.offset + beyond.count} splats of ${quote(part.name)}, which has ${file.meta.count}.`;
+  const message = `The index refers to ${beyond.offset + beyond.count} splats of ${quote(part.name)}, which has only ${file.meta.count}.`;
   throw new AssetError('invalid-reference', part.path, message);
 }
 
@@ -69,23 +74,20 @@ export async function readBranches(input: Input, index: LodIndex): Promise<void>
   await Promise.all(reading);
 }
 
-/** Opens files in order, a few ahead of the one that is being used. */
-async function* openParts(input: Input, parts: LevelFile[], options: ReaderOptions): AsyncGenerator<OpenLevelFile> {
-  const opening: Promise<OpenLevelFile>[] = [];
-  for (let next = 0; next < parts.length || opening.length > 0; ) {
-    for (; next < parts.length && opening.length < OPEN_AT_ONCE; next++) {
-      opening.push(openPart(input, parts[next], options));
-      // It may fail long before its turn comes to be awaited.
-      opening.at(-1)?.catch(() => {});
-    }
-    yield await (opening.shift() as Promise<OpenLevelFile>);
+/** Removes the first file from `queue`, and opens it. The next few start to open too, unless they have already. */
+function openNext(input: Input, queue: LevelFile[], options: ReaderOptions): Promise<OpenLevelFile> {
+  for (const part of queue.slice(0, OPEN_AT_ONCE)) {
+    part.opening ??= openPart(input, part, options);
+    // It may fail long before it is awaited.
+    part.opening.catch(() => {});
   }
+  return queue.shift()?.opening as Promise<OpenLevelFile>;
 }
 
-const countOf = (runs: readonly SplatRun[]): number => runs.reduce((sum, run) => sum + run.count, 0);
+const countOf = (runs: readonly SplatRun[] = []): number => sum(runs, ({ count }) => count);
 
 /** The blind data of a level, as if it were one file of `count` splats. A file that has none gives zeros. */
-function joinedBlindFacts([...parts]: OpenLevelFile[], count: number, options: ReaderOptions): FileFacts['sog'] {
+function joinedBlindFacts(parts: OpenLevelFile[], count: number, options: ReaderOptions): FileFacts['sog'] {
   const layouts = parts.flatMap(({ file }) => (file.meta.blind ? [file.meta.blind] : []));
   if (layouts.length === 0) return undefined;
   return {
@@ -117,24 +119,25 @@ export const reader: SplatReader<ReadersApi> = {
     }
     input.context.limit('splats', index.levelSplats[lod], `The splat count of level ${lod}`);
     await readBranches(input, index);
-    const ofLevel = partsOf(index, lod);
-    const ofEnvironment = environment && index.environment ? [{ name: index.environment, path: '/environment' }] : [];
-    // A piece of a site is held whole once it is open, and the first tells what the others are like.
-    const later = index.isSite ? ofLevel.splice(1) : [];
-    const parts: OpenLevelFile[] = [];
-    for await (const part of openParts(input, [...ofLevel, ...ofEnvironment], options)) parts.push(part);
-    const laterCount = countOf(later.flatMap(({ runs = [] }) => runs));
+    const parts = partsOf(index, lod);
+    if (environment && index.environment) parts.push({ name: index.environment, path: '/environment' });
+    // The header needs every file's meta.json. But a site's piece is held whole once it is open, and its first piece
+    // tells what the others are like, so those are opened only as they are read.
+    const needed = parts.filter(({ runs }, i) => !index.isSite || i === 0 || !runs);
+    const opened: OpenLevelFile[] = [];
+    while (needed.length > 0) opened.push(await openNext(input, needed, options));
+    const unopenedCount = sum(parts, ({ opening, runs }) => (opening ? 0 : countOf(runs)));
     // A file is decoded whole, however little of it the level takes.
-    const decoded = parts.reduce((sum, { file }) => sum + file.meta.count, laterCount);
+    const decoded = unopenedCount + sum(opened, ({ file }) => file.meta.count);
     input.context.limit('splats', decoded, `The splat count of the files of level ${lod}`);
-    const count = laterCount + countOf(parts.flatMap(({ runs }) => runs));
-    const shDegree = parts.reduce((max, { file }) => Math.max(max, file.shDegree), 0);
+    const count = unopenedCount + sum(opened, ({ runs }) => countOf(runs));
+    const shDegree = opened.reduce((max, { file }) => Math.max(max, file.shDegree), 0);
     const { levelSplats, leafCount, filenames } = index;
     return {
-      header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(parts[0]?.file.meta)) },
+      header: { type: 'sog', count, shDegree, ...sceneTraits(index, sogTraits(opened[0]?.file.meta)) },
       facts: {
-        version: parts[0]?.file.meta.version,
-        sog: joinedBlindFacts(parts, count, options),
+        version: opened[0]?.file.meta.version,
+        sog: joinedBlindFacts(opened, count, options),
         lod: {
           level: lod,
           levelSplats,
@@ -146,16 +149,14 @@ export const reader: SplatReader<ReadersApi> = {
       async *batches(sink) {
         const sog = job.own(new job.api.SogReader());
         // One file's pixels are held at a time.
-        const read = async (part: OpenLevelFile) =>
-          readSog(job, sog, part.file, await within(part, decodeImages(part.file, options)), part.runs, sink);
-        while (parts.length > ofEnvironment.length) yield* await read(parts.shift() as OpenLevelFile);
-        for await (const part of openParts(input, later, options)) {
-          if (part.file.shDegree > shDegree || part.file.meta.count > countOf(part.runs)) {
+        while (parts.length > 0) {
+          const part = await openNext(input, parts, options);
+          const { file, runs } = part;
+          if (index.isSite && (file.shDegree > shDegree || file.meta.count > countOf(runs))) {
             throw new AssetError('invalid-reference', part.path, `${quote(part.name)} is not a piece of this site.`);
           }
-          yield* await read(part);
+          yield* readSog(job, sog, file, await within(part, decodeImages(file, options)), runs, sink);
         }
-        for (const part of parts) yield* await read(part);
       },
     };
   },

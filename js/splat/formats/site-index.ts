@@ -2,7 +2,7 @@
 // docs/site-format.md describes both.
 import { AssetError } from '../../runtime/errors.js';
 import type { Input } from '../../runtime/input.js';
-import { isObject } from '../../runtime/values.js';
+import { isObject, sum } from '../../runtime/values.js';
 import { IN_BRANCH } from '../../wasm/lod/tree.js';
 import { badProperty, isCount, type JsonObject, parseObject, takeJson } from '../containers/json.js';
 import {
@@ -24,8 +24,6 @@ function listAt<T>(list: unknown, path: string, length: number | null, isItem: (
   if (Array.isArray(list) && (length ?? list.length) === list.length && list.every(isItem)) return list;
   throw badProperty(list, path, `a list of ${length ?? 'some'} items, as splatpack publish writes it`);
 }
-
-const sum = (counts: readonly number[]): number => counts.reduce((total, count) => total + count, 0);
 
 /** One level of a site. Each of its pieces holds the same number of leaves, and they follow one another in `filenames`. */
 interface Level {
