@@ -54,7 +54,7 @@ budget.addEventListener('input', () => change(() => setBudget(Number((10 ** budg
 for (const control of [compact, colorByLevel]) control.addEventListener('input', () => change(applySettings));
 
 viewer.addEventListener('ready', () => {
-  // Looking about is what one does most here, and by distance that changes no order.
+  // Visitors mostly look around here, and with a radial sort that needs no new order.
   if (viewer.renderer) viewer.renderer.radialSort = true;
   applySettings();
 });

@@ -4,7 +4,7 @@ import { uploadPrimitive } from 'splatpack/webgl2';
 import type { Picture } from './materials.js';
 import { cached, LOCATIONS, type MeshPart, type MeshRenderer, type Preview, UNIFORM_VECTORS } from './preview.js';
 
-/** In a row of the texture that holds them, four texels each. */
+/** The matrices in one row of the texture that holds them. Each takes four texels. */
 const MATRICES_A_ROW = 256;
 
 const COMMON = `precision highp float;

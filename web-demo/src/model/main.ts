@@ -129,6 +129,6 @@ save.addEventListener('click', () => change(() => model && download(model)));
 onFiles((files) => change(async () => openFiles(await files)));
 
 const url = query.get('url') ?? SAMPLE;
-// Its failure is told as an event.
+// The viewer reports a failure as an event.
 viewer.show([]).catch(() => {});
 void change(() => open(url, fileNameOf(url)));

@@ -1,4 +1,4 @@
-// The little of a material that a preview shows. The loader passes materials through unchecked, so any part may be odd.
+// The few parts of a material that a preview shows. The loader does not check materials, so any part may be invalid.
 import type { Gltf, Problem } from 'splatpack';
 
 export interface Picture {
@@ -30,7 +30,7 @@ interface TextureTransform {
 
 const REPEAT = 10497;
 const NEAREST = 9728;
-/** Every device takes this, and a preview needs no more. */
+/** Every device supports this size, and a preview needs no more. */
 const LARGEST_SIDE = 2048;
 
 async function decodeLevels(bytes: Uint8Array): Promise<ImageBitmap[]> {

@@ -1,4 +1,5 @@
-// The animation's controls and the morph sliders. A slider that has been moved outranks the animation until it is let go.
+// The animation's controls and the morph sliders. A slider that has been moved overrides the animation until it is
+// released.
 import type { Gltf, GltfPose } from 'splatpack';
 import { byId, make } from '../shared/dom.js';
 
@@ -19,7 +20,7 @@ interface Target {
 interface Slider {
   row: HTMLElement;
   input: HTMLInputElement;
-  /** It follows the weight of the first until it is moved, and then sets them all. */
+  /** The slider follows the first target's weight until it is moved, and then sets the weights of all its targets. */
   targets: Target[];
   moved: boolean;
 }

@@ -1,4 +1,4 @@
-// What to draw for a model in a pose. The two painters turn it into GPU calls.
+// What to draw for a model in a pose. The two renderers turn it into GPU calls.
 import type { Accessor, Gltf, GltfPose, GltfPrimitive, PackedMorphs } from 'splatpack';
 import type { MeshData } from 'splatpack/webgl2';
 import { multiply, type Vec3 } from '../shared/math.js';
@@ -46,12 +46,12 @@ interface Placement {
   /** Where its joints' or instances' matrices start. */
   first: number;
   skin: number | null;
-  /** Where its morph weights start, in floats. They lie among the matrices, 16 in the place of one. */
+  /** Where its morph weights start, in floats. They are stored among the matrices, 16 in the space of one matrix. */
   firstWeight: number;
   draws: Draw[];
 }
 
-/** A node's primitives, by what places them: its skin moves only those that have joints. */
+/** Groups a node's primitives by how they are placed, since its skin moves only those that have joints. */
 function groupsOf(gltf: Gltf, node: number) {
   const { mesh, skin, visible } = gltf.nodes[node];
   const drawn = mesh === null || !visible ? [] : gltf.meshes[mesh].primitives.filter(({ bounds }) => bounds);
@@ -91,7 +91,7 @@ function partOf(
 export class Preview {
   readonly gltf: Gltf;
   readonly draws: Draw[] = [];
-  /** Of every node, joint and instance that is drawn. They put `centre` at the origin, where floats are finest. */
+  /** The matrices of every node, joint and instance that is drawn. They put `centre` at the origin, for precision. */
   readonly matrices: Float32Array<ArrayBuffer>;
   readonly #centre: Vec3;
   readonly #placements: Placement[] = [];

@@ -21,7 +21,7 @@ async function filesIn(entry: FileSystemEntry): Promise<GivenFile[]> {
   return (await Promise.all(entries.filter(({ name }) => !name.startsWith('.')).map(filesIn))).flat();
 }
 
-/** Hidden files within a folder, and the `._` twin that macOS gives each file on a disk or in a ZIP of another system. */
+/** Matches hidden files in a folder, and the `._` files that macOS adds on other systems' disks and in ZIP archives. */
 const HIDDEN = /\/\.|^\._|(^|\/)__MACOSX\//;
 
 /** A hidden file that is given by itself is still tried. */
@@ -77,7 +77,7 @@ export const fileNameOf = (uri: string): string => decoded(uri.replace(/[?#].*/s
 /** Ends in a slash, unless it is empty. */
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
 
-/** Where a URI leads from the file at `from`. */
+/** Resolves a URI against the file at `from`. */
 function pathOf(uri: string, from: string): string {
   const steps = folderOf(from).split('/').slice(0, -1);
   for (const step of decoded(uri).split(/[/\\]/)) {
@@ -105,8 +105,8 @@ async function urisIn(file: File): Promise<string[]> {
 }
 
 /**
- * A `resolve` option that finds the companions of `main` among the files that came with it, by their paths. Files that
- * were picked one by one have no folders, so there a name serves if it leaves no doubt.
+ * Makes a `resolve` option that finds the companions of `main` by path, among the files that came with it. Files that
+ * were picked one by one have no folders, so they are found by name if that is unambiguous.
  */
 export function resolveAmong(files: readonly GivenFile[], main: GivenFile): (uri: string) => Promise<File | undefined> {
   const hasFolders = files.some(({ path }) => folderOf(path));

@@ -24,7 +24,7 @@ export async function change(make: () => unknown): Promise<void> {
   stage.ariaBusy = String(--pending > 0);
 }
 
-/** After a fall back, the attribute names the back end that is not in use. To ask for it again, it has to change. */
+/** After a fallback, the attribute names the back end that is not in use. It must change to request that one again. */
 function useChosenBackend(): void {
   if (viewer.backend === backend.value) viewer.removeAttribute('backend');
   viewer.backend = backend.value;

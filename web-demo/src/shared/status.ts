@@ -3,7 +3,7 @@ import type { Problem, Progress } from 'splatpack';
 import { explain } from 'splatpack/viewer';
 import { make } from './dom.js';
 
-/** What a message is about. It goes when that is over, or is done again. */
+/** What a message is about. The message is removed when that activity ends or is repeated. */
 export type Topic = 'opening' | 'saving' | 'network';
 
 /** In the order in which they are listed. */
@@ -24,7 +24,7 @@ const dismiss = make('button', { type: 'button', ariaLabel: 'Dismiss', onclick: 
 const box = make('div', { id: 'messages', role: 'alert', hidden: true }, first, folded, dismiss);
 document.body.append(bar, box);
 
-/** The gravest stands alone, and the others fold into a count. */
+/** The most serious message is shown alone, and the others are folded into a count. */
 function list(): void {
   const lines = KINDS.flatMap((kind) => messages.filter((message) => message.kind === kind)).map(({ kind, text }) =>
     make('p', { className: kind, textContent: text }),

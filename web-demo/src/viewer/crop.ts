@@ -18,7 +18,7 @@ const SAMPLE_LEVEL_FROM_END = 4;
 
 const samples = new WeakMap<Asset, Promise<Gaussians>>();
 
-/** The splats of a streamed scene cannot be selected, so those of one coarse level stand for them. */
+/** The splats of a streamed scene cannot be selected, so those of one coarse level are counted instead. */
 async function estimateKeptShare(asset: Asset, { clipBox }: Placement, levelCount: number): Promise<number> {
   const { source, resolve, reading } = asset;
   const lod = Math.max(0, levelCount - SAMPLE_LEVEL_FROM_END);
@@ -49,8 +49,8 @@ async function keptShare(placement: Placement): Promise<number> {
 }
 
 /**
- * A switch, and a slider for each side of a box, named as the visitor sees it. They run across the scene's core, and at
- * their ends leave a side open.
+ * A switch, and a slider for each side of a box, named as the visitor sees it. The sliders span the scene's core. At
+ * the end of its range, a slider leaves its side open.
  */
 export class CropControls {
   /** The share of each placement's splats that is in the box. `null` if nothing is cropped. */

@@ -11,7 +11,10 @@ async function gpuFinished(surface: Surface): Promise<void> {
   gl.deleteSync(fence);
 }
 
-/** Times frames from their first call until the GPU has finished them. The gap between frames would show only the display's rate. */
+/**
+ * Times frames from their first call until the GPU has finished them. The gap between frames would show only the
+ * display's rate.
+ */
 export class FrameTimer {
   /** `null` before the first frame. */
   milliseconds: number | null = null;

@@ -33,9 +33,9 @@ export class AssetSet {
   }
 
   /**
-   * Takes the place of what the viewer shows, unless nothing loads. Calls `onShown` once it has, and again when its
-   * meshes have loaded. `signal` aborts when another scene is opened. That one may fail, so splats that have reached the
-   * viewer by then still count as shown.
+   * Replaces what the viewer shows, unless nothing loads. Calls `onShown` once it has, and again when its meshes have
+   * loaded. `signal` aborts when another scene is opened. That one may fail, so splats that have reached the viewer by
+   * then still count as shown.
    */
   async show(signal: AbortSignal, onShown: () => void): Promise<void> {
     await this.#loadMeshes(this.#assets.filter(({ isMesh }) => isMesh));
