@@ -3,7 +3,7 @@ import { bake, mix, noise, plus, seededRandom, unit } from './sculpt.js';
 
 /** @typedef {import('./sculpt.js').Dab} Dab */
 /** @typedef {import('./sculpt.js').Vector} Vector */
-/** @typedef {ReturnType<typeof dice> & { dabs: Dab[], detail: number, grain: number, seed: number }} Builder */
+/** @typedef {ReturnType<typeof seededRandom> & { dabs: Dab[], detail: number, grain: number, seed: number }} Builder */
 
 const UP = [0, 1, 0];
 const POND = { x: 0.55, z: 0.75, radius: 0.55 };
