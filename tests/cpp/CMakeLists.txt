@@ -16,9 +16,10 @@ if(EMSCRIPTEN)
   target_include_directories(splatpack_tests SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
   target_sources(splatpack_tests PRIVATE wasm_main.cpp)
   set_source_files_properties(wasm_main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  target_compile_options(splatpack_tests PRIVATE -fwasm-exceptions)
+  # Exceptions would make Emscripten build a second C++ library. Without them, a failed REQUIRE ends the run.
+  target_compile_options(splatpack_tests PRIVATE -fno-exceptions)
   target_link_options(splatpack_tests PRIVATE
-    -O0 -fwasm-exceptions -sNODERAWFS -sEXIT_RUNTIME -sSTACK_SIZE=1MB -sALLOW_MEMORY_GROWTH)
+    -O0 -fno-exceptions -sNODERAWFS -sEXIT_RUNTIME -sSTACK_SIZE=1MB -sALLOW_MEMORY_GROWTH)
   set_target_properties(splatpack_tests PROPERTIES SUFFIX .cjs)
 else()
   find_package(Catch2 3 REQUIRED)
