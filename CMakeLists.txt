@@ -23,7 +23,8 @@ add_library(splatpack_settings INTERFACE)
 
 function(splatpack_compile_as_core target)
   target_link_libraries(${target} PUBLIC splatpack_settings)
-  target_compile_options(${target} PRIVATE -fno-exceptions -Wall -Wextra $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-unknown-pragmas,-Wshadow>)
+  target_compile_options(${target} PRIVATE -fno-exceptions -Wall -Wextra
+    "$<IF:$<CXX_COMPILER_ID:GNU>,-Wno-unknown-pragmas;-Wno-attributes,-Wshadow>")
   # Parsing these takes most files longer than compiling them.
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <coroutine> <deque> <functional> <memory>
     <optional> <span> <string> <variant> <vector> "${PROJECT_SOURCE_DIR}/src/core/simd.hpp")

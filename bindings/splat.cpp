@@ -10,11 +10,13 @@ using ply::CompressedReader;
 
 class PlyFile {
  public:
-  RawProblem open(const std::string& header) {
+  RawProblem open(const std::string& header, float point_log_scale) {
     Result<ply::Header> parsed = ply::parseHeader(header);
     if (!parsed) return marshal(parsed);
     header_ = std::move(*parsed);
-    return marshal(isCompressed() ? compressed_.open(header_) : plain_.open(header_));
+    const Status opened = isCompressed() ? compressed_.open(header_) : plain_.open(header_);
+    plain_.setPointLogScale(point_log_scale);
+    return marshal(opened);
   }
   bool isCompressed() const { return ply::isCompressed(header_); }
   std::string comments() const { return header_.comments; }
@@ -32,6 +34,7 @@ class PlyFile {
   bool done() const { return plain_.done(); }
   size_t leftoverBytes() const { return plain_.leftover().size(); }
   double positionError() const { return plain_.positionError(); }
+  size_t displacedCount() const { return plain_.displacedCount(); }
   void setLinear(bool is_linear) { plain_.setLinear(is_linear); }
   int valueKind() const { return static_cast<int>(plain_.valueKind()); }
   bool rowSeemsLinear(const std::string& row) const {
@@ -101,6 +104,7 @@ EMSCRIPTEN_BINDINGS(splat) {
       .function("done", &PlyFile::done)
       .function("leftoverBytes", &PlyFile::leftoverBytes)
       .function("positionError", &PlyFile::positionError)
+      .function("displacedCount", &PlyFile::displacedCount)
       .function("setLinear", &PlyFile::setLinear)
       .function("valueKind", &PlyFile::valueKind)
       .function("rowSeemsLinear", &PlyFile::rowSeemsLinear)

@@ -70,7 +70,7 @@ const COLOR_NAME = rule(
 );
 const COLOR_VALUES = rule('object', COLOR, (rgba) => [3, 4].some((n) => areNumbers(rgba, n, (v) => v >= 0 && v <= 1)));
 
-const { axes: _axes, ...readingSchema } = READ_SCHEMA;
+const { axes: _axes, allowLoss: _loss, ...readingSchema } = READ_SCHEMA;
 
 export const SURVEY_SCHEMA: Schema<SurveyOptions> = {
   ...readingSchema,

@@ -28,7 +28,7 @@ export interface MatrixCamera {
 
 export type PictureCamera = PlacedCamera | MatrixCamera;
 
-export interface PictureOptions extends Omit<ReadOptions, 'axes' | 'onProgress'> {
+export interface PictureOptions extends Omit<ReadOptions, 'axes' | 'allowLoss' | 'onProgress'> {
   /** `loaded` and `total` count thousandths of the work, reading included. */
   onProgress?: (progress: Progress & { fraction: number }) => void;
   /** In pixels, up to 16,384. */

@@ -145,7 +145,8 @@ export class RequestBuilder {
 
   #readingOf(own: EditedSource): ReadOptions {
     const { sourceType, sourceAxes, lod, environment, gltfScale, plyValues, maxShDegree } = this.#options;
-    const shared = { environment, gltfScale, plyValues, maxShDegree };
+    // The pipeline reads doubles as they are, so the decoder's rounding of them loses nothing.
+    const shared = { environment, gltfScale, plyValues, maxShDegree, allowLoss: true };
     return {
       ...shared,
       type: own.sourceType ?? sourceType,

@@ -119,7 +119,6 @@ const GAUSSIANS_SCHEMA: Schema<EditOptions & WorkOptions> = {
 export const SOURCE_SCHEMA: Schema<SourceOptions> = {
   ...readingSchema,
   worker: BOOLEAN,
-  allowLoss: BOOLEAN,
   sourceType: type,
 };
 

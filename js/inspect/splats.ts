@@ -67,7 +67,8 @@ function measureLayouts(
 
 /** Fills in `inspection` as it goes, so that what was learnt before an error is kept. */
 export function inspectSplats(input: Input, options: InspectOptions, inspection: Inspection): Promise<void> {
-  return withDecoder(openDecoder(input, floatTarget(options), options), async (decoder) => {
+  // A scene in map coordinates converts well, so it is described, with a warning.
+  return withDecoder(openDecoder(input, floatTarget(options), { allowLoss: true, ...options }), async (decoder) => {
     const { format, origin, ...header } = decoder.header;
     const { version = null, lod = null } = decoder.facts;
     const splats: SplatsReport = { ...header, bounds: null, core: null, layouts: null, survey: null, lod };

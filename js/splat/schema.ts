@@ -19,6 +19,7 @@ export const READ_SCHEMA: Schema<Omit<ReadOptions, 'worker'>> = {
   environment: BOOLEAN,
   gltfScale: oneOf('linear', 'log'),
   plyValues: oneOf('standard', 'linear'),
+  allowLoss: BOOLEAN,
 };
 
 export const LOAD_SPLATS_SCHEMA: Schema<LoadSplatsOptions> = {

@@ -122,6 +122,8 @@ export interface ReadOptions extends LoadOptions, ConvertOptions {
    * default this is detected from the file's first rows.
    */
   plyValues?: 'standard' | 'linear';
+  /** Reads a PLY in map coordinates even if rounding its positions to 32 bits shows. By default that is `visible-loss`. */
+  allowLoss?: boolean;
   /** Decodes off the main thread, on all cores. */
   worker?: boolean;
 }

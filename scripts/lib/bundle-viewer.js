@@ -18,7 +18,7 @@ const FIRST = [
 ];
 
 /** The glue of modules that the viewer names, but runs only in workers, which have their own. */
-const RUNS_IN_WORKERS = /^splat-viewer-(splat|splat_readers|webp_reader|sort)-/;
+const RUNS_IN_WORKERS = /^splat-viewer-(splat|splat_readers|webp_reader|point_size|sort)-/;
 
 /** What a site needs beside the viewer's scripts to show a streamed SOG and walk in it, or to say why it cannot. */
 const FOR_A_SITE = {
@@ -28,7 +28,7 @@ const FOR_A_SITE = {
 
 /** What its viewer needs besides for any other splat file that a page gives it, unless that is compressed with Draco. */
 const FOR_OTHER_FILES = {
-  wasm: /^(splat|zstd_decoder|gltf|sparse)\.wasm$/,
+  wasm: /^(splat|point_size|zstd_decoder|gltf|sparse)\.wasm$/,
   // The bundler decides how the readers are split, so this names the chunks that are not needed.
   'web-worker': /^(?!convert|draco|files\.|picture|simplify|survey|write-glb|\w+-encode).*\.js$/,
 };

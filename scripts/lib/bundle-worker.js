@@ -19,6 +19,7 @@ const FOR_CONVERTING = /^(convert\/|runtime\/scratch|splat\/target|wasm\/(conver
 /** For the same reason, code that always runs one WASM module has that module's glue with it. */
 const WITH_GLUE = {
   morph: /^(gltf\/pack-morphs|wasm\/morph)\.js/,
+  'ply-variants': /^(splat\/formats\/ply-variants|wasm\/(point_size|formats\/ply\/row_decoder))\.js/,
   rules: /^(gltf\/check-values|wasm\/(accessor\/)?rules)\.js/,
   'sparse-kernels': /^(gltf\/sparse-kernels|wasm\/sparse)\.js/,
 };

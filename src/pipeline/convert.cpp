@@ -15,10 +15,10 @@ constexpr FileFormat (*kFormats[])(const WriteOptions&) = {
     ply::plainFormat,  ply::compressedFormat, spz::fileFormat,   dot_splat::fileFormat, ksplat::fileFormat,
     sog::bundleFormat, glb::fileFormat,       sog::folderFormat, sog::streamedFormat};
 
-JobSummary finishJob(Scene& scene) {
-  scene.warnAfterPass();
+Task<JobSummary> finishJob(Scene& scene) {
+  co_await scene.reportPass();
   scene.context.progress.finish();
-  return {scene.read_count, *scene.count(), scene.uprightShift()};
+  co_return JobSummary{scene.read_count, *scene.count(), scene.uprightShift()};
 }
 
 /// When the input and the output have the same type, the output keeps the input's version and precision, unless the
@@ -46,7 +46,7 @@ Task<JobSummary> convertScene(Context& context, ConvertRequest request) {
   const std::unique_ptr<Scene> scene = co_await openScene(context, request.scene, format.needs, adapt);
   Writing writing(*scene, format, request.options, request.shares_sog);
   co_await writing.run(request.strict);
-  co_return finishJob(*scene);
+  co_return co_await finishJob(*scene);
 }
 
 Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver) {
@@ -63,7 +63,7 @@ Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneRecei
     scene->batch().givePlanes(planes);
     receiver.receive(first, scene->batch().count(), planes);
   }
-  co_return finishJob(*scene);
+  co_return co_await finishJob(*scene);
 }
 
 }  // namespace splatpack

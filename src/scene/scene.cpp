@@ -75,6 +75,9 @@ Task<bool> Scene::nextFromSources() {
 Task<bool> Scene::next() {
   const bool has_more = co_await nextUnlimited();
   if (has_more && peak_opacity_ > max_opacity) limited_count_ += batch_->limitOpacity(max_opacity);
+  if (has_more && clamp_error) {
+    for (const Block& block : batch_->blocks()) clamp_error->add(block);
+  }
   co_return has_more;
 }
 
@@ -118,7 +121,7 @@ Task<> Scene::hold(Source& source, RowStore& store) {
     co_await store.add(*batch_);
   }
   co_await store.flush();
-  warnOfRounding(rounding);
+  co_await reportRounding(rounding);
 }
 
 Error Scene::cannotBeEmpty(std::string_view type) const {
@@ -128,16 +131,21 @@ Error Scene::cannotBeEmpty(std::string_view type) const {
   return error;
 }
 
-void Scene::warnOfRounding(const Drift& rounding) {
+Task<> Scene::reportRounding(const Drift& rounding) {
   const double noticeable = inputs.any(&InputInfo::has_double_positions) ? kNoticeableDistance : INFINITY;
-  if (const std::optional<Error> warning = describeDrift(rounding, "Rounding to 32-bit floats", noticeable)) {
-    context.host.warn(withHint(
-        *warning, "", "Translate the scene toward its origin, or leave it there and place it when it is drawn."));
+  const std::optional<Error> drift = describeDrift(rounding, "Rounding to 32-bit floats", noticeable);
+  if (!drift) co_return;
+  const Error warning =
+      withHint(*drift, "", "Translate the scene toward its origin, or leave it there and place it when it is drawn.");
+  if (isVisibleDrift(rounding)) {
+    co_await refuseLoss(warning);
+  } else {
+    context.host.warn(warning);
   }
 }
 
-void Scene::warnAfterPass() {
-  if (!keeps_doubles) warnOfRounding(rounding_);
+Task<> Scene::reportPass() {
+  if (!keeps_doubles) co_await reportRounding(rounding_);
   if (inputs.hasNormals()) {
     context.warn(code::kDataDropped, "The normals of the PLY (nx, ny, nz) are not part of a splat, and were dropped.");
   }

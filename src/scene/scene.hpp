@@ -2,6 +2,7 @@
 
 #include "scene/inputs.hpp"
 #include "splat/axes.hpp"
+#include "splat/clamp_error.hpp"
 
 namespace splatpack {
 
@@ -49,6 +50,8 @@ class Scene {
   bool allows_loss = false;
   /// Higher opacities are clamped to this, and those splats are enlarged to compensate.
   float max_opacity = kInfinity;
+  /// A consumer that clamps colours sets this, and `next` adds each batch to it.
+  std::optional<ClampError> clamp_error;
   /// The error or warning to give if no splats are left.
   Error empty_error;
 
@@ -93,14 +96,14 @@ class Scene {
   uint64_t limitedCount() const { return limited_count_; }
   /// How many invalid splats the last pass made invisible.
   uint64_t invalidCount() const { return invalid_count_; }
-  /// Warns of what the last pass found.
-  void warnAfterPass();
+  /// Warns of what the last pass found, or refuses a loss that would show.
+  Task<> reportPass();
 
  private:
   Task<> startPass();
   Task<bool> nextFromSources();
   Task<bool> nextUnlimited();
-  void warnOfRounding(const Drift& rounding);
+  Task<> reportRounding(const Drift& rounding);
 
   std::unique_ptr<Batch> batch_;
   std::optional<uint64_t> count_;

@@ -63,7 +63,7 @@ void decodeBlock(Layout layout, int sh_degree, const PlanePointers& planes, cons
   }
 }
 
-[[gnu::cold]] Status PlaneWindow::allocate(Layout layout, int sh_degree, ShPlanes sh_planes) {
+[[gnu::cold, clang::minsize]] Status PlaneWindow::allocate(Layout layout, int sh_degree, ShPlanes sh_planes) {
   strides_ = planeStrides(layout, sh_degree, sh_planes);
   for (size_t i = 0; i < kMaxPlanes; ++i) SPLATPACK_TRY(planes_[i].allocate((kCapacity + 4) * strides_[i]));
   return {};

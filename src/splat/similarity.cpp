@@ -54,7 +54,7 @@ Float4 dot(const std::array<float, kSize>& row, const Lanes<kSize>& vector) {
 
 }  // namespace
 
-[[gnu::cold]] Similarity::Similarity(const Matrix3& rotation, double scale, const Vec3& shift)
+[[gnu::cold, clang::minsize]] Similarity::Similarity(const Matrix3& rotation, double scale, const Vec3& shift)
     : shift_(shift), scale_(static_cast<float>(scale)), on_rotation_(rotationProduct(rotation)), on_sh_(rotation) {
   for (size_t row = 0; row < 3; ++row) {
     for (size_t column = 0; column < 3; ++column)

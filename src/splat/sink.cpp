@@ -24,7 +24,8 @@ size_t countCoarseInTight(const Block& block, const Vec3& origin) {
 
 }  // namespace
 
-[[gnu::cold]] Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin, ShPlanes sh_planes) {
+[[gnu::cold, clang::minsize]] Status SplatSink::open(Layout layout, int sh_degree, const Vec3& origin,
+                                                     ShPlanes sh_planes) {
   const int highest = layout == Layout::kFloats ? kMaxShDegree : kMaxPackedShDegree;
   if (sh_degree < 0 || sh_degree > highest) {
     return Problem{code::kUnsupportedFeature, "",
@@ -37,12 +38,12 @@ size_t countCoarseInTight(const Block& block, const Vec3& origin) {
   return window_.allocate(layout, sh_degree, sh_planes);
 }
 
-[[gnu::cold]] Status SplatSink::openForBlocks(int sh_degree) {
+[[gnu::cold, clang::minsize]] Status SplatSink::openForBlocks(int sh_degree) {
   if (Status status = block_.setShDegree(sh_degree); !status) return status;
   return blocks_.allocate(kWindowBlocks * packedBlockBytes(sh_degree));
 }
 
-[[gnu::cold]] Status SplatSink::setTransform(const Similarity& transform) {
+[[gnu::cold, clang::minsize]] Status SplatSink::setTransform(const Similarity& transform) {
   if (block_.sh_degree > kMaxRotatedShDegree) {
     return Problem{code::kUnsupportedFeature, "",
                    text({"SH above degree ", kMaxRotatedShDegree, " cannot be rotated. Lower it with maxShDegree."})};

@@ -9,6 +9,7 @@ namespace splatpack {
 Task<> Writing::run(bool strict) {
   warnOfLostTraits();
   scene.max_opacity = format.max_opacity;
+  if (format.color_range != ColorRange{}) scene.clamp_error.emplace(format.color_range);
   co_await scene.start();
   co_await encoder.open(scene.batch());
   co_await format.write(*this);
@@ -26,6 +27,7 @@ Task<> Writing::run(bool strict) {
       context.host.warn(warning);
     }
   }
+  co_await refuseVisibleClamps();
   encoder.clamps().counts[Clamps::kOpacity] += scene.limitedCount();
   warnOfClamps();
 }
@@ -48,6 +50,17 @@ void Writing::warnOfLostTraits() {
   if (!traits.extras.empty() && !format.records_extras) {
     context.warn(code::kDataDropped, name, " cannot store the scene's extras. Write SOG or GLB to keep them.");
   }
+}
+
+Task<> Writing::refuseVisibleClamps() {
+  // Most captures have some colours outside 0 to 1. Clamping those of real scenes gave errors of up to 0.022.
+  constexpr double kMaxMeanError = 1.0 / 16;
+  const double error = scene.clamp_error ? scene.clamp_error->mean() : 0;
+  if (error <= kMaxMeanError || scene.allows_loss) co_return;
+  const Error loss = makeError(code::kValuesClamped, format.needs.name,
+                               " cannot hold this scene's range of colours. Clamping would change them by ",
+                               toDecimal(error, 2), " on average, where white is 1.");
+  co_await scene.refuseLoss(withHint(loss, "", "Write SOG, PLY or GLB."));
 }
 
 void Writing::warnOfClamps() {
@@ -112,14 +125,14 @@ Expected<uint64_t> Writing::nonZeroCount() const {
   return *scene.count();
 }
 
-void Writing::warnOfCoarseBytes(double range, const char* what, FileFormat::Hint hint) {
+std::optional<Error> describeCoarseBytes(double range, const char* what, FileFormat::Hint hint) {
   // Eight of the 255 levels of a display.
   constexpr double kNoticeableError = 1.0 / 32;
   const double error = range / 255 / 2;
-  if (error <= kNoticeableError) return;
-  context.host.warn(withHint(makeError(code::kPrecisionLost, what, " in 8 bits, and the values span ",
-                                       toDecimal(range, 2), ", so they are off by up to ", toDecimal(error, 2), "."),
-                             hint.option, hint.text));
+  if (error <= kNoticeableError) return std::nullopt;
+  return withHint(makeError(code::kPrecisionLost, what, " in 8 bits, and the values span ", toDecimal(range, 2),
+                            ", so they are off by up to ", toDecimal(error, 2), "."),
+                  hint.option, hint.text);
 }
 
 }  // namespace splatpack

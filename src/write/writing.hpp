@@ -16,6 +16,7 @@ struct FileFormat {
   double weight = 0;
 
   float max_opacity = 1;
+  ColorRange color_range{};
 
   // The traits that it has a place for, beside the axes of `needs`.
   bool (*records_axes)(std::string_view axes) = [](std::string_view) { return false; };
@@ -80,12 +81,14 @@ class Writing {
   /// The count, after a survey or a whole pass, for a type whose readers refuse a file with no splats.
   Expected<uint64_t> nonZeroCount() const;
 
-  /// For colours or SH in a byte that has been stretched over `range`. `what` starts the message.
-  void warnOfCoarseBytes(double range, const char* what, FileFormat::Hint hint);
-
  private:
   void warnOfLostTraits();
+  Task<> refuseVisibleClamps();
   void warnOfClamps();
 };
+
+/// Returns a warning if colours or SH in a byte that has been stretched over `range` are noticeably coarse. `what`
+/// starts its message.
+std::optional<Error> describeCoarseBytes(double range, const char* what, FileFormat::Hint hint);
 
 }  // namespace splatpack

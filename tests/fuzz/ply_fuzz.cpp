@@ -1,6 +1,7 @@
 #include "feed.hpp"
 #include "formats/ply/compressed_reader.hpp"
 #include "formats/ply/plain_reader.hpp"
+#include "formats/ply/point_size.hpp"
 
 using namespace splatpack;
 
@@ -9,6 +10,14 @@ namespace {
 void readPlain(const ply::Header& header, Bytes body, size_t choice) {
   ply::PlainReader reader;
   if (!reader.open(header)) return;
+  if (reader.isPointCloud()) {
+    Buffer<uint8_t> padded;
+    if (!padded.allocate(body.size())) return;
+    std::ranges::copy(body, padded.data());
+    const float log_scale = ply::findPointLogScale(header, padded.span());
+    if (!std::isfinite(log_scale)) std::abort();
+    reader.setPointLogScale(log_scale);
+  }
   if (choice % 7 == 0) reader.setLinear(true);
   if (const size_t row_bytes = reader.separateRowBytes())
     reader.rowSeemsLinear(body.first(std::min(row_bytes, body.size())));

@@ -12,7 +12,7 @@ import { HOUSE, writeVoxels } from '../support/voxels.js';
 import { flatWebp } from '../support/vp8l.js';
 
 const scenes = [0, 1, 2, 3].map((degree) => randomGaussians(5 + degree, degree));
-const written = (options) => Promise.all(scenes.map((scene) => writeSplats(scene, options)));
+const written = (options) => Promise.all(scenes.map((scene) => writeSplats(scene, { ...options, allowLoss: true })));
 const faces = {
   name: 'face',
   count: 2,
@@ -24,7 +24,7 @@ export const seeds = {
     ...(await written({ type: 'ply' })),
     ...(await written({ type: 'compressed-ply' })),
     ...['ascii', 'binary_big_endian'].map((format) => writePly([faces, vertexElement(scenes[1])], { format })),
-    awkwardBytes('activated.ply'),
+    ...['activated.ply', 'points-only.ply'].map(awkwardBytes),
   ],
   ply_columns() {
     const vertex = vertexElement(scenes[1]);
@@ -42,7 +42,7 @@ export const seeds = {
     const types = ['compressed-ply', 'spz', 'ksplat', 'sog', 'glb'].map((type) => ({ type }));
     const files = await Promise.all([...types, { type: 'spz', version: 3 }].map(written));
     const blind = await new Response(convertSplats(seeds.ply_columns()[1], { type: 'sog', version: 3 })).arrayBuffer();
-    return [...files.flat(), ...seeds.ply_columns(), new Uint8Array(blind)];
+    return [...files.flat(), ...seeds.ply_columns(), awkwardBytes('points-only.ply'), new Uint8Array(blind)];
   },
   splat: () => written({ type: 'splat' }),
   ksplat: async () =>

@@ -113,9 +113,24 @@ describe('the native tool', () => {
     }
   });
 
+  test('refuses whole numbers and wide colours as WASM does', async () => {
+    const vertex = vertexElement(randomGaussians(50));
+    writeFileSync(join(scratch, 'wide.ply'), writePly([vertex]));
+    Object.assign(
+      vertex.properties.find(({ name }) => name === 'opacity'),
+      { type: 'uchar', values: Array(50).fill(9) },
+    );
+    writeFileSync(join(scratch, 'whole.ply'), writePly([vertex]));
+    for (const [input, code] of Object.entries({ 'whole.ply': 'suspect-values', 'wide.ply': 'visible-loss' })) {
+      const line = ['convert', input, 'never.splat'];
+      for (const result of [await native(...line), await splatpack(scratch, ...line)])
+        assert.deepEqual([result.code, codesIn(result.stderr)], [1, [code]], result.stderr);
+    }
+  });
+
   test('writes every type as WASM does', async () => {
     writeFileSync(join(scratch, 'in.ply'), writePly([vertexElement(randomGaussians(700, 2))], { comments: ['Ünï'] }));
-    const edits = ['--scale', '2', '--translate', '1,2,3', '--crop', '-99,-99,-99,99,99,0'];
+    const edits = ['--scale', '2', '--translate', '1,2,3', '--crop', '-99,-99,-99,99,99,0', '--allow-loss'];
     for (const name of ['a.compressed.ply', 'a.spz', 'a.splat', 'a.ksplat', 'a.glb', 'a.sog', 'a/meta.json']) {
       await assertSameSplats(await convertWithBoth(['in.ply', 'in.ply'], name, ...edits));
     }
@@ -151,10 +166,7 @@ describe('the native tool', () => {
   });
 
   test('names a bad file and a bad flag, and writes nothing', async () => {
-    writeFileSync(
-      join(scratch, 'cut\x1b.spz'),
-      (await writeSplats(randomGaussians(99), { type: 'spz' })).subarray(0, -9),
-    );
+    writeFileSync(join(scratch, 'cut\x1b.spz'), (await writeSplats(toy(99), { type: 'spz' })).subarray(0, -9));
     const cut = await native('convert', 'cut\x1b.spz', 'never.ply');
     assert.equal(cut.code, 1);
     assert.match(cut.stderr, /^error: cut\uFFFD\.spz: .*\(truncated\)/);

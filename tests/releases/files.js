@@ -48,7 +48,7 @@ const SPLAT_FILES = {
   'marked.compressed.ply': [marked, { type: 'compressed-ply', axes: 'RFU' }],
   'version-3.spz': [few, { type: 'spz', version: 3 }],
   'version-4.spz': [decimated, { type: 'spz', version: 4 }],
-  'marked.spz': [marked, { type: 'spz', axes: 'RFU', shBits: 8 }],
+  'marked.spz': [marked, { type: 'spz', axes: 'RFU', shBits: 8, allowLoss: true }],
   'few.splat': [few, { type: 'splat' }],
   'level-0.ksplat': [few, { type: 'ksplat', compressionLevel: 0 }],
   'level-1.ksplat': [few, { type: 'ksplat', compressionLevel: 1 }],

@@ -15,7 +15,7 @@ import { zip64 } from './zip64.js';
 export const SPECIMEN_SPLATS = 9;
 
 const scene = randomGaussians(SPECIMEN_SPLATS, 3);
-const write = (type, options) => writeSplats(scene, { type, ...options });
+const write = (type, options) => writeSplats(scene, { type, allowLoss: true, ...options });
 
 function oldSpz(version, extensions = []) {
   const bytes = SPECIMEN_SPLATS * ((version === 1 ? 6 : 9) + 7 + (version < 3 ? 3 : 4) + 45);

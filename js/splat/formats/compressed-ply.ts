@@ -10,8 +10,14 @@ const SPLATS_PER_ROW = [256, 1, 1];
 
 const WHAT = 'the rows that the header declares';
 
-export interface PlyParams extends DecodeParams {
+/** All that a reader must know before it is given rows. */
+export interface PlyHeader {
   header: Uint8Array;
+  /** For a point cloud: the logarithm of the size of its splats. */
+  pointLogScale?: number;
+}
+
+export interface PlyParams extends DecodeParams, PlyHeader {
   isLinear?: boolean;
 }
 
@@ -22,9 +28,9 @@ interface Table {
   rowSplats: number;
 }
 
-export function openPly(job: WasmJob<MainModule>, header: Uint8Array): PlyFile {
+export function openPly(job: WasmJob<MainModule>, { header, pointLogScale = 0 }: PlyHeader): PlyFile {
   const file = job.own(new job.api.PlyFile());
-  check(file.open(header));
+  check(file.open(header, pointLogScale));
   return file;
 }
 
@@ -59,7 +65,7 @@ export function compressedBody(
   input: Input,
   job: WasmJob<MainModule>,
   file: PlyFile,
-  header: Uint8Array,
+  head: PlyHeader,
 ): Pick<OpenScene, 'batches' | 'dispatch'> {
   const elements = elementsOf(file);
   const end = input.offset + elements.reduce((sum, { size }) => sum + size, 0);
@@ -87,7 +93,7 @@ export function compressedBody(
       await finish();
     },
     async dispatch(dispatcher) {
-      const params: PlyParams = { type: 'compressed-ply', header };
+      const params: PlyParams = { type: 'compressed-ply', ...head };
       await dispatcher.dispatch({ params, count, columns: await reachLastTable() });
       await finish();
     },
@@ -96,8 +102,8 @@ export function compressedBody(
 
 export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
   module: splatModule,
-  open(job, { header }) {
-    const file = openPly(job, header);
+  open(job, params) {
+    const file = openPly(job, params);
     const tables = elementsOf(file).filter(({ table }) => table >= 0);
     return (columns, { count }, sink) => {
       const filled = tables.map((table, i) => ({ ...table, bytes: columns[i] }));

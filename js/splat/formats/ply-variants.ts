@@ -3,7 +3,22 @@
 
 import type { LoadContext } from '../../runtime/context.js';
 import { AssetError } from '../../runtime/errors.js';
+import type { Input } from '../../runtime/input.js';
+import { type WasmModule, withWasm } from '../../runtime/wasm.js';
 import { ValueKind } from '../../wasm/formats/ply/row_decoder.js';
+import type { MainModule } from '../../wasm/point_size.js';
+import type { PlyFile } from '../../wasm/splat.js';
+import type { ReadOptions } from '../types.js';
+import type { PlyHeader } from './compressed-ply.js';
+
+const pointSizeModule: WasmModule<MainModule> = {
+  file: 'point_size.wasm',
+  url: () => new URL('../../wasm/point_size.wasm', import.meta.url),
+  glue: () => import('../../wasm/point_size.js'),
+};
+
+/** Rounding positions to f32 by more than this is worth a warning: a millimetre, in a scene measured in metres. */
+const NOTICEABLE_ERROR = 0.001;
 
 const SPLAT_PROPERTY = /^(?:(?:f_dc|f_rest|scale|rot)_\d+|opacity|opacity_linear|filter_3d)$/;
 /** CloudCompare puts `scalar_` before each property that it does not know, and converters for it put `scal_`. */
@@ -62,11 +77,11 @@ function withoutPrefixes(vertex: readonly Property[]): Property[] {
   return vertex.map((property) => ({ ...property, name: names.get(property) ?? property.name }));
 }
 
-/** Returns the first family whose properties all have one of the given types. */
-function familyOfType(vertex: readonly Property[], types: RegExp): Property[] | undefined {
-  return FAMILIES.map((start) => vertex.filter(({ name }) => name.startsWith(start) && SPLAT_PROPERTY.test(name))).find(
-    (family) => family.length > 0 && family.every(({ type }) => types.test(type)),
-  );
+/** Returns the first of some families whose properties all pass a test. */
+function findFamily(vertex: readonly Property[], families: string[], passes: (property: Property) => boolean) {
+  return families
+    .map((family) => vertex.filter(({ name }) => SPLAT_PROPERTY.test(name) && name.replace(/\d+$/, '') === family))
+    .find((members) => members.length > 0 && members.every(passes));
 }
 
 const UNSIGNED_16 = /^(ushort|uint16)$/;
@@ -74,7 +89,7 @@ const INTEGER = /^u?(char|short|int\d*)$/;
 
 /** PLY has no 16-bit float, so tools that write those declare them as `ushort`. */
 function withHalves(vertex: Property[], context: LoadContext): Property[] {
-  const family = familyOfType(vertex, UNSIGNED_16);
+  const family = findFamily(vertex, FAMILIES, ({ type }) => UNSIGNED_16.test(type));
   if (!family) return vertex;
   const message = 'Splat properties are declared as ushort, which cannot hold them. They were read as 16-bit floats.';
   context.warn({ code: 'rule-broken', path: `line ${family[0].line + 1}`, message });
@@ -83,43 +98,60 @@ function withHalves(vertex: Property[], context: LoadContext): Property[] {
   return vertex.map((property) => (holdsHalf(property) ? { ...property, type: 'half' } : property));
 }
 
-function warnOfIntegers(vertex: readonly Property[], context: LoadContext): void {
-  const [first] = familyOfType(vertex, INTEGER) ?? [];
+/** Whole numbers have been quantized to a range that the file does not state. */
+function refuseIntegers(vertex: readonly Property[]): void {
+  // A quaternion of any length means the same, so signed rotations are right as they are.
+  const isQuantized = ({ name, type }: Property): boolean =>
+    INTEGER.test(type) && (type.startsWith('u') || !name.startsWith('rot_'));
+  const [first] = findFamily(vertex, [...FAMILIES, 'opacity'], isQuantized) ?? [];
   if (!first) return;
-  const message = `${first.name} and the related properties are whole numbers (${first.type}), and were read unscaled. If they are quantized, export the scene with floats.`;
-  context.notify({ code: 'suspect-values', path: `line ${first.line + 1}`, message });
+  const message = `The PLY has whole numbers (${first.type}) in ${first.name}, and does not say what range they stand for. Export the scene with floats.`;
+  const hint = "To read the numbers as they are, pass plyValues as 'standard'.";
+  throw new AssetError('suspect-values', `line ${first.line + 1}`, message, { option: 'plyValues', hint });
 }
 
-function warnOfPoints(vertex: readonly Property[], rows: Outline['rows'], context: LoadContext): void {
-  const has = (wanted: string): boolean => vertex.some(({ name }) => name === wanted);
-  if (!POSITION_PROPERTIES.every(has) || [...SHAPE_PROPERTIES, 'scale_2'].some(has)) return;
+const hasProperty = (vertex: readonly Property[], wanted: string): boolean =>
+  vertex.some(({ name }) => name === wanted);
+
+/** Finds the size of the splats of a point cloud from the start of its body, and warns of it. */
+async function sizePoints(header: Uint8Array, input: Input, { vertex, rows }: Outline): Promise<number> {
+  const logScale = await withWasm(pointSizeModule, async ({ api }) =>
+    api.pointLogScale(header, await input.peek(api.sampleBytes)),
+  );
   const faces = rows.get('face') || rows.get('tristrips');
   const kind = faces
     ? 'a mesh, not splats: its faces were ignored, and each vertex'
     : 'a point cloud, not splats: each point';
-  const madeUp = ['opacity', 'opacity_linear', 'alpha'].some(has) ? 'size' : 'size and opacity';
-  const message = `The PLY is ${kind} became a round splat with a default ${madeUp}. For splats, export the trained scene.`;
-  context.notify({ code: 'point-cloud', path: '', message });
+  const hasOpacity = ['opacity', 'opacity_linear', 'alpha'].some((name) => hasProperty(vertex, name));
+  const size = Number(Math.exp(logScale).toPrecision(2));
+  const message = `The PLY is ${kind} became ${hasOpacity ? 'a' : 'an opaque,'} round splat of size ${size}, from the spacing of the points. For splats, export the trained scene.`;
+  input.context.notify({ code: 'point-cloud', path: '', message });
+  return logScale;
 }
 
 /** Rewrites the header in the standard form, keeping its line numbers. Warns about everything that is guessed. */
-export function normalHeader(header: Uint8Array, context: LoadContext): Uint8Array {
+export async function normalHeader(given: Uint8Array, input: Input, { plyValues }: ReadOptions): Promise<PlyHeader> {
   // Each byte becomes one character, and lines keep their endings, so that comments keep their exact bytes.
-  const text = Array.from(header, (byte) => String.fromCharCode(byte)).join('');
+  const text = Array.from(given, (byte) => String.fromCharCode(byte)).join('');
   const lines = text.match(/[^\r\n]*(?:\r\n?|\n|$)/g) ?? [];
   const { isAscii, vertex: declared, rows } = outlineOf(lines);
   const renamed = withoutPrefixes(declared);
-  const vertex = isAscii ? renamed : withHalves(renamed, context);
-  warnOfIntegers(vertex, context);
-  warnOfPoints(vertex, rows, context);
+  const vertex = isAscii ? renamed : withHalves(renamed, input.context);
   for (const [i, { line, type, name }] of vertex.entries()) {
     if (type === declared[i].type && name === declared[i].name) continue;
     lines[line] = lines[line].replace(/.*/, `property ${type} ${name}`);
   }
-  return Uint8Array.from(lines.join(''), (character) => character.charCodeAt(0));
+  const header = Uint8Array.from(lines.join(''), (character) => character.charCodeAt(0));
+  const has = (name: string): boolean => hasProperty(vertex, name);
+  if ([...SHAPE_PROPERTIES, 'scale_2'].some(has)) {
+    if (!plyValues) refuseIntegers(vertex);
+  } else if (POSITION_PROPERTIES.every(has)) {
+    return { header, pointLogScale: await sizePoints(header, input, { isAscii, vertex, rows }) };
+  }
+  return { header };
 }
 
-export function reportValues(judged: number, context: LoadContext): void {
+function reportValueKind(judged: number, context: LoadContext): void {
   const [code, option] = ['suspect-values', 'plyValues'] as const;
   const values = 'sizes and opacities in place of their logarithms and logits';
   if (judged === ValueKind.ambiguous) {
@@ -130,9 +162,24 @@ export function reportValues(judged: number, context: LoadContext): void {
   context.notify({ code, path: '', message: `The PLY has ${values}, and was read that way.`, option, hint });
 }
 
-export function warnOfRounding(context: LoadContext, error: number): void {
-  const message = `Positions are too far from zero for 32-bit floats, and moved by up to ${error.toPrecision(2)}. Shift the scene toward its origin when you export it.`;
-  context.notify({ code: 'precision-lost', path: '', message });
+/** A load returns the file's own numbers, so it cannot shift a scene in map coordinates, as a conversion does. */
+function reportRounding(file: PlyFile, context: LoadContext, allowLoss: boolean | undefined): void {
+  const [error, isVisible] = [file.positionError(), file.displacedCount() > file.count() / 2];
+  const effect = isVisible ? ', and the scene would be drawn in stripes' : '';
+  const message = `Positions are too far from zero for 32-bit floats, so they move by up to ${error.toPrecision(2)}${effect}. Convert the file to SOG or SPZ with splatpack, which shifts the scene to its origin.`;
+  if (isVisible && !allowLoss) {
+    throw new AssetError('visible-loss', '', message, {
+      option: 'allowLoss',
+      hint: 'To load it anyway, set allowLoss.',
+    });
+  }
+  if (isVisible || error > NOTICEABLE_ERROR) context.notify({ code: 'precision-lost', path: '', message });
+}
+
+/** Warns of what the reader found in the rows, or refuses the file. */
+export function reportValues(file: PlyFile, context: LoadContext, { allowLoss }: ReadOptions): void {
+  if (file.valueKind()) reportValueKind(file.valueKind(), context);
+  if (file.positionError()) reportRounding(file, context, allowLoss);
 }
 
 export const unendedHeader = (length: number): AssetError =>

@@ -6,21 +6,19 @@ import type { Dispatcher, OpenScene, SliceDecoder, SplatReader } from '../reader
 import { splatModule } from '../splat-module.js';
 import type { ReadOptions } from '../types.js';
 import { unescapeComment } from './comment-escapes.js';
-import { compressedBody, openPly, type PlyParams } from './compressed-ply.js';
+import { compressedBody, openPly, type PlyHeader, type PlyParams } from './compressed-ply.js';
 import { traitsFromComments } from './ply-comments.js';
 import { checkEnd } from './trailing-data.js';
-
-/** Rounding positions to f32 by more than this is worth a warning: a millimetre, in a scene measured in metres. */
-const NOTICEABLE_ERROR = 0.001;
 
 const variants = () => importFeature(import('./ply-variants.js'));
 
 /** Whether a header declares floats with the standard names, for plain or compressed splats. */
 const isStandard = (header: string): boolean =>
-  /float (rot_0|min_x)/.test(header) && !/scal(ar)?_|short|int16/i.test(header);
+  /float min_x/.test(header) ||
+  (/float rot_0/.test(header) && !/scal(ar)?_|(char|short|int\d*)\s+(f_|sc|op|ro)/i.test(header));
 
 /** Consumes the header and exactly one line ending after `end_header`. The first data byte may look like another. */
-async function takeHeader(input: Input): Promise<Uint8Array> {
+async function takeHeader(input: Input, options: ReadOptions): Promise<PlyHeader> {
   const { context } = input;
   for (let wanted = 4096; ; wanted *= 4) {
     const head = await input.peek(Math.min(wanted, context.limits.headerBytes + 1));
@@ -37,7 +35,7 @@ async function takeHeader(input: Input): Promise<Uint8Array> {
     );
     if (match) {
       const header = await input.take(length, 'the header');
-      return isStandard(text.slice(0, length)) ? header : (await variants()).normalHeader(header, context);
+      return isStandard(text.slice(0, length)) ? { header } : (await variants()).normalHeader(header, input, options);
     }
     if (atEnd) throw (await variants()).unendedHeader(length);
   }
@@ -56,23 +54,22 @@ async function plainBody(
   input: Input,
   job: WasmJob<MainModule>,
   file: PlyFile,
-  header: Uint8Array,
-  { plyValues }: ReadOptions,
+  head: PlyHeader,
+  options: ReadOptions,
 ): Promise<Pick<OpenScene, 'batches' | 'dispatch'>> {
   const [count, rowBytes] = [file.count(), file.separateRowBytes()];
+  const { plyValues } = options;
   const isLinear = plyValues === 'linear';
   if (plyValues) file.setLinear(isLinear);
   input.expect(file.minBodyBytes(), `the ${count} splats that the header declares`);
   const finish = (leftover?: Uint8Array) => (file.hasLaterRows() ? input.drain() : checkEnd(input, leftover));
   async function* batches(sink: SplatSink): ReturnType<typeof readRows> {
     yield* readRows(input, job, file, sink);
-    if (file.valueKind()) (await variants()).reportValues(file.valueKind(), input.context);
-    const error = file.positionError();
-    if (error > NOTICEABLE_ERROR) (await variants()).warnOfRounding(input.context, error);
+    if (file.valueKind() || file.positionError()) (await variants()).reportValues(file, input.context, options);
     await finish(new Uint8Array(job.copy(file.inputAddress() - file.leftoverBytes(), file.leftoverBytes())));
   }
   async function dispatch(dispatcher: Dispatcher): Promise<void> {
-    const params: PlyParams = { type: 'ply', header, isLinear };
+    const params: PlyParams = { type: 'ply', ...head, isLinear };
     await dispatcher.dispatch({ params, count, columns: [{ bytes: input, rowBytes }] });
     await finish();
   }
@@ -84,9 +81,9 @@ async function plainBody(
 
 export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
   module: splatModule,
-  open(job, { header, isLinear }) {
-    const file = openPly(job, header);
-    file.setLinear(isLinear ?? false);
+  open(job, params) {
+    const file = openPly(job, params);
+    file.setLinear(params.isLinear ?? false);
     return ([rows], { count }, sink) => {
       file.startRun(count);
       return readRows(rows, job, file, sink);
@@ -98,8 +95,8 @@ export const sliceDecoder: SliceDecoder<MainModule, PlyParams> = {
 export const plyReader: SplatReader<MainModule> = {
   module: splatModule,
   async open(input, job, options) {
-    const header = await takeHeader(input);
-    const file = openPly(job, header);
+    const head = await takeHeader(input, options);
+    const file = openPly(job, head);
     input.context.limit('splats', file.count(), 'The splat count');
     const compressed = file.isCompressed();
     return {
@@ -110,8 +107,8 @@ export const plyReader: SplatReader<MainModule> = {
         ...traitsFromComments(file.comments().split('\n').slice(0, -1).map(unescapeComment)),
         ...(file.isFlat() && { antialiased: false }),
       },
-      facts: { plyHeader: header },
-      ...(await (compressed ? compressedBody : plainBody)(input, job, file, header, options)),
+      facts: { plyHeader: head.header },
+      ...(await (compressed ? compressedBody : plainBody)(input, job, file, head, options)),
     };
   },
 };

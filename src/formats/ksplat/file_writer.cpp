@@ -50,8 +50,10 @@ Task<> writeBuckets(Writing& writing) {
   BucketWriter buckets;
   co_await buckets.open(writing.encoder.store(), levelOf(writing.options));
   if (levelOf(writing.options) == 2) {
-    writing.warnOfCoarseBytes(2 * buckets.shRange(), "At level 2, .ksplat holds all SH values",
-                              {"compressionLevel", "Set compressionLevel to 1."});
+    const std::optional<Error> coarse =
+        describeCoarseBytes(2 * buckets.shRange(), "At level 2, .ksplat holds all SH values",
+                            {"compressionLevel", "Set compressionLevel to 1."});
+    if (coarse) co_await writing.scene.refuseLoss(*coarse);
   }
   co_await appendHeaders(writing, &buckets);
   co_await writing.appendHeld(writing.progress, [&](size_t first, size_t count, uint8_t* out) {
@@ -67,8 +69,8 @@ FileFormat fileFormat(const WriteOptions& options) {
                          .max_sh_degree = kMaxDegree,
                          .keeps_linear_color = false,
                          .keeps_antialiasing = false};
-  if (levelOf(options) == 0) return {needs, writeFloats};
-  FileFormat format{needs, writeBuckets, 1};
+  FileFormat format = levelOf(options) == 0 ? FileFormat{needs, writeFloats} : FileFormat{needs, writeBuckets, 1};
+  format.color_range = {0, 1};
   format.drift_hint = {"",
                        "The format rounds positions to a fixed step. Scale the scene up, or use compression level 0."};
   return format;

@@ -23,7 +23,7 @@ enum ChunkBounds : size_t { kPositionBounds = 0, kScaleBounds = 6, kColorBounds 
 constexpr const char* kBoundNames[] = {"x", "y", "z", "scale_x", "scale_y", "scale_z", "r", "g", "b"};
 constexpr const char* kWordNames[] = {"packed_position", "packed_rotation", "packed_scale", "packed_color"};
 
-[[gnu::cold]] Problem headerFault(size_t line, std::string_view what) {
+[[gnu::cold, clang::minsize]] Problem headerFault(size_t line, std::string_view what) {
   return {code::kInvalidHeader, linePath(line), text({"In a compressed PLY, ", what, "."})};
 }
 
@@ -97,7 +97,7 @@ bool isCompressed(const Header& header) {
   return vertex != nullptr && vertex->find(kWordNames[0]) != nullptr;
 }
 
-[[gnu::cold]] Status CompressedReader::findSh() {
+[[gnu::cold, clang::minsize]] Status CompressedReader::findSh() {
   const Element* sh = tables_[kSh];
   if (sh == nullptr) return {};
   auto values = findShProperties(*sh);
@@ -117,7 +117,7 @@ bool isCompressed(const Header& header) {
   return {};
 }
 
-[[gnu::cold]] Status CompressedReader::open(const Header& header) {
+[[gnu::cold, clang::minsize]] Status CompressedReader::open(const Header& header) {
   if (header.encoding != Encoding::kLittleEndian) return headerFault(2, "the format must be binary_little_endian");
   for (const Element& element : header.elements) {
     if (element.has_lists && element.count > 0) return headerFault(element.line, "rows must have no lists");

@@ -30,8 +30,9 @@ struct Fields {
   bool opacity_is_logit = false;
   /// Of an opacity that is not a logit.
   float opacity_scale = 1;
-  /// No sizes, rotations or opacities: each point gets a small round Gaussian.
+  /// No sizes, rotations or opacities: each point gets a round Gaussian of `point_log_scale`.
   bool is_point_cloud = false;
+  float point_log_scale = 0;
 };
 
 /// The result points into `vertex`.

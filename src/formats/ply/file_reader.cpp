@@ -2,11 +2,13 @@
 
 #include <map>
 
+#include "core/decimal.hpp"
 #include "core/unicode.hpp"
 #include "formats/ply/comment_escapes.hpp"
 #include "formats/ply/compressed_reader.hpp"
 #include "formats/ply/extra_columns.hpp"
 #include "formats/ply/plain_reader.hpp"
+#include "formats/ply/point_size.hpp"
 #include "scene/comments.hpp"
 
 namespace splatpack::ply {
@@ -68,6 +70,28 @@ bool findHalves(std::vector<Property>& properties) {
   return true;
 }
 
+bool isInteger(Type type) { return type != Type::kF16 && type != Type::kF32 && type != Type::kF64; }
+bool isSignedInteger(Type type) {
+  return type == Type::kI8 || type == Type::kI16 || type == Type::kI32 || type == Type::kI64;
+}
+
+/// Whole numbers in all of a family of properties, or in `opacity`, have been quantized to a range that the file does
+/// not state. Signed rotations are the exception, because a quaternion of any length means the same.
+Status checkNotQuantized(const Element& vertex) {
+  for (const std::string_view family : {"f_dc_", "f_rest_", "scale_", "rot_", "opacity"}) {
+    const auto is_member = [&](const Property& one) { return familyOf(one.name) == family || one.name == family; };
+    const auto is_quantized = [&](const Property& one) {
+      return !is_member(one) || (isInteger(one.type) && !(family == "rot_" && isSignedInteger(one.type)));
+    };
+    const auto first = std::ranges::find_if(vertex.properties, is_member);
+    if (first == vertex.properties.end() || !std::ranges::all_of(vertex.properties, is_quantized)) continue;
+    return Problem{code::kSuspectValues, linePath(first->line),
+                   text({"The PLY has whole numbers in ", quote(first->name),
+                         ", and does not say what range they stand for. Export the scene with floats."})};
+  }
+  return {};
+}
+
 class PlyFile final : public FileReader {
  public:
   using FileReader::FileReader;
@@ -112,10 +136,19 @@ class PlyFile final : public FileReader {
     if (plain_.isFlat()) info_.traits.antialiased = false;
     info_.count = plain_.count();
     info_.sh_degree = plain_.shDegree();
-    const Fields fields = co_await findFields(*header_.find("vertex"));
-    if (!fields.is_point_cloud) co_return;
-    request_.warn(makeError(code::kPointCloud,
-                            "The PLY has points, not splats. Each became a round splat whose size we made up."));
+    if (plain_.isPointCloud()) {
+      co_await sizePoints();
+    } else if (!request_.options.ply_values_are_linear) {
+      co_await checkNotQuantized(*header_.find("vertex"));
+    }
+  }
+
+  Task<> sizePoints() {
+    const Buffer<uint8_t> start = co_await request_.file.peek(kPointSampleBytes);
+    const float log_scale = findPointLogScale(header_, start.span());
+    plain_.setPointLogScale(log_scale);
+    request_.warn(makeError(code::kPointCloud, "The PLY has points, not splats. Each became a round splat of size ",
+                            toDecimal(std::exp(log_scale), 2), ", from the spacing of the points."));
   }
 
   Task<> openCompressed() {

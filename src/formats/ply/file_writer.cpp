@@ -99,9 +99,11 @@ Task<> writeCompressed(Writing& writing) {
       return writer.write(static_cast<CompressedWriter::Table>(table), first, count, writing.encoder.drift(), out);
     });
   }
-  writing.warnOfCoarseBytes(
+  // The range is that of the worst run of 256 splats, so the rest of the scene does not suffer.
+  const std::optional<Error> coarse = describeCoarseBytes(
       writer.colorRange(), "A compressed PLY holds the colours of 256 neighbours",
       {"", "Drop the splats with extreme colours with a filter on red, green or blue, or write SOG or PLY."});
+  if (coarse) writing.context.host.warn(*coarse);
 }
 
 }  // namespace
@@ -123,6 +125,7 @@ FileFormat plainFormat(const WriteOptions& options) {
 
 FileFormat compressedFormat(const WriteOptions& /*options*/) {
   FileFormat format{{.name = "compressed PLY", .axes = "RDF", .max_sh_degree = 3}, writeCompressed, 1};
+  format.color_range.max_sh = 4;
   format.drift_hint.text =
       "Every 256 splats share one grid, which a distant splat makes coarser. Crop distant splats, or write SOG or PLY.";
   return format.withMarkedComments();

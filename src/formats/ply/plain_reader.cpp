@@ -1,7 +1,11 @@
 #include "formats/ply/plain_reader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numbers>
+
+#include "core/simd_math.hpp"
 
 namespace splatpack::ply {
 namespace {
@@ -14,7 +18,7 @@ constexpr size_t kWalkedWindowBytes = size_t{64} << 10;
 
 }  // namespace
 
-[[gnu::cold]] Status PlainReader::open(const Header& header) {
+[[gnu::cold, clang::minsize]] Status PlainReader::open(const Header& header) {
   header_ = &header;
   vertex_ = header.find("vertex");
   if (header.find("codebook_centers") != nullptr || (vertex_ == nullptr && header.find("vertex_0") != nullptr)) {
@@ -107,20 +111,29 @@ void PlainReader::readRowsInPlace(Bytes& input, SplatSink& sink) {
 }
 
 void PlainReader::stageRow() {
-  float* row = &staged_rows_[staged_++ * fields_.sources.size()];
+  float* row = &staged_rows_[staged_ * fields_.sources.size()];
+  float error = 0;
   for (size_t field = 0; field < fields_.sources.size(); ++field) {
     if (fields_.sources[field] == nullptr) continue;
     const double value = values_[fields_.sources[field] - vertex_->properties.data()];
     row[field] = static_cast<float>(value);
     if (field < kRotation && fields_.sources[field]->type != Type::kF32 && std::isfinite(row[field])) {
-      position_error_ = std::max(position_error_, std::fabs(value - row[field]));
+      error = std::max(error, static_cast<float>(std::fabs(value - row[field])));
     }
   }
+  position_error_ = std::max(position_error_, error);
+  staged_errors_[staged_++] = error;
 }
 
 void PlainReader::commitStaged(SplatSink& sink) {
-  sink.block().count = std::exchange(staged_, 0);
-  decode(reinterpret_cast<uint8_t*>(staged_rows_.data()), sink.block());
+  Block& block = sink.block();
+  block.count = std::exchange(staged_, 0);
+  decode(reinterpret_cast<uint8_t*>(staged_rows_.data()), block);
+  for (size_t i = 0; i < block.count; i += 4) {
+    // The exponent rounds down, so this is the logarithm of 4 to 8 times the error.
+    const Float4 log_limit = toFloat(exponentOf(staged_errors_.load(i)) + 3) * std::numbers::ln2_v<float>;
+    displaced_count_ += std::popcount(laneBits((log_limit > block.logSize(i)) & block.isVisible(i)));
+  }
   sink.commit();
 }
 

@@ -45,8 +45,14 @@ class PlainReader {
   /// Whether the first row could be of such a file. It is asked of one that has `separateRowBytes`.
   bool rowSeemsLinear(Bytes row) const { return row.size() == vertex_->row_bytes && decoder_.seemsLinear(row.data()); }
 
+  bool isPointCloud() const { return fields_.is_point_cloud; }
+  /// Gives the points of a cloud their size, which point_size.hpp finds. Call it before `read`.
+  void setPointLogScale(float log_scale) { fields_.point_log_scale = log_scale; }
+
   /// The most that rounding a position to f32 has moved it.
-  double positionError() const { return position_error_; }
+  float positionError() const { return position_error_; }
+  /// How many splats that has moved by more than about a fifth of their size.
+  size_t displacedCount() const { return displaced_count_; }
 
  private:
   // Each consumes rows of the current element from `input`.
@@ -77,7 +83,10 @@ class PlainReader {
   Buffer<double> values_;
   Buffer<float> staged_rows_;
   size_t staged_ = 0;
-  double position_error_ = 0;
+  /// How far rounding has moved each staged splat.
+  Column staged_errors_{};
+  float position_error_ = 0;
+  size_t displaced_count_ = 0;
 };
 
 }  // namespace splatpack::ply

@@ -9,9 +9,6 @@
 namespace splatpack::ply {
 namespace {
 
-/// ln 0.01: the size of each point of a point cloud.
-constexpr float kPointLogScale = -4.60517019F;
-
 /// For the rare paths, which share one copy of its code.
 [[gnu::noinline]] Float4 rareLog(Float4 value) { return log(value); }
 
@@ -52,7 +49,7 @@ void applyFilter(const Column& filter, Block& block) {
 
 }  // namespace
 
-[[gnu::cold]] RowDecoder::RowDecoder(const Fields& fields, std::vector<size_t> offsets, size_t stride)
+[[gnu::cold, clang::minsize]] RowDecoder::RowDecoder(const Fields& fields, std::vector<size_t> offsets, size_t stride)
     : fields_(&fields), offsets_(std::move(offsets)), stride_(stride) {
   // Covers the fields with as few loads as can be: each starts at the first field that is still left.
   std::array<size_t, kFirstSh> left;
@@ -85,7 +82,7 @@ void RowDecoder::fillAbsentFields(Block& block) {
   for (int field = kRotation; field <= kOpacity; ++field) {
     if (offsets_[field] != kAbsent) continue;
     float value = field < kRotation + 3 ? 0 : 1;  // No rotation, white, opaque.
-    if (field >= kScale && field < kColor) value = fields_->is_point_cloud ? kPointLogScale : -kInfinity;
+    if (field >= kScale && field < kColor) value = fields_->is_point_cloud ? fields_->point_log_scale : -kInfinity;
     std::fill_n(columnOf(field, block).values, block.count, value);
   }
 }

@@ -14,7 +14,7 @@ bool isLineEnd(uint8_t byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
 
-Problem RowWalker::fault(const Element& element, std::string_view what) const {
+[[gnu::cold, clang::minsize]] Problem RowWalker::fault(const Element& element, std::string_view what) const {
   const bool is_ascii = encoding_ == Encoding::kAscii;
   const std::string place = is_ascii ? text({", on line ", line_, ","}) : "";
   return {code::kInvalidData, linePath(is_ascii ? line_ : element.line),

@@ -13,9 +13,11 @@ Task<> writeRecords(Writing& writing) {
 }  // namespace
 
 FileFormat fileFormat(const WriteOptions& /*options*/) {
-  return {
+  FileFormat format{
       {.name = ".splat", .axes = "RDF", .max_sh_degree = 0, .keeps_linear_color = false, .keeps_antialiasing = false},
       writeRecords};
+  format.color_range = {0, 1};
+  return format;
 }
 
 }  // namespace splatpack::dot_splat

@@ -119,6 +119,7 @@ FileFormat fileFormat(const WriteOptions& options) {
       "SPZ rounds positions more coarsely the farther a scene extends from its origin. Crop distant splats, translate "
       "the scene, or write "
       "SOG or PLY.";
+  format.color_range = {-0.44F, 1.44F, 1};
   format.noticeable_drift = kNoticeableDistance;
   return format;
 }

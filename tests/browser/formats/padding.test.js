@@ -22,8 +22,8 @@ test(
   needsBrowser(),
   async (t) => {
     const zeros = (count) => new Uint8Array(count);
-    const spz = await writeSplats(randomGaussians(5000, 1), { type: 'spz', version: 3 });
-    const tiny = await writeSplats(randomGaussians(1), { type: 'spz', version: 3 });
+    const spz = await writeSplats(randomGaussians(5000, 1), { type: 'spz', version: 3, allowLoss: true });
+    const tiny = await writeSplats(randomGaussians(1), { type: 'spz', version: 3, allowLoss: true });
     // Over 16 MiB, so that the stream's own last byte is not zero.
     const large = gzipSync(join8(header({ count: 850_000 }), zeros(20 * 850_000)), { level: 1 });
     // Runs of zeros inside the stream, longer than a chunk.

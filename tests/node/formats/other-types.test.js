@@ -34,7 +34,7 @@ describe('a file that is named .splat or .ksplat', () => {
       { type: 'sog' },
       { type: 'glb' },
     ]) {
-      const bytes = await writeSplats(scene, options);
+      const bytes = await writeSplats(scene, { ...options, allowLoss: true });
       for (const name of ['a.splat', 'a.KSPLAT']) {
         assert.deepEqual(await readGaussians(new File([bytes], name)), await readGaussians(bytes));
       }
@@ -51,7 +51,7 @@ describe('a file that is named .splat or .ksplat', () => {
   });
 
   test('stays a .splat when its first position happens to spell a magic number', async () => {
-    const records = await writeSplats(scene, { type: 'splat' });
+    const records = await writeSplats(scene, { type: 'splat', allowLoss: true });
     for (const magic of ['FF D8 FF 3F', '1F 8B 08 3F', '7B 22 80 3F', '67 6C 54 46']) {
       const file = new File([startingWith(magic, records)], 'a.splat');
       assert.equal((await readGaussians(file, { strict: true })).count, 16);

@@ -18,7 +18,10 @@ const SPLAT_FILES = {
 /** A ball of splats at the origin, where the examples' cameras look. */
 function ball(count) {
   const scene = randomGaussians(count, 1);
-  return { ...scene, positions: scene.positions.map(Math.sin), scales: scene.scales.fill(0.05) };
+  const [positions, scales] = [scene.positions.map(Math.sin), scene.scales.fill(0.05)];
+  // Every type can hold these.
+  const [colors, sh] = [scene.colors.map((value) => 0.25 + 0.4 * value), scene.sh.map((value) => value / 4)];
+  return { ...scene, positions, scales, colors, sh };
 }
 
 /**

@@ -10,7 +10,9 @@ import { serve } from '../../support/server.js';
 import { Builder } from '../gltf/builder.js';
 
 const scene = randomGaussians(1000);
-const [sog, records, ply] = await Promise.all(['sog', 'splat', 'ply'].map((type) => writeSplats(scene, { type })));
+const [sog, records, ply] = await Promise.all(
+  ['sog', 'splat', 'ply'].map((type) => writeSplats(scene, { type, allowLoss: true })),
+);
 const model = new Builder();
 model.show({ attributes: { POSITION: model.dense('VEC3', Float32Array.of(1, 2, 3), { bounds: true }) } });
 const files = { ...unzipSync(sog), 'model.gltf': model.text('model.bin'), 'model.bin': model.bin };

@@ -155,12 +155,12 @@ describe('values', () => {
     );
   });
 
-  test('a point cloud has its colours, no rotation and a fixed size', async () => {
+  test('a point cloud has its colours, no rotation and round splats', async () => {
     const colors = ['red', 'green', 'blue', 'alpha'].map((name, i) => column(name, 'uchar', () => 51 * (i + 1)));
     const point = await second(changed((all) => [...all.slice(0, 3), ...colors]));
     assertClose(
-      [...point.color, point.opacity, ...point.rotation, ...point.scale],
-      [0.2, 0.4, 0.6, 0.8, 0, 0, 0, 1, 0.01, 0.01, 0.01],
+      [...point.color, point.opacity, ...point.rotation, ...point.scale.map((scale) => scale / point.scale[0])],
+      [0.2, 0.4, 0.6, 0.8, 0, 0, 0, 1, 1, 1, 1],
       { relative: 1e-6 },
     );
     assert.deepEqual((await second(changed((all) => all.slice(0, 3)))).color, [1, 1, 1]);

@@ -41,7 +41,7 @@ function watchWorkers(t) {
 describe('a large file', () => {
   for (const writing of WRITINGS) {
     test(`is shared out, and gives the same bits: ${Object.values(writing).join(' ')}`, async (t) => {
-      const bytes = await writeSplats(large, writing);
+      const bytes = await writeSplats(large, { ...writing, allowLoss: true });
       const options = { type: writing.type, format: 'tight', origin: [1, 2, 3], axes: 'LUF' };
       const workers = watchWorkers(t);
       assert.deepEqual(await loadSplats(bytes, { ...options, worker: true }), await loadSplats(bytes, options));

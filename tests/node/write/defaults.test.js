@@ -170,6 +170,32 @@ test('a loss that would show is refused with its remedy, and allowLoss makes it 
   assert.ok(codesOf(warnings).includes('precision-lost'));
 });
 
+test('colours and SH that a type would clamp throughout are refused, and a few such are only counted', async () => {
+  const brighter = (step) => ({
+    ...scene,
+    colors: scene.colors.map((value, i) => (i % step === 0 ? value + 2 : value)),
+  });
+  const glossy = { ...scene, sh: scene.sh.map(() => 5) };
+  for (const [wide, types] of [
+    [brighter(1), ['splat', 'ksplat', 'spz']],
+    [glossy, ['spz', 'compressed-ply']],
+  ]) {
+    for (const type of types) {
+      await assert.rejects(writeSplats(wide, { type }), {
+        code: 'visible-loss',
+        message: /Write SOG, PLY or GLB.*allowLoss/,
+      });
+      const { warnings } = await withWarnings((onWarning) => writeSplats(wide, { type, allowLoss: true, onWarning }));
+      assert.ok(codesOf(warnings).includes('values-clamped'), type);
+    }
+  }
+  const { warnings } = await withWarnings((onWarning) => writeSplats(brighter(100), { type: 'spz', onWarning }));
+  assert.deepEqual(codesOf(warnings), ['values-clamped']);
+  // Without SH, a negative colour is drawn as black anyway.
+  const black = await writeSplats({ ...scene, colors: scene.colors.map(() => -1) }, { type: 'splat' });
+  assert.ok((await readGaussians(black, { type: 'splat' })).colors.every((value) => value === 0));
+});
+
 describe('an antialiased scene', () => {
   const shrunk = (factor) => ({
     ...scene,

@@ -77,10 +77,12 @@ test('where one chunk must be shared, only its splats move, and the warning coun
   );
 });
 
-test('a wild SH value in a level-2 .ksplat, and a wild colour in a compressed PLY, are warned of', async () => {
+test('a wild SH value in a level-2 .ksplat is refused, and a wild colour in a compressed PLY is warned of', async () => {
   const scene = latticeScene(300, 1);
   scene.sh[5] = 500;
-  const { warnings } = await writeWithWarnings(scene, { type: 'ksplat', compressionLevel: 2 });
+  const levelTwo = { type: 'ksplat', compressionLevel: 2 };
+  await assert.rejects(writeSplats(scene, levelTwo), { code: 'visible-loss', message: /compressionLevel to 1/ });
+  const { warnings } = await writeWithWarnings(scene, { ...levelTwo, allowLoss: true });
   assert.deepEqual(codesOf(warnings), ['precision-lost']);
   assert.match(warnings[0].message, /off by up to 2\. Set compressionLevel to 1/);
   assert.deepEqual((await writeWithWarnings(scene, { type: 'ksplat' })).warnings, []);
@@ -113,11 +115,14 @@ test('tight warns far from its origin, and names an origin at which it does not'
   }
 });
 
-test('a move far from zero warns, unless a later one comes back', async () => {
+test('a move far from zero is refused, unless a later one comes back', async () => {
   const scene = latticeScene(500, 0);
-  const there = await withWarnings((onWarning) => editGaussians(scene, { translate: [4e6, 0, 0], onWarning }));
+  const far = { translate: [4e6, 0, 0] };
+  await assert.rejects(editGaussians(scene, far), { code: 'visible-loss', message: /place it when it is drawn/ });
+  await assert.rejects(writeSplats(scene, { type: 'ply', ...far }), { code: 'visible-loss' });
+  const there = await withWarnings((onWarning) => editGaussians(scene, { ...far, allowLoss: true, onWarning }));
   assert.match(there.warnings[0].message, /^Rounding to 32-bit floats moves splats by up to 0\.12, and \d+ of 499/);
-  const edits = [{ translate: [4e6, 0, 0] }, { dropInvisible: 0, translate: [-4e6, 0, 0] }];
+  const edits = [far, { dropInvisible: 0, translate: [-4e6, 0, 0] }];
   const back = await withWarnings((onWarning) => editGaussians(scene, { edits, onWarning }));
   assert.deepEqual([back.result.positions, back.warnings], [scene.positions, []]);
 });
