@@ -116,7 +116,7 @@ function waterfall({ dabs, between, direction, detail, grain, seed }) {
 
 /** @type {(builder: Builder, palette: Vector[]) => void} */
 function tree({ dabs, between, direction, detail, grain, seed }, [shade, petal]) {
-  // The branches have dice of their own, so that every level of detail grows the same tree.
+  // The branches have their own random sequence, so that every level of detail grows the same tree.
   const shape = seededRandom(seed + 100);
   /** @param {Vector} centre */
   const blossom = (centre) => {
