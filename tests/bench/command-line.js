@@ -38,7 +38,7 @@ export async function runAsync(args, signal) {
   const start = performance.now();
   const options = { ...NODE_OPTIONS, signal, killSignal: 'SIGKILL' };
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_USAGE, ...args], options);
-  return { ...usageOf(stdout, start), stdout, stderr };
+  return { ...usageOf(stdout, start), stdout: stdout.replace(/.*\n$/, ''), stderr };
 }
 
 /** Node cannot ask what a child process has used. */

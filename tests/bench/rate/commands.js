@@ -38,7 +38,7 @@ export class SceneCommands {
 
   async #draw(...args) {
     const { stdout } = await runAsync([DRAW, this.#scene.id, ...args], this.#signal);
-    return JSON.parse(stdout.split('\n')[0]);
+    return JSON.parse(stdout);
   }
 
   async #score(path, ...flags) {
@@ -77,8 +77,9 @@ export class SceneCommands {
       ...(maxBytes ? ['--max-bytes', `${maxBytes}`] : []),
       ...(minPsnr ? ['--min-psnr', `${minPsnr}`] : []),
     ];
-    const seconds = await this.#run(...OURS, this.#input, path, ...flags);
-    return { ...(await this.#score(path)), seconds, maxBytes, minPsnr };
+    const { cpu, stdout } = await runAsync([...OURS, this.#input, path, '--json', ...flags], this.#signal);
+    const reportedPsnr = JSON.parse(stdout).encoded?.psnr;
+    return { ...(await this.#score(path)), seconds: cpu / 1000, maxBytes, minPsnr, reportedPsnr };
   }
 
   /** Only its time is wanted. */

@@ -1,5 +1,6 @@
 // The runs that results.json holds for each scene. A run has the `bytes`, `count` and `shDegree` of its file, its `far`
-// and `close` dB, and its processor `seconds`. A run that failed has only an `error`.
+// and `close` dB, and its processor `seconds`. A run with a target also has that, and the encoder's own `reportedPsnr`.
+// A run that failed has only an `error`.
 
 export const PEER = 'splat-transform';
 export const MODES = ['decimate', 'decimate-adaptive'];
