@@ -11,10 +11,10 @@
 namespace splatpack::ply {
 namespace {
 
-constexpr size_t kMaxPoints = 1 << 19;
+constexpr size_t kMaxSampled = 1 << 19;
 constexpr size_t kMaxQueries = 512;
 /// On a surface, the distance to the third neighbour is the same for a grid and for random points of equal density.
-constexpr size_t kNeighbours = 3;
+constexpr size_t kNearestKept = 3;
 /// ln 0.6. Splats of 0.6 times the spacing leave about 5% of the light between them.
 constexpr float kLogSizeOverSpacing = -0.51F;
 /// ln 0.01, for a cloud that has no two distinct points.
@@ -48,7 +48,7 @@ Points readPoints(const Header& header, const Element& vertex, Bytes body) {
   if (std::ranges::count(properties, nullptr) > 0) return {};
   Points points;
   std::array<double, 3> origin{};
-  for (; points.rows < std::min<uint64_t>(vertex.count, kMaxPoints) && read_row(vertex); ++points.rows) {
+  for (; points.rows < std::min<uint64_t>(vertex.count, kMaxSampled) && read_row(vertex); ++points.rows) {
     std::array<double, 3> point;
     for (size_t axis = 0; axis < 3; ++axis) point[axis] = values[properties[axis] - vertex.properties.data()];
     // Within this bound, no squared distance overflows.
@@ -86,7 +86,7 @@ class NeighbourSearch {
   size_t query_;
   size_t next_ = 0;
   /// Squared distances, nearest first.
-  std::array<float, kNeighbours> nearest_;
+  std::array<float, kNearestKept> nearest_;
 };
 
 }  // namespace
