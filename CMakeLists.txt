@@ -34,7 +34,7 @@ function(splatpack_compile_as_core target)
 endfunction()
 
 # Code that only coordinates, and so is built for size in WASM.
-set(coordinating_pattern "/src/(ops|pipeline|scene)/[^/]*$|/(blind|file_writer|index_writer|parts|site_index|site_writer|encode|writing|palette_search|zip)\\.cpp$")
+set(coordinating_pattern "/src/(ops|pipeline|scene)/[^/]*$|/(blind|file_writer|index_writer|meta_writer|parts|site_index|site_writer|encode|rate_encode|target|tasks|writing|palette_search|zip)\\.cpp$")
 set(coordinating_sources ${core_sources})
 list(FILTER coordinating_sources INCLUDE REGEX "${coordinating_pattern}")
 # These have loops over splats.
@@ -78,6 +78,10 @@ if(EMSCRIPTEN)
   # The survey's loops are over a sample, or wait on memory.
   file(GLOB survey_sources src/survey/*.cpp src/formats/voxel/*.cpp)
   set_source_files_properties(${survey_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
+  # Every conversion downloads these. They are scalar, or SIMD already.
+  file(GLOB rate_sources src/rate/*.cpp src/formats/*/rate_*.cpp src/formats/webp/*_writer.cpp)
+  list(REMOVE_ITEM rate_sources ${coordinating_sources})
+  set_source_files_properties(${rate_sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-vectorize;-fno-unroll-loops")
   # Code that runs once a file is built for size.
   set_source_files_properties(
     src/core/text.cpp src/formats/ply/header.cpp src/formats/ply/fields.cpp

@@ -1,7 +1,7 @@
 // The conversion pipeline: edits, every splat writer, and the tasks of a SOG.
 #include "pipeline/convert.hpp"
 
-#include "formats/sog/encode.hpp"
+#include "formats/sog/tasks.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/requests.hpp"
 
@@ -17,12 +17,24 @@ WriteOptions toWriteOptions(const val& given) {
   read(given["shBits"], options.sh_bits);
   read(given["plyAxes"], options.ply_axes);
   read(given["paletteSize"], options.palette_size);
+  read(given["maxBytes"], options.max_bytes);
+  read(given["minPsnr"], options.min_psnr);
+  read(given["fullPrecision"], options.full_precision);
   if (!given["makeLevels"].isUndefined()) options.make_levels = toMergeOptions(given["makeLevels"]);
   read(given["findsEnvironment"], options.finds_environment);
   read(given["leafSplats"], options.leaf_splats);
   read(given["fileSplats"], options.file_splats);
   read(given["isSite"], options.is_site);
   return options;
+}
+
+val describe(const EncodedReport& report) {
+  val encoded = val::object();
+  encoded.set("bytes", static_cast<double>(report.bytes));
+  encoded.set("psnr", report.psnr);
+  encoded.set("count", static_cast<double>(report.count));
+  encoded.set("shDegree", report.sh_degree);
+  return encoded;
 }
 
 class JsPlaneReceiver final : public PlaneReceiver {
@@ -73,6 +85,7 @@ Task<val> startWork(Job& job, val given) {
   result.set("read", static_cast<double>(counts.read));
   result.set("written", static_cast<double>(counts.written));
   result.set("uprightShift", toArray(counts.upright_shift));
+  if (counts.encoded) result.set("encoded", describe(*counts.encoded));
   co_return result;
 }
 

@@ -6,7 +6,7 @@
 
 #include "common.hpp"
 
-// For modules whose kernels run synchronously in one scratch block, which js/gltf/scratch.ts lays out.
+// For modules whose kernels run synchronously in one scratch block, which js/gltf/kernel-module.ts lays out.
 namespace splatpack::bindings {
 
 template <typename T>

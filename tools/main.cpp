@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <fstream>
 #include <iomanip>
@@ -47,6 +48,20 @@ bool parse(const std::string& text, Numbers&... numbers) {
 
 /// The commands that take a flag.
 enum class Scope { kConvert, kCompare, kBoth };
+
+/// Reads a size such as 500000, 500KB or 2.5MB. The units are powers of 1,000.
+bool parseBytes(const std::string& text, uint64_t& bytes) {
+  std::istringstream stream(lowerCase(text));
+  double number = 0;
+  std::string unit;
+  if (!(stream >> number)) return false;
+  std::getline(stream >> std::ws, unit);
+  for (const std::string_view name : {"b", "kb", "mb", "gb"}) {
+    if ((unit.empty() || unit == name) && number >= 0 && number < 1e18) return bytes = std::llround(number), true;
+    number *= 1000;
+  }
+  return false;
+}
 
 struct Flag {
   const char* name;
@@ -104,6 +119,12 @@ constexpr Flag kFlags[] = {
      [](Command& c, Text text) { return parse(text, c.options.write.compression_level.emplace()); }},
     {"palette-size", "N", "paletteSize", "SOG: the maximum number of entries in the SH palette",
      [](Command& c, Text text) { return parse(text, c.options.write.palette_size.emplace()); }},
+    {"max-bytes", "500KB", "maxBytes", "SOG, SPZ: the best file of at most this size, in bytes, KB, MB or GB",
+     [](Command& c, Text text) { return parseBytes(text, c.options.write.max_bytes.emplace()); }},
+    {"min-psnr", "DB", "minPsnr", "SOG, SPZ: the smallest file with this PSNR in close views, such as 40",
+     [](Command& c, Text text) { return parse(text, c.options.write.min_psnr.emplace()); }},
+    {"full-precision", nullptr, "fullPrecision", "SOG: keep values exact even where that does not show",
+     [](Command& c, Text) { return c.options.write.full_precision = true; }},
     {"voxel-size", "S", "voxelSize", ".voxel.json: the side of a voxel; default: one that suits the scene",
      [](Command& c, Text text) { return parse(text, c.voxel_size.emplace()); }},
     {"source-axes", "XYZ", "sourceAxes", "The axes that the inputs really have, such as RDF or RUB",
@@ -239,6 +260,10 @@ int runConvert(Command& command, std::vector<std::string> files) {
   if (!command.is_quiet) {
     std::cerr << "Wrote " << printable(files.back()) << ": " << written->bytes << " bytes; " << written->splats_read
               << " splats in, " << written->splats_written << " out\n";
+    if (written->encoded) {
+      std::cerr << "It scores " << std::fixed << std::setprecision(1) << written->encoded->psnr
+                << " dB in close views, with SH degree " << written->encoded->sh_degree << ".\n";
+    }
   }
   return 0;
 }

@@ -12,7 +12,7 @@
 
 namespace splatpack::bindings {
 
-/// The pipeline's host, on the methods of `JobHost` in js/convert/job-host.ts. When one of those fails, JavaScript
+/// The pipeline's host, on the methods of `JobHost` in js/convert/job.ts. When one of those fails, JavaScript
 /// keeps the error and deletes the job, so no error has to pass through here.
 class JsHost final : public Host {
  public:

@@ -84,6 +84,8 @@ struct Written {
   uint64_t splats_written = 0;
   /// The total size of all files.
   uint64_t bytes = 0;
+  /// Only for a conversion with `max_bytes` or `min_psnr`.
+  std::optional<EncodedReport> encoded{};
 };
 
 struct RenderOptions {

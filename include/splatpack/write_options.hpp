@@ -41,6 +41,13 @@ struct WriteOptions {
   /// SOG: the maximum number of entries in the SH palette.
   std::optional<uint32_t> palette_size{};
 
+  /// SOG and SPZ: the most bytes that the file may have. The encoder prunes, merges and rounds what shows least.
+  std::optional<uint64_t> max_bytes{};
+  /// SOG and SPZ: the encoder writes the smallest file that keeps this PSNR, in decibels, in close views.
+  std::optional<double> min_psnr{};
+  /// SOG: keeps every value as exact as the format allows, even where that would not show.
+  bool full_precision = false;
+
   /// Streamed SOG: makes the levels from one scene. Without it, each input is a level, finest first.
   std::optional<MergeOptions> make_levels{};
   /// Streamed SOG: whether far splats become the environment when levels are made and no environment is given.
@@ -50,6 +57,17 @@ struct WriteOptions {
   uint32_t file_splats = 262144;
   /// Streamed SOG: writes the `scene.json` and the pieces of a published site instead, which only splatpack reads.
   bool is_site = false;
+
+  bool hasTarget() const { return max_bytes || min_psnr; }
+};
+
+/// What the encoder made of a scene that had `max_bytes` or `min_psnr`.
+struct EncodedReport {
+  uint64_t bytes = 0;
+  /// Against the scene as it reached the encoder, in close views that the file was not fitted to.
+  double psnr = 0;
+  uint64_t count = 0;
+  int sh_degree = 0;
 };
 
 }  // namespace splatpack

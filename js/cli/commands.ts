@@ -45,7 +45,15 @@ SH means spherical harmonics, the part of a splat's colour that depends on the v
       'room.ply chair.spz both.ply --for chair.spz --translate 2,0,0',
       'room.ply chair.spz --each converted --type sog --json',
     ],
-    groups: [flags.CONVERT, ...SCENE_GROUPS, flags.SETTINGS, flags.LEVELS, flags.VOXELS, flags.READING],
+    groups: [
+      flags.CONVERT,
+      flags.COMPRESSION,
+      ...SCENE_GROUPS,
+      flags.SETTINGS,
+      flags.LEVELS,
+      flags.VOXELS,
+      flags.READING,
+    ],
     load: () => import('./convert.js'),
   },
   publish: {

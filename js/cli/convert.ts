@@ -6,6 +6,7 @@ import { checkConvertOptions } from '../convert/schema.js';
 import {
   type ConvertSplatsOptions,
   type EditedSource,
+  type EncodedReport,
   loadGltf,
   type Problem,
   type ProblemCode,
@@ -20,7 +21,7 @@ import { LOAD_SCHEMA } from '../runtime/schema.js';
 import { nameOf } from '../runtime/source.js';
 import { FILE_TYPES, typeOfName } from '../splat/file-types.js';
 import type { Arguments } from './arguments.js';
-import { CONVERT, LEVELS, READING, SETTINGS, VOXELS } from './flags.js';
+import { COMPRESSION, CONVERT, LEVELS, READING, SETTINGS, VOXELS } from './flags.js';
 import { expectLevels, hasLevels, isAmong, isModel, rereadable, stemOf } from './inputs.js';
 import { Output } from './output.js';
 import { type Failure, failureOf, formatProblem, WriteError, warn } from './problems.js';
@@ -44,6 +45,8 @@ interface Result {
   bytes?: number;
   /** `null` for a glTF without splats. */
   counts?: Counts | null;
+  /** Only with --max-bytes or --min-psnr. */
+  encoded?: EncodedReport;
   warnings: Problem[];
   error?: Failure;
 }
@@ -75,7 +78,9 @@ const FOR_SPLATS = ['axes', 'max-sh-degree', 'allow-loss'];
 
 /** Rejects flags that apply only to other kinds of output. */
 function expectFlagsToApply(args: Arguments, { product, type }: Target, path: string): void {
+  const takesTarget = product !== 'streamed-sog' && (type === 'sog' || type === 'spz');
   const [misplaced] = [
+    ...args.givenIn(COMPRESSION).filter(({ flag }) => (flag.name === 'full-precision' ? type !== 'sog' : !takesTarget)),
     ...args.givenIn(SETTINGS).filter(({ flag }) => !(String(flag.option) in FILE_TYPES[type].settings)),
     ...(product === 'streamed-sog' ? [] : args.givenIn(LEVELS)),
     ...(product === 'voxels' ? args.given.filter(({ flag }) => FOR_SPLATS.includes(flag.name)) : args.givenIn(VOXELS)),
@@ -141,9 +146,14 @@ const LOSSES: ProblemCode[] = [
 ];
 
 /** Protects an input that the output would overwrite, because it may be the only copy. */
-function expectNothingLost({ output, warnings }: Result, counts: Result['counts'], { allowLoss }: Options): void {
+function expectNothingLost({ output, warnings, counts, encoded }: Result, { allowLoss }: Options): void {
   if (counts?.written === 0)
     throw new WriteError(`The result has no splats, so the input "${output}" was left as it is.`);
+  if (encoded && !allowLoss) {
+    throw new WriteError(
+      `The result would have less detail, so the input "${output}" was left as it is. Write another file, or add --allow-loss.`,
+    );
+  }
   if (allowLoss || !warnings.some(({ code }) => LOSSES.includes(code))) return;
   throw new WriteError(
     `The result would lose the data named in the warnings, so the input "${output}" was left as it is. Write another file, or add --allow-loss.`,
@@ -167,7 +177,8 @@ async function convert(args: Arguments, target: Target, inputs: EditedSource[], 
     args.has('force'),
     target.type === 'sog' && target.product !== 'file' ? dirname(result.output) : undefined,
   );
-  const found: Pick<Result, 'counts'> = { counts: null };
+  const found: Pick<Result, 'counts' | 'encoded'> = { counts: null };
+  const onEncoded = (encoded: EncodedReport): void => void Object.assign(found, { encoded });
   const onCounts = ({ read, written }: Counts): void => void Object.assign(found, { counts: { read, written } });
   // In a batch, even a warning about the result must say which input it is for.
   const file = args.has('each') ? nameOf(result.inputs[0]) : undefined;
@@ -181,6 +192,7 @@ async function convert(args: Arguments, target: Target, inputs: EditedSource[], 
         onProgress,
         onWarning,
         onCounts,
+        ...(Boolean(options.maxBytes ?? options.minPsnr) && { onEncoded }),
       })) {
         // The SOG writers name their main file in lower case, whatever was asked for.
         output.write(
@@ -189,15 +201,18 @@ async function convert(args: Arguments, target: Target, inputs: EditedSource[], 
         );
       }
     });
-    if (isAmong(result.output, result.inputs)) expectNothingLost(result, found.counts, options);
+    if (isAmong(result.output, result.inputs)) expectNothingLost({ ...result, ...found }, options);
     output.commit();
   } finally {
     output.discard();
   }
   const files = [...output.sizes].map(([path, bytes]) => ({ path, bytes }));
   Object.assign(result, { files, bytes: output.bytes, ...found });
-  if (!args.has('quiet'))
-    console.error(printable(`Wrote ${result.output}: ${formatBytes(output.bytes)}${formatCounts(found.counts)}`));
+  if (args.has('quiet')) return;
+  console.error(printable(`Wrote ${result.output}: ${formatBytes(output.bytes)}${formatCounts(found.counts)}`));
+  const { encoded } = found;
+  if (encoded)
+    console.error(`It scores ${encoded.psnr.toFixed(1)} dB in close views, with SH degree ${encoded.shDegree}.`);
 }
 
 /** One output for each input, named after it. */
@@ -220,7 +235,7 @@ export async function run(args: Arguments): Promise<number> {
   const named = args.value<string>('output');
   const paths = isBatch || named !== undefined ? args.files : args.files.slice(0, -1);
   expectArgument(paths.length > 0, `Name at least one input${isBatch ? '' : ', and then the output'}.`);
-  const given = args.options<Options>(CONVERT, SETTINGS, LEVELS, VOXELS, READING);
+  const given = args.options<Options>(CONVERT, COMPRESSION, SETTINGS, LEVELS, VOXELS, READING);
   const results: Result[] = isBatch
     ? batchOf(paths, folder, given.type as SplatFileType)
     : [{ inputs: paths, output: named ?? args.files[paths.length], warnings: [] }];

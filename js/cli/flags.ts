@@ -8,6 +8,7 @@ import {
   SOURCE_SCHEMA,
   STRAIGHTEN_SCHEMA,
   STREAMED_SOG_SCHEMA,
+  TARGET_SCHEMA,
   VOXEL_SCHEMA,
 } from '../convert/schema.js';
 import type { ColumnFilter, SimplifyOptions } from '../node/index.js';
@@ -72,6 +73,15 @@ function parseFilter(text: string): ColumnFilter | undefined {
 
 const parseAmount = (text: string): SimplifyOptions =>
   text.endsWith('%') ? { ratio: toNumber(text.slice(0, -1)) / 100 } : { count: toNumber(text) };
+
+/** A size such as 500000, 500KB or 2.5MB. The units are powers of 1,000. */
+const SIZE: Partial<Flag> = {
+  takes: 'a size such as 500000, 500KB or 2.5MB',
+  parse(text) {
+    const [, number, unit] = /^(.*?)\s*([kmg]?b|)$/is.exec(text) as string[];
+    return Math.round(toNumber(number) * 1000 ** (['kb', 'mb', 'gb'].indexOf(unit.toLowerCase()) + 1));
+  },
+};
 
 /** A shell treats a bare # as the start of a comment, so the # is optional. */
 const parseColor = (text: string): unknown =>
@@ -195,6 +205,16 @@ export const SETTINGS = group('Types', SETTINGS_SCHEMA, {
   'inria-layout': "PLY: the original trainer's 62 floats and nothing else",
 });
 
+export const COMPRESSION = group(
+  'Compression',
+  { ...TARGET_SCHEMA, fullPrecision: STREAMED_SOG_SCHEMA.fullPrecision },
+  {
+    'max-bytes SIZE': ['SOG, SPZ: write the best-looking file of at most this size, such as 500KB', SIZE],
+    'min-psnr DB': 'SOG, SPZ: write the smallest file with this PSNR in close views; 40 is hard to tell apart',
+    'full-precision': 'SOG: keep values as exact as the format allows, even where that does not show',
+  },
+);
+
 export const LEVELS = group('Streamed SOG', STREAMED_SOG_SCHEMA, {
   'levels KIND': 'auto: merge the inputs and generate levels, which is the default for one input',
   ...TREE,
@@ -212,6 +232,8 @@ export const PUBLISH = group('Options', PUBLISH_SCHEMA, {
   'auto-rotate': 'Rotate the scene while the visitor is idle',
   inside: 'Treat the scene as a place, which the visitor starts inside',
   'no-inside': 'Treat the scene as an object, which the visitor orbits',
+  'max-bytes SIZE': ["The most that a visitor downloads besides the viewer's code, such as 5MB", SIZE],
+  'full-precision': 'Keep values as exact as SOG allows, even where that does not show',
   'palette-size N': ["The maximum number of entries in each file's SH palette", { rule: SETTING }],
   ...TREE,
 });

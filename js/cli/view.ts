@@ -136,6 +136,6 @@ export async function run(args: Arguments): Promise<number> {
   // The editor's URL holds its token, so `/` must still redirect to the site.
   const [router, address] = args.has('edit') ? await addEditor(shown, file) : [shown, start];
   console.log(`${await serve(router, start, port)}${address}`);
-  if (!args.has('quiet')) console.error(printable(`Serving ${file}. Open the address above; Ctrl-C stops.`));
+  if (!args.has('quiet')) console.error(printable(`Serving "${file}". Open the address above; Ctrl-C stops.`));
   return 0;
 }

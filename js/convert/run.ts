@@ -7,9 +7,9 @@ import { FileType } from '../wasm/splatpack/write_options.js';
 import type { Bytes } from './caller.js';
 import type { Edit, EditedSource, SceneSource } from './edit-types.js';
 import { type Counts, limitsOnDisk, mergeSettings, RequestBuilder } from './request.js';
-import { asEdited, type ConvertProduct, checkConvertOptions, PRODUCT_SCHEMAS } from './schema.js';
+import { asEdited, type ConvertProduct, checkConvertOptions, knownOptions, PRODUCT_SCHEMAS } from './schema.js';
 import { type JobStart, startJob, streamJob } from './start.js';
-import type { ConvertSplatsOptions, StreamedSogOptions, WrittenFile } from './write-types.js';
+import type { ConvertSplatsOptions, EncodedReport, StreamedSogOptions, WrittenFile } from './write-types.js';
 
 export type Inputs = readonly (SceneSource | EditedSource)[];
 
@@ -18,14 +18,22 @@ export type Options = Partial<Omit<ConvertSplatsOptions & Omit<StreamedSogOption
   environment?: boolean | StreamedSogOptions['environment'];
 };
 
+/** What a finished conversion reports. */
+interface JobSummary extends Counts {
+  uprightShift: Vec3;
+  encoded?: EncodedReport;
+}
+
 /** Internal options, which the command line and `publishSplats` use. */
 export interface Extras {
   /** Is called once, when the last splat has been written. */
-  onCounts?(counts: Counts & { uprightShift: Vec3 }): void;
+  onCounts?(counts: JobSummary): void;
   /** Encodes a SOG on all cores, while the rest of the job stays on this thread. */
   allCores?: boolean;
   /** Writes the streamed scene as a site's `scene.json` and its pieces, without data that a visitor would not see. */
   isForSite?: boolean;
+  /** The most bytes that a site's pieces and index should have together. */
+  maxSiteBytes?: number | undefined;
 }
 
 /** The kinds of output, and the type of the pieces that each one yields. */
@@ -47,9 +55,7 @@ const thins = ({ simplify, dropFloaters, edits = [] }: Edit): boolean =>
   Boolean(simplify || dropFloaters) || edits.some(thins);
 
 async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Options, extras: Extras): Promise<JobStart> {
-  // An option that does not apply to this output has caused a warning, and must have no effect.
-  const keys = Object.keys(PRODUCT_SCHEMAS[product](given.type as SplatFileType));
-  const options: Options = Object.fromEntries(keys.map((key) => [key, Reflect.get(given, key)]));
+  const options = knownOptions(given, PRODUCT_SCHEMAS[product](given.type as SplatFileType));
   options.signal?.throwIfAborted();
   // An explicit environment replaces any that the inputs have.
   const { environment = true, levels, worker } = options;
@@ -58,7 +64,9 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
   const scene = await builder.scene(inputs, typeof environment === 'boolean' ? undefined : environment);
 
   const { version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize } = options;
+  const { maxBytes = extras.maxSiteBytes, minPsnr, fullPrecision } = options;
   const settings = {
+    ...{ maxBytes, minPsnr, fullPrecision },
     ...{ version, compressionLevel, linearOpacity, inriaLayout, shBits, plyAxes, paletteSize },
     ...{ leafSplats: options.leafSplats, fileSplats: options.fileSplats, isSite: extras.isForSite },
     makeLevels: levels && mergeSettings(options),
@@ -74,7 +82,8 @@ async function prepareJob(product: ConvertProduct, inputs: Inputs, given: Option
     strict: options.strict,
     sharesSog,
   };
-  const hasTasks = sharesSog || levels !== undefined || [options, ...inputs.map(asEdited)].some(thins);
+  const hasTasks =
+    sharesSog || Boolean(levels ?? maxBytes ?? minPsnr) || [options, ...inputs.map(asEdited)].some(thins);
   return { request: builder.request('convert', work), sources: builder.sources, options, hasTasks };
 }
 
@@ -86,9 +95,12 @@ export async function* runChecked<Product extends keyof Pieces>(
   extras: Extras = {},
 ): AsyncGenerator<Pieces[Product]> {
   const start = await prepareJob(product, inputs, options, extras);
-  for await (const [path, pieces] of streamJob(start, ({ value }) =>
-    extras.onCounts?.(value as Counts & { uprightShift: Vec3 }),
-  )) {
+  const onResult = ({ value }: { value: unknown }): void => {
+    const summary = value as JobSummary;
+    if (summary.encoded) options.onEncoded?.(summary.encoded);
+    extras.onCounts?.(summary);
+  };
+  for await (const [path, pieces] of streamJob(start, onResult)) {
     if (path) yield { path, bytes: pieces.length === 1 ? pieces[0] : concatenate(pieces) } as Pieces[Product];
     else yield* pieces.filter(({ length }) => length > 0) as Pieces[Product][];
   }

@@ -23,7 +23,13 @@ import type {
   WorkOptions,
 } from './edit-types.js';
 import type { VoxelOptions } from './survey-types.js';
-import type { ConvertSplatsOptions, FileOptions, SogOptions, StreamedSogOptions } from './write-types.js';
+import type {
+  ConvertSplatsOptions,
+  FileOptions,
+  SogOptions,
+  StreamedSogOptions,
+  TargetOptions,
+} from './write-types.js';
 
 /** The greatest opacity that SOG version 3 and the compact layout hold. */
 const MAX_OPACITY = 1.5625;
@@ -171,14 +177,40 @@ function settingOf(type: SplatFileType, name: keyof FileOptions): Rule {
   };
 }
 
+/** Returns a rule that also rejects its option unless the file is of one of these types. */
+const onlyFor = (takers: SplatFileType[], written: SplatFileType, own: Rule): Rule => ({
+  check(value, path, ignored) {
+    expectArgument(
+      takers.includes(written),
+      `${path} is a setting of ${takers.join(' and ')}, not of ${written}.`,
+      path,
+    );
+    own.check(value, path, ignored);
+  },
+});
+
+export const TARGET_SCHEMA: Schema<TargetOptions> = {
+  maxBytes: rule('number', 'a whole number of bytes, one or more', (n: number) => Number.isSafeInteger(n) && n > 0),
+  minPsnr: range(1, 100),
+  onEncoded: onProgress,
+};
+
+const targetSchema = (type: SplatFileType): Schema<TargetOptions> => ({
+  ...TARGET_SCHEMA,
+  maxBytes: onlyFor(['spz', 'sog'], type, TARGET_SCHEMA.maxBytes),
+  minPsnr: onlyFor(['spz', 'sog'], type, TARGET_SCHEMA.minPsnr),
+});
+
 const sogSchema = (type: SplatFileType): Schema<SogOptions> => ({
   version: settingOf(type, 'version'),
   paletteSize: settingOf(type, 'paletteSize'),
+  fullPrecision: onlyFor(['sog'], type, BOOLEAN),
 });
 
 const fileSchema = (written: SplatFileType): Schema<FileOptions> => ({
   type,
   ...sogSchema(written),
+  ...targetSchema(written),
   linearOpacity: settingOf(written, 'linearOpacity'),
   inriaLayout: settingOf(written, 'inriaLayout'),
   plyAxes: settingOf(written, 'plyAxes'),
@@ -210,7 +242,7 @@ export const PRODUCT_SCHEMAS = {
     ...SOURCE_SCHEMA,
     ...fileSchema(type),
   }),
-  'sog-folder': () => ({ ...GAUSSIANS_SCHEMA, ...SOURCE_SCHEMA, ...sogSchema('sog') }),
+  'sog-folder': () => ({ ...GAUSSIANS_SCHEMA, ...SOURCE_SCHEMA, ...sogSchema('sog'), ...TARGET_SCHEMA }),
   'streamed-sog': () => STREAMED_SOG_SCHEMA,
   voxels: () => VOXEL_SCHEMA,
 };
@@ -219,6 +251,10 @@ export type ConvertProduct = keyof typeof PRODUCT_SCHEMAS;
 
 type Inputs = readonly (SceneSource | EditedSource)[];
 type Options = Partial<FileOptions> & Omit<StreamedSogOptions, 'environment'> & { environment?: unknown };
+
+/** Leaves out the options that a schema lacks. Each has caused a warning, and must have no effect. */
+export const knownOptions = <Given extends object>(options: Given, schema: object): Partial<Given> =>
+  Object.fromEntries(Object.keys(schema).map((key) => [key, Reflect.get(options, key)])) as Partial<Given>;
 
 function refuseTogether(holds: unknown, option: string, conflict: string, message: string): void {
   if (holds) throw Object.assign(new ArgumentError(message, option), { conflict });
@@ -233,6 +269,10 @@ function checkSettings(written: SplatFileType, options: Options): void {
     'linearOpacity',
     'inriaLayout cannot be combined with linearOpacity.',
   );
+  const target = options.maxBytes === undefined ? 'minPsnr' : 'maxBytes';
+  for (const fixed of ['shBits', 'fullPrecision'] as const) {
+    refuseTogether(options[target] && options[fixed], fixed, target, `${fixed} cannot be combined with ${target}.`);
+  }
   refuseTogether(plyAxes && axes !== 'RDF', 'plyAxes', 'axes', 'With plyAxes, axes must be RDF.');
   refuseTogether(
     written === 'spz' && version === 3 && compressionLevel !== undefined,
@@ -274,9 +314,9 @@ export function checkConvertOptions(
   const isFile = product === 'file' || product === 'whole-file';
   if (isFile) type.check(options.type, 'type', []);
   const written = isFile ? (options.type as SplatFileType) : 'sog';
-  const ignored: IgnoredKey[] = checkFields(options, schema ?? PRODUCT_SCHEMAS[product](written));
-  if (product !== 'gaussians')
-    checkSettings(written, isFile ? options : { version: options.version, paletteSize: options.paletteSize });
+  const used = schema ?? PRODUCT_SCHEMAS[product](written);
+  const ignored: IgnoredKey[] = checkFields(options, used);
+  if (product !== 'gaussians') checkSettings(written, knownOptions(options, used));
 
   expectArgument(
     Array.isArray(inputs as unknown) && inputs.length > 0,

@@ -5,14 +5,39 @@ export interface SogOptions {
   /** SOG: 2 or 3; by default 3 only if the scene needs it. SPZ: 4, the default, or 3. */
   version?: 2 | 3 | 4;
   /**
-   * SOG: the maximum number of entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3. Default:
-   * the largest power of two not above the splat count, at most 65,536.
+   * SOG: the maximum number of entries in the SH palette; up to 65,536 in version 2 and 262,144 in version 3. By default
+   * the palette is only as large as its error requires, and has at most 65,536 entries.
    */
   paletteSize?: number;
+  /** SOG: keeps every value as exact as the format allows, even where that would not show. */
+  fullPrecision?: boolean;
+}
+
+/** What the encoder made of a scene that had a target. */
+export interface EncodedReport {
+  bytes: number;
+  /** In decibels, against the scene as it reached the encoder, in close views that the file was not fitted to. */
+  psnr: number;
+  /** The number of splats in the file. */
+  count: number;
+  shDegree: number;
+}
+
+/**
+ * A target for a SOG or an SPZ file. The encoder prunes, merges and rounds what shows least. A target that cannot be met
+ * is the error `target-unreachable`.
+ */
+export interface TargetOptions {
+  /** Writes the best-looking file of at most this many bytes. */
+  maxBytes?: number | undefined;
+  /** Writes the smallest file that keeps this PSNR, in decibels, in close views. At 40 the loss is hard to see. */
+  minPsnr?: number | undefined;
+  /** Is called once, after the last byte of a file that had a target. */
+  onEncoded?: ((report: EncodedReport) => void) | undefined;
 }
 
 /** The type of file to write, and the settings of each type. A setting of another type is a `TypeError`. */
-export interface FileOptions extends SogOptions {
+export interface FileOptions extends SogOptions, TargetOptions {
   type: SplatFileType;
   /**
    * PLY: whether to add `opacity_linear`, which stores opacities above 1. Default: only if such opacities are found.

@@ -2,7 +2,7 @@
 
 import type { EditedSource, SceneSource } from '../convert/edit-types.js';
 import { checkLineOfSight, PLACED_CAMERA_SCHEMA } from '../convert/picture-schema.js';
-import { checkConvertOptions, STREAMED_SOG_SCHEMA } from '../convert/schema.js';
+import { checkConvertOptions, STREAMED_SOG_SCHEMA, TARGET_SCHEMA } from '../convert/schema.js';
 import { COLOR } from '../element/settings/schema.js';
 import { expectArgument } from '../runtime/errors.js';
 import { fields } from '../runtime/rules.js';
@@ -16,6 +16,7 @@ const { position, target, fov } = PLACED_CAMERA_SCHEMA;
 
 export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
   ...STREAMED_SOG_SCHEMA,
+  maxBytes: TARGET_SCHEMA.maxBytes,
   title: STRING,
   credit: STRING,
   camera: fields<StartCamera>({ position, target, fov }, ['position'], (camera, path) =>

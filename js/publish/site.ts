@@ -8,6 +8,7 @@ import type { SceneSettings } from '../element/settings/types.js';
 import { concatenate, withInput } from '../runtime/input.js';
 import { crc32 } from '../splat/containers/crc32.js';
 import type { Vec3 } from '../splat/types.js';
+import { SiteBudget } from './budget.js';
 import { PATHS, pageHtml } from './page.js';
 import { SceneFiles } from './scene-files.js';
 import { sceneJsonText } from './scene-json.js';
@@ -18,6 +19,7 @@ import type { PublishOptions } from './types.js';
 
 /** The poster is square. The viewer's field of view spans its shorter side, so the two agree on any screen. */
 const POSTER_SIDE = 720;
+const MIN_POSTER_SIDE = 16;
 /** The viewer's modules that the first frame needs, on either back end. */
 const FIRST_MODULES = ['lod', 'splat_readers', 'webp_reader'].map((name) => `wasm/${name}.wasm`);
 
@@ -41,20 +43,32 @@ export interface SiteExtras extends Extras {
 }
 
 /** Draws the poster, and returns it with its settings. It uses the old site's start view and background, if kept. */
-async function drawPoster(files: SceneFiles, options: PublishOptions, found: SiteSurvey, kept: SceneSettings) {
+async function drawPoster(
+  files: SceneFiles,
+  options: PublishOptions,
+  found: SiteSurvey,
+  kept: SceneSettings,
+  maxBytes: number,
+) {
   const { background = kept.background ?? '#14161f', autoRotate = false, credit, limits, signal } = options;
   const { controls, eyeHeight } = found;
   const start = { ...roundPose(found.camera), fov: found.camera.fov };
   const { position = start.position, target = start.target, fov } = kept.camera ?? start;
   const [source, reading] = files.source;
-  const picture = { width: POSTER_SIDE, height: POSTER_SIDE, background, encoding: 'webp' } as const;
-  const { bytes } = await renderChecked(source, {
+  const picture = {
     ...reading,
     limits,
     signal,
-    ...picture,
+    background,
+    encoding: 'webp',
     camera: { position, target, fov },
-  });
+  } as const;
+  let bytes: Uint8Array<ArrayBuffer>;
+  let side = POSTER_SIDE;
+  do {
+    ({ bytes } = await renderChecked(source, { ...picture, width: side, height: side }));
+    side = Math.round(0.9 * side * Math.sqrt(maxBytes / bytes.length));
+  } while (bytes.length > maxBytes && side >= MIN_POSTER_SIDE);
   const poster = hashedPath('poster', '.webp', bytes);
   return { poster: bytes, chosen: { credit, background, poster, camera: start, controls, autoRotate, eyeHeight } };
 }
@@ -80,22 +94,28 @@ export async function* writeSite(
   extras: SiteExtras = {},
 ): AsyncGenerator<WrittenFile> {
   checkPublishOptions(inputs, options);
-  const { title, credit, camera, inside, fov, background, autoRotate, ...writing } = options;
+  const { title, credit, camera, inside, fov, background, autoRotate, maxBytes, ...writing } = options;
   const code = await viewerFiles(options.signal);
 
   const files = new SceneFiles();
   const paths = new Set<string>();
   const { found: surveyed, edits, onProgress } = await surveyInputs(inputs, options);
+  const budget = new SiteBudget(maxBytes, surveyed);
   const settings = { ...writing, edits, onProgress, levels: 'auto' } as const;
   let shift: Vec3 = [0, 0, 0];
   const onCounts: Extras['onCounts'] = (counts) => {
     shift = counts.uprightShift;
     extras.onCounts?.(counts);
   };
-  for await (const file of runChecked('streamed-sog', inputs, settings, { ...extras, onCounts, isForSite: true })) {
+  for await (const file of runChecked('streamed-sog', inputs, settings, {
+    ...extras,
+    onCounts,
+    isForSite: true,
+    maxSiteBytes: budget.forScene,
+  })) {
     files.add(file);
     // Pieces with the same splats have the same name.
-    if (file.path !== PATHS.index && !paths.has(file.path)) yield file;
+    if (file.path !== PATHS.index && !paths.has(file.path)) yield budget.count(file);
     paths.add(file.path);
   }
   const [entry] = code.splice(
@@ -107,17 +127,19 @@ export async function* writeSite(
 
   const found = surveyed ?? (await surveyWritten(files, options, shift));
   const voxels = voxelFiles(found);
-  yield* voxels;
+  yield* voxels.map((file) => budget.count(file));
   // An invalid setting from the old site stays in the file for its owner to correct, but is not used.
   const kept = withoutGiven(extras.keptSettings?.() ?? {}, options);
   const usable = validSettings(kept, (warning) => options.onWarning?.(warning));
-  const { poster, chosen } = await drawPoster(files, options, found, usable);
+  const { poster, chosen } = await drawPoster(files, options, found, usable, budget.forPoster);
   const made = { title: title ?? extras.defaultTitle ?? 'A 3D scene', ...chosen, voxels: voxels.at(-1)?.path };
   const { splatpack, data } = JSON.parse(new TextDecoder().decode(files.index));
-  yield { path: chosen.poster, bytes: poster.slice() };
-  yield textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(made, kept, options), data }));
-  yield { path: PATHS.poster, bytes: poster };
-  yield entry;
   const early = [...files.first, ...FIRST_MODULES.map((path) => codeFolder + path)];
-  yield textFile(PATHS.page, pageHtml({ ...made, ...usable }, codeFolder, early));
+  const hashedPoster = budget.count({ path: chosen.poster, bytes: poster.slice() });
+  const index = budget.count(
+    textFile(PATHS.index, sceneJsonText({ splatpack, ...joinSettings(made, kept, options), data })),
+  );
+  const page = budget.count(textFile(PATHS.page, pageHtml({ ...made, ...usable }, codeFolder, early)));
+  budget.check();
+  yield* [hashedPoster, index, { path: PATHS.poster, bytes: poster }, entry, page];
 }

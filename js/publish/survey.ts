@@ -14,6 +14,8 @@ import type { PublishOptions } from './types.js';
 
 /** An object's voxels only keep the camera out of it, so they are dropped if they are larger than this. */
 const MAX_OBJECT_VOXEL_BYTES = 256 << 10;
+/** Or if they take more than this share of `maxBytes`. */
+const MAX_OBJECT_VOXEL_SHARE = 0.05;
 
 /** The survey's share of the whole job's progress. */
 const SURVEY_SHARE = 0.15;
@@ -34,10 +36,11 @@ function uprightRotationOf({ readAxes, axes }: SurveyResult): Edit[] {
   return axes === readAxes ? [] : [{ rotate: [Math.sin(half), 0, 0, Math.cos(half)], upright: true }];
 }
 
-function decide(found: SurveyResult, { camera, inside }: PublishOptions): SiteSurvey {
+function decide(found: SurveyResult, { camera, inside, maxBytes = Infinity }: PublishOptions): SiteSurvey {
+  const maxObjectBytes = Math.min(MAX_OBJECT_VOXEL_BYTES, MAX_OBJECT_VOXEL_SHARE * maxBytes);
   const walks = found.isWalkable && inside !== false;
   const flies = inside ?? (found.isPlace && !camera);
-  const hasVoxels = walks || (!found.isWalkable && found.voxels.bin.length <= MAX_OBJECT_VOXEL_BYTES);
+  const hasVoxels = walks || (!found.isWalkable && found.voxels.bin.length <= maxObjectBytes);
   return {
     camera: found.start,
     controls: walks ? 'walk' : flies ? 'fly' : 'orbit',

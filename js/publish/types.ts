@@ -18,4 +18,7 @@ export interface PageOptions {
   autoRotate?: boolean | undefined;
 }
 
-export interface PublishOptions extends PageOptions, Omit<StreamedSogOptions, 'levels'> {}
+export interface PublishOptions extends PageOptions, Omit<StreamedSogOptions, 'levels'> {
+  /** The most bytes that a visitor downloads besides the viewer's code. The scene is simplified and rounded to fit. */
+  maxBytes?: number | undefined;
+}

@@ -35,6 +35,7 @@ export type ProblemCode =
   | 'node-cycle'
   // Writing
   | 'visible-loss'
+  | 'target-unreachable'
   // Resources
   | 'limit-exceeded'
   | 'out-of-memory'

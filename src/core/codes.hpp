@@ -32,6 +32,7 @@ inline constexpr const char* kUnknownType = "unknown-type";
 inline constexpr const char* kUnsupportedExtension = "unsupported-extension";
 inline constexpr const char* kScratchFailed = "scratch-failed";
 inline constexpr const char* kVisibleLoss = "visible-loss";
+inline constexpr const char* kTargetUnreachable = "target-unreachable";
 inline constexpr const char* kSceneShifted = "scene-shifted";
 inline constexpr const char* kAxesInferred = "axes-inferred";
 inline constexpr const char* kSuspectAxes = "suspect-axes";

@@ -115,7 +115,7 @@ Task<Written> writeFiles(std::function<Task<JobSummary>()> work, std::filesystem
   co_await files.check(main);
   const JobSummary counts = co_await work();
   const uint64_t bytes = co_await files.commit();
-  co_return Written{counts.read, counts.written, bytes};
+  co_return Written{counts.read, counts.written, bytes, counts.encoded};
 }
 
 }  // namespace

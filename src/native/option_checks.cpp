@@ -102,6 +102,15 @@ OptionChecks& OptionChecks::check(const WriteOptions& options, FileType type) {
   expect(
       !options.palette_size || (is_sog && isWithin(options.palette_size, 1, options.version == 3 ? 1 << 18 : 1 << 16)),
       "paletteSize", "must be from 1 to 65536, or to 262144 in version 3, and is a setting of SOG");
+  const bool takes_target = is_spz || (is_sog && !is_streamed);
+  constexpr const char* kTargetRule = "is a setting of SPZ, and of a SOG that is not streamed";
+  expect(!options.max_bytes || takes_target || (options.is_site && options.make_levels), "maxBytes", kTargetRule);
+  expect(!options.min_psnr || takes_target, "minPsnr", kTargetRule);
+  expect(options.max_bytes != 0, "maxBytes", "must be one or more");
+  expect(options.min_psnr.value_or(1) >= 1 && options.min_psnr.value_or(1) <= 100, "minPsnr", "must be from 1 to 100");
+  expect(!options.sh_bits || !options.hasTarget(), "shBits", "is chosen by the encoder when it has a target");
+  expect(!options.full_precision || (is_sog && !options.hasTarget()), "fullPrecision",
+         "is a setting of a SOG that has no target");
   expect(!options.make_levels || is_streamed, "levels", "is a setting of a streamed SOG, whose name is lod-meta.json");
   if (options.make_levels) check(*options.make_levels);
   expect(isWithin(options.leaf_splats, 16, 1 << 26), "leafSplats", "must be from 16 to 2^26");

@@ -1,6 +1,6 @@
 #include "native/thread_host.hpp"
 
-#include "formats/sog/encode.hpp"
+#include "formats/sog/tasks.hpp"
 #include "native/compress.hpp"
 #include "native/scratch_file.hpp"
 #include "ops/simplify_tasks.hpp"

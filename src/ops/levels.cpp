@@ -29,6 +29,8 @@ constexpr double kMaxBackdropSplats = 131'072;
 /// In a large site, a backdrop of more than this would delay the first picture, so it gets levels like the rest.
 constexpr double kMaxSiteEnvironmentSplats = 4096;
 constexpr size_t kMinRegionsBesideBackdrop = 4;
+/// A phone draws a site of this size whole, so its coarser levels serve only while the finest is on its way.
+constexpr uint64_t kMaxSmallSiteSplats = 500'000;
 
 /// The depth of a binary tree whose leaves have at most `max_in_leaf` of `count`.
 int depthFor(double count, double max_in_leaf) {
@@ -163,8 +165,7 @@ Task<LevelTree> sortIntoLeaves(Scene& scene, const WriteOptions& options, Progre
 /// Makes the coarser levels of a tree that has only its finest, region by region.
 Task<> addCoarserLevels(Context& context, LevelTree& tree, CellArguments halving, Progress progress) {
   const size_t leaves = tree.levels[0].size();
-  uint64_t count = 0;
-  for (const Extents& leaf : tree.levels[0]) count += countIn(leaf);
+  const uint64_t count = tree.countAt(0);
   halving.steps =
       depthFor(static_cast<double>(count), std::max(kFirstPictureSplats, 2.0 * static_cast<double>(leaves)));
   if (halving.steps == 0) co_return;
@@ -201,7 +202,23 @@ Task<> addCoarserLevels(Context& context, LevelTree& tree, CellArguments halving
   co_await context.forEach(leaves / region_leaves, start, finish);
 }
 
+/// Drops the level of half the splats and every second one after it, but not the coarsest. Those that are left add a
+/// third to the finest, where all would double it.
+void dropAlternateLevels(LevelTree& tree) {
+  std::vector<std::vector<Extents>> kept;
+  for (size_t level = 0; level < tree.levels.size(); ++level) {
+    if (level % 2 == 0 || level + 1 == tree.levels.size()) kept.push_back(std::move(tree.levels[level]));
+  }
+  tree.levels = std::move(kept);
+}
+
 }  // namespace
+
+uint64_t LevelTree::countAt(size_t level) const {
+  uint64_t count = 0;
+  for (const Extents& leaf : levels[level]) count += countIn(leaf);
+  return count;
+}
 
 Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t workers, Progress progress) {
   const std::optional<MergeOptions>& merging = options.make_levels;
@@ -211,6 +228,7 @@ Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t
   if (merging) {
     const CellArguments halving{tree.store.layout(), 1, scene.traits.antialiased, *merging};
     co_await addCoarserLevels(scene.context, tree, halving, progress.part(1 - sorting_share));
+    if (options.is_site && tree.countAt(0) <= kMaxSmallSiteSplats) dropAlternateLevels(tree);
   }
   co_return tree;
 }

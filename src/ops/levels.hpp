@@ -13,6 +13,8 @@ struct LevelTree {
   std::vector<std::vector<Extents>> levels{};
   /// The splats that are drawn at every level.
   Extents environment{};
+
+  uint64_t countAt(size_t level) const;
 };
 
 /// Reads a whole scene into a tree. Each input is one level, unless the options ask for levels to be generated. Up to

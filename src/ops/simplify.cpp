@@ -73,13 +73,14 @@ Task<std::vector<uint64_t>> shareMerges(const std::vector<Blobs>& plans, uint64_
 
 class Simplify final : public StoreOperation {
  public:
-  Simplify(Context& context, const step::Simplify& step, std::string_view axes, bool antialiased)
+  Simplify(Context& context, const step::Simplify& step, std::string_view axes, bool antialiased,
+           std::optional<Progress> progress)
       : context_(context),
         step_(step),
         axes_{axes[0], axes[1], axes[2]},
         antialiased_(antialiased),
         costs_(step.merge.quality == Quality::kBest ? kBestCosts : kFastCosts),
-        progress_(context.progress.addWork(costs_.weight)) {}
+        progress_(progress ? *progress : context.progress.addWork(costs_.weight)) {}
 
   uint64_t maxCountAfter(uint64_t max_count) const override {
     const auto share = static_cast<uint64_t>(std::round(static_cast<double>(max_count) * step_.ratio));
@@ -198,8 +199,8 @@ class Simplify final : public StoreOperation {
 }  // namespace
 
 std::unique_ptr<StoreOperation> makeSimplify(Context& context, const step::Simplify& step, std::string_view axes,
-                                             bool antialiased) {
-  return std::make_unique<Simplify>(context, step, axes, antialiased);
+                                             bool antialiased, std::optional<Progress> progress) {
+  return std::make_unique<Simplify>(context, step, axes, antialiased, progress);
 }
 
 }  // namespace splatpack

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/rate_tasks.hpp"
 #include "ops/survey.hpp"
 #include "simplify/cells.hpp"
 #include "simplify/exposure.hpp"
@@ -127,18 +128,6 @@ Task<MergedCell> makeMerges(Context& context, const SplatTable& splats, const Me
   co_return merged;
 }
 
-/// Appends a table to a store. `complete(splat, row)` may then change each row.
-Status addTable(const SplatTable& splats, RowStore& store, const std::function<void(size_t, uint8_t*)>& complete) {
-  for (size_t first = 0; first < splats.count(); first += kBlockSplats) {
-    const size_t count = std::min(kBlockSplats, splats.count() - first);
-    const Result<uint8_t*> rows = store.addRows(count);
-    SPLATPACK_TRY(rows);
-    writeRows(splats, first, count, store.layout(), *rows);
-    for (size_t i = 0; complete && i < count; ++i) complete(first + i, *rows + i * store.layout().bytes());
-  }
-  return {};
-}
-
 Task<Blobs> plan(Context& context, Blobs arguments, Progress progress) {
   const CellArguments cell = co_await takeValue<CellArguments>(arguments);
   RowStore rows(context, cell.layout);
@@ -178,7 +167,7 @@ Task<Blobs> merge(Context& context, Blobs arguments, Progress progress) {
   const SplatTable splats = co_await rows.takeTable();
   const MergedCell merged = co_await makeMerges(context, splats, given, cell.steps, cell, progress);
   RowStore result(context, cell.layout);
-  co_await addTable(merged.splats, result, [&](size_t splat, uint8_t* row) {
+  co_await result.add(merged.splats, [&](size_t splat, uint8_t* row) {
     const uint32_t member = merged.heaviest[splat];
     bool is_same_size = true;
     for (size_t i = raster::field::kScale; i < raster::field::kColor; ++i) {
@@ -242,7 +231,7 @@ Task<Blobs> halve(Context& context, Blobs arguments, Progress progress) {
       merged = {};
       merged = co_await makeMerges(context, source, made, std::min(max_merges, source.count() - wanted), cell, part);
       std::ranges::copy(countsAfter(merged, source_counts), std::back_inserter(all_counts));
-      co_await addTable(merged.splats, levels, nullptr);
+      co_await levels.add(merged.splats);
     }
     source_counts = countsAfter(merged, source_counts);
     source = std::move(merged.splats);
@@ -262,7 +251,12 @@ TaskTable simplifyTasks() {
                                          {"simplify.cut", cut},
                                          {"simplify.plan", plan},
                                          {"simplify.merge", merge},
-                                         {"simplify.halve", halve}};
+                                         {"simplify.halve", halve},
+                                         {"simplify.chooseViews", chooseViewsTask},
+                                         {"simplify.weighInViews", weighInViewsTask},
+                                         {"simplify.weighCell", weighCellTask},
+                                         {"simplify.refitInViews", refitInViewsTask},
+                                         {"simplify.draw", drawTask}};
   return kTasks;
 }
 

@@ -4,6 +4,7 @@
 #include "formats/ksplat/file_writer.hpp"
 #include "formats/ply/file_writer.hpp"
 #include "formats/sog/file_writer.hpp"
+#include "formats/sog/site_writer.hpp"
 #include "formats/splat/file_writer.hpp"
 #include "formats/spz/file_writer.hpp"
 
@@ -15,10 +16,10 @@ constexpr FileFormat (*kFormats[])(const WriteOptions&) = {
     ply::plainFormat,  ply::compressedFormat, spz::fileFormat,   dot_splat::fileFormat, ksplat::fileFormat,
     sog::bundleFormat, glb::fileFormat,       sog::folderFormat, sog::streamedFormat};
 
-Task<JobSummary> finishJob(Scene& scene) {
+Task<JobSummary> finishJob(Scene& scene, std::optional<EncodedReport> encoded = {}) {
   co_await scene.reportPass();
   scene.context.progress.finish();
-  co_return JobSummary{scene.read_count, *scene.count(), scene.uprightShift()};
+  co_return JobSummary{scene.read_count, encoded ? encoded->count : *scene.count(), scene.uprightShift(), encoded};
 }
 
 /// When the input and the output have the same type, the output keeps the input's version and precision, unless the
@@ -38,6 +39,10 @@ void keepVariant(const InputInfo& input, FileType type, WriteOptions& options) {
 Task<JobSummary> convertScene(Context& context, ConvertRequest request) {
   const auto make_format = kFormats[static_cast<size_t>(request.type)];
   FileFormat format = make_format(request.options);
+  if (const WriteOptions& options = request.options; options.is_site && options.max_bytes) {
+    request.scene.steps.emplace_back(
+        step::Simplify{.count = sog::affordableSiteSplats(*options.max_bytes), .merge = *options.make_levels});
+  }
   const auto adapt = [&](const InputInfo& first) {
     keepVariant(first, request.type, request.options);
     format = make_format(request.options);
@@ -46,7 +51,7 @@ Task<JobSummary> convertScene(Context& context, ConvertRequest request) {
   const std::unique_ptr<Scene> scene = co_await openScene(context, request.scene, format.needs, adapt);
   Writing writing(*scene, format, request.options, request.shares_sog);
   co_await writing.run(request.strict);
-  co_return co_await finishJob(*scene);
+  co_return co_await finishJob(*scene, writing.encoded);
 }
 
 Task<JobSummary> collectScene(Context& context, SceneRequest request, PlaneReceiver& receiver) {

@@ -21,6 +21,7 @@ struct JobSummary {
   uint64_t written = 0;
   /// What was subtracted from every position, in the upright space.
   Point3 upright_shift{};
+  std::optional<EncodedReport> encoded{};
 };
 
 Task<JobSummary> convertScene(Context& context, ConvertRequest request);

@@ -9,23 +9,11 @@ namespace splatpack::raster {
 namespace {
 
 constexpr float kLog2E = 1.44269504F;
-/// As in 3DGS, the Jacobian is evaluated at a point that is clamped to this multiple of the frustum.
-constexpr float kMaxFrustumMultiple = 1.3F;
 /// Colours are clamped to the largest f16, as they are on the GPU.
 constexpr float kBrightest = kLargestHalf;
 
-Float4 valueAt(const View::Row& row, const Vector3& point) { return dot(Vector3::broadcast(row), point) + row[3]; }
-
-/// Returns one row of the projection's Jacobian: how many pixels a point moves along one picture axis for a unit step
-/// along each scene axis.
-Vector3 jacobianRow(const View& view, const View::Row& row, Float4 pixel, float half_side, Float4 inverse_divisor) {
-  const Float4 clamped_pixel = clamp(pixel, -kMaxFrustumMultiple * half_side, kMaxFrustumMultiple * half_side);
-  return (Vector3::broadcast(row) - Vector3::broadcast(view.divisor) * clamped_pixel) * inverse_divisor;
-}
-
 Vector3 shade(const Float4* group, int sh_degree, const View& view, const Vector3& point) {
-  const Vector3 direction = Vector3::broadcast(view.direction) + point * view.direction[3];
-  const Vector3 color = ShBasis(sh_degree, direction * (1.0F / sqrt(dot(direction, direction)))).colorOf(group);
+  const Vector3 color = ShBasis(sh_degree, directionTo(view, point)).colorOf(group);
   const auto shown = [&](Float4 value) {
     const Float4 clamped = clamp(value, 0.0F, kBrightest);
     return view.encodes_srgb ? toSrgb(clamped) : clamped;
@@ -50,7 +38,7 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
 
   for (size_t index = 0; index < splats.groups(); ++index) {
     const Float4* group = splats.group(index);
-    const Vector3 point = Vector3::load(group + field::kPosition) - Vector3::broadcast(view.origin);
+    const Vector3 point = pointIn(view, group);
     const Float4 depth = valueAt(view.depth, point);
     const Float4 divisor = valueAt(view.divisor, point);
     Float4 alpha = group[field::kOpacity];
@@ -58,14 +46,10 @@ std::span<Keyed> project(const SplatTable& splats, const View& view, std::span<c
     if (!shown.empty()) drawn = drawn & (Int4::loadBytes(&shown[4 * index]) > 0);
     if (!any(drawn)) continue;
 
-    const Float4 inverse_divisor = 1.0F / divisor;
-    const Float4 x = valueAt(view.right, point) * inverse_divisor;
-    const Float4 y = valueAt(view.down, point) * inverse_divisor;
+    const auto [x, y, right, down] = Projected(view, point);
     const LocalAxes axes = LocalAxes::of(group + field::kRotation);
     const Vector3 scale = Vector3::load(group + field::kScale);
-    const ScreenCovariance covariance(
-        axes.toLocal(jacobianRow(view, view.right, x, half_width, inverse_divisor)) * scale,
-        axes.toLocal(jacobianRow(view, view.down, y, half_height, inverse_divisor)) * scale, view.blur());
+    const ScreenCovariance covariance(axes.toLocal(right) * scale, axes.toLocal(down) * scale, view.blur());
     if (view.antialiased) alpha = alpha * sqrt(dot(covariance.normal, covariance.normal) / covariance.determinant);
 
     // The falloff is the squared number of standard deviations, times this.

@@ -19,6 +19,14 @@ Status SplatTable::copyFrom(const SplatTable& other) {
   return {};
 }
 
+Status SplatTable::copyFrom(const SplatTable& other, std::span<const uint32_t> ids, int sh_degree) {
+  SPLATPACK_TRY(allocate(ids.size(), sh_degree));
+  for (size_t splat = 0; splat < ids.size(); ++splat) {
+    for (size_t i = 0; i < fields_; ++i) at(splat, i) = other.at(ids[splat], i);
+  }
+  return {};
+}
+
 Result<std::span<SizedPoint>> SplatTable::visiblePoints(Buffer<SizedPoint>& points) const {
   SPLATPACK_TRY(points.allocate(count_));
   size_t count = 0;

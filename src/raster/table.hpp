@@ -24,12 +24,16 @@ class SplatTable {
  public:
   Status allocate(size_t count, int sh_degree);
   Status copyFrom(const SplatTable& other);
+  /// Copies the splats that `ids` names, in that order, with their SH up to `sh_degree`.
+  Status copyFrom(const SplatTable& other, std::span<const uint32_t> ids, int sh_degree);
 
   size_t count() const { return count_; }
   size_t groups() const { return (count_ + 3) / 4; }
   int shDegree() const { return sh_degree_; }
   size_t fields() const { return fields_; }
 
+  std::span<Float4> values() { return values_.span(); }
+  std::span<const Float4> values() const { return values_.span(); }
   Float4* group(size_t index) { return values_.data() + index * fields_; }
   const Float4* group(size_t index) const { return values_.data() + index * fields_; }
   float& at(size_t splat, size_t field) { return reinterpret_cast<float*>(group(splat / 4) + field)[splat % 4]; }

@@ -32,6 +32,13 @@ inline float sumOf(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>()
 
 inline Float4 dot(const Vector3& a, const Vector3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
+inline Float4 largestOf(const Vector3& v) { return max(max(v.x, v.y), v.z); }
+inline Float4 middleOf(const Vector3& v) { return max(min(v.x, v.y), min(max(v.x, v.y), v.z)); }
+
+inline Vector3 select(Int4 mask, const Vector3& yes, const Vector3& no) {
+  return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
+}
+
 inline Vector3 cross(const Vector3& a, const Vector3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }

@@ -38,6 +38,17 @@ Status RowStore::add(Batch& batch) {
   return {};
 }
 
+Status RowStore::add(const raster::SplatTable& splats, const std::function<void(size_t, uint8_t*)>& complete) {
+  for (size_t first = 0; first < splats.count(); first += kBlockSplats) {
+    const size_t count = std::min(kBlockSplats, splats.count() - first);
+    const Result<uint8_t*> rows = addRows(count);
+    SPLATPACK_TRY(rows);
+    writeRows(splats, first, count, layout_, *rows);
+    for (size_t i = 0; complete && i < count; ++i) complete(first + i, *rows + i * layout_.bytes());
+  }
+  return {};
+}
+
 Status RowStore::flush() {
   // Adding a whole page of rows makes `addRows` store the waiting rows. The new rows are then discarded.
   if (waiting_ > 0) SPLATPACK_TRY(addRows(kPageRows));

@@ -30,6 +30,8 @@ class RowStore {
   // rows before any other call. They can be read after `flush`.
   Result<uint8_t*> addRows(size_t count);
   Status add(Batch& batch);
+  /// Adds a table. `complete(splat, row)` may then change each row.
+  Status add(const raster::SplatTable& splats, const std::function<void(size_t, uint8_t*)>& complete = nullptr);
   Status flush();
   /// Adds pages that `takePages` gave, on any thread. No rows may be waiting for `flush`.
   Status addPages(Blobs pages);

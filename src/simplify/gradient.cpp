@@ -101,8 +101,12 @@ Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view
   const auto [xx, xy, yy] = loadMembers(four, offsetof(PixelSums, xx));
   const LocalAxes axes = LocalAxes::of(group + field::kRotation);
   const Vector3 scale = Vector3::load(group + field::kScale);
-  const Vector3 right = axes.toLocal(Vector3::broadcast(view.right));
-  const Vector3 down = axes.toLocal(Vector3::broadcast(view.down));
+  // A splat that left no mark may lie beside the camera, where the projection is not finite.
+  const Int4 is_unseen = (h == 0.0F) & (xx == 0.0F);
+  const Vector3 zero{0.0F, 0.0F, 0.0F};
+  const Projected projected(view, pointIn(view, group));
+  const Vector3 right = axes.toLocal(select(is_unseen, zero, projected.right));
+  const Vector3 down = axes.toLocal(select(is_unseen, zero, projected.down));
   const ScreenCovariance c(right * scale, down * scale, view.blur());
 
   // The inverse K of the covariance. By the centre the derivative is K·(x, y); by the covariance, half of G = K·M·K,

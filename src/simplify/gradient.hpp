@@ -64,7 +64,7 @@ class PictureError {
   Tape tape_;
 };
 
-/// From the sums of a group's four splats in an orthographic view, whose `basis` is the same for all.
+/// From the sums of a group's four splats. In perspective it ignores that a step also changes a splat's size on screen.
 Gradient gradientOf(const Float4* group, const PixelSums* four, const View& view, const ShBasis& basis);
 
 }  // namespace splatpack::simplifier

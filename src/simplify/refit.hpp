@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "simplify/gradient.hpp"
+#include "simplify/descent.hpp"
 #include "simplify/merge.hpp"
 #include "simplify/view_sampler.hpp"
 
@@ -21,11 +21,6 @@ class Refit {
   const SplatTable& result() const { return fitted_error_ < merged_error_ ? fitted_ : merged_->splats; }
 
  private:
-  /// Adam's running means for a group: of the gradient, and of its square.
-  struct Moments {
-    Gradient mean, square;
-  };
-
   View setUpView(uint32_t number);
   Result<double> errorOf(const SplatTable& splats, const View& view, std::span<PixelSums> sums);
   void descend(const View& view);
@@ -36,12 +31,9 @@ class Refit {
   SplatTable fitted_;
   std::optional<ViewSampler> view_sampler_;
   PictureError error_;
-  Buffer<PixelSums> sums_;
-  Buffer<Moments> moments_;
+  Descent descent_;
   Buffer<uint8_t> original_shown_, merged_shown_;
-  float max_opacity_ = 1;
   /// Of the merged splats to the original ones.
-  float sh_rate_ = 0;
   float ratio_ = 1;
   uint32_t fitting_steps_ = 0;
   uint32_t steps_done_ = 0;

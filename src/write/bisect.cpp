@@ -26,25 +26,28 @@ struct MemberRun {
 
 class Splitter {
  public:
-  explicit Splitter(const Vectors& points) : points_(points), groups_(points.width() / 4) {}
+  Splitter(const Vectors& points, Weights weights) : points_(points), weights_(weights), groups_(points.width() / 4) {}
 
-  /// The sum of squared distances to the mean.
+  /// The weighted sum of squared distances to the mean.
   float error(Members members) const {
     // Measured from one of the points, so that little cancels and equal points give exactly zero.
     const Row origin = rowOf(members[0]);
     Row sum{};
     Float4 squares = 0.0F;
+    float total_weight = 0;
     for (const uint32_t member : members) {
+      const float weight = weightOf(weights_, member);
+      total_weight += weight;
       Float4 own = 0.0F;
       for (size_t g = 0; g < groups_; ++g) {
         const Float4 offset = points_.load(member, 4 * g) - origin[g];
-        sum[g] = sum[g] + offset;
+        sum[g] = sum[g] + offset * weight;
         own = own + offset * offset;
       }
-      squares = squares + own;
+      squares = squares + own * weight;
     }
     const float total = sumLanes(squares);
-    return total == 0 ? 0 : std::max(0.25F, total - dot(sum, sum) / static_cast<float>(members.size()));
+    return total == 0 ? 0 : std::max(1e-6F * total, total - dot(sum, sum) / total_weight);
   }
 
   /// Moves one side of a good cut to the front, and says how many points that is.
@@ -85,14 +88,14 @@ class Splitter {
     const Row origin = rowOf(members[0]);
     Row sum{};
     float count = 0;
-    for (size_t i = 0; i < members.size(); i += stride, ++count) addOffset(members[i], origin, sum);
+    for (size_t i = 0; i < members.size(); i += stride) count += addWeighted(members[i], origin, sum);
     for (size_t g = 0; g < groups_; ++g) through_[g] = origin[g] + sum[g] / count;
 
     float farthest = 0;
     for (size_t i = 0; i < members.size(); i += stride) {
-      Row offset{};
-      addOffset(members[i], through_, offset);
-      const float distance = dot(offset, offset);
+      Row offset = rowOf(members[i]);
+      for (size_t g = 0; g < groups_; ++g) offset[g] = offset[g] - through_[g];
+      const float distance = dot(offset, offset) * weightOf(weights_, members[i]);
       if (distance <= farthest) continue;
       farthest = distance;
       normal_ = offset;
@@ -104,8 +107,7 @@ class Splitter {
       float counts[2]{};
       for (size_t i = 0; i < members.size(); i += stride) {
         const bool side = isBeyondCut(members[i]);
-        addOffset(members[i], origin, sums[side]);
-        ++counts[side];
+        counts[side] += addWeighted(members[i], origin, sums[side]);
       }
       if (counts[0] == 0 || counts[1] == 0) break;
       for (size_t g = 0; g < groups_; ++g) {
@@ -118,11 +120,15 @@ class Splitter {
     return true;
   }
 
-  void addOffset(uint32_t member, const Row& from, Row& sum) const {
-    for (size_t g = 0; g < groups_; ++g) sum[g] = sum[g] + (points_.load(member, 4 * g) - from[g]);
+  /// Adds a member's weighted offset to `sum`, and returns its weight.
+  float addWeighted(uint32_t member, const Row& from, Row& sum) const {
+    const float weight = weightOf(weights_, member);
+    for (size_t g = 0; g < groups_; ++g) sum[g] = sum[g] + (points_.load(member, 4 * g) - from[g]) * weight;
+    return weight;
   }
 
   const Vectors& points_;
+  Weights weights_;
   size_t groups_;
   /// The cut: a plane through one point, with a normal.
   Row through_{};
@@ -131,29 +137,32 @@ class Splitter {
 
 }  // namespace
 
-Status bisect(const Vectors& points, size_t max_clusters, SplitOrder order, Buffer<uint32_t>& labels,
-              Vectors& centres) {
+Result<bool> bisect(const Vectors& points, Weights weights, const BisectGoal& goal, Buffer<uint32_t>& labels,
+                    Vectors& centres) {
   Buffer<uint32_t> members;
   Buffer<MemberRun> heap;
   SPLATPACK_TRY(members.allocate(points.count()));
   SPLATPACK_TRY(labels.allocate(points.count()));
-  SPLATPACK_TRY(heap.allocate(max_clusters));
+  SPLATPACK_TRY(heap.allocate(goal.max_clusters));
   std::iota(members.data(), members.data() + members.size(), 0U);
 
-  Splitter splitter(points);
+  Splitter splitter(points, weights);
   size_t size = 0;
+  double total_need = 0;
   const auto push = [&](uint32_t first, uint32_t count, bool is_final) {
     const Members own = members.span().subspan(first, count);
-    const float need = is_final                       ? 0
-                       : order == SplitOrder::kBySize ? static_cast<float>(count - 1)
-                                                      : splitter.error(own);
+    const float need = is_final                            ? 0
+                       : goal.order == SplitOrder::kBySize ? static_cast<float>(count - 1)
+                                                           : splitter.error(own);
+    total_need += need;
     heap[size++] = {need, first, count};
     std::push_heap(heap.data(), heap.data() + size);
   };
   push(0, static_cast<uint32_t>(points.count()), false);
-  while (size < max_clusters && heap[0].need > 0) {
+  while (size < goal.max_clusters && heap[0].need > 0 && (goal.max_error == 0 || total_need > goal.max_error)) {
     std::pop_heap(heap.data(), heap.data() + size);
     const auto [need, first, count] = heap[--size];
+    total_need -= need;
     const auto low = static_cast<uint32_t>(splitter.split(members.span().subspan(first, count)));
     if (low == 0 || low == count) {
       push(first, count, true);
@@ -172,7 +181,8 @@ Status bisect(const Vectors& points, size_t max_clusters, SplitOrder order, Buff
     labels[member] = runs - 1;
   }
   SPLATPACK_TRY(centres.allocate(size, points.width()));
-  return moveToMeans(points, labels.span(), centres);
+  SPLATPACK_TRY(moveToMeans(points, weights, labels.span(), centres));
+  return heap[0].need == 0;
 }
 
 }  // namespace splatpack

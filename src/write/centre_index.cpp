@@ -76,7 +76,7 @@ Status CentreIndex::build(const Vectors& centres) {
   const auto wanted = static_cast<size_t>(std::sqrt(static_cast<double>(centres.count() * kProbes)));
   Buffer<uint32_t> cell_of;
   Vectors cell_means;
-  SPLATPACK_TRY(bisect(centres, wanted, SplitOrder::kBySize, cell_of, cell_means));
+  SPLATPACK_TRY(bisect(centres, {}, {wanted, SplitOrder::kBySize}, cell_of, cell_means));
   cell_count_ = cell_means.count();
   SPLATPACK_TRY(cells_.allocate(roundUp(cell_count_, kTileSlots), centres.width()));
   for (uint32_t cell = 0; cell < cell_count_; ++cell) cells_.set(cell, cell_means.row(cell), cell);

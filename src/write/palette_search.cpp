@@ -6,8 +6,6 @@
 namespace splatpack {
 namespace {
 
-/// Of Lloyd's method.
-constexpr int kRounds = 3;
 /// Enough that most cells of the index get visitors, few enough that the thread stays responsive.
 constexpr size_t kStepVectors = 1 << 16;
 /// Each share of a search builds an index of its own, and holds its vectors.
@@ -19,7 +17,7 @@ constexpr double kRoundWeight = 0.1;
 
 struct SearchArguments {
   size_t width = 0;
-  size_t max_entries = 0;
+  BisectGoal goal{};
 };
 
 Status readVectors(const Blob& blob, size_t width, Vectors& vectors) {
@@ -66,20 +64,23 @@ Task<> improveLabels(Context& context, Palette& palette, std::span<uint32_t> lab
 
 }  // namespace
 
-Task<> searchPalette(Context& context, Palette& palette, size_t count, size_t max_entries, Progress progress) {
+Task<> searchPalette(Context& context, Palette& palette, PaletteGoal goal, Progress progress) {
   Vectors& sample = palette.sample();
-  const SearchArguments search{sample.width(), max_entries};
+  const SearchArguments search{sample.width(),
+                               {goal.max_entries, SplitOrder::kByError, palette.errorInSample(goal.max_error)}};
   const auto make_arguments = [&]() -> Task<Blobs> {
     Blobs arguments = co_await context.message(search);
     co_await context.append(arguments, sample.bytes());
+    co_await context.append(arguments, asBytes(palette.sampleWeights()));
     co_return arguments;
   };
   Blobs seeded = co_await context.run("convert.seedPalette", progress.part(kSeedWeight), make_arguments);
+  const bool is_exact = co_await takeValue<bool>(seeded);
   co_await readVectors(*takeFirst(seeded), sample.width(), palette.centres());
   co_await readAll(std::move(seeded), asBytes(palette.sampleLabels()).data());
 
-  // With entries to spare, every different vector of the sample has its own, as in a scene that was a SOG before.
-  const int rounds = palette.centres().count() < max_entries ? 0 : kRounds;
+  // In a scene that was a SOG before, every different vector of the sample has an entry of its own.
+  const int rounds = is_exact ? 0 : goal.rounds;
   const FillVectors copy_sample = [&](size_t first, size_t size, int16_t* out) {
     std::copy_n(sample.row(first), size * sample.width(), out);
   };
@@ -88,8 +89,8 @@ Task<> searchPalette(Context& context, Palette& palette, size_t count, size_t ma
     co_await palette.moveCentres();
   }
 
-  const bool is_all_sampled = sample.count() == count;
   co_await palette.startLabels();
+  const bool is_all_sampled = sample.count() == palette.labels().size();
   Progress rest = progress.part(1 - kSeedWeight - rounds * kRoundWeight);
   const FillVectors quantize = [&](size_t first, size_t size, int16_t* out) { palette.quantize(first, size, out); };
   if (is_all_sampled) {
@@ -106,8 +107,10 @@ Task<Blobs> seedPaletteTask(Context& context, Blobs arguments, Progress /*progre
   co_await readVectors(*takeFirst(arguments), search.width, points);
   Buffer<uint32_t> labels;
   Vectors centres;
-  co_await bisect(points, search.max_entries, SplitOrder::kByError, labels, centres);
-  Blobs results;
+  Buffer<float> weights;
+  co_await readAll(std::move(arguments), weights);
+  const bool is_exact = co_await bisect(points, weights.span(), search.goal, labels, centres);
+  Blobs results = co_await context.message(is_exact);
   co_await context.append(results, centres.bytes());
   co_await context.append(results, asBytes(labels.span()));
   co_return results;

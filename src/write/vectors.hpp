@@ -34,40 +34,47 @@ class Vectors {
   Buffer<int16_t> numbers_;
 };
 
-/// The mean of each cluster, kept current as rows are added, so that rows that are all alike give their own value.
+/// How much each row counts. If the list is empty, all count as 1. No weight is zero.
+using Weights = std::span<const float>;
+
+inline float weightOf(Weights weights, size_t row) { return weights.empty() ? 1 : weights[row]; }
+
+/// The weighted mean of each cluster, kept current as rows are added, so that rows that are all alike give their own
+/// value.
 class Means {
  public:
   Status allocate(size_t clusters, size_t width) {
     width_ = width;
-    SPLATPACK_TRY(counts_.allocate(clusters));
+    SPLATPACK_TRY(weights_.allocate(clusters));
     return means_.allocate(uint64_t{clusters} * width);
   }
 
   /// `four(column)` gives the row's values from that column on.
   template <typename Four>
-  void add(size_t cluster, const Four& four) {
-    const float share = 1 / static_cast<float>(++counts_[cluster]);
+  void add(size_t cluster, float weight, const Four& four) {
+    weights_[cluster] += weight;
+    const auto share = static_cast<float>(weight / weights_[cluster]);
     float* mean = means_.data() + cluster * width_;
     for (size_t i = 0; i < width_; i += 4) lerp(Float4::load(mean + i), four(i), share).store(mean + i);
   }
 
-  uint32_t count(size_t cluster) const { return counts_[cluster]; }
+  double weight(size_t cluster) const { return weights_[cluster]; }
   const float* row(size_t cluster) const { return means_.data() + cluster * width_; }
 
  private:
   size_t width_ = 0;
-  Buffer<uint32_t> counts_;
+  Buffer<double> weights_;
   Buffer<float> means_;
 };
 
 /// Sets `centres` to the mean of the points of each label. A label that no point has keeps its centre.
-inline Status moveToMeans(const Vectors& points, std::span<const uint32_t> labels, Vectors& centres) {
+inline Status moveToMeans(const Vectors& points, Weights weights, std::span<const uint32_t> labels, Vectors& centres) {
   Means means;
   SPLATPACK_TRY(means.allocate(centres.count(), points.width()));
   for (size_t i = 0; i < labels.size(); ++i)
-    means.add(labels[i], [&](size_t column) { return points.load(i, column); });
+    means.add(labels[i], weightOf(weights, i), [&](size_t column) { return points.load(i, column); });
   for (size_t label = 0; label < centres.count(); ++label) {
-    if (means.count(label) == 0) continue;
+    if (means.weight(label) == 0) continue;
     for (size_t i = 0; i < centres.width(); i += 4) {
       storeShorts(centres.row(label) + i, roundToInt(Float4::load(means.row(label) + i)));
     }

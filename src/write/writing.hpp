@@ -61,6 +61,8 @@ class Writing {
   bool uses_workers;
   Progress progress;
   Encoder encoder;
+  /// Set by a writer that has met a target.
+  std::optional<EncodedReport> encoded;
 
   /// Writes the file, and warns of all that it lacks. Under `strict`, invalid splats are an error.
   Task<> run(bool strict);

@@ -121,7 +121,9 @@ test('C++ knows nothing of Emscripten, its core nothing of files or threads, and
       ({ from, to }) => !isNative(from) && (/^(fstream|cstdio|filesystem|thread)/.test(to) || isNative(`src/${to}`)),
     ),
   );
-  const isOtherFormat = ({ from, to }) => to.startsWith('formats/') && !from.startsWith(`src/formats/${part(to, 1)}/`);
+  // WebP is the exception, since a SOG is made of WebP images.
+  const isOtherFormat = ({ from, to }) =>
+    to.startsWith('formats/') && !to.startsWith('formats/webp/') && !from.startsWith(`src/formats/${part(to, 1)}/`);
   assertNone(includes.filter((edge) => edge.from.startsWith('src/formats/') && isOtherFormat(edge)));
   assertNone(
     includes.filter(({ from, to }) => from.startsWith('src/core/') && /^(?!core\/|simde\/|splatpack\/)\w+\//.test(to)),

@@ -2,13 +2,8 @@
 
 #include <cmath>
 
-#include "core/json_text.hpp"
 #include "formats/sog/reader.hpp"
-#include "scene/comments.hpp"
-#include "scene/source.hpp"
-#include "splat/extents.hpp"
 #include "write/palette_search.hpp"
-#include "write/zip.hpp"
 
 namespace splatpack::sog {
 namespace {
@@ -17,6 +12,11 @@ namespace {
 constexpr size_t kStepSplats = 16384;
 /// How long a palette takes, where an image takes 1.
 constexpr double kPaletteWeight = 12;
+/// A palette of the default size is large enough when its colours are off by this much, as a root mean square over
+/// splats, channels and directions. A pixel blends many splats, and is off by less.
+constexpr double kMaxColorError = 5.0 / 255;
+/// The SH basis is orthonormal over the sphere, so this is that error as a squared distance between SH vectors.
+constexpr double kMaxPaletteError = 3 * 4 * std::numbers::pi * kMaxColorError * kMaxColorError;
 
 /// The RGBA pixels of one image, in pieces.
 struct Image {
@@ -24,10 +24,9 @@ struct Image {
   size_t height;
   Blobs pixels{};
 
-  /// Nearly square, with sides that are multiples of four.
   static Image forSplats(size_t count) {
-    const auto width = 4 * static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count)) / 4));
-    return {width, roundUp(count, 4 * width) / width};
+    const ImageSize size = ImageSize::forSplats(count);
+    return {size.width, size.height};
   }
 };
 
@@ -41,7 +40,7 @@ class SogEncoder {
         unit_(progress.part(store.shDegree() > 0 ? 1 / (7 + kPaletteWeight) : 1.0 / 5)) {}
 
   Task<Blobs> encodeImages(std::span<const uint32_t> runs, Drift& drift) {
-    co_await images_.open(store_, settings_.version, settings_.rounding);
+    co_await images_.open(store_, settings_.version);
     // The palette is the longest chain of steps, so it starts first.
     const Task<> labelled = labelSplats();
     const Task<> ordered = orderSplats(runs);
@@ -64,48 +63,20 @@ class SogEncoder {
     co_return files;
   }
 
-  std::string describe(const std::string& trait_members) {
-    const std::vector<std::string> names = fileNames(store_.shDegree(), nullptr);
-    const auto files = [&](size_t first, size_t count) {
-      return JsonText::array(std::span(names).subspan(first, count));
-    };
-    const auto coded = [&](JsonObject group, const Codebook& codebook, const JsonText& list) {
-      return group.add("codebook", describeCodebook(codebook)).add("files", list);
-    };
-    const std::span<const double> bounds = images_.meanBounds();
-    JsonObject means;
-    means.add("mins", JsonText::array(bounds.first(3))).add("maxs", JsonText::array(bounds.last(3)));
-
-    JsonObject meta;
-    meta.add("version", settings_.version).add("asset", JsonObject().add("generator", "splatpack"));
-    meta.add("count", store_.count()).add("means", means.add("files", files(0, 2)));
-    meta.add("scales", coded({}, images_.scales(), files(3, 1))).add("quats", JsonObject().add("files", files(2, 1)));
-    meta.add("sh0", coded({}, images_.colors(), files(4, 1)));
-    const double peak_root = std::round(kUnitAlphaCode * std::sqrt(double{images_.peakOpacity()})) / kUnitAlphaCode;
-    if (peak_root > 1) meta.add("opacity", JsonObject().add("max", peak_root * peak_root));
-    if (store_.shDegree() > 0) {
-      const JsonObject palette = JsonObject().add("count", images_.palette().size()).add("bands", store_.shDegree());
-      meta.add("shN", coded(palette, images_.sh(), files(5, 2)));
-    }
-    if (blindCount() > 0) meta.add("blind", settings_.blind->describe());
-    return JsonText(meta.addMembers(trait_members)).str();
+  Meta meta() {
+    return {store_.count(),        images_.grid().bounds(), images_.scales().values(), images_.colors().values(),
+            images_.peakOpacity(), store_.shDegree(),       images_.palette().size(),  images_.sh().values()};
   }
 
  private:
   size_t blindCount() const { return settings_.blind ? settings_.blind->imageCount() : 0; }
 
-  /// In a small SOG, the text of the codebooks matters. If it is rounded, the codes that it never uses stand for 0.
-  JsonText describeCodebook(const Codebook& codebook) const {
-    std::array values = codebook.values();
-    if (settings_.rounding.position > 0) std::fill(std::ranges::find(values, values.back()) + 1, values.end(), 0.0F);
-    return JsonText::array(values);
-  }
-
   Task<> labelSplats() {
     if (store_.shDegree() == 0) co_return;
     const size_t entries = std::min(settings_.palette_size, store_.count());
-    co_await images_.openPalette(entries);
-    co_await searchPalette(context_, images_.palette(), store_.count(), entries, unit_.part(kPaletteWeight));
+    co_await images_.openPalette(entries, !settings_.keeps_palette);
+    const double max_error = settings_.is_palette_sized_by_error ? kMaxPaletteError : 0;
+    co_await searchPalette(context_, images_.palette(), {entries, max_error}, unit_.part(kPaletteWeight));
   }
 
   Task<> orderSplats(std::span<const uint32_t> runs) {
@@ -195,7 +166,8 @@ class SogEncoder {
   ImageWriter images_;
 };
 
-/// Arguments: the lengths of runs, and then their `Point`s. Results: the ids, with each run in spatial order.
+}  // namespace
+
 Task<Blobs> orderPointsTask(Context& context, Blobs arguments, Progress /*progress*/) {
   Buffer<uint32_t> runs;
   Buffer<Point> points;
@@ -213,92 +185,16 @@ Task<Blobs> orderPointsTask(Context& context, Blobs arguments, Progress /*progre
   co_return co_await context.keepInSteps(points.size(), kStepSplats, sizeof(uint32_t), list_ids);
 }
 
-/// Arguments: a `Codec`, and then the bytes.
 Task<Blobs> compressTask(Context& context, Blobs arguments, Progress progress) {
   const Codec codec = co_await takeValue<Codec>(arguments);
   co_return co_await context.host.compress(codec, std::move(arguments), progress);
-}
-
-Task<> storeRows(RowStore& rows, SplatStore& store, Clamps& clamps) {
-  const auto batch = std::make_unique<Batch>();
-  co_await batch->open(store.shDegree(), 0);
-  RowReader reader(rows, true);
-  Drift no_rounding;
-  while (true) {
-    const bool has_more = co_await reader.next(*batch);
-    if (!has_more) break;
-    batch->finish(no_rounding);
-    batch->sanitize();
-    for (const EditBlock& block : batch->blocks()) co_await store.add(block, clamps);
-  }
-}
-
-Task<Blobs> encodePartTask(Context& context, Blobs arguments, Progress progress) {
-  const PartArguments part = co_await takeValue<PartArguments>(arguments);
-  Buffer<uint32_t> runs;
-  Buffer<char> trait_members;
-  co_await readAll(takeFirst(arguments, 1), runs);
-  co_await readAll(takeFirst(arguments, 1), trait_members);
-  RowStore rows(context, RowLayout{part.sh_degree});
-  co_await rows.addPages(std::move(arguments));
-  PartLosses losses;
-  SplatStore store(part.sh_degree, ImageWriter::storeLimits(part.settings.version));
-  co_await storeRows(rows, store, losses.clamps);
-
-  std::vector<Bounds> bounds(runs.size());
-  for (size_t run = 0, first = 0; run < runs.size(); first += runs[run++]) {
-    store.readBlocks(first, runs[run], [&](const Block& block, size_t /*at*/) { growByExtents(block, bounds[run]); });
-  }
-  const std::string members(trait_members.data(), trait_members.size());
-  Blobs files = co_await encodeSog(context, store, runs.span(), part.settings, members, losses.drift, progress);
-  Blobs results = co_await context.message(losses);
-  co_await context.append(results, asBytes(std::span(bounds)));
-  moveAll(std::move(files), results);
-  co_return results;
-}
-
-}  // namespace
-
-std::string modelMember(const Traits& traits) {
-  if (traits.antialiased) return JsonObject().add("model", "antialiased").members();
-  return std::ranges::any_of(traits.comments, saysFlat) ? JsonObject().add("model", "2dgs").members() : "";
-}
-
-std::string traitMembers(const Traits& traits) {
-  const std::vector<std::string> comments = markedComments(traits);
-  JsonObject members;
-  members.addMembers(modelMember(traits));
-  if (!traits.extras.empty()) members.add("extras", JsonText::raw(traits.extras));
-  if (!comments.empty()) members.add("comments", JsonText::array(comments));
-  return members.members();
-}
-
-std::vector<std::string> fileNames(int sh_degree, const BlindWriter* blind) {
-  std::vector<std::string> names{"means_l.webp", "means_u.webp", "quats.webp", "scales.webp", "sh0.webp"};
-  if (sh_degree > 0) names.insert(names.end(), {"shN_centroids.webp", "shN_labels.webp"});
-  for (size_t i = 0; blind && i < blind->imageCount(); ++i) names.push_back(blind->fileName(i));
-  names.emplace_back("meta.json");
-  return names;
 }
 
 Task<Blobs> encodeSog(Context& context, const SplatStore& store, std::span<const uint32_t> runs, SogSettings settings,
                       std::string trait_members, Drift& drift, Progress progress) {
   SogEncoder encoder(context, store, settings, progress);
   Blobs files = co_await encoder.encodeImages(runs, drift);
-  const std::string meta = encoder.describe(trait_members);
-  co_await context.append(files, asBytes(meta));
-  if (!settings.is_bundle) co_return files;
-  const std::vector<std::string> names = fileNames(store.shDegree(), settings.blind);
-  co_return co_await zipFiles(context, names, std::move(files));
-}
-
-TaskTable encodingTasks() {
-  static constexpr TaskEntry kTasks[] = {{"convert.orderPoints", orderPointsTask},
-                                         {"convert.seedPalette", seedPaletteTask},
-                                         {"convert.improveLabels", improveLabelsTask},
-                                         {"convert.compress", compressTask},
-                                         {"convert.encodePart", encodePartTask}};
-  return kTasks;
+  co_return co_await packSog(context, std::move(files), encoder.meta(), settings, std::move(trait_members));
 }
 
 }  // namespace splatpack::sog

@@ -1,9 +1,11 @@
 #include "formats/sog/file_writer.hpp"
 
 #include "core/unicode.hpp"
+#include "formats/sog/encode.hpp"
+#include "formats/sog/rate_encode.hpp"
 #include "formats/sog/site_writer.hpp"
-#include "formats/sog/writer.hpp"
 #include "ops/store_operation.hpp"
+#include "write/target.hpp"
 
 namespace splatpack::sog {
 namespace {
@@ -13,10 +15,17 @@ constexpr uint64_t kMinSplatsForWorkers = 20'000;
 /// With more workers than this for one SOG, what its coordinator does alone takes most of the time.
 constexpr size_t kMaxSogWorkers = 16;
 
-/// Writes what `encodeSog` gave for loose files. `folder` is empty, or ends with a slash.
+/// Writes what `packSog` gave for loose files. `folder` is empty, or ends with a slash.
 Task<> writeLooseFiles(Writing& writing, std::string folder, Blobs files, const BlindWriter* blind = nullptr) {
-  const std::vector<std::string> names = fileNames(writing.scene.format.sh_degree, blind);
+  // Rate control may have dropped the SH, and then there are no files for it.
+  const bool has_sh = files.size() > fileNames(0, blind).size();
+  const std::vector<std::string> names = fileNames(has_sh ? 1 : 0, blind);
   for (const std::string& name : names) co_await writing.context.host.write(folder + name, takeFirst(files, 1));
+}
+
+Task<> writeFiles(Writing& writing, bool is_bundle, Blobs files, const BlindWriter* blind) {
+  return is_bundle ? writing.context.host.write("", std::move(files))
+                   : writeLooseFiles(writing, "", std::move(files), blind);
 }
 
 void warnOfBlindLosses(Context& context, const BlindWriter& blind) {
@@ -43,22 +52,27 @@ Task<> writeOneSog(Writing& writing) {
   settings.blind = &blind;
   Blobs files = co_await encodeSog(writing.context, writing.encoder.store(), std::span(&count, 1), settings,
                                    traitMembers(writing.scene.traits), writing.encoder.drift(), writing.progress);
-  if (kIsBundle) {
-    co_await writing.context.host.write("", std::move(files));
-  } else {
-    co_await writeLooseFiles(writing, "", std::move(files), &blind);
-  }
+  co_await writeFiles(writing, kIsBundle, std::move(files), &blind);
+}
+
+template <bool kIsBundle>
+Task<> writeSogToTarget(Writing& writing) {
+  const auto make_encoder = [&](const rate::WeighedSplats& weighed) {
+    return std::make_unique<SogRateEncoder>(writing.context, weighed,
+                                            settingsFor(writing, weighed.splats.count(), kIsBundle),
+                                            traitMembers(writing.scene.traits));
+  };
+  Blobs files = co_await encodeToTarget(writing, make_encoder);
+  co_await writeFiles(writing, kIsBundle, std::move(files), nullptr);
 }
 
 Task<> writeLodMeta(Writing& writing, const LevelTree& tree, Progress progress) {
   IndexWriter index(countLeaves(tree), writing.options.file_splats);
-  const auto settings = [&](const Part& part) { return settingsFor(writing, part.count, false, minEntriesOf(part)); };
   const auto write = [&](const Part& part, std::span<const Bounds> bounds, Blobs files) {
     index.add(part, bounds);
     return writeLooseFiles(writing, part.name + "/", std::move(files));
   };
-  const PartHandler handler{settings, write};
-  co_await encodeParts(writing, tree, index.files(), handler, progress);
+  co_await encodeParts(writing, tree, index.files(), 0, write, progress);
   const std::string json = index.describe(!tree.environment.empty(), traitMembers(writing.scene.traits));
   co_await writing.context.write("lod-meta.json", asBytes(json));
 }
@@ -66,7 +80,7 @@ Task<> writeLodMeta(Writing& writing, const LevelTree& tree, Progress progress) 
 /// How long the tree of a streamed SOG takes, and how long its files take.
 std::pair<double, double> streamedWeights(const WriteOptions& options) {
   if (!options.make_levels) return {1, 10};
-  return {options.make_levels->quality == Quality::kBest ? 250 : 10, 15};
+  return {options.make_levels->quality == Quality::kBest ? 250 : 10, options.full_precision ? 15 : 25};
 }
 
 Task<> writeStreamed(Writing& writing) {
@@ -87,7 +101,7 @@ FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), dou
   FileFormat format{
       {.name = text({"SOG version ", version}), .axes = "RDF", .max_sh_degree = version + 1}, write, weight};
   format.records_extras = true;
-  format.needs.keeps_columns = version == 3;
+  format.needs.keeps_columns = version == 3 && !options.hasTarget();
   format.max_opacity = ImageWriter::storeLimits(options.version.value_or(3)).max_opacity;
   if (options.version == 2) format.opacity_hint.text = "Version 3 holds opacities up to 1.56.";
   format.drift_hint.text =
@@ -97,11 +111,17 @@ FileFormat formatFor(const WriteOptions& options, Task<> (*write)(Writing&), dou
   return format.withMarkedComments();
 }
 
+template <bool kIsBundle>
+FileFormat singleFormat(const WriteOptions& options) {
+  return options.hasTarget() ? formatFor(options, writeSogToTarget<kIsBundle>, kTargetWeight)
+                             : formatFor(options, writeOneSog<kIsBundle>, 10);
+}
+
 }  // namespace
 
-FileFormat bundleFormat(const WriteOptions& options) { return formatFor(options, writeOneSog<true>, 10); }
+FileFormat bundleFormat(const WriteOptions& options) { return singleFormat<true>(options); }
 
-FileFormat folderFormat(const WriteOptions& options) { return formatFor(options, writeOneSog<false>, 10); }
+FileFormat folderFormat(const WriteOptions& options) { return singleFormat<false>(options); }
 
 FileFormat streamedFormat(const WriteOptions& options) {
   const auto [tree, files] = streamedWeights(options);

@@ -4,22 +4,41 @@
 #include "splat/sanitize.hpp"
 #include "write/codebook.hpp"
 #include "write/palette.hpp"
+#include "write/store.hpp"
 
 namespace splatpack::sog {
 
 /// In version 3, the alpha byte of α = 1.
 inline constexpr float kUnitAlphaCode = 204;
 
-/// Steps that are coarser than the format's own, which make the images compress better. The default adds none.
-struct Rounding {
-  /// As a share of the width of the file's narrower splats.
-  float position = 0;
-  /// In hundredths.
-  int log_scale = 0;
-  int dc = 0;
-  /// In codes of version 2.
-  int rotation = 1;
-  int alpha = 1;
+/// The 65,536 steps along each axis that a SOG's centres lie on. They are even in log space, where a coordinate p is
+/// `sign(p)·ln(1 + |p|)`.
+class MeanGrid {
+ public:
+  static constexpr int kLargestCode = 65535;
+
+  MeanGrid() = default;
+  explicit MeanGrid(const Bounds& centres);
+
+  /// Moves the upper bound of an axis out, until its steps are up to `length` long.
+  void coarsen(size_t axis, float length);
+
+  /// In log space: the least corner, then the greatest. Far from zero, f32 could not tell them apart.
+  const std::array<double, 6>& bounds() const { return bounds_; }
+  /// A fraction, which lies outside the range of codes for a coordinate outside the bounds.
+  double codeOf(size_t axis, float coordinate) const;
+  float coordinateOf(size_t axis, int code) const;
+  /// The length of one step near a coordinate.
+  float stepAt(size_t axis, float coordinate) const {
+    return static_cast<float>(step(axis)) * (1 + std::abs(coordinate));
+  }
+  /// The nearest codes of four coordinates, and how far each moves its own.
+  Int4 nearestCodes(size_t axis, const float* coordinates, Float4& errors) const;
+
+ private:
+  double step(size_t axis) const { return (bounds_[3 + axis] - bounds_[axis]) / kLargestCode; }
+
+  std::array<double, 6> bounds_{};
 };
 
 /// Makes the pixels and the numbers of one SOG, of version 2 or 3, a run of splats at a time.
@@ -37,7 +56,7 @@ class ImageWriter {
   static SplatStore::FormatLimits storeLimits(int version);
 
   /// For a store of `storeLimits(version)` with at least one splat, which must outlast the writer.
-  Status open(const SplatStore& store, int version, const Rounding& rounding = {});
+  Status open(const SplatStore& store, int version);
 
   void analyze(size_t first, size_t count);
   void fit();
@@ -46,7 +65,8 @@ class ImageWriter {
   /// For each pixel, its splat.
   std::span<uint32_t> order() { return order_.span(); }
 
-  Status openPalette(size_t max_entries) { return palette_.open(*store_, max_entries); }
+  /// If `is_weighted`, splats that show more have more say in the palette.
+  Status openPalette(size_t max_entries, bool is_weighted);
   Palette& palette() { return palette_; }
   Status fitPalette();
 
@@ -56,34 +76,25 @@ class ImageWriter {
   /// Writes a pixel for each coefficient of `count` entries from `first`.
   void drawCentroids(size_t first, size_t count, uint32_t* pixels) const;
 
-  /// Of the centres in log space: the least corner, then the greatest. Far from zero, f32 could not tell them apart.
-  const std::array<double, 6>& meanBounds() const { return mean_bounds_; }
+  const MeanGrid& grid() const { return grid_; }
   float peakOpacity() const { return peak_opacity_; }
   const Codebook& scales() const { return scales_; }
   const Codebook& colors() const { return colors_; }
   const Codebook& sh() const { return sh_; }
 
  private:
-  static constexpr int kWidthBins = 256;
-
-  void countWidths(const Block& block);
-  double positionStep() const;
-  /// The 16-bit codes of four coordinates, and how far each moves its own.
-  Int4 meanCodes(size_t axis, const float* coordinates, Float4& errors) const;
   std::array<Int4, kSplatImageCount> splatPixels(const Block& block, size_t splat, Drift& drift) const;
 
   const SplatStore* store_ = nullptr;
   int version_ = 2;
-  Rounding rounding_;
-  /// How many visible splats have each width, which is their middle scale.
-  std::array<uint32_t, kWidthBins> widths_{};
   Buffer<uint32_t> order_;
   Bounds centres_;
-  std::array<double, 6> mean_bounds_{};
+  MeanGrid grid_;
   float peak_opacity_ = 0;
   Codebook scales_;
   Codebook colors_;
   Codebook sh_;
+  Buffer<float> palette_weights_;
   Palette palette_;
 };
 

@@ -5,8 +5,6 @@
 namespace splatpack::webp {
 namespace {
 
-constexpr uint32_t kSignature = 0x2F;
-constexpr uint32_t kSideBits = 14;
 /// A batch holds two rows of the maximum width, so it stays in the second-level cache until the caller has copied it.
 constexpr size_t kBatchPixels = 2 << kSideBits;
 

@@ -4,6 +4,9 @@
 
 namespace splatpack::webp {
 
+inline constexpr uint32_t kSignature = 0x2F;
+inline constexpr uint32_t kSideBits = 14;
+
 /// Decodes the VP8L chunk of a lossless WebP (RFC 9649) from top to bottom. Its memory is bounded, whatever the
 /// image.
 class LosslessReader {

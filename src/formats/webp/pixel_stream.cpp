@@ -5,12 +5,7 @@
 namespace splatpack::webp {
 namespace {
 
-constexpr uint32_t kLiterals = 256;
-constexpr uint32_t kLengthSymbols = 24;
-constexpr uint32_t kDistanceSymbols = 40;
-constexpr size_t kLongestCopy = 4096;
 constexpr size_t kFarthestCopy = 1 << 20;
-constexpr uint32_t kCacheMultiplier = 0x1E35A7BD;
 /// A literal pixel takes at most four codes of 15 bits. A backward reference takes less.
 constexpr size_t kMaxBytesPerPixel = 8;
 

@@ -7,6 +7,12 @@
 
 namespace splatpack::webp {
 
+inline constexpr uint32_t kLiterals = 256;
+inline constexpr uint32_t kLengthSymbols = 24;
+inline constexpr uint32_t kDistanceSymbols = 40;
+inline constexpr size_t kLongestCopy = 4096;
+inline constexpr uint32_t kCacheMultiplier = 0x1E35A7BD;
+
 /// Bounds what one image may hold in tile maps and prefix codes: the format lets a few bytes ask for 200 MiB of them.
 /// With the history of pixels, the heap then stays under 32 MiB.
 class TableBudget {

@@ -7,14 +7,6 @@ namespace {
 
 /// In a code's description, each code length takes at most 14 bits.
 constexpr size_t kMaxDescriptionBytes = 2 * PrefixCode::kMaxSymbols;
-constexpr std::array<uint8_t, 19> kLengthCodeOrder{17, 18, 0, 1, 2, 3, 4, 5, 16, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-/// The code after `code` among those of `length` bits, both with their first bit lowest.
-uint32_t nextReversed(uint32_t code, uint32_t length) {
-  uint32_t bit = 1U << (length - 1);
-  for (; (code & bit) != 0; bit >>= 1) code ^= bit;
-  return code | bit;
-}
 
 /// Lengths 0 to 15 stand for themselves; 16 repeats the last that was not zero, and 17 and 18 repeat zero.
 bool readLengths(BitReader& reader, PrefixCode::Table length_code, MutableBytes lengths) {

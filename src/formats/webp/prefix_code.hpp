@@ -1,8 +1,21 @@
 #pragma once
 
+#include <array>
+
 #include "formats/webp/bit_reader.hpp"
 
 namespace splatpack::webp {
+
+/// The order in which a description gives the lengths of the code for code lengths.
+inline constexpr std::array<uint8_t, 19> kLengthCodeOrder{17, 18, 0, 1,  2,  3,  4,  5,  16, 6,
+                                                          7,  8,  9, 10, 11, 12, 13, 14, 15};
+
+/// The code after `code` among those of `length` bits, both with their first bit lowest.
+inline uint32_t nextReversed(uint32_t code, uint32_t length) {
+  uint32_t bit = 1U << (length - 1);
+  for (; (code & bit) != 0; bit >>= 1) code ^= bit;
+  return code | bit;
+}
 
 /// A canonical prefix code. One table look-up decodes all but its rarest symbols.
 class PrefixCode {

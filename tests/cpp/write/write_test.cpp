@@ -59,7 +59,7 @@ SplatStore randomStore(int degree, size_t count, const SplatStore::FormatLimits&
 void makePalette(Palette& palette, size_t count, size_t entries) {
   Buffer<uint32_t> labels;
   CentreIndex index;
-  REQUIRE(bisect(palette.sample(), entries, SplitOrder::kByError, labels, palette.centres()));
+  REQUIRE(bisect(palette.sample(), palette.sampleWeights(), {entries}, labels, palette.centres()));
   std::ranges::copy(labels.span(), palette.sampleLabels().begin());
   REQUIRE(index.build(palette.centres()));
   REQUIRE(index.improve(palette.sample(), 0, palette.sampleLabels()));
@@ -154,7 +154,7 @@ TEST_CASE("A palette of a scene larger than its sample labels every splat with a
   std::vector<uint32_t> ids(held.count());
   std::iota(ids.begin(), ids.end(), 0);
   Palette palette;
-  REQUIRE(palette.open(held, 64));
+  REQUIRE(palette.open({held.count(), 1, held.shPeak(), [&](uint32_t id) { return held.shRow(id); }}, 64));
   makePalette(palette, ids.size(), 64);
   REQUIRE(palette.size() == 64);
   double squares = 0;
@@ -221,7 +221,7 @@ TEST_CASE("Writers stay within the memory that they ask for") {
     images.analyze(0, count);
     images.fit();
     std::iota(images.order().begin(), images.order().end(), 0);
-    REQUIRE(images.openPalette(100));
+    REQUIRE(images.openPalette(100, true));
     makePalette(images.palette(), count, 100);
     REQUIRE(images.fitPalette());
     const size_t stride = count + 3;
