@@ -7,7 +7,7 @@ import { make } from './dom.js';
 export type Topic = 'opening' | 'saving' | 'network';
 
 /** In the order in which they are listed. */
-const KINDS = ['error', 'missing', 'warning'] as const;
+const KINDS = ['error', 'missing', 'result', 'warning'] as const;
 
 interface Message {
   kind: (typeof KINDS)[number];
@@ -43,9 +43,9 @@ function show(message: Message): void {
 }
 
 /** Shows the bar; `null` hides it. */
-export function showProgress(progress: (Progress & { encoded?: number }) | null): void {
+export function showProgress(progress: (Progress & { fraction?: number }) | null): void {
   bar.hidden = !progress;
-  if (progress?.total) bar.value = progress.encoded ?? progress.loaded / progress.total;
+  if (progress?.total) bar.value = progress.fraction ?? progress.loaded / progress.total;
   else bar.removeAttribute('value');
 }
 
@@ -68,6 +68,11 @@ export function showError(error: unknown, subject?: string, topic: Topic = 'open
 export function showWarning(warning: Problem, topic: Topic = 'opening'): void {
   const isMissing = ['companion-unavailable', 'read-failed', 'uri-forbidden'].includes(warning.code);
   show({ kind: isMissing ? 'missing' : 'warning', topic, text: explain(warning) });
+}
+
+/** Shows the outcome of work that succeeded. */
+export function showResult(text: string, topic: Topic): void {
+  show({ kind: 'result', topic, text });
 }
 
 /** Those of one topic, or all. */

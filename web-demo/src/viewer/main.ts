@@ -3,12 +3,13 @@ import type { SplatFormat } from 'splatpack';
 import { byId, formatBytes, formatBytesEach, showStats } from '../shared/dom.js';
 import { onFiles } from '../shared/files.js';
 import { change, query, viewer } from '../shared/page.js';
-import { clearMessages } from '../shared/status.js';
+import { clearMessages, showError } from '../shared/status.js';
 import { type Asset, assetsOfAddress, assetsOfFiles, isStreamed } from './assets.js';
 import { CropControls } from './crop.js';
 import { FrameTimer } from './frame-time.js';
 import { type Choices, saveAll } from './save.js';
 import { AssetSet } from './scene.js';
+import { chosenTarget } from './target.js';
 
 const [shDegree, saveType, simplify] = ['sh-degree', 'save-type', 'simplify'].map((id) => byId(id, HTMLSelectElement));
 const [compact, tight, flip, startHere] = ['compact', 'tight', 'flip', 'start-here'].map((id) =>
@@ -77,12 +78,14 @@ function open(assets: Asset[]): Promise<void> {
 }
 
 async function saveScene(): Promise<void> {
+  clearMessages('saving');
   const choices: Choices = {
     type: saveType.value as Choices['type'],
     isFlipped: flip.checked,
     shDegree: Number(shDegree.value),
     crop: crop.boxFor(viewer.placements),
     ratio: Number(simplify.value),
+    target: chosenTarget(),
     camera: startHere.checked ? viewer.pose : undefined,
   };
   save.disabled = true;
@@ -104,7 +107,7 @@ flip.addEventListener('change', () => change(applyFlip));
 saveType.addEventListener('change', () => {
   byId('start-here-row', HTMLElement).hidden = saveType.value !== 'site';
 });
-save.addEventListener('click', () => change(saveScene));
+save.addEventListener('click', () => change(() => saveScene().catch((error) => showError(error, undefined, 'saving'))));
 onFiles((files) => {
   clearMessages();
   void change(async () => open(assetsOfFiles(await files)));

@@ -3,8 +3,9 @@ import { type ConvertSplatsOptions, convertSplats, type Problem, type SplatFileT
 import type { Pose } from 'splatpack/viewer';
 import { offerDownload } from '../shared/files.js';
 import type { Box } from '../shared/math.js';
-import { clearMessages, showError, showProgress, showWarning } from '../shared/status.js';
+import { showError, showProgress, showResult, showWarning } from '../shared/status.js';
 import type { Asset } from './assets.js';
+import type { Target } from './target.js';
 
 /** The settings chosen in the panel. */
 export interface Choices {
@@ -14,6 +15,8 @@ export interface Choices {
   crop: Box | null;
   /** The share of the splats to keep. */
   ratio: number;
+  /** The size limit or the quality target of a SOG or an SPZ. */
+  target: Target;
   /** The start view of a published site. */
   camera: Pose | undefined;
 }
@@ -23,6 +26,12 @@ type Options = Omit<ConvertSplatsOptions, 'type' | 'environment'>;
 const HALF_TURN_ABOUT_X = [1, 0, 0, 0] as const;
 
 const warn = (warning: Problem): void => showWarning(warning, 'saving');
+
+/** The hint of an unreachable target names an option of the library, which a visitor does not see. */
+function withoutOptionHint(error: unknown): unknown {
+  const { code, message, hint } = Object(error);
+  return code === 'target-unreachable' ? { code, message: message.replace(hint, '') } : error;
+}
 
 function optionsFor({ resolve, reading = {} }: Asset, { isFlipped, shDegree, crop, ratio }: Choices): Options {
   const { type: sourceType, ...others } = reading;
@@ -55,15 +64,19 @@ async function saveOne(asset: Asset, choices: Choices): Promise<void> {
   const { type } = choices;
   const stem = asset.name.replace(/(\.compressed)?\.\w+$/i, '');
   if (type === 'site') return offerDownload([await siteArchive(asset, stem, choices)], `${stem}-site.zip`);
+  const name = `${stem}.${type.replace('-', '.')}`;
+  const onEncoded: Options['onEncoded'] = ({ bytes, psnr, count }) => {
+    const [size, splats] = [bytes, count].map((number) => number.toLocaleString('en'));
+    showResult(`${name}: ${size} bytes, ${splats} splats, ${psnr.toFixed(1)} dB in close views.`, 'saving');
+  };
   const chunks: BlobPart[] = [];
-  const stream = convertSplats(asset.source, { ...optionsFor(asset, choices), type });
+  const stream = convertSplats(asset.source, { ...optionsFor(asset, choices), ...choices.target, onEncoded, type });
   await stream.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
-  offerDownload(chunks, `${stem}.${type.replace('-', '.')}`);
+  offerDownload(chunks, name);
 }
 
 /** Offers each splat file as a download, as the panel has edited it. */
 export async function saveAll(splats: Asset[], models: Asset[], choices: Choices): Promise<void> {
-  clearMessages('saving');
   for (const { name } of models) {
     warn({
       code: 'data-dropped',
@@ -71,6 +84,7 @@ export async function saveAll(splats: Asset[], models: Asset[], choices: Choices
       message: `"${name}" is a mesh, and was not saved: these files hold only splats.`,
     });
   }
-  for (const asset of splats) await saveOne(asset, choices).catch((error) => showError(error, asset.name, 'saving'));
+  for (const asset of splats)
+    await saveOne(asset, choices).catch((error) => showError(withoutOptionHint(error), asset.name, 'saving'));
   showProgress(null);
 }

@@ -37,6 +37,29 @@ describe("the demo's viewer page", needsBrowser(), () => {
     assert.ok(Math.abs((await readGaussians((await saved(page, 'ply')).bytes)).count - count / 4) <= 1);
   });
 
+  test('a SOG is saved within a size limit, with its bytes and dB shown, or the reason why not', async (t) => {
+    const page = await open(t, `?${TOY}`);
+    await page.selectOption('#target', 'size');
+    for (const [megabytes, reason] of [
+      ['', /size limit must be a number above 0/],
+      ['0.0001', /^toy\.ply: .* nearest target .* \d+ bytes\.$/],
+    ]) {
+      await page.fill('#max-size', megabytes);
+      await page.click('#save');
+      await settled(page);
+      assert.match(await page.textContent('#messages .error'), reason);
+    }
+    await page.fill('#max-size', '0.02');
+    const { length } = (await saved(page, 'sog')).bytes;
+    assert.ok(length <= 20_000 && length > 15_000, `${length} bytes`);
+    assert.match(
+      await firstMessage(page),
+      new RegExp(`^toy\\.sog: ${length.toLocaleString('en')} bytes, .* [\\d.]+ dB`),
+    );
+    await page.selectOption('#save-type', 'ply');
+    assert.equal(await page.isVisible('#max-size'), false);
+  });
+
   test('after a flip the crop sliders are named as they are seen, and the count of splats follows them', async (t) => {
     const page = await open(t, `?${TOY}`);
     await page.check('#flip');
