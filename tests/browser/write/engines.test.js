@@ -7,7 +7,7 @@ import { after, before, describe, test } from 'node:test';
 import { writeSplats } from 'splatpack';
 import { generatedPly } from '../../bench/generated.js';
 import { splatpack } from '../../node/cli/support.js';
-import { assertReadRight, splatsOfRecords } from '../../node/write/read-back.js';
+import { assertReadInOrder, assertReadRight, compressedFile, splatsOfRecords } from '../../node/write/read-back.js';
 import { convert, latticeScene, scratchFolder } from '../../node/write/support.js';
 import { needsBrowser, openHarness } from '../../support/browser.js';
 
@@ -47,7 +47,7 @@ describe('written files, in a browser', needsBrowser(), () => {
     assert.deepEqual(page.errors, []);
   });
 
-  test('Babylon reads our SOG, and through its library our SPZ', async () => {
+  test('Babylon reads our SOG, and through its library our SPZ, also when written to a size limit', async () => {
     const scene = latticeScene(700, 1);
     // It reads a SOG's images through a 2D canvas, whose premultiplying coarsens the colours of faint splats.
     scene.opacities = scene.opacities.map((opacity) => 0.8 + 0.2 * opacity);
@@ -58,6 +58,12 @@ describe('written files, in a browser', needsBrowser(), () => {
     };
     for (const [name, options] of Object.entries(files))
       writeFileSync(join(folder, name), await writeSplats(scene, options));
+    const small = {
+      'small.sog': await compressedFile({ type: 'sog' }),
+      'small.spz': await compressedFile({ type: 'spz', plyAxes: true }),
+    };
+    for (const [name, { bytes }] of Object.entries(small)) writeFileSync(join(folder, name), bytes);
+    const names = Object.keys({ ...files, ...small });
     const page = await harness.newPage();
     const read = await page.evaluate(async (names) => {
       const [{ Engine }, { Scene }, { LoadAssetContainerAsync }, fflate] = await Promise.all([
@@ -74,9 +80,11 @@ describe('written files, in a browser', needsBrowser(), () => {
         results.push({ records: [...new Uint8Array(mesh.splatsData)], scaling: mesh.scaling.asArray() });
       }
       return results;
-    }, Object.keys(files));
-    for (const [i, name] of Object.keys(files).entries()) {
-      assertReadRight(splatsOfRecords(Uint8Array.from(read[i].records).buffer), scene, name);
+    }, names);
+    for (const [i, name] of names.entries()) {
+      const splats = splatsOfRecords(Uint8Array.from(read[i].records).buffer);
+      if (name in small) assertReadInOrder(splats, small[name].scene, name);
+      else assertReadRight(splats, scene, name);
       // It stands upright in a left-handed world only if its numbers are RDF.
       assert.deepEqual(read[i].scaling, [1, -1, 1]);
     }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { compressedFile } from '../../node/write/read-back.js';
 import { convert, scratchFolder } from '../../node/write/support.js';
 import { needsBrowser, openHarness, screenshotPath, testWithPlaywright } from '../../support/browser.js';
 import { samplePath, sampleUrl, TOY_SPLATS } from '../../support/samples.js';
@@ -76,11 +77,15 @@ describe('writing, in a browser', needsBrowser(), () => {
     },
   );
 
-  test('PlayCanvas shows our GLB and our SOG as it shows their source', async () => {
+  test('PlayCanvas shows our GLB and our SOG as it shows their source, and reads a SOG of limited size', async () => {
     const page = await harness.newPage();
     // PlayCanvas stands a PLY upright by the turn that gives these axes, and so sees it from the other side.
     for (const options of [{ type: 'glb', axes: 'LUF' }, { type: 'sog' }])
       writeFileSync(join(folder, `scene.${options.type}`), await convert(samplePath(SCENE), options));
+    // A file that was written to a size limit differs from its source, so it is held to a PLY of what we read from it.
+    const { bytes } = await compressedFile({ type: 'sog' });
+    writeFileSync(join(folder, 'small.sog'), bytes);
+    writeFileSync(join(folder, 'small.ply'), await convert(bytes, { type: 'ply' }));
     const pictures = await page.evaluate(async (source) => {
       const { openPlayCanvas } = await import('/tests/browser/render/page/playcanvas.js');
       const { compare, toPng } = await import('/tests/browser/render/page/pictures.js');
@@ -88,13 +93,13 @@ describe('writing, in a browser', needsBrowser(), () => {
         const engine = await openPlayCanvas('webgl2', url, { width: 256, height: 256, fov: 45 });
         return engine.picture([-1.2, 1.3, 2], [0, 0.4, 0]).finally(engine.close);
       };
+      const score = (picture, expected) => ({ png: toPng([picture]), ...compare(picture, expected) });
       const expected = await draw(source);
-      const results = {};
-      for (const type of ['glb', 'sog']) {
-        const picture = await draw(`/written/scene.${type}`);
-        results[type] = { png: toPng([picture]), ...compare(picture, expected) };
-      }
-      return results;
+      return {
+        glb: score(await draw('/written/scene.glb'), expected),
+        sog: score(await draw('/written/scene.sog'), expected),
+        'small-sog': score(await draw('/written/small.sog'), await draw('/written/small.ply')),
+      };
     }, sampleUrl(SCENE));
     for (const [type, { png, covered, psnr }] of Object.entries(pictures)) {
       writeFileSync(screenshotPath(`written-${type}-in-playcanvas`), Buffer.from(png, 'base64'));

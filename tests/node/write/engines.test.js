@@ -6,7 +6,7 @@ import { startPlayCanvas, startSpark } from '../../bench/peers.js';
 import { importPeer } from '../../peers/index.js';
 import { covariance } from '../../support/gaussians.js';
 import { vertexElement, writePly } from '../../support/ply.js';
-import { assertReadRight, splatsOfRecords } from './read-back.js';
+import { assertReadInOrder, assertReadRight, compressedFile, splatsOfRecords } from './read-back.js';
 import { convert, latticeScene } from './support.js';
 
 const scene = { ...latticeScene(700, 2), metadata: { comments: ['Café, element vertex 9'] } };
@@ -69,16 +69,21 @@ test('three reads PLY, SPZ, .splat, .ksplat and GLB', async () => {
   });
 });
 
-test('Spark reads both kinds of PLY, SPZ, .splat, .ksplat and SOG', async () => {
+test('Spark reads both kinds of PLY, SPZ, .splat, .ksplat and SOG, and files written to a size limit', async () => {
   const [spark, { utils }] = await Promise.all([startSpark(), importPeer('@sparkjsdev/spark')]);
-  await assertReads(/\.(ply|spz|k?splat|sog)$/, async (fileBytes, pathName) => {
+  async function read(fileBytes, pathName) {
     const { numSplats, extArrays } = await spark('loadExtSplats', { fileBytes, pathName });
     return listOf(numSplats, (i) => {
       const { center, quaternion, scales, color, opacity } = utils.decodeExtSplat(extArrays, i);
       const shape = covariance({ rotation: quaternion.toArray(), scale: scales.toArray() });
       return { position: center.toArray(), covariance: shape, color: color.toArray(), opacity };
     });
-  });
+  }
+  await assertReads(/\.(ply|spz|k?splat|sog)$/, read);
+  for (const type of ['sog', 'spz']) {
+    const { bytes, scene } = await compressedFile({ type });
+    assertReadInOrder(await read(bytes, `small.${type}`), scene, `small.${type}`);
+  }
 });
 
 test('PlayCanvas reads both kinds of PLY, and takes an antialiased streamed SOG for one', async () => {

@@ -9,6 +9,7 @@ import { importPeer } from '../../peers/index.js';
 import { assertClose, covariance, splatAt } from '../../support/gaussians.js';
 import { SH_C0 } from '../../support/ply.js';
 import { splatTransform } from '../../support/splat-transform.js';
+import { compressedFile } from './read-back.js';
 import { assertSameLattice, latticeScene, saveFiles, scratchFolder, writeWithWarnings } from './support.js';
 
 const folder = scratchFolder();
@@ -58,6 +59,17 @@ for (const [name, options, degree, limits] of [
     const read = await readByPeer(join(folder, name));
     assert.equal(read.shDegree, degree);
     assertSameLattice(read, scene, limits);
+  });
+}
+
+for (const type of ['sog', 'spz']) {
+  test(`splat-transform reads the same values as we do from a .${type} that was written to a size limit`, async () => {
+    const { bytes, scene } = await compressedFile({ type, ...(type === 'spz' && { plyAxes: true }) });
+    writeFileSync(join(folder, `small.${type}`), bytes);
+    const read = await readByPeer(join(folder, `small.${type}`));
+    assert.deepEqual([read.count, read.shDegree], [scene.count, scene.shDegree]);
+    for (const name of ['positions', 'rotations', 'scales', 'colors', 'opacities', 'sh'])
+      assertClose(read[name] ?? [], scene[name] ?? [], { absolute: 1e-4 }, name);
   });
 }
 

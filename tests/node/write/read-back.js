@@ -1,6 +1,8 @@
-// Comparing what another program has read of a lattice scene with the scene.
+// Comparing what another program has read of a scene with the scene.
 import assert from 'node:assert/strict';
+import { readGaussians, writeSplats } from 'splatpack';
 import { assertClose, covariance, splatAt } from '../../support/gaussians.js';
+import { toy } from '../../support/toy.js';
 
 /** The splats of 32-byte records, as a .splat has them. */
 export function splatsOfRecords(buffer) {
@@ -15,6 +17,23 @@ export function splatsOfRecords(buffer) {
 }
 
 /** The limits are those of the coarsest type, and then of an engine's own bytes. */
+function assertSameSplat(found, wanted, what) {
+  assertClose(found.position, wanted.position, { absolute: 0.01 }, `${what}: position`);
+  assertClose(
+    found.covariance,
+    covariance(wanted),
+    { absolute: 0.08 * Math.max(...wanted.scale) ** 2 },
+    `${what}: covariance`,
+  );
+  assertClose(
+    [...found.color, found.opacity],
+    [...wanted.color, wanted.opacity],
+    { absolute: 0.01 },
+    `${what}: colour`,
+  );
+}
+
+/** For a lattice scene, whose splats may have been read in any order. */
 export function assertReadRight(splats, scene, what) {
   assert.equal(splats.length, scene.count, what);
   const cellOf = ({ position }) => position.map(Math.floor).join();
@@ -23,18 +42,20 @@ export function assertReadRight(splats, scene, what) {
     const wanted = splatAt(scene, i);
     const found = byCell.get(cellOf(wanted));
     assert.ok(found, `${what}: no splat at ${wanted.position}`);
-    assertClose(found.position, wanted.position, { absolute: 0.01 }, `${what}: position`);
-    assertClose(
-      found.covariance,
-      covariance(wanted),
-      { absolute: 0.08 * Math.max(...wanted.scale) ** 2 },
-      `${what}: covariance`,
-    );
-    assertClose(
-      [...found.color, found.opacity],
-      [...wanted.color, wanted.opacity],
-      { absolute: 0.01 },
-      `${what}: colour`,
-    );
+    assertSameSplat(found, wanted, what);
   }
+}
+
+/** For splats that were read in the file's order. */
+export function assertReadInOrder(splats, scene, what) {
+  assert.equal(splats.length, scene.count, what);
+  for (const [i, found] of splats.entries()) assertSameSplat(found, splatAt(scene, i), what);
+}
+
+/** Returns a file whose size limit is well under its full size, and what we read from it. */
+export async function compressedFile(options) {
+  const bytes = await writeSplats(toy(1000, 1), { maxBytes: options.type === 'sog' ? 15_000 : 5000, ...options });
+  const scene = await readGaussians(bytes);
+  assert.ok(scene.count > 100, `${scene.count} splats`);
+  return { bytes, scene };
 }
