@@ -35,4 +35,8 @@ class Framing {
   double fov_ = 0;
 };
 
+/// Which of some directions an object is best seen from. It is the first, unless another shows far more detail.
+size_t findFront(std::span<const Splat> subject, const Matrix3& upright, const Framing& framing,
+                 std::span<const Point3> directions);
+
 }  // namespace splatpack::survey

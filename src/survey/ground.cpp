@@ -1,5 +1,7 @@
 #include "survey/ground.hpp"
 
+#include <numbers>
+
 namespace splatpack::survey {
 namespace {
 
@@ -101,6 +103,22 @@ Point3 tilted(const Point3& direction, double first, double second) {
   return normalized(direction + axes[0] * first + axes[1] * second);
 }
 
+/// The centres of splats that are drawn with a chance in proportion to the area that they cover.
+std::vector<Point3> pointsOnSurfaces(std::span<const Splat> subject, size_t count) {
+  // A plain surface has splats that are far larger than most, but a blob of haze must not be all of it.
+  const double max_coverage = 8 * maxCountedCoverage(subject);
+  const auto area_of = [&](const Splat& splat) { return std::min(splat.coverage(), max_coverage) + 1e-60; };
+  double total = 0;
+  for (const Splat& splat : subject) total += area_of(splat);
+  std::vector<Point3> points;
+  double passed = 0;
+  for (const Splat& splat : subject) {
+    passed += area_of(splat) / total * static_cast<double>(count);
+    while (static_cast<double>(points.size()) + 0.5 < passed) points.push_back(splat.centre());
+  }
+  return points;
+}
+
 }  // namespace
 
 std::optional<Layer> findLayer(std::span<const Splat> subject, const Point3& direction) {
@@ -156,6 +174,32 @@ double findGroundHeight(std::span<const Splat> subject, const Point3& up) {
     if (slab > 1) under += shares[slab - 2] / 2;
   }
   return shares[best] >= kMinShare ? layers.heightOf(best, up) : boxOf(subject, levelling(up), 0.002).min[1];
+}
+
+std::array<double, 2> stabilityOf(std::span<const Splat> subject, const Matrix3& frame, double width) {
+  // The subject is tipped by this slope. That lifts its centre of mass by the slope times the distance to the edge.
+  constexpr double kSlope = 0.3;
+  constexpr int kDirections = 8;
+  // This share of the surfaces may be strays.
+  constexpr double kStrays = 0.005;
+  // A plain base has few splats, so they are drawn by their size.
+  const std::vector<Point3> points = pointsOnSurfaces(subject, 4096);
+  Point3 centre{};
+  for (const Point3& point : points) centre = centre + point * (1 / static_cast<double>(points.size()));
+  std::vector<double> values(points.size());
+  const auto reach = [&](const Point3& direction) {
+    std::ranges::transform(points, values.begin(), [&](const Point3& point) { return dot(point - centre, direction); });
+    return quantile(values, 1 - kStrays);
+  };
+  const auto standing_on = [&](const Point3& down) {
+    double least = INFINITY;
+    for (int i = 0; i < kDirections; ++i) {
+      const double angle = 2 * std::numbers::pi * i / kDirections;
+      least = std::min(least, reach(down + (frame[0] * std::cos(angle) + frame[2] * std::sin(angle)) * kSlope));
+    }
+    return (least - reach(down)) / kSlope / (width / 2);
+  };
+  return {standing_on(frame[1] * -1), standing_on(frame[1])};
 }
 
 Matrix3 levelling(const Point3& up) {

@@ -3,6 +3,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "survey/trend.hpp"
+
 namespace splatpack::survey {
 namespace {
 
@@ -208,6 +210,24 @@ bool areRooms(const VoxelGrid& grid, std::span<const Floor> floors, double ceili
   return ceiling > kMinShareOfHeight * scene_height && width > kMinWidth && (is_furnished || is_room_sized);
 }
 
+/// Whether the cameras flew over the scene. Splats are smallest where the cameras saw best. So from the air all things
+/// are finest on top, and from the ground what is above a visitor's eyes is much coarser than what is below them.
+bool isSeenFromAir(std::span<const Standpoint> standpoints, std::span<const Splat> by_count, const Matrix3& frame) {
+  constexpr double kMaxSizeAbove = 1.3;
+  if (-dot(localTrend(by_count, logSizeOf), frame[1]) < kClearTrend) return false;
+  std::vector<double> above;
+  std::vector<double> below;
+  for (const Splat& splat : randomPick(by_count, 4096)) {
+    const Point3 centre = multiply(frame, splat.centre());
+    const auto distance = [&](const Standpoint& point) {
+      return std::abs(point.eye[0] - centre[0]) + std::abs(point.eye[2] - centre[2]);
+    };
+    const bool is_above = centre[1] > std::ranges::min_element(standpoints, {}, distance)->eye[1];
+    (is_above ? above : below).push_back(splat.sortedScale()[1]);
+  }
+  return quantile(above, 0.5) < kMaxSizeAbove * quantile(below, 0.5);
+}
+
 }  // namespace
 
 Point3 Standpoint::direction(double index) {
@@ -282,6 +302,8 @@ Interior findInterior(const VoxelGrid& grid, std::span<const Splat> by_count, co
     interior.standpoints.push_back(point);
   }
   interior.is_place &= !interior.standpoints.empty();
+  if (interior.is_place && !interior.is_indoors)
+    interior.is_place = !isSeenFromAir(interior.standpoints, by_count, frame);
   return interior;
 }
 

@@ -21,7 +21,8 @@ struct Standpoint {
 
 /// The inside of a scene, in a frame whose Y is up.
 struct Interior {
-  /// Whether there is enough of it that the scene is a room or a street, and not an object with a hollow.
+  /// Whether there is enough of it that the scene is a room or a street, and not an object with a hollow. A capture
+  /// from the air is blurred from the ground, and is no place.
   bool is_place = false;
   /// Whether most of it has a ceiling.
   bool is_indoors = false;

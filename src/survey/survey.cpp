@@ -12,7 +12,7 @@ constexpr double kInsideFov = 65;
 /// Radians above the horizon, for views of an object: the first of a tall one and of a flat one, and the lowest and
 /// highest of a set.
 constexpr double kFrontPitch = 0.25;
-constexpr double kFlatFrontPitch = 0.6;
+constexpr double kFlatFrontPitch = 0.75;
 constexpr double kLowestPitch = -0.35;
 constexpr double kHighestPitch = 0.95;
 constexpr double kGoldenAngle = 2 * std::numbers::pi * (2 - std::numbers::phi);
@@ -56,6 +56,16 @@ void moveBestToFront(Interior& interior, std::span<const Splat> splats, const Ma
   if (!heights.empty()) eye[1] = quantile(heights, 0.5) + interior.eye_height;
 }
 
+/// From the side of an object that shows most, and from higher up the flatter it is.
+Point3 directionOfStart(std::span<const Splat> subject, const Matrix3& upright, const Framing& framing) {
+  const Point3 size = framing.bounds().size();
+  const double flatness = std::clamp(1.5 - 3 * size[1] / std::max(std::min(size[0], size[2]), 1e-300), 0.0, 1.0);
+  const Point3 front = directionOf(0, std::lerp(kFrontPitch, kFlatFrontPitch, flatness));
+  const auto [x, y, z] = front;
+  const std::array<Point3, 4> sides{{front, {z, y, x}, {x, y, -z}, {-z, y, x}}};
+  return sides[findFront(subject, upright, framing, sides)];
+}
+
 }  // namespace
 
 Survey::Survey(const Sample& sample, const SurveyOptions& options) {
@@ -86,6 +96,7 @@ Survey::Survey(const Sample& sample, const SurveyOptions& options) {
   is_place_ = options.is_place.value_or(interior_.is_place);
   fov_ = options.fov.value_or(is_place_ ? kInsideFov : Camera().fov);
   framing_ = Framing(shown, to_upright, fov_);
+  if (!is_place_) front_ = directionOfStart(shown, to_upright, framing_);
   level_bounds_ = boxOf(shown, frame, kStrays);
   level_bounds_.min[1] = findGroundHeight(shown, frame[1]);
 }
@@ -100,11 +111,7 @@ Camera Survey::lookingFrom(const Standpoint& point, size_t direction, const Poin
 }
 
 Camera Survey::start(double aspect) const {
-  if (!is_place_) {
-    const Point3 size = bounds().size();
-    const double flatness = std::clamp(1.5 - 3 * size[1] / std::max(std::min(size[0], size[2]), 1e-300), 0.0, 1.0);
-    return framing_.from(directionOf(0, std::lerp(kFrontPitch, kFlatFrontPitch, flatness)), aspect);
-  }
+  if (!is_place_) return framing_.from(front_, aspect);
   if (interior_.standpoints.empty()) {
     const Point3 middle = bounds().centre();
     return {.position = middle, .target = middle - Point3{0, 0, framing_.radius()}, .fov = fov_};

@@ -65,6 +65,8 @@ class Survey {
   UpFinding up_;
   Matrix3 levelling_ = kIdentity;
   Framing framing_;
+  /// From an object toward its start view.
+  Point3 front_{};
   /// In the level space.
   Interior interior_;
   bool is_place_ = false;

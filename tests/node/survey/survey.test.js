@@ -27,6 +27,52 @@ test('an unmarked scene gets the axes that it really has, and a right one keeps 
   }
 });
 
+test('a dark block with a lit top, and a statue with a lit and detailed front, are stood upright', async () => {
+  const shaded = (splats, shade) =>
+    splats.map((splat) => ({ ...splat, color: Array(3).fill(shade(splat.position)) }));
+  const plinth = shaded(
+    [...panel([-2, 0, -2], [4, 0, 4], 0.1), ...block([-2, 0, -2], [4, 1.6, 4], 0.1)],
+    ([, y]) => 0.02 + 0.05 * y,
+  );
+  assert.equal((await surveySplats(await unmarked(plinth, 'spz', 'RDF'))).axes, 'RDF');
+  const statue = shaded(
+    [
+      ...block([-0.5, 0, -0.5], [1, 1.5, 1], 0.08),
+      ...ball(3000, { centre: [0, 1.9, 0], radius: 0.4 }),
+      ...panel([-0.5, 0, -0.52], [1, 1.5, 0], 0.03),
+    ],
+    ([, y, z]) => 0.4 + 0.15 * y - 0.3 * z,
+  );
+  for (const [type, axes] of [
+    ['ply', 'RDF'],
+    ['ply', 'RFU'],
+    ['spz', 'RDF'],
+  ]) {
+    assert.equal((await surveySplats(await unmarked(statue, type, axes))).axes, axes, type);
+  }
+});
+
+test('an object starts from the side that shows most detail, and from +Z if its sides are alike', async () => {
+  const startOf = async (colorAt) => (await surveySplats(sceneOf(ball(6000, { colorAt })))).start.position;
+  const pattern = ([x, y, z]) => Array(3).fill(0.5 + 0.4 * Math.sin(200 * (x + y + z)));
+  const [x, , z] = await startOf((position) => (position[0] < -0.8 ? pattern(position) : [0.5, 0.5, 0.5]));
+  assert.ok(x < -2 && Math.abs(z) < 0.1, `${x}, ${z}`);
+  assert.ok((await startOf(pattern))[2] > 2);
+});
+
+test('a street that was captured from the air starts from above, unless the user asks for its inside', async () => {
+  // The road and the roofs have coarse splats under them, where no camera saw.
+  const under = street(60, 1.5).filter(({ scale }) => scale[1] < scale[0] && scale[1] < scale[2]);
+  const fromAir = [
+    ...street(60, 0.7),
+    ...under.map(({ position: [x, y, z], ...splat }) => ({ ...splat, position: [x, y - 0.6, z] })),
+  ];
+  const { kind, start } = await surveySplats(sceneOf(fromAir));
+  assert.equal(kind, 'object');
+  assert.ok(start.position[1] > 20, String(start.position));
+  assertNear((await surveySplats(sceneOf(fromAir), { inside: true })).start.position[1], 1.6, 0.4);
+});
+
 test('axes that files of its type do not come in are only suggested', async () => {
   const found = await surveySplats(await unmarked(hut(), 'ply', 'URF'));
   assert.deepEqual([found.axes, codesOf(found)], ['RDF', ['suspect-axes']]);
