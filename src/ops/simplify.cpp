@@ -23,7 +23,7 @@ struct QualityCosts {
   uint64_t min_for_workers;
 };
 constexpr QualityCosts kFastCosts{6, 0.05, 0.8, 0.15, kCellSplats};
-constexpr QualityCosts kBestCosts{90, 0.005, 0.17, 0.825, 5000};
+constexpr QualityCosts kBestCosts{90, 0.005, 0.25, 0.745, 5000};
 
 /// Counts, for each plan, the merges that cost less than a threshold. Costs are never negative, so their bits can be
 /// compared as integers.
@@ -167,10 +167,10 @@ class Simplify final : public StoreOperation {
                           [&, cell, i] { return makeCellArguments(cell, std::move(plan), store, cut.extents[i]); });
     };
 
-    // A plan is made from base colours alone.
+    const RowLayout plan_layout = plansForCloseViews(viewpoints, step_.merge) ? store.layout() : store.layout().base();
     std::vector<Blobs> plans(cut.extents.size());
     const auto start_plan = [&](size_t i) {
-      return run_on_cell("simplify.plan", i, costs_.plan, store.layout().base(), plans[i], 0);
+      return run_on_cell("simplify.plan", i, costs_.plan, plan_layout, plans[i], 0);
     };
     const auto keep_plan = [&](size_t i, Blobs plan) -> Task<> {
       plans[i] = std::move(plan);

@@ -6,6 +6,7 @@
 #include "ops/rate_tasks.hpp"
 #include "ops/survey.hpp"
 #include "simplify/cells.hpp"
+#include "simplify/contrast.hpp"
 #include "simplify/exposure.hpp"
 #include "simplify/floaters.hpp"
 #include "simplify/haze.hpp"
@@ -96,6 +97,13 @@ Task<MergePlan> planMerges(Context& context, const SplatTable& splats, const Cel
                                        plan.exposure.span());
   simplifier::MergePlanner planner;
   co_await planner.begin(splats, plan.exposure.span(), cell.unit);
+  if (plansForCloseViews(cell.viewpoints, cell.options)) {
+    Buffer<float> contrast;
+    co_await contrast.allocate(splats.count());
+    co_await context.host.pause();
+    co_await simplifier::measureContrast(splats, cell.antialiased, contrast.span());
+    co_await planner.suitCloseViews(splats, contrast.span());
+  }
   for (const uint32_t count : leaf_counts) planner.addLeaf(count);
   for (size_t left = splats.count(); left > 1; left = planner.step()) {
     progress.set(splats.count() - left, splats.count());

@@ -40,6 +40,11 @@ struct CellArguments {
   simplifier::Viewpoints viewpoints{};
 };
 
+/// Returns whether a plan is made for close views of an object. Only such a plan reads the splats' SH.
+inline bool plansForCloseViews(const simplifier::Viewpoints& viewpoints, const MergeOptions& options) {
+  return options.quality == Quality::kBest && viewpoints.isKnown() && !viewpoints.is_place;
+}
+
 TaskTable simplifyTasks();
 
 }  // namespace splatpack

@@ -38,8 +38,19 @@ Float4 areaOf(const Vector3& scale) {
   return sqrt(s.x * s.y + s.y * s.z + s.z * s.x);
 }
 
-/// The integral of `-log(1 - alpha)` over a splat, as a multiple of the integral of its alpha. It is within 4%.
-Float4 depthPerOpacity(Float4 opacity) { return 1.0F + 0.6F * min(opacity * opacity, 1.0F); }
+/// The integral of `-log(1 - alpha)` over a splat, as a multiple of the integral of its alpha. It is within 3%.
+Float4 depthPerOpacity(Float4 opacity) {
+  const Float4 clamped = min(opacity, 1.0F);
+  return 1.0F + clamped * (0.25F + 0.39F * clamped * clamped * clamped);
+}
+
+/// The opacity of a splat that has this optical depth. Splats that overlap cover each other, so it is less than the sum
+/// of theirs.
+Float4 opacityForDepth(Float4 depth) {
+  Float4 opacity = min(depth / depthPerOpacity(0.8F * depth), 1.0F);
+  for (int i = 0; i < 2; ++i) opacity = lerp(opacity, depth / depthPerOpacity(opacity), 0.7F);
+  return max(opacity, depth / depthPerOpacity(1.0F));
+}
 
 /// Numbers the clusters in the order of their first splats, and gives how many there are.
 size_t findOwners(std::span<const Merge> merges, std::span<uint32_t> owners) {
@@ -79,7 +90,7 @@ void sumMembers(const SplatTable& splats, std::span<const float> exposure, float
     const LocalAxes axes = LocalAxes::of(group + field::kRotation);
     const Vector3 x = axes.x * scale.x, y = axes.y * scale.y, z = axes.z * scale.z;
     const auto half_axes = lanesOf<9>({x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z});
-    const Float4 mass = clamp(group[field::kOpacity] * areaOf(scale), 1e-10F, 1e15F);
+    const Float4 mass = clamp(seenOpacity(group[field::kOpacity]) * areaOf(scale), 1e-10F, 1e15F);
     const auto [masses, optical_masses] = lanesOf<2>({mass, mass * depthPerOpacity(group[field::kOpacity])});
 
     for (size_t splat = 4 * index; splat < std::min(4 * index + 4, splats.count()); ++splat) {
@@ -145,12 +156,13 @@ void shapeGroup(const SplatTable& splats, const Sums* four, float unit, bool fla
   auto [rotation, scale] = ellipsoidsOf(covariance);
   if (flat) scale.z = 0.0F;
   const Float4 opacity = each([](const Sums& s) { return s.mass; }) / areaOf(scale);
+  const Float4 depth = each([](const Sums& s) { return s.optical_mass; }) / areaOf(scale);
   const Float4 growth = growthFor(opacity, max_opacity);
   scale.x = scale.x * growth;
   scale.y = scale.y * growth;
   std::ranges::copy(rotation, group + field::kRotation);
   (scale * unit).store(group + field::kScale);
-  group[field::kOpacity] = clamp(opacity, 0.0F, max_opacity);
+  group[field::kOpacity] = clamp(opacityForSeen(opacityForDepth(depth)), 0.0F, max_opacity);
 
   // Thicker clusters are no sheets. Captures are full of them, and other layers close their gaps.
   constexpr float kMaxThickness = 0.12F;

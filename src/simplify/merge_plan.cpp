@@ -67,7 +67,7 @@ Clusters clustersOf(const Float4* group, Float4 exposure, const Vector3& origin,
   c.xy = dot(x, y), c.xz = dot(x, z), c.yz = dot(y, z);
   c.red = group[field::kColor], c.green = group[field::kColor + 1], c.blue = group[field::kColor + 2];
   c.log_area = logArea(c);
-  const Float4 mass = clamp(group[field::kOpacity] * exp(c.log_area), 1e-10F, 1e20F);
+  const Float4 mass = clamp(seenOpacity(group[field::kOpacity]) * exp(c.log_area), 1e-10F, 1e20F);
   c.weight = mass * sqrt(exposure);
   c.importance = mass * exposure;
   c.leaf = 0.0F;
@@ -96,6 +96,7 @@ Status MergePlanner::begin(const SplatTable& splats, std::span<const float> expo
   SPLATPACK_TRY(merges_.allocate(slots));
   std::iota(parents_.data(), parents_.data() + slots, 0);
   std::iota(live_.data(), live_.data() + slots, 0);
+  details_ = {};
   live_count_ = splats.count();
   merge_count_ = round_ = in_leaves_ = 0;
 
@@ -114,6 +115,52 @@ void MergePlanner::addLeaf(size_t count) {
   // A leaf is named by its first splat, which a float holds exactly.
   for (Cluster& cluster : clusters_.span().subspan(in_leaves_, count)) cluster.leaf = static_cast<float>(in_leaves_);
   in_leaves_ += count;
+}
+
+Status MergePlanner::suitCloseViews(const SplatTable& splats, std::span<const float> contrast) {
+  // A close view magnifies what is finely captured, so a splat counts by less than its whole area.
+  constexpr float kAreaPower = -0.3F;
+  // At the typical contrast, a shape counts as it does in other plans. Even a splat with none counts a little.
+  constexpr float kTypicalContrast = 0.1F;
+  constexpr float kMinContrast = 0.01F;
+  // The root mean square of an SH basis function, over the root of the three channels that are summed.
+  constexpr float kToneScale = 0.2821F * 0.5774F;
+  SPLATPACK_TRY(details_.allocate(clusters_.size()));
+  for (size_t splat = 0; splat < splats.count(); ++splat) {
+    Cluster& cluster = clusters_[splat];
+    CloseDetail& detail = details_[splat];
+    cluster.importance *= exp(Float4(cluster.log_area * kAreaPower)).lane<0>();
+    detail.sensitivity = cluster.importance * (contrast[splat] + kMinContrast) / kTypicalContrast;
+    for (size_t k = 0; k < detail.tones.size() && field::kSh + 3 * k < splats.fields(); ++k) {
+      const auto [red, green, blue] = vectorAt(splats, splat, field::kSh + 3 * k);
+      detail.tones[k] = (red + green + blue) * kToneScale;
+    }
+  }
+  return {};
+}
+
+PairDetails MergePlanner::detailsOf(const std::array<uint32_t, 4>& first, const std::array<uint32_t, 4>& second) const {
+  std::array<float, 4> distances;
+  std::array<float, 4> sensitivities;
+  for (size_t lane = 0; lane < 4; ++lane) {
+    const auto a = std::bit_cast<std::array<Float4, 4>>(details_[first[lane]]);
+    const auto b = std::bit_cast<std::array<Float4, 4>>(details_[second[lane]]);
+    const Float4 last = select(Int4(0, 1, 2, 3) < 3, a[3] - b[3], 0.0F);
+    Float4 squares = last * last;
+    for (size_t i = 0; i < 3; ++i) squares = squares + (a[i] - b[i]) * (a[i] - b[i]);
+    distances[lane] = sumOf(squares);
+    sensitivities[lane] = (a[3] + b[3]).lane<3>();
+  }
+  return {Float4::load(distances.data()), Float4::load(sensitivities.data())};
+}
+
+void MergePlanner::mergeDetails(uint32_t a, uint32_t b, uint32_t kept) {
+  const float share = clusters_[b].weight / (clusters_[a].weight + clusters_[b].weight);
+  CloseDetail merged{{}, details_[a].sensitivity + details_[b].sensitivity};
+  for (size_t k = 0; k < merged.tones.size(); ++k) {
+    merged.tones[k] = details_[a].tones[k] + share * (details_[b].tones[k] - details_[a].tones[k]);
+  }
+  details_[kept] = merged;
 }
 
 void MergePlanner::orderAlongCurve() {
@@ -155,6 +202,10 @@ void MergePlanner::findPartners() {
     for (size_t i = 0; i < kClusterFields; ++i) fields[i] = Float4::load(&columns_[i * kColumn + place]);
     return std::bit_cast<Clusters>(fields);
   };
+  const auto names_at = [&](size_t place) {
+    const auto name = [&](size_t lane) { return live_[std::min(place + lane, live_count_ - 1)]; };
+    return std::array{name(0), name(1), name(2), name(3)};
+  };
   const auto offer = [&](size_t place, Int4 bits) { min(Int4::load(&offers_[place]), bits).store(&offers_[place]); };
   std::fill_n(offers_.data(), live_count_, INT32_MAX);
 
@@ -169,7 +220,12 @@ void MergePlanner::findPartners() {
     for (size_t apart = 1; apart <= kWindow && apart < left; ++apart) {
       const size_t pairs = std::min(kRunClusters, left - apart);
       for (size_t place = 0; place < pairs; place += 4) {
-        const Int4 cost = bitsOf(costOfMerging(load(place), load(place + apart))) & (INT32_MAX & ~kPlaceMask);
+        const Clusters a = load(place);
+        const Clusters b = load(place + apart);
+        const PairDetails details = details_.size() > 0
+                                        ? detailsOf(names_at(first + place), names_at(first + place + apart))
+                                        : PairDetails{0.0F, a.importance + b.importance};
+        const Int4 cost = bitsOf(costOfMerging(a, b, details)) & (INT32_MAX & ~kPlaceMask);
         const Int4 is_pair = Int4(0, 1, 2, 3) < static_cast<int32_t>(pairs - place);
         const Int4 bits = select(is_pair, cost | static_cast<int32_t>(2 * apart), INT32_MAX);
         offer(first + place, bits);
@@ -198,11 +254,14 @@ void MergePlanner::mergeCheapest() {
     // Either may have grown since the offer. The first offer of a round always stands, so that each round merges.
     const Clusters first = inEveryLane(clusters_[a]);
     const Clusters second = inEveryLane(clusters_[b]);
-    const float cost = costOfMerging(first, second).lane<0>();
+    const PairDetails details = details_.size() > 0 ? detailsOf({a, a, a, a}, {b, b, b, b})
+                                                    : PairDetails{0.0F, first.importance + second.importance};
+    const float cost = costOfMerging(first, second, details).lane<0>();
     const float rounding = 0.001F * max_cost + 1e-6F * (clusters_[a].importance + clusters_[b].importance);
     if (cost > max_cost + rounding && place != cheapest[0].index) continue;
 
     const uint32_t kept = std::min(a, b);
+    if (details_.size() > 0) mergeDetails(a, b, kept);
     Cluster* into = &clusters_[kept];
     scatter(merge(first, second), {into, into, into, into});
     parents_[std::max(a, b)] = kept;

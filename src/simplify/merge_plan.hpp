@@ -25,11 +25,16 @@ class MergePlanner {
   Status begin(const SplatTable& splats, std::span<const float> exposure, float unit);
   /// Before the first round: makes the next `count` splats a leaf. Merges across leaves cost `kCostAcrossLeaves`.
   void addLeaf(size_t count);
+  /// Before the first round: makes the costs suit close views of an object. They then follow the SH of the splats and
+  /// their `measureContrast`, and small splats count for more.
+  Status suitCloseViews(const SplatTable& splats, std::span<const float> contrast);
   /// Runs a round. Gives the number of clusters that are left, and is done when that is 1.
   size_t step();
   std::span<const Merge> merges() const { return merges_.span().first(merge_count_); }
 
  private:
+  PairDetails detailsOf(const std::array<uint32_t, 4>& first, const std::array<uint32_t, 4>& second) const;
+  void mergeDetails(uint32_t a, uint32_t b, uint32_t kept);
   void orderAlongCurve();
   void findPartners();
   void mergeCheapest();
@@ -38,6 +43,8 @@ class MergePlanner {
 
   /// By the splat that names each.
   Buffer<Cluster> clusters_;
+  /// The same, or empty if the plan is not for close views.
+  Buffer<CloseDetail> details_;
   /// The splat whose cluster each was merged into, or itself.
   Buffer<uint32_t> parents_;
   /// The cost of the last merge into each cluster.
