@@ -174,7 +174,7 @@ double minScoreFor(std::string_view axes, std::string_view other) {
   // Many SPZ files hold a PLY's numbers.
   if (axes == "RUB" && other == "RDF") return kMinScore;
   // Z is up in what LiDAR scanners and Nerfstudio export.
-  if (axes == "RDF" && other == "RFU") return 1.1;
+  if (axes == "RDF" && other == "RFU") return 1;
   // Such an export as an SPZ, with its numbers as they were or turned as a PLY's are.
   if (axes == "RUB" && (other == "RFU" || other == "RBD")) return 2;
   return other == "RUB" ? 1.8 : INFINITY;
