@@ -171,6 +171,29 @@ describe('simplify', () => {
     }
   });
 
+  test('splats that lie on each other become one that stops as much light, even if they are faint', async () => {
+    const camera = { position: [0, 0, 5], target: [0, 0, 0], orthographicHeight: 7 };
+    const alphaOf = async (splats) =>
+      meanOf(await renderSplats(splats, { camera, width: 64, height: 64, background: 'transparent' }), 3);
+    for (const [count, opacity] of [
+      [2, 0.5],
+      [20, 0.01],
+    ]) {
+      const stack = sceneOf(Array(count).fill({ position: [0, 0, 0], scale: [1, 1, 1], opacity }));
+      assertClose([await alphaOf(await simplified(stack, { count: 1 }))], [await alphaOf(stack)], { relative: 0.08 });
+    }
+  });
+
+  test('best keeps more splats where an object has a pattern that is only in its SH', async () => {
+    const splats = ball(2000, { colorAt: () => [0.5, 0.5, 0.5] }).map((splat) => {
+      const [x, y, z] = splat.position;
+      return { ...splat, sh: Array(9).fill(x > 0 ? 0.5 * Math.sin(20 * y) * Math.sin(20 * z) : 0) };
+    });
+    const { positions } = await simplified(sceneOf(splats), { count: 600, quality: 'best' });
+    const patterned = positions.filter((value, i) => i % 3 === 0 && value > 0).length;
+    assert.ok(patterned > 350, `it keeps ${patterned}`);
+  });
+
   describe('a wall that is one splat thick', () => {
     const straightOn = (side) => ({ position: [0, 0, 5], target: [0, 0, 0], orthographicHeight: side });
     const alphaOf = async (splats, side) =>

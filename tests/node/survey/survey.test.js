@@ -28,8 +28,7 @@ test('an unmarked scene gets the axes that it really has, and a right one keeps 
 });
 
 test('a dark block with a lit top, and a statue with a lit and detailed front, are stood upright', async () => {
-  const shaded = (splats, shade) =>
-    splats.map((splat) => ({ ...splat, color: Array(3).fill(shade(splat.position)) }));
+  const shaded = (splats, shade) => splats.map((splat) => ({ ...splat, color: Array(3).fill(shade(splat.position)) }));
   const plinth = shaded(
     [...panel([-2, 0, -2], [4, 0, 4], 0.1), ...block([-2, 0, -2], [4, 1.6, 4], 0.1)],
     ([, y]) => 0.02 + 0.05 * y,
