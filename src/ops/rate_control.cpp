@@ -16,19 +16,19 @@ using rate::WeighedSplats;
 
 /// A splat is pruned if its removal costs fewer bits than this. It takes about 40 bits, but neighbours that are removed
 /// together leave a larger gap than each would alone. A refit repairs much of that.
-constexpr float kMinBitsBeforeRefit = 20;
-constexpr float kMinBitsWithoutRefit = 8;
+constexpr float kMinBitsBeforeRefit = 24;
+constexpr float kMinBitsWithoutRefit = 9;
 /// The first round of pruning knows only an estimate of the price, and so uses this share of it.
 constexpr float kFirstPriceShare = 0.4F;
 /// If more than this share of the splats can stay, a refit gains next to nothing for most of the time that the job
 /// takes.
 constexpr double kMaxKeptShare = 0.65;
 /// Merging leaves this many times the splats that will be kept, for the pruning to choose from.
-constexpr double kMergedForKept = 1.4;
+constexpr double kMergedForKept = 1.35;
 /// A splat whose removal costs fewer bits than this is dropped before the merging.
 constexpr float kMinBitsToMerge = 0.2F;
-/// Merging is done only if it removes at least a quarter of the other splats.
-constexpr double kMaxMergedShare = 0.75;
+/// Merging is done only if it removes at least a tenth of the other splats.
+constexpr double kMaxMergedShare = 0.9;
 /// Finer rounding cannot undo the merging, so that may cause only this share of the error that is allowed.
 constexpr double kMaxMergingErrorShare = 0.7;
 /// On real captures, bytes and errors are about this many times what `PriceSearch` estimates.

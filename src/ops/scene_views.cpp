@@ -191,10 +191,10 @@ Task<ViewError> SceneViews::measureError(const SplatTable& splats, Progress prog
     mean += error / count;
     mean_square += error * error / count;
   }
+  const double standard_error = std::sqrt(std::max(0.0, mean_square - mean * mean) / (count - 1));
   // Views round an object are spread evenly, so they vary less than independent ones. In a place, visitors also go
-  // where the survey did not expect them.
-  const double standard_errors = views_.is_place ? 1 : 0.25;
-  co_return ViewError{mean, mean + standard_errors * std::sqrt(std::max(0.0, mean_square - mean * mean) / (count - 1))};
+  // where the survey did not expect them, which cost a real room about 1 dB.
+  co_return ViewError{mean, views_.is_place ? 1.25 * (mean + standard_error) : mean + 0.4 * standard_error};
 }
 
 }  // namespace splatpack

@@ -7,6 +7,8 @@ namespace splatpack::rate {
 namespace {
 
 constexpr size_t kMeasuringViews = 2;
+/// Steps have their full size if the root of the mean error of a pixel is this or more, which is about 30 dB.
+constexpr double kErrorForFullPace = 0.04;
 
 }  // namespace
 
@@ -41,11 +43,15 @@ Status ViewRefit::step() {
   const View& view = views_.front();
   views_ = views_.subspan(1);
   if (views_.size() >= kMeasuringViews) {
-    SPLATPACK_TRY(error_.measure(view, {*original_, {}}, {fitted_, {}}, descent_.sums()));
+    const Result<double> error = error_.measure(view, {*original_, {}}, {fitted_, {}}, descent_.sums());
+    SPLATPACK_TRY(error);
+    // Many splats under a pixel all step the same way, so steps that are large beside its error would overshoot.
+    root_error_sum_ += std::sqrt(*error / (view.width * view.height));
+    const auto pace = static_cast<float>(std::min(1.0, root_error_sum_ / ++steps_ / kErrorForFullPace));
     descent_.step(view, [&](size_t index) {
       const Vector3 scale = Vector3::load(fitted_.group(index) + field::kScale);
       // The paces are in a `Buffer`, whose slack is zero.
-      return simplifier::Descent::Pace{Float4::load(paces_.data() + 4 * index), middleOf(scale)};
+      return simplifier::Descent::Pace{Float4::load(paces_.data() + 4 * index) * pace, middleOf(scale)};
     });
     return {};
   }

@@ -30,6 +30,8 @@ class ViewRefit {
   SplatTable fitted_;
   simplifier::PictureError error_;
   simplifier::Descent descent_;
+  int steps_ = 0;
+  double root_error_sum_ = 0;
   double pruned_error_ = 0;
   double fitted_error_ = 0;
 };

@@ -96,7 +96,7 @@ void Codebook::add(std::span<const float> numbers) {
   }
 }
 
-void Codebook::fit() {
+void Codebook::fit(size_t max_values) {
   std::vector<FilledBin> steps;
   Bin total{};
   for (size_t i = 0; i < kBins; ++i) {
@@ -106,10 +106,11 @@ void Codebook::fit() {
     total = {total.sum + bin.sum, total.count + bin.count};
   }
   if (steps.empty()) return;
+  const size_t size = steps.size() <= kSize ? kSize : max_values;
   steps.push_back({0, total.sum, total.count, 0});
 
   Intervals cells(steps);
-  while (cells.size() < kSize && cells.split()) {
+  while (cells.size() < size && cells.split()) {
   }
   for (int round = 0; round < kRefinements; ++round) cells.refine();
   for (size_t code = 0; code < kSize; ++code) {

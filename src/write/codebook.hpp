@@ -11,8 +11,9 @@ class Codebook {
 
   Status open();
   void add(std::span<const float> numbers);
-  /// Numbers that take no more than 256 values, each in an f16 of its own, are kept exactly.
-  void fit();
+  /// Numbers that take no more than 256 values, each in an f16 of its own, are kept exactly. Others get
+  /// `max_values` values.
+  void fit(size_t max_values = kSize);
 
   const std::array<float, kSize>& values() const { return values_; }
   /// The index of the value nearest to each lane, for numbers that were added.

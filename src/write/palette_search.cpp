@@ -25,6 +25,18 @@ Status readVectors(const Blob& blob, size_t width, Vectors& vectors) {
   return blob.read(0, vectors.bytes());
 }
 
+Result<size_t> countDistinct(const Vectors& vectors) {
+  Buffer<uint64_t> hashes;
+  SPLATPACK_TRY(hashes.allocate(vectors.count()));
+  for (size_t row = 0; row < vectors.count(); ++row) {
+    for (size_t i = 0; i < vectors.width(); i += 4) {
+      hashes[row] = (std::rotl(hashes[row], 29) ^ load<uint64_t>(vectors.row(row) + i)) * 0x9E3779B97F4A7C15;
+    }
+  }
+  std::ranges::sort(hashes.span());
+  return hashes.size() - std::ranges::unique(hashes.span()).size();
+}
+
 /// Writes `count` vectors from `first` on.
 using FillVectors = std::function<void(size_t first, size_t count, int16_t* out)>;
 
@@ -109,7 +121,14 @@ Task<Blobs> seedPaletteTask(Context& context, Blobs arguments, Progress /*progre
   Vectors centres;
   Buffer<float> weights;
   co_await readAll(std::move(arguments), weights);
-  const bool is_exact = co_await bisect(points, weights.span(), search.goal, labels, centres);
+  bool is_exact = co_await bisect(points, weights.span(), search.goal, labels, centres);
+  if (!is_exact && search.goal.max_error > 0) {
+    // A scene that has been through a palette before is kept exact, if that takes only a few times the entries.
+    const size_t distinct = co_await countDistinct(points);
+    if (distinct <= std::min({search.goal.max_clusters, 4 * centres.count(), points.count() / 4})) {
+      is_exact = co_await bisect(points, weights.span(), {search.goal.max_clusters}, labels, centres);
+    }
+  }
   Blobs results = co_await context.message(is_exact);
   co_await context.append(results, centres.bytes());
   co_await context.append(results, asBytes(labels.span()));

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kStepSplats = 16384;
 /// How long a palette takes, where an image takes 1.
 constexpr double kPaletteWeight = 12;
+/// Codebooks of this many values save 4% of a file. Real captures still score over 50 dB with them.
+constexpr size_t kDefaultCodes = 180;
 /// A palette of the default size is large enough when its colours are off by this much, as a root mean square over
 /// splats, channels and directions. A pixel blends many splats, and is off by less.
 constexpr double kMaxColorError = 5.0 / 255;
@@ -46,7 +48,7 @@ class SogEncoder {
     const Task<> ordered = orderSplats(runs);
     co_await context_.inSteps(store_.count(), kStepSplats,
                               [&](size_t first, size_t size) { images_.analyze(first, size); });
-    images_.fit();
+    images_.fit(settings_.has_full_codebooks ? Codebook::kSize : kDefaultCodes);
     co_await ordered;
     std::vector<Image> drawn = co_await drawSplats(drift);
     std::vector<Task<Blobs>> compressed;

@@ -3,7 +3,7 @@
 #include "formats/sog/meta_writer.hpp"
 #include "formats/sog/writer.hpp"
 
-// From splats to the files of one SOG, with every value as exact as the format allows.
+// From splats to the files of one SOG, with every splat rounded alike.
 namespace splatpack::sog {
 
 /// Gives what `packSog` does. The store is of `ImageWriter::storeLimits`,

@@ -64,7 +64,8 @@ SogSettings settingsFor(const Writing& writing, uint64_t count, bool is_bundle) 
           .palette_size = options.palette_size.value_or(std::min(std::bit_floor(count), kMaxDefaultEntries)),
           .is_bundle = is_bundle,
           .is_palette_sized_by_error = !options.palette_size && !options.full_precision && !keeps_palette,
-          .keeps_palette = keeps_palette};
+          .keeps_palette = keeps_palette,
+          .has_full_codebooks = options.full_precision || keeps_palette};
 }
 
 std::vector<std::vector<uint64_t>> countLeaves(const LevelTree& tree) {

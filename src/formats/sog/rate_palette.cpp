@@ -143,8 +143,9 @@ Status PaletteTiers::open() {
     }
   }
   peak_ = maxLane(peak);
-  // The mean square of each term of the basis, over all directions, is 1/4π.
-  constexpr float kMeanSquare = 1 / (4 * std::numbers::pi_v<float>);
+  // The mean square of each term of the basis, over all directions, is 1/4π. Splats that share an entry have like
+  // errors, which add up, so theirs count for more.
+  constexpr float kMeanSquare = 1.5F / (4 * std::numbers::pi_v<float>);
   for (size_t id = 0; id < splats.count(); ++id) weights_[id] = weighed_.sensitivities[id].color * kMeanSquare;
   const std::array<float, Vectors::kMaxWidth> zeros{};
   return addTier(1, [&](uint32_t /*id*/) { return std::pair(0U, zeros.data()); });

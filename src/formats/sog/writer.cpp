@@ -104,10 +104,10 @@ void ImageWriter::analyze(size_t first, size_t count) {
   });
 }
 
-void ImageWriter::fit() {
+void ImageWriter::fit(size_t max_values) {
   grid_ = MeanGrid(centres_);
-  scales_.fit();
-  colors_.fit();
+  scales_.fit(max_values);
+  colors_.fit(max_values);
 }
 
 void ImageWriter::listPoints(size_t first, size_t count, Point* points) const {

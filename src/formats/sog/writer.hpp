@@ -59,7 +59,8 @@ class ImageWriter {
   Status open(const SplatStore& store, int version);
 
   void analyze(size_t first, size_t count);
-  void fit();
+  /// The codebooks of scales and colours get up to `max_values` values.
+  void fit(size_t max_values = Codebook::kSize);
 
   void listPoints(size_t first, size_t count, Point* points) const;
   /// For each pixel, its splat.
