@@ -11,7 +11,7 @@ import { serve } from '../../support/server.js';
 // The pool takes its size from this.
 Object.defineProperty(globalThis, 'navigator', { value: { hardwareConcurrency: 3 } });
 
-/** Enough for two hands, and no whole number of slices or of chunks. */
+/** Enough for two workers, and no whole number of slices or of chunks. */
 const large = randomGaussians(270_001, 1);
 
 const WRITINGS = [
@@ -60,7 +60,7 @@ describe('a large file', () => {
   });
 
   test("leaves a caller's own chunks as they were", async () => {
-    const bytes = await writeSplats(large, { type: 'splat' });
+    const bytes = await writeSplats(large, { type: 'splat', allowLoss: true });
     const chunks = [bytes.slice(0, 1 << 20), bytes.slice(1 << 20)];
     const response = new Response(ReadableStream.from(chunks));
     assert.equal((await loadSplats(response, { type: 'splat', worker: true })).count, large.count);
@@ -68,7 +68,7 @@ describe('a large file', () => {
   });
 
   test('tells of its invalid splats once, and of its end if that comes early', async () => {
-    const bytes = await writeSplats(large, { type: 'splat' });
+    const bytes = await writeSplats(large, { type: 'splat', allowLoss: true });
     const floats = new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
     for (const splat of [5, 40_000, 270_000]) floats[splat * 8] = Number.NaN;
     const warnings = [];
