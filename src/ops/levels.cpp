@@ -29,8 +29,9 @@ constexpr double kMaxBackdropSplats = 131'072;
 /// In a large site, a backdrop of more than this would delay the first picture, so it gets levels like the rest.
 constexpr double kMaxSiteEnvironmentSplats = 4096;
 constexpr size_t kMinRegionsBesideBackdrop = 4;
-/// A phone draws a site of this size whole, so its coarser levels serve only while the finest is on its way.
-constexpr uint64_t kMaxSmallSiteSplats = 500'000;
+/// At the default size, these leaves hold half a million splats. A phone draws such a site whole, so its coarser levels
+/// serve only while the finest is on its way.
+constexpr size_t kMaxSmallSiteLeaves = 64;
 
 /// The depth of a binary tree whose leaves have at most `max_in_leaf` of `count`.
 int depthFor(double count, double max_in_leaf) {
@@ -228,7 +229,7 @@ Task<LevelTree> buildLevelTree(Scene& scene, const WriteOptions& options, size_t
   if (merging) {
     const CellArguments halving{tree.store.layout(), 1, scene.traits.antialiased, *merging};
     co_await addCoarserLevels(scene.context, tree, halving, progress.part(1 - sorting_share));
-    if (options.is_site && tree.countAt(0) <= kMaxSmallSiteSplats) dropAlternateLevels(tree);
+    if (options.is_site && tree.levels[0].size() <= kMaxSmallSiteLeaves) dropAlternateLevels(tree);
   }
   co_return tree;
 }

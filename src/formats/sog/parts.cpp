@@ -10,16 +10,17 @@ namespace {
 /// What version 2 holds.
 constexpr uint64_t kMaxDefaultEntries = 65536;
 
-/// Merging has changed a coarser level by more than rounding then does. Each halving of the splats costs about 3 dB.
+/// Merging has changed a coarser level by more than rounding then does, so each halving of the splats aims lower.
 double psnrOf(const LevelTree& tree, size_t level) {
   constexpr double kFinestPsnr = 42;
   constexpr double kLowestPsnr = 33;
+  constexpr double kPsnrPerHalving = 4;
   const auto count_of = [&](size_t index) { return static_cast<double>(tree.countAt(index)); };
   // The estimate assumes that splats are about as large as pixels. Those of a small scene are seen larger, so their
   // errors show more, and more precision costs it only a few kilobytes.
   constexpr double kSmallScene = 65536;
   const double bonus = std::clamp(2.5 * std::log2(kSmallScene / count_of(0)), 0.0, 7.5);
-  return bonus + std::max(kLowestPsnr, kFinestPsnr - 3 * std::log2(count_of(0) / count_of(level)));
+  return bonus + std::max(kLowestPsnr, kFinestPsnr - kPsnrPerHalving * std::log2(count_of(0) / count_of(level)));
 }
 
 Task<Blobs> makeArguments(Writing& writing, const LevelTree& tree, const Part& part, std::optional<double> psnr) {
