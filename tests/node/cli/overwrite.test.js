@@ -71,6 +71,28 @@ for (const [index, oldInputs] of [
   });
 }
 
+test('at every step of a publish over a site, its page and its index lead to one whole scene', async () => {
+  const folder = workFolder();
+  const at = (...path) => join(folder, ...path);
+  await splatpack(folder, 'publish', 'old.ply', 'site');
+  const preload = ['--import', new URL('snapshots.js', import.meta.url).href];
+  const env = { ...process.env, SNAPSHOT_OF: at('site'), SNAPSHOTS: at('steps') };
+  execFileSync(process.execPath, [...preload, bin, 'publish', '-qf', at('new.ply'), at('site')], { env });
+
+  const seen = [];
+  for (const step of readdirSync(at('steps')).sort()) {
+    const page = readFileSync(at('steps', step, 'index.html'), 'utf8');
+    const index = at('steps', step, /<splat-viewer[^>]* src="([^"]*)"/.exec(page)[1]);
+    const { title, poster } = JSON.parse(readFileSync(index)).settings;
+    // The start and the poster are in the index, so the page cannot hold those of another scene.
+    assert.doesNotMatch(page, /camera-position/);
+    assert.ok(existsSync(at('steps', step, poster)), `step ${step}`);
+    assert.equal((await readGaussians(index)).count, { old: 60, new: 40 }[title], `step ${step}`);
+    seen.push(title);
+  }
+  assert.match(seen.join(' '), /^(old )+(new ?)+$/);
+});
+
 test("an overwrite removes nothing outside the index's folder, whatever the old index names", onPosix, async () => {
   const folder = workFolder();
   await splatpack(folder, 'convert', 'old.ply', 'sky/meta.json');

@@ -10,6 +10,7 @@ import { compareSplats, editGaussians, inspect, readGaussians, renderSplats, wri
 import { dataPath, needsData } from '../../support/data.js';
 import { parsePly, vertexElement, writePly } from '../../support/ply.js';
 import { toy } from '../../support/toy.js';
+import { decodeByLibwebp } from '../formats/webp.js';
 import { scratchFolder } from '../write/support.js';
 import { bin, splatpack } from './support.js';
 
@@ -151,6 +152,40 @@ describe('a site', () => {
     }
     assert.equal((await readGaussians(path('site/scene.json'))).count, 3000);
     assert.equal(JSON.parse(read('site/scene.json')).settings.credit, '<b>CC BY');
+  });
+
+  const secrets = ['C:\\Users\\someone\\scan', 'someone@example.com', 'GPS 48.858370 2.294481'];
+  for (const [what, name, bytes] of [
+    ["a PLY's comments", 'a.ply', changedPly(() => {}, [], { comments: secrets })],
+    ["a GLB's extras", 'a.glb', changedGlb(glb, (json) => Object.assign(json, { extras: { secrets } }))],
+  ]) {
+    test(`has ${what} in none of its files, its index and its page among them`, async () => {
+      const { succeed, filesIn, path } = folderOf({ [name]: bytes });
+      const isSecret = (text) => text.includes('someone') || text.includes('48.858370');
+      assert.ok(isSecret(JSON.stringify((await readGaussians(path(name))).metadata)));
+      await succeed(`publish ${name} site`);
+      assert.deepEqual(
+        filesIn('site').filter((file) => isSecret(readFileSync(file))),
+        [],
+      );
+    });
+  }
+
+  test('of a GLB has the poster that render draws from the same camera', async () => {
+    // The scene is far from its origin, so a camera that is half a turn out sees nothing.
+    const { succeed, filesIn, read } = folderOf({
+      'a.glb': await writeSplats(scene, { type: 'glb', translate: [0, 0, -20] }),
+    });
+    const view = '--camera-position 0,1,17 --camera-target 0,0.3,20 --background 000000';
+    await succeed(`render a.glb a.webp ${view}`);
+    await succeed(`publish a.glb site ${view}`);
+    const poster = filesIn('site').find((file) => /poster[\w-]*\.webp$/.test(file));
+    const litShare = async (webp) => {
+      const pixels = await decodeByLibwebp(webp);
+      return pixels.filter((value, i) => i % 4 === 0 && value > 32).length / (pixels.length / 4);
+    };
+    const [drawn, shown] = [await litShare(read('a.webp')), await litShare(readFileSync(poster))];
+    assert.ok(drawn > 0.02 && shown > drawn / 2 && shown < 2 * drawn, `${drawn} and ${shown}`);
   });
 
   /** Starts a publish that stops dead, or waits, when it has staged some files. */

@@ -14,12 +14,13 @@ import {
   writeSplats,
   writeStreamedSog,
 } from 'splatpack';
+import { publishSplats } from 'splatpack/publish';
 import { assertClose } from '../../support/gaussians.js';
 import { inChunks, parsePly, vertexElement, writePly } from '../../support/ply.js';
 import { splatTransform } from '../../support/splat-transform.js';
 import { toy } from '../../support/toy.js';
 import { flatWebp } from '../../support/vp8l.js';
-import { codesOf, convert, latticeScene, saveFiles, scratchFolder, withWarnings } from './support.js';
+import { codesOf, convert, latticeScene, placedScene, saveFiles, scratchFolder, withWarnings } from './support.js';
 
 const folder = scratchFolder();
 const scene = await editGaussians(toy(4000, 1), { axes: 'RDF' });
@@ -134,6 +135,15 @@ test('levels are made of more splats than a load takes', async () => {
   await assert.rejects(convert(cutShort(), { type: 'ply' }), { code: 'limit-exceeded' });
 });
 
+test('a site and its levels may be made of a billion splats', async () => {
+  const header = Buffer.from(writePly([{ ...vertexElement(latticeScene(1, 0)), count: 0 }]))
+    .toString()
+    .replace('vertex 0', 'vertex 1000000000');
+  const cutShort = () => inChunks(Buffer.from(header), () => 99);
+  await assert.rejects(publishSplats(cutShort()).next(), { code: 'truncated' });
+  await assert.rejects(writeStreamedSog([cutShort()], { levels: 'auto' }).next(), { code: 'truncated' });
+});
+
 test('a scene in map coordinates is shifted before it is simplified or rounded, and the shift is recorded', async () => {
   const vertex = vertexElement(scene);
   Object.assign(vertex.properties[0], { type: 'double', values: vertex.properties[0].values.map((x) => x + 4507000) });
@@ -156,6 +166,13 @@ test('a scene in map coordinates is shifted before it is simplified or rounded, 
     { absolute: 1e-6 },
     'x',
   );
+});
+
+test('invisible splats far away do not set the grid of an SPZ, and do not get it refused', async () => {
+  const strays = { ...placedScene(30, (i) => [10 ** (3 + i / 6), 0, 0]), opacities: new Float32Array(30).fill(1e-6) };
+  const spz = await writeSplats(await mergeGaussians([scene, strays]), { type: 'spz' });
+  const { psnr } = await compareSplats(scene, spz, { width: 128 });
+  assert.ok(psnr > 38, `${psnr} dB`);
 });
 
 test('a loss that would show is refused with its remedy, and allowLoss makes it a warning', async () => {
@@ -251,6 +268,15 @@ test('linear colour becomes sRGB in a merge with sRGB, SH included', async () =>
   assert.ok(psnr > 45 && psnr > unscaled.psnr, `${psnr} and ${unscaled.psnr} dB`);
 });
 
+for (const type of ['spz', 'ksplat']) {
+  test(`linear colour becomes sRGB in a .${type}`, async () => {
+    const linear = { ...scene, colorSpace: 'linear' };
+    const read = await readGaussians(await writeSplats(linear, { type }), { type });
+    const { psnr } = await compareSplats(linear, read, { width: 128 });
+    assert.ok(read.colorSpace === 'srgb' && psnr > 35, `${read.colorSpace}, ${psnr} dB`);
+  });
+}
+
 test('a SOG is of version 3 only where opacities above 1 need that', async () => {
   const dense = { ...scene, opacities: scene.opacities.map((opacity, i) => (i === 3999 ? 1.5 : opacity)) };
   const versions = await Promise.all(
@@ -259,12 +285,26 @@ test('a SOG is of version 3 only where opacities above 1 need that', async () =>
   assert.deepEqual(versions, [2, 3]);
 });
 
+test('a site keeps opacities above 1', async () => {
+  const dense = await writeSplats({ ...scene, opacities: new Float32Array(scene.count).fill(1.5) }, { type: 'ply' });
+  const files = new Map();
+  for await (const { path, bytes } of publishSplats(dense)) files.set(path, bytes);
+  const { opacities } = await readGaussians(files.get('scene.json'), { resolve: (uri) => files.get(uri) });
+  assertClose(opacities, new Float32Array(scene.count).fill(1.5), { absolute: 0.05 }, 'opacities');
+});
+
 test('refitting gives no SH to a scene that has none in use', async () => {
   const { sh } = await editGaussians(
     { ...scene, sh: new Float32Array(scene.sh.length) },
     { simplify: { ratio: 0.5, quality: 'best' } },
   );
   assert.ok(sh.every((value) => value === 0));
+});
+
+test('a SOG whose SH is all zero is smaller when it is refitted to half its splats', async () => {
+  const whole = await writeSplats({ ...scene, shDegree: 3, sh: new Float32Array(45 * scene.count) }, { type: 'sog' });
+  const half = await convert(whole, { type: 'sog', simplify: { ratio: 0.5, quality: 'best' } });
+  assert.ok(half.length < whole.length, `${whole.length} bytes became ${half.length}`);
 });
 
 test('a PLY of discs keeps its two scales', async () => {
