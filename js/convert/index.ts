@@ -1,8 +1,9 @@
 // The public functions. They import the rest lazily, so a program that never converts downloads only this file.
-import { forwardAbort } from '../runtime/abort.js';
+
 import { importFeature } from '../runtime/compile.js';
 import { expectArgument } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';
+import { forwardAbort } from '../runtime/waiting.js';
 import type { Gaussians, GaussiansInput } from '../splat/types.js';
 import type { EditedSource, EditOptions, SceneSource, WorkOptions } from './edit-types.js';
 import type {

@@ -1,11 +1,11 @@
 // Runs a job of the C++ pipeline on this thread, and acts as its host. bindings/pipeline/js_host.hpp is the C++ side.
-import { forwardAbort, onAbort } from '../runtime/abort.js';
+
 import { discard } from '../runtime/buffers.js';
 import { DEFAULT_LIMITS } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';
 import { openScratch, type ReadBack, type Scratch } from '../runtime/scratch.js';
+import { forwardAbort, onAbort, yieldIfDue } from '../runtime/waiting.js';
 import { check, type RawProblem, startJob, toProblem, type WasmJob, type WasmModule } from '../runtime/wasm.js';
-import { yieldIfDue } from '../runtime/yield.js';
 import type { Job, MainModule } from '../wasm/convert.js';
 import type { Bytes, Caller, TaskRequest } from './caller.js';
 import { compress } from './compress.js';

@@ -1,9 +1,10 @@
 // Starts a job, on this thread or in a worker. All of its I/O stays on this thread, which is the caller's.
-import { forwardAbort } from '../runtime/abort.js';
+
 import { importFeature } from '../runtime/compile.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
 import { platform } from '../runtime/platform.js';
 import { isRereadable, openSource } from '../runtime/source.js';
+import { forwardAbort } from '../runtime/waiting.js';
 import { FLOAT_PLANES } from '../splat/planes.js';
 import type { GaussiansInput } from '../splat/types.js';
 import type { Caller, OpenedFile } from './caller.js';

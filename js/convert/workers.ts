@@ -1,9 +1,10 @@
 // Jobs and their tasks in the pool's workers. This is the caller's side, and worker-tasks.ts is the workers'.
-import { onAbort, untilAborted } from '../runtime/abort.js';
+
 import { buffersBehind } from '../runtime/buffers.js';
 import { LoadContext } from '../runtime/context.js';
 import { type InputHost, shareInput } from '../runtime/remote-input.js';
 import { Moved } from '../runtime/tasks.js';
+import { onAbort, untilAborted } from '../runtime/waiting.js';
 import { workerCount, workerPool } from '../runtime/worker-pool.js';
 import type { Caller, Workers } from './caller.js';
 import type { JobResult } from './job.js';

@@ -1,7 +1,6 @@
-import { untilAborted } from '../runtime/abort.js';
 import { expectArgument } from '../runtime/errors.js';
+import { nextTask, untilAborted } from '../runtime/waiting.js';
 import { releaseIdleWorkers } from '../runtime/worker-pool.js';
-import { nextTask } from '../runtime/yield.js';
 import type { SplatFormat } from '../splat/types.js';
 import type { StreamStage } from '../stream/host.js';
 import { readCamera, type Viewpoint } from './base/camera.js';

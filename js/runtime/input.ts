@@ -1,10 +1,9 @@
-import { untilAborted } from './abort.js';
 import type { Channel, CompanionOpener, Opened } from './channel.js';
 import { LoadContext } from './context.js';
 import { AssetError, allocate, quote, rethrowFor } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { nameOf, openSource } from './source.js';
-import { yieldIfDue } from './yield.js';
+import { untilAborted, yieldIfDue } from './waiting.js';
 
 /** Joins chunks into one new array. */
 export function concatenate(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {

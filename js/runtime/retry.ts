@@ -1,8 +1,9 @@
 // The one policy for loads that fail: which failures are worth another try, and how long to wait before it.
-import { pause } from './abort.js';
+
 import type { ProblemCode } from './codes.js';
 import { AssetError } from './errors.js';
 import type { LoadOptions } from './options.js';
+import { pause } from './waiting.js';
 
 type Fetch = NonNullable<LoadOptions['fetch']>;
 

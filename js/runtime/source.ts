@@ -1,4 +1,3 @@
-import { untilAborted } from './abort.js';
 import {
   asBytes,
   bytesChannel,
@@ -15,6 +14,7 @@ import { importFeature } from './compile.js';
 import { ArgumentError, quote } from './errors.js';
 import type { LoadOptions, Source } from './options.js';
 import { platform } from './platform.js';
+import { untilAborted } from './waiting.js';
 
 function tagOf(value: unknown): string {
   // Unlike instanceof, this holds across frames and VM contexts.

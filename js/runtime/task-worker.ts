@@ -1,10 +1,11 @@
 // Nothing that runs inside a worker may import this file: it names the worker's chunks, which are built from that code.
-import { untilAborted } from './abort.js';
+
 import { compile } from './compile.js';
 import { AssetError, describe } from './errors.js';
 import { Link } from './link.js';
 import { platform, type WorkerPort } from './platform.js';
 import { type FromWorker, type Host, Moved, type TaskArea, type TaskScope, type ToWorker } from './tasks.js';
+import { untilAborted } from './waiting.js';
 import { spawnWebWorker } from './web-worker.js';
 
 type ArgsOf<Task> = Task extends (args: infer Args, scope: never) => unknown ? Args : never;

@@ -1,6 +1,6 @@
-import { untilAborted } from '../runtime/abort.js';
 import { Retry } from '../runtime/retry.js';
 import { sum } from '../runtime/values.js';
+import { untilAborted } from '../runtime/waiting.js';
 
 /** A SOG may be eight requests, so three large files fill a connection, and the most needed still arrives soon. */
 const [LARGE_AT_ONCE, SMALL_AT_ONCE] = [3, 12];

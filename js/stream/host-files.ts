@@ -1,11 +1,12 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
-import { forwardAbort } from '../runtime/abort.js';
+
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
 import { Input } from '../runtime/input.js';
 import type { Source } from '../runtime/options.js';
 import { type Retry, withRetries } from '../runtime/retry.js';
 import { isRereadable, nameOf, openSource } from '../runtime/source.js';
+import { forwardAbort } from '../runtime/waiting.js';
 import type { Branch, LodIndex } from '../splat/formats/lod-index.js';
 import { readLodIndex } from '../splat/formats/site-index.js';
 import type { Parts } from '../splat/parts.js';

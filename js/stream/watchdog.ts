@@ -1,5 +1,5 @@
-import { untilAborted } from '../runtime/abort.js';
 import { AssetError } from '../runtime/errors.js';
+import { untilAborted } from '../runtime/waiting.js';
 
 /** A request that receives nothing for this long is failed, or it would hold its place in the queue for ever. */
 const STALL_MS = 30_000;

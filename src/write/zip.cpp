@@ -18,10 +18,24 @@ Result<uint32_t> checksumOf(const Blob& blob) {
   return checksum;
 }
 
+/// ZIP holds raw deflate, which is a zlib stream without its header and its checksum (RFC 1950).
+Task<Blobs> deflate(Context& context, Blobs file) {
+  constexpr size_t kHeaderBytes = 2;
+  constexpr size_t kChecksumBytes = 4;
+  Blobs stream = co_await context.host.compress(Codec(Codec::kZlib), std::move(file), Progress());
+  Buffer<uint8_t> bytes;
+  co_await readAll(std::move(stream), bytes);
+  Blobs raw;
+  co_await context.append(raw, bytes.span().first(bytes.size() - kChecksumBytes).subspan(kHeaderBytes));
+  co_return raw;
+}
+
 }  // namespace
 
-Task<Blobs> zipFiles(Context& context, std::span<const std::string> names, Blobs files) {
+Task<Blobs> zipFiles(Context& context, std::span<const std::string> names, Blobs files, bool deflates_json) {
   constexpr uint16_t kVersion = 20;
+  constexpr uint16_t kStored = 0;
+  constexpr uint16_t kDeflated = 8;
   constexpr uint32_t kNoonOfNewYear1980 = 0x00216000;
   Blobs pieces;
   ByteString directory;
@@ -30,16 +44,21 @@ Task<Blobs> zipFiles(Context& context, std::span<const std::string> names, Blobs
     co_await context.host.pause();
     const uint32_t checksum = co_await checksumOf(*files[i]);
     const size_t size = files[i]->size();
+    Blobs packed;
+    packed.push_back(std::move(files[i]));
+    const bool is_deflated = deflates_json && names[i].ends_with(".json");
+    if (is_deflated) packed = co_await deflate(context, std::move(packed));
+    const size_t packed_size = totalSize(packed);
     // What a local header (4.3.7) and an entry of the directory (4.3.12) both have.
     ByteString shared;
-    shared.u16(kVersion).u16(0).u16(0).u32(kNoonOfNewYear1980).u32(checksum).u32(size).u32(size);
-    shared.u16(names[i].size()).u16(0);
+    shared.u16(kVersion).u16(0).u16(is_deflated ? kDeflated : kStored).u32(kNoonOfNewYear1980);
+    shared.u32(checksum).u32(packed_size).u32(size).u16(names[i].size()).u16(0);
     ByteString header;
     header.u32(0x04034B50).append(shared.bytes()).append(asBytes(names[i]));
     directory.u32(0x02014B50).u16(kVersion).append(shared.bytes()).zeros(10).u32(offset).append(asBytes(names[i]));
-    offset += static_cast<uint32_t>(header.size() + size);
+    offset += static_cast<uint32_t>(header.size() + packed_size);
     co_await context.append(pieces, header.bytes());
-    pieces.push_back(std::move(files[i]));
+    moveAll(std::move(packed), pieces);
   }
   // 4.3.16.
   const size_t directory_bytes = directory.size();

@@ -1,8 +1,8 @@
 // Keeps a canvas with a renderer. It falls back when a back end does not start, and makes a new one when one is lost.
 import { rendererRules } from '../../render/base/settings.js';
 import type { RendererOptions } from '../../render/base/types.js';
-import { pause, untilAborted } from '../../runtime/abort.js';
 import { asOwnDownload, importFeature } from '../../runtime/compile.js';
+import { pause, untilAborted } from '../../runtime/waiting.js';
 import { parseKeyword } from './attributes.js';
 import type { CanvasOptions, CanvasRenderer } from './canvas-renderer.js';
 import type { Backend } from './types.js';

@@ -1,8 +1,9 @@
 // Distinguishes a server that is temporarily unavailable, and worth waiting for, from one that refuses a request.
-import { pause } from '../../runtime/abort.js';
+
 import { AssetError } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
 import { isDenial, OWN_FILES, Retry, withRetries } from '../../runtime/retry.js';
+import { pause } from '../../runtime/waiting.js';
 
 export type Fetch = NonNullable<LoadOptions['fetch']>;
 

@@ -1,8 +1,9 @@
 // Fetches a scene.json once for both of its readers: the element takes its settings, and the renderer its data.
-import { forwardAbort, untilAborted } from '../../runtime/abort.js';
+
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import { nameOf } from '../../runtime/source.js';
+import { forwardAbort, untilAborted } from '../../runtime/waiting.js';
 import type { CheckedSettings } from '../settings/types.js';
 import type { Fetch } from './network.js';
 import type { ViewerSource } from './types.js';

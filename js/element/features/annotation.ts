@@ -1,7 +1,7 @@
 // Hotspots: keeps the page's own elements, or those of the settings, over their points, and hides those that the scene covers.
 // A press on one shows its title and its text on a card, and flies to its view.
 import type { Camera, SplatRenderer } from '../../render/base/types.js';
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import { parsePoint } from '../base/attributes.js';
 import type { OrbitCamera } from '../base/orbit-camera.js';
 import { make, makeIconButton } from '../base/shadow-dom.js';

@@ -1,7 +1,7 @@
 // The default limits of an orbit: the visitor cannot enter the object, or go under one that stands on ground.
 // They are found with rays, in the scene's voxels if it has any and otherwise in its splats.
 import { type Box, distance, normalize, type Point, same, subtract, ZERO } from '../../math/matrix.js';
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import { clamp } from '../base/orbit-camera.js';
 import type { Mover, ViewerBase } from '../base/viewer-base.js';
 import type { Pose } from '../settings/types.js';

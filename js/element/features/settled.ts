@@ -1,6 +1,6 @@
 // `settled()`: waits until the picture on screen is final.
 import type { Camera } from '../../render/base/types.js';
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Loading } from './loading.js';
 

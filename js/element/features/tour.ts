@@ -1,5 +1,5 @@
 // A button for each view, and the tour, which plays the views in order.
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import { make } from '../base/shadow-dom.js';
 import type { ViewerBase } from '../base/viewer-base.js';
 import type { Features } from './index.js';

@@ -1,12 +1,12 @@
 import type { GaussianSplattingMaterial } from '@babylonjs/core/Materials/GaussianSplatting/gaussianSplattingMaterial.js';
 import { GaussianSplattingMesh } from '@babylonjs/core/Meshes/GaussianSplatting/gaussianSplattingMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { untilAborted } from '../../runtime/abort.js';
 import { compile } from '../../runtime/compile.js';
 import { AssetError, expectArgument } from '../../runtime/errors.js';
 import { type Input, withInput } from '../../runtime/input.js';
 import type { Source } from '../../runtime/options.js';
 import { BOOLEAN, checkOptions, STRING } from '../../runtime/schema.js';
+import { untilAborted } from '../../runtime/waiting.js';
 import { uprightMatrix } from '../../splat/axes.js';
 import { Decoder, withDecoder } from '../../splat/decoder.js';
 import { chooseReader } from '../../splat/formats/readers.js';

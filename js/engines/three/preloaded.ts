@@ -1,5 +1,5 @@
 import type { Provider, Receiver } from '../../render/load/provider.js';
-import { nextTask } from '../../runtime/yield.js';
+import { nextTask } from '../../runtime/waiting.js';
 import type { Parts } from '../../splat/parts.js';
 import type { Bounds, LoadSplatsOptions } from '../../splat/types.js';
 

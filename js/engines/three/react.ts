@@ -3,7 +3,7 @@
 import { extend, type ThreeElement, type ThreeElements, useFrame, useLoader, useThree } from '@react-three/fiber';
 import { createElement, type ReactNode, use, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { type Camera, type Group, Raycaster, Vector2, Vector3 } from 'three';
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import { adapterOf, type ThreeSplatRenderer } from './adapter.js';
 import { SplatLoader, type SplatLoaderOptions } from './splat-loader.js';
 import { SplatMesh } from './splat-mesh.js';

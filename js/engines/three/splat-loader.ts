@@ -1,8 +1,8 @@
 import { Loader, LoaderUtils } from 'three';
 import { isStreamed } from '../../render/load/identity.js';
-import { forwardAbort } from '../../runtime/abort.js';
 import type { Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/schema.js';
+import { forwardAbort } from '../../runtime/waiting.js';
 import { LOAD_SPLATS_KEYS } from '../../splat/schema.js';
 import type { LoadSplatsOptions, PackOptions, ReadOptions } from '../../splat/types.js';
 import { type Content, loadedContent, streamedContent } from './content.js';

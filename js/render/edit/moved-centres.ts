@@ -2,7 +2,7 @@
 
 import { same } from '../../math/matrix.js';
 import { endOf, mergeIntoFew, mergeRanges, type Range, totalCount } from '../../math/range.js';
-import { pause } from '../../runtime/abort.js';
+import { pause } from '../../runtime/waiting.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Stages } from '../copy/stages.js';
 import { createTemporary, type Plane, type Planes } from '../gpu/planes.js';

@@ -1,7 +1,7 @@
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { TaskWorker } from '../../runtime/task-worker.js';
-import { nextTask } from '../../runtime/yield.js';
+import { nextTask } from '../../runtime/waiting.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { Part } from '../../splat/parts.js';
 import type { SplatFormat } from '../../splat/types.js';

@@ -1,10 +1,10 @@
 import { type Matrix, same } from '../../math/matrix.js';
 import { totalCount } from '../../math/range.js';
-import { untilAborted } from '../../runtime/abort.js';
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import type { Progress, Source } from '../../runtime/options.js';
 import { warnOfUnknownOptions } from '../../runtime/schema.js';
+import { untilAborted } from '../../runtime/waiting.js';
 import type { ShownRange, Stream, StreamHost, StreamStage } from '../../stream/host.js';
 import { defineSettings, LOD_KEYS, placementRules } from '../base/settings.js';
 import type { AddOptions, Placement, PlacementSettings } from '../base/types.js';

@@ -1,7 +1,7 @@
 // Shared code of the optional passes: filling a plane, binding extra textures, and reading without blocking.
 import type { Range } from '../../math/range.js';
-import { pause } from '../../runtime/abort.js';
 import { AssetError } from '../../runtime/errors.js';
+import { pause } from '../../runtime/waiting.js';
 import type { GlBackend, Samplers } from './backend.js';
 import { type Program, UNITS } from './link.js';
 import { WHOLE_VIEWPORT } from './programs/whole-viewport.js';

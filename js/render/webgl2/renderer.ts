@@ -1,6 +1,6 @@
 import { importFeature } from '../../runtime/compile.js';
 import { expectArgument } from '../../runtime/errors.js';
-import { nextTask } from '../../runtime/yield.js';
+import { nextTask } from '../../runtime/waiting.js';
 import type {
   Camera,
   PickResult,

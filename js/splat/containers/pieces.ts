@@ -2,7 +2,7 @@
 import { discard } from '../../runtime/buffers.js';
 import { importFeature } from '../../runtime/compile.js';
 import { AssetError } from '../../runtime/errors.js';
-import { yieldIfDue } from '../../runtime/yield.js';
+import { yieldIfDue } from '../../runtime/waiting.js';
 import type { Piece, ReaderOptions } from '../reader.js';
 import { verifyChecksum } from './crc32.js';
 import type { OpenImage } from './webp-decode.js';

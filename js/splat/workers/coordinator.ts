@@ -1,7 +1,8 @@
 // Coordinates the decoding of one file on several workers: it cuts the file into slices, and dispatches them.
-import { onAbort, untilAborted } from '../../runtime/abort.js';
+
 import { buffersBehind } from '../../runtime/buffers.js';
 import { Link, portOf } from '../../runtime/link.js';
+import { onAbort, untilAborted } from '../../runtime/waiting.js';
 import { PackedPlane } from '../../wasm/splat/planes.js';
 import type { Palette } from '../parts.js';
 import type { Column, DecodeParams, Dispatcher, PaletteSection, Piece, Section } from '../reader.js';

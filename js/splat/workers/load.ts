@@ -1,6 +1,6 @@
 // Loads off the caller's thread. One worker, the coordinator, reads the file and dispatches slices of it to workers
 // through ports (coordinator.ts). Each worker sends what it has decoded straight here.
-import { forwardAbort } from '../../runtime/abort.js';
+
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';
@@ -11,6 +11,7 @@ import { checkFields } from '../../runtime/schema.js';
 import { nameOf, openSource } from '../../runtime/source.js';
 import type { AreaWorker } from '../../runtime/task-worker.js';
 import { Moved } from '../../runtime/tasks.js';
+import { forwardAbort } from '../../runtime/waiting.js';
 import { workerCount, workerPool } from '../../runtime/worker-pool.js';
 import { FILE_TYPES, typeOfName } from '../file-types.js';
 import { collectParts, PART_PLANES, type Parts, type PartsReceiver } from '../parts.js';

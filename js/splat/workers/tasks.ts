@@ -1,9 +1,10 @@
 // The tasks of the 'splat' area. This file runs in workers; load.ts is the caller's side.
-import { onAbort } from '../../runtime/abort.js';
+
 import { buffersBehind } from '../../runtime/buffers.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { type InputHost, type RemoteInput, receiveInput } from '../../runtime/remote-input.js';
 import type { Moved, TaskScope } from '../../runtime/tasks.js';
+import { onAbort } from '../../runtime/waiting.js';
 import { type Decoder, warnOfInvalid, withDecoder } from '../decoder.js';
 import { openDecoder } from '../formats/readers.js';
 import type { Palette } from '../parts.js';

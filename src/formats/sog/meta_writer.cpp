@@ -70,7 +70,7 @@ Task<Blobs> packSog(Context& context, Blobs images, Meta meta, SogSettings setti
   co_await context.append(images, asBytes(json));
   if (!settings.is_bundle) co_return images;
   const std::vector<std::string> names = fileNames(meta.sh_degree, settings.blind);
-  co_return co_await zipFiles(context, names, std::move(images));
+  co_return co_await zipFiles(context, names, std::move(images), settings.deflates_meta);
 }
 
 }  // namespace splatpack::sog

@@ -13,6 +13,8 @@ struct SogSettings {
   size_t palette_size = 1;
   /// Whether the files become one ZIP archive.
   bool is_bundle = false;
+  /// Whether that archive deflates `meta.json`, which is a large share of a site's small pieces.
+  bool deflates_meta = false;
   /// Whether the palette has fewer entries where more would hardly show.
   bool is_palette_sized_by_error = false;
   /// Whether the splats come from a SOG, so that each of their SH vectors should find its entry again.

@@ -13,8 +13,8 @@ constexpr uint64_t kMaxDefaultEntries = 65536;
 /// Merging has changed a coarser level by more than rounding then does, so each halving of the splats aims lower.
 double psnrOf(const LevelTree& tree, size_t level) {
   constexpr double kFinestPsnr = 42;
-  constexpr double kLowestPsnr = 33;
-  constexpr double kPsnrPerHalving = 4;
+  constexpr double kLowestPsnr = 35;
+  constexpr double kPsnrPerHalving = 2.5;
   const auto count_of = [&](size_t index) { return static_cast<double>(tree.countAt(index)); };
   // The estimate assumes that splats are about as large as pixels. Those of a small scene are seen larger, so their
   // errors show more, and more precision costs it only a few kilobytes.
@@ -64,6 +64,7 @@ SogSettings settingsFor(const Writing& writing, uint64_t count, bool is_bundle) 
   return {.version = versionFor(writing),
           .palette_size = options.palette_size.value_or(std::min(std::bit_floor(count), kMaxDefaultEntries)),
           .is_bundle = is_bundle,
+          .deflates_meta = options.is_site,
           .is_palette_sized_by_error = !options.palette_size && !options.full_precision && !keeps_palette,
           .keeps_palette = keeps_palette,
           .has_full_codebooks = options.full_precision || keeps_palette};

@@ -59,7 +59,7 @@ export const SCENES = {
   playbot: { source: dataPath('splats/playbot/0_0/meta.json'), flags: [], cameras: roundObject },
   bonsai: { source: placePath('bonsai.sog'), flags: [], cameras: roundObject },
   guitar: { source: dataPath('splats/playcanvas-engine/guitar.compressed.ply'), flags: [], cameras: roundObject },
-  penguin: { source: placePath('spark/penguin.spz'), flags: PLY_AXES, cameras: roundObject, isHeldOut: true },
+  penguin: { source: placePath('spark/penguin.spz'), flags: PLY_AXES, cameras: roundObject },
   biker: { source: placePath('pc/biker.compressed.ply'), flags: [], cameras: roundObject, isHeldOut: true },
 };
 

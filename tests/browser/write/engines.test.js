@@ -52,7 +52,7 @@ describe('written files, in a browser', needsBrowser(), () => {
     // It reads a SOG's images through a 2D canvas, whose premultiplying coarsens the colours of faint splats.
     scene.opacities = scene.opacities.map((opacity) => 0.8 + 0.2 * opacity);
     const files = {
-      'a.sog': { type: 'sog' },
+      'a.sog': { type: 'sog', fullPrecision: true },
       'v3.spz': { type: 'spz', version: 3, plyAxes: true },
       'v4.spz': { type: 'spz', plyAxes: true },
     };

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "catch.hpp"
 #include "formats/webp/lossless_reader.hpp"
 #include "formats/webp/lossless_writer.hpp"
@@ -96,9 +98,9 @@ TEST_CASE("a canonical splat has falling scales and the largest w, and draws the
 TEST_CASE("the search for a price meets a bound that can be met, and ends at one that cannot") {
   std::vector<Sensitivity> splats(1000);
   for (size_t i = 0; i < splats.size(); ++i) splats[i].removal = std::exp2(static_cast<float>(i % 17));
-  // Unlike the search's own estimate, this has a floor and a ceiling.
+  // Unlike the search's own estimate, this has a floor and a ceiling. The highest price gives 4,047 bytes.
   const auto bytes_at = [](float price) { return 3000 + 20000 / (1 + std::sqrt(price / 50.0)); };
-  for (const double limit : {100.0, 4000.0, 15000.0, 1e6}) {
+  for (const double limit : {100.0, 4200.0, 15000.0, 1e6}) {
     CAPTURE(limit);
     PriceSearch search(splats, 8, {Bound::kBytes, limit, 0.02}, 1);
     double best = 0;

@@ -45,7 +45,7 @@ for (const [type, maxBytes] of [
       fractions,
       fractions.toSorted((a, b) => a - b),
     );
-    const simplified = await writeSplats(scene, { type, simplify: { count: 950 } });
+    const simplified = await writeSplats(scene, { type, simplify: { count: 700 } });
     assert.ok(simplified.length > maxBytes, `${simplified.length} bytes`);
     const [ours, theirs] = [await score(bytes), await score(simplified)];
     assert.ok(ours > theirs + 1, `${ours} dB against ${theirs}`);

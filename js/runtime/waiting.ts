@@ -1,3 +1,5 @@
+// Waits that an abort can end, and yielding the thread to other tasks.
+
 /** Callbacks for one signal share a listener, because Node warns of a leak past ten, and a load has many files open. */
 const waiting = new WeakMap<AbortSignal, Set<(reason: unknown) => void>>();
 
@@ -40,4 +42,27 @@ export function pause(milliseconds: number, signal?: AbortSignal): Promise<void>
     timer = setTimeout(resolve, milliseconds);
   });
   return untilAborted(waiting, signal).finally(() => clearTimeout(timer));
+}
+
+const YIELD_INTERVAL_MS = 40;
+
+let lastYield = 0;
+
+/** Lets other tasks run, such as input, painting and aborts. A timer would be throttled in a hidden tab. */
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(0);
+  });
+}
+
+/** Await this in a long loop that never waits for I/O. It lets other tasks run, unless they ran very recently. */
+export async function yieldIfDue(): Promise<void> {
+  if (performance.now() - lastYield < YIELD_INTERVAL_MS) return;
+  await nextTask();
+  lastYield = performance.now();
 }
