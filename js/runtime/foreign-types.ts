@@ -22,7 +22,7 @@ const TYPES: readonly (readonly [pattern: RegExp, name: string, hint: string])[]
   [
     /^[^{]{0,9}\{.*"total_?[sS]plats"\s*:/s,
     "the index of a scene in XGRIDS's LCC format",
-    'Convert it to PLY or SOG, as splat-transform can.',
+    'Convert it with splat-transform.',
   ],
   [/^\xff\xd8\xff/, 'a JPEG image', PICTURE],
   [/^\x89PNG/, 'a PNG image', PICTURE],

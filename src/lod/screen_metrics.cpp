@@ -12,7 +12,7 @@ constexpr float kFalloff = 12 * kRanksPerOctave;
 constexpr int kMaxHoleRankLost = 4 * kRanksPerOctave;
 constexpr int kUnseen = -4096;
 /// A leaf that is about `kOutsideAngle` radians or more outside the frustum keeps this fraction of its weight.
-constexpr float kOutsideShare = 0.1F;
+constexpr float kOutsideShare = 0.04F;
 constexpr float kOutsideAngle = 0.25F;
 
 /// Uses a float's bits as its logarithm, which is accurate to a tenth of an octave.

@@ -15,7 +15,7 @@ constexpr int kFaceSide = 16;
 /// The total weight of the rays in all directions, relative to that of the picture's rays.
 constexpr float kAroundShare = 0.3F;
 /// An occluded leaf keeps this fraction of its unoccluded weight, since a small camera move may reveal it.
-constexpr float kHiddenShare = 0.015F;
+constexpr float kHiddenShare = 0.008F;
 /// A ray ends when its transmittance falls to this value.
 constexpr float kMinTransmittance = 0.02F;
 /// Cells that are within this many cell sizes of the camera absorb less light.

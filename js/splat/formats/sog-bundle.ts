@@ -10,8 +10,8 @@ const MAX_INDEX_RATIO = 32;
 
 /** Files that identify other kinds of splat archive, with advice for each. */
 const OTHER_CONTENTS: readonly (readonly [file: RegExp, advice: string])[] = [
-  [/^tileset\.json$/i, 'a 3D Tiles tileset, which splatpack does not read. Unpack it, and load one of its GLB tiles'],
-  [/\.lcc2?$/i, 'an LCC index, which splatpack does not read. Convert it to PLY or SOG, as splat-transform can'],
+  [/^tileset\.json$/i, 'a 3D Tiles tileset, which splatpack does not read. Load one of its GLB files'],
+  [/\.lcc2?$/i, 'an LCC index, which splatpack does not read. Convert it with splat-transform'],
   [/\.(ply|spz|k?splat|sog|glb|gltf)$/i, 'which can be loaded once you unpack it'],
 ];
 

@@ -131,18 +131,18 @@ async function measureVisits(t, index) {
 test('a view costs few bytes and little memory, is sharp, and leaves enough for a turn and a step through the door', async (t) => {
   const { kilobytes, requests, held, dB } = await measureVisits(t, 'lod-meta.json');
   // Choosing by size on screen alone takes about 99 requests, and holds 1.7 MB.
-  assert.ok(kilobytes < 350 && requests < 66);
+  assert.ok(kilobytes < 400 && requests < 66);
   // The files in use, and the cache.
   assert.ok(held <= BUDGET * (3.5 * BYTES_PER_SPLAT + 32));
   assert.ok(dB[0] > 29.3 && dB[1] > 27 && dB[2] > 21.2);
 });
 
-test('the same view of a published site is sharper, and costs less memory', async (t) => {
+test('the same view of a published site is sharper, and costs fewer bytes and less memory', async (t) => {
   const { kilobytes, requests, held, dB } = await measureVisits(t, 'scene.json');
-  assert.ok(kilobytes < 430 && requests < 95);
+  assert.ok(kilobytes < 350 && requests < 95);
   assert.ok(held <= BUDGET * 2.2 * BYTES_PER_SPLAT);
   // Less is fetched that the view does not show, so the first frame after a move is coarser than with large files.
-  assert.ok(dB[0] > 31 && dB[1] > 26 && dB[2] > 20);
+  assert.ok(dB[0] > 31 && dB[1] > 23.7 && dB[2] > 19.5);
 });
 
 test('walls hide leaves in every layout and from an orthographic camera, but not in a placement that is seen through', async (t) => {

@@ -31,9 +31,9 @@ const cameras = [
 ].map((position) => ({ position, target: [0.1, 0.3, 0], fov: 55 }));
 const score = async (file, source = scene) => (await compareSplats(source, file, { cameras, width: 256 })).psnr;
 
-for (const [type, maxBytes] of [
-  ['sog', 14_000],
-  ['spz', 15_000],
+for (const [type, maxBytes, simplifiedCount] of [
+  ['sog', 14_000, 700],
+  ['spz', 15_000, 950],
 ]) {
   test(`${type}: maxBytes is met within 3%, and looks better than simplifying to a larger file`, async () => {
     const fractions = [];
@@ -45,7 +45,7 @@ for (const [type, maxBytes] of [
       fractions,
       fractions.toSorted((a, b) => a - b),
     );
-    const simplified = await writeSplats(scene, { type, simplify: { count: 700 } });
+    const simplified = await writeSplats(scene, { type, simplify: { count: simplifiedCount } });
     assert.ok(simplified.length > maxBytes, `${simplified.length} bytes`);
     const [ours, theirs] = [await score(bytes), await score(simplified)];
     assert.ok(ours > theirs + 1, `${ours} dB against ${theirs}`);
