@@ -14,8 +14,10 @@ constexpr int kViewRays = 1536;
 constexpr int kFaceSide = 16;
 /// The total weight of the rays in all directions, relative to that of the picture's rays.
 constexpr float kAroundShare = 0.3F;
-/// An occluded leaf keeps this fraction of its unoccluded weight, since a small camera move may reveal it.
-constexpr float kHiddenShare = 0.008F;
+/// An occluded leaf keeps a fraction of its unoccluded weight, since the grids may be wrong and a small camera move may
+/// reveal it. Grids of more splats are more exact, so the fraction is this over the root of their mean count.
+constexpr float kHiddenShareOfOneSplat = 0.11F;
+constexpr float kMaxHiddenShare = 0.015F;
 /// A ray ends when its transmittance falls to this value.
 constexpr float kMinTransmittance = 0.02F;
 /// Cells that are within this many cell sizes of the camera absorb less light.
@@ -229,9 +231,13 @@ void Visibility::correct(const Occupancy& occupancy, std::span<const Eye> eyes, 
     eyes_.assign(eyes.begin(), eyes.end());
     revision_ = occupancy.revision();
   }
+  float splats = 0;
+  for (const Grid& grid : grids) splats += static_cast<float>(grid.splats);
+  const float hidden_share =
+      std::min(kMaxHiddenShare, kHiddenShareOfOneSplat * std::sqrt(static_cast<float>(grids.size()) / splats));
   for (size_t i = 0; i < grids.size(); ++i) {
     float& weight = weights[grids[i].leaf];
-    if (seen_[i] >= 0) weight = seen_[i] + kHiddenShare * weight;
+    if (seen_[i] >= 0) weight = seen_[i] + hidden_share * weight;
   }
 }
 
