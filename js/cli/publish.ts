@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Counts } from '../convert/request.js';
 import type { SceneSettings } from '../element/settings/types.js';
@@ -22,13 +23,23 @@ const UPGRADE = `The site's index is now ${PATHS.index}. On your own pages, use 
 
 const PARTS = { Scene: 'scene', Viewer: PATHS.code, Poster: PATHS.poster, Page: PATHS.page };
 
+/** How visitors move, by the `controls` of the site's settings. */
+const MOVEMENTS = {
+  orbit: 'Visitors orbit it, as an object. If it is a place, add --inside.',
+  fly: 'Visitors fly through it.',
+  walk: 'Visitors walk in it.',
+  none: 'Visitors cannot move the camera.',
+};
+
 function summary(folder: string, sizes: Map<string, number>, counts: Counts | undefined): string {
+  const { controls = 'orbit' } = JSON.parse(readFileSync(join(folder, PATHS.index), 'utf8')).settings as SceneSettings;
   const sizeOf = (start: string): string =>
     formatBytes([...sizes].reduce((sum, [path, bytes]) => sum + (path.startsWith(start) ? bytes : 0), 0));
   return [
     printable(`Wrote ${folder}: ${sizeOf('')} in ${sizes.size} files${formatCounts(counts)}`),
     ...Object.entries(PARTS).map(([name, start]) => `  ${name.padEnd(8)}${sizeOf(start)}`),
-    printable(`See it with "splatpack view ${folder}". Add --edit to set its start, views, hotspots and limits.`),
+    MOVEMENTS[controls],
+    printable(`See it with "npx splatpack view ${folder}". Add --edit to set its start, views, hotspots and limits.`),
     'Copy it to any static host. To embed it in a page beside that folder, use:',
   ].join('\n');
 }

@@ -56,8 +56,8 @@ describe('the upload server', { timeout: 120_000 }, () => {
   }
 
   test('stores an upload as a SOG, under a name of its own', async () => {
-    const { status, path } = await post(ply, '/../scene.ply');
-    assert.equal(status, 201);
+    const { status, path, warnings } = await post(Buffer.concat([ply, Buffer.alloc(9)]), '/../scene.ply');
+    assert.deepEqual([status, warnings[0].code], [201, 'trailing-data']);
     assert.match(path, /^uploads\/[\da-f-]{36}\.sog$/);
     await assertIsTheSceneAsSog(path);
   });
@@ -67,7 +67,7 @@ describe('the upload server', { timeout: 120_000 }, () => {
     // More than the sockets' buffers hold.
     const tail = Buffer.alloc(16 << 20);
     for (const [body, status, code, message] of [
-      [Buffer.concat([declaring(2_000_001), tail]), 413, 'limit-exceeded', /limits\.splats/],
+      [Buffer.concat([declaring(2_000_001), tail]), 413, 'limit-exceeded', /^(?!.*Raise).*2000001/],
       [ply.subarray(0, -10), 400, 'truncated', /./],
       ['{ "asset": { "version": "2.0" } }', 400, 'wrong-type', /./],
     ]) {

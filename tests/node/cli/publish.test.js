@@ -36,6 +36,7 @@ test('publish writes the scene with its edits, a page whose title stays text, an
   assert.equal(count, (await readGaussians(TOY)).positions.filter((value, i) => i % 3 === 0 && value >= 0).length);
   assert.ok(positions.every((value, i) => i % 3 > 0 || value > -1e-3));
   assert.match(stderr, /^Wrote my site: .* 20,000 splats in.*\n {2}Scene .*\n {2}Viewer .*\n {2}Poster /);
+  assert.match(stderr, /\nVisitors orbit it, as an object\. If it is a place, add --inside\.\n/);
   assert.match(
     stdout,
     /^<script type="module" src="\.\/my%20site\/splatpack\/splat-viewer\.js"\n.*\n<splat-viewer src="\.\/my%20site\/scene\.json"/,
