@@ -1,34 +1,14 @@
 // Imported by each entry that Node resolves to. It only registers functions.
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
 import { type TransferListItem, Worker } from 'node:worker_threads';
 import { createGunzip, createInflateRaw } from 'node:zlib';
 import { compileBytes, fetchAndCompile } from '../runtime/compile.js';
 import { AssetError } from '../runtime/errors.js';
 import { locations, platform } from '../runtime/platform.js';
+import { installedFile, KEEP_INSTALLED } from './installed.js';
 import { localPath, openLocal } from './local-file.js';
 import { openScratchFile } from './scratch-file.js';
-
-export const KEEP_INSTALLED =
-  "Install splatpack beside the server, and keep it out of the server's bundle (in Next.js, with serverExternalPackages).";
-
-/**
- * Returns the path of a file of `dist` in the installed package, if there is one. A server bundler includes our
- * scripts, but often leaves out the files that they refer to.
- */
-export function installedFile(...path: string[]): string | undefined {
-  // A normal import of `createRequire` would make a bundler try to resolve the package itself.
-  const { createRequire } = process.getBuiltinModule('node:module');
-  for (const from of [import.meta.url, join(process.cwd(), 'index.js')]) {
-    try {
-      return join(dirname(createRequire(from).resolve('splatpack/package.json')), 'dist', ...path);
-    } catch {
-      // The package is not installed in or above that folder.
-    }
-  }
-  return undefined;
-}
 
 platform.openLocal = openLocal;
 platform.openScratch = openScratchFile;
