@@ -12,6 +12,8 @@ import { root, slashed } from './shell.js';
  * needs is in its first file, and all that a SOG or a sort needs in one more.
  */
 const FIRST = ['worker/serve.js', 'runtime/values.js', 'splat/workers/tasks.js', 'wasm/splat.js'];
+/** These are in the first file too. As one chunk, they need less code to import each other. */
+const SHARED = /^runtime\/(context|errors|platform|sniff|waiting)\.js/;
 const FOR_SOG = /^(splat\/(modules|containers\/|formats\/(sog|windows|by-json))|wasm\/(splat_readers|webp))/;
 const FOR_SORT = /^(render\/order\/|wasm\/sort\.js)/;
 /** Every page that starts a worker gets the name of each chunk, so the writers are one. */
@@ -111,6 +113,7 @@ export async function bundleWorker() {
       codeSplitting: {
         includeDependenciesRecursively: false,
         groups: [
+          group('shared', SHARED),
           group('sog', FOR_SOG),
           group('sort', FOR_SORT),
           group('convert', FOR_CONVERTING),
