@@ -1,5 +1,4 @@
 // The public functions. They import the rest lazily, so a program that never converts downloads only this file.
-
 import { importFeature } from '../runtime/compile.js';
 import { expectArgument } from '../runtime/errors.js';
 import type { Source } from '../runtime/options.js';

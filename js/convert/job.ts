@@ -1,5 +1,4 @@
 // Runs a job of the C++ pipeline on this thread, and acts as its host. bindings/pipeline/js_host.hpp is the C++ side.
-
 import { discard } from '../runtime/buffers.js';
 import { DEFAULT_LIMITS } from '../runtime/context.js';
 import { AssetError, allocate } from '../runtime/errors.js';

@@ -1,5 +1,4 @@
 // Starts a job, on this thread or in a worker. All of its I/O stays on this thread, which is the caller's.
-
 import { importFeature } from '../runtime/compile.js';
 import type { LoadOptions, Source } from '../runtime/options.js';
 import { platform } from '../runtime/platform.js';

@@ -1,5 +1,4 @@
 // Jobs and their tasks in the pool's workers. This is the caller's side, and worker-tasks.ts is the workers'.
-
 import { buffersBehind } from '../runtime/buffers.js';
 import { LoadContext } from '../runtime/context.js';
 import { type InputHost, shareInput } from '../runtime/remote-input.js';

@@ -1,5 +1,4 @@
 // The one policy for loads that fail: which failures are worth another try, and how long to wait before it.
-
 import type { ProblemCode } from './codes.js';
 import { AssetError } from './errors.js';
 import type { LoadOptions } from './options.js';

@@ -1,5 +1,4 @@
 // Nothing that runs inside a worker may import this file: it names the worker's chunks, which are built from that code.
-
 import { compile } from './compile.js';
 import { AssetError, describe } from './errors.js';
 import { Link } from './link.js';

@@ -1,5 +1,4 @@
 // Reading an index and the files that it names, through the caller's `fetch`, `resolve` and `limits`.
-
 import { bytesChannel, type CompanionOpener } from '../runtime/channel.js';
 import { LoadContext } from '../runtime/context.js';
 import { Input } from '../runtime/input.js';

@@ -15,7 +15,8 @@ constexpr int kFaceSide = 16;
 /// The total weight of the rays in all directions, relative to that of the picture's rays.
 constexpr float kAroundShare = 0.3F;
 /// An occluded leaf keeps a fraction of its unoccluded weight, since the grids may be wrong and a small camera move may
-/// reveal it. Grids of more splats are more exact, so the fraction is this over the root of their mean count.
+/// reveal it. Grids of more splats are more exact, so the fraction is the first constant divided by the square root of
+/// a grid's mean splat count, up to the second.
 constexpr float kHiddenShareOfOneSplat = 0.11F;
 constexpr float kMaxHiddenShare = 0.015F;
 /// A ray ends when its transmittance falls to this value.

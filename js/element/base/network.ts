@@ -1,5 +1,4 @@
 // Distinguishes a server that is temporarily unavailable, and worth waiting for, from one that refuses a request.
-
 import { AssetError } from '../../runtime/errors.js';
 import type { LoadOptions } from '../../runtime/options.js';
 import { isDenial, OWN_FILES, Retry, withRetries } from '../../runtime/retry.js';

@@ -1,5 +1,4 @@
 // Fetches a scene.json once for both of its readers: the element takes its settings, and the renderer its data.
-
 import { importFeature } from '../../runtime/compile.js';
 import type { Problem } from '../../runtime/errors.js';
 import { nameOf } from '../../runtime/source.js';

@@ -1,5 +1,4 @@
 // Coordinates the decoding of one file on several workers: it cuts the file into slices, and dispatches them.
-
 import { buffersBehind } from '../../runtime/buffers.js';
 import { Link, portOf } from '../../runtime/link.js';
 import { onAbort, untilAborted } from '../../runtime/waiting.js';

@@ -1,6 +1,5 @@
 // Loads off the caller's thread. One worker, the coordinator, reads the file and dispatches slices of it to workers
 // through ports (coordinator.ts). Each worker sends what it has decoded straight here.
-
 import { discard } from '../../runtime/buffers.js';
 import { compile } from '../../runtime/compile.js';
 import { LoadContext } from '../../runtime/context.js';

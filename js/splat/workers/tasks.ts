@@ -1,5 +1,4 @@
 // The tasks of the 'splat' area. This file runs in workers; load.ts is the caller's side.
-
 import { buffersBehind } from '../../runtime/buffers.js';
 import type { LoadContext } from '../../runtime/context.js';
 import { type InputHost, type RemoteInput, receiveInput } from '../../runtime/remote-input.js';

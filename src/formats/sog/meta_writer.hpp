@@ -19,6 +19,7 @@ struct SogSettings {
   bool is_palette_sized_by_error = false;
   /// Whether the splats come from a SOG, so that each of their SH vectors should find its entry again.
   bool keeps_palette = false;
+  /// Whether scales and colours take all 256 values of their codebooks.
   bool has_full_codebooks = false;
   /// Only for a SOG that is made on the thread which has this.
   const BlindWriter* blind = nullptr;

@@ -143,8 +143,8 @@ Status PaletteTiers::open() {
     }
   }
   peak_ = maxLane(peak);
-  // The mean square of each term of the basis, over all directions, is 1/4π. Splats that share an entry have like
-  // errors, which add up, so theirs count for more.
+  // The mean square of each term of the basis, over all directions, is 1/4π. Splats that share an entry have similar
+  // errors, which add up, so each error counts 1.5 times.
   constexpr float kMeanSquare = 1.5F / (4 * std::numbers::pi_v<float>);
   for (size_t id = 0; id < splats.count(); ++id) weights_[id] = weighed_.sensitivities[id].color * kMeanSquare;
   const std::array<float, Vectors::kMaxWidth> zeros{};
