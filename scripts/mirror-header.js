@@ -3,7 +3,7 @@
 //
 //   enum Usage { kVertex = 1, … };     Usage = { vertex: 1, … }; if no value is given, USAGE_NAMES = ['vertex', …] too
 //   constexpr int kAnyLevel = -1;      ANY_LEVEL = -1
-//   struct View { int64_t offset; … }  readView = (next) => ({ offset: next(), … })
+//   struct Span { int64_t offset; … }  readSpan = (next) => ({ offset: next(), … })
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail } from './lib/shell.js';
@@ -24,7 +24,7 @@ const constantName = (name) =>
 
 /**
  * Matches each item of a list.
- * @type {(list: string, separator: string, form: RegExp) => RegExpExecArray[]}
+ * @type {(list: string, separator: string, itemPattern: RegExp) => RegExpExecArray[]}
  */
 const itemsOf = (list, separator, itemPattern) =>
   list

@@ -29,13 +29,13 @@ import { sceneOf } from './steps.js';
 import { formatBytes, formatCounts, printable, printableJson, withProgress } from './terminal.js';
 
 /** What is to be written. */
-interface Target {
+interface OutputKind {
   product: 'file' | 'sog-folder' | 'streamed-sog' | 'voxels';
   /** For voxels, this is a type that has no settings. */
   type: SplatFileType;
 }
 
-type Options = Partial<Omit<ConvertSplatsOptions, 'onProgress'>> & { onProgress?: (progress: Progress) => void };
+type CommandOptions = Partial<Omit<ConvertSplatsOptions, 'onProgress'>> & { onProgress?: (progress: Progress) => void };
 
 /** One conversion, as --json prints it. A failed conversion has `error` instead of the files, bytes and counts. */
 interface Result {
@@ -55,7 +55,7 @@ const VOXEL_ENDING = '.voxel.json';
 
 const endingOf = (type: SplatFileType): string => `.${FILE_TYPES[type].endings[0]}`;
 
-function targetOf(path: string, given: SplatFileType | undefined): Target {
+function targetOf(path: string, given: SplatFileType | undefined): OutputKind {
   const isFile = path !== '-' && localPath(path) === path && !path.endsWith('/') && !path.endsWith(sep);
   expectArgument(isFile, `The output must name a file, not "${path}".`);
   if (given) return { product: 'file', type: given };
@@ -77,7 +77,7 @@ function targetOf(path: string, given: SplatFileType | undefined): Target {
 const FOR_SPLATS = ['axes', 'max-sh-degree', 'allow-loss'];
 
 /** Rejects flags that apply only to other kinds of output. */
-function expectFlagsToApply(args: Arguments, { product, type }: Target, path: string): void {
+function expectFlagsToApply(args: Arguments, { product, type }: OutputKind, path: string): void {
   const takesTarget = product !== 'streamed-sog' && (type === 'sog' || type === 'spz');
   const [misplaced] = [
     ...args.givenIn(COMPRESSION).filter(({ flag }) => (flag.name === 'full-precision' ? type !== 'sog' : !takesTarget)),
@@ -112,10 +112,10 @@ async function isRepacked(args: Arguments, type: SplatFileType, inputs: EditedSo
 /** Yields the pieces of the output. Paths are relative to the folder of the main file, whose name is `name`. */
 async function* produce(
   args: Arguments,
-  { product, type }: Target,
+  { product, type }: OutputKind,
   inputs: EditedSource[],
   name: string,
-  { onCounts, ...options }: Options & { onCounts(counts: Counts): void },
+  { onCounts, ...options }: CommandOptions & { onCounts(counts: Counts): void },
 ): AsyncGenerator<WrittenFile> {
   const extras = { onCounts, allCores: type === 'sog' };
   if (await isRepacked(args, type, inputs)) {
@@ -146,7 +146,7 @@ const LOSSES: ProblemCode[] = [
 ];
 
 /** Protects an input that the output would overwrite, because it may be the only copy. */
-function expectNothingLost({ output, warnings, counts, encoded }: Result, { allowLoss }: Options): void {
+function expectNothingLost({ output, warnings, counts, encoded }: Result, { allowLoss }: CommandOptions): void {
   if (counts?.written === 0)
     throw new WriteError(`The result has no splats, so the input "${output}" was left as it is.`);
   if (encoded && !allowLoss) {
@@ -171,7 +171,13 @@ function refusePattern(files: string[]): void {
 }
 
 /** Makes one output, and fills in `result`. */
-async function convert(args: Arguments, target: Target, inputs: EditedSource[], options: Options, result: Result) {
+async function convert(
+  args: Arguments,
+  target: OutputKind,
+  inputs: EditedSource[],
+  options: CommandOptions,
+  result: Result,
+) {
   const name = basename(result.output);
   const output = new Output(
     args.has('force'),
@@ -235,7 +241,7 @@ export async function run(args: Arguments): Promise<number> {
   const named = args.value<string>('output');
   const paths = isBatch || named !== undefined ? args.files : args.files.slice(0, -1);
   expectArgument(paths.length > 0, `Name at least one input${isBatch ? '' : ', and then the output'}.`);
-  const given = args.options<Options>(CONVERT, COMPRESSION, SETTINGS, LEVELS, VOXELS, READING);
+  const given = args.options<CommandOptions>(CONVERT, COMPRESSION, SETTINGS, LEVELS, VOXELS, READING);
   const results: Result[] = isBatch
     ? batchOf(paths, folder, given.type as SplatFileType)
     : [{ inputs: paths, output: named ?? args.files[paths.length], warnings: [] }];
@@ -245,7 +251,11 @@ export async function run(args: Arguments): Promise<number> {
   if (target.product === 'streamed-sog' && paths.length === 1 && !(await hasLevels(paths[0])))
     Object.assign(given, { levels: 'auto' });
   const scene = sceneOf(args, paths, 'levels' in given);
-  const options = { ...given, ...scene.options, ...(target.product === 'file' && { type: target.type }) } as Options;
+  const options = {
+    ...given,
+    ...scene.options,
+    ...(target.product === 'file' && { type: target.type }),
+  } as CommandOptions;
   const inputs: EditedSource[] = paths.map((source, i) => ({ source, edits: scene.own[i] }));
   checkConvertOptions(target.product, inputs, options);
   await expectLevels(args, paths);

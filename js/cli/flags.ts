@@ -18,13 +18,18 @@ import { LIMIT, type Rule, rule, STRING } from '../runtime/schema.js';
 import { FILE_TYPES } from '../splat/file-types.js';
 import { type Flag, type FlagGroup, toNumber, toNumbers } from './arguments.js';
 
-type Entry = string | [help: string, details: Partial<Flag>];
+type FlagEntry = string | [help: string, details: Partial<Flag>];
 
 /**
  * Each key is a flag's name, followed by the placeholder of its value. Unless its entry says otherwise, a flag sets the
  * option of the same name if `schema` has one, and takes that option's rule. `within` names the object that holds those.
  */
-function group(title: string, schema: Record<string, Rule>, entries: Record<string, Entry>, within = ''): FlagGroup {
+function group(
+  title: string,
+  schema: Record<string, Rule>,
+  entries: Record<string, FlagEntry>,
+  within = '',
+): FlagGroup {
   const flags = Object.entries(entries).map(([usage, entry]): Flag => {
     const [name, placeholder] = usage.split(' ');
     const [help, details] = typeof entry === 'string' ? [entry] : entry;
@@ -88,7 +93,7 @@ const parseColor = (text: string): unknown =>
   text.includes(',') ? toNumbers(text) : text.replace(/^(?=[\da-f]+$)/i, '#');
 
 const TYPE_NAMES = Object.keys(FILE_TYPES).sort().join(', ');
-const FORCE: Entry = ['Overwrite files that exist', { short: 'f' }];
+const FORCE: FlagEntry = ['Overwrite files that exist', { short: 'f' }];
 
 export const READING = group('Reading', SOURCE_SCHEMA, {
   'source-type TYPE': "The input's type, for a .splat or .ksplat under another name",
@@ -172,7 +177,7 @@ const TREE = {
   'environment FILE': ['A scene that is drawn at every level', { rule: STRING }],
   'leaf-splats N': 'Splats in a leaf (default 8192)',
   'file-splats N': 'Splats in a file (default 262144)',
-} satisfies Record<string, Entry>;
+} satisfies Record<string, FlagEntry>;
 
 /** The range of a setting depends on the type, so it is checked once that is known. */
 const SETTING = rule('number', 'a whole number', Number.isInteger);
@@ -242,7 +247,7 @@ const needs = 'camera-position';
 const PLACE = {
   'camera-position X,Y,Z': ['Default: in front of an object, or inside a place', { option: 'position' }],
   'camera-target X,Y,Z': ['Default: the middle of the scene', { option: 'target', needs }],
-} satisfies Record<string, Entry>;
+} satisfies Record<string, FlagEntry>;
 
 export const START_CAMERA = group(
   'Start camera, with the scene upright and Y up',

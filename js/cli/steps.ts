@@ -4,7 +4,7 @@ import { expectArgument } from '../runtime/errors.js';
 import { type Arguments, type GivenFlag, optionsOf } from './arguments.js';
 import { EDITS, SCENE, STEPS, THINNING } from './flags.js';
 
-interface Step {
+interface StepArgument {
   /** The index of the input that the step edits, or `undefined` for the whole scene. */
   input: number | undefined;
   flags: GivenFlag[];
@@ -24,8 +24,8 @@ function findInput(name: string, inputs: readonly string[]): number {
 }
 
 /** Returns the steps, and in `last` the floater and simplify flags that belong to no step and so run after them all. */
-function splitSteps(args: Arguments, inputs: readonly string[]): { steps: Step[]; last: GivenFlag[] } {
-  const steps: Step[] = [{ input: undefined, flags: [] }];
+function splitSteps(args: Arguments, inputs: readonly string[]): { steps: StepArgument[]; last: GivenFlag[] } {
+  const steps: StepArgument[] = [{ input: undefined, flags: [] }];
   const last: GivenFlag[] = [];
   for (const given of args.givenIn(EDITS, STEPS, THINNING)) {
     const { flag, value, position } = given;

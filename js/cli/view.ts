@@ -81,9 +81,9 @@ function pageOf(asset: URL, isModel: boolean, { sourceType, root, limits, ...oth
 }
 
 /** What is served, and the path of the page to open. */
-type Served = [router: Router, start: string];
+type ServedPages = [router: Router, start: string];
 
-function siteAt(folder: string, args: Arguments): Served {
+function siteAt(folder: string, args: Arguments): ServedPages {
   const flag = args.givenIn(READING).find(({ flag }) => flag.option)?.flag.name;
   expectArgument(!flag, `--${flag} applies only to a file, and this is a folder.`);
   if (!existsSync(join(folder, 'index.html')))
@@ -95,7 +95,7 @@ function siteAt(folder: string, args: Arguments): Served {
   return [(key) => findInFolder(folder, key), '/index.html'];
 }
 
-async function assetAt(path: string, args: Arguments): Promise<Served> {
+async function assetAt(path: string, args: Arguments): Promise<ServedPages> {
   const given = args.options<Reading>(READING);
   const root = resolve(given.root ?? dirname(path));
   expectArgument(relative(root, path).split(sep)[0] !== '..', 'The file must lie under --root.');
@@ -117,7 +117,7 @@ async function assetAt(path: string, args: Arguments): Promise<Served> {
   return [router, pageOf(level, false, { limits: options.limits })];
 }
 
-async function addEditor(site: Router, folder: string): Promise<Served> {
+async function addEditor(site: Router, folder: string): Promise<ServedPages> {
   if (!site('/scene.json')) {
     const message = `"${folder}" has no scene.json. Name a folder that publish wrote, or publish an older site again.`;
     throw new AssetError('unknown-type', '', message);

@@ -4,7 +4,7 @@ import { defaultOptions } from '@jsquash/webp/meta.js';
 import { compile, startEmscripten } from '../runtime/compile.js';
 import { AssetError } from '../runtime/errors.js';
 
-interface Codec {
+interface WebpEncoder {
   encode(pixels: Uint8Array, width: number, height: number, options: object): Uint8Array<ArrayBuffer> | null;
 }
 
@@ -17,7 +17,7 @@ export async function encode(pixels: Uint8Array, width: number, isLossless: bool
   const height = pixels.length / 4 / width;
   const module = await compile(wasm);
   // When its heap is full, the codec fails to start, aborts or returns null, depending on where that happens.
-  const bytes = await startEmscripten(factory as unknown as (options: object) => Promise<Codec>, module)
+  const bytes = await startEmscripten(factory as unknown as (options: object) => Promise<WebpEncoder>, module)
     .then((codec) => codec.encode(pixels, width, height, isLossless ? LOSSLESS : LOSSY))
     .catch(() => null);
   if (bytes) return bytes;

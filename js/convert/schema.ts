@@ -250,7 +250,7 @@ export const PRODUCT_SCHEMAS = {
 export type ConvertProduct = keyof typeof PRODUCT_SCHEMAS;
 
 type Inputs = readonly (SceneSource | EditedSource)[];
-type Options = Partial<FileOptions> & Omit<StreamedSogOptions, 'environment'> & { environment?: unknown };
+type UncheckedOptions = Partial<FileOptions> & Omit<StreamedSogOptions, 'environment'> & { environment?: unknown };
 
 /** Leaves out the options that a schema lacks. Each has caused a warning, and must have no effect. */
 export const knownOptions = <Given extends object>(options: Given, schema: object): Partial<Given> =>
@@ -261,7 +261,7 @@ function refuseTogether(holds: unknown, option: string, conflict: string, messag
 }
 
 /** Checks the settings that limit each other. */
-function checkSettings(written: SplatFileType, options: Options): void {
+function checkSettings(written: SplatFileType, options: UncheckedOptions): void {
   const { version, paletteSize = 1, compressionLevel, plyAxes, axes = 'RDF', inriaLayout, linearOpacity } = options;
   refuseTogether(
     inriaLayout && linearOpacity,
@@ -307,7 +307,7 @@ function refuseThinning({ simplify, dropFloaters, edits = [] }: Edit): void {
 export function checkConvertOptions(
   product: ConvertProduct,
   inputs: Inputs,
-  options: Options,
+  options: UncheckedOptions,
   schema?: Record<string, Rule>,
 ): void {
   expectArgument(isObject(options as unknown), 'Options must be an object.');

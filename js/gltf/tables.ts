@@ -1,7 +1,7 @@
 // The rows of src/gltf/document.hpp, which says what each field means. -1 is an absent index.
 import { AssetError, adviceOnLimit, describe, errorOf, type Problem } from '../runtime/errors.js';
 import { toProblem, type WasmJob, withWasm } from '../runtime/wasm.js';
-import { Kind, readAccessor, readResource, readView, Table } from '../wasm/gltf/document.js';
+import { Kind, readAccessor, readBufferView, readResource, Table } from '../wasm/gltf/document.js';
 import type { MainModule } from '../wasm/gltf.js';
 import type { ComponentType } from './json-types.js';
 import { gltfModule } from './kernels.js';
@@ -27,7 +27,7 @@ export interface AccessorRow extends ReturnType<typeof readAccessor> {
 export interface Tables {
   buffers: Resource[];
   images: Resource[];
-  views: ReturnType<typeof readView>[];
+  views: ReturnType<typeof readBufferView>[];
   accessors: AccessorRow[];
   features: number;
   errors: Problem[];
@@ -63,7 +63,7 @@ function readTables(job: WasmJob<MainModule>, parser: number): Tables {
   return {
     buffers: rows(Table.buffers, resourceRow),
     images: rows(Table.images, resourceRow),
-    views: rows(Table.views, readView),
+    views: rows(Table.views, readBufferView),
     accessors: rows(Table.accessors, readAccessor) as AccessorRow[],
     features: api.features(parser),
     errors,

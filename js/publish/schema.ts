@@ -10,7 +10,7 @@ import { BOOLEAN, type Schema, STRING } from '../runtime/schema.js';
 import { isObject } from '../runtime/values.js';
 import type { PageOptions, PublishOptions } from './types.js';
 
-type StartCamera = NonNullable<PageOptions['camera']>;
+type CameraOption = NonNullable<PageOptions['camera']>;
 
 const { position, target, fov } = PLACED_CAMERA_SCHEMA;
 
@@ -19,7 +19,7 @@ export const PUBLISH_SCHEMA: Schema<PublishOptions> = {
   maxBytes: TARGET_SCHEMA.maxBytes,
   title: STRING,
   credit: STRING,
-  camera: fields<StartCamera>({ position, target, fov }, ['position'], (camera, path) =>
+  camera: fields<CameraOption>({ position, target, fov }, ['position'], (camera, path) =>
     checkLineOfSight({ ...camera, up: undefined }, path),
   ),
   inside: BOOLEAN,

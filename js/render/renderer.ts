@@ -33,10 +33,10 @@ export const checkKeys = <O extends RendererOptions>(options: O, ...own: (keyof 
 type Shared = Omit<SplatRenderer, 'settled' | 'dispose'>;
 
 /** Intersects a ray with the splats, without blocking the thread. */
-type Picker = (ray: PickRay) => Promise<PickResult | null>;
+type RayCaster = (ray: PickRay) => Promise<PickResult | null>;
 
 /** Builds the public renderer from the settings, the shared members, and the back end's `own` members. */
-export function publish<Own extends object>(scheduler: Scheduler, pick: Picker, own: Own): Shared & Own {
+export function publish<Own extends object>(scheduler: Scheduler, pick: RayCaster, own: Own): Shared & Own {
   const { registry } = scheduler;
   const shared: Pick<Shared, 'add' | 'pick' | 'pickRay' | 'releaseCamera' | 'placements' | 'stats'> = {
     add(source, options) {

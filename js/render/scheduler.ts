@@ -12,12 +12,12 @@ import { WorkBuffer } from './copy/work-buffer.js';
 import { viewUniforms } from './draw/uniforms.js';
 import type { EditorMaker } from './edit/editor.js';
 import type { Effects } from './effects/effects.js';
-import type { Backend } from './gpu/backend.js';
+import type { RenderBackend } from './gpu/backend.js';
 import type { Plane, Planes } from './gpu/planes.js';
 import { SplatSet } from './load/splat-set.js';
 import { Sorter } from './order/sorter.js';
-import type { View } from './order/view.js';
-import { Views } from './order/views.js';
+import type { ViewState } from './order/view-state.js';
+import { ViewStates } from './order/view-states.js';
 import { Registry, type RegistryOwner } from './place/registry.js';
 import { World } from './world/world.js';
 
@@ -29,9 +29,9 @@ const FRAMES_A_CHOICE = 8;
 /** What a back end draws for one camera. */
 export interface Frame<P extends Plane = Plane> {
   /** The view that has the sort order. */
-  view: View;
+  view: ViewState;
   /** The view that has the camera and the instance table. It is `view`, unless that is a head. */
-  eye: View;
+  eye: ViewState;
   format: SplatFormat;
   /** The work buffer, with the view's colours. */
   planes: Planes<P>;
@@ -49,7 +49,7 @@ export interface Importers<Drawer> {
 
 /** Owns the stages of a frame, runs them in order, and signals when a frame is needed. It needs no GPU of its own. */
 export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> implements RegistryOwner {
-  readonly backend: Backend;
+  readonly backend: RenderBackend;
   /** The object that the caller gets, with a checked property for each setting. */
   readonly facade: object = {};
   readonly settings: RendererSettings;
@@ -57,7 +57,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   readonly world: World;
   readonly workBuffer: WorkBuffer;
   readonly shading: Shading;
-  readonly views: Views;
+  readonly views: ViewStates;
   readonly stage: StreamStage;
   readonly editing: LazyFeature<EditorMaker>;
   readonly effects: LazyFeature<Drawer>;
@@ -72,7 +72,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   #tidying = false;
   #waiters: (() => void)[] = [];
 
-  constructor(backend: Backend, options: RendererOptions, sortInWorker: boolean, importers: Importers<Drawer>) {
+  constructor(backend: RenderBackend, options: RendererOptions, sortInWorker: boolean, importers: Importers<Drawer>) {
     const failed = (error: Error): void => this.fail(error);
     this.backend = backend;
     this.settings = defineSettings(this.facade, rendererRules(), options, (name) => this.#settingChanged(name));
@@ -80,7 +80,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.world = new World(backend, sorter, () => this.changed());
     this.workBuffer = new WorkBuffer(backend, this.world, this.settings);
     this.shading = new Shading(this.world, this.workBuffer, this.settings);
-    this.views = new Views(this.world, sorter, this.settings, { sorted: () => this.changed(), failed });
+    this.views = new ViewStates(this.world, sorter, this.settings, { sorted: () => this.changed(), failed });
     this.stage = this.#makeStage();
     this.editing = new LazyFeature(importers.editing, this);
     this.effects = new LazyFeature(importers.effects, this);
@@ -169,7 +169,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   }
 
   /** Also updates the view's instance table. */
-  uniformsFor({ table, camera, isMoving }: View, count: number): Uint32Array {
+  uniformsFor({ table, camera, isMoving }: ViewState, count: number): Uint32Array {
     const values = { ...table.update(this.world, camera), count };
     const { settings } = this;
     return viewUniforms(camera, settings, this.backend.depthRange[0], values, isMoving ? settings.motionCutoff : 0);

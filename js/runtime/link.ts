@@ -17,10 +17,11 @@ export const portOf = (port: MessagePort): Port => ({
 export type Responder<Request> = (request: Request, transfer: Transferable[]) => unknown;
 
 // Structured cloning keeps a TypeError, but would strip our own errors of their class and fields.
-type Failure = { problem: Problem } | { argument: ConstructorParameters<typeof ArgumentError> } | { thrown: Error };
-type Message<Request> = { id: number } & ({ request: Request } | { value: unknown } | Failure);
+type SerializedError =
+  { problem: Problem } | { argument: ConstructorParameters<typeof ArgumentError> } | { thrown: Error };
+type Message<Request> = { id: number } & ({ request: Request } | { value: unknown } | SerializedError);
 
-function toFailure(thrown: unknown): Failure {
+function toFailure(thrown: unknown): SerializedError {
   if (thrown instanceof AssetError) return { problem: plainProblem(thrown) };
   if (thrown instanceof ArgumentError) return { argument: [thrown.message, thrown.option] };
   return { thrown: thrown instanceof TypeError ? new TypeError(thrown.message) : new Error(describe(thrown)) };
@@ -47,7 +48,7 @@ export class Link<Outgoing, Incoming> {
     });
   }
 
-  #settle(answer: { id: number } & ({ value: unknown } | Failure)): void {
+  #settle(answer: { id: number } & ({ value: unknown } | SerializedError)): void {
     const waiting = this.#waiting.get(answer.id);
     this.#waiting.delete(answer.id);
     if ('value' in answer) waiting?.resolve(answer.value);

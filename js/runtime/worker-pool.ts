@@ -6,31 +6,31 @@ import type { TaskArea } from './tasks.js';
 /** How long an idle worker waits for more work before it ends. */
 const IDLE_MS = 5000;
 
-interface Member {
+interface PooledWorker {
   worker: TaskWorker<unknown>;
   jobs: number;
   timer?: ReturnType<typeof setTimeout>;
 }
 
-let members: Member[] = [];
+let members: PooledWorker[] = [];
 
 /** How many workers are worth keeping busy: one on each core, up to `max`. */
 export const workerCount = (max = 16): number =>
   Math.min(max, globalThis.navigator?.hardwareConcurrency ?? platform.cores?.() ?? 8);
 
 /** Returns the usable workers, the least busy first. */
-function livingMembers(): Member[] {
+function livingMembers(): PooledWorker[] {
   members = members.filter(({ worker }) => worker.isUsable).sort((a, b) => a.jobs - b.jobs);
   return members;
 }
 
-function endWhenIdle(member: Member): void {
+function endWhenIdle(member: PooledWorker): void {
   member.timer = setTimeout(() => member.worker.terminate(), IDLE_MS);
   // In Node, the wait must not keep the process alive.
   member.timer.unref?.();
 }
 
-function spawn(area: TaskArea): Member {
+function spawn(area: TaskArea): PooledWorker {
   const member = { worker: new TaskWorker(area), jobs: 0 };
   members.push(member);
   endWhenIdle(member);

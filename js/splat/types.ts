@@ -18,12 +18,12 @@ export type SplatFileType = 'ply' | 'compressed-ply' | 'spz' | 'splat' | 'ksplat
 export type Vec3 = [x: number, y: number, z: number];
 
 type Orders<A extends string, B extends string, C extends string> = `${A}${B}${C}` | `${A}${C}${B}`;
-type Side = 'R' | 'L';
+type Width = 'R' | 'L';
 type Height = 'U' | 'D';
 type Depth = 'F' | 'B';
 
 /** Where +X, +Y and +Z point: Right or Left, Up or Down, Forward or Back. three.js is `'RUB'`, glTF `'LUF'`. */
-export type Axes = Orders<Side, Height, Depth> | Orders<Height, Side, Depth> | Orders<Depth, Side, Height>;
+export type Axes = Orders<Width, Height, Depth> | Orders<Height, Width, Depth> | Orders<Depth, Width, Height>;
 
 export interface Bounds {
   min: Vec3;

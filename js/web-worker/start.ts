@@ -4,7 +4,7 @@
 type Load = (name: string) => Promise<unknown>;
 
 /** The exports of js/worker/serve.ts. Importing their types would make a cycle, since the runtime locates this folder. */
-interface Served {
+interface ServeModule {
   serve(port: {
     post(message: unknown, transfer: Transferable[]): void;
     onMessage(listener: (message: unknown) => void): void;
@@ -40,7 +40,7 @@ addEventListener('message', async ({ data, ports: [port] }: MessageEvent<Record<
     return loading;
   };
   try {
-    const { serve } = (await load('start.js')) as Served;
+    const { serve } = (await load('start.js')) as ServeModule;
     serve({
       post: (message, transfer) => port.postMessage(message, transfer),
       onMessage(listener) {

@@ -29,7 +29,7 @@ ElementLayout layoutOf(const Accessor& row) {
 }
 
 /// Checks that `count` elements fit the view that `json` names. False if that view cannot be read.
-bool checkFit(const Json& json, const View& view, int64_t offset, int64_t count, const ElementLayout& layout) {
+bool checkFit(const Json& json, const BufferView& view, int64_t offset, int64_t count, const ElementLayout& layout) {
   if (view.valid == 0) return false;
   if (offset % layout.alignment != 0 || view.offset % layout.alignment != 0) {
     json.warn(code::kMisaligned, "is not aligned to its %-byte components", layout.alignment);

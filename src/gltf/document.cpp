@@ -78,8 +78,8 @@ class DocumentReader {
   }
 
   /// Reads what a view and its meshopt extension have in common.
-  View readRange(const Json& json) {
-    View view;
+  BufferView readRange(const Json& json) {
+    BufferView view;
     view.buffer = json.required("buffer").reference(document_.buffers.size());
     view.offset = json["byteOffset"].integer(0);
     view.length = json.required("byteLength").integer(0);
@@ -88,7 +88,7 @@ class DocumentReader {
 
   /// Checks a view against the declared length of a buffer that is never read. Other buffers may be longer than they
   /// declare, so they are checked when they are read.
-  void checkDeclaredLength(const Json& json, const View& view) {
+  void checkDeclaredLength(const Json& json, const BufferView& view) {
     const int64_t available = view.buffer == kNone ? kNone : document_.buffers[view.buffer].byte_length;
     if (available != kNone && view.offset + view.length > available) {
       json.error(code::kBufferTooShort, "reaches byte % of a buffer that has %", view.offset + view.length, available);
@@ -97,7 +97,7 @@ class DocumentReader {
 
   void readView(const Json& json) {
     const size_t errors = json.errorCount();
-    View& view = document_.views[json.index()] = readRange(json);
+    BufferView& view = document_.views[json.index()] = readRange(json);
     const Json stride = json["byteStride"];
     view.stride = stride.integer(0);
     if (stride && (view.stride < 4 || view.stride > 252 || view.stride % 4 != 0)) {

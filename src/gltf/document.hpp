@@ -27,7 +27,7 @@ struct Resource {
 };
 
 /// A buffer view. The code that reads the buffer checks that an uncompressed view lies inside it.
-struct View {
+struct BufferView {
   int64_t buffer = kNone;
   int64_t offset = 0;
   int64_t length = 0;
@@ -99,7 +99,7 @@ struct Document {
 
   Buffer<Resource> buffers;
   Buffer<Resource> images;
-  Buffer<View> views;
+  Buffer<BufferView> views;
   Buffer<Accessor> accessors;
   Buffer<uint8_t> blob;
   uint32_t features = 0;

@@ -19,7 +19,7 @@ constexpr double kEndless = std::numeric_limits<double>::infinity();
 Keep keepOf(bool invert) { return invert ? Keep::kFailing : Keep::kPassing; }
 
 /// `p' = scale·rotation·p + shift`.
-struct Move {
+struct Similarity {
   Matrix3 rotation = kIdentity;
   double scale = 1;
   Point3 shift{};
@@ -30,7 +30,7 @@ struct Move {
     return moved;
   }
 
-  void append(const Move& next) {
+  void append(const Similarity& next) {
     *this = {multiply(next.rotation, rotation), scale * next.scale, next.applyTo(shift)};
   }
 };
@@ -183,7 +183,7 @@ class StageList {
   }
 
   void addPendingMove() {
-    const Move move = std::exchange(pending_, {});
+    const Similarity move = std::exchange(pending_, {});
     const Matrix3& rotation = move.rotation;
     if (rotation == kIdentity && move.scale == 1 && move.shift == Point3{}) return;
     if (anchor) anchor = Anchor{move.applyTo(anchor->centre), move.scale * anchor->splat_size};
@@ -196,7 +196,7 @@ class StageList {
   const BatchFormat& format_;
   Matrix3 from_upright_;
   uint64_t max_count_;
-  Move pending_;
+  Similarity pending_;
 };
 
 class EditedSource final : public Source {

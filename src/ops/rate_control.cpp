@@ -32,8 +32,8 @@ constexpr double kMaxMergedShare = 0.9;
 /// Finer rounding cannot undo the merging, so that may cause only this share of the error that is allowed.
 constexpr double kMaxMergingErrorShare = 0.7;
 /// On real captures, bytes and errors are about this many times what `PriceSearch` estimates.
-constexpr double kUsualBytesCorrection = 1.2;
-constexpr double kUsualErrorCorrection = 2;
+constexpr double kTypicalBytesCorrection = 1.2;
+constexpr double kTypicalErrorCorrection = 2;
 /// Two pictures of bytes that differ at all differ by more than this.
 constexpr double kMinError = 1e-10;
 
@@ -65,7 +65,7 @@ class RateControl {
     co_await views_.setReference(original_.splats, progress.part(0.02));
     co_await views_.weigh(original_, progress.part(0.13));
 
-    correction_ = bound_.measure == Bound::kBytes ? kUsualBytesCorrection : kUsualErrorCorrection;
+    correction_ = bound_.measure == Bound::kBytes ? kTypicalBytesCorrection : kTypicalErrorCorrection;
     co_await thin(progress.part(0.65));
 
     Trial best = co_await search(current(), progress.part(0.18));

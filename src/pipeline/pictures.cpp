@@ -13,7 +13,7 @@ namespace splatpack {
 namespace {
 
 /// What is needed to draw a scene, other than its splats.
-struct Appearance {
+struct DrawParameters {
   RowLayout layout;
   picture::DrawSettings settings;
 };
@@ -24,7 +24,7 @@ Task<std::unique_ptr<Scene>> openDrawnScene(Context& context, const SceneRequest
   co_return co_await openScene(context, request, needs);
 }
 
-Appearance appearanceOf(const Scene& scene) {
+DrawParameters appearanceOf(const Scene& scene) {
   const Traits& traits = scene.traits;
   return {scene.layout, {uprightMatrix(traits.axes), traits.antialiased, traits.linear_color}};
 }
@@ -117,7 +117,7 @@ class DrawnScene {
 };
 
 struct ScoreArguments {
-  std::array<Appearance, 2> scenes;
+  std::array<DrawParameters, 2> scenes;
   size_t first_scene_pages = 0;
   Canvas canvas;
 };
@@ -133,7 +133,7 @@ Task<Blobs> scoreTask(Context& context, Blobs arguments, Progress progress) {
   Buffer<AnyCamera> cameras;
   co_await readAll(takeFirst(arguments, 1), cameras);
   std::deque<DrawnScene> scenes;
-  for (const Appearance& scene : given.scenes) {
+  for (const DrawParameters& scene : given.scenes) {
     RowStore rows(context, scene.layout);
     co_await rows.addPages(takeFirst(arguments, scenes.empty() ? given.first_scene_pages : arguments.size()));
     scenes.emplace_back(co_await rows.takeTable(), scene.settings, given.canvas);
@@ -173,7 +173,7 @@ std::optional<Scores> meanOf(std::span<const Score> scores, std::span<const View
 }
 
 /// Draws both scenes and their difference, and writes the PNG as the host's main file. It empties both stores.
-Task<> writeSideBySide(Context& context, std::span<RowStore> stores, std::span<const Appearance> appearances,
+Task<> writeSideBySide(Context& context, std::span<RowStore> stores, std::span<const DrawParameters> appearances,
                        AnyCamera camera, Canvas canvas, Progress progress) {
   std::deque<DrawnScene> scenes;
   for (size_t i = 0; i < 2; ++i) {
@@ -219,7 +219,7 @@ Task<Comparison> compareScenes(Context& context, CompareRequest request) {
   std::vector<RowStore> stores;
   stores.push_back(co_await readRowsOf(*first));
   stores.push_back(co_await readRowsOf(*second));
-  std::array<Appearance, 2> appearances{appearanceOf(*first), appearanceOf(*second)};
+  std::array<DrawParameters, 2> appearances{appearanceOf(*first), appearanceOf(*second)};
   const CompletedCameras completed = co_await completeCameras(*first, stores[0], request.cameras, request.canvas);
   const Matrix3 upright = uprightMatrix(completed.axes);
   const Matrix3 rotation = multiply(upright, transposed(std::exchange(appearances[0].settings.upright, upright)));

@@ -13,9 +13,9 @@ constexpr float kColorWeight = 1.3F;
 
 /// A quarter turn about the third axis makes two axes change places.
 void swapAxes(size_t a, size_t b, CanonicalSplat& splat) {
-  Quaternion turn{0, 0, 0, 1};
-  turn[3 - a - b] = 1;
-  splat.rotation = product(splat.rotation, turn);
+  Quaternion rotation{0, 0, 0, 1};
+  rotation[3 - a - b] = 1;
+  splat.rotation = product(splat.rotation, rotation);
   std::swap(splat.scale[a], splat.scale[b]);
   std::swap(splat.sensitivity.rotation[a], splat.sensitivity.rotation[b]);
   std::swap(splat.sensitivity.variance[a], splat.sensitivity.variance[b]);
@@ -24,9 +24,9 @@ void swapAxes(size_t a, size_t b, CanonicalSplat& splat) {
 /// Half a turn about any axis leaves the ellipsoid as it is, and brings that component of the quaternion to w.
 Quaternion withLargestW(Quaternion q) {
   const auto largest = std::ranges::max_element(q, {}, [](float value) { return std::abs(value); });
-  Quaternion turn{};
-  turn[largest - q.begin()] = 1;
-  q = product(q, turn);
+  Quaternion rotation{};
+  rotation[largest - q.begin()] = 1;
+  q = product(q, rotation);
   const float squared_length = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
   if (!(squared_length > 1e-30F && squared_length < 1e30F)) return {0, 0, 0, 1};
   const float factor = std::copysign(1 / std::sqrt(squared_length), q[3]);

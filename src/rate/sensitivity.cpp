@@ -56,8 +56,8 @@ void addShape(const Moments& moments, const Precision& k, const LocalAxes& axes,
     const size_t i = (axis + 1) % 3;
     const size_t j = (axis + 2) % 3;
     const Float4 difference = variance[i] - variance[j];
-    const Float4 turned = (difference * k[i]) * (difference * k[j]) + 2.0F * square(difference * k[3 + i]);
-    sum.rotation[axis] = sum.rotation[axis] + moments.fourth * turned * (1.0F / 8);
+    const Float4 rotated = (difference * k[i]) * (difference * k[j]) + 2.0F * square(difference * k[3 + i]);
+    sum.rotation[axis] = sum.rotation[axis] + moments.fourth * rotated * (1.0F / 8);
     sum.variance[axis] = sum.variance[axis] + moments.fourth * square(k[axis]) * (3.0F / 32);
   }
   sum.color = sum.color + moments.color;

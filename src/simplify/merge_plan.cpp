@@ -24,10 +24,10 @@ constexpr size_t kRunClusters = 256;
 constexpr size_t kColumn = kRunClusters + kWindow + 4;
 constexpr int kCurveBits = 10;
 
-using Fields = std::array<Float4, kClusterFields>;
+using ClusterLanes = std::array<Float4, kClusterFields>;
 
 Clusters gather(const std::array<const Cluster*, 4>& four) {
-  Fields fields;
+  ClusterLanes fields;
   for (size_t first = 0; first < kClusterFields; first += 4) {
     for (size_t lane = 0; lane < 4; ++lane) {
       fields[first + lane] = Float4::load(reinterpret_cast<const float*>(four[lane]) + first);
@@ -38,7 +38,7 @@ Clusters gather(const std::array<const Cluster*, 4>& four) {
 }
 
 void scatter(const Clusters& clusters, const std::array<Cluster*, 4>& four) {
-  auto fields = std::bit_cast<Fields>(clusters);
+  auto fields = std::bit_cast<ClusterLanes>(clusters);
   for (size_t first = 0; first < kClusterFields; first += 4) {
     transpose(fields[first], fields[first + 1], fields[first + 2], fields[first + 3]);
     for (size_t lane = 0; lane < 4; ++lane) fields[first + lane].store(reinterpret_cast<float*>(four[lane]) + first);
@@ -46,7 +46,7 @@ void scatter(const Clusters& clusters, const std::array<Cluster*, 4>& four) {
 }
 
 Clusters inEveryLane(const Cluster& cluster) {
-  Fields fields;
+  ClusterLanes fields;
   for (size_t i = 0; i < kClusterFields; ++i) fields[i] = reinterpret_cast<const float*>(&cluster)[i];
   return std::bit_cast<Clusters>(fields);
 }
@@ -198,7 +198,7 @@ void MergePlanner::orderAlongCurve() {
 
 void MergePlanner::findPartners() {
   const auto load = [&](size_t place) {
-    Fields fields;
+    ClusterLanes fields;
     for (size_t i = 0; i < kClusterFields; ++i) fields[i] = Float4::load(&columns_[i * kColumn + place]);
     return std::bit_cast<Clusters>(fields);
   };
@@ -214,7 +214,7 @@ void MergePlanner::findPartners() {
     for (size_t place = 0; place < std::min(left, kRunClusters + kWindow); place += 4) {
       const uint32_t* names = &live_[first + place];
       Clusters four = gather({&clusters_[names[0]], &clusters_[names[1]], &clusters_[names[2]], &clusters_[names[3]]});
-      const auto fields = std::bit_cast<Fields>(four);
+      const auto fields = std::bit_cast<ClusterLanes>(four);
       for (size_t i = 0; i < kClusterFields; ++i) fields[i].store(&columns_[i * kColumn + place]);
     }
     for (size_t apart = 1; apart <= kWindow && apart < left; ++apart) {

@@ -25,10 +25,10 @@ struct KeyRange {
   Int4 max_key = INT32_MIN;
 };
 
-struct Row {
+struct MatrixRow {
   Float4 x, y, z, w;
 
-  explicit Row(const float* row) : x(row[0]), y(row[1]), z(row[2]), w(row[3]) {}
+  explicit MatrixRow(const float* row) : x(row[0]), y(row[1]), z(row[2]), w(row[3]) {}
   Float4 operator()(Float4 px, Float4 py, Float4 pz) const { return (x * px + y * py) + (z * pz + w); }
 };
 
@@ -39,7 +39,7 @@ KeyRange writeKeys(const Centres& centres, SortRun run, const ViewTransform& tra
   const float* xs = centres.axis(0) + run.offset;
   const float* ys = centres.axis(1) + run.offset;
   const float* zs = centres.axis(2) + run.offset;
-  const Row right(&transform[0]), up(&transform[4]), back(&transform[8]);
+  const MatrixRow right(&transform[0]), up(&transform[4]), back(&transform[8]);
   for (uint32_t i = 0; i < run.count; i += 4) {
     const Float4 x = Float4::load(xs + i), y = Float4::load(ys + i), z = Float4::load(zs + i);
     Float4 depth = back(x, y, z);

@@ -9,7 +9,7 @@
 namespace splatpack {
 namespace {
 
-using Row = std::array<double, 3>;
+using MatrixRow = std::array<double, 3>;
 /// x, y, z, w.
 using Quaternion = std::array<double, 4>;
 
@@ -17,7 +17,7 @@ using Quaternion = std::array<double, 4>;
 constexpr double kEvenScaleTolerance = 1e-5;
 constexpr int kMaxSweeps = 12;
 
-double dot(const Row& a, const Row& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+double dot(const MatrixRow& a, const MatrixRow& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 Matrix3 multiply(const Matrix3& a, const Matrix3& b) {
   Matrix3 product;
@@ -74,7 +74,7 @@ Quaternion orthogonalizeRows(Matrix3& m) {
 Affine::Affine(const Matrix3& linear, const std::array<double, 3>& shift) : linear_(linear), shift_(shift) {
   Matrix3 rows = linear;
   const Quaternion left = orthogonalizeRows(rows);
-  Row scales;
+  MatrixRow scales;
   for (size_t i = 0; i < 3; ++i) scales[i] = std::sqrt(dot(rows[i], rows[i]));
   const auto [min_scale, max_scale] = std::minmax({scales[0], scales[1], scales[2]});
   if (!(min_scale > 1e-12 * max_scale)) return;
@@ -90,12 +90,12 @@ Affine::Affine(const Matrix3& linear, const std::array<double, 3>& shift) : line
 
 /// Transforms one splat. On entry and on return, `log_scale` holds linear scales.
 void Affine::transformSplat(Block& block, size_t splat) const {
-  const Row position{block.position[0][splat], block.position[1][splat], block.position[2][splat]};
+  const MatrixRow position{block.position[0][splat], block.position[1][splat], block.position[2][splat]};
   Quaternion q;
   for (size_t i = 0; i < 4; ++i) q[i] = block.rotation[i][splat];
   // The covariance is this times its transpose.
   Matrix3 axes = multiply(linear_, matrixOf(q));
-  for (Row& row : axes) {
+  for (MatrixRow& row : axes) {
     for (size_t i = 0; i < 3; ++i) row[i] *= block.log_scale[i][splat];
   }
   q = orthogonalizeRows(axes);

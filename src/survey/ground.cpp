@@ -192,12 +192,12 @@ std::array<double, 2> stabilityOf(std::span<const Splat> subject, const Matrix3&
     return quantile(values, 1 - kStrays);
   };
   const auto standing_on = [&](const Point3& down) {
-    double least = INFINITY;
+    double min_reach = INFINITY;
     for (int i = 0; i < kDirections; ++i) {
       const double angle = 2 * std::numbers::pi * i / kDirections;
-      least = std::min(least, reach(down + (frame[0] * std::cos(angle) + frame[2] * std::sin(angle)) * kSlope));
+      min_reach = std::min(min_reach, reach(down + (frame[0] * std::cos(angle) + frame[2] * std::sin(angle)) * kSlope));
     }
-    return (least - reach(down)) / kSlope / (width / 2);
+    return (min_reach - reach(down)) / kSlope / (width / 2);
   };
   return {standing_on(frame[1] * -1), standing_on(frame[1])};
 }

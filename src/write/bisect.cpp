@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kSamples = 192;
 constexpr int kCutRounds = 3;
 
-using Row = std::array<Float4, Vectors::kMaxWidth / 4>;
+using PaddedVector = std::array<Float4, Vectors::kMaxWidth / 4>;
 using Members = std::span<uint32_t>;
 
 float sumLanes(Float4 a) { return (a.lane<0>() + a.lane<1>()) + (a.lane<2>() + a.lane<3>()); }
@@ -31,8 +31,8 @@ class Splitter {
   /// The weighted sum of squared distances to the mean.
   float error(Members members) const {
     // Measured from one of the points, so that little cancels and equal points give exactly zero.
-    const Row origin = rowOf(members[0]);
-    Row sum{};
+    const PaddedVector origin = rowOf(members[0]);
+    PaddedVector sum{};
     Float4 squares = 0.0F;
     float total_weight = 0;
     for (const uint32_t member : members) {
@@ -65,13 +65,13 @@ class Splitter {
   }
 
  private:
-  Row rowOf(uint32_t member) const {
-    Row row{};
+  PaddedVector rowOf(uint32_t member) const {
+    PaddedVector row{};
     for (size_t g = 0; g < groups_; ++g) row[g] = points_.load(member, 4 * g);
     return row;
   }
 
-  float dot(const Row& a, const Row& b) const {
+  float dot(const PaddedVector& a, const PaddedVector& b) const {
     Float4 sum = 0.0F;
     for (size_t g = 0; g < groups_; ++g) sum = sum + a[g] * b[g];
     return sumLanes(sum);
@@ -85,15 +85,15 @@ class Splitter {
 
   /// Two-means on every `stride`th point, from a cut through their mean that faces the farthest of them.
   bool chooseCut(Members members, size_t stride) {
-    const Row origin = rowOf(members[0]);
-    Row sum{};
+    const PaddedVector origin = rowOf(members[0]);
+    PaddedVector sum{};
     float count = 0;
     for (size_t i = 0; i < members.size(); i += stride) count += addWeighted(members[i], origin, sum);
     for (size_t g = 0; g < groups_; ++g) through_[g] = origin[g] + sum[g] / count;
 
     float farthest = 0;
     for (size_t i = 0; i < members.size(); i += stride) {
-      Row offset = rowOf(members[i]);
+      PaddedVector offset = rowOf(members[i]);
       for (size_t g = 0; g < groups_; ++g) offset[g] = offset[g] - through_[g];
       const float distance = dot(offset, offset) * weightOf(weights_, members[i]);
       if (distance <= farthest) continue;
@@ -103,7 +103,7 @@ class Splitter {
     if (farthest == 0) return false;
 
     for (int round = 0; round < kCutRounds && members.size() > 2; ++round) {
-      Row sums[2]{};
+      PaddedVector sums[2]{};
       float counts[2]{};
       for (size_t i = 0; i < members.size(); i += stride) {
         const bool side = isBeyondCut(members[i]);
@@ -121,7 +121,7 @@ class Splitter {
   }
 
   /// Adds a member's weighted offset to `sum`, and returns its weight.
-  float addWeighted(uint32_t member, const Row& from, Row& sum) const {
+  float addWeighted(uint32_t member, const PaddedVector& from, PaddedVector& sum) const {
     const float weight = weightOf(weights_, member);
     for (size_t g = 0; g < groups_; ++g) sum[g] = sum[g] + (points_.load(member, 4 * g) - from[g]) * weight;
     return weight;
@@ -131,8 +131,8 @@ class Splitter {
   Weights weights_;
   size_t groups_;
   /// The cut: a plane through one point, with a normal.
-  Row through_{};
-  Row normal_{};
+  PaddedVector through_{};
+  PaddedVector normal_{};
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ export interface SourceRequest {
   isSrc?: boolean;
 }
 
-interface Entry {
+interface SourceEntry {
   readonly given: ViewerSource;
   readonly network: NetworkWatch;
   /** Only the first source can give the scene its settings. */
@@ -43,9 +43,9 @@ export class SourceSet {
   /** The errors of the sources that have failed, and are no longer part of it. */
   readonly errors: unknown[] = [];
   readonly #viewer: ViewerBase;
-  readonly #entries: Set<Entry>;
+  readonly #entries: Set<SourceEntry>;
   /** The first source, which is kept even if it fails. */
-  readonly #first: Entry | undefined;
+  readonly #first: SourceEntry | undefined;
   #attachment: AbortController | null = null;
   /** While another scene is on show, this one is loaded on standby. */
   #isHidden: boolean;
@@ -143,7 +143,7 @@ export class SourceSet {
       if (network.wasUsed && progress.loaded !== progress.total) restart?.();
   }
 
-  async #loadWithRetries(entry: Entry, renderer: SplatRenderer, signal: AbortSignal): Promise<void> {
+  async #loadWithRetries(entry: SourceEntry, renderer: SplatRenderer, signal: AbortSignal): Promise<void> {
     try {
       const { network, sceneJson } = entry;
       await network.withRetries((send) => this.#load(entry, renderer, send), (sceneJson ?? network).fetch, signal);
@@ -156,7 +156,7 @@ export class SourceSet {
     }
   }
 
-  async #load(entry: Entry, renderer: SplatRenderer, send: Fetch): Promise<void> {
+  async #load(entry: SourceEntry, renderer: SplatRenderer, send: Fetch): Promise<void> {
     const { source, onProgress, onWarning, ...options } = entry.given;
     const isRepeat = entry.hasLoaded && !isStreamed(source);
     const warn = onWarning ?? ((warning: Problem) => this.#viewer.notify('warning', warning));

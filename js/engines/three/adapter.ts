@@ -17,9 +17,9 @@ import { expectArgument } from '../../runtime/errors.js';
 import { expectSupportedThree, type ThreeRenderer } from './base/renderer.js';
 import { type Bridge, depthRangeOf, type PassView, reportOnce } from './bridge.js';
 import type { Content } from './content.js';
-import { Entry } from './entry.js';
 import { contentOf } from './geometry.js';
 import { type MeshQuery, type MeshVolume, plainRegion, plainValue } from './mesh-edits.js';
+import { MeshEntry } from './mesh-entry.js';
 import type { NodeRenderer } from './node-bridge.js';
 import { passViewsOf } from './scene-effects.js';
 import type { SplatMesh } from './splat-mesh.js';
@@ -79,7 +79,7 @@ async function openBridge(renderer: ThreeRenderer): Promise<Bridge> {
 class ThreeAdapter {
   readonly published: Promise<ThreeSplatRenderer>;
   readonly #renderer: ThreeRenderer;
-  readonly #entries = new Map<SplatMesh, Entry>();
+  readonly #entries = new Map<SplatMesh, MeshEntry>();
   /** The last pass of each camera id. */
   readonly #cameras = new Map<string | number, number>();
   #bridge: Bridge | null = null;
@@ -166,7 +166,7 @@ class ThreeAdapter {
     meshes: readonly SplatMesh[],
     scene: Object3D,
     camera: Camera,
-  ): { entries: Entry[]; passViews: PassView[] } {
+  ): { entries: MeshEntry[]; passViews: PassView[] } {
     const pass = ++this.#passes;
     const present = new Set(meshes);
     const absent = [...this.#entries.values()].filter(({ mesh }) => !present.has(mesh));
@@ -186,12 +186,12 @@ class ThreeAdapter {
   }
 
   /** A mesh that is urgent is uploaded and sorted for the very next frame. */
-  #show(bridge: Bridge, mesh: SplatMesh, isUrgent: boolean): Entry {
+  #show(bridge: Bridge, mesh: SplatMesh, isUrgent: boolean): MeshEntry {
     const content = contentOf(mesh) as Content;
     const isRefilled = this.#entries.has(mesh) && this.#entries.get(mesh)?.content !== content;
     if (isRefilled) this.#remove(mesh);
     const entry =
-      this.#entries.get(mesh) ?? new Entry(bridge, mesh, content, isUrgent || isRefilled, () => this.#remove(mesh));
+      this.#entries.get(mesh) ?? new MeshEntry(bridge, mesh, content, isUrgent || isRefilled, () => this.#remove(mesh));
     this.#entries.set(mesh, entry);
     lastAdapters.set(mesh, this);
     entry.show(this.#passes);
@@ -264,7 +264,7 @@ class ThreeAdapter {
   }
 }
 
-function passInstancesOf(entries: readonly Entry[]): PassInstances {
+function passInstancesOf(entries: readonly MeshEntry[]): PassInstances {
   const urgent = entries.flatMap(({ instance, urgentSince }) =>
     urgentSince === null ? [] : [[instance, urgentSince] as const],
   );

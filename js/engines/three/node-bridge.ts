@@ -29,8 +29,8 @@ export interface RenderContext {
   scissorValue: Vector4;
 }
 
-export interface NodeRenderer<Backend = unknown> {
-  backend: Backend;
+export interface NodeRenderer<RenderBackend = unknown> {
+  backend: RenderBackend;
   _currentRenderContext: RenderContext | null;
   info: { calls: number };
   /** Whether the pass is drawn to the canvas, or to what stands for it in a headset. */

@@ -14,13 +14,13 @@ import type { Instance } from '../../render/world/instance.js';
 import { type Bridge, type PassView, reportOnce } from './bridge.js';
 import type { SplatMesh } from './splat-mesh.js';
 
-export interface Member {
+export interface PlacedMesh {
   mesh: SplatMesh;
   instance: Instance;
 }
 
 /** Sets which effects apply to each instance, and returns all the planes that they use. */
-function markInstances(bridge: Bridge, members: readonly Member[], forShadow: boolean): Plane[] {
+function markInstances(bridge: Bridge, members: readonly PlacedMesh[], forShadow: boolean): Plane[] {
   const planes: Plane[] = [];
   const bitsOf = (own: readonly Plane[]): number =>
     own.reduce((bits, plane) => {
@@ -55,7 +55,7 @@ function fogOf(fog: Scene['fog'] | undefined, { colorSpace }: SplatCamera): Effe
  */
 export function passViewsOf(
   bridge: Bridge,
-  members: readonly Member[],
+  members: readonly PlacedMesh[],
   scene: Object3D | null,
   camera: Camera,
 ): PassView[] {

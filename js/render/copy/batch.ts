@@ -55,7 +55,7 @@ export interface Transfer extends Run {
   program?: CopyProgram | undefined;
 }
 
-interface Group extends CopyKind, Pick<CopyJob, 'target' | 'splats' | 'program'> {
+interface CopyGroup extends CopyKind, Pick<CopyJob, 'target' | 'splats' | 'program'> {
   geometry: Planes;
   colors: Planes;
   palette: Planes | undefined;
@@ -72,7 +72,7 @@ const runAt = (runs: readonly StoredRun[], splat: number): StoredRun =>
   runs.length === 1 ? runs[0] : (runs.find((run) => contains(run, splat)) as StoredRun);
 
 export class CopyBatch {
-  readonly #groups: Group[] = [];
+  readonly #groups: CopyGroup[] = [];
 
   /** Pass `geometry` if the storage's geometry is about to move. It is the location to read from. */
   add(
@@ -119,7 +119,7 @@ export class CopyBatch {
     geometry: Planes,
     colors: Planes,
     palette: Planes | undefined,
-  ): Group {
+  ): CopyGroup {
     const known = this.#groups.findLast(
       (group) =>
         group.colors === colors &&

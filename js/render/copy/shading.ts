@@ -5,7 +5,7 @@ import { layoutOf } from '../../splat/layouts.js';
 import type { Viewpoint } from '../base/camera.js';
 import type { RendererSettings } from '../base/types.js';
 import type { Plane, Planes } from '../gpu/planes.js';
-import type { View } from '../order/view.js';
+import type { ViewState } from '../order/view-state.js';
 import type { Instance, Look } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import type { LookFor, WorkBuffer } from './work-buffer.js';
@@ -39,7 +39,7 @@ export class Shading {
   }
 
   /** Lets the work buffer colour new splats for the first of `views`. The other views colour them later. */
-  lookFor([first, ...others]: readonly View[]): LookFor {
+  lookFor([first, ...others]: readonly ViewState[]): LookFor {
     return (instance, isWhole) => {
       for (const view of others) view.shaded.delete(instance);
       if (!first) return undefined;
@@ -66,7 +66,7 @@ export class Shading {
    * Evaluates SH again where the view's camera has moved enough or, if `exactly`, at all. Returns the planes to draw
    * with, and whether their colours are exact for this camera.
    */
-  shade(view: View, isFirst: boolean, exactly: boolean): { planes: Planes; exact: boolean } | null {
+  shade(view: ViewState, isFirst: boolean, exactly: boolean): { planes: Planes; exact: boolean } | null {
     const { planes, format, slots } = this.#workBuffer;
     if (!planes) return null;
     const viewDependent = this.#viewDependentInstances();

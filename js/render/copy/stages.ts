@@ -1,13 +1,13 @@
 import type { Camera, Viewpoint } from '../base/camera.js';
 import type { RendererSettings } from '../base/types.js';
-import type { Backend } from '../gpu/backend.js';
+import type { RenderBackend } from '../gpu/backend.js';
 import type { Planes } from '../gpu/planes.js';
 import type { World } from '../world/world.js';
 import type { WorkBuffer } from './work-buffer.js';
 
 /** The interface of the scheduler for the parts that it owns or fetches. */
 export interface Stages {
-  readonly backend: Backend;
+  readonly backend: RenderBackend;
   readonly settings: RendererSettings;
   readonly world: World;
   readonly workBuffer: WorkBuffer;

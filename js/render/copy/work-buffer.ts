@@ -3,7 +3,7 @@ import { totalCount } from '../../math/range.js';
 import { layoutOf } from '../../splat/layouts.js';
 import type { SplatFormat } from '../../splat/types.js';
 import type { RendererSettings } from '../base/types.js';
-import type { Backend } from '../gpu/backend.js';
+import type { RenderBackend } from '../gpu/backend.js';
 import { createPlanes, destroyPlanes, type Plane, type Planes, resizePlanes } from '../gpu/planes.js';
 import { runWithin } from '../gpu/slots.js';
 import type { SplatSet } from '../load/splat-set.js';
@@ -39,11 +39,11 @@ export class WorkBuffer {
   /** Counts the writes to the buffer. */
   revision = 0;
   copied = 0;
-  readonly #backend: Backend;
+  readonly #backend: RenderBackend;
   readonly #world: World;
   readonly #settings: RendererSettings;
 
-  constructor(backend: Backend, world: World, settings: RendererSettings) {
+  constructor(backend: RenderBackend, world: World, settings: RendererSettings) {
     this.#backend = backend;
     this.#world = world;
     this.#settings = settings;

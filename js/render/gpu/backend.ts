@@ -31,7 +31,7 @@ export interface CopyJob<P extends Plane = Plane> extends CopyKind {
   splats: number;
 }
 
-export interface Backend<P extends Plane = Plane> extends PlaneStore<P>, CameraDefaults {
+export interface RenderBackend<P extends Plane = Plane> extends PlaneStore<P>, CameraDefaults {
   /** Whether its memory can be lost and then be usable again. */
   readonly recovers: boolean;
   /** Starts to compile the shader for a copy that will be needed soon. */

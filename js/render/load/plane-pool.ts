@@ -27,13 +27,13 @@ const SETS_A_PAGE = 4;
 /** Planes that sets share. A group's only page grows and shrinks with its sets. Additional pages have the full size. */
 interface Page {
   readonly planes: Planes;
-  readonly group: Group;
+  readonly group: PageGroup;
   readonly slots: SlotAllocator;
   readonly runs: Set<MovableRun>;
   size: number;
 }
 
-interface Group {
+interface PageGroup {
   readonly pages: Set<Page>;
   readonly pageSlots: number;
 }
@@ -42,7 +42,7 @@ interface Group {
 export class PlanePool {
   readonly #store: PlaneStore;
   readonly #all = new Map<Planes, Page | null>();
-  readonly #groups = new Map<string, Group>();
+  readonly #groups = new Map<string, PageGroup>();
 
   constructor(store: PlaneStore) {
     this.#store = store;
@@ -74,7 +74,7 @@ export class PlanePool {
     return runs;
   }
 
-  #addPage(group: Group, words: PlaneWords, count: number): Page {
+  #addPage(group: PageGroup, words: PlaneWords, count: number): Page {
     const size = Math.min(group.pageSlots, group.pages.size > 0 ? group.pageSlots : wholeRows(count));
     const planes = createPlanes(this.#store, words, size);
     const page: Page = { planes, group, slots: new SlotAllocator(), runs: new Set(), size };

@@ -9,17 +9,17 @@ import { sortModule } from './sort-module.js';
 const WINDOW_SPLATS = 1 << 15;
 
 /** The module's one sorter. `at` is its address, which each export takes first. */
-interface Sorter {
+interface WasmSorter {
   job: WasmJob<MainModule>;
   api: MainModule;
   at: number;
 }
 
-let starting: Promise<Sorter> | undefined;
+let starting: Promise<WasmSorter> | undefined;
 let lastRuns: Uint32Array = new Uint32Array();
 
 /** Every task waits for the same promise, so tasks run in the order they were sent. */
-async function withSorter<T>(work: (sorter: Sorter) => T): Promise<T> {
+async function withSorter<T>(work: (sorter: WasmSorter) => T): Promise<T> {
   starting ??= startJob(sortModule).then((job) => ({ job, api: job.api, at: job.api._createSorter() }));
   const sorter = await starting;
   try {
@@ -30,13 +30,13 @@ async function withSorter<T>(work: (sorter: Sorter) => T): Promise<T> {
 }
 
 /** Throws the sorter's problem, unless a call has succeeded. */
-function expectSuccess({ job, api, at }: Sorter, succeeded: number): void {
+function expectSuccess({ job, api, at }: WasmSorter, succeeded: number): void {
   if (succeeded) return;
   check({ code: textAt(job, api._problemCode(at)), path: '', message: textAt(job, api._problemMessage(at)) });
 }
 
 /** Puts arrays of words into the window, one after another. */
-function fillWindow(sorter: Sorter, ...arrays: (Uint32Array | Float32Array)[]): void {
+function fillWindow(sorter: WasmSorter, ...arrays: (Uint32Array | Float32Array)[]): void {
   const { job, api, at } = sorter;
   const words = arrays.reduce((sum, { length }) => sum + length, 0);
   expectSuccess(sorter, api._reserveWindow(at, words));

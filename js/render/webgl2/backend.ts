@@ -2,7 +2,7 @@ import type { SplatFormat } from '../../splat/types.js';
 import type { Viewpoint } from '../base/camera.js';
 import { COPY_RUN } from '../copy/batch.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
-import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import { type CopyJob, type CopyKind, copyLabel, type RenderBackend } from '../gpu/backend.js';
 import type { Plane, Planes } from '../gpu/planes.js';
 import { HIT_CELLS, type Trace } from '../pick/trace.js';
 import type { Frame } from '../scheduler.js';
@@ -39,7 +39,7 @@ interface Vertices {
   bytes: number;
 }
 
-export class GlBackend extends TextureStore implements Backend<TexturePlane> {
+export class GlBackend extends TextureStore implements RenderBackend<TexturePlane> {
   readonly depthRange = [-1, 1] as const;
   readonly colorSpace = 'srgb';
   readonly recovers = true;

@@ -55,7 +55,7 @@ void main() {
   result = texelAt(uint(gl_FragCoord.y) * u.width + uint(gl_FragCoord.x), u);
 }`;
 
-interface Pass {
+interface PassProgram {
   label: string;
   code(): string;
   uniforms: Uint32Array;
@@ -67,7 +67,7 @@ interface Pass {
 export function fill(
   backend: GlBackend,
   target: TexturePlane,
-  { label, code, uniforms, samplers, textures }: Pass,
+  { label, code, uniforms, samplers, textures }: PassProgram,
 ): void {
   backend.keepingState((state) => {
     const program = backend.program(label, () => [WHOLE_VIEWPORT, eachTexel(code())]);

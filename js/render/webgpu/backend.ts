@@ -4,10 +4,10 @@ import type { SplatFormat } from '../../splat/types.js';
 import type { DepthRange } from '../base/camera.js';
 import { QUADS_AN_INSTANCE, quadIndices } from '../draw/quads.js';
 import { VIEW_UNIFORMS } from '../draw/uniforms.js';
-import { type Backend, type CopyJob, type CopyKind, copyLabel } from '../gpu/backend.js';
+import { type CopyJob, type CopyKind, copyLabel, type RenderBackend } from '../gpu/backend.js';
 import { outOfMemory, type Plane, type Planes } from '../gpu/planes.js';
 import { Words } from '../gpu/record.js';
-import type { View } from '../order/view.js';
+import type { ViewState } from '../order/view-state.js';
 import type { Frame } from '../scheduler.js';
 import { type BufferPlane, BufferStore } from './buffers.js';
 import { copyProgram } from './programs/copy.js';
@@ -74,7 +74,7 @@ const NEEDS = {
   maxComputeWorkgroupSizeX: 256,
 };
 
-export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
+export class GpuBackend extends BufferStore implements RenderBackend<BufferPlane> {
   readonly depthRange = [0, 1] as const;
   readonly colorSpace: 'srgb' | 'linear';
   readonly recovers = false;
@@ -219,7 +219,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
   }
 
   /** A view's `VIEW_UNIFORMS` and its `DRAWN`. */
-  buffersOf(view: View): { uniforms: BufferPlane; drawn: BufferPlane } {
+  buffersOf(view: ViewState): { uniforms: BufferPlane; drawn: BufferPlane } {
     if (view.extras.length === 0) {
       const { UNIFORM, INDIRECT } = GPUBufferUsage;
       view.extras = [this.create(VIEW_UNIFORMS.words, 1, UNIFORM), this.create(DRAWN.words, 1, UNIFORM | INDIRECT)];
@@ -229,7 +229,7 @@ export class GpuBackend extends BufferStore implements Backend<BufferPlane> {
     return { uniforms, drawn };
   }
 
-  setCount(view: View, splats: number): void {
+  setCount(view: ViewState, splats: number): void {
     const drawn = DRAWN.pack({
       indexCount: QUADS_AN_INSTANCE * 6,
       instanceCount: Math.ceil(splats / QUADS_AN_INSTANCE),

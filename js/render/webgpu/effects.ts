@@ -11,23 +11,23 @@ import {
   effectUniforms,
 } from '../effects/passes.js';
 import type { Plane } from '../gpu/planes.js';
-import type { View } from '../order/view.js';
+import type { ViewState } from '../order/view-state.js';
 import type { Frame, Scheduler } from '../scheduler.js';
 import type { Instance } from '../world/instance.js';
 import { blendedOutput, type Draw, depthOutput, type GpuBackend, type PassFormats, placedBindings } from './backend.js';
-import { drawWhole, Image } from './passes.js';
+import { drawWhole, ImageTexture } from './passes.js';
 import { colorProgram, digitProgram, roundProgram, shadowProgram, writeDepthProgram } from './programs/effects.js';
 
 /** The light that passes each of a round's depths, and the digits before that round and after it. */
 interface DepthImages {
-  light: Image[];
-  digits: Image[];
+  light: ImageTexture[];
+  digits: ImageTexture[];
 }
 
 const DIMMING: GPUBlendComponent = { srcFactor: 'zero', dstFactor: 'one-minus-src' };
 const LIGHT_TARGET: GPUColorTargetState = { format: 'rgba8unorm', blend: { color: DIMMING, alpha: DIMMING } };
 
-function drawInto(encoder: GPUCommandEncoder, images: Image[], draw: Draw): void {
+function drawInto(encoder: GPUCommandEncoder, images: ImageTexture[], draw: Draw): void {
   const pass = encoder.beginRenderPass({
     label: 'splatpack depth',
     colorAttachments: images.map(({ view }) => ({ view, clearValue: [1, 1, 1, 1], loadOp: 'clear', storeOp: 'store' })),
@@ -40,7 +40,7 @@ export class GpuEffects {
   readonly #scheduler: Scheduler;
   readonly #backend: GpuBackend;
   /** Each camera has its own images, since all cameras may be prepared before any is drawn. */
-  readonly #images = new Map<View, DepthImages>();
+  readonly #images = new Map<ViewState, DepthImages>();
 
   constructor(scheduler: Scheduler, backend: GpuBackend) {
     this.#scheduler = scheduler;
@@ -51,7 +51,7 @@ export class GpuEffects {
     for (const view of this.#images.keys()) this.#freeImages(view);
   }
 
-  #freeImages(view: View): void {
+  #freeImages(view: ViewState): void {
     for (const image of Object.values(this.#images.get(view) ?? {}).flat()) image.destroy();
     this.#images.delete(view);
   }
@@ -78,7 +78,7 @@ export class GpuEffects {
     };
   }
 
-  #imagesFor(eye: View): DepthImages {
+  #imagesFor(eye: ViewState): DepthImages {
     // A view that has been released has no table.
     for (const view of this.#images.keys()) if (!view.table.plane) this.#freeImages(view);
     const [width, height] = [eye.camera.width, eye.camera.height].map(Math.ceil);
@@ -86,7 +86,7 @@ export class GpuEffects {
     if (known?.light[0].texture.width === width && known.light[0].texture.height === height) return known;
     this.#freeImages(eye);
     const images = (length: number, format: GPUTextureFormat) =>
-      Array.from({ length }, () => new Image(this.#backend, format, 4, width, height));
+      Array.from({ length }, () => new ImageTexture(this.#backend, format, 4, width, height));
     const made = { light: images(DEPTH_TARGETS, LIGHT_TARGET.format), digits: images(2, 'r32uint') };
     this.#images.set(eye, made);
     return made;

@@ -3,7 +3,7 @@
 import { same } from '../../math/matrix.js';
 import type { Range } from '../../math/range.js';
 import type { SplatFormat } from '../../splat/types.js';
-import type { View } from '../order/view.js';
+import type { ViewState } from '../order/view-state.js';
 import type { Frame, Scheduler } from '../scheduler.js';
 import { endOfAll, type GpuBackend, placedBindings, spanRecords } from './backend.js';
 import type { BufferPlane } from './buffers.js';
@@ -26,7 +26,7 @@ export class GpuSort {
   #uploadedSpans: readonly Range[] | null = null;
   /** The inputs of each view's last sort, keyed by the buffer of its draw arguments. */
   readonly #sortedFor = new WeakMap<BufferPlane, unknown[]>();
-  #uncounted: { view: View; drawn: BufferPlane } | null = null;
+  #uncounted: { view: ViewState; drawn: BufferPlane } | null = null;
   /** Settles when `drawn` has caught up. */
   counting: Promise<void> | null = null;
 

@@ -2,7 +2,7 @@
 import type { Bindings, Draw, GpuBackend } from './backend.js';
 
 /** A texture of pixels, which the back end counts until it is destroyed. */
-export class Image {
+export class ImageTexture {
   readonly texture: GPUTexture;
   readonly view: GPUTextureView;
   readonly #backend: GpuBackend;

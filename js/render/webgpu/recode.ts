@@ -2,7 +2,7 @@
 // it.
 
 import type { Draw, GpuBackend, PassFormats } from './backend.js';
-import { drawWhole, Image } from './passes.js';
+import { drawWhole, ImageTexture } from './passes.js';
 import { CONVERT } from './programs/draw.js';
 import { WHOLE_VIEWPORT } from './programs/whole-viewport.js';
 
@@ -18,7 +18,7 @@ const recoding = (toSrgb: boolean): string => /* wgsl */ `${WHOLE_VIEWPORT}${CON
 
 export class GpuRecoder {
   readonly #backend: GpuBackend;
-  #copy: Image | undefined;
+  #copy: ImageTexture | undefined;
 
   constructor(backend: GpuBackend) {
     this.#backend = backend;
@@ -29,7 +29,7 @@ export class GpuRecoder {
     const backend = this.#backend;
     const { width, height, format } = picture;
     if (this.#copy?.texture.width !== width || this.#copy.texture.height !== height) this.free();
-    this.#copy ??= new Image(backend, format, 8, width, height);
+    this.#copy ??= new ImageTexture(backend, format, 8, width, height);
     encoder.copyTextureToTexture({ texture: picture }, { texture: this.#copy.texture }, [width, height]);
     const { depthFormat, sampleCount } = formats;
     const pipeline = backend.renderPipeline(`recode ${toSrgb}`, () => recoding(toSrgb), {

@@ -12,13 +12,15 @@ export type { OpenImage };
 /** A piece that decodes to less than this is quicker to decode here than to send to another worker. */
 const LARGE_BYTES = 256 << 10;
 
-interface Codec {
+interface PieceDecoder {
   prepare(): Promise<unknown>;
   decode(bytes: Uint8Array, size: number): Promise<Uint8Array>;
 }
 
-function importCodec(name: Piece['codec']): Promise<Codec> {
-  return importFeature<Codec>(name === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'));
+function importCodec(name: Piece['codec']): Promise<PieceDecoder> {
+  return importFeature<PieceDecoder>(
+    name === 'zstd' ? import('../../codecs/zstd-decode.js') : import('./webp-decode.js'),
+  );
 }
 
 /** Fetches and compiles a codec ahead of its first piece. */

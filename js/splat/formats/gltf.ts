@@ -29,15 +29,15 @@ import { columnsOf, type ReadersApi, type ReadersJob, readWindows, worthDispatch
 
 const SCALE_WINDOW = 2;
 
-interface SplatMesh {
+interface MeshWithSplats {
   primitives: SplatPrimitive[];
   count: number;
 }
 
 /** A mesh as one node shows it: once, or at each of the node's instances. */
-interface Shown extends SplatMesh, Pick<GltfNode, 'worldMatrix' | 'instances'> {}
+interface Shown extends MeshWithSplats, Pick<GltfNode, 'worldMatrix' | 'instances'> {}
 
-function readMesh(gltf: Gltf, mesh: number, context: LoadContext): SplatMesh {
+function readMesh(gltf: Gltf, mesh: number, context: LoadContext): MeshWithSplats {
   const primitives = gltf.meshes[mesh].primitives.flatMap((source, i) => {
     if (!hasSplatExtension(source.json)) return [];
     context.limit('splats', source.vertexCount, 'The splat count');

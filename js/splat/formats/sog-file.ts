@@ -22,7 +22,7 @@ const maxPixels = (count: number): number => 4 * count + 2 ** 16;
 /** The maximum file size of such an image: twice its raw pixels, and room for metadata. */
 const maxBytes = (pixels: number): number => 8 * pixels + 2 ** 20;
 
-type Image = ImageName & WebpImage & Pick<Piece, 'stored'>;
+type SogImage = ImageName & WebpImage & Pick<Piece, 'stored'>;
 
 /** A SOG whose meta.json has been read. */
 export interface SogFile {
@@ -32,9 +32,9 @@ export interface SogFile {
   context: LoadContext;
   files: SogFiles;
   /** The centroid image, if it had to be fetched early because only its size gives the degree. */
-  centroids?: Image;
+  centroids?: SogImage;
   /** The first image, if it had to be fetched early to check its size. */
-  positions?: Image;
+  positions?: SogImage;
 }
 
 export interface SogPixels {
@@ -51,7 +51,7 @@ export interface SogFiles {
   read(name: ImageName, checkSize: (size: number) => void): Promise<{ bytes: Uint8Array; stored?: Stored }>;
 }
 
-function wrongSize({ name, path, width, height }: Image, expected: string): AssetError {
+function wrongSize({ name, path, width, height }: SogImage, expected: string): AssetError {
   return new AssetError('invalid-data', path, `${quote(name)} is ${width} × ${height} pixels, but ${expected}.`);
 }
 
@@ -79,7 +79,7 @@ async function refuseOtherImage(bytes: Uint8Array, { name, path }: ImageName): P
   throw new AssetError('unsupported-feature', path, message);
 }
 
-async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: number): Promise<Image> {
+async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: number): Promise<SogImage> {
   const { bytes, stored } = await files.read({ name, path }, (size) => {
     if (size <= maxBytes(pixels)) return;
     throw new AssetError('invalid-data', path, `${quote(name)} has ${size} bytes or more, far more than it needs.`);
@@ -88,7 +88,7 @@ async function fetchImage(files: SogFiles, { name, path }: ImageName, pixels: nu
   return { name, path, stored, ...findWebpImage(bytes, name, path) };
 }
 
-async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palette']>): Promise<Image> {
+async function fetchCentroids(file: SogFile, palette: NonNullable<SogMeta['palette']>): Promise<SogImage> {
   const max = paletteLimits(file.meta.version);
   const image = await fetchImage(file.files, palette.centroids, max.entries * ENTRY_PIXELS[max.degree]);
   const degrees = palette.degree ? [palette.degree] : [1, 2, 3, 4].slice(0, max.degree);
@@ -118,14 +118,14 @@ export async function openSog(files: SogFiles, context: LoadContext, options: Re
 async function fetchSplatImage(
   { meta: { count, images }, files, positions }: SogFile,
   name: ImageName,
-): Promise<Image> {
+): Promise<SogImage> {
   const image = (name === images[0] && positions) || (await fetchImage(files, name, maxPixels(count)));
   const pixels = image.width * image.height;
   if (pixels < count || pixels > maxPixels(count)) throw wrongSize(image, `the file has ${count} splats`);
   return image;
 }
 
-function pieceOf({ name, path, bytes, stored, width, height }: Image): Piece {
+function pieceOf({ name, path, bytes, stored, width, height }: SogImage): Piece {
   return { codec: 'webp', bytes, stored, size: 4 * width * height, what: quote(name), path };
 }
 
@@ -145,7 +145,7 @@ export function fetchImages<PerSplat, Centroids>(
 ): { images: Promise<PerSplat[]>; centroids: Promise<Centroids | undefined> } {
   const { images, palette } = file.meta;
   const failed = new AbortController();
-  const unlessFailed = (image: Image): Piece => {
+  const unlessFailed = (image: SogImage): Piece => {
     failed.signal.throwIfAborted();
     return pieceOf(image);
   };

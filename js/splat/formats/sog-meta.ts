@@ -41,7 +41,7 @@ export const paletteLimits = (version: number): { entries: number; degree: numbe
   version < 3 ? { entries: 2 ** 16, degree: 3 } : { entries: 2 ** 20, degree: 4 };
 
 /** One of the objects that describe an attribute, such as `means`. */
-class Group {
+class AttributeMeta {
   readonly json: JsonObject;
   readonly #path: string;
 
@@ -101,7 +101,7 @@ function readVersion({ version = 1 }: JsonObject): number {
   throw new AssetError('unsupported-version', '/version', message);
 }
 
-function readCount(json: JsonObject, version: number, means: Group): number {
+function readCount(json: JsonObject, version: number, means: AttributeMeta): number {
   const { shape } = means.json;
   const [count, path] =
     version > 1 ? [json.count, '/count'] : [(shape as unknown[] | undefined)?.[0], '/means/shape/0'];
@@ -112,8 +112,8 @@ function readCount(json: JsonObject, version: number, means: Group): number {
 export function parseSogMeta(bytes: Uint8Array, context: LoadContext): SogMeta {
   const json = parseObject(bytes, "The SOG's meta.json", context);
   const version = readVersion(json);
-  const [means, quats, scales, sh0] = ['means', 'quats', 'scales', 'sh0'].map((name) => new Group(json, name));
-  const shN = json.shN == null ? undefined : new Group(json, 'shN');
+  const [means, quats, scales, sh0] = ['means', 'quats', 'scales', 'sh0'].map((name) => new AttributeMeta(json, name));
+  const shN = json.shN == null ? undefined : new AttributeMeta(json, 'shN');
   const count = readCount(json, version, means);
   context.limit('splats', count, 'The splat count');
   const { encoding = 'quaternion_packed' } = quats.json;

@@ -25,7 +25,7 @@ import type * as Tasks from './tasks.js';
 /** Each worker costs megabytes and tens of milliseconds to start, and a SOG has only seven images to share out. */
 const splatWorkers = () => workerPool<typeof Tasks>('splat', workerCount(8));
 
-type Receiver = Pick<Tasks.CoordinatorHost, 'start' | 'decoded' | 'palette'>;
+type DecodeCallbacks = Pick<Tasks.CoordinatorHost, 'start' | 'decoded' | 'palette'>;
 
 // A failure to prepare is ignored: the real task starts the same thing again, and reports the error.
 const ignore = (): void => {};
@@ -51,7 +51,7 @@ function startWorkers(
 }
 
 /** Holds back slices until `start` has been handled. They come through other ports, so they may arrive before it. */
-function inOrder(receiver: Receiver): Receiver {
+function inOrder(receiver: DecodeCallbacks): DecodeCallbacks {
   let early: Decoded[] | null = [];
   return {
     ...receiver,
@@ -69,7 +69,7 @@ async function load(
   target: Target,
   output: OutputKind,
   options: ReadOptions,
-  receiver: Receiver,
+  receiver: DecodeCallbacks,
 ): Promise<Bounds> {
   // The renderer and the engines start their loads here, and warn of unknown keys themselves.
   checkFields(options, LOAD_SPLATS_SCHEMA);
@@ -117,7 +117,7 @@ async function load(
 }
 
 /** Joins the planes of a layout, or of `Gaussians`, as their runs arrive. */
-function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
+function assemble(): DecodeCallbacks & { finish(bounds: Bounds): Splats | Gaussians } {
   let started: Started;
   let whole: ArrayBuffer[] | undefined;
   return {
@@ -141,7 +141,7 @@ function assemble(): Receiver & { finish(bounds: Bounds): Splats | Gaussians } {
   };
 }
 
-function asParts(receiver: PartsReceiver): Receiver {
+function asParts(receiver: PartsReceiver): DecodeCallbacks {
   let started: Started;
   return {
     start(given) {

@@ -252,7 +252,7 @@ class SogFile final : public SectionedReader {
   std::vector<PartToRead> parts_;
   /// The folder and the metadata of the part that was opened last.
   std::optional<Folder> part_;
-  Meta meta_;
+  ParsedMeta meta_;
   std::vector<WebpImage> images_;
   sog::Reader decoder_;
   bool has_started_ = false;

@@ -47,7 +47,7 @@ Task<> addFiles(const JsonValue& group, size_t count, std::vector<std::string>& 
   names.insert(names.end(), files.begin(), files.begin() + static_cast<ptrdiff_t>(count));
 }
 
-Task<> readAllTables(const JsonValue& json, Meta& meta) {
+Task<> readAllTables(const JsonValue& json, ParsedMeta& meta) {
   const std::vector<Numbers> scales = co_await readTables(json["scales"], meta.version, 3);
   const std::vector<Numbers> colors = co_await readTables(json["sh0"], meta.version, 4);
   std::vector<Numbers> sh(1, Numbers(kCodes));
@@ -118,8 +118,8 @@ constexpr uint64_t kMaxLevels = 64;
 
 }  // namespace
 
-Task<Meta> readMeta(const JsonValue& json) {
-  Meta meta;
+Task<ParsedMeta> readMeta(const JsonValue& json) {
+  ParsedMeta meta;
   const uint64_t version = co_await json["version"].countOr(1, "version");
   if (version < 1 || version > 3) {
     co_await fail(code::kUnsupportedVersion, "The file is SOG version ", version,

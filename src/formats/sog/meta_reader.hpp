@@ -8,7 +8,7 @@
 namespace splatpack::sog {
 
 /// The content of a `meta.json`, in one form for all versions.
-struct Meta {
+struct ParsedMeta {
   int version = 0;
   uint64_t count = 0;
   Traits traits;
@@ -26,7 +26,7 @@ struct Meta {
   uint64_t maxPaletteSize() const { return version < 3 ? 65536 : kMaxPaletteEntries; }
 };
 
-Task<Meta> readMeta(const JsonValue& json);
+Task<ParsedMeta> readMeta(const JsonValue& json);
 
 /// A `lod-meta.json`, or the index of a published site.
 struct LodIndex {

@@ -51,19 +51,19 @@ std::array<float, 6> rotationForm(const CanonicalSplat& splat, const RotationCod
   constexpr float kMinShare = 0.01F;
   const Quaternion inverse{-splat.rotation[0], -splat.rotation[1], -splat.rotation[2], splat.rotation[3]};
   // The vector of each is half the turn about the splat's own axes that one more code makes.
-  std::array<Quaternion, 3> turns;
+  std::array<Quaternion, 3> rotations;
   for (size_t i = 0; i < 3; ++i) {
     Three next = codes;
     ++next[i];
-    turns[i] = product(inverse, codec.decode(next));
+    rotations[i] = product(inverse, codec.decode(next));
   }
   std::array<float, 6> form{};
   for (size_t axis = 0; axis < 3; ++axis) {
     const float weight =
         4 * (splat.sensitivity.rotation[axis] + kMinShare * std::ranges::max(splat.sensitivity.rotation));
     for (size_t i = 0; i < 3; ++i) {
-      form[i] += weight * turns[i][axis] * turns[i][axis];
-      form[3 + i] += weight * turns[i][axis] * turns[(i + 1) % 3][axis];
+      form[i] += weight * rotations[i][axis] * rotations[i][axis];
+      form[3 + i] += weight * rotations[i][axis] * rotations[(i + 1) % 3][axis];
     }
   }
   return form;

@@ -21,7 +21,7 @@ struct EncodedArrays {
 };
 
 /// The splats of a file. `next` refills the batch of `encoder`, and gives false at the end.
-struct Content {
+struct BatchSource {
   Encoder& encoder;
   const Batch& batch;
   std::function<Task<bool>()> next;
@@ -29,7 +29,7 @@ struct Content {
 };
 
 /// The host keeps the arrays until the last splat has been seen.
-Task<EncodedArrays> encodeArrays(Context& context, const Content& content) {
+Task<EncodedArrays> encodeArrays(Context& context, const BatchSource& content) {
   // A position takes 16 bytes until the scene's bounds are known, and 9 bytes in the file.
   constexpr size_t kCentreBytes = 16;
   constexpr size_t kPositionBytes = 9;
@@ -121,7 +121,7 @@ Task<Blobs> packArrays(Writing& writing, EncodedArrays encoded, Progress progres
 
 Task<> writeSpz(Writing& writing) {
   Scene& scene = writing.scene;
-  const Content content{writing.encoder, scene.batch(), [&] { return scene.next(); }, writing.options.sh_bits};
+  const BatchSource content{writing.encoder, scene.batch(), [&] { return scene.next(); }, writing.options.sh_bits};
   EncodedArrays encoded = co_await encodeArrays(writing.context, content);
   co_await writing.nonZeroCount();
   co_await refuseSizesOutOfRange(writing);
@@ -154,7 +154,7 @@ class SpzRateEncoder final : public RateEncoder {
       if (has_more) batch->finish(no_rounding);
       co_return has_more;
     };
-    const Content content{encoder, *batch, next, 8};
+    const BatchSource content{encoder, *batch, next, 8};
     EncodedArrays arrays = co_await encodeArrays(context, content);
     encoded.files = co_await packArrays(writing_, std::move(arrays), Progress());
     co_return encoded;

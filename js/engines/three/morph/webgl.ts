@@ -15,7 +15,7 @@ float spMorphWeight(int target) { return spMorphWeights[target >> 2][target & 3]
 `;
 
 /** The patch of one material. The material draws other geometry as before. */
-class Patch {
+class MaterialPatch {
   readonly uniforms = {
     spIsMorphed: { value: false },
     spMorphWeights: { value: new Float32Array() },
@@ -67,11 +67,11 @@ class Patch {
   }
 }
 
-const patches = new WeakMap<Material, Patch>();
+const patches = new WeakMap<Material, MaterialPatch>();
 const served = new WeakSet<WebGLRenderer>();
 
 export function patchMaterial(material: Material, morphs: Morphs): void {
-  const patch = patches.get(material) ?? new Patch();
+  const patch = patches.get(material) ?? new MaterialPatch();
   patches.set(material, patch);
   patch.applyTo(material, morphs);
 }

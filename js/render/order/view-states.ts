@@ -4,7 +4,7 @@ import type { RendererSettings } from '../base/types.js';
 import type { Instance } from '../world/instance.js';
 import type { World } from '../world/world.js';
 import type { Sorter } from './sorter.js';
-import { View } from './view.js';
+import { ViewState } from './view-state.js';
 
 /** A camera id that has not been drawn for this many frames is no longer sorted for, and keeps no slots reserved. */
 const IDLE_FRAMES = 32;
@@ -33,11 +33,11 @@ function sortTableOf(world: World): SortTable {
 const ROWS_WORDS = 12;
 
 /** Schedules the views on the sort worker. One sort is in flight at a time, and the next uses the newest camera. */
-export class Views {
+export class ViewStates {
   sorts = 0;
   sortMs = 0;
   /** The first view uses the work buffer's own colour plane. */
-  all: View[] = [];
+  all: ViewState[] = [];
   readonly #world: World;
   /** `null` where the GPU sorts. */
   readonly sorter: Sorter | null;
@@ -61,21 +61,21 @@ export class Views {
     this.#events = events;
   }
 
-  get active(): View[] {
+  get active(): ViewState[] {
     return this.all.filter((view) => this.#frame - view.lastFrame <= IDLE_FRAMES + this.all.length);
   }
 
   /** Finds the view that has a camera's order, if it has been drawn. For an eye, that is its head's view. */
-  find(camera: Viewpoint): View | undefined {
+  find(camera: Viewpoint): ViewState | undefined {
     const { id } = camera.head ?? camera;
     return this.all.find((view) => view.camera.id === id);
   }
 
   /** The view of a camera's id, brought up to date with it. */
-  use(camera: Viewpoint, drawing: boolean): { view: View; moved: boolean } {
+  use(camera: Viewpoint, drawing: boolean): { view: ViewState; moved: boolean } {
     let view = this.find(camera);
     if (!view) {
-      view = new View(this.#world.memory.store, camera);
+      view = new ViewState(this.#world.memory.store, camera);
       this.all.push(view);
     }
     const moved = view.follow(camera);
@@ -91,21 +91,21 @@ export class Views {
     this.#reorder(this.all.filter((view) => view.camera.id !== id));
   }
 
-  #reorder(views: View[]): void {
+  #reorder(views: ViewState[]): void {
     if (views[0] !== this.all[0]) for (const view of this.all) view.freeColors();
     this.all = views;
   }
 
-  isRadial({ camera }: View): boolean {
+  isRadial({ camera }: ViewState): boolean {
     return this.#settings.radialSort && !camera.orthographic;
   }
 
   /** Everything that a view's order depends on, except the version. */
-  #inputsOf(view: View): number[] {
+  #inputsOf(view: ViewState): number[] {
     return [this.#world.moves, ...(this.isRadial(view) ? view.camera.eye : row(view.camera.view, 2))];
   }
 
-  isSorted(view: View): boolean {
+  isSorted(view: ViewState): boolean {
     const { version } = this.#world;
     return !this.sorter || (view.order?.version === version && same(view.order.inputs, this.#inputsOf(view)));
   }
@@ -149,7 +149,7 @@ export class Views {
   }
 
   /** Uploads a view's newest order, and returns the number of splats to draw with it. */
-  uploadOrder(view: View): number {
+  uploadOrder(view: ViewState): number {
     const { memory, capacity, validFrom } = this.#world;
     const { order } = view;
     if (!order || order.version < validFrom || order.count === 0) return 0;

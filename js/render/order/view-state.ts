@@ -18,7 +18,7 @@ export interface Order {
 const [MOVING, MAX_MOTION] = [2, 3];
 
 /** What is kept for one camera id. */
-export class View {
+export class ViewState {
   camera: Viewpoint;
   lastFrame = 0;
   /** The newest order from the worker. */
@@ -35,7 +35,7 @@ export class View {
   /** Whatever else the back end keeps for it. */
   extras: Plane[] = [];
   /** The eyes of a head. Each has only its own camera, table and extras. */
-  readonly eyes = new Map<string | number, View>();
+  readonly eyes = new Map<string | number, ViewState>();
   readonly #store: PlaneStore;
   #colorSlots = 0;
   /** Rises with each frame in which the camera has moved, and falls with each still frame. */
@@ -65,8 +65,8 @@ export class View {
     this.#motion = drawing ? Math.max(0, Math.min(MAX_MOTION, this.#motion + (moved ? 1 : -1))) : 0;
   }
 
-  eyeFor(camera: Viewpoint): View {
-    const eye = this.eyes.get(camera.id) ?? new View(this.#store, camera);
+  eyeFor(camera: Viewpoint): ViewState {
+    const eye = this.eyes.get(camera.id) ?? new ViewState(this.#store, camera);
     this.eyes.set(camera.id, eye);
     return eye;
   }

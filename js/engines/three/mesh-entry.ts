@@ -14,7 +14,7 @@ import type { SplatMesh } from './splat-mesh.js';
 const MASKED_PASSES = 32;
 
 /** A mesh's placement in one adapter, kept in step with the mesh. */
-export class Entry {
+export class MeshEntry {
   readonly mesh: SplatMesh;
   readonly content: Content;
   readonly placement: Placement;
