@@ -1,6 +1,8 @@
 #include "ops/rate_control.hpp"
 
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include "core/decimal.hpp"
 #include "ops/scene_views.hpp"
@@ -31,6 +33,10 @@ constexpr float kMinBitsToMerge = 0.2F;
 constexpr double kMaxMergedShare = 0.9;
 /// Finer rounding cannot undo the merging, so that may cause only this share of the error that is allowed.
 constexpr double kMaxMergingErrorShare = 0.7;
+/// Thinning is repeated if it causes over the first share of the allowed error, and then aims at the second.
+constexpr double kMaxThinningErrorShare = 0.9;
+constexpr double kRetryErrorShare = 0.55;
+constexpr int kMaxThinningAttempts = 4;
 /// On real captures, bytes and errors are about this many times what `PriceSearch` estimates.
 constexpr double kTypicalBytesCorrection = 1.2;
 constexpr double kTypicalErrorCorrection = 2;
@@ -38,6 +44,13 @@ constexpr double kTypicalErrorCorrection = 2;
 constexpr double kMinError = 1e-10;
 
 double psnrOf(double error) { return -10 * std::log10(std::max(error, kMinError)); }
+
+/// The price for another attempt, after pruning at `price` caused `share` of the allowed error.
+float retryPrice(float price, double share) {
+  // On real captures, the price grows as about this power of the error.
+  constexpr double kExponent = 1.25;
+  return static_cast<float>(price * std::pow(kRetryErrorShare / std::max(share, kMinError), kExponent));
+}
 
 Bound boundOf(const WriteOptions& options) {
   if (!options.min_psnr) return {Bound::kBytes, static_cast<double>(*options.max_bytes), 0.02};
@@ -90,19 +103,32 @@ class RateControl {
     return views_.weigh(*thinned_, progress);
   }
 
-  /// Merges, prunes and refits, if the target calls for far fewer splats.
+  /// Merges, prunes and refits, if the target calls for far fewer splats. If that alone causes too much error, it
+  /// starts again from the original at a lower price.
   Task<> thin(Progress progress) {
-    const float estimate =
-        PriceSearch(original_.sensitivities.span(), kMinBitsBeforeRefit, bound_, correction_).price();
-    Buffer<uint32_t> kept;
-    co_await rate::listKept(original_.sensitivities.span(), estimate, kMinBitsBeforeRefit, kept);
-    if (static_cast<double>(kept.size()) > kMaxKeptShare * static_cast<double>(original_.splats.count())) {
-      co_return progress.set(1.0);
+    float estimate = PriceSearch(original_.sensitivities.span(), kMinBitsBeforeRefit, bound_, correction_).price();
+    bool has_pruned_twice = false;
+    for (int attempt = 0; attempt < kMaxThinningAttempts; ++attempt) {
+      Buffer<uint32_t> kept;
+      co_await rate::listKept(original_.sensitivities.span(), estimate, kMinBitsBeforeRefit, kept);
+      if (attempt == 0 &&
+          static_cast<double>(kept.size()) > kMaxKeptShare * static_cast<double>(original_.splats.count())) {
+        co_return progress.set(1.0);
+      }
+      co_await merge(estimate, kept.size(), progress.part(0.1));
+      const float first_price = kFirstPriceShare * estimate;
+      double share = co_await prune(first_price, 0, progress.part(0.4));
+      float retry_price = retryPrice(first_price, share);
+      if (share <= kMaxThinningErrorShare && !std::exchange(has_pruned_twice, true)) {
+        const float price = co_await refinePrice(progress.part(0.1));
+        share = co_await prune(price, 1, progress.part(0.4));
+        retry_price = std::min(retry_price, retryPrice(price, share));
+      }
+      if (share <= kMaxThinningErrorShare) co_return;
+      thinned_.reset();
+      progress = Progress();
+      estimate = retry_price / kFirstPriceShare;
     }
-    co_await merge(estimate, kept.size(), progress.part(0.1));
-    co_await prune(kFirstPriceShare * estimate, 0, progress.part(0.4));
-    const float price = co_await refinePrice(progress.part(0.1));
-    co_await prune(price, 1, progress.part(0.4));
   }
 
   /// Where few splats can be kept, pruning alone would leave holes. So the splats that show are first merged into
@@ -131,8 +157,9 @@ class RateControl {
     co_await setThinned(std::move(merged), progress.part(0.5));
   }
 
-  /// Drops the splats that are not worth their bits, and refits the others.
-  Task<> prune(float price, size_t round, Progress progress) {
+  /// Drops the splats that are not worth their bits, and refits the others. Returns the share of the allowed error
+  /// that they have before any rounding, which is 0 for a bound on bytes.
+  Task<double> prune(float price, size_t round, Progress progress) {
     Buffer<uint32_t> ids;
     co_await rate::listKept(current().sensitivities.span(), price, kMinBitsBeforeRefit, ids);
     WeighedSplats pruned;
@@ -142,6 +169,9 @@ class RateControl {
         co_await views_.refit({original_.splats, pruned, price, request_.max_opacity, round, 2}, progress.part(0.7));
     pruned = {};
     co_await setThinned(std::move(fitted), progress.part(0.3));
+    if (bound_.measure == Bound::kBytes) co_return 0;
+    const ViewError error = co_await views_.measureError(thinned_->splats, Progress());
+    co_return error.cautious / bound_.limit;
   }
 
   /// What the trials of one search have in common.
@@ -180,18 +210,18 @@ class RateControl {
   Task<Trial> search(TrialSettings settings, Progress progress) {
     PriceSearch prices(settings.weighed.sensitivities.span(), settings.min_bits, bound_, correction_);
     Trial best;
-    int highest_degree = 0;
+    std::set<int> degrees;
     while (!prices.isDone()) {
       progress = progress.part(0.5);
       Trial trial = co_await tryPrice(settings, prices.price(), progress);
-      highest_degree = std::max(highest_degree, trial.encoded.decoded.shDegree());
+      degrees.insert(trial.encoded.decoded.shDegree());
       if (prices.record(measureOf(trial))) best = std::move(trial);
     }
     best.meets_bound = prices.hasMetBound();
-    if (prices.isGood() || !best.meets_bound || best.encoded.decoded.shDegree() == highest_degree) co_return best;
+    if (prices.isGood() || !best.meets_bound || degrees.size() == 1 || settings.sh_degree) co_return best;
 
-    // The size jumps where the SH degree changes, and the target may lie within that jump.
-    settings.sh_degree = highest_degree;
+    // The size and the error jump where the SH degree changes, and the target may lie within that jump.
+    settings.sh_degree = *degrees.rbegin();
     Trial other = co_await search(settings, progress);
     co_return std::move(other.meets_bound && measureOf(other) > measureOf(best) ? other : best);
   }

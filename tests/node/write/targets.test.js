@@ -61,6 +61,16 @@ test('minPsnr holds from other cameras in under two thirds of the bytes, with or
   assert.deepEqual((await encode(scene, { minPsnr: 40, worker: true })).bytes, bytes);
 });
 
+test('a lower minPsnr gives a smaller file, which scores near its target', async () => {
+  const reports = [];
+  for (const minPsnr of [20, 26, 29, 32]) {
+    const { report } = await encode(scene, { minPsnr });
+    assert.ok(report.psnr >= minPsnr && report.psnr < minPsnr + 1.5, `${report.psnr} dB for ${minPsnr}`);
+    assert.ok(report.bytes > (reports.at(-1)?.bytes ?? 0), `${report.bytes} bytes for ${minPsnr} dB`);
+    reports.push(report);
+  }
+});
+
 test('a room keeps its walls closed for a visitor who looks where the survey did not', async () => {
   const place = sceneOf(room(5000));
   const { bytes } = await encode(place, { minPsnr: 36 });
