@@ -28,7 +28,7 @@ const FOR_A_SITE = {
 
 /** What its viewer needs besides for any other splat file that a page gives it, unless that is compressed with Draco. */
 const FOR_OTHER_FILES = {
-  wasm: /^(splat|point_size|zstd_decoder|gltf|sparse)\.wasm$/,
+  wasm: /^(splat|point_size|zstd_decoder|gltf|sparse|survey)\.wasm$/,
   // The bundler decides how the readers are split, so this names the chunks that are not needed.
   'web-worker': /^(?!convert|draco|files\.|picture|simplify|survey|write-glb|\w+-encode).*\.js$/,
 };

@@ -69,6 +69,14 @@ describe('a published site on a host', needsBrowser(), () => {
     }
   });
 
+  test('has a viewer that finds the start view of a plain file', async (t) => {
+    const script = '<script type="module" src="site/splatpack/splat-viewer.js"></script>';
+    writeFileSync(join(folder, 'file.html'), `${script}<splat-viewer src="${sampleUrl('toy.ply')}"></splat-viewer>`);
+    const page = await open(t, '', { path: '/shop/file.html', ...SMALL });
+    await splatsShown(page);
+    assert.equal(await inViewer(page, ({ survey }) => survey?.kind), 'object');
+  });
+
   test('shows the new scene on a page that its owner has changed, or that a cache has kept', async (t) => {
     intercept(t, /^\/shop\/again\//, (response) => !response.setHeader('cache-control', 'max-age=600'));
     await splatpack(folder, 'publish', samplePath('toy.ply'), 'again');
