@@ -41,6 +41,7 @@ SH means spherical harmonics, the part of a splat's colour that depends on the v
       'scene.ply scene.sog',
       'scene.ply small.spz --drop-floaters --simplify 25%',
       'scan.ply level.sog --straighten --height 1.8',
+      'z-up.ply room.sog --source-axes RFU --upright --crop -4,0,-4,4,3,4',
       'scene.ply streamed/lod-meta.json --levels auto',
       'room.ply chair.spz both.ply --for chair.spz --translate 2,0,0',
       'room.ply chair.spz --each converted --type sog --json',

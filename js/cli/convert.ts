@@ -215,7 +215,8 @@ async function convert(
   const files = [...output.sizes].map(([path, bytes]) => ({ path, bytes }));
   Object.assign(result, { files, bytes: output.bytes, ...found });
   if (args.has('quiet')) return;
-  console.error(printable(`Wrote ${result.output}: ${formatBytes(output.bytes)}${formatCounts(found.counts)}`));
+  const detail = target.product === 'voxels' ? ', with its .voxel.bin' : formatCounts(found.counts);
+  console.error(printable(`Wrote ${result.output}: ${formatBytes(output.bytes)}${detail}`));
   const { encoded } = found;
   if (encoded)
     console.error(`It scores ${encoded.psnr.toFixed(1)} dB in close views, with SH degree ${encoded.shDegree}.`);

@@ -97,11 +97,11 @@ const FORCE: FlagEntry = ['Overwrite files that exist', { short: 'f' }];
 
 export const READING = group('Reading', SOURCE_SCHEMA, {
   'source-type TYPE': "The input's type, for a .splat or .ksplat under another name",
-  'source-axes XYZ': 'The axes that the input really has, such as RDF or RUB',
+  'source-axes XYZ': "Where the input's X, Y and Z really point: RDF (right, down, forward), RUB (Y up), RFU (Z up)",
   'gltf-scale KIND': "linear or log: how a glTF stores its splats' scales; default: detected",
   'ply-values KIND': 'linear or standard (logs and logits): how a PLY stores sizes and opacities; default: detected',
   'lod N': 'The level to read from a scene.json or a lod-meta.json; default: the finest, which is 0',
-  'no-environment': 'Leave out the environment of a lod-meta.json',
+  'no-environment': 'Leave out the environment (the distant backdrop) of a lod-meta.json',
   'root FOLDER': "The folder that an input's other files must be in; default: the input's folder",
   'max-splats N': [
     'Raise the limit of 67,108,864 splats, or of a billion for levels',
@@ -112,7 +112,7 @@ export const READING = group('Reading', SOURCE_SCHEMA, {
 });
 
 export const EDITS = group(
-  "Edits, in the first input's coordinates. Within a step they apply in this order",
+  "Edits, in the first input's coordinates unless you add --upright. A step applies them in this order",
   EDIT_SCHEMA,
   {
     'crop x,y,z,X,Y,Z': ['Keep the splats in a box, given as minimum and maximum; "inf" is allowed', box('crop')],
@@ -168,14 +168,14 @@ export const STEPS = group(
 );
 
 export const SCENE = group('For the whole scene', STREAMED_SOG_SCHEMA, {
-  upright: 'Give every edit in the coordinates of the drawn scene, with Y up',
+  upright: "Read the edits' coordinates as the viewer shows them, with Y up. It does not turn the scene",
   'max-sh-degree N': 'Drop SH above this degree',
   'allow-loss': 'Continue even if the result would look different, or overwrite an input and lose data',
 });
 
 const TREE = {
   'environment FILE': ['A scene that is drawn at every level', { rule: STRING }],
-  'leaf-splats N': 'Splats in a leaf (default 8192)',
+  'leaf-splats N': 'Splats in a leaf, the smallest part with its own level (default 8192)',
   'file-splats N': 'Splats in a file (default 262144)',
 } satisfies Record<string, FlagEntry>;
 

@@ -137,7 +137,7 @@ Expected<Written> convert(const std::vector<Input>& inputs, const std::filesyste
   const bool is_streamed = type == FileType::kStreamedSog;
   NativeJob job(options.job, is_streamed);
   job.checks.expect(type.has_value(), "type",
-                    "must be given, unless the output's name ends in a splat file extension such as .sog");
+                    "cannot be told from the output's name. End that in a splat file extension, such as .sog");
   // An environment that is given takes the place of any that the inputs have.
   std::vector<Input> scenes = inputs;
   for (Input& input : scenes) input.reading.environment &= !options.environment;
