@@ -17,7 +17,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { importPeer } from '../peers/index.js';
 import { root } from '../support/data.js';
-import { BROWSER_OPTIONS } from './browser.js';
+import { BROWSER_OPTIONS, likenessOf } from './browser.js';
 import { run } from './command-line.js';
 import { benchPath, report, section } from './measure.js';
 import { SCENES } from './place/scenes.js';
@@ -88,21 +88,29 @@ const referenceOf = (scene, { engine }, { eye, target }) =>
   `/references/${scene.name}-${engine === 'published' ? 'splatpack' : engine}-${width}-${[...eye, ...target].map((value) => value.toFixed(2)).join('_')}`;
 
 async function drawReferences(stage, scene, visits) {
+  const pathOf = (side, pose) => benchPath(`place${referenceOf(scene, side, pose)}`);
+  const poses = visits.flatMap(({ start, end }) => [start, end]);
   const draw = async (side) => {
-    const pathOf = (pose) => benchPath(`place${referenceOf(scene, side, pose)}`);
-    const poses = visits.flatMap(({ start, end }) => [start, end]);
-    const missing = poses.filter((pose) => !values['keep-site'] || !existsSync(pathOf(pose)));
+    const missing = poses.filter((pose) => !values['keep-site'] || !existsSync(pathOf(side, pose)));
     if (missing.length === 0) return;
     const visit = await stage.visit({ ...side, budget: 30_000_000, isWhole: true }, scene, { start: missing[0] });
     for (const pose of missing) {
       const { splats } = await visit.call('settle', pose);
       if (splats < scene.splats)
         throw new Error(`${side.name} drew ${splats} of ${scene.splats} splats for a reference.`);
-      writeFileSync(pathOf(pose), Buffer.from(await visit.call('picture'), 'base64'));
+      writeFileSync(pathOf(side, pose), Buffer.from(await visit.call('picture'), 'base64'));
     }
     await visit.close();
   };
-  await Promise.all(ENGINES.slice(1).map(draw));
+  const [ours, ...peers] = ENGINES.slice(1);
+  await Promise.all([ours, ...peers].map(draw));
+  // On a busy machine, a peer can seem final before it has sorted for the pose.
+  for (const peer of peers) {
+    for (const pose of poses) {
+      const { psnr } = likenessOf(...[ours, peer].map((side) => readFileSync(pathOf(side, pose), 'base64')));
+      if (psnr < 25) console.log(`SUSPECT: ${pathOf(peer, pose)} agrees with ours to only ${psnr.toFixed(1)} dB.`);
+    }
+  }
 }
 
 /**
