@@ -15,7 +15,7 @@ bool isSound(const gltf::Resource& resource, const gltf::Document& document) {
          (resource.view == gltf::kNone || names(resource.view, document.views.size()));
 }
 
-bool isSound(const gltf::View& view, const gltf::Document& document) {
+bool isSound(const gltf::BufferView& view, const gltf::Document& document) {
   return view.valid != 0 && names(view.buffer, document.buffers.size()) && view.offset >= 0 && view.length >= 0 &&
          (view.compressed == 0 || view.offset + view.length <= document.buffers[view.buffer].byte_length);
 }
