@@ -108,6 +108,7 @@ class RateControl {
   Task<> thin(Progress progress) {
     float estimate = PriceSearch(original_.sensitivities.span(), kMinBitsBeforeRefit, bound_, correction_).price();
     bool has_pruned_twice = false;
+    const double left_for_retries = bound_.measure == Bound::kError ? 0.4 : 0;
     for (int attempt = 0; attempt < kMaxThinningAttempts; ++attempt) {
       Buffer<uint32_t> kept;
       co_await rate::listKept(original_.sensitivities.span(), estimate, kMinBitsBeforeRefit, kept);
@@ -115,18 +116,19 @@ class RateControl {
           static_cast<double>(kept.size()) > kMaxKeptShare * static_cast<double>(original_.splats.count())) {
         co_return progress.set(1.0);
       }
-      co_await merge(estimate, kept.size(), progress.part(0.1));
+      const Progress own = progress.part(1 - left_for_retries);
+      progress = progress.part(left_for_retries);
+      co_await merge(estimate, kept.size(), own.part(0.1));
       const float first_price = kFirstPriceShare * estimate;
-      double share = co_await prune(first_price, 0, progress.part(0.4));
+      double share = co_await prune(first_price, 0, own.part(0.4));
       float retry_price = retryPrice(first_price, share);
       if (share <= kMaxThinningErrorShare && !std::exchange(has_pruned_twice, true)) {
-        const float price = co_await refinePrice(progress.part(0.1));
-        share = co_await prune(price, 1, progress.part(0.4));
+        const float price = co_await refinePrice(own.part(0.1));
+        share = co_await prune(price, 1, own.part(0.4));
         retry_price = std::min(retry_price, retryPrice(price, share));
       }
-      if (share <= kMaxThinningErrorShare) co_return;
+      if (share <= kMaxThinningErrorShare) co_return progress.set(1.0);
       thinned_.reset();
-      progress = Progress();
       estimate = retry_price / kFirstPriceShare;
     }
   }
