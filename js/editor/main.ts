@@ -34,7 +34,7 @@ function showStatus(text: string, hasFailed = false): void {
 }
 
 function changed(message = ''): void {
-  panel?.validate();
+  panel?.update();
   preview.show(draft.settings);
   showStatus(`${message} ${draft.isChanged ? 'Not saved yet.' : ''}`.trim());
 }

@@ -40,6 +40,7 @@ export class Panel {
   readonly #viewList = make('ol', {});
   readonly #hotspotList = make('ol', {});
   readonly #limitFields = new Map<string, HTMLInputElement>();
+  readonly #limitSection: HTMLElement;
   /** The view that each hotspot flies to. The settings have only its name, which the owner may be typing. */
   readonly #links = new WeakMap<Hotspot, View | undefined>();
 
@@ -50,7 +51,8 @@ export class Panel {
     this.#changed = changed;
     const viewNamed = (name?: string): View | undefined => this.#views.find((view) => view.name === name);
     for (const hotspot of this.#hotspots) this.#links.set(hotspot, viewNamed(hotspot.view));
-    this.element.append(this.#start(), this.#viewSection(), this.#hotspotSection(), this.#limits(), this.#page());
+    this.#limitSection = this.#limits();
+    this.element.append(this.#start(), this.#viewSection(), this.#hotspotSection(), this.#limitSection, this.#page());
     this.#showLists();
   }
 
@@ -66,8 +68,16 @@ export class Panel {
     return roundPose(this.#viewer.pose);
   }
 
+  /** Call it after each change to the draft. */
+  update(): void {
+    this.#markConflicts();
+    // No limit applies to walking or flying. An invalid field stays in sight, because it prevents saving.
+    const isFirstPerson = this.#settings.controls === 'walk' || this.#settings.controls === 'fly';
+    this.#limitSection.hidden = isFirstPerson && !this.#limitSection.querySelector(':invalid');
+  }
+
   /** Marks the fields that conflict with another field. The browser validates each field on its own. */
-  validate(): void {
+  #markConflicts(): void {
     const names = this.#views.map(({ name }) => name);
     for (const [i, field] of this.#viewList.querySelectorAll('input').entries())
       field.setCustomValidity(names.indexOf(names[i]) < i ? 'Another view has this name.' : '');

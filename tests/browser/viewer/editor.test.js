@@ -86,6 +86,18 @@ describe('the editor', needsBrowser(), () => {
     assert.doesNotMatch(fetched.join(), /\.splatpack|editor/);
   });
 
+  test('offers no limits for flying, unless an invalid one prevents saving', async (t) => {
+    const { page } = await openEditor(t, 'flying', DESKTOP);
+    const limits = page.getByRole('region', { name: 'Limits' });
+    const offersLimits = async (controls) => {
+      await page.getByLabel('Visitors').selectOption(controls);
+      return limits.isVisible();
+    };
+    assert.deepEqual([await offersLimits('fly'), await offersLimits('orbit')], [false, true]);
+    await limits.getByRole('spinbutton', { name: 'Lowest angle' }).fill('100');
+    assert.equal(await offersLimits('fly'), true);
+  });
+
   test('is worked by keyboard alone', async (t) => {
     const { page, read } = await openEditor(t, 'keyboard', DESKTOP);
     async function press(name) {
