@@ -67,6 +67,8 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   /** The error that has ended the renderer. */
   failure: Error | null = null;
   #round = 0;
+  /** Whether `splatBudget` has changed since the last frame. The next frame must keep to it, even if the camera moves. */
+  #isBudgetNew = false;
   #disposed = false;
   #frameNeeded = false;
   #tidying = false;
@@ -109,6 +111,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   }
 
   #settingChanged(name: keyof RendererSettings): void {
+    if (name === 'splatBudget') this.#isBudgetNew = true;
     if (name === 'dataFormat') this.registry.reload('format');
     if (name === 'shDegree') for (const { runs } of this.world.instances) this.world.touch(runs);
     if (name === 'depthWrite') this.effects.value?.idle();
@@ -144,8 +147,9 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
     this.#round++;
     if (drawing) this.#frameNeeded = false;
 
-    if (!eye.isMoving || this.#round % FRAMES_A_CHOICE === 0)
+    if (!eye.isMoving || this.#isBudgetNew || this.#round % FRAMES_A_CHOICE === 0)
       for (const stream of this.registry.streams) stream.update();
+    this.#isBudgetNew = false;
     if (!moved && !this.registry.busy) this.world.trim();
     views.sortNext();
     this.update();

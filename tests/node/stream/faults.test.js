@@ -193,3 +193,19 @@ test("what an index says of its splats outranks what their files say, and the ca
   assert.deepEqual(await traitsWith(said), [true, 'RFU', 'linear']);
   assert.deepEqual(await traitsWith(said, { sourceAxes: 'RUB' }), [true, 'RUB', 'linear']);
 });
+
+test('a budget that is lowered while the camera moves holds from the next frame', async (t) => {
+  // The cache keeps the finer files, so that they can be shown again at once.
+  const { scheduler, renderer } = await show(t, { fetch: serverOf(plain), lod: { cacheBytes: 1e6 } });
+  const splatsInFrame = (frame) => {
+    scheduler.frame(scheduler.viewpoint(look([frame / 100, 0, 4])));
+    return renderer.stats.splats;
+  };
+  // Each round takes three frames, so the change falls on every one of the eight frames between two choices.
+  for (let frame = 1; frame < 30; frame += 3) {
+    renderer.splatBudget = 1000;
+    assert.deepEqual([splatsInFrame(frame), splatsInFrame(frame + 1)], [800, 800]);
+    renderer.splatBudget = 300;
+    assert.ok(splatsInFrame(frame + 2) <= 300, `frame ${frame + 2} has ${renderer.stats.splats} splats`);
+  }
+});
