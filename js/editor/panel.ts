@@ -68,7 +68,7 @@ export class Panel {
     return roundPose(this.#viewer.pose);
   }
 
-  /** Call it after each change to the draft. */
+  /** Marks conflicting fields, and hides the limits where they do not apply. Call it after each change to the draft. */
   update(): void {
     this.#markConflicts();
     // No limit applies to walking or flying. An invalid field stays in sight, because it prevents saving.

@@ -67,7 +67,7 @@ export class Scheduler<Drawer extends { idle(): void } = { idle(): void }> imple
   /** The error that has ended the renderer. */
   failure: Error | null = null;
   #round = 0;
-  /** Whether `splatBudget` has changed since the last frame. The next frame must keep to it, even if the camera moves. */
+  /** Whether `splatBudget` has changed since the last frame. If so, the next frame chooses levels again. */
   #isBudgetNew = false;
   #disposed = false;
   #frameNeeded = false;

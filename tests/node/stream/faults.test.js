@@ -201,7 +201,7 @@ test('a budget that is lowered while the camera moves holds from the next frame'
     scheduler.frame(scheduler.viewpoint(look([frame / 100, 0, 4])));
     return renderer.stats.splats;
   };
-  // Each round takes three frames, so the change falls on every one of the eight frames between two choices.
+  // A moving camera chooses levels in every eighth frame. Rounds of three frames try each position in that cycle.
   for (let frame = 1; frame < 30; frame += 3) {
     renderer.splatBudget = 1000;
     assert.deepEqual([splatsInFrame(frame), splatsInFrame(frame + 1)], [800, 800]);
